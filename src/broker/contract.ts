@@ -1,0 +1,36 @@
+import type { JsonObject } from "../core/json.ts";
+import type { Caller } from "../core/policy/snapshot.ts";
+import type { Progress } from "../io/mcp/exchange.ts";
+
+export interface Identity extends Caller {
+  /** The API key behind it. The local administrator has none. */
+  keyId: string | undefined;
+}
+
+export interface Call {
+  identity: Identity;
+  /** Given at `/mcp/<connector>`, where `name` is the upstream's own. */
+  connector: string | undefined;
+  name: string;
+  arguments: JsonObject;
+  traceparent?: string;
+  onProgress?: (progress: Progress) => void;
+  /** Asked just before dispatch: has the client cancelled or gone? */
+  isCancelled(): boolean;
+}
+
+export type WatchEvent = "list-changed" | "unauthorized";
+
+/** What the MCP endpoint needs. `undefined` always means that the token is no good: HTTP 401. */
+export interface Broker {
+  /** May answer from a cache, since admission checks the key again. Throws `store_unavailable`. */
+  identify(token: string): Promise<Identity | undefined>;
+  /** Asks the database whether the key still holds. Throws `store_unavailable`. */
+  confirm(identity: Identity): Promise<boolean>;
+  /** MCP tool definitions. Throws `store_unavailable`. */
+  listTools(identity: Identity, connector: string | undefined): Promise<JsonObject[]>;
+  /** An MCP tool result, for refusals too, not yet shaped for the client's protocol era. */
+  callTool(call: Call): Promise<JsonObject | undefined>;
+  /** Tells a listening client when its listing changes or its key stops holding. Returns how to stop. */
+  watch(identity: Identity, connector: string | undefined, notify: (event: WatchEvent) => void): () => void;
+}

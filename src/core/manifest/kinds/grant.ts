@@ -1,0 +1,54 @@
+import Type from "typebox";
+import { closedObject } from "../../shape.ts";
+import { ApiVersion, digest, Metadata, name, Principal, ToolName } from "./common.ts";
+
+const Scalar = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
+const Texts = Type.Array(Type.String({ minLength: 1 }), { minItems: 1 });
+
+export const ArgumentRuleSchema = closedObject(
+  {
+    equals: Type.Optional(Scalar),
+    oneOf: Type.Optional(Type.Array(Scalar, { minItems: 1 })),
+    glob: Type.Optional(Texts),
+    min: Type.Optional(Type.Number()),
+    max: Type.Optional(Type.Number()),
+    absent: Type.Optional(Type.Literal(true)),
+    path: Type.Optional(closedObject({ within: Type.Optional(Texts), except: Type.Optional(Texts) })),
+    url: Type.Optional(closedObject({ origins: Texts })),
+    optional: Type.Optional(Type.Boolean({ description: "The argument may be left out." })),
+  },
+  { minProperties: 1, description: "Every given condition must hold." },
+);
+
+const ArgumentRules = Type.Record(Type.String(), ArgumentRuleSchema, {
+  description: "Keys are dotted paths, with * for each item of an array.",
+});
+
+export const GrantSchema = closedObject(
+  {
+    apiVersion: ApiVersion,
+    kind: Type.Literal("Grant"),
+    metadata: Metadata,
+    spec: closedObject({
+      review: name("The Review whose tools are granted."),
+      reviewDigest: Type.Optional(digest("Pins the Review: any change to it must move this too.")),
+      tools: Type.Array(
+        Type.Union([ToolName, closedObject({ name: ToolName, arguments: Type.Optional(ArgumentRules) })]),
+        { minItems: 1, description: "Exact names; there is no wildcard." },
+      ),
+      arguments: Type.Optional(ArgumentRules),
+      to: closedObject(
+        {
+          groups: Type.Optional(Type.Array(Principal, { minItems: 1 })),
+          subjects: Type.Optional(Type.Array(Principal, { minItems: 1 })),
+          everyone: Type.Optional(Type.Literal(true)),
+        },
+        { minProperties: 1, description: "Every given field must match; a list matches on any entry." },
+      ),
+      expires: Type.Optional(
+        Type.String({ description: "A date (through its end, UTC) or an RFC 3339 time." }),
+      ),
+    }),
+  },
+  { title: "Grant", description: "Who may call which reviewed tools, with which arguments." },
+);

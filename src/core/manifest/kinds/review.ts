@@ -1,0 +1,43 @@
+import Type from "typebox";
+import type { JsonObject } from "../../json.ts";
+import { closedObject } from "../../shape.ts";
+import { ApiVersion, digest, Metadata, name, revisionLabel } from "./common.ts";
+
+const ReviewedTool = closedObject({
+  effect: Type.Enum(["read", "write"], { description: "The reviewer's word, not the upstream's." }),
+  as: Type.Optional(
+    Type.String({ pattern: "^[A-Za-z0-9_-]{1,64}$", description: "The name that agents see." }),
+  ),
+  accept: Type.Optional(
+    Type.Array(Type.Enum(["text", "image", "audio", "blob", "resource_link"]), {
+      minItems: 1,
+      description: "What a result may contain. Default [text].",
+    }),
+  ),
+  digest: digest("Of the name and the definition."),
+  definition: Type.Unsafe<JsonObject>({
+    type: "object",
+    description: "The tool as discovered. Do not edit.",
+  }),
+});
+
+export const ReviewSchema = closedObject(
+  {
+    apiVersion: ApiVersion,
+    kind: Type.Literal("Review"),
+    metadata: Metadata,
+    spec: closedObject({
+      connector: name("The Connector whose tools these are."),
+      url: Type.String({ description: "Must equal the Connector's: a new URL needs a new review." }),
+      credentialRevision: Type.Optional(revisionLabel('The revision that calls use. Default "1".')),
+      discovery: digest("The catalog that the tools were chosen from."),
+      onChange: Type.Optional(
+        Type.Enum(["block", "allow-compatible"], {
+          description: "When a tool changes upstream. Default block.",
+        }),
+      ),
+      tools: Type.Record(Type.String(), ReviewedTool),
+    }),
+  },
+  { title: "Review", description: "The lockfile: the tool definitions that a person has read." },
+);

@@ -1,0 +1,37 @@
+import Type from "typebox";
+import type { JsonObject } from "../../json.ts";
+import { closedObject } from "../../shape.ts";
+import { ApiVersion, Metadata, name, Principal, ToolName } from "./common.ts";
+
+const Calls = Type.Array(
+  closedObject({
+    connector: name("The Connector that serves the tool."),
+    tool: ToolName,
+    arguments: Type.Optional(
+      Type.Unsafe<JsonObject>({
+        type: "object",
+        description: "Left out, the case is about the tool being listed.",
+      }),
+    ),
+  }),
+);
+
+export const TestSchema = closedObject(
+  {
+    apiVersion: ApiVersion,
+    kind: Type.Literal("Test"),
+    metadata: Metadata,
+    spec: closedObject({
+      caller: closedObject({
+        subject: Type.Optional(Principal),
+        groups: Type.Optional(Type.Array(Principal)),
+      }),
+      at: Type.Optional(
+        Type.String({ description: "A date or an RFC 3339 time. Without it, expiry is ignored." }),
+      ),
+      allow: Type.Optional(Calls),
+      deny: Type.Optional(Calls),
+    }),
+  },
+  { title: "Test", description: "Calls that must be allowed or refused; validate runs them." },
+);

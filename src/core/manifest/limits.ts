@@ -1,0 +1,46 @@
+import { parseDuration } from "../text/duration.ts";
+import type { Connector } from "./manifest.ts";
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** What a Connector's `limits` may set. Times are in milliseconds. */
+export const DEFAULT_LIMITS = {
+  discoveryTime: 30_000,
+  tools: 1_000,
+  schemaBytes: 128 * KiB,
+  argumentBytes: 128 * KiB,
+  stringBytes: 64 * KiB,
+  silenceTime: 15_000,
+  callTime: 30_000,
+  streamBytes: MiB,
+  resultBytes: 256 * KiB,
+};
+export type Limits = typeof DEFAULT_LIMITS;
+
+/** How many times its default a limit may be raised. */
+export const MOST_RAISED = 20;
+
+export const FIXED_LIMITS = {
+  manifestBytes: 8 * MiB,
+  objects: 200_000,
+  discoveryPages: 100,
+  discoveryBytes: 8 * MiB,
+  toolName: 128,
+  toolDescription: 32_768,
+  schemaDepth: 64,
+  schemaNodes: 10_000,
+  argumentDepth: 32,
+  argumentItems: 10_000,
+  argumentKeys: 1_000,
+  requestsPerCall: 12,
+} as const;
+
+export function limitsOf(connector: Connector): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+    const written = connector.spec.limits[name];
+    limits[name] = (typeof written === "string" ? parseDuration(written) : written) ?? limits[name];
+  }
+  return limits;
+}

@@ -1,0 +1,59 @@
+// Manifests as everything after parsing sees them: valid, with defaults filled in and sets sorted,
+// so that two ways of writing one thing have one digest.
+import type { Static } from "typebox";
+import type { ConnectorSchema } from "./kinds/connector.ts";
+import type { ArgumentRuleSchema, GrantSchema } from "./kinds/grant.ts";
+import type { ReviewSchema } from "./kinds/review.ts";
+import type { TestSchema } from "./kinds/test.ts";
+
+type With<Base, Overrides> = Omit<Base, keyof Overrides> & Overrides;
+type Filled<Base, Keys extends keyof Base> = With<Base, Required<Pick<Base, Keys>>>;
+
+export type WrittenConnector = Static<typeof ConnectorSchema>;
+export type WrittenReview = Static<typeof ReviewSchema>;
+export type WrittenGrant = Static<typeof GrantSchema>;
+export type WrittenTest = Static<typeof TestSchema>;
+
+export type SecretRef = { file: string } | { env: string };
+type Credentialed = { secret: SecretRef; revision: string; rotation: "review" | "follow" };
+export type Auth =
+  | { type: "none" }
+  | ({ type: "bearer"; scheme: string } & Credentialed)
+  | ({ type: "header"; header: string } & Credentialed);
+
+type ConnectorSpec = Required<WrittenConnector["spec"]>;
+export type Connector = With<
+  WrittenConnector,
+  { spec: With<ConnectorSpec, { auth: Auth; discovery: Filled<ConnectorSpec["discovery"], "maxAge"> }> }
+>;
+
+export type ReviewedTool = Filled<WrittenReview["spec"]["tools"][string], "accept">;
+export type Review = With<
+  WrittenReview,
+  { spec: With<Required<WrittenReview["spec"]>, { tools: Record<string, ReviewedTool> }> }
+>;
+
+export type ArgumentRule = Static<typeof ArgumentRuleSchema>;
+export type GrantedTool = { name: string; arguments: Record<string, ArgumentRule> };
+export type Grant = With<
+  WrittenGrant,
+  { spec: With<Filled<WrittenGrant["spec"], "arguments">, { tools: GrantedTool[] }> }
+>;
+
+export type Test = With<WrittenTest, { spec: Filled<WrittenTest["spec"], "allow" | "deny"> }>;
+
+export type Manifest = Connector | Review | Grant | Test;
+export type Kind = Manifest["kind"];
+
+/** A manifest and where it was written. `digest` is `digestOf(manifest)`. */
+export interface Placed<M extends Manifest = Manifest> {
+  manifest: M;
+  digest: string;
+  file: string;
+  line: number;
+}
+
+/** `Grant/payments`: unique in a repository. */
+export function keyOf({ kind, metadata }: Manifest): string {
+  return `${kind}/${metadata.name}`;
+}

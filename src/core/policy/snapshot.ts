@@ -1,0 +1,52 @@
+import type { Standing } from "../catalog/observation.ts";
+import type { Limits } from "../manifest/limits.ts";
+import type { ArgumentRule, Connector, Grant, Review, ReviewedTool } from "../manifest/manifest.ts";
+
+export interface Caller {
+  subject: string;
+  groups: readonly string[];
+}
+
+/** What one Grant says about one tool. */
+export interface Permit {
+  grant: Grant;
+  /** The Grant's rules and the tool entry's own. All must hold, so a path may appear twice. */
+  rules: readonly { path: string; rule: ArgumentRule }[];
+  /** Epoch milliseconds from which it no longer allows anything; `Infinity` if it never expires. */
+  expiresAt: number;
+}
+
+export interface ToolPolicy {
+  connector: ConnectorPolicy;
+  /** The upstream's name for it. */
+  name: string;
+  /** Its name at `/mcp`. */
+  exposedName: string;
+  reviewed: ReviewedTool;
+  /** Sorted by Grant name. */
+  permits: readonly Permit[];
+}
+
+export interface ConnectorPolicy {
+  name: string;
+  manifest: Connector;
+  limits: Limits;
+  review?: { manifest: Review; digest: string };
+  tools: ReadonlyMap<string, ToolPolicy>;
+}
+
+/** One set of manifests, indexed for deciding. */
+export interface Policy {
+  connectors: ReadonlyMap<string, ConnectorPolicy>;
+  byExposedName: ReadonlyMap<string, ToolPolicy>;
+}
+
+/** Everything that a decision depends on: the manifests, and what git does not hold. */
+export interface Snapshot {
+  policy: Policy;
+  /** Hold targets, such as `grant/payments`. */
+  holds: ReadonlySet<string>;
+  standing(tool: ToolPolicy): Standing;
+  /** The label of the revision that this connector's calls use, if it has a credential. */
+  credentialRevision(connector: ConnectorPolicy): string | undefined;
+}

@@ -1,0 +1,23 @@
+import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+import { Fault, messageOf } from "../core/fault.ts";
+
+export type Log = Logger;
+
+/** Only chosen fields: a library's error can carry the request, and with it a credential. */
+function describeError(error: unknown): object {
+  if (error instanceof Fault) return { code: error.code, message: error.message, hint: error.hint };
+  return { message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
+}
+
+/** JSON lines on stderr. Log an error as `{ error }`. */
+export function createLog(level: string): Log {
+  return pino(
+    {
+      level,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { error: describeError },
+    },
+    destination({ fd: 2, sync: true }),
+  );
+}

@@ -1,0 +1,69 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { Fault } from "../core/fault.ts";
+import { quoted } from "../core/text/inert.ts";
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Everything that the operator sets in the environment. No other module reads a TOOLGRANT_ variable. */
+export interface Settings {
+  home: string;
+  databaseUrl: string | undefined;
+  keyFile: string | undefined;
+  secretsDir: string | undefined;
+  /** The value of `TOOLGRANT_SECRET_<name>`. */
+  secretFromEnv(name: string): string | undefined;
+  allowNetworks: string[];
+  allowHttp: boolean;
+  /** Browser origins that may reach the broker. */
+  allowOrigins: string[];
+  publicUrl: string | undefined;
+  token: string | undefined;
+  webhookSecret: string | undefined;
+  callsPerCaller: number;
+  callsPerBroker: number;
+  logLevel: string;
+}
+
+function invalid(name: string, value: string, expected: string): Fault {
+  return new Fault("invalid_setting", `TOOLGRANT_${name} is ${quoted(value)}.`, `Set it to ${expected}.`);
+}
+
+export function readSettings(env: Environment): Settings {
+  const text = (name: string): string | undefined => env[`TOOLGRANT_${name}`] || undefined;
+  const path = (name: string): string | undefined => text(name) && resolve(text(name) ?? "");
+  const list = (name: string): string[] => text(name)?.match(/[^\s,]+/g) ?? [];
+  const choice = (name: string, choices: string[], fallback: string): string => {
+    const value = text(name) ?? fallback;
+    if (!choices.includes(value)) throw invalid(name, value, `one of ${choices.join(", ")}`);
+    return value;
+  };
+  const amount = (name: string, fallback: number): number => {
+    const value = text(name) ?? String(fallback);
+    if (!/^[1-9][0-9]{0,8}$/.test(value)) throw invalid(name, value, "a whole number above 0");
+    return Number(value);
+  };
+  const url = (name: string): string | undefined => {
+    const value = text(name);
+    if (value && !/^https?:$/.test(URL.parse(value)?.protocol ?? ""))
+      throw invalid(name, value, "an HTTP(S) URL");
+    return value?.replace(/\/$/, "");
+  };
+
+  return {
+    home: path("HOME") ?? join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "toolgrant"),
+    databaseUrl: text("DATABASE_URL"),
+    keyFile: path("KEY_FILE"),
+    secretsDir: path("SECRETS_DIR"),
+    secretFromEnv: (name) => text(`SECRET_${name}`),
+    allowNetworks: list("ALLOW_NETWORKS"),
+    allowHttp: choice("ALLOW_HTTP", ["true", "false"], "false") === "true",
+    allowOrigins: list("ALLOW_ORIGINS"),
+    publicUrl: url("PUBLIC_URL"),
+    token: text("TOKEN"),
+    webhookSecret: text("WEBHOOK_SECRET"),
+    callsPerCaller: amount("CALLS_PER_CALLER", 256),
+    callsPerBroker: amount("CALLS_PER_BROKER", 4096),
+    logLevel: choice("LOG_LEVEL", ["debug", "info", "warn", "error", "silent"], "info"),
+  };
+}

@@ -1,0 +1,75 @@
+// Manifests as a person would write them. Each builder's second argument is merged into `spec`.
+import { stringify } from "yaml";
+import { digestOf } from "../../src/core/digest.ts";
+
+export const TRACKER_URL = "https://mcp.tracker.example/mcp";
+
+const object = (properties, required = []) => ({ type: "object", properties, required });
+
+export const TRACKER_TOOLS = {
+  get_issue: { description: "Fetch one issue.", inputSchema: object({ key: { type: "string" } }, ["key"]) },
+  list_comments: {
+    description: "List the comments of an issue.",
+    inputSchema: object({ key: { type: "string" }, limit: { type: "integer" } }, ["key"]),
+  },
+  create_issue: {
+    description: "Open an issue.",
+    inputSchema: object({ key: { type: "string" }, title: { type: "string" } }, ["title"]),
+  },
+};
+
+const manifest = (kind, name, spec) => ({ apiVersion: "toolgrant/v1", kind, metadata: { name }, spec });
+
+export function connector(name = "tracker", spec = {}) {
+  return manifest("Connector", name, { url: TRACKER_URL, enabled: true, ...spec });
+}
+
+/** The `tools` of a Review, from definitions by name. Tools named `create_*` write. */
+export function reviewed(definitions, entry = {}) {
+  return Object.fromEntries(
+    Object.entries(definitions).map(([name, definition]) => [
+      name,
+      {
+        effect: name.startsWith("create_") ? "write" : "read",
+        digest: digestOf({ name, ...definition }),
+        definition,
+        ...entry,
+      },
+    ]),
+  );
+}
+
+export function review(name = "tracker", spec = {}) {
+  const tools = reviewed(TRACKER_TOOLS);
+  return manifest("Review", name, {
+    connector: name,
+    url: TRACKER_URL,
+    discovery: digestOf([]),
+    tools,
+    ...spec,
+  });
+}
+
+export function grant(name = "reads", spec = {}) {
+  return manifest("Grant", name, {
+    review: "tracker",
+    tools: ["get_issue"],
+    to: { groups: ["payments"] },
+    ...spec,
+  });
+}
+
+export function policyTest(name, spec) {
+  return manifest("Test", name, spec);
+}
+
+export function toYaml(...manifests) {
+  return manifests.map((one) => stringify(one, { aliasDuplicateObjects: false })).join("---\n");
+}
+
+/** One file for each manifest, as `{ "grants/reads.yaml": text }`. */
+export function toFiles(...manifests) {
+  return Object.fromEntries(
+    manifests.map((one) => [`${one.kind.toLowerCase()}s/${one.metadata.name}.yaml`, toYaml(one)]),
+  );
+}
