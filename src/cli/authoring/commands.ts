@@ -1,0 +1,119 @@
+import { type Command, Option } from "commander";
+import type { Lazily } from "../context.ts";
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** `--read a,b --read c` is the same as `--read a,b,c`. */
+function list(value: string, earlier: string[] = []): string[] {
+  const items = value.split(",").map((item) => item.trim());
+  return [...new Set([...earlier, ...items.filter((item) => item !== "")])];
+}
+
+function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  toolgrant ${command}`).join("\n")}`;
+}
+
+const SEND_SECRET = "send the secret to a host that applied state does not pair it with";
+
+export function addAuthoringCommands(program: Command, lazily: Lazily): void {
+  program
+    .command("init")
+    .description("Scaffold a config directory: folders, CODEOWNERS, editor schemas and CI")
+    .addOption(
+      new Option("--ci <system>", "CI to set up").choices(["github", "gitlab", "none"]).default("github"),
+    )
+    .option("--owners <owners>", "who must approve changes, such as @acme/security", list)
+    .addHelpText("after", examples("init --owners @acme/security", "-C access init --ci gitlab"))
+    .action(lazily(async () => (await import("./init.ts")).init));
+
+  program
+    .command("connect")
+    .description("Write or update the Connector of an MCP server")
+    .argument("<name>", "the Connector's name")
+    .option("--url <url>", "the server's MCP endpoint")
+    .option("--enable", "test the connection, then enable the Connector")
+    .option("--secret-file <file>", "the credential: a file in TOOLGRANT_SECRETS_DIR")
+    .option("--secret-env <name>", "the credential: X reads TOOLGRANT_SECRET_X")
+    .option("--header <name>", "send the secret in this header, not as a bearer token")
+    .option("--scheme <word>", "the word before the token in Authorization (default: Bearer)")
+    .option("--revision <label>", "the credential's label; a new one rotates it")
+    .option("-y, --yes", SEND_SECRET)
+    .addOption(new Option("--template <name>").hideHelp())
+    .addHelpText(
+      "after",
+      examples(
+        "connect tracker --url https://mcp.tracker.example/mcp --secret-file tracker --enable",
+        "connect tracker --revision 2027-01",
+      ),
+    )
+    .action(lazily(async () => (await import("./connect.ts")).connect));
+
+  program
+    .command("discover")
+    .description("List the tools that a Connector's server offers; runs none of them")
+    .argument("<name>", "the Connector's name")
+    .option("-y, --yes", SEND_SECRET)
+    .addHelpText("after", examples("discover tracker"))
+    .action(lazily(async () => (await import("./discover.ts")).discover));
+
+  program
+    .command("review")
+    .description("Lock tool definitions into a Review; with no tool flag, refresh it or pick tools")
+    .argument("<name>", "the Connector's name")
+    .option("--read <tools>", "review these tools as only reading", list)
+    .option("--write <tools>", "review these tools as having effects", list)
+    .option("--all", "add every other reviewable tool as write")
+    .option("--drop <tools>", "take these tools out of the Review", list)
+    .option("--as <tool=name>", "the name that agents see for a tool", list)
+    .option("--accept <types>", "also admit image, audio, blob or resource_link from the named tools", list)
+    .addOption(
+      new Option("--on-change <mode>", "when a tool changes upstream").choices(["block", "allow-compatible"]),
+    )
+    .option("--digest <digest>", "refuse any catalog but the one with this digest")
+    .option("--catalog <file>", "read a saved tools/list result instead of asking the server")
+    .option("--update-grants", "move the pins of this Review's Grants")
+    .option("-y, --yes", SEND_SECRET)
+    .addHelpText(
+      "after",
+      examples(
+        "review tracker --read get_issue,list_comments --write create_issue",
+        "review tracker --update-grants",
+      ),
+    )
+    .action(lazily(async () => (await import("./review.ts")).review));
+
+  program
+    .command("grant")
+    .description("Write or update a Grant: who may call which reviewed tools")
+    .argument("<name>", "the Grant's name")
+    .option("--review <name>", "the Review whose tools are granted")
+    .option("--tools <tools>", "the whole list of tools, by exact name", list)
+    .option("--groups <groups>", "callers in any of these groups", list)
+    .option("--subjects <subjects>", "these callers; with --groups, both must match", list)
+    .option("--everyone", "every authenticated caller")
+    .option("--equals <argument=value>", "the argument must be this value", repeated)
+    .option("--glob <argument=glob>", "the argument must match; repeat for alternatives", repeated)
+    .option("--rule <argument=rule>", "any rule, in YAML; write TOOL:ARGUMENT to rule one tool", repeated)
+    .option("--drop-rule <argument>", "remove the rule on ARGUMENT or TOOL:ARGUMENT", repeated)
+    .option("--expires <when>", "a date (through its end, UTC), an RFC 3339 time, or never")
+    .option("--description <text>", "why this access exists")
+    .option("--pin", "pin to the Review as it is now (a new Grant is pinned)")
+    .option("--no-pin", "follow the Review as it changes")
+    .addHelpText(
+      "after",
+      examples(
+        "grant payments --review tracker --tools get_issue,list_comments --groups payments --glob 'key=PAY-*'",
+        "grant payments --rule 'list_comments:limit={max: 50, optional: true}' --expires 2027-03-31",
+      ),
+    )
+    .action(lazily(async () => (await import("./grant.ts")).grant));
+
+  program
+    .command("validate")
+    .description("Check every manifest and run the Tests; uses no secret, database or network")
+    .addOption(new Option("--format <format>", "how to report").choices(["text", "github"]).default("text"))
+    .addHelpText("after", examples("validate", "-C access validate --format github"))
+    .action(lazily(async () => (await import("./validate.ts")).validate));
+}

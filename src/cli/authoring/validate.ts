@@ -1,0 +1,52 @@
+import type { Compiled } from "../../core/compile/compile.ts";
+import type { Diagnostic } from "../../core/manifest/parsed.ts";
+import { expiryOf } from "../../core/manifest/time.ts";
+import { count } from "../../core/text/count.ts";
+import { quoted } from "../../core/text/inert.ts";
+import type { Cli } from "../context.ts";
+import { loadConfig } from "./config.ts";
+import { annotationLines, diagnosticLines, errorsOf } from "./diagnostics.ts";
+
+interface Report {
+  valid: boolean;
+  objects: number;
+  diagnostics: Diagnostic[];
+}
+
+/** Compiling has no clock, so that a commit is valid or not for good. */
+function expiredGrants({ objects }: Compiled, now: number): Diagnostic[] {
+  return objects.flatMap(({ manifest, locate }): Diagnostic[] => {
+    if (manifest.kind !== "Grant" || manifest.spec.expires === undefined) return [];
+    const { expires } = manifest.spec;
+    if (now < (expiryOf(expires) ?? 0)) return [];
+    const message = `Grant ${quoted(manifest.metadata.name)} has expired (${expires}) and allows nothing. Extend it or delete it.`;
+    return [{ severity: "warning", code: "grant_expired", ...locate(["spec", "expires"]), message }];
+  });
+}
+
+function byPlace(a: Diagnostic, b: Diagnostic): number {
+  if (a.file !== b.file) return a.file < b.file ? -1 : 1;
+  return a.line - b.line || a.column - b.column;
+}
+
+function verdict({ valid, objects, diagnostics }: Report): string {
+  const errors = errorsOf(diagnostics).length;
+  const warnings = diagnostics.length - errors;
+  const head = valid ? `Valid: ${count(objects, "object")}` : `Invalid: ${count(errors, "error")}`;
+  return warnings === 0 ? `${head}.` : `${head}, ${count(warnings, "warning")}.`;
+}
+
+export async function validate(cli: Cli, options: { format: "text" | "github" }): Promise<void> {
+  const compiled = await loadConfig(cli);
+  const diagnostics = [...compiled.diagnostics, ...expiredGrants(compiled, Date.now())].sort(byPlace);
+  const report: Report = { valid: compiled.valid, objects: compiled.objects.length, diagnostics };
+  const lines = (): string[] =>
+    options.format === "github"
+      ? annotationLines(diagnostics, cli.dir)
+      : diagnosticLines(diagnostics, cli.colors);
+  cli.print(report, () => [...lines(), verdict(report)].join("\n"));
+
+  if (!report.valid) return cli.exitWith(1);
+  if (cli.json || options.format === "github") return;
+  cli.note(report.objects === 0 ? "Next: toolgrant connect NAME --url URL --enable" : "Next: toolgrant plan");
+}
