@@ -1,0 +1,33 @@
+import Type, { type Static } from "typebox";
+import { closedObject } from "../shape.ts";
+
+/** Reads like a Grant's `to`: every given field must match. */
+export const WhoSchema = closedObject({
+  groups: Type.Optional(Type.Array(Type.String())),
+  subjects: Type.Optional(Type.Array(Type.String())),
+  everyone: Type.Optional(Type.Literal(true)),
+});
+
+export const ToolFields = {
+  connector: Type.String(),
+  tool: Type.String(),
+  effect: Type.Enum(["read", "write"]),
+};
+
+/** The conditions on which one Grant gives one tool. */
+export const TermsSchema = closedObject({
+  grant: Type.String(),
+  rules: Type.Array(Type.String(), { description: "The argument rules, in words. All must hold." }),
+  expires: Type.Optional(Type.String()),
+});
+export type Terms = Static<typeof TermsSchema>;
+
+export const AccessRowSchema = closedObject({
+  ...ToolFields,
+  who: WhoSchema,
+  ...TermsSchema.properties,
+  inactive: Type.Optional(
+    Type.Enum(["held", "expired", "disabled"], { description: "Why the row gives no access now." }),
+  ),
+});
+export type AccessRow = Static<typeof AccessRowSchema>;

@@ -1,0 +1,36 @@
+import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
+import type { ParsedFile } from "../manifest/parsed.ts";
+import { tripsPruneGuard } from "./prune.ts";
+
+/**
+ * The hold targets for a commit that cannot be applied, so that a mistake elsewhere in it does not keep
+ * alive what it takes away.
+ */
+export function holdsForInvalid(files: readonly ParsedFile[], live: readonly Placed[]): string[] {
+  const declared = files.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
+  const present = new Set([...declared.map(keyOf), ...files.flatMap(({ broken }) => broken)]);
+  const opaque = new Set(files.filter((file) => file.opaque).map(({ file }) => file));
+  const deleted = live.filter(
+    ({ manifest, file }) => !present.has(keyOf(manifest)) && !isUnder(file, opaque),
+  );
+
+  const off = new Set(declared.filter((one) => one.kind === "Connector" && !one.spec.enabled).map(keyOf));
+  const disabled = live.filter(({ manifest }) => off.has(keyOf(manifest)));
+
+  const stopped = tripsPruneGuard(deleted.length, live.length) ? disabled : [...disabled, ...deleted];
+  return stopped.flatMap(({ manifest }) => holdTarget(manifest) ?? []).sort();
+}
+
+/** An unread folder hides every file in it. */
+function isUnder(file: string, paths: ReadonlySet<string>): boolean {
+  for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
+    if (paths.has(file.slice(0, end))) return true;
+  }
+  return false;
+}
+
+function holdTarget(manifest: Manifest): string | undefined {
+  if (manifest.kind === "Grant") return `grant/${manifest.metadata.name}`;
+  if (manifest.kind === "Connector" && manifest.spec.enabled) return `connector/${manifest.metadata.name}`;
+  return undefined;
+}
