@@ -1,0 +1,55 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import type { StartController } from "../control/reconcile/controller.ts";
+import { addAuthoringCommands } from "./authoring/commands.ts";
+import type { Lazily } from "./context.ts";
+
+const GUIDE = `
+From nothing to a governed call:
+  $ toolgrant init
+  $ toolgrant connect tracker --url https://mcp.tracker.example/mcp --enable
+  $ toolgrant review tracker --read get_issue
+  $ toolgrant grant reads --review tracker --tools get_issue --groups payments
+  $ toolgrant apply
+  $ toolgrant key create --subject ana --groups payments
+  $ toolgrant serve
+
+Exit status: 0 success, 1 an error, 2 there are differences.`;
+
+interface Wiring {
+  loadController(): Promise<StartController>;
+}
+
+/** Runs one command line, and gives its exit status. */
+export async function runProgram(argv: string[], wiring: Wiring): Promise<number> {
+  let status = 0;
+  const lazily: Lazily = (load) =>
+    async function (this: Command, ...input: unknown[]): Promise<void> {
+      const { runCommand } = await import("./run.ts");
+      status = await runCommand(this.optsWithGlobals(), async (cli) =>
+        (await load())(cli, ...(input as never[])),
+      );
+    };
+
+  const { version, description } = createRequire(import.meta.url)("toolgrant/package.json");
+  const program = new Command("toolgrant")
+    .description(description)
+    .version(version)
+    .option("-C, --directory <dir>", "the config directory", ".")
+    .option("--json", "print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see how it is used.")
+    .addHelpText("after", GUIDE)
+    .exitOverride();
+
+  addAuthoringCommands(program.commandsGroup("Write manifests:"), lazily);
+  void wiring;
+
+  try {
+    await program.parseAsync(argv);
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode;
+    throw error;
+  }
+}

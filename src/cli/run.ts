@@ -1,0 +1,97 @@
+import { resolve } from "node:path";
+import picocolors from "picocolors";
+import { codeOf, Fault, messageOf } from "../core/fault.ts";
+import { inertBlock } from "../core/text/inert.ts";
+import { readSettings } from "../io/settings.ts";
+import type { Client } from "./client.ts";
+import type { Cli } from "./context.ts";
+
+interface GlobalOptions {
+  directory: string;
+  json?: boolean;
+}
+
+/** JSON leaves these as they are, and a terminal would act on them. */
+const TERMINAL_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
+
+function printJson(data: unknown): void {
+  const text = JSON.stringify(data, null, 2).replace(
+    TERMINAL_CONTROLS,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${text}\n`);
+}
+
+function note(text: string): void {
+  process.stderr.write(`${inertBlock(text)}\n`);
+}
+
+async function confirm(question: string, interactive: boolean): Promise<void> {
+  if (!interactive) {
+    throw new Fault("confirmation_needed", `${question} There is no terminal to ask on.`, "Pass --yes to agree.");
+  }
+  const prompts = await import("@clack/prompts");
+  const answer = await prompts.confirm({
+    message: inertBlock(question),
+    initialValue: false,
+    output: process.stderr,
+  });
+  if (answer !== true) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
+}
+
+function asFault(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  if (process.env.TOOLGRANT_LOG_LEVEL === "debug" && error instanceof Error) note(error.stack ?? "");
+  return new Fault("unexpected", messageOf(error), "Set TOOLGRANT_LOG_LEVEL=debug to see where this came from.");
+}
+
+/** Gives a command its context, turns what it throws into a message, and closes what it opened. */
+export async function runCommand(options: GlobalOptions, command: (cli: Cli) => Promise<void>): Promise<number> {
+  const json = options.json === true;
+  const interactive = process.stdin.isTTY === true && process.stderr.isTTY === true;
+  let status = 0;
+  let printed = false;
+  let client: Promise<Client> | undefined;
+  // A reader such as `head` may leave early; the command still has to finish its work.
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+
+  try {
+    const settings = readSettings(process.env);
+    const dir = resolve(options.directory);
+    await command({
+      dir,
+      json,
+      settings,
+      interactive,
+      note,
+      colors: picocolors.createColors(process.stdout.isTTY === true && picocolors.isColorSupported),
+      print(data, view) {
+        printed = true;
+        if (json) return printJson(data);
+        const text = view(data).trimEnd();
+        if (text !== "") process.stdout.write(`${text}\n`);
+      },
+      confirm: async (question, yes) => (yes ? undefined : confirm(question, interactive)),
+      client() {
+        client ??= import("./client.ts").then(({ openClient }) => openClient(settings, note));
+        return client;
+      },
+      exitWith(code) {
+        status = code;
+      },
+    });
+    return status;
+  } catch (error) {
+    const { code, message, hint } = asFault(error);
+    note(`error: ${message}\n${hint}`);
+    if (json && !printed) printJson({ error: { code, message, hint } });
+    return 1;
+  } finally {
+    await client?.then(
+      (opened) => opened.close(),
+      () => undefined,
+    );
+  }
+}
