@@ -1,0 +1,54 @@
+import { FIXED_LIMITS } from "../manifest/limits.ts";
+import type { Declared, Diagnostic, ParsedFile } from "../manifest/parsed.ts";
+import { buildPolicy } from "../policy/build.ts";
+import { compareNames } from "../policy/names.ts";
+import type { Policy } from "../policy/snapshot.ts";
+import { count } from "../text/count.ts";
+import { checkGrants } from "./grants.ts";
+import { createRegistry } from "./registry.ts";
+import { createReport, type Report } from "./report.ts";
+import { checkReviews } from "./reviews.ts";
+import { runTests } from "./tests.ts";
+
+export interface Compiled {
+  valid: boolean;
+  /** In file order; of two with one kind and name, the first. */
+  objects: Declared[];
+  /** Sorted by place. */
+  diagnostics: Diagnostic[];
+  policy: Policy;
+  files: readonly ParsedFile[];
+}
+
+function hasErrors({ diagnostics }: Report): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+function byPlace(a: Diagnostic, b: Diagnostic): number {
+  return compareNames(a.file, b.file) || a.line - b.line || a.column - b.column;
+}
+
+function link(files: readonly ParsedFile[], report: Report): Pick<Compiled, "objects" | "policy"> {
+  const objects = files.flatMap((file) => file.objects);
+  const excess = objects[FIXED_LIMITS.objects];
+  if (excess !== undefined) {
+    const message = `There are ${count(objects.length, "object")}, over the limit of ${count(FIXED_LIMITS.objects, "object")}. Merge Grants that differ only in "to".`;
+    report.error(excess, [], "too_many_objects", message);
+    return { objects, policy: buildPolicy([]) };
+  }
+
+  const registry = createRegistry(files, report);
+  checkGrants(registry, checkReviews(registry, report), report);
+  const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
+  // With an object missing or wrong, a failing Test would only repeat that error.
+  if (!hasErrors(report)) runTests(registry.all("Test"), policy, report);
+  return { objects: registry.objects, policy };
+}
+
+/** Checks what no file can check alone, runs the Tests, and collects every diagnostic. */
+export function compile(files: readonly ParsedFile[]): Compiled {
+  const report = createReport(files.flatMap((file) => file.diagnostics));
+  const ordered = files.toSorted((a, b) => compareNames(a.file, b.file));
+  const { objects, policy } = link(ordered, report);
+  return { valid: !hasErrors(report), objects, diagnostics: report.diagnostics.sort(byPlace), policy, files };
+}

@@ -1,0 +1,59 @@
+import { own } from "../json.ts";
+import type { Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
+import type { Declared } from "../manifest/parsed.ts";
+import { digestOfReview } from "../policy/build.ts";
+import { quoted } from "../text/inert.ts";
+import { misfitOf } from "./fit.ts";
+import type { Registry } from "./registry.ts";
+import type { FieldPath, Report } from "./report.ts";
+
+function checkRules(
+  grant: Declared<Grant>,
+  entry: GrantedTool,
+  reviewed: ReviewedTool,
+  report: Report,
+): void {
+  const places: [FieldPath, GrantedTool["arguments"]][] = [
+    [["spec", "arguments"], grant.manifest.spec.arguments],
+    [["spec", "tools", entry.name, "arguments"], entry.arguments],
+  ];
+  for (const [place, rules] of places) {
+    for (const [path, rule] of Object.entries(rules)) {
+      const misfit = misfitOf({ name: entry.name, reviewed }, path, rule, report.suggest);
+      if (misfit !== undefined) report[misfit.severity](grant, [...place, path], misfit.code, misfit.message);
+    }
+  }
+}
+
+function checkPin(grant: Declared<Grant>, review: Review, report: Report): void {
+  const pin = grant.manifest.spec.reviewDigest;
+  if (pin === undefined || pin === digestOfReview(review)) return;
+  const { name } = review.metadata;
+  const message = `Review ${quoted(name)} has changed since this Grant pinned it. Read the change, then run "toolgrant review ${name} --update-grants".`;
+  report.error(grant, ["spec", "reviewDigest"], "stale_pin", message);
+}
+
+/** `flawed` holds the reviewed tools that already have an error of their own. */
+export function checkGrants(
+  registry: Registry,
+  flawed: ReadonlyMap<Review, ReadonlySet<string>>,
+  report: Report,
+): void {
+  for (const grant of registry.all("Grant")) {
+    const { spec } = grant.manifest;
+    const review = registry.resolve("Review", spec.review, grant, ["spec", "review"])?.manifest;
+    if (review === undefined) continue;
+    if (!flawed.has(review)) checkPin(grant, review, report);
+
+    for (const entry of spec.tools) {
+      const reviewed = own(review.spec.tools, entry.name);
+      if (reviewed === undefined) {
+        const advice =
+          report.suggest(entry.name, () => Object.keys(review.spec.tools)) ||
+          ` Remove it here, or add it with "toolgrant review ${spec.review}".`;
+        const message = `Review ${quoted(spec.review)} has no tool ${quoted(entry.name)}.${advice}`;
+        report.error(grant, ["spec", "tools", entry.name], "unknown_tool", message);
+      } else if (!flawed.get(review)?.has(entry.name)) checkRules(grant, entry, reviewed, report);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { type Kind, keyOf, type Manifest } from "../manifest/manifest.ts";
+import type { Declared, ParsedFile } from "../manifest/parsed.ts";
+import { quoted } from "../text/inert.ts";
+import { type FieldPath, placeOf, type Report } from "./report.ts";
+
+type DeclaredOf<K extends Kind> = Declared<Extract<Manifest, { kind: K }>>;
+
+export interface Registry {
+  /** The first declaration of each kind and name. */
+  objects: Declared[];
+  all<K extends Kind>(kind: K): DeclaredOf<K>[];
+  /** Follows a reference, and reports one that leads nowhere unless another error may be the cause. */
+  resolve<K extends Kind>(kind: K, name: string, from: Declared, path: FieldPath): DeclaredOf<K> | undefined;
+}
+
+const REMEDIES: Partial<Record<Kind, (name: string) => string>> = {
+  Connector: (name) => ` Add it with "toolgrant connect ${name} --url URL".`,
+  Review: (name) => ` Write it with "toolgrant review ${name}".`,
+};
+
+/** Indexes objects by kind and name, and reports names that are declared twice. */
+export function createRegistry(files: readonly ParsedFile[], report: Report): Registry {
+  const byKind = new Map<Kind, Map<string, Declared>>();
+  const objects: Declared[] = [];
+  const doubtful = new Set(files.flatMap((file) => file.broken));
+  const incomplete = files.some((file) => file.opaque);
+
+  for (const object of files.flatMap((file) => file.objects)) {
+    const { kind, metadata } = object.manifest;
+    const byName = byKind.get(kind) ?? new Map<string, Declared>();
+    byKind.set(kind, byName);
+    const first = byName.get(metadata.name);
+    if (first === undefined) {
+      byName.set(metadata.name, object);
+      objects.push(object);
+      continue;
+    }
+    doubtful.add(keyOf(object.manifest));
+    const message = `${kind} ${quoted(metadata.name)} is declared in both ${placeOf(first)} and ${placeOf(object)}. Rename or remove one.`;
+    report.error(object, ["metadata", "name"], "duplicate_name", message);
+  }
+
+  return {
+    objects,
+    all: <K extends Kind>(kind: K) => [...(byKind.get(kind)?.values() ?? [])] as DeclaredOf<K>[],
+    resolve<K extends Kind>(kind: K, name: string, from: Declared, path: FieldPath) {
+      if (doubtful.has(`${kind}/${name}`)) return undefined;
+      const found = byKind.get(kind)?.get(name);
+      if (found === undefined && !incomplete) {
+        const advice =
+          report.suggest(name, () => byKind.get(kind)?.keys() ?? []) || (REMEDIES[kind]?.(name) ?? "");
+        report.error(
+          from,
+          path,
+          `unknown_${kind.toLowerCase()}`,
+          `There is no ${kind} ${quoted(name)}.${advice}`,
+        );
+      }
+      return found as DeclaredOf<K> | undefined;
+    },
+  };
+}

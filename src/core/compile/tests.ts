@@ -1,0 +1,58 @@
+import type { Test } from "../manifest/manifest.ts";
+import type { Declared } from "../manifest/parsed.ts";
+import { instantOf } from "../manifest/time.ts";
+import { assumedSnapshot } from "../policy/assumed.ts";
+import { decide } from "../policy/decide.ts";
+import type { Question } from "../policy/decision.ts";
+import { reasonFor, unreviewedReason } from "../policy/reason.ts";
+import type { Policy, Snapshot } from "../policy/snapshot.ts";
+import { quoted } from "../text/inert.ts";
+import type { Report } from "./report.ts";
+
+interface Case {
+  test: Declared<Test>;
+  expected: "allow" | "deny";
+  index: number;
+  question: Question;
+}
+
+function casesOf(test: Declared<Test>): Case[] {
+  const { spec } = test.manifest;
+  // No Grant can name the empty subject, and `${subject}` counts it as missing.
+  const caller = { subject: spec.caller.subject ?? "", groups: spec.caller.groups ?? [] };
+  const at = spec.at === undefined ? undefined : instantOf(spec.at);
+  return (["allow", "deny"] as const).flatMap((expected) =>
+    spec[expected].map((call, index) => ({ test, expected, index, question: { ...call, caller, at } })),
+  );
+}
+
+function runCase(snapshot: Snapshot, { test, expected, index, question }: Case, report: Report): void {
+  const decision = decide(snapshot, question);
+  const tell = (severity: "error" | "warning", code: string, outcome: string): void => {
+    const call = quoted(`${question.connector}.${question.tool}`);
+    const expectation = `Test ${quoted(test.manifest.metadata.name)} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
+    report[severity](test, ["spec", expected, index], code, `${expectation}${outcome}`);
+  };
+  const reason = (): string => reasonFor(snapshot, question, decision);
+
+  if (decision.tool === undefined) {
+    const missing = unreviewedReason(snapshot.policy, question, report.suggest);
+    if (expected === "allow") tell("error", "test_failed", `. ${missing}`);
+    else tell("warning", "test_proves_nothing", `, which says nothing about Grants. ${missing}`);
+  } else if (decision.kind === "allowed") {
+    if (expected === "deny") tell("error", "test_failed", `, but ${reason()}`);
+  } else if (expected === "allow") {
+    tell("error", "test_failed", `, but it is refused as ${decision.refusal.code}. ${reason()}`);
+  } else if (decision.refusal.code === "invalid_arguments") {
+    tell(
+      "warning",
+      "test_proves_nothing",
+      `, but invalid arguments are refused whatever the Grants say. ${reason()}`,
+    );
+  }
+}
+
+export function runTests(tests: readonly Declared<Test>[], policy: Policy, report: Report): void {
+  const snapshot = assumedSnapshot(policy);
+  for (const test of tests) for (const one of casesOf(test)) runCase(snapshot, one, report);
+}

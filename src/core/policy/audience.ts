@@ -1,0 +1,53 @@
+import type { Grant } from "../manifest/manifest.ts";
+import { remembered } from "./remembered.ts";
+import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
+
+export type Audience = Grant["spec"]["to"];
+
+const setOf = remembered((names: readonly string[]) => new Set(names));
+
+/** Every given field must match, and a list matches on any entry. */
+export function reaches({ subjects, groups, everyone }: Audience, caller: Caller): boolean {
+  if (subjects === undefined && groups === undefined) return everyone === true;
+  if (subjects !== undefined && !setOf(subjects).has(caller.subject)) return false;
+  return groups === undefined || caller.groups.some((group) => setOf(groups).has(group));
+}
+
+/** Positions in a tool's `permits`. */
+interface AudienceIndex {
+  bySubject: Map<string, number[]>;
+  byGroup: Map<string, number[]>;
+  others: number[];
+}
+
+function addTo(index: Map<string, number[]>, names: readonly string[], position: number): void {
+  for (const name of names) {
+    const positions = index.get(name);
+    if (positions === undefined) index.set(name, [position]);
+    else positions.push(position);
+  }
+}
+
+const indexOf = remembered(({ permits }: ToolPolicy): AudienceIndex => {
+  const index: AudienceIndex = { bySubject: new Map(), byGroup: new Map(), others: [] };
+  permits.forEach(({ grant }, position) => {
+    const { subjects, groups } = grant.spec.to;
+    if (subjects !== undefined) addTo(index.bySubject, subjects, position);
+    else if (groups !== undefined) addTo(index.byGroup, groups, position);
+    else index.others.push(position);
+  });
+  return index;
+});
+
+/** The Grants of a tool that reach a caller, by name. Those addressed to others are never looked at. */
+export function permitsReaching(tool: ToolPolicy, caller: Caller): Permit[] {
+  if (tool.permits.length === 0) return [];
+  const { bySubject, byGroup, others } = indexOf(tool);
+  const positions = new Set(others);
+  for (const position of bySubject.get(caller.subject) ?? []) positions.add(position);
+  for (const group of caller.groups) for (const position of byGroup.get(group) ?? []) positions.add(position);
+  return [...positions]
+    .sort((a, b) => a - b)
+    .map((position) => tool.permits[position] as Permit)
+    .filter((permit) => reaches(permit.grant.spec.to, caller));
+}

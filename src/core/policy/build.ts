@@ -1,0 +1,74 @@
+import { reviewDigest } from "../catalog/digests.ts";
+import { limitsOf } from "../manifest/limits.ts";
+import type { ArgumentRule, Grant, Kind, Manifest, Review } from "../manifest/manifest.ts";
+import { expiryOf } from "../manifest/time.ts";
+import { compareNames, exposedNameOf } from "./names.ts";
+import { remembered } from "./remembered.ts";
+import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
+
+type OpenTool = ToolPolicy & { permits: Permit[] };
+type OpenConnector = ConnectorPolicy & { tools: Map<string, OpenTool> };
+
+/** A Review is large, and outlives many syncs. */
+export const digestOfReview = remembered((review: Review) => reviewDigest(review));
+
+function named<K extends Kind>(manifests: readonly Manifest[], kind: K): Extract<Manifest, { kind: K }>[] {
+  return manifests
+    .filter((manifest): manifest is Extract<Manifest, { kind: K }> => manifest.kind === kind)
+    .sort((a, b) => compareNames(a.metadata.name, b.metadata.name));
+}
+
+function addReview(connector: OpenConnector, review: Review, byExposedName: Map<string, ToolPolicy>): void {
+  connector.review = { manifest: review, digest: digestOfReview(review) };
+  for (const [name, reviewed] of Object.entries(review.spec.tools).sort(([a], [b]) => compareNames(a, b))) {
+    const exposedName = exposedNameOf(connector.name, name, reviewed);
+    const tool = { connector, name, exposedName, reviewed, permits: [] };
+    connector.tools.set(name, tool);
+    if (!byExposedName.has(exposedName)) byExposedName.set(exposedName, tool);
+  }
+}
+
+function rulesOf(rules: Record<string, ArgumentRule>): Permit["rules"] {
+  return Object.entries(rules)
+    .map(([path, rule]) => ({ path, rule }))
+    .sort((a, b) => compareNames(a.path, b.path));
+}
+
+function addGrant(connector: OpenConnector, grant: Grant): void {
+  const { reviewDigest: pin, expires, tools } = grant.spec;
+  const expiresAt = expires === undefined ? Infinity : expiryOf(expires);
+  if (expiresAt === undefined || (pin !== undefined && pin !== connector.review?.digest)) return;
+  const shared = rulesOf(grant.spec.arguments);
+  for (const entry of tools) {
+    const extra = rulesOf(entry.arguments);
+    const rules = extra.length === 0 ? shared : shared.concat(extra);
+    connector.tools.get(entry.name)?.permits.push({ grant, rules, expiresAt });
+  }
+}
+
+/**
+ * Indexes any manifests, valid together or not. A reference that does not hold grants nothing: a missing
+ * Connector, Review or tool, a stale pin, a Review of another URL, a Connector's second Review.
+ */
+export function buildPolicy(manifests: Iterable<Manifest>): Policy {
+  const all = [...manifests];
+  const connectors = new Map<string, OpenConnector>();
+  const byExposedName = new Map<string, ToolPolicy>();
+  const byReview = new Map<string, OpenConnector>();
+
+  for (const manifest of named(all, "Connector")) {
+    const { name } = manifest.metadata;
+    connectors.set(name, { name, manifest, limits: limitsOf(manifest), tools: new Map() });
+  }
+  for (const review of named(all, "Review")) {
+    const connector = connectors.get(review.spec.connector);
+    if (connector === undefined || connector.review !== undefined) continue;
+    addReview(connector, review, byExposedName);
+    if (review.spec.url === connector.manifest.spec.url) byReview.set(review.metadata.name, connector);
+  }
+  for (const grant of named(all, "Grant")) {
+    const connector = byReview.get(grant.spec.review);
+    if (connector !== undefined) addGrant(connector, grant);
+  }
+  return { connectors, byExposedName };
+}

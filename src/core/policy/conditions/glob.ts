@@ -1,0 +1,72 @@
+import type { Caller } from "../snapshot.ts";
+import { type Piece, piecesOf } from "../variables.ts";
+import { nameValue } from "./decode.ts";
+
+// A token is a UTF-16 code unit to match literally, or one of these.
+const STAR = -1;
+const GLOBSTAR = -2;
+/** The second dot of a `..` that the pattern itself spells out. */
+const SECOND_DOT = -3;
+
+const DOT = ".".charCodeAt(0);
+const SLASH = "/".charCodeAt(0);
+const STAR_MATCHES = Array.from({ length: 128 }, (_, code) =>
+  /[A-Za-z0-9_.-]/.test(String.fromCharCode(code)),
+);
+
+function writtenTokens(text: string): number[] {
+  return (text.match(/\*+|[^*]/g) ?? []).map((part, index, parts) => {
+    if (part.startsWith("*")) return part.length === 1 ? STAR : GLOBSTAR;
+    return part === "." && parts[index - 1] === "." ? SECOND_DOT : part.charCodeAt(0);
+  });
+}
+
+function tokensFor(pieces: readonly Piece[], caller: Caller): number[] | undefined {
+  const parts = pieces.map((piece) =>
+    "text" in piece
+      ? writtenTokens(piece.text)
+      : nameValue(piece.variable, caller)
+          ?.split("")
+          .map((unit) => unit.charCodeAt(0)),
+  );
+  return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+}
+
+function isWildcard(token: number | undefined): boolean {
+  return token === STAR || token === GLOBSTAR;
+}
+
+/** Adds a position to an ascending list, and the one after it if a wildcard there can match nothing. */
+function enter(positions: number[], position: number, tokens: readonly number[]): void {
+  if (position <= (positions.at(-1) ?? -1)) return;
+  positions.push(position);
+  if (isWildcard(tokens[position])) positions.push(position + 1);
+}
+
+/** Follows every position in the pattern at once, so the value is read once and nothing backtracks. */
+function matches(tokens: readonly number[], value: string): boolean {
+  let positions: number[] = [];
+  enter(positions, 0, tokens);
+  for (let index = 0; index < value.length && positions.length > 0; index++) {
+    const unit = value.charCodeAt(index);
+    const symbol = unit === DOT && value.charCodeAt(index - 1) === DOT ? SECOND_DOT : unit;
+    const next: number[] = [];
+    for (const position of positions) {
+      const token = tokens[position];
+      if (token === symbol) enter(next, position + 1, tokens);
+      else if (isWildcard(token) && (STAR_MATCHES[symbol] || (token === GLOBSTAR && symbol === SLASH)))
+        enter(next, position, tokens);
+    }
+    positions = next;
+  }
+  return positions.at(-1) === tokens.length;
+}
+
+export function compileGlob(pattern: string): (value: string, caller: Caller) => boolean {
+  const pieces = piecesOf(pattern);
+  const fixed = pieces.length === 1 ? writtenTokens(pattern) : undefined;
+  return (value, caller) => {
+    const tokens = fixed ?? tokensFor(pieces, caller);
+    return tokens !== undefined && matches(tokens, value);
+  };
+}

@@ -1,0 +1,100 @@
+import type { ArgumentRule } from "../../manifest/manifest.ts";
+import type { Caller } from "../snapshot.ts";
+import { filled, hasVariables } from "../variables.ts";
+import { namesCredential } from "./credential-files.ts";
+import { caseFolded, fullyDecoded, nameValue } from "./decode.ts";
+
+/** PATH_MAX. It also bounds Unicode normalisation, which is quadratic in a run of combining marks. */
+const LONGEST_PATH = 4096;
+const CONTROL = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u;
+/** Another host, a drive or URL scheme, or a home directory. */
+const ELSEWHERE = /^\s*([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*([/\\]|$))/i;
+
+type Segments = readonly string[];
+
+/** A leading `/` is the repository's root, so it makes no difference. */
+export function segmentsOf(path: string): string[] {
+  return path.split("/").filter((segment) => segment !== "" && segment !== ".");
+}
+
+export function isUnder(path: Segments, folder: Segments): boolean {
+  return folder.every((segment, index) => path[index] === segment);
+}
+
+/** Windows drops the dots and spaces at the end of a name, and many servers trim. */
+function trimmed(name: string): string {
+  let end = name.length;
+  while (end > 0 && (name[end - 1] === "." || name[end - 1] === " ")) end--;
+  return name.slice(0, end).trimStart();
+}
+
+/** A URL ends a name at `?`, `#` or `;`, and NTFS at `:`. */
+function stem(name: string): string {
+  return name.split(/[?#;:]/, 1)[0] ?? "";
+}
+
+function namesOf(decoded: string): string[] {
+  return caseFolded(decoded).split(/[/\\]/);
+}
+
+function comparable(names: Segments): Segments {
+  return names.map(trimmed).filter((name) => name !== "");
+}
+
+/** Each way an upstream might read the path, for checks that forbid; or why no rule accepts it. */
+function readingsOf(path: string): Segments[] | string {
+  if (path.length > LONGEST_PATH) return `is longer than ${LONGEST_PATH} characters`;
+  const decoded = fullyDecoded(path);
+  if (decoded === undefined) return "has percent-escapes that cannot be read";
+  if (CONTROL.test(decoded)) return "has a control character";
+  const names = namesOf(decoded);
+  const stems = names.map(stem);
+  if (stems.some((name) => name.includes("..") && trimmed(name) === "")) return 'has a ".." segment';
+  if (path.includes("\\")) return "has a backslash";
+  if (ELSEWHERE.test(decoded)) return "is outside the repository";
+  const readings = [comparable(names), comparable(stems)];
+  return readings.some(namesCredential) ? "names a credential file" : readings;
+}
+
+function exceptedSegments(folder: string): Segments | undefined {
+  const decoded = fullyDecoded(folder);
+  return decoded === undefined ? undefined : comparable(namesOf(decoded));
+}
+
+function compileFolder(
+  template: string,
+  read: (folder: string) => Segments | undefined,
+): (caller: Caller) => Segments | undefined {
+  if (!hasVariables(template)) {
+    const fixed = read(template);
+    return () => fixed;
+  }
+  return (caller) => {
+    const folder = filled(template, caller, nameValue);
+    return folder === undefined ? undefined : read(folder);
+  };
+}
+
+/** The check gives what is wrong with a path, as the end of a sentence about it. */
+export function compilePath(
+  rule: NonNullable<ArgumentRule["path"]>,
+): (path: string, caller: Caller) => string | undefined {
+  const within = rule.within?.map((folder) => compileFolder(folder, segmentsOf));
+  const except = rule.except?.map((folder) => compileFolder(folder, exceptedSegments)) ?? [];
+  return (path, caller) => {
+    const readings = readingsOf(path);
+    if (typeof readings === "string") return readings;
+    const written = segmentsOf(path);
+    const inside = within?.some((folderFor) => {
+      const folder = folderFor(caller);
+      return folder !== undefined && isUnder(written, folder);
+    });
+    if (inside === false) return "is outside the allowed folders";
+    // An exception that cannot be worked out excludes everything.
+    const excepted = except.some((folderFor) => {
+      const folder = folderFor(caller);
+      return folder === undefined || readings.some((reading) => isUnder(reading, folder));
+    });
+    return excepted ? "is in an excluded folder" : undefined;
+  };
+}

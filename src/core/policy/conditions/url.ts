@@ -1,0 +1,37 @@
+import type { Caller } from "../snapshot.ts";
+import { filled, hasVariables } from "../variables.ts";
+
+/** No user name, escape or non-ASCII host: parsers disagree about each of them. */
+const PLAIN_ORIGIN = /^https?:\/\/[A-Za-z0-9._:[\]-]+(?=[/?#]|$)/i;
+const AMBIGUOUS = /[\s\\\p{Cc}]/u;
+
+/** The origin of an HTTP or HTTPS URL, if it is written so that every parser finds the same one. */
+export function originOf(text: string): string | undefined {
+  const written = PLAIN_ORIGIN.exec(text)?.[0].toLowerCase();
+  if (written === undefined || AMBIGUOUS.test(text) || !URL.canParse(written)) return undefined;
+  const { origin, protocol } = new URL(written);
+  // This leaves out hosts that the parser rewrote, such as `0x7f.1`.
+  return written === origin || written === `${origin}:${protocol === "https:" ? 443 : 80}`
+    ? origin
+    : undefined;
+}
+
+/** The check gives what is wrong with a URL, as the end of a sentence about it. */
+export function compileOrigins(
+  origins: readonly string[],
+): (url: string, caller: Caller) => string | undefined {
+  const templates = origins.filter(hasVariables);
+  const fixed = new Set(
+    origins
+      .filter((origin) => !hasVariables(origin) && URL.canParse(origin))
+      .map((one) => new URL(one).origin),
+  );
+  return (url, caller) => {
+    const origin = originOf(url);
+    if (origin === undefined)
+      return "is not a plain http or https URL (no user name, backslash, white space or encoded host)";
+    // A filled-in origin is compared as text and never parsed, so a subject cannot end the host early.
+    const allowed = fixed.has(origin) || templates.some((template) => filled(template, caller) === origin);
+    return allowed ? undefined : "is on another origin";
+  };
+}

@@ -1,0 +1,51 @@
+import type { ArgumentRule } from "../manifest/manifest.ts";
+import { inertLine } from "../text/inert.ts";
+import type { Audience } from "./audience.ts";
+import type { Scalar } from "./conditions/value.ts";
+
+/** Text is quoted where it could be taken for a number, a boolean, a list or the words around it. */
+function shown(value: Scalar): string {
+  if (typeof value !== "string") return String(value);
+  const bare = /^[^\s",;]+$/.test(value) && Number.isNaN(Number(value)) && !/^(true|false|null)$/.test(value);
+  return bare ? value : JSON.stringify(value);
+}
+
+function rangeText({ min, max }: ArgumentRule): string | undefined {
+  if (min !== undefined && max !== undefined) return `is from ${min} to ${max}`;
+  if (min !== undefined) return `is at least ${min}`;
+  return max === undefined ? undefined : `is at most ${max}`;
+}
+
+/**
+ * `key matches PAY-*`: one inert line that says all that the rule does. `list` can shorten the rule's
+ * lists of values, or fill in their variables.
+ */
+export function describeRule(
+  path: string,
+  rule: ArgumentRule,
+  list: (values: readonly Scalar[]) => readonly Scalar[] = (values) => values,
+): string {
+  const phrase = (words: string, values: readonly Scalar[] | undefined, separator: string): string =>
+    values === undefined ? "" : `${words} ${list(values).map(shown).join(separator)}`;
+  const conditions = [
+    rule.absent && "is absent",
+    rule.equals !== undefined && phrase("is", [rule.equals], ""),
+    phrase("is one of", rule.oneOf, ", "),
+    phrase("matches", rule.glob, " or "),
+    rangeText(rule),
+    rule.path &&
+      `is a repository path${phrase(" within", rule.path.within, " or ")}${phrase(" except", rule.path.except, ", ")}`,
+    phrase("is a URL on", rule.url?.origins, " or "),
+  ].filter(Boolean);
+  const optional = rule.optional && !rule.absent ? ", if given," : "";
+  return inertLine(`${path}${optional} ${conditions.join(" and ") || "has a value"}`);
+}
+
+/** `groups corp:payments`, `subject ci-bot`, `everyone`. */
+export function describeAudience({ subjects, groups, everyone }: Audience): string {
+  const parts = [
+    subjects && `${subjects.length === 1 ? "subject" : "subjects"} ${subjects.map(shown).join(", ")}`,
+    groups && `groups ${groups.map(shown).join(", ")}`,
+  ].filter(Boolean);
+  return inertLine(parts.join(" in ") || (everyone ? "everyone" : "nobody"));
+}

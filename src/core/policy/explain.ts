@@ -1,0 +1,43 @@
+import { reaches } from "./audience.ts";
+import { decide, isExpired } from "./decide.ts";
+import type { Decision, Question } from "./decision.ts";
+import { describeAudience, describeRule } from "./describe.ts";
+import type { Explanation } from "./explain-format.ts";
+import { isGrantHeld } from "./holds.ts";
+import { reasonFor, ruleReason } from "./reason.ts";
+import type { Permit, Snapshot } from "./snapshot.ts";
+
+type Finding = Omit<Explanation["grants"][number], "name">;
+
+function findingOn(snapshot: Snapshot, permit: Permit, question: Question, decision: Decision): Finding {
+  const { metadata, spec } = permit.grant;
+  const audience = `It is for ${describeAudience(spec.to)}`;
+  if (!reaches(spec.to, question.caller)) return { verdict: "other_audience", reason: `${audience}.` };
+  if (isExpired(permit, question.at))
+    return { verdict: "expired", reason: `It expired at ${new Date(permit.expiresAt).toISOString()}.` };
+  if (isGrantHeld(snapshot, permit))
+    return { verdict: "held", reason: `There is a hold on "grant/${metadata.name}".` };
+  const broken = ruleReason(permit, question);
+  if (broken !== undefined) return { verdict: "rule_broken", reason: broken };
+  if (decision.kind === "refused")
+    return {
+      verdict: "blocked",
+      reason: `${audience}, but the call is refused as ${decision.refusal.code}.`,
+    };
+  const rules = permit.rules.map(({ path, rule }) => describeRule(path, rule)).join("; ");
+  return { verdict: "allows", reason: rules === "" ? `${audience}.` : `${audience}, when ${rules}.` };
+}
+
+/** What `decide` answers, and what each Grant of the tool has to do with it. */
+export function explain(snapshot: Snapshot, question: Question): Explanation {
+  const decision = decide(snapshot, question);
+  return {
+    allowed: decision.kind === "allowed",
+    ...(decision.kind === "refused" && { code: decision.refusal.code }),
+    message: reasonFor(snapshot, question, decision),
+    grants: (decision.tool?.permits ?? []).map((permit) => ({
+      name: permit.grant.metadata.name,
+      ...findingOn(snapshot, permit, question, decision),
+    })),
+  };
+}

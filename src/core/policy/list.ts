@@ -1,0 +1,83 @@
+import { listedTool } from "../catalog/listing.ts";
+import type { JsonObject } from "../json.ts";
+import type { ArgumentRule } from "../manifest/manifest.ts";
+import { isTemplate, type Scalar, valueProblem } from "./conditions/value.ts";
+import { decide, permitsFor } from "./decide.ts";
+import { compareNames } from "./names.ts";
+import { remembered } from "./remembered.ts";
+import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
+import { filled } from "./variables.ts";
+
+type Narrowing = { path: string[]; values: Scalar[] };
+
+function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
+  return equals === undefined ? (oneOf ?? []) : [equals];
+}
+
+/** For each argument with `equals` or `oneOf`, the values that every rule on it accepts. */
+function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
+  const byPath = new Map<string, ArgumentRule[]>();
+  for (const { path, rule } of rules) byPath.set(path, [...(byPath.get(path) ?? []), rule]);
+  return [...byPath].flatMap(([path, onPath]) => {
+    const named = onPath
+      .flatMap(listedValues)
+      .flatMap((value) => (isTemplate(value) ? (filled(value, caller) ?? []) : value));
+    const values = [...new Set(named)].filter((value) =>
+      onPath.every((rule) => valueProblem(rule, value, caller) === undefined),
+    );
+    return values.length === 0 ? [] : [{ path: path.split("."), values }];
+  });
+}
+
+/** Whether a Grant narrows a listed schema, and whether it does so alike for every caller. */
+const narrowingKind = remembered((rules: Permit["rules"]): "none" | "fixed" | "personal" => {
+  if (rules.every(({ rule }) => listedValues(rule).length === 0)) return "none";
+  return isTemplate(JSON.stringify(rules)) ? "personal" : "fixed";
+});
+
+/** A tool's listings that do not depend on the caller, by the Grant that narrows them, if one does. */
+const sharedListings = remembered((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
+
+function listingOf(tool: ToolPolicy, only: Permit | undefined, caller: Caller): JsonObject {
+  const kind = only === undefined ? "none" : narrowingKind(only.rules);
+  const permit = kind === "none" ? undefined : only;
+  const shared = sharedListings(tool);
+  const listing =
+    shared.get(permit) ??
+    listedTool(tool.name, tool.reviewed.definition, permit ? narrowingsOf(permit, caller) : []);
+  if (kind !== "personal") shared.set(permit, listing);
+  return listing;
+}
+
+const grantedTools = remembered(({ byExposedName }: Policy): ToolPolicy[] =>
+  [...byExposedName.values()]
+    .filter(({ permits }) => permits.length > 0)
+    .sort((a, b) => compareNames(a.exposedName, b.exposedName)),
+);
+
+/**
+ * The definitions that `tools/list` shows, sorted by name: at `/mcp`, or with a connector at
+ * `/mcp/<connector>`. Their schemas are shared between callers and must not be changed.
+ */
+export function listTools(
+  snapshot: Snapshot,
+  caller: Caller,
+  connector: string | undefined,
+  at: number,
+): JsonObject[] {
+  const { policy } = snapshot;
+  const tools =
+    connector === undefined
+      ? grantedTools(policy)
+      : [...(policy.connectors.get(connector)?.tools.values() ?? [])];
+  return tools
+    .filter(
+      (tool) =>
+        decide(snapshot, { caller, connector: tool.connector.name, tool: tool.name, at }).kind === "allowed",
+    )
+    .map((tool) => {
+      const { live } = permitsFor(snapshot, tool, { caller, at });
+      const listing = listingOf(tool, live.length === 1 ? live[0] : undefined, caller);
+      return { ...listing, name: connector === undefined ? tool.exposedName : tool.name };
+    });
+}

@@ -1,0 +1,56 @@
+// Decisions in the operator's terms: these name the Grants and holds that a refusal keeps from the caller.
+import { quoted } from "../text/inert.ts";
+import { didYouMean } from "../text/suggest.ts";
+import type { Decision, Question } from "./decision.ts";
+import { describeRule } from "./describe.ts";
+import { revokingHold } from "./holds.ts";
+import { firstBrokenRule } from "./rules.ts";
+import type { Permit, Policy, Snapshot } from "./snapshot.ts";
+
+export function unreviewedReason(
+  { connectors }: Policy,
+  { connector, tool }: Question,
+  suggest = (typed: string, candidates: () => Iterable<string>): string => didYouMean(typed, candidates()),
+): string {
+  const tools = connectors.get(connector)?.tools;
+  if (tools === undefined)
+    return `There is no Connector ${quoted(connector)}.${suggest(connector, () => connectors.keys())}`;
+  return `Connector ${quoted(connector)} has no reviewed tool ${quoted(tool)}.${suggest(tool, () => tools.keys())}`;
+}
+
+export function reasonFor(snapshot: Snapshot, question: Question, decision: Decision): string {
+  const { tool, permit } = decision;
+  if (tool === undefined) return unreviewedReason(snapshot.policy, question);
+  if (permit === undefined)
+    return tool.permits.length === 0
+      ? "No Grant names this tool."
+      : "No Grant of this tool reaches the caller.";
+  const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
+  if (decision.kind === "allowed") return `${grant} allows it.`;
+
+  const connector = tool.connector.name;
+  switch (decision.refusal.code) {
+    case "not_granted":
+      return `${grant} expired at ${new Date(permit.expiresAt).toISOString()}.`;
+    case "revoked":
+      return `There is a hold on ${quoted(revokingHold(snapshot, tool, question.caller) ?? `grant/${permit.grant.metadata.name}`)}.`;
+    case "connector_disabled":
+      return tool.connector.manifest.spec.enabled
+        ? `There is a hold on "connector/${connector}".`
+        : `Connector "${connector}" does not say "enabled: true".`;
+    case "tool_changed":
+      return `The tool changed upstream and is quarantined. Run "toolgrant review ${connector}".`;
+    case "not_verified":
+      return "No discovery has confirmed the tool's reviewed digest yet.";
+    case "argument_not_allowed":
+      return `${grant} comes closest. ${ruleReason(permit, question)}`;
+    default:
+      return decision.refusal.message;
+  }
+}
+
+export function ruleReason(permit: Permit, { arguments: args, caller }: Question): string | undefined {
+  const broken = args && firstBrokenRule(permit, args, caller);
+  if (broken === undefined) return undefined;
+  return `The argument ${quoted(broken.path)} ${broken.problem}, and the rule is: ${describeRule(broken.path, broken.rule)}.`;
+}

@@ -1,0 +1,82 @@
+// What `decide` tells the model. No sentence names a Grant, repeats an argument's value or grows with the policy.
+import { quoted } from "../text/inert.ts";
+import { isTemplate, type Scalar } from "./conditions/value.ts";
+import type { Refusal } from "./decision.ts";
+import { describeRule } from "./describe.ts";
+import type { BrokenRule } from "./rules.ts";
+import type { Caller } from "./snapshot.ts";
+import { filled } from "./variables.ts";
+
+const MOST_VALUES = 20;
+const LONGEST_RULE = 400;
+export const MOST_ALTERNATIVES = 3;
+
+/** One text for a tool that is not granted and a tool that does not exist. */
+export const NOT_GRANTED: Refusal = {
+  code: "not_granted",
+  message:
+    "No such tool is available to you. Use only the tools that are listed, or ask the user to request access.",
+};
+
+export const REVOKED: Refusal = {
+  code: "revoked",
+  message:
+    "Access for this call has been revoked. Do not retry; tell the user, who can ask an administrator.",
+};
+
+export const CONNECTOR_DISABLED: Refusal = {
+  code: "connector_disabled",
+  message: "This tool's server is disabled. Do not retry; go on without it, or tell the user.",
+};
+
+export const TOOL_CHANGED: Refusal = {
+  code: "tool_changed",
+  message:
+    "This tool changed on its server and is blocked until it is reviewed again. Do not retry; go on without it, or tell the user.",
+};
+
+export const NOT_VERIFIED: Refusal = {
+  code: "not_verified",
+  message: "This tool has not yet been confirmed with its server. Try again later, or go on without it.",
+};
+
+export const UNCHECKABLE: Refusal = {
+  code: "invalid_arguments",
+  message:
+    "The arguments could not be checked against this tool's schema. Send simpler ones, or tell the user.",
+};
+
+export function expired(expiresAt: number): Refusal {
+  const when = new Date(expiresAt).toISOString();
+  return {
+    code: "not_granted",
+    message: `Your access to this tool expired at ${when}. Do not retry; ask the user to have it renewed.`,
+  };
+}
+
+function allowance({ path, rule }: BrokenRule, caller: Caller): string {
+  const list = (values: readonly Scalar[]): Scalar[] => {
+    const first = values
+      .slice(0, MOST_VALUES)
+      .map((one) => (isTemplate(one) ? (filled(one, caller) ?? one) : one));
+    return values.length > MOST_VALUES ? [...first, "…"] : first;
+  };
+  const text = describeRule(path, rule, list);
+  // The cut must not split a surrogate pair.
+  return text.length > LONGEST_RULE ? `${text.slice(0, LONGEST_RULE).replace(/\p{Cs}$/u, "")}…` : text;
+}
+
+/** From the first broken rule of each of the closest Grants, the closest first. */
+export function argumentNotAllowed(
+  closest: BrokenRule,
+  others: readonly BrokenRule[],
+  caller: Caller,
+): Refusal {
+  const allowances = new Set([closest, ...others].map((broken) => allowance(broken, caller)));
+  return {
+    code: "argument_not_allowed",
+    message:
+      `The argument ${quoted(closest.path)} ${closest.problem}. You may call this tool when ` +
+      `${[...allowances].join("; or when ")}. Change the arguments to fit, or tell the user that you lack access.`,
+  };
+}

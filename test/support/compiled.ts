@@ -1,0 +1,17 @@
+import { compile } from "../../src/core/compile/compile.ts";
+import { parseManifestFile } from "../../src/core/manifest/parse.ts";
+import { toFiles } from "./manifests.ts";
+
+/** Compiles `{ "a.yaml": text }`, valid or not. */
+export function compileFiles(files: Record<string, string>) {
+  return compile(Object.entries(files).map(([file, text]) => parseManifestFile(file, Buffer.from(text))));
+}
+
+/** Compiles manifests as a person would write them, one file each, and throws if they are invalid. */
+export function compiled(...manifests) {
+  const result = compileFiles(toFiles(...manifests));
+  if (result.valid) return result;
+  throw new Error(
+    result.diagnostics.map(({ file, line, message }) => `${file}:${line} ${message}`).join("\n"),
+  );
+}
