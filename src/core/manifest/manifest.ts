@@ -13,6 +13,7 @@ export type WrittenConnector = Static<typeof ConnectorSchema>;
 export type WrittenReview = Static<typeof ReviewSchema>;
 export type WrittenGrant = Static<typeof GrantSchema>;
 export type WrittenTest = Static<typeof TestSchema>;
+export type Written = WrittenConnector | WrittenReview | WrittenGrant | WrittenTest;
 
 export type SecretRef = { file: string } | { env: string };
 type Credentialed = { secret: SecretRef; revision: string; rotation: "review" | "follow" };

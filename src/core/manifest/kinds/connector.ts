@@ -1,6 +1,6 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, duration, Metadata, revisionLabel } from "./common.ts";
+import { ApiVersion, duration, Metadata, mapOf, revisionLabel } from "./common.ts";
 
 const Secret = closedObject(
   {
@@ -8,20 +8,35 @@ const Secret = closedObject(
       Type.String({
         pattern: "^[A-Za-z0-9_][A-Za-z0-9._-]*$",
         maxLength: 128,
+        title: "a file name of letters, digits and . _ -, with no folder",
         description: "A file name inside TOOLGRANT_SECRETS_DIR.",
       }),
     ),
     env: Type.Optional(
-      Type.String({ pattern: "^[A-Z0-9_]+$", maxLength: 128, description: "X reads TOOLGRANT_SECRET_X." }),
+      Type.String({
+        pattern: "^[A-Z0-9_]+$",
+        maxLength: 128,
+        title: "upper-case letters, digits and underscores",
+        description: "X reads TOOLGRANT_SECRET_X.",
+      }),
     ),
   },
-  { minProperties: 1, maxProperties: 1, description: "Where the secret is. Never the secret itself." },
+  {
+    minProperties: 1,
+    maxProperties: 1,
+    title: "a map that says where the secret is, such as { file: tracker }, never the secret itself",
+  },
 );
 
 const Auth = closedObject({
   type: Type.Enum(["none", "bearer", "header"]),
   scheme: Type.Optional(
-    Type.String({ description: "For bearer: the word before the token. Default Bearer." }),
+    Type.String({
+      pattern: "^[A-Za-z][A-Za-z0-9._-]*$",
+      maxLength: 63,
+      title: "one word, such as Bearer or Token",
+      description: "For bearer: the word before the token. Default Bearer.",
+    }),
   ),
   header: Type.Optional(Type.String({ description: "For header: the header that carries the secret." })),
   secret: Type.Optional(Secret),
@@ -55,9 +70,7 @@ export const ConnectorSchema = closedObject(
       enabled: Type.Optional(Type.Boolean({ description: "Default false." })),
       transport: Type.Optional(Type.Enum(["streamable-http"])),
       auth: Type.Optional(Auth),
-      headers: Type.Optional(
-        Type.Record(Type.String(), Type.String(), { description: "Fixed and not secret." }),
-      ),
+      headers: Type.Optional(mapOf(Type.String(), { description: "Fixed and not secret." })),
       discovery: Type.Optional(
         closedObject({
           request: Type.Optional(Type.String({ description: "Any new value asks for one discovery." })),

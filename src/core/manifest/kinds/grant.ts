@@ -1,6 +1,6 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, digest, Metadata, name, Principal, ToolName } from "./common.ts";
+import { ApiVersion, digest, Metadata, mapOf, name, Principal, ToolName } from "./common.ts";
 
 const Scalar = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
 const Texts = Type.Array(Type.String({ minLength: 1 }), { minItems: 1 });
@@ -17,10 +17,14 @@ export const ArgumentRuleSchema = closedObject(
     url: Type.Optional(closedObject({ origins: Texts })),
     optional: Type.Optional(Type.Boolean({ description: "The argument may be left out." })),
   },
-  { minProperties: 1, description: "Every given condition must hold." },
+  {
+    minProperties: 1,
+    title: "a map of conditions, such as { equals: main }",
+    description: "Every given condition must hold.",
+  },
 );
 
-const ArgumentRules = Type.Record(Type.String(), ArgumentRuleSchema, {
+const ArgumentRules = mapOf(ArgumentRuleSchema, {
   description: "Keys are dotted paths, with * for each item of an array.",
 });
 
@@ -43,7 +47,11 @@ export const GrantSchema = closedObject(
           subjects: Type.Optional(Type.Array(Principal, { minItems: 1 })),
           everyone: Type.Optional(Type.Literal(true)),
         },
-        { minProperties: 1, description: "Every given field must match; a list matches on any entry." },
+        {
+          minProperties: 1,
+          title: "a map such as { groups: [payments] } or { everyone: true }",
+          description: "Every given field must match; a list matches on any entry.",
+        },
       ),
       expires: Type.Optional(
         Type.String({ description: "A date (through its end, UTC) or an RFC 3339 time." }),

@@ -1,12 +1,16 @@
 import Type from "typebox";
 import type { JsonObject } from "../../json.ts";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, digest, Metadata, name, revisionLabel } from "./common.ts";
+import { ApiVersion, digest, Metadata, mapOf, name, revisionLabel } from "./common.ts";
 
 const ReviewedTool = closedObject({
   effect: Type.Enum(["read", "write"], { description: "The reviewer's word, not the upstream's." }),
   as: Type.Optional(
-    Type.String({ pattern: "^[A-Za-z0-9_-]{1,64}$", description: "The name that agents see." }),
+    Type.String({
+      pattern: "^[A-Za-z0-9_-]{1,64}$",
+      title: "1 to 64 letters, digits, underscores and hyphens",
+      description: "The name that agents see.",
+    }),
   ),
   accept: Type.Optional(
     Type.Array(Type.Enum(["text", "image", "audio", "blob", "resource_link"]), {
@@ -36,7 +40,7 @@ export const ReviewSchema = closedObject(
           description: "When a tool changes upstream. Default block.",
         }),
       ),
-      tools: Type.Record(Type.String(), ReviewedTool),
+      tools: mapOf(ReviewedTool),
     }),
   },
   { title: "Review", description: "The lockfile: the tool definitions that a person has read." },

@@ -1,0 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { schemaFiles } from "../src/core/manifest/kinds/files.ts";
+
+for (const [name, text] of Object.entries(schemaFiles())) {
+  writeFileSync(new URL(`../schemas/${name}`, import.meta.url), text);
+}

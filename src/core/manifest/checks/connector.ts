@@ -1,0 +1,80 @@
+import { formatDuration, parseDuration } from "../../text/duration.ts";
+import { type Draft, error, type Finding, warning } from "../finding.ts";
+import { DEFAULT_LIMITS, type Limits, MOST_RAISED } from "../limits.ts";
+import type { WrittenConnector } from "../manifest.ts";
+import { urlMistake } from "../url.ts";
+import { checkHeaders } from "./headers.ts";
+
+type Spec = Draft<WrittenConnector["spec"]>;
+type Auth = NonNullable<Spec["auth"]>;
+
+const AUTH_FIELDS: Record<NonNullable<Auth["type"]>, { needs: (keyof Auth)[]; takes: string[] }> = {
+  none: { needs: [], takes: [] },
+  bearer: { needs: ["secret"], takes: ["scheme", "secret", "revision", "rotation"] },
+  header: { needs: ["header", "secret"], takes: ["header", "secret", "revision", "rotation"] },
+};
+
+function* checkUrl(url: string): Generator<Finding> {
+  const path = ["spec", "url"];
+  const mistake = urlMistake(url);
+  if (mistake !== undefined) yield error("invalid_url", path, mistake);
+  else if (/^http:/i.test(url)) {
+    yield warning(
+      "plain_http",
+      path,
+      "is plain http, which is refused unless the operator sets TOOLGRANT_ALLOW_HTTP=true. Prefer https.",
+    );
+  }
+}
+
+function* checkAuth(auth: Auth): Generator<Finding> {
+  if (auth.type === undefined) return;
+  const path = ["spec", "auth"];
+  const { needs, takes } = AUTH_FIELDS[auth.type];
+  for (const field of needs) {
+    if (!(field in auth))
+      yield error("missing_field", path, `of type ${auth.type} needs "${field}". Add it.`);
+  }
+  for (const field of Object.keys(auth)) {
+    if (field === "type" || takes.includes(field)) continue;
+    yield error(
+      "conflict",
+      [...path, field],
+      `does not go with type ${auth.type}. Remove it or change the type.`,
+    );
+  }
+}
+
+function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<Finding> {
+  for (const [name, written] of Object.entries(limits)) {
+    const amount = typeof written === "string" ? parseDuration(written) : written;
+    const most = DEFAULT_LIMITS[name as keyof Limits] * MOST_RAISED;
+    if (amount === undefined || (amount > 0 && amount <= most)) continue;
+    const shown = typeof written === "string" ? formatDuration(most) : most;
+    yield error(
+      "invalid_value",
+      ["spec", "limits", name],
+      `must be above zero and at most ${shown}, ${MOST_RAISED} times its default.`,
+    );
+  }
+}
+
+export function* checkConnector({
+  url,
+  auth = {},
+  headers = {},
+  discovery,
+  limits = {},
+}: Spec): Generator<Finding> {
+  if (url !== undefined) yield* checkUrl(url);
+  yield* checkAuth(auth);
+  yield* checkHeaders(headers, auth.header);
+  yield* checkLimits(limits);
+  if ((parseDuration(discovery?.every ?? "") ?? Infinity) < 1000) {
+    yield error(
+      "invalid_value",
+      ["spec", "discovery", "every"],
+      "must be at least 1s. Leave it out for no checks while idle.",
+    );
+  }
+}

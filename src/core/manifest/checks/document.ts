@@ -1,0 +1,66 @@
+// What a schema cannot say about one document. Checks across documents are the compiler's.
+import { type Draft, error, type Finding } from "../finding.ts";
+import { FIXED_LIMITS } from "../limits.ts";
+import type { Kind, WrittenGrant, WrittenReview, WrittenTest } from "../manifest.ts";
+import { instantOf } from "../time.ts";
+import { urlMistake } from "../url.ts";
+import { checkConnector } from "./connector.ts";
+import { checkRules } from "./rules.ts";
+
+function* checkTime(field: string, text: string | undefined): Generator<Finding> {
+  if (text === undefined || instantOf(text) !== undefined) return;
+  const says = "must be a date that exists, as 2027-03-31, or a time with its zone, as 2027-03-31T17:00:00Z.";
+  yield error("invalid_value", ["spec", field], says);
+}
+
+function* checkReview({ url, tools = {} }: Draft<WrittenReview["spec"]>): Generator<Finding> {
+  const mistake = url === undefined ? undefined : urlMistake(url);
+  if (mistake !== undefined) yield error("invalid_url", ["spec", "url"], mistake);
+  for (const name of Object.keys(tools)) {
+    if (name !== "" && name.length <= FIXED_LIMITS.toolName) continue;
+    yield error(
+      "invalid_value",
+      ["spec", "tools", name],
+      `must have a name of 1 to ${FIXED_LIMITS.toolName} characters. Run toolgrant review again.`,
+    );
+  }
+}
+
+function* checkGrant(spec: Draft<WrittenGrant["spec"]>): Generator<Finding> {
+  const seen = new Set<string | undefined>();
+  for (const [index, entry] of (spec.tools ?? []).entries()) {
+    const path = ["spec", "tools", index];
+    const tool = typeof entry === "object" ? entry : { name: entry };
+    if (tool.name !== undefined && seen.has(tool.name)) {
+      yield error(
+        "duplicate_tool",
+        path,
+        "names a tool that is listed already. Keep one entry, with all its rules.",
+      );
+    }
+    seen.add(tool.name);
+    yield* checkRules(tool.arguments, [...path, "arguments"]);
+  }
+  yield* checkRules(spec.arguments, ["spec", "arguments"]);
+  if (spec.to?.everyone && Object.keys(spec.to).length > 1) {
+    yield error(
+      "conflict",
+      ["spec", "to", "everyone"],
+      "does not go with other fields. Keep it alone, or remove it.",
+    );
+  }
+  yield* checkTime("expires", spec.expires);
+}
+
+function* checkTest({ at, allow = [], deny = [] }: Draft<WrittenTest["spec"]>): Generator<Finding> {
+  if (allow.length + deny.length === 0)
+    yield error("empty_value", ["spec"], "has no case, so it tests nothing. Add a call to allow or deny.");
+  yield* checkTime("at", at);
+}
+
+const CHECKS = { Connector: checkConnector, Review: checkReview, Grant: checkGrant, Test: checkTest };
+
+/** `draft` is what is left of a document of this kind after reading it against its schema. */
+export function checkDocument(kind: Kind, draft: { spec?: object }): Iterable<Finding> {
+  return draft.spec === undefined ? [] : CHECKS[kind](draft.spec);
+}

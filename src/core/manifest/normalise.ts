@@ -1,0 +1,157 @@
+import { parseDuration } from "../text/duration.ts";
+import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import type {
+  ArgumentRule,
+  Auth,
+  Connector,
+  Grant,
+  Manifest,
+  Review,
+  SecretRef,
+  Test,
+  Written,
+  WrittenConnector,
+  WrittenGrant,
+  WrittenReview,
+  WrittenTest,
+} from "./manifest.ts";
+import { normalTime } from "./time.ts";
+import { normalUrl } from "./url.ts";
+
+const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
+
+/** In the largest unit that is exact. */
+function normalDuration(text: string): string {
+  const milliseconds = parseDuration(text) ?? 0;
+  if (milliseconds === 0) return "0s";
+  const [unit, size] = UNITS.find(([, size]) => milliseconds % size === 0) ?? ["ms", 1];
+  return `${milliseconds / size}${unit}`;
+}
+
+/** By type and then by value or code unit, so that no locale changes a digest. */
+function compare<T>(a: T, b: T): number {
+  if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
+  return a < b ? -1 : Number(a > b);
+}
+
+function sortedSet<T>(items: readonly T[]): T[] {
+  return [...new Set(items)].sort(compare);
+}
+
+function mapValues<From, To>(
+  record: Record<string, From> | undefined,
+  change: (value: From) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, change(value)]));
+}
+
+function normalAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
+  if (auth === undefined || auth.type === "none") return { type: "none" };
+  const { type, scheme = "Bearer", header = "", revision = "1", rotation = "review" } = auth;
+  const credential = { secret: auth.secret as SecretRef, revision, rotation };
+  return type === "bearer" ? { type, scheme, ...credential } : { type, header, ...credential };
+}
+
+function normalLimits(limits: WrittenConnector["spec"]["limits"] = {}): Connector["spec"]["limits"] {
+  const changed = Object.entries(limits).filter(
+    ([name, value]) =>
+      (typeof value === "string" ? parseDuration(value) : value) !== DEFAULT_LIMITS[name as keyof Limits],
+  );
+  return mapValues(Object.fromEntries(changed), (value) =>
+    typeof value === "string" ? normalDuration(value) : value,
+  );
+}
+
+function normalConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
+  const { maxAge = "5m", every } = spec.discovery ?? {};
+  return {
+    url: normalUrl(spec.url),
+    enabled: spec.enabled ?? false,
+    transport: spec.transport ?? "streamable-http",
+    auth: normalAuth(spec.auth),
+    headers: mapValues(spec.headers, (value) => value.trim()),
+    discovery: {
+      ...spec.discovery,
+      maxAge: normalDuration(maxAge),
+      ...(every && { every: normalDuration(every) }),
+    },
+    limits: normalLimits(spec.limits),
+  };
+}
+
+function normalReview(spec: WrittenReview["spec"]): Review["spec"] {
+  return {
+    ...spec,
+    url: normalUrl(spec.url),
+    credentialRevision: spec.credentialRevision ?? "1",
+    onChange: spec.onChange ?? "block",
+    tools: mapValues(spec.tools, (tool) => ({
+      ...tool,
+      accept: sortedSet(tool.accept ?? ["text" as const]),
+    })),
+  };
+}
+
+function normalRule({ optional, ...rule }: ArgumentRule): ArgumentRule {
+  const { oneOf, glob, path, url } = rule;
+  return {
+    ...rule,
+    ...(oneOf && { oneOf: sortedSet(oneOf) }),
+    ...(glob && { glob: sortedSet(glob) }),
+    ...(path && { path: mapValues(path, sortedSet) }),
+    ...(url && { url: { origins: sortedSet(url.origins.map((origin) => new URL(origin).origin)) } }),
+    ...(optional && { optional }),
+  };
+}
+
+function normalGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
+  const { groups, subjects } = spec.to;
+  const tools = spec.tools.map((tool) =>
+    typeof tool === "string"
+      ? { name: tool, arguments: {} }
+      : { name: tool.name, arguments: mapValues(tool.arguments, normalRule) },
+  );
+  return {
+    ...spec,
+    tools: tools.sort((a, b) => compare(a.name, b.name)),
+    arguments: mapValues(spec.arguments, normalRule),
+    to: {
+      ...spec.to,
+      ...(groups && { groups: sortedSet(groups) }),
+      ...(subjects && { subjects: sortedSet(subjects) }),
+    },
+    ...(spec.expires && { expires: normalTime(spec.expires) }),
+  };
+}
+
+/** Cases keep their order, because a failing one is found by its index. */
+function normalTest(spec: WrittenTest["spec"]): Test["spec"] {
+  const { groups = [], ...caller } = spec.caller;
+  return {
+    ...spec,
+    caller: groups.length === 0 ? caller : { ...caller, groups: sortedSet(groups) },
+    ...(spec.at && { at: normalTime(spec.at) }),
+    allow: spec.allow ?? [],
+    deny: spec.deny ?? [],
+  };
+}
+
+/** The one form of a manifest that has passed its checks. Normalising it again changes nothing. */
+export function normalise(written: Written): Manifest {
+  const { name, description, labels = {} } = written.metadata;
+  const metadata = {
+    name,
+    ...(description && { description }),
+    ...(Object.keys(labels).length > 0 && { labels }),
+  };
+  switch (written.kind) {
+    case "Connector":
+      return { ...written, metadata, spec: normalConnector(written.spec) };
+    case "Review":
+      return { ...written, metadata, spec: normalReview(written.spec) };
+    case "Grant":
+      return { ...written, metadata, spec: normalGrant(written.spec) };
+    case "Test":
+      return { ...written, metadata, spec: normalTest(written.spec) };
+  }
+}

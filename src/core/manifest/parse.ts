@@ -1,0 +1,114 @@
+import type { Document } from "yaml";
+import { digestOf } from "../digest.ts";
+import { inertLine } from "../text/inert.ts";
+import { checkDocument } from "./checks/document.ts";
+import { fieldName, type Problem } from "./finding.ts";
+import { FIXED_LIMITS } from "./limits.ts";
+import type { Manifest, Written } from "./manifest.ts";
+import { normalise } from "./normalise.ts";
+import type { Diagnostic, ParsedFile } from "./parsed.ts";
+import { readFields } from "./reading/fields.ts";
+import { claimedKey, identify } from "./reading/identity.ts";
+import { documentsOf } from "./yaml/documents.ts";
+import { lazyLocator, offsetOf } from "./yaml/locate.ts";
+import { decodeSource, type Position, positionsIn } from "./yaml/source.ts";
+import { syntaxProblems } from "./yaml/syntax.ts";
+import { buildTree, type Node, type Source } from "./yaml/tree.ts";
+
+/** `problems` are those of the YAML itself: with any, the file may hold more than could be read. */
+interface Parsing extends Source {
+  parsed: ParsedFile;
+  positionOf(offset: number): Position;
+}
+
+/** Stands for a file that was not read. As an error, nothing is known of what it declares. */
+export function unreadFile(
+  file: string,
+  severity: Diagnostic["severity"],
+  code: string,
+  message: string,
+): ParsedFile {
+  const diagnostic = { severity, code, file: inertLine(file), line: 1, column: 1, message };
+  return {
+    file: diagnostic.file,
+    objects: [],
+    broken: [],
+    opaque: severity === "error",
+    diagnostics: [diagnostic],
+  };
+}
+
+export function oversizedFile(file: string): ParsedFile {
+  const message = `The file is larger than ${FIXED_LIMITS.manifestBytes / 2 ** 20} MiB. Split it, or list it in .toolgrantignore if it is not a manifest.`;
+  return unreadFile(file, "error", "file_too_large", message);
+}
+
+/** Every object and every mistake in one file. It never throws on what the file holds. */
+export function parseManifestFile(file: string, bytes: Uint8Array): ParsedFile {
+  if (bytes.length > FIXED_LIMITS.manifestBytes) return oversizedFile(file);
+  const { text, problem } = decodeSource(bytes);
+  const parsed: ParsedFile = { file, objects: [], broken: [], opaque: false, diagnostics: [] };
+  const parsing: Parsing = { text, problems: [], aliased: 0, parsed, positionOf: positionsIn(text) };
+  if (problem) parsing.problems.push(problem);
+  else for (const document of documentsOf(text, parsing.problems)) addDocument(document, parsing);
+  for (const found of parsing.problems) report(parsing, "error", found);
+  parsed.opaque ||= parsing.problems.length > 0;
+  parsed.diagnostics.sort((a, b) => a.line - b.line || a.column - b.column);
+  return parsed;
+}
+
+function report(
+  { parsed, positionOf }: Parsing,
+  severity: Diagnostic["severity"],
+  { offset, code, message }: Problem,
+): void {
+  parsed.diagnostics.push({ severity, code, file: inertLine(parsed.file), ...positionOf(offset), message });
+}
+
+function addDocument(document: Document.Parsed, parsing: Parsing): void {
+  const { parsed, problems, positionOf, text } = parsing;
+  const syntax = syntaxProblems([...document.errors, ...document.warnings], positionOf);
+  // The tree of a document with a syntax error is a guess: good for its name, and no ground for more errors.
+  const source = syntax.length > 0 ? { text, problems: [], aliased: parsing.aliased } : parsing;
+  const known = problems.length;
+  const root = buildTree(document.contents, source);
+  for (const found of syntax) problems.push(found);
+  const isEmpty = root.type === "scalar" && root.value === null && root.text === "";
+  if (isEmpty || root.type === "refused") return;
+
+  const manifest = syntax.length === 0 ? readManifest(root, parsing) : undefined;
+  if (manifest === undefined || problems.length > known) {
+    const key = claimedKey(root);
+    if (key === undefined) parsed.opaque = true;
+    else parsed.broken.push(key);
+    return;
+  }
+  const start = positionOf(document.range[0]);
+  const ownText = text.slice(document.range[0] - start.column + 1, document.range[2]);
+  const locate = lazyLocator(inertLine(parsed.file), ownText, start.line);
+  parsed.objects.push({
+    manifest,
+    digest: digestOf(manifest),
+    file: parsed.file,
+    line: positionOf(root.offset).line,
+    locate,
+  });
+}
+
+function readManifest(root: Node, parsing: Parsing): Manifest | undefined {
+  const identity = identify(root);
+  if (!("kind" in identity)) {
+    report(parsing, "error", identity);
+    return undefined;
+  }
+  const { draft, problems, damaged } = readFields(identity.root, identity.kind);
+  for (const found of problems) report(parsing, "error", found);
+  let valid = damaged.size === 0;
+  for (const { severity, code, path, says } of checkDocument(identity.kind, draft as Written)) {
+    // What a value lacks because of a mistake already reported is no second mistake.
+    if (damaged.has(JSON.stringify(path))) continue;
+    report(parsing, severity, { offset: offsetOf(root, path), code, message: `${fieldName(path)} ${says}` });
+    valid &&= severity !== "error";
+  }
+  return valid ? normalise(draft as Written) : undefined;
+}

@@ -1,0 +1,157 @@
+// Walks a document and its schema together. Unlike a validator run afterwards, this still sees how each
+// value was typed, and finds each mistake once.
+import { didYouMean } from "../../text/suggest.ts";
+import { choices, fieldName, isWord, type Path, type Problem } from "../finding.ts";
+import type { Kind } from "../manifest.ts";
+import { alternativeFor, fieldSchema, SCHEMAS, type Schema } from "../schema.ts";
+import { NOT_ENFORCED, unsupportedAt } from "../unsupported.ts";
+import { offsetOfEntry } from "../yaml/locate.ts";
+import type { Entry, MapNode, Node, ScalarNode } from "../yaml/tree.ts";
+import {
+  emptyValue,
+  expected,
+  type Read,
+  type Refused,
+  readArgument,
+  readScalar,
+  readVerbatim,
+} from "./scalars.ts";
+
+interface Reading {
+  kind: Kind;
+  problems: Problem[];
+  /** The paths, as JSON, of the values that lost a part to a mistake. */
+  damaged: Set<string>;
+}
+
+const WRAPPED: Refused = {
+  code: "ambiguous_value",
+  says: "runs on into the next line. Fix that line's indentation, or put the whole text in quotes.",
+};
+
+/** The document as JSON, less the values that do not fit the kind's schema. */
+export function readFields(root: MapNode, kind: Kind): Reading & { draft: unknown } {
+  const reading: Reading = { kind, problems: [], damaged: new Set() };
+  return { ...reading, draft: readMap({ offset: root.offset, node: root }, SCHEMAS[kind], [], reading) };
+}
+
+function damage(reading: Reading, path: Path): undefined {
+  for (let end = 0; end <= path.length; end++) reading.damaged.add(JSON.stringify(path.slice(0, end)));
+}
+
+function refuse(reading: Reading, offset: number, path: Path, { code, says }: Refused): undefined {
+  reading.problems.push({ offset, code, message: `${fieldName(path)} ${says}` });
+  damage(reading, path);
+}
+
+function accept(read: Read, offset: number, path: Path, reading: Reading): unknown {
+  return "value" in read ? read.value : refuse(reading, offset, path, read);
+}
+
+function readValue(entry: Entry, either: Schema, path: Path, reading: Reading): unknown {
+  const { node } = entry;
+  const offset = offsetOfEntry(entry);
+  if (node.type === "refused") return damage(reading, path);
+  if (node.type === "scalar" && node.value === null) return refuse(reading, offset, path, emptyValue(node));
+  const schema = alternativeFor(either, node.type === "map");
+  const wanted = schema.type === "object" ? "map" : schema.type === "array" ? "list" : "scalar";
+  if (node.type !== wanted)
+    return refuse(reading, offset, path, { code: "invalid_value", says: `must be ${expected(either)}.` });
+  if (node.type === "scalar")
+    return accept(readField(node, schema, path, reading.kind), offset, path, reading);
+  if (node.type === "map") {
+    const isFreeForm = schema.additionalProperties === undefined;
+    return isFreeForm ? readJson(node, path, reading) : readMap({ offset, node }, schema, path, reading);
+  }
+  if (node.items.length < (schema.minItems ?? 0)) {
+    return refuse(reading, offset, path, {
+      code: "empty_value",
+      says: "is an empty list. Give it at least one item.",
+    });
+  }
+  return node.items.map((item, index) =>
+    readValue({ offset: item.offset, node: item }, schema.items ?? {}, [...path, index], reading),
+  );
+}
+
+function readField(node: ScalarNode, schema: Schema, path: Path, kind: Kind): Read {
+  // YAML joins an over-indented line to the text above it, which would swallow a list item or a stray line.
+  if (node.wrapped && path[0] !== "metadata") return WRAPPED;
+  if (schema.enum && unsupportedAt(kind, path, node.text)) {
+    return { code: "unsupported", says: `is ${node.text}, ${NOT_ENFORCED}. Use ${choices(schema.enum)}.` };
+  }
+  return readScalar(node, schema);
+}
+
+/** A Review's `definition` or a Test's `arguments`. Mistakes are named after that field. */
+function readJson(node: Node, path: Path, reading: Reading): unknown {
+  if (node.type === "refused") return damage(reading, path);
+  if (node.type === "list") return node.items.map((item) => readJson(item, path, reading));
+  if (node.type === "map") {
+    return Object.fromEntries(
+      Array.from(node.entries, ([key, entry]) => [key, readJson(entry.node, path, reading)]),
+    );
+  }
+  const read = reading.kind === "Review" ? readVerbatim(node) : readArgument(node);
+  return "value" in read
+    ? read.value
+    : refuse(reading, node.offset, path, { ...read, says: `has a value that ${read.says}` });
+}
+
+function readMap(map: Entry & { node: MapNode }, schema: Schema, path: Path, reading: Reading): unknown {
+  const fields: [string, unknown][] = [];
+  const strangers: [string, Entry][] = [];
+  for (const [key, entry] of map.node.entries) {
+    const field = fieldSchema(schema, key);
+    if (field === undefined) strangers.push([key, entry]);
+    else if (key.includes("\0"))
+      refuse(reading, entry.offset, path, {
+        code: "invalid_value",
+        says: "has a key with a NUL character. Remove it.",
+      });
+    else fields.push([key, readValue(entry, field, [...path, key], reading)]);
+  }
+  const excused = refuseStrangers(strangers, schema, path, reading);
+  for (const key of schema.required ?? []) {
+    if (map.node.entries.has(key) || excused.has(key)) continue;
+    const says = `is missing. Add it: it must be ${expected(fieldSchema(schema, key) ?? {})}.`;
+    refuse(reading, map.offset, [...path, key], { code: "missing_field", says });
+  }
+  const known = (): string => choices(Object.keys(schema.properties ?? {}));
+  if (map.node.entries.size < (schema.minProperties ?? 0)) {
+    refuse(reading, map.offset, path, { code: "empty_value", says: `is empty. Give it ${known()}.` });
+  } else if (fields.length > (schema.maxProperties ?? Infinity)) {
+    refuse(reading, map.offset, path, { code: "conflict", says: `takes only one of ${known()}. Keep one.` });
+  }
+  return Object.fromEntries(fields);
+}
+
+/** Reports the fields that a map does not take, and returns the names that those reports account for. */
+function refuseStrangers(
+  strangers: [string, Entry][],
+  schema: Schema,
+  path: Path,
+  reading: Reading,
+): Set<string | undefined> {
+  const reserved = strangers.map(([key]) => unsupportedAt(reading.kind, [...path, key]));
+  const excused = new Set(reserved.map((entry) => entry?.excuses));
+  strangers.forEach(([key, { offset, node }], index) => {
+    if (reserved[index]) {
+      refuse(reading, offset, path, {
+        code: "unsupported",
+        says: `has "${key}", ${NOT_ENFORCED}. Remove it only if you can do without it.`,
+      });
+    } else if (!excused.has(key)) {
+      const known = Object.keys(schema.properties ?? {});
+      const suggestion = didYouMean(key, known);
+      excused.add(known.find((name) => suggestion.includes(`"${name}"`)));
+      const isBare = node.type === "scalar" && node.text === "" && suggestion === "";
+      const field = isWord(key) && !isBare ? `no field "${key}"` : "an unknown field here";
+      refuse(reading, offset, path, {
+        code: "unknown_field",
+        says: `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`,
+      });
+    }
+  });
+  return excused;
+}

@@ -1,0 +1,113 @@
+// The schema decides what a scalar is, not YAML: in a text field, 007 is the text "007".
+import { didYouMean } from "../../text/suggest.ts";
+import { choices } from "../finding.ts";
+import type { Schema } from "../schema.ts";
+import type { ScalarNode } from "../yaml/tree.ts";
+
+export type Refused = { code: string; says: string };
+export type Read = { value: string | number | boolean | null } | Refused;
+
+const invalid = (says: string): Refused => ({ code: "invalid_value", says });
+const ambiguous = (says: string): Refused => ({ code: "ambiguous_value", says });
+
+const NOT_FINITE = invalid("is not a finite number. Write one, or put text in quotes.");
+const HAS_NUL = invalid("has a NUL character. Remove it.");
+
+const TYPE_WORDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  integer: "a whole number",
+  boolean: "true or false",
+  array: "a list, written [a, b] or with a - before each item",
+  object: "a map of fields",
+};
+
+const patterns = new Map<string, RegExp>();
+
+function matches(pattern: string, text: string): boolean {
+  const compiled = patterns.get(pattern) ?? new RegExp(pattern, "u");
+  patterns.set(pattern, compiled);
+  return compiled.test(text);
+}
+
+/** What a value must be, in words. */
+export function expected(schema: Schema): string {
+  if (schema.const !== undefined) return String(schema.const);
+  const types = (schema.anyOf ?? [schema]).flatMap(({ type }) => type ?? []);
+  return schema.title ?? choices(schema.enum ?? types.map((type) => TYPE_WORDS[type] ?? type));
+}
+
+export function emptyValue({ text }: ScalarNode): Refused {
+  const says =
+    text === ""
+      ? "has no value. Give it one, indented if it is on the next line and quoted if it starts with #, or remove it."
+      : "is null. Give it a value or remove it; if you mean the text, put it in quotes.";
+  return { code: "empty_value", says };
+}
+
+function readText(text: string, schema: Schema): Read {
+  const allowed = typeof schema.const === "string" ? [schema.const] : schema.enum;
+  if (allowed && !allowed.includes(text))
+    return invalid(`must be ${choices(allowed)}.${didYouMean(text, allowed)}`);
+  const { minLength = 0, maxLength = Infinity, pattern } = schema;
+  if (text.length < minLength) return invalid("is empty. Give it a value or remove it.");
+  if (text.length > maxLength && [...text].length > maxLength)
+    return invalid(`is longer than ${maxLength} characters. Shorten it.`);
+  if (pattern !== undefined && !matches(pattern, text)) return invalid(`must be ${expected(schema)}.`);
+  return text.includes("\0") ? HAS_NUL : { value: text };
+}
+
+function readBoolean({ value }: ScalarNode, schema: Schema): Read {
+  if (schema.const === true && value !== true)
+    return invalid("can only be true. Write true, without quotes, or remove it.");
+  return typeof value === "boolean"
+    ? { value }
+    : invalid("is a switch: write true or false, without quotes.");
+}
+
+function inexact(value: number): Refused | undefined {
+  if (!Number.isFinite(value)) return NOT_FINITE;
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return undefined;
+  return invalid(
+    `is beyond ±${Number.MAX_SAFE_INTEGER}, where numbers lose precision. Write a smaller one, or put text in quotes.`,
+  );
+}
+
+function readNumber({ text, value }: ScalarNode, schema: Schema): Read {
+  if (typeof value !== "number")
+    return invalid(`must be ${expected(schema)}, without quotes, separators or a unit.`);
+  if (/^[-+]?0\d/.test(text))
+    return ambiguous("starts with 0, which some YAML readers take for octal. Remove the zeros.");
+  const refused = inexact(value);
+  if (refused) return refused;
+  if (schema.type === "integer" && !Number.isInteger(value)) return invalid("must be a whole number.");
+  return value < (schema.minimum ?? -Infinity) ? invalid(`must be at least ${schema.minimum}.`) : { value };
+}
+
+/** An argument's value, which may be of any type: only its spelling says which. */
+export function readArgument(node: ScalarNode): Read {
+  const { text, value } = node;
+  if (value === null) return text === "" ? emptyValue(node) : { value };
+  if (typeof value === "boolean") return { value };
+  if (typeof value !== "number") return text.includes("\0") ? HAS_NUL : { value: text };
+  const refused = inexact(value);
+  if (refused) return refused;
+  // JavaScript writes 0.0000001 as 1e-7, which is no reason to doubt the first.
+  if (String(value) === text || /^-?0\.0{6,20}[1-9](\d{0,13}[1-9])?$/.test(text)) return { value };
+  return ambiguous(
+    "could be text or a number, and the number would be spelled differently. Put text in quotes; write a number in its shortest decimal form, such as 7 or 1.1.",
+  );
+}
+
+/** A value in a tool's definition: whatever JSON can hold, since the tool's digest is the check. */
+export function readVerbatim({ text, value }: ScalarNode): Read {
+  if (typeof value === "number") return Number.isFinite(value) ? { value } : NOT_FINITE;
+  return { value: value === null || typeof value === "boolean" ? value : text };
+}
+
+export function readScalar(node: ScalarNode, schema: Schema): Read {
+  if (Array.isArray(schema.type)) return readArgument(node);
+  if (schema.type === "boolean") return readBoolean(node, schema);
+  if (schema.type === "number" || schema.type === "integer") return readNumber(node, schema);
+  return readText(node.text, schema);
+}

@@ -1,0 +1,8 @@
+import type { SecretRef } from "./manifest.ts";
+
+/** Where a secret is kept, for a message. */
+export function describeSecret(ref: SecretRef): string {
+  return "file" in ref
+    ? `file "${ref.file}" in TOOLGRANT_SECRETS_DIR`
+    : `variable TOOLGRANT_SECRET_${ref.env}`;
+}

@@ -1,0 +1,43 @@
+// What is reserved but not enforced yet. Each is refused, because ignoring it could widen access.
+import type { Path } from "./finding.ts";
+import type { Kind } from "./manifest.ts";
+
+interface Unsupported {
+  kind: Kind;
+  field: string;
+  /** Only this value of the field is unsupported. */
+  value?: string;
+  /** A neighbour that would be neither missing nor unknown if the field were supported. */
+  excuses?: string;
+}
+
+const FIELDS: Unsupported[] = [
+  { kind: "Connector", field: "spec.template", excuses: "url" },
+  { kind: "Connector", field: "spec.settings" },
+  { kind: "Connector", field: "spec.providers" },
+  { kind: "Connector", field: "spec.adminSecret" },
+  { kind: "Connector", field: "spec.maxToolRounds" },
+  { kind: "Connector", field: "spec.transport", value: "sse" },
+  { kind: "Connector", field: "spec.auth.type", value: "oauth2" },
+  { kind: "Connector", field: "spec.auth.secret.vault", excuses: "key" },
+  { kind: "Grant", field: "spec.approval" },
+  { kind: "Grant", field: "spec.rate" },
+  { kind: "Grant", field: "spec.to.project" },
+  { kind: "Grant", field: "spec.to.repository" },
+  { kind: "Grant", field: "spec.to.roles" },
+  { kind: "Grant", field: "spec.to.stages" },
+  { kind: "Test", field: "spec.caller.project" },
+  { kind: "Test", field: "spec.caller.repository" },
+  { kind: "Test", field: "spec.caller.role" },
+  { kind: "Test", field: "spec.caller.stage" },
+];
+
+export const UNSUPPORTED_KINDS = ["Project", "Issuer"];
+export const UNSUPPORTED_VARIABLES = ["project", "repository.owner", "repository.name"];
+
+export const NOT_ENFORCED = "which this version of toolgrant does not enforce";
+
+export function unsupportedAt(kind: Kind, path: Path, value?: string): Unsupported | undefined {
+  const field = path.join(".");
+  return FIELDS.find((entry) => entry.kind === kind && entry.field === field && entry.value === value);
+}
