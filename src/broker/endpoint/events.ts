@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { JsonObject } from "../../core/json.ts";
+
+export function acceptsEvents({ headers: { accept = "*/*" } }: IncomingMessage): boolean {
+  return /text\/event-stream|text\/\*|\*\/\*/i.test(accept);
+}
+
+export function hasGone(incoming: IncomingMessage): boolean {
+  return !incoming.socket.writable;
+}
+
+export function startEvents(outgoing: ServerResponse): void {
+  outgoing.writeHead(200, {
+    "content-type": "text/event-stream",
+    "cache-control": "no-store, no-transform",
+    "x-accel-buffering": "no",
+  });
+}
+
+export function eventOf(message: JsonObject): string {
+  return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+}
+
+/**
+ * Tells Hono that the response was written by hand. A clone is always a native Response: the original is
+ * not, and is then sent a second time, if another Hono server started before this module loaded.
+ */
+export function alreadySent(): Response {
+  return RESPONSE_ALREADY_SENT.clone();
+}

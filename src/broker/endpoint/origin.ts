@@ -1,0 +1,42 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Fault } from "../../core/fault.ts";
+import { quoted } from "../../core/text/inert.ts";
+import type { Settings } from "../../io/settings.ts";
+import { httpRejection, reject } from "./responses.ts";
+
+const FOREIGN = httpRejection(403, "This Origin is not allowed. Add it to TOOLGRANT_ALLOW_ORIGINS.");
+const LOOPBACK = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d{1,5})?$/;
+
+/** `URL.origin` is "null" for the schemes of browser extensions and editors. */
+function originOf(text: string): string {
+  const url = URL.parse(text);
+  if (url?.host) return `${url.protocol}//${url.host}`;
+  throw new Fault(
+    "invalid_setting",
+    `TOOLGRANT_ALLOW_ORIGINS has ${quoted(text)}.`,
+    "List whole origins, such as https://agents.example.com.",
+  );
+}
+
+/** Answers a foreign page or a preflight; for an accepted page, lets it read the response to come. */
+export function originGuard(
+  settings: Pick<Settings, "allowOrigins" | "publicUrl">,
+): (http: HttpBindings) => Response | undefined {
+  const { allowOrigins, publicUrl } = settings;
+  const allowed = new Set([...allowOrigins, ...(publicUrl ? [publicUrl] : [])].map(originOf));
+
+  return ({ incoming, outgoing }) => {
+    const { origin, "access-control-request-headers": requested = "" } = incoming.headers;
+    if (origin === undefined) return undefined;
+    if (!allowed.has(origin) && !LOOPBACK.test(origin)) return reject(FOREIGN);
+    outgoing.setHeader("access-control-allow-origin", origin);
+    outgoing.setHeader("access-control-expose-headers", "www-authenticate, retry-after");
+    outgoing.setHeader("vary", "origin");
+    if (incoming.method !== "OPTIONS") return undefined;
+    const headers = {
+      "access-control-allow-methods": "GET, POST",
+      "access-control-allow-headers": requested,
+    };
+    return new Response(null, { status: 204, headers });
+  };
+}

@@ -1,0 +1,51 @@
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { OFF_SCHEMA } from "../result/check.ts";
+import { OLDEST_VERSION, VERSION_2026 } from "./versions.ts";
+
+function asText(value: Json): JsonObject {
+  return { type: "text", text: JSON.stringify(value) };
+}
+
+function isBlockOf(type: string, block: Json): boolean {
+  return isJsonObject(block) && block.type === type;
+}
+
+/** Many clients show a model only `content`. */
+function needsTextCopy(content: Json[], structured: Json): boolean {
+  if (isJsonObject(structured)) return content.length === 0;
+  return !content.some((block) => isBlockOf("text", block));
+}
+
+/** A tool result as a client of this protocol version can take it. */
+export function projectResult(result: JsonObject, version: string): JsonObject {
+  const { structuredContent, ...rest } = result;
+  let content = Array.isArray(result.content) ? result.content : [];
+  const projected: JsonObject = rest;
+
+  if (structuredContent !== undefined) {
+    // SDK 1 holds even an error to the outputSchema, and would throw the whole result away.
+    const textOnly = version !== VERSION_2026 && isJsonObject(result._meta) && OFF_SCHEMA in result._meta;
+    if (textOnly || needsTextCopy(content, structuredContent))
+      content = [...content, asText(structuredContent)];
+    const bare = version === VERSION_2026 || isJsonObject(structuredContent);
+    if (!textOnly) projected.structuredContent = bare ? structuredContent : { result: structuredContent };
+  }
+  // Links came with 2025-06-18.
+  if (version === OLDEST_VERSION) {
+    content = content.map((block) => (isBlockOf("resource_link", block) ? asText(block) : block));
+  }
+  projected.content = content;
+  if (version === VERSION_2026) projected.resultType = "complete";
+  return projected;
+}
+
+/**
+ * For 2025 clients the SDK wraps an outputSchema whose root is not `type: object`, while `projectResult`
+ * wraps only values that are not objects. Where the two could disagree, the schema is left out.
+ */
+export function projectTool(tool: JsonObject, version: string): JsonObject {
+  const { outputSchema, ...rest } = tool;
+  if (version === VERSION_2026 || !isJsonObject(outputSchema) || outputSchema.type === "object") return tool;
+  const mayBeObject = outputSchema.type === undefined || [outputSchema.type].flat().includes("object");
+  return mayBeObject ? rest : tool;
+}

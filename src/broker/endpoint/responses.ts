@@ -1,0 +1,53 @@
+import type { JsonObject } from "../../core/json.ts";
+
+export type RequestId = string | number;
+
+/** Why a request is turned away, in HTTP's terms and JSON-RPC's. */
+export interface Rejection {
+  status: number;
+  code: number;
+  message: string;
+  data?: JsonObject;
+  headers?: Record<string, string>;
+}
+
+export const RPC = {
+  parseError: -32700,
+  invalidRequest: -32600,
+  invalidParams: -32602,
+  internalError: -32603,
+  serverError: -32000,
+  headerMismatch: -32020,
+  unsupportedVersion: -32022,
+} as const;
+
+/** A rejection for which JSON-RPC has no code of its own. */
+export function httpRejection(status: number, message: string, headers?: Record<string, string>): Rejection {
+  return { status, code: RPC.serverError, message, headers };
+}
+
+export const NO_TOKEN = httpRejection(401, "Send an API key in the header Authorization: Bearer KEY.", {
+  "www-authenticate": 'Bearer realm="toolgrant"',
+});
+export const BAD_TOKEN = httpRejection(401, "The token is unknown, expired or revoked.", {
+  "www-authenticate": 'Bearer realm="toolgrant", error="invalid_token"',
+});
+export const STORE_DOWN = httpRejection(503, "The broker cannot reach its database. Try again later.", {
+  "retry-after": "5",
+});
+export const INTERNAL: Rejection = { status: 500, code: RPC.internalError, message: "Internal error." };
+
+/** What a caller is told depends on its token, so nothing may be stored for another. */
+export const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
+
+export function errorMessage({ code, message, data }: Rejection, id: RequestId | undefined): JsonObject {
+  return { jsonrpc: "2.0", id: id ?? null, error: { code, message, ...(data && { data }) } };
+}
+
+export function reject(rejection: Rejection, id?: RequestId): Response {
+  const { status, headers } = rejection;
+  return new Response(JSON.stringify(errorMessage(rejection, id)), {
+    status,
+    headers: { ...JSON_HEADERS, ...headers },
+  });
+}

@@ -1,0 +1,61 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { createRequire } from "node:module";
+import {
+  createMcpHandler,
+  Server,
+  type Tool,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import type { JsonObject } from "../../core/json.ts";
+import type { Message } from "./message.ts";
+import { projectTool } from "./projection.ts";
+import { JSON_HEADERS } from "./responses.ts";
+import { VERSION_2026, VERSIONS_2025 } from "./versions.ts";
+
+const { version: release } = createRequire(import.meta.url)("toolgrant/package.json") as { version: string };
+
+/** It is given one caller's listing and no broker, so no request to it can reach a tool. */
+function listingServer(tools: JsonObject[]): Server {
+  const server = new Server(
+    { name: "toolgrant", version: release },
+    { capabilities: { tools: { listChanged: true } }, supportedProtocolVersions: VERSIONS_2025 },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: tools as Tool[] }));
+  return server;
+}
+
+async function exchange(server: Server, message: Message, headers: IncomingHttpHeaders): Promise<Response> {
+  const { id, method, params, version } = message;
+  const options = { parsedBody: { jsonrpc: "2.0", id, method, params } };
+  // The SDK is shown no token, and the URL is never dialled.
+  const request = new Request("http://localhost/mcp", {
+    method: "POST",
+    headers: {
+      accept: "application/json, text/event-stream",
+      "content-type": "application/json",
+      "mcp-protocol-version": version,
+      "mcp-method": String(headers["mcp-method"] ?? ""),
+      "mcp-name": String(headers["mcp-name"] ?? ""),
+    },
+  });
+  if (version === VERSION_2026)
+    return createMcpHandler(() => server, { legacy: "reject" }).fetch(request, options);
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, options);
+}
+
+/** Answers a request other than `tools/call`: the handshakes, `ping`, `tools/list` and unknown methods. */
+export async function answerWithSdk(
+  message: Message,
+  headers: IncomingHttpHeaders,
+  tools: JsonObject[],
+): Promise<Response> {
+  const server = listingServer(tools.map((tool) => projectTool(tool, message.version)));
+  try {
+    const response = await exchange(server, message, headers);
+    return new Response(await response.text(), { status: response.status, headers: JSON_HEADERS });
+  } finally {
+    await server.close();
+  }
+}

@@ -1,0 +1,23 @@
+import type { Rejection } from "./responses.ts";
+import { RPC } from "./responses.ts";
+
+/** Has no handshake: each request names its version, in a header and in `_meta`. */
+export const VERSION_2026 = "2026-07-28";
+
+/** Its clients send no version header. */
+export const OLDEST_VERSION = "2025-03-26";
+
+/** Newest first: `initialize` offers the first to a client that asks for none of them. */
+export const VERSIONS_2025 = ["2025-11-25", "2025-06-18", OLDEST_VERSION];
+
+const SUPPORTED = [VERSION_2026, ...VERSIONS_2025];
+
+export function checkVersion(version: string): Rejection | undefined {
+  if (SUPPORTED.includes(version)) return undefined;
+  return {
+    status: 400,
+    code: RPC.unsupportedVersion,
+    message: `Unsupported protocol version. Use one of ${SUPPORTED.join(", ")}.`,
+    data: { supported: SUPPORTED, requested: version.slice(0, 64) },
+  };
+}

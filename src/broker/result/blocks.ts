@@ -1,0 +1,67 @@
+import { isSpecType, specTypeSchemas } from "@modelcontextprotocol/server";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import type { ReviewedTool } from "../../core/manifest/manifest.ts";
+import { scrubText } from "./scrub.ts";
+
+/** A block that clients accept, and the word in `accept` that admits it. */
+export interface Block {
+  kind: ReviewedTool["accept"][number];
+  block: JsonObject;
+}
+
+/** Our own keys, and those that MCP reserves: clients act on them, or fail on a wrong type. */
+function isReserved(key: string): boolean {
+  if (/^(?:progressToken|traceparent|tracestate|baggage)$/.test(key)) return true;
+  const slash = key.indexOf("/");
+  const labels = slash < 0 ? [] : key.slice(0, slash).trim().toLowerCase().split(".");
+  return labels.some((label) => label === "toolgrant" || label === "modelcontextprotocol" || label === "mcp");
+}
+
+/** What an upstream may say in `_meta`, if anything is left. */
+export function foreignMeta(meta: Json | undefined): JsonObject | undefined {
+  const entries = isJsonObject(meta) ? Object.entries(meta).filter(([key]) => !isReserved(key)) : [];
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/**
+ * Drops what would make clients reject a sound block: many servers write `null` for an absent field, or
+ * a date with no zone. Icons go too, since they can carry images that `accept` does not admit.
+ */
+function tidy({ _meta, annotations, icons: _icons, ...fields }: JsonObject): JsonObject {
+  const meta = foreignMeta(_meta);
+  return {
+    ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
+    ...(annotations && isSpecType.Annotations(annotations) ? { annotations } : undefined),
+    ...(meta && { _meta: meta }),
+  };
+}
+
+/** Scrubs the bytes and not their encoding, so that the data stays valid base64. */
+function scrubBinary(holder: JsonObject, key: string, secret: string | undefined): JsonObject {
+  if (!secret) return holder;
+  const bytes = Buffer.from(String(holder[key]), "base64").toString("latin1");
+  const scrubbed = scrubText(bytes, secret);
+  return scrubbed === bytes
+    ? holder
+    : { ...holder, [key]: Buffer.from(scrubbed, "latin1").toString("base64") };
+}
+
+/** Keeps only the fields that MCP defines. `undefined` if clients would reject the block. */
+export function readBlock(raw: Json, secret: string | undefined): Block | undefined {
+  if (!isJsonObject(raw)) return undefined;
+  // Nearly every block is plain text, which needs no schema.
+  if (raw.type === "text" && typeof raw.text === "string" && !raw.annotations && !raw._meta) {
+    return { kind: "text", block: { type: "text", text: raw.text } };
+  }
+  const tidied = { ...tidy(raw), ...(isJsonObject(raw.resource) && { resource: tidy(raw.resource) }) };
+  const parsed = specTypeSchemas.ContentBlock["~standard"].validate(tidied);
+  if (parsed.issues !== undefined) return undefined;
+
+  const { type } = parsed.value;
+  const block = parsed.value as JsonObject;
+  if (type === "image" || type === "audio") return { kind: type, block: scrubBinary(block, "data", secret) };
+  if (type !== "resource") return { kind: type, block };
+  const resource = block.resource as JsonObject;
+  if (resource.text !== undefined) return { kind: "text", block };
+  return { kind: "blob", block: { ...block, resource: scrubBinary(resource, "blob", secret) } };
+}

@@ -1,0 +1,113 @@
+import type { Limits } from "../../core/manifest/limits.ts";
+import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
+import type { ReviewedTool } from "../../core/manifest/manifest.ts";
+import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
+import { count } from "../../core/text/count.ts";
+import type { Exchange } from "../../io/mcp/exchange.ts";
+
+type Effect = ReviewedTool["effect"];
+type Loss = Extract<Exchange, { kind: "lost" }>["cause"];
+
+export interface Failure {
+  outcome: "failed" | "unresolved";
+  refusal: Refusal;
+  /** For the operator. Like the refusal, it never holds an upstream's text. */
+  cause: string;
+}
+
+const RETRY = "You may try again.";
+const RETRY_LATER = "You may try again later.";
+const TELL_USER = "Trying again will not help: tell the user.";
+const CHECK_ARGUMENTS = "Check the arguments before you try again.";
+const CHECK_FIRST =
+  "The call may have taken effect. Do not repeat it: check with a tool that only reads, or ask the user.";
+
+/** Statuses with which a server turns a request away before any tool sees it. */
+const HARMLESS_STATUSES: ReadonlyMap<number, string> = new Map([
+  [401, `It does not accept the connector's credential. ${TELL_USER}`],
+  [403, `It does not permit this to the connector's credential. ${TELL_USER}`],
+  [404, TELL_USER],
+  [413, "Try again with smaller arguments."],
+  [429, "Wait before you try again."],
+]);
+
+/** Parse error, invalid request, method not found, header mismatch. */
+const HARMLESS_RPC_CODES: ReadonlySet<number> = new Set([-32700, -32600, -32601, -32020]);
+
+function failed(code: RefusalCode, cause: string, advice: string): Failure {
+  const message = `The call had no effect. ${cause} ${advice}`;
+  return { outcome: "failed", refusal: { code, message }, cause };
+}
+
+function unresolved(code: RefusalCode, cause: string, effect: Effect, adviceIfRead: string): Failure {
+  const advice = effect === "read" ? `This tool only reads. ${adviceIfRead}` : CHECK_FIRST;
+  return { outcome: "unresolved", refusal: { code, message: `${cause} ${advice}` }, cause };
+}
+
+/** The tool ran, and what it returned cannot be passed on. */
+export function rejected(reason: string, effect: Effect, askForLess: boolean): Failure {
+  const advice = askForLess ? "Try again, asking for less." : "The same call would be rejected again.";
+  return unresolved("result_rejected", `The result was rejected: ${reason}.`, effect, advice);
+}
+
+function httpFailure(status: number, sessionLost: boolean, effect: Effect): Failure {
+  if (sessionLost) return failed("upstream_unreachable", "The server had forgotten the session.", RETRY);
+  const cause = `The server answered HTTP ${status}.`;
+  const advice = status === 400 && effect === "read" ? CHECK_ARGUMENTS : HARMLESS_STATUSES.get(status);
+  if (advice !== undefined) return failed("upstream_refused", cause, advice);
+  return unresolved("outcome_unknown", cause, effect, RETRY_LATER);
+}
+
+function rpcFailure(code: number, effect: Effect): Failure {
+  const cause = `The server answered with JSON-RPC error ${code}.`;
+  if (HARMLESS_RPC_CODES.has(code)) return failed("upstream_refused", cause, TELL_USER);
+  if (effect === "read") return failed("upstream_refused", cause, CHECK_ARGUMENTS);
+  return unresolved("outcome_unknown", cause, effect, CHECK_ARGUMENTS);
+}
+
+function inputFailure(effect: Effect): Failure {
+  const cause = "The server asked for further input, which is not relayed.";
+  if (effect === "read") return failed("upstream_refused", cause, TELL_USER);
+  return unresolved("outcome_unknown", cause, effect, TELL_USER);
+}
+
+function lossFailure(loss: Loss, effect: Effect, limits: Limits): Failure {
+  if (loss === "streamBytes") {
+    return rejected(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect, true);
+  }
+  const cause = {
+    silenceTime: `The server was silent for ${limits.silenceTime / 1000} s (silenceTime).`,
+    callTime: `The server did not finish within ${limits.callTime / 1000} s (callTime).`,
+    requestsPerCall: `The call needed over ${FIXED_LIMITS.requestsPerCall} requests (requestsPerCall).`,
+    cut: "The connection ended before the result.",
+    malformed: "The server's answer was not valid MCP.",
+  }[loss];
+  return unresolved("outcome_unknown", cause, effect, RETRY_LATER);
+}
+
+/** `failed` only where the call provably had no effect; all else is `unresolved`. */
+export function failureOf(
+  exchange: Exclude<Exchange, { kind: "result" }>,
+  effect: Effect,
+  limits: Limits,
+): Failure {
+  switch (exchange.kind) {
+    case "unsent": {
+      // The problem may name hosts and settings, which are the operator's business.
+      const { code, message, hint } = exchange.problem;
+      const failure =
+        code === "upstream_refused"
+          ? failed(code, "The server refused the connection.", "If it happens again, tell the user.")
+          : failed(code, "The server could not be reached.", RETRY_LATER);
+      return { ...failure, cause: `${message} ${hint}` };
+    }
+    case "http-error":
+      return httpFailure(exchange.status, exchange.sessionLost, effect);
+    case "rpc-error":
+      return rpcFailure(exchange.code, effect);
+    case "input-required":
+      return inputFailure(effect);
+    case "lost":
+      return lossFailure(exchange.cause, effect, limits);
+  }
+}

@@ -1,0 +1,24 @@
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import type { Refusal } from "../../core/policy/decision.ts";
+
+function receiptMeta(invocationId: string): JsonObject {
+  return { "toolgrant/receipt": { invocationId, untrusted: true } };
+}
+
+/** A result that `checkResult` admitted, with its receipt. */
+export function resultReply(result: JsonObject, invocationId: string): JsonObject {
+  const meta = isJsonObject(result._meta) ? result._meta : undefined;
+  return { ...result, _meta: { ...meta, ...receiptMeta(invocationId) } };
+}
+
+/** A tool result and not a protocol error, so that the model reads the sentence. */
+export function refusalReply(refusal: Refusal, invocationId: string | undefined): JsonObject {
+  return {
+    content: [{ type: "text", text: refusal.message }],
+    isError: true,
+    _meta: {
+      "toolgrant/error": { code: refusal.code },
+      ...(invocationId !== undefined && receiptMeta(invocationId)),
+    },
+  };
+}

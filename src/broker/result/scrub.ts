@@ -1,0 +1,91 @@
+import { LRUCache } from "lru-cache";
+import { RE2JS } from "re2js";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import type { Progress } from "../../io/mcp/exchange.ts";
+
+const REDACTED = "[redacted]";
+
+/** A shorter piece of base64 would turn up by chance. */
+const SHORTEST_BASE64 = 8;
+
+interface Detector {
+  /** Letters and digits that every spelling keeps: text with none of these needs no closer look. */
+  anchors: string[];
+  pattern: RE2JS;
+}
+
+const detectors = new LRUCache<string, Detector>({ max: 1_000, memoMethod: (secret) => detectorOf(secret) });
+
+/** The secret encoded alone, and at each of the three offsets that it can have inside longer data. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const inside = [0, 1, 2].map((offset) =>
+    Buffer.concat([Buffer.alloc(offset), bytes])
+      .toString("base64")
+      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
+  );
+  return [bytes.toString("base64").replaceAll("=", ""), ...inside]
+    .filter((form) => form.length >= SHORTEST_BASE64)
+    .flatMap((form) => [form, form.replaceAll("+", "-").replaceAll("/", "_")]);
+}
+
+/** Encoders disagree on which punctuation to escape, so each such character may be spelled any way. */
+function spellings(character: string): string {
+  if (/[A-Za-z0-9]/.test(character)) return character;
+  const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, "0");
+  const choices = [
+    `\\\\*\\x{${hex(character.codePointAt(0) ?? 0, 1)}}`,
+    character.split("").reduce((all, unit) => `${all}\\\\+u(?i:${hex(unit.charCodeAt(0), 4)})`, ""),
+    Buffer.from(character).reduce((all, byte) => `${all}%(?:25)*(?i:${hex(byte, 2)})`, ""),
+    ...(character === " " ? ["\\+"] : []),
+    ...(character === "\t" ? ["\\\\+t"] : []),
+  ];
+  return `(?:${choices.join("|")})`;
+}
+
+function longestWord(form: string): string {
+  return form
+    .split(/[^A-Za-z0-9]/)
+    .reduce((longest, word) => (word.length > longest.length ? word : longest));
+}
+
+function detectorOf(secret: string): Detector {
+  const asBytes = Buffer.from(secret).toString("latin1");
+  const forms = [...new Set([secret, asBytes, ...base64Forms(secret)])];
+  const anchors = [...new Set(forms.map(longestWord))];
+  return {
+    anchors,
+    pattern: RE2JS.compile(forms.map((form) => Array.from(form, spellings).join("")).join("|")),
+  };
+}
+
+/** The fast path. `text` may be serialised JSON, since escaping leaves letters and digits alone. */
+export function mayHoldSecret(text: string, secret: string): boolean {
+  return detectors.memo(secret).anchors.some((anchor) => text.includes(anchor));
+}
+
+/** Removes the secret, whether plain, JSON-escaped, URL-encoded or in base64. */
+export function scrubText(text: string, secret: string): string {
+  if (!mayHoldSecret(text, secret)) return text;
+  return detectors.memo(secret).pattern.matcher(text).replaceAll(REDACTED);
+}
+
+function scrubValue(value: Json, secret: string): Json {
+  if (typeof value === "string") return scrubText(value, secret);
+  if (typeof value === "number") return String(value).includes(secret) ? REDACTED : value;
+  if (Array.isArray(value)) return value.map((item) => scrubValue(item, secret));
+  return isJsonObject(value) ? scrubObject(value, secret) : value;
+}
+
+/** Scrubs keys and values. It recurses, so the depth must have been checked. */
+export function scrubObject(object: JsonObject, secret: string): JsonObject {
+  return Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [scrubText(key, secret), scrubValue(value, secret)]),
+  );
+}
+
+/** A progress message is the upstream's text too. */
+export function scrubProgress(progress: Progress, secret: string | undefined): Progress {
+  if (!secret || progress.message === undefined) return progress;
+  return { ...progress, message: scrubText(progress.message, secret) };
+}

@@ -1,0 +1,48 @@
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { ReviewedTool } from "../../core/manifest/manifest.ts";
+import { foreignMeta, readBlock } from "./blocks.ts";
+
+export type Shaped = { result: JsonObject } | { problem: string };
+
+const MALFORMED: Shaped = { problem: "it is not a valid MCP tool result" };
+
+function notAccepted(kind: string): Shaped {
+  return { problem: `it holds ${kind} content, which the tool's Review does not list in accept` };
+}
+
+/** Recurses no further than `levels`. */
+export function isDeeperThan(value: Json, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => isDeeperThan(child, levels - 1));
+}
+
+/** Rebuilds a result from the fields that a client may see, so that no protocol-level key gets through. */
+export function shapeResult(raw: JsonObject, reviewed: ReviewedTool, secret: string | undefined): Shaped {
+  const blocks = raw.content ?? [];
+  const isError = raw.isError ?? false;
+  // Without content, these mark another family of result: the tool has not finished.
+  const unfinished = !raw.content && Boolean(raw.task ?? raw.inputRequests ?? raw.requestState);
+  if (!Array.isArray(blocks) || typeof isError !== "boolean" || unfinished) return MALFORMED;
+  if ((raw.resultType ?? "complete") !== "complete") return MALFORMED;
+
+  const content: Json[] = [];
+  for (const item of blocks) {
+    const read = readBlock(item, secret);
+    if (read === undefined) return MALFORMED;
+    if (!reviewed.accept.includes(read.kind)) return notAccepted(read.kind);
+    content.push(read.block);
+  }
+  const result: JsonObject = { content };
+
+  // `null` is a value only where a schema may have asked for it.
+  const nullIsValue = reviewed.definition.outputSchema !== undefined && !isError;
+  const { structuredContent } = raw;
+  if (structuredContent !== undefined && (structuredContent !== null || nullIsValue)) {
+    if (!reviewed.accept.includes("text")) return notAccepted("text");
+    result.structuredContent = structuredContent;
+  }
+  if (typeof raw.isError === "boolean") result.isError = raw.isError;
+  const meta = foreignMeta(raw._meta);
+  if (meta !== undefined) result._meta = meta;
+  return { result };
+}
