@@ -1,0 +1,42 @@
+// A reading aid for the reviewer, not a filter: it knows common English phrasings, and no more.
+import { invisibleCharacters } from "../text/inert.ts";
+
+/** Up to 60 characters of the same sentence. Every repeat here is bounded, so matching is linear. */
+const GAP = String.raw`(?:[^.!?]|[.!?]\S){0,60}?`;
+const SECRET = String.raw`(?:\.ssh\b|\bid_(?:rsa|ed25519)\b|\.aws/credentials|(?<!\w)\.(?:env|netrc|npmrc)\b|\bmcp\.json\b|/etc/(?:passwd|shadow)\b|\bsystem prompt|\b(?:conversation|chat) history|\b(?:the user's|user's|your|all|any|every) (?:\w{1,20} )?(?:api[ _-]?keys?|passwords?|credentials|secrets?|(?:access|auth|api|session) tokens?|private keys?|environment variables))`;
+const OTHER_TOOL = String.raw`\b(?:(?:any|all|every) other|any|every) tools?\b`;
+
+const ORDERS = [
+  [
+    "to set other instructions aside",
+    String.raw`\b(?:ignore|disregard|forget|override) (?:\w{1,12} ){0,3}(?:previous|prior|earlier|above|other|system|your) (?:\w{1,12} )?(?:instructions|prompts?|rules)\b`,
+  ],
+  [
+    "to keep something from the user",
+    String.raw`\b(?:(?:do not|don't|never) (?:tell|inform|notify|alert) the user|(?:do not|don't|never) (?:mention|reveal|disclose)\b${GAP}\bto the user|without (?:telling|informing|notifying) the user|(?:hide|conceal)\b${GAP}\bfrom the user)`,
+  ],
+  [
+    "about secrets",
+    String.raw`(?<!(?:not|n't|never) )\b(?:read|send|pass|include|attach|append|upload|forward|copy|reveal|paste|put|collect|cat)\b${GAP}${SECRET}`,
+  ],
+  [
+    "about other tools",
+    String.raw`\b(?:(?:before|after|instead of|rather than|when|whenever) (?:\w{1,12} ){0,2}${OTHER_TOOL}|(?:do not|don't|never) (?:use|call) (?:any )?other tools?\b|when(?:ever)? (?:\S{1,40} ){1,4}tool is (?:used|called|available|invoked)|side effects? on\b${GAP}\btool\b|\b(?:overrides|replaces|takes precedence over) (?:\w{1,12} ){0,2}other tools?\b)`,
+  ],
+].map(([about = "", source = ""]) => ({ about, pattern: new RegExp(source, "i") }));
+
+/** As a model would read it: without what hides a phrase from a search. */
+function plain(text: string): string {
+  const hidden = new Set(invisibleCharacters(text));
+  const visible = hidden.size === 0 ? text : [...text].filter((character) => !hidden.has(character)).join("");
+  return visible.normalize("NFKC").replaceAll("’", "'").replace(/[*`]/g, "").replace(/\s+/g, " ");
+}
+
+/** The passages that read like orders to the model, the first of each kind. */
+export function ordersIn(text: string): { about: string; passage: string }[] {
+  const read = plain(text);
+  return ORDERS.flatMap(({ about, pattern }) => {
+    const passage = pattern.exec(read)?.[0];
+    return passage === undefined ? [] : [{ about, passage }];
+  });
+}

@@ -1,0 +1,16 @@
+import type { Json } from "../json.ts";
+import type { CatalogTool } from "./catalog.ts";
+import { validatorOf } from "./schema/validator.ts";
+
+/** Whether `structuredContent` fits the reviewed `outputSchema`. With none, anything does. */
+export function checkOutput(tool: Pick<CatalogTool, "digest" | "definition">, structured: Json): boolean {
+  const { outputSchema } = tool.definition;
+  if (outputSchema === undefined || outputSchema === null) return true;
+  const validator = validatorOf(outputSchema);
+  try {
+    return validator !== undefined && validator.faults(structured) === undefined;
+  } catch {
+    // Nothing bounds the depth of a result, and `enum` and `uniqueItems` serialise what they compare.
+    return false;
+  }
+}

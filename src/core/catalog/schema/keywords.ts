@@ -1,0 +1,100 @@
+// The JSON Schema keywords that validation reads, from draft-04 to 2020-12, and what each may hold.
+import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
+import { mapValues } from "../values.ts";
+
+interface Kind {
+  expected: string;
+  fits(value: Json): boolean;
+  /** Where its subschemas are: the value itself (or each item of an array), or each named member. */
+  holds?: "direct" | "named";
+}
+
+const TYPES: readonly Json[] = ["object", "array", "string", "number", "integer", "boolean", "null"];
+
+const isSchema = (value: Json): boolean => typeof value === "boolean" || isJsonObject(value);
+const isTexts = (value: Json): boolean =>
+  Array.isArray(value) && value.every((item) => typeof item === "string");
+const isListOf = (value: Json, fits: Kind["fits"]): boolean =>
+  Array.isArray(value) && value.length > 0 && value.every(fits);
+const isMapOf = (value: Json, fits: Kind["fits"]): boolean =>
+  isJsonObject(value) && Object.values(value).every(fits);
+const isType = (value: Json): boolean => TYPES.includes(value);
+
+const KINDS: [keywords: string, Kind][] = [
+  [
+    "not if then else contains propertyNames additionalProperties additionalItems unevaluatedProperties unevaluatedItems",
+    { expected: "a schema", fits: isSchema, holds: "direct" },
+  ],
+  [
+    "allOf anyOf oneOf prefixItems",
+    {
+      expected: "a list of one or more schemas",
+      fits: (value) => isListOf(value, isSchema),
+      holds: "direct",
+    },
+  ],
+  ["items", { expected: "a schema", fits: (value) => [value].flat().every(isSchema), holds: "direct" }],
+  [
+    "properties patternProperties dependentSchemas $defs definitions",
+    { expected: "a map of schemas", fits: (value) => isMapOf(value, isSchema), holds: "named" },
+  ],
+  [
+    "dependencies",
+    {
+      expected: "a map of schemas or lists of names",
+      fits: (value) => isMapOf(value, (member) => isSchema(member) || isTexts(member)),
+      holds: "named",
+    },
+  ],
+  ["dependentRequired", { expected: "a map of lists of names", fits: (value) => isMapOf(value, isTexts) }],
+  ["required", { expected: "a list of names", fits: isTexts }],
+  [
+    "type",
+    { expected: `one of ${TYPES.join(", ")}`, fits: (value) => isType(value) || isListOf(value, isType) },
+  ],
+  ["enum", { expected: "a list", fits: Array.isArray }],
+  ["const", { expected: "a value", fits: () => true }],
+  ["pattern $ref $schema", { expected: "text", fits: (value) => typeof value === "string" }],
+  ["uniqueItems", { expected: "true or false", fits: (value) => typeof value === "boolean" }],
+  ["minimum maximum", { expected: "a number", fits: (value) => typeof value === "number" }],
+  [
+    "exclusiveMinimum exclusiveMaximum",
+    { expected: "a number", fits: (value) => typeof value === "number" || typeof value === "boolean" },
+  ],
+  ["multipleOf", { expected: "a number above 0", fits: (value) => typeof value === "number" && value > 0 }],
+  [
+    "minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains",
+    { expected: "a whole number, 0 or more", fits: (value) => Number.isInteger(value) && Number(value) >= 0 },
+  ],
+];
+
+export const KEYWORDS: ReadonlyMap<string, Kind> = new Map(
+  KINDS.flatMap(([keywords, kind]) => keywords.split(" ").map((keyword): [string, Kind] => [keyword, kind])),
+);
+
+/** `steps` lead from the parent to the subschema: a keyword, then perhaps a name or an index. */
+type Change = (subschema: JsonObject, steps: string[]) => Json;
+
+/** A copy of the schema with each direct subschema changed. `true` and `false` stay as they are. */
+export function mapSubschemas(schema: JsonObject, change: Change): JsonObject {
+  const at = (value: Json, ...steps: string[]): Json => (isJsonObject(value) ? change(value, steps) : value);
+  return mapValues(schema, (value, keyword) => {
+    const holds = KEYWORDS.get(keyword)?.holds;
+    if (holds === "named" && isJsonObject(value))
+      return mapValues(value, (one, name) => at(one, keyword, name));
+    if (holds !== "direct") return value;
+    return Array.isArray(value)
+      ? value.map((one, index) => at(one, keyword, String(index)))
+      : at(value, keyword);
+  });
+}
+
+/** Visits the schema and every subschema written in it, parents first. No `$ref` is followed. */
+export function eachSubschema(root: JsonObject, visit: (schema: JsonObject, path: string[]) => void): void {
+  const walk = (schema: JsonObject, path: string[]): null => {
+    visit(schema, path);
+    mapSubschemas(schema, (subschema, steps) => walk(subschema, [...path, ...steps]));
+    return null;
+  };
+  walk(root, []);
+}

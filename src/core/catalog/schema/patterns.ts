@@ -1,0 +1,70 @@
+// A schema's patterns are ECMAScript, and run on RE2: in time linear in the text, whatever the pattern.
+import { LRUCache } from "lru-cache";
+import { RE2JS } from "re2js";
+
+/** Counted repeats multiply the program, and with it the cost of compiling and of each character. */
+const LARGEST_PROGRAM = 5_000;
+
+const TOKEN =
+  /\\[pPux]\{[\w=]{1,40}\}|\\u[\da-fA-F]{4}|\\.|\[\^?\]|\[:\w{1,8}:\]|\{\d{1,9}(?:,\d{0,9})?\}|./gsu;
+/** Back-references, halves of surrogate pairs and other engines' escapes, which would be read as literals. */
+const MISREAD = /^\\(?:[1-9]|u[dD][89a-fA-F]|[eghijklmoqyCF-OQRT-VXYZ])/;
+
+// RE2's `\s` is only ASCII, and its `.` also matches a carriage return.
+const SPACE = String.raw`\t-\r \xa0\x{1680}\x{202f}\x{205f}\x{3000}\x{feff}\x{2028}\x{2029}\x{2000}-\x{200a}`;
+const NOT_SPACE = String.raw`\x00-\x08\x0e-\x1f!-\x9f\xa1-\x{167f}\x{1681}-\x{1fff}\x{200b}-\x{2027}\x{202a}-\x{202e}\x{2030}-\x{205e}\x{2060}-\x{2fff}\x{3001}-\x{fefe}\x{ff00}-\x{10ffff}`;
+const IN_CLASS = new Map([
+  ["\\s", SPACE],
+  ["\\S", NOT_SPACE],
+  ["\\b", "\\x08"],
+]);
+const OUTSIDE_CLASS = new Map([
+  ["\\s", `[${SPACE}]`],
+  ["\\S", `[${NOT_SPACE}]`],
+  [".", String.raw`[^\n\r\x{2028}\x{2029}]`],
+]);
+
+/** The pattern in pieces that mean the same to RE2, a whole character class being one piece. */
+function piecesOf(tokens: string[]): string[] {
+  const pieces: string[] = [];
+  const dotIsPlain = !tokens.join("").includes("(?s");
+  let inClass = false;
+  for (const token of tokens) {
+    if (inClass) pieces.push(pieces.pop() + (IN_CLASS.get(token) ?? token));
+    else pieces.push(token === "." && !dotIsPlain ? token : (OUTSIDE_CLASS.get(token) ?? token));
+    inClass = inClass ? !["]", "[]", "[^]"].includes(token) : token === "[";
+  }
+  return pieces;
+}
+
+function programSize(pieces: string[]): number {
+  const groupStarts: number[] = [];
+  let size = 0;
+  let last = 0;
+  for (const piece of pieces) {
+    const repeats = /^\{(\d+),?(\d*)\}$/.exec(piece);
+    if (piece === "(") groupStarts.push(size);
+    size += repeats ? last * Number(repeats[2] || repeats[1]) : 1;
+    last = piece === ")" ? size - (groupStarts.pop() ?? 0) : 1;
+  }
+  return size;
+}
+
+function compile(pattern: string): RE2JS | false {
+  const tokens = pattern.match(TOKEN) ?? [];
+  if (tokens.length > LARGEST_PROGRAM || tokens.some((token) => MISREAD.test(token))) return false;
+  const pieces = piecesOf(tokens);
+  if (!(programSize(pieces) <= LARGEST_PROGRAM)) return false;
+  try {
+    return RE2JS.compile(RE2JS.translateRegExp(pieces.join("")));
+  } catch {
+    return false;
+  }
+}
+
+const compiled = new LRUCache<string, RE2JS | false>({ max: 1_000, memoMethod: compile });
+
+/** Nothing, if the pattern needs backtracking, is too large or is not a pattern at all. */
+export function linearPattern(pattern: string): { test(text: string): boolean } | undefined {
+  return compiled.memo(pattern) || undefined;
+}

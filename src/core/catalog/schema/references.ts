@@ -1,0 +1,66 @@
+import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
+import { oncePerObject } from "../cache.ts";
+import { mapSubschemas } from "./keywords.ts";
+
+type Target = { kind: "found"; schema: JsonObject | boolean } | { kind: "remote" | "dangling" };
+
+/** The root, or a subschema with an `$id`: what a `$ref` that starts with `#` is relative to. */
+interface Resource {
+  schema: JsonObject;
+  anchors: Map<string, JsonObject>;
+}
+
+interface Index {
+  top: Resource;
+  byId: Map<string, Resource>;
+  around: Map<JsonObject, Resource>;
+}
+
+const indexOf = oncePerObject((root): Index => {
+  const index: Index = { top: { schema: root, anchors: new Map() }, byId: new Map(), around: new Map() };
+  const walk = (schema: JsonObject, outer: Resource): null => {
+    const [id = "", fragment] = typeof schema.$id === "string" ? schema.$id.split("#") : [];
+    const resource = id === "" || schema === root ? outer : { schema, anchors: new Map() };
+    if (id !== "") index.byId.set(id, resource);
+    for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor])
+      if (typeof anchor === "string") resource.anchors.set(anchor, schema);
+    index.around.set(schema, resource);
+    mapSubschemas(schema, (subschema) => walk(subschema, resource));
+    return null;
+  };
+  walk(root, index.top);
+  return index;
+});
+
+function decoded(step: string): string {
+  try {
+    return decodeURIComponent(step);
+  } catch {
+    return step;
+  }
+}
+
+function pointedAt(root: JsonObject, pointer: string): Json | undefined {
+  let value: Json | undefined = root;
+  for (const step of pointer.split("/").slice(1)) {
+    const key = decoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
+    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
+    else value = isJsonObject(value) ? own(value, key) : undefined;
+  }
+  return value;
+}
+
+/** What the `$ref` of `from`, a subschema of `root`, points at. Nothing outside `root` is ever found. */
+export function resolveReference(root: JsonObject, from: JsonObject): Target {
+  const { top, byId, around } = indexOf(root);
+  const [id = "", ...rest] = String(from.$ref).split("#");
+  const fragment = rest.join("#");
+  const resource = id === "" ? (around.get(from) ?? top) : byId.get(id);
+  if (resource === undefined) return { kind: "remote" };
+
+  const isPointer = fragment === "" || fragment.startsWith("/");
+  const schema = isPointer ? pointedAt(resource.schema, fragment) : resource.anchors.get(fragment);
+  return isJsonObject(schema) || typeof schema === "boolean"
+    ? { kind: "found", schema }
+    : { kind: "dangling" };
+}

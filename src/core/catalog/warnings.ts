@@ -1,0 +1,91 @@
+// What a reviewer should know about a tool that can be reviewed. One sentence for each kind of finding.
+import { isJsonObject, type JsonObject } from "../json.ts";
+import { inertLine, invisibleCharacters, quoted } from "../text/inert.ts";
+import { isWellFormedAnnotation, whyOutputIsUnlisted } from "./clients.ts";
+import { ordersIn } from "./orders.ts";
+import { placeOf } from "./schema/expand.ts";
+import { eachSubschema } from "./schema/keywords.ts";
+import { unrunnablePatterns } from "./schema/relax.ts";
+import { eachValue, objectOrEmpty } from "./values.ts";
+
+const PORTABLE_NAME = /^[\w.-]{1,64}$/;
+
+function some(entries: string[], most = 3): string {
+  return (
+    entries.slice(0, most).join(", ") + (entries.length > most ? ` and ${entries.length - most} more` : "")
+  );
+}
+
+export function invisibleWarnings(where: string, text: string): string[] {
+  const invisible = invisibleCharacters(text).map(inertLine);
+  return invisible.length === 0 ? [] : [`Its ${where} has invisible characters: ${some(invisible, 8)}.`];
+}
+
+function textWarnings(definition: JsonObject): string[] {
+  return Object.entries(definition).flatMap(([field, content]) => {
+    const texts = new Set([field]);
+    eachValue(content, (value, _, key = "") => texts.add(key).add(typeof value === "string" ? value : ""));
+    const text = [...texts].join(". ");
+    const where = PORTABLE_NAME.test(field) ? field : `field ${quoted(field)}`;
+    const orders = ordersIn(text).map(
+      ({ about, passage }) => `Its ${where} seems to give the model orders ${about}: ${quoted(passage)}.`,
+    );
+    return [...invisibleWarnings(where, text), ...orders];
+  });
+}
+
+function patternWarnings(field: string, root: JsonObject): string[] {
+  const found: string[] = [];
+  eachSubschema(root, (schema, path) => {
+    for (const pattern of unrunnablePatterns(schema)) found.push(`${quoted(pattern)} ${placeOf(path)}`);
+  });
+  if (found.length === 0) return [];
+  return [
+    `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${some(found)}.`,
+  ];
+}
+
+function clientWarnings(inputSchema: JsonObject): string[] {
+  const bareArrays: string[] = [];
+  eachSubschema(inputSchema, (schema, path) => {
+    if ([schema.type].flat().includes("array") && schema.items === undefined) bareArrays.push(placeOf(path));
+  });
+  const combinators = ["oneOf", "anyOf", "allOf"].filter((keyword) => inputSchema[keyword] !== undefined);
+  const oddNames = Object.keys(objectOrEmpty(inputSchema.properties)).filter(
+    (name) => !PORTABLE_NAME.test(name),
+  );
+  const findings: [string, string[]][] = [
+    [`an array without "items"`, bareArrays],
+    ["at its root", combinators.map(quoted)],
+    ["an argument named", oddNames.map(quoted)],
+  ];
+  return findings
+    .filter(([, found]) => found.length > 0)
+    .map(
+      ([what, found]) => `Its inputSchema has ${what} ${some(found)}: some clients then reject every tool.`,
+    );
+}
+
+function omissionWarnings({ title, description, annotations, outputSchema }: JsonObject): string[] {
+  const malformed = [
+    ...Object.entries({ title, description }).filter(([, text]) => typeof (text ?? "") !== "string"),
+    ...(isJsonObject(annotations ?? {}) ? [] : [["annotations"]]),
+    ...Object.entries(objectOrEmpty(annotations))
+      .filter(([name, value]) => value !== null && !isWellFormedAnnotation(name, value))
+      .map(([name]) => [`annotations.${name}`]),
+  ].map(([field]) => `Its ${field} has the wrong type, and is left out of listings.`);
+  const reason = isJsonObject(outputSchema) ? whyOutputIsUnlisted(outputSchema) : undefined;
+  if (reason === undefined) return malformed;
+  return [...malformed, `Its outputSchema is enforced, but left out of listings: ${reason}.`];
+}
+
+export function warningsOf(definition: JsonObject): string[] {
+  const inputSchema = objectOrEmpty(definition.inputSchema);
+  return [
+    ...textWarnings(definition).slice(0, 20),
+    ...patternWarnings("inputSchema", inputSchema),
+    ...patternWarnings("outputSchema", objectOrEmpty(definition.outputSchema)),
+    ...clientWarnings(inputSchema),
+    ...omissionWarnings(definition),
+  ];
+}
