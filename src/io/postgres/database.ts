@@ -1,16 +1,25 @@
 /**
  * Parameters are strings, numbers, booleans, null, or arrays of them; JSON goes in as text. Every driver
- * returns `bigint` as a number, `timestamptz` as an ISO 8601 string in UTC, and `json` parsed.
+ * returns `bigint` and `numeric` as numbers, `timestamptz` as an ISO 8601 string in UTC, and `json` parsed.
  */
 export type Parameter = string | number | boolean | null | readonly (string | number | boolean | null)[];
 
 export interface Queryable {
-  /** Throws the Fault `store_unavailable` when the database cannot be reached or does not answer in time. */
-  query<Row>(sql: string, parameters?: readonly Parameter[]): Promise<Row[]>;
+  /**
+   * Runs one statement. Throws the Fault `store_unavailable` when the database cannot be reached or does not
+   * answer within `timeoutMs` (default a minute); a write may then have committed all the same. Any other SQL
+   * error has its SQLSTATE in `code`.
+   */
+  query<Row>(sql: string, parameters?: readonly Parameter[], timeoutMs?: number): Promise<Row[]>;
 }
 
 export interface Database extends Queryable {
-  /** Use only `tx` inside `work`: the embedded database has one session, which the transaction holds. */
+  /**
+   * Use only `tx` inside `work`: the embedded database has one session, which the transaction holds. It is
+   * rolled back after ten seconds without a statement.
+   */
   transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
+  /** A read-only transaction whose statements all see the same state. */
+  snapshot<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }

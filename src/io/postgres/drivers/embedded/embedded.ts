@@ -1,0 +1,128 @@
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { Fault } from "../../../../core/fault.ts";
+import type { Driver, Session } from "../driver.ts";
+import { unavailable } from "../faults.ts";
+import { embeddedName, homeFault, privateFolder } from "./home.ts";
+import { localDriver } from "./local.ts";
+import { type Lock, tryLock } from "./lock.ts";
+import { openPglite } from "./pglite.ts";
+import { joinSession, serveSession } from "./share.ts";
+import { dial } from "./sockets.ts";
+
+export interface EmbeddedOptions {
+  /** Serve the database to other commands, instead of making them wait. For long-running commands. */
+  share?: boolean;
+  /** Called at most once, when another command keeps this one waiting. */
+  onWait?(text: string): void;
+  /** How long to wait for it. Default a minute. */
+  waitMs?: number;
+}
+
+const NOTICE_MS = 1_000;
+const RETRY_MS = 100;
+
+/** This process has the database open, or reaches it through the socket of the one that has. */
+type Route = { kind: "held"; driver: Driver; lock: Lock } | { kind: "shared"; link: string };
+
+/** Opens the database in `home`. If the process that shares it stops, the next query finds its heir, or becomes it. */
+export async function openEmbedded(home: string, options: EmbeddedOptions = {}): Promise<Driver> {
+  const name = embeddedName(home);
+  const closed = new AbortController();
+  const sockets = new Set<Socket>();
+  let route = await findRoute(home, options, closed.signal);
+  let searching: Promise<void> | undefined;
+  let closing: Promise<void> | undefined;
+
+  const search = async (): Promise<void> => {
+    try {
+      route = await findRoute(home, { ...options, onWait: undefined }, closed.signal);
+    } finally {
+      searching = undefined;
+    }
+  };
+  const joinHolder = async (link: string): Promise<Session | undefined> => {
+    const socket = await dial(link).catch(() => undefined);
+    if (!(socket instanceof Socket)) return undefined;
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+    return joinSession(closed.signal.aborted ? socket.destroy() : socket, name);
+  };
+  const close = async (): Promise<void> => {
+    closed.abort();
+    for (const socket of sockets) socket.destroy();
+    await searching?.catch(() => {});
+    // In this order: whoever sees the socket go may open the files at once.
+    if (route.kind === "held") await route.driver.close().finally(route.lock.release);
+  };
+
+  return {
+    name,
+    async acquire() {
+      while (!closed.signal.aborted) {
+        const tried = route;
+        if (tried.kind === "held") return tried.driver.acquire();
+        const session = await joinHolder(tried.link);
+        if (session) return session;
+        if (route !== tried || closed.signal.aborted) continue;
+        searching ??= search();
+        await searching;
+      }
+      throw unavailable(name, "it has been closed");
+    },
+    close: () => (closing ??= close()),
+  };
+}
+
+async function findRoute(home: string, options: EmbeddedOptions, closed: AbortSignal): Promise<Route> {
+  const { share = false, onWait, waitMs = 60_000 } = options;
+  let holder = "another process";
+  let waiting: Socket | undefined;
+  let expired = false;
+  const stopWaiting = (): void => {
+    expired = true;
+    waiting?.destroy();
+  };
+  const notice = setTimeout(
+    () => onWait?.(`Waiting for ${holder}, which has the embedded database open.`),
+    NOTICE_MS,
+  );
+  const deadline = setTimeout(stopWaiting, waitMs);
+  closed.addEventListener("abort", stopWaiting);
+  try {
+    while (!expired) {
+      const attempt = await tryLock(privateFolder(join(home, "lock")));
+      if (attempt.kind === "held") {
+        clearTimeout(notice);
+        return await hold(home, attempt.lock, share);
+      }
+      if (attempt.pid) holder = `process ${attempt.pid}`;
+      waiting = attempt.socket;
+      if (!waiting || expired) await delay(RETRY_MS);
+      else if (await joinSession(waiting, embeddedName(home))) return { kind: "shared", link: attempt.link };
+    }
+  } catch (error) {
+    throw homeFault(home, error);
+  } finally {
+    clearTimeout(notice);
+    clearTimeout(deadline);
+    closed.removeEventListener("abort", stopWaiting);
+    waiting?.destroy();
+  }
+  throw new Fault(
+    "store_unavailable",
+    `Gave up waiting for ${holder}, which has ${embeddedName(home)} open.`,
+    "Let it finish, resume it if it is suspended, or stop it. Do not remove the lock folder while it runs.",
+  );
+}
+
+async function hold(home: string, lock: Lock, share: boolean): Promise<Route> {
+  try {
+    const driver = localDriver(await openPglite(home), embeddedName(home));
+    if (share) lock.accept((socket) => void serveSession(driver, socket).catch(() => socket.destroy()));
+    return { kind: "held", driver, lock };
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}

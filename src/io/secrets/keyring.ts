@@ -1,0 +1,80 @@
+import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
+import type { Settings } from "../settings.ts";
+import { createKeyFile, type Key, keyFileOf, keyringFault, MAKE_KEY, readKeys } from "./key-file.ts";
+
+/** `context` says what the secret is for. A sealed value that is copied to another context does not open. */
+export interface Keyring {
+  seal(secret: string, context: string): string;
+  unseal(sealed: string, context: string): string;
+}
+
+/** `v1.<key id>.<nonce, ciphertext and tag of AES-256-GCM, in base64url>` */
+const SEALED = /^v1\.([0-9a-f]{16})\.([\w-]+)$/;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const STORE_AGAIN = "rotate the Connector's secret under a new auth.revision";
+
+/** Reads nothing until it is used, so a deployment without credentials needs no key. */
+export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "databaseUrl">): Keyring {
+  const path = keyFileOf(settings);
+  let keys: Key[] = [];
+
+  const reread = (): Key => {
+    if (settings.keyFile === undefined && settings.databaseUrl !== undefined) {
+      throw keyringFault(
+        "Credentials are stored encrypted, and TOOLGRANT_KEY_FILE is not set.",
+        `Set it to the same key file for every process on this database. Make the first with ${MAKE_KEY}.`,
+      );
+    }
+    const found = readKeys(path);
+    keys = found;
+    return found[0];
+  };
+  const keyWith = (id: string): Key => {
+    if (!keys.some((key) => key.id === id)) reread();
+    const key = keys.find((key) => key.id === id);
+    if (key) return key;
+    throw keyringFault(
+      `A credential was encrypted with a key (id ${id}) that is not in ${path}.`,
+      `Add that key to the file, or ${STORE_AGAIN}.`,
+    );
+  };
+
+  return {
+    seal(secret, context) {
+      if (settings.keyFile === undefined && settings.databaseUrl === undefined) createKeyFile(path);
+      // Sealing is rare, and must not use a key that has been retired since the last time.
+      return encrypt(reread(), secret, context);
+    },
+    unseal(sealed, context) {
+      const [, id, body] = SEALED.exec(sealed) ?? [];
+      const secret = id && body ? decrypt(keyWith(id), Buffer.from(body, "base64url"), context) : undefined;
+      if (secret !== undefined) return secret;
+      throw keyringFault(
+        "A stored credential cannot be decrypted: it was altered, or belongs to something else.",
+        `Restore the database, or ${STORE_AGAIN}.`,
+      );
+    },
+  };
+}
+
+function encrypt(key: Key, secret: string, context: string): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv("aes-256-gcm", key.bytes, nonce).setAAD(Buffer.from(context));
+  const body = Buffer.concat([nonce, cipher.update(secret, "utf8"), cipher.final(), cipher.getAuthTag()]);
+  return `v1.${key.id}.${body.toString("base64url")}`;
+}
+
+function decrypt(key: Key, body: Buffer, context: string): string | undefined {
+  if (body.length < NONCE_BYTES + TAG_BYTES) return undefined;
+  const decipher = createDecipheriv("aes-256-gcm", key.bytes, body.subarray(0, NONCE_BYTES));
+  decipher.setAAD(Buffer.from(context)).setAuthTag(body.subarray(-TAG_BYTES));
+  try {
+    return Buffer.concat([
+      decipher.update(body.subarray(NONCE_BYTES, -TAG_BYTES)),
+      decipher.final(),
+    ]).toString();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,119 @@
+import { existsSync, realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { Fault } from "../../core/fault.ts";
+import type { SecretRef } from "../../core/manifest/manifest.ts";
+import { inertLine, quoted } from "../../core/text/inert.ts";
+import type { Settings } from "../settings.ts";
+import { keyFileOf } from "./key-file.ts";
+import { type PrivateFile, type Refusal, readPrivateFile, SECRET_BYTES, unreadable } from "./private-file.ts";
+
+type Sources = Pick<Settings, "secretsDir" | "secretFromEnv" | "keyFile" | "home">;
+
+/** Kubernetes updates a mount by swapping a symlink and removing what it pointed at. */
+const ATTEMPTS = 3;
+
+/** The secret that a manifest refers to. `configDir` is the work tree that it must not be in, if there is one. */
+export async function readSecret(
+  ref: SecretRef,
+  settings: Sources,
+  configDir: string | undefined,
+): Promise<string> {
+  const found = "env" in ref ? fromEnvironment(ref.env, settings) : fromFile(ref.file, settings, configDir);
+  const secret = typeof found === "string" ? asHeaderValue(found) : found;
+  if (typeof secret === "string") return secret;
+
+  const subject = "env" in ref ? `TOOLGRANT_SECRET_${ref.env}` : describeFile(ref.file, settings.secretsDir);
+  throw new Fault("secret_unavailable", `${inertLine(subject)} ${secret.problem}.`, secret.hint);
+}
+
+function describeFile(name: string, folder: string | undefined): string {
+  return `The secret file ${quoted(name)}${folder === undefined ? "" : ` in ${folder}`}`;
+}
+
+function fromEnvironment(name: string, settings: Sources): string | Refusal {
+  return settings.secretFromEnv(name) ?? { problem: "is not set", hint: "Set it where toolgrant runs." };
+}
+
+function fromFile(name: string, settings: Sources, configDir: string | undefined): string | Refusal {
+  const { secretsDir } = settings;
+  if (secretsDir === undefined) {
+    return {
+      problem: "cannot be found: TOOLGRANT_SECRETS_DIR is not set",
+      hint: "Set it to a folder outside the config repository, and put the file there with mode 600.",
+    };
+  }
+  if (name !== basename(name) || name.startsWith("."))
+    return {
+      problem: "is not a plain file name",
+      hint: "Name a file directly inside TOOLGRANT_SECRETS_DIR.",
+    };
+
+  let refusal: Refusal = { problem: "keeps changing", hint: "Try again." };
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    try {
+      const path = realpathSync(join(secretsDir, name));
+      const misplaced = misplacement(path, secretsDir, configDir);
+      if (misplaced) return misplaced;
+      const file = readPrivateFile(path);
+      if ("problem" in file) refusal = file;
+      else if (realpathSync(path) === path && isAt(file.stats, path)) return unlessKeyring(file, settings);
+    } catch (error) {
+      refusal = unreadable(error);
+    }
+  }
+  return refusal;
+}
+
+function misplacement(path: string, secretsDir: string, configDir: string | undefined): Refusal | undefined {
+  if (!contains(realpathSync(secretsDir), path))
+    return { problem: "is a symlink that leaves that folder", hint: "Put the file itself there." };
+  const tree = configDir === undefined ? undefined : workTree(configDir);
+  if (tree === undefined || !contains(tree, path)) return undefined;
+  return {
+    problem: `is inside the config repository ${inertLine(tree)}, where it could be committed`,
+    hint: "Move the secrets to a folder outside it, and set TOOLGRANT_SECRETS_DIR to that.",
+  };
+}
+
+/** The root of the git repository around a config directory, or else the directory. */
+function workTree(configDir: string): string {
+  const start = existsSync(configDir) ? realpathSync(configDir) : resolve(configDir);
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+    if (folder === dirname(folder)) return start;
+  }
+}
+
+function contains(folder: string, path: string): boolean {
+  return path.startsWith(join(folder, sep));
+}
+
+function isAt(opened: Stats, path: string): boolean {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  return stats?.dev === opened.dev && stats.ino === opened.ino;
+}
+
+/** The keyring is easily mounted beside the secrets, and a manifest must not be able to send it to a server. */
+function unlessKeyring({ text, stats }: PrivateFile, settings: Sources): string | Refusal {
+  if (!isAt(stats, keyFileOf(settings))) return text;
+  return {
+    problem: "is toolgrant's own key file",
+    hint: "Name another file, and keep the keys in another folder.",
+  };
+}
+
+function asHeaderValue(text: string): string | Refusal {
+  const secret = text.replace(/^\uFEFF/, "").replace(/\r?\n$/, "");
+  const refuse = (problem: string): Refusal => ({
+    problem,
+    hint: "It must hold the secret alone, on one line.",
+  });
+  if (secret.trim() === "") return refuse("is empty");
+  if (secret.length > SECRET_BYTES) return refuse("is larger than 64 KiB");
+  if (secret.includes("\0")) return { problem: "is UTF-16 or binary", hint: "Save it as UTF-8." };
+  if (/[\r\n]/.test(secret)) return refuse("has more than one line");
+  if (/[^\x20-\x7e]/.test(secret))
+    return refuse("has a control or non-ASCII character, which a header cannot carry");
+  if (secret.trim() !== secret) return refuse("starts or ends with a space, which a header would lose");
+  return secret;
+}

@@ -1,0 +1,105 @@
+import { execFile, spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
+
+const DEBIAN = "/usr/lib/postgresql";
+
+/** The folder of the installed server binaries, if there is one. */
+export function findPostgres() {
+  const hasServer = (dir) => dir && ["initdb", "postgres"].every((name) => existsSync(join(dir, name)));
+  const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
+  return (
+    (process.env.PATH ?? "").split(delimiter).find(hasServer) ??
+    versions.map((version) => join(DEBIAN, version, "bin")).find(hasServer) ??
+    [spawnSync("pg_config", ["--bindir"], { encoding: "utf8" }).stdout?.trim()].find(hasServer)
+  );
+}
+
+/** PostgreSQL refuses to run as root. */
+function serverAccount() {
+  if (process.getuid() !== 0) return {};
+  const id = (flag, user) => Number(spawnSync("id", [flag, user], { encoding: "utf8" }).stdout);
+  const user = id("-u", "postgres") ? "postgres" : "nobody";
+  return { uid: id("-u", user), gid: id("-g", user) };
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Resolves once the server accepts connections, to a function that stops it with a signal. */
+async function launch(program, args, options) {
+  const child = spawn(program, args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+  const abandon = () => child.kill("SIGQUIT");
+  process.once("exit", abandon);
+  const exited = once(child, "exit").finally(() => process.off("exit", abandon));
+  await new Promise((resolve, reject) => {
+    let log = "";
+    child.stderr.on("data", function read(chunk) {
+      log += chunk;
+      if (log.includes("ready to accept connections")) resolve(child.stderr.off("data", read).resume());
+    });
+    exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
+  });
+  return async (signal) => {
+    child.kill(signal);
+    await exited;
+  };
+}
+
+/**
+ * A private server on loopback. `halt()` shuts it down and keeps its data, `halt("SIGQUIT")` crashes it,
+ * `restart()` brings it back on the same port, and `stop()` removes it.
+ */
+export async function startPostgres({ fsync = false } = {}) {
+  const bin = findPostgres();
+  if (!bin) throw new Error("PostgreSQL's initdb and postgres are not installed.");
+  const account = serverAccount();
+  const dir = mkdtempSync(join(tmpdir(), "toolgrant-postgres-"));
+  const options = { ...account, cwd: dir, env: { LC_ALL: "C" } };
+  const password = randomBytes(12).toString("hex");
+  let port;
+  let end;
+
+  const halt = async (signal = "SIGINT") => end?.(signal);
+  const restart = async () => {
+    await halt();
+    // A zone with a half-hour offset shows up code that assumes the server is in UTC.
+    const settings = {
+      listen_addresses: "127.0.0.1",
+      port,
+      unix_socket_directories: "",
+      fsync,
+      timezone: "Asia/Kolkata",
+    };
+    const args = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
+    end = await launch(join(bin, "postgres"), ["-D", "data", ...args], options);
+  };
+  const stop = async () => {
+    await halt("SIGQUIT");
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  };
+
+  try {
+    writeFileSync(join(dir, "password"), password);
+    if (account.uid)
+      for (const name of [".", "password"]) chownSync(join(dir, name), account.uid, account.gid);
+    const init = "-D data -U postgres --pwfile=password -A scram-sha-256 -E UTF8 --no-sync";
+    await promisify(execFile)(join(bin, "initdb"), init.split(" "), options);
+    port = await freePort();
+    await restart();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`, port, halt, restart, stop };
+}
