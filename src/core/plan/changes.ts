@@ -1,5 +1,7 @@
 import { digestOf } from "../digest.ts";
-import { keyOf, type Placed } from "../manifest/manifest.ts";
+import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
+import { sortedBy } from "./lists.ts";
+import type { Change } from "./plan-format.ts";
 
 export interface ChangedObjects {
   created: Placed[];
@@ -25,4 +27,35 @@ export function changedObjects(desired: readonly Placed[], live: readonly Placed
 /** One digest for a set of objects, whatever their order and files. */
 export function desiredDigest(objects: readonly Pick<Placed, "digest">[]): string {
   return digestOf(objects.map(({ digest }) => digest).sort());
+}
+
+export interface ObjectChange {
+  action: Change["action"];
+  /** The desired object or, for a delete, the live one. */
+  object: Placed;
+  before?: Manifest;
+  after?: Manifest;
+}
+
+/** The order in which each kind builds on the one before. */
+const KIND_ORDER: Record<Manifest["kind"], number> = { Connector: 1, Review: 2, Grant: 3, Test: 4 };
+
+/** One list, by kind and name. */
+export function listChanges({ created, updated, deleted }: ChangedObjects): ObjectChange[] {
+  const changes = [
+    ...created.map((object): ObjectChange => ({ action: "create", object, after: object.manifest })),
+    ...updated.map(
+      ({ before, after }): ObjectChange => ({
+        action: "update",
+        object: after,
+        before: before.manifest,
+        after: after.manifest,
+      }),
+    ),
+    ...deleted.map((object): ObjectChange => ({ action: "delete", object, before: object.manifest })),
+  ];
+  return sortedBy(
+    changes,
+    ({ object: { manifest } }) => `${KIND_ORDER[manifest.kind]} ${manifest.metadata.name}`,
+  );
 }

@@ -1,0 +1,141 @@
+import type { Grant } from "../manifest/manifest.ts";
+import type { Audience } from "../policy/audience.ts";
+import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
+import { termsOf, toolFieldsOf } from "./access.ts";
+import { audienceCovers, audienceKey, splitAudience } from "./audiences.ts";
+import { conditionsCover, indexPermits, type PermitIndex } from "./cover.ts";
+import { combined, directionOf } from "./direction.ts";
+import { holdOn, isHeld } from "./held.ts";
+import type { AccessChange } from "./plan-format.ts";
+import { type PermitPair, pairPermits, pairTools, type ToolPair } from "./tool-pairs.ts";
+
+export interface Side {
+  policy: Policy;
+  holds: ReadonlySet<string>;
+}
+
+interface Comparison {
+  before: Side;
+  after: Side;
+  /** The names of the Grants that are created, updated or deleted. */
+  changedGrants: ReadonlySet<string>;
+  at: number | undefined;
+}
+
+export interface AccessDiff {
+  rows: AccessChange[];
+  /** For a Grant that gives something up, the other Grants that still give it. */
+  remains: Map<string, Set<string>>;
+}
+
+/** What the comparison of one tool works with. The indexes are built only if a Grant of the tool moved. */
+interface ToolComparison extends ToolPair {
+  sides: Comparison;
+  othersBefore(): PermitIndex;
+  othersAfter(): PermitIndex;
+  remains: AccessDiff["remains"];
+}
+
+/** Who gains and who loses which tool, counting every Grant that gives it. */
+export function diffAccess(sides: Comparison): AccessDiff {
+  const diff: AccessDiff = { rows: [], remains: new Map() };
+  const { before, after, changedGrants, at = -Infinity } = sides;
+  const unexpired = (tool: ToolPolicy | undefined): Permit[] =>
+    tool?.permits.filter(({ expiresAt }) => expiresAt > at) ?? [];
+  const audiences = audiencesToCompare();
+
+  for (const pair of pairTools(before.policy, after.policy)) {
+    const [was, now] = [unexpired(pair.before), unexpired(pair.after)];
+    const toolChanged = pair.ofTool.length + pair.ofConnector.length > 0;
+    const tool: ToolComparison = {
+      ...pair,
+      sides,
+      othersBefore: lazyIndex(was, before.holds),
+      othersAfter: lazyIndex(now, after.holds),
+      remains: diff.remains,
+    };
+    for (const permits of pairPermits(was, now)) {
+      const kept = permits.before && permits.after && !changedGrants.has(permits.after.grant.metadata.name);
+      if (kept && !toolChanged) continue;
+      for (const who of audiences(permits, toolChanged)) {
+        const row = compare(tool, permits, who);
+        if (row !== undefined) diff.rows.push(row);
+      }
+    }
+  }
+  return diff;
+}
+
+/** A held Grant gives nothing, so it cannot stand in for another. */
+function lazyIndex(permits: readonly Permit[], holds: ReadonlySet<string>): () => PermitIndex {
+  let index: PermitIndex | undefined;
+  return () => (index ??= indexPermits(permits.filter((permit) => !isHeld(holds, permit))));
+}
+
+/** Those whose access a Grant may change. Its audiences are split once, however many tools it has. */
+function audiencesToCompare(): (permits: PermitPair, toolChanged: boolean) => Audience[] {
+  const known = new Map<Grant, { all: Audience[]; moved: Audience[] }>();
+  return ({ before, after }, toolChanged) => {
+    if (before === undefined || after === undefined) {
+      return splitAudience((before ?? after)?.grant.spec.to ?? {});
+    }
+    const split = known.get(after.grant) ?? splitBoth(before.grant.spec.to, after.grant.spec.to);
+    known.set(after.grant, split);
+    const onlyAudience = !toolChanged && conditionsCover(before, after) && conditionsCover(after, before);
+    return onlyAudience ? split.moved : split.all;
+  };
+}
+
+function splitBoth(was: Audience, now: Audience): { all: Audience[]; moved: Audience[] } {
+  const both = [...splitAudience(now), ...splitAudience(was)];
+  const all = [...new Map(both.map((who) => [audienceKey(who), who])).values()];
+  return { all, moved: all.filter((who) => audienceCovers(was, who) !== audienceCovers(now, who)) };
+}
+
+/** What one Grant changes about one tool for `who`, unless other Grants make it no change at all. */
+function compare(tool: ToolComparison, permits: PermitPair, who: Audience): AccessChange | undefined {
+  const reaching = (permit: Permit | undefined): Permit | undefined =>
+    permit && audienceCovers(permit.grant.spec.to, who) ? permit : undefined;
+  const [was, now] = [reaching(permits.before), reaching(permits.after)];
+
+  const hadBy = now && (was && conditionsCover(was, now) ? was : tool.othersBefore().covering(who, now));
+  const keptBy = was && (now && conditionsCover(now, was) ? now : tool.othersAfter().covering(who, was));
+  if (was && keptBy && keptBy !== now) noteRemains(tool.remains, was, keptBy);
+
+  const [gains, loses] = [now !== undefined && !hadBy, was !== undefined && !keptBy];
+  const differences = now === undefined ? [] : [...tool.ofTool, ...tool.ofConnector];
+  if (!gains && !loses && differences.length === 0) return undefined;
+
+  const [shown, permit, side] = now
+    ? [tool.after, now, tool.sides.after]
+    : [tool.before, was, tool.sides.before];
+  if (shown === undefined || permit === undefined) return undefined;
+  const before = was ?? hadBy;
+  const heldBy = holdOn(side.holds, shown, permit, who);
+  const partlyKeptBy = now ? undefined : partKeeper(tool, permits.after, who);
+  const change = before && now ? "change" : now ? "gain" : "loss";
+  return {
+    change,
+    access: combined([directionOf(gains, loses), ...(before ? differences : []).map((one) => one.direction)]),
+    ...toolFieldsOf(shown),
+    who,
+    ...(before && { before: termsOf(gains || loses ? before : permit) }),
+    ...(now && { after: termsOf(now) }),
+    ...(now && tool.ofTool.length > 0 && { toolChanges: tool.ofTool.map(({ phrase }) => phrase) }),
+    ...(now &&
+      tool.ofConnector.length > 0 && { connectorChanges: tool.ofConnector.map(({ phrase }) => phrase) }),
+    ...(partlyKeptBy && { partlyKeptBy }),
+    ...(heldBy && { heldBy }),
+  };
+}
+
+/** The Grant itself, if some of `who` are still in its audience; or another that gives them the tool. */
+function partKeeper(tool: ToolComparison, own: Permit | undefined, who: Audience): string | undefined {
+  const keeper = own && audienceCovers(who, own.grant.spec.to) ? own : tool.othersAfter().reaching(who);
+  return keeper?.grant.metadata.name;
+}
+
+function noteRemains(remains: AccessDiff["remains"], given: Permit, keeper: Permit): void {
+  const { name } = given.grant.metadata;
+  remains.set(name, (remains.get(name) ?? new Set<string>()).add(keeper.grant.metadata.name));
+}

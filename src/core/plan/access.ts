@@ -1,0 +1,75 @@
+import type { Audience } from "../policy/audience.ts";
+import { describeRule } from "../policy/describe.ts";
+import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
+import type { AccessRow, Terms } from "./access-format.ts";
+import { audiencesMeet } from "./audiences.ts";
+import { holdOn } from "./held.ts";
+import { sortedBy } from "./lists.ts";
+
+export interface AccessQuery {
+  /** Hold targets, such as `grant/payments`. */
+  holds: Iterable<string>;
+  /** Epoch milliseconds. */
+  at: number;
+  /** `get_issue`, `tracker.get_issue`, `tracker/get_issue`, or the name that agents see. */
+  tool?: string | undefined;
+  /** What this subject may call, as a member of `groups` and no others. */
+  subject?: string | undefined;
+  /** Without `subject`: what any member of one of them may call. */
+  groups?: readonly string[] | undefined;
+  /** Also list what is held, expired or disabled, and flag it. */
+  inactive?: boolean | undefined;
+}
+
+/** Who may call what: one row for each Grant and tool. */
+export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
+  const holds = new Set(query.holds);
+  const asked = audienceAsked(query);
+  const tools = [...policy.connectors.values()].flatMap((connector) => [...connector.tools.values()]);
+  const named = tools.filter((tool) => query.tool === undefined || namesOf(tool).includes(query.tool));
+
+  return sortedBy(named, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
+    tool.permits.flatMap((permit): AccessRow[] => {
+      const { to } = permit.grant.spec;
+      if (!audiencesMeet(to, asked)) return [];
+      const who = withoutHeldSubjects(to, holds);
+      const held = holdOn(holds, tool, permit, query.subject === undefined ? who : asked) !== undefined;
+      const inactive = whyInactive(tool, permit, query.at) ?? (held ? "held" : undefined);
+      if (inactive !== undefined && !query.inactive) return [];
+      return [{ ...toolFieldsOf(tool), who, ...termsOf(permit), ...(inactive && { inactive }) }];
+    }),
+  );
+}
+
+export function toolFieldsOf(tool: ToolPolicy): Pick<AccessRow, "connector" | "tool" | "effect"> {
+  return { connector: tool.connector.name, tool: tool.name, effect: tool.reviewed.effect };
+}
+
+export function termsOf({ grant, rules }: Permit): Terms {
+  const { expires } = grant.spec;
+  return {
+    grant: grant.metadata.name,
+    rules: rules.map(({ path, rule }) => describeRule(path, rule)),
+    ...(expires !== undefined && { expires }),
+  };
+}
+
+function audienceAsked({ subject, groups }: AccessQuery): Audience {
+  if (subject !== undefined) return { subjects: [subject], groups: [...(groups ?? [])] };
+  return groups === undefined ? {} : { groups: [...groups] };
+}
+
+function namesOf({ connector, name, exposedName }: ToolPolicy): string[] {
+  return [name, exposedName, `${connector.name}.${name}`, `${connector.name}/${name}`];
+}
+
+/** If every subject is held, they all stay, and the row as a whole is held. */
+function withoutHeldSubjects(to: Audience, holds: ReadonlySet<string>): Audience {
+  const subjects = to.subjects?.filter((subject) => !holds.has(`subject/${subject}`)) ?? [];
+  return subjects.length === 0 ? to : { ...to, subjects };
+}
+
+function whyInactive(tool: ToolPolicy, permit: Permit, at: number): AccessRow["inactive"] {
+  if (permit.expiresAt <= at) return "expired";
+  return tool.connector.manifest.spec.enabled ? undefined : "disabled";
+}

@@ -1,0 +1,81 @@
+// What differs between two versions of a Connector, a Review or a reviewed tool, and what that does to
+// calls. The class of a change and the words of the access diff both come from here, so they agree.
+import { compareTools } from "../catalog/compare.ts";
+import { digestOf } from "../digest.ts";
+import { own } from "../json.ts";
+import { DEFAULT_LIMITS, type Limits, limitsOf } from "../manifest/limits.ts";
+import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
+import { parseDuration } from "../text/duration.ts";
+import { quoted } from "../text/inert.ts";
+import { directionOf } from "./direction.ts";
+import type { Direction } from "./plan-format.ts";
+
+export interface Difference {
+  direction: Direction;
+  phrase: string;
+}
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** A field that nothing here knows is in doubt, so one added to a kind is `mixed` until it is taught. */
+export function fieldsInDoubt(before: Fields, after: Fields, known: readonly string[]): Difference[] {
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((field): Difference[] => {
+    if (known.includes(field)) return [];
+    const [was, now] = [own(before, field), own(after, field)];
+    if (was === now || digestOf(was) === digestOf(now)) return [];
+    const values = typeof was === "string" && typeof now === "string";
+    const phrase = `changes ${field}${values ? ` from ${quoted(was)} to ${quoted(now)}` : ""}`;
+    return [{ direction: "mixed", phrase }];
+  });
+}
+
+/** A bound whose raising lets more calls through. */
+function bound(name: string, was: number, now: number, written: string | number): Difference[] {
+  if (was === now) return [];
+  const phrase = `${now > was ? "raises" : "lowers"} ${name} to ${written}`;
+  return [{ direction: now > was ? "widens" : "narrows", phrase }];
+}
+
+/** Everything but `enabled`. Asking for a discovery, once or regularly, decides no call. */
+export function connectorDifferences(before: Connector, after: Connector): Difference[] {
+  const [was, now] = [limitsOf(before), limitsOf(after)];
+  const maxAge = ({ spec }: Connector): number => parseDuration(spec.discovery.maxAge) ?? 0;
+  return [
+    ...fieldsInDoubt(before.spec, after.spec, ["enabled", "limits", "discovery"]),
+    ...(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]).flatMap((name) =>
+      bound(`limits.${name}`, was[name], now[name], after.spec.limits[name] ?? "its default"),
+    ),
+    // An older catalog hides an upstream change for longer.
+    ...bound("discovery.maxAge", maxAge(before), maxAge(after), after.spec.discovery.maxAge),
+  ];
+}
+
+/** What bears on every tool of a Review. */
+export function reviewDifferences({ spec: was }: Review, { spec: now }: Review): Difference[] {
+  const others = fieldsInDoubt(was, now, ["tools", "discovery", "onChange"]);
+  if (was.onChange === now.onChange) return others;
+  const onChange: Difference =
+    now.onChange === "block"
+      ? { direction: "narrows", phrase: "blocks a tool on any upstream change" }
+      : { direction: "widens", phrase: "keeps a tool callable after a compatible upstream change" };
+  return [...others, onChange];
+}
+
+export function toolDifferences(before: ReviewedTool, after: ReviewedTool): Difference[] {
+  const differences = fieldsInDoubt(before, after, ["digest", "definition", "accept", "as"]);
+  const add = (direction: Direction, phrase: string): void => void differences.push({ direction, phrase });
+
+  if (before.as !== after.as) {
+    add("mixed", `is listed ${after.as === undefined ? "under its own name" : `as ${quoted(after.as)}`}`);
+  }
+  const gained = after.accept.some((kind) => !before.accept.includes(kind));
+  const lost = before.accept.some((kind) => !after.accept.includes(kind));
+  if (gained || lost) add(directionOf(gained, lost), `may return ${after.accept.join(", ")}`);
+
+  // Even new wording is mixed: the new digest releases a quarantined tool, and stops the old one.
+  if (before.digest !== after.digest) {
+    const { changes } = compareTools(before.definition, after.definition);
+    for (const phrase of changes.length > 0 ? changes : ["has a new definition"]) add("mixed", phrase);
+  }
+  return differences;
+}

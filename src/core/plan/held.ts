@@ -1,0 +1,25 @@
+import type { Audience } from "../policy/audience.ts";
+import type { Permit, ToolPolicy } from "../policy/snapshot.ts";
+
+export function isHeld(holds: ReadonlySet<string>, { grant }: Permit): boolean {
+  return holds.size > 0 && holds.has(`grant/${grant.metadata.name}`);
+}
+
+/** The target of a hold that stops every call of `tool` that `who` could make under `permit`. */
+export function holdOn(
+  holds: ReadonlySet<string>,
+  tool: ToolPolicy,
+  permit: Permit,
+  who: Audience,
+): string | undefined {
+  if (holds.size === 0) return undefined;
+  const { name, manifest, review } = tool.connector;
+  const targets = [`grant/${permit.grant.metadata.name}`, `connector/${name}`, `tool/${name}/${tool.name}`];
+  if (manifest.spec.auth.type !== "none") {
+    targets.push(`credential/${name}@${review?.manifest.spec.credentialRevision}`);
+  }
+  if (who.subjects?.every((subject) => holds.has(`subject/${subject}`))) {
+    targets.push(`subject/${who.subjects[0]}`);
+  }
+  return targets.find((target) => holds.has(target));
+}

@@ -1,0 +1,74 @@
+import type { Connector } from "../manifest/manifest.ts";
+import { describeSecret } from "../manifest/secret.ts";
+import type { Permit, Policy } from "../policy/snapshot.ts";
+import type { AccessDiff, Side } from "./access-diff.ts";
+import { audiencesMeet } from "./audiences.ts";
+import { isHeld } from "./held.ts";
+import { groupedBy, sortedBy } from "./lists.ts";
+import type { Notice } from "./plan-format.ts";
+
+interface Pairing {
+  connector: string;
+  secret: string;
+  origin: string;
+}
+
+function pairingsOf(policy: Policy): Pairing[] {
+  const pairing = ({ metadata, spec }: Connector): Pairing[] =>
+    spec.auth.type === "none"
+      ? []
+      : [
+          {
+            connector: metadata.name,
+            secret: describeSecret(spec.auth.secret),
+            origin: new URL(spec.url).origin,
+          },
+        ];
+  return [...policy.connectors.values()].flatMap(({ manifest }) => pairing(manifest));
+}
+
+/** Disabled Connectors count on both sides: the plan that later enables one would not show its URL. */
+export function credentialNotices(before: Policy, after: Policy): Notice[] {
+  const live = pairingsOf(before);
+  const paired = new Set(live.map(({ secret, origin }) => `${origin} ${secret}`));
+  const originOf = new Map(live.map(({ secret, origin }) => [secret, origin]));
+  const unpaired = pairingsOf(after).filter(({ secret, origin }) => !paired.has(`${origin} ${secret}`));
+  return sortedBy(unpaired, ({ connector }) => connector).map((pairing) => {
+    const knownOrigin = originOf.get(pairing.secret);
+    return { type: "credential_to_new_host", ...pairing, ...(knownOrigin && { knownOrigin }) };
+  });
+}
+
+/** New and changed Grants that give what a hold has stopped, the held one renamed among them. */
+export function overlapNotices(before: Policy, after: Side, changedGrants: ReadonlySet<string>): Notice[] {
+  if (after.holds.size === 0) return [];
+  const nameOf = ({ grant }: Permit): string => grant.metadata.name;
+  const overlaps = [...after.policy.connectors.values()].flatMap(({ name: connector, tools }) =>
+    [...tools.values()].flatMap(({ name: tool, permits }) => {
+      const earlier = before.connectors.get(connector)?.tools.get(tool)?.permits ?? [];
+      const held = [...earlier, ...permits].filter((permit) => isHeld(after.holds, permit));
+      if (held.length === 0) return [];
+      return permits.flatMap((permit) => {
+        if (!changedGrants.has(nameOf(permit)) || isHeld(after.holds, permit)) return [];
+        const met = held.find(({ grant }) => audiencesMeet(grant.spec.to, permit.grant.spec.to));
+        return met === undefined ? [] : [{ grant: nameOf(permit), held: nameOf(met), connector, tool }];
+      });
+    }),
+  );
+  const byGrants = groupedBy(overlaps, ({ grant, held }) => `${grant} ${held}`);
+  return sortedBy([...byGrants], ([key]) => key).flatMap(([, same]) =>
+    same.slice(0, 1).map(({ grant, held, connector }) => {
+      const tools = same.map(({ tool }) => tool).sort();
+      return { type: "overlaps_held_grant", grant, held, connector, tools };
+    }),
+  );
+}
+
+/** Someone who removes a Grant to end its access must hear that it does not end. */
+export function remainsNotices(remains: AccessDiff["remains"]): Notice[] {
+  return sortedBy([...remains], ([grant]) => grant).map(([grant, through]) => ({
+    type: "access_remains",
+    grant,
+    through: [...through].sort(),
+  }));
+}

@@ -1,0 +1,55 @@
+import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
+import { connectorDifferences, type Difference, reviewDifferences, toolDifferences } from "./differences.ts";
+
+/** One tool, before and after a plan. A side is missing where the tool is unreviewed or its Connector is off. */
+export interface ToolPair {
+  before: ToolPolicy | undefined;
+  after: ToolPolicy | undefined;
+  ofTool: Difference[];
+  ofConnector: Difference[];
+}
+
+export function pairTools(before: Policy, after: Policy): ToolPair[] {
+  return unionOfKeys(before.connectors, after.connectors).flatMap((name) => {
+    const [was, now] = [enabledIn(before, name), enabledIn(after, name)];
+    const ofConnector = was && now ? sharedDifferences(was, now) : [];
+    return unionOfKeys(was?.tools, now?.tools).map((tool) => {
+      const [before, after] = [was?.tools.get(tool), now?.tools.get(tool)];
+      if (before === undefined || after === undefined) return { before, after, ofTool: [], ofConnector: [] };
+      return { before, after, ofTool: toolDifferences(before.reviewed, after.reviewed), ofConnector };
+    });
+  });
+}
+
+export interface PermitPair {
+  before: Permit | undefined;
+  after: Permit | undefined;
+}
+
+/** What each Grant says of the tool on each side. */
+export function* pairPermits(before: readonly Permit[], after: readonly Permit[]): Generator<PermitPair> {
+  const unmatched = new Map(before.map((permit) => [permit.grant.metadata.name, permit]));
+  for (const permit of after) {
+    const { name } = permit.grant.metadata;
+    yield { before: unmatched.get(name), after: permit };
+    unmatched.delete(name);
+  }
+  for (const permit of unmatched.values()) yield { before: permit, after: undefined };
+}
+
+function enabledIn(policy: Policy, name: string): ConnectorPolicy | undefined {
+  const connector = policy.connectors.get(name);
+  return connector?.manifest.spec.enabled ? connector : undefined;
+}
+
+function sharedDifferences(was: ConnectorPolicy, now: ConnectorPolicy): Difference[] {
+  const ofReview =
+    was.review && now.review ? reviewDifferences(was.review.manifest, now.review.manifest) : [];
+  // A new URL is written in both the Connector and its Review.
+  const all = [...connectorDifferences(was.manifest, now.manifest), ...ofReview];
+  return [...new Map(all.map((difference) => [difference.phrase, difference])).values()];
+}
+
+function unionOfKeys(...maps: (ReadonlyMap<string, unknown> | undefined)[]): string[] {
+  return [...new Set(maps.flatMap((map) => [...(map?.keys() ?? [])]))].sort();
+}

@@ -1,0 +1,109 @@
+import { count } from "../../text/count.ts";
+import type { Drift, DriftEntry } from "../drift-format.ts";
+import { groupedBy } from "../lists.ts";
+import { number, type Phrase, say, some } from "./phrase.ts";
+
+/** The entries of one type, and what to do about them. */
+export interface DriftGroup {
+  heading: string;
+  entries: DriftEntry[];
+  next: Phrase[];
+}
+
+/** What stops calls comes first. */
+const HEADINGS = {
+  upstream: "Changed upstream",
+  credential: "Credentials",
+  database: "Edited in the database",
+  git: "Not yet applied",
+};
+const MOST_STEPS = 5;
+
+export function driftGroups({ drift }: Drift): DriftGroup[] {
+  const byType = groupedBy(drift, ({ type }): string => type);
+  return Object.entries(HEADINGS).flatMap(([type, heading]) => {
+    const entries = (byType.get(type) ?? []).toSorted((a, b) => urgency(b) - urgency(a));
+    return entries[0] === undefined ? [] : [{ heading, entries, next: nextSteps(entries[0].type, entries) }];
+  });
+}
+
+/** A tool that somebody has lost, then one that is blocked but granted to nobody. */
+function urgency({ callable, grants = [] }: DriftEntry): number {
+  return callable === false ? 1 + Math.min(grants.length, 1) : 0;
+}
+
+function nextSteps(type: DriftEntry["type"], entries: readonly DriftEntry[]): Phrase[] {
+  switch (type) {
+    case "git":
+      return [
+        say`Run ${"toolgrant plan"}, then ${"toolgrant apply"}. With a controller, ${"toolgrant status"} says what it waits for.`,
+      ];
+    case "database":
+      return [
+        say`A controller heals these within a minute; without one, run ${"toolgrant apply"}. Find out who writes to the database.`,
+      ];
+    case "credential":
+      return [
+        say`To use a changed secret, give its Connector a new ${"auth.revision"} and run ${"toolgrant review"}. Otherwise put the old secret back.`,
+      ];
+    case "upstream":
+      return upstreamSteps(entries);
+  }
+}
+
+function upstreamSteps(entries: readonly DriftEntry[]): Phrase[] {
+  const changed = entries.filter(({ upstream }) => upstream !== "back");
+  const connectors = [...new Set(changed.map(({ connector, name }) => connector ?? name))];
+  const commands = some(
+    connectors.map((name) => `toolgrant review ${name} --update-grants`),
+    MOST_STEPS,
+  );
+  const review = say`Read the changes. To accept them, run ${commands} and commit the result.`;
+  const wait = say`A tool that is back is released once it is steady. ${"toolgrant drift --discover"} checks it again now.`;
+  return [...(changed.length > 0 ? [review] : []), ...(changed.length < entries.length ? [wait] : [])];
+}
+
+export function entryName({ kind, name, connector = name, tool }: DriftEntry): string {
+  return tool === undefined ? `${kind}/${name}` : `${connector}.${tool}`;
+}
+
+export function grantsWords({ grants }: DriftEntry): Phrase[] {
+  if (grants === undefined) return [];
+  return [
+    grants.length === 0
+      ? say`No Grant gives it.`
+      : say`Touches ${some(
+          grants.map((name) => `Grant/${name}`),
+          5,
+        )}.`,
+  ];
+}
+
+export const NEW_TOOLS_HEADING = "Not reviewed (not drift; nobody can call these)";
+
+export function newToolsWords({ newTools }: Drift): Phrase[] {
+  return [...groupedBy(newTools, ({ connector }) => connector)].map(
+    ([connector, tools]) =>
+      say`${connector}: ${some(
+        tools.map(({ tool }) => tool),
+        40,
+      )}`,
+  );
+}
+
+export function uncheckedWords({ unchecked }: Drift): Phrase[] {
+  return unchecked.map(
+    ({ type, name, reason }) => say`${[type]}${name === undefined ? [] : say` ${name}`}: ${reason}`,
+  );
+}
+
+/** `3 differences: 2 upstream, 1 git. 1 tool cannot be called.` */
+export function driftSummary({ drift, unchecked }: Drift): string {
+  if (drift.length === 0) return unchecked.length === 0 ? "No drift." : "No drift in what could be checked.";
+  const byType = [...groupedBy(drift, ({ type }) => type)].map(
+    ([type, all]) => `${number(all.length)} ${type}`,
+  );
+  const blocked = drift.filter(({ callable }) => callable === false).length;
+  const stopped = blocked === 0 ? "" : ` ${count(blocked, "tool")} cannot be called.`;
+  return `${count(drift.length, "difference")}: ${byType.join(", ")}.${stopped}`;
+}

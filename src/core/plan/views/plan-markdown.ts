@@ -1,0 +1,75 @@
+import type { Change, Plan } from "../plan-format.ts";
+import type { Replay } from "../replay-format.ts";
+import { type AccessLine, accessLines } from "./access-lines.ts";
+import {
+  bullet,
+  comment,
+  firstPhrases,
+  foldedDiff,
+  type Section,
+  section,
+  tableHead,
+  tableRow,
+} from "./markdown.ts";
+import { number, type Phrase, say } from "./phrase.ts";
+import { diffsToShow, holdWords, NO_ACCESS_CHANGE, noticeWords, placeOf, planSummary } from "./plan-words.ts";
+import { replaySummary } from "./replay-words.ts";
+
+const VERBS = {
+  gain: "**gains**",
+  change: "changes",
+  loss: "loses",
+  create: "add",
+  update: "change",
+  delete: "remove",
+};
+
+/** For a pull-request comment. */
+export function planMarkdown(plan: Plan): string {
+  const { changes, notices, holds, replay } = plan;
+  const unaffected = changes.length > 0 && plan.access.length === 0 ? ` ${NO_ACCESS_CHANGE}` : "";
+  const diffOf = diffsToShow(plan);
+  const diffs = changes
+    .map((change) => ({ change, lines: diffOf(change) }))
+    .filter(({ lines }) => lines.length > 0);
+
+  const sections = [
+    section(
+      `### Access\n\n${tableHead("Who", "", "Tool", "Conditions", "Through")}`,
+      "access row",
+      accessLines(plan),
+      accessRow,
+    ),
+    ...(replay === undefined ? [] : [replaySection(replay)]),
+    section("### Notices\n", "notice", notices, (notice) => bullet(noticeWords(notice))),
+    section(`### Changes\n\n${tableHead("", "Object", "Access", "File")}`, "change", changes, changeRow),
+    section("### Holds\n", "hold", holds, (hold) => bullet(say`${hold.target}: ${holdWords(hold)}`)),
+    section("### Diffs\n", "diff", diffs, ({ change, lines }) =>
+      foldedDiff(`${change.kind}/${change.name}`, lines),
+    ),
+  ];
+  const replayed = replay === undefined ? "" : `\n\n${replaySummary(replay)}`;
+  return comment(
+    `## toolgrant plan\n\n**${planSummary(plan)}**${unaffected}${replayed}`,
+    sections,
+    "toolgrant plan",
+  );
+}
+
+function accessRow({ change, who, tool, details, grants }: AccessLine): string {
+  return tableRow([[who], [[VERBS[change]]], [tool], firstPhrases(details), [grants]]);
+}
+
+function changeRow(change: Change): string {
+  const { action, kind, name, access } = change;
+  const direction = access === "widens" || access === "mixed" ? `**${access}**` : access;
+  return tableRow([[[VERBS[action]]], [say`${`${kind}/${name}`}`], [[direction]], [say`${placeOf(change)}`]]);
+}
+
+function replaySection({ flips }: Replay): Section {
+  const head = `### Replay\n\n${tableHead("Subject", "Tool", "Would be refused", "Would be allowed", "Cannot be told")}`;
+  return section(head, "replay row", flips, ({ subject, connector, tool, refused, allowed, unknown }) => {
+    const counts = [refused, allowed, unknown].map((calls): Phrase[] => [[calls === 0 ? "" : number(calls)]]);
+    return tableRow([[say`${subject}`], [say`${`${connector}.${tool}`}`], ...counts]);
+  });
+}

@@ -1,0 +1,66 @@
+import type { Colors } from "picocolors/types.js";
+import { alignColumns } from "../../text/table.ts";
+import type { Notice, Plan } from "../plan-format.ts";
+import type { Replay } from "../replay-format.ts";
+import { accessLines } from "./access-lines.ts";
+import { signed } from "./diff.ts";
+import { plain } from "./phrase.ts";
+import { diffsToShow, holdWords, NO_ACCESS_CHANGE, noticeWords, placeOf, planSummary } from "./plan-words.ts";
+import { replaySummary, tallyWords } from "./replay-words.ts";
+import { block, indented } from "./terminal.ts";
+
+const SIGNS = { gain: "+", change: "~", loss: "-", create: "+", update: "~", delete: "-" };
+
+export function planText(plan: Plan, colors: Colors): string {
+  const holds = alignColumns(plan.holds.map((hold) => [hold.target, plain(holdWords(hold))]));
+  return [
+    ...block("Access", plan.changes.length === 0 ? [] : accessText(plan, colors), colors),
+    ...block("Replay", plan.replay === undefined ? [] : replayText(plan.replay), colors),
+    ...block(
+      "Notices",
+      plan.notices.map((notice) => noticeText(notice, colors)),
+      colors,
+    ),
+    ...block("Changes", changesText(plan, colors), colors),
+    ...block("Holds", holds, colors),
+    planSummary(plan),
+  ].join("\n\n");
+}
+
+function accessText(plan: Plan, colors: Colors): string[] {
+  if (plan.access.length === 0) return [NO_ACCESS_CHANGE];
+  const rows = accessLines(plan).flatMap(({ change, who, tool, details }) => {
+    const [first = "", ...others] = details.map(plain);
+    return [
+      [`${SIGNS[change]} ${plain(who)}`, plain(tool), first],
+      ...others.map((detail) => ["", "", detail]),
+    ];
+  });
+  return alignColumns(rows).map((line) => signed(line, colors));
+}
+
+function replayText(replay: Replay): string[] {
+  const rows = replay.flips.map((flip) => [
+    flip.subject,
+    `${flip.connector}.${flip.tool}`,
+    tallyWords(flip).map(plain).join(", "),
+  ]);
+  return [replaySummary(replay), ...indented(alignColumns(rows), 2)];
+}
+
+function noticeText(notice: Notice, colors: Colors): string {
+  const text = plain(noticeWords(notice));
+  return notice.type === "access_remains" ? `  ${text}` : colors.yellow(`! ${text}`);
+}
+
+function changesText(plan: Plan, colors: Colors): string[] {
+  const diffOf = diffsToShow(plan);
+  const titles = alignColumns(
+    plan.changes.map((one) => [`${SIGNS[one.action]} ${one.kind}/${one.name}`, one.access, placeOf(one)]),
+  );
+  return plan.changes.flatMap((change, index) => {
+    const title = colors.bold(signed(titles[index] ?? "", colors));
+    const diff = diffOf(change).map((line) => signed(line, colors));
+    return diff.length === 0 ? [title] : [title, ...indented(diff, 4), ""];
+  });
+}

@@ -1,0 +1,74 @@
+import type { Hold } from "../../policy/hold-format.ts";
+import { count } from "../../text/count.ts";
+import { inertLine } from "../../text/inert.ts";
+import type { Change, Notice, Plan } from "../plan-format.ts";
+import { diffLines } from "./diff.ts";
+import { number, type Phrase, say, some } from "./phrase.ts";
+
+export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
+
+/** `2 to add, 1 to change, 1 to remove.` */
+export function planSummary({ changes }: Plan): string {
+  const verbs = { create: "add", update: "change", delete: "remove" };
+  const counts = Object.entries(verbs).flatMap(([action, verb]) => {
+    const amount = changes.filter((change) => change.action === action).length;
+    return amount === 0 ? [] : `${number(amount)} to ${verb}`;
+  });
+  return counts.length === 0 ? "No changes." : `${counts.join(", ")}.`;
+}
+
+export function noticeWords(notice: Notice): Phrase {
+  switch (notice.type) {
+    case "credential_to_new_host": {
+      const { connector, secret, origin, knownOrigin } = notice;
+      const soFar = knownOrigin === undefined ? [] : say` So far it goes to ${knownOrigin}.`;
+      return say`A credential goes to a new host: ${`Connector/${connector}`} sends ${secret} to ${origin}.${soFar}`;
+    }
+    case "overlaps_held_grant": {
+      const tools = some(
+        notice.tools.map((tool) => `${notice.connector}.${tool}`),
+        3,
+      );
+      return say`${`Grant/${notice.grant}`} overlaps the held ${`Grant/${notice.held}`} on ${tools}. The hold does not stop it.`;
+    }
+    case "prune_guard": {
+      const share = [`${number(notice.removed)} of ${count(notice.of, "object")}`];
+      return say`This removes ${share}. That needs ${"apply --allow-prune"}, or the commit trailer ${"Allow-Prune: yes"}.`;
+    }
+    case "access_remains": {
+      const through = some(
+        notice.through.map((grant) => `Grant/${grant}`),
+        3,
+      );
+      return say`Access that ${`Grant/${notice.grant}`} no longer gives remains through ${through}.`;
+    }
+  }
+}
+
+export function holdWords({ by, at, until, reason }: Hold): Phrase {
+  const end = until === "restore" ? say`until restored` : say`until a valid commit is applied`;
+  return say`${reason} (by ${by} on ${at.slice(0, 10)}, ${end})`;
+}
+
+/** Where it is written now; a deleted object has no line to go to. */
+export function placeOf({ action, file, line }: Change): string {
+  return action === "delete" ? file : `${file}:${line}`;
+}
+
+/** A new object is in the commit to be read, so a plan shows only the start of it, and of only a few. */
+const CREATES_SHOWN = 10;
+const LINES_OF_A_CREATE = 20;
+
+/** Gives the lines of each change's diff that are worth a reader's time. Those of a delete are not. */
+export function diffsToShow({ changes }: Plan): (change: Change) => string[] {
+  const fewCreates = changes.filter(({ action }) => action === "create").length <= CREATES_SHOWN;
+  return ({ action, diff, file }) => {
+    if (action === "update") return diffLines(diff);
+    if (action === "delete" || !fewCreates) return [];
+    const lines = diffLines(diff);
+    const spec = lines.slice(lines.indexOf("+spec:") + 1);
+    const rest = spec.length - LINES_OF_A_CREATE;
+    if (rest <= 1) return spec;
+    return [...spec.slice(0, LINES_OF_A_CREATE), `… ${count(rest, "more line")} in ${inertLine(file)}`];
+  };
+}
