@@ -8,12 +8,17 @@ export interface UpstreamProblem {
   hint: string;
 }
 
+export interface Failure {
+  kind: "problem";
+  problem: UpstreamProblem;
+}
+
 /** What is known after one `tools/call`. */
 export type Exchange =
   | { kind: "result"; result: JsonObject }
   /** Provably, no byte of the request was written. */
   | { kind: "unsent"; problem: UpstreamProblem }
-  /** `sessionLost`: a 404 to a request that named a session, which has now been dropped. */
+  /** `sessionLost`: a 404, or a 400 that says as much, to a request that named a session, now dropped. */
   | { kind: "http-error"; status: number; sessionLost: boolean }
   | { kind: "rpc-error"; code: number }
   | { kind: "input-required" }
@@ -36,4 +41,11 @@ export interface OutboundCall {
   definition: JsonObject;
   traceparent?: string;
   onProgress?: (progress: Progress) => void;
+}
+
+export interface Session {
+  /** Sends `tools/call` at most once, whatever happens, and never rejects. */
+  callOnce(call: OutboundCall): Promise<Exchange>;
+  /** Until this is called, the session is neither evicted nor expired. */
+  release(): void;
 }

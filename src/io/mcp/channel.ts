@@ -1,0 +1,75 @@
+import { createRequire } from "node:module";
+import type { JsonObject } from "../../core/json.ts";
+import type { Guard } from "../http/guard.ts";
+import type { Endpoint } from "./endpoint.ts";
+
+export const MODERN_VERSION = "2026-07-28";
+/** Those that begin with `initialize`, newest first. */
+export const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26"] as const;
+
+const { version }: { version: string } = createRequire(import.meta.url)("toolgrant/package.json");
+export const CLIENT_INFO = { name: "toolgrant", version };
+
+/** What a 2026 request says in place of a handshake. No capability is offered. */
+const ENVELOPE = {
+  "io.modelcontextprotocol/protocolVersion": MODERN_VERSION,
+  "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
+  "io.modelcontextprotocol/clientCapabilities": {},
+};
+
+/** A server, and the terms on which we speak to it. */
+export interface Channel {
+  guard: Guard;
+  url: URL;
+  modern: boolean;
+  sessionId: string | undefined;
+  /** Of every request, as names and values in turn. */
+  headers: string[];
+  onListChanged?: () => void;
+}
+
+/** A message ready to send. Only a request has an `id`. */
+export interface Outgoing {
+  method: "GET" | "POST" | "DELETE";
+  headers: string[];
+  body: string | undefined;
+  id: number | undefined;
+}
+
+/** There is no `version` until `initialize` has been answered. */
+export function channelTo(guard: Guard, endpoint: Endpoint, version?: string, sessionId?: string): Channel {
+  const headers = new Map([
+    ["user-agent", `${CLIENT_INFO.name}/${CLIENT_INFO.version}`],
+    ["accept-encoding", "identity"],
+    ...endpoint.headers,
+    ["accept", "application/json, text/event-stream"],
+  ]);
+  headers.delete("content-type");
+  if (version) headers.set("mcp-protocol-version", version);
+  if (sessionId) headers.set("mcp-session-id", sessionId);
+  const modern = version === MODERN_VERSION;
+  return { guard, url: new URL(endpoint.url), modern, sessionId, headers: [...headers].flat() };
+}
+
+/** A notification, or an answer to the server. */
+export function posted(channel: Channel, message: JsonObject): Outgoing {
+  const headers = [...channel.headers, "content-type", "application/json"];
+  return { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }), id: undefined };
+}
+
+export function bodiless(channel: Channel, method: "GET" | "DELETE", ...extra: string[]): Outgoing {
+  return { method, headers: [...channel.headers, ...extra], body: undefined, id: undefined };
+}
+
+let lastId = 0;
+
+/** With `meta`, even an empty one, the request asks for progress. Its id is its progress token. */
+export function requestOf(channel: Channel, method: string, params: JsonObject, meta?: JsonObject): Outgoing {
+  const id = ++lastId;
+  const own = meta && { progressToken: id, ...meta };
+  const _meta = channel.modern ? { ...ENVELOPE, ...own } : own;
+  const outgoing = posted(channel, { id, method, params: _meta ? { ...params, _meta } : params });
+  if (channel.modern) outgoing.headers.push("mcp-method", method);
+  outgoing.id = id;
+  return outgoing;
+}

@@ -1,0 +1,56 @@
+import { digestOf } from "../../core/digest.ts";
+import { type Limits, limitsOf } from "../../core/manifest/limits.ts";
+import type { Connector } from "../../core/manifest/manifest.ts";
+import type { UpstreamProblem } from "./exchange.ts";
+
+/** A server and the credential for it. It holds the secret, so it must never be logged. */
+export interface Endpoint {
+  connector: string;
+  /** Equal for endpoints that may use the same sessions: same connector, URL, headers and secret. */
+  key: string;
+  url: string;
+  /** Lower-case names. The credential is among them. */
+  headers: [string, string][];
+  secret: string | undefined;
+  limits: Limits;
+  /** Set if no request can be made. */
+  problem: UpstreamProblem | undefined;
+}
+
+function problemOf(
+  { url, auth }: Connector["spec"],
+  secret: string | undefined,
+): UpstreamProblem | undefined {
+  const code = "upstream_unreachable";
+  if (!URL.canParse(url))
+    return { code, message: "The URL is not valid.", hint: "Correct the Connector's `url`." };
+  if (auth.type === "none") return undefined;
+  if (!secret) return { code, message: "The secret is missing or empty.", hint: "Check `auth.secret`." };
+  if (/^[ -~]+$/.test(secret) && secret === secret.trim()) return undefined;
+  return {
+    code,
+    message: "The secret cannot be sent in an HTTP header.",
+    hint: "It must be one line of printable ASCII, with no space at either end. Save it again that way.",
+  };
+}
+
+/** This takes a digest, so keep the result for as long as the connector and the secret last. */
+export function endpointOf(connector: Connector, secret: string | undefined): Endpoint {
+  const { url, auth } = connector.spec;
+  const { name } = connector.metadata;
+  const named = new Map(
+    Object.entries(connector.spec.headers).map(([key, value]) => [key.toLowerCase(), value]),
+  );
+  if (auth.type === "bearer") named.set("authorization", `${auth.scheme} ${secret}`);
+  if (auth.type === "header") named.set(auth.header.toLowerCase(), secret ?? "");
+  const headers = [...named];
+  return {
+    connector: name,
+    key: digestOf(JSON.stringify([name, url, headers])),
+    url,
+    headers,
+    secret: auth.type === "none" ? undefined : secret,
+    limits: limitsOf(connector),
+    problem: problemOf(connector.spec, secret),
+  };
+}

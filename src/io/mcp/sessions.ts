@@ -1,0 +1,115 @@
+import { formatDuration } from "../../core/text/duration.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { Failure, Session } from "./exchange.ts";
+import type { Handshakes, Opened, Patience } from "./handshake.ts";
+import { createLink, type Link } from "./link.ts";
+import { CLOSED, failure, unreachable } from "./problem.ts";
+import { createSeats, type Seat, type SeatLimits } from "./seats.ts";
+
+export type Prepared = { kind: "ready"; session: Session } | Failure;
+
+export interface SessionLimits extends SeatLimits {
+  idleTime: number;
+}
+
+export interface Sessions {
+  prepare(endpoint: Endpoint, owner: string): Promise<Prepared>;
+  close(): void;
+}
+
+function patienceOf({ limits }: Endpoint): Patience {
+  const name = limits.silenceTime <= limits.callTime ? "silenceTime" : "callTime";
+  const timedOut = unreachable(
+    `The server did not finish the handshake within ${formatDuration(limits[name])}, the limit \`${name}\`.`,
+    `Check the server and the network, or raise \`limits.${name}\` in the Connector.`,
+  );
+  return { deadline: performance.now() + limits[name], timedOut };
+}
+
+/** One session for each owner where the server gives a session id, else one channel for everyone. */
+export function createSessions(
+  handshakes: Handshakes,
+  limits: SessionLimits,
+  onListChanged: ((connector: string) => void) | undefined,
+): Sessions {
+  // A shared channel is filed under its endpoint's key, and a session under that key with its owner.
+  const links = new Map<string, Link>();
+  const openings = new Map<string, Promise<Prepared>>();
+  const ownKey = (endpoint: Endpoint, owner: string): string => `${endpoint.key} ${owner}`;
+  const seats = createSeats(limits);
+  const full = unreachable(
+    `Every upstream session is in use: the limit is ${limits.perEndpoint} for one server and ${limits.overall} in all.`,
+    "Try again when calls have finished, or run more brokers.",
+  );
+  const sweeper = setInterval(expire, limits.idleTime / 10).unref();
+  let isClosed = false;
+
+  function expire(): void {
+    const now = performance.now();
+    for (const link of links.values()) if (now - (link.idleSince() ?? now) >= limits.idleTime) link.retire();
+  }
+
+  function file(key: string, opened: Opened, { connector }: Endpoint, seat: Seat): Link {
+    if (onListChanged) opened.channel.onListChanged = () => onListChanged(connector);
+    // Two handshakes can meet here when a server stops or starts giving sessions.
+    links.get(key)?.retire();
+    const link = createLink(opened, {
+      onRetired() {
+        links.delete(key);
+        seats.leave(seat);
+      },
+      onEnded: () => handshakes.end(opened.channel),
+    });
+    links.set(key, link);
+    return link;
+  }
+
+  async function open(endpoint: Endpoint, owner: string, expectsSession: boolean): Promise<Prepared> {
+    let link: Link | undefined;
+    const seat = {
+      endpointKey: endpoint.key,
+      idleSince: () => link?.idleSince(),
+      evict: () => link?.retire(),
+    };
+    if (expectsSession && !seats.take(seat)) return failure(full);
+    const opened = await handshakes.open(endpoint, patienceOf(endpoint));
+    const hasSession = opened.kind === "open" && opened.channel.sessionId !== undefined;
+    if (!hasSession) seats.leave(seat);
+    if (opened.kind === "problem") return opened;
+    if (isClosed || (hasSession && !expectsSession && !seats.take(seat))) {
+      handshakes.end(opened.channel);
+      return failure(isClosed ? CLOSED : full);
+    }
+    link = file(hasSession ? ownKey(endpoint, owner) : endpoint.key, opened, endpoint, seat);
+    return { kind: "ready", session: link.lease(endpoint) };
+  }
+
+  async function prepare(endpoint: Endpoint, owner: string): Promise<Prepared> {
+    while (!isClosed) {
+      const link = links.get(endpoint.key) ?? links.get(ownKey(endpoint, owner));
+      if (link) return { kind: "ready", session: link.lease(endpoint) };
+
+      // Until a server has shown that it gives sessions, everyone waits for one handshake.
+      const running = openings.get(endpoint.key) ?? openings.get(ownKey(endpoint, owner));
+      if (!running) {
+        const expectsSession = seats.anyAt(endpoint.key);
+        const key = expectsSession ? ownKey(endpoint, owner) : endpoint.key;
+        const opening = open(endpoint, owner, expectsSession).finally(() => openings.delete(key));
+        openings.set(key, opening);
+        return opening;
+      }
+      // Only its failure is shared. The session that it yields belongs to whoever began it.
+      const outcome = await running;
+      if (outcome.kind === "problem") return outcome;
+    }
+    return failure(CLOSED);
+  }
+
+  function close(): void {
+    isClosed = true;
+    clearInterval(sweeper);
+    for (const link of links.values()) link.end();
+  }
+
+  return { prepare, close };
+}
