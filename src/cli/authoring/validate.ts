@@ -4,6 +4,7 @@ import { expiryOf } from "../../core/manifest/time.ts";
 import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
+import { noteNext } from "./advice.ts";
 import { loadConfig } from "./config.ts";
 import { annotationLines, diagnosticLines, errorsOf } from "./diagnostics.ts";
 
@@ -48,5 +49,5 @@ export async function validate(cli: Cli, options: { format: "text" | "github" })
 
   if (!report.valid) return cli.exitWith(1);
   if (cli.json || options.format === "github") return;
-  cli.note(report.objects === 0 ? "Next: toolgrant connect NAME --url URL --enable" : "Next: toolgrant plan");
+  noteNext(cli, report.objects === 0 ? "connect NAME --url URL --enable" : "plan");
 }

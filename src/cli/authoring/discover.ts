@@ -1,0 +1,51 @@
+import type { CatalogTool } from "../../core/catalog/catalog.ts";
+import { inspectTool } from "../../core/catalog/inspect.ts";
+import { own } from "../../core/json.ts";
+import { limitsOf } from "../../core/manifest/limits.ts";
+import type { Review } from "../../core/manifest/manifest.ts";
+import { count } from "../../core/text/count.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import { alignColumns } from "../../core/text/table.ts";
+import type { Cli } from "../context.ts";
+import { noteNext } from "./advice.ts";
+import { loadConfig } from "./config.ts";
+import { requireConnector } from "./lookup.ts";
+import { summaryOf } from "./review-view.ts";
+import { fetchCatalog } from "./upstream.ts";
+
+function standing(tool: CatalogTool, review: Review | undefined): string {
+  const reviewed = own(review?.spec.tools, tool.name);
+  if (reviewed === undefined) return "-";
+  return reviewed.digest === tool.digest ? reviewed.effect : "changed";
+}
+
+export async function discover(cli: Cli, name: string, options: { yes?: boolean }): Promise<void> {
+  const compiled = await loadConfig(cli);
+  const connector = requireConnector(cli, compiled, name).manifest;
+  const catalog = await fetchCatalog(cli, connector, options.yes);
+  const review = compiled.policy.connectors.get(name)?.review?.manifest;
+  const limits = limitsOf(connector);
+  const tools = catalog.tools.map((tool) => ({
+    name: tool.name,
+    digest: tool.digest,
+    ...inspectTool(tool, limits),
+  }));
+
+  cli.print({ digest: catalog.digest, tools }, () => {
+    const rows = catalog.tools.map((tool) => [tool.name, standing(tool, review), summaryOf(tool)]);
+    const remarks = tools.flatMap((tool) => [
+      ...tool.problems.map(
+        (text) => `${cli.colors.red("cannot be reviewed")}  ${inertLine(`${tool.name}: ${text}`)}`,
+      ),
+      ...tool.warnings.map(
+        (text) => `${cli.colors.yellow("warning")}  ${inertLine(`${tool.name}: ${text}`)}`,
+      ),
+    ]);
+    const total = `${count(tools.length, "tool")} in the catalog ${catalog.digest}`;
+    return [alignColumns([["TOOL", "REVIEWED", "DESCRIPTION"], ...rows]), remarks, [total]]
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.join("\n"))
+      .join("\n\n");
+  });
+  noteNext(cli, `review ${name} --read TOOL,TOOL --write TOOL`);
+}

@@ -1,0 +1,146 @@
+import { reviewDigest } from "../../core/catalog/digests.ts";
+import type { Compiled } from "../../core/compile/compile.ts";
+import type { Grant, Review } from "../../core/manifest/manifest.ts";
+import { expiryOf } from "../../core/manifest/time.ts";
+import { manifestDiff } from "../../core/plan/manifest-diff.ts";
+import { diffText } from "../../core/plan/views/diff.ts";
+import { describeAudience, describeRule } from "../../core/policy/describe.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import { alignColumns } from "../../core/text/table.ts";
+import type { Cli } from "../context.ts";
+import { commandLine, nameProblems, noteNext, refuseIf } from "./advice.ts";
+import { type Draft, describeChange, draft, stage } from "./change.ts";
+import { loadConfig } from "./config.ts";
+import { errorsOf, noteDiagnostics } from "./diagnostics.ts";
+import { writeAll } from "./files.ts";
+import { findObject, missing } from "./lookup.ts";
+import { type RuleOptions, ruledTools } from "./rule-flags.ts";
+
+interface Options extends RuleOptions {
+  review?: string;
+  tools?: string[];
+  groups?: string[];
+  subjects?: string[];
+  everyone?: true;
+  expires?: string;
+  description?: string;
+  pin?: boolean;
+}
+
+function flagProblems({ review, tools, groups, subjects, everyone }: Options, isNew: boolean): string[] {
+  return [
+    isNew && review === undefined && "A new Grant needs --review, the Review that has its tools.",
+    isNew && tools === undefined && "A new Grant needs --tools a,b.",
+    isNew && !(groups || subjects || everyone) && "A new Grant needs --groups, --subjects or --everyone.",
+    everyone && (groups || subjects) && "--everyone cannot go with --groups or --subjects.",
+  ].filter((problem) => typeof problem === "string");
+}
+
+function toolProblems(cli: Cli, { metadata, spec }: Review, tools: readonly string[]): string[] {
+  return tools
+    .filter((tool) => !Object.hasOwn(spec.tools, tool))
+    .map((tool) => {
+      const add = ` Add it with \`${commandLine(cli, `review ${metadata.name} --read TOOL`)}\`, or --write.`;
+      return `Review ${quoted(metadata.name)} has no tool ${quoted(tool)}.${didYouMean(tool, Object.keys(spec.tools)) || add}`;
+    });
+}
+
+/** Dropping the field that was not given would widen the Grant. */
+function audienceOf(
+  { groups, subjects, everyone }: Options,
+  before: Grant | undefined,
+): Grant["spec"]["to"] | undefined {
+  if (everyone) return { everyone };
+  const to = before?.spec.to;
+  return groups || subjects ? { groups: groups ?? to?.groups, subjects: subjects ?? to?.subjects } : to;
+}
+
+/** A pin moves only when the Review is named, since moving it accepts what changed there. */
+function pinOf(options: Options, before: Grant | undefined, review: Review | undefined): string | undefined {
+  const pin = before?.spec.reviewDigest;
+  if (review === undefined || !(options.pin ?? (before === undefined || pin !== undefined))) return undefined;
+  return options.pin || options.review !== undefined ? reviewDigest(review) : pin;
+}
+
+function draftGrant(
+  cli: Cli,
+  compiled: Compiled,
+  name: string,
+  options: Options,
+  before: Grant | undefined,
+): Draft<Grant> {
+  const reviewName = options.review ?? before?.spec.review;
+  const review =
+    reviewName === undefined ? undefined : findObject(cli, compiled, "Review", reviewName)?.manifest;
+  const names = options.tools ?? before?.spec.tools.map((tool) => tool.name);
+  const ruled = ruledTools(names ?? [], before, review, options);
+  const problems = [
+    ...flagProblems(options, before === undefined),
+    ...(review === undefined ? [] : toolProblems(cli, review, names ?? [])),
+    ...(reviewName !== undefined && review === undefined ? [missing(compiled, "Review", reviewName)] : []),
+    ...ruled.problems,
+  ];
+  const to = audienceOf(options, before);
+  if (reviewName === undefined || !names || !to) refuseIf([...nameProblems(name), ...problems]);
+
+  const metadata = {
+    name,
+    ...before?.metadata,
+    description: (options.description ?? before?.metadata.description) || undefined,
+  };
+  const spec = {
+    ...before?.spec,
+    review: reviewName,
+    reviewDigest: pinOf(options, before, review),
+    tools: ruled.tools,
+    arguments: ruled.arguments,
+    to,
+    expires: options.expires === "never" ? undefined : (options.expires ?? before?.spec.expires),
+  };
+  return draft({ apiVersion: "toolgrant/v1", kind: "Grant", metadata, spec }, problems);
+}
+
+function accessLines({ spec }: Grant): string[] {
+  const rows = spec.tools.map((tool) => {
+    const rules = [...Object.entries(spec.arguments), ...Object.entries(tool.arguments)];
+    return [
+      `  ${tool.name}`,
+      rules.map(([path, rule]) => describeRule(path, rule)).join("; ") || "any arguments",
+    ];
+  });
+  const until = spec.expires === undefined ? "" : `, until ${spec.expires}`;
+  return [`Granted to ${describeAudience(spec.to)}${until}:`, ...alignColumns(rows)];
+}
+
+export async function grant(cli: Cli, name: string, options: Options): Promise<void> {
+  const compiled = await loadConfig(cli);
+  const before = findObject(cli, compiled, "Grant", name);
+  const wanted = draftGrant(cli, compiled, name, options, before?.manifest);
+  const change = await stage(cli, compiled, before, wanted);
+  // Tests run only where nothing else is wrong, so only then is a failure known to be this Grant's doing.
+  const failures = compiled.valid ? errorsOf(change.consequences) : [];
+  refuseIf(failures.map(({ file, line, message }) => `${file}:${line}: ${message}`));
+  await writeAll(cli.dir, change.files);
+
+  const { manifest } = wanted;
+  const diff = change.action === "updated" ? manifestDiff(before?.manifest, manifest) : undefined;
+  cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff }, () =>
+    [
+      ...(diff === undefined ? [] : [diffText(diff, cli.colors).trimEnd(), ""]),
+      ...accessLines(manifest),
+      `${describeChange(change)}.`,
+    ].join("\n"),
+  );
+  const kept = new Set(manifest.spec.tools.map((tool) => tool.name));
+  for (const tool of before?.manifest.spec.tools ?? []) {
+    const rules = Object.keys(tool.arguments).map(quoted).join(", ");
+    if (!kept.has(tool.name))
+      cli.note(`No longer granted: ${quoted(tool.name)}${rules && `, and its rules on ${rules} are gone`}.`);
+  }
+  const { expires } = manifest.spec;
+  if (expires !== undefined && (expiryOf(expires) ?? 0) <= Date.now())
+    cli.note("warning: this Grant has already expired.");
+  noteDiagnostics(cli, change.consequences);
+  noteNext(cli, "plan");
+}

@@ -1,0 +1,56 @@
+import { inertLine, quoted } from "../../core/text/inert.ts";
+import type { Cli } from "../context.ts";
+import { noteNext, refuseIf } from "./advice.ts";
+import { entryAt, writeAll } from "./files.ts";
+import { type CiSystem, PLACEHOLDER_OWNER, pathInRepository, rootFiles, scaffold } from "./scaffold.ts";
+
+/** `@user`, `@org/team` or an e-mail address. */
+const OWNER = /^[\w.+-]*@[\w./-]+$/;
+
+/** A git host reads one CODEOWNERS file, so a second could displace the first or go unread. */
+const OTHER_CODEOWNERS = [".github/CODEOWNERS", ".gitlab/CODEOWNERS", "docs/CODEOWNERS"];
+
+function ownerProblems(owners: string[] | undefined): string[] {
+  if (owners?.length === 0) return ["--owners is empty."];
+  return (owners ?? [])
+    .filter((owner) => !OWNER.test(owner))
+    .map((owner) => `--owners takes @user, @org/team or an e-mail address, not ${quoted(owner)}.`);
+}
+
+async function keptInstead(dir: string, file: string): Promise<string | undefined> {
+  if (await entryAt(dir, file)) return file;
+  for (const other of file === "CODEOWNERS" ? OTHER_CODEOWNERS : []) {
+    if (await entryAt(dir, other).catch(() => undefined)) return other;
+  }
+  return undefined;
+}
+
+export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: string[] }): Promise<void> {
+  refuseIf(ownerProblems(owners));
+  const path = pathInRepository(cli.dir);
+  const files = new Map<string, string>();
+  const kept: string[] = [];
+  for (const [file, text] of await scaffold(path, ci, owners)) {
+    const present = await keptInstead(cli.dir, file);
+    if (present === undefined) files.set(file, text);
+    else kept.push(present);
+  }
+  await writeAll(cli.dir, files);
+
+  const created = [...files.keys()];
+  cli.print({ created, kept }, () =>
+    [...created.map((file) => `created  ${file}`), ...kept.map((file) => `kept     ${file}`)].join("\n"),
+  );
+  const forRoot = rootFiles(ci).filter((file) => files.has(file));
+  if (files.has("CODEOWNERS") && owners === undefined)
+    cli.note(`Replace ${PLACEHOLDER_OWNER} in CODEOWNERS with your team.`);
+  if (forRoot.some((file) => file !== "CODEOWNERS")) {
+    cli.note("Set the CI variable TOOLGRANT_PACKAGE to the URL of a toolgrant tarball or git repository.");
+  }
+  if (path !== "" && forRoot.length > 0) {
+    cli.note(
+      `Move ${forRoot.join(", ")} from ${inertLine(path)}/ to the repository's root: they work only there.`,
+    );
+  }
+  noteNext(cli, "connect NAME --url URL --enable");
+}

@@ -1,0 +1,53 @@
+import { namesOf, type OfKind, objectsOf } from "../../control/authoring/objects.ts";
+import type { Compiled } from "../../core/compile/compile.ts";
+import { Fault } from "../../core/fault.ts";
+import type { Kind } from "../../core/manifest/manifest.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import type { Cli } from "../context.ts";
+import { commandLine } from "./advice.ts";
+import { errorsOf, noteDiagnostics } from "./diagnostics.ts";
+
+export function usualFile(kind: Kind, name: string): string {
+  return `${kind.toLowerCase()}s/${name}.yaml`;
+}
+
+/** The object, in whichever file declares it. Errors stop this only where they could be hiding it. */
+export function findObject<K extends Kind>(
+  cli: Cli,
+  compiled: Compiled,
+  kind: K,
+  name: string,
+): OfKind<K> | undefined {
+  const key = `${kind}/${name}`;
+  const found = objectsOf(compiled, kind).filter(({ manifest }) => manifest.metadata.name === name);
+  if (found.length > 1) {
+    const places = found.map(({ file, line }) => `${file}:${line}`).join(" and ");
+    throw new Fault("invalid_config", `${key} is declared at ${places}.`, "Keep one of them.");
+  }
+  const damaged = compiled.files.filter(
+    ({ file, broken, opaque }) =>
+      broken.includes(key) || (opaque && found.length === 0 && file === usualFile(kind, name)),
+  );
+  if (damaged.length === 0) return found[0];
+  for (const { diagnostics } of damaged) noteDiagnostics(cli, errorsOf(diagnostics));
+  throw new Fault(
+    "invalid_config",
+    `${key} cannot be read.`,
+    "Fix what is listed above, and run this again.",
+  );
+}
+
+/** Says that there is no such object, and which files were too broken to tell. */
+export function missing(compiled: Compiled, kind: Kind, name: string): string {
+  const unread = compiled.files.filter(({ opaque }) => opaque).map(({ file }) => quoted(file));
+  const caveat = unread.length === 0 ? "" : ` It may be in ${unread.join(" or ")}, which cannot be read.`;
+  return `There is no ${kind} ${quoted(name)}.${didYouMean(name, namesOf(compiled, kind))}${caveat}`;
+}
+
+export function requireConnector(cli: Cli, compiled: Compiled, name: string): OfKind<"Connector"> {
+  const connector = findObject(cli, compiled, "Connector", name);
+  if (connector !== undefined) return connector;
+  const hint = `Add it with \`${commandLine(cli, "connect NAME --url URL")}\`.`;
+  throw new Fault("not_found", missing(compiled, "Connector", name), hint);
+}

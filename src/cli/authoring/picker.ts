@@ -1,0 +1,49 @@
+import { autocompleteMultiselect, isCancel, multiselect } from "@clack/prompts";
+import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
+import { inspectTool } from "../../core/catalog/inspect.ts";
+import { Fault } from "../../core/fault.ts";
+import { isJsonObject } from "../../core/json.ts";
+import type { Limits } from "../../core/manifest/limits.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import type { Cli } from "../context.ts";
+import { summaryOf } from "./review-view.ts";
+
+/** Past this many tools, typing filters the list. */
+const SCREENFUL = 15;
+
+function optionOf(tool: CatalogTool): { value: string; label: string; hint: string } {
+  const { annotations } = tool.definition;
+  const claim = isJsonObject(annotations) && annotations.readOnlyHint === true ? "claims to only read; " : "";
+  return { value: tool.name, label: inertLine(tool.name), hint: claim + inertLine(summaryOf(tool)) };
+}
+
+async function ask(message: string, tools: CatalogTool[], required: boolean): Promise<string[]> {
+  const prompt = {
+    message,
+    options: tools.map(optionOf),
+    required,
+    maxItems: SCREENFUL,
+    output: process.stderr,
+  };
+  const answer = await (tools.length > SCREENFUL ? autocompleteMultiselect(prompt) : multiselect(prompt));
+  if (isCancel(answer)) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
+  return answer;
+}
+
+/** Nothing starts out ticked: what a server says of its own tools must not choose their effect. */
+export async function pickTools(
+  cli: Cli,
+  catalog: Catalog,
+  limits: Limits,
+): Promise<{ read: string[]; write: string[] }> {
+  const reviewable = catalog.tools.filter((tool) => {
+    const { problems } = inspectTool(tool, limits);
+    if (problems.length > 0) cli.note(`${inertLine(tool.name)} cannot be reviewed. ${problems.join(" ")}`);
+    return problems.length === 0;
+  });
+  if (reviewable.length === 0) return { read: [], write: [] };
+  const picked = new Set(await ask("Which tools may be granted to agents?", reviewable, true));
+  const chosen = reviewable.filter(({ name }) => picked.has(name));
+  const read = new Set(await ask("Which of them only read? The rest count as write.", chosen, false));
+  return { read: [...read], write: [...picked].filter((name) => !read.has(name)) };
+}

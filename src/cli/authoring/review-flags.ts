@@ -1,0 +1,57 @@
+import type { Choice } from "../../control/authoring/choose.ts";
+import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+
+export interface ReviewOptions {
+  read?: string[];
+  write?: string[];
+  all?: boolean;
+  drop?: string[];
+  as?: string[];
+  accept?: string[];
+  onChange?: Review["spec"]["onChange"];
+  digest?: string;
+  catalog?: string;
+  updateGrants?: boolean;
+  yes?: boolean;
+}
+
+const CONTENT: ReviewedTool["accept"] = ["text", "image", "audio", "blob", "resource_link"];
+/** `tool=` takes the name away again. */
+const RENAME = /^(.+)=([A-Za-z0-9_-]{0,64})$/s;
+
+/** What is wrong with the flags, as far as can be told without the catalog. */
+export function flagProblems(options: ReviewOptions): string[] {
+  const { read = [], write = [], drop = [], as = [], accept = [], digest } = options;
+  const problems: string[] = [];
+  for (const flag of ["read", "write", "drop", "as", "accept"] as const) {
+    if (options[flag]?.length === 0) problems.push(`--${flag} is empty.`);
+  }
+  const named = new Set<string>();
+  for (const tool of [...read, ...write, ...drop]) {
+    if (named.has(tool)) problems.push(`${quoted(tool)} is in more than one of --read, --write and --drop.`);
+    named.add(tool);
+  }
+  for (const text of as.filter((one) => !RENAME.test(one))) {
+    problems.push(
+      `--as ${quoted(text)} is not TOOL=NAME, with a name of up to 64 of A-Z, a-z, 0-9, _ and -.`,
+    );
+  }
+  for (const type of accept.filter((one) => !CONTENT.some((known) => known === one))) {
+    problems.push(`--accept takes ${CONTENT.join(", ")}, not ${quoted(type)}.${didYouMean(type, CONTENT)}`);
+  }
+  if (digest !== undefined && !/^sha256:[0-9a-f]{64}$/.test(digest)) {
+    problems.push("--digest takes sha256: and 64 hex digits, as `toolgrant discover` prints it.");
+  }
+  return problems;
+}
+
+export function choiceOf({ read = [], write = [], drop = [], as = [], accept, all }: ReviewOptions): Choice {
+  const renames = as.flatMap((text): [string, string][] => {
+    const [, tool, name = ""] = RENAME.exec(text) ?? [];
+    return tool === undefined ? [] : [[tool, name]];
+  });
+  const types = CONTENT.filter((type) => accept?.includes(type));
+  return { read, write, all: all === true, drop, as: new Map(renames), accept: types };
+}

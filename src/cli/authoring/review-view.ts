@@ -1,0 +1,106 @@
+import type { Colors } from "picocolors/types.js";
+import type { Chosen } from "../../control/authoring/choose.ts";
+import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
+import { compareTools, diffTool } from "../../core/catalog/compare.ts";
+import { inspectTool } from "../../core/catalog/inspect.ts";
+import { digestOf } from "../../core/digest.ts";
+import { own } from "../../core/json.ts";
+import type { Limits } from "../../core/manifest/limits.ts";
+import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
+import { diffText } from "../../core/plan/views/diff.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import { alignColumns } from "../../core/text/table.ts";
+
+const SUMMARY_LENGTH = 72;
+
+export interface ReviewReport {
+  digest: string;
+  tools: string[];
+  refused: { name: string; reason: string }[];
+  /** Tools that are new to the Review, or of which the reviewer now says something else. */
+  set: { name: string; added: boolean; effect: string; as?: string; accept: string[] }[];
+  changed: { name: string; compatible: boolean; changes: string[]; diff: string }[];
+  removed: { name: string; reason: string }[];
+  /** In the catalog and not in the Review. */
+  unreviewed: string[];
+  warnings: { name: string; message: string }[];
+}
+
+/** The start of a tool's description; not yet inert. */
+export function summaryOf({ definition: { description } }: CatalogTool): string {
+  const [line = ""] = typeof description === "string" ? description.trim().split(/[\r\n]/, 1) : [];
+  return line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH - 1)}…` : line;
+}
+
+function verdictOf({ effect, as, accept }: ReviewedTool): string {
+  return JSON.stringify([effect, as, accept]);
+}
+
+/** Made from the two Reviews and not from the flags, so that no definition can change unseen. */
+export function reportOf(
+  before: Review | undefined,
+  after: Review,
+  { refused, removed }: Chosen,
+  catalog: Catalog,
+  limits: Limits,
+): ReviewReport {
+  const tools = Object.entries(after.spec.tools).map(([name, tool]) => ({
+    name,
+    tool,
+    old: own(before?.spec.tools, name),
+  }));
+  const accountedFor = new Set([...tools, ...refused, ...removed].map(({ name }) => name));
+  return {
+    digest: catalog.digest,
+    tools: tools.map(({ name }) => name).sort(),
+    refused,
+    set: tools
+      .filter(({ tool, old }) => old === undefined || verdictOf(old) !== verdictOf(tool))
+      .map(({ name, tool: { effect, as, accept }, old }) => ({ name, added: !old, effect, as, accept })),
+    changed: tools.flatMap(({ name, tool: { definition }, old }) =>
+      old === undefined || digestOf(old.definition) === digestOf(definition)
+        ? []
+        : { name, ...compareTools(old.definition, definition), diff: diffTool(old.definition, definition) },
+    ),
+    removed,
+    unreviewed: catalog.tools.map(({ name }) => name).filter((name) => !accountedFor.has(name)),
+    warnings: catalog.tools
+      .filter(({ name, digest }) => own(after.spec.tools, name)?.digest === digest)
+      .flatMap((tool) => inspectTool(tool, limits).warnings.map((message) => ({ name: tool.name, message }))),
+  };
+}
+
+function section(title: string, lines: string[], colors: Colors): string[] {
+  return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${line}`.trimEnd()), ""];
+}
+
+export function changedLines({ changed }: ReviewReport, colors: Colors): string[] {
+  const lines = changed.flatMap(({ name, compatible, changes, diff }, index) => [
+    ...(index === 0 ? [] : [""]),
+    colors.yellow(`~ ${inertLine(name)} (${compatible ? "compatible" : "not compatible"})`),
+    ...changes.map((change) => `    ${inertLine(change)}`),
+    ...diffText(diff, colors)
+      .trimEnd()
+      .split("\n")
+      .map((line) => `    ${line}`),
+  ]);
+  return section("Changed upstream", lines, colors);
+}
+
+export function reportLines(report: ReviewReport, withUnreviewed: boolean, colors: Colors): string[] {
+  const set = report.set.map(({ name, added, effect, as, accept }) => [
+    `${added ? "+" : "~"} ${name}`,
+    effect,
+    [as && `as ${as}`, accept.join() !== "text" && `accepts ${accept.join(", ")}`].filter(Boolean).join("; "),
+  ]);
+  const reasons = (mark: string, tools: ReviewReport["refused"]): string[] =>
+    alignColumns(tools.map(({ name, reason }) => [`${mark} ${name}`, reason]));
+  return [
+    ...section("Reviewed", alignColumns(set), colors),
+    ...changedLines(report, colors),
+    ...section("Removed", reasons("-", report.removed), colors),
+    ...section("Cannot be reviewed", reasons("!", report.refused), colors),
+    ...section("New or not reviewed", withUnreviewed ? report.unreviewed.map(inertLine) : [], colors),
+    ...section("Warnings", alignColumns(report.warnings.map(({ name, message }) => [name, message])), colors),
+  ];
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join, relative, sep } from "node:path";
+import type { Kind } from "../../core/manifest/manifest.ts";
+import { IGNORE_FILE } from "../../core/manifest/selection.ts";
+
+export type CiSystem = "github" | "gitlab" | "none";
+
+export const PLACEHOLDER_OWNER = "@REPLACE-ME/security";
+const SCHEMAS = ".toolgrant/schemas";
+const KINDS: Kind[] = ["Connector", "Review", "Grant", "Test"];
+const CI_FILES: Record<CiSystem, Record<string, string>> = {
+  github: {
+    ".github/workflows/toolgrant.yml": "github/toolgrant.yml",
+    ".github/workflows/toolgrant-drift.yml": "github/toolgrant-drift.yml",
+  },
+  gitlab: { ".gitlab-ci.yml": "gitlab/gitlab-ci.yml" },
+  none: {},
+};
+
+const IGNORED = `# YAML files that are not toolgrant manifests, in .gitignore syntax.
+# Hidden files and folders are always skipped.
+/docs/
+`;
+
+function packaged(...path: string[]): string {
+  return join(dirname(createRequire(import.meta.url).resolve("toolgrant/package.json")), ...path);
+}
+
+function folderOf(kind: Kind): string {
+  return `${kind.toLowerCase()}s`;
+}
+
+/** Where `init` puts the JSON Schema of a kind. */
+export function schemaFile(kind: Kind): string {
+  return `${SCHEMAS}/${kind.toLowerCase()}.json`;
+}
+
+/** The directory's path from the root of its git repository; "" at the root, or outside any. */
+export function pathInRepository(dir: string): string {
+  for (let folder = dir; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return relative(folder, dir).replaceAll(sep, "/");
+  }
+  return "";
+}
+
+/** Git hosts read these only at the root of a repository. */
+export function rootFiles(ci: CiSystem): string[] {
+  return ["CODEOWNERS", ...Object.keys(CI_FILES[ci])];
+}
+
+function codeOwners(path: string, owners: readonly string[] | undefined): string {
+  const root = path === "" ? "/" : `/${path.replaceAll(" ", "\\ ")}/`;
+  const who = owners?.join(" ") ?? PLACEHOLDER_OWNER;
+  return [
+    ...(owners ? [] : [`# REPLACE ${PLACEHOLDER_OWNER} with the team that approves access.`]),
+    "# These rules bind only where the default branch requires a code owner's approval.",
+    "",
+    "# A manifest counts in any folder, so every file needs an owner, and so does CI.",
+    ...(path === "" ? ["*"] : [root, "/CODEOWNERS", "/.github/", "/.gitlab-ci.yml"]).map(
+      (one) => `${one} ${who}`,
+    ),
+    "",
+    ...[...KINDS.map(folderOf), "projects", "issuers"].map((folder) => `${root}${folder}/ ${who}`),
+    "",
+  ].join("\n");
+}
+
+function editorSettings(): string {
+  const schemas = KINDS.map((kind) => [`./${schemaFile(kind)}`, [`${folderOf(kind)}/**/*.{yaml,yml}`]]);
+  return `${JSON.stringify({ "yaml.schemas": Object.fromEntries(schemas) }, null, 2)}\n`;
+}
+
+/** Every file of a new config directory, which is at `path` in its repository. */
+export async function scaffold(
+  path: string,
+  ci: CiSystem,
+  owners: string[] | undefined,
+): Promise<Map<string, string>> {
+  const files = new Map(KINDS.map((kind) => [`${folderOf(kind)}/.gitkeep`, ""]));
+  files.set(IGNORE_FILE, IGNORED);
+  files.set("CODEOWNERS", codeOwners(path, owners));
+  files.set(".vscode/settings.json", editorSettings());
+  for (const name of await readdir(packaged("schemas"))) {
+    files.set(`${SCHEMAS}/${name}`, await readFile(packaged("schemas", name), "utf8"));
+  }
+  for (const [file, example] of Object.entries(CI_FILES[ci])) {
+    const text = await readFile(packaged("config-examples", "ci", example), "utf8");
+    files.set(
+      file,
+      text.replace('CONFIG_DIR: "."', () => `CONFIG_DIR: ${JSON.stringify(path || ".")}`),
+    );
+  }
+  return files;
+}

@@ -1,0 +1,94 @@
+import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
+import { reviewDigest, toolDigest } from "../../core/catalog/digests.ts";
+import { inspectTool } from "../../core/catalog/inspect.ts";
+import type { Compiled } from "../../core/compile/compile.ts";
+import { Fault } from "../../core/fault.ts";
+import { DEFAULT_LIMITS, type Limits, limitsOf } from "../../core/manifest/limits.ts";
+import type { Grant, Review, ReviewedTool } from "../../core/manifest/manifest.ts";
+import type { Declared } from "../../core/manifest/parsed.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { type Edit, editFiles, type ReadFile } from "./edit.ts";
+import { objectsOf } from "./objects.ts";
+
+export interface RefreshedTools {
+  tools: Map<string, ReviewedTool>;
+  changed: string[];
+  /** Gone from the catalog, or no longer reviewable. */
+  removed: string[];
+}
+
+/** Whether the Review holds this very definition. One that was edited by hand keeps its old digest. */
+function isCurrent(reviewed: ReviewedTool, seen: CatalogTool): boolean {
+  return reviewed.digest === seen.digest && toolDigest(seen.name, reviewed.definition) === seen.digest;
+}
+
+/** Brings each reviewed tool up to the catalog. What the reviewer said about it stays. */
+export function refreshTools(review: Review, catalog: Catalog, limits: Limits): RefreshedTools {
+  const listed = new Map(catalog.tools.map((tool) => [tool.name, tool]));
+  const result: RefreshedTools = { tools: new Map(), changed: [], removed: [] };
+  for (const [name, reviewed] of Object.entries(review.spec.tools)) {
+    const seen = listed.get(name);
+    if (seen === undefined || inspectTool(seen, limits).problems.length > 0) result.removed.push(name);
+    else if (isCurrent(reviewed, seen)) result.tools.set(name, reviewed);
+    else {
+      result.tools.set(name, { ...reviewed, digest: seen.digest, definition: seen.definition });
+      result.changed.push(name);
+    }
+  }
+  return result;
+}
+
+export function grantsOf(compiled: Compiled, review: Review): Declared<Grant>[] {
+  return objectsOf(compiled, "Grant").filter(({ manifest }) => manifest.spec.review === review.metadata.name);
+}
+
+/** A Grant that has no pin is given none. */
+export function repinned(grant: Grant, digest: string): Grant {
+  if (grant.spec.reviewDigest === undefined) return grant;
+  return { ...grant, spec: { ...grant.spec, reviewDigest: digest } };
+}
+
+function withoutTools(grant: Grant, removed: ReadonlySet<string>): Grant | undefined {
+  const tools = grant.spec.tools.filter(({ name }) => !removed.has(name));
+  return tools.length === 0 ? undefined : { ...grant, spec: { ...grant.spec, tools } };
+}
+
+interface Refresh {
+  compiled: Compiled;
+  /** The Review's name. */
+  review: string;
+  catalog: Catalog;
+  readFile: ReadFile;
+}
+
+/**
+ * The files of a proposal: the Review, moved pins, and Grants without the tools that are gone. A file to
+ * delete has the text "". There are none unless a reviewed tool changed or is gone.
+ */
+export async function refreshReview({
+  compiled,
+  review: name,
+  catalog,
+  readFile,
+}: Refresh): Promise<{ files: Map<string, string>; changed: string[]; removed: string[] }> {
+  const before = objectsOf(compiled, "Review").find(({ manifest }) => manifest.metadata.name === name);
+  if (before === undefined) {
+    throw new Fault("not_found", `There is no Review ${quoted(name)}.`, "Write it with `toolgrant review`.");
+  }
+  const { spec } = before.manifest;
+  const connector = compiled.policy.connectors.get(spec.connector);
+  const limits = connector === undefined ? DEFAULT_LIMITS : limitsOf(connector.manifest);
+  const { tools, changed, removed } = refreshTools(before.manifest, catalog, limits);
+  if (changed.length + removed.length === 0) return { files: new Map(), changed, removed };
+
+  const after: Review = {
+    ...before.manifest,
+    spec: { ...spec, discovery: catalog.digest, tools: Object.fromEntries(tools) },
+  };
+  const digest = reviewDigest(after);
+  const gone = new Set(removed);
+  const grants = grantsOf(compiled, after).map(
+    (grant): Edit => ({ before: grant, after: withoutTools(repinned(grant.manifest, digest), gone) }),
+  );
+  return { files: await editFiles([{ before, after }, ...grants], readFile), changed, removed };
+}
