@@ -1,5 +1,5 @@
 // Whether an argument rule can do what it says on a tool's reviewed schema.
-import { schemaAt } from "../catalog/paths.ts";
+import { type SchemaAt, schemaAt } from "../catalog/paths.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
 import type { Diagnostic } from "../manifest/parsed.ts";
@@ -9,23 +9,18 @@ import { inertLine, quoted } from "../text/inert.ts";
 import type { Report } from "./report.ts";
 
 type Misfit = Pick<Diagnostic, "severity" | "code" | "message">;
-type Found = ReturnType<typeof schemaAt>;
 
-const foundIn = remembered((_tool: ReviewedTool) => new Map<string, Found>());
+const foundIn = remembered((_tool: ReviewedTool) => new Map<string, SchemaAt>());
 
-function inputSchemaOf({ definition }: ReviewedTool): JsonObject {
-  return isJsonObject(definition.inputSchema) ? definition.inputSchema : {};
-}
-
-function lookUp(tool: ReviewedTool, path: string): Found {
-  const found = foundIn(tool).get(path) ?? schemaAt(inputSchemaOf(tool), path.split("."));
+function lookUp(tool: ReviewedTool, path: string): SchemaAt {
+  const found = foundIn(tool).get(path) ?? schemaAt(tool.definition.inputSchema, path.split("."));
   foundIn(tool).set(path, found);
   return found;
 }
 
 /** True only where `required` says so outright at every step, so that no valid call can leave it out. */
 function isRequired(tool: ReviewedTool, path: string): boolean {
-  let schema: Json | undefined = inputSchemaOf(tool);
+  let schema: Json | undefined = tool.definition.inputSchema;
   for (const step of path.split(".")) {
     if (!isJsonObject(schema)) return false;
     const { required, properties, items }: JsonObject = schema;

@@ -7,20 +7,40 @@ import { misfitOf } from "./fit.ts";
 import type { Registry } from "./registry.ts";
 import type { FieldPath, Report } from "./report.ts";
 
+type RuleSet = [place: FieldPath, rules: GrantedTool["arguments"]];
+
+function sharedRules({ manifest }: Declared<Grant>): RuleSet {
+  return [["spec", "arguments"], manifest.spec.arguments];
+}
+
+function ownRules(entry: GrantedTool): RuleSet {
+  return [["spec", "tools", entry.name, "arguments"], entry.arguments];
+}
+
 function checkRules(
   grant: Declared<Grant>,
   entry: GrantedTool,
   reviewed: ReviewedTool,
   report: Report,
 ): void {
-  const places: [FieldPath, GrantedTool["arguments"]][] = [
-    [["spec", "arguments"], grant.manifest.spec.arguments],
-    [["spec", "tools", entry.name, "arguments"], entry.arguments],
-  ];
-  for (const [place, rules] of places) {
+  for (const [place, rules] of [sharedRules(grant), ownRules(entry)]) {
     for (const [path, rule] of Object.entries(rules)) {
       const misfit = misfitOf({ name: entry.name, reviewed }, path, rule, report.suggest);
       if (misfit !== undefined) report[misfit.severity](grant, [...place, path], misfit.code, misfit.message);
+    }
+  }
+}
+
+/** `except: ["secrets/**"]` looks as if it protected something, and would protect nothing. */
+function checkFolders(grant: Declared<Grant>, report: Report): void {
+  for (const [place, rules] of [sharedRules(grant), ...grant.manifest.spec.tools.map(ownRules)]) {
+    for (const [path, rule] of Object.entries(rules)) {
+      for (const field of ["within", "except"] as const) {
+        for (const folder of rule.path?.[field]?.filter((one) => one.includes("*")) ?? []) {
+          const message = `"${field}" takes no wildcards, so ${quoted(folder)} would match only that very name. Name a file or a folder from the root; a folder covers all that is below it.`;
+          report.error(grant, [...place, path, "path", field, folder], "rule_never_matches", message);
+        }
+      }
     }
   }
 }
@@ -41,6 +61,7 @@ export function checkGrants(
 ): void {
   for (const grant of registry.all("Grant")) {
     const { spec } = grant.manifest;
+    checkFolders(grant, report);
     const review = registry.resolve("Review", spec.review, grant, ["spec", "review"])?.manifest;
     if (review === undefined) continue;
     if (!flawed.has(review)) checkPin(grant, review, report);

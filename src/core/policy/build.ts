@@ -6,8 +6,8 @@ import { compareNames, exposedNameOf } from "./names.ts";
 import { remembered } from "./remembered.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
 
-type OpenTool = ToolPolicy & { permits: Permit[] };
-type OpenConnector = ConnectorPolicy & { tools: Map<string, OpenTool> };
+type OpenTool = Omit<ToolPolicy, "permits"> & { permits: Permit[] };
+type OpenConnector = Omit<ConnectorPolicy, "tools"> & { tools: Map<string, OpenTool> };
 
 /** A Review is large, and outlives many syncs. */
 export const digestOfReview = remembered((review: Review) => reviewDigest(review));

@@ -37,9 +37,9 @@ export function caseFolded(text: string): string {
   return text.toUpperCase().toLowerCase();
 }
 
-/** A variable for a glob or a path, where it stands for one name and must not move to another folder. */
+/** A variable for a glob or a path, where it stands for one name: no upstream may read it as another. */
 export function nameValue(variable: string, caller: Caller): string | undefined {
   const value = variableValue(variable, caller);
-  const decoded = value === undefined ? undefined : fullyDecoded(value);
-  return decoded === undefined || /[/\\]|\.\.|^[.\s]*$/.test(decoded) ? undefined : value;
+  if (value === undefined || /[/\\?#]|\.\.|^[.\s]*$/.test(value)) return undefined;
+  return fullyDecoded(value) === value ? value : undefined;
 }

@@ -17,7 +17,7 @@ export function segmentsOf(path: string): string[] {
   return path.split("/").filter((segment) => segment !== "" && segment !== ".");
 }
 
-export function isUnder(path: Segments, folder: Segments): boolean {
+function isUnder(path: Segments, folder: Segments): boolean {
   return folder.every((segment, index) => path[index] === segment);
 }
 

@@ -6,7 +6,7 @@ const PLAIN_ORIGIN = /^https?:\/\/[A-Za-z0-9._:[\]-]+(?=[/?#]|$)/i;
 const AMBIGUOUS = /[\s\\\p{Cc}]/u;
 
 /** The origin of an HTTP or HTTPS URL, if it is written so that every parser finds the same one. */
-export function originOf(text: string): string | undefined {
+function originOf(text: string): string | undefined {
   const written = PLAIN_ORIGIN.exec(text)?.[0].toLowerCase();
   if (written === undefined || AMBIGUOUS.test(text) || !URL.canParse(written)) return undefined;
   const { origin, protocol } = new URL(written);
