@@ -38,14 +38,3 @@ export function projectResult(result: JsonObject, version: string): JsonObject {
   if (version === VERSION_2026) projected.resultType = "complete";
   return projected;
 }
-
-/**
- * For 2025 clients the SDK wraps an outputSchema whose root is not `type: object`, while `projectResult`
- * wraps only values that are not objects. Where the two could disagree, the schema is left out.
- */
-export function projectTool(tool: JsonObject, version: string): JsonObject {
-  const { outputSchema, ...rest } = tool;
-  if (version === VERSION_2026 || !isJsonObject(outputSchema) || outputSchema.type === "object") return tool;
-  const mayBeObject = outputSchema.type === undefined || [outputSchema.type].flat().includes("object");
-  return mayBeObject ? rest : tool;
-}

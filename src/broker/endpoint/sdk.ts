@@ -8,7 +8,6 @@ import {
 } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../core/json.ts";
 import type { Message } from "./message.ts";
-import { projectTool } from "./projection.ts";
 import { JSON_HEADERS } from "./responses.ts";
 import { VERSION_2026, VERSIONS_2025 } from "./versions.ts";
 
@@ -51,7 +50,7 @@ export async function answerWithSdk(
   headers: IncomingHttpHeaders,
   tools: JsonObject[],
 ): Promise<Response> {
-  const server = listingServer(tools.map((tool) => projectTool(tool, message.version)));
+  const server = listingServer(tools);
   try {
     const response = await exchange(server, message, headers);
     return new Response(await response.text(), { status: response.status, headers: JSON_HEADERS });

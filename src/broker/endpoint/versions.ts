@@ -1,5 +1,4 @@
-import type { Rejection } from "./responses.ts";
-import { RPC } from "./responses.ts";
+import { type Rejection, RPC } from "./responses.ts";
 
 /** Has no handshake: each request names its version, in a header and in `_meta`. */
 export const VERSION_2026 = "2026-07-28";

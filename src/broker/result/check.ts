@@ -4,7 +4,7 @@ import type { Limits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { count } from "../../core/text/count.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
-import { type Failure, failureOf, rejected } from "./failure.ts";
+import { type Failure, failureOf, rejected, tooMuch } from "./failure.ts";
 import { mayHoldSecret, scrubObject } from "./scrub.ts";
 import { isDeeperThan, shapeResult } from "./shape.ts";
 
@@ -26,34 +26,40 @@ function fitsOutputSchema({ structuredContent, isError }: JsonObject, reviewed: 
   return structuredContent === undefined ? isError === true : checkOutput(reviewed, structuredContent);
 }
 
+/** Shaped again, since a secret such as "text" would take the structure with it. */
+function withoutSecret(result: JsonObject, reviewed: ReviewedTool, secret: string): JsonObject | undefined {
+  const scrubbed = scrubObject(result, secret);
+  const shaped = shapeResult(scrubbed, reviewed, secret);
+  return "result" in shaped && Object.keys(result).every((key) => key in scrubbed)
+    ? shaped.result
+    : undefined;
+}
+
 function admit(raw: JsonObject, { reviewed, limits, secret }: Expected): Verdict {
-  const reject = (reason: string, askForLess = false): Failure =>
-    rejected(reason, reviewed.effect, askForLess);
-  if (isDeeperThan(raw, RESULT_DEPTH)) return reject(`it is nested over ${RESULT_DEPTH} levels deep`, true);
-
+  const { effect } = reviewed;
+  if (isDeeperThan(raw, RESULT_DEPTH))
+    return tooMuch(`it is nested over ${RESULT_DEPTH} levels deep`, effect);
   const shaped = shapeResult(raw, reviewed, secret);
-  if ("problem" in shaped) return reject(shaped.problem);
+  if ("problem" in shaped) return rejected(shaped.problem, effect);
+
   let { result } = shaped;
-  let text = JSON.stringify(result);
-
-  if (secret && mayHoldSecret(text, secret)) {
-    // Shaped again, since a secret such as "text" would take the structure with it.
-    const scrubbed = scrubObject(result, secret);
-    const reshaped = shapeResult(scrubbed, reviewed, secret);
-    const intact = Object.keys(result).every((key) => key in scrubbed);
-    if ("problem" in reshaped || !intact)
-      return reject("the connector's credential cannot be removed from it");
-    result = reshaped.result;
-    text = JSON.stringify(result);
+  const text = JSON.stringify(result);
+  let bytes = Buffer.byteLength(text);
+  // Scrubbing is slow, and not spent on what is too large anyway.
+  if (secret && bytes <= limits.resultBytes && mayHoldSecret(text, secret)) {
+    const scrubbed = withoutSecret(result, reviewed, secret);
+    if (scrubbed === undefined)
+      return rejected("the connector's credential cannot be removed from it", effect);
+    result = scrubbed;
+    bytes = Buffer.byteLength(JSON.stringify(result));
   }
-
-  const bytes = Buffer.byteLength(text);
   if (bytes > limits.resultBytes) {
     const limit = limits.resultBytes.toLocaleString("en-US");
-    return reject(`it has ${count(bytes, "byte")}, and the limit is ${limit} (resultBytes)`, true);
+    return tooMuch(`it has ${count(bytes, "byte")}, and the limit is ${limit} (resultBytes)`, effect);
   }
+
   if (fitsOutputSchema(result, reviewed)) return { outcome: "completed", result, bytes };
-  if (result.isError !== true) return reject("its structuredContent does not fit the reviewed outputSchema");
+  if (result.isError !== true) return rejected("it does not fit the reviewed outputSchema", effect);
   const _meta = { ...(isJsonObject(result._meta) && result._meta), [OFF_SCHEMA]: true };
   return { outcome: "completed", result: { ...result, _meta }, bytes };
 }

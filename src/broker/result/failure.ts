@@ -1,5 +1,4 @@
-import type { Limits } from "../../core/manifest/limits.ts";
-import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
+import { FIXED_LIMITS, type Limits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
 import { count } from "../../core/text/count.ts";
@@ -45,9 +44,12 @@ function unresolved(code: RefusalCode, cause: string, effect: Effect, adviceIfRe
 }
 
 /** The tool ran, and what it returned cannot be passed on. */
-export function rejected(reason: string, effect: Effect, askForLess: boolean): Failure {
-  const advice = askForLess ? "Try again, asking for less." : "The same call would be rejected again.";
+export function rejected(reason: string, effect: Effect, advice: string = TELL_USER): Failure {
   return unresolved("result_rejected", `The result was rejected: ${reason}.`, effect, advice);
+}
+
+export function tooMuch(reason: string, effect: Effect): Failure {
+  return rejected(reason, effect, "Try again, asking for less.");
 }
 
 function httpFailure(status: number, sessionLost: boolean, effect: Effect): Failure {
@@ -73,7 +75,7 @@ function inputFailure(effect: Effect): Failure {
 
 function lossFailure(loss: Loss, effect: Effect, limits: Limits): Failure {
   if (loss === "streamBytes") {
-    return rejected(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect, true);
+    return tooMuch(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect);
   }
   const cause = {
     silenceTime: `The server was silent for ${limits.silenceTime / 1000} s (silenceTime).`,

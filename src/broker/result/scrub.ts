@@ -9,8 +9,8 @@ const REDACTED = "[redacted]";
 const SHORTEST_BASE64 = 8;
 
 interface Detector {
-  /** Letters and digits that every spelling keeps: text with none of these needs no closer look. */
-  anchors: string[];
+  /** For each form, its runs of letters and digits, longest first. Every spelling keeps them. */
+  words: string[][];
   pattern: RE2JS;
 }
 
@@ -43,25 +43,22 @@ function spellings(character: string): string {
   return `(?:${choices.join("|")})`;
 }
 
-function longestWord(form: string): string {
-  return form
-    .split(/[^A-Za-z0-9]/)
-    .reduce((longest, word) => (word.length > longest.length ? word : longest));
+function wordsOf(form: string): string[] {
+  return (form.match(/[A-Za-z0-9]+/g) ?? []).toSorted((a, b) => b.length - a.length);
 }
 
 function detectorOf(secret: string): Detector {
   const asBytes = Buffer.from(secret).toString("latin1");
   const forms = [...new Set([secret, asBytes, ...base64Forms(secret)])];
-  const anchors = [...new Set(forms.map(longestWord))];
   return {
-    anchors,
+    words: forms.map(wordsOf),
     pattern: RE2JS.compile(forms.map((form) => Array.from(form, spellings).join("")).join("|")),
   };
 }
 
 /** The fast path. `text` may be serialised JSON, since escaping leaves letters and digits alone. */
 export function mayHoldSecret(text: string, secret: string): boolean {
-  return detectors.memo(secret).anchors.some((anchor) => text.includes(anchor));
+  return detectors.memo(secret).words.some((form) => form.every((word) => text.includes(word)));
 }
 
 /** Removes the secret, whether plain, JSON-escaped, URL-encoded or in base64. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { foreignMeta, readBlock } from "./blocks.ts";
 
@@ -35,7 +35,7 @@ export function shapeResult(raw: JsonObject, reviewed: ReviewedTool, secret: str
   const result: JsonObject = { content };
 
   // `null` is a value only where a schema may have asked for it.
-  const nullIsValue = reviewed.definition.outputSchema !== undefined && !isError;
+  const nullIsValue = isJsonObject(reviewed.definition.outputSchema) && !isError;
   const { structuredContent } = raw;
   if (structuredContent !== undefined && (structuredContent !== null || nullIsValue)) {
     if (!reviewed.accept.includes("text")) return notAccepted("text");
