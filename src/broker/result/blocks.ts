@@ -4,7 +4,7 @@ import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { scrubText } from "./scrub.ts";
 
 /** A block that clients accept, and the word in `accept` that admits it. */
-export interface Block {
+interface Block {
   kind: ReviewedTool["accept"][number];
   block: JsonObject;
 }

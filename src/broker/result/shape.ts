@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { foreignMeta, readBlock } from "./blocks.ts";
 
-export type Shaped = { result: JsonObject } | { problem: string };
+type Shaped = { result: JsonObject } | { problem: string };
 
 const MALFORMED: Shaped = { problem: "it is not a valid MCP tool result" };
 
