@@ -26,11 +26,14 @@ export function translate(error: unknown, name: string): Error {
   const refusal = (code: string, hint: string, reason = message): Fault =>
     new Fault(code, `Cannot use ${name}: ${inertLine(reason)}.`, hint);
 
+  // PgBouncer reports all its troubles under one code, which PostgreSQL uses for a wrong number of parameters.
+  const vague = state === "08P01" ? message : "";
   const login = "Check the user and password in TOOLGRANT_DATABASE_URL, and the server's pg_hba.conf.";
-  if (state?.startsWith("28")) return refusal("store_login_refused", login);
+  if (state?.startsWith("28") || /^\w+ authentication failed/.test(vague))
+    return refusal("store_login_refused", login);
   if (state === undefined && /^SASL: .*client password/.test(message))
     return refusal("store_login_refused", login, "it wants a password");
-  if (state === "3D000")
+  if (state === "3D000" || vague.startsWith("no such database"))
     return refusal(
       "store_missing",
       "Create it with `createdb`, or correct the name in TOOLGRANT_DATABASE_URL.",
@@ -40,8 +43,7 @@ export function translate(error: unknown, name: string): Error {
       "store_forbidden",
       "As the owner, GRANT that privilege to the role in TOOLGRANT_DATABASE_URL.",
     );
-  // PgBouncer reports all its troubles as 08P01. PostgreSQL uses it for a wrong number of parameters.
-  const miscounted = state === "08P01" && message.startsWith("bind message");
-  if (state === undefined || (OUTAGE.test(state) && !miscounted)) return unavailable(name, message);
+  if (state === undefined || (OUTAGE.test(state) && !vague.startsWith("bind message")))
+    return unavailable(name, message);
   return sqlError(state, message);
 }

@@ -76,8 +76,10 @@ function sessionOn(client: pg.PoolClient, name: string): Session {
       }
     },
     release(broken) {
-      if (running) cancel(client);
-      client.off("error", onError).release(broken);
+      const giveBack = (): void => client.off("error", onError).release(broken);
+      // A pooler forwards a cancellation only while the connection that it names is open.
+      if (running) cancel(client).once("close", giveBack);
+      else giveBack();
     },
   };
 }
@@ -97,7 +99,7 @@ async function send(client: pg.PoolClient, { sql, values, begins }: Statement): 
  * PostgreSQL does not notice a closed connection while it waits for a lock. Without this, abandoned statements
  * would use up its connections, and run long after their callers were refused.
  */
-function cancel(client: pg.PoolClient): void {
+function cancel(client: pg.PoolClient): Socket {
   const { host, port, processID, secretKey } = client as pg.PoolClient & {
     processID: number;
     secretKey: number;
@@ -108,4 +110,5 @@ function cancel(client: pg.PoolClient): void {
   const socket = host.startsWith("/") ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
   socket.on("error", () => {}).setTimeout(CLOSE_TIMEOUT_MS, () => socket.destroy());
   socket.resume().write(packet);
+  return socket;
 }
