@@ -67,12 +67,14 @@ function report(
 
 function addDocument(document: Document.Parsed, parsing: Parsing): void {
   const { parsed, problems, positionOf, text } = parsing;
-  const syntax = syntaxProblems([...document.errors, ...document.warnings], positionOf);
-  // The tree of a document with a syntax error is a guess: good for its name, and no ground for more errors.
-  const source = syntax.length > 0 ? { text, problems: [], aliased: parsing.aliased } : parsing;
+  const syntax = syntaxProblems(document, positionOf);
   const known = problems.length;
-  const root = buildTree(document.contents, source);
-  for (const found of syntax) problems.push(found);
+  const root = buildTree(document.contents, parsing);
+  if (syntax.length > 0) {
+    // The tree is then a guess: good for the document's name, and no ground for more errors.
+    problems.length = known;
+    for (const found of syntax) problems.push(found);
+  }
   const isEmpty = root.type === "scalar" && root.value === null && root.text === "";
   if (isEmpty || root.type === "refused") return;
 

@@ -47,7 +47,7 @@ function contradiction(rule: Rule): string | undefined {
   return undefined;
 }
 
-export function hasVariable(value: unknown): boolean {
+function hasVariable(value: unknown): boolean {
   return typeof value === "string" && value.includes("${");
 }
 
@@ -64,16 +64,17 @@ function variableMistake(text: string, path: Path): Finding | undefined {
 }
 
 function originMistake(text: string): string | undefined {
-  const isOrigin = /^[^/]*\/\/[^/?*]+\/?$/.test(text);
-  if (hasVariable(text)) return urlMistake(text);
-  if (isOrigin && urlMistake(text) === undefined) return undefined;
+  const filled = text.replace(/\$\{[\w.]{1,32}\}/g, "x");
+  if (/^[^/]*\/\/[^/?*]+\/?$/.test(filled) && urlMistake(filled) === undefined) return undefined;
   return "must be an origin, such as https://docs.example.com: http or https, a host and perhaps a port, with no path or wildcard.";
 }
 
 function folderMistake(text: string): string | undefined {
-  return text.split(/[/\\]/).includes("..")
-    ? 'has "..". Write the path from the root of the repository.'
-    : undefined;
+  if (text.split(/[/\\]/).includes("..")) return 'has "..". Write the path from the root of the repository.';
+  // Taken literally, an `except` of secrets/** would exclude nothing.
+  if (text.includes("*"))
+    return "has a *, but is a path and not a pattern. Name the folder: everything below it counts.";
+  return text.includes("\\") ? "has a backslash. Separate folders with /." : undefined;
 }
 
 function* checkValues(rule: Rule, path: Path): Generator<Finding | undefined> {
@@ -90,7 +91,8 @@ function* checkValues(rule: Rule, path: Path): Generator<Finding | undefined> {
       if (typeof value !== "string") continue;
       const at = [...path, ...field, index];
       const mistake = mistakeIn?.(value);
-      yield mistake === undefined ? variableMistake(value, at) : error("invalid_rule", at, mistake);
+      yield variableMistake(value, at) ??
+        (mistake === undefined ? undefined : error("invalid_rule", at, mistake));
     }
   }
 }

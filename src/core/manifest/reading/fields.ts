@@ -29,6 +29,9 @@ const WRAPPED: Refused = {
   says: "runs on into the next line. Fix that line's indentation, or put the whole text in quotes.",
 };
 
+/** PostgreSQL cannot keep one in text. */
+const NUL_KEY: Refused = { code: "invalid_value", says: "has a key with a NUL character. Remove it." };
+
 /** The document as JSON, less the values that do not fit the kind's schema. */
 export function readFields(root: MapNode, kind: Kind): Reading & { draft: unknown } {
   const reading: Reading = { kind, problems: [], damaged: new Set() };
@@ -76,7 +79,7 @@ function readValue(entry: Entry, either: Schema, path: Path, reading: Reading): 
 
 function readField(node: ScalarNode, schema: Schema, path: Path, kind: Kind): Read {
   // YAML joins an over-indented line to the text above it, which would swallow a list item or a stray line.
-  if (node.wrapped && path[0] !== "metadata") return WRAPPED;
+  if (node.wrapped && fieldName(path) !== "metadata.description") return WRAPPED;
   if (schema.enum && unsupportedAt(kind, path, node.text)) {
     return { code: "unsupported", says: `is ${node.text}, ${NOT_ENFORCED}. Use ${choices(schema.enum)}.` };
   }
@@ -88,6 +91,8 @@ function readJson(node: Node, path: Path, reading: Reading): unknown {
   if (node.type === "refused") return damage(reading, path);
   if (node.type === "list") return node.items.map((item) => readJson(item, path, reading));
   if (node.type === "map") {
+    if (reading.kind !== "Review" && [...node.entries.keys()].some((key) => key.includes("\0")))
+      return refuse(reading, node.offset, path, NUL_KEY);
     return Object.fromEntries(
       Array.from(node.entries, ([key, entry]) => [key, readJson(entry.node, path, reading)]),
     );
@@ -104,11 +109,7 @@ function readMap(map: Entry & { node: MapNode }, schema: Schema, path: Path, rea
   for (const [key, entry] of map.node.entries) {
     const field = fieldSchema(schema, key);
     if (field === undefined) strangers.push([key, entry]);
-    else if (key.includes("\0"))
-      refuse(reading, entry.offset, path, {
-        code: "invalid_value",
-        says: "has a key with a NUL character. Remove it.",
-      });
+    else if (key.includes("\0")) refuse(reading, entry.offset, path, NUL_KEY);
     else fields.push([key, readValue(entry, field, [...path, key], reading)]);
   }
   const excused = refuseStrangers(strangers, schema, path, reading);

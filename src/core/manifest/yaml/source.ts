@@ -2,6 +2,8 @@ import type { Problem } from "../finding.ts";
 
 /** It drops a byte-order mark. */
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
+/** With the byte-order mark that joining two files leaves at the start of a line. */
+const LINE_END = /(?:\r\n?|\n)\ufeff|\r\n?/g;
 /** Control characters below the space, but for tab and line feed. */
 const CONTROL = /[^\t\n -\uffff]/;
 
@@ -21,7 +23,7 @@ function notUtf8(bytes: Uint8Array): { text: string; problem: Problem } {
 export function decodeSource(bytes: Uint8Array): { text: string; problem?: Problem } {
   let text: string;
   try {
-    text = UTF8.decode(bytes).replace(/\r\n?/g, "\n");
+    text = UTF8.decode(bytes).replace(LINE_END, "\n");
   } catch {
     return notUtf8(bytes);
   }

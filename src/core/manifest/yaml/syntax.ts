@@ -1,5 +1,5 @@
 // The library's own messages can quote the source, and with it a pasted token, so none is passed on.
-import type { ErrorCode, YAMLError } from "yaml";
+import { type Document, type ErrorCode, isCollection, isScalar, visit, type YAMLError } from "yaml";
 import type { Problem } from "../finding.ts";
 import type { Position } from "./source.ts";
 
@@ -9,8 +9,7 @@ const STRAY = 'This line is not a "field: value" pair. Remove it, start it with 
 
 const BY_CODE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "This line is indented with a tab. Indent with spaces.",
-  BAD_INDENT:
-    "This does not line up with the lines above. Check the indentation, and that every [ and { is closed.",
+  BAD_INDENT: "This does not line up with the lines above. Correct the indentation.",
   BAD_ALIAS: "Text that starts with * or & is read as an alias or an anchor. Put it in quotes.",
   BAD_DIRECTIVE: "This % directive is not known. Remove the line.",
   BAD_DQ_ESCAPE: "This backslash starts no known escape. Double it, or use single quotes.",
@@ -23,27 +22,50 @@ const BY_CODE: Partial<Record<ErrorCode, string>> = {
     "This tag is unknown or does not fit its value. Remove it, or quote text that starts with !.",
 };
 
-/** MISSING_CHAR covers several mistakes, which only the library's wording tells apart. */
-const BY_WORDING: [string, string][] = [
-  ["Missing closing", "A quote is still open here. Close it on the line where it starts."],
-  ["Implicit map keys", STRAY],
-  ["Comments must be separated", "A comment needs a space before its #. Add one."],
+/** One code can cover several mistakes, which only the library's wording tells apart. */
+const BY_WORDING: [RegExp, string][] = [
+  [/^Implicit map keys/, STRAY],
+  [/^Comments must be separated/, "A comment needs a space before its #. Add one."],
 ];
+const UNCLOSED = /^Missing closing|^Flow .* end with a/;
 
-function describe({ code, message }: YAMLError): string {
-  return BY_CODE[code] ?? BY_WORDING.find(([start]) => message.startsWith(start))?.[1] ?? GENERAL;
+/** Where each quoted text and bracket starts, by where it ends. Of nested ones, the innermost. */
+function startsByEnd(document: Document.Parsed): Map<number, number> {
+  const starts = new Map<number, number>();
+  visit(document, (_key, node) => {
+    if (!isScalar(node) && !isCollection(node)) return;
+    const isDelimited = isScalar(node) ? node.type?.startsWith("QUOTE") : node.flow;
+    if (isDelimited && node.range) starts.set(node.range[1], node.range[0]);
+  });
+  return starts;
+}
+
+function problemOf({ code, message, pos: [offset] }: YAMLError, starts: Map<number, number>): Problem {
+  // The library notices at the end, which may be the end of the file.
+  if (UNCLOSED.test(message)) {
+    const says = "This quote or bracket is not closed. Close it, and indent any further lines of it.";
+    return { offset: starts.get(offset) ?? offset, code: "syntax", message: says };
+  }
+  const says = BY_CODE[code] ?? BY_WORDING.find(([wording]) => wording.test(message))?.[1] ?? GENERAL;
+  return { offset, code: "syntax", message: says };
 }
 
 /** One mistake upsets the parser for some lines, so a run of troubled lines is reported once. */
-export function syntaxProblems(errors: YAMLError[], positionOf: (offset: number) => Position): Problem[] {
+export function syntaxProblems(
+  document: Document.Parsed,
+  positionOf: (offset: number) => Position,
+): Problem[] {
+  const errors = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
+  if (errors.length === 0) return [];
+  const starts = startsByEnd(document);
   const problems: Problem[] = [];
   let lastLine = -1;
-  for (const error of errors.toSorted((a, b) => a.pos[0] - b.pos[0])) {
-    const problem = { offset: error.pos[0], code: "syntax", message: describe(error) };
-    const { line } = positionOf(problem.offset);
+  for (const error of errors) {
+    const problem = problemOf(error, starts);
+    const { line } = positionOf(error.pos[0]);
+    const isCause = error.code === "TAB_AS_INDENT" && problems.at(-1)?.message !== problem.message;
     if (line > lastLine + 1) problems.push(problem);
-    else if (error.code === "TAB_AS_INDENT" && problems.at(-1)?.message !== problem.message)
-      problems.splice(-1, 1, problem);
+    else if (isCause) problems.splice(-1, 1, problem);
     lastLine = line;
   }
   return problems;

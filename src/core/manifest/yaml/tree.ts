@@ -7,6 +7,8 @@ import { MOST_DEPTH, TOO_DEEP } from "./documents.ts";
 /** How many values the aliases of one file may stand for. Text counts once for each 100 characters. */
 const MOST_ALIASED = 100_000;
 
+const NOT_A_KEY = "A key must be text. If this is a {{ placeholder }}, fill it in or put it in quotes.";
+
 /** `size` and `depth` are those with aliases written out, which is never done before they are known. */
 type Measured = { offset: number; size: number; depth: number };
 export type ScalarNode = Measured & {
@@ -36,9 +38,13 @@ export function buildTree(contents: ParsedNode | null, source: Source): Node {
   return build(contents, 0, { source, anchors: new Map() });
 }
 
+function refused(offset: number): Node {
+  return { type: "refused", offset, size: 1, depth: 0 };
+}
+
 function refuse({ source }: Building, offset: number, code: string, message: string): Node {
   source.problems.push({ offset, code, message });
-  return { type: "refused", offset, size: 1, depth: 0 };
+  return refused(offset);
 }
 
 function build(parsed: ParsedNode | null, near: number, building: Building): Node {
@@ -98,7 +104,7 @@ function resolveAlias(alias: Alias.Parsed, building: Building): Node {
       "invalid_alias",
       "This alias is inside the value that it stands for. Move it out.",
     );
-  if (source.aliased > MOST_ALIASED) return { type: "refused", offset, size: 1, depth: 0 };
+  if (source.aliased > MOST_ALIASED) return refused(offset);
   source.aliased += target.size;
   if (source.aliased <= MOST_ALIASED) return { ...target, offset };
   const message = `The aliases of this file stand for over ${count(MOST_ALIASED, "value")}. Use fewer, or split the file.`;
@@ -116,18 +122,14 @@ function buildMap(map: YAMLMap.Parsed, building: Building): Node {
   const entries = new Map<string, Entry>();
   const children: Node[] = [];
   let merged: Node | undefined;
+  let isWhole = true;
   for (const pair of map.items) {
     const key = build(pair.key, map.range[0], building);
     const node = build(pair.value, key.offset, building);
     children.push(key, node);
-    if (key.type === "refused") continue;
     if (key.type !== "scalar") {
-      refuse(
-        building,
-        key.offset,
-        "syntax",
-        "A key must be text. If this is a {{ placeholder }}, fill it in or put it in quotes.",
-      );
+      if (key.type !== "refused") refuse(building, key.offset, "syntax", NOT_A_KEY);
+      isWhole = false;
       continue;
     }
     const merges = key.text === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN";
@@ -136,7 +138,7 @@ function buildMap(map: YAMLMap.Parsed, building: Building): Node {
     else if (merges) merged = node;
     else entries.set(key.text, { offset: key.offset, node });
   }
-  if (merged?.type === "refused") return merged;
+  if (!isWhole || merged?.type === "refused") return refused(map.range[0]);
   if (merged) merge(merged, entries, building);
   return { type: "map", entries, ...measure(map.range[0], children) };
 }

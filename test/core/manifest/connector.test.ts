@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { describeSecret } from "../../../src/core/manifest/secret.ts";
+import { connector, review } from "../../support/manifests.ts";
+import { mistake, only, parse, said } from "./reading.ts";
+
+const secret = { file: "tracker" };
+
+test.each([
+  ["mcp.example/mcp", "http or https"],
+  ["ftp://a.example", "http or https"],
+  ["https:///a.example", "http or https"],
+  ["https://a.example\\@b.example", "http or https"],
+  ["https://a.exa\u00admple", "http or https"],
+  ["https://a.example/m cp", "no spaces"],
+  ["https://a.example:99999", "http or https"],
+  ["https://me:pw@a.example", "user name or password"],
+  ["https://@a.example", "user name or password"],
+  ["https://a.example/#", "fragment"],
+  ["https://${HOST}/mcp", "variable"],
+])("the URL %j is refused", (url, words) => {
+  expect(mistake(connector("a", { url }))).toMatchObject(said("invalid_url", words));
+  expect(mistake(review("a", { url }))).toMatchObject(said("invalid_url", words));
+});
+
+test("plain http is a warning, since only the operator can allow it", () => {
+  expect(parse(connector("a", { url: "http://a.example" }))).toMatchObject({
+    objects: [{ manifest: { spec: { url: "http://a.example/" } } }],
+    diagnostics: [{ severity: "warning", ...said("plain_http", "TOOLGRANT_ALLOW_HTTP") }],
+  });
+});
+
+test.each([
+  [{ type: "bearer" }, "missing_field", '"secret"'],
+  [{ type: "header", secret }, "missing_field", '"header"'],
+  [{ secret }, "missing_field", "none, bearer or header"],
+  [{ type: "none", secret }, "conflict", "type none"],
+  [{ type: "bearer", secret, header: "X-Key" }, "conflict", "type bearer"],
+  [{ type: "header", secret, header: "X-Key", scheme: "Token" }, "conflict", "type header"],
+  [{ type: "bearer", secret, scheme: "Bearer abc" }, "invalid_value", "one word"],
+])("the auth %j is refused", (auth, code, words) => {
+  expect(mistake(connector("a", { auth }))).toMatchObject(said(code, words));
+});
+
+test.each(
+  "Proxy-Authorization,cookie,HOST,Mcp-Session-Id,Connection,Transfer-Encoding,TE,Upgrade,Content-Length,Accept,Accept-Encoding,Last-Event-ID,X Key,X-Key:,X-Clé,".split(
+    ",",
+  ),
+)("%j is no header for a manifest to set", (header) => {
+  expect(mistake(connector("a", { headers: { [header]: "x" } })).code).toBe("invalid_header");
+  expect(mistake(connector("a", { auth: { type: "header", header, secret } })).code).toBe("invalid_header");
+});
+
+test("Authorization may carry the secret, and nothing else", () => {
+  const auth = { type: "header", header: "Authorization", secret };
+  expect(only(connector("a", { auth })).manifest.spec.auth).toMatchObject(auth);
+  expect(mistake(connector("a", { headers: { authorization: "x" } })).message).toContain("Use spec.auth");
+});
+
+test.each([
+  [{ headers: { A: "x\r\nB: y" } }, "line break"],
+  [{ headers: { A: "café" } }, "ASCII"],
+  [{ headers: { A: "${TOKEN}" } }, "variable"],
+  [{ headers: { "X-A": "1", "x-a": "2" } }, "only by case"],
+  [{ headers: { "x-key": "1" }, auth: { type: "header", header: "X-Key", secret } }, "carries the secret"],
+  [{ limits: { callTime: "601s" } }, "at most 10m"],
+  [{ limits: { callTime: "0s" } }, "above zero"],
+  [{ limits: { tools: 20_001 } }, "at most 20000"],
+  [{ limits: { tools: 0 } }, "at least 1"],
+  [{ limits: { tools: 1.5 } }, "whole number"],
+  [{ discovery: { every: "999ms" } }, "at least 1s"],
+])("%j is refused", (spec, words) => {
+  expect(mistake(connector("a", spec)).message).toContain(words);
+});
+
+test("values at the edge of a limit are accepted", () => {
+  const spec = { limits: { callTime: "10m", tools: 20_000 }, discovery: { every: "1s", maxAge: "0s" } };
+  expect(only(connector("a", spec)).manifest.spec).toMatchObject(spec);
+});
+
+test("a secret is described by where the operator must put it", () => {
+  expect(describeSecret(secret)).toBe('file "tracker" in TOOLGRANT_SECRETS_DIR');
+  expect(describeSecret({ env: "TRACKER" })).toBe("variable TOOLGRANT_SECRET_TRACKER");
+});

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { grantYaml, mistake, only, parse, said } from "./reading.ts";
+
+const CLEAN = grantYaml("expires: 2027-03-31").replace(
+  "{ name: a }",
+  "\n  name: a\n  description: |\n    One.\n\n    Two.\n  labels:\n    note: >-\n      folded\n      text",
+);
+
+test.each([
+  ["a byte-order mark", `\ufeff${CLEAN}`],
+  ["a byte-order mark left by joining files", `# first\n\ufeff---\n${CLEAN}`],
+  ["CRLF, also inside block scalars", CLEAN.replaceAll("\n", "\r\n")],
+  ["bare carriage returns", `# note\r${CLEAN.replaceAll("\n", "\r")}`],
+  ["no final newline", CLEAN.trimEnd()],
+  ["empty and comment-only documents", `---\n---\n# nothing\n---\n${CLEAN}---\n# nor here\n`],
+  ["a trailing ---", `${CLEAN}---`],
+  ["an end marker", `${CLEAN}...\n`],
+  ["a %YAML 1.1 header", `%YAML 1.1\n---\n${CLEAN}`],
+  ["a quoted date", CLEAN.replace("2027-03-31", "'2027-03-31'")],
+])("a file with %s has the clean file's digest", (_, text) => {
+  expect(only(text).digest).toBe(only(CLEAN).digest);
+  expect(only(text).manifest.metadata.description).toBe("One.\n\nTwo.\n");
+});
+
+test.each(["", "\n", "# only a comment", "---\n", "\ufeff"])(
+  "%j declares nothing and hides nothing",
+  (text) => {
+    expect(parse(text)).toEqual({ file: "a.yaml", objects: [], broken: [], opaque: false, diagnostics: [] });
+  },
+);
+
+test.each([
+  ["with a mark", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
+  ["without a mark", Buffer.from(CLEAN, "utf16le")],
+  ["big-endian", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
+])("UTF-16 %s is named as the cause", (_, bytes) => {
+  expect(mistake(bytes)).toMatchObject(said("encoding", "UTF-16"));
+  expect(parse(bytes).opaque).toBe(true);
+});
+
+test("a byte that is not UTF-8 is found", () => {
+  const bytes = Buffer.from(grantYaml("# café"), "latin1");
+  expect(mistake(bytes)).toMatchObject({ line: 8, column: 8, ...said("encoding", "not UTF-8") });
+});
+
+test("a raw control character, which could hide text in a terminal, is refused", () => {
+  expect(mistake(grantYaml("# \u001b[2K"))).toMatchObject({ line: 8, ...said("encoding", "control") });
+});
