@@ -7,7 +7,7 @@ import { Fault } from "../../core/fault.ts";
 import { dialable, type NetworkRules, type NetworkSettings, networkRules } from "./rules.ts";
 import { type Receiver, Transfer } from "./transfer.ts";
 
-export interface HttpRequest {
+interface HttpRequest {
   url: URL;
   method: "GET" | "POST" | "DELETE";
   /** Names and values in turn. */

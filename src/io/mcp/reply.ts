@@ -14,8 +14,9 @@ export type Reply =
 
 export const UNSUPPORTED_VERSION = -32022;
 
-/** "No valid session ID provided", "Server not initialized", "Unsupported protocol version" and the like. */
-const DISOWNING = /session|not initialized|protocol.version/i;
+/** The words of the SDKs and their examples. They pass for proof that nothing ran, so the list is narrow. */
+const DISOWNING =
+  /no valid session|(invalid|unknown|missing) session|session not found|server not initialized|unsupported protocol version/i;
 /** The codes that come with those words. Under another code, they may be about a tool's arguments. */
 const TRANSPORT_CODES = [-32000, -32001, -32600];
 

@@ -59,6 +59,7 @@ class PendingRequest implements Receiver, MessageSink {
     bounds.signal?.addEventListener("abort", this);
   }
 
+  /** The signal was aborted. */
   handleEvent(): void {
     this.#lose("callTime");
   }

@@ -6,6 +6,8 @@ import type { Endpoint } from "./endpoint.ts";
 import { createHandshakes } from "./handshake.ts";
 import { createSessions, type Prepared, type SessionLimits } from "./sessions.ts";
 
+export type { Session } from "./exchange.ts";
+
 /** Every remote MCP server, behind the network guard. Nothing here rejects: a problem is a value. */
 export interface Upstreams {
   discover(endpoint: Endpoint, signal?: AbortSignal): Promise<Discovery>;

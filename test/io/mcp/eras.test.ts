@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { answer, eventually, JSON_TYPE, pair, rpc, sendJson, sent, serve } from "./world.ts";
+
+const MODERN = { sdk: 2, legacy: "reject" };
+const STATELESS = { sdk: 1 };
+const STATEFUL = { sdk: 1, stateful: true };
+
+/** Another server on the same port. The old one keeps no connection, so no request meets a closing socket. */
+async function replaceable(options) {
+  const world = await pair(options);
+  world.upstream.intercept((_message, _req, res) => {
+    const { writeHead } = res;
+    res.writeHead = (status, headers) => writeHead.call(res, status, { ...headers, connection: "close" });
+  });
+  const replace = async (next) => {
+    await world.upstream.close();
+    return serve({ ...next, port: Number(new URL(world.upstream.url).port) });
+  };
+  return { ...world, replace };
+}
+
+test("a 2025 server is probed for 2026 only once", async () => {
+  const { upstream, discover, call } = await pair(STATEFUL);
+  await discover();
+  await discover();
+  await call();
+  expect(sent(upstream, "server/discover")).toHaveLength(1);
+  expect(sent(upstream, "initialize")).toHaveLength(3);
+});
+
+const CHANGES = [
+  ["2026 to stateless 2025", MODERN, STATELESS],
+  ["2026 to stateful 2025", MODERN, STATEFUL],
+  ["stateless 2025 to 2026", STATELESS, MODERN],
+  ["stateful 2025 to 2026", STATEFUL, MODERN],
+  ["stateless to stateful 2025", STATELESS, STATEFUL],
+];
+
+test.each(CHANGES)("a server that goes from %s costs at most one refused call", async (_, before, after) => {
+  const { call, replace } = await replaceable(before);
+  expect((await call()).kind).toBe("result");
+  const upstream = await replace(after);
+
+  const first = await call();
+  expect(["http-error", "rpc-error", "result"]).toContain(first.kind);
+  expect((await call()).kind).toBe("result");
+  expect(upstream.calls).toHaveLength(first.kind === "result" ? 2 : 1);
+});
+
+test.each(CHANGES)("a server that goes from %s is discovered at once", async (_, before, after) => {
+  const { discover, replace } = await replaceable(before);
+  const { catalog } = await discover();
+  await replace(after);
+  expect(await discover()).toEqual({ kind: "catalog", catalog });
+});
+
+test.each([
+  ["HTTP 404", (res) => res.writeHead(404).end()],
+  ["HTTP 500", (res) => res.writeHead(500).end()],
+  ["HTTP 202", (res) => res.writeHead(202).end()],
+  ["an empty result", (res, { id }) => sendJson(res, { id, result: {} })],
+])("a 2025 server that answers the probe with %s is still reached", async (_, write) => {
+  const { upstream, call } = await pair(STATELESS);
+  answer(upstream, "server/discover", write);
+  expect((await call()).kind).toBe("result");
+});
+
+test.each(["2025-03-26", "2025-06-18"])(
+  "a server that chooses %s is spoken to in it",
+  async (protocolVersion) => {
+    const { upstream, call } = await pair(STATELESS);
+    answer(upstream, "initialize", (res, { id }) => sendJson(res, { id, result: { protocolVersion } }));
+
+    expect((await call()).kind).toBe("result");
+    expect(upstream.calls[0].headers["mcp-protocol-version"]).toBe(protocolVersion);
+    expect(sent(upstream, "initialize")[0].message.params.capabilities).toEqual({});
+  },
+);
+
+test("a server with no version in common is refused, and its session ended", async () => {
+  const { upstream, discover } = await pair(STATELESS);
+  answer(upstream, "initialize", (res, { id }) => {
+    res.writeHead(200, { ...JSON_TYPE, "mcp-session-id": "old" });
+    res.end(rpc({ id, result: { protocolVersion: "2024-11-05" } }));
+  });
+
+  expect((await discover()).problem.hint).toContain("2026-07-28, 2025-11-25");
+  await eventually(() => sent(upstream, "DELETE")).toMatchObject([{ session: "old" }]);
+});
