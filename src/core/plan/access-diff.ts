@@ -6,7 +6,7 @@ import { audienceCovers, audienceKey, splitAudience } from "./audiences.ts";
 import { conditionsCover, indexPermits, type PermitIndex } from "./cover.ts";
 import { combined, directionOf } from "./direction.ts";
 import { holdOn, isHeld } from "./held.ts";
-import type { AccessChange } from "./plan-format.ts";
+import type { AccessChange, Direction } from "./plan-format.ts";
 import { type PermitPair, pairPermits, pairTools, type ToolPair } from "./tool-pairs.ts";
 
 export interface Side {
@@ -102,31 +102,48 @@ function compare(tool: ToolComparison, permits: PermitPair, who: Audience): Acce
   const keptBy = was && (now && conditionsCover(now, was) ? now : tool.othersAfter().covering(who, was));
   if (was && keptBy && keptBy !== now) noteRemains(tool.remains, was, keptBy);
 
-  const [gains, loses] = [now !== undefined && !hadBy, was !== undefined && !keptBy];
-  const differences = now === undefined ? [] : [...tool.ofTool, ...tool.ofConnector];
-  if (!gains && !loses && differences.length === 0) return undefined;
+  const direction = directionOf(now !== undefined && !hadBy, was !== undefined && !keptBy);
+  if (now !== undefined) {
+    if (was === undefined && direction === "widens")
+      return { change: "gain", ...rowOf(tool, "after", now, who) };
+    return changeRow(tool, direction === "neutral" ? undefined : was, now, who, direction);
+  }
+  if (was === undefined || keptBy !== undefined) return undefined;
+  const partlyKeptBy = partKeeper(tool, permits.after, who);
+  return { change: "loss", ...rowOf(tool, "before", was, who), ...(partlyKeptBy && { partlyKeptBy }) };
+}
 
-  const [shown, permit, side] = now
-    ? [tool.after, now, tool.sides.after]
-    : [tool.before, was, tool.sides.before];
-  if (shown === undefined || permit === undefined) return undefined;
-  const before = was ?? hadBy;
-  const heldBy = holdOn(side.holds, shown, permit, who);
-  const partlyKeptBy = now ? undefined : partKeeper(tool, permits.after, who);
-  const change = before && now ? "change" : now ? "gain" : "loss";
+/** For a caller who has the tool on both sides. `was` is given only if the conditions matter to them. */
+function changeRow(
+  tool: ToolComparison,
+  was: Permit | undefined,
+  now: Permit,
+  who: Audience,
+  direction: Direction,
+): AccessChange | undefined {
+  const { ofTool, ofConnector } = tool;
+  if (was === undefined && ofTool.length + ofConnector.length === 0) return undefined;
   return {
-    change,
-    access: combined([directionOf(gains, loses), ...(before ? differences : []).map((one) => one.direction)]),
-    ...toolFieldsOf(shown),
-    who,
-    ...(before && { before: termsOf(gains || loses ? before : permit) }),
-    ...(now && { after: termsOf(now) }),
-    ...(now && tool.ofTool.length > 0 && { toolChanges: tool.ofTool.map(({ phrase }) => phrase) }),
-    ...(now &&
-      tool.ofConnector.length > 0 && { connectorChanges: tool.ofConnector.map(({ phrase }) => phrase) }),
-    ...(partlyKeptBy && { partlyKeptBy }),
-    ...(heldBy && { heldBy }),
+    change: "change",
+    ...rowOf(tool, "after", now, who),
+    access: combined([direction, ...[...ofTool, ...ofConnector].map((one) => one.direction)]),
+    ...(was && { before: termsOf(was) }),
+    ...(ofTool.length > 0 && { toolChanges: ofTool.map(({ phrase }) => phrase) }),
+    ...(ofConnector.length > 0 && { connectorChanges: ofConnector.map(({ phrase }) => phrase) }),
   };
+}
+
+function rowOf(
+  tool: ToolComparison,
+  side: "before" | "after",
+  permit: Permit,
+  who: Audience,
+): Omit<AccessChange, "change"> {
+  // A permit of a side comes from that side's tool.
+  const policy = tool[side] as ToolPolicy;
+  const heldBy = holdOn(tool.sides[side].holds, policy, permit, who);
+  const access = side === "after" ? "widens" : "narrows";
+  return { access, ...toolFieldsOf(policy), who, [side]: termsOf(permit), ...(heldBy && { heldBy }) };
 }
 
 /** The Grant itself, if some of `who` are still in its audience; or another that gives them the tool. */

@@ -15,9 +15,9 @@ function has(list: readonly string[], entry: string): boolean {
 /** One audience for each group, each subject or, where both must match, each pair. */
 export function splitAudience(to: Audience): Audience[] {
   const { groups, subjects } = to;
-  if (subjects === undefined) return groups?.map((group) => ({ groups: [group] })) ?? [to];
+  if (subjects === undefined) return groups?.map((group) => ({ groups: [group] })) ?? [{ everyone: true }];
   if (groups === undefined) return subjects.map((subject) => ({ subjects: [subject] }));
-  if (groups.length * subjects.length > MOST_PAIRS) return [to];
+  if (groups.length * subjects.length > MOST_PAIRS) return [{ groups, subjects }];
   return subjects.flatMap((subject) => groups.map((group) => ({ groups: [group], subjects: [subject] })));
 }
 

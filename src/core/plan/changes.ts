@@ -26,7 +26,12 @@ export function changedObjects(desired: readonly Placed[], live: readonly Placed
 
 /** One digest for a set of objects, whatever their order and files. */
 export function desiredDigest(objects: readonly Pick<Placed, "digest">[]): string {
-  return digestOf(objects.map(({ digest }) => digest).sort());
+  return digestOf(
+    objects
+      .map(({ digest }) => digest)
+      .sort()
+      .join(),
+  );
 }
 
 export interface ObjectChange {

@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { type StructuredPatchHunk, structuredPatch } from "diff";
 import { digestOf } from "../digest.ts";
 import { own } from "../json.ts";
 import type { Manifest, Review } from "../manifest/manifest.ts";
@@ -47,11 +47,13 @@ function diffLines(before: string[], after: string[], root: string[]): string[] 
     context: CONTEXT,
     maxEditLength: LONGEST_SEARCH,
   });
-  const fieldsAt = fieldTracker(after);
-  return (patch?.hunks ?? [wholeSpan(before, after)]).flatMap(({ newStart, lines }) => [
-    ...heading([...root, ...fieldsAt(newStart - 1)]),
-    ...lines,
-  ]);
+  const [fieldsBefore, fieldsAfter] = [fieldTracker(before), fieldTracker(after)];
+  return (patch?.hunks ?? [wholeSpan(before, after)]).flatMap(({ oldStart, newStart, lines }) => {
+    const first = lines.findIndex((line) => !line.startsWith(" "));
+    const removes = lines[first]?.startsWith("-");
+    const fields = removes ? fieldsBefore(oldStart - 1 + first) : fieldsAfter(newStart - 1 + first);
+    return [...heading([...root, ...fields]), ...lines];
+  });
 }
 
 function heading(fields: string[]): string[] {
@@ -59,14 +61,17 @@ function heading(fields: string[]): string[] {
 }
 
 /** Everything between the first and the last line that differ. */
-function wholeSpan(before: string[], after: string[]): { newStart: number; lines: string[] } {
+function wholeSpan(
+  before: string[],
+  after: string[],
+): Pick<StructuredPatchHunk, "oldStart" | "newStart" | "lines"> {
   const shortest = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shortest && before[head] === after[head]) head++;
   while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   const span = (lines: string[], sign: string): string[] =>
     lines.slice(head, lines.length - tail).map((line) => sign + line);
-  return { newStart: head + 1, lines: [...span(before, "-"), ...span(after, "+")] };
+  return { oldStart: head + 1, newStart: head + 1, lines: [...span(before, "-"), ...span(after, "+")] };
 }
 
 /** The keys that enclose a line of YAML, for lines asked in order. */

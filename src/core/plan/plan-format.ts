@@ -25,6 +25,7 @@ const AccessChangeSchema = closedObject({
   access: DirectionSchema,
   ...ToolFields,
   who: WhoSchema,
+  /** Missing from a gain, and from a change that leaves the conditions as they were. */
   before: Type.Optional(TermsSchema),
   after: Type.Optional(TermsSchema),
   toolChanges: Type.Optional(Type.Array(Type.String(), { description: "What changes in its Review entry." })),

@@ -1,3 +1,4 @@
+import { compareNames } from "../policy/names.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { connectorDifferences, type Difference, reviewDifferences, toolDifferences } from "./differences.ts";
 
@@ -26,15 +27,13 @@ export interface PermitPair {
   after: Permit | undefined;
 }
 
-/** What each Grant says of the tool on each side. */
+/** What each Grant says of the tool on each side. Both lists are sorted by Grant name. */
 export function* pairPermits(before: readonly Permit[], after: readonly Permit[]): Generator<PermitPair> {
-  const unmatched = new Map(before.map((permit) => [permit.grant.metadata.name, permit]));
-  for (const permit of after) {
-    const { name } = permit.grant.metadata;
-    yield { before: unmatched.get(name), after: permit };
-    unmatched.delete(name);
+  for (let [b, a] = [0, 0]; b < before.length || a < after.length; ) {
+    const [was, now] = [before[b]?.grant.metadata.name, after[a]?.grant.metadata.name];
+    const order = was === undefined ? 1 : now === undefined ? -1 : compareNames(was, now);
+    yield { before: order <= 0 ? before[b++] : undefined, after: order >= 0 ? after[a++] : undefined };
   }
-  for (const permit of unmatched.values()) yield { before: permit, after: undefined };
 }
 
 function enabledIn(policy: Policy, name: string): ConnectorPolicy | undefined {

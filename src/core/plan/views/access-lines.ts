@@ -3,7 +3,7 @@ import { count } from "../../text/count.ts";
 import type { Terms } from "../access-format.ts";
 import { groupedBy, sortedBy } from "../lists.ts";
 import type { AccessChange, Plan } from "../plan-format.ts";
-import { type Phrase, say, some } from "./phrase.ts";
+import { type Phrase, prose, say, some } from "./phrase.ts";
 import { tallyFinder, tallyWords } from "./replay-words.ts";
 
 /** One entry of the access diff, as both views show it. */
@@ -29,7 +29,7 @@ export function accessLines({ access, replay }: Plan): AccessLine[] {
     return tallyWords({ refused: loses ? refused : 0, allowed: gains ? allowed : 0, unknown }, replay.since);
   };
   const ofTerms = sortedBy(
-    access.filter((row) => !sameTerms(row)),
+    access.filter((row) => row.change === "gain" || row.before !== undefined),
     (row) => `${RANK[row.change]} ${describeAudience(row.who)}\n${row.connector} ${row.tool}`,
   ).map((row) => termsLine(row, replayed(row)));
 
@@ -38,13 +38,6 @@ export function accessLines({ access, replay }: Plan): AccessLine[] {
   const ofConnectors = sharedLines(access, "connectorChanges", ({ connector }) => connector);
   const losses = ofTerms.filter(({ change }) => change === "loss");
   return [...ofTerms.filter(({ change }) => change !== "loss"), ...ofConnectors, ...ofTools, ...losses];
-}
-
-function sameTerms({ before, after }: AccessChange): boolean {
-  if (before === undefined || after === undefined || before.expires !== after.expires) return false;
-  return (
-    before.rules.length === after.rules.length && before.rules.every((rule, at) => rule === after.rules[at])
-  );
 }
 
 function toolWords({ connector, tool, effect }: AccessChange): Phrase {
@@ -112,14 +105,23 @@ function sharedLines(
     const tools = distinct(({ tool }) => tool);
     return rows.slice(0, 1).map((first) => ({
       change: "change",
-      who: some(
-        distinct(({ who }) => describeAudience(who)),
-        MOST_NAMED,
-      ),
+      who: everybodyIn(rows),
       tool:
         tools.length === 1 ? toolWords(first) : say`${[count(tools.length, "tool")]} of ${first.connector}`,
-      details: (first[field] ?? []).map((phrase) => say`${phrase}`),
+      details: (first[field] ?? []).map(prose),
       grants: some(distinct(grantOf), 1),
     }));
   });
+}
+
+/** `groups a, b, c and 4 more; subjects ci-bot`. */
+function everybodyIn(rows: readonly AccessChange[]): Phrase {
+  const audiences = rows.map(({ who }) => who);
+  if (audiences.some(({ everyone }) => everyone)) return say`everyone`;
+  const listed = (noun: string, names: string[]): Phrase[] =>
+    names.length === 0 ? [] : [say`${[noun]} ${some([...new Set(names)].sort(), MOST_NAMED)}`];
+  const groups = audiences.flatMap((who) => (who.subjects === undefined ? (who.groups ?? []) : []));
+  const subjects = audiences.flatMap((who) => who.subjects ?? []);
+  const [first = [], second] = [...listed("groups", groups), ...listed("subjects", subjects)];
+  return second === undefined ? first : say`${first}; ${second}`;
 }

@@ -10,7 +10,7 @@ import {
   uncheckedWords,
 } from "./drift-words.ts";
 import { bullet, comment, firstPhrases, foldedDiff, inline, section } from "./markdown.ts";
-import { say } from "./phrase.ts";
+import { prose, say } from "./phrase.ts";
 
 /** For an issue or a comment. */
 export function driftMarkdown(drift: Drift): string {
@@ -31,7 +31,7 @@ export function driftMarkdown(drift: Drift): string {
 }
 
 function entryItem(entry: DriftEntry): string {
-  const changes = firstPhrases((entry.changes ?? []).map((change) => say`${change}`));
+  const changes = firstPhrases((entry.changes ?? []).map(prose));
   const facts = [...changes, ...grantsWords(entry)].map((fact) => `  ${bullet(fact)}`);
-  return [bullet(say`**${entryName(entry)}** ${entry.summary}`), ...facts].join("\n");
+  return [bullet(say`**${entryName(entry)}** ${prose(entry.summary)}`), ...facts].join("\n");
 }

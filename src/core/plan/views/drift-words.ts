@@ -1,7 +1,7 @@
 import { count } from "../../text/count.ts";
 import type { Drift, DriftEntry } from "../drift-format.ts";
 import { groupedBy } from "../lists.ts";
-import { number, type Phrase, say, some } from "./phrase.ts";
+import { command, number, type Phrase, prose, say, some } from "./phrase.ts";
 
 /** The entries of one type, and what to do about them. */
 export interface DriftGroup {
@@ -18,6 +18,7 @@ const HEADINGS = {
   git: "Not yet applied",
 };
 const MOST_STEPS = 5;
+const MOST_TOOLS = 12;
 
 export function driftGroups({ drift }: Drift): DriftGroup[] {
   const byType = groupedBy(drift, ({ type }): string => type);
@@ -36,15 +37,15 @@ function nextSteps(type: DriftEntry["type"], entries: readonly DriftEntry[]): Ph
   switch (type) {
     case "git":
       return [
-        say`Run ${"toolgrant plan"}, then ${"toolgrant apply"}. With a controller, ${"toolgrant status"} says what it waits for.`,
+        say`Run ${command("toolgrant plan")}, then ${command("toolgrant apply")}. With a controller, ${command("toolgrant status")} says what it waits for.`,
       ];
     case "database":
       return [
-        say`A controller heals these within a minute; without one, run ${"toolgrant apply"}. Find out who writes to the database.`,
+        say`A controller heals these within a minute; without one, run ${command("toolgrant apply")}. Find out who writes to the database.`,
       ];
     case "credential":
       return [
-        say`To use a changed secret, give its Connector a new ${"auth.revision"} and run ${"toolgrant review"}. Otherwise put the old secret back.`,
+        say`To use a changed secret, give its Connector a new ${"auth.revision"} and run ${command("toolgrant review")}. Otherwise put the old secret back.`,
       ];
     case "upstream":
       return upstreamSteps(entries);
@@ -57,9 +58,10 @@ function upstreamSteps(entries: readonly DriftEntry[]): Phrase[] {
   const commands = some(
     connectors.map((name) => `toolgrant review ${name} --update-grants`),
     MOST_STEPS,
+    command,
   );
   const review = say`Read the changes. To accept them, run ${commands} and commit the result.`;
-  const wait = say`A tool that is back is released once it is steady. ${"toolgrant drift --discover"} checks it again now.`;
+  const wait = say`A tool that is back is released once it is steady. ${command("toolgrant drift --discover")} checks it again now.`;
   return [...(changed.length > 0 ? [review] : []), ...(changed.length < entries.length ? [wait] : [])];
 }
 
@@ -82,18 +84,19 @@ export function grantsWords({ grants }: DriftEntry): Phrase[] {
 export const NEW_TOOLS_HEADING = "Not reviewed (not drift; nobody can call these)";
 
 export function newToolsWords({ newTools }: Drift): Phrase[] {
-  return [...groupedBy(newTools, ({ connector }) => connector)].map(
-    ([connector, tools]) =>
-      say`${connector}: ${some(
-        tools.map(({ tool }) => tool),
-        40,
-      )}`,
-  );
+  return [...groupedBy(newTools, ({ connector }) => connector)].map(([connector, tools]) => {
+    const names = tools.map(({ tool }) => tool);
+    const all =
+      names.length > MOST_TOOLS + 1
+        ? say`; ${command(`toolgrant discover ${connector}`)} lists them all`
+        : [];
+    return say`${connector}: ${some(names, MOST_TOOLS)}${all}`;
+  });
 }
 
 export function uncheckedWords({ unchecked }: Drift): Phrase[] {
   return unchecked.map(
-    ({ type, name, reason }) => say`${[type]}${name === undefined ? [] : say` ${name}`}: ${reason}`,
+    ({ type, name, reason }) => say`${[type]}${name === undefined ? [] : say` ${name}`}: ${prose(reason)}`,
   );
 }
 

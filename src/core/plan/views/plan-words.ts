@@ -3,7 +3,7 @@ import { count } from "../../text/count.ts";
 import { inertLine } from "../../text/inert.ts";
 import type { Change, Notice, Plan } from "../plan-format.ts";
 import { diffLines } from "./diff.ts";
-import { number, type Phrase, say, some } from "./phrase.ts";
+import { command, number, type Phrase, prose, say, some } from "./phrase.ts";
 
 export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
 
@@ -33,7 +33,7 @@ export function noticeWords(notice: Notice): Phrase {
     }
     case "prune_guard": {
       const share = [`${number(notice.removed)} of ${count(notice.of, "object")}`];
-      return say`This removes ${share}. That needs ${"apply --allow-prune"}, or the commit trailer ${"Allow-Prune: yes"}.`;
+      return say`This removes ${share}. That needs ${command("apply --allow-prune")}, or the commit trailer ${command("Allow-Prune: yes")}.`;
     }
     case "access_remains": {
       const through = some(
@@ -47,7 +47,7 @@ export function noticeWords(notice: Notice): Phrase {
 
 export function holdWords({ by, at, until, reason }: Hold): Phrase {
   const end = until === "restore" ? say`until restored` : say`until a valid commit is applied`;
-  return say`${reason} (by ${by} on ${at.slice(0, 10)}, ${end})`;
+  return say`${prose(reason)} (by ${by} on ${at.slice(0, 10)}, ${end})`;
 }
 
 /** Where it is written now; a deleted object has no line to go to. */
@@ -57,18 +57,21 @@ export function placeOf({ action, file, line }: Change): string {
 
 /** A new object is in the commit to be read, so a plan shows only the start of it, and of only a few. */
 const CREATES_SHOWN = 10;
-const LINES_OF_A_CREATE = 20;
+const LINES_OF_A_CREATE = 30;
+/** A Review's own fields, and each tool's name and effect. */
+const REVIEW_OUTLINE = /^\+( {2}(?!discovery:)\S| {4}\S| {6}(effect|as): )/;
 
 /** Gives the lines of each change's diff that are worth a reader's time. Those of a delete are not. */
 export function diffsToShow({ changes }: Plan): (change: Change) => string[] {
   const fewCreates = changes.filter(({ action }) => action === "create").length <= CREATES_SHOWN;
-  return ({ action, diff, file }) => {
+  return ({ action, kind, diff, file }) => {
     if (action === "update") return diffLines(diff);
     if (action === "delete" || !fewCreates) return [];
     const lines = diffLines(diff);
     const spec = lines.slice(lines.indexOf("+spec:") + 1);
-    const rest = spec.length - LINES_OF_A_CREATE;
-    if (rest <= 1) return spec;
-    return [...spec.slice(0, LINES_OF_A_CREATE), `… ${count(rest, "more line")} in ${inertLine(file)}`];
+    const outline = kind === "Review" ? spec.filter((line) => REVIEW_OUTLINE.test(line)) : spec;
+    const shown = outline.length === LINES_OF_A_CREATE + 1 ? outline : outline.slice(0, LINES_OF_A_CREATE);
+    const rest = spec.length - shown.length;
+    return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")} in ${inertLine(file)}`];
   };
 }
