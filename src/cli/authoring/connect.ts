@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Auth, Connector, SecretRef, WrittenConnector } from "../../core/manifest/manifest.ts";
 import { count } from "../../core/text/count.ts";
 import type { Cli } from "../context.ts";
@@ -81,6 +82,15 @@ async function draftConnector(
   );
 }
 
+function swapsSecretUnderOneLabel(before: Auth | undefined, after: Auth): boolean {
+  if (before === undefined || before.type === "none" || after.type === "none") return false;
+  return (
+    after.rotation === "review" &&
+    before.revision === after.revision &&
+    !isDeepStrictEqual(before.secret, after.secret)
+  );
+}
+
 export async function connect(cli: Cli, name: string, options: Options): Promise<void> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
@@ -103,6 +113,9 @@ export async function connect(cli: Cli, name: string, options: Options): Promise
     () => `${describeChange(change)}: ${enabled ? "enabled" : "disabled"}, ${tested}.`,
   );
   noteDiagnostics(cli, change.consequences);
+  if (swapsSecretUnderOneLabel(before?.manifest.spec.auth, wanted.manifest.spec.auth)) {
+    cli.note("The secret is another, but its label is the same. To rotate to it, add --revision LABEL.");
+  }
   if (!enabled) cli.note(`To test and enable it: ${commandLine(cli, `connect ${name} --enable`)}`);
   noteNext(cli, `review ${name}`);
 }

@@ -49,7 +49,7 @@ export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: st
   }
   if (path !== "" && forRoot.length > 0) {
     cli.note(
-      `Move ${forRoot.join(", ")} from ${inertLine(path)}/ to the repository's root: they work only there.`,
+      `Move ${forRoot.join(", ")} from ${inertLine(path)}/ to the repository's root, merging with any that are there.`,
     );
   }
   noteNext(cli, "connect NAME --url URL --enable");

@@ -21,6 +21,8 @@ export interface ReviewReport {
   set: { name: string; added: boolean; effect: string; as?: string; accept: string[] }[];
   changed: { name: string; compatible: boolean; changes: string[]; diff: string }[];
   removed: { name: string; reason: string }[];
+  /** Fields of the Review itself that now differ. */
+  fields: { name: string; from: string; to: string }[];
   /** In the catalog and not in the Review. */
   unreviewed: string[];
   warnings: { name: string; message: string }[];
@@ -63,6 +65,9 @@ export function reportOf(
         : { name, ...compareTools(old.definition, definition), diff: diffTool(old.definition, definition) },
     ),
     removed,
+    fields: (["url", "credentialRevision", "onChange"] as const)
+      .map((name) => ({ name, from: (before ?? after).spec[name], to: after.spec[name] }))
+      .filter(({ from, to }) => from !== to),
     unreviewed: catalog.tools.map(({ name }) => name).filter((name) => !accountedFor.has(name)),
     warnings: catalog.tools
       .filter(({ name, digest }) => own(after.spec.tools, name)?.digest === digest)
@@ -96,7 +101,12 @@ export function reportLines(report: ReviewReport, withUnreviewed: boolean, color
   const reasons = (mark: string, tools: ReviewReport["refused"]): string[] =>
     alignColumns(tools.map(({ name, reason }) => [`${mark} ${name}`, reason]));
   return [
-    ...section("Reviewed", alignColumns(set), colors),
+    ...section(
+      "Review",
+      alignColumns(report.fields.map(({ name, from, to }) => [`~ ${name}`, `${from} → ${to}`])),
+      colors,
+    ),
+    ...section("Tools", alignColumns(set), colors),
     ...changedLines(report, colors),
     ...section("Removed", reasons("-", report.removed), colors),
     ...section("Cannot be reviewed", reasons("!", report.refused), colors),

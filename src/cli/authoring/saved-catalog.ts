@@ -1,9 +1,10 @@
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { isJsonObject, type Json } from "../../core/json.ts";
-import type { Limits } from "../../core/manifest/limits.ts";
+import { FIXED_LIMITS, type Limits } from "../../core/manifest/limits.ts";
 import { quoted } from "../../core/text/inert.ts";
 
 function unusable(
@@ -15,9 +16,13 @@ function unusable(
 }
 
 async function readJson(file: string): Promise<Json> {
-  const bytes = await readFile(file).catch((error: unknown) => {
+  const most = FIXED_LIMITS.discoveryBytes;
+  const bytes = await buffer(createReadStream(file, { end: most })).catch((error: unknown) => {
     throw unusable(file, `cannot be read: ${messageOf(error)}`, "Give its path from the working directory.");
   });
+  if (bytes.length > most) {
+    throw unusable(file, `is over the limit of ${most / 2 ** 20} MiB.`, "Save it without indentation.");
+  }
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch {

@@ -106,11 +106,11 @@ function dropNamed(chosen: Chosen, { tools }: Catalog, choice: Choice): void {
   }
 }
 
-/** `accept` is for the tools given an effect here, or with none such, for every tool. */
+/** `accept` is for the tools that are named, or with none named, for every tool. */
 function adjust({ tools, problems }: Chosen, choice: Choice): void {
   const named = new Set([...choice.read, ...choice.write]);
   for (const [name, tool] of tools) {
-    const accepts = choice.all || named.size === 0 || named.has(name);
+    const accepts = choice.all || named.size + choice.as.size === 0 || named.has(name) || choice.as.has(name);
     const accept = [...new Set([...tool.accept, ...(accepts ? choice.accept : [])])];
     tools.set(name, { ...tool, accept, as: (choice.as.get(name) ?? tool.as) || undefined });
   }
