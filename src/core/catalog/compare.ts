@@ -9,11 +9,23 @@ const MOST_PHRASES = 20;
 
 const isWording = (value: Json | undefined): boolean => typeof (value ?? "") === "string";
 
+/** What MCP says that a missing hint means. */
+const DEFAULT_HINTS = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+};
+
 function annotationChanges(before: JsonObject, after: JsonObject): Change[] {
   return differingKeys(before, after).map((name) => {
     const [was, is] = [own(before, name), own(after, name)];
     if (name === "title" && isWording(is)) return { phrase: "rewords the title", compatible: true };
-    return { phrase: valueChange(`the annotation ${quoted(name)}`, was, is), compatible: false };
+    const spelledOut = was === undefined && is === own(DEFAULT_HINTS, name);
+    const phrase = spelledOut
+      ? "spells out default annotations"
+      : valueChange(`the annotation ${quoted(name)}`, was, is);
+    return { phrase, compatible: false };
   });
 }
 
@@ -37,7 +49,6 @@ export function compareTools(
   seen: JsonObject,
 ): { compatible: boolean; changes: string[] } {
   const changes = differingKeys(reviewed, seen)
-    .sort()
     .flatMap((field) => fieldChanges(field, own(reviewed, field), own(seen, field)))
     .sort((a, b) => Number(a.compatible) - Number(b.compatible));
   const phrases = [...new Set(changes.map((change) => change.phrase))];

@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { type StructuredPatchHunk, structuredPatch } from "diff";
 import type { JsonObject } from "../json.ts";
 import { renderYaml } from "../manifest/render.ts";
 
@@ -22,23 +22,28 @@ function headingsOf(lines: string[]): string[] {
   });
 }
 
-/** A unified diff of the two as YAML, without file headers. Each hunk says which keys it starts under. */
+/** A unified diff of the two as YAML, without file headers. Each hunk says which keys its first change is under. */
 export function diffTool(before: JsonObject | undefined, after: JsonObject | undefined): string {
   const [was = "", is = ""] = [before, after].map((side) => (side === undefined ? "" : renderYaml(side)));
   if (was === is) return "";
   const [old, fresh] = [linesOf(was), linesOf(is)];
   const patch = structuredPatch("", "", was, is, "", "", { context: 3, maxEditLength: MOST_EDITS });
-  const lines = (): string[] => [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  const replaced = (): string[] => [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
   const hunks = patch?.hunks ?? [
-    { oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines: lines() },
+    { oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines: replaced() },
   ];
 
-  const headings = headingsOf(old);
+  const [oldHeadings, newHeadings] = [headingsOf(old), headingsOf(fresh)];
+  const headingOf = ({ oldStart, newStart, lines }: StructuredPatchHunk): string => {
+    const first = lines.findIndex((line) => !line.startsWith(" "));
+    const isRemoved = lines[first]?.startsWith("-");
+    return (isRemoved ? oldHeadings[oldStart - 1 + first] : newHeadings[newStart - 1 + first]) ?? "";
+  };
   const range = (start: number, length: number): string => `${length === 0 ? start - 1 : start},${length}`;
   return hunks
     .flatMap((hunk) => {
       const ranges = `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`;
-      return [`${ranges} ${headings[hunk.oldStart - 1] ?? ""}`.trimEnd(), hunk.lines];
+      return [`${ranges} ${headingOf(hunk)}`.trimEnd(), hunk.lines];
     })
     .flat()
     .join("\n");

@@ -19,7 +19,7 @@ export interface Inspection {
 
 const SCHEMAS = ["inputSchema", "outputSchema"];
 /** A sound schema of this size always compiles, so `validate` need not try. */
-const SURELY_COMPILES = 300;
+const SURELY_COMPILES = 1_000;
 
 function pastLimit(what: string, size: number, unit: string, limit: number, named = ""): string[] {
   if (size <= limit) return [];
@@ -30,7 +30,7 @@ function schemaProblem(field: string, written: Json | undefined): string | undef
   const expansion = expandSchema(written);
   if (expansion.kind === "invalid") return `Its ${field} ${expansion.problem}.`;
   if (expansion.nodes > SURELY_COMPILES && validatorOf(written) === undefined)
-    return `Its ${field} has too many properties or alternatives in one place to be compiled.`;
+    return `Its ${field} nests too many properties or alternatives to be compiled.`;
   if (field === "outputSchema") return undefined;
   if (!canBe(shapeOf(expansion.schema).types, "object"))
     return "Its inputSchema does not describe an object.";

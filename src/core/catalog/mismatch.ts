@@ -105,7 +105,8 @@ export function undeclaredSentence(
 export function mismatchSentence(errors: ErrorObject[]): string {
   const causes = nearest(errors);
   const [first] = causes;
-  if (causes.length === 1 && first?.keyword === "additionalProperties") {
+  if (first === undefined) return "The arguments could not be checked against the tool's schema.";
+  if (causes.length === 1 && first.keyword === "additionalProperties") {
     const { names } = shapeOf(first.parentSchema as JsonObject);
     const name: string = first.params.additionalProperty;
     if (!names.has(name)) return undeclaredSentence(pathOf(first), name, names);

@@ -37,7 +37,7 @@ function inlined(root: JsonObject, schema: JsonObject): JsonObject {
   const copy = copyOf(inlined(root, target));
   const rest = without(schema, ["$ref"]);
   const clashes = Object.keys(without(rest, WORDING)).some((keyword) => Object.hasOwn(copy, keyword));
-  return clashes ? { ...rest, allOf: [copy, ...arrayOrEmpty(rest.allOf)] } : { ...copy, ...rest };
+  return clashes ? { ...rest, allOf: [...arrayOrEmpty(rest.allOf), copy] } : { ...copy, ...rest };
 }
 
 function admits(root: JsonObject, schema: Json | undefined, value: Json): boolean {

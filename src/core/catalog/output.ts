@@ -7,10 +7,5 @@ export function checkOutput(tool: Pick<CatalogTool, "digest" | "definition">, st
   const { outputSchema } = tool.definition;
   if (outputSchema === undefined || outputSchema === null) return true;
   const validator = validatorOf(outputSchema);
-  try {
-    return validator !== undefined && validator.faults(structured) === undefined;
-  } catch {
-    // Nothing bounds the depth of a result, and `enum` and `uniqueItems` serialise what they compare.
-    return false;
-  }
+  return validator !== undefined && validator.faults(structured) === undefined;
 }

@@ -1,9 +1,9 @@
 // What a reviewer should know about a tool that can be reviewed. One sentence for each kind of finding.
-import { isJsonObject, type JsonObject } from "../json.ts";
+import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { inertLine, invisibleCharacters, quoted } from "../text/inert.ts";
 import { isWellFormedAnnotation, whyOutputIsUnlisted } from "./clients.ts";
 import { ordersIn } from "./orders.ts";
-import { placeOf } from "./schema/expand.ts";
+import { expandSchema, placeOf } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 import { unrunnablePatterns } from "./schema/relax.ts";
 import { eachValue, objectOrEmpty } from "./values.ts";
@@ -34,11 +34,13 @@ function textWarnings(definition: JsonObject): string[] {
   });
 }
 
-function patternWarnings(field: string, root: JsonObject): string[] {
-  const found: string[] = [];
-  eachSubschema(root, (schema, path) => {
-    for (const pattern of unrunnablePatterns(schema)) found.push(`${quoted(pattern)} ${placeOf(path)}`);
+function patternWarnings(field: string, written: Json | undefined): string[] {
+  const expansion = expandSchema(written);
+  const places = new Map<string, string[]>();
+  eachSubschema(expansion.kind === "expanded" ? expansion.schema : {}, (schema, path) => {
+    for (const pattern of unrunnablePatterns(schema)) places.set(pattern, places.get(pattern) ?? path);
   });
+  const found = [...places].map(([pattern, path]) => `${quoted(pattern)} ${placeOf(path)}`);
   if (found.length === 0) return [];
   return [
     `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${some(found)}.`,
@@ -84,7 +86,7 @@ export function warningsOf(definition: JsonObject): string[] {
   return [
     ...textWarnings(definition).slice(0, 20),
     ...patternWarnings("inputSchema", inputSchema),
-    ...patternWarnings("outputSchema", objectOrEmpty(definition.outputSchema)),
+    ...patternWarnings("outputSchema", definition.outputSchema),
     ...clientWarnings(inputSchema),
     ...omissionWarnings(definition),
   ];

@@ -66,19 +66,15 @@ function propertyChanges(place: Place, before: JsonObject, after: JsonObject): C
 
 function requiredChanges(place: Place, before: JsonObject, after: JsonObject): Change[] {
   const [was, is] = [objectOrEmpty(before.properties), objectOrEmpty(after.properties)];
-  const made = (how: string, names: Json[]): Change[] =>
+  // A name that came or went with its property has been told of already.
+  const made = (how: string, names: Json[], lacking: JsonObject, having: JsonObject): Change[] =>
     names
       .map((name) => (typeof name === "string" ? name : JSON.stringify(name)))
-      // One that came or went with its property has been told of.
-      .filter(
-        (name) =>
-          Object.hasOwn(was, name) === Object.hasOwn(is, name) ||
-          Object.hasOwn(how === "required" ? was : is, name),
-      )
+      .filter((name) => Object.hasOwn(lacking, name) || !Object.hasOwn(having, name))
       .map((name) => breaking(`makes ${subjectOf(within(place, name))} ${how}`));
   return [
-    ...made("required", onlyIn(after.required, before.required)),
-    ...made("optional", onlyIn(before.required, after.required)),
+    ...made("required", onlyIn(after.required, before.required), was, is),
+    ...made("optional", onlyIn(before.required, after.required), is, was),
   ];
 }
 

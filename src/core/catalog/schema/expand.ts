@@ -9,6 +9,8 @@ import { KEYWORDS, mapSubschemas } from "./keywords.ts";
 import { resolveReference } from "./references.ts";
 
 const { schemaDepth, schemaNodes } = FIXED_LIMITS;
+/** In one `anyOf` or its like. Ajv's time to compile them is quadratic. */
+const MOST_BRANCHES = 1_000;
 const TOO_DEEP = `is nested deeper than the limit of ${schemaDepth} levels once its $refs are followed`;
 
 interface Expanded {
@@ -45,6 +47,8 @@ function keywordProblem(written: JsonObject, path: string[]): string | undefined
     if (keyword === "$dynamicRef" || keyword === "$recursiveRef")
       return `has a ${keyword} ${placeOf(path)}, which can recur`;
     const kind = KEYWORDS.get(keyword);
+    if (kind?.holds === "direct" && Array.isArray(value) && value.length > MOST_BRANCHES)
+      return `has ${count(value.length, "schema")} in "${keyword}" ${placeOf(path)}; the limit is ${MOST_BRANCHES.toLocaleString("en-US")}`;
     if (kind?.fits(value) === false)
       return `is invalid ${placeOf(path)}: "${keyword}" must be ${kind.expected}`;
   }

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
 
 /** Counted repeats multiply the program, and with it the cost of compiling and of each character. */
-const LARGEST_PROGRAM = 5_000;
+const LARGEST_PROGRAM = 2_000;
 
 const TOKEN =
   /\\[pPux]\{[\w=]{1,40}\}|\\u[\da-fA-F]{4}|\\.|\[\^?\]|\[:\w{1,8}:\]|\{\d{1,9}(?:,\d{0,9})?\}|./gsu;

@@ -53,6 +53,8 @@ export function canBe(types: Shape["types"], type: string): boolean {
 }
 
 function ownTypes(schema: JsonObject): Shape["types"] {
+  // zod writes an optional value as `anyOf: [{ not: {} }, …]`.
+  if (schema.not === true || (isJsonObject(schema.not) && Object.keys(schema.not).length === 0)) return [];
   if (schema.type !== undefined) return [schema.type].flat().map(String);
   const values = schema.const === undefined ? schema.enum : [schema.const];
   return Array.isArray(values) ? [...new Set(values.map(typeOf))] : undefined;

@@ -1,9 +1,9 @@
 import { Ajv2020, type ErrorObject, type FuncKeywordDefinition, type Options } from "ajv/dist/2020.js";
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
 import { oncePerDigest } from "../cache.ts";
-import { identityOf, objectOrEmpty } from "../values.ts";
-import { expandSchema } from "./expand.ts";
-import { mapSubschemas } from "./keywords.ts";
+import { identityOf, mapValues, objectOrEmpty } from "../values.ts";
+import { conjoined, expandSchema } from "./expand.ts";
+import { eachSubschema, mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
 import { relaxed } from "./relax.ts";
 
@@ -13,6 +13,8 @@ export interface Validator {
   /** Nothing if the value fits. Otherwise the first fault, after those of any alternatives that were tried. */
   faults(value: Json): ErrorObject[] | undefined;
 }
+
+const BATCH = 100;
 
 function regExp(pattern: string): { test(text: string): boolean; toString(): string } {
   const linear = linearPattern(pattern);
@@ -65,8 +67,7 @@ const REPLACED: (FuncKeywordDefinition & { keyword: string })[] = [
 ];
 
 /** Ajv skips a property named `__proto__`, but not a pattern that matches it. */
-function withProtoAsPattern(original: JsonObject): JsonObject {
-  const schema = mapSubschemas(original, withProtoAsPattern);
+function withProtoAsPattern(schema: JsonObject): JsonObject {
   const proto = own(objectOrEmpty(schema.properties), "__proto__");
   if (proto === undefined) return schema;
   return {
@@ -75,27 +76,58 @@ function withProtoAsPattern(original: JsonObject): JsonObject {
   };
 }
 
-function compile(written: JsonObject): Validator | undefined {
-  const expansion = expandSchema(written);
-  if (expansion.kind === "invalid") return undefined;
+/** Ajv nests its code once for each property, and thousands in one place would overflow the stack. */
+function withPropertiesInBatches(schema: JsonObject): JsonObject {
+  const properties = objectOrEmpty(schema.properties);
+  const entries = Object.entries(properties);
+  if (entries.length <= BATCH) return schema;
+  const batches = Array.from({ length: Math.ceil(entries.length / BATCH) }, (_, index) => ({
+    properties: Object.fromEntries(entries.slice(index * BATCH, (index + 1) * BATCH)),
+  }));
+  return conjoined({ ...schema, properties: mapValues(properties, () => true) }, { allOf: batches });
+}
+
+function forAjv(schema: JsonObject): JsonObject {
+  return withPropertiesInBatches(withProtoAsPattern(mapSubschemas(schema, forAjv)));
+}
+
+/** Otherwise Ajv need not track what it evaluated, which tries every alternative and at times throws. */
+function usesUnevaluated(root: JsonObject): boolean {
+  let uses = false;
+  eachSubschema(root, (schema) => {
+    uses ||= schema.unevaluatedProperties !== undefined || schema.unevaluatedItems !== undefined;
+  });
+  return uses;
+}
+
+function compile(schema: JsonObject): Validator {
   // An instance holds on to all that it ever compiled, so a shared one would defeat the cache's bound.
   const ajv = new Ajv2020(OPTIONS);
+  ajv.opts.unevaluated = usesUnevaluated(schema);
   for (const definition of REPLACED)
     ajv.removeKeyword(definition.keyword).addKeyword({ ...definition, errors: false });
-  const validate = ajv.compile(withProtoAsPattern(relaxed(expansion.schema)));
-  return {
-    schema: expansion.schema,
-    faults: (value) => (validate(value) ? undefined : (validate.errors ?? [])),
-  };
+  const validate = ajv.compile(forAjv(relaxed(schema)));
+  // V8 parses the code in full only when it first runs.
+  validate(null);
+  const faults = (value: Json): ErrorObject[] | undefined =>
+    validate(value) ? undefined : (validate.errors ?? []);
+  return { schema, faults: (value) => attempted(() => faults(value), []) };
+}
+
+/** The stack can overflow, on a deep result or on the code that Ajv writes for a schema. Both are refused. */
+function attempted<T>(attempt: () => T, otherwise: T): T {
+  try {
+    return attempt();
+  } catch {
+    return otherwise;
+  }
 }
 
 const compiled = oncePerDigest(4_000, (written): { validator?: Validator | undefined } => {
-  try {
-    return { validator: compile(written) };
-  } catch {
-    // Ajv nests its code once for each property or alternative, and thousands of them overflow the stack.
-    return {};
-  }
+  const expansion = expandSchema(written);
+  return expansion.kind === "invalid"
+    ? {}
+    : { validator: attempted(() => compile(expansion.schema), undefined) };
 });
 
 /** Compiled on first use. Nothing, for a schema that `inspectTool` refuses. */
