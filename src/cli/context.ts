@@ -19,8 +19,8 @@ export interface Cli {
   note(text: string): void;
   /** Returns on `yes` or the person's consent. Otherwise throws, naming `--yes` if nobody could be asked. */
   confirm(question: string, yes: boolean | undefined): Promise<void>;
-  /** Opens the database on first use. */
-  client(): Promise<Client>;
+  /** Opens the database on first use. A command that keeps running shares the embedded one. */
+  client(options?: { share: boolean }): Promise<Client>;
   /** 1: an error that the command has already shown. 2: there are differences. */
   exitWith(code: 1 | 2): void;
 }

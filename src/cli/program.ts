@@ -2,7 +2,13 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import type { StartController } from "../control/reconcile/controller.ts";
 import { addAuthoringCommands } from "./authoring/commands.ts";
+import { addCallerCommands } from "./callers/commands.ts";
 import type { Lazily } from "./context.ts";
+import { addControllerCommands } from "./controller/commands.ts";
+import { addHoldCommands } from "./holds/commands.ts";
+import { addQuestionCommands } from "./questions/commands.ts";
+import { addReconcileCommands } from "./reconcile/commands.ts";
+import { addServerCommands } from "./server/commands.ts";
 
 const GUIDE = `
 From nothing to a governed call:
@@ -12,7 +18,7 @@ From nothing to a governed call:
   $ toolgrant grant reads --review tracker --tools get_issue --groups payments
   $ toolgrant apply
   $ toolgrant key create --subject ana --groups payments
-  $ toolgrant serve
+  $ toolgrant serve --dir .
 
 Exit status: 0 success, 1 an error, 2 there are differences.`;
 
@@ -43,7 +49,12 @@ export async function runProgram(argv: string[], wiring: Wiring): Promise<number
     .exitOverride();
 
   addAuthoringCommands(program.commandsGroup("Write manifests:"), lazily);
-  void wiring;
+  addReconcileCommands(program.commandsGroup("Plan and apply:"), lazily);
+  addServerCommands(program.commandsGroup("Run:"), lazily, wiring.loadController);
+  addControllerCommands(program.commandsGroup("Steer the controller:"), lazily);
+  addHoldCommands(program.commandsGroup("Stop access now:"), lazily);
+  addCallerCommands(program.commandsGroup("Callers and calls:"), lazily);
+  addQuestionCommands(program.commandsGroup("Ask about access:"), lazily);
 
   try {
     await program.parseAsync(argv);

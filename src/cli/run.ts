@@ -28,7 +28,11 @@ function note(text: string): void {
 
 async function confirm(question: string, interactive: boolean): Promise<void> {
   if (!interactive) {
-    throw new Fault("confirmation_needed", `${question} There is no terminal to ask on.`, "Pass --yes to agree.");
+    throw new Fault(
+      "confirmation_needed",
+      `${question} There is no terminal to ask on.`,
+      "Pass --yes to agree.",
+    );
   }
   const prompts = await import("@clack/prompts");
   const answer = await prompts.confirm({
@@ -41,12 +45,19 @@ async function confirm(question: string, interactive: boolean): Promise<void> {
 
 function asFault(error: unknown): Fault {
   if (error instanceof Fault) return error;
-  if (process.env.TOOLGRANT_LOG_LEVEL === "debug" && error instanceof Error) note(error.stack ?? "");
-  return new Fault("unexpected", messageOf(error), "Set TOOLGRANT_LOG_LEVEL=debug to see where this came from.");
+  if (readSettings(process.env).logLevel === "debug" && error instanceof Error) note(error.stack ?? "");
+  return new Fault(
+    "unexpected",
+    messageOf(error),
+    "Set TOOLGRANT_LOG_LEVEL=debug to see where this came from.",
+  );
 }
 
 /** Gives a command its context, turns what it throws into a message, and closes what it opened. */
-export async function runCommand(options: GlobalOptions, command: (cli: Cli) => Promise<void>): Promise<number> {
+export async function runCommand(
+  options: GlobalOptions,
+  command: (cli: Cli) => Promise<void>,
+): Promise<number> {
   const json = options.json === true;
   const interactive = process.stdin.isTTY === true && process.stderr.isTTY === true;
   let status = 0;
@@ -74,8 +85,10 @@ export async function runCommand(options: GlobalOptions, command: (cli: Cli) => 
         if (text !== "") process.stdout.write(`${text}\n`);
       },
       confirm: async (question, yes) => (yes ? undefined : confirm(question, interactive)),
-      client() {
-        client ??= import("./client.ts").then(({ openClient }) => openClient(settings, note));
+      client(options) {
+        client ??= import("./client.ts").then(({ openClient }) =>
+          openClient(settings, { ...options, onWait: note }),
+        );
         return client;
       },
       exitWith(code) {

@@ -6,3 +6,7 @@ export function closedObject<Properties extends TProperties>(
 ): TObject<Properties> {
   return Type.Object(properties, { additionalProperties: false, ...options });
 }
+
+export function orNull<Schema extends Type.TSchema>(schema: Schema): Type.TUnion<[Schema, Type.TNull]> {
+  return Type.Union([schema, Type.Null()]);
+}

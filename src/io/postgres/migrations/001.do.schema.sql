@@ -19,6 +19,8 @@ create table generations (
   updated integer not null,
   deleted integer not null
 );
+create trigger append_only before update or delete or truncate on generations
+  for each statement execute function refuse_change();
 
 -- A generation is the latest change to each object up to its `seq`. No digest means deleted.
 create table changes (
@@ -48,11 +50,10 @@ create table objects (
   primary key (kind, name, seq)
 );
 
--- Whoever changes this row compares and swaps `version`.
+-- Whoever changes this row, or adds a generation, compares and swaps `version`.
 create table head (
   only_row boolean primary key default true check (only_row),
   version uuid not null default gen_random_uuid(),
-  seq bigint not null default 0,
   owner text,
   applied_revision text,
   attempted_revision text,
@@ -66,10 +67,12 @@ insert into head default values;
 
 -- What a commit that was not applied plainly took away. Changed together with `head`.
 create table commit_holds (
-  target text primary key,
+  target text not null,
   reason text not null,
-  at timestamptz not null default now()
+  at timestamptz not null default now(),
+  ended_at timestamptz
 );
+create unique index commit_holds_in_force on commit_holds (target) where ended_at is null;
 
 create table sync (
   only_row boolean primary key default true check (only_row),
@@ -109,12 +112,15 @@ begin
   return null;
 end $$;
 
+-- Ended holds stay, for questions about the past.
 create table holds (
-  target text primary key,
+  target text not null,
   reason text not null,
   placed_by text not null,
-  at timestamptz not null default now()
+  at timestamptz not null default now(),
+  ended_at timestamptz
 );
+create unique index holds_in_force on holds (target) where ended_at is null;
 create trigger bump before insert or update or delete or truncate on holds
   for each statement execute function bump_version('holds');
 

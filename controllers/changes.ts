@@ -1,0 +1,28 @@
+import type { Database } from "../src/io/postgres/database.ts";
+import { readStateVersion } from "../src/io/postgres/tables/head.ts";
+import { readSyncReport } from "../src/io/postgres/tables/sync.ts";
+import type { Loop } from "./loop.ts";
+
+interface ChangesDeps {
+  db: Database;
+  onSyncRequest(): void;
+  onStateChange(): void;
+}
+
+/** Notices what other processes write. It polls, since LISTEN does not survive a pooler. */
+export function changesLoop({ db, onSyncRequest, onStateChange }: ChangesDeps): Loop {
+  let requests: number | undefined;
+  let version: string | undefined;
+  return {
+    name: "changes",
+    every: 250,
+    async pass() {
+      const { requested, served } = await readSyncReport(db);
+      if (requested > served && requested !== requests) onSyncRequest();
+      requests = requested;
+      const now = await readStateVersion(db);
+      if (now !== version) onStateChange();
+      version = now;
+    },
+  };
+}

@@ -1,0 +1,89 @@
+import type { ControllerOptions, StartController } from "../src/control/reconcile/controller.ts";
+import { directorySource } from "../src/control/reconcile/directory-source.ts";
+import { gitSource } from "../src/control/reconcile/git-source.ts";
+import { claimDatabase } from "../src/control/reconcile/ownership.ts";
+import type { Source } from "../src/control/reconcile/source.ts";
+import { changesLoop } from "./changes.ts";
+import { credentialsLoop } from "./credentials.ts";
+import { discoveryLoop } from "./discovery.ts";
+import { healLoop } from "./heal.ts";
+import { leaseLoop } from "./lease.ts";
+import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
+import { proposalsLoop } from "./proposals.ts";
+import { createReadiness } from "./readiness.ts";
+import { syncLoop } from "./sync.ts";
+import { watchDirectory } from "./watch.ts";
+
+function directoryOf({ from }: ControllerOptions): string | undefined {
+  return from && "dir" in from ? from.dir : undefined;
+}
+
+/** Starts the loops, and says which wakes which. */
+export const startController: StartController = async ({ control, log, metrics }, options) => {
+  const { db, settings } = control;
+  const { from, interval, takeOver } = options;
+  const dir = directoryOf(options);
+  const repository = from && "repo" in from ? await gitSource(settings, from) : undefined;
+  const source: Source | undefined = dir === undefined ? repository : directorySource(dir);
+  if (source) {
+    await claimDatabase(db, source.owner, takeOver).catch(async (error) => {
+      await repository?.close();
+      throw error;
+    });
+  }
+
+  const readiness = createReadiness();
+  const loops = new Map<string, RunningLoop>();
+  let leads: boolean | undefined;
+  const wake = (...names: string[]): void => {
+    for (const name of names) loops.get(name)?.wake();
+  };
+  const onLeader = (loop: Loop): void => {
+    const pass: Loop["pass"] = async (signal) => (leads ? loop.pass(signal) : undefined);
+    loops.set(loop.name, runLoop({ ...loop, pass }, { log, metrics }));
+  };
+
+  function report(now: boolean): void {
+    if (!now) readiness.skip();
+    if (now === leads) return;
+    leads = now;
+    metrics.leader.set(Number(now));
+    log.info({ source: source?.name }, now ? "This controller leads." : "This controller stands by.");
+    wake(...loops.keys());
+  }
+
+  function afterSync(changed: boolean): void {
+    if (changed || !readiness.isReady()) wake("credentials", "proposals");
+    readiness.done("sync");
+  }
+
+  function afterCredentials(): void {
+    readiness.done("credentials");
+    wake("discovery");
+  }
+
+  const onSyncRequest = (): void => wake("sync", "heal", "credentials");
+  const onStateChange = (): void => wake("credentials", "proposals");
+  const onDiscovered = (): void => wake("discovery", "proposals");
+  onLeader(changesLoop({ db, onSyncRequest, onStateChange }));
+  onLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
+  onLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
+  if (source) {
+    onLeader(syncLoop({ db, source, interval, log, metrics, afterPass: afterSync }));
+    onLeader(healLoop({ db, source, log }));
+  } else readiness.done("sync");
+  if (repository && from && "propose" in from && from.propose) {
+    onLeader(proposalsLoop({ control, source: repository, log }));
+  }
+  const lease = runLoop(leaseLoop({ db, source, report }), { log, metrics });
+  const watcher = dir === undefined ? undefined : watchDirectory(dir, log, () => wake("sync"));
+
+  return {
+    isReady: readiness.isReady,
+    async stop() {
+      await Promise.all([watcher, ...loops.values()].map((running) => running?.stop()));
+      await lease.stop();
+      await repository?.close();
+    },
+  };
+};

@@ -1,0 +1,51 @@
+import { discoverTarget } from "../src/control/connectors/discover.ts";
+import { CONCURRENT_DISCOVERIES } from "../src/control/connectors/discover-all.ts";
+import { type Discovery, isDue, openTargets } from "../src/control/connectors/schedule.ts";
+import type { Control } from "../src/control/control.ts";
+import type { Log } from "../src/io/log.ts";
+import type { Loop } from "./loop.ts";
+
+interface DiscoveryDeps {
+  control: Control;
+  log: Log;
+  /** A discovery has succeeded, so there is room for another, and there may be news. */
+  onDiscovered(): void;
+  onIdle(): void;
+}
+
+/** A pass only starts discoveries, so that a slow server holds up no other. */
+export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryDeps): Loop {
+  const running = new Map<string, Promise<void>>();
+  const lastProblems = new Map<string, string | undefined>();
+
+  async function discover({ connection, target }: Discovery, signal: AbortSignal): Promise<void> {
+    const connector = connection.connector.name;
+    const problem = await discoverTarget(control, connection, target, signal);
+    if (signal.aborted) return;
+    if (problem === undefined) log.info({ connector }, "Discovered a connector's tools.");
+    else if (problem.message !== lastProblems.get(connector))
+      log.warn({ connector, problem }, "A discovery failed.");
+    lastProblems.set(connector, problem?.message);
+    if (problem === undefined) onDiscovered();
+  }
+
+  return {
+    name: "discovery",
+    every: 1_000,
+    async pass(signal) {
+      // Taken first: one that ends while the state is loading would look due again.
+      const busy = new Set(running.keys());
+      const state = await control.states.fresh();
+      const due = openTargets(state).filter((one) => !busy.has(one.target.endpoint) && isDue(state, one));
+      for (const discovery of due.slice(0, CONCURRENT_DISCOVERIES - running.size)) {
+        const { endpoint } = discovery.target;
+        const ended = discover(discovery, signal)
+          .catch((error) => log.error({ error }, "A discovery could not be recorded."))
+          .finally(() => running.delete(endpoint));
+        running.set(endpoint, ended);
+      }
+      if (running.size === 0) onIdle();
+    },
+    close: async () => void (await Promise.all(running.values())),
+  };
+}

@@ -1,0 +1,88 @@
+import { messageOf } from "../src/core/fault.ts";
+import type { Log } from "../src/io/log.ts";
+import type { Metrics } from "../src/io/metrics.ts";
+
+/** One pass of work that rereads what it needs. The runner owns time. */
+export interface Loop {
+  name: string;
+  /** Milliseconds from the end of one pass to the start of the next, unless it is woken. */
+  every: number;
+  pass(signal: AbortSignal): Promise<void>;
+  /** Ends what passes have left running. */
+  close?(): Promise<void>;
+}
+
+export interface RunningLoop {
+  /** Starts a pass now, or as soon as the one under way has ended. */
+  wake(): void;
+  stop(): Promise<void>;
+}
+
+const JITTER = 0.1;
+const MOST_DOUBLINGS = 3;
+const LONGEST_BACKOFF = 2 * 60_000;
+
+function delayOf({ every }: Loop, failures: number): number {
+  const backoff = Math.min(every * 2 ** Math.min(failures, MOST_DOUBLINGS), Math.max(every, LONGEST_BACKOFF));
+  return backoff * (1 + JITTER * (2 * Math.random() - 1));
+}
+
+export function runLoop(loop: Loop, { log, metrics }: { log: Log; metrics: Metrics }): RunningLoop {
+  const stopping = new AbortController();
+  let woken = false;
+  let interrupt = (): void => {};
+  let failures = 0;
+  let lastFailure: string | undefined;
+
+  function rest(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, delayOf(loop, failures));
+      interrupt = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  async function pass(): Promise<void> {
+    try {
+      await loop.pass(stopping.signal);
+      if (failures > 0) log.info({ loop: loop.name }, "The loop works again.");
+      failures = 0;
+      lastFailure = undefined;
+    } catch (error) {
+      if (stopping.signal.aborted) return;
+      failures++;
+      metrics.loopFailures.inc({ loop: loop.name });
+      // An outage is one line in the log, not one for each retry.
+      if (messageOf(error) !== lastFailure)
+        log.error({ loop: loop.name, error }, "The loop failed, and will retry.");
+      lastFailure = messageOf(error);
+    }
+  }
+
+  async function run(): Promise<void> {
+    while (!stopping.signal.aborted) {
+      woken = false;
+      await pass();
+      if (!woken) await rest();
+    }
+    await loop.close?.();
+  }
+
+  function wake(): void {
+    woken = true;
+    interrupt();
+  }
+
+  // Started on the next turn, so that loops which wake each other all exist by then.
+  const stopped = Promise.resolve().then(run);
+  return {
+    wake,
+    stop() {
+      stopping.abort();
+      wake();
+      return stopped;
+    },
+  };
+}

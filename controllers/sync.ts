@@ -1,0 +1,43 @@
+import type { Source } from "../src/control/reconcile/source.ts";
+import { createSync } from "../src/control/reconcile/sync.ts";
+import { codeOf } from "../src/core/fault.ts";
+import type { Log } from "../src/io/log.ts";
+import type { Metrics } from "../src/io/metrics.ts";
+import type { Database } from "../src/io/postgres/database.ts";
+import type { Loop } from "./loop.ts";
+
+interface SyncDeps {
+  db: Database;
+  source: Source;
+  interval: number;
+  log: Log;
+  metrics: Metrics;
+  afterPass(changed: boolean): void;
+}
+
+export function syncLoop({ db, source, interval, log, metrics, afterPass }: SyncDeps): Loop {
+  const sync = createSync(db, source);
+  let lastRefusal: string | undefined;
+  return {
+    name: "sync",
+    every: interval,
+    async pass(signal) {
+      const synced = await sync(signal).catch((error) => {
+        metrics.syncFailures.inc({ reason: codeOf(error) ?? "unexpected" });
+        afterPass(false);
+        throw error;
+      });
+      afterPass(synced.kind === "applied");
+      if (synced.kind === "applied") {
+        const { id: generation, created, updated, deleted } = synced.generation ?? {};
+        log.info({ revision: synced.revision, generation, created, updated, deleted }, "Applied a revision.");
+        lastRefusal = undefined;
+      }
+      if ("problem" in synced && synced.problem.message !== lastRefusal) {
+        metrics.syncFailures.inc({ reason: synced.problem.code });
+        log.error({ problem: synced.problem }, "Refused a revision.");
+        lastRefusal = synced.problem.message;
+      }
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { createBroker } from "../broker/broker.ts";
+import { mcpEndpoint } from "../broker/endpoint/routes.ts";
+import type { Control } from "../control/control.ts";
+import type { RunningController } from "../control/reconcile/controller.ts";
+import { isFault } from "../core/fault.ts";
+import type { Log } from "../io/log.ts";
+import type { Metrics } from "../io/metrics.ts";
+import { createGauges } from "./gauges.ts";
+import { healthRoutes } from "./health.ts";
+import { type Address, listen } from "./listen.ts";
+import { webhookRoutes } from "./webhook.ts";
+
+interface ServerOptions {
+  address: Address;
+  brokers: boolean;
+  /** Given for a server that is also a controller. */
+  startController: (() => Promise<RunningController>) | undefined;
+}
+
+export interface Server {
+  url: string;
+  /** Fails readiness, lets the calls in flight finish, and then stops. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(
+  { control, log, metrics }: { control: Control; log: Log; metrics: Metrics },
+  { address, brokers, startController }: ServerOptions,
+): Promise<Server> {
+  const { db, settings } = control;
+  const broker = brokers ? await createBroker(control, log, metrics) : undefined;
+  const endpoint = broker && mcpEndpoint({ broker, settings, log });
+  let controller: RunningController | undefined;
+  let draining = false;
+  const phase = (): "starting" | "serving" | "draining" => {
+    if (draining) return "draining";
+    return startController === undefined || controller?.isReady() ? "serving" : "starting";
+  };
+
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  const measure = createGauges(control, metrics, log, startController !== undefined);
+  if (endpoint) app.route("/", endpoint.routes);
+  if (startController) app.route("/", webhookRoutes(db, settings.webhookSecret));
+  app.route("/", healthRoutes({ db, metrics, phase, measure }));
+  app.notFound((c) =>
+    c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
+  );
+  app.onError((error, c) => {
+    log.error({ error, path: c.req.path }, "A request failed.");
+    return isFault(error, "store_unavailable")
+      ? c.json({ error: error.code }, 503)
+      : c.json({ error: "internal" }, 500);
+  });
+
+  // Loaded now, so that the first call does not wait for it. The port is taken before anything is applied.
+  await control.states.fresh();
+  const listener = await listen(app, address);
+  async function stop(): Promise<void> {
+    draining = true;
+    endpoint?.closeStreams();
+    await Promise.all([broker?.drain(), controller?.stop()]);
+    await listener.close();
+  }
+  controller = await startController?.().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return { url: listener.url, stop };
+}

@@ -1,0 +1,51 @@
+import { createHmac, hash, timingSafeEqual } from "node:crypto";
+import { Hono } from "hono";
+import { sharedRun } from "../control/shared-run.ts";
+import type { Queryable } from "../io/postgres/database.ts";
+import { requestSync } from "../io/postgres/tables/sync.ts";
+
+/** The most that GitHub delivers. */
+const LARGEST_BODY = 25 * 2 ** 20;
+
+function isSame(given: string, expected: string): boolean {
+  return timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", expected, "buffer"));
+}
+
+async function signatureOf(
+  body: ReadableStream<Uint8Array> | null,
+  secret: string,
+): Promise<string | undefined> {
+  const hmac = createHmac("sha256", secret);
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > LARGEST_BODY) return undefined;
+    hmac.update(chunk);
+  }
+  return `sha256=${hmac.digest("hex")}`;
+}
+
+async function isAuthentic({ headers, body }: Request, secret: string): Promise<boolean> {
+  const token = headers.get("x-gitlab-token");
+  if (token !== null) return isSame(token, secret);
+  const signature = headers.get("x-hub-signature-256");
+  const expected = signature === null ? undefined : await signatureOf(body, secret);
+  return expected !== undefined && isSame(signature ?? "", expected);
+}
+
+/** Nothing in a delivery is read or believed: it only makes the leader poll now. */
+export function webhookRoutes(db: Queryable, secret: string | undefined): Hono {
+  const wake = sharedRun(() => requestSync(db));
+  return new Hono().post("/webhook", async (c) => {
+    if (secret === undefined)
+      return c.json({ error: "The webhook is off. Set TOOLGRANT_WEBHOOK_SECRET." }, 404);
+    if (!(await isAuthentic(c.req.raw, secret))) {
+      return c.json(
+        { error: "X-Hub-Signature-256 or X-Gitlab-Token does not match the webhook secret." },
+        401,
+      );
+    }
+    await wake();
+    return c.json({ status: "accepted" }, 202);
+  });
+}

@@ -1,0 +1,91 @@
+import { v7 as uuid } from "uuid";
+import type { State } from "../control/state/states.ts";
+import type { Refusal } from "../core/policy/decision.ts";
+import type { AdmissionVerdict, Application } from "../io/postgres/tables/admission.ts";
+import type { Call } from "./contract.ts";
+import { decideCall, prepare, type Ready, type Refused } from "./prepare.ts";
+import { callEvent } from "./record.ts";
+import type { Services } from "./services.ts";
+
+export interface Intent extends Ready {
+  invocationId: string;
+}
+
+export type Admission =
+  | Intent
+  | { kind: "refused"; refusal: Refusal; connector: string | null; invocationId: string | undefined }
+  | { kind: "unauthorized" };
+
+/** Each round is a change of state that overtook the call; this many in a row is a storm. */
+const MOST_ROUNDS = 12;
+
+const UNSETTLED: Refusal = {
+  code: "overloaded",
+  message: "The call was not made: access was being changed while it was checked. Try again shortly.",
+};
+
+async function apply(
+  services: Services,
+  application: Application,
+  prepared: Ready | Refused,
+): Promise<AdmissionVerdict> {
+  let verdict: AdmissionVerdict | undefined;
+  try {
+    verdict = await services.journal.admit(application);
+    return verdict;
+  } finally {
+    if (prepared.kind === "ready" && verdict !== "admitted") prepared.session.release();
+    if (prepared.kind === "ready" && verdict === undefined && application.event) {
+      // The intent may have been committed, though no answer came. Nothing was sent, and its receipt should say so.
+      const body = JSON.stringify({
+        durationMs: 0,
+        code: "store_unavailable",
+        cause: "The call was never sent.",
+      });
+      void services.journal.settle({ invocationId: application.event.invocationId, outcome: "failed", body });
+    }
+  }
+}
+
+function refusedAs(refusal: Refusal, state: State, call: Call): Refused {
+  const { tool, permit } = decideCall(state, call);
+  return { kind: "refused", refusal, tool, permit };
+}
+
+/**
+ * Decides on cached state, then has the database confirm that state and write the intent or the refusal.
+ * With `overload`, that is the refusal, and only its receipt is left to write.
+ */
+export async function admit(
+  services: Services,
+  call: Call,
+  calledAt: number,
+  overload?: Refusal,
+): Promise<Admission> {
+  const { control, refusalQuota } = services;
+  const { subject, keyId } = call.identity;
+  const invocationId = uuid();
+  let getsReceipt: boolean | undefined;
+
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const state = await control.states.cached();
+    const prepared = overload
+      ? refusedAs(overload, state, call)
+      : await prepare(services, state, call, calledAt);
+    if (prepared.kind === "again") continue;
+    if (prepared.kind === "refused") getsReceipt ??= refusalQuota.take(subject);
+    if (overload && !getsReceipt) break;
+
+    const recorded = prepared.kind === "ready" || getsReceipt;
+    const event = recorded ? callEvent(invocationId, state, call, prepared) : undefined;
+    const verdict = await apply(services, { version: state.version, keyId, event }, prepared);
+    if (verdict === "unauthorized") return { kind: "unauthorized" };
+    if (verdict === "admitted") {
+      if (prepared.kind === "ready") return { ...prepared, invocationId };
+      const connector = prepared.tool?.connector.name ?? null;
+      return { kind: "refused", refusal: prepared.refusal, connector, invocationId: event?.invocationId };
+    }
+    await control.states.current();
+  }
+  return { kind: "refused", refusal: overload ?? UNSETTLED, connector: null, invocationId: undefined };
+}

@@ -1,0 +1,64 @@
+import { discoverTarget } from "../control/connectors/discover.ts";
+import { maxAgeOf } from "../control/connectors/schedule.ts";
+import type { Control } from "../control/control.ts";
+import type { Connection } from "../control/state/connection.ts";
+import type { State } from "../control/state/states.ts";
+import type { Problem } from "../core/status/format.ts";
+
+/** Keeps calls from going to a server whose tool list has not been looked at lately. */
+export interface Freshness {
+  /** `calledAt` is by `performance.now()`. */
+  isStale(state: State, connection: Connection, calledAt: number): boolean;
+  /** Discovers, or joins the discovery under way. Ask `isStale` again: that one may have begun too early. */
+  recheck(connector: string, calledAt: number): Promise<Problem | undefined>;
+}
+
+export function createFreshness(control: Control): Freshness {
+  const ownChecks = new Map<string, { endpoint: string; request: string; at: number }>();
+  const running = new Map<string, Promise<Problem | undefined>>();
+  const stored = new WeakMap<Connection, { maxAge: number; at: number }>();
+
+  function storedCheck(state: State, connection: Connection): { maxAge: number; at: number } {
+    const sighting = connection.active?.sighting;
+    const checkedAt = sighting?.answered === connection.request ? sighting.checkedAt : null;
+    const check = {
+      maxAge: maxAgeOf(connection),
+      at: checkedAt ? performance.now() - state.age(checkedAt) : -Infinity,
+    };
+    stored.set(connection, check);
+    return check;
+  }
+
+  function isStale(state: State, connection: Connection, calledAt: number): boolean {
+    const { connector, open, active, request } = connection;
+    if (!open || active === undefined) return false;
+    const { maxAge, at } = stored.get(connection) ?? storedCheck(state, connection);
+    const own = ownChecks.get(connector.name);
+    const latest = own?.endpoint === active.endpoint && own.request === request ? Math.max(own.at, at) : at;
+    return latest < Math.max(calledAt - maxAge, control.announcedChanges.get(connector.name) ?? -Infinity);
+  }
+
+  async function check(name: string, calledAt: number): Promise<Problem | undefined> {
+    // Somebody else may have just checked it, or disabled it.
+    const state = await control.states.fresh();
+    const connector = state.policy.connectors.get(name);
+    const connection = connector && state.connection(connector);
+    if (connection?.active === undefined || !isStale(state, connection, calledAt)) return undefined;
+
+    const at = performance.now();
+    const problem = await discoverTarget(control, connection, connection.active);
+    if (problem) return problem;
+    await control.states.current();
+    ownChecks.set(name, { endpoint: connection.active.endpoint, request: connection.request, at });
+    return undefined;
+  }
+
+  return {
+    isStale,
+    recheck(name, calledAt) {
+      const shared = running.get(name) ?? check(name, calledAt).finally(() => running.delete(name));
+      running.set(name, shared);
+      return shared;
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { batched } from "../control/batched.ts";
+import type { Log } from "../io/log.ts";
+import type { Queryable } from "../io/postgres/database.ts";
+import {
+  type AdmissionVerdict,
+  type Application,
+  admitCalls,
+  type OutcomeEvent,
+  settleCalls,
+} from "../io/postgres/tables/admission.ts";
+
+/** How long a reply waits for its outcome to be written: enough for PostgreSQL to restart. */
+export const OUTCOME_PATIENCE = 10_000;
+const RETRY_PAUSE = 250;
+
+/** The broker's writes. Concurrent calls share each round trip and commit. */
+export interface Journal {
+  admit(application: Application): Promise<AdmissionVerdict>;
+  /** Whether it was written in time. If not, the attempts go on until `close`. */
+  settle(event: OutcomeEvent): Promise<boolean>;
+  /** Makes one last attempt at what is unwritten. */
+  close(): Promise<void>;
+}
+
+export function createJournal(db: Queryable, log: Log): Journal {
+  const write = batched(async (events: OutcomeEvent[]) => {
+    await settleCalls(db, events);
+    return events.map(() => true);
+  });
+  const retrying = new Set<Promise<boolean>>();
+  let closed = false;
+
+  async function keepTrying(event: OutcomeEvent): Promise<boolean> {
+    do {
+      await pause(RETRY_PAUSE);
+      if (await write(event).catch(() => false)) return true;
+    } while (!closed);
+    log.error(
+      { invocationId: event.invocationId, outcome: event.outcome },
+      "An outcome could not be recorded.",
+    );
+    return false;
+  }
+
+  function retry(event: OutcomeEvent): Promise<boolean> {
+    const written = keepTrying(event).finally(() => retrying.delete(written));
+    retrying.add(written);
+    return Promise.race([written, pause(OUTCOME_PATIENCE, false, { ref: false })]);
+  }
+
+  return {
+    admit: batched((applications: Application[]) => admitCalls(db, applications)),
+    settle: (event) => write(event).catch(() => retry(event)),
+    async close() {
+      closed = true;
+      await Promise.all(retrying);
+    },
+  };
+}

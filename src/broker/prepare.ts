@@ -1,0 +1,114 @@
+import { unseal } from "../control/connectors/credentials.ts";
+import type { Connection } from "../control/state/connection.ts";
+import type { State } from "../control/state/states.ts";
+import { isFault } from "../core/fault.ts";
+import { decide } from "../core/policy/decide.ts";
+import type { Decision, Refusal } from "../core/policy/decision.ts";
+import type { Permit, ToolPolicy } from "../core/policy/snapshot.ts";
+import type { Problem } from "../core/status/format.ts";
+import { type Endpoint, endpointOf } from "../io/mcp/endpoint.ts";
+import type { Session } from "../io/mcp/upstreams.ts";
+import type { Call } from "./contract.ts";
+import { failureOf } from "./result/failure.ts";
+import type { Services } from "./services.ts";
+
+export interface Ready {
+  kind: "ready";
+  tool: ToolPolicy;
+  permit: Permit;
+  endpoint: Endpoint;
+  /** Whoever holds this must release it. */
+  session: Session;
+}
+
+export interface Refused {
+  kind: "refused";
+  refusal: Refusal;
+  tool?: ToolPolicy | undefined;
+  permit?: Permit | undefined;
+  /** For the operator, where that differs from what the caller is told. */
+  cause?: string;
+}
+
+type Allowed = Extract<Decision, { kind: "allowed" }>;
+
+const endpoints = new WeakMap<Connection, Endpoint>();
+
+export function decideCall(state: State, call: Call): Decision {
+  const named = call.connector === undefined ? state.policy.byExposedName.get(call.name) : undefined;
+  return decide(state, {
+    caller: call.identity,
+    connector: call.connector ?? named?.connector.name ?? "",
+    tool: named?.name ?? call.name,
+    arguments: call.arguments,
+    at: Date.now(),
+  });
+}
+
+function unreachable({ tool, permit }: Allowed, { code, message, hint }: Problem): Refused {
+  const problem = {
+    code: code === "upstream_refused" ? code : "upstream_unreachable",
+    message,
+    hint,
+  } as const;
+  const { refusal, cause } = failureOf(
+    { kind: "unsent", problem },
+    tool.reviewed.effect,
+    tool.connector.limits,
+  );
+  return { kind: "refused", refusal, tool, permit, cause };
+}
+
+function endpointFor({ control }: Services, connection: Connection): Endpoint {
+  const revision = connection.active?.revision;
+  const endpoint =
+    endpoints.get(connection) ??
+    endpointOf(connection.connector.manifest, revision && unseal(control.keyring, revision));
+  endpoints.set(connection, endpoint);
+  return endpoint;
+}
+
+async function openSession(
+  services: Services,
+  state: State,
+  call: Call,
+  allowed: Allowed,
+): Promise<Ready | Refused> {
+  const { tool, permit } = allowed;
+  try {
+    const endpoint = endpointFor(services, state.connection(tool.connector));
+    const prepared = await services.upstreams.prepare(endpoint, call.identity.subject);
+    if (prepared.kind === "problem") return unreachable(allowed, prepared.problem);
+    return { kind: "ready", tool, permit, endpoint, session: prepared.session };
+  } catch (error) {
+    if (!isFault(error, "keyring_unavailable")) throw error;
+    return unreachable(allowed, error);
+  }
+}
+
+/** A new discovery could change this decision. */
+function restsOnCatalog(decision: Decision): boolean {
+  return decision.kind === "allowed" || ["tool_changed", "not_verified"].includes(decision.refusal.code);
+}
+
+/** All that comes before admission. `again`: the catalog was checked, so decide on the new state. */
+export async function prepare(
+  services: Services,
+  state: State,
+  call: Call,
+  calledAt: number,
+): Promise<Ready | Refused | { kind: "again" }> {
+  const decision = decideCall(state, call);
+  const connector = decision.tool?.connector;
+  const { freshness } = services;
+  if (
+    connector &&
+    restsOnCatalog(decision) &&
+    freshness.isStale(state, state.connection(connector), calledAt)
+  ) {
+    const problem = await freshness.recheck(connector.name, calledAt);
+    if (problem === undefined) return { kind: "again" };
+    if (decision.kind === "allowed") return unreachable(decision, problem);
+  }
+  return decision.kind === "allowed" ? openSession(services, state, call, decision) : decision;
+}

@@ -1,0 +1,96 @@
+import type { CallRecord } from "../control/audit/receipt-format.ts";
+import type { State } from "../control/state/states.ts";
+import { digestOf } from "../core/digest.ts";
+import type { JsonObject } from "../core/json.ts";
+import { DEFAULT_LIMITS } from "../core/manifest/limits.ts";
+import { boundsProblem } from "../core/policy/bounds.ts";
+import { ruledArguments } from "../core/policy/recorded.ts";
+import { inertLine } from "../core/text/inert.ts";
+import type { CallEvent } from "../io/postgres/tables/admission.ts";
+import type { Call } from "./contract.ts";
+import { OUTCOME_PATIENCE } from "./journal.ts";
+import type { Ready, Refused } from "./prepare.ts";
+
+const ARGUMENT_BYTES = 16 * 1024;
+const NAME_BYTES = 2 * 1024;
+const EXCERPT_LENGTH = 256;
+const MOST_EXCERPTS = 16;
+const LONGEST_NAME = 200;
+
+type Recorded = Pick<CallRecord, "argumentDigest" | "arguments" | "argumentNames" | "truncated" | "excerpts">;
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+/** Whole values only, since replay decides on them. Earlier arguments get the room first. */
+function capped(wanted: JsonObject): Pick<Recorded, "arguments" | "truncated" | "excerpts"> {
+  if (bytesOf(wanted) <= ARGUMENT_BYTES) return { arguments: wanted, truncated: false };
+  const kept: [string, JsonObject[string]][] = [];
+  const excerpts: [string, string][] = [];
+  let room = ARGUMENT_BYTES;
+  for (const [name, value] of Object.entries(wanted)) {
+    const size = bytesOf([name, value]);
+    if (size <= room) {
+      kept.push([name, value]);
+      room -= size;
+    } else if (excerpts.length < MOST_EXCERPTS) {
+      excerpts.push([name.slice(0, LONGEST_NAME), JSON.stringify(value).slice(0, EXCERPT_LENGTH)]);
+    }
+  }
+  return { arguments: Object.fromEntries(kept), truncated: true, excerpts: Object.fromEntries(excerpts) };
+}
+
+function recordedArguments(args: JsonObject, { kind, tool, permit }: Ready | Refused): Recorded {
+  // Arguments that were refused unchecked may be too deep even to serialise.
+  if (kind === "refused" && boundsProblem(args, tool?.connector.limits ?? DEFAULT_LIMITS) !== undefined) {
+    return { argumentDigest: null, arguments: {}, argumentNames: null, truncated: true };
+  }
+  const ruled = permit ? ruledArguments(permit, args) : {};
+  const names = Object.keys(args);
+  return {
+    argumentDigest: digestOf(args),
+    argumentNames: bytesOf(names) <= NAME_BYTES ? names : null,
+    ...capped(tool?.reviewed.effect === "write" ? { ...ruled, ...args } : ruled),
+  };
+}
+
+/** Calls are routed by look-up. A name that routes nowhere is split only to file its receipt. */
+function addressee(state: State, { connector, name }: Call): { connector: string | null; tool: string } {
+  const [, prefix, rest] =
+    connector === undefined ? (/^([a-z0-9-]+)__(.+)$/s.exec(name) ?? []) : [name, connector, name];
+  const known = prefix !== undefined && rest !== undefined && state.policy.connectors.has(prefix);
+  return { connector: known ? prefix : null, tool: inertLine((known ? rest : name).slice(0, LONGEST_NAME)) };
+}
+
+/** The intent of a call that is ready, or the receipt of one that is refused. */
+export function callEvent(
+  invocationId: string,
+  state: State,
+  call: Call,
+  prepared: Ready | Refused,
+): CallEvent {
+  const { tool, permit } = prepared;
+  const { subject, groups, keyId } = call.identity;
+  const record: CallRecord = {
+    groups: [...groups],
+    keyId: keyId ?? null,
+    generation: state.generation?.id ?? null,
+    commit: state.generation?.revision ?? null,
+    reviewDigest: tool?.connector.review?.digest ?? null,
+    toolDigest: tool?.reviewed.digest ?? null,
+    effect: tool?.reviewed.effect ?? null,
+    credentialRevision: (tool && state.credentialRevision(tool.connector)) ?? null,
+    ...recordedArguments(call.arguments, prepared),
+    ...(prepared.kind === "refused" && {
+      code: prepared.refusal.code,
+      cause: prepared.cause ?? prepared.refusal.message,
+    }),
+  };
+  return {
+    invocationId,
+    subject,
+    ...(tool ? { connector: tool.connector.name, tool: tool.name } : addressee(state, call)),
+    grant: permit?.grant.metadata.name ?? null,
+    lifetime: prepared.kind === "ready" ? prepared.tool.connector.limits.callTime + OUTCOME_PATIENCE : null,
+    body: JSON.stringify(record),
+  };
+}

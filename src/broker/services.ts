@@ -1,0 +1,22 @@
+import type { Control } from "../control/control.ts";
+import type { Authenticator } from "../control/identity/authenticate.ts";
+import type { Log } from "../io/log.ts";
+import type { Upstreams } from "../io/mcp/upstreams.ts";
+import type { Metrics } from "../io/metrics.ts";
+import type { Capacity } from "./capacity.ts";
+import type { Freshness } from "./freshness.ts";
+import type { Journal } from "./journal.ts";
+import type { RefusalQuota } from "./refusal-quota.ts";
+
+/** What the steps of a call share. */
+export interface Services {
+  control: Control;
+  upstreams: Upstreams;
+  authenticator: Authenticator;
+  journal: Journal;
+  freshness: Freshness;
+  capacity: Capacity;
+  refusalQuota: RefusalQuota;
+  log: Log;
+  metrics: Metrics;
+}

@@ -1,0 +1,59 @@
+import { keyIdOf } from "../../control/identity/tokens.ts";
+import { parseDuration } from "../../core/text/duration.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import type { Cli } from "../context.ts";
+import { DEFAULT_LISTEN } from "../server/commands.ts";
+import { invalidFlag } from "../values.ts";
+import { shortTime, table } from "../views.ts";
+
+function clientSetUp(url: string, token: string): string[] {
+  const server = { type: "http", url, headers: { Authorization: `Bearer ${token}` } };
+  return [
+    "Claude Code:",
+    `  claude mcp add --transport http toolgrant ${url} --header "Authorization: Bearer ${token}"`,
+    "",
+    'Cursor (under "mcpServers" in mcp.json) and VS Code (under "servers"):',
+    `  "toolgrant": ${JSON.stringify(server)}`,
+  ];
+}
+
+export async function create(
+  cli: Cli,
+  options: { subject: string; groups?: string[]; admin?: boolean; ttl: string },
+): Promise<void> {
+  if (parseDuration(options.ttl) === undefined)
+    throw invalidFlag("--ttl", options.ttl, "Give a unit, as in 12h or 30d.");
+  const key = await (await cli.client()).call("key_create", options);
+  const url = `${cli.settings.publicUrl ?? `http://${DEFAULT_LISTEN}`}/mcp`;
+  cli.print({ ...key, url }, ({ id, subject, expiresAt, token }) =>
+    [
+      `Key ${id} identifies ${inertLine(subject)} until ${shortTime(expiresAt)}. Its token is shown only now:`,
+      "",
+      `  ${token}`,
+      "",
+      ...clientSetUp(url, token),
+    ].join("\n"),
+  );
+}
+
+export async function list(cli: Cli): Promise<void> {
+  cli.print(await (await cli.client()).call("key_list", {}), ({ keys }) => {
+    if (keys.length === 0) return "There are no keys. Make one with `toolgrant key create --subject NAME`.";
+    return table(
+      ["ID", "SUBJECT", "GROUPS", "ADMIN", "STATE", "EXPIRES"],
+      keys.map(({ id, subject, groups, admin, state, expiresAt }) => [
+        id,
+        subject,
+        groups.join(",") || "-",
+        admin ? "yes" : "no",
+        state,
+        shortTime(expiresAt),
+      ]),
+    );
+  });
+}
+
+export async function revoke(cli: Cli, idOrToken: string, { reason }: { reason?: string }): Promise<void> {
+  const key = await (await cli.client()).call("key_revoke", { id: keyIdOf(idOrToken), reason });
+  cli.print(key, ({ id, subject }) => `Revoked the key ${id} of ${inertLine(subject)}.`);
+}

@@ -1,0 +1,76 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { Fault } from "../../core/fault.ts";
+import type { Status } from "../../core/status/format.ts";
+import type { Client } from "../client.ts";
+import type { Cli } from "../context.ts";
+import { durationOf, invalidFlag } from "../values.ts";
+import { statusText } from "./status.ts";
+
+const POLL = 100;
+/** Long enough for a standby to take over, or for a controller that is starting. */
+const PATIENCE_WITH_NOBODY = 10_000;
+/** Most discoveries take less; a slow server is left to `status`. */
+const PATIENCE_WITH_DISCOVERY = 2_000;
+
+async function waitUntilServed(client: Client, request: number, timeout: number): Promise<void> {
+  const deadline = performance.now() + timeout;
+  let aliveAt = performance.now();
+  while (performance.now() < deadline) {
+    const { served, controllerAlive } = await client.call("sync_progress", { request });
+    if (served) return;
+    if (controllerAlive) aliveAt = performance.now();
+    if (performance.now() - aliveAt > PATIENCE_WITH_NOBODY) {
+      throw new Fault(
+        "no_controller",
+        "No controller is running on this database.",
+        "Start one with `toolgrant controller --repo URL`, or use `toolgrant apply`.",
+      );
+    }
+    await pause(POLL);
+  }
+  throw new Fault("timeout", "The sync did not end in time.", "See `toolgrant status`, or raise --timeout.");
+}
+
+async function settledStatus(client: Client): Promise<Status> {
+  const deadline = performance.now() + PATIENCE_WITH_DISCOVERY;
+  for (;;) {
+    const status = await client.call("status", {});
+    if (!status.conditions.some(({ type }) => type === "Reconciling") || performance.now() > deadline)
+      return status;
+    await pause(POLL);
+  }
+}
+
+export async function sync(
+  cli: Cli,
+  options: { wait?: boolean; timeout: string; acceptRewind?: string },
+): Promise<void> {
+  const timeout = durationOf("--timeout", options.timeout);
+  const acceptRewind = options.acceptRewind?.toLowerCase();
+  if (acceptRewind !== undefined && !/^[0-9a-f]{7,64}$/.test(acceptRewind)) {
+    throw invalidFlag("--accept-rewind", acceptRewind, "Give the commit that `toolgrant status` names.");
+  }
+  const client = await cli.client();
+  const { request } = await client.call("sync", { acceptRewind });
+  if (!options.wait) {
+    const { controllerAlive } = await client.call("sync_progress", { request });
+    return cli.print({ request, controllerAlive }, () =>
+      controllerAlive
+        ? "Asked the controller to sync."
+        : "No controller is running; the next to start will sync.",
+    );
+  }
+  await waitUntilServed(client, request, timeout);
+  const status = await settledStatus(client);
+  cli.print(status, (data) => statusText(data, cli));
+  if (status.problem || status.suspended) cli.exitWith(1);
+}
+
+export async function suspend(cli: Cli, { reason }: { reason?: string }): Promise<void> {
+  const result = await (await cli.client()).call("suspend", { reason });
+  cli.print(result, () => "Suspended. No commit is applied until `toolgrant resume`; holds still work.");
+}
+
+export async function resume(cli: Cli, { reason }: { reason?: string }): Promise<void> {
+  cli.print(await (await cli.client()).call("resume", { reason }), () => "Resumed.");
+}

@@ -1,0 +1,20 @@
+import { InvalidArgumentError, Option } from "commander";
+
+/** `--groups a,b --groups c` is the same as `--groups a,b,c`. */
+export function list(value: string, earlier: string[] = []): string[] {
+  const items = value.split(",").map((item) => item.trim());
+  return [...new Set([...earlier, ...items.filter((item) => item !== "")])];
+}
+
+export function wholeNumber(value: string): number {
+  if (/^[1-9][0-9]{0,8}$/.test(value)) return Number(value);
+  throw new InvalidArgumentError("Give a whole number above 0.");
+}
+
+export function format(...others: string[]): Option {
+  return new Option("--format <format>", "how to report").choices(["text", ...others]).default("text");
+}
+
+export function examples(...commands: string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  toolgrant ${command}`).join("\n")}`;
+}

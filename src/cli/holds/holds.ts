@@ -1,0 +1,43 @@
+import { count } from "../../core/text/count.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import type { Cli } from "../context.ts";
+import { accessTable, holdLines, section } from "../views.ts";
+
+export async function revoke(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
+  const result = await (await cli.client()).call("revoke", { target, reason });
+  const ofGrant = result.holds[0]?.target.startsWith("grant/");
+  cli.print(result, ({ holds, remaining }) =>
+    [
+      "Held. Every call that starts from now on obeys it.",
+      ...holdLines(holds).map((line) => `  ${line}`),
+      ...(remaining.length > 0
+        ? section("Access that remains through other Grants", accessTable(remaining).split("\n"))
+        : ofGrant
+          ? ["", "No other Grant gives these tools to the same groups or subjects."]
+          : []),
+    ].join("\n"),
+  );
+  for (const warning of result.warnings) cli.note(`warning: ${warning}`);
+}
+
+export async function disable(
+  cli: Cli,
+  connector: string,
+  options: { reason: string; clearSecret?: boolean },
+): Promise<void> {
+  const result = await (await cli.client()).call("disable", { connector, ...options });
+  cli.print(result, ({ holds, erasedRevisions }) =>
+    [
+      `Disabled ${connector}.${options.clearSecret ? ` Erased ${count(erasedRevisions, "stored revision")}.` : ""}`,
+      ...holdLines(holds).map((line) => `  ${line}`),
+    ].join("\n"),
+  );
+  if (options.clearSecret)
+    cli.note("Revoke the secret at its issuer, and replace it at its source before you restore.");
+}
+
+export async function restore(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
+  cli.print(await (await cli.client()).call("restore", { target, reason }), ({ restored, holds }) =>
+    [`Restored ${inertLine(restored.target)}.`, ...section("Still held", holdLines(holds))].join("\n"),
+  );
+}

@@ -1,0 +1,66 @@
+import { stringify } from "csv-stringify/sync";
+import type { InputOf } from "../../control/operations/list.ts";
+import type { AccessRow } from "../../core/plan/access-format.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import type { Cli } from "../context.ts";
+import { invalidFlag, timeOf } from "../values.ts";
+import { accessTable, shortTime, table } from "../views.ts";
+
+function accessCsv(rows: AccessRow[]): string {
+  const columns = [
+    "connector",
+    "tool",
+    "effect",
+    "grant",
+    "groups",
+    "subjects",
+    "everyone",
+    "rules",
+    "expires",
+    "inactive",
+  ];
+  const records = rows.map(({ connector, tool, effect, grant, who, rules, expires = "", inactive = "" }) => {
+    const audience = [
+      who.groups?.join("; ") ?? "",
+      who.subjects?.join("; ") ?? "",
+      String(who.everyone === true),
+    ];
+    return [connector, tool, effect, grant, ...audience, rules.join("; "), expires, inactive].map(inertLine);
+  });
+  return stringify([columns, ...records], { escape_formulas: true });
+}
+
+export async function access(
+  cli: Cli,
+  { format, ...query }: InputOf<"access"> & { format: "text" | "csv" },
+): Promise<void> {
+  const at = query.at === undefined ? undefined : timeOf("--at", query.at);
+  if (at !== undefined && Date.parse(at) > Date.now() + 60_000) {
+    throw invalidFlag("--at", query.at ?? "", "That is in the future; give a past time.");
+  }
+  const found = await (await cli.client()).call("access", { ...query, at });
+  cli.print(found, ({ access: rows }) => {
+    if (format === "csv") return accessCsv(rows);
+    return rows.length > 0 ? accessTable(rows) : "No access matches.";
+  });
+  if (found.generation === null) cli.note(`Nothing had been applied at ${shortTime(found.at)}.`);
+  else if (at !== undefined)
+    cli.note(`At ${shortTime(at)}, revision ${shortRevision(found.commit ?? "unknown")}.`);
+}
+
+export async function unused(cli: Cli, options: { since: string }): Promise<void> {
+  const found = await (await cli.client()).call("unused", { since: timeOf("--since", options.since) });
+  cli.print(found, ({ since, unused: grants }) => {
+    if (grants.length === 0) return `Every granted tool has been called since ${shortTime(since)}.`;
+    return table(
+      ["GRANT", "WHERE", "CHANGED", `NOT CALLED SINCE ${shortTime(since)}`],
+      grants.map(({ grant, file, line, changedAt, connector, tools, whole }) => [
+        grant,
+        `${file}:${line}`,
+        changedAt.slice(0, 10),
+        `${whole ? "all: " : ""}${tools.map((tool) => `${connector}.${tool}`).join(", ")}`,
+      ]),
+    );
+  });
+}

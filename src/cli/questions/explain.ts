@@ -1,0 +1,54 @@
+import { Fault } from "../../core/fault.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import { alignColumns } from "../../core/text/table.ts";
+import type { Cli } from "../context.ts";
+import { argumentsOf } from "../values.ts";
+import { section } from "../views.ts";
+
+/** A tool can have thousands of Grants; those for other callers matter least. */
+const MOST_FOR_OTHERS = 10;
+
+export async function explain(
+  cli: Cli,
+  connector: string,
+  tool: string,
+  given: string | undefined,
+  { subject, groups, args = given }: { subject?: string; groups?: string[]; args?: string },
+): Promise<void> {
+  if (subject === undefined && groups === undefined) {
+    throw new Fault("invalid_input", "The answer depends on who calls.", "Pass --subject, --groups or both.");
+  }
+  const question = {
+    connector,
+    tool,
+    subject,
+    groups,
+    arguments: args === undefined ? undefined : argumentsOf(args),
+  };
+  cli.print(
+    await (await cli.client()).call("explain", question),
+    ({ allowed, code, message, caller, commit, grants }) => {
+      const others = grants.filter(({ verdict }) => verdict === "other_audience");
+      const shown = [
+        ...grants.filter(({ verdict }) => verdict !== "other_audience"),
+        ...others.slice(0, MOST_FOR_OTHERS),
+      ];
+      const lines = alignColumns(
+        shown.map(({ name, file, line, reason }) => [name, `${file}:${line}`, reason]),
+      );
+      if (shown.length < grants.length)
+        lines.push(`and ${grants.length - shown.length} more for other callers`);
+      return [
+        `${allowed ? cli.colors.green("Allowed") : cli.colors.red(`Refused (${code})`)}: ${inertLine(message)}`,
+        "",
+        ...alignColumns([
+          ["Subject", caller.subject || "-"],
+          ["Groups", caller.groups.join(", ") || "-"],
+          ["Commit", shortRevision(commit ?? "-")],
+        ]),
+        ...section("Grants of this tool", lines),
+      ].join("\n");
+    },
+  );
+}

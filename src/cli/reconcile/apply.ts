@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from "node:util";
+import { checkCredentials } from "../../control/connectors/credentials.ts";
+import { discoverAll } from "../../control/connectors/discover-all.ts";
+import { isOwed, openTargets } from "../../control/connectors/schedule.ts";
+import { applyByHand, planStale, pruneGuarded } from "../../control/reconcile/apply.ts";
+import { ownedBy } from "../../control/reconcile/ownership.ts";
+import { makePlan } from "../../core/plan/plan.ts";
+import { planText } from "../../core/plan/views/plan-terminal.ts";
+import type { ConnectorStatus } from "../../core/status/format.ts";
+import { count } from "../../core/text/count.ts";
+import { workTreeRevision } from "../../io/git/worktree.ts";
+import { loadValidConfig } from "../authoring/config.ts";
+import type { Client } from "../client.ts";
+import type { Cli } from "../context.ts";
+import { loadPlan } from "./saved-plan.ts";
+
+interface ApplyOptions {
+  plan?: string;
+  yes?: boolean;
+  allowPrune?: boolean;
+  takeOver?: boolean;
+}
+
+/** The manifests are applied whatever happens here, so a server that is down is a warning. */
+async function connect(cli: Cli, client: Client): Promise<ConnectorStatus[]> {
+  const { control, actor } = client.local;
+  await checkCredentials(control, actor.subject, cli.dir);
+  const owed = openTargets(await control.states.fresh()).filter(isOwed);
+  const names = new Set(owed.map(({ connection }) => connection.connector.name));
+  if (names.size > 0)
+    cli.note(`Discovering ${names.size > 5 ? count(names.size, "connector") : [...names].join(", ")}…`);
+  const problems = await discoverAll(control, owed);
+
+  const { connectors } = await client.call("catalog", {});
+  for (const { name, state, quarantined, advice, ...status } of connectors) {
+    const problem = problems.get(name) ?? status.problem;
+    if (problem) cli.note(`warning: ${name}: ${problem.message} ${problem.hint}`);
+    else if (quarantined.length > 0)
+      cli.note(`warning: ${name}: ${quarantined.join(", ")} changed upstream. ${advice}`);
+    else if (names.has(name)) cli.note(`${name} is ${state}. ${advice ?? ""}`.trimEnd());
+  }
+  return connectors;
+}
+
+export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
+  const { allowPrune = false, takeOver = false } = options;
+  const saved = options.plan === undefined ? undefined : await loadPlan(options.plan);
+  const { objects } = saved ?? (await loadValidConfig(cli));
+  const revision = saved ? saved.revision : await workTreeRevision(cli.dir);
+  const client = await cli.client();
+  const { objects: live, holds, generation, owner } = await client.call("applied", {});
+  if (owner !== null && !takeOver) throw ownedBy(owner);
+  if (saved && (saved.generation !== generation || !isDeepStrictEqual(saved.holds, holds))) throw planStale();
+
+  const plan = makePlan({ desired: objects, live, holds, generation });
+  if (!cli.json) cli.print(plan, (data) => planText(data, cli.colors));
+  if (plan.prune.guarded && !allowPrune) throw pruneGuarded(plan.prune.removed, plan.prune.of);
+  const asks = saved === undefined && plan.changes.length > 0;
+  if (asks) await cli.confirm(`Apply ${count(plan.changes.length, "change")}?`, options.yes);
+
+  const { control, actor } = client.local;
+  const plannedOn = options.yes && !saved ? undefined : generation;
+  const made = await applyByHand(control, {
+    objects,
+    by: actor.subject,
+    revision,
+    plannedOn,
+    allowPrune,
+    takeOver,
+  });
+  if (made) cli.note(`Applied as generation ${made.seq}.`);
+  const connectors = await connect(cli, client);
+  cli.print(
+    { ...plan, applied: made !== undefined, appliedGeneration: made?.id ?? generation, connectors },
+    () => "",
+  );
+}

@@ -1,0 +1,50 @@
+import { connectorStatus } from "../../control/connectors/status.ts";
+import { connectionOf } from "../../control/state/connection.ts";
+import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
+import type { ConnectorStatus } from "../../core/status/format.ts";
+import { loadConfig } from "../authoring/config.ts";
+import type { Cli } from "../context.ts";
+import { connectorLines } from "../controller/connector-view.ts";
+import { shortTime, table } from "../views.ts";
+
+async function showTools(cli: Cli, connector: string): Promise<void> {
+  const found = await (await cli.client()).call("catalog_tools", { connector });
+  cli.print(found, ({ tools }) =>
+    table(
+      ["TOOL", "DESCRIPTION"],
+      tools.map(({ name, description }) => [
+        name,
+        String(description ?? "")
+          .trim()
+          .split("\n")[0]
+          ?.slice(0, 100) ?? "",
+      ]),
+    ),
+  );
+  cli.note(`Catalog ${found.digest}, discovered at ${shortTime(found.checkedAt)}.`);
+}
+
+/** A Connector that is only in the config directory so far. */
+function unapplied(connector: ConnectorPolicy): ConnectorStatus {
+  const status = connectorStatus(
+    connectionOf(connector, { revisions: [], sightings: new Map(), holds: new Set() }),
+    undefined,
+  );
+  return { ...status, advice: `It is not applied yet: run \`toolgrant apply\`, or commit it.` };
+}
+
+export async function catalog(cli: Cli, connector: string | undefined): Promise<void> {
+  if (connector !== undefined) return showTools(cli, connector);
+  const live = (await (await cli.client()).call("catalog", {})).connectors;
+  const names = new Set(live.map(({ name }) => name));
+  const written = [...(await loadConfig(cli)).policy.connectors.values()].filter(
+    ({ name }) => !names.has(name),
+  );
+  const connectors = [
+    ...live.map((status) => ({ ...status, applied: true })),
+    ...written.map((policy) => ({ ...unapplied(policy), applied: false })),
+  ];
+  cli.print({ connectors }, () => connectorLines(connectors).join("\n"));
+  if (connectors.length === 0)
+    cli.note("There are no Connectors. Add one with `toolgrant connect NAME --url URL`.");
+}

@@ -1,0 +1,37 @@
+import { gitDrift } from "../../core/plan/drift.ts";
+import type { Drift } from "../../core/plan/drift-format.ts";
+import { driftMarkdown } from "../../core/plan/views/drift-markdown.ts";
+import { driftText } from "../../core/plan/views/drift-terminal.ts";
+import { loadValidConfig } from "../authoring/config.ts";
+import type { Cli } from "../context.ts";
+
+export async function drift(
+  cli: Cli,
+  options: { discover?: boolean; format: "text" | "markdown" },
+): Promise<void> {
+  const desired = await loadValidConfig(cli);
+  const client = await cli.client();
+  if (options.discover) cli.note("Asking the upstreams…");
+  const report: Drift = await client.call("drift", { discover: options.discover });
+  const { objects: live, owner } = await client.call("applied", {});
+
+  if (desired.files.length === 0 && owner !== null) {
+    report.unchecked.unshift({
+      type: "git",
+      reason: "This directory has no manifests. Name a checkout with -C.",
+    });
+  } else {
+    // A row that was tampered with is missing from live state, and is already reported as that.
+    const tampered = new Set(
+      report.drift.filter(({ type }) => type === "database").map((one) => `${one.kind}/${one.name}`),
+    );
+    const unapplied = gitDrift(desired.objects, live).filter(
+      ({ kind, name }) => !tampered.has(`${kind}/${name}`),
+    );
+    report.drift = [...unapplied, ...report.drift];
+  }
+  cli.print(report, options.format === "markdown" ? driftMarkdown : (data) => driftText(data, cli.colors));
+  if (report.drift.length > 0) cli.exitWith(2);
+  // "No drift" would be a guess if an upstream that was asked did not answer.
+  else if (options.discover && report.unchecked.some(({ type }) => type === "upstream")) cli.exitWith(1);
+}

@@ -1,0 +1,61 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { compile } from "../../core/compile/compile.ts";
+import { Fault, messageOf } from "../../core/fault.ts";
+import type { Placed } from "../../core/manifest/manifest.ts";
+import { parseManifestFile } from "../../core/manifest/parse.ts";
+import { desiredDigest } from "../../core/plan/changes.ts";
+import type { Plan } from "../../core/plan/plan-format.ts";
+
+/** The plan, with the manifests that it was made from: what is applied is what was read. */
+export interface SavedPlan extends Plan {
+  revision: string | null;
+  objects: Placed[];
+}
+
+export async function savePlan(path: string, saved: SavedPlan): Promise<void> {
+  await writeFile(path, `${JSON.stringify(saved, null, 2)}\n`).catch((error) => {
+    throw new Fault(
+      "write_failed",
+      `Cannot save the plan: ${messageOf(error)}`,
+      "Give --out a file that you can write.",
+    );
+  });
+}
+
+/** A file can be edited, so its manifests pass every check again. */
+function revalidate({
+  formatVersion,
+  objects,
+  desiredDigest: digest,
+  holds,
+}: SavedPlan): Placed[] | undefined {
+  if (formatVersion !== 1 || !Array.isArray(holds)) return undefined;
+  const files = objects.map(({ manifest, file, line }) => {
+    const parsed = parseManifestFile(String(file), Buffer.from(JSON.stringify(manifest)));
+    return { ...parsed, objects: parsed.objects.map((object) => ({ ...object, line: Number(line) || 1 })) };
+  });
+  const compiled = compile(files);
+  return compiled.valid && desiredDigest(compiled.objects) === digest ? compiled.objects : undefined;
+}
+
+export async function loadPlan(path: string): Promise<SavedPlan> {
+  const bytes = await readFile(path).catch((error) => {
+    throw new Fault(
+      "read_failed",
+      `Cannot read the plan: ${messageOf(error)}`,
+      "Save one with `toolgrant plan --out`.",
+    );
+  });
+  try {
+    const saved: SavedPlan = JSON.parse(new TextDecoder().decode(bytes));
+    const objects = revalidate(saved);
+    if (objects) return { ...saved, objects };
+  } catch {
+    // Whatever is wrong with it, the remedy is the same.
+  }
+  throw new Fault(
+    "invalid_plan",
+    `${path} is not a saved plan, or was edited.`,
+    "Save one with `toolgrant plan --out`.",
+  );
+}

@@ -1,0 +1,95 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Address } from "../../api/listen.ts";
+import { startServer } from "../../api/server.ts";
+import type { ControllerOptions, StartController } from "../../control/reconcile/controller.ts";
+import { Fault } from "../../core/fault.ts";
+import { createLog } from "../../io/log.ts";
+import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
+import type { Cli } from "../context.ts";
+import { durationOf, invalidFlag } from "../values.ts";
+
+export type Role = "serve" | "controller" | "broker";
+
+export interface ServeOptions {
+  listen: string;
+  repo?: string;
+  branch: string;
+  path: string;
+  dir?: string;
+  interval: string;
+  fetchTimeout: string;
+  allowedSigners?: string;
+  propose?: boolean;
+  takeOver?: boolean;
+}
+
+const ADDRESS = /^(?:(?:\[([0-9a-fA-F:.]+)\]|([^:\s]+)):)?([0-9]{1,5})$/;
+
+function addressOf(text: string): Address {
+  const [, ipv6, host, port] = ADDRESS.exec(text) ?? [];
+  if (port !== undefined && Number(port) <= 65_535)
+    return { host: ipv6 ?? host ?? "127.0.0.1", port: Number(port) };
+  throw invalidFlag("--listen", text, "Give HOST:PORT, such as 127.0.0.1:8080, 0.0.0.0:8080 or [::]:8080.");
+}
+
+async function sourceOf(cli: Cli, role: Role, options: ServeOptions): Promise<ControllerOptions["from"]> {
+  const { repo, branch, path, allowedSigners, propose = false } = options;
+  if (repo !== undefined) {
+    const fetchTimeout = durationOf("--fetch-timeout", options.fetchTimeout);
+    return { repo, branch, path, allowedSigners, propose, fetchTimeout };
+  }
+  if (options.dir !== undefined) {
+    const dir = resolve(cli.dir, options.dir);
+    if ((await stat(dir).catch(() => undefined))?.isDirectory()) return { dir };
+    throw invalidFlag("--dir", options.dir, "Give a directory that exists.");
+  }
+  if (role === "serve" && !propose && allowedSigners === undefined) return undefined;
+  throw new Fault("invalid_input", "There is no source to follow.", "Pass --repo URL_OR_PATH, or --dir DIR.");
+}
+
+/** After the first signal the handlers are gone, so a second one ends the process at once. */
+function shutdownSignal(): Promise<string> {
+  return new Promise((resolve) => {
+    const received = (signal: string): void => {
+      process.off("SIGTERM", received).off("SIGINT", received);
+      resolve(signal);
+    };
+    process.on("SIGTERM", received).on("SIGINT", received);
+  });
+}
+
+export async function serve(
+  cli: Cli,
+  role: Role,
+  options: ServeOptions,
+  loadController: () => Promise<StartController>,
+): Promise<void> {
+  const address = addressOf(options.listen);
+  const controlling: ControllerOptions | undefined =
+    role === "broker"
+      ? undefined
+      : {
+          from: await sourceOf(cli, role, options),
+          interval: durationOf("--interval", options.interval),
+          takeOver: options.takeOver === true,
+        };
+  const { control, embedded } = (await cli.client({ share: true })).local;
+  const deps = { control, log: createLog(cli.settings.logLevel), metrics: createMetrics() };
+  addProcessMetrics(deps.metrics);
+
+  const signal = shutdownSignal();
+  const server = await startServer(deps, {
+    address,
+    brokers: role !== "controller",
+    startController: controlling && (async () => (await loadController())(deps, controlling)),
+  });
+  deps.log.info({ role, url: server.url, database: embedded ? "embedded" : "postgres" }, "Listening.");
+  cli.print({ url: server.url }, ({ url }) =>
+    role === "controller" ? `Listening on ${url}` : `MCP endpoint: ${url}/mcp`,
+  );
+
+  deps.log.info({ signal: await signal }, "Finishing the calls in flight.");
+  await server.stop();
+  deps.log.info("Stopped.");
+}

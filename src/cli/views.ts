@@ -1,0 +1,41 @@
+import type { AccessRow } from "../core/plan/access-format.ts";
+import { describeAudience } from "../core/policy/describe.ts";
+import type { Hold } from "../core/policy/hold-format.ts";
+import { alignColumns } from "../core/text/table.ts";
+
+/** To the second, which is as much as a person reads. */
+export function shortTime(time: string): string {
+  return time.replace(/\.\d+Z$/, "Z");
+}
+
+export function table(header: string[], rows: string[][]): string {
+  return alignColumns([header, ...rows]).join("\n");
+}
+
+/** A heading and its indented lines, or nothing if there are none. */
+export function section(heading: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : ["", heading, ...lines.map((line) => `  ${line}`)];
+}
+
+export function holdLines(holds: Hold[]): string[] {
+  return alignColumns(
+    holds.map(({ target, by, at, until, reason }) => [
+      target,
+      `by ${by} at ${shortTime(at)}, until ${until === "restore" ? "restored" : "the next valid commit"}`,
+      reason,
+    ]),
+  );
+}
+
+export function accessTable(rows: AccessRow[]): string {
+  return table(
+    ["WHO", "TOOL", "EFFECT", "GRANT", "CONDITIONS"],
+    rows.map(({ who, connector, tool, effect, grant, rules, expires, inactive }) => [
+      describeAudience(who),
+      `${connector}.${tool}`,
+      effect,
+      inactive ? `${grant} (${inactive})` : grant,
+      [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
+    ]),
+  );
+}

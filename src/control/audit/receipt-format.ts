@@ -1,0 +1,63 @@
+import Type, { type Static } from "typebox";
+import type { JsonObject } from "../../core/json.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+
+const text = (description?: string): Type.TUnion<[Type.TString, Type.TNull]> =>
+  orNull(Type.String(description ? { description } : {}));
+
+/** What is written before a call leaves, or when it is refused. */
+const CallRecordSchema = closedObject({
+  groups: Type.Array(Type.String()),
+  keyId: text(),
+  generation: text(),
+  commit: text("The revision that made the generation."),
+  reviewDigest: text(),
+  toolDigest: text(),
+  effect: orNull(Type.Enum(["read", "write"])),
+  credentialRevision: text(),
+  argumentDigest: text("Nothing if the arguments were past a limit."),
+  arguments: Type.Unsafe<JsonObject>({
+    type: "object",
+    description: "The ruled ones; all, for a write tool.",
+  }),
+  argumentNames: orNull(Type.Array(Type.String(), { description: "Of all that were passed." })),
+  truncated: Type.Boolean({ description: "An argument that should be here was too large." }),
+  excerpts: Type.Optional(
+    Type.Record(Type.String(), Type.String(), { description: "How those began, as JSON." }),
+  ),
+  code: Type.Optional(Type.String()),
+  cause: Type.Optional(Type.String()),
+});
+export type CallRecord = Static<typeof CallRecordSchema>;
+
+/** What is written once a dispatched call has ended. */
+export interface OutcomeRecord {
+  durationMs: number;
+  code?: string;
+  cause?: string;
+  isError?: boolean;
+  resultBytes?: number;
+}
+
+export const OutcomeSchema = Type.Enum(["denied", "pending", "completed", "failed", "unresolved"]);
+
+export const ReceiptSchema = closedObject({
+  invocationId: Type.String(),
+  at: Type.String(),
+  verb: Type.Enum(["connector_action_invoked", "connector_access_denied"]),
+  outcome: OutcomeSchema,
+  subject: Type.String(),
+  connector: text(),
+  tool: Type.String(),
+  provider: text(),
+  actionId: text(),
+  grant: text("The one that allowed the call, or came closest."),
+  ...CallRecordSchema.properties,
+  code: text("The refusal that the caller got."),
+  cause: text(),
+  finishedAt: text(),
+  durationMs: orNull(Type.Number()),
+  isError: orNull(Type.Boolean()),
+  resultBytes: orNull(Type.Integer()),
+});
+export type Receipt = Static<typeof ReceiptSchema>;

@@ -1,0 +1,40 @@
+import { createReplay } from "../../core/plan/replay.ts";
+import type { Replay } from "../../core/plan/replay-format.ts";
+import { assumedSnapshot } from "../../core/policy/assumed.ts";
+import type { RefusalCode } from "../../core/policy/decision.ts";
+import type { Policy } from "../../core/policy/snapshot.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { readReceipts } from "../../io/postgres/tables/receipts.ts";
+import { receiptOf } from "./receipts.ts";
+
+const PAGE = 5_000;
+
+/** Decides the recorded calls again, under `before` and `after`. */
+export async function replayCalls(
+  db: Queryable,
+  before: Policy,
+  after: Policy,
+  since: string,
+): Promise<Replay> {
+  const replay = createReplay(assumedSnapshot(before), assumedSnapshot(after), Date.now());
+  let cursor: number | undefined;
+  do {
+    const page = await readReceipts(db, { since, before: cursor, limit: PAGE });
+    for (const stored of page) {
+      const { subject, groups, connector, tool, outcome, code, argumentNames, ...receipt } =
+        receiptOf(stored);
+      replay.add({
+        caller: { subject, groups },
+        connector: connector ?? "",
+        tool,
+        arguments: receipt.arguments,
+        whole: argumentNames?.every((name) => Object.hasOwn(receipt.arguments, name)) ?? false,
+        argumentNames: argumentNames ?? undefined,
+        refusal: outcome === "denied" ? (code as RefusalCode) : undefined,
+        times: 1,
+      });
+    }
+    cursor = page[PAGE - 1]?.seq;
+  } while (cursor !== undefined);
+  return replay.result();
+}

@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { isFault } from "../../core/fault.ts";
+import type { Connector } from "../../core/manifest/manifest.ts";
+import type { CredentialFinding } from "../../core/status/format.ts";
+import { recordAct } from "../../io/postgres/tables/acts.ts";
+import {
+  deleteUnusedRevisions,
+  insertRevision,
+  lockConnections,
+  type Revision,
+  readFindings,
+  readRevisions,
+  saveFinding,
+} from "../../io/postgres/tables/credentials.ts";
+import { readHolds } from "../../io/postgres/tables/holds.ts";
+import type { Keyring } from "../../io/secrets/keyring.ts";
+import { readSecret } from "../../io/secrets/source.ts";
+import type { Control } from "../control.ts";
+import { lineageOf } from "../state/connection.ts";
+import { connectionsOf } from "../state/states.ts";
+import { type Rotation, rotationFor } from "./rotation.ts";
+
+/** Bound into the encryption, so a row copied to another connector or host does not open. */
+function contextOf({ id, connector, origin }: Pick<Revision, "id" | "connector" | "origin">): string {
+  return `credential ${id} ${connector} ${origin}`;
+}
+
+export function unseal(keyring: Keyring, revision: Revision): string {
+  return keyring.unseal(revision.sealed, contextOf(revision));
+}
+
+interface Comparison extends Rotation {
+  secret?: string;
+}
+
+/** Reads a Connector's secret at its source and compares it with what is stored. Changes nothing. */
+export async function compareSecret(
+  { settings, keyring }: Control,
+  connector: Connector,
+  revisions: readonly Revision[],
+  configDir: string | undefined,
+): Promise<Comparison> {
+  const { auth } = connector.spec;
+  if (auth.type === "none") return { store: false };
+  try {
+    const secret = await readSecret(auth.secret, settings, configDir);
+    const atSource = (revision: Revision): boolean => unseal(keyring, revision) === secret;
+    return { secret, ...rotationFor(auth, lineageOf(connector, revisions), atSource) };
+  } catch (error) {
+    return { store: false, finding: asFinding(error) };
+  }
+}
+
+function asFinding(error: unknown): CredentialFinding {
+  if (!isFault(error, "secret_unavailable") && !isFault(error, "keyring_unavailable")) throw error;
+  return { code: "secret_unavailable", message: error.message, hint: error.hint };
+}
+
+/** Decides again under the lock: another controller, or `disable --clear-secret`, may have come between. */
+async function storeSecret(
+  control: Control,
+  connector: Connector,
+  secret: string,
+  by: string,
+): Promise<void> {
+  const { metadata, spec } = connector;
+  const { auth } = spec;
+  if (auth.type === "none") return;
+  await control.db.transaction(async (tx) => {
+    await lockConnections(tx);
+    if ((await readHolds(tx)).some(({ target }) => target === `connector/${metadata.name}`)) return;
+    const lineage = lineageOf(connector, await readRevisions(tx));
+    const { store, discard } = rotationFor(
+      auth,
+      lineage,
+      (stored) => unseal(control.keyring, stored) === secret,
+    );
+    if (discard) await deleteUnusedRevisions(tx, [discard.id]);
+    if (!store) return;
+    const about = {
+      id: randomUUID(),
+      connector: metadata.name,
+      origin: new URL(spec.url).origin,
+      label: auth.revision,
+    };
+    await insertRevision(tx, { ...about, sealed: control.keyring.seal(secret, contextOf(about)) });
+    await recordAct(tx, by, "store_credential", { connector: about.connector, revision: about.label });
+  });
+}
+
+/** Copies new secrets into revisions, and records what else it finds. Says whether it stored any. */
+export async function checkCredentials(
+  control: Control,
+  by: string,
+  configDir: string | undefined,
+): Promise<boolean> {
+  const state = await control.states.fresh();
+  const recorded = await readFindings(control.db);
+  let stored = false;
+  for (const { connector, open } of connectionsOf(state)) {
+    if (!open) continue;
+    const { secret, store, discard, ...found } = await compareSecret(
+      control,
+      connector.manifest,
+      state.revisions,
+      configDir,
+    );
+    if (secret !== undefined && (store || discard)) {
+      await storeSecret(control, connector.manifest, secret, by).catch((error) => {
+        found.finding = asFinding(error);
+      });
+      stored = true;
+    }
+    if (found.finding?.message !== recorded.get(connector.name)?.message) {
+      await saveFinding(control.db, connector.name, found.finding);
+    }
+  }
+  return stored;
+}

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Catalog } from "../../core/catalog/catalog.ts";
+import { type Observation, observe, standingsOf } from "../../core/catalog/observation.ts";
+import { isFault } from "../../core/fault.ts";
+import type { Review } from "../../core/manifest/manifest.ts";
+import type { Problem } from "../../core/status/format.ts";
+import { endpointOf } from "../../io/mcp/endpoint.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { recordAct } from "../../io/postgres/tables/acts.ts";
+import {
+  bumpConnections,
+  lockConnections,
+  markVerified,
+  saveFinding,
+} from "../../io/postgres/tables/credentials.ts";
+import {
+  type Attempt,
+  databaseTime,
+  readSightings,
+  saveDiscovery,
+  saveFailure,
+} from "../../io/postgres/tables/observations.ts";
+import type { Control } from "../control.ts";
+import type { Connection, Target } from "../state/connection.ts";
+import type { State } from "../state/states.ts";
+import { unseal } from "./credentials.ts";
+import { takesOver } from "./rotation.ts";
+
+function sameStandings(
+  review: Review | undefined,
+  before: Observation | undefined,
+  after: Observation,
+): boolean {
+  return review === undefined || isDeepStrictEqual(standingsOf(review, before), standingsOf(review, after));
+}
+
+async function advanceCandidate(
+  tx: Queryable,
+  connection: Connection,
+  observation: Observation,
+): Promise<void> {
+  const { connector, active, candidate } = connection;
+  if (candidate?.revision === undefined) return;
+  const { id, label, verifiedAt } = candidate.revision;
+  const activate = takesOver(candidate.revision, active?.revision, connector.review?.manifest, observation);
+  if (activate || verifiedAt === null) await markVerified(tx, id, activate);
+  if (!activate) return;
+  await saveFinding(tx, connector.name, undefined);
+  await recordAct(tx, "controller", "activate_credential", { connector: connector.name, revision: label });
+}
+
+async function recordCatalog(tx: Queryable, state: State, attempt: Attempt, catalog: Catalog): Promise<void> {
+  const connector = state.policy.connectors.get(attempt.connector);
+  if (connector === undefined) return;
+  await lockConnections(tx);
+  const [sighting] = await readSightings(tx, state.sightings.values(), attempt.endpoint);
+  // A discovery that began later has already reported.
+  if (sighting?.checkedAt && sighting.checkedAt > attempt.startedAt) return;
+
+  const review = connector.review?.manifest;
+  const before = sighting?.observation ?? undefined;
+  const after = observe(before, catalog, review);
+  const same = before?.catalog.digest === catalog.digest && isDeepStrictEqual(before, after);
+  await saveDiscovery(tx, attempt, same ? undefined : after);
+  // Every broker reloads on a bump, so a server whose unreviewed tools keep changing must not cause one.
+  if (sighting?.answered !== attempt.request || !sameStandings(review, before, after))
+    await bumpConnections(tx);
+
+  const connection = state.connection(connector);
+  if (connection.candidate?.endpoint === attempt.endpoint) await advanceCandidate(tx, connection, after);
+}
+
+/** Lists a server's tools with a stored credential, and records what that shows. Gives what went wrong. */
+export async function discoverTarget(
+  control: Control,
+  { connector, request }: Connection,
+  { endpoint, revision }: Target,
+  signal?: AbortSignal,
+): Promise<Problem | undefined> {
+  let secret: string | undefined;
+  try {
+    secret = revision && unseal(control.keyring, revision);
+  } catch (error) {
+    // This process lacks the key, which says nothing about the server: it is not recorded.
+    if (!isFault(error, "keyring_unavailable")) throw error;
+    return { code: error.code, message: error.message, hint: error.hint };
+  }
+
+  const upstreams = await control.upstreams();
+  const attempt = { connector: connector.name, endpoint, request, startedAt: await databaseTime(control.db) };
+  const discovered = await upstreams.discover(endpointOf(connector.manifest, secret), signal);
+  if (discovered.kind === "problem") {
+    const { code, message, hint } = discovered.problem;
+    if (!signal?.aborted) await saveFailure(control.db, attempt, { code, message, hint });
+    return { code, message, hint };
+  }
+  // The Review may have changed while the server was answering.
+  const state = await control.states.current();
+  await control.db.transaction((tx) => recordCatalog(tx, state, attempt, discovered.catalog));
+  return undefined;
+}

@@ -1,0 +1,44 @@
+import { parseDuration } from "../../core/text/duration.ts";
+import type { Connection, Target } from "../state/connection.ts";
+import { connectionsOf, type State } from "../state/states.ts";
+
+const LONGEST_RETRY = 5 * 60_000;
+/** A quarantined tool is not listed, so no call would ever find out that it is back. */
+const SHORTEST_QUARANTINE_CHECK = 10_000;
+
+export interface Discovery {
+  connection: Connection;
+  target: Target;
+}
+
+/** Every endpoint that may be contacted now. */
+export function openTargets(state: State): Discovery[] {
+  return connectionsOf(state)
+    .filter(({ open }) => open)
+    .flatMap((connection) =>
+      [connection.active, connection.candidate].flatMap((target) => {
+        const held = state.holds.has(`credential/${connection.connector.name}@${target?.revision?.label}`);
+        return target === undefined || (target.revision && held) ? [] : [{ connection, target }];
+      }),
+    );
+}
+
+export function maxAgeOf({ connector }: Connection): number {
+  return parseDuration(connector.manifest.spec.discovery.maxAge) ?? 0;
+}
+
+/** The manifests ask for a discovery that has not succeeded yet, or the last one failed. */
+export function isOwed({ connection, target: { sighting } }: Discovery): boolean {
+  return sighting?.answered !== connection.request || sighting.failures > 0;
+}
+
+export function isDue(state: State, { connection, target: { sighting } }: Discovery): boolean {
+  if (sighting?.attempted !== connection.request) return true;
+  const age = state.age(sighting.attemptedAt);
+  if (sighting.failures > 0) return age >= Math.min(1_000 * 2 ** sighting.failures, LONGEST_RETRY);
+  const every = parseDuration(connection.connector.manifest.spec.discovery.every ?? "") ?? Infinity;
+  const quarantined = (sighting.observation?.quarantines.length ?? 0) > 0;
+  return (
+    age >= Math.min(every, quarantined ? Math.max(maxAgeOf(connection), SHORTEST_QUARANTINE_CHECK) : Infinity)
+  );
+}

@@ -1,0 +1,78 @@
+import type { ConnectorStatus, CredentialFinding, Problem } from "../../core/status/format.ts";
+import type { Connection } from "../state/connection.ts";
+
+type Step = Pick<ConnectorStatus, "nextStep" | "advice">;
+
+function stateOf(
+  { open, active, candidate, request }: Connection,
+  problem: Problem | null,
+): ConnectorStatus["state"] {
+  if (!open) return "disabled";
+  const target = active ?? candidate;
+  if (target === undefined) return problem ? "unreachable" : "validating";
+  if (target.sighting?.attempted !== request) return "validating";
+  return target.sighting.failures > 0 ? "unreachable" : "connected";
+}
+
+function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Step>): Step {
+  const { connector, active, candidate } = connection;
+  const { name, problem, state } = status;
+  const review = connector.review?.manifest;
+  const step = (nextStep: Step["nextStep"], advice: string | null): Step => ({ nextStep, advice });
+
+  if (state === "disabled") {
+    const held = connector.manifest.spec.enabled;
+    return step(
+      null,
+      held ? "It is held; see the holds in `toolgrant status`." : "Set `enabled: true` to use it.",
+    );
+  }
+  if (!active && !candidate)
+    return step("credential", problem?.hint ?? "Run `toolgrant apply` to store its secret.");
+  if (state === "validating")
+    return step("discovery", "A controller, or `toolgrant apply`, runs the discovery.");
+  if (problem) {
+    const aboutSecret = problem.code.includes("secret") || problem.code === "label_reverted";
+    const refused = problem.code === "upstream_refused" && connector.manifest.spec.auth.type !== "none";
+    return step(aboutSecret || refused ? "credential" : "discovery", problem.hint);
+  }
+  if (review === undefined) return step("review", `Run \`toolgrant review ${name}\`.`);
+  const label = candidate?.revision?.label;
+  if (label !== undefined && label !== review.spec.credentialRevision) {
+    return step(
+      "review",
+      `Revision "${label}" takes over once the Review names it: run \`toolgrant review ${name}\`.`,
+    );
+  }
+  if (status.quarantined.length > 0) {
+    return step("review", `See \`toolgrant drift\`, then run \`toolgrant review ${name} --update-grants\`.`);
+  }
+  if (status.tools.granted > 0) return step(null, null);
+  return step("grant", `Run \`toolgrant grant NAME --review ${review.metadata.name} --tools … --groups …\`.`);
+}
+
+export function connectorStatus(
+  connection: Connection,
+  finding: CredentialFinding | undefined,
+): ConnectorStatus {
+  const { connector, open, active, candidate, standings } = connection;
+  const sighting = (active ?? candidate)?.sighting;
+  const found = connector.manifest.spec.auth.type === "none" ? undefined : finding;
+  const problem = open ? (sighting?.problem ?? candidate?.sighting?.problem ?? found ?? null) : null;
+  const status = {
+    name: connector.name,
+    url: connector.manifest.spec.url,
+    state: stateOf(connection, problem),
+    problem,
+    credentialRevision: active?.revision?.label ?? null,
+    catalogDigest: sighting?.observation?.catalog.digest ?? null,
+    checkedAt: sighting?.checkedAt ?? null,
+    tools: {
+      discovered: sighting?.observation?.catalog.tools.length ?? 0,
+      reviewed: connector.tools.size,
+      granted: [...connector.tools.values()].filter(({ permits }) => permits.length > 0).length,
+    },
+    quarantined: [...standings].filter(([, standing]) => standing === "quarantined").map(([tool]) => tool),
+  };
+  return { ...status, ...nextStep(connection, status) };
+}

@@ -1,0 +1,44 @@
+import type { Upstreams } from "../io/mcp/upstreams.ts";
+import type { Database } from "../io/postgres/database.ts";
+import { type Keyring, openKeyring } from "../io/secrets/keyring.ts";
+import type { Settings } from "../io/settings.ts";
+import { createStates, type States } from "./state/states.ts";
+
+/** What every use case is handed. */
+export interface Control {
+  db: Database;
+  settings: Settings;
+  keyring: Keyring;
+  states: States;
+  /** Loaded on first use: most commands never talk to an upstream. */
+  upstreams(): Promise<Upstreams>;
+  /** Connectors whose server has announced a new tool list, and when, by `performance.now()`. */
+  announcedChanges: Map<string, number>;
+  close(): Promise<void>;
+}
+
+export function createControl(db: Database, settings: Settings): Control {
+  const announcedChanges = new Map<string, number>();
+  const onListChanged = (connector: string): void => void announcedChanges.set(connector, performance.now());
+  let upstreams: Promise<Upstreams> | undefined;
+  return {
+    db,
+    settings,
+    keyring: openKeyring(settings),
+    states: createStates(db),
+    announcedChanges,
+    upstreams() {
+      upstreams ??= import("../io/mcp/upstreams.ts").then(({ createUpstreams }) =>
+        createUpstreams(settings, { onListChanged }),
+      );
+      return upstreams;
+    },
+    async close() {
+      await upstreams?.then(
+        (opened) => opened.close(),
+        () => undefined,
+      );
+      await db.close();
+    },
+  };
+}

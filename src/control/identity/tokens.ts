@@ -1,0 +1,22 @@
+import { hash, randomBytes } from "node:crypto";
+
+const TOKEN = /^tg_[0-9a-f]{12}_[0-9a-f]{64}$/;
+
+/** The id is in the token so that a leaked one can be revoked; the prefix is for secret scanners. */
+export function newToken(): { id: string; token: string } {
+  const id = randomBytes(6).toString("hex");
+  return { id, token: `tg_${id}_${randomBytes(32).toString("hex")}` };
+}
+
+export function isToken(text: string): boolean {
+  return TOKEN.test(text);
+}
+
+export function keyIdOf(idOrToken: string): string {
+  return isToken(idOrToken) ? idOrToken.slice(3, 15) : idOrToken;
+}
+
+/** 256 random bits need neither salt nor stretching. */
+export function hashToken(token: string): string {
+  return hash("sha256", token);
+}

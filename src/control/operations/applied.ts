@@ -1,0 +1,101 @@
+import Type from "typebox";
+import type { Placed, SecretRef } from "../../core/manifest/manifest.ts";
+import { HoldSchema } from "../../core/policy/hold-format.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+import { readActs } from "../../io/postgres/tables/acts.ts";
+import { generationsUntil, sampleChanges } from "../../io/postgres/tables/generations.ts";
+import { defineOperation } from "./define.ts";
+
+const CHANGES_SHOWN = 20;
+
+export const applied = defineOperation({
+  name: "applied",
+  summary: "Give the live manifests and holds, which is what a plan is made against.",
+  who: "admin",
+  input: closedObject({}),
+  output: closedObject({
+    generation: orNull(Type.String()),
+    owner: orNull(Type.String({ description: "The repository that owns the database." })),
+    objects: Type.Array(Type.Unsafe<Placed>({ type: "object" })),
+    holds: Type.Array(HoldSchema),
+  }),
+  async run({ control }) {
+    const { generation, head, objects, holdList } = await control.states.fresh();
+    return {
+      generation: generation?.id ?? null,
+      owner: head.owner,
+      objects: [...objects.values()],
+      holds: holdList,
+    };
+  },
+});
+
+export const pairings = defineOperation({
+  name: "pairings",
+  summary: "List which secret references go to which hosts.",
+  who: "admin",
+  input: closedObject({}),
+  output: closedObject({
+    pairings: Type.Array(
+      closedObject({ secret: Type.Unsafe<SecretRef>({ type: "object" }), origin: Type.String() }),
+    ),
+  }),
+  async run({ control }) {
+    const { policy } = await control.states.fresh();
+    return {
+      pairings: [...policy.connectors.values()].flatMap(({ manifest: { spec } }) =>
+        spec.auth.type === "none" ? [] : [{ secret: spec.auth.secret, origin: new URL(spec.url).origin }],
+      ),
+    };
+  },
+});
+
+export const history = defineOperation({
+  name: "history",
+  summary: "List the generations and the administrative acts, newest first.",
+  who: "admin",
+  input: closedObject({ limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000 })) }),
+  output: closedObject({
+    generations: Type.Array(
+      closedObject({
+        id: Type.String(),
+        seq: Type.Integer(),
+        at: Type.String(),
+        by: Type.String(),
+        revision: orNull(Type.String()),
+        summary: orNull(Type.String()),
+        created: Type.Integer(),
+        updated: Type.Integer(),
+        deleted: Type.Integer(),
+        changes: Type.Array(
+          closedObject({ action: Type.String(), kind: Type.String(), name: Type.String() }),
+          {
+            description: `The first ${CHANGES_SHOWN}.`,
+          },
+        ),
+      }),
+    ),
+    acts: Type.Array(
+      closedObject({
+        at: Type.String(),
+        by: Type.String(),
+        action: Type.String(),
+        details: Type.Record(Type.String(), Type.Unknown()),
+      }),
+    ),
+  }),
+  async run({ control: { db } }, { limit = 20 }) {
+    const found = await generationsUntil(db, null, limit);
+    const changes = new Map(
+      found.map(({ seq }) => [seq, [] as { action: string; kind: string; name: string }[]]),
+    );
+    for (const { seq, ...change } of await sampleChanges(db, [...changes.keys()], CHANGES_SHOWN)) {
+      changes.get(seq)?.push(change);
+    }
+    const generations = found.map((generation) => ({
+      ...generation,
+      changes: changes.get(generation.seq) ?? [],
+    }));
+    return { generations, acts: await readActs(db, limit) };
+  },
+});

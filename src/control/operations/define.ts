@@ -1,0 +1,29 @@
+import type { Static, TSchema } from "typebox";
+import type { Queryable } from "../../io/postgres/database.ts";
+import type { Control } from "../control.ts";
+import type { Actor } from "../identity/actor.ts";
+
+export interface OperationContext {
+  control: Control;
+  actor: Actor;
+  /** The way to change anything: one transaction that also records who did what, with the input. */
+  audited<Result>(
+    work: (tx: Queryable) => Promise<Result>,
+    details?: (result: Result) => object,
+  ): Promise<Result>;
+}
+
+export interface Operation<Name extends string, Input extends TSchema, Output extends TSchema> {
+  name: Name;
+  summary: string;
+  who: "admin";
+  input: Input;
+  output: Output;
+  run(context: OperationContext, input: Static<Input>): Promise<Static<Output>>;
+}
+
+export function defineOperation<const Name extends string, Input extends TSchema, Output extends TSchema>(
+  operation: Operation<Name, Input, Output>,
+): Operation<Name, Input, Output> {
+  return operation;
+}

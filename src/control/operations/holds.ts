@@ -1,0 +1,113 @@
+import Type from "typebox";
+import { Fault } from "../../core/fault.ts";
+import { AccessRowSchema } from "../../core/plan/access-format.ts";
+import { HoldSchema } from "../../core/policy/hold-format.ts";
+import { closedObject } from "../../core/shape.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import { eraseRevisions, lockConnections } from "../../io/postgres/tables/credentials.ts";
+import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
+import { readKeys } from "../../io/postgres/tables/keys.ts";
+import { assertHoldable, canonicalTarget, connectorNamed, remainingAccess } from "../reconcile/holds.ts";
+import { defineOperation } from "./define.ts";
+import { line, Reason } from "./fields.ts";
+
+const Target = line(
+  400,
+  "grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME or credential/CONNECTOR@REV",
+);
+
+export const revoke = defineOperation({
+  name: "revoke",
+  summary: "Stop access now, until it is restored.",
+  who: "admin",
+  input: closedObject({ target: Target, reason: Reason }),
+  output: closedObject({
+    holds: Type.Array(HoldSchema),
+    remaining: Type.Array(AccessRowSchema, {
+      description: "What other Grants still give of a held Grant's tools.",
+    }),
+    warnings: Type.Array(Type.String()),
+  }),
+  async run({ control, actor, audited }, input) {
+    const target = canonicalTarget(input.target);
+    assertHoldable(await control.states.fresh(), target);
+    await audited((tx) => insertHolds(tx, [target], input.reason, actor.subject));
+
+    const state = await control.states.fresh();
+    const subject = target.startsWith("subject/") ? target.slice("subject/".length) : undefined;
+    const subjects = subject === undefined ? [] : (await readKeys(control.db)).map((key) => key.subject);
+    const unknown = subject !== undefined && !subjects.includes(subject);
+    return {
+      holds: state.holdList.filter((hold) => hold.target === target),
+      remaining: remainingAccess(state, target),
+      warnings: unknown ? [`No key has the subject ${quoted(subject)}.${didYouMean(subject, subjects)}`] : [],
+    };
+  },
+});
+
+export const disable = defineOperation({
+  name: "disable",
+  summary: "Hold a Connector; optionally erase its stored credentials and hold its Grants.",
+  who: "admin",
+  input: closedObject({ connector: line(63), reason: Reason, clearSecret: Type.Optional(Type.Boolean()) }),
+  output: closedObject({ holds: Type.Array(HoldSchema), erasedRevisions: Type.Integer() }),
+  async run({ control, actor, audited }, { connector: name, reason, clearSecret }) {
+    const state = await control.states.fresh();
+    // Revisions outlive their Connector, and must still be erasable.
+    const leftBehind = clearSecret && state.revisions.some(({ connector }) => connector === name);
+    const connector = leftBehind ? state.policy.connectors.get(name) : connectorNamed(state, name);
+    const permits = clearSecret ? [...(connector?.tools.values() ?? [])].flatMap((tool) => tool.permits) : [];
+    const targets = new Set([
+      `connector/${name}`,
+      ...permits.map(({ grant }) => `grant/${grant.metadata.name}`),
+    ]);
+
+    const erasedRevisions = await audited(
+      async (tx) => {
+        if (clearSecret) await lockConnections(tx);
+        await insertHolds(tx, [...targets], reason, actor.subject);
+        return clearSecret ? eraseRevisions(tx, name) : 0;
+      },
+      (erased) => ({ held: [...targets], erasedRevisions: erased }),
+    );
+    return {
+      holds: (await readHolds(control.db)).filter(({ target }) => targets.has(target)),
+      erasedRevisions,
+    };
+  },
+});
+
+export const restore = defineOperation({
+  name: "restore",
+  summary: "End a hold.",
+  who: "admin",
+  input: closedObject({ target: Target, reason: Reason }),
+  output: closedObject({
+    restored: HoldSchema,
+    holds: Type.Array(HoldSchema, { description: "Those that remain." }),
+  }),
+  run: ({ audited }, input) =>
+    audited(async (tx) => {
+      const target = canonicalTarget(input.target);
+      const holds = await readHolds(tx);
+      const restored = holds.find((hold) => hold.target === target && hold.until === "restore");
+      if (restored) {
+        await endHold(tx, target);
+        return { restored, holds: holds.filter((hold) => hold !== restored) };
+      }
+      const targets = holds.map((hold) => hold.target);
+      if (targets.includes(target)) {
+        throw new Fault(
+          "held_by_commit",
+          `${quoted(target)} is held because a commit that could not be applied takes it away.`,
+          "Fix or revert that commit: the next valid one ends the hold.",
+        );
+      }
+      throw new Fault(
+        "not_found",
+        `${quoted(target)} is not held.${didYouMean(target, targets)}`,
+        "`toolgrant status` lists the holds.",
+      );
+    }),
+});

@@ -1,0 +1,80 @@
+import Type from "typebox";
+import { Fault } from "../../core/fault.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+import { DURATION_PATTERN, parseDuration } from "../../core/text/duration.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { insertKey, markKeyRevoked, readKeys } from "../../io/postgres/tables/keys.ts";
+import { hashToken, newToken } from "../identity/tokens.ts";
+import { defineOperation } from "./define.ts";
+import { line, Principal, Reason } from "./fields.ts";
+
+const DAY = 86_400_000;
+const LONGEST_LIFETIME = 3_650 * DAY;
+
+const Key = closedObject({
+  id: Type.String(),
+  subject: Type.String(),
+  groups: Type.Array(Type.String()),
+  admin: Type.Boolean(),
+  state: Type.Enum(["active", "expired", "revoked"]),
+  createdBy: Type.String(),
+  createdAt: Type.String(),
+  expiresAt: Type.String(),
+  revokedAt: orNull(Type.String()),
+});
+
+export const keyCreate = defineOperation({
+  name: "key_create",
+  summary: "Make an API key. Its token is shown once.",
+  who: "admin",
+  input: closedObject({
+    subject: Principal,
+    groups: Type.Optional(Type.Array(Principal, { maxItems: 200 })),
+    admin: Type.Optional(Type.Boolean()),
+    ttl: Type.Optional(Type.String({ pattern: DURATION_PATTERN, description: "Default 90d." })),
+  }),
+  output: closedObject({ ...Key.properties, token: Type.String() }),
+  async run({ actor, audited }, { subject, groups = [], admin = false, ttl = "90d" }) {
+    if (subject.includes(":") || subject !== subject.trim()) {
+      throw new Fault(
+        "invalid_input",
+        `${quoted(subject)} cannot be a key's subject.`,
+        "Use a bare name such as ci-bot: names with a colon belong to identity providers.",
+      );
+    }
+    const lifetime = parseDuration(ttl) ?? 0;
+    if (lifetime <= 0 || lifetime > LONGEST_LIFETIME) {
+      throw new Fault("invalid_input", `A key cannot last ${ttl}.`, "Give a time above zero, up to 3650d.");
+    }
+    const { id, token } = newToken();
+    const about = { id, subject, groups: [...new Set(groups)].sort(), admin, createdBy: actor.subject };
+    const key = await audited(
+      (tx) => insertKey(tx, { ...about, hash: hashToken(token), lifetime }),
+      ({ expiresAt }) => ({ id, expiresAt }),
+    );
+    return { ...key, token };
+  },
+});
+
+export const keyList = defineOperation({
+  name: "key_list",
+  summary: "List the API keys, without their tokens.",
+  who: "admin",
+  input: closedObject({}),
+  output: closedObject({ keys: Type.Array(Key) }),
+  run: async ({ control }) => ({ keys: await readKeys(control.db) }),
+});
+
+export const keyRevoke = defineOperation({
+  name: "key_revoke",
+  summary: "End an API key at once, for good.",
+  who: "admin",
+  input: closedObject({ id: line(200), reason: Type.Optional(Reason) }),
+  output: Key,
+  run: ({ audited }, { id }) =>
+    audited(async (tx) => {
+      const key = await markKeyRevoked(tx, id);
+      if (key) return key;
+      throw new Fault("not_found", "No key has that id.", "`toolgrant key list` shows the ids.");
+    }),
+});

@@ -1,0 +1,21 @@
+import type { Static } from "typebox";
+import { access, explain, unused } from "./access.ts";
+import { applied, history, pairings } from "./applied.ts";
+import { callsList, callsShow } from "./calls.ts";
+import { drift } from "./drift.ts";
+import { disable, restore, revoke } from "./holds.ts";
+import { keyCreate, keyList, keyRevoke } from "./keys.ts";
+import { catalog, catalogTools, status } from "./status.ts";
+import { resume, suspend, sync, syncProgress } from "./sync.ts";
+
+/** Everything that can be asked of a server. Each surface is a view of this list. */
+export const OPERATIONS = [
+  ...([status, catalog, catalogTools, drift, applied, pairings, history] as const),
+  ...([sync, syncProgress, suspend, resume, revoke, disable, restore] as const),
+  ...([keyCreate, keyList, keyRevoke, callsList, callsShow, explain, access, unused] as const),
+] as const;
+
+type AnyOperation = (typeof OPERATIONS)[number];
+export type OperationName = AnyOperation["name"];
+export type InputOf<Name extends OperationName> = Static<Extract<AnyOperation, { name: Name }>["input"]>;
+export type OutputOf<Name extends OperationName> = Static<Extract<AnyOperation, { name: Name }>["output"]>;

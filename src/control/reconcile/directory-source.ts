@@ -1,0 +1,35 @@
+import { digestOf } from "../../core/digest.ts";
+import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import { openDirectory } from "../../io/files/directory.ts";
+import type { Source } from "./source.ts";
+
+function revisionOf(files: readonly ParsedFile[]): string {
+  return digestOf(
+    files.map(({ file, objects, diagnostics }) => [
+      file,
+      objects.map(({ digest, line }) => `${digest} ${line}`),
+      diagnostics.map(({ code, line }) => `${code} ${line}`),
+    ]),
+  );
+}
+
+export function directorySource(dir: string): Source {
+  const directory = openDirectory(dir);
+  return {
+    name: dir,
+    owner: null,
+    configDir: dir,
+    pruneHint: "If that is intended, run `toolgrant apply --allow-prune` in the directory.",
+    async fetch() {
+      const files = await directory.read();
+      const revision = {
+        id: revisionOf(files),
+        summary: null,
+        read: async () => files,
+        allowsPrune: async () => false,
+      };
+      return { kind: "found", revision };
+    },
+    readApplied: () => directory.read(),
+  };
+}

@@ -1,0 +1,77 @@
+import { upstreamDrift } from "../../core/plan/drift.ts";
+import type { Drift, DriftEntry } from "../../core/plan/drift-format.ts";
+import type { CredentialFinding, Problem } from "../../core/status/format.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import { readFindings } from "../../io/postgres/tables/credentials.ts";
+import type { Head } from "../../io/postgres/tables/head.ts";
+import { compareSecret } from "../connectors/credentials.ts";
+import type { Control } from "../control.ts";
+import type { Connection } from "../state/connection.ts";
+import { connectionsOf, type State } from "../state/states.ts";
+import { databaseDrift } from "./heal.ts";
+
+type Part = Pick<Drift, "drift" | "unchecked">;
+
+function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
+  if (refusal === null) return [];
+  const name = shortRevision(attemptedRevision ?? "");
+  return [{ type: "git", kind: "Revision", name, summary: `was not applied. ${refusal.message}` }];
+}
+
+/** A process that cannot read a secret relies on what the last one that could has recorded. */
+async function credentialDrift(control: Control, state: State, open: Connection[]): Promise<Part> {
+  const recorded = await readFindings(control.db);
+  const part: Part = { drift: [], unchecked: [] };
+  for (const { connector } of open) {
+    const { name, manifest } = connector;
+    const here = (await compareSecret(control, manifest, state.revisions, undefined)).finding;
+    const finding: CredentialFinding | undefined =
+      here?.code === "secret_unavailable" ? recorded.get(name) : here;
+    if (finding?.code === "secret_unavailable") {
+      part.unchecked.push({ type: "credential", name, reason: finding.message });
+    } else if (finding) {
+      const summary = `does not use the secret at its source. ${finding.message} ${finding.hint}`;
+      part.drift.push({ type: "credential", kind: "Connector", name, summary });
+    }
+  }
+  return part;
+}
+
+function unseen(open: Connection[], problems: ReadonlyMap<string, Problem>): Drift["unchecked"] {
+  return open.flatMap(({ connector: { name, review }, active, candidate }) => {
+    const sighting = (active ?? candidate)?.sighting;
+    const problem = problems.get(name) ?? sighting?.problem;
+    const reason =
+      problem?.message ?? (sighting?.observation ? undefined : "It has not been discovered yet.");
+    return review && reason ? [{ type: "upstream" as const, name, reason }] : [];
+  });
+}
+
+/** All drift that needs no working tree. `problems` are those of discoveries that were just tried. */
+export async function readDrift(
+  control: Control,
+  problems: ReadonlyMap<string, Problem> = new Map(),
+): Promise<Drift> {
+  const state = await control.states.fresh();
+  const connections = connectionsOf(state);
+  const open = connections.filter((connection) => connection.open);
+  const observations = new Map(
+    connections.map(({ connector, active, candidate }) => [
+      connector.name,
+      (active ?? candidate)?.sighting?.observation,
+    ]),
+  );
+  const upstream = upstreamDrift(state.policy, (name) => observations.get(name) ?? undefined);
+  const credential = await credentialDrift(control, state, open);
+  return {
+    formatVersion: 1,
+    drift: [
+      ...refusedRevision(state.head),
+      ...(await databaseDrift(control.db, state.head.seq)),
+      ...upstream.drift,
+      ...credential.drift,
+    ],
+    newTools: upstream.newTools,
+    unchecked: [...unseen(open, problems), ...credential.unchecked],
+  };
+}

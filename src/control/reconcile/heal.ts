@@ -1,0 +1,68 @@
+import type { DriftEntry } from "../../core/plan/drift-format.ts";
+import type { Database, Queryable } from "../../io/postgres/database.ts";
+import { recordAct } from "../../io/postgres/tables/acts.ts";
+import type { Change } from "../../io/postgres/tables/generations.ts";
+import { readHead, swapHead } from "../../io/postgres/tables/head.ts";
+import {
+  deleteStrayObjects,
+  type IndexEntry,
+  liveIndex,
+  strayObjects,
+} from "../../io/postgres/tables/objects.ts";
+import { mayWrite } from "./ownership.ts";
+import type { Source } from "./source.ts";
+import { addGeneration } from "./write.ts";
+
+interface Damage {
+  damaged: IndexEntry[];
+  strays: { kind: string; name: string }[];
+}
+
+async function findDamage(db: Queryable, seq: number): Promise<Damage> {
+  const damaged = (await liveIndex(db, seq)).filter(({ row }) => row !== "intact");
+  return { damaged, strays: await strayObjects(db) };
+}
+
+export async function databaseDrift(db: Queryable, seq: number): Promise<DriftEntry[]> {
+  const { damaged, strays } = await findDamage(db, seq);
+  const entry = (kind: string, name: string, how: string): DriftEntry => ({
+    type: "database",
+    kind,
+    name,
+    summary: `was ${how} by hand in the database`,
+  });
+  return [
+    ...damaged.map(({ kind, name, row }) => entry(kind, name, row)),
+    ...strays.map(({ kind, name }) => entry(kind, name, "added")),
+  ];
+}
+
+/** Puts back what the live generation held, whatever the source has moved on to. Gives what it healed. */
+export async function healDatabase(db: Database, source: Source): Promise<string[]> {
+  const head = await readHead(db);
+  if (head.suspension || !mayWrite(head.owner, source.owner)) return [];
+  const { damaged, strays } = await findDamage(db, head.seq);
+  if (damaged.length + strays.length === 0) return [];
+
+  const files = damaged.length > 0 ? await source.readApplied(head) : [];
+  const originals = new Map(files.flatMap(({ objects }) => objects.map((object) => [object.digest, object])));
+  const changes = damaged.flatMap(({ kind, name, digest }): Change[] => {
+    const object = originals.get(digest);
+    return object ? [{ action: "update", kind, name, object }] : [];
+  });
+  const healed = [...changes, ...strays].map(({ kind, name }) => `${kind}/${name}`);
+  if (healed.length === 0) return [];
+
+  return db.transaction(async (tx) => {
+    if ((await swapHead(tx, head, {})) === undefined) return [];
+    await deleteStrayObjects(tx);
+    const about = {
+      by: "controller",
+      revision: head.appliedRevision,
+      summary: "Undo edits made in the database",
+    };
+    if (changes.length > 0) await addGeneration(tx, head, about, changes);
+    await recordAct(tx, "controller", "heal", { objects: healed });
+    return healed;
+  });
+}

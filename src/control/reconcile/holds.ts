@@ -1,0 +1,78 @@
+import { Fault } from "../../core/fault.ts";
+import { listAccess } from "../../core/plan/access.ts";
+import type { AccessRow } from "../../core/plan/access-format.ts";
+import { audiencesMeet } from "../../core/plan/audiences.ts";
+import { parseHoldTarget } from "../../core/policy/holds.ts";
+import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import type { State } from "../state/states.ts";
+
+/** Plans spell it `Grant/payments`, and that is what gets pasted. */
+export function canonicalTarget(typed: string): string {
+  return typed.replace(/^[A-Za-z]+(?=\/)/, (kind) => kind.toLowerCase());
+}
+
+function assertAmong(what: string, name: string, names: string[]): void {
+  if (names.includes(name)) return;
+  throw new Fault(
+    "not_found",
+    `Live state has no ${what} ${quoted(name)}, so nothing was held.${didYouMean(name, names)}`,
+    "`toolgrant access` and `toolgrant status` show what there is.",
+  );
+}
+
+export function connectorNamed({ policy }: State, name: string): ConnectorPolicy {
+  const connector = policy.connectors.get(name);
+  if (connector) return connector;
+  throw new Fault(
+    "not_found",
+    `No Connector ${quoted(name)} is applied.${didYouMean(name, policy.connectors.keys())}`,
+    "`toolgrant catalog` lists those that are.",
+  );
+}
+
+/** A mistyped hold would stop nothing while seeming to have worked. */
+export function assertHoldable(state: State, text: string): void {
+  const target = parseHoldTarget(text);
+  if (target === undefined) {
+    throw new Fault(
+      "invalid_input",
+      `${quoted(text)} is not something that can be held.`,
+      "Use grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME or credential/CONNECTOR@REVISION.",
+    );
+  }
+  if (target.kind === "connector") connectorNamed(state, target.name);
+  if (target.kind === "tool") {
+    assertAmong("reviewed tool", target.name, [...connectorNamed(state, target.connector).tools.keys()]);
+  }
+  if (target.kind === "grant") {
+    const grants = [...state.objects.values()].filter(({ manifest }) => manifest.kind === "Grant");
+    assertAmong(
+      "Grant",
+      target.name,
+      grants.map(({ manifest }) => manifest.metadata.name),
+    );
+  }
+  if (target.kind === "credential") {
+    const revisions = state.revisions.filter(({ connector }) => connector === target.connector);
+    assertAmong(
+      "credential revision",
+      target.revision,
+      revisions.map(({ label }) => label),
+    );
+  }
+}
+
+/** What other Grants may still give to those whom a held Grant reached. */
+export function remainingAccess(state: State, target: string): AccessRow[] {
+  const at = Date.now();
+  const lost = listAccess(state.policy, { holds: [], at, inactive: true }).filter(
+    ({ grant }) => `grant/${grant}` === target,
+  );
+  const audiences = new Map(lost.map(({ connector, tool, who }) => [`${connector} ${tool}`, who]));
+  return listAccess(state.policy, { holds: state.holds, at }).filter(({ connector, tool, who }) => {
+    const audience = audiences.get(`${connector} ${tool}`);
+    return audience !== undefined && audiencesMeet(audience, who);
+  });
+}

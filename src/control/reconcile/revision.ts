@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Compiled, compile } from "../../core/compile/compile.ts";
+import type { Diagnostic } from "../../core/manifest/parsed.ts";
+import { holdsForInvalid } from "../../core/plan/invalid.ts";
+import type { Problem } from "../../core/status/format.ts";
+import { count } from "../../core/text/count.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import type { Database } from "../../io/postgres/database.ts";
+import { recordAct } from "../../io/postgres/tables/acts.ts";
+import type { Generation } from "../../io/postgres/tables/generations.ts";
+import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
+import { insertCommitHolds } from "../../io/postgres/tables/holds.ts";
+import { loadApplied } from "../state/applied.ts";
+import { pruneGuarded } from "./apply.ts";
+import type { Source, SourceRevision } from "./source.ts";
+import { writeObjects } from "./write.ts";
+
+const DIAGNOSTICS_KEPT = 20;
+
+export type Reconciled =
+  | { kind: "applied"; version: string; generation: Generation | undefined; warnings: string[] }
+  | { kind: "refused"; version: string; problem: Problem }
+  | { kind: "moved" };
+
+function describe({ file, line, message }: Diagnostic): string {
+  return `${file}:${line}: ${message}`;
+}
+
+function invalid(revision: SourceRevision, { diagnostics }: Compiled): Problem {
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const first = errors.slice(0, 1).map(describe);
+  return {
+    code: "invalid_revision",
+    message: `Revision ${shortRevision(revision.id)} has ${count(errors.length, "error")}. ${first}`,
+    hint: "Fix it or revert it; `toolgrant validate` shows every error. The applied revision stays in force.",
+    diagnostics: errors.slice(0, DIAGNOSTICS_KEPT),
+  };
+}
+
+/** Records a revision that is not applied, and holds what it plainly takes away. */
+async function refuse(
+  db: Database,
+  head: Head,
+  { files }: Compiled,
+  fields: Partial<HeadFields> & { attemptedRevision: string; refusal: Problem },
+): Promise<Reconciled> {
+  const { attemptedRevision: revision, refusal: problem } = fields;
+  if (isDeepStrictEqual({ ...head, ...fields }, head))
+    return { kind: "refused", version: head.version, problem };
+  const live = await loadApplied(db, head.seq);
+  const held = holdsForInvalid(files, [...live.objects.values()]);
+  return db.transaction(async (tx): Promise<Reconciled> => {
+    const version = await swapHead(tx, head, fields);
+    if (version === undefined) return { kind: "moved" };
+    await insertCommitHolds(
+      tx,
+      held,
+      `Taken away by ${shortRevision(revision)}, which could not be applied.`,
+    );
+    await recordAct(tx, "controller", "refuse_revision", { revision, code: problem.code, held });
+    return { kind: "refused", version, problem };
+  });
+}
+
+/** Applies a trusted revision or refuses it, unless the head has moved since it was fetched. */
+export async function reconcileRevision(
+  db: Database,
+  head: Head,
+  source: Source,
+  revision: SourceRevision,
+): Promise<Reconciled> {
+  const compiled = compile(await revision.read());
+  const trust =
+    source.owner === null
+      ? {}
+      : { trustedSource: source.owner, trustedRevision: revision.id, acceptedRewind: null };
+  const attempt = { ...trust, attemptedRevision: revision.id };
+  if (!compiled.valid)
+    return refuse(db, head, compiled, { ...attempt, refusal: invalid(revision, compiled) });
+
+  const written = await writeObjects(db, head, {
+    objects: compiled.objects,
+    by: "controller",
+    revision: revision.id,
+    summary: revision.summary,
+    allowsPrune: revision.allowsPrune,
+    fields: { ...trust, owner: source.owner },
+  });
+  if (written.kind === "moved") return written;
+  if (written.kind === "applied") {
+    return { ...written, warnings: compiled.diagnostics.slice(0, DIAGNOSTICS_KEPT).map(describe) };
+  }
+  const { code, message } = pruneGuarded(written.removed, written.of);
+  return refuse(db, head, compiled, { ...attempt, refusal: { code, message, hint: source.pruneHint } });
+}

@@ -1,0 +1,84 @@
+import { expiryOf } from "../../core/manifest/time.ts";
+import { conditionsOf } from "../../core/status/conditions.ts";
+import type { ConnectorStatus, Status } from "../../core/status/format.ts";
+import { count } from "../../core/text/count.ts";
+import { readFindings } from "../../io/postgres/tables/credentials.ts";
+import { readKeys } from "../../io/postgres/tables/keys.ts";
+import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
+import { readSyncReport } from "../../io/postgres/tables/sync.ts";
+import { connectorStatus } from "../connectors/status.ts";
+import type { Control } from "../control.ts";
+import { connectionsOf, type State } from "../state/states.ts";
+
+const NOTICE = 14 * 86_400_000;
+const MOST_OF_A_KIND = 10;
+
+function expiresSoon(at: number): boolean {
+  return at > Date.now() && at < Date.now() + NOTICE;
+}
+
+export function expiringGrants({ objects }: State): { name: string; expires: string }[] {
+  return [...objects.values()].flatMap(({ manifest }) => {
+    const expires = manifest.kind === "Grant" ? manifest.spec.expires : undefined;
+    return expires && expiresSoon(expiryOf(expires) ?? 0) ? [{ name: manifest.metadata.name, expires }] : [];
+  });
+}
+
+function firstFew(warnings: string[], noun: string): string[] {
+  const more = warnings.length - MOST_OF_A_KIND;
+  return more > 0
+    ? [...warnings.slice(0, MOST_OF_A_KIND), `${count(more, `more ${noun}`)} will expire soon.`]
+    : warnings;
+}
+
+async function warningsOf({ db }: Control, state: State): Promise<string[]> {
+  const keys = (await readKeys(db))
+    .filter((key) => key.state === "active" && expiresSoon(Date.parse(key.expiresAt)))
+    .map(({ id, subject, expiresAt }) => `The key ${id} of ${subject} expires at ${expiresAt}.`);
+  const grants = expiringGrants(state).map(({ name, expires }) => `The Grant ${name} expires: ${expires}.`);
+  const unresolved = await countUnresolved(db);
+  return [
+    ...firstFew(keys, "key"),
+    ...firstFew(grants, "Grant"),
+    ...(unresolved > 0
+      ? [
+          `${count(unresolved, "call")} may or may not have taken effect: \`toolgrant calls list --outcome unresolved\`.`,
+        ]
+      : []),
+  ];
+}
+
+export async function connectorStatuses({ db }: Control, state: State): Promise<ConnectorStatus[]> {
+  const findings = await readFindings(db);
+  return connectionsOf(state).map((connection) =>
+    connectorStatus(connection, findings.get(connection.connector.name)),
+  );
+}
+
+/** The one place where status is put together. */
+export async function readStatus(control: Control): Promise<Status> {
+  // Before the state, so that a sync which is reported as done is one whose result is shown.
+  const report = await readSyncReport(control.db);
+  const state = await control.states.fresh();
+  const { head } = state;
+  const { controllerAlive } = report;
+  const followed = controllerAlive || head.owner !== null;
+  const facts = {
+    controllerAlive,
+    generation: state.generation?.id ?? null,
+    problem: (followed ? report.problem : null) ?? head.refusal,
+    suspended: head.suspension,
+    connectors: await connectorStatuses(control, state),
+  };
+  const syncPending = report.requested > report.served || report.fetchedAt === null;
+  return {
+    conditions: conditionsOf({ ...facts, owned: head.owner !== null, syncPending }),
+    source: followed ? report.source : null,
+    fetchedAt: followed ? report.fetchedAt : null,
+    attemptedRevision: head.attemptedRevision,
+    appliedRevision: head.appliedRevision,
+    ...facts,
+    holds: state.holdList,
+    warnings: [...(followed ? report.notices : []), ...(await warningsOf(control, state))],
+  };
+}

@@ -1,0 +1,53 @@
+import { Fault } from "../../core/fault.ts";
+import type { Problem } from "../../core/status/format.ts";
+import type { Database } from "../../io/postgres/database.ts";
+import type { Generation } from "../../io/postgres/tables/generations.ts";
+import { readHead } from "../../io/postgres/tables/head.ts";
+import { readSyncReport, reportPass } from "../../io/postgres/tables/sync.ts";
+import { mayWrite } from "./ownership.ts";
+import { reconcileRevision } from "./revision.ts";
+import type { Source } from "./source.ts";
+
+export type Synced =
+  | { kind: "unchanged" | "idle" }
+  | { kind: "applied"; revision: string; generation: Generation | undefined; warnings: string[] }
+  /** `untrusted`: the revision was not even looked at. */
+  | { kind: "refused" | "untrusted"; problem: Problem };
+
+/** Gives the function for one pass. It throws a Fault, after recording it, when the source cannot be read. */
+export function createSync(db: Database, source: Source): (signal: AbortSignal) => Promise<Synced> {
+  let settled: string | undefined;
+
+  async function attempt(signal: AbortSignal): Promise<Synced> {
+    // The head is read before the fetch. However long this process then stalls, it cannot swap a newer one.
+    const head = await readHead(db);
+    if (head.suspension || !mayWrite(head.owner, source.owner)) return { kind: "idle" };
+    const fetched = await source.fetch(head, signal);
+    if (fetched.kind === "refused") return { kind: "untrusted", problem: fetched.problem };
+    const { id } = fetched.revision;
+    if (settled === `${head.version} ${id}`) return { kind: "unchanged" };
+
+    const result = await reconcileRevision(db, head, source, fetched.revision);
+    if (result.kind === "moved") return attempt(signal);
+    settled = `${result.version} ${id}`;
+    return result.kind === "applied" ? { ...result, revision: id } : result;
+  }
+
+  return async (signal) => {
+    const served = (await readSyncReport(db)).requested;
+    const synced = await attempt(signal).catch(async (error) => {
+      if (error instanceof Fault && error.code !== "store_unavailable" && !signal.aborted) {
+        const { code, message, hint } = error;
+        await reportPass(db, { served, fetched: false, problem: { code, message, hint } });
+      }
+      throw error;
+    });
+    await reportPass(db, {
+      served,
+      fetched: synced.kind !== "idle" && synced.kind !== "untrusted",
+      ...(synced.kind === "untrusted" && { problem: synced.problem }),
+      ...(synced.kind === "applied" && { notices: synced.warnings }),
+    });
+    return synced;
+  };
+}

@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from "node:util";
+import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
+import { tripsPruneGuard } from "../../core/plan/prune.ts";
+import type { Database, Queryable } from "../../io/postgres/database.ts";
+import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { type Change, type Generation, writeGeneration } from "../../io/postgres/tables/generations.ts";
+import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
+import { endCommitHolds } from "../../io/postgres/tables/holds.ts";
+import { type IndexEntry, liveIndex, moveObjects } from "../../io/postgres/tables/objects.ts";
+
+export interface Write {
+  objects: readonly Placed[];
+  by: string;
+  revision: string | null;
+  summary: string | null;
+  /** Asked only if the prune guard would trip. */
+  allowsPrune(): boolean | Promise<boolean>;
+  /** What else becomes true of the head. */
+  fields: Partial<HeadFields>;
+}
+
+export type Written =
+  /** There is a generation only if an object changed. */
+  | { kind: "applied"; version: string; generation: Generation | undefined }
+  | { kind: "guarded"; removed: number; of: number }
+  | { kind: "moved" };
+
+interface Difference {
+  changes: Change[];
+  moves: { from: IndexEntry; to: Placed }[];
+  removed: number;
+}
+
+function differenceOf(desired: readonly Placed[], index: readonly IndexEntry[]): Difference {
+  const live = new Map(index.map((entry) => [`${entry.kind}/${entry.name}`, entry]));
+  const changes: Change[] = [];
+  const moves: Difference["moves"] = [];
+  for (const object of desired) {
+    const { kind, metadata } = object.manifest;
+    const entry = live.get(keyOf(object.manifest));
+    live.delete(keyOf(object.manifest));
+    if (entry?.digest !== object.digest || entry.row !== "intact") {
+      changes.push({ action: entry ? "update" : "create", kind, name: metadata.name, object });
+    } else if (entry.file !== object.file || entry.line !== object.line) {
+      moves.push({ from: entry, to: object });
+    }
+  }
+  for (const { kind, name } of live.values()) changes.push({ action: "delete", kind, name });
+  return { changes, moves, removed: live.size };
+}
+
+/** Call it with the head locked by `swapHead`. */
+export async function addGeneration(
+  tx: Queryable,
+  head: Head,
+  about: Pick<Write, "by" | "revision" | "summary">,
+  changes: readonly Change[],
+): Promise<Generation> {
+  const generation = await writeGeneration(tx, { ...about, seq: head.seq + 1 }, changes);
+  const { id, revision, created, updated, deleted } = generation;
+  await recordAct(tx, about.by, "apply", { generation: id, revision, created, updated, deleted });
+  return generation;
+}
+
+/** Makes valid objects the live state in one transaction, provided that the head is still `head`. */
+export async function writeObjects(db: Database, head: Head, write: Write): Promise<Written> {
+  const index = await liveIndex(db, head.seq);
+  const { changes, moves, removed } = differenceOf(write.objects, index);
+  if (tripsPruneGuard(removed, index.length) && !(await write.allowsPrune())) {
+    return { kind: "guarded", removed, of: index.length };
+  }
+
+  const fields = {
+    ...write.fields,
+    appliedRevision: write.revision,
+    attemptedRevision: write.revision,
+    refusal: null,
+  };
+  if (changes.length + moves.length === 0 && isDeepStrictEqual({ ...head, ...fields }, head)) {
+    return { kind: "applied", version: head.version, generation: undefined };
+  }
+  return db.transaction(async (tx): Promise<Written> => {
+    const version = await swapHead(tx, head, fields);
+    if (version === undefined) return { kind: "moved" };
+    if (moves.length > 0) await moveObjects(tx, moves);
+    const generation = changes.length > 0 ? await addGeneration(tx, head, write, changes) : undefined;
+    await endCommitHolds(tx);
+    return { kind: "applied", version, generation };
+  });
+}

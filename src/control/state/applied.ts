@@ -1,0 +1,35 @@
+import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
+import { buildPolicy } from "../../core/policy/build.ts";
+import type { Policy } from "../../core/policy/snapshot.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { changesBetween, type Generation, generationsBySeq } from "../../io/postgres/tables/generations.ts";
+
+/** One generation's manifests. A file that has only moved since they were loaded shows its old place. */
+export interface Applied {
+  generation: Generation | undefined;
+  /** By `keyOf`. Rows that were edited by hand are left out, which can only narrow access. */
+  objects: ReadonlyMap<string, Placed>;
+  policy: Policy;
+}
+
+/** Reads only what has changed since `previous`, unless a restore has taken that generation away. */
+export async function loadApplied(db: Queryable, seq: number, previous?: Applied): Promise<Applied> {
+  const known = previous?.generation;
+  const generations = await generationsBySeq(db, [seq, known?.seq ?? seq]);
+  const generation = generations.find((candidate) => candidate.seq === seq);
+  if (previous && known?.id === generation?.id) return previous;
+
+  const continues = known !== undefined && known.seq < seq && generations.some(({ id }) => id === known.id);
+  const objects = new Map(continues ? previous?.objects : []);
+  for (const { kind, name, digest, body, file, line } of await changesBetween(
+    db,
+    continues ? known.seq : 0,
+    seq,
+  )) {
+    objects.delete(`${kind}/${name}`);
+    if (digest === null || body === null) continue;
+    const object: Placed = { manifest: JSON.parse(body), digest, file: file ?? "", line: line ?? 1 };
+    objects.set(keyOf(object.manifest), object);
+  }
+  return { generation, objects, policy: buildPolicy([...objects.values()].map(({ manifest }) => manifest)) };
+}

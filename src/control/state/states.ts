@@ -1,0 +1,90 @@
+import type { Hold } from "../../core/policy/hold-format.ts";
+import type { ConnectorPolicy, Snapshot } from "../../core/policy/snapshot.ts";
+import type { Database, Queryable } from "../../io/postgres/database.ts";
+import { type Revision, readRevisions } from "../../io/postgres/tables/credentials.ts";
+import { type Head, readHead, readStateVersion } from "../../io/postgres/tables/head.ts";
+import { readHolds } from "../../io/postgres/tables/holds.ts";
+import { databaseTime, readSightings, type Sighting } from "../../io/postgres/tables/observations.ts";
+import { sharedRun } from "../shared-run.ts";
+import { type Applied, loadApplied } from "./applied.ts";
+import { type Connection, connectionOf } from "./connection.ts";
+
+/** The live state at one moment. */
+export interface State extends Snapshot, Applied {
+  /** Admission refuses a call that was decided on any other. */
+  version: string;
+  head: Head;
+  holdList: Hold[];
+  revisions: Revision[];
+  sightings: ReadonlyMap<string, Sighting>;
+  connection(connector: ConnectorPolicy): Connection;
+  /** Milliseconds since a time of the database's clock. It errs on the side of older. */
+  age(time: string): number;
+}
+
+export interface States {
+  /** What was last loaded, however old: for those who check its version afterwards. */
+  cached(): State | Promise<State>;
+  /** The state as of now or later. */
+  fresh(): Promise<State>;
+  /** Like `fresh`, but one cheap query while nothing that decides a call has changed. */
+  current(): Promise<State>;
+}
+
+async function loadState(tx: Queryable, previous: State | undefined): Promise<State> {
+  const askedAt = performance.now();
+  const now = Date.parse(await databaseTime(tx));
+  const version = await readStateVersion(tx);
+  const head = await readHead(tx);
+  const applied = await loadApplied(tx, head.seq, previous);
+  const holdList = await readHolds(tx);
+  const revisions = await readRevisions(tx);
+  const sighted = await readSightings(tx, previous?.sightings.values() ?? []);
+
+  const holds = new Set(holdList.map(({ target }) => target));
+  const sightings = new Map(sighted.map((sighting) => [sighting.endpoint, sighting]));
+  const connections = new Map<string, Connection>();
+  const connection = (connector: ConnectorPolicy): Connection => {
+    const found = connections.get(connector.name) ?? connectionOf(connector, { revisions, sightings, holds });
+    connections.set(connector.name, found);
+    return found;
+  };
+  return {
+    generation: applied.generation,
+    objects: applied.objects,
+    policy: applied.policy,
+    version,
+    head,
+    holds,
+    holdList,
+    revisions,
+    sightings,
+    connection,
+    age: (time) => now - Date.parse(time) + (performance.now() - askedAt),
+    standing: (tool) => connection(tool.connector).standings.get(tool.name) ?? "unverified",
+    credentialRevision: (connector) => connection(connector).active?.revision?.label,
+  };
+}
+
+export function connectionsOf(state: State): Connection[] {
+  return [...state.policy.connectors.values()]
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((connector) => state.connection(connector));
+}
+
+export function createStates(db: Database): States {
+  let last: State | undefined;
+  const fresh = sharedRun(async () => {
+    last = await db.snapshot((tx) => loadState(tx, last));
+    return last;
+  });
+  const liveVersion = sharedRun(() => readStateVersion(db));
+  return {
+    cached: () => last ?? fresh(),
+    fresh,
+    async current() {
+      const version = await liveVersion();
+      return last?.version === version ? last : fresh();
+    },
+  };
+}

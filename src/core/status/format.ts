@@ -1,0 +1,73 @@
+import Type, { type Static } from "typebox";
+import { HoldSchema } from "../policy/hold-format.ts";
+import { closedObject, orNull } from "../shape.ts";
+
+const DiagnosticSchema = closedObject({
+  severity: Type.Enum(["error", "warning"]),
+  code: Type.String(),
+  file: Type.String(),
+  line: Type.Integer(),
+  column: Type.Integer(),
+  message: Type.String(),
+});
+
+export const ProblemSchema = closedObject({
+  code: Type.String(),
+  message: Type.String(),
+  hint: Type.String(),
+  diagnostics: Type.Optional(
+    Type.Array(DiagnosticSchema, { description: "The first errors of an invalid revision." }),
+  ),
+});
+export type Problem = Static<typeof ProblemSchema>;
+
+const SuspensionSchema = closedObject({
+  by: Type.String(),
+  at: Type.String(),
+  reason: orNull(Type.String()),
+});
+export type Suspension = Static<typeof SuspensionSchema>;
+
+/** Why the secret at its source is not the one that calls use. */
+export interface CredentialFinding extends Problem {
+  code: "secret_unavailable" | "secret_changed" | "label_reverted" | "secret_unchanged";
+}
+
+const ConditionSchema = closedObject({
+  type: Type.Enum(["Ready", "Reconciling", "Stalled"]),
+  status: Type.Enum(["True", "False"]),
+  reason: Type.String(),
+  message: Type.String(),
+});
+export type Condition = Static<typeof ConditionSchema>;
+
+export const ConnectorStatusSchema = closedObject({
+  name: Type.String(),
+  url: Type.String(),
+  state: Type.Enum(["disabled", "validating", "connected", "unreachable"]),
+  nextStep: orNull(Type.Enum(["credential", "discovery", "review", "grant"])),
+  advice: orNull(Type.String({ description: "What to do, as a sentence." })),
+  problem: orNull(ProblemSchema),
+  credentialRevision: orNull(Type.String({ description: "The label of the revision that calls use." })),
+  catalogDigest: orNull(Type.String()),
+  checkedAt: orNull(Type.String()),
+  tools: closedObject({ discovered: Type.Integer(), reviewed: Type.Integer(), granted: Type.Integer() }),
+  quarantined: Type.Array(Type.String()),
+});
+export type ConnectorStatus = Static<typeof ConnectorStatusSchema>;
+
+export const StatusSchema = closedObject({
+  conditions: Type.Array(ConditionSchema),
+  source: orNull(Type.String({ description: "What the controller follows, or last followed." })),
+  controllerAlive: Type.Boolean(),
+  fetchedAt: orNull(Type.String()),
+  attemptedRevision: orNull(Type.String()),
+  appliedRevision: orNull(Type.String()),
+  generation: orNull(Type.String()),
+  problem: orNull(ProblemSchema),
+  suspended: orNull(SuspensionSchema),
+  connectors: Type.Array(ConnectorStatusSchema),
+  holds: Type.Array(HoldSchema),
+  warnings: Type.Array(Type.String()),
+});
+export type Status = Static<typeof StatusSchema>;

@@ -1,0 +1,24 @@
+import type { Queryable } from "../database.ts";
+
+export interface Act {
+  at: string;
+  by: string;
+  action: string;
+  details: Record<string, unknown>;
+}
+
+export async function recordAct(tx: Queryable, by: string, action: string, details: object): Promise<void> {
+  await tx.query("insert into events (kind, subject, body) values ('act', $1, $2)", [
+    by,
+    JSON.stringify({ action, details }),
+  ]);
+}
+
+/** Newest first. */
+export async function readActs(db: Queryable, limit: number): Promise<Act[]> {
+  const rows = await db.query<{ at: string; by: string; body: string }>(
+    "select at, subject as by, body from events where kind = 'act' order by seq desc limit $1",
+    [limit],
+  );
+  return rows.map(({ body, ...row }) => ({ ...row, ...JSON.parse(body) }));
+}

@@ -1,0 +1,90 @@
+import type { CredentialFinding } from "../../../core/status/format.ts";
+import type { Queryable } from "../database.ts";
+
+export interface Revision {
+  id: string;
+  seq: number;
+  connector: string;
+  origin: string;
+  label: string;
+  sealed: string;
+  createdAt: string;
+  /** When a discovery first succeeded with it. */
+  verifiedAt: string | null;
+  /** When calls began to use it. */
+  activatedAt: string | null;
+}
+
+/** Oldest first. */
+export async function readRevisions(db: Queryable): Promise<Revision[]> {
+  return db.query(
+    `select id, seq, connector, origin, label, sealed, created_at as "createdAt",
+       verified_at as "verifiedAt", activated_at as "activatedAt"
+     from credentials order by seq`,
+  );
+}
+
+/** Whoever changes credentials or observations takes this first, so they never deadlock or interleave. */
+export async function lockConnections(tx: Queryable): Promise<void> {
+  await tx.query("select version from versions where name = 'connections' for update");
+}
+
+export async function bumpConnections(tx: Queryable): Promise<void> {
+  await tx.query("update versions set version = gen_random_uuid() where name = 'connections'");
+}
+
+export async function insertRevision(
+  tx: Queryable,
+  {
+    id,
+    connector,
+    origin,
+    label,
+    sealed,
+  }: Pick<Revision, "id" | "connector" | "origin" | "label" | "sealed">,
+): Promise<void> {
+  await tx.query(
+    "insert into credentials (id, connector, origin, label, sealed) values ($1, $2, $3, $4, $5)",
+    [id, connector, origin, label, sealed],
+  );
+}
+
+export async function deleteUnusedRevisions(tx: Queryable, ids: string[]): Promise<void> {
+  await tx.query("delete from credentials where id = any ($1::uuid[]) and activated_at is null", [ids]);
+}
+
+export async function eraseRevisions(tx: Queryable, connector: string): Promise<number> {
+  return (await tx.query("delete from credentials where connector = $1 returning id", [connector])).length;
+}
+
+export async function markVerified(tx: Queryable, id: string, activate: boolean): Promise<void> {
+  await tx.query(
+    `update credentials set verified_at = coalesce(verified_at, now()),
+       activated_at = coalesce(activated_at, case when $2 then now() end)
+     where id = $1`,
+    [id, activate],
+  );
+}
+
+export async function readFindings(db: Queryable): Promise<Map<string, CredentialFinding>> {
+  const rows = await db.query<{ connector: string; finding: string }>(
+    "select connector, finding from credential_checks",
+  );
+  return new Map(rows.map(({ connector, finding }) => [connector, JSON.parse(finding)]));
+}
+
+export async function saveFinding(
+  db: Queryable,
+  connector: string,
+  finding: CredentialFinding | undefined,
+): Promise<void> {
+  if (finding === undefined) {
+    await db.query("delete from credential_checks where connector = $1", [connector]);
+    return;
+  }
+  await db.query(
+    `insert into credential_checks (connector, finding) values ($1, $2)
+     on conflict (connector) do update set finding = excluded.finding`,
+    [connector, JSON.stringify(finding)],
+  );
+}

@@ -1,0 +1,123 @@
+import canonicalize from "canonicalize";
+import type { Kind, Placed } from "../../../core/manifest/manifest.ts";
+import type { Queryable } from "../database.ts";
+import { onlyRow } from "./rows.ts";
+
+export interface Generation {
+  seq: number;
+  id: string;
+  at: string;
+  by: string;
+  revision: string | null;
+  summary: string | null;
+  created: number;
+  updated: number;
+  deleted: number;
+}
+
+/** The latest change to one object. */
+export interface StoredChange {
+  kind: Kind;
+  name: string;
+  /** Nothing for a deletion. */
+  digest: string | null;
+  /** These three are nothing for a deletion, and for a row that was edited or removed by hand. */
+  body: string | null;
+  file: string | null;
+  line: number | null;
+}
+
+export interface Change {
+  action: "create" | "update" | "delete";
+  kind: Kind;
+  name: string;
+  object?: Placed;
+}
+
+const GENERATION = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
+
+/** Keeps each statement, and the memory to build it, small. */
+const CHUNK = 2_000;
+
+export async function generationsBySeq(db: Queryable, seqs: number[]): Promise<Generation[]> {
+  return db.query(`select ${GENERATION} from generations where seq = any ($1::bigint[])`, [seqs]);
+}
+
+/** Newest first. */
+export async function generationsUntil(
+  db: Queryable,
+  until: string | null,
+  limit: number,
+): Promise<Generation[]> {
+  return db.query(
+    `select ${GENERATION} from generations
+     where $1::timestamptz is null or at <= $1 order by seq desc limit $2`,
+    [until, limit],
+  );
+}
+
+/** What turns generation `after` into generation `through`. */
+export async function changesBetween(db: Queryable, after: number, through: number): Promise<StoredChange[]> {
+  return db.query(
+    `select kind, name, digest, o.body, o.file, o.line
+     from (
+       select distinct on (kind, name) kind, name, seq, digest from changes
+       where seq > $1 and seq <= $2 order by kind desc, name desc, seq desc
+     ) latest
+     left join objects o using (kind, name, seq, digest)
+     where $1 > 0 or digest is not null`,
+    [after, through],
+  );
+}
+
+/** The first few changes of each generation. */
+export async function sampleChanges(
+  db: Queryable,
+  seqs: number[],
+  limit: number,
+): Promise<(Omit<Change, "object"> & { seq: number })[]> {
+  return db.query(
+    `select seq, action, kind, name from unnest($1::bigint[]) as seq,
+     lateral (select action, kind, name from changes c where c.seq = seq.seq order by kind, name limit $2) c`,
+    [seqs, limit],
+  );
+}
+
+export async function writeGeneration(
+  tx: Queryable,
+  about: Pick<Generation, "seq" | "by" | "revision" | "summary">,
+  changes: readonly Change[],
+): Promise<Generation> {
+  for (let start = 0; start < changes.length; start += CHUNK) {
+    const chunk = changes.slice(start, start + CHUNK);
+    await tx.query(
+      `with given as (
+         select * from unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::int[])
+           as g (kind, name, action, digest, body, file, line)
+       ), logged as (
+         insert into changes (kind, name, seq, action, digest) select kind, name, $1, action, digest from given
+       )
+       insert into objects (kind, name, seq, body, file, line)
+       select kind, name, $1, body, file, line from given where body is not null
+       on conflict (kind, name, seq) do update set body = excluded.body, file = excluded.file, line = excluded.line`,
+      [
+        about.seq,
+        chunk.map(({ kind }) => kind),
+        chunk.map(({ name }) => name),
+        chunk.map(({ action }) => action),
+        chunk.map(({ object }) => object?.digest ?? null),
+        chunk.map(({ object }) => (object && canonicalize(object.manifest)) ?? null),
+        chunk.map(({ object }) => object?.file ?? null),
+        chunk.map(({ object }) => object?.line ?? null),
+      ],
+    );
+  }
+  const total = (action: Change["action"]): number =>
+    changes.filter((change) => change.action === action).length;
+  const rows = await tx.query<Generation>(
+    `insert into generations (seq, at, applied_by, revision, summary, created, updated, deleted)
+     values ($1, clock_timestamp(), $2, $3, $4, $5, $6, $7) returning ${GENERATION}`,
+    [about.seq, about.by, about.revision, about.summary, total("create"), total("update"), total("delete")],
+  );
+  return onlyRow(rows, "generations");
+}

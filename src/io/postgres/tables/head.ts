@@ -1,0 +1,83 @@
+import type { Problem, Suspension } from "../../../core/status/format.ts";
+import type { Queryable } from "../database.ts";
+import { CALL_PATH_TIMEOUT, fromText, onlyRow, toText } from "./rows.ts";
+
+/** The part of `head` that a sync decides on. */
+export interface HeadFields {
+  /** The source whose controller applied last. */
+  owner: string | null;
+  appliedRevision: string | null;
+  attemptedRevision: string | null;
+  /** Why the attempted revision is not the applied one. */
+  refusal: Problem | null;
+  trustedSource: string | null;
+  /** The newest commit that passed the signature and rewind checks, valid or not. */
+  trustedRevision: string | null;
+  acceptedRewind: string | null;
+}
+
+export interface Head extends HeadFields {
+  version: string;
+  /** Of the live generation; 0 before the first apply. */
+  seq: number;
+  suspension: Suspension | null;
+}
+
+type Row = Omit<Head, "refusal" | "suspension"> & { refusal: string | null; suspension: string | null };
+
+export async function readHead(db: Queryable): Promise<Head> {
+  const row = await db.query<Row>(
+    `select version, (select coalesce(max(seq), 0) from generations) as seq, owner,
+       applied_revision as "appliedRevision",
+       attempted_revision as "attemptedRevision", refusal, trusted_source as "trustedSource",
+       trusted_revision as "trustedRevision", accepted_rewind as "acceptedRewind", suspension
+     from head`,
+  );
+  const head = onlyRow(row, "head");
+  return { ...head, refusal: fromText(head.refusal), suspension: fromText(head.suspension) };
+}
+
+/** Compare and swap: the new version, or nothing if the head has moved. Locks the row until the commit. */
+export async function swapHead(
+  tx: Queryable,
+  expected: Head,
+  fields: Partial<HeadFields>,
+): Promise<string | undefined> {
+  const next = { ...expected, ...fields };
+  const [row] = await tx.query<{ version: string }>(
+    `update head set version = gen_random_uuid(), owner = $2, applied_revision = $3, attempted_revision = $4,
+       refusal = $5, trusted_source = $6, trusted_revision = $7, accepted_rewind = $8
+     where version = $1 returning version`,
+    [
+      expected.version,
+      next.owner,
+      next.appliedRevision,
+      next.attemptedRevision,
+      toText(next.refusal),
+      next.trustedSource,
+      next.trustedRevision,
+      next.acceptedRewind,
+    ],
+  );
+  return row?.version;
+}
+
+/** Moves the version too, so that no sync which began earlier can land afterwards. */
+export async function setSuspension(tx: Queryable, suspension: Suspension | null): Promise<void> {
+  await tx.query("update head set version = gen_random_uuid(), suspension = $1", [toText(suspension)]);
+}
+
+export async function setAcceptedRewind(tx: Queryable, revision: string): Promise<void> {
+  await tx.query("update head set version = gen_random_uuid(), accepted_rewind = $1", [revision]);
+}
+
+export async function readStateVersion(db: Queryable): Promise<string> {
+  return onlyRow(
+    await db.query<{ version: string }>("select version from state_version", [], CALL_PATH_TIMEOUT),
+    "head",
+  ).version;
+}
+
+export async function ping(db: Queryable): Promise<void> {
+  await db.query("select 1", [], CALL_PATH_TIMEOUT);
+}

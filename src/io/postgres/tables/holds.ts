@@ -1,0 +1,44 @@
+import type { Hold } from "../../../core/policy/hold-format.ts";
+import type { Queryable } from "../database.ts";
+
+/** Those in force now, or at a past time. */
+export async function readHolds(db: Queryable, at: string | null = null): Promise<Hold[]> {
+  return db.query(
+    `select target, reason, by, at, until from (
+       select target, reason, placed_by as by, at, ended_at, 'restore' as until from holds
+       union all
+       select target, reason, 'controller', at, ended_at, 'valid-commit' from commit_holds
+     ) h
+     where case when $1::timestamptz is null then ended_at is null else at <= $1 and coalesce(ended_at > $1, true) end
+     order by target, until`,
+    [at],
+  );
+}
+
+/** A target that is already held keeps its first reason. */
+export async function insertHolds(
+  tx: Queryable,
+  targets: string[],
+  reason: string,
+  by: string,
+): Promise<void> {
+  await tx.query(
+    `insert into holds (target, reason, placed_by) select unnest($1::text[]), $2, $3 on conflict do nothing`,
+    [targets, reason, by],
+  );
+}
+
+export async function endHold(tx: Queryable, target: string): Promise<void> {
+  await tx.query("update holds set ended_at = now() where target = $1 and ended_at is null", [target]);
+}
+
+export async function insertCommitHolds(tx: Queryable, targets: string[], reason: string): Promise<void> {
+  await tx.query(
+    "insert into commit_holds (target, reason) select unnest($1::text[]), $2 on conflict do nothing",
+    [targets, reason],
+  );
+}
+
+export async function endCommitHolds(tx: Queryable): Promise<void> {
+  await tx.query("update commit_holds set ended_at = clock_timestamp() where ended_at is null");
+}

@@ -1,0 +1,56 @@
+import type { Queryable } from "../database.ts";
+import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
+
+export interface StoredKey {
+  id: string;
+  subject: string;
+  groups: string[];
+  admin: boolean;
+  createdBy: string;
+  createdAt: string;
+  expiresAt: string;
+  revokedAt: string | null;
+  state: "active" | "expired" | "revoked";
+}
+
+const KEY = `id, subject, groups, admin, created_by as "createdBy", created_at as "createdAt",
+  expires_at as "expiresAt", revoked_at as "revokedAt",
+  case when revoked_at is not null then 'revoked' when expires_at <= now() then 'expired' else 'active' end as state`;
+
+export async function insertKey(
+  tx: Queryable,
+  key: Pick<StoredKey, "id" | "subject" | "groups" | "admin" | "createdBy"> & {
+    hash: string;
+    lifetime: number;
+  },
+): Promise<StoredKey> {
+  const rows = await tx.query<StoredKey>(
+    `insert into keys (id, hash, subject, groups, admin, created_by, expires_at)
+     values ($1, $2, $3, $4::text[], $5, $6, now() + $7::float8 * interval '1 millisecond') returning ${KEY}`,
+    [key.id, key.hash, key.subject, key.groups, key.admin, key.createdBy, key.lifetime],
+  );
+  return onlyRow(rows, "keys");
+}
+
+export async function readKeys(db: Queryable): Promise<StoredKey[]> {
+  return db.query(`select ${KEY} from keys order by created_at, id`);
+}
+
+export async function activeKeysByHash(
+  db: Queryable,
+  hashes: string[],
+): Promise<(StoredKey & { hash: string })[]> {
+  return db.query(
+    `select hash, ${KEY} from keys where hash = any ($1::text[]) and revoked_at is null and expires_at > now()`,
+    [hashes],
+    CALL_PATH_TIMEOUT,
+  );
+}
+
+export async function markKeyRevoked(tx: Queryable, id: string): Promise<StoredKey | undefined> {
+  const [key] = await tx.query<StoredKey>(
+    `update keys set revoked_at = coalesce(revoked_at, now()) where id = $1 returning ${KEY}`,
+    [id],
+  );
+  return key;
+}

@@ -1,0 +1,59 @@
+import type { Kind, Placed } from "../../../core/manifest/manifest.ts";
+import type { Queryable } from "../database.ts";
+
+/** A live object without its manifest. */
+export interface IndexEntry {
+  kind: Kind;
+  name: string;
+  seq: number;
+  digest: string;
+  row: "intact" | "edited" | "removed";
+  file: string | null;
+  line: number | null;
+}
+
+export async function liveIndex(db: Queryable, seq: number): Promise<IndexEntry[]> {
+  return db.query(
+    `select kind, name, seq, latest.digest, o.file, o.line,
+       case when o.digest = latest.digest then 'intact' when o.digest is null then 'removed' else 'edited' end as row
+     from (
+       select distinct on (kind, name) kind, name, seq, digest from changes
+       where seq <= $1 order by kind desc, name desc, seq desc
+     ) latest
+     left join objects o using (kind, name, seq)
+     where latest.digest is not null`,
+    [seq],
+  );
+}
+
+const IS_STRAY = `not exists (
+  select from changes c where (c.kind, c.name, c.seq) = (o.kind, o.name, o.seq) and c.digest is not null
+)`;
+
+/** Rows that no apply wrote. */
+export async function strayObjects(db: Queryable): Promise<{ kind: string; name: string }[]> {
+  return db.query(`select distinct kind, name from objects o where ${IS_STRAY} order by kind, name`);
+}
+
+export async function deleteStrayObjects(tx: Queryable): Promise<void> {
+  await tx.query(`delete from objects o where ${IS_STRAY}`);
+}
+
+/** Where an object is written is no part of it, so a move makes no generation. */
+export async function moveObjects(
+  tx: Queryable,
+  moves: readonly { from: IndexEntry; to: Placed }[],
+): Promise<void> {
+  await tx.query(
+    `update objects o set file = m.file, line = m.line
+     from unnest($1::text[], $2::text[], $3::bigint[], $4::text[], $5::int[]) as m (kind, name, seq, file, line)
+     where (o.kind, o.name, o.seq) = (m.kind, m.name, m.seq)`,
+    [
+      moves.map(({ from }) => from.kind),
+      moves.map(({ from }) => from.name),
+      moves.map(({ from }) => from.seq),
+      moves.map(({ to }) => to.file),
+      moves.map(({ to }) => to.line),
+    ],
+  );
+}

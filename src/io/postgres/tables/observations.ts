@@ -1,0 +1,96 @@
+import type { Observation } from "../../../core/catalog/observation.ts";
+import type { Problem } from "../../../core/status/format.ts";
+import type { Queryable } from "../database.ts";
+import { fromText, onlyRow } from "./rows.ts";
+
+/** What is known of one endpoint. */
+export interface Sighting {
+  connector: string;
+  endpoint: string;
+  /** Moves whenever `observation` does. */
+  version: string;
+  observation: Observation | null;
+  /** The request that the last complete discovery answered, and when that discovery began. */
+  answered: string | null;
+  checkedAt: string | null;
+  /** The same for the last attempt, complete or not. */
+  attempted: string | null;
+  attemptedAt: string;
+  /** Since the last complete discovery. */
+  failures: number;
+  problem: Problem | null;
+}
+
+type Row = Omit<Sighting, "observation" | "problem"> & { body: string | null; problem: string | null };
+
+/** Catalogs are large, so those of `known` versions are reused. With `endpoint`, only that one is read. */
+export async function readSightings(
+  db: Queryable,
+  known: Iterable<Sighting>,
+  endpoint: string | null = null,
+): Promise<Sighting[]> {
+  const cached = new Map([...known].map(({ version, observation }) => [version, observation]));
+  const rows = await db.query<Row>(
+    `select connector, endpoint, version, case when version <> all ($1::uuid[]) then body end as body, answered,
+       checked_at as "checkedAt", attempted, attempted_at as "attemptedAt", failures, problem
+     from observations where $2::text is null or endpoint = $2`,
+    [[...cached.keys()], endpoint],
+  );
+  return rows.map(({ body, problem, ...row }) => ({
+    ...row,
+    observation: cached.get(row.version) ?? fromText(body),
+    problem: fromText(problem),
+  }));
+}
+
+export interface Attempt {
+  connector: string;
+  endpoint: string;
+  request: string;
+  startedAt: string;
+}
+
+/** Without `changed`, the stored observation stands. */
+export async function saveDiscovery(
+  tx: Queryable,
+  attempt: Attempt,
+  changed: Observation | undefined,
+): Promise<void> {
+  await tx.query(
+    `insert into observations as o (connector, endpoint, answered, attempted, checked_at, attempted_at, body)
+     values ($1, $2, $3, $3, $4, $4, $5)
+     on conflict (connector, endpoint) do update set
+       answered = $3, attempted = $3, checked_at = $4, attempted_at = $4, failures = 0, problem = null,
+       body = coalesce($5, o.body), version = case when $5 is null then o.version else excluded.version end`,
+    [
+      attempt.connector,
+      attempt.endpoint,
+      attempt.request,
+      attempt.startedAt,
+      changed ? JSON.stringify(changed) : null,
+    ],
+  );
+}
+
+export async function saveFailure(db: Queryable, attempt: Attempt, problem: Problem): Promise<void> {
+  await db.query(
+    `insert into observations as o (connector, endpoint, attempted, attempted_at, failures, problem)
+     values ($1, $2, $3, now(), 1, $5)
+     on conflict (connector, endpoint) do update set
+       attempted = $3, attempted_at = now(), failures = o.failures + 1, problem = $5
+     where o.checked_at is null or o.checked_at <= $4`,
+    [attempt.connector, attempt.endpoint, attempt.request, attempt.startedAt, JSON.stringify(problem)],
+  );
+}
+
+/** Catalogs of endpoints that nothing has used for a day. The delay keeps this from racing an apply. */
+export async function forgetEndpoints(db: Queryable, inUse: string[]): Promise<void> {
+  await db.query(
+    "delete from observations where endpoint <> all ($1::text[]) and attempted_at < now() - interval '1 day'",
+    [inUse],
+  );
+}
+
+export async function databaseTime(db: Queryable): Promise<string> {
+  return onlyRow(await db.query<{ now: string }>("select clock_timestamp() as now"), "head").now;
+}

@@ -1,0 +1,79 @@
+import type { Problem } from "../../../core/status/format.ts";
+import type { Queryable } from "../database.ts";
+import { fromText, onlyRow, toText } from "./rows.ts";
+
+/** What the controller says about its passes. Nothing is decided on it. */
+export interface SyncReport {
+  /** Counts requests for a sync; one is answered once `served` has reached its number. */
+  requested: number;
+  served: number;
+  source: string | null;
+  /** When the source was last read without a problem. */
+  fetchedAt: string | null;
+  problem: Problem | null;
+  /** Warnings about the applied revision. */
+  notices: string[];
+  controllerAlive: boolean;
+}
+
+type Row = Omit<SyncReport, "problem" | "notices"> & { problem: string | null; notices: string | null };
+
+export async function readSyncReport(db: Queryable): Promise<SyncReport> {
+  const rows = await db.query<Row>(
+    `select requested, served, source, fetched_at as "fetchedAt", problem, notices,
+       exists (select from leases where name = 'sync' and expires_at > now()) as "controllerAlive"
+     from sync`,
+  );
+  const row = onlyRow(rows, "sync");
+  return { ...row, problem: fromText(row.problem), notices: fromText(row.notices) ?? [] };
+}
+
+export async function requestSync(db: Queryable): Promise<number> {
+  const rows = await db.query<{ requested: number }>(
+    "update sync set requested = requested + 1 returning requested",
+  );
+  return onlyRow(rows, "sync").requested;
+}
+
+export async function announceSource(db: Queryable, source: string): Promise<void> {
+  await db.query(
+    "update sync set source = $1, fetched_at = null, problem = null where source is distinct from $1",
+    [source],
+  );
+}
+
+export interface Pass {
+  served: number;
+  fetched: boolean;
+  problem?: Problem;
+  /** Left out, they stand. */
+  notices?: string[];
+}
+
+export async function reportPass(db: Queryable, { served, fetched, problem, notices }: Pass): Promise<void> {
+  await db.query(
+    `update sync set served = greatest(served, $1), fetched_at = case when $2 then now() else fetched_at end,
+       problem = $3, notices = coalesce($4, notices)`,
+    [served, fetched, toText(problem), toText(notices)],
+  );
+}
+
+/** Takes or renews a lease, by the database's clock. */
+export async function holdLease(
+  db: Queryable,
+  name: string,
+  holder: string,
+  lifetime: number,
+): Promise<boolean> {
+  const rows = await db.query(
+    `insert into leases as l (name, holder, expires_at) values ($1, $2, now() + $3::int * interval '1 millisecond')
+     on conflict (name) do update set holder = excluded.holder, expires_at = excluded.expires_at
+     where l.holder = excluded.holder or l.expires_at <= now() returning name`,
+    [name, holder, lifetime],
+  );
+  return rows.length > 0;
+}
+
+export async function releaseLease(db: Queryable, holder: string): Promise<void> {
+  await db.query("delete from leases where holder = $1", [holder]);
+}
