@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
+import { spawnToolgrant } from "./cli.ts";
+
+/** Starts `serve`, `controller` or `broker` on a free port, and waits until it is ready. */
+export async function startDaemon(args, { cwd = undefined, env = {} } = {}) {
+  const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+  const child = spawnToolgrant([...args, ...listen, "--json"], { cwd, env });
+  const exited = once(child, "close").then(([code]) => code);
+  const daemon = {
+    child,
+    exited,
+    url: "",
+    /** Everything written to stderr so far. */
+    output: "",
+    logs: () => daemon.output.split("\n").flatMap((line) => (line.startsWith("{") ? [JSON.parse(line)] : [])),
+    metrics: async () => (await fetch(`${daemon.url}/metrics`)).text(),
+    stop(signal = "SIGTERM") {
+      child.kill(signal);
+      return exited;
+    },
+  };
+  createInterface(child.stderr).on("line", (line) => {
+    daemon.output += `${line}\n`;
+  });
+
+  let printed = "";
+  child.stdout.on("data", (chunk) => {
+    printed += chunk;
+  });
+  const running = () => child.exitCode === null && child.signalCode === null;
+  while (running()) {
+    daemon.url ||= /"url": "(.+)"/.exec(printed)?.[1] ?? "";
+    const answer = daemon.url && (await fetch(`${daemon.url}/readyz`).catch(() => undefined));
+    if (answer?.ok) return daemon;
+    await pause(25);
+  }
+  throw new Error(`toolgrant ${args[0]} exited with ${await exited}:\n${daemon.output}`);
+}
