@@ -15,7 +15,7 @@ export interface AccessQuery {
   tool?: string | undefined;
   /** What this subject may call, as a member of `groups` and no others. */
   subject?: string | undefined;
-  /** Without `subject`: what any member of one of them may call. */
+  /** Without `subject`: what belonging to these groups gives, whoever one is. */
   groups?: readonly string[] | undefined;
   /** Also list what is held, expired or disabled, and flag it. */
   inactive?: boolean | undefined;
@@ -56,7 +56,7 @@ export function termsOf({ grant, rules }: Permit): Terms {
 
 function audienceAsked({ subject, groups }: AccessQuery): Audience {
   if (subject !== undefined) return { subjects: [subject], groups: [...(groups ?? [])] };
-  return groups === undefined ? {} : { groups: [...groups] };
+  return groups === undefined ? {} : { subjects: [], groups: [...groups] };
 }
 
 function namesOf({ connector, name, exposedName }: ToolPolicy): string[] {

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { connector, grant, TRACKER_URL } from "../../support/manifests.ts";
+import { hold, planned, tracker } from "./planned.ts";
+
+const sending = (env, url = TRACKER_URL, name = "tracker") =>
+  connector(name, { url, auth: { type: "bearer", secret: { env } } });
+const ofType = (type, plan) => plan.notices.filter((notice) => notice.type === type);
+
+test("a secret about to go to another origin is called out, with where it goes now", () => {
+  const plan = planned(
+    [sending("TRACKER")],
+    [sending("TRACKER"), sending("TRACKER", "https://other.example/mcp", "other")],
+  );
+  expect(plan.notices).toEqual([
+    {
+      type: "credential_to_new_host",
+      connector: "other",
+      secret: expect.stringContaining("TOOLGRANT_SECRET_TRACKER"),
+      origin: "https://other.example",
+      knownOrigin: "https://mcp.tracker.example",
+    },
+  ]);
+});
+
+test.each([
+  ["another secret for the same host", sending("PAYROLL"), 1],
+  ["another port", sending("TRACKER", "https://mcp.tracker.example:8443/mcp"), 1],
+  ["another path", sending("TRACKER", "https://mcp.tracker.example/v2"), 0],
+  ["a renamed Connector", sending("TRACKER", TRACKER_URL, "renamed"), 0],
+  ["another host without a secret", connector("tracker", { url: "https://other.example/mcp" }), 0],
+])("only a new pairing of secret and origin is called out: %s", (_, desired, notices) => {
+  expect(ofType("credential_to_new_host", planned([sending("TRACKER")], [desired]))).toHaveLength(notices);
+});
+
+test("renaming a held Grant is a gain, and is called out", () => {
+  const plan = planned(tracker(grant("old")), tracker(grant("new")), { holds: [hold("grant/old")] });
+
+  expect(plan.access).toMatchObject([{ change: "gain", after: { grant: "new" } }]);
+  expect(ofType("overlaps_held_grant", plan)).toEqual([
+    { type: "overlaps_held_grant", grant: "new", held: "old", connector: "tracker", tools: ["get_issue"] },
+  ]);
+});
+
+test.each([
+  [{ to: { everyone: true } }, 1],
+  [{ to: { subjects: ["ana"] } }, 1],
+  [{ to: { groups: ["ops"] } }, 0],
+  [{ tools: ["create_issue"] }, 0],
+])("a new Grant with %j overlaps the held one %i times", (spec, notices) => {
+  const plan = planned(tracker(grant()), tracker(grant(), grant("new", spec)), {
+    holds: [hold("grant/reads")],
+  });
+  expect(ofType("overlaps_held_grant", plan)).toHaveLength(notices);
+});
+
+test("removing everything is called out", () => {
+  expect(planned(tracker(grant()), [])).toMatchObject({
+    prune: { removed: 3, of: 3, guarded: true },
+    notices: [{ type: "prune_guard", removed: 3, of: 3 }],
+  });
+});
+
+test("a plan with no changes still lists the holds", () => {
+  const holds = [hold("subject/ana"), hold("grant/reads")];
+  expect(planned(tracker(grant()), tracker(grant()), { holds }).holds).toEqual(holds.toReversed());
+});
