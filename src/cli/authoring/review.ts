@@ -13,7 +13,7 @@ import { renderManifest } from "../../core/manifest/render.ts";
 import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
-import { commandLine, nameProblems, noteNext, refuseIf } from "./advice.ts";
+import { commandLine, nameProblems, noteNext, refuseIf, shellWord } from "./advice.ts";
 import { type Change, describeChange, draft, stage } from "./change.ts";
 import { loadConfig } from "./config.ts";
 import { errorsOf, noteDiagnostics } from "./diagnostics.ts";
@@ -99,8 +99,7 @@ function noteWhatFollows(
   cli: Cli,
   name: string,
   change: Change,
-  staleGrants: string[],
-  isGranted: boolean,
+  { staleGrants, isGranted, catalog }: { staleGrants: string[]; isGranted: boolean; catalog?: string },
 ): void {
   const broken = errorsOf(change.consequences).filter(({ code }) => code !== "stale_pin");
   noteDiagnostics(cli, broken);
@@ -108,7 +107,7 @@ function noteWhatFollows(
     cli.note(
       `These Grants pin an older Review, and fail validation until the pins move: ${staleGrants.join(", ")}.`,
     );
-    noteNext(cli, `review ${name} --update-grants`);
+    noteNext(cli, `review ${name} --update-grants${catalog ? ` --catalog ${shellWord(catalog)}` : ""}`);
   } else if (broken.length > 0) cli.note(`Next: fix the errors above, then ${commandLine(cli, "validate")}`);
   else if (isGranted) noteNext(cli, "plan");
   else noteNext(cli, `grant NAME --review ${name} --tools TOOL,TOOL --groups GROUP`);
@@ -156,5 +155,6 @@ export async function review(cli: Cli, name: string, options: ReviewOptions): Pr
   // A script may throw the JSON away; whoever reads its log must still see what was accepted.
   if (cli.json) for (const line of changedLines(report, picocolors.createColors(false))) cli.note(line);
   noteChoices(cli, after, chosen);
-  noteWhatFollows(cli, after.metadata.name, change, staleGrants, grantsOf(compiled, after).length > 0);
+  const isGranted = grantsOf(compiled, after).length > 0;
+  noteWhatFollows(cli, after.metadata.name, change, { staleGrants, isGranted, catalog: options.catalog });
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Document, isMap, LineCounter, parse, parseAllDocuments } from "yaml";
 import { digestOf } from "../../core/digest.ts";
 import { Fault } from "../../core/fault.ts";
@@ -40,6 +41,17 @@ function asWritten(manifest: Manifest): JsonObject {
   return parse(renderManifest(manifest));
 }
 
+/** A Review can have thousands of pins, and rendering each Grant to move one would take most of the time. */
+function sidesOf(before: Manifest, after: Manifest): [JsonObject, JsonObject] {
+  if (before.kind === "Grant" && after.kind === "Grant") {
+    const [from, to] = [before.spec.reviewDigest, after.spec.reviewDigest];
+    if (from && to && isDeepStrictEqual({ ...before, spec: { ...before.spec, reviewDigest: to } }, after)) {
+      return [{ spec: { reviewDigest: from } }, { spec: { reviewDigest: to } }];
+    }
+  }
+  return [asWritten(before), asWritten(after)];
+}
+
 /** Each object's document, by `keyOf`. Every scalar is read as text: only places and keys matter here. */
 function documentsOf(text: string, objects: readonly Declared[]): Map<string, Document.Parsed> {
   const lineCounter = new LineCounter();
@@ -60,7 +72,7 @@ function splicesFor(source: Source, document: Document.Parsed | undefined, edit:
   if (edit.after === undefined) {
     return [{ start: lineStart(source.text, document.range[0]), end: document.range[2], text: "" }];
   }
-  return patchMap(source, document.contents, asWritten(edit.before.manifest), asWritten(edit.after)) ?? [];
+  return patchMap(source, document.contents, ...sidesOf(edit.before.manifest, edit.after)) ?? [];
 }
 
 function holdsExactly(edited: ParsedFile, original: ParsedFile, digests: Set<string>): boolean {

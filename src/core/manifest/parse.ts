@@ -67,7 +67,7 @@ function report(
 
 function addDocument(document: Document.Parsed, parsing: Parsing): void {
   const { parsed, problems, positionOf, text } = parsing;
-  const syntax = syntaxProblems(document, positionOf);
+  const syntax = syntaxProblems(document, text, positionOf);
   const known = problems.length;
   const root = buildTree(document.contents, parsing);
   if (syntax.length > 0) {

@@ -1,6 +1,6 @@
 import type { Manifest, Placed } from "./manifest.ts";
 
-export interface Location {
+interface Location {
   /** Relative to the config directory, with forward slashes. */
   file: string;
   line: number;

@@ -46,3 +46,18 @@ test("a byte that is not UTF-8 is found", () => {
 test("a raw control character, which could hide text in a terminal, is refused", () => {
   expect(mistake(grantYaml("# \u001b[2K"))).toMatchObject({ line: 8, ...said("encoding", "control") });
 });
+
+test.each([
+  grantYaml("expires:\u00a02027-03-31"),
+  grantYaml("expires: \u00a02027-03-31"),
+  grantYaml("\u00a0expires: 2027-03-31"),
+  grantYaml().replace("[g]", "[g,\u00a0h]"),
+])("a no-break space pasted from a page is named as the cause (%#)", (text) => {
+  expect(mistake(text).message).toContain("no-break");
+});
+
+test("a Markdown fence pasted with a manifest is named as the cause", () => {
+  const { objects, diagnostics } = parse(["```yaml", grantYaml(), "```"].join("\n"));
+  expect(objects).toEqual([]);
+  expect(diagnostics[0]).toMatchObject({ line: 1, ...said("syntax", "Markdown") });
+});

@@ -40,3 +40,8 @@ test("each of 10,000 mistakes in one map is reported on its line", () => {
   const { diagnostics } = parse(grantYaml("arguments:", ...rules));
   expect(diagnostics.map(({ line }) => line)).toEqual(rules.map((_, index) => index + 9));
 });
+
+test("a key has at most 1,024 characters, however it is written", () => {
+  const text = grantYaml("arguments:", `  ? ${"k".repeat(1025)}`, "  : { max: 1 }");
+  expect(mistake(text)).toMatchObject(said("invalid_value", "over 1024"));
+});

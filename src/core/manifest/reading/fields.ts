@@ -24,13 +24,28 @@ interface Reading {
   damaged: Set<string>;
 }
 
+const PADDED_KEY: Refused = {
+  code: "unknown_field",
+  says: "has a field with a no-break or other unusual space. Retype the line with ordinary spaces.",
+};
+
 const WRAPPED: Refused = {
   code: "ambiguous_value",
   says: "runs on into the next line. Fix that line's indentation, or put the whole text in quotes.",
 };
 
+/** YAML trims ordinary spaces, so any that is left was pasted from a page or a document. */
+const PADDED: Refused = {
+  code: "ambiguous_value",
+  says: "has a no-break or other unusual space beside it. Retype it with ordinary spaces.",
+};
+
 /** PostgreSQL cannot keep one in text. */
 const NUL_KEY: Refused = { code: "invalid_value", says: "has a key with a NUL character. Remove it." };
+
+/** YAML's own limit, which `? key` gets round. Every mistake below a key pays for its length. */
+const LONGEST_KEY = 1024;
+const LONG_KEY: Refused = { code: "invalid_value", says: `has a key of over ${LONGEST_KEY} characters. Shorten it.` };
 
 /** The document as JSON, less the values that do not fit the kind's schema. */
 export function readFields(root: MapNode, kind: Kind): Reading & { draft: unknown } {
@@ -79,7 +94,8 @@ function readValue(entry: Entry, either: Schema, path: Path, reading: Reading): 
 
 function readField(node: ScalarNode, schema: Schema, path: Path, kind: Kind): Read {
   // YAML joins an over-indented line to the text above it, which would swallow a list item or a stray line.
-  if (node.wrapped && fieldName(path) !== "metadata.description") return WRAPPED;
+  if (node.plain === "lines" && fieldName(path) !== "metadata.description") return WRAPPED;
+  if (node.plain && node.text !== node.text.trim()) return PADDED;
   if (schema.enum && unsupportedAt(kind, path, node.text)) {
     return { code: "unsupported", says: `is ${node.text}, ${NOT_ENFORCED}. Use ${choices(schema.enum)}.` };
   }
@@ -110,6 +126,7 @@ function readMap(map: Entry & { node: MapNode }, schema: Schema, path: Path, rea
     const field = fieldSchema(schema, key);
     if (field === undefined) strangers.push([key, entry]);
     else if (key.includes("\0")) refuse(reading, entry.offset, path, NUL_KEY);
+    else if (key.length > LONGEST_KEY) refuse(reading, entry.offset, path, LONG_KEY);
     else fields.push([key, readValue(entry, field, [...path, key], reading)]);
   }
   const excused = refuseStrangers(strangers, schema, path, reading);
@@ -148,10 +165,8 @@ function refuseStrangers(
       excused.add(known.find((name) => suggestion.includes(`"${name}"`)));
       const isBare = node.type === "scalar" && node.text === "" && suggestion === "";
       const field = isWord(key) && !isBare ? `no field "${key}"` : "an unknown field here";
-      refuse(reading, offset, path, {
-        code: "unknown_field",
-        says: `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`,
-      });
+      const says = `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`;
+      refuse(reading, offset, path, /[^\S ]/.test(key) ? PADDED_KEY : { code: "unknown_field", says });
     }
   });
   return excused;

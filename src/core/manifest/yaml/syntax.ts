@@ -29,6 +29,18 @@ const BY_WORDING: [RegExp, string][] = [
 ];
 const UNCLOSED = /^Missing closing|^Flow .* end with a/;
 
+/** Causes that the error's own code does not show, by what the troubled line holds. */
+const BY_LINE: [RegExp, string][] = [
+  [/[^\S \t]/, "This line has a no-break or other unusual space. Retype it with ordinary spaces."],
+  [/^```/, "This is a Markdown code fence. Remove it, and the one that goes with it."],
+];
+
+function withCause(problem: Problem, text: string): Problem {
+  const end = text.indexOf("\n", problem.offset);
+  const line = text.slice(text.lastIndexOf("\n", problem.offset - 1) + 1, end < 0 ? undefined : end);
+  return { ...problem, message: BY_LINE.find(([sign]) => sign.test(line))?.[1] ?? problem.message };
+}
+
 /** Where each quoted text and bracket starts, by where it ends. Of nested ones, the innermost. */
 function startsByEnd(document: Document.Parsed): Map<number, number> {
   const starts = new Map<number, number>();
@@ -53,6 +65,7 @@ function problemOf({ code, message, pos: [offset] }: YAMLError, starts: Map<numb
 /** One mistake upsets the parser for some lines, so a run of troubled lines is reported once. */
 export function syntaxProblems(
   document: Document.Parsed,
+  text: string,
   positionOf: (offset: number) => Position,
 ): Problem[] {
   const errors = [...document.errors, ...document.warnings].sort((a, b) => a.pos[0] - b.pos[0]);
@@ -68,5 +81,5 @@ export function syntaxProblems(
     else if (isCause) problems.splice(-1, 1, problem);
     lastLine = line;
   }
-  return problems;
+  return problems.map((problem) => withCause(problem, text));
 }

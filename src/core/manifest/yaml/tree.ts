@@ -17,10 +17,10 @@ export type ScalarNode = Measured & {
   text: string;
   /** As YAML reads it. */
   value: unknown;
-  /** Unquoted, and running over several lines. */
-  wrapped: boolean;
+  /** How it was written, if without quotes. */
+  plain?: "line" | "lines";
 };
-export type ListNode = Measured & { type: "list"; items: Node[] };
+type ListNode = Measured & { type: "list"; items: Node[] };
 export type MapNode = Measured & { type: "map"; entries: Map<string, Entry> };
 export type Entry = { offset: number; node: Node };
 /** A "refused" node has been reported already. */
@@ -48,8 +48,7 @@ function refuse({ source }: Building, offset: number, code: string, message: str
 }
 
 function build(parsed: ParsedNode | null, near: number, building: Building): Node {
-  if (parsed === null)
-    return { type: "scalar", offset: near, size: 1, depth: 0, text: "", value: null, wrapped: false };
+  if (parsed === null) return { type: "scalar", offset: near, size: 1, depth: 0, text: "", value: null };
   const offset = parsed.range[0];
   if (isAlias(parsed)) return resolveAlias(parsed, building);
   if (parsed.anchor) building.anchors.set(parsed.anchor, "open");
@@ -84,8 +83,17 @@ function buildScalar({ source: text, value, range, type }: Scalar.Parsed, buildi
       "An escape here is half of a surrogate pair. Write the whole character.",
     );
   }
-  const wrapped = type === "PLAIN" && building.source.text.slice(offset, end).includes("\n");
-  return { type: "scalar", offset, size: 1 + Math.floor(text.length / 100), depth: 0, text, value, wrapped };
+  const node: ScalarNode = {
+    type: "scalar",
+    offset,
+    size: 1 + Math.floor(text.length / 100),
+    depth: 0,
+    text,
+    value,
+  };
+  if (type === "PLAIN")
+    node.plain = building.source.text.slice(offset, end).includes("\n") ? "lines" : "line";
+  return node;
 }
 
 function resolveAlias(alias: Alias.Parsed, building: Building): Node {
