@@ -3,6 +3,7 @@ import { directorySource } from "../src/control/reconcile/directory-source.ts";
 import { gitSource } from "../src/control/reconcile/git-source.ts";
 import { claimDatabase } from "../src/control/reconcile/ownership.ts";
 import type { Source } from "../src/control/reconcile/source.ts";
+import { reportProposals } from "../src/io/postgres/tables/sync.ts";
 import { changesLoop } from "./changes.ts";
 import { credentialsLoop } from "./credentials.ts";
 import { discoveryLoop } from "./discovery.ts";
@@ -20,14 +21,14 @@ function directoryOf({ from }: ControllerOptions): string | undefined {
 
 /** Starts the loops, and says which wakes which. */
 export const startController: StartController = async ({ control, log, metrics }, options) => {
-  const { db, settings } = control;
+  const { db } = control;
   const { from, interval, takeOver } = options;
   const dir = directoryOf(options);
-  const repository = from && "repo" in from ? await gitSource(settings, from) : undefined;
+  const repository = from && "address" in from ? await gitSource(from) : undefined;
   const source: Source | undefined = dir === undefined ? repository : directorySource(dir);
   if (source) {
     await claimDatabase(db, source.owner, takeOver).catch(async (error) => {
-      await repository?.close();
+      await repository?.mirror.close();
       throw error;
     });
   }
@@ -73,8 +74,8 @@ export const startController: StartController = async ({ control, log, metrics }
     onLeader(healLoop({ db, source, log }));
   } else readiness.done("sync");
   if (repository && from && "propose" in from && from.propose) {
-    onLeader(proposalsLoop({ control, source: repository, log }));
-  }
+    onLeader(proposalsLoop({ control, source: repository }));
+  } else if (source) await reportProposals(db, []);
   const lease = runLoop(leaseLoop({ db, source, report }), { log, metrics });
   const watcher = dir === undefined ? undefined : watchDirectory(dir, log, () => wake("sync"));
 
@@ -83,7 +84,7 @@ export const startController: StartController = async ({ control, log, metrics }
     async stop() {
       await Promise.all([watcher, ...loops.values()].map((running) => running?.stop()));
       await lease.stop();
-      await repository?.close();
+      await repository?.mirror.close();
     },
   };
 };

@@ -14,6 +14,10 @@ export function spawnToolgrant(args, { cwd = undefined, env = {} } = {}) {
 export async function toolgrant(args, { input = "", ...options } = {}) {
   const child = spawnToolgrant(args, options);
   child.stdin.on("error", () => {}).end(input);
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "exit"),
+  ]);
   return Object.defineProperty({ code, stdout, stderr }, "json", { get: () => JSON.parse(stdout) });
 }

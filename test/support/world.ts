@@ -16,7 +16,10 @@ import { startUpstream } from "./upstream.ts";
 export const eventually = (read) => expect.poll(read, { timeout: 45_000, interval: 50 });
 
 /** The Connector and the Review of a test server, with its tools as they are now. */
-export function governing(upstream, { name = "tracker", connector: spec = {}, review: reviewSpec = {} } = {}) {
+export function governing(
+  upstream,
+  { name = "tracker", connector: spec = {}, review: reviewSpec = {} } = {},
+) {
   const definitions = Object.fromEntries(
     Object.entries(upstream.tools).map(([tool, { run: _run, ...rest }]) => [
       tool,
@@ -24,7 +27,10 @@ export function governing(upstream, { name = "tracker", connector: spec = {}, re
     ]),
   );
   const { url } = upstream;
-  return [connector(name, { url, ...spec }), review(name, { url, tools: reviewed(definitions), ...reviewSpec })];
+  return [
+    connector(name, { url, ...spec }),
+    review(name, { url, tools: reviewed(definitions), ...reviewSpec }),
+  ];
 }
 
 export async function createWorld({ store = undefined, env: extra = {}, database = undefined } = {}) {
@@ -71,7 +77,8 @@ export async function createWorld({ store = undefined, env: extra = {}, database
     admin: async (operation, input = {}) => (await world.client()).call(operation, input),
     sql: async (sql, parameters) => (await world.client()).local.control.db.query(sql, parameters),
     /** Oldest first. */
-    receipts: async (filter = {}) => (await world.admin("calls_list", { limit: 10_000, ...filter })).calls.reverse(),
+    receipts: async (filter = {}) =>
+      (await world.admin("calls_list", { limit: 10_000, ...filter })).calls.reverse(),
 
     /** By default it has the tracker's tools. `tools` are merged into those, tool by tool. */
     async upstream({ tools = {}, ...options } = {}) {
@@ -90,24 +97,39 @@ export async function createWorld({ store = undefined, env: extra = {}, database
     },
 
     /** An official client with a new key; by default that of ana, in the group payments. */
-    async agent(daemon, { subject = "ana", groups = ["payments"], path = "/mcp", key = undefined, ...options } = {}) {
+    async agent(
+      daemon,
+      { subject = "ana", groups = ["payments"], path = "/mcp", key = undefined, ...options } = {},
+    ) {
       const { id, token } = key ?? (await world.admin("key_create", { subject, groups }));
       const agent = await connectClient({ url: `${daemon.url}${path}`, token, ...options });
       onTestFinished(() => agent.close());
-      return { ...agent, key: { id, token }, names: async () => (await agent.list()).map(({ name }) => name) };
+      return {
+        ...agent,
+        key: { id, token },
+        names: async () => (await agent.list()).map(({ name }) => name),
+      };
     },
   };
   return world;
 }
 
 /** The usual start: the tracker is reviewed, `get_issue` is granted to payments, and ana is connected. */
-export async function governedTracker({ upstream: options = {}, grant: spec = {}, world: place = {}, ...specs } = {}) {
+export async function governedTracker({
+  upstream: options = {},
+  grant: spec = {},
+  world: place = {},
+  ...specs
+} = {}) {
   const world = await createWorld(place);
   const tracker = await world.upstream(options);
   const token = options.headers?.authorization?.replace("Bearer ", "");
   if (token) world.secret("tracker", token);
   const auth = token && { auth: { type: "bearer", secret: { file: "tracker" } } };
-  await world.apply(...governing(tracker, { ...specs, connector: { ...auth, ...specs.connector } }), grant("reads", spec));
+  await world.apply(
+    ...governing(tracker, { ...specs, connector: { ...auth, ...specs.connector } }),
+    grant("reads", spec),
+  );
   const broker = await world.start("broker");
   return { world, tracker, broker, agent: await world.agent(broker) };
 }

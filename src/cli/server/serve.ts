@@ -4,6 +4,7 @@ import type { Address } from "../../api/listen.ts";
 import { startServer } from "../../api/server.ts";
 import type { ControllerOptions, StartController } from "../../control/reconcile/controller.ts";
 import { Fault } from "../../core/fault.ts";
+import { repositoryAt } from "../../io/git/address.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
 import type { Cli } from "../context.ts";
@@ -33,11 +34,18 @@ function addressOf(text: string): Address {
   throw invalidFlag("--listen", text, "Give HOST:PORT, such as 127.0.0.1:8080, 0.0.0.0:8080 or [::]:8080.");
 }
 
+function folderOf(text: string): string {
+  const parts = text.split("/").filter((part) => part !== "" && part !== ".");
+  if (!parts.includes("..") && !/\p{Cc}/u.test(text)) return parts.join("/");
+  throw invalidFlag("--path", text, "Give a folder inside the repository, such as prod.");
+}
+
 async function sourceOf(cli: Cli, role: Role, options: ServeOptions): Promise<ControllerOptions["from"]> {
   const { repo, branch, path, allowedSigners, propose = false } = options;
   if (repo !== undefined) {
     const fetchTimeout = durationOf("--fetch-timeout", options.fetchTimeout);
-    return { repo, branch, path, allowedSigners, propose, fetchTimeout };
+    const address = repositoryAt(repo, cli.dir);
+    return { address, branch, path: folderOf(path), allowedSigners, propose, fetchTimeout };
   }
   if (options.dir !== undefined) {
     const dir = resolve(cli.dir, options.dir);

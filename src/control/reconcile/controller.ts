@@ -1,9 +1,10 @@
+import type { Address } from "../../io/git/address.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";
 import type { Control } from "../control.ts";
 
 export interface RepositoryOptions {
-  repo: string;
+  address: Address;
   branch: string;
   /** The config directory inside the repository; empty for its root. */
   path: string;

@@ -18,13 +18,12 @@ export function directorySource(dir: string): Source {
   return {
     name: dir,
     owner: null,
-    configDir: dir,
     pruneHint: "If that is intended, run `toolgrant apply --allow-prune` in the directory.",
     async fetch() {
       const files = await directory.read();
       const revision = {
         id: revisionOf(files),
-        summary: null,
+        summary: async () => null,
         read: async () => files,
         allowsPrune: async () => false,
       };

@@ -82,7 +82,7 @@ export async function reconcileRevision(
     objects: compiled.objects,
     by: "controller",
     revision: revision.id,
-    summary: revision.summary,
+    summary: await revision.summary(),
     allowsPrune: revision.allowsPrune,
     fields: { ...trust, owner: source.owner },
   });

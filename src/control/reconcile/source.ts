@@ -6,7 +6,7 @@ export interface SourceRevision {
   /** A commit, or the digest of a directory's manifests. */
   id: string;
   /** A commit's subject line. */
-  summary: string | null;
+  summary(): Promise<string | null>;
   read(): Promise<ParsedFile[]>;
   /** Has somebody said, since the applied revision, that a large removal is intended? */
   allowsPrune(): Promise<boolean>;
@@ -15,7 +15,7 @@ export interface SourceRevision {
 export type Fetched =
   | { kind: "found"; revision: SourceRevision }
   /** It was read, but is not to be trusted: a bad signature, or a rewound branch. */
-  | { kind: "refused"; problem: Problem };
+  | { kind: "refused"; revision: string; problem: Problem };
 
 /** Where a controller finds desired state. What cannot be read throws a Fault. */
 export interface Source {
@@ -23,8 +23,6 @@ export interface Source {
   name: string;
   /** What owns the database once this source is applied. A plain directory owns nothing. */
   owner: string | null;
-  /** A directory that secrets must not be read from. */
-  configDir: string | undefined;
   /** How to get past the prune guard, as a sentence. */
   pruneHint: string;
   fetch(head: Head, signal: AbortSignal): Promise<Fetched>;

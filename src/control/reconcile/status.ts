@@ -75,10 +75,13 @@ export async function readStatus(control: Control): Promise<Status> {
     conditions: conditionsOf({ ...facts, owned: head.owner !== null, syncPending }),
     source: followed ? report.source : null,
     fetchedAt: followed ? report.fetchedAt : null,
-    attemptedRevision: head.attemptedRevision,
+    attemptedRevision: (followed ? report.problemRevision : null) ?? head.attemptedRevision,
     appliedRevision: head.appliedRevision,
     ...facts,
     holds: state.holdList,
-    warnings: [...(followed ? report.notices : []), ...(await warningsOf(control, state))],
+    warnings: [
+      ...(followed ? [...report.notices, ...report.proposals] : []),
+      ...(await warningsOf(control, state)),
+    ],
   };
 }

@@ -11,8 +11,9 @@ import type { Source } from "./source.ts";
 export type Synced =
   | { kind: "unchanged" | "idle" }
   | { kind: "applied"; revision: string; generation: Generation | undefined; warnings: string[] }
-  /** `untrusted`: the revision was not even looked at. */
-  | { kind: "refused" | "untrusted"; problem: Problem };
+  | { kind: "refused"; problem: Problem }
+  /** The revision was not even looked at. */
+  | { kind: "untrusted"; revision: string; problem: Problem };
 
 /** Gives the function for one pass. It throws a Fault, after recording it, when the source cannot be read. */
 export function createSync(db: Database, source: Source): (signal: AbortSignal) => Promise<Synced> {
@@ -23,7 +24,7 @@ export function createSync(db: Database, source: Source): (signal: AbortSignal) 
     const head = await readHead(db);
     if (head.suspension || !mayWrite(head.owner, source.owner)) return { kind: "idle" };
     const fetched = await source.fetch(head, signal);
-    if (fetched.kind === "refused") return { kind: "untrusted", problem: fetched.problem };
+    if (fetched.kind === "refused") return { ...fetched, kind: "untrusted" };
     const { id } = fetched.revision;
     if (settled === `${head.version} ${id}`) return { kind: "unchanged" };
 
@@ -45,7 +46,7 @@ export function createSync(db: Database, source: Source): (signal: AbortSignal) 
     await reportPass(db, {
       served,
       fetched: synced.kind !== "idle" && synced.kind !== "untrusted",
-      ...(synced.kind === "untrusted" && { problem: synced.problem }),
+      ...(synced.kind === "untrusted" && { problem: synced.problem, revision: synced.revision }),
       ...(synced.kind === "applied" && { notices: synced.warnings }),
     });
     return synced;

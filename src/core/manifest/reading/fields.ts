@@ -45,7 +45,10 @@ const NUL_KEY: Refused = { code: "invalid_value", says: "has a key with a NUL ch
 
 /** YAML's own limit, which `? key` gets round. Every mistake below a key pays for its length. */
 const LONGEST_KEY = 1024;
-const LONG_KEY: Refused = { code: "invalid_value", says: `has a key of over ${LONGEST_KEY} characters. Shorten it.` };
+const LONG_KEY: Refused = {
+  code: "invalid_value",
+  says: `has a key of over ${LONGEST_KEY} characters. Shorten it.`,
+};
 
 /** The document as JSON, less the values that do not fit the kind's schema. */
 export function readFields(root: MapNode, kind: Kind): Reading & { draft: unknown } {

@@ -81,7 +81,9 @@ create table sync (
   source text,
   fetched_at timestamptz,
   problem text,
-  notices text
+  problem_revision text,
+  notices text,
+  proposals text
 );
 insert into sync default values;
 

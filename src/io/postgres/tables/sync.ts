@@ -11,21 +11,32 @@ export interface SyncReport {
   /** When the source was last read without a problem. */
   fetchedAt: string | null;
   problem: Problem | null;
+  /** The commit that was not trusted, if that is the problem. */
+  problemRevision: string | null;
   /** Warnings about the applied revision. */
   notices: string[];
+  /** A sentence on each Review that has drifted. */
+  proposals: string[];
   controllerAlive: boolean;
 }
 
-type Row = Omit<SyncReport, "problem" | "notices"> & { problem: string | null; notices: string | null };
+type Serialised = "problem" | "notices" | "proposals";
+type Row = Omit<SyncReport, Serialised> & Record<Serialised, string | null>;
 
 export async function readSyncReport(db: Queryable): Promise<SyncReport> {
   const rows = await db.query<Row>(
-    `select requested, served, source, fetched_at as "fetchedAt", problem, notices,
+    `select requested, served, source, fetched_at as "fetchedAt", problem, notices, proposals,
+       problem_revision as "problemRevision",
        exists (select from leases where name = 'sync' and expires_at > now()) as "controllerAlive"
      from sync`,
   );
   const row = onlyRow(rows, "sync");
-  return { ...row, problem: fromText(row.problem), notices: fromText(row.notices) ?? [] };
+  return {
+    ...row,
+    problem: fromText(row.problem),
+    notices: fromText(row.notices) ?? [],
+    proposals: fromText(row.proposals) ?? [],
+  };
 }
 
 export async function requestSync(db: Queryable): Promise<number> {
@@ -37,7 +48,8 @@ export async function requestSync(db: Queryable): Promise<number> {
 
 export async function announceSource(db: Queryable, source: string): Promise<void> {
   await db.query(
-    "update sync set source = $1, fetched_at = null, problem = null where source is distinct from $1",
+    `update sync set source = $1, fetched_at = null, problem = null, problem_revision = null, proposals = null
+     where source is distinct from $1`,
     [source],
   );
 }
@@ -46,16 +58,22 @@ export interface Pass {
   served: number;
   fetched: boolean;
   problem?: Problem;
+  revision?: string;
   /** Left out, they stand. */
   notices?: string[];
 }
 
-export async function reportPass(db: Queryable, { served, fetched, problem, notices }: Pass): Promise<void> {
+export async function reportPass(db: Queryable, pass: Pass): Promise<void> {
+  const { served, fetched, problem, notices, revision = null } = pass;
   await db.query(
     `update sync set served = greatest(served, $1), fetched_at = case when $2 then now() else fetched_at end,
-       problem = $3, notices = coalesce($4, notices)`,
-    [served, fetched, toText(problem), toText(notices)],
+       problem = $3, notices = coalesce($4, notices), problem_revision = $5`,
+    [served, fetched, toText(problem), toText(notices), revision],
   );
+}
+
+export async function reportProposals(db: Queryable, notices: string[]): Promise<void> {
+  await db.query("update sync set proposals = $1 where proposals is distinct from $1", [toText(notices)]);
 }
 
 /** Takes or renews a lease, by the database's clock. */

@@ -1,0 +1,130 @@
+import { Fault, messageOf } from "../../core/fault.ts";
+import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { Problem } from "../../core/status/format.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import { descendsFrom, readCommit, trailersSince } from "../../io/git/commits.ts";
+import { reasonOf } from "../../io/git/git.ts";
+import { createManifestReader } from "../../io/git/manifests.ts";
+import { type Mirror, openMirror } from "../../io/git/mirror.ts";
+import { type GitEntry, listFolder } from "../../io/git/objects.ts";
+import { readSigners, signatureChecker } from "../../io/git/signers.ts";
+import type { Head } from "../../io/postgres/tables/head.ts";
+import type { RepositoryOptions } from "./controller.ts";
+import type { Fetched, Source } from "./source.ts";
+
+const LONGEST_SUMMARY = 200;
+
+export interface GitSource extends Source, Pick<RepositoryOptions, "branch" | "path"> {
+  mirror: Mirror;
+  /** The commit that was last fetched. */
+  tip(): string | undefined;
+  readFolder(commit: string): Promise<{ entries: GitEntry[]; files: ParsedFile[] }>;
+}
+
+function pathMissing(commit: string, path: string): Fault {
+  return new Fault(
+    "path_missing",
+    `Commit ${shortRevision(commit)} has no folder ${quoted(path)}.`,
+    "Put it back, or correct --path. To remove every manifest, leave a file such as .gitkeep in it.",
+  );
+}
+
+function rewound(commit: string, trusted: string): Problem {
+  const [now, before] = [commit, trusted].map(shortRevision);
+  return {
+    code: "rewound",
+    message: `The branch was rewritten: ${now} does not descend from ${before}, which it had before.`,
+    hint: `If that is intended, run \`toolgrant sync --accept-rewind ${now}\`.`,
+  };
+}
+
+export async function gitSource(options: RepositoryOptions): Promise<GitSource> {
+  const { address, branch, path, allowedSigners } = options;
+  if (allowedSigners !== undefined) await readSigners(allowedSigners);
+  const mirror = await openMirror(address, options.fetchTimeout);
+  const { git } = mirror;
+  const checkSignature = allowedSigners === undefined ? undefined : signatureChecker(mirror, allowedSigners);
+  const readManifests = createManifestReader();
+  const name = `${address.name}#${branch}${path && `:${path}`}`;
+  let tip: string | undefined;
+
+  /** A failure of the copy itself is no verdict on the commit. The next pass starts from nothing. */
+  async function onMirror<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof Fault && error.code !== "fetch_failed") throw error;
+      tip = undefined;
+      await mirror.clear();
+      const message = `The copy of ${address.name} cannot be read: ${reasonOf(messageOf(error))}.`;
+      throw error instanceof Fault ? error : new Fault("fetch_failed", message, "Check the space in TMPDIR.");
+    }
+  }
+
+  async function fetchTip(signal: AbortSignal): Promise<string> {
+    const listed = (await mirror.tips(`refs/heads/${branch}`, signal)).get(branch);
+    if (listed === undefined) {
+      const others = [...(await mirror.tips("*", signal)).keys()];
+      const suggestion =
+        others.length === 1 ? ` It has ${quoted(others.join())}.` : didYouMean(branch, others);
+      const message = `${address.name} has no branch ${quoted(branch)}.${suggestion}`;
+      throw new Fault("branch_missing", message, "Push it, or correct --branch.");
+    }
+    if (listed !== tip) tip = await onMirror(() => mirror.fetch(branch, listed, signal));
+    return tip;
+  }
+
+  async function distrust(commit: string, head: Head): Promise<Problem | undefined> {
+    const unsigned = await checkSignature?.(commit);
+    if (unsigned !== undefined) {
+      const message = `Commit ${shortRevision(commit)} is refused: ${unsigned}.`;
+      return { code: "bad_signature", message, hint: "Check it, then push a signed commit on top of it." };
+    }
+    const trusted = head.trustedSource === name ? head.trustedRevision : null;
+    if (trusted === null || (head.acceptedRewind && commit.startsWith(head.acceptedRewind))) return undefined;
+    return (await descendsFrom(git, commit, trusted)) ? undefined : rewound(commit, trusted);
+  }
+
+  const readFolder: GitSource["readFolder"] = (commit) =>
+    onMirror(async () => {
+      const entries = await listFolder(git, commit, path);
+      if (entries === undefined) throw pathMissing(commit, path);
+      return { entries, files: await readManifests(git, entries) };
+    });
+
+  async function judge(id: string, head: Head): Promise<Fetched> {
+    const problem = await distrust(id, head);
+    if (problem) return { kind: "refused", revision: id, problem };
+    const revision = {
+      id,
+      summary: async () => (await readCommit(git, id)).subject.slice(0, LONGEST_SUMMARY),
+      read: async () => (await readFolder(id)).files,
+      async allowsPrune() {
+        const values = await trailersSince(git, "Allow-Prune", head.appliedRevision ?? "", id);
+        return values.some((value) => value.toLowerCase() === "yes");
+      },
+    };
+    return { kind: "found", revision };
+  }
+
+  return {
+    name,
+    owner: name,
+    pruneHint: 'If that is intended, push a commit, even an empty one, with the trailer "Allow-Prune: yes".',
+    branch,
+    path,
+    mirror,
+    readFolder,
+    tip: () => tip,
+    async fetch(head, signal) {
+      const id = await fetchTip(signal);
+      return onMirror(() => judge(id, head));
+    },
+    async readApplied({ appliedRevision }) {
+      const isHere = tip && appliedRevision && (await descendsFrom(git, tip, appliedRevision));
+      return isHere ? (await readFolder(appliedRevision)).files : [];
+    },
+  };
+}
