@@ -13,6 +13,7 @@ import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
 import { proposalsLoop } from "./proposals.ts";
 import { createReadiness } from "./readiness.ts";
 import { syncLoop } from "./sync.ts";
+import { tidyLoop } from "./tidy.ts";
 import { watchDirectory } from "./watch.ts";
 
 function directoryOf({ from }: ControllerOptions): string | undefined {
@@ -69,6 +70,7 @@ export const startController: StartController = async ({ control, log, metrics }
   onLeader(changesLoop({ db, onSyncRequest, onStateChange }));
   onLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
   onLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
+  onLeader(tidyLoop(control));
   if (source) {
     onLeader(syncLoop({ db, source, interval, log, metrics, afterPass: afterSync }));
     onLeader(healLoop({ db, source, log }));

@@ -6,14 +6,10 @@ import type { Exchange } from "../io/mcp/exchange.ts";
 import { admit, type Intent } from "./admit.ts";
 import type { Call } from "./contract.ts";
 import { checkResult, type Verdict } from "./result/check.ts";
-import { refusalReply, resultReply } from "./result/reply.ts";
+import { NO_STORE, refusalReply, resultReply } from "./result/reply.ts";
 import { scrubProgress } from "./result/scrub.ts";
 import type { Services } from "./services.ts";
 
-const NO_STORE: Refusal = {
-  code: "store_unavailable",
-  message: "The call was not made, because the broker cannot reach its database. You may try again later.",
-};
 const UNRECORDED: Refusal = {
   code: "outcome_unknown",
   message:

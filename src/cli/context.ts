@@ -26,7 +26,7 @@ export interface Cli {
 }
 
 /** Receives the command's arguments, then its options, as commander gives them. */
-export type Handler = (cli: Cli, ...input: never[]) => Promise<void>;
+type Handler = (cli: Cli, ...input: never[]) => Promise<void>;
 
 /** Makes a commander action that loads its module only when it runs, which keeps start-up short. */
 export type Lazily = (load: () => Promise<Handler>) => (this: Command, ...input: unknown[]) => Promise<void>;

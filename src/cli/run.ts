@@ -43,9 +43,9 @@ async function confirm(question: string, interactive: boolean): Promise<void> {
   if (answer !== true) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
 }
 
-function asFault(error: unknown): Fault {
+function asFault(error: unknown, debug: boolean): Fault {
   if (error instanceof Fault) return error;
-  if (readSettings(process.env).logLevel === "debug" && error instanceof Error) note(error.stack ?? "");
+  if (debug && error instanceof Error) note(error.stack ?? "");
   return new Fault(
     "unexpected",
     messageOf(error),
@@ -62,6 +62,7 @@ export async function runCommand(
   const interactive = process.stdin.isTTY === true && process.stderr.isTTY === true;
   let status = 0;
   let printed = false;
+  let debug = false;
   let client: Promise<Client> | undefined;
   // A reader such as `head` may leave early; the command still has to finish its work.
   process.stdout.on("error", (error) => {
@@ -70,6 +71,7 @@ export async function runCommand(
 
   try {
     const settings = readSettings(process.env);
+    debug = settings.logLevel === "debug";
     const dir = resolve(options.directory);
     await command({
       dir,
@@ -97,7 +99,7 @@ export async function runCommand(
     });
     return status;
   } catch (error) {
-    const { code, message, hint } = asFault(error);
+    const { code, message, hint } = asFault(error, debug);
     note(`error: ${message}\n${hint}`);
     if (json && !printed) printJson({ error: { code, message, hint } });
     return 1;

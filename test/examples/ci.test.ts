@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { BIN } from "../support/cli.ts";
-import { temporaryFolder, writeFiles } from "../support/folders.ts";
+import { writeFiles } from "../support/files.ts";
+import { temporaryFolder } from "../support/folders.ts";
 import { connector, grant, review, toFiles } from "../support/manifests.ts";
 
 const CI = fileURLToPath(new URL("../../config-examples/ci", import.meta.url));

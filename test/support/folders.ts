@@ -1,17 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
-
-/** Writes `{ "a/b.yaml": text }` below `dir`. A `null` removes the file. */
-export function writeFiles(dir, files) {
-  for (const [name, content] of Object.entries(files)) {
-    const path = join(dir, name);
-    mkdirSync(dirname(path), { recursive: true });
-    if (content === null) rmSync(path, { recursive: true });
-    else writeFileSync(path, content);
-  }
-}
+import { writeFiles } from "./files.ts";
 
 /** A folder that lasts until the running test ends. */
 export function temporaryFolder(files = {}) {

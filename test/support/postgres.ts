@@ -13,7 +13,7 @@ const run = inject("databases");
 
 export const hasPostgres = run.hasPostgres;
 export const STORES = hasPostgres ? ["postgres", "embedded"] : ["embedded"];
-export const DEFAULT_STORE = STORES[0];
+const DEFAULT_STORE = STORES[0];
 
 async function fromRun(path) {
   const [response] = await once(get({ socketPath: run.socketPath, path, agent: false }), "response");

@@ -5,7 +5,7 @@ import type { Refusal } from "../../core/policy/decision.ts";
 import type { Log } from "../../io/log.ts";
 import type { Settings } from "../../io/settings.ts";
 import type { Broker } from "../contract.ts";
-import { refusalReply } from "../result/reply.ts";
+import { NO_STORE, refusalReply } from "../result/reply.ts";
 import { readBody } from "./body.ts";
 import { sendRejection, sendResult } from "./call.ts";
 import { createCancellations } from "./cancellations.ts";
@@ -26,10 +26,6 @@ interface EndpointDeps {
 const BEARER = /^Bearer +(\S+)$/i;
 const CONNECTOR = ":connector{[a-z0-9-]{1,63}}";
 const NO_MODES = httpRejection(400, "This broker has no modes. Remove ?mode= from the URL.");
-const NOT_MADE: Refusal = {
-  code: "store_unavailable",
-  message: "The call was not made, because the broker cannot reach its database. You may try again later.",
-};
 const INTERRUPTED: Refusal = {
   code: "store_unavailable",
   message: "The broker lost its database during the call. Check whether it took effect before you repeat it.",
@@ -49,7 +45,7 @@ async function answerOutage(http: HttpBindings, known: Message | undefined): Pro
   if (message.method !== "tools/call" || message.id === undefined) {
     return sendRejection(http.outgoing, STORE_DOWN, message.id);
   }
-  const refusal = known === undefined ? NOT_MADE : INTERRUPTED;
+  const refusal = known === undefined ? NO_STORE : INTERRUPTED;
   return sendResult(http.outgoing, message, refusalReply(refusal, undefined));
 }
 

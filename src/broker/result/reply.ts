@@ -22,3 +22,8 @@ export function refusalReply(refusal: Refusal, invocationId: string | undefined)
     },
   };
 }
+
+export const NO_STORE: Refusal = {
+  code: "store_unavailable",
+  message: "The call was not made, because the broker cannot reach its database. You may try again later.",
+};

@@ -1,18 +1,9 @@
 import { type Command, Option } from "commander";
 import type { Lazily } from "../context.ts";
+import { examples, list } from "../flags.ts";
 
 function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
-}
-
-/** `--read a,b --read c` is the same as `--read a,b,c`. */
-function list(value: string, earlier: string[] = []): string[] {
-  const items = value.split(",").map((item) => item.trim());
-  return [...new Set([...earlier, ...items.filter((item) => item !== "")])];
-}
-
-function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  toolgrant ${command}`).join("\n")}`;
 }
 
 const SEND_SECRET = "send the secret to a host that applied state does not pair it with";

@@ -88,15 +88,14 @@ async function storeSecret(
   });
 }
 
-/** Copies new secrets into revisions, and records what else it finds. Says whether it stored any. */
+/** Copies new secrets into revisions, and records what else it finds. */
 export async function checkCredentials(
   control: Control,
   by: string,
   configDir: string | undefined,
-): Promise<boolean> {
+): Promise<void> {
   const state = await control.states.fresh();
   const recorded = await readFindings(control.db);
-  let stored = false;
   for (const { connector, open } of connectionsOf(state)) {
     if (!open) continue;
     const { secret, store, discard, ...found } = await compareSecret(
@@ -109,11 +108,9 @@ export async function checkCredentials(
       await storeSecret(control, connector.manifest, secret, by).catch((error) => {
         found.finding = asFinding(error);
       });
-      stored = true;
     }
     if (found.finding?.message !== recorded.get(connector.name)?.message) {
       await saveFinding(control.db, connector.name, found.finding);
     }
   }
-  return stored;
 }

@@ -42,3 +42,10 @@ export function isDue(state: State, { connection, target: { sighting } }: Discov
     age >= Math.min(every, quarantined ? Math.max(maxAgeOf(connection), SHORTEST_QUARANTINE_CHECK) : Infinity)
   );
 }
+
+/** Also those of Connectors that are disabled or held: a quarantine must outlast that. */
+export function endpointsInUse(state: State): string[] {
+  return connectionsOf(state).flatMap(({ active, candidate }) =>
+    [active, candidate].flatMap((target) => target?.endpoint ?? []),
+  );
+}

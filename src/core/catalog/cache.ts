@@ -1,17 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../digest.ts";
 import type { JsonObject } from "../json.ts";
+import { remembered } from "../remembered.ts";
 
-/** Computes once for each object, and remembers for as long as the object lives. */
-export function oncePerObject<T>(compute: (object: JsonObject) => T): (object: JsonObject) => T {
-  const known = new WeakMap<JsonObject, T>();
-  return (object) => {
-    if (!known.has(object)) known.set(object, compute(object));
-    return known.get(object) as T;
-  };
-}
-
-const contentDigest = oncePerObject(digestOf);
+const contentDigest = remembered((object: JsonObject) => digestOf(object));
 
 /**
  * Computes once for each content, and remembers the `max` most recent. The digest is taken here and not

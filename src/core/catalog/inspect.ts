@@ -1,7 +1,8 @@
 import type { Json, JsonObject } from "../json.ts";
 import { FIXED_LIMITS, type Limits } from "../manifest/limits.ts";
+import { remembered } from "../remembered.ts";
 import { count } from "../text/count.ts";
-import { oncePerDigest, oncePerObject } from "./cache.ts";
+import { oncePerDigest } from "./cache.ts";
 import { type CatalogTool, OUTSIDE_DEFINITION } from "./catalog.ts";
 import { defectOf } from "./defect.ts";
 import { headerProblem } from "./headers.ts";
@@ -51,7 +52,7 @@ function problemsOf(definition: JsonObject): string[] {
   ].filter((problem) => problem !== undefined);
 }
 
-const definitionDefect = oncePerObject((definition) => defectOf("", definition));
+const definitionDefect = remembered((definition: JsonObject) => defectOf("", definition));
 
 const inspectDefinition = oncePerDigest(20_000, (definition) => {
   const problems = problemsOf(definition);

@@ -4,7 +4,7 @@ import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
 import type { Diagnostic } from "../manifest/parsed.ts";
 import type { Scalar } from "../policy/conditions/value.ts";
-import { remembered } from "../policy/remembered.ts";
+import { remembered } from "../remembered.ts";
 import { inertLine, quoted } from "../text/inert.ts";
 import type { Report } from "./report.ts";
 

@@ -31,20 +31,6 @@ function checkRules(
   }
 }
 
-/** `except: ["secrets/**"]` looks as if it protected something, and would protect nothing. */
-function checkFolders(grant: Declared<Grant>, report: Report): void {
-  for (const [place, rules] of [sharedRules(grant), ...grant.manifest.spec.tools.map(ownRules)]) {
-    for (const [path, rule] of Object.entries(rules)) {
-      for (const field of ["within", "except"] as const) {
-        for (const folder of rule.path?.[field]?.filter((one) => one.includes("*")) ?? []) {
-          const message = `"${field}" takes no wildcards, so ${quoted(folder)} would match only that very name. Name a file or a folder from the root; a folder covers all that is below it.`;
-          report.error(grant, [...place, path, "path", field, folder], "rule_never_matches", message);
-        }
-      }
-    }
-  }
-}
-
 function checkPin(grant: Declared<Grant>, review: Review, report: Report): void {
   const pin = grant.manifest.spec.reviewDigest;
   if (pin === undefined || pin === digestOfReview(review)) return;
@@ -61,7 +47,6 @@ export function checkGrants(
 ): void {
   for (const grant of registry.all("Grant")) {
     const { spec } = grant.manifest;
-    checkFolders(grant, report);
     const review = registry.resolve("Review", spec.review, grant, ["spec", "review"])?.manifest;
     if (review === undefined) continue;
     if (!flawed.has(review)) checkPin(grant, review, report);

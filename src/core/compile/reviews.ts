@@ -4,7 +4,7 @@ import { DEFAULT_LIMITS, type Limits, limitsOf, MOST_RAISED } from "../manifest/
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Declared } from "../manifest/parsed.ts";
 import { exposedNameOf, LONGEST_EXPOSED_NAME } from "../policy/names.ts";
-import { remembered } from "../policy/remembered.ts";
+import { remembered } from "../remembered.ts";
 import { quoted } from "../text/inert.ts";
 import type { Registry } from "./registry.ts";
 import { placeOf, type Report } from "./report.ts";

@@ -1,5 +1,5 @@
 import type { Audience } from "../policy/audience.ts";
-import { remembered } from "../policy/remembered.ts";
+import { remembered } from "../remembered.ts";
 
 type List = readonly string[] | undefined;
 

@@ -2,8 +2,8 @@
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { segmentsOf } from "../policy/conditions/path.ts";
 import { isTemplate, type Scalar, valueProblem } from "../policy/conditions/value.ts";
-import { remembered } from "../policy/remembered.ts";
 import type { Caller, Permit } from "../policy/snapshot.ts";
+import { remembered } from "../remembered.ts";
 import { groupedBy } from "./lists.ts";
 
 type Rules = Permit["rules"];

@@ -3,8 +3,6 @@ import { sortedBy } from "./lists.ts";
 import type { Flip, Replay } from "./replay-format.ts";
 import { createRetrial, type RecordedCall } from "./retrial.ts";
 
-export type { RecordedCall };
-
 export interface Replayer {
   add(call: RecordedCall): void;
   result(): Replay;

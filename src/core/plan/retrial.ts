@@ -4,9 +4,9 @@ import { digestOf } from "../digest.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
 import { decide, permitsFor } from "../policy/decide.ts";
 import type { RefusalCode } from "../policy/decision.ts";
-import { remembered } from "../policy/remembered.ts";
 import { brokenRule, stepsOf } from "../policy/rules.ts";
 import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
+import { remembered } from "../remembered.ts";
 import { coverSearch } from "./cover.ts";
 
 export interface RecordedCall {

@@ -1,5 +1,5 @@
 import type { Grant } from "../manifest/manifest.ts";
-import { remembered } from "./remembered.ts";
+import { remembered } from "../remembered.ts";
 import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
 
 export type Audience = Grant["spec"]["to"];

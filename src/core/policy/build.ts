@@ -2,8 +2,8 @@ import { reviewDigest } from "../catalog/digests.ts";
 import { limitsOf } from "../manifest/limits.ts";
 import type { ArgumentRule, Grant, Kind, Manifest, Review } from "../manifest/manifest.ts";
 import { expiryOf } from "../manifest/time.ts";
+import { remembered } from "../remembered.ts";
 import { compareNames, exposedNameOf } from "./names.ts";
-import { remembered } from "./remembered.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
 
 type OpenTool = Omit<ToolPolicy, "permits"> & { permits: Permit[] };

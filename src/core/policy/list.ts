@@ -1,10 +1,10 @@
 import { listedTool } from "../catalog/listing.ts";
 import type { JsonObject } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
+import { remembered } from "../remembered.ts";
 import { isTemplate, type Scalar, valueProblem } from "./conditions/value.ts";
 import { decide, permitsFor } from "./decide.ts";
 import { compareNames } from "./names.ts";
-import { remembered } from "./remembered.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 import { filled } from "./variables.ts";
 

@@ -1,8 +1,8 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
+import { remembered } from "../remembered.ts";
 import { caseFolded } from "./conditions/decode.ts";
 import { valueProblem } from "./conditions/value.ts";
-import { remembered } from "./remembered.ts";
 import type { Caller, Permit } from "./snapshot.ts";
 
 type Ruled = Permit["rules"][number];

@@ -11,7 +11,7 @@ const DiagnosticSchema = closedObject({
   message: Type.String(),
 });
 
-export const ProblemSchema = closedObject({
+const ProblemSchema = closedObject({
   code: Type.String(),
   message: Type.String(),
   hint: Type.String(),

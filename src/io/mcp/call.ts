@@ -1,6 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
 import { type Channel, type Outgoing, posted, requestOf } from "./channel.ts";
-import { revealsSecret } from "./credential.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { Exchange, OutboundCall, Progress } from "./exchange.ts";
 import { mirroredHeaders } from "./mirror.ts";
@@ -21,16 +20,11 @@ function callRequest(channel: Channel, call: OutboundCall): Outgoing {
   return request;
 }
 
-/** Progress goes straight to the agent, past the checks on results, so the credential is kept out here. */
-function relayProgress(
-  { progress, total, message }: JsonObject,
-  call: OutboundCall,
-  secret: string | undefined,
-): void {
+function relayProgress({ progress, total, message }: JsonObject, call: OutboundCall): void {
   if (typeof progress !== "number" || !call.onProgress) return;
   const relayed: Progress = { progress };
   if (typeof total === "number") relayed.total = total;
-  if (typeof message === "string" && !revealsSecret(message, secret)) relayed.message = message;
+  if (typeof message === "string") relayed.message = message;
   try {
     call.onProgress(relayed);
   } catch {
@@ -61,7 +55,7 @@ function exchangeOf(channel: Channel, reply: Reply): Exchange {
 /** The one place that sends `tools/call`. It has no loop, and nothing below it repeats a POST. */
 export async function callOnce(
   channel: Channel,
-  { limits, secret }: Endpoint,
+  { limits }: Endpoint,
   call: OutboundCall,
   onOutdated: () => void,
 ): Promise<Exchange> {
@@ -70,7 +64,7 @@ export async function callOnce(
     deadline: performance.now() + limits.callTime,
     silenceTime: limits.silenceTime,
     bytes: limits.streamBytes,
-    onProgress: (params) => relayProgress(params, call, secret),
+    onProgress: (params) => relayProgress(params, call),
   });
   if (isOutdated(channel, reply)) onOutdated();
   // Within a session, hanging up does not tell the server to stop.

@@ -3,7 +3,8 @@ import { join, relative } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { toolgrant } from "../../support/cli.ts";
-import { temporaryFolder, writeFiles } from "../../support/folders.ts";
+import { writeFiles } from "../../support/files.ts";
+import { temporaryFolder } from "../../support/folders.ts";
 import { TRACKER_TOOLS } from "../../support/manifests.ts";
 import { startUpstream } from "../../support/upstream.ts";
 

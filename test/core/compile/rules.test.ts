@@ -72,6 +72,6 @@ test("a rule for all of a Grant's tools needs the argument in each", () => {
 
 test("a wildcard in a path rule is an error, since it would exclude nothing", () => {
   expect(diagnosticsOf("key", { path: { except: ["secrets/**", "keys"] } })).toMatchObject([
-    { severity: "error", line: 13, message: expect.stringContaining('"secrets/**"') },
+    { severity: "error", line: 13, message: expect.stringContaining("except[0] has a *") },
   ]);
 });

@@ -3,7 +3,8 @@ import { chmodSync, statSync, symlinkSync, utimesSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openDirectory } from "../../../src/io/files/directory.ts";
-import { temporaryFolder, writeFiles } from "../../support/folders.ts";
+import { writeFiles } from "../../support/files.ts";
+import { temporaryFolder } from "../../support/folders.ts";
 import { grant, toYaml } from "../../support/manifests.ts";
 
 const named = (name) => toYaml(grant(name));

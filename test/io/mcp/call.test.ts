@@ -35,11 +35,11 @@ test("a traceparent that is not one is left out", async () => {
   expect(JSON.stringify(upstream.requests)).not.toContain("traceparent");
 });
 
-test.each([1, 2])("SDK %i: progress is relayed without the credential, then the result", async (sdk) => {
+test.each([1, 2])("SDK %i: progress is relayed, then the result", async (sdk) => {
   const result = { content: [], structuredContent: { n: 1 }, isError: true };
   const run = async (_args, { progress }) => {
     await progress(1, 2, "Half way.");
-    await progress(2, undefined, `Using ${SECRET}`);
+    await progress(2);
     return result;
   };
   const { call } = await pair({ sdk, tools: { echo: { run } } }, BEARER, SECRET);

@@ -1,6 +1,6 @@
 import type { Json } from "../../json.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
-import { remembered } from "../remembered.ts";
+import { remembered } from "../../remembered.ts";
 import type { Caller } from "../snapshot.ts";
 import { filled, hasVariables } from "../variables.ts";
 import { compileGlob } from "./glob.ts";
