@@ -7,7 +7,9 @@ import { decideCall, prepare, type Ready, type Refused } from "./prepare.ts";
 import { callEvent } from "./record.ts";
 import type { Services } from "./services.ts";
 
-export interface Intent extends Ready {
+export interface Intent {
+  kind: "admitted";
+  ready: Ready;
   invocationId: string;
 }
 
@@ -81,7 +83,7 @@ export async function admit(
     const verdict = await apply(services, { version: state.version, keyId, event }, prepared);
     if (verdict === "unauthorized") return { kind: "unauthorized" };
     if (verdict === "admitted") {
-      if (prepared.kind === "ready") return { ...prepared, invocationId };
+      if (prepared.kind === "ready") return { kind: "admitted", ready: prepared, invocationId };
       const connector = prepared.tool?.connector.name ?? null;
       return { kind: "refused", refusal: prepared.refusal, connector, invocationId: event?.invocationId };
     }

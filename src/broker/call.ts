@@ -24,7 +24,8 @@ const CANCELLED: Exchange = {
   },
 };
 
-async function dispatchOnce({ session, tool, endpoint }: Intent, call: Call): Promise<Exchange> {
+async function dispatchOnce({ ready }: Intent, call: Call): Promise<Exchange> {
+  const { session, tool, endpoint } = ready;
   const { onProgress, traceparent } = call;
   try {
     if (call.isCancelled()) return CANCELLED;
@@ -55,7 +56,7 @@ async function recordOutcome(
       : { durationMs, code: verdict.refusal.code, cause: verdict.cause };
   const written = await services.journal.settle({ invocationId, outcome, body: JSON.stringify(record) });
 
-  const connector = intent.tool.connector.name;
+  const connector = intent.ready.tool.connector.name;
   services.metrics.calls.inc({ connector, outcome, code: record.code ?? "" });
   services.metrics.callSeconds.observe({ connector }, (performance.now() - calledAt) / 1000);
   if (verdict.outcome === "completed") {
@@ -81,7 +82,7 @@ async function invoke(
   }
 
   // The intent is committed: nothing below may send it again.
-  const { tool, endpoint } = admission;
+  const { tool, endpoint } = admission.ready;
   const exchange = await dispatchOnce(admission, call);
   const verdict = checkResult(exchange, {
     reviewed: tool.reviewed,

@@ -5,14 +5,15 @@ import type { Queryable } from "../io/postgres/database.ts";
 import {
   type AdmissionVerdict,
   type Application,
-  admitCalls,
   type OutcomeEvent,
-  settleCalls,
+  writeJournal,
 } from "../io/postgres/tables/admission.ts";
 
 /** How long a reply waits for its outcome to be written: enough for PostgreSQL to restart. */
 export const OUTCOME_PATIENCE = 10_000;
 const RETRY_PAUSE = 250;
+
+type Entry = Application | OutcomeEvent;
 
 /** The broker's writes. Concurrent calls share each round trip and commit. */
 export interface Journal {
@@ -24,10 +25,13 @@ export interface Journal {
 }
 
 export function createJournal(db: Queryable, log: Log): Journal {
-  const write = batched(async (events: OutcomeEvent[]) => {
-    await settleCalls(db, events);
-    return events.map(() => true);
+  const enter = batched(async (entries: Entry[]) => {
+    const applications = entries.filter((entry) => "version" in entry);
+    const outcomes = entries.filter((entry) => "outcome" in entry);
+    const verdicts = (await writeJournal(db, applications, outcomes)).values();
+    return entries.map((entry) => ("version" in entry ? verdicts.next().value : undefined));
   });
+  const write = (event: OutcomeEvent): Promise<boolean> => enter(event).then(() => true);
   const retrying = new Set<Promise<boolean>>();
   let closed = false;
 
@@ -50,7 +54,7 @@ export function createJournal(db: Queryable, log: Log): Journal {
   }
 
   return {
-    admit: batched((applications: Application[]) => admitCalls(db, applications)),
+    admit: async (application) => (await enter(application)) ?? "stale",
     settle: (event) => write(event).catch(() => retry(event)),
     async close() {
       closed = true;

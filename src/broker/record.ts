@@ -70,6 +70,9 @@ export function callEvent(
 ): CallEvent {
   const { tool, permit } = prepared;
   const { subject, groups, keyId } = call.identity;
+  const recorded = recordedArguments(call.arguments, prepared);
+  const refused = prepared.kind === "refused" ? prepared : undefined;
+  // One shape and no spreads: this runs for every call.
   const record: CallRecord = {
     groups: [...groups],
     keyId: keyId ?? null,
@@ -79,16 +82,20 @@ export function callEvent(
     toolDigest: tool?.reviewed.digest ?? null,
     effect: tool?.reviewed.effect ?? null,
     credentialRevision: (tool && state.credentialRevision(tool.connector)) ?? null,
-    ...recordedArguments(call.arguments, prepared),
-    ...(prepared.kind === "refused" && {
-      code: prepared.refusal.code,
-      cause: prepared.cause ?? prepared.refusal.message,
-    }),
+    argumentDigest: recorded.argumentDigest,
+    argumentNames: recorded.argumentNames,
+    arguments: recorded.arguments,
+    truncated: recorded.truncated,
+    excerpts: recorded.excerpts,
+    code: refused?.refusal.code,
+    cause: refused?.cause ?? refused?.refusal.message,
   };
+  const filed = tool ? { connector: tool.connector.name, tool: tool.name } : addressee(state, call);
   return {
     invocationId,
     subject,
-    ...(tool ? { connector: tool.connector.name, tool: tool.name } : addressee(state, call)),
+    connector: filed.connector,
+    tool: filed.tool,
     grant: permit?.grant.metadata.name ?? null,
     lifetime: prepared.kind === "ready" ? prepared.tool.connector.limits.callTime + OUTCOME_PATIENCE : null,
     body: JSON.stringify(record),

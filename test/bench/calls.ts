@@ -1,6 +1,6 @@
 import { percentile } from "./load.ts";
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 const TARGET = 3;
 
 /** Takes turns, so that a busy moment on the machine falls on every contender alike. */
@@ -25,9 +25,9 @@ export async function measureCalls(rig) {
     "SDK proxy": await rig.load(await rig.startScript("sdk-proxy.ts", `${rig.upstream}/mcp`), "/mcp"),
     toolgrant: await rig.load((await rig.start("broker")).url, "/mcp/tracker"),
   };
-  for (const load of Object.values(contenders)) await load.run(32, 4_000);
-  const many = await compare(contenders, 32, 3_000);
-  const one = await compare(contenders, 1, 1_000);
+  for (const load of Object.values(contenders)) await load.run(32, 6_000);
+  const many = await compare(contenders, 32, 2_000);
+  const one = await compare(contenders, 1, 700);
 
   const [{ receipts }] = await rig.sql(
     "select count(*)::int as receipts from events where outcome = 'completed'",

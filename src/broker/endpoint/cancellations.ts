@@ -12,7 +12,7 @@ export interface Cancellations {
 }
 
 function keyOf({ identity, connector }: Visit, id: RequestId): string {
-  return JSON.stringify([identity.keyId, identity.subject, connector, id]);
+  return `${identity.keyId ?? identity.subject}\n${connector ?? ""}\n${typeof id} ${id}`;
 }
 
 /**

@@ -65,12 +65,14 @@ export function decodeRows<Row>({ fields, rows }: Answer): Row[] {
   });
 }
 
+const NEEDS_ESCAPE = /["\\]/;
+
+function encodeItem(item: string | number | boolean | null | undefined): string {
+  if (typeof item !== "string") return String(item ?? "NULL");
+  return `"${NEEDS_ESCAPE.test(item) ? item.replace(/["\\]/g, "\\$&") : item}"`;
+}
+
 export function encodeParameter(value: Parameter | undefined): string | null {
   if (value === null || value === undefined) return null;
-  if (typeof value !== "object") return String(value);
-  const items = value.map((item) => {
-    const text = encodeParameter(item);
-    return text === null ? "NULL" : `"${text.replace(/["\\]/g, "\\$&")}"`;
-  });
-  return `{${items.join(",")}}`;
+  return typeof value === "object" ? `{${value.map(encodeItem).join(",")}}` : String(value);
 }

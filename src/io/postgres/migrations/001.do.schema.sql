@@ -207,11 +207,12 @@ create table open_calls (
 -- These are functions because their plans are then cached with no prepared statement for a pooler to lose.
 create function admit(
   versions text[], key_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[],
-  grants text[], lifetimes integer[], bodies text[]
+  grants text[], lifetimes integer[], bodies text
 ) returns text[] language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
   verdicts text[];
 begin
+  if cardinality(versions) = 0 then return '{}'; end if;
   with asked as (
     select a.*, case
       when a.key_id is not null and (
@@ -220,8 +221,10 @@ begin
       when a.version = (select s.version from state_version s) then 'admitted'
       else 'stale'
     end as verdict
-    from unnest(versions, key_ids, invocations, subjects, connectors, tools, grants, lifetimes, bodies)
-      with ordinality
+    from unnest(
+      versions, key_ids, invocations, subjects, connectors, tools, grants, lifetimes,
+      string_to_array(bodies, E'\n', '')
+    ) with ordinality
       as a (version, key_id, invocation, subject, connector, tool, grant_name, lifetime, body, position)
   ), recorded as (
     insert into events (kind, invocation, subject, connector, tool, grant_name, outcome, body)
@@ -238,13 +241,14 @@ begin
 end $$;
 
 -- Safe to repeat. `open_calls` is nearly empty when planned and full of dead rows when used, hence no scans.
-create function settle(invocations uuid[], outcomes text[], bodies text[])
+create function settle(invocations uuid[], outcomes text[], bodies text)
 returns void language plpgsql
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 begin
+  if cardinality(invocations) = 0 then return; end if;
   insert into events (kind, invocation, outcome, body)
   select 'outcome', s.invocation, s.outcome, s.body
-  from unnest(invocations, outcomes, bodies) as s (invocation, outcome, body)
+  from unnest(invocations, outcomes, string_to_array(bodies, E'\n')) as s (invocation, outcome, body)
   where (select true from open_calls o where o.invocation = s.invocation)
   on conflict do nothing;
 

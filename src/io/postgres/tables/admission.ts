@@ -9,6 +9,7 @@ export interface CallEvent {
   grant: string | null;
   /** Milliseconds until a pending call counts as unresolved. Nothing for a refusal. */
   lifetime: number | null;
+  /** JSON, on one line. */
   body: string;
 }
 
@@ -28,34 +29,32 @@ export interface OutcomeEvent {
   body: string;
 }
 
-export async function admitCalls(db: Queryable, batch: readonly Application[]): Promise<AdmissionVerdict[]> {
+/**
+ * One round trip and one commit for all of them. An outcome with no intent, or for a call that has one already,
+ * is ignored. Bodies go as lines, since escaping JSON for an array costs more than the rest.
+ */
+export async function writeJournal(
+  db: Queryable,
+  applications: readonly Application[],
+  outcomes: readonly OutcomeEvent[],
+): Promise<AdmissionVerdict[]> {
   const rows = await db.query<{ verdicts: AdmissionVerdict[] }>(
-    "select admit($1, $2, $3, $4, $5, $6, $7, $8, $9) as verdicts",
+    "select settle($1, $2, $3), admit($4, $5, $6, $7, $8, $9, $10, $11, $12) as verdicts",
     [
-      batch.map(({ version }) => version),
-      batch.map(({ keyId }) => keyId ?? null),
-      batch.map(({ event }) => event?.invocationId ?? null),
-      batch.map(({ event }) => event?.subject ?? null),
-      batch.map(({ event }) => event?.connector ?? null),
-      batch.map(({ event }) => event?.tool ?? null),
-      batch.map(({ event }) => event?.grant ?? null),
-      batch.map(({ event }) => event?.lifetime ?? null),
-      batch.map(({ event }) => event?.body ?? null),
+      outcomes.map(({ invocationId }) => invocationId),
+      outcomes.map(({ outcome }) => outcome),
+      outcomes.map(({ body }) => body).join("\n"),
+      applications.map(({ version }) => version),
+      applications.map(({ keyId }) => keyId ?? null),
+      applications.map(({ event }) => event?.invocationId ?? null),
+      applications.map(({ event }) => event?.subject ?? null),
+      applications.map(({ event }) => event?.connector ?? null),
+      applications.map(({ event }) => event?.tool ?? null),
+      applications.map(({ event }) => event?.grant ?? null),
+      applications.map(({ event }) => event?.lifetime ?? null),
+      applications.map(({ event }) => event?.body ?? "").join("\n"),
     ],
     CALL_PATH_TIMEOUT,
   );
   return onlyRow(rows, "events").verdicts;
-}
-
-/** An outcome with no intent, or for a call that has one already, is ignored. */
-export async function settleCalls(db: Queryable, batch: readonly OutcomeEvent[]): Promise<void> {
-  await db.query(
-    "select settle($1, $2, $3)",
-    [
-      batch.map(({ invocationId }) => invocationId),
-      batch.map(({ outcome }) => outcome),
-      batch.map(({ body }) => body),
-    ],
-    CALL_PATH_TIMEOUT,
-  );
 }
