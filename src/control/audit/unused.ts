@@ -1,6 +1,6 @@
 import { listAccess } from "../../core/plan/access.ts";
 import { generationsBySeq } from "../../io/postgres/tables/generations.ts";
-import { liveIndex } from "../../io/postgres/tables/objects.ts";
+import { grantPlaces } from "../../io/postgres/tables/objects.ts";
 import { usedSince } from "../../io/postgres/tables/receipts.ts";
 import type { Control } from "../control.ts";
 
@@ -20,9 +20,8 @@ export async function unusedGrants({ db, states }: Control, since: string): Prom
   const calls = await usedSince(db, since);
   const used = new Set(calls.map(({ grant, connector, tool }) => `${grant} ${connector} ${tool}`));
   const usedGrants = new Set(calls.map(({ grant }) => grant));
-  const entries = (await liveIndex(db, head.seq)).filter(({ kind }) => kind === "Grant");
-  const places = new Map(entries.map((entry) => [entry.name, entry]));
-  const generations = await generationsBySeq(db, [...new Set(entries.map(({ seq }) => seq))]);
+  const places = await grantPlaces(db, head.seq);
+  const generations = await generationsBySeq(db, [...new Set([...places.values()].map(({ seq }) => seq))]);
   const times = new Map(generations.map(({ seq, at }) => [seq, at]));
 
   const unused = new Map<string, Unused>();

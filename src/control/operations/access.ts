@@ -10,6 +10,7 @@ import type { Queryable } from "../../io/postgres/database.ts";
 import { generationsUntil } from "../../io/postgres/tables/generations.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
+import { grantPlaces } from "../../io/postgres/tables/objects.ts";
 import { unusedGrants } from "../audit/unused.ts";
 import { loadApplied } from "../state/applied.ts";
 import { defineOperation } from "./define.ts";
@@ -63,9 +64,10 @@ export const explain = defineOperation({
       groups: groups ?? (await groupsOfKeys(control.db, subject, at)) ?? [],
     };
     const explanation = explainCall(state, { ...call, caller, at });
+    const places = await grantPlaces(control.db, state.head.seq);
     const grants = explanation.grants.map((grant) => {
-      const { file = "", line = 1 } = state.objects.get(`Grant/${grant.name}`) ?? {};
-      return { ...grant, file, line };
+      const place = places.get(grant.name);
+      return { ...grant, file: place?.file ?? "", line: place?.line ?? 1 };
     });
     return { ...explanation, caller, commit: state.head.appliedRevision, grants };
   },

@@ -12,7 +12,8 @@ export interface Address {
 
 /** As git decides it: a colon before any slash makes a URL, or ssh's `host:path`. */
 const REMOTE = /^[^/]+:/;
-const USER_INFO = /^([a-z][a-z0-9+.-]*:\/\/)(.*)@(?=[^@/]*(?:\/|$))/i;
+/** The second form is a password with an unescaped slash, which git will refuse but must not print. */
+const USER_INFO = /^([a-z][a-z0-9+.-]*:\/\/)([^/]*|[^/:@[]+:(?!\d+\/).*)@/i;
 
 export function repositoryAt(repo: string, base: string): Address {
   const url = REMOTE.test(repo) ? repo : resolve(base, repo);

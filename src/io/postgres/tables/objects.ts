@@ -26,6 +26,12 @@ export async function liveIndex(db: Queryable, seq: number): Promise<IndexEntry[
   );
 }
 
+/** By name. Cached state does not have this, since a move makes no generation. */
+export async function grantPlaces(db: Queryable, seq: number): Promise<Map<string, IndexEntry>> {
+  const grants = (await liveIndex(db, seq)).filter(({ kind }) => kind === "Grant");
+  return new Map(grants.map((entry) => [entry.name, entry]));
+}
+
 const IS_STRAY = `not exists (
   select from changes c where (c.kind, c.name, c.seq) = (o.kind, o.name, o.seq) and c.digest is not null
 )`;
