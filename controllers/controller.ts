@@ -28,7 +28,7 @@ export const startController: StartController = async ({ control, log, metrics }
   const repository = from && "address" in from ? await gitSource(from) : undefined;
   const source: Source | undefined = dir === undefined ? repository : directorySource(dir);
   if (source) {
-    await claimDatabase(db, source.owner, takeOver).catch(async (error) => {
+    await claimDatabase(db, source, takeOver).catch(async (error) => {
       await repository?.mirror.close();
       throw error;
     });
@@ -64,7 +64,7 @@ export const startController: StartController = async ({ control, log, metrics }
     wake("discovery");
   }
 
-  const onSyncRequest = (): void => wake("sync", "heal", "credentials");
+  const onSyncRequest = (): void => wake("sync", "heal", "credentials", "proposals");
   const onStateChange = (): void => wake("credentials", "proposals");
   const onDiscovered = (): void => wake("discovery", "proposals");
   onLeader(changesLoop({ db, onSyncRequest, onStateChange }));

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mayWrite, ownedBy } from "../src/control/reconcile/ownership.ts";
+import { ledBy, mayWrite, ownedBy } from "../src/control/reconcile/ownership.ts";
 import type { Source } from "../src/control/reconcile/source.ts";
 import type { Database } from "../src/io/postgres/database.ts";
 import { readHead } from "../src/io/postgres/tables/head.ts";
-import { announceSource, holdLease, releaseLease } from "../src/io/postgres/tables/sync.ts";
+import { announceSource, holdLease, readSyncReport, releaseLease } from "../src/io/postgres/tables/sync.ts";
 import type { Loop } from "./loop.ts";
 
 const LIFETIME = 8_000;
@@ -31,6 +31,8 @@ export function leaseLoop({ db, source, report }: LeaseDeps): Loop {
         // A server with no source must not keep one that has a source from leading.
         leads = await holdLease(db, source ? "sync" : "upkeep", holder, LIFETIME);
         if (leads && source) await announceSource(db, source.name);
+        const followed = source && !leads && owner === null ? (await readSyncReport(db)).source : null;
+        if (followed !== null && followed !== source?.name) throw ledBy(followed);
       } finally {
         report(leads);
       }

@@ -18,8 +18,8 @@ export type Admission =
   | { kind: "refused"; refusal: Refusal; connector: string | null; invocationId: string | undefined }
   | { kind: "unauthorized" };
 
-/** Each round is a change of state that overtook the call; this many in a row is a storm. */
-const MOST_ROUNDS = 12;
+/** A change of state that overtakes a call costs it a round or two; this many in a row is a storm. */
+const MOST_ROUNDS = 24;
 
 const UNSETTLED: Refusal = {
   code: "overloaded",
@@ -68,13 +68,21 @@ export async function admit(
   const { subject, keyId } = call.identity;
   const invocationId = uuid();
   let getsReceipt: boolean | undefined;
+  let confirmed: string | undefined;
 
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const state = await control.states.cached();
     const prepared = overload
       ? refusedAs(overload, state, call)
-      : await prepare(services, state, call, calledAt);
+      : await prepare(services, state, call, calledAt, confirmed === state.version);
     if (prepared.kind === "again") continue;
+    if (prepared.kind === "unconfirmed") {
+      const standing = await services.journal.admit({ version: state.version, keyId });
+      if (standing === "unauthorized") return { kind: "unauthorized" };
+      if (standing === "admitted") confirmed = state.version;
+      else await control.states.current();
+      continue;
+    }
     if (prepared.kind === "refused") getsReceipt ??= refusalQuota.take(subject);
     if (overload && !getsReceipt) break;
 

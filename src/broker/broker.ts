@@ -7,6 +7,7 @@ import { callTool } from "./call.ts";
 import { createCapacity } from "./capacity.ts";
 import type { Broker } from "./contract.ts";
 import { createFreshness } from "./freshness.ts";
+import { tendSessions } from "./idle.ts";
 import { createJournal } from "./journal.ts";
 import { createRefusalQuota } from "./refusal-quota.ts";
 import type { Services } from "./services.ts";
@@ -30,6 +31,7 @@ export async function createBroker(control: Control, log: Log, metrics: Metrics)
     refusalQuota: createRefusalQuota(control.db, log, metrics),
   };
   const { authenticator, journal, capacity, refusalQuota } = services;
+  const stopTending = tendSessions(services);
 
   return {
     identify: authenticator.identify,
@@ -45,7 +47,7 @@ export async function createBroker(control: Control, log: Log, metrics: Metrics)
     async drain() {
       await capacity.drain();
       await journal.close();
-      await refusalQuota.close();
+      await Promise.all([refusalQuota.close(), stopTending()]);
     },
   };
 }

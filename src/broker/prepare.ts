@@ -30,6 +30,14 @@ export interface Refused {
   cause?: string;
 }
 
+export type Prepared =
+  | Ready
+  | Refused
+  /** The catalog was checked, so decide on the new state. */
+  | { kind: "again" }
+  /** The server must be contacted, which cached state and a cached key are not enough for. */
+  | { kind: "unconfirmed" };
+
 type Allowed = Extract<Decision, { kind: "allowed" }>;
 
 const endpoints = new WeakMap<Connection, Endpoint>();
@@ -73,10 +81,13 @@ async function openSession(
   state: State,
   call: Call,
   allowed: Allowed,
-): Promise<Ready | Refused> {
+  confirmed: boolean,
+): Promise<Prepared> {
   const { tool, permit } = allowed;
   try {
     const endpoint = endpointFor(services, state.connection(tool.connector));
+    if (!confirmed && !services.upstreams.isReady(endpoint, call.identity.subject))
+      return { kind: "unconfirmed" };
     const prepared = await services.upstreams.prepare(endpoint, call.identity.subject);
     if (prepared.kind === "problem") return unreachable(allowed, prepared.problem);
     return { kind: "ready", tool, permit, endpoint, session: prepared.session };
@@ -91,13 +102,14 @@ function restsOnCatalog(decision: Decision): boolean {
   return decision.kind === "allowed" || ["tool_changed", "not_verified"].includes(decision.refusal.code);
 }
 
-/** All that comes before admission. `again`: the catalog was checked, so decide on the new state. */
+/** All that comes before admission. `confirmed`: the database has vouched for this state and key. */
 export async function prepare(
   services: Services,
   state: State,
   call: Call,
   calledAt: number,
-): Promise<Ready | Refused | { kind: "again" }> {
+  confirmed: boolean,
+): Promise<Prepared> {
   const decision = decideCall(state, call);
   const connector = decision.tool?.connector;
   const { freshness } = services;
@@ -106,9 +118,10 @@ export async function prepare(
     restsOnCatalog(decision) &&
     freshness.isStale(state, state.connection(connector), calledAt)
   ) {
+    if (!confirmed) return { kind: "unconfirmed" };
     const problem = await freshness.recheck(connector.name, calledAt);
     if (problem === undefined) return { kind: "again" };
     if (decision.kind === "allowed") return unreachable(decision, problem);
   }
-  return decision.kind === "allowed" ? openSession(services, state, call, decision) : decision;
+  return decision.kind === "allowed" ? openSession(services, state, call, decision, confirmed) : decision;
 }

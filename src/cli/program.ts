@@ -10,6 +10,8 @@ import { addQuestionCommands } from "./questions/commands.ts";
 import { addReconcileCommands } from "./reconcile/commands.ts";
 import { addServerCommands } from "./server/commands.ts";
 
+const HELP_HINT = "Add --help to see how it is used.";
+
 const GUIDE = `
 From nothing to a governed call:
   $ toolgrant init
@@ -44,7 +46,7 @@ export async function runProgram(argv: string[], wiring: Wiring): Promise<number
     .option("-C, --directory <dir>", "the config directory", ".")
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Add --help to see how it is used.")
+    .showHelpAfterError(HELP_HINT)
     .addHelpText("after", GUIDE)
     .exitOverride();
 
@@ -60,7 +62,12 @@ export async function runProgram(argv: string[], wiring: Wiring): Promise<number
     await program.parseAsync(argv);
     return status;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode;
-    throw error;
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0 && argv.includes("--json")) {
+      const message =
+        error.code === "commander.help" ? "A command is missing." : error.message.replace(/^error: /, "");
+      (await import("./run.ts")).printJson({ error: { code: "usage", message, hint: HELP_HINT } });
+    }
+    return error.exitCode;
   }
 }

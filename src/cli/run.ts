@@ -14,7 +14,7 @@ interface GlobalOptions {
 /** JSON leaves these as they are, and a terminal would act on them. */
 const TERMINAL_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
-function printJson(data: unknown): void {
+export function printJson(data: unknown): void {
   const text = JSON.stringify(data, null, 2).replace(
     TERMINAL_CONTROLS,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -65,9 +65,11 @@ export async function runCommand(
   let debug = false;
   let client: Promise<Client> | undefined;
   // A reader such as `head` may leave early; the command still has to finish its work.
-  process.stdout.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
+    });
+  }
 
   try {
     const settings = readSettings(process.env);

@@ -110,3 +110,27 @@ test.each([{ sdk: 1 }, { sdk: 2 }])(
     expect(await agent.names()).toContain("tracker__list_comments");
   },
 );
+
+test("a revoked key or a held Connector opens no upstream session, and idle ones are dropped", async () => {
+  const { world, tracker, broker, agent } = await governedTracker({ upstream: { sdk: 1, stateful: true } });
+  const [ben, eve] = [
+    await world.agent(broker, { subject: "ben" }),
+    await world.agent(broker, { subject: "eve" }),
+  ];
+  const streams = new Set();
+  tracker.intercept((_message, request, response) => {
+    if (request.method === "GET") streams.add(response.on("close", () => streams.delete(response)));
+  });
+  await outcomeOf(agent);
+  await eventually(() => streams.size).toBe(1);
+  const requests = tracker.requests.length;
+
+  await world.admin("key_revoke", { id: eve.key.id });
+  await expect(outcomeOf(eve)).rejects.toThrow();
+  await world.admin("disable", { connector: "tracker", reason: "incident" });
+  expect(await outcomeOf(ben)).toBe("connector_disabled");
+
+  await eventually(() => streams.size).toBe(0);
+  await broker.stop();
+  expect(tracker.requests).toHaveLength(requests);
+});

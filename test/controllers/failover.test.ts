@@ -3,7 +3,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../support/folders.ts";
-import { grant, toFiles } from "../support/manifests.ts";
+import { connector, grant, toFiles } from "../support/manifests.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { findProgram } from "../support/programs.ts";
 import { eventually } from "../support/world.ts";
@@ -93,9 +93,28 @@ describe.runIf(hasPostgres)("two controllers on one database", () => {
     await expect(start("controller", "--branch", "next")).rejects.toThrow("--take-over");
     await expect(world.start("controller", "--dir", repository.dir)).rejects.toThrow("--take-over");
 
+    await expect(start("controller", "--branch", "nxet", "--take-over")).rejects.toThrow("no branch");
+    expect((await world.admin("applied")).owner).toBe(`${repository.url}#main`);
+
     await start("controller", "--branch", "next", "--take-over");
     await eventually(applied).toBe(next);
     await eventually(() => leads(first)).toBe(false);
     expect((await world.admin("status")).source).toBe(`${repository.url}#next`);
+  });
+
+  test("a watched directory gives way to a repository that takes over, and says that it undoes an apply", async () => {
+    const { world, repository, start, applied } = await gitops();
+    world.put(connector("wiki", { enabled: false }));
+    await world.start("controller", "--dir", ".");
+    expect((await world.run("-C", repository.dir, "apply", "--yes", "--allow-prune")).stderr).toContain(
+      "will undo",
+    );
+    const waiting = await start("controller");
+    await eventually(() => waiting.output).toContain("follows another source");
+    await waiting.stop();
+
+    await start("controller", "--take-over");
+
+    await eventually(applied).toBe(repository.commit(toFiles(grant("more"))));
   });
 });

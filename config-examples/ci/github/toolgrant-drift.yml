@@ -1,5 +1,6 @@
 # Fails when what is enforced differs from git, or a server differs from its Review.
-# Belongs in .github/workflows/, and needs a runner that can reach the database.
+# Belongs in .github/workflows/, and needs a runner that can reach the database. It reads the
+# controller's last discoveries, so give each Connector a `discovery.every`.
 #
 # Create the environment "toolgrant-drift", limit it to the default branch, and give it the secret
 # TOOLGRANT_DATABASE_URL. A repository secret would be open to a workflow on any branch.

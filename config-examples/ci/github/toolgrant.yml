@@ -33,7 +33,7 @@ jobs:
       # For a pull request this is the merge result, whose first parent is the base branch.
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 2
+          fetch-depth: 21 # If the base is not valid, the plan looks back for a commit that is.
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:

@@ -86,6 +86,7 @@ toolgrant-comment:
       fi
 
 # Exit status 2 is drift, and fails the job. It needs a runner that can reach the database.
+# It reads the controller's last discoveries, so give each Connector a `discovery.every`.
 toolgrant-drift:
   extends: .toolgrant
   rules:

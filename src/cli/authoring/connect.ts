@@ -84,11 +84,7 @@ async function draftConnector(
 
 function swapsSecretUnderOneLabel(before: Auth | undefined, after: Auth): boolean {
   if (before === undefined || before.type === "none" || after.type === "none") return false;
-  return (
-    after.rotation === "review" &&
-    before.revision === after.revision &&
-    !isDeepStrictEqual(before.secret, after.secret)
-  );
+  return before.revision === after.revision && !isDeepStrictEqual(before.secret, after.secret);
 }
 
 export async function connect(cli: Cli, name: string, options: Options): Promise<void> {
@@ -114,7 +110,9 @@ export async function connect(cli: Cli, name: string, options: Options): Promise
   );
   noteDiagnostics(cli, change.consequences);
   if (swapsSecretUnderOneLabel(before?.manifest.spec.auth, wanted.manifest.spec.auth)) {
-    cli.note("The secret is another, but its label is the same. To rotate to it, add --revision LABEL.");
+    cli.note(
+      "The secret is another, but its label is the same, so calls pause until a discovery passes with it. For no pause, add --revision LABEL.",
+    );
   }
   if (!enabled) cli.note(`To test and enable it: ${commandLine(cli, `connect ${name} --enable`)}`);
   noteNext(cli, `review ${name}`);

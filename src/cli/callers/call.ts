@@ -5,6 +5,7 @@ import { inertBlock } from "../../core/text/inert.ts";
 import { createLog } from "../../io/log.ts";
 import { createMetrics } from "../../io/metrics.ts";
 import type { Cli } from "../context.ts";
+import { onFirstSignal } from "../signals.ts";
 import { argumentsOf } from "../values.ts";
 
 /** As the broker has shaped it. */
@@ -34,10 +35,16 @@ export async function call(
   const broker = await createBroker(control, createLog("error"), createMetrics());
   const { token } = cli.settings;
   const identity = token === undefined ? actor : await broker.identify(token);
+  let cancelled = false;
+  const stopHandling = onFirstSignal(() => {
+    cancelled = true;
+    cli.note("Waiting to record the outcome. Interrupt again to leave it unresolved.");
+  });
   const reply: Reply | undefined =
     identity &&
-    (await broker.callTool({ identity, connector, name, arguments: args, isCancelled: () => false }));
+    (await broker.callTool({ identity, connector, name, arguments: args, isCancelled: () => cancelled }));
   await broker.drain();
+  stopHandling();
   if (identity === undefined || reply === undefined) {
     throw new Fault(
       "unauthorized",

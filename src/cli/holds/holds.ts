@@ -22,9 +22,11 @@ export async function revoke(cli: Cli, target: string, { reason }: { reason: str
 
 export async function disable(
   cli: Cli,
-  connector: string,
+  typed: string,
   options: { reason: string; clearSecret?: boolean },
 ): Promise<void> {
+  // As `restore` and `status` spell it.
+  const connector = typed.replace(/^connector\//i, "");
   const result = await (await cli.client()).call("disable", { connector, ...options });
   cli.print(result, ({ holds, erasedRevisions }) =>
     [

@@ -47,7 +47,8 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
   const saved = options.plan === undefined ? undefined : await loadPlan(options.plan);
   const { objects } = saved ?? (await loadValidConfig(cli));
   const revision = saved ? saved.revision : await workTreeRevision(cli.dir);
-  const client = await cli.client();
+  // A person may look something up in another terminal before they answer.
+  const client = await cli.client({ share: cli.interactive });
   const { objects: live, holds, generation, owner } = await client.call("applied", {});
   if (owner !== null && !takeOver) throw ownedBy(owner);
   if (saved && (saved.generation !== generation || !isDeepStrictEqual(saved.holds, holds))) throw planStale();
@@ -69,6 +70,10 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
     takeOver,
   });
   if (made) cli.note(`Applied as generation ${made.seq}.`);
+  const { controllerAlive, source } = made ? await client.call("status", {}) : {};
+  if (controllerAlive && source !== cli.dir) {
+    cli.note(`warning: A controller is following ${source}, and will undo whatever differs from that.`);
+  }
   const connectors = await connect(cli, client);
   cli.print(
     { ...plan, applied: made !== undefined, appliedGeneration: made?.id ?? generation, connectors },

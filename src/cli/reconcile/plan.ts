@@ -1,9 +1,9 @@
-import type { Compiled } from "../../core/compile/compile.ts";
+import { type Compiled, compile } from "../../core/compile/compile.ts";
+import type { Placed } from "../../core/manifest/manifest.ts";
 import { makePlan } from "../../core/plan/plan.ts";
-import type { Plan } from "../../core/plan/plan-format.ts";
+import type { Notice, Plan } from "../../core/plan/plan-format.ts";
 import { planMarkdown } from "../../core/plan/views/plan-markdown.ts";
 import { planText } from "../../core/plan/views/plan-terminal.ts";
-import { quoted } from "../../core/text/inert.ts";
 import { loadValidConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
 import { timeOf } from "../values.ts";
@@ -17,24 +17,22 @@ interface PlanOptions {
   detailedExitcode?: boolean;
 }
 
-/** A broken base must not block the pull request that repairs it. */
+/** A controller never applied a broken base, so the pull request that repairs it also brings in its changes. */
 async function planAgainst(cli: Cli, desired: Compiled, ref: string): Promise<Plan> {
-  const { readAtRef } = await import("../../io/git/worktree.ts");
-  const files = await readAtRef(cli.dir, ref);
-  const unreadable = files
-    .filter(({ opaque, broken }) => opaque || broken.length > 0)
-    .map(({ file }) => file);
-  if (unreadable.length > 0) {
-    cli.note(
-      `At ${quoted(ref)} these have errors, so what they declare shows as new: ${unreadable.join(", ")}`,
-    );
+  const { historyAt } = await import("../../io/git/worktree.ts");
+  const planFrom = (live: readonly Placed[], ...notices: Notice[]): Plan => {
+    const made = makePlan({ desired: desired.objects, live, holds: [], generation: null });
+    return { ...made, notices: [...notices, ...made.notices] };
+  };
+  let broken: Compiled | undefined;
+  for await (const { commit, files } of historyAt(cli.dir, ref)) {
+    const base = compile(files);
+    if (base.valid && broken)
+      return planFrom(base.objects, { type: "invalid_base", ref, comparedWith: commit });
+    if (base.valid) return planFrom(base.objects);
+    broken ??= base;
   }
-  return makePlan({
-    desired: desired.objects,
-    live: files.flatMap(({ objects }) => objects),
-    holds: [],
-    generation: null,
-  });
+  return planFrom(broken?.objects ?? [], { type: "invalid_base", ref });
 }
 
 async function planLive(cli: Cli, desired: Compiled, period: string | undefined): Promise<Plan> {

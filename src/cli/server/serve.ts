@@ -8,6 +8,7 @@ import { repositoryAt } from "../../io/git/address.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
 import type { Cli } from "../context.ts";
+import { onFirstSignal } from "../signals.ts";
 import { durationOf, invalidFlag } from "../values.ts";
 
 export type Role = "serve" | "controller" | "broker";
@@ -56,17 +57,6 @@ async function sourceOf(cli: Cli, role: Role, options: ServeOptions): Promise<Co
   throw new Fault("invalid_input", "There is no source to follow.", "Pass --repo URL_OR_PATH, or --dir DIR.");
 }
 
-/** After the first signal the handlers are gone, so a second one ends the process at once. */
-function shutdownSignal(): Promise<string> {
-  return new Promise((resolve) => {
-    const received = (signal: string): void => {
-      process.off("SIGTERM", received).off("SIGINT", received);
-      resolve(signal);
-    };
-    process.on("SIGTERM", received).on("SIGINT", received);
-  });
-}
-
 export async function serve(
   cli: Cli,
   role: Role,
@@ -86,7 +76,7 @@ export async function serve(
   const deps = { control, log: createLog(cli.settings.logLevel), metrics: createMetrics() };
   addProcessMetrics(deps.metrics);
 
-  const signal = shutdownSignal();
+  const signal = new Promise<string>(onFirstSignal);
   const server = await startServer(deps, {
     address,
     brokers: role !== "controller",

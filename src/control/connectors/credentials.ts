@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
+import { secretKey } from "../../core/manifest/secret.ts";
 import type { CredentialFinding } from "../../core/status/format.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import {
@@ -81,6 +82,7 @@ async function storeSecret(
       id: randomUUID(),
       connector: metadata.name,
       origin: new URL(spec.url).origin,
+      source: secretKey(auth.secret),
       label: auth.revision,
     };
     await insertRevision(tx, { ...about, sealed: control.keyring.seal(secret, contextOf(about)) });

@@ -11,16 +11,18 @@ export interface Discovery {
   target: Target;
 }
 
+export function mayContact(state: State, { connection, target: { revision } }: Discovery): boolean {
+  const held = revision && state.holds.has(`credential/${connection.connector.name}@${revision.label}`);
+  return connection.open && !held;
+}
+
 /** Every endpoint that may be contacted now. */
 export function openTargets(state: State): Discovery[] {
   return connectionsOf(state)
-    .filter(({ open }) => open)
     .flatMap((connection) =>
-      [connection.active, connection.candidate].flatMap((target) => {
-        const held = state.holds.has(`credential/${connection.connector.name}@${target?.revision?.label}`);
-        return target === undefined || (target.revision && held) ? [] : [{ connection, target }];
-      }),
-    );
+      [connection.active, connection.candidate].flatMap((target) => (target ? [{ connection, target }] : [])),
+    )
+    .filter((discovery) => mayContact(state, discovery));
 }
 
 export function maxAgeOf({ connector }: Connection): number {

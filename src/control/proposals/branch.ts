@@ -1,5 +1,5 @@
 import { Fault } from "../../core/fault.ts";
-import { descendsFrom, type NewCommit, readCommit, writeCommit } from "../../io/git/commits.ts";
+import { isMergedInto, type NewCommit, readCommit, writeCommit } from "../../io/git/commits.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
 import { PROPOSER } from "./draft.ts";
 
@@ -30,12 +30,12 @@ export async function publish(
   const tip = listed && (await mirror.fetch(branch, listed, signal));
   const present = tip === undefined ? undefined : await readCommit(git, tip);
   const isOurs = present?.emails.every((email) => email === PROPOSER.email);
-  if (tip !== undefined && !isOurs && !(await descendsFrom(git, base, tip))) {
+  if (tip !== undefined && !isOurs && !(await isMergedInto(git, base, tip))) {
     if (draft === undefined) return tip;
     throw new Fault(
       "proposal_edited",
       `Somebody has committed to ${branch}, so it is no longer kept current.`,
-      "Merge it, or delete it to get a new proposal.",
+      "Delete it, once nothing on it is needed, to get a new proposal.",
     );
   }
 

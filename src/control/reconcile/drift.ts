@@ -1,6 +1,7 @@
 import { upstreamDrift } from "../../core/plan/drift.ts";
 import type { Drift, DriftEntry } from "../../core/plan/drift-format.ts";
 import type { CredentialFinding, Problem } from "../../core/status/format.ts";
+import { formatDuration, parseDuration } from "../../core/text/duration.ts";
 import { shortRevision } from "../../core/text/revision.ts";
 import { readFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
@@ -9,6 +10,9 @@ import type { Control } from "../control.ts";
 import type { Connection } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 import { databaseDrift } from "./heal.ts";
+
+/** An idle server is not asked, and an old catalog is no evidence that it has not changed. */
+const TOO_OLD = 3_600_000;
 
 type Part = Pick<Drift, "drift" | "unchecked">;
 
@@ -37,12 +41,24 @@ async function credentialDrift(control: Control, state: State, open: Connection[
   return part;
 }
 
-function unseen(open: Connection[], problems: ReadonlyMap<string, Problem>): Drift["unchecked"] {
-  return open.flatMap(({ connector: { name, review }, active, candidate }) => {
-    const sighting = (active ?? candidate)?.sighting;
-    const problem = problems.get(name) ?? sighting?.problem;
-    const reason =
-      problem?.message ?? (sighting?.observation ? undefined : "It has not been discovered yet.");
+function whyUnseen(state: State, { connector, active, candidate }: Connection): string | undefined {
+  const sighting = (active ?? candidate)?.sighting;
+  if (sighting?.problem) return sighting.problem.message;
+  if (!sighting?.checkedAt) return "It has not been discovered yet.";
+  const age = state.age(sighting.checkedAt);
+  const every = parseDuration(connector.manifest.spec.discovery.every ?? "") ?? 0;
+  if (age < every + TOO_OLD) return undefined;
+  return `It was last discovered ${formatDuration(age)} ago. Pass --discover, or set discovery.every.`;
+}
+
+function unseen(
+  state: State,
+  open: Connection[],
+  problems: ReadonlyMap<string, Problem>,
+): Drift["unchecked"] {
+  return open.flatMap((connection) => {
+    const { name, review } = connection.connector;
+    const reason = problems.get(name)?.message ?? whyUnseen(state, connection);
     return review && reason ? [{ type: "upstream" as const, name, reason }] : [];
   });
 }
@@ -72,6 +88,6 @@ export async function readDrift(
       ...credential.drift,
     ],
     newTools: upstream.newTools,
-    unchecked: [...unseen(open, problems), ...credential.unchecked],
+    unchecked: [...unseen(state, open, problems), ...credential.unchecked],
   };
 }

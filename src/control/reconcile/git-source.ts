@@ -8,7 +8,7 @@ import { descendsFrom, readCommit, trailersSince } from "../../io/git/commits.ts
 import { reasonOf } from "../../io/git/git.ts";
 import { createManifestReader } from "../../io/git/manifests.ts";
 import { type Mirror, openMirror } from "../../io/git/mirror.ts";
-import { type GitEntry, listFolder } from "../../io/git/objects.ts";
+import { type GitEntry, listFolder, objectId } from "../../io/git/objects.ts";
 import { readSigners, signatureChecker } from "../../io/git/signers.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { RepositoryOptions } from "./controller.ts";
@@ -123,8 +123,8 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
       return onMirror(() => judge(id, head));
     },
     async readApplied({ appliedRevision }) {
-      const isHere = tip && appliedRevision && (await descendsFrom(git, tip, appliedRevision));
-      return isHere ? (await readFolder(appliedRevision)).files : [];
+      const commit = tip && appliedRevision && (await objectId(git, appliedRevision, "commit"));
+      return commit ? (await readFolder(commit)).files : [];
     },
   };
 }

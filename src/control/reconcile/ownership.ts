@@ -1,7 +1,10 @@
+import { compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
-import { readHead, swapHead } from "../../io/postgres/tables/head.ts";
+import { type Head, readHead, swapHead } from "../../io/postgres/tables/head.ts";
+import { readSyncReport } from "../../io/postgres/tables/sync.ts";
+import type { Source } from "./source.ts";
 
 /** `source` is nothing for `apply` and for a plain directory, which own nothing. */
 export function mayWrite(owner: string | null, source: string | null): boolean {
@@ -16,13 +19,40 @@ export function ownedBy(owner: string | null): Fault {
   );
 }
 
+/** A mistyped source must not displace one that works. */
+async function assertApplicable(source: Source, head: Head): Promise<void> {
+  const fetched = await source.fetch(head, new AbortController().signal);
+  if (fetched.kind === "refused")
+    throw new Fault(fetched.problem.code, fetched.problem.message, fetched.problem.hint);
+  if (compile(await fetched.revision.read()).valid) return;
+  throw new Fault(
+    "invalid_revision",
+    `${source.name} is not valid, so it has not taken over.`,
+    "`toolgrant validate` shows the errors.",
+  );
+}
+
 /** A controller's first step. Taking over happens only here, so two controllers never take turns. */
-export async function claimDatabase(db: Database, source: string | null, takeOver: boolean): Promise<void> {
-  for (let head = await readHead(db); !mayWrite(head.owner, source); head = await readHead(db)) {
+export async function claimDatabase(db: Database, source: Source, takeOver: boolean): Promise<void> {
+  for (;;) {
+    const head = await readHead(db);
+    const leader = await readSyncReport(db);
+    // A watched directory owns nothing, but its controller stands by only for an owner.
+    const displaces = takeOver && head.owner !== source.owner && leader.controllerAlive;
+    if (mayWrite(head.owner, source.owner) && !displaces) return;
     if (!takeOver) throw ownedBy(head.owner);
+    await assertApplicable(source, head);
     await db.transaction(async (tx) => {
-      if ((await swapHead(tx, head, { owner: source })) === undefined) return;
-      await recordAct(tx, "controller", "take_over", { from: head.owner, to: source });
+      if ((await swapHead(tx, head, { owner: source.owner })) === undefined) return;
+      await recordAct(tx, "controller", "take_over", { from: head.owner, to: source.owner });
     });
   }
+}
+
+export function ledBy(other: string): Fault {
+  return new Fault(
+    "source_contested",
+    `The controller that leads follows another source: ${other}.`,
+    "Stop it, or start this one on a repository with --take-over.",
+  );
 }

@@ -3,6 +3,7 @@ import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
 import { tripsPruneGuard } from "../../core/plan/prune.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { retireRevisions } from "../../io/postgres/tables/credentials.ts";
 import { type Change, type Generation, writeGeneration } from "../../io/postgres/tables/generations.ts";
 import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
 import { endCommitHolds } from "../../io/postgres/tables/holds.ts";
@@ -85,6 +86,12 @@ export async function writeObjects(db: Database, head: Head, write: Write): Prom
     if (moves.length > 0) await moveObjects(tx, moves);
     const generation = changes.length > 0 ? await addGeneration(tx, head, write, changes) : undefined;
     await endCommitHolds(tx);
+    const gone = changes.filter(({ kind, action }) => kind === "Connector" && action === "delete");
+    if (gone.length > 0)
+      await retireRevisions(
+        tx,
+        gone.map(({ name }) => name),
+      );
     return { kind: "applied", version, generation };
   });
 }

@@ -38,7 +38,8 @@ function link(files: readonly ParsedFile[], report: Report): Pick<Compiled, "obj
   }
 
   const registry = createRegistry(files, report);
-  checkGrants(registry, checkReviews(registry, report), report);
+  const grants = [...registry.all("Grant"), ...files.flatMap(({ partial = [] }) => partial)];
+  checkGrants(grants, registry, checkReviews(registry, report), report);
   const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
   // With an object missing or wrong, a failing Test would only repeat that error.
   if (!hasErrors(report)) runTests(registry.all("Test"), policy, report);

@@ -41,11 +41,12 @@ function checkPin(grant: Declared<Grant>, review: Review, report: Report): void 
 
 /** `flawed` holds the reviewed tools that already have an error of their own. */
 export function checkGrants(
+  grants: readonly Declared<Grant>[],
   registry: Registry,
   flawed: ReadonlyMap<Review, ReadonlySet<string>>,
   report: Report,
 ): void {
-  for (const grant of registry.all("Grant")) {
+  for (const grant of grants) {
     const { spec } = grant.manifest;
     const review = registry.resolve("Review", spec.review, grant, ["spec", "review"])?.manifest;
     if (review === undefined) continue;

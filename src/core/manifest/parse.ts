@@ -4,11 +4,11 @@ import { inertLine } from "../text/inert.ts";
 import { checkDocument } from "./checks/document.ts";
 import { fieldName, type Problem } from "./finding.ts";
 import { FIXED_LIMITS } from "./limits.ts";
-import type { Manifest, Written } from "./manifest.ts";
+import type { Grant, Manifest, Written, WrittenGrant } from "./manifest.ts";
 import { normalise } from "./normalise.ts";
-import type { Diagnostic, ParsedFile } from "./parsed.ts";
+import type { Declared, Diagnostic, ParsedFile } from "./parsed.ts";
 import { readFields } from "./reading/fields.ts";
-import { claimedKey, identify } from "./reading/identity.ts";
+import { claimedKey, identify, saysDisabled } from "./reading/identity.ts";
 import { documentsOf } from "./yaml/documents.ts";
 import { lazyLocator, offsetOf } from "./yaml/locate.ts";
 import { decodeSource, type Position, positionsIn } from "./yaml/source.ts";
@@ -78,39 +78,59 @@ function addDocument(document: Document.Parsed, parsing: Parsing): void {
   const isEmpty = root.type === "scalar" && root.value === null && root.text === "";
   if (isEmpty || root.type === "refused") return;
 
-  const manifest = syntax.length === 0 ? readManifest(root, parsing) : undefined;
-  if (manifest === undefined || problems.length > known) {
-    const key = claimedKey(root);
-    if (key === undefined) parsed.opaque = true;
-    else parsed.broken.push(key);
-    return;
+  const { manifest, partial } = syntax.length === 0 ? readManifest(root, parsing) : {};
+  const declared = <M extends Manifest>(found: M): Declared<M> => {
+    const start = positionOf(document.range[0]);
+    const ownText = text.slice(document.range[0] - start.column + 1, document.range[2]);
+    const locate = lazyLocator(inertLine(parsed.file), ownText, start.line);
+    const { line } = positionOf(root.offset);
+    return { manifest: found, digest: digestOf(found), file: parsed.file, line, locate };
+  };
+  if (manifest !== undefined && problems.length === known)
+    return void parsed.objects.push(declared(manifest));
+
+  const key = claimedKey(root);
+  if (key === undefined) parsed.opaque = true;
+  else parsed.broken.push(key);
+  if (key !== undefined && saysDisabled(root)) {
+    parsed.switchedOff ??= [];
+    parsed.switchedOff.push(key);
   }
-  const start = positionOf(document.range[0]);
-  const ownText = text.slice(document.range[0] - start.column + 1, document.range[2]);
-  const locate = lazyLocator(inertLine(parsed.file), ownText, start.line);
-  parsed.objects.push({
-    manifest,
-    digest: digestOf(manifest),
-    file: parsed.file,
-    line: positionOf(root.offset).line,
-    locate,
-  });
+  if (partial !== undefined) {
+    parsed.partial ??= [];
+    parsed.partial.push(declared(partial));
+  }
 }
 
-function readManifest(root: Node, parsing: Parsing): Manifest | undefined {
+function readManifest(root: Node, parsing: Parsing): { manifest?: Manifest; partial?: Grant } {
   const identity = identify(root);
   if (!("kind" in identity)) {
     report(parsing, "error", identity);
-    return undefined;
+    return {};
   }
   const { draft, problems, damaged } = readFields(identity.root, identity.kind);
   for (const found of problems) report(parsing, "error", found);
-  let valid = damaged.size === 0;
+  const wrong = new Set(damaged);
   for (const { severity, code, path, says } of checkDocument(identity.kind, draft as Written)) {
     // What a value lacks because of a mistake already reported is no second mistake.
     if (damaged.has(JSON.stringify(path))) continue;
     report(parsing, severity, { offset: offsetOf(root, path), code, message: `${fieldName(path)} ${says}` });
-    valid &&= severity !== "error";
+    if (severity === "error") wrong.add(JSON.stringify(path.slice(0, 2)));
   }
-  return valid ? normalise(draft as Written) : undefined;
+  if (wrong.size === 0) return { manifest: normalise(draft as Written) };
+  return identity.kind === "Grant" ? { partial: soundPartOf(draft as Partial<WrittenGrant>, wrong) } : {};
+}
+
+function soundPartOf({ spec }: Partial<WrittenGrant>, wrong: ReadonlySet<string>): Grant | undefined {
+  const isSound = (field: string): boolean => !wrong.has(JSON.stringify(["spec", field]));
+  if (spec?.review === undefined || spec.tools === undefined || !["review", "tools"].every(isSound))
+    return undefined;
+  const rules = isSound("arguments") ? spec.arguments : undefined;
+  const sound = { review: spec.review, tools: spec.tools, arguments: rules, to: {} };
+  return normalise({
+    apiVersion: "toolgrant/v1",
+    kind: "Grant",
+    metadata: { name: "" },
+    spec: sound,
+  }) as Grant;
 }

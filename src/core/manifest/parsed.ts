@@ -1,4 +1,4 @@
-import type { Manifest, Placed } from "./manifest.ts";
+import type { Grant, Manifest, Placed } from "./manifest.ts";
 
 interface Location {
   /** Relative to the config directory, with forward slashes. */
@@ -28,6 +28,10 @@ export interface ParsedFile {
   objects: Declared[];
   /** The `keyOf` of each document that has errors but whose kind and name could be read. */
   broken: string[];
+  /** Those of them that are Connectors and plainly say that they are off. */
+  switchedOff?: string[];
+  /** What broken Grants say of their Review and tools, so that mistakes there come in the same run. */
+  partial?: Declared<Grant>[];
   /** Part of the file could not be read, so it may declare more than is listed here. */
   opaque: boolean;
   diagnostics: Diagnostic[];

@@ -14,7 +14,10 @@ export function holdsForInvalid(files: readonly ParsedFile[], live: readonly Pla
     ({ manifest, file }) => !present.has(keyOf(manifest)) && !isUnder(file, opaque),
   );
 
-  const off = new Set(declared.filter((one) => one.kind === "Connector" && !one.spec.enabled).map(keyOf));
+  const off = new Set([
+    ...declared.filter((one) => one.kind === "Connector" && !one.spec.enabled).map(keyOf),
+    ...files.flatMap(({ switchedOff = [] }) => switchedOff),
+  ]);
   const disabled = live.filter(({ manifest }) => off.has(keyOf(manifest)));
 
   const stopped = tripsPruneGuard(deleted.length, live.length) ? disabled : [...disabled, ...deleted];

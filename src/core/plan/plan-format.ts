@@ -52,6 +52,11 @@ const NoticeSchema = Type.Union([
     connector: Type.String(),
     tools: Type.Array(Type.String()),
   }),
+  closedObject({
+    type: Type.Literal("invalid_base"),
+    ref: Type.String(),
+    comparedWith: Type.Optional(Type.String({ description: "The last valid commit before it." })),
+  }),
   closedObject({ type: Type.Literal("prune_guard"), removed: Type.Integer(), of: Type.Integer() }),
   closedObject({
     type: Type.Literal("access_remains"),

@@ -25,12 +25,23 @@ export async function descendsFrom(git: Git, commit: string, ancestor: string): 
   return (await git.text(["rev-list", "--count", ancestor, `^${commit}`])).trim() === "0";
 }
 
-/** The values of one trailer in the commits after `since`; if that is no commit here, in `commit` alone. */
+/** The values of one trailer in the commits after `since`; in `commit` alone, if it does not descend from that. */
 export async function trailersSince(git: Git, key: string, since: string, commit: string): Promise<string[]> {
-  const base = await objectId(git, since.replace(/-dirty$/, ""), "commit");
-  const range = base === undefined ? ["-1", commit] : [commit, `^${base}`];
+  // A rewritten history has new copies of old commits, whose trailers were spent long ago.
+  const base = since.replace(/-dirty$/, "");
+  const range = (await descendsFrom(git, commit, base)) ? [commit, `^${base}`] : ["-1", commit];
   const text = await git.text([...LOG, `--format=%(trailers:key=${key},valueonly)`, ...range]);
   return text.split("\n").flatMap((line) => line.trim() || []);
+}
+
+/** Whether `base` has all that a branch changed, be it by a merge, a squash or a rebase. */
+export async function isMergedInto(git: Git, base: string, tip: string): Promise<boolean> {
+  const namesIn = async (...range: string[]): Promise<string[]> =>
+    (await git.text(["diff", "--name-only", "--no-renames", "-z", ...range])).split("\0").slice(0, -1);
+  const different = new Set(await namesIn(base, tip));
+  // With no ancestor in common, git fails.
+  const changed = await namesIn(`${base}...${tip}`).catch(() => undefined);
+  return changed?.every((name) => !different.has(name)) ?? false;
 }
 
 export interface NewCommit {

@@ -5,8 +5,14 @@ import { gitIn, reasonOf } from "./git.ts";
 import { createManifestReader } from "./manifests.ts";
 import { listFolder, objectId } from "./objects.ts";
 
-/** The manifests that a checkout's config directory had at `ref`: none, if the directory is newer than that. */
-export async function readAtRef(dir: string, ref: string): Promise<ParsedFile[]> {
+/** How far back to look for a valid commit. */
+const MOST_COMMITS = 20;
+
+/** A checkout's config directory at `ref`, then at each first parent. It is empty where it did not exist. */
+export async function* historyAt(
+  dir: string,
+  ref: string,
+): AsyncGenerator<{ commit: string; files: ParsedFile[] }> {
   const git = gitIn(dir);
   const prefix = await git.text(["rev-parse", "--show-prefix"]).catch((error) => {
     throw new Fault(
@@ -23,8 +29,12 @@ export async function readAtRef(dir: string, ref: string): Promise<ParsedFile[]>
       "Check the name, or fetch it: a shallow clone may lack it.",
     );
   }
-  const entries = await listFolder(git, commit, prefix.replace(/\/?\n$/, ""));
-  return createManifestReader()(git, entries ?? []);
+  const readManifests = createManifestReader();
+  const line = await git.text(["rev-list", "--first-parent", `--max-count=${MOST_COMMITS}`, commit]);
+  for (const id of line.trim().split("\n")) {
+    const entries = await listFolder(git, id, prefix.replace(/\/?\n$/, ""));
+    yield { commit: id, files: await readManifests(git, entries ?? []) };
+  }
 }
 
 /** The commit that a directory's files come from, marked if they differ from it. Nothing outside git. */

@@ -14,6 +14,8 @@ export interface SessionLimits extends SeatLimits {
 
 export interface Sessions {
   prepare(endpoint: Endpoint, owner: string): Promise<Prepared>;
+  isReady(endpoint: Endpoint, owner: string): boolean;
+  abandon(isOff: (connector: string) => boolean): void;
   close(): void;
 }
 
@@ -33,7 +35,8 @@ export function createSessions(
   onListChanged: ((connector: string) => void) | undefined,
 ): Sessions {
   // A shared channel is filed under its endpoint's key, and a session under that key with its owner.
-  const links = new Map<string, Link>();
+  const links = new Map<string, Link & { connector: string }>();
+  const abandoned = new WeakSet<Link>();
   const openings = new Map<string, Promise<Prepared>>();
   const ownKey = (endpoint: Endpoint, owner: string): string => `${endpoint.key} ${owner}`;
   const seats = createSeats(limits);
@@ -53,13 +56,16 @@ export function createSessions(
     if (onListChanged) opened.channel.onListChanged = () => onListChanged(connector);
     // Two handshakes can meet here when a server stops or starts giving sessions.
     links.get(key)?.retire();
-    const link = createLink(opened, {
-      onRetired() {
+    const events = {
+      onRetired(): void {
         links.delete(key);
         seats.leave(seat);
       },
-      onEnded: () => handshakes.end(opened.channel),
-    });
+      onEnded(): void {
+        if (!abandoned.has(link)) handshakes.end(opened.channel);
+      },
+    };
+    const link = { ...createLink(opened, events), connector };
     links.set(key, link);
     return link;
   }
@@ -111,5 +117,15 @@ export function createSessions(
     for (const link of links.values()) link.end();
   }
 
-  return { prepare, close };
+  function abandon(isOff: (connector: string) => boolean): void {
+    for (const link of links.values()) {
+      if (!isOff(link.connector)) continue;
+      abandoned.add(link);
+      link.retire();
+    }
+  }
+
+  const isReady: Sessions["isReady"] = (endpoint, owner) =>
+    links.has(endpoint.key) || links.has(ownKey(endpoint, owner));
+  return { prepare, isReady, abandon, close };
 }

@@ -13,6 +13,10 @@ export interface Upstreams {
   discover(endpoint: Endpoint, signal?: AbortSignal): Promise<Discovery>;
   /** Does all that can be done before a call is admitted. A ready session must be released. */
   prepare(endpoint: Endpoint, owner: string): Promise<Prepared>;
+  /** Whether `prepare` would send nothing. */
+  isReady(endpoint: Endpoint, owner: string): boolean;
+  /** Drops the sessions of these Connectors without a goodbye, which would carry the credential. */
+  abandon(isOff: (connector: string) => boolean): void;
   /** Ends every session, and cuts the calls that are still running. */
   close(): Promise<void>;
 }
@@ -34,6 +38,8 @@ export function createUpstreams(
   return {
     discover: (endpoint, signal) => discover(handshakes, endpoint, signal),
     prepare: sessions.prepare,
+    isReady: sessions.isReady,
+    abandon: sessions.abandon,
     async close() {
       sessions.close();
       await Promise.race([handshakes.ended(), delay(CLOSING_TIME, undefined, { ref: false })]);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { refusalCode } from "../../support/clients.ts";
+import { temporaryFolder } from "../../support/folders.ts";
 import { grant } from "../../support/manifests.ts";
 import { text } from "../../support/upstream.ts";
 import { createWorld, eventually, governedTracker, governing } from "../../support/world.ts";
@@ -160,7 +161,7 @@ test("a stored secret does not follow its Connector to another host", async () =
 test("disable --clear-secret erases the revisions and holds the Grants, through later applies", async () => {
   const { world, secretInUse } = await withOldSecret();
 
-  await world.json("disable", "tracker", "--clear-secret", "--reason", "leaked");
+  await world.json("disable", "connector/tracker", "--clear-secret", "--reason", "leaked");
   await world.apply();
 
   expect(await world.sql("select from credentials")).toEqual([]);
@@ -169,5 +170,28 @@ test("disable --clear-secret erases the revisions and holds the Grants, through 
   await world.apply();
   expect(await secretInUse()).toBe("revoked");
   await world.json("restore", "grant/reads", "--reason", "rotated");
+  expect(await secretInUse()).toBe(NEW);
+});
+
+test("a Connector that names another secret under the same label never sends the old one", async () => {
+  const { world, tracker, secretInUse } = await withOldSecret();
+  const naming = (file) => world.apply(...governing(tracker, { connector: bearer({ secret: { file } }) }));
+
+  await naming("read-only");
+  expect(await secretInUse()).toBe("not_verified");
+  world.secret("read-only", NEW);
+  await world.apply();
+  expect(await secretInUse()).toBe(NEW);
+  await naming("tracker");
+  expect(await secretInUse()).toBe(OLD);
+});
+
+test("a Connector does not inherit the secret of a deleted one with its name", async () => {
+  const { world, secretInUse } = await withOldSecret();
+  await world.json("-C", temporaryFolder(), "apply", "--yes", "--allow-prune");
+  world.secret("tracker", NEW);
+
+  await world.apply();
+
   expect(await secretInUse()).toBe(NEW);
 });

@@ -110,3 +110,18 @@ test("a push that is refused shows in status, and is tried again", async () => {
   writeFileSync(hook, "#!/bin/sh\n");
   expect(await round()).toMatch(/^[0-9a-f]{40}$/);
 });
+
+test("an edited branch that was squashed into the base makes way for the next proposal", async () => {
+  const { repository, tracker, round } = await proposing();
+  tracker.tools.get_issue.description = "Second.";
+  await round();
+  repository.git("switch", BRANCH);
+  repository.commit({ "NOTES.md": "Read and agreed.\n" });
+  repository.git("switch", "main");
+  repository.git("merge", "--squash", BRANCH);
+  repository.commit();
+
+  tracker.tools.get_issue.description = "Third.";
+
+  expect(repository.git("show", await round())).toContain("Third.");
+});

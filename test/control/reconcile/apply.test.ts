@@ -160,3 +160,15 @@ test("apply records the commit that it came from, and says when the files differ
     id,
   ]);
 });
+
+test("the plan that repairs a broken base shows what that base was going to change", async () => {
+  const { dir, commit } = createRepository(temporaryFolder());
+  const valid = commit(toFiles(...BASE, grant()));
+  commit({ "stray.yaml": "kind: [", ...toFiles(grant("reads", { to: { everyone: true } })) });
+  commit({ "stray.yaml": null });
+
+  const { json } = await toolgrant(["plan", "--against", "HEAD~1", "--json"], { cwd: dir });
+
+  expect(json.changes).toMatchObject([{ name: "reads", action: "update" }]);
+  expect(json.notices).toEqual([{ type: "invalid_base", ref: "HEAD~1", comparedWith: valid }]);
+});

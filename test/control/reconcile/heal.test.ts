@@ -10,6 +10,10 @@ test("rows changed by hand are drift, are never enforced, and are healed from th
   await pass();
   repository.commit({ "grants/other.yaml": "a stray line", ...toFiles(grant("unapplied")) });
   await pass();
+  repository.git("switch", "--orphan", "rewritten");
+  repository.commit();
+  repository.git("push", "--force", "origin", "HEAD:main");
+  expect(await pass()).toBe("rewound");
   const loaded = async () => [...(await createStates(control.db).fresh()).objects.keys()].sort();
   const drift = async () => (await world.admin("drift")).drift.filter(({ type }) => type === "database");
   const before = await loaded();

@@ -212,3 +212,18 @@ test("a copy that is damaged or removed is fetched again, and never read as empt
   }
   expect(await live()).toEqual(["more0", "more1", "reads"]);
 });
+
+test("a rewritten history does not bring an old Allow-Prune trailer back", async () => {
+  const { world, repository, pass, live } = await following();
+  const root = repository.commit({ "README.md": "Access.\n" });
+  repository.commit(BASE, "Start over\n\nAllow-Prune: yes");
+  await pass();
+  repository.git("reset", "--soft", root);
+  repository.commit({}, "Start over, reworded\n\nAllow-Prune: yes");
+  const tip = repository.commit({ connectors: null, reviews: null, grants: null });
+
+  await world.admin("sync", { acceptRewind: tip });
+
+  expect(await pass()).toBe("prune_guard");
+  expect(await live()).toEqual(["reads"]);
+});

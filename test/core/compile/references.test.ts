@@ -96,3 +96,17 @@ test("over 200,000 objects are refused with one error", () => {
     { code: "too_many_objects", message: expect.stringContaining("200,000") },
   ]);
 });
+
+test.each([
+  { expire: "2027-01-01" },
+  { to: { group: ["a"] } },
+  { to: {} },
+  { arguments: { key: { min: 2, max: 1 } } },
+])("a mistake elsewhere in a Grant does not hide its unknown tool: %j", (mistake) => {
+  const { diagnostics } = compileFiles(
+    toFiles(connector(), review(), grant("a", { tools: ["get_isue"], ...mistake })),
+  );
+
+  expect(diagnostics.length).toBeGreaterThan(1);
+  expect(diagnostics).toContainEqual(expect.objectContaining({ code: "unknown_tool", line: 8 }));
+});

@@ -48,3 +48,11 @@ test("past the prune guard no deletion is held, and a disabled Connector still i
   const off = toFiles(connector("tracker", { enabled: false }));
   expect(holdsAfter({ ...gone, ...off }, { ...LIVE, ...grants })).toEqual(["connector/tracker"]);
 });
+
+test.each([
+  [{ enabled: false, descripton: "incident" }, ["connector/tracker"]],
+  [{ enabled: "no" }, ["connector/tracker"]],
+  [{ enabled: true, descripton: "routine" }, []],
+])("a Connector with a mistake is held if it says that it is off: %j", (spec, holds) => {
+  expect(holdsAfter(toFiles(connector("tracker", spec)))).toEqual(holds);
+});

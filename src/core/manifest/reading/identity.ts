@@ -45,3 +45,9 @@ export function claimedKey(root: Node): string | undefined {
   const schema = fieldSchema(fieldSchema(SCHEMAS[kind], "metadata") ?? {}, "name") ?? {};
   return "value" in readScalar(name, schema) ? `${kind}/${name.text}` : undefined;
 }
+
+/** `enabled: no` is a mistake, but nobody who wrote it wants calls to go on. */
+export function saysDisabled(root: Node): boolean {
+  const spec = root.type === "map" ? root.entries.get("spec")?.node : undefined;
+  return textAt(root, "kind") === "Connector" && /^(false|no|off)$/i.test(textAt(spec, "enabled") ?? "");
+}

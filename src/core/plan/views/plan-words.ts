@@ -31,6 +31,10 @@ export function noticeWords(notice: Notice): Phrase {
       );
       return say`${`Grant/${notice.grant}`} overlaps the held ${`Grant/${notice.held}`} on ${tools}. The hold does not stop it.`;
     }
+    case "invalid_base":
+      return notice.comparedWith === undefined
+        ? say`The base ${notice.ref} is not valid, so it was never applied. Merging also applies earlier changes that this plan may not show.`
+        : say`The base ${notice.ref} is not valid, so it was never applied. This plan starts from the last valid commit, ${notice.comparedWith.slice(0, 12)}.`;
     case "prune_guard": {
       const share = [`${number(notice.removed)} of ${count(notice.of, "object")}`];
       return say`This removes ${share}. That needs ${command("apply --allow-prune")}, or the commit trailer ${command("Allow-Prune: yes")}.`;

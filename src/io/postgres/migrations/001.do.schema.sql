@@ -127,16 +127,19 @@ create trigger bump before insert or update or delete or truncate on holds
   for each statement execute function bump_version('holds');
 
 -- `origin` is where the secret was meant to go: a stored secret never follows a Connector to a new host.
+-- `source` is where it was read. Revisions are retired when their Connector is deleted.
 create table credentials (
   id uuid primary key,
   seq bigint generated always as identity,
   connector text not null,
   origin text not null,
+  source text not null,
   label text not null,
   sealed text not null,
   created_at timestamptz not null default now(),
   verified_at timestamptz,
-  activated_at timestamptz
+  activated_at timestamptz,
+  retired_at timestamptz
 );
 create trigger bump before insert or update or delete or truncate on credentials
   for each statement execute function bump_version('connections');

@@ -6,6 +6,8 @@ export interface Revision {
   seq: number;
   connector: string;
   origin: string;
+  /** The secret reference, as `file:NAME` or `env:NAME`. */
+  source: string;
   label: string;
   sealed: string;
   createdAt: string;
@@ -13,13 +15,15 @@ export interface Revision {
   verifiedAt: string | null;
   /** When calls began to use it. */
   activatedAt: string | null;
+  /** When its Connector was deleted. A new one of that name does not inherit it. */
+  retiredAt: string | null;
 }
 
 /** Oldest first. */
 export async function readRevisions(db: Queryable): Promise<Revision[]> {
   return db.query(
-    `select id, seq, connector, origin, label, sealed, created_at as "createdAt",
-       verified_at as "verifiedAt", activated_at as "activatedAt"
+    `select id, seq, connector, origin, source, label, sealed, created_at as "createdAt",
+       verified_at as "verifiedAt", activated_at as "activatedAt", retired_at as "retiredAt"
      from credentials order by seq`,
   );
 }
@@ -35,17 +39,19 @@ export async function bumpConnections(tx: Queryable): Promise<void> {
 
 export async function insertRevision(
   tx: Queryable,
-  {
-    id,
-    connector,
-    origin,
-    label,
-    sealed,
-  }: Pick<Revision, "id" | "connector" | "origin" | "label" | "sealed">,
+  revision: Pick<Revision, "id" | "connector" | "origin" | "source" | "label" | "sealed">,
 ): Promise<void> {
+  const { id, connector, origin, source, label, sealed } = revision;
   await tx.query(
-    "insert into credentials (id, connector, origin, label, sealed) values ($1, $2, $3, $4, $5)",
-    [id, connector, origin, label, sealed],
+    "insert into credentials (id, connector, origin, source, label, sealed) values ($1, $2, $3, $4, $5, $6)",
+    [id, connector, origin, source, label, sealed],
+  );
+}
+
+export async function retireRevisions(tx: Queryable, connectors: string[]): Promise<void> {
+  await tx.query(
+    "update credentials set retired_at = now() where connector = any ($1::text[]) and retired_at is null",
+    [connectors],
   );
 }
 
