@@ -1,5 +1,5 @@
-import { checkCredentials } from "../src/control/connectors/credentials.ts";
 import type { Control } from "../src/control/control.ts";
+import { checkCredentials } from "../src/control/credentials/check.ts";
 import type { Loop } from "./loop.ts";
 
 interface CredentialsDeps {

@@ -1,10 +1,10 @@
 // The manual's reference tables, by name. A page has one between `<!-- NAME -->` and `<!-- end -->`.
 import type { Command } from "commander";
-import { createGauges } from "../src/api/gauges.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { OPERATIONS } from "../src/control/operations/list.ts";
 import { createMetrics } from "../src/io/metrics.ts";
 import { SETTINGS } from "../src/io/setting-list.ts";
+import { createGauges } from "../src/server/gauges.ts";
 
 const code = (text: string): string => `\`${text}\``;
 

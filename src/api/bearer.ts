@@ -1,7 +1,7 @@
 import type { Control } from "../control/control.ts";
+import { refuseIfHeld } from "../control/holds/refuse.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import { createAuthenticator } from "../control/identity/authenticate.ts";
-import { refuseIfHeld } from "../control/identity/held.ts";
 import { resourceAt } from "../control/identity/resource.ts";
 import { Fault } from "../core/fault.ts";
 import type { Log } from "../io/log.ts";

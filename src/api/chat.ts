@@ -7,7 +7,7 @@ import Type from "typebox";
 import { configuredModel } from "../agent/rounds/configured.ts";
 import type { Message, RoundEvent } from "../agent/rounds/events.ts";
 import type { Broker } from "../broker/contract.ts";
-import { innerClient } from "../broker/inner-client.ts";
+import { innerClient } from "../broker/endpoint/in-process-client.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import { checkedInput } from "../control/operations/input.ts";
 import { Fault } from "../core/fault.ts";

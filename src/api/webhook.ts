@@ -1,6 +1,6 @@
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import { Hono } from "hono";
-import { sharedRun } from "../control/shared-run.ts";
+import { singleFlight } from "../concurrency/single-flight.ts";
 import type { Queryable } from "../io/postgres/database.ts";
 import { requestSync } from "../io/postgres/tables/sync.ts";
 
@@ -35,7 +35,7 @@ async function isAuthentic({ headers, body }: Request, secret: string): Promise<
 
 /** Nothing in a delivery is read or believed: it only makes the leader poll now. */
 export function webhookRoutes(db: Queryable, secret: string | undefined): Hono {
-  const wake = sharedRun(() => requestSync(db));
+  const wake = singleFlight(() => requestSync(db));
   return new Hono().post("/webhook", async (c) => {
     if (secret === undefined)
       return c.json({ error: "The webhook is off. Set TOOLGRANT_WEBHOOK_SECRET." }, 404);

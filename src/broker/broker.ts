@@ -7,17 +7,17 @@ import { listedFor, listTools } from "../core/policy/list.ts";
 import { searchListed } from "../core/policy/search.ts";
 import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
-import { heedAnnouncements } from "./announcements.ts";
+import { createFreshness } from "./admission/freshness.ts";
+import { createJournal } from "./admission/journal.ts";
+import { createUses } from "./background/credential-uses.ts";
+import { tendSessions } from "./background/idle-sessions.ts";
+import { heedAnnouncements } from "./background/list-changed.ts";
+import { createWatch } from "./background/watch.ts";
 import { callTool } from "./call.ts";
-import { createCapacity } from "./capacity.ts";
 import type { Broker } from "./contract.ts";
-import { createFreshness } from "./freshness.ts";
-import { tendSessions } from "./idle.ts";
-import { createJournal } from "./journal.ts";
-import { createRefusalQuota } from "./refusal-quota.ts";
+import { createCapacity } from "./limits/capacity.ts";
+import { createRefusalQuota } from "./limits/refusal-quota.ts";
 import type { Services } from "./services.ts";
-import { createUses } from "./uses.ts";
-import { createWatch } from "./watch.ts";
 
 export interface RunningBroker extends Broker {
   /** Refuses new calls, and resolves when those in flight have their outcomes. */

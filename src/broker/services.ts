@@ -4,11 +4,11 @@ import type { ViewOf } from "../control/runs/view.ts";
 import type { Log } from "../io/log.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Metrics } from "../io/metrics.ts";
-import type { Capacity } from "./capacity.ts";
-import type { Freshness } from "./freshness.ts";
-import type { Journal } from "./journal.ts";
-import type { RefusalQuota } from "./refusal-quota.ts";
-import type { Uses } from "./uses.ts";
+import type { Freshness } from "./admission/freshness.ts";
+import type { Journal } from "./admission/journal.ts";
+import type { Uses } from "./background/credential-uses.ts";
+import type { Capacity } from "./limits/capacity.ts";
+import type { RefusalQuota } from "./limits/refusal-quota.ts";
 
 /** What the steps of a call share. */
 export interface Services {

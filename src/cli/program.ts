@@ -1,18 +1,18 @@
 import { Command, CommanderError } from "commander";
 import type { StartController } from "../control/reconcile/controller.ts";
 import { PACKAGE } from "../io/files/packaged.ts";
-import { addAskCommand } from "./ask/commands.ts";
+import { addQuestionCommands } from "./access/commands.ts";
+import { addAskCommand } from "./agent/ask/commands.ts";
 import { addAuditCommands } from "./audit/commands.ts";
 import { addAuthoringCommands } from "./authoring/commands.ts";
-import { addCallerCommands } from "./callers/commands.ts";
+import { addCallerCommands } from "./broker/commands.ts";
 import type { Lazily } from "./context.ts";
-import { addControllerCommands } from "./controller/commands.ts";
 import { addCredentialCommands } from "./credentials/commands.ts";
 import { addDatabaseCommands } from "./database/commands.ts";
 import { addHoldCommands } from "./holds/commands.ts";
 import { addProviderCommands } from "./providers/commands.ts";
-import { addQuestionCommands } from "./questions/commands.ts";
 import { addReconcileCommands } from "./reconcile/commands.ts";
+import { addControllerCommands } from "./reconcile/controller-commands.ts";
 import { addServerCommands } from "./server/commands.ts";
 
 const HELP_HINT = "Add --help to see how it is used.";

@@ -1,4 +1,4 @@
-import { remembered } from "./remembered.ts";
+import { memoize } from "./memoize.ts";
 
 /** By code unit, so that the order is the same in every locale. */
 export function compareNames(a: string, b: string): number {
@@ -25,4 +25,4 @@ export function groupedBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<
 }
 
 /** For a list that is searched many times, and never changed. */
-export const setOf = remembered((list: readonly unknown[]): ReadonlySet<unknown> => new Set(list));
+export const setOf = memoize((list: readonly unknown[]): ReadonlySet<unknown> => new Set(list));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createRefusalQuota } from "../../src/broker/refusal-quota.ts";
+import { createRefusalQuota } from "../../src/broker/limits/refusal-quota.ts";
 import { createMetrics } from "../../src/io/metrics.ts";
 import { createWorld } from "../support/world.ts";
 

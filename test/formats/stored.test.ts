@@ -1,7 +1,7 @@
 // The folders beside this file are databases as releases wrote them. Never change or remove one.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { sealContext } from "../../src/control/connectors/seal-context.ts";
+import { sealContext } from "../../src/control/credentials/encryption.ts";
 import { keyIdOf } from "../../src/control/identity/tokens.ts";
 import { readSealed } from "../../src/io/postgres/tables/sealed.ts";
 import { hasPostgres, runSql } from "../support/postgres.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { createRemoteJWKSet, jwtVerify } from "jose";
 import { onTestFinished } from "vitest";
-import { openTokens } from "../../src/control/connectors/oauth/stored.ts";
+import { openTokens } from "../../src/control/credentials/oauth/stored.ts";
 import { readTokens } from "../../src/io/postgres/tables/oauth-tokens.ts";
 import { spawnToolgrant } from "./cli.ts";
 

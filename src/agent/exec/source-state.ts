@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sharedRun } from "../../control/shared-run.ts";
+import { singleFlight } from "../../concurrency/single-flight.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { findCheckout, headOf } from "../../io/git/checkout.ts";
@@ -51,7 +51,7 @@ export async function watchSource(
     base ??= head;
     return `base=${base}; head=${head}; tree=${await treeOfWork(checkout, scratch)}`;
   };
-  const read = sharedRun(() => describe().catch(unknown));
+  const read = singleFlight(() => describe().catch(unknown));
   return {
     read() {
       const state = read();

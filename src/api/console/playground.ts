@@ -3,7 +3,7 @@
 import type { Context, Hono } from "hono";
 import Type from "typebox";
 import type { Broker } from "../../broker/contract.ts";
-import { innerClient } from "../../broker/inner-client.ts";
+import { innerClient } from "../../broker/endpoint/in-process-client.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { checkedInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { TSchema } from "typebox";
 import { readBody } from "../../broker/endpoint/body.ts";
-import { roomFor } from "../../broker/endpoint/room.ts";
+import { roomFor } from "../../broker/limits/memory.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import type { Json } from "../../core/json.ts";
+import type { Room } from "../limits/memory.ts";
 import { httpRejection, type Rejection, RPC } from "./responses.ts";
-import type { Room } from "./room.ts";
 import { valueCounter } from "./values.ts";
 
 type Body = { json: Json } | Rejection;

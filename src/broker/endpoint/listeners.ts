@@ -2,7 +2,7 @@ import { SUBSCRIPTION_ID_META_KEY } from "@modelcontextprotocol/server";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Settings } from "../../io/settings.ts";
 import type { Broker } from "../contract.ts";
-import { createShares, type Holder } from "../shares.ts";
+import { createShares, type Holder } from "../limits/quota.ts";
 import { acceptsEvents, alreadySent, eventOf, hasGone, startEvents } from "./events.ts";
 import { invalidParams, type Message } from "./message.ts";
 import { httpRejection, type Rejection, type RequestId, reject } from "./responses.ts";

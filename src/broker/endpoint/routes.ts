@@ -5,18 +5,18 @@ import { isFault } from "../../core/fault.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Log } from "../../io/log.ts";
 import type { Settings } from "../../io/settings.ts";
-import { compactBroker } from "../compact.ts";
 import type { Broker } from "../contract.ts";
+import { type Room, roomFor } from "../limits/memory.ts";
 import { NO_STORE, refusalReply } from "../result/reply.ts";
 import { readBody } from "./body.ts";
 import { sendRejection, sendResult } from "./call.ts";
 import { createCancellations } from "./cancellations.ts";
+import { compactBroker } from "./compact.ts";
 import { createListeners } from "./listeners.ts";
 import { idOf, type Message, readMessage } from "./message.ts";
 import { answerBodiless, answerMessage, type Serving } from "./methods.ts";
 import { originGuard } from "./origin.ts";
 import { BAD_TOKEN, httpRejection, INTERNAL, NO_TOKEN, reject, STORE_DOWN } from "./responses.ts";
-import { type Room, roomFor } from "./room.ts";
 
 type Env = { Bindings: HttpBindings };
 

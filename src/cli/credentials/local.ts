@@ -1,5 +1,5 @@
 // The credential of a Connector in the working tree.
-import { createHolder } from "../../control/connectors/oauth/holder.ts";
+import { createHolder } from "../../control/credentials/oauth/holder.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
 import { describeSecret, secretPairings } from "../../core/manifest/secret.ts";

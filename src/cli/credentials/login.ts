@@ -1,4 +1,4 @@
-import { type Login, needsNoLogin } from "../../control/connectors/oauth/login.ts";
+import { type Login, needsNoLogin } from "../../control/credentials/oauth/login.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
 import { inertLine } from "../../core/text/inert.ts";

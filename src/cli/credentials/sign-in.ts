@@ -4,8 +4,8 @@ import {
   type Login,
   type LoginStart,
   startLogin,
-} from "../../control/connectors/oauth/login.ts";
-import { loginId, type Slot } from "../../control/connectors/oauth/stored.ts";
+} from "../../control/credentials/oauth/login.ts";
+import { loginId, type Slot } from "../../control/credentials/oauth/stored.ts";
 import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
 import { sourceKey } from "../../core/manifest/secret.ts";
 import { clientOf } from "../../io/oauth/client.ts";

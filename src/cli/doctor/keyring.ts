@@ -1,4 +1,4 @@
-import { sealContext } from "../../control/connectors/seal-context.ts";
+import { sealContext } from "../../control/credentials/encryption.ts";
 import { count } from "../../core/text/count.ts";
 import type { SealedValue } from "../../io/postgres/tables/sealed.ts";
 import { openKeyring } from "../../io/secrets/keyring.ts";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { checkCredentials } from "../../control/connectors/credentials.ts";
 import { discoverAll } from "../../control/connectors/discover-all.ts";
 import { isOwed, openTargets } from "../../control/connectors/schedule.ts";
+import { checkCredentials } from "../../control/credentials/check.ts";
 import { applyByHand, planStale, pruneGuarded } from "../../control/reconcile/apply.ts";
 import { ownedBy } from "../../control/reconcile/ownership.ts";
 import { makePlan } from "../../core/plan/plan.ts";

@@ -45,7 +45,7 @@ export function addReconcileCommands(program: Command, lazily: Lazily): void {
     )
     .argument("[connector]", "with --json, its tools in the form that `review --catalog` reads")
     .addHelpText("after", examples("catalog", "catalog tracker --json > /tmp/tracker.json"))
-    .action(lazily(async () => (await import("./catalog.ts")).catalog));
+    .action(lazily(async () => (await import("../connectors/catalog.ts")).catalog));
 
   program
     .command("check")
@@ -56,5 +56,5 @@ export function addReconcileCommands(program: Command, lazily: Lazily): void {
     .argument("[tool]", "a read tool; by default, a granted one whose arguments its Grant settles")
     .argument("[arguments]", "a JSON object")
     .addHelpText("after", examples("check github", `check tracker get_issue '{"key": "PAY-1"}'`))
-    .action(lazily(async () => (await import("../callers/check.ts")).check));
+    .action(lazily(async () => (await import("../broker/check.ts")).check));
 }

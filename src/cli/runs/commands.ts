@@ -27,7 +27,7 @@ function addExecCommand(program: Command, lazily: Lazily): void {
       "after",
       examples("exec --project checkout --role implementer --stage implement --task PAY-12 -- ./agent.sh"),
     )
-    .action(lazily(async () => (await import("../exec/exec.ts")).exec));
+    .action(lazily(async () => (await import("../agent/exec/exec.ts")).exec));
 }
 
 function addRunCommands(run: Command, lazily: Lazily): void {
@@ -66,7 +66,7 @@ function addApprovalCommands(approvals: Command, lazily: Lazily): void {
     .description("List the calls that wait for a person, with their arguments")
     .addOption(new Option("--state <state>", "which to list").choices(states).default("pending"))
     .addHelpText("after", examples("approvals list"))
-    .action(lazily(async () => (await import("./approvals.ts")).list));
+    .action(lazily(async () => (await import("../approvals/approvals.ts")).list));
 
   const descriptions = {
     approve: "Allow the call once, as the person whose token is in TOOLGRANT_TOKEN",
@@ -79,7 +79,7 @@ function addApprovalCommands(approvals: Command, lazily: Lazily): void {
       .argument("<id>", "the approval's id")
       .option("--reason <text>", "why, for the trail")
       .addHelpText("after", examples(`approvals ${verb} 3b8e0c5a91d2f467 --reason "CHG-118"`))
-      .action(lazily(async () => (await import("./approvals.ts"))[verb]));
+      .action(lazily(async () => (await import("../approvals/approvals.ts"))[verb]));
   }
 }
 

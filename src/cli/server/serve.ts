@@ -1,10 +1,10 @@
 import { setFlagsFromString } from "node:v8";
-import type { Address } from "../../api/listen.ts";
-import { startServer } from "../../api/server.ts";
 import type { ControllerOptions, StartController } from "../../control/reconcile/controller.ts";
 import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
+import type { Address } from "../../server/listen.ts";
+import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../signals.ts";
 import { durationOf, invalidFlag } from "../values.ts";

@@ -21,11 +21,11 @@ import {
   saveFailure,
 } from "../../io/postgres/tables/observations.ts";
 import type { Control } from "../control.ts";
+import { takesOver } from "../credentials/rotation.ts";
 import { asProblem } from "../problem.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import type { State } from "../state/states.ts";
 import { openEndpoint } from "./endpoints.ts";
-import { takesOver } from "./rotation.ts";
 
 function sameStandings(
   review: Review | undefined,

@@ -5,10 +5,10 @@ import { type Endpoint, endpointOf } from "../../io/mcp/endpoint.ts";
 import type { OAuthClient } from "../../io/oauth/client.ts";
 import type { Revision } from "../../io/postgres/tables/credentials.ts";
 import type { Control } from "../control.ts";
+import { unseal } from "../credentials/check.ts";
+import { createHolder, type Holder } from "../credentials/oauth/holder.ts";
+import { loginId, type Slot } from "../credentials/oauth/stored.ts";
 import type { Target } from "../state/connection.ts";
-import { unseal } from "./credentials.ts";
-import { createHolder, type Holder } from "./oauth/holder.ts";
-import { loginId, type Slot } from "./oauth/stored.ts";
 
 /** A Target lasts as long as its state, so a new login or an erased one is seen with the next state. */
 const known = new WeakMap<Target, { endpoint: Endpoint; holder?: Holder }>();

@@ -2,8 +2,8 @@ import { choices } from "../../core/manifest/finding.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { missingAuth } from "../../core/manifest/templates/terms.ts";
 import type { ConnectorStatus, CredentialFinding, Problem } from "../../core/status/format.ts";
+import type { CredentialStatus } from "../credentials/status.ts";
 import type { Connection } from "../state/connection.ts";
-import type { CredentialStatus } from "./revisions.ts";
 
 type Step = Pick<ConnectorStatus, "nextStep" | "advice">;
 

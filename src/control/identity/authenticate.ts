@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { batched } from "../../concurrency/batch.ts";
 import { createLog, type Log } from "../../io/log.ts";
 import { writeJournal } from "../../io/postgres/tables/admission.ts";
 import { activeKeysByHash } from "../../io/postgres/tables/keys.ts";
-import { batched } from "../batched.ts";
 import type { Control } from "../control.ts";
 import { runHolders } from "../runs/actor.ts";
 import type { Actor } from "./actor.ts";

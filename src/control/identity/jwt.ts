@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import { memoize } from "../../core/memoize.ts";
 import { claimantOf, issuersAt } from "../../core/policy/claims.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { remembered } from "../../core/remembered.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Log } from "../../io/log.ts";
 import { type IssuerKeys, watchKeys } from "../../io/oidc/keys.ts";
@@ -52,7 +52,7 @@ export function createJwtIdentifier({ fetch, states, settings }: Control, log: L
   function actorOf(policy: Policy, { claims, expiresAt }: Verified, resource?: string): Actor | string {
     const claimant = claimantOf(policy, claims, resource);
     if (typeof claimant === "string") return claimant;
-    const isSameUnder = remembered((other: Policy) =>
+    const isSameUnder = memoize((other: Policy) =>
       isDeepStrictEqual(claimantOf(other, claims, resource), claimant),
     );
     return {

@@ -4,22 +4,22 @@ import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { memoize } from "../../core/memoize.ts";
 import { claimantOf } from "../../core/policy/claims.ts";
 import { targetsOf } from "../../core/policy/holds.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { remembered } from "../../core/remembered.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import { deleteSession, insertSession, readSession } from "../../io/postgres/tables/console-sessions.ts";
 import type { Control } from "../control.ts";
-import { inTurn } from "../turns.ts";
 import type { Actor } from "./actor.ts";
 import { hasAdminGroup, keyActor } from "./admins.ts";
+import { limitPerCaller } from "./limiter.ts";
 import { hashToken } from "./tokens.ts";
 
 export const SESSION_LIFETIME = 8 * 3_600_000;
 const SIGN_INS_A_MINUTE = 100;
 
-const recentSignIns = remembered(
+const recentSignIns = memoize(
   (_control: Control) => new LRUCache<string, number>({ max: 10_000, ttl: 60_000, noUpdateTTL: true }),
 );
 
@@ -85,7 +85,9 @@ export async function openSession(control: Control, actor: Actor, signIn?: SignI
 
 /** Like `identify` for a token, it leaves the key's standing to be confirmed. */
 export async function sessionActor(control: Control, cookie: string): Promise<Actor | undefined> {
-  const session = await inTurn(control.db, undefined, () => readSession(control.db, hashToken(cookie)));
+  const session = await limitPerCaller(control.db, undefined, () =>
+    readSession(control.db, hashToken(cookie)),
+  );
   if (session?.key) return keyActor(control.settings, session.key);
   if (!session?.signIn) return undefined;
   const person = await personOf(control, JSON.parse(session.signIn), Date.parse(session.expiresAt));
@@ -93,5 +95,5 @@ export async function sessionActor(control: Control, cookie: string): Promise<Ac
 }
 
 export function closeSession({ db }: Control, cookie: string): Promise<void> {
-  return inTurn(db, undefined, () => deleteSession(db, hashToken(cookie)));
+  return limitPerCaller(db, undefined, () => deleteSession(db, hashToken(cookie)));
 }

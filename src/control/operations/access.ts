@@ -7,7 +7,7 @@ import { ExplanationSchema } from "../../core/policy/explain-format.ts";
 import { RunSummarySchema, summaryOf } from "../../core/policy/run-summary.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { grantPlaces } from "../../io/postgres/tables/objects.ts";
-import { unusedGrants } from "../audit/unused.ts";
+import { unusedGrants } from "../access/unused.ts";
 import { ASKED_ABOUT, callerAskedAbout } from "./asked-about.ts";
 import { defineOperation } from "./define.ts";
 import { Time } from "./fields.ts";

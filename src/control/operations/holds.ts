@@ -8,7 +8,7 @@ import { didYouMean } from "../../core/text/suggest.ts";
 import { eraseRevisions, lockConnections } from "../../io/postgres/tables/credentials.ts";
 import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { readSealed } from "../../io/postgres/tables/sealed.ts";
-import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "../reconcile/holds.ts";
+import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "../holds/targets.ts";
 import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
 import { defineOperation } from "./define.ts";

@@ -4,9 +4,9 @@ import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import type { Control } from "../control.ts";
+import { refuseIfHeld } from "../holds/refuse.ts";
 import type { Actor } from "../identity/actor.ts";
-import { refuseIfHeld } from "../identity/held.ts";
-import { inTurn } from "../turns.ts";
+import { limitPerCaller } from "../identity/limiter.ts";
 import { authorise } from "./authorise.ts";
 import type { Operation, OperationContext } from "./define.ts";
 import { checkedInput } from "./input.ts";
@@ -47,5 +47,5 @@ export async function invoke<Name extends OperationName>(
       return result;
     });
   const run = (): Promise<unknown> => operation.run({ control, actor, audited, record }, input);
-  return (await (actor.admin ? run() : inTurn(control.db, actor, run))) as OutputOf<Name>;
+  return (await (actor.admin ? run() : limitPerCaller(control.db, actor, run))) as OutputOf<Name>;
 }

@@ -4,8 +4,8 @@ import { closedObject } from "../../core/shape.ts";
 import { lockConnections } from "../../io/postgres/tables/credentials.ts";
 import { readSealed, replaceSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts";
 import { keyIdOf } from "../../io/secrets/keyring.ts";
-import { sealContext } from "../connectors/seal-context.ts";
 import type { Control } from "../control.ts";
+import { sealContext } from "../credentials/encryption.ts";
 import { defineOperation } from "./define.ts";
 
 const Keys = Type.Array(

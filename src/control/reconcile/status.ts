@@ -7,9 +7,9 @@ import { readFindings } from "../../io/postgres/tables/credentials.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
-import { credentialStatuses } from "../connectors/revisions.ts";
 import { connectorStatus } from "../connectors/status.ts";
 import type { Control } from "../control.ts";
+import { credentialStatuses } from "../credentials/status.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 import { strictWarnings } from "../state/strict.ts";
 

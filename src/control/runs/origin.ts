@@ -11,8 +11,8 @@ import {
   readRun,
   type StoredRun,
 } from "../../io/postgres/tables/runs.ts";
+import { assertUnheld } from "../holds/refuse.ts";
 import type { Actor } from "../identity/actor.ts";
-import { assertUnheld } from "../identity/held.ts";
 import type { State } from "../state/states.ts";
 import { isLive } from "./actor.ts";
 import { changeSince } from "./freezes.ts";

@@ -2,8 +2,8 @@
 
 import { type Standing, standingsOf } from "../../core/catalog/observation.ts";
 import { digestOf } from "../../core/digest.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { ConnectorPolicy, Policy, ToolPolicy } from "../../core/policy/snapshot.ts";
-import { remembered } from "../../core/remembered.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import type { Revision } from "../../io/postgres/tables/credentials.ts";
 import type { Actor, Run } from "../identity/actor.ts";
@@ -16,7 +16,7 @@ import { createFreezes } from "./freezes.ts";
 export type ViewOf = (state: State, actor: Actor) => State | Promise<State>;
 
 /** A call goes to one place, so the two generations can both allow it only if they agree on where. */
-const destinationOf = remembered(({ manifest: { spec } }: ConnectorPolicy) =>
+const destinationOf = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
   digestOf([spec.url, spec.transport, spec.headers, spec.auth.type]),
 );
 
@@ -40,8 +40,8 @@ export function frozenRevision(
 }
 
 /** Shared by all runs, since sessions and checks are cached by connection. */
-const olderConnections = remembered((_live: Connection) => new Map<Revision | undefined, Connection>());
-const frozenStandings = remembered((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
+const olderConnections = memoize((_live: Connection) => new Map<Revision | undefined, Connection>());
+const frozenStandings = memoize((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
 
 function connectionFor(state: State, live: ConnectorPolicy, frozen: ConnectorPolicy, run: Run): Connection {
   const connection = state.connection(live);
@@ -69,7 +69,7 @@ function frozenStanding(connection: Connection, { connector, name }: ToolPolicy)
 }
 
 function viewOf(state: State, frozen: Policy, run: Run): State {
-  const connection = remembered((connector: ConnectorPolicy): Connection => {
+  const connection = memoize((connector: ConnectorPolicy): Connection => {
     const live = state.policy.connectors.get(connector.name) ?? connector;
     const then = frozen.connectors.get(connector.name);
     return then ? connectionFor(state, live, then, run) : state.connection(live);
@@ -89,7 +89,7 @@ function viewOf(state: State, frozen: Policy, run: Run): State {
 
 export function createViews(db: Queryable, states: States): ViewOf {
   const frozenPolicy = createFreezes(db);
-  const views = remembered((_state: State) => new WeakMap<Run, State>());
+  const views = memoize((_state: State) => new WeakMap<Run, State>());
 
   async function load(known: State, run: Run): Promise<State> {
     const state = known.head.seq < run.freeze.seq ? await states.current() : known;

@@ -1,3 +1,4 @@
+import { singleFlight } from "../../concurrency/single-flight.ts";
 import type { Hold } from "../../core/policy/hold-format.ts";
 import type { ConnectorPolicy, Snapshot } from "../../core/policy/snapshot.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
@@ -5,7 +6,6 @@ import { type Revision, readRevisions } from "../../io/postgres/tables/credentia
 import { type Head, readHead, readStateVersion } from "../../io/postgres/tables/head.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import { databaseTime, readSightings, type Sighting } from "../../io/postgres/tables/observations.ts";
-import { sharedRun } from "../shared-run.ts";
 import { type Applied, loadApplied } from "./applied.ts";
 import { type Connection, connectionOf } from "./connection.ts";
 import { strictConnection, strictPolicyOf } from "./strict.ts";
@@ -80,11 +80,11 @@ export function connectionsOf(state: State): Connection[] {
 
 export function createStates(db: Database, strict: boolean): States {
   let last: State | undefined;
-  const fresh = sharedRun(async () => {
+  const fresh = singleFlight(async () => {
     last = await db.snapshot((tx) => loadState(tx, last, strict));
     return last;
   });
-  const liveVersion = sharedRun(() => readStateVersion(db));
+  const liveVersion = singleFlight(() => readStateVersion(db));
   return {
     cached: () => last ?? fresh(),
     fresh,

@@ -3,16 +3,16 @@ import { keptByStrict, strictViolations } from "../../core/compile/strict.ts";
 import { fieldName } from "../../core/manifest/finding.ts";
 import { STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { keyOf } from "../../core/manifest/manifest.ts";
+import { memoize } from "../../core/memoize.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { remembered } from "../../core/remembered.ts";
 import { count } from "../../core/text/count.ts";
 import type { Applied } from "./applied.ts";
 import type { Connection } from "./connection.ts";
 
 const MOST_SHOWN = 10;
 
-export const strictPolicyOf = remembered(
+export const strictPolicyOf = memoize(
   (objects: Applied["objects"]): Policy =>
     buildPolicy(keptByStrict([...objects.values()].map(({ manifest }) => manifest))),
 );

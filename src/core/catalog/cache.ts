@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../digest.ts";
 import type { JsonObject } from "../json.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 
-const contentDigest = remembered((object: JsonObject) => digestOf(object));
+const contentDigest = memoize((object: JsonObject) => digestOf(object));
 
 /**
  * Computes once for each content, and remembers the `max` most recent. The digest is taken here and not

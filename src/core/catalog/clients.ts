@@ -1,6 +1,6 @@
 // One odd tool makes a client reject the whole list. This is what the official clients cannot take.
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { dialectOf } from "./schema/dialects.ts";
 import { expandSchema } from "./schema/expand.ts";
 import { KEYWORDS } from "./schema/keywords.ts";
@@ -57,7 +57,7 @@ function breaksAjv(keyword: string, value: Json, schema: JsonObject, takesTuples
 }
 
 /** Why an `outputSchema` is left out of listings. The broker checks results against it all the same. */
-export const whyOutputIsUnlisted = remembered((root: JsonObject): string | undefined => {
+export const whyOutputIsUnlisted = memoize((root: JsonObject): string | undefined => {
   const expansion = expandSchema(root);
   if (expansion.kind === "invalid") return `it ${expansion.problem}`;
   const dialect = dialectOf(root);

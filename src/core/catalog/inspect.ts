@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../json.ts";
 import { FIXED_LIMITS, type Limits } from "../manifest/limits.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { count } from "../text/count.ts";
 import { oncePerDigest } from "./cache.ts";
 import { type CatalogTool, OUTSIDE_DEFINITION } from "./catalog.ts";
@@ -52,7 +52,7 @@ function problemsOf(definition: JsonObject): string[] {
   ].filter((problem) => problem !== undefined);
 }
 
-const definitionDefect = remembered((definition: JsonObject) => defectOf("", definition));
+const definitionDefect = memoize((definition: JsonObject) => defectOf("", definition));
 
 const inspectDefinition = oncePerDigest(20_000, (definition) => {
   const problems = problemsOf(definition);

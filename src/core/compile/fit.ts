@@ -3,15 +3,15 @@ import { type SchemaAt, schemaAt } from "../catalog/paths.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
 import type { Diagnostic } from "../manifest/parsed.ts";
+import { memoize } from "../memoize.ts";
 import type { Scalar } from "../policy/conditions/value.ts";
-import { remembered } from "../remembered.ts";
 import { inertLine, quoted } from "../text/inert.ts";
 import type { Report } from "./report.ts";
 
 type Defined = Pick<ReviewedTool, "definition">;
 type Misfit = Pick<Diagnostic, "severity" | "code" | "message">;
 
-const foundIn = remembered((_tool: Defined) => new Map<string, SchemaAt>());
+const foundIn = memoize((_tool: Defined) => new Map<string, SchemaAt>());
 
 function lookUp(tool: Defined, path: string): SchemaAt {
   const found = foundIn(tool).get(path) ?? schemaAt(tool.definition.inputSchema, path.split("."));

@@ -3,8 +3,8 @@ import { inspectTool } from "../catalog/inspect.ts";
 import { DEFAULT_LIMITS, type Limits, limitsOf, MOST_RAISED } from "../manifest/limits.ts";
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Declared } from "../manifest/parsed.ts";
+import { memoize } from "../memoize.ts";
 import { exposedNameOf, LONGEST_EXPOSED_NAME } from "../policy/names.ts";
-import { remembered } from "../remembered.ts";
 import { quoted } from "../text/inert.ts";
 import type { Registry } from "./registry.ts";
 import { placeOf, type Report } from "./report.ts";
@@ -16,7 +16,7 @@ const LOOSEST_LIMITS: Limits = { ...DEFAULT_LIMITS, schemaBytes: DEFAULT_LIMITS.
 type Flaw = { code: string; message: string };
 
 /** By limits, for as long as the parsed Review is reused: a sync does not inspect every tool again. */
-const knownFlaws = remembered((_review: Review) => new Map<string, [string, Flaw][]>());
+const knownFlaws = memoize((_review: Review) => new Map<string, [string, Flaw][]>());
 
 function notReviewable(name: string, problems: string[]): Flaw {
   const message = `Tool ${quoted(name)} cannot be reviewed. ${problems.join(" ")} Remove it from the Review.`;

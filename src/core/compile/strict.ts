@@ -5,7 +5,7 @@ import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { error, type Finding, type Path } from "../manifest/finding.ts";
 import { DEFAULT_LIMITS, type Limits, limitsOf, STRICT_TOOLS } from "../manifest/limits.ts";
 import type { Connector, Manifest, Project, Review } from "../manifest/manifest.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { formatDuration } from "../text/duration.ts";
 
 function forbidden(path: Path, found: string, remedy: string): Finding {
@@ -71,7 +71,7 @@ function* ofProject({ spec }: Project): Generator<Finding> {
   }
 }
 
-export const strictViolations = remembered((manifest: Manifest): Finding[] => {
+export const strictViolations = memoize((manifest: Manifest): Finding[] => {
   if (manifest.kind === "Connector") return [...ofConnector(manifest)];
   if (manifest.kind === "Review") return [...ofReview(manifest)];
   if (manifest.kind === "Project") return [...ofProject(manifest)];

@@ -2,10 +2,10 @@
 
 import { groupedBy, setOf } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
+import { memoize } from "../memoize.ts";
 import { segmentsOf } from "../policy/conditions/path.ts";
 import { isTemplate, type Scalar, valueProblem } from "../policy/conditions/value.ts";
 import type { Caller, Permit } from "../policy/snapshot.ts";
-import { remembered } from "../remembered.ts";
 
 type Rules = Permit["rules"];
 
@@ -14,10 +14,10 @@ const NOBODY: Caller = { subject: "", groups: [] };
 /** Longer globs and folders are only compared for equality. */
 const LONGEST_COMPARED = 256;
 
-const byPath = remembered((rules: Rules) => groupedBy(rules, ({ path }) => path));
+const byPath = memoize((rules: Rules) => groupedBy(rules, ({ path }) => path));
 
 /** A rule cut into rules of one condition each, since each may follow from a different rule. */
-const conditionsOf = remembered(({ optional, absent, ...conditions }: ArgumentRule): ArgumentRule[] =>
+const conditionsOf = memoize(({ optional, absent, ...conditions }: ArgumentRule): ArgumentRule[] =>
   Object.entries(conditions).map(([name, value]) => ({ [name]: value })),
 );
 
@@ -73,7 +73,7 @@ function globWithin(pattern: string, patterns: ReadonlySet<unknown>): boolean {
 
 type PathRule = NonNullable<ArgumentRule["path"]>;
 
-const foldersOf = remembered(
+const foldersOf = memoize(
   (within: readonly string[]) => new Set(within.map((one) => segmentsOf(one).join("/"))),
 );
 

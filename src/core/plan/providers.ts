@@ -1,8 +1,8 @@
 import { own } from "../json.ts";
 import type { Connector } from "../manifest/manifest.ts";
+import { memoize } from "../memoize.ts";
 import { providerArgument } from "../policy/providers.ts";
 import type { ToolPolicy } from "../policy/snapshot.ts";
-import { remembered } from "../remembered.ts";
 import { firstOf } from "../text/count.ts";
 import { type Difference, directionOf } from "./direction.ts";
 
@@ -35,7 +35,7 @@ function changesOf(provider: string, was: Entry, now: Entry): Difference[] {
   return changes;
 }
 
-const gateWords = remembered(({ spec: { providers = {} } }: Connector): string => {
+const gateWords = memoize(({ spec: { providers = {} } }: Connector): string => {
   const named = Object.keys(providers)
     .sort()
     .map((id) => [id, providers[id]?.groups] as const)

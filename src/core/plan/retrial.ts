@@ -2,13 +2,13 @@ import { compareTools } from "../catalog/compare.ts";
 import { schemaAt } from "../catalog/paths.ts";
 import { digestOf } from "../digest.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
+import { memoize } from "../memoize.ts";
 import { decide, permitsFor } from "../policy/decide.ts";
 import type { RefusalCode } from "../policy/decision.ts";
 import { startedAgain } from "../policy/projects.ts";
 import { admits, providerArgument, providerUse } from "../policy/providers.ts";
 import { brokenRule, stepsOf } from "../policy/rules.ts";
 import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
-import { remembered } from "../remembered.ts";
 import { coverSearch } from "./cover.ts";
 
 export interface RecordedCall {
@@ -49,7 +49,7 @@ export function createRetrial(
   after: Snapshot,
   at: number,
 ): (call: RecordedCall) => Verdict | "same" {
-  const checksOf = remembered((tool: ToolPolicy) =>
+  const checksOf = memoize((tool: ToolPolicy) =>
     compareChecks(before.policy.connectors.get(tool.connector.name)?.tools.get(tool.name), tool),
   );
 

@@ -1,6 +1,6 @@
 import { addTo, setOf } from "../lists.ts";
 import type { Grant } from "../manifest/manifest.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
 
 export type Audience = Grant["spec"]["to"];
@@ -28,7 +28,7 @@ interface AudienceIndex {
   others: number[];
 }
 
-const indexOf = remembered(({ permits }: ToolPolicy): AudienceIndex => {
+const indexOf = memoize(({ permits }: ToolPolicy): AudienceIndex => {
   const index: AudienceIndex = { bySubject: new Map(), byGroup: new Map(), byProject: new Map(), others: [] };
   permits.forEach(({ grant }, position) => {
     const { subjects, groups, project } = grant.spec.to;

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, own, valueAt } from "../json.ts";
 import { groupedBy } from "../lists.ts";
 import type { Issuer } from "../manifest/manifest.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { quoted } from "../text/inert.ts";
 import type { Caller, Policy } from "./snapshot.ts";
 
@@ -26,7 +26,7 @@ export function issuerOfName(name: string): string | undefined {
   return /^([^:]+):/.exec(name)?.[1];
 }
 
-const issuersByUrl = remembered(({ issuers }: Policy) =>
+const issuersByUrl = memoize(({ issuers }: Policy) =>
   groupedBy(issuers.values(), ({ spec }) => plainUrl(spec.url)),
 );
 

@@ -3,7 +3,7 @@
 import { compareNames } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import type { ToolTerms } from "../manifest/templates/template.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import type { Permit } from "./snapshot.ts";
 
 type Rules = Permit["rules"];
@@ -14,7 +14,7 @@ export function rulesOf(rules: Record<string, ArgumentRule> = {}): Rules {
     .sort((a, b) => compareNames(a.path, b.path));
 }
 
-const ruleSetsOf = remembered((terms: ToolTerms) => {
+const ruleSetsOf = memoize((terms: ToolTerms) => {
   const never: Rules = (terms.never ?? []).map((path) => ({ path, rule: { absent: true } }));
   const always = [...rulesOf(terms.arguments), ...never];
   return { always, inRuns: [...rulesOf(terms.inRuns), ...always], unlessRuled: rulesOf(terms.unlessRuled) };

@@ -4,7 +4,7 @@ import type { JsonObject } from "../json.ts";
 import { compareNames, groupedBy } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { toolRoundsOf } from "../manifest/templates/terms.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { isTemplate, type Scalar, valueProblem } from "./conditions/value.ts";
 import { decide, permitsFor } from "./decide.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
@@ -29,13 +29,13 @@ function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
 }
 
 /** Whether a Grant narrows a listed schema, and whether it does so alike for every caller. */
-const narrowingKind = remembered((rules: Permit["rules"]): "none" | "fixed" | "personal" => {
+const narrowingKind = memoize((rules: Permit["rules"]): "none" | "fixed" | "personal" => {
   if (rules.every(({ rule }) => listedValues(rule).length === 0)) return "none";
   return isTemplate(JSON.stringify(rules)) ? "personal" : "fixed";
 });
 
 /** A tool's listings that do not depend on the caller, by the Grant that narrows them, if one does. */
-const sharedListings = remembered((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
+const sharedListings = memoize((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
 
 function listingOf(tool: ToolPolicy, only: Permit | undefined, caller: Caller): JsonObject {
   const kind = only === undefined ? "none" : narrowingKind(only.rules);
@@ -48,7 +48,7 @@ function listingOf(tool: ToolPolicy, only: Permit | undefined, caller: Caller): 
   return listing;
 }
 
-const grantedTools = remembered(({ byExposedName }: Policy): ToolPolicy[] =>
+const grantedTools = memoize(({ byExposedName }: Policy): ToolPolicy[] =>
   [...byExposedName.values()]
     .filter(({ permits }) => permits.length > 0)
     .sort((a, b) => compareNames(a.exposedName, b.exposedName)),
@@ -82,7 +82,7 @@ export function listedFor(
 }
 
 /** Lets a client choose tools by Connector, and learn their budget of tool rounds. */
-const metaOf = remembered(
+const metaOf = memoize(
   ({ connector, name }: ToolPolicy): JsonObject => ({
     "toolgrant/source": {
       connector: connector.name,

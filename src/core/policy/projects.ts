@@ -1,10 +1,10 @@
 import { own } from "../json.ts";
 import type { Project, Role } from "../manifest/manifest.ts";
 import { findRepository, fits, placeOf, urlOf } from "../manifest/repository.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import type { Caller, Policy, RunScope } from "./snapshot.ts";
 
-const patternOf = remembered((entry: { url: string }) => placeOf(entry.url));
+const patternOf = memoize((entry: { url: string }) => placeOf(entry.url));
 
 export function capableRoles({ spec }: Project): string[] {
   return Object.keys(spec.roles).filter((role) => spec.roles[role]?.capabilities.includes("external_mcp"));

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
-import { remembered } from "../remembered.ts";
+import { memoize } from "../memoize.ts";
 import { caseFolded } from "./conditions/decode.ts";
 import { valueProblem } from "./conditions/value.ts";
 import type { Caller, Permit } from "./snapshot.ts";
@@ -13,7 +13,7 @@ export interface BrokenRule extends Ruled {
 }
 
 /** The keys of a rule's dotted path. */
-export const stepsOf = remembered(({ path }: Ruled): readonly string[] => path.split("."));
+export const stepsOf = memoize(({ path }: Ruled): readonly string[] => path.split("."));
 
 /** Go and .NET servers match keys in any case, so `Repo` could stand in for a ruled `repo`. */
 function hasNamesake(object: JsonObject, key: string): boolean {

@@ -4,7 +4,7 @@ import { codeOf, Fault } from "../../core/fault.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import { parseTemplateFile } from "../../core/manifest/templates/parse.ts";
 import type { Profile, Template } from "../../core/manifest/templates/template.ts";
-import { remembered } from "../../core/remembered.ts";
+import { memoize } from "../../core/memoize.ts";
 import { inertLine, quoted } from "../../core/text/inert.ts";
 import type { Settings } from "../settings.ts";
 import { packaged } from "./packaged.ts";
@@ -90,7 +90,7 @@ export function profileWith(folder: readonly TemplateFile[], strict: boolean): P
 }
 
 /** Read once for each process. */
-export const profileOf = remembered(
+export const profileOf = memoize(
   ({ templatesDir, strict }: Settings): Profile =>
     profileWith(templatesDir === undefined ? [] : readFolder(templatesDir), strict),
 );

@@ -1,6 +1,6 @@
 // A 2026 call repeats its name, and the arguments marked `x-mcp-header`, in headers that gateways route by.
 import { isJsonObject, type JsonObject, valueAt } from "../../core/json.ts";
-import { remembered } from "../../core/remembered.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { OutboundCall } from "./exchange.ts";
 
 interface Mirrored {
@@ -10,7 +10,7 @@ interface Mirrored {
 }
 
 /** Only a chain of `properties` may lead to a mark. A tool with one elsewhere cannot be reviewed. */
-const marksOf = remembered(({ inputSchema }: JsonObject): Mirrored[] => {
+const marksOf = memoize(({ inputSchema }: JsonObject): Mirrored[] => {
   const found: Mirrored[] = [];
   const pending = [{ schema: inputSchema, path: [] as string[] }];
   for (const { schema, path } of pending) {

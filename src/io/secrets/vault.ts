@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { objectOrEmpty } from "../../core/catalog/values.ts";
 import { codeOf } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject, valueAt } from "../../core/json.ts";
-import { remembered } from "../../core/remembered.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Refusal } from "./private-file.ts";
 import type { VaultSettings } from "./vault-settings.ts";
 
@@ -21,7 +21,7 @@ const TIME_LIMIT = 5_000;
 /** A refusal may mean that the token was revoked, but each login leaves a lease behind. */
 const RELOGIN_PAUSE = 60_000;
 
-const memoryOf = remembered((_vault: VaultSettings): Memory => ({}));
+const memoryOf = memoize((_vault: VaultSettings): Memory => ({}));
 
 function unanswered(status: number): Refusal {
   const hint = status === 503 ? "Unseal it." : "Check TOOLGRANT_VAULT_ADDR, and Vault's own log.";

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { FIXED_LIMITS } from "../../manifest/limits.ts";
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import { count } from "../../text/count.ts";
 import { quoted } from "../../text/inert.ts";
 import { arrayOrEmpty, measure } from "../values.ts";
@@ -106,7 +106,7 @@ export function conjoined(schema: JsonObject, other: JsonObject): JsonObject {
     : { ...schema, allOf: [other, ...arrayOrEmpty(schema.allOf)] };
 }
 
-const expandRoot = remembered((root: JsonObject): Expansion => {
+const expandRoot = memoize((root: JsonObject): Expansion => {
   const invalid = (problem: string): Expansion => ({ kind: "invalid", problem });
   const size = measure(root);
   if (size.depth > schemaDepth)

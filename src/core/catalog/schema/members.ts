@@ -1,6 +1,6 @@
 // The schema of a property or an item, gathered from every part of an expanded schema that mentions it.
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import { arrayOrEmpty, objectOrEmpty } from "../values.ts";
 import { linearPattern } from "./patterns.ts";
 import { groupsOf, shapeOf } from "./shape.ts";
@@ -38,7 +38,7 @@ function gather(schema: Json, key: Key): Json | undefined {
   return joined("allOf", [...ownMentions(schema, key), ...inGroups]) ?? rest;
 }
 
-const gathered = remembered((_schema: JsonObject) => new Map<Key, Json>());
+const gathered = memoize((_schema: JsonObject) => new Map<Key, Json>());
 
 /** `true` if nothing mentions the member. Remembered under keys that the schema bounds, never a caller. */
 export function memberOf(schema: Json, member: string | number): Json {

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import { mapSubschemas } from "./keywords.ts";
 
 type Target = { kind: "found"; schema: JsonObject | boolean } | { kind: "remote" | "dangling" };
@@ -16,7 +16,7 @@ interface Index {
   around: Map<JsonObject, Resource>;
 }
 
-const indexOf = remembered((root: JsonObject): Index => {
+const indexOf = memoize((root: JsonObject): Index => {
   const index: Index = { top: { schema: root, anchors: new Map() }, byId: new Map(), around: new Map() };
   const walk = (schema: JsonObject, outer: Resource): null => {
     const [id = "", fragment] = typeof schema.$id === "string" ? schema.$id.split("#") : [];

@@ -1,7 +1,7 @@
 // What an expanded schema declares about a value, with its combinators seen through. A name counts as
 // declared if any alternative declares it: which alternative a value fits is the validator's business.
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import { arrayOrEmpty, objectOrEmpty } from "../values.ts";
 import { linearPattern } from "./patterns.ts";
 
@@ -86,7 +86,7 @@ function bothOpenness(a: Openness, b: Openness): Openness {
   return a === "silent" || b === "open" ? b : a;
 }
 
-const shapeOfObject = remembered((schema: JsonObject): Shape => {
+const shapeOfObject = memoize((schema: JsonObject): Shape => {
   const groups = groupsOf(schema).map((group) => group.map(shapeOf));
   const parts = groups.flat();
   const names = [

@@ -1,4 +1,4 @@
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import type { Path } from "../finding.ts";
 import type { Declared } from "../parsed.ts";
 import { documentsOf } from "./documents.ts";
@@ -6,7 +6,7 @@ import { type Position, positionsIn } from "./source.ts";
 import { buildTree, type Entry, type Node, textAt } from "./tree.ts";
 
 /** Made on first use, so that locating every item of a long list stays linear. */
-const itemsByName = remembered(
+const itemsByName = memoize(
   (items: Node[]) =>
     new Map(
       items.toReversed().map((item) => [item.type === "scalar" ? item.text : textAt(item, "name"), item]),

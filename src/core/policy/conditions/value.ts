@@ -1,6 +1,6 @@
 import type { Json } from "../../json.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
-import { remembered } from "../../remembered.ts";
+import { memoize } from "../../memoize.ts";
 import type { Caller } from "../snapshot.ts";
 import { filled, hasVariables } from "../variables.ts";
 import { compileGlob } from "./glob.ts";
@@ -41,7 +41,7 @@ function ofString(check: Check<string>): Check {
   return (value, caller) => (typeof value === "string" ? check(value, caller) : "is not a string");
 }
 
-const checksOf = remembered(({ equals, oneOf, glob, min, max, path, url }: ArgumentRule): Check[] => {
+const checksOf = memoize(({ equals, oneOf, glob, min, max, path, url }: ArgumentRule): Check[] => {
   const checks: Check[] = [];
   if (equals !== undefined) checks.push(among([equals]));
   if (oneOf !== undefined) checks.push(among(oneOf));

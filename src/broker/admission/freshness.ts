@@ -1,0 +1,92 @@
+import { LRUCache } from "lru-cache";
+import { discoverTarget } from "../../control/connectors/discover.ts";
+import { type Discovery, maxAgeOf, mayContact } from "../../control/connectors/schedule.ts";
+import type { Control } from "../../control/control.ts";
+import type { Actor } from "../../control/identity/actor.ts";
+import type { ViewOf } from "../../control/runs/view.ts";
+import type { Connection } from "../../control/state/connection.ts";
+import type { State } from "../../control/state/states.ts";
+import type { Problem } from "../../core/status/format.ts";
+
+/** Keeps calls from going to a server whose tool list has not been looked at lately. */
+export interface Freshness {
+  /** `calledAt` is by `performance.now()`. */
+  isStale(state: State, connection: Connection, calledAt: number): boolean;
+  /** Discovers, or joins the discovery under way. Ask `isStale` again: that one may have begun too early. */
+  recheck(connection: Connection, caller: Actor, calledAt: number): Promise<Problem | undefined>;
+  /** The same for no caller, until the live catalog has been looked at since `announcedAt`. */
+  refresh(connector: string, announcedAt: number, signal: AbortSignal): Promise<Problem | undefined>;
+}
+
+export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
+  // By endpoint: runs that keep an older credential see a catalog of their own.
+  const ownChecks = new LRUCache<string, { request: string; at: number }>({ max: 10_000 });
+  const running = new Map<string, Promise<Problem | undefined>>();
+  const stored = new WeakMap<Connection, { maxAge: number; at: number }>();
+
+  function storedCheck(state: State, connection: Connection): { maxAge: number; at: number } {
+    const sighting = connection.active?.sighting;
+    const checkedAt = sighting?.answered === connection.request ? sighting.checkedAt : null;
+    const check = {
+      maxAge: maxAgeOf(connection),
+      at: checkedAt ? performance.now() - state.age(checkedAt) : -Infinity,
+    };
+    stored.set(connection, check);
+    return check;
+  }
+
+  function isStale(state: State, connection: Connection, calledAt: number): boolean {
+    const { connector, open, active, request } = connection;
+    if (!open || active === undefined) return false;
+    const { maxAge, at } = stored.get(connection) ?? storedCheck(state, connection);
+    const own = ownChecks.get(active.endpoint);
+    const latest = own?.request === request ? Math.max(own.at, at) : at;
+    return latest < Math.max(calledAt - maxAge, control.announcedChanges.get(connector.name) ?? -Infinity);
+  }
+
+  function staleIn(state: State, name: string, calledAt: number): Discovery | undefined {
+    const connector = state.policy.connectors.get(name);
+    const connection = connector && state.connection(connector);
+    const target = connection?.active;
+    return target && isStale(state, connection, calledAt) ? { connection, target } : undefined;
+  }
+
+  async function check(stale: Discovery | undefined, signal?: AbortSignal): Promise<Problem | undefined> {
+    if (stale === undefined) return undefined;
+    const { connection, target } = stale;
+    const at = performance.now();
+    const problem = await discoverTarget(control, connection, target, signal);
+    if (problem) return problem;
+    await control.states.current();
+    ownChecks.set(target.endpoint, { request: connection.request, at });
+    return undefined;
+  }
+
+  function share(endpoint: string, begin: () => Promise<Problem | undefined>): Promise<Problem | undefined> {
+    const shared = running.get(endpoint) ?? begin().finally(() => running.delete(endpoint));
+    running.set(endpoint, shared);
+    return shared;
+  }
+
+  return {
+    isStale,
+    recheck: ({ connector, active }, caller, calledAt) =>
+      share(active?.endpoint ?? "", async () => {
+        // Somebody else may have just checked it, or disabled it.
+        const state = await viewOf(await control.states.fresh(), caller);
+        return check(staleIn(state, connector.name, calledAt));
+      }),
+    async refresh(name, announcedAt, signal) {
+      // A discovery that was under way may have begun too early. The one after it cannot have.
+      for (let round = 0; round < 2; round++) {
+        const state = await control.states.fresh();
+        const stale = staleIn(state, name, announcedAt);
+        if (stale === undefined || !mayContact(state, stale)) break;
+        const isJoined = running.has(stale.target.endpoint);
+        const problem = await share(stale.target.endpoint, () => check(stale, signal));
+        if (!isJoined) return problem;
+      }
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,79 @@
+// What a model is told when a guard stops its call, or will stop its next one.
+
+import { type AskedCall, requestApproval } from "../../control/approvals/request.ts";
+import type { Actor } from "../../control/identity/actor.ts";
+import type { Refusal } from "../../core/policy/decision.ts";
+import type { Database } from "../../io/postgres/database.ts";
+import type { CallGuard, GuardVerdict } from "../../io/postgres/tables/admission.ts";
+import type { Call } from "../contract.ts";
+import type { Verdict } from "../result/check.ts";
+import { approversOf } from "./guard.ts";
+import { type Allowed, blocksRun, type Terms } from "./obligations.ts";
+
+const REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal> = {
+  twin_open: {
+    code: "run_blocked",
+    message:
+      "An identical call of yours is still running, or may have taken effect. Do not repeat it: check with a tool that only reads, or ask the user.",
+  },
+  run_blocked: {
+    code: "run_blocked",
+    message:
+      "An earlier call of this run may or may not have taken effect, and an operator must decide it first. Stop calling tools, and tell the user.",
+  },
+  budget_exhausted: {
+    code: "budget_exhausted",
+    message:
+      "This run has made all the calls that its budget allows. Do not retry; finish with what you have.",
+  },
+  rate_limited: {
+    code: "rate_limited",
+    message: "You are calling this tool too often. Wait, then try again.",
+  },
+};
+
+async function askForApproval(
+  db: Database,
+  caller: Actor,
+  binding: string,
+  call: AskedCall,
+): Promise<Refusal> {
+  const request = await requestApproval(db, caller, binding, call);
+  if (request === undefined) {
+    const message =
+      "This call needs a person's approval, and too many of your requests are waiting. Tell the user.";
+    return { code: "overloaded", message };
+  }
+  const { id, state } = request;
+  const message =
+    state === "rejected"
+      ? `A person has rejected this call (approval ${id}). Do not retry; tell the user.`
+      : `This call needs a person's approval. Tell the user its approval id, ${id}. Once it is approved, repeat the call with exactly the same arguments.`;
+  return { code: "approval_required", message, approvalId: id };
+}
+
+export async function refusalFor(
+  db: Database,
+  verdict: GuardVerdict,
+  { identity, arguments: args }: Call,
+  { tool, permit, terms }: Omit<Allowed, "kind"> & { terms: Terms },
+  guard: CallGuard | undefined,
+): Promise<Refusal> {
+  if (verdict !== "approval_required") return REFUSALS[verdict];
+  return askForApproval(db, identity, guard?.approval ?? "", {
+    connector: tool.connector.name,
+    tool: tool.name,
+    toolDigest: terms.reviewed.digest,
+    effect: terms.reviewed.effect,
+    arguments: args,
+    grant: (terms.permits.find(({ approval }) => approval) ?? permit).grant.metadata.name,
+    by: approversOf(terms),
+  });
+}
+
+/** The usual advice, to try again or to check with another tool, is of no use in a run that is now blocked. */
+export function withRunAdvice(verdict: Verdict, terms: Terms): Verdict {
+  if (verdict.outcome !== "unresolved" || !blocksRun(terms)) return verdict;
+  const message = `${verdict.cause} The call may have taken effect, so this run is blocked until an operator decides it. Stop calling tools, and tell the user.`;
+  return { ...verdict, refusal: { ...verdict.refusal, message } };
+}

@@ -1,0 +1,65 @@
+// What the Grants and roles behind an allowed call ask of it, beyond what `decide` can check.
+import type { State } from "../../control/state/states.ts";
+import type { Limits } from "../../core/manifest/limits.ts";
+import type { ReviewedTool, Role } from "../../core/manifest/manifest.ts";
+import type { Decision, Refusal } from "../../core/policy/decision.ts";
+import { lineageOf, roleOf } from "../../core/policy/projects.ts";
+import type { Permit } from "../../core/policy/snapshot.ts";
+import type { Call } from "../contract.ts";
+
+export type Allowed = Extract<Decision, { kind: "allowed" }>;
+
+export interface Terms {
+  /** For a run, the stricter of what it froze and what is live. */
+  reviewed: ReviewedTool;
+  limits: Limits;
+  /** Every Grant that has to allow the call. */
+  permits: readonly Permit[];
+  /** For the run and each above it, root first: its role as frozen and as it is now. */
+  roles: Role[][];
+}
+
+export const NO_SOURCE_STATE: Refusal = {
+  code: "source_state_required",
+  message:
+    "Calls of this run must say which code they come from. Do not retry; tell the user to start the agent with `toolgrant exec` in a git checkout.",
+};
+
+export function termsOf(state: State, { identity }: Call, { tool, permit, alsoBy = [] }: Allowed): Terms {
+  const { reviewed, connector } = tool;
+  const permits = [permit, ...alsoBy];
+  if (identity.run === undefined) return { reviewed, limits: connector.limits, permits, roles: [] };
+
+  const policies = [state.policy, state.frozen ?? state.policy];
+  const roles = lineageOf(identity)
+    .map(({ run }) => policies.flatMap((policy) => (run && roleOf(policy, run)) ?? []))
+    .reverse();
+  const live = state.policy.connectors.get(connector.name)?.tools.get(tool.name) ?? tool;
+  const { limits } = live.connector;
+  const budgets = roles.flat().map(({ budget }) => budget.resultBytes ?? Infinity);
+  return {
+    reviewed: {
+      ...reviewed,
+      effect: live.reviewed.effect === "write" ? "write" : reviewed.effect,
+      accept: reviewed.accept.filter((kind) => live.reviewed.accept.includes(kind)),
+    },
+    limits: {
+      ...limits,
+      resultBytes: Math.min(limits.resultBytes, connector.limits.resultBytes, ...budgets),
+    },
+    permits,
+    roles,
+  };
+}
+
+export function lacksSourceState({ roles }: Terms, { sourceState }: Call): boolean {
+  return sourceState === undefined && roles.flat().some(({ requireSourceState }) => requireSourceState);
+}
+
+/** Whether the call, if it ends unresolved, blocks its run. */
+export function blocksRun({ reviewed, roles }: Terms): boolean {
+  return (
+    roles.flat().some(({ onUnresolved }) => onUnresolved === "block") ||
+    (roles.length > 0 && reviewed.effect === "write")
+  );
+}

@@ -1,0 +1,33 @@
+import type { ProviderRecord } from "../../control/audit/receipt-format.ts";
+import { own } from "../../core/json.ts";
+import type { Connector } from "../../core/manifest/manifest.ts";
+import { admittanceTo, providerUse } from "../../core/policy/providers.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import type { Call } from "../contract.ts";
+
+const LONGEST_ID = 200;
+
+/** It is the caller's text, and in a refusal unchecked. */
+const kept = (id: string | undefined): string | null => (id ? inertLine(id.slice(0, LONGEST_ID)) : null);
+
+/** What a receipt says of the provider that a call named, or of a listing that was not cut down by groups. */
+export function providerRecord(
+  connector: Connector,
+  tool: string,
+  call: Call,
+  admitted: boolean,
+): ProviderRecord | undefined {
+  const { terms, providers = {} } = connector.spec;
+  if (terms?.providers === undefined) return undefined;
+  const use = providerUse(connector, tool, call.arguments, call.identity);
+  const listed = use === undefined && own(terms.providers.listings, tool) ? Object.keys(providers) : [];
+  const bypasses =
+    use?.admittance === "admin" ||
+    listed.some((id) => admittanceTo(connector, id, call.identity) === "admin");
+  return {
+    provider: kept(use?.provider),
+    actionId: kept(use?.actionId),
+    requiredGroups: use?.requiredGroups ? [...use.requiredGroups] : null,
+    adminBypass: admitted && bypasses,
+  };
+}

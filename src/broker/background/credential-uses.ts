@@ -1,0 +1,44 @@
+import type { Log } from "../../io/log.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { saveUses } from "../../io/postgres/tables/credential-uses.ts";
+
+/** When each credential revision was last sent. A call only notes it in memory. */
+export interface Uses {
+  note(revision: string | undefined): void;
+  close(): Promise<void>;
+}
+
+const FLUSH_TIME = 2_000;
+
+export function createUses(db: Queryable, log: Log): Uses {
+  const pending = new Map<string, number>();
+  let flushing: Promise<void> | undefined;
+
+  async function write(): Promise<void> {
+    const seen = [...pending];
+    if (seen.length === 0) return;
+    await saveUses(db, new Map(seen.map(([id, at]) => [id, performance.now() - at])));
+    for (const [id, at] of seen) if (pending.get(id) === at) pending.delete(id);
+  }
+
+  function flush(): Promise<void> {
+    flushing ??= write()
+      .catch((error) => log.debug({ error }, "Could not record which credentials were used."))
+      .finally(() => {
+        flushing = undefined;
+      });
+    return flushing;
+  }
+
+  const timer = setInterval(flush, FLUSH_TIME).unref();
+  return {
+    note(revision) {
+      if (revision !== undefined) pending.set(revision, performance.now());
+    },
+    async close() {
+      clearInterval(timer);
+      await flushing;
+      await flush();
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Actor } from "../../control/identity/actor.ts";
+import { Fault } from "../../core/fault.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Broker } from "../contract.ts";
+
+interface InnerClient {
+  listTools(): Promise<{ tools: JsonObject[] }>;
+  callTool(call: { name: string; arguments: Record<string, unknown> }): Promise<JsonObject>;
+}
+
+/** What an MCP client of `/mcp` would see and could do, for a caller in the broker's own process. */
+export function innerClient(broker: Broker, identity: Actor, signal: AbortSignal): InnerClient {
+  return {
+    listTools: async () => ({ tools: await broker.listTools(identity, undefined) }),
+    async callTool({ name, arguments: args }) {
+      const isCancelled = (): boolean => signal.aborted;
+      const result = await broker.callTool({
+        identity,
+        connector: undefined,
+        name,
+        arguments: args as JsonObject,
+        isCancelled,
+      });
+      if (result !== undefined) return result;
+      throw new Fault("unauthorized", "The token has expired or been revoked.", "Get a new one.");
+    },
+  };
+}

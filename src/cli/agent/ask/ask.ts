@@ -1,0 +1,108 @@
+import { configuredModel } from "../../../agent/rounds/configured.ts";
+import type { CallEvent, ResultEvent, RoundEvent } from "../../../agent/rounds/events.ts";
+import { converse } from "../../../agent/rounds/loop.ts";
+import { Fault } from "../../../core/fault.ts";
+import { count } from "../../../core/text/count.ts";
+import { inertBlock, inertLine } from "../../../core/text/inert.ts";
+import type { Cli } from "../../context.ts";
+import { onFirstSignal } from "../../signals.ts";
+import { withToolClient } from "./tool-client.ts";
+
+interface Options {
+  connectors?: string[];
+  tools?: string[];
+  model?: string;
+  stream: boolean;
+}
+
+type Made = Omit<CallEvent & Partial<Omit<ResultEvent, "type">>, "type">;
+
+const MOST_LINES = 12;
+const LONGEST_LINE = 400;
+
+function excerpt(text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  const shown = lines
+    .slice(0, MOST_LINES)
+    .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+  const rest = lines.length - shown.length;
+  return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")}; --json shows them`];
+}
+
+function progressOf(event: RoundEvent): string | undefined {
+  if (event.type === "start")
+    return `${count(event.tools.length, "tool")}, up to ${count(event.budget, "round")}.`;
+  if (event.type === "call") return inertLine(`→ ${event.name} ${event.arguments}`);
+  if (event.type !== "result") return undefined;
+  const status = event.code ?? (event.isError ? "error" : "ok");
+  const heading = `← ${status}${event.invocationId ? `, receipt ${event.invocationId}` : ""}`;
+  return [heading, ...excerpt(event.text).map((line) => `  ${line}`)].join("\n");
+}
+
+/** The model's words go to stdout as they come, and the rest to stderr. */
+function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void } {
+  let midLine = false;
+  const endLine = (): void => {
+    if (midLine) process.stdout.write("\n");
+    midLine = false;
+  };
+  return {
+    endLine,
+    show(event) {
+      if (event.type === "text" && !cli.json) {
+        process.stdout.write(inertBlock(event.text));
+        midLine = !event.text.endsWith("\n");
+        return;
+      }
+      endLine();
+      const progress = progressOf(event);
+      if (progress !== undefined) cli.note(progress);
+    },
+  };
+}
+
+export async function ask(cli: Cli, words: string[], options: Options): Promise<void> {
+  const { connectors, tools, stream } = options;
+  const model = { ...configuredModel(cli.settings), ...(options.model && { name: options.model }) };
+  const messages = [{ role: "user" as const, content: words.join(" ") }];
+  const interrupted = new AbortController();
+  const { signal } = interrupted;
+  const stopHandling = onFirstSignal(() =>
+    interrupted.abort(
+      new Fault("cancelled", "Interrupted.", "`toolgrant calls list` shows the calls that were made."),
+    ),
+  );
+  const view = createView(cli);
+  const calls: Made[] = [];
+  let budget = 0;
+
+  await withToolClient(cli, signal, async (client) => {
+    const rounds = cli.settings.toolRounds;
+    for await (const event of converse({
+      client,
+      model,
+      messages,
+      connectors,
+      tools,
+      rounds,
+      stream,
+      signal,
+    })) {
+      view.show(event);
+      if (event.type === "start") budget = event.budget;
+      if (event.type === "call") calls.push(withoutType(event));
+      if (event.type === "result") Object.assign(calls.at(-1) ?? {}, withoutType(event));
+      if (event.type !== "done") continue;
+      cli.print({ answer: event.answer, budget, rounds: event.rounds, spent: event.spent, calls }, () => "");
+      if (event.answer === "" && event.spent)
+        cli.note("The model gave no answer within its rounds. TOOLGRANT_TOOL_ROUNDS allows more.");
+    }
+  }).finally(() => {
+    view.endLine();
+    stopHandling();
+  });
+}
+
+function withoutType<Event extends RoundEvent>({ type: _type, ...fields }: Event): Omit<Event, "type"> {
+  return fields;
+}

@@ -1,0 +1,61 @@
+// Where a run is started, and as whom.
+import { actionsToken } from "../../../agent/exec/actions.ts";
+import type { InputOf, OutputOf } from "../../../control/operations/list.ts";
+import { Fault } from "../../../core/fault.ts";
+import { createClient } from "../../../sdk/index.ts";
+import type { Cli } from "../../context.ts";
+import { answered } from "./answered.ts";
+
+export interface Dispatcher {
+  /** The broker. */
+  url: string;
+  start(request: InputOf<"run_start">, interrupted: AbortSignal): Promise<OutputOf<"run_start">>;
+  close(): Promise<void>;
+}
+
+async function remote(url: string, given: string | undefined, audience: string): Promise<Dispatcher> {
+  const token = given ?? (await actionsToken(process.env, audience));
+  if (token === undefined) {
+    throw new Fault(
+      "no_token",
+      "There is no token to start the run with.",
+      "Set TOOLGRANT_TOKEN. In GitHub Actions, give the job `permissions: id-token: write` instead.",
+    );
+  }
+  const client = createClient({ url, token });
+  return {
+    url,
+    start: (request, interrupted) =>
+      answered(url, (signal) => client.runStart(request, { signal }), interrupted),
+    close: async () => {},
+  };
+}
+
+/** On the database, with a broker of its own for as long as the run lasts. */
+async function local(cli: Cli): Promise<Dispatcher> {
+  const { databaseExists } = await import("../../../io/postgres/open.ts");
+  // With a token, the run would have an administrator's reach where its owner expects the token's.
+  if (cli.settings.token !== undefined || !databaseExists(cli.settings)) {
+    throw new Fault(
+      "no_server",
+      "TOOLGRANT_URL is not set.",
+      "Set it to the broker's URL. To try this on the local database, apply a Project and leave TOOLGRANT_TOKEN unset.",
+    );
+  }
+  const [{ startServer }, { createLog }, { createMetrics }, client] = await Promise.all([
+    import("../../../server/server.ts"),
+    import("../../../io/log.ts"),
+    import("../../../io/metrics.ts"),
+    cli.client({ share: true }),
+  ]);
+  const server = await startServer(
+    { control: client.local.control, log: createLog("error"), metrics: createMetrics() },
+    { address: { host: "127.0.0.1", port: 0 }, brokers: true, from: undefined, startController: undefined },
+  );
+  return { url: server.url, start: (request) => client.call("run_start", request), close: server.stop };
+}
+
+export function openDispatcher(cli: Cli, audience: string): Promise<Dispatcher> {
+  const { url, token } = cli.settings;
+  return url === undefined ? local(cli) : remote(url, token, audience);
+}

@@ -1,0 +1,53 @@
+import { supervise } from "../../../agent/exec/child.ts";
+import { agentEnvironment } from "../../../agent/exec/environment.ts";
+import { startRelay } from "../../../agent/exec/relay.ts";
+import { watchSource } from "../../../agent/exec/source-state.ts";
+import type { InputOf } from "../../../control/operations/list.ts";
+import { asProblem } from "../../../control/problem.ts";
+import { Fault } from "../../../core/fault.ts";
+import type { Cli } from "../../context.ts";
+import { openDispatcher } from "./dispatch.ts";
+import { finishRun } from "./finish.ts";
+
+type ExecOptions = InputOf<"run_start"> & { audience: string; base?: string; keepEnv?: string[] };
+
+export async function exec(cli: Cli, command: string[], options: ExecOptions): Promise<void> {
+  const { audience, base, keepEnv = [], ...request } = options;
+  const { env, withheld } = agentEnvironment(process.env, keepEnv, cli.settings.token);
+  const opened: { close(): unknown }[] = [];
+  const closeLater = <Thing extends { close(): unknown }>(thing: Thing): Thing => {
+    opened.unshift(thing);
+    return thing;
+  };
+
+  try {
+    const dispatcher = closeLater(await openDispatcher(cli, audience));
+    const source = closeLater(await watchSource(process.cwd(), base, cli.note));
+    const supervisor = closeLater(supervise(cli.interactive, cli.note));
+    const { id, token } = await dispatcher.start(request, supervisor.interrupted);
+    const relay = closeLater(await startRelay({ url: dispatcher.url, token, source }));
+    cli.note(`Started the run ${id}.`);
+    if (withheld.length > 0) cli.note(`Withheld from the agent (see --keep-env): ${withheld.join(", ")}`);
+
+    const exitCode = await supervisor.run(command, { ...env, TOOLGRANT_MCP_URL: relay.url });
+    relay.close();
+
+    const waiting = (): void => cli.note("Waiting for the run's calls to end. Interrupt to leave it open.");
+    const error = await finishRun(dispatcher.url, { id, token }, supervisor.interrupted, waiting).then(
+      () => undefined,
+      (fault: unknown) => {
+        if (fault instanceof Fault) return asProblem(fault);
+        throw fault;
+      },
+    );
+    cli.note(
+      error
+        ? `error: ${error.message}\n${error.hint}\nThe run ${id} was not finished.`
+        : `Finished the run ${id}.`,
+    );
+    cli.print({ id, exitCode, finished: error === undefined, error }, () => "");
+    cli.exitWith(exitCode || (error ? 1 : 0));
+  } finally {
+    for (const thing of opened) await thing.close();
+  }
+}

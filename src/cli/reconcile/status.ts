@@ -1,0 +1,45 @@
+import type { Status } from "../../core/status/format.ts";
+import { inertLine } from "../../core/text/inert.ts";
+import { shortRevision } from "../../core/text/revision.ts";
+import { alignColumns } from "../../core/text/table.ts";
+import { diagnosticLines } from "../authoring/diagnostics.ts";
+import { connectorLines, revisionLines } from "../connectors/status-view.ts";
+import type { Cli } from "../context.ts";
+import { holdLines, section, shortTime } from "../views.ts";
+
+function headline({ conditions, problem, suspended }: Status, { colors }: Cli): string[] {
+  const condition = conditions.findLast(({ status }) => status === "True") ?? conditions[0];
+  if (condition === undefined) return [];
+  const { type, status, reason, message } = condition;
+  const paint =
+    type === "Stalled" ? colors.red : status === "True" && type === "Ready" ? colors.green : colors.yellow;
+  const title = status === "False" ? reason : type === "Ready" ? type : `${type} (${reason})`;
+  const advice = suspended ? `${suspended.reason ?? ""} \`toolgrant resume\` ends it.`.trim() : problem?.hint;
+  return [
+    `${paint(title)}: ${inertLine(message)}`,
+    ...diagnosticLines(problem?.diagnostics?.slice(1) ?? [], colors).map((line) => `  ${line}`),
+    ...(advice ? [inertLine(advice)] : []),
+  ];
+}
+
+export function statusText(data: Status, cli: Cli): string {
+  const { source, fetchedAt, attemptedRevision, appliedRevision } = data;
+  const facts = [
+    ["Source", source],
+    ["Fetched", fetchedAt && shortTime(fetchedAt)],
+    ["Attempted", attemptedRevision && shortRevision(attemptedRevision)],
+    ["Applied", appliedRevision && shortRevision(appliedRevision)],
+  ].filter((fact): fact is string[] => fact[1] !== null);
+  return [
+    ...headline(data, cli),
+    ...(facts.length > 0 ? ["", ...alignColumns(facts)] : []),
+    ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
+    ...revisionLines(data.connectors),
+    ...section("Holds", holdLines(data.holds)),
+    ...section("Warnings", data.warnings.map(inertLine)),
+  ].join("\n");
+}
+
+export async function status(cli: Cli): Promise<void> {
+  cli.print(await (await cli.client()).call("status", {}), (data) => statusText(data, cli));
+}

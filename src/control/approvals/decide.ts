@@ -1,0 +1,65 @@
+import { Fault } from "../../core/fault.ts";
+import { quoted } from "../../core/text/inert.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
+import type { Actor } from "../identity/actor.ts";
+import { forbidden } from "../runs/scope.ts";
+import { type Approval, approvalOf, LIFETIME } from "./format.ts";
+
+/** A run has its dispatcher's groups, but it is not a person. */
+export function principalsOf(actor: Actor): string[] {
+  if (actor.run)
+    throw forbidden("A run has no say in approvals.", "A person must, with a token of their own.");
+  return [actor.subject, ...actor.groups];
+}
+
+/** Jobs of many repositories can share a subject. */
+function isOfNeighbour({ repository: claim }: Actor, { repository }: Approval): boolean {
+  if (claim === undefined || repository === null) return false;
+  return new URL(repository).pathname.toLowerCase() !== `/${claim.toLowerCase()}`;
+}
+
+function assertMayDecide(actor: Actor, principals: string[], approval: Approval, approves: boolean): void {
+  const { id, by, subject, dispatcher } = approval;
+  const isNamed = by.every((list) => list.some((one) => principals.includes(one)));
+  const isOwn = actor.subject === subject || actor.subject === dispatcher;
+  const isAsked = by.flat().some((one) => principals.includes(one));
+  const isAwaited = isOwn && !isOfNeighbour(actor, approval);
+  if (!(actor.admin || isAsked || isAwaited)) throw notFound(id);
+  // Saying no takes nothing from anyone, so more people may.
+  if (approves ? isNamed && !isOwn : isNamed || isAwaited || actor.admin) return;
+  if (isOwn)
+    throw forbidden(`The call of ${id} is your own, or your run's.`, "Someone else must approve it.");
+  const who = by.map((list) => list.map((one) => quoted(one)).join(" or ")).join(", and also ");
+  throw forbidden(
+    `${quoted(actor.subject)} may not approve ${id}: its Grant names ${who}.`,
+    "One of them must, with their own token in TOOLGRANT_TOKEN. Being an administrator is not enough.",
+  );
+}
+
+function notFound(id: string): Fault {
+  return new Fault(
+    "not_found",
+    `You have no approval ${quoted(id)}.`,
+    "`toolgrant approvals list` shows the ids.",
+  );
+}
+
+/** An approval can still be rejected until a call has spent it. */
+export async function decideApproval(
+  tx: Queryable,
+  actor: Actor,
+  { id, approves, reason = null }: { id: string; approves: boolean; reason?: string | null },
+): Promise<Approval> {
+  const principals = principalsOf(actor);
+  const stored = await lockApproval(tx, id);
+  if (stored === undefined) throw notFound(id);
+  assertMayDecide(actor, principals, approvalOf(stored), approves);
+  if (stored.state !== "pending" && (approves || stored.state !== "approved")) {
+    const hint = "A call that needs a new approval asks for one.";
+    throw new Fault("approval_closed", `The approval ${id} is already ${stored.state}.`, hint);
+  }
+  return approvalOf(
+    await markDecided(tx, id, { approved: approves, by: actor.subject, reason, lifetime: LIFETIME }),
+  );
+}

@@ -1,0 +1,42 @@
+import { randomBytes } from "node:crypto";
+import { isFault } from "../../core/fault.ts";
+import { urlOf } from "../../core/manifest/repository.ts";
+import { dispatcherOf } from "../../core/policy/projects.ts";
+import type { Database } from "../../io/postgres/database.ts";
+import { findOrRequestApproval } from "../../io/postgres/tables/approvals.ts";
+import type { Actor } from "../identity/actor.ts";
+import { limitPerCaller } from "../identity/limiter.ts";
+import { LIFETIME, type Request } from "./format.ts";
+
+const MOST_WAITING = 100;
+
+export type AskedCall = Omit<Request, "project" | "repository" | "task">;
+
+/** Asking twice for one call gives one request. Nothing if too many of the dispatcher's are waiting. */
+export async function requestApproval(
+  db: Database,
+  caller: Actor,
+  binding: string,
+  call: AskedCall,
+): ReturnType<typeof findOrRequestApproval> {
+  const { subject, run } = caller;
+  const repository = run?.repository ? urlOf(run.repository) : null;
+  const request: Request = { ...call, project: run?.project ?? null, repository, task: run?.task ?? null };
+  const wanted = {
+    id: randomBytes(8).toString("hex"),
+    binding,
+    subject,
+    dispatcher: dispatcherOf(caller),
+    run: run?.id ?? null,
+    request: JSON.stringify(request),
+    approvers: call.by.flat(),
+    lifetime: LIFETIME,
+    mostWaiting: MOST_WAITING,
+  };
+  try {
+    return await limitPerCaller(db, caller, () => db.transaction((tx) => findOrRequestApproval(tx, wanted)));
+  } catch (error) {
+    if (isFault(error, "overloaded")) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,25 @@
+import { Fault } from "../../core/fault.ts";
+import { targetsOf } from "../../core/policy/holds.ts";
+import { quoted } from "../../core/text/inert.ts";
+import type { Control } from "../control.ts";
+import type { Actor } from "../identity/actor.ts";
+import type { State } from "../state/states.ts";
+
+export function assertUnheld({ holds }: State, targets: string[]): void {
+  const held = targets.find((target) => holds.has(target));
+  if (held === undefined) return;
+  throw new Fault(
+    "forbidden",
+    `There is a hold on ${quoted(held)}.`,
+    "An administrator who is not held can restore it.",
+  );
+}
+
+/**
+ * A held caller may use no operation, or a held administrator could lift its own hold. Whoever can open the
+ * database is beyond holds, and is the way back in.
+ */
+export async function refuseIfHeld({ states }: Control, actor: Actor): Promise<void> {
+  const hasToken = (actor.run ?? actor.keyId ?? actor.issuer) !== undefined;
+  if (hasToken) assertUnheld(await states.current(), targetsOf(actor));
+}

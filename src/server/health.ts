@@ -1,0 +1,32 @@
+import { Hono } from "hono";
+import { singleFlight } from "../concurrency/single-flight.ts";
+import type { Metrics } from "../io/metrics.ts";
+import type { Queryable } from "../io/postgres/database.ts";
+import { ping } from "../io/postgres/tables/head.ts";
+
+interface HealthDeps {
+  db: Queryable;
+  metrics: Metrics;
+  phase(): "starting" | "serving" | "draining";
+  /** Brings the gauges up to date. */
+  measure(): Promise<void>;
+}
+
+/** Anyone may ask, so concurrent requests share their queries, and answers hold no detail. */
+export function healthRoutes({ db, metrics, phase, measure }: HealthDeps): Hono {
+  const reachable = singleFlight(() => ping(db));
+  const measured = singleFlight(measure);
+  return new Hono()
+    .get("/healthz", (c) => c.json({ status: "ok" }))
+    .get("/readyz", async (c) => {
+      if (phase() !== "serving") return c.json({ status: phase() }, 503);
+      return reachable().then(
+        () => c.json({ status: "ready" }),
+        () => c.json({ status: "store_unavailable" }, 503),
+      );
+    })
+    .get("/metrics", async (c) => {
+      await measured();
+      return c.body(await metrics.registry.metrics(), 200, { "content-type": metrics.registry.contentType });
+    });
+}

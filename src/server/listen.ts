@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { Hono } from "hono";
+import type { Env } from "../api/deps.ts";
+import { codeOf, Fault, messageOf } from "../core/fault.ts";
+
+/** Longer than a load balancer's usual minute, so that it is never we who close a socket it is about to use. */
+const KEEP_ALIVE = 75_000;
+const LAST_REPLIES = 2_000;
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface Listener {
+  url: string;
+  close(): Promise<void>;
+}
+
+export async function listen(app: Hono<Env>, { host, port }: Address): Promise<Listener> {
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE, requestTimeout: 60_000 },
+    getRequestListener(app.fetch),
+  );
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), "listening");
+  } catch (error) {
+    const reason = codeOf(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
+    throw new Fault(
+      "listen_failed",
+      `Cannot listen on ${host}:${port}: ${reason}.`,
+      "Choose another with --listen.",
+    );
+  }
+  const { address, family, port: bound } = server.address() as AddressInfo;
+  return {
+    url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}`,
+    async close() {
+      const closed = once(server.close(), "close");
+      const timer = setTimeout(() => server.closeAllConnections(), LAST_REPLIES);
+      await closed;
+      clearTimeout(timer);
+    },
+  };
+}

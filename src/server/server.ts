@@ -1,0 +1,81 @@
+import { Hono } from "hono";
+import type { Env } from "../api/deps.ts";
+import { operationRoutes } from "../api/operations.ts";
+import { resourceRoutes } from "../api/resources.ts";
+import { webhookRoutes } from "../api/webhook.ts";
+import { createBroker } from "../broker/broker.ts";
+import { mcpEndpoint } from "../broker/endpoint/routes.ts";
+import type { Control } from "../control/control.ts";
+import { repositoryWorkspace } from "../control/proposals/repository-workspace.ts";
+import { directoryWorkspace } from "../control/proposals/workspace.ts";
+import type { ControllerOptions, RunningController } from "../control/reconcile/controller.ts";
+import { isFault } from "../core/fault.ts";
+import type { Log } from "../io/log.ts";
+import type { Metrics } from "../io/metrics.ts";
+import { createGauges } from "./gauges.ts";
+import { healthRoutes } from "./health.ts";
+import { type Address, listen } from "./listen.ts";
+
+interface ServerOptions {
+  address: Address;
+  brokers: boolean;
+  from: ControllerOptions["from"];
+  /** Given for a server that is also a controller. */
+  startController: (() => Promise<RunningController>) | undefined;
+}
+
+export interface Server {
+  url: string;
+  /** Fails readiness, lets the calls in flight finish, and then stops. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(
+  { control, log, metrics }: { control: Control; log: Log; metrics: Metrics },
+  { address, brokers, from, startController }: ServerOptions,
+): Promise<Server> {
+  const { db, settings } = control;
+  // A controller's playground calls tools too, though it serves no `/mcp`.
+  const broker = await createBroker(control, log, metrics);
+  const endpoint = brokers ? mcpEndpoint({ broker, settings, log }) : undefined;
+  const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
+  let controller: RunningController | undefined;
+  let draining = false;
+  const phase = (): "starting" | "serving" | "draining" => {
+    if (draining) return "draining";
+    return startController === undefined || controller?.isReady() ? "serving" : "starting";
+  };
+
+  const app = new Hono<Env>();
+  const measure = createGauges(control, metrics, log, startController !== undefined);
+  app.route("/", resourceRoutes(control));
+  if (endpoint) app.route("/", endpoint.routes);
+  app.route("/", operationRoutes({ ...control, workspace }, log, startController !== undefined, broker));
+  if (startController) app.route("/", webhookRoutes(db, settings.webhookSecret));
+  app.route("/", healthRoutes({ db, metrics, phase, measure }));
+  app.notFound((c) =>
+    c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
+  );
+  app.onError((error, c) => {
+    log.error({ error, path: c.req.path }, "A request failed.");
+    return isFault(error, "store_unavailable")
+      ? c.json({ error: error.code }, 503)
+      : c.json({ error: "internal" }, 500);
+  });
+
+  // Loaded now, so that the first call does not wait for it. The port is taken before anything is applied.
+  await control.states.fresh();
+  const listener = await listen(app, address);
+  async function stop(): Promise<void> {
+    draining = true;
+    endpoint?.closeStreams();
+    await Promise.all([broker.drain(), controller?.stop()]);
+    await listener.close();
+    await workspace?.close();
+  }
+  controller = await startController?.().catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return { url: listener.url, stop };
+}
