@@ -10,7 +10,11 @@ const code = (text: string): string => `\`${text}\``;
 
 /** The command line, with actions that do nothing. */
 export function idleProgram(): Command {
-  return createProgram(() => async () => {}, { loadController: Promise.reject });
+  const silent = { write() {} };
+  return createProgram(() => async () => {}, {
+    host: { stdout: silent, stderr: silent },
+    loadController: Promise.reject,
+  });
 }
 
 /** Every command that does something itself, by the words that name it. */

@@ -1,6 +1,16 @@
 #!/usr/bin/env node
 import { runProgram } from "./cli/program.ts";
 
-process.exitCode = await runProgram(process.argv, {
+const { env, stdout, stderr } = process;
+
+// A reader such as `head` may leave early; the command still has to finish its work.
+for (const stream of [stdout, stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+process.exitCode = await runProgram(process.argv.slice(2), {
+  host: { env, cwd: process.cwd(), stdin: process.stdin, stdout, stderr, signals: process },
   loadController: async () => (await import("../controllers/controller.ts")).startController,
 });

@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import type { Colors } from "picocolors/types.js";
 import type { Settings } from "../io/settings.ts";
 import type { Client } from "./client.ts";
+import type { Host } from "./host.ts";
 
 /** What a command is handed. */
 export interface Cli {
+  host: Host;
   /** The config directory, absolute. */
   dir: string;
   json: boolean;

@@ -10,6 +10,7 @@ import type { Lazily } from "./context.ts";
 import { addCredentialCommands } from "./credentials/commands.ts";
 import { addDatabaseCommands } from "./database/commands.ts";
 import { addHoldCommands } from "./holds/commands.ts";
+import type { Host } from "./host.ts";
 import { addProviderCommands } from "./providers/commands.ts";
 import { addReconcileCommands } from "./reconcile/commands.ts";
 import { addControllerCommands } from "./reconcile/controller-commands.ts";
@@ -30,6 +31,7 @@ From nothing to a governed call:
 Exit status: 0 success, 1 an error, 2 there are differences.`;
 
 interface Wiring {
+  host: Host;
   loadController(): Promise<StartController>;
 }
 
@@ -44,6 +46,10 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .showHelpAfterError(HELP_HINT)
     .addHelpText("after", GUIDE)
+    .configureOutput({
+      writeOut: (text) => wiring.host.stdout.write(text),
+      writeErr: (text) => wiring.host.stderr.write(text),
+    })
     .exitOverride();
 
   addAuthoringCommands(program.commandsGroup("Write manifests:"), lazily);
@@ -62,31 +68,26 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
 }
 
 /** Runs one command line, and gives its exit status. */
-export async function runProgram(argv: string[], wiring: Wiring): Promise<number> {
-  // A reader such as `head` may leave early; the command still has to finish its work.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "EPIPE") throw error;
-    });
-  }
+export async function runProgram(args: string[], wiring: Wiring): Promise<number> {
+  const { host } = wiring;
   let status = 0;
   const lazily: Lazily = (load) =>
     async function (this: Command, ...input: unknown[]): Promise<void> {
       const { runCommand } = await import("./run.ts");
-      status = await runCommand(this.optsWithGlobals(), async (cli) =>
+      status = await runCommand(host, this.optsWithGlobals(), async (cli) =>
         (await load())(cli, ...(input as never[])),
       );
     };
 
   try {
-    await createProgram(lazily, wiring).parseAsync(argv);
+    await createProgram(lazily, wiring).parseAsync(args, { from: "user" });
     return status;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0 && argv.includes("--json")) {
+    if (error.exitCode !== 0 && args.includes("--json")) {
       const message =
         error.code === "commander.help" ? "A command is missing." : error.message.replace(/^error: /, "");
-      (await import("./run.ts")).printJson({ error: { code: "usage", message, hint: HELP_HINT } });
+      (await import("./run.ts")).printJson(host, { error: { code: "usage", message, hint: HELP_HINT } });
     }
     return error.exitCode;
   }

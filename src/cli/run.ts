@@ -5,6 +5,7 @@ import { inertBlock } from "../core/text/inert.ts";
 import { readSettings } from "../io/settings.ts";
 import type { Client } from "./client.ts";
 import type { Cli } from "./context.ts";
+import type { Host } from "./host.ts";
 
 interface GlobalOptions {
   directory: string;
@@ -22,15 +23,11 @@ export function inertJson(text: string): string {
   );
 }
 
-export function printJson(data: unknown): void {
-  process.stdout.write(`${inertJson(JSON.stringify(data, null, 2))}\n`);
+export function printJson({ stdout }: Host, data: unknown): void {
+  stdout.write(`${inertJson(JSON.stringify(data, null, 2))}\n`);
 }
 
-function note(text: string): void {
-  process.stderr.write(`${inertBlock(text)}\n`);
-}
-
-async function confirm(question: string, interactive: boolean): Promise<void> {
+async function confirm(host: Host, question: string, interactive: boolean): Promise<void> {
   if (!interactive) {
     throw new Fault(
       "confirmation_needed",
@@ -42,14 +39,14 @@ async function confirm(question: string, interactive: boolean): Promise<void> {
   const answer = await prompts.confirm({
     message: inertBlock(question),
     initialValue: false,
-    output: process.stderr,
+    input: host.stdin,
+    output: host.stderr,
   });
   if (answer !== true) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
 }
 
-function asFault(error: unknown, debug: boolean): Fault {
+function asFault(error: unknown): Fault {
   if (error instanceof Fault) return error;
-  if (debug && error instanceof Error) note(error.stack ?? "");
   return new Fault(
     "unexpected",
     messageOf(error),
@@ -59,34 +56,37 @@ function asFault(error: unknown, debug: boolean): Fault {
 
 /** Gives a command its context, turns what it throws into a message, and closes what it opened. */
 export async function runCommand(
+  host: Host,
   options: GlobalOptions,
   command: (cli: Cli) => Promise<void>,
 ): Promise<number> {
   const json = options.json === true;
-  const interactive = process.stdin.isTTY === true && process.stderr.isTTY === true;
+  const note = (text: string): void => void host.stderr.write(`${inertBlock(text)}\n`);
+  const interactive = host.stdin.isTTY === true && host.stderr.isTTY === true;
   let status = 0;
   let printed = false;
   let debug = false;
   let client: Promise<Client> | undefined;
 
   try {
-    const settings = readSettings(process.env);
+    const settings = readSettings(host.env);
     debug = settings.logLevel === "debug";
-    const dir = resolve(options.directory);
+    const dir = resolve(host.cwd, options.directory);
     await command({
+      host,
       dir,
       json,
       settings,
       interactive,
       note,
-      colors: picocolors.createColors(process.stdout.isTTY === true && picocolors.isColorSupported),
+      colors: picocolors.createColors(host.stdout.isTTY === true && picocolors.isColorSupported),
       print(data, view) {
         printed = true;
-        if (json) return printJson(data);
+        if (json) return printJson(host, data);
         const text = view(data).trimEnd();
-        if (text !== "") process.stdout.write(`${text}\n`);
+        if (text !== "") host.stdout.write(`${text}\n`);
       },
-      confirm: async (question, yes) => (yes ? undefined : confirm(question, interactive)),
+      confirm: async (question, yes) => (yes ? undefined : confirm(host, question, interactive)),
       client(options) {
         client ??= import("./client.ts").then(({ openClient }) =>
           openClient(settings, { ...options, onWait: note }),
@@ -99,9 +99,10 @@ export async function runCommand(
     });
     return status;
   } catch (error) {
-    const { code, message, hint } = asFault(error, debug);
+    if (debug && error instanceof Error && !(error instanceof Fault)) note(error.stack ?? "");
+    const { code, message, hint } = asFault(error);
     note(`error: ${message}\n${hint}`);
-    if (json && !printed) printJson({ error: { code, message, hint } });
+    if (json && !printed) printJson(host, { error: { code, message, hint } });
     return 1;
   } finally {
     await client?.then(

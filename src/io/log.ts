@@ -1,4 +1,4 @@
-import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+import { type DestinationStream, type Logger, pino, stdTimeFunctions } from "pino";
 import { Fault, messageOf } from "../core/fault.ts";
 
 export type Log = Logger;
@@ -9,8 +9,8 @@ function describeError(error: unknown): object {
   return { message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
 }
 
-/** JSON lines on stderr. Log an error as `{ error }`. */
-export function createLog(level: string): Log {
+/** JSON lines, usually on stderr. Log an error as `{ error }`. */
+export function createLog(level: string, stream: DestinationStream = process.stderr): Log {
   return pino(
     {
       level,
@@ -18,6 +18,6 @@ export function createLog(level: string): Log {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { error: describeError },
     },
-    destination({ fd: 2, sync: true }),
+    stream,
   );
 }

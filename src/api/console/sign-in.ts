@@ -12,6 +12,7 @@ import {
 import { isToken } from "../../control/identity/tokens.ts";
 import { checkedInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import type { RelyingParty } from "../../io/oidc/sign-in.ts";
 import type { Gate } from "../bearer.ts";
@@ -66,7 +67,7 @@ export function signInRoutes({ control, log }: ApiDeps, gate: Gate): Hono<Env> {
   async function clients(): Promise<{ name: string; url: string; clientId: string; scopes?: string[] }[]> {
     const { policy, holds } = await states.current();
     return [...policy.issuers].flatMap(([name, { spec }]) =>
-      spec.clientId && !holds.has(`issuer/${name}`) ? { ...spec, name, clientId: spec.clientId } : [],
+      spec.clientId && !holds.has(holdTarget.issuer(name)) ? { ...spec, name, clientId: spec.clientId } : [],
     );
   }
 

@@ -2,6 +2,7 @@ import { openEndpoint } from "../../control/connectors/endpoints.ts";
 import { lineageOf } from "../../control/state/connection.ts";
 import type { State } from "../../control/state/states.ts";
 import { memoize } from "../../core/memoize.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Destination } from "../../io/mcp/sessions.ts";
 import { endedAmong } from "../../io/postgres/tables/runs.ts";
@@ -23,7 +24,7 @@ function isOff(state: State, { connector: name, url, revision }: Destination): b
   if (connector?.manifest.spec.url !== url) return true;
   const { open, active } = state.connection(connector);
   if (!open || active === undefined || !usableRevisions(state)(connector).has(revision?.id)) return true;
-  return revision !== undefined && state.holds.has(`credential/${name}@${revision.label}`);
+  return revision !== undefined && state.holds.has(holdTarget.credential(name, revision.label));
 }
 
 /** A server drops a session whose pings are answered with an expired token. */

@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Progress } from "../../io/mcp/exchange.ts";
+import { validTraceparent } from "../../io/mcp/traceparent.ts";
 import type { Broker } from "../contract.ts";
 import { NO_STORE, refusalReply } from "../result/reply.ts";
 import type { Cancellations } from "./cancellations.ts";
@@ -19,13 +20,6 @@ import {
 import { readSourceState } from "./source-state.ts";
 import { VERSION_2026 } from "./versions.ts";
 import type { Visit } from "./visit.ts";
-
-/** W3C Trace Context, version 00. An id of zeros is invalid. */
-const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
-
-function validTraceparent(value: unknown): string | undefined {
-  return typeof value === "string" && TRACEPARENT.test(value) ? value : undefined;
-}
 
 function relayProgress(outgoing: ServerResponse, progressToken: RequestId): (progress: Progress) => void {
   return ({ progress, total, message }) => {

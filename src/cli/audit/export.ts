@@ -23,8 +23,8 @@ function jsonLines(events: ExportedEvent[]): string {
 }
 
 /** Resolves once the reader has taken it, to whether the reader is still there. */
-function write(text: string): Promise<boolean> {
-  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+function write(cli: Cli, text: string): Promise<boolean> {
+  return new Promise((resolve) => cli.host.stdout.write(text, (error) => resolve(!error)));
 }
 
 export async function exportEvents(
@@ -36,8 +36,8 @@ export async function exportEvents(
   const render = format === "csv" && !cli.json ? csv : jsonLines;
   const client = await cli.client();
   let page = await client.call("audit_export", { since, before, after: options.after });
-  if (render === csv) await write(stringify([["seq", ...COLUMNS, "body", "hash"]]));
-  while ((await write(render(page.events))) && page.next !== null) {
+  if (render === csv) await write(cli, stringify([["seq", ...COLUMNS, "body", "hash"]]));
+  while ((await write(cli, render(page.events))) && page.next !== null) {
     page = await client.call("audit_export", { before, cursor: page.next });
   }
 }

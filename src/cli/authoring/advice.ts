@@ -9,7 +9,7 @@ export function shellWord(word: string): string {
 
 /** A command line that can be pasted where this one was typed. */
 export function commandLine(cli: Cli, rest: string): string {
-  const nearby = relative(process.cwd(), cli.dir);
+  const nearby = relative(cli.host.cwd, cli.dir);
   const dir = nearby.startsWith("..") ? cli.dir : nearby;
   return `toolgrant ${dir === "" ? "" : `-C ${shellWord(dir)} `}${rest}`;
 }

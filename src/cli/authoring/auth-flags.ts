@@ -33,8 +33,12 @@ function wantsOAuth({ oauth, issuer, clientId, scopes }: AuthOptions): boolean {
 async function pathProblem(cli: Cli, file: string | undefined): Promise<string | false> {
   if (file === undefined || basename(file) === file) return false;
   const { secretsDir } = cli.settings;
-  const real = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
-  if (secretsDir !== undefined && (await real(dirname(file))) === (await real(secretsDir))) return false;
+  const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+  if (
+    secretsDir !== undefined &&
+    (await real(resolve(cli.host.cwd, dirname(file)))) === (await real(secretsDir))
+  )
+    return false;
   return (
     `--secret-file names a file in TOOLGRANT_SECRETS_DIR, which is ${secretsDir ?? "not set"}. ` +
     "Set that to a folder outside the config directory, put the file there, and give its name."

@@ -27,8 +27,8 @@ function escapedProperty(text: string): string {
 }
 
 /** GitHub Actions workflow commands. They attach to a file by its path from the working directory. */
-export function annotationLines(diagnostics: readonly Diagnostic[], dir: string): string[] {
-  const folder = relative(process.cwd(), dir);
+export function annotationLines(cli: Cli, diagnostics: readonly Diagnostic[]): string[] {
+  const folder = relative(cli.host.cwd, cli.dir);
   return diagnostics.map(({ severity, code, file, line, column, message }) => {
     const path = escapedProperty(join(folder, file).replaceAll(sep, "/"));
     return `::${severity} file=${path},line=${line},col=${column},title=${code}::${escapedData(message)}`;

@@ -17,13 +17,14 @@ function optionOf(tool: CatalogTool): { value: string; label: string; hint: stri
   return { value: tool.name, label: inertLine(tool.name), hint: claim + inertLine(summaryOf(tool)) };
 }
 
-async function ask(message: string, tools: CatalogTool[], required: boolean): Promise<string[]> {
+async function ask(cli: Cli, message: string, tools: CatalogTool[], required: boolean): Promise<string[]> {
   const prompt = {
     message,
     options: tools.map(optionOf),
     required,
     maxItems: SCREENFUL,
-    output: process.stderr,
+    input: cli.host.stdin,
+    output: cli.host.stderr,
   };
   const answer = await (tools.length > SCREENFUL ? autocompleteMultiselect(prompt) : multiselect(prompt));
   if (isCancel(answer)) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
@@ -42,8 +43,8 @@ export async function pickTools(
     return problems.length === 0;
   });
   if (reviewable.length === 0) return { read: [], write: [] };
-  const picked = new Set(await ask("Which tools may be granted to agents?", reviewable, true));
+  const picked = new Set(await ask(cli, "Which tools may be granted to agents?", reviewable, true));
   const chosen = reviewable.filter(({ name }) => picked.has(name));
-  const read = new Set(await ask("Which of them only read? The rest count as write.", chosen, false));
+  const read = new Set(await ask(cli, "Which of them only read? The rest count as write.", chosen, false));
   return { read: [...read], write: [...picked].filter((name) => !read.has(name)) };
 }

@@ -46,7 +46,11 @@ function subjectOf(
 async function catalogOf(cli: Cli, connector: Connector, options: ReviewOptions): Promise<Catalog> {
   const catalog = await (options.catalog === undefined
     ? fetchCatalog(cli, connector, options.yes)
-    : readSavedCatalog(options.catalog, discoveryLimits(limitsOf(connector), cli.settings.strict)));
+    : readSavedCatalog(
+        cli.host.cwd,
+        options.catalog,
+        discoveryLimits(limitsOf(connector), cli.settings.strict),
+      ));
   if (options.digest === undefined || options.digest === catalog.digest) return catalog;
   throw new Fault(
     "catalog_changed",

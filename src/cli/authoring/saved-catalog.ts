@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
@@ -15,9 +16,9 @@ function unusable(
   return new Fault("invalid_catalog", `The catalog ${quoted(file)} ${reason}`, hint);
 }
 
-async function readJson(file: string): Promise<Json> {
+async function readJson(cwd: string, file: string): Promise<Json> {
   const most = FIXED_LIMITS.discoveryBytes;
-  const bytes = await buffer(createReadStream(file, { end: most })).catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(resolve(cwd, file), { end: most })).catch((error: unknown) => {
     throw unusable(file, `cannot be read: ${messageOf(error)}`, "Give its path from the working directory.");
   });
   if (bytes.length > most) {
@@ -32,8 +33,8 @@ async function readJson(file: string): Promise<Json> {
 }
 
 /** A `tools/list` result, alone or in its JSON-RPC response, or just its list of tools. */
-export async function readSavedCatalog(file: string, limits: Limits): Promise<Catalog> {
-  const saved = await readJson(file);
+export async function readSavedCatalog(cwd: string, file: string, limits: Limits): Promise<Catalog> {
+  const saved = await readJson(cwd, file);
   const result = isJsonObject(saved) && isJsonObject(saved.result) ? saved.result : saved;
   const { tools, nextCursor } = isJsonObject(result) ? result : { tools: result, nextCursor: null };
   if (!Array.isArray(tools)) throw unusable(file, 'has no list of "tools".');

@@ -39,7 +39,7 @@ export async function validate(cli: Cli, options: { format: "text" | "github" })
   const report: Report = { valid: compiled.valid, objects: compiled.objects.length, diagnostics };
   const lines = (): string[] =>
     options.format === "github"
-      ? annotationLines(diagnostics, cli.dir)
+      ? annotationLines(cli, diagnostics)
       : diagnosticLines(diagnostics, cli.colors);
   cli.print(report, () => [...lines(), verdict(report)].join("\n"));
 

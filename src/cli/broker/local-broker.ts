@@ -20,7 +20,7 @@ export async function withLocalBroker<Result>(
   use: (broker: Broker, identity: Actor) => Promise<Result>,
 ): Promise<Result> {
   const { control, actor } = (await cli.client()).local;
-  const broker = await createBroker(control, createLog("error"), createMetrics());
+  const broker = await createBroker(control, createLog("error", cli.host.stderr), createMetrics());
   try {
     const { token } = cli.settings;
     const identity = token === undefined ? actor : await broker.identify(token);

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import { inertBlock } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
-import { onFirstSignal } from "../signals.ts";
+import { onFirstSignal } from "../host.ts";
 import { unauthorized, withLocalBroker } from "./local-broker.ts";
 
 /** As the broker has shaped it. */
@@ -30,7 +30,7 @@ export async function asLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) => P
   const isCancelled = (): boolean => cancelled;
   let stopHandling: (() => void) | undefined;
   return withLocalBroker(cli, (broker, identity) => {
-    stopHandling = onFirstSignal(() => {
+    stopHandling = onFirstSignal(cli.host, () => {
       cancelled = true;
       cli.note("Waiting to record the outcome. Interrupt again to leave it unresolved.");
     });

@@ -47,7 +47,7 @@ export async function openCallback(cli: Cli, port: number): Promise<Callback> {
           response.writeHead(200, PAGE).end("Go back to the terminal. This tab can be closed.\n");
         else response.writeHead(404, PAGE).end("This is not the login that toolgrant is waiting for.\n");
       });
-      createInterface({ input: process.stdin, signal: closing.signal }).on("line", (line) => {
+      createInterface({ input: cli.host.stdin, signal: closing.signal }).on("line", (line) => {
         if (line.trim() !== "" && !accept(line)) cli.note(`That is not it: it starts with ${redirectUri}?`);
       });
       const late = `Nobody signed in within ${formatDuration(patience)}.`;

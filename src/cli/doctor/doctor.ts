@@ -75,7 +75,7 @@ export async function doctor(cli: Cli, options: RepositoryFlags & { broker?: boo
     for (const finding of await attempt(check)) checks.push({ area, ...finding });
   }
 
-  await examine("settings", () => checkSettings(settings, Object.keys(process.env)));
+  await examine("settings", () => checkSettings(settings, Object.keys(cli.host.env)));
   if (settings.url === undefined) {
     await examine("database", () => examineDatabase(cli, forBroker, known));
     await examine("keyring", () => checkKeyring(settings, known.stored));

@@ -1,3 +1,4 @@
+import { parseHoldTarget } from "../../core/policy/holds.ts";
 import { count } from "../../core/text/count.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
@@ -5,7 +6,7 @@ import { accessTable, holdLines, section } from "../views.ts";
 
 export async function revoke(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
   const result = await (await cli.client()).call("revoke", { target, reason });
-  const ofGrant = result.holds[0]?.target.startsWith("grant/");
+  const ofGrant = parseHoldTarget(result.holds[0]?.target ?? "")?.kind === "grant";
   cli.print(result, ({ holds, remaining }) =>
     [
       "Held. Every call that starts from now on obeys it.",

@@ -1,9 +1,12 @@
 // A provider's credential, from a file, stdin or a prompt. No message repeats any of what was given.
+
 import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
 import type { AUTH_TYPES, CredentialField, ProviderDetail } from "../../control/providers/format.ts";
 import { codeOf, Fault } from "../../core/fault.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
+import type { Host } from "../host.ts";
 
 export interface Credential {
   auth?: (typeof AUTH_TYPES)[number] | undefined;
@@ -15,10 +18,10 @@ type Ways = ProviderDetail["auth"];
 const MOST_BYTES = 256 * 1024;
 const FORM = 'Give a JSON object, such as {"apiKey": "…"}, in a file or on stdin (--values -).';
 
-async function readText(file: string): Promise<string> {
+async function readText({ stdin, cwd }: Host, file: string): Promise<string> {
   let bytes = Buffer.alloc(0);
   try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+    for await (const chunk of file === "-" ? stdin : createReadStream(resolve(cwd, file))) {
       bytes = Buffer.concat([bytes, chunk]);
       if (bytes.length > MOST_BYTES) break;
     }
@@ -51,9 +54,8 @@ function valuesOf(text: string, ways: Ways): Record<string, string> {
   }
 }
 
-async function prompt(ways: Ways): Promise<Credential> {
+async function prompt({ stdin: input, stderr: output }: Host, ways: Ways): Promise<Credential> {
   const prompts = await import("@clack/prompts");
-  const output = process.stderr;
   const answered = <Answer>(answer: Answer | symbol): Answer => {
     if (typeof answer !== "symbol") return answer;
     throw new Fault("cancelled", "Cancelled.", "Nothing was sent.");
@@ -61,7 +63,7 @@ async function prompt(ways: Ways): Promise<Credential> {
   const options = ways.map((value) => ({ value, label: inertLine(value.type) }));
   const way =
     ways.length > 1
-      ? answered<Ways[number]>(await prompts.select({ message: "Connect with", options, output }))
+      ? answered<Ways[number]>(await prompts.select({ message: "Connect with", options, input, output }))
       : ways[0];
   if (way?.fields.some(({ required, multiline }) => required && multiline))
     throw new Fault("invalid_input", "A field of this provider takes several lines.", FORM);
@@ -71,7 +73,7 @@ async function prompt(ways: Ways): Promise<Credential> {
   const ask = async ({ key, label, required, secret }: CredentialField): Promise<string | undefined> => {
     const message = inertLine(`${label} (${key}${required ? "" : ", optional"})`);
     return answered<string | undefined>(
-      await (secret ? prompts.password : prompts.text)({ message, output }),
+      await (secret ? prompts.password : prompts.text)({ message, input, output }),
     );
   };
   const entries: [string, string][] = [];
@@ -90,9 +92,9 @@ export async function credentialFor(
 ): Promise<Credential> {
   const ways = provider.auth.filter(({ type }) => type === (auth ?? type));
   if (ways.length === 0) return { auth };
-  if (file !== undefined) return { auth, values: valuesOf(await readText(file), ways) };
+  if (file !== undefined) return { auth, values: valuesOf(await readText(cli.host, file), ways) };
   if (auth === undefined && provider.connection !== null) return {};
-  if (cli.interactive) return prompt(ways);
+  if (cli.interactive) return prompt(cli.host, ways);
   if (ways[0]?.type === "oauth2" || !ways[0]?.fields.some(({ required }) => required)) return { auth };
   const keys = ways[0].fields.flatMap(({ key, required }) => (required ? key : [])).join(", ");
   throw new Fault(

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { discoverAll } from "../../control/connectors/discover-all.ts";
 import { isOwed, openTargets } from "../../control/connectors/schedule.ts";
@@ -46,7 +47,9 @@ async function connect(cli: Cli, client: Client): Promise<ConnectorStatus[]> {
 export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
   const { allowPrune = false, takeOver = false } = options;
   const saved =
-    options.plan === undefined ? undefined : await loadPlan(options.plan, profileOf(cli.settings));
+    options.plan === undefined
+      ? undefined
+      : await loadPlan(resolve(cli.host.cwd, options.plan), profileOf(cli.settings));
   const { objects } = saved ?? (await loadValidConfig(cli));
   const revision = saved ? saved.revision : await workTreeRevision(cli.dir);
   // A person may look something up in another terminal before they answer.

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Compiled, compile } from "../../core/compile/compile.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Placed } from "../../core/manifest/manifest.ts";
@@ -74,7 +75,7 @@ export async function plan(cli: Cli, options: PlanOptions): Promise<void> {
       : await planAgainst(cli, desired, options.against);
   if (options.out !== undefined) {
     const { workTreeRevision } = await import("../../io/git/worktree.ts");
-    await savePlan(options.out, {
+    await savePlan(resolve(cli.host.cwd, options.out), {
       ...made,
       revision: await workTreeRevision(cli.dir),
       objects: desired.objects,

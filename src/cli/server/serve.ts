@@ -6,7 +6,7 @@ import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
 import type { Address } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
-import { onFirstSignal } from "../signals.ts";
+import { onFirstSignal } from "../host.ts";
 import { durationOf, invalidFlag } from "../values.ts";
 import { DEFAULT_BRANCH, DEFAULT_PATH } from "./defaults.ts";
 import { directoryOf, type RepositoryFlags, repositoryOf } from "./source.ts";
@@ -57,10 +57,10 @@ export async function serve(
   // Left alone, V8 lets garbage reach three times what is live, and slow calls make much of it.
   setFlagsFromString("--heap-growing-percent=50");
   const { control, embedded } = (await cli.client({ share: true, serves: true })).local;
-  const deps = { control, log: createLog(cli.settings.logLevel), metrics: createMetrics() };
+  const deps = { control, log: createLog(cli.settings.logLevel, cli.host.stderr), metrics: createMetrics() };
   addProcessMetrics(deps.metrics);
 
-  const signal = new Promise<string>(onFirstSignal);
+  const signal = new Promise<string>((resolve) => onFirstSignal(cli.host, resolve));
   const server = await startServer(deps, {
     address,
     brokers: role !== "controller",

@@ -28,7 +28,7 @@ export function repositoryOf(cli: Cli, flags: RepositoryFlags): RepositoryOption
     address: repositoryAt(repo, cli.dir),
     branch,
     path: folderOf(path),
-    allowedSigners,
+    allowedSigners: allowedSigners && resolve(cli.host.cwd, allowedSigners),
     propose,
     fetchTimeout,
   };

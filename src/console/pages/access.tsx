@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { describeAudience } from "../../core/policy/describe.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { useQueryString } from "../data/address.ts";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
@@ -20,7 +21,9 @@ import { hold } from "./holds.tsx";
 
 function Revoke({ grant }: { grant: string }): ReactNode {
   const run = ({ reason = "", remove }: Values): Promise<ReactNode> =>
-    remove ? api.grantRevoke({ grant, reason }).then(showHeldProposal) : hold(`grant/${grant}`, reason);
+    remove
+      ? api.grantRevoke({ grant, reason }).then(showHeldProposal)
+      : hold(holdTarget.grant(grant), reason);
   return (
     <Action
       label="Revoke"

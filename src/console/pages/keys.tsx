@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { useQueryString } from "../data/address.ts";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
@@ -82,7 +83,9 @@ export function Keys(): ReactNode {
                   </code>
                 ),
                 State: ({ state, subject }) => (
-                  <Badge>{state === "active" && held.has(`subject/${subject}`) ? "held" : state}</Badge>
+                  <Badge>
+                    {state === "active" && held.has(holdTarget.subject(subject)) ? "held" : state}
+                  </Badge>
                 ),
                 "Made by": ({ createdBy }) => createdBy,
                 Ends: ({ expiresAt, revokedAt }) => <Ago at={revokedAt ?? expiresAt} />,

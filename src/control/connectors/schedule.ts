@@ -1,3 +1,4 @@
+import { holdTarget } from "../../core/policy/holds.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
@@ -12,7 +13,7 @@ export interface Discovery {
 }
 
 export function mayContact(state: State, { connection, target: { revision } }: Discovery): boolean {
-  const held = revision && state.holds.has(`credential/${connection.connector.name}@${revision.label}`);
+  const held = revision && state.holds.has(holdTarget.credential(connection.connector.name, revision.label));
   return connection.open && !held;
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { sourceKey } from "../../core/manifest/secret.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import type { CredentialFinding } from "../../core/status/format.ts";
 import { clientOf } from "../../io/oauth/client.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
@@ -87,7 +88,7 @@ async function storeSecret(
   if (auth.type === "none") return;
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
-    if ((await readHolds(tx)).some(({ target }) => target === `connector/${metadata.name}`)) return;
+    if ((await readHolds(tx)).some(({ target }) => target === holdTarget.connector(metadata.name))) return;
     const lineage = lineageOf(connector, await readRevisions(tx));
     const { store, discard } = rotationFor(
       auth,

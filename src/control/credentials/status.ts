@@ -1,6 +1,7 @@
 // What `status` says of stored credentials.
 
 import { usesLogin } from "../../core/manifest/secret.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorStatus, Problem } from "../../core/status/format.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readLiveRuns, readUses } from "../../io/postgres/tables/credential-uses.ts";
@@ -58,7 +59,7 @@ export async function credentialStatuses(
       revisions: own.map((revision) => ({
         label: revision.label,
         state: revision === active ? "active" : revision === candidate ? "waiting" : "replaced",
-        held: state.holds.has(`credential/${name}@${revision.label}`),
+        held: state.holds.has(holdTarget.credential(name, revision.label)),
         createdAt: revision.createdAt,
         lastUsedAt: uses.get(revision.id) ?? null,
         activeRuns: runs.get(revision) ?? 0,

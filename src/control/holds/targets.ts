@@ -1,7 +1,7 @@
 import { Fault } from "../../core/fault.ts";
 import { listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
-import { parseHoldTarget } from "../../core/policy/holds.ts";
+import { holdTarget, parseHoldTarget } from "../../core/policy/holds.ts";
 import { audiencesMeet } from "../../core/policy/overlap.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -84,7 +84,7 @@ export async function subjectWarnings(db: Queryable, state: State, text: string)
 export function remainingAccess(state: State, target: string): AccessRow[] {
   const at = Date.now();
   const lost = listAccess(state.policy, { holds: [], at, inactive: true }).filter(
-    ({ grant }) => `grant/${grant}` === target,
+    ({ grant }) => holdTarget.grant(grant) === target,
   );
   const audiences = new Map(lost.map(({ connector, tool, who }) => [`${connector} ${tool}`, who]));
   return listAccess(state.policy, { holds: state.holds, at }).filter(({ connector, tool, who }) => {

@@ -1,6 +1,8 @@
 // What an MCP client needs to sign a person in: RFC 9728.
+
 import type { JsonObject } from "../../core/json.ts";
 import { signInIssuers } from "../../core/policy/claims.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import type { Snapshot } from "../../core/policy/snapshot.ts";
 import type { Control } from "../control.ts";
 
@@ -13,7 +15,7 @@ export function resourceAt(publicUrl: string | undefined, path: string): string 
 
 function signInUnder({ policy, holds }: Snapshot): { servers: string[]; scopes?: string[] } | undefined {
   const all = signInIssuers([...policy.issuers.values()]);
-  const issuers = all.filter(({ metadata }) => !holds.has(`issuer/${metadata.name}`));
+  const issuers = all.filter(({ metadata }) => !holds.has(holdTarget.issuer(metadata.name)));
   // Clients take the first server.
   const servers = [...new Set(issuers.map(({ spec }) => spec.url))];
   return issuers[0] && { servers, scopes: issuers[0].spec.scopes };

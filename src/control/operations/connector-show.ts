@@ -1,6 +1,7 @@
 import Type from "typebox";
 import type { JsonObject } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { type ConnectorStatus, ConnectorStatusSchema } from "../../core/status/format.ts";
 import { connectorStatuses } from "../reconcile/status.ts";
@@ -41,7 +42,7 @@ export const connectorShow = defineOperation({
     const connection = state.connection(connector);
     const common = (tool: string): Pick<Tool, "name" | "held"> => ({
       name: tool,
-      held: state.holds.has(`tool/${name}/${tool}`),
+      held: state.holds.has(holdTarget.tool(name, tool)),
     });
     const reviewed = [...connector.tools.values()].map(
       (tool): Tool => ({

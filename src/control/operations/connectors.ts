@@ -1,5 +1,6 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import { grantsOf, reviewOf } from "../authoring/objects.ts";
 import { discoverApplied } from "../connectors/discover-applied.ts";
@@ -40,7 +41,9 @@ export const configureExternalMcp = defineOperation({
       reason,
       edit: (config) => [draftConnector(config, change)],
     };
-    return disables ? holdAndPropose(context, `connector/${name}`, request) : proposeChange(context, request);
+    return disables
+      ? holdAndPropose(context, holdTarget.connector(name), request)
+      : proposeChange(context, request);
   },
 });
 

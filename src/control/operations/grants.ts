@@ -2,6 +2,7 @@ import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
 import { name } from "../../core/manifest/kinds/common.ts";
 import type { Grant, Placed } from "../../core/manifest/manifest.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -55,7 +56,14 @@ export const externalMcpGrants = defineOperation({
     const grants = grantsIn(objects.values(), project).map(({ manifest: { metadata, spec }, file, line }) => {
       const review = objects.get(`Review/${spec.review}`)?.manifest;
       const connector = review?.kind === "Review" ? review.spec.connector : "";
-      return { name: metadata.name, connector, held: holds.has(`grant/${metadata.name}`), file, line, spec };
+      return {
+        name: metadata.name,
+        connector,
+        held: holds.has(holdTarget.grant(metadata.name)),
+        file,
+        line,
+        spec,
+      };
     });
     const { page, next } = pageOf(
       grants.sort((a, b) => (a.name < b.name ? -1 : 1)),
@@ -95,7 +103,7 @@ export const grantExternalMcp = defineOperation({
 });
 
 function revokeGrant(context: OperationContext, grant: string, reason: string): Promise<Proposal> {
-  return holdAndPropose(context, `grant/${grant}`, {
+  return holdAndPropose(context, holdTarget.grant(grant), {
     title: `Revoke the Grant ${grant}`,
     reason,
     edit(config) {
@@ -139,7 +147,7 @@ export const grantRevoke = defineOperation({
   output: ProposalSchema,
   async run(context, { grant, reason }) {
     const { db, states } = context.control;
-    await assertHoldable(db, await states.fresh(), `grant/${grant}`);
+    await assertHoldable(db, await states.fresh(), holdTarget.grant(grant));
     return revokeGrant(context, grant, reason);
   },
 });

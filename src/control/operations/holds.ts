@@ -2,6 +2,7 @@ import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
 import { AccessRowSchema } from "../../core/plan/access-format.ts";
 import { HoldSchema } from "../../core/policy/hold-format.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -83,7 +84,7 @@ export const disable = defineOperation({
       clearSecret && (await readSealed(control.db)).some(({ connector }) => connector === name);
     if (!leftBehind) connectorNamed(state, name);
     const grants = clearSecret ? grantsOf(state, name) : [];
-    const targets = new Set([`connector/${name}`, ...grants.map((grant) => `grant/${grant}`)]);
+    const targets = new Set([holdTarget.connector(name), ...grants.map((grant) => holdTarget.grant(grant))]);
 
     const erasedRevisions = await audited(
       async (tx) => {

@@ -1,6 +1,7 @@
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { openAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
@@ -48,7 +49,7 @@ export async function openProviderServer(
   assertUnblocked(connector);
   const { name } = connector.metadata;
   const { url, headers, adminSecret } = connector.spec;
-  if (state.holds.has(`connector/${name}`)) {
+  if (state.holds.has(holdTarget.connector(name))) {
     const hint = `End the hold with \`toolgrant restore connector/${name}\`.`;
     throw new Fault("connector_disabled", `Connector "${name}" is held, so no secret is sent to it.`, hint);
   }

@@ -1,5 +1,7 @@
 // Where a new run gets its rights: from a dispatcher, a campaign or a parent, and never more than they have.
+
 import { Fault } from "../../core/fault.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -70,7 +72,7 @@ async function inCampaign(
   request: RunRequest,
 ): Promise<Origin> {
   const { id, task, generationSeq, frozenAt } = campaign;
-  assertUnheld(state, [`run/${id}`]);
+  assertUnheld(state, [holdTarget.run(id)]);
   // Its token stands in for a JWT that a changed Issuer might now refuse.
   const issuer = actor.run === undefined ? null : campaign.issuer;
   const changed = await changeSince(tx, state, { ...campaign, issuer });

@@ -2,6 +2,7 @@ import { type Standing, standingsOf } from "../../core/catalog/observation.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { audienceOf, sourceKey } from "../../core/manifest/secret.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Revision } from "../../io/postgres/tables/credentials.ts";
 import type { Sighting } from "../../io/postgres/tables/observations.ts";
@@ -77,7 +78,7 @@ export function connectionOf(
   const active = anonymous || lineage.active ? targetOf(lineage.active) : undefined;
   return {
     connector,
-    open: manifest.spec.enabled && !stored.holds.has(`connector/${connector.name}`),
+    open: manifest.spec.enabled && !stored.holds.has(holdTarget.connector(connector.name)),
     active,
     candidate: lineage.candidate && targetOf(lineage.candidate),
     request: digestOf([

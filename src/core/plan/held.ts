@@ -1,6 +1,6 @@
 import type { Audience } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
-import { targetsOf } from "../policy/holds.ts";
+import { holdTarget, targetsOf } from "../policy/holds.ts";
 import type { Permit, ToolPolicy } from "../policy/snapshot.ts";
 
 /** The target of a hold that stops every call of `tool` that `who` could make under `permit`. */
@@ -12,9 +12,14 @@ export function holdOn(
 ): string | undefined {
   if (holds.size === 0) return undefined;
   const { name, manifest, review } = tool.connector;
-  const targets = [`grant/${permit.grant.metadata.name}`, `connector/${name}`, `tool/${name}/${tool.name}`];
-  if (manifest.spec.auth.type !== "none") {
-    targets.push(`credential/${name}@${review?.manifest.spec.credentialRevision}`);
+  const targets = [
+    holdTarget.grant(permit.grant.metadata.name),
+    holdTarget.connector(name),
+    holdTarget.tool(name, tool.name),
+  ];
+  const credentialRevision = review?.manifest.spec.credentialRevision;
+  if (manifest.spec.auth.type !== "none" && credentialRevision !== undefined) {
+    targets.push(holdTarget.credential(name, credentialRevision));
   }
   const ofSubjects = who.subjects?.map((subject) => holdOnSubject(holds, subject)) ?? [];
   return (

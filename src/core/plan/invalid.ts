@@ -1,5 +1,6 @@
 import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
 import type { ParsedFile } from "../manifest/parsed.ts";
+import { holdTarget } from "../policy/holds.ts";
 import { tripsPruneGuard } from "./prune.ts";
 
 /**
@@ -29,7 +30,7 @@ export function holdsForInvalid(files: readonly ParsedFile[], live: readonly Pla
   const stopped = tripsPruneGuard(deleted.length, live.length)
     ? disabled
     : [...disabled, ...deleted, ...orphaned];
-  return [...new Set(stopped.flatMap(({ manifest }) => holdTarget(manifest) ?? []))].sort();
+  return [...new Set(stopped.flatMap(({ manifest }) => targetOf(manifest) ?? []))].sort();
 }
 
 /** An unread folder hides every file in it. */
@@ -40,9 +41,10 @@ function isUnder(file: string, paths: ReadonlySet<string>): boolean {
   return false;
 }
 
-function holdTarget(manifest: Manifest): string | undefined {
-  if (manifest.kind === "Grant") return `grant/${manifest.metadata.name}`;
-  if (manifest.kind === "Issuer") return `issuer/${manifest.metadata.name}`;
-  if (manifest.kind === "Connector" && manifest.spec.enabled) return `connector/${manifest.metadata.name}`;
+function targetOf(manifest: Manifest): string | undefined {
+  if (manifest.kind === "Grant") return holdTarget.grant(manifest.metadata.name);
+  if (manifest.kind === "Issuer") return holdTarget.issuer(manifest.metadata.name);
+  if (manifest.kind === "Connector" && manifest.spec.enabled)
+    return holdTarget.connector(manifest.metadata.name);
   return undefined;
 }

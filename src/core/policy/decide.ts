@@ -3,7 +3,7 @@ import type { JsonObject } from "../json.ts";
 import { permitsReaching } from "./audience.ts";
 import { boundsProblem } from "./bounds.ts";
 import type { Decision, Question, Refusal } from "./decision.ts";
-import { isGrantHeld, revokingHold } from "./holds.ts";
+import { holdTarget, isGrantHeld, revokingHold } from "./holds.ts";
 import { isInProject, lineageOf } from "./projects.ts";
 import { admits, providerUse } from "./providers.ts";
 import * as refusals from "./refusals.ts";
@@ -40,7 +40,8 @@ function withoutLiveGrant(tool: ToolPolicy, held: readonly Permit[], expired: re
 function unavailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
   if (revokingHold(snapshot, tool, caller) !== undefined) return refusals.REVOKED;
   const { name, manifest } = tool.connector;
-  if (!manifest.spec.enabled || snapshot.holds.has(`connector/${name}`)) return refusals.CONNECTOR_DISABLED;
+  if (!manifest.spec.enabled || snapshot.holds.has(holdTarget.connector(name)))
+    return refusals.CONNECTOR_DISABLED;
   const standing = snapshot.standing(tool);
   if (standing === "confirmed" || standing === "compatible") return undefined;
   return standing === "quarantined" ? refusals.TOOL_CHANGED : refusals.NOT_VERIFIED;

@@ -3,7 +3,7 @@ import { decide, isExpired } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeAudience, describeGuards, describeRule } from "./describe.ts";
 import type { Explanation } from "./explain-format.ts";
-import { isGrantHeld } from "./holds.ts";
+import { holdTarget, isGrantHeld } from "./holds.ts";
 import { reasonFor, ruleReason } from "./reason.ts";
 import type { Permit, Snapshot } from "./snapshot.ts";
 
@@ -16,7 +16,7 @@ function findingOn(snapshot: Snapshot, permit: Permit, question: Question, decis
   if (isExpired(permit, question.at))
     return { verdict: "expired", reason: `It expired at ${new Date(permit.expiresAt).toISOString()}.` };
   if (isGrantHeld(snapshot.holds, permit))
-    return { verdict: "held", reason: `There is a hold on "grant/${metadata.name}".` };
+    return { verdict: "held", reason: `There is a hold on "${holdTarget.grant(metadata.name)}".` };
   const broken = ruleReason(permit, question);
   if (broken !== undefined) return { verdict: "rule_broken", reason: broken };
   if (decision.kind === "refused")

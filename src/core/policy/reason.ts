@@ -1,9 +1,10 @@
 // Decisions in the operator's terms: these name the Grants and holds that a refusal keeps from the caller.
+
 import { quoted } from "../text/inert.ts";
 import { didYouMean } from "../text/suggest.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeGuards, describeRule } from "./describe.ts";
-import { revokingHold } from "./holds.ts";
+import { holdTarget, revokingHold } from "./holds.ts";
 import { roleOf } from "./projects.ts";
 import { providerUse } from "./providers.ts";
 import { firstBrokenRule } from "./rules.ts";
@@ -54,12 +55,12 @@ export function reasonFor(snapshot: Snapshot, question: Question, decision: Deci
     case "not_granted":
       return `${grant} expired at ${new Date(permit.expiresAt).toISOString()}.`;
     case "revoked":
-      return `There is a hold on ${quoted(revokingHold(snapshot, tool, question.caller) ?? `grant/${permit.grant.metadata.name}`)}.`;
+      return `There is a hold on ${quoted(revokingHold(snapshot, tool, question.caller) ?? holdTarget.grant(permit.grant.metadata.name))}.`;
     case "connector_disabled":
       if (tool.connector.manifest.spec.terms?.unmet)
         return `Connector "${connector}" is blocked by a prerequisite: see "toolgrant catalog".`;
       return tool.connector.manifest.spec.enabled
-        ? `There is a hold on "connector/${connector}".`
+        ? `There is a hold on "${holdTarget.connector(connector)}".`
         : `Connector "${connector}" does not say "enabled: true".`;
     case "tool_changed":
       return `The tool changed upstream and is quarantined. Run "toolgrant review ${connector}".`;

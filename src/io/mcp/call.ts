@@ -7,17 +7,17 @@ import { sendNotice } from "./notice.ts";
 import { connectionProblem } from "./problem.ts";
 import { type Reply, UNSUPPORTED_VERSION } from "./reply.ts";
 import { ask } from "./request.ts";
+import { validTraceparent } from "./traceparent.ts";
 
-const TRACEPARENT = /^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/;
 /** A capability that we do not offer is needed (2026), or a person must open a URL (2025-11-25). */
 const ASKING_CODES = [-32021, -32042];
 
 function callRequest(channel: Channel, call: OutboundCall): Outgoing {
-  const { name, traceparent = "" } = call;
-  const isTraced = TRACEPARENT.test(traceparent);
+  const { name } = call;
+  const traceparent = validTraceparent(call.traceparent);
   const params = { name, arguments: call.arguments };
-  const request = requestOf(channel, "tools/call", params, isTraced ? { traceparent } : {});
-  if (isTraced) request.headers.push("traceparent", traceparent);
+  const request = requestOf(channel, "tools/call", params, traceparent ? { traceparent } : {});
+  if (traceparent) request.headers.push("traceparent", traceparent);
   if (channel.modern) request.headers = request.headers.concat(mirroredHeaders(call));
   return request;
 }

@@ -5,7 +5,7 @@ import { Fault } from "../../../core/fault.ts";
 import { count } from "../../../core/text/count.ts";
 import { inertBlock, inertLine } from "../../../core/text/inert.ts";
 import type { Cli } from "../../context.ts";
-import { onFirstSignal } from "../../signals.ts";
+import { onFirstSignal } from "../../host.ts";
 import { withToolClient } from "./tool-client.ts";
 
 interface Options {
@@ -43,14 +43,14 @@ function progressOf(event: RoundEvent): string | undefined {
 function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void } {
   let midLine = false;
   const endLine = (): void => {
-    if (midLine) process.stdout.write("\n");
+    if (midLine) cli.host.stdout.write("\n");
     midLine = false;
   };
   return {
     endLine,
     show(event) {
       if (event.type === "text" && !cli.json) {
-        process.stdout.write(inertBlock(event.text));
+        cli.host.stdout.write(inertBlock(event.text));
         midLine = !event.text.endsWith("\n");
         return;
       }
@@ -67,7 +67,7 @@ export async function ask(cli: Cli, words: string[], options: Options): Promise<
   const messages = [{ role: "user" as const, content: words.join(" ") }];
   const interrupted = new AbortController();
   const { signal } = interrupted;
-  const stopHandling = onFirstSignal(() =>
+  const stopHandling = onFirstSignal(cli.host, () =>
     interrupted.abort(
       new Fault("cancelled", "Interrupted.", "`toolgrant calls list` shows the calls that were made."),
     ),

@@ -13,8 +13,8 @@ export interface Dispatcher {
   close(): Promise<void>;
 }
 
-async function remote(url: string, given: string | undefined, audience: string): Promise<Dispatcher> {
-  const token = given ?? (await actionsToken(process.env, audience));
+async function remote(cli: Cli, url: string, audience: string): Promise<Dispatcher> {
+  const token = cli.settings.token ?? (await actionsToken(cli.host.env, audience));
   if (token === undefined) {
     throw new Fault(
       "no_token",
@@ -49,13 +49,13 @@ async function local(cli: Cli): Promise<Dispatcher> {
     cli.client({ share: true }),
   ]);
   const server = await startServer(
-    { control: client.local.control, log: createLog("error"), metrics: createMetrics() },
+    { control: client.local.control, log: createLog("error", cli.host.stderr), metrics: createMetrics() },
     { address: { host: "127.0.0.1", port: 0 }, brokers: true, from: undefined, startController: undefined },
   );
   return { url: server.url, start: (request) => client.call("run_start", request), close: server.stop };
 }
 
 export function openDispatcher(cli: Cli, audience: string): Promise<Dispatcher> {
-  const { url, token } = cli.settings;
-  return url === undefined ? local(cli) : remote(url, token, audience);
+  const { url } = cli.settings;
+  return url === undefined ? local(cli) : remote(cli, url, audience);
 }

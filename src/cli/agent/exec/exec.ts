@@ -13,7 +13,7 @@ type ExecOptions = InputOf<"run_start"> & { audience: string; base?: string; kee
 
 export async function exec(cli: Cli, command: string[], options: ExecOptions): Promise<void> {
   const { audience, base, keepEnv = [], ...request } = options;
-  const { env, withheld } = agentEnvironment(process.env, keepEnv, cli.settings.token);
+  const { env, withheld } = agentEnvironment(cli.host.env, keepEnv, cli.settings.token);
   const opened: { close(): unknown }[] = [];
   const closeLater = <Thing extends { close(): unknown }>(thing: Thing): Thing => {
     opened.unshift(thing);
@@ -22,7 +22,7 @@ export async function exec(cli: Cli, command: string[], options: ExecOptions): P
 
   try {
     const dispatcher = closeLater(await openDispatcher(cli, audience));
-    const source = closeLater(await watchSource(process.cwd(), base, cli.note));
+    const source = closeLater(await watchSource(cli.host.cwd, base, cli.note));
     const supervisor = closeLater(supervise(cli.interactive, cli.note));
     const { id, token } = await dispatcher.start(request, supervisor.interrupted);
     const relay = closeLater(await startRelay({ url: dispatcher.url, token, source }));

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
+import { holdTarget } from "../../../core/policy/holds.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { address } from "../../data/address.ts";
 import { api } from "../../data/api.ts";
@@ -147,7 +148,9 @@ export function ConnectorPage(): ReactNode {
   const shown = useOperation("connector_show", { connector: name });
   const { data } = shown;
   const holds =
-    useOperation("holds_list", {}).data?.holds.filter(({ target }) => target === `connector/${name}`) ?? [];
+    useOperation("holds_list", {}).data?.holds.filter(
+      ({ target }) => target === holdTarget.connector(name),
+    ) ?? [];
   return (
     <Page
       title={name}

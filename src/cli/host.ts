@@ -1,0 +1,25 @@
+import type { EventEmitter } from "node:events";
+import type { Readable, Writable } from "node:stream";
+
+/** The process as a command sees it. `main.ts` hands in the real one, and tests hand in their own. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** The working directory, against which paths in flags are resolved. */
+  cwd: string;
+  stdin: Readable & { isTTY?: boolean };
+  stdout: Writable & { isTTY?: boolean };
+  stderr: Writable & { isTTY?: boolean };
+  /** Emits signals by name, as `process` does. */
+  signals: Pick<EventEmitter, "on" | "off">;
+}
+
+/** Handles the first SIGTERM or SIGINT, so that a second one ends the process at once. Returns how to stop. */
+export function onFirstSignal({ signals }: Host, handle: (signal: string) => void): () => void {
+  const stop = (): void => void signals.off("SIGTERM", received).off("SIGINT", received);
+  function received(signal: string): void {
+    stop();
+    handle(signal);
+  }
+  signals.on("SIGTERM", received).on("SIGINT", received);
+  return stop;
+}
