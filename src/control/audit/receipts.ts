@@ -1,4 +1,9 @@
+import { validate as isUuid } from "uuid";
+import { Fault } from "../../core/fault.ts";
+import { quoted } from "../../core/text/inert.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
 import type { StoredReceipt } from "../../io/postgres/tables/receipts.ts";
+import { readReceipts } from "../../io/postgres/tables/receipts.ts";
 import type { CallRecord, OutcomeRecord, ProviderRecord, Receipt, RunRecord } from "./receipt-format.ts";
 
 const NO_OUTCOME =
@@ -64,4 +69,14 @@ export function receiptOf(stored: StoredReceipt): Receipt {
     resultExcerpt: ending.resultExcerpt ?? null,
     resolution: decision && { ...JSON.parse(decision), by: stored.decidedBy, at: stored.decidedAt },
   };
+}
+
+export async function findReceipt(db: Queryable, invocationId: string): Promise<Receipt> {
+  const [stored] = isUuid(invocationId) ? await readReceipts(db, { invocationId, limit: 1 }) : [];
+  if (stored) return receiptOf(stored);
+  throw new Fault(
+    "not_found",
+    `No call has the id ${quoted(invocationId)}.`,
+    "`toolgrant calls list` shows the ids.",
+  );
 }

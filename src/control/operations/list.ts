@@ -1,44 +1,30 @@
 import type { Static } from "typebox";
-import { access, explain, unused } from "./access.ts";
-import { applied, history, pairings } from "./applied.ts";
-import { approvalsApprove, approvalsList, approvalsReject } from "./approvals.ts";
-import { auditExport, auditPrune, auditVerify } from "./audit.ts";
-import { callsAbandon, callsList, callsResolve, callsShow } from "./calls.ts";
-import { connectorShow } from "./connector-show.ts";
-import {
-  configureExternalMcp,
-  connectorRemove,
-  discoverExternalMcp,
-  externalMcpCatalog,
-  reviewExternalMcp,
-} from "./connectors.ts";
-import { drift } from "./drift.ts";
-import { externalMcpGrants, grantExternalMcp, grantRevoke, revokeExternalMcp } from "./grants.ts";
-import { disable, holdsList, restore, revoke } from "./holds.ts";
-import { keyringList, keyringRotate } from "./keyring.ts";
-import { keyCreate, keyList, keyRevoke } from "./keys.ts";
-import { loginFinish, loginStart } from "./logins.ts";
-import { callsActivity, whoami } from "./overview.ts";
-import { providerConnect, providerDisconnect, providerShow, providersList } from "./providers.ts";
-import { campaignStart, runFinish, runList, runStart } from "./runs.ts";
-import { catalog, catalogTools, status } from "./status.ts";
-import { resume, suspend, sync, syncProgress } from "./sync.ts";
-import { connectorPropose, connectorTest, secretList } from "./wizard.ts";
+import { ACCESS_OPERATIONS } from "../access/operations.ts";
+import { APPROVAL_OPERATIONS } from "../approvals/operations.ts";
+import { AUDIT_OPERATIONS } from "../audit/operations.ts";
+import { CONNECTOR_OPERATIONS } from "../connectors/operations.ts";
+import { CREDENTIAL_OPERATIONS } from "../credentials/operations.ts";
+import { HOLD_OPERATIONS } from "../holds/operations.ts";
+import { IDENTITY_OPERATIONS } from "../identity/operations.ts";
+import { PROVIDER_OPERATIONS } from "../providers/operations.ts";
+import { RECONCILE_OPERATIONS } from "../reconcile/operations.ts";
+import { RUN_OPERATIONS } from "../runs/operations.ts";
 
-/** Everything that can be asked of a server. Each surface is a view of this list. */
+/**
+ * Everything that can be asked of a server. REST, OpenAPI, the admin MCP server and the SDK derive from this list.
+ * To add an operation, define it in its feature's `operations.ts`, and name it in the list at the end of that file.
+ */
 export const OPERATIONS = [
-  ...([status, catalog, catalogTools, drift, applied, pairings, history] as const),
-  ...([sync, syncProgress, suspend, resume, holdsList, revoke, disable, restore] as const),
-  ...([keyCreate, keyList, keyRevoke, callsList, callsShow, explain, access, unused] as const),
-  ...([auditVerify, auditExport, auditPrune] as const),
-  ...([runStart, runFinish, runList, campaignStart, callsResolve, callsAbandon] as const),
-  ...([approvalsList, approvalsApprove, approvalsReject] as const),
-  ...([externalMcpCatalog, configureExternalMcp, discoverExternalMcp, reviewExternalMcp] as const),
-  ...([externalMcpGrants, grantExternalMcp, revokeExternalMcp] as const),
-  ...([secretList, connectorTest, connectorPropose, connectorRemove] as const),
-  ...([loginStart, loginFinish, keyringList, keyringRotate] as const),
-  ...([providersList, providerShow, providerConnect, providerDisconnect] as const),
-  ...([whoami, callsActivity, connectorShow, grantRevoke] as const),
+  ...RECONCILE_OPERATIONS,
+  ...CONNECTOR_OPERATIONS,
+  ...CREDENTIAL_OPERATIONS,
+  ...PROVIDER_OPERATIONS,
+  ...ACCESS_OPERATIONS,
+  ...HOLD_OPERATIONS,
+  ...IDENTITY_OPERATIONS,
+  ...RUN_OPERATIONS,
+  ...APPROVAL_OPERATIONS,
+  ...AUDIT_OPERATIONS,
 ] as const;
 
 type AnyOperation = (typeof OPERATIONS)[number];

@@ -3,13 +3,13 @@ import { name } from "../../core/manifest/kinds/common.ts";
 import { closedObject } from "../../core/shape.ts";
 import { DURATION_PATTERN } from "../../core/text/duration.ts";
 import { readRuns } from "../../io/postgres/tables/runs.ts";
-import { finishRun, runInCharge } from "../runs/finish.ts";
-import { RunSchema, RunStateSchema, summaryOf } from "../runs/format.ts";
-import { forbidden } from "../runs/scope.ts";
-import { type Started, startCampaign, startRun } from "../runs/start.ts";
-import { defineOperation } from "./define.ts";
-import { line, Principal } from "./fields.ts";
-import { Next, ROW_PAGING, rowPageOf } from "./page.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line, Principal } from "../operations/fields.ts";
+import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
+import { finishRun, runInCharge } from "./finish.ts";
+import { RunSchema, RunStateSchema, summaryOf } from "./format.ts";
+import { forbidden } from "./scope.ts";
+import { type Started, startCampaign, startRun } from "./start.ts";
 
 const Id = line(63);
 const Task = line(256, "The dispatcher's own name for the work, kept in each receipt.");
@@ -21,7 +21,7 @@ function details(run: Started): object {
   return { id, parent, campaign, project, repository, generation, expiresAt };
 }
 
-export const runStart = defineOperation({
+const runStart = defineOperation({
   name: "run_start",
   summary: "Start a run; with a run's token, a child of it. The new token is shown once.",
   who: "caller",
@@ -46,7 +46,7 @@ export const runStart = defineOperation({
   },
 });
 
-export const campaignStart = defineOperation({
+const campaignStart = defineOperation({
   name: "campaign_start",
   summary: "Freeze a Project's access once for many runs. Its token can only start and finish them.",
   who: "caller",
@@ -68,7 +68,7 @@ export const campaignStart = defineOperation({
   },
 });
 
-export const runFinish = defineOperation({
+const runFinish = defineOperation({
   name: "run_finish",
   summary: "End a run and its children, unless a call is pending or unresolved.",
   who: "caller",
@@ -83,7 +83,7 @@ export const runFinish = defineOperation({
   },
 });
 
-export const runList = defineOperation({
+const runList = defineOperation({
   name: "run_list",
   summary: "List runs and campaigns, newest first: all for an administrator, else those that you started.",
   who: "caller",
@@ -111,3 +111,5 @@ export const runList = defineOperation({
     return { runs: rows.map(summaryOf), next };
   },
 });
+
+export const RUN_OPERATIONS = [runStart, campaignStart, runFinish, runList] as const;

@@ -2,15 +2,15 @@ import Type from "typebox";
 import { digestOf } from "../../core/digest.ts";
 import { closedObject } from "../../core/shape.ts";
 import { readApprovals } from "../../io/postgres/tables/approvals.ts";
-import { decideApproval, principalsOf } from "../approvals/decide.ts";
-import { type Approval, ApprovalSchema, ApprovalStateSchema, approvalOf } from "../approvals/format.ts";
-import { defineOperation, type OperationContext } from "./define.ts";
-import { line, Reason } from "./fields.ts";
-import { Next, ROW_PAGING, rowPageOf } from "./page.ts";
+import { defineOperation, type OperationContext } from "../operations/define.ts";
+import { line, Reason } from "../operations/fields.ts";
+import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
+import { decideApproval, principalsOf } from "./decide.ts";
+import { type Approval, ApprovalSchema, ApprovalStateSchema, approvalOf } from "./format.ts";
 
 const Decision = closedObject({ id: line(63), reason: Type.Optional(Reason) });
 
-export const approvalsList = defineOperation({
+const approvalsList = defineOperation({
   name: "approvals_list",
   summary:
     "List requests for approval, newest first: all for an administrator, else yours to decide or await.",
@@ -48,7 +48,7 @@ function decide(
   );
 }
 
-export const approvalsApprove = defineOperation({
+const approvalsApprove = defineOperation({
   name: "approvals_approve",
   summary: "Let a caller make one call, with exactly the arguments that it asked for.",
   who: "caller",
@@ -59,7 +59,7 @@ export const approvalsApprove = defineOperation({
   run: (context, decision) => decide(context, { ...decision, approves: true }),
 });
 
-export const approvalsReject = defineOperation({
+const approvalsReject = defineOperation({
   name: "approvals_reject",
   summary: "Refuse a request, or take back an approval that is not spent yet.",
   who: "caller",
@@ -68,3 +68,5 @@ export const approvalsReject = defineOperation({
   output: ApprovalSchema,
   run: (context, decision) => decide(context, { ...decision, approves: false }),
 });
+
+export const APPROVAL_OPERATIONS = [approvalsList, approvalsApprove, approvalsReject] as const;

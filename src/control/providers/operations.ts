@@ -3,18 +3,18 @@ import { codeOf, Fault } from "../../core/fault.ts";
 import { own } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
+import { defineOperation, type OperationContext } from "../operations/define.ts";
+import { line, Principal } from "../operations/fields.ts";
+import { Next, PAGING, pageOf } from "../operations/page.ts";
 import { despite } from "../problem.ts";
 import { proposeChange } from "../proposals/change.ts";
 import { type Proposal, ProposalSchema } from "../proposals/format.ts";
 import { mustFind } from "../proposals/stage.ts";
-import { chooseAuth, forward } from "../providers/connect.ts";
-import { accountsOf, detailOf, summaryOf } from "../providers/describe.ts";
-import { admitsMore, withoutProvider, withProvider } from "../providers/entry.ts";
-import { AUTH_TYPES, ProviderDetailSchema, ProviderSummarySchema } from "../providers/format.ts";
-import { openProviderServer, providerNamed } from "../providers/server.ts";
-import { defineOperation, type OperationContext } from "./define.ts";
-import { line, Principal } from "./fields.ts";
-import { Next, PAGING, pageOf } from "./page.ts";
+import { chooseAuth, forward } from "./connect.ts";
+import { accountsOf, detailOf, summaryOf } from "./describe.ts";
+import { admitsMore, withoutProvider, withProvider } from "./entry.ts";
+import { AUTH_TYPES, ProviderDetailSchema, ProviderSummarySchema } from "./format.ts";
+import { openProviderServer, providerNamed } from "./server.ts";
 
 const connector = Type.Optional(line(63, "Needed only if several Connectors have providers."));
 const provider = Type.String({ pattern: "^[a-z0-9_-]{1,128}$", description: "Its id, such as slack." });
@@ -50,7 +50,7 @@ function proposeEntry(
   }).catch(despite("The server has done its part, but the proposal failed."));
 }
 
-export const providersList = defineOperation({
+const providersList = defineOperation({
   name: "providers_list",
   summary: "List the providers that a Connector's server offers, and who may use each.",
   who: "admin",
@@ -85,7 +85,7 @@ export const providersList = defineOperation({
   },
 });
 
-export const providerShow = defineOperation({
+const providerShow = defineOperation({
   name: "provider_show",
   summary: "Show a provider's ways to connect, and its actions with their input fields.",
   who: "admin",
@@ -100,7 +100,7 @@ export const providerShow = defineOperation({
   },
 });
 
-export const providerConnect = defineOperation({
+const providerConnect = defineOperation({
   name: "provider_connect",
   summary: "Hand a provider's credential to the Connector's server, and propose listing the provider.",
   who: "admin",
@@ -151,7 +151,7 @@ export const providerConnect = defineOperation({
   },
 });
 
-export const providerDisconnect = defineOperation({
+const providerDisconnect = defineOperation({
   name: "provider_disconnect",
   summary: "Have the Connector's server forget a provider's account, and propose unlisting the provider.",
   who: "admin",
@@ -172,3 +172,10 @@ export const providerDisconnect = defineOperation({
     return { connector: name, proposal };
   },
 });
+
+export const PROVIDER_OPERATIONS = [
+  providersList,
+  providerShow,
+  providerConnect,
+  providerDisconnect,
+] as const;

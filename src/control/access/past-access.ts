@@ -1,5 +1,6 @@
 // Who could call what, at one time or over a period.
-import { type Fault, isFault } from "../../core/fault.ts";
+
+import { Fault, isFault } from "../../core/fault.ts";
 import { sortedBy } from "../../core/lists.ts";
 import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
@@ -9,9 +10,10 @@ import { generationsUntil } from "../../io/postgres/tables/generations.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import type { Control } from "../control.ts";
 import { type Applied, loadApplied } from "../state/applied.ts";
-import { type Asked, callersAskedAbout } from "./asked-about.ts";
+import { type Asked, callersAskedAbout } from "./caller-query.ts";
 
 type Question = Asked & Pick<AccessQuery, "tool" | "inactive">;
+
 type Span = AccessRow & { since: string; until: string };
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -94,4 +96,28 @@ export async function accessDuring(
   }
   if (mistake && !madeSense) throw mistake;
   return sortedBy(spans, (span) => `${span.connector} ${span.tool} ${span.since} ${span.grant}`);
+}
+
+export function epochOf(time: string): number {
+  const epoch = Date.parse(time);
+  if (Number.isNaN(epoch))
+    throw new Fault("invalid_input", "That time does not exist.", "Give an RFC 3339 time.");
+  return epoch;
+}
+
+/** It ends now at the latest, since later access is not known yet. */
+export function periodOf(
+  at?: string,
+  since?: string,
+  until?: string,
+): { since: number; until: number } | undefined {
+  if ((since ?? until) === undefined) return undefined;
+  const end = Math.min(until === undefined ? Infinity : epochOf(until), Date.now());
+  if (at === undefined && since !== undefined && epochOf(since) < end)
+    return { since: epochOf(since), until: end };
+  throw new Fault(
+    "invalid_input",
+    "That is not a period in the past.",
+    "Give since, and perhaps a later until. For one moment, give only at.",
+  );
 }

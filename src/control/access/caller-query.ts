@@ -1,4 +1,5 @@
-// Whom a question such as `explain` or `access` is about.
+// The caller that `explain` or `access` asks about, who is described in the input and has no token.
+
 import Type, { type Static, type TObject } from "typebox";
 import { Fault } from "../../core/fault.ts";
 import type { AccessQuery } from "../../core/plan/access.ts";
@@ -7,7 +8,7 @@ import type { Caller, Policy } from "../../core/policy/snapshot.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import type { Control } from "../control.ts";
 import { hasAdminGroup } from "../identity/admins.ts";
-import { line, Principal } from "./fields.ts";
+import { line, Principal } from "../operations/fields.ts";
 
 export const ASKED_ABOUT = {
   subject: Type.Optional(Principal),
@@ -17,7 +18,9 @@ export const ASKED_ABOUT = {
   role: Type.Optional(line(63)),
   stage: Type.Optional(line(63)),
 };
+
 export type Asked = Static<TObject<typeof ASKED_ABOUT>>;
+
 type Person = Pick<AccessQuery, "subject" | "admin"> & { groups: string[] | undefined };
 
 function invalid(message: string): Fault {

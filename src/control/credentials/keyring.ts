@@ -1,14 +1,16 @@
+// Which keys of the keyring the stored credentials need, and encrypting them again under a new key.
+
 import Type, { type Static } from "typebox";
 import { isFault } from "../../core/fault.ts";
 import { closedObject } from "../../core/shape.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
 import { lockConnections } from "../../io/postgres/tables/credentials.ts";
 import { readSealed, replaceSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts";
 import { keyIdOf } from "../../io/secrets/keyring.ts";
 import type { Control } from "../control.ts";
-import { sealContext } from "../credentials/encryption.ts";
-import { defineOperation } from "./define.ts";
+import { sealContext } from "./encryption.ts";
 
-const Keys = Type.Array(
+export const KeyUsageSchema = Type.Array(
   closedObject({
     id: Type.String(),
     position: Type.Union([Type.Integer(), Type.Null()], { description: "Among the file's keys, from 1." }),
@@ -18,7 +20,7 @@ const Keys = Type.Array(
   }),
 );
 
-async function keysOf({ db, keyring }: Control): Promise<Static<typeof Keys>> {
+export async function readKeyUsage({ db, keyring }: Control): Promise<Static<typeof KeyUsageSchema>> {
   const values = await readSealed(db);
   const inFile = keyring.keyIds();
   return [...new Set([...inFile, ...values.map(({ sealed }) => keyIdOf(sealed))])].map((id) => {
@@ -31,7 +33,7 @@ async function keysOf({ db, keyring }: Control): Promise<Static<typeof Keys>> {
   });
 }
 
-function resealed({ keyring }: Control, value: SealedValue): string | undefined {
+function reencrypt({ keyring }: Control, value: SealedValue): string | undefined {
   const context = sealContext(value);
   try {
     return keyring.seal(keyring.unseal(value.sealed, context), context);
@@ -42,38 +44,20 @@ function resealed({ keyring }: Control, value: SealedValue): string | undefined 
   }
 }
 
-export const keyringList = defineOperation({
-  name: "keyring_list",
-  summary: "List the encryption keys, and say which are still needed.",
-  who: "admin",
-  route: "GET /keyring",
-  input: closedObject({}),
-  output: closedObject({ keys: Keys }),
-  run: async ({ control }) => ({ keys: await keysOf(control) }),
-});
-
-export const keyringRotate = defineOperation({
-  name: "keyring_rotate",
-  summary: "Encrypt every stored credential again, under the first key of the key file.",
-  who: "admin",
-  route: "POST /keyring/rotate",
-  input: closedObject({}),
-  output: closedObject({ reencrypted: Type.Integer(), keys: Keys }),
-  async run({ control, audited }) {
-    const [newest] = control.keyring.keyIds();
-    // One transaction, so that brokers reload once. A token that is refreshed meanwhile keeps its new value.
-    const reencrypted = await audited(
-      async (tx) => {
-        await lockConnections(tx);
-        let done = 0;
-        for (const value of await readSealed(tx)) {
-          const sealed = keyIdOf(value.sealed) === newest ? undefined : resealed(control, value);
-          if (sealed !== undefined && (await replaceSealed(tx, value, sealed))) done++;
-        }
-        return done;
-      },
-      (done) => ({ key: newest, reencrypted: done }),
-    );
-    return { reencrypted, keys: await keysOf(control) };
-  },
-});
+/**
+ * Encrypts under the key `newest` every stored value that is under another, and returns how many. It takes one
+ * transaction, so that brokers reload once. A token that is refreshed meanwhile keeps its new value.
+ */
+export async function reencryptAll(
+  tx: Queryable,
+  control: Control,
+  newest: string | undefined,
+): Promise<number> {
+  await lockConnections(tx);
+  let done = 0;
+  for (const value of await readSealed(tx)) {
+    const ciphertext = keyIdOf(value.sealed) === newest ? undefined : reencrypt(control, value);
+    if (ciphertext !== undefined && (await replaceSealed(tx, value, ciphertext))) done++;
+  }
+  return done;
+}

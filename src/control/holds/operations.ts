@@ -9,19 +9,19 @@ import { didYouMean } from "../../core/text/suggest.ts";
 import { eraseRevisions, lockConnections } from "../../io/postgres/tables/credentials.ts";
 import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { readSealed } from "../../io/postgres/tables/sealed.ts";
-import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "../holds/targets.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line, Reason } from "../operations/fields.ts";
+import { Next, PAGING, pageOf } from "../operations/page.ts";
 import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
-import { defineOperation } from "./define.ts";
-import { line, Reason } from "./fields.ts";
-import { Next, PAGING, pageOf } from "./page.ts";
+import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "./targets.ts";
 
 const Target = line(
   400,
   "grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REV",
 );
 
-export const holdsList = defineOperation({
+const holdsList = defineOperation({
   name: "holds_list",
   summary: "List the holds in force.",
   who: "admin",
@@ -34,7 +34,7 @@ export const holdsList = defineOperation({
   },
 });
 
-export const revoke = defineOperation({
+const revoke = defineOperation({
   name: "revoke",
   summary: "Stop access now, until it is restored.",
   who: "admin",
@@ -70,7 +70,7 @@ function grantsOf({ objects }: State, connector: string): string[] {
     .map(({ metadata }) => metadata.name);
 }
 
-export const disable = defineOperation({
+const disable = defineOperation({
   name: "disable",
   summary: "Hold a Connector; optionally erase its stored credentials and hold its Grants.",
   who: "admin",
@@ -101,7 +101,7 @@ export const disable = defineOperation({
   },
 });
 
-export const restore = defineOperation({
+const restore = defineOperation({
   name: "restore",
   summary: "End a hold.",
   who: "admin",
@@ -135,3 +135,5 @@ export const restore = defineOperation({
       );
     }),
 });
+
+export const HOLD_OPERATIONS = [holdsList, revoke, disable, restore] as const;

@@ -4,10 +4,10 @@ import { closedObject, orNull } from "../../core/shape.ts";
 import { DURATION_PATTERN, parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { insertKey, markKeyRevoked, readKeys } from "../../io/postgres/tables/keys.ts";
-import { hashToken, newToken } from "../identity/tokens.ts";
-import { defineOperation } from "./define.ts";
-import { line, Principal, Reason } from "./fields.ts";
-import { Next, PAGING, pageOf } from "./page.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line, Principal, Reason } from "../operations/fields.ts";
+import { Next, PAGING, pageOf } from "../operations/page.ts";
+import { hashToken, newToken } from "./tokens.ts";
 
 const DAY = 86_400_000;
 const LONGEST_LIFETIME = 3_650 * DAY;
@@ -24,7 +24,17 @@ const Key = closedObject({
   revokedAt: orNull(Type.String()),
 });
 
-export const keyCreate = defineOperation({
+const whoami = defineOperation({
+  name: "whoami",
+  summary: "Say whom the server takes you for.",
+  who: "caller",
+  route: "GET /whoami",
+  input: closedObject({}),
+  output: closedObject({ subject: Type.String(), groups: Type.Array(Type.String()), admin: Type.Boolean() }),
+  run: async ({ actor: { subject, groups, admin } }) => ({ subject, groups: [...groups], admin }),
+});
+
+const keyCreate = defineOperation({
   name: "key_create",
   summary: "Make an API key. Its token is shown once.",
   who: "admin",
@@ -58,7 +68,7 @@ export const keyCreate = defineOperation({
   },
 });
 
-export const keyList = defineOperation({
+const keyList = defineOperation({
   name: "key_list",
   summary: "List the API keys, without their tokens.",
   who: "admin",
@@ -71,7 +81,7 @@ export const keyList = defineOperation({
   },
 });
 
-export const keyRevoke = defineOperation({
+const keyRevoke = defineOperation({
   name: "key_revoke",
   summary: "End an API key at once, for good.",
   who: "admin",
@@ -85,3 +95,5 @@ export const keyRevoke = defineOperation({
       throw new Fault("not_found", "No key has that id.", "`toolgrant key list` shows the ids.");
     }),
 });
+
+export const IDENTITY_OPERATIONS = [whoami, keyCreate, keyList, keyRevoke] as const;

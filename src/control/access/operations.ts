@@ -1,0 +1,264 @@
+import Type from "typebox";
+import { Fault } from "../../core/fault.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { name } from "../../core/manifest/kinds/common.ts";
+import type { Grant, Placed } from "../../core/manifest/manifest.ts";
+import { AccessRowSchema } from "../../core/plan/access-format.ts";
+import { explain as explainCall } from "../../core/policy/explain.ts";
+import { ExplanationSchema } from "../../core/policy/explain-format.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
+import { RunSummarySchema, summaryOf } from "../../core/policy/run-summary.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import { grantPlaces } from "../../io/postgres/tables/objects.ts";
+import { lookUp, reviewOf } from "../authoring/objects.ts";
+import { assertHoldable } from "../holds/targets.ts";
+import { defineOperation, type OperationContext } from "../operations/define.ts";
+import { Reason, Time } from "../operations/fields.ts";
+import { Next, PAGING, pageOf } from "../operations/page.ts";
+import { holdAndPropose, openConfig, proposeChange } from "../proposals/change.ts";
+import { type Proposal, ProposalSchema } from "../proposals/format.ts";
+import { draftGrant, NewGrant } from "../proposals/grant.ts";
+import { mustFind } from "../proposals/stage.ts";
+import { ASKED_ABOUT, callerAskedAbout } from "./caller-query.ts";
+import { accessAt, accessDuring, appliedAt, epochOf, periodOf } from "./past-access.ts";
+import { grantsIn, listProjectGrants } from "./project-grants.ts";
+import { unusedGrants } from "./unused.ts";
+
+const explain = defineOperation({
+  name: "explain",
+  summary: "Say why a call would be allowed or refused now, without making it.",
+  who: "admin",
+  route: "POST /explain",
+  input: closedObject({
+    connector: Type.String(),
+    tool: Type.String(),
+    ...ASKED_ABOUT,
+    arguments: Type.Optional(Type.Unsafe<JsonObject>({ type: "object" })),
+  }),
+  output: closedObject({
+    ...ExplanationSchema.properties,
+    caller: closedObject({
+      subject: Type.String(),
+      groups: Type.Array(Type.String()),
+      run: Type.Optional(RunSummarySchema),
+    }),
+    commit: orNull(Type.String()),
+    grants: Type.Array(
+      closedObject({
+        ...ExplanationSchema.properties.grants.items.properties,
+        file: Type.String(),
+        line: Type.Integer(),
+      }),
+    ),
+  }),
+  async run({ control }, { connector, tool, arguments: args, ...asked }) {
+    const state = await control.states.fresh();
+    const at = Date.now();
+    const caller = await callerAskedAbout(control, state.policy, asked, at);
+    const explanation = explainCall(state, { connector, tool, arguments: args, caller, at });
+    const places = await grantPlaces(control.db, state.head.seq);
+    const grants = explanation.grants.map((grant) => {
+      const place = places.get(grant.name);
+      return { ...grant, file: place?.file ?? "", line: place?.line ?? 1 };
+    });
+    const { subject, groups, run } = caller;
+    return {
+      ...explanation,
+      caller: { subject, groups: [...groups], ...(run && { run: summaryOf(run) }) },
+      commit: state.head.appliedRevision,
+      grants,
+    };
+  },
+});
+
+const access = defineOperation({
+  name: "access",
+  summary: "List who may call what, now, at a past time or over a period.",
+  who: "admin",
+  route: "GET /access",
+  input: closedObject({
+    at: Type.Optional(Time),
+    since: Type.Optional(Time),
+    until: Type.Optional(Time),
+    tool: Type.Optional(Type.String()),
+    ...ASKED_ABOUT,
+    inactive: Type.Optional(Type.Boolean({ description: "Also what is held, expired or disabled." })),
+    ...PAGING,
+  }),
+  output: closedObject({
+    at: Type.String({ description: "For a period, its end." }),
+    generation: orNull(Type.String()),
+    commit: orNull(Type.String()),
+    access: Type.Array(
+      closedObject({
+        ...AccessRowSchema.properties,
+        since: Type.Optional(Type.String({ description: "For a period: when, within it, this row began." })),
+        until: Type.Optional(Type.String({ description: "For a period: when, within it, this row ended." })),
+      }),
+    ),
+    next: Next,
+  }),
+  async run({ control }, { at: instant, since, until, limit, cursor, ...question }) {
+    const period = periodOf(instant, since, until);
+    const at = period?.until ?? (instant === undefined ? Date.now() : epochOf(instant));
+    const time = period ? new Date(at).toISOString() : (instant ?? null);
+    const { generation, policy } = await appliedAt(control, time);
+    const rows = period
+      ? await accessDuring(control, question, period.since, period.until)
+      : await accessAt(control, policy, question, time);
+    const { page, next } = pageOf(rows, { limit, cursor });
+    return {
+      at: new Date(at).toISOString(),
+      generation: generation?.id ?? null,
+      commit: generation?.revision ?? null,
+      access: page,
+      next,
+    };
+  },
+});
+
+const unused = defineOperation({
+  name: "unused",
+  summary: "List the granted tools that no call has used since a time.",
+  who: "admin",
+  route: "GET /unused",
+  input: closedObject({ since: Time }),
+  output: closedObject({
+    since: Type.String(),
+    unused: Type.Array(
+      closedObject({
+        grant: Type.String(),
+        connector: Type.String(),
+        tools: Type.Array(Type.String()),
+        whole: Type.Boolean({ description: "None of the Grant's tools was used." }),
+        changedAt: Type.String({
+          description: "When the Grant was last changed, which may be too recent to judge.",
+        }),
+        file: Type.String(),
+        line: Type.Integer(),
+      }),
+    ),
+  }),
+  run: async ({ control }, { since }) => ({ since, unused: await unusedGrants(control, since) }),
+});
+
+const project = name("The Project's name.");
+const { to: To, ...GRANT_FIELDS } = NewGrant.properties;
+
+const externalMcpGrants = defineOperation({
+  name: "external_mcp_grants",
+  summary: "List a Project's applied Grants.",
+  who: "admin",
+  route: "GET /tools/mcp/projects/{project}/grants",
+  input: closedObject({ project, ...PAGING }),
+  output: closedObject({
+    grants: Type.Array(
+      closedObject({
+        name: Type.String(),
+        connector: Type.String(),
+        held: Type.Boolean(),
+        file: Type.String(),
+        line: Type.Integer(),
+        spec: Type.Unsafe<Grant["spec"]>({
+          type: "object",
+          description: "As in the manifest, with its defaults.",
+        }),
+      }),
+    ),
+    next: Next,
+  }),
+  async run({ control }, { project, ...paging }) {
+    const { page, next } = pageOf(listProjectGrants(await control.states.fresh(), project), paging);
+    return { grants: page, next };
+  },
+});
+
+const grantExternalMcp = defineOperation({
+  name: "grant_external_mcp",
+  summary: "Propose a Grant of reviewed tools to some runs of a Project. It is pinned to the Review.",
+  who: "admin",
+  route: "POST /tools/mcp/projects/{project}/connectors/{connector}/grants",
+  status: 202,
+  input: closedObject({
+    project,
+    connector: name("The Connector's name."),
+    ...Type.Required(Type.Pick(To, ["repository", "roles", "stages"])).properties,
+    ...GRANT_FIELDS,
+    reason: Type.Optional(Reason),
+  }),
+  output: ProposalSchema,
+  run: (context, { project, connector, repository, roles, stages, reason, ...fields }) =>
+    proposeChange(context, {
+      title: `Grant ${connector} to ${project}`,
+      reason,
+      edit(config) {
+        mustFind(config, "Project", project);
+        mustFind(config, "Connector", connector);
+        const review = reviewOf(config, connector)?.manifest;
+        if (review)
+          return [draftGrant(config, review, { ...fields, to: { project, repository, roles, stages } })];
+        throw new Fault("not_reviewed", `${connector} has no Review.`, "Propose one, and merge it first.");
+      },
+    }),
+});
+
+function revokeGrant(context: OperationContext, grant: string, reason: string): Promise<Proposal> {
+  return holdAndPropose(context, holdTarget.grant(grant), {
+    title: `Revoke the Grant ${grant}`,
+    reason,
+    edit(config) {
+      const before = lookUp(config, "Grant", grant);
+      return before ? [{ before, after: undefined }] : [];
+    },
+  });
+}
+
+const revokeExternalMcp = defineOperation({
+  name: "revoke_external_mcp",
+  summary: "Hold one of a Project's Grants at once, and propose its removal.",
+  who: "admin",
+  route: "POST /tools/mcp/projects/{project}/grants/{grant}/revoke",
+  status: 202,
+  input: closedObject({ project, grant: name("The Grant's name."), reason: Reason }),
+  output: ProposalSchema,
+  async run(context, { project, grant, reason }) {
+    const namesIn = (objects: Iterable<Placed>): string[] =>
+      grantsIn(objects, project).map(({ manifest }) => manifest.metadata.name);
+    const applied = namesIn((await context.control.states.fresh()).objects.values());
+    // git is asked only about one that is not applied yet: a hold must not wait for it.
+    if (
+      !applied.includes(grant) &&
+      !namesIn((await openConfig(context.control)).config.objects).includes(grant)
+    ) {
+      const message = `The Project ${project} has no Grant ${grant}, so nothing was held.${didYouMean(grant, applied)}`;
+      throw new Fault("not_found", message, "List the Project's Grants.");
+    }
+    return revokeGrant(context, grant, reason);
+  },
+});
+
+const grantRevoke = defineOperation({
+  name: "grant_revoke",
+  summary: "Hold any applied Grant at once, and propose its removal.",
+  who: "admin",
+  route: "POST /grants/{grant}/revoke",
+  status: 202,
+  input: closedObject({ grant: name("The Grant's name."), reason: Reason }),
+  output: ProposalSchema,
+  async run(context, { grant, reason }) {
+    const { db, states } = context.control;
+    await assertHoldable(db, await states.fresh(), holdTarget.grant(grant));
+    return revokeGrant(context, grant, reason);
+  },
+});
+
+export const ACCESS_OPERATIONS = [
+  explain,
+  access,
+  unused,
+  externalMcpGrants,
+  grantExternalMcp,
+  revokeExternalMcp,
+  grantRevoke,
+] as const;

@@ -1,0 +1,217 @@
+import Type from "typebox";
+import { Fault } from "../../core/fault.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+import { readCallCounts } from "../../io/postgres/tables/call-counts.ts";
+import { countUnsealed } from "../../io/postgres/tables/chain.ts";
+import { readReceipts } from "../../io/postgres/tables/receipts.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line, Principal, Reason, Time } from "../operations/fields.ts";
+import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
+import { runInCharge } from "../runs/finish.ts";
+import { BreakSchema, ExportedEventSchema } from "./chain-format.ts";
+import { exportPage, exportRange } from "./export.ts";
+import { LINK_PATTERN, linkText, parseLink } from "./links.ts";
+import { pruneTrail } from "./prune.ts";
+import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
+import { findReceipt, receiptOf } from "./receipts.ts";
+import { resolveCall, resolveCalls } from "./resolve.ts";
+import { sealIfPermitted } from "./seal.ts";
+import { verifyChain } from "./verify.ts";
+
+const InvocationId = line(63);
+const RunId = line(63, "A run or a campaign, with the runs below it.");
+
+const link = (description: string): Type.TString => Type.String({ pattern: LINK_PATTERN, description });
+const Checkpoint = orNull(link("Where the chain starts, once it has been pruned."));
+
+const callsList = defineOperation({
+  name: "calls_list",
+  summary: "List receipts, newest first.",
+  who: "admin",
+  route: "GET /calls",
+  input: closedObject({
+    outcome: Type.Optional(OutcomeSchema),
+    subject: Type.Optional(Principal),
+    run: Type.Optional(RunId),
+    connector: Type.Optional(line(63)),
+    tool: Type.Optional(line(200, "TOOL or CONNECTOR.TOOL.")),
+    key: Type.Optional(
+      Type.String({
+        pattern: "^[0-9a-f]{12}$",
+        description: "The id of an API key. The runs that it started count too.",
+      }),
+    ),
+    grant: Type.Optional(line(63)),
+    since: Type.Optional(Time),
+    until: Type.Optional(Time),
+    ...ROW_PAGING,
+  }),
+  output: closedObject({ calls: Type.Array(ReceiptSchema), next: Next }),
+  async run({ control }, filter) {
+    const { rows, next } = await rowPageOf(filter, (range) =>
+      readReceipts(control.db, { ...filter, ...range }),
+    );
+    return { calls: rows.map(receiptOf), next };
+  },
+});
+
+const callsShow = defineOperation({
+  name: "calls_show",
+  summary: "Show one receipt.",
+  who: "admin",
+  route: "GET /calls/{invocationId}",
+  input: closedObject({ invocationId: Type.String() }),
+  output: ReceiptSchema,
+  run: ({ control }, { invocationId }) => findReceipt(control.db, invocationId),
+});
+
+const callsActivity = defineOperation({
+  name: "calls_activity",
+  summary: "Count the calls of each hour by how they ended, oldest hour first.",
+  who: "admin",
+  route: "GET /calls/activity",
+  input: closedObject({
+    hours: Type.Optional(Type.Integer({ minimum: 1, maximum: 2_400, description: "Default 24." })),
+  }),
+  output: closedObject({
+    hours: Type.Array(
+      closedObject({
+        at: Type.String({ description: "When the hour began." }),
+        completed: Type.Integer(),
+        denied: Type.Integer(),
+        failed: Type.Integer(),
+        unresolved: Type.Integer({ description: "As its broker recorded it, even if resolved since." }),
+      }),
+    ),
+  }),
+  run: async ({ control }, { hours = 24 }) => ({ hours: await readCallCounts(control.db, hours) }),
+});
+
+const callsResolve = defineOperation({
+  name: "calls_resolve",
+  summary: "Record whether an unresolved call took effect, which unblocks its run.",
+  who: "admin",
+  route: "POST /calls/{invocationId}/resolve",
+  input: closedObject({
+    invocationId: InvocationId,
+    as: Type.Enum(["happened", "not-happened"]),
+    reason: Reason,
+  }),
+  output: ReceiptSchema,
+  run: ({ actor, audited }, { invocationId, ...resolution }) =>
+    audited((tx) => resolveCall(tx, actor.subject, invocationId, resolution)),
+});
+
+const callsAbandon = defineOperation({
+  name: "calls_abandon",
+  summary: "Give up on finding out: for one unresolved call, or for all of a run's.",
+  who: "admin",
+  route: "POST /calls/abandon",
+  input: closedObject({
+    invocationId: Type.Optional(InvocationId),
+    run: Type.Optional(RunId),
+    reason: Reason,
+  }),
+  output: closedObject({ abandoned: Type.Array(Type.String()) }),
+  async run({ control, actor, audited }, { invocationId, run, reason }) {
+    const resolution = { as: "abandoned", reason } as const;
+    if (invocationId !== undefined && run === undefined) {
+      const receipt = await audited((tx) => resolveCall(tx, actor.subject, invocationId, resolution));
+      return { abandoned: [receipt.invocationId] };
+    }
+    if (invocationId !== undefined || run === undefined) {
+      throw new Fault("invalid_input", "Name either a call or a run.", "Nothing was changed.");
+    }
+    await runInCharge(control.db, actor, run);
+    const abandoned = await audited(
+      (tx) => resolveCalls(tx, actor.subject, { run }, resolution),
+      ({ length }) => ({ calls: length }),
+    );
+    return { abandoned };
+  },
+});
+
+const auditVerify = defineOperation({
+  name: "audit_verify",
+  summary: "Recompute the trail's hash chain, and name the first event that was tampered with.",
+  who: "admin",
+  route: "POST /audit/verify",
+  input: closedObject({ head: Type.Optional(link("An earlier head, which the chain must pass through.")) }),
+  output: closedObject({
+    valid: Type.Boolean(),
+    problem: orNull(BreakSchema),
+    head: orNull(link("To be saved out of the database's reach. Nothing if the chain is broken.")),
+    checkpoint: Checkpoint,
+    verified: Type.Integer(),
+    sealedNow: Type.Integer({ description: "Events that nothing had sealed before this check." }),
+    unsealed: Type.Integer(),
+  }),
+  async run({ control: { db } }, { head }) {
+    const sealedNow = await sealIfPermitted(db);
+    const saved = head === undefined ? undefined : parseLink(head);
+    const { problem, reached, checkpoint, events } = await verifyChain(db, { saved });
+    return {
+      valid: problem === undefined,
+      problem: problem ?? null,
+      head: problem ? null : linkText(reached),
+      checkpoint: checkpoint.seq > 0 ? linkText(checkpoint) : null,
+      verified: events,
+      sealedNow,
+      unsealed: await countUnsealed(db),
+    };
+  },
+});
+
+const auditExport = defineOperation({
+  name: "audit_export",
+  summary: "Read a page of sealed events with their hashes, oldest first.",
+  who: "admin",
+  route: "GET /audit/events",
+  input: closedObject({
+    since: Type.Optional(Time),
+    before: Type.Optional(Time),
+    after: Type.Optional(Type.Integer({ minimum: 0, maximum: 1e15, description: "An event's `seq`." })),
+    cursor: Type.Optional(
+      Type.String({ pattern: "^[0-9]{1,15}-[0-9]{1,15}$", description: "The `next` of an earlier page." }),
+    ),
+  }),
+  output: closedObject({ events: Type.Array(ExportedEventSchema), next: orNull(Type.String()) }),
+  async run({ control: { db } }, { since, before, after, cursor }) {
+    const [from = 0, through = 0] = cursor?.split("-").map(Number) ?? [];
+    if (cursor === undefined) await sealIfPermitted(db);
+    const range = cursor === undefined ? await exportRange(db, since, after) : { after: from, through };
+    const { events, next } = await db.snapshot((tx) => exportPage(tx, range, before));
+    return { events, next: next ? `${next.after}-${next.through}` : null };
+  },
+});
+
+const auditPrune = defineOperation({
+  name: "audit_prune",
+  summary: "Verify the oldest settled events, then remove them for good and keep a checkpoint.",
+  who: "admin",
+  route: "POST /audit/prune",
+  input: closedObject({
+    before: Time,
+    force: Type.Optional(
+      Type.Boolean({ description: "Go on if the chain is broken, and record the break." }),
+    ),
+    reason: Type.Optional(Reason),
+  }),
+  output: closedObject({
+    removed: Type.Integer(),
+    checkpoint: Checkpoint,
+    heldBy: orNull(Type.String({ description: "The open call at which it had to stop." })),
+  }),
+  run: ({ control, record }, request) => pruneTrail(control.db, request, record),
+});
+
+export const AUDIT_OPERATIONS = [
+  callsList,
+  callsShow,
+  callsActivity,
+  callsResolve,
+  callsAbandon,
+  auditVerify,
+  auditExport,
+  auditPrune,
+] as const;

@@ -1,0 +1,227 @@
+import Type from "typebox";
+import { Fault } from "../../core/fault.ts";
+import { TemplateEntrySchema, templateEntries } from "../../core/manifest/templates/entry.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
+import { closedObject } from "../../core/shape.ts";
+import { ConnectorStatusSchema } from "../../core/status/format.ts";
+import { profileOf } from "../../io/files/profile.ts";
+import { grantsOf, lookUp, reviewOf } from "../authoring/objects.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line, Reason } from "../operations/fields.ts";
+import { holdAndPropose, openConfig, proposeChange, type Request } from "../proposals/change.ts";
+import { ConnectorChange, draftConnector, resolved } from "../proposals/connector.ts";
+import { ProposalSchema } from "../proposals/format.ts";
+import { draftGrant, NewGrant } from "../proposals/grant.ts";
+import { draftReview, ReviewChange } from "../proposals/review.ts";
+import { mustFind } from "../proposals/stage.ts";
+import { connectorStatuses } from "../reconcile/status.ts";
+import {
+  ConnectorDetailSchema,
+  DiscoveredCatalogSchema,
+  describeConnector,
+  describeDiscovery,
+  describeStoredCatalog,
+  StoredCatalogSchema,
+} from "./describe.ts";
+import { discoverApplied } from "./discover-applied.ts";
+import { discoverDraft } from "./discover-draft.ts";
+import { reachOf } from "./reach.ts";
+
+const { connector: ConnectorName } = ConnectorChange.properties;
+const reason = Type.Optional(Reason);
+const sendSecretTo = Type.Optional(
+  Type.Array(line(300), {
+    maxItems: 2,
+    description: "Origins, such as https://mcp.example.com, that a person has agreed to send the secret to.",
+  }),
+);
+
+const catalog = defineOperation({
+  name: "catalog",
+  summary: "List the templates, and the applied Connectors with their readiness.",
+  who: "admin",
+  route: "GET /catalog",
+  input: closedObject({}),
+  output: closedObject({
+    templates: Type.Array(TemplateEntrySchema),
+    connectors: Type.Array(ConnectorStatusSchema),
+  }),
+  run: async ({ control }) => ({
+    templates: templateEntries(profileOf(control.settings)),
+    connectors: await connectorStatuses(control, await control.states.fresh()),
+  }),
+});
+
+const externalMcpCatalog = defineOperation({
+  ...catalog,
+  name: "external_mcp_catalog",
+  route: "GET /tools/mcp",
+});
+
+const catalogTools = defineOperation({
+  name: "catalog_tools",
+  summary: "Give the tools that the server last discovered for a Connector, as a tools/list result.",
+  who: "admin",
+  route: "GET /connectors/{connector}/tools",
+  input: closedObject({ connector: Type.String() }),
+  output: StoredCatalogSchema,
+  run: async ({ control }, { connector }) => describeStoredCatalog(await control.states.fresh(), connector),
+});
+
+const connectorShow = defineOperation({
+  name: "connector_show",
+  summary: "Show an applied Connector, and the review state of each tool that is reviewed or discovered.",
+  who: "admin",
+  route: "GET /connectors/{connector}",
+  input: closedObject({ connector: line(63) }),
+  output: ConnectorDetailSchema,
+  run: ({ control }, { connector }) => describeConnector(control, connector),
+});
+
+const configureExternalMcp = defineOperation({
+  name: "configure_external_mcp",
+  summary: "Propose a new Connector, or a change to some fields of one. Disabling also holds it at once.",
+  who: "admin",
+  route: "PUT /tools/mcp/{connector}",
+  status: 202,
+  input: closedObject({ ...ConnectorChange.properties, reason }),
+  output: ProposalSchema,
+  async run(context, { reason, ...change }) {
+    const { connector: name, enabled, unset } = change;
+    const applied = (await context.control.states.fresh()).policy.connectors.get(name);
+    const disables = applied?.manifest.spec.enabled && !(enabled ?? !unset?.includes("enabled"));
+    const request: Request = {
+      title: `${disables ? "Disable" : "Configure"} the Connector ${name}`,
+      reason,
+      edit: (config) => [draftConnector(config, change)],
+    };
+    return disables
+      ? holdAndPropose(context, holdTarget.connector(name), request)
+      : proposeChange(context, request);
+  },
+});
+
+const connectorRemove = defineOperation({
+  name: "connector_remove",
+  summary: "Propose the removal of a Connector, with its Review and its Grants.",
+  who: "admin",
+  route: "DELETE /connectors/{connector}",
+  status: 202,
+  input: closedObject({ connector: ConnectorName, reason }),
+  output: ProposalSchema,
+  run: (context, { connector: name, reason }) =>
+    proposeChange(context, {
+      title: `Remove the Connector ${name}`,
+      reason,
+      edit(config) {
+        const review = reviewOf(config, name);
+        const dependents = review ? [review, ...grantsOf(config, review.manifest)] : [];
+        return [mustFind(config, "Connector", name), ...dependents].map((before) => ({
+          before,
+          after: undefined,
+        }));
+      },
+    }),
+});
+
+const discoverExternalMcp = defineOperation({
+  name: "discover_external_mcp",
+  summary: "Ask an applied Connector's server for its tools. No tool is run.",
+  who: "admin",
+  route: "POST /tools/mcp/{connector}/discover",
+  input: closedObject({ connector: ConnectorName }),
+  output: DiscoveredCatalogSchema,
+  async run(context, { connector: name }) {
+    const { connector, catalog } = await discoverApplied(context.control, name);
+    await context.record({ digest: catalog.digest });
+    return describeDiscovery(connector, catalog, context.control.settings.strict);
+  },
+});
+
+const reviewExternalMcp = defineOperation({
+  name: "review_external_mcp",
+  summary: "Propose a Connector's Review from a discovery, or refresh it. Its Grants follow.",
+  who: "admin",
+  route: "POST /tools/mcp/{connector}/review",
+  status: 202,
+  input: closedObject({ connector: ConnectorName, ...ReviewChange.properties, reason }),
+  output: ProposalSchema,
+  async run(context, { connector: name, reason, ...change }) {
+    const { connector, catalog } = await discoverApplied(context.control, name);
+    return proposeChange(context, {
+      title: `Review the tools of ${name}`,
+      reason,
+      edit(config) {
+        mustFind(config, "Connector", name);
+        const newest = config.policy.connectors.get(name)?.manifest ?? connector;
+        if (reachOf(newest) === reachOf(connector)) return draftReview(config, connector, catalog, change);
+        throw new Fault(
+          "not_applied",
+          `A change to ${name} is not applied yet.`,
+          "Wait for the sync, then discover it again.",
+        );
+      },
+    });
+  },
+});
+
+const connectorTest = defineOperation({
+  name: "connector_test",
+  summary:
+    "Connect to a server as a Connector would, before it is applied, and list its tools. No tool is run.",
+  who: "admin",
+  route: "POST /connectors/{connector}/test",
+  input: closedObject({ ...ConnectorChange.properties, sendSecretTo }),
+  output: DiscoveredCatalogSchema,
+  async run(context, { sendSecretTo, ...change }) {
+    const { config } = await openConfig(context.control);
+    const connector = resolved(config, draftConnector(config, change));
+    return describeDiscovery(
+      connector,
+      await discoverDraft(context, connector, sendSecretTo),
+      config.profile.strict,
+    );
+  },
+});
+
+const connectorPropose = defineOperation({
+  name: "connector_propose",
+  summary: "Test a Connector again, and propose it together with its Review and optionally a Grant.",
+  who: "admin",
+  route: "POST /connectors/{connector}/propose",
+  status: 202,
+  input: closedObject({
+    ...ConnectorChange.properties,
+    sendSecretTo,
+    review: ReviewChange,
+    grant: Type.Optional(NewGrant),
+    reason,
+  }),
+  output: ProposalSchema,
+  run: (context, { sendSecretTo, review: choice, grant, reason, ...change }) =>
+    proposeChange(context, {
+      title: `Connect ${change.connector}`,
+      reason,
+      async edit(config) {
+        const isNew = lookUp(config, "Connector", change.connector) === undefined;
+        const written = draftConnector(config, { ...(isNew && { enabled: true }), ...change });
+        const connector = resolved(config, written);
+        const catalog = await discoverDraft(context, connector, sendSecretTo);
+        const [review, ...moved] = draftReview(config, connector, catalog, choice);
+        return [written, review, ...moved, ...(grant ? [draftGrant(config, review.manifest, grant)] : [])];
+      },
+    }),
+});
+
+export const CONNECTOR_OPERATIONS = [
+  catalog,
+  externalMcpCatalog,
+  catalogTools,
+  connectorShow,
+  configureExternalMcp,
+  connectorRemove,
+  discoverExternalMcp,
+  reviewExternalMcp,
+  connectorTest,
+  connectorPropose,
+] as const;

@@ -1,0 +1,151 @@
+import Type from "typebox";
+import { digestOf } from "../../core/digest.ts";
+import { Fault } from "../../core/fault.ts";
+import type { SecretRef } from "../../core/manifest/manifest.ts";
+import { usesLogin } from "../../core/manifest/secret.ts";
+import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
+import { listSecrets } from "../../io/secrets/names.ts";
+import { slotOf } from "../connectors/endpoints.ts";
+import type { Control } from "../control.ts";
+import { defineOperation } from "../operations/define.ts";
+import { line } from "../operations/fields.ts";
+import { connectorNamed, pairingsOf } from "../state/lookup.ts";
+import { KeyUsageSchema, readKeyUsage, reencryptAll } from "./keyring.ts";
+import { finishLogin, needsNoLogin, startLogin } from "./oauth/login.ts";
+import type { Slot } from "./oauth/stored.ts";
+
+const secretList = defineOperation({
+  name: "secret_list",
+  summary: "List the secret references that this server could use. It gives no secret.",
+  who: "admin",
+  route: "GET /secrets",
+  input: closedObject({}),
+  output: closedObject({
+    secrets: Type.Array(
+      closedObject({
+        secret: Type.Unsafe<SecretRef>({ type: "object" }),
+        origins: Type.Array(Type.String(), { description: "Where applied Connectors send it." }),
+      }),
+    ),
+  }),
+  async run({ control: { settings, workspace, states } }) {
+    const present = await listSecrets(settings, workspace?.dir);
+    const found = new Map(present.map((secret) => [digestOf(secret), { secret, origins: [] as string[] }]));
+    for (const { secret, origin } of pairingsOf(await states.fresh())) {
+      const others = found.get(digestOf(secret))?.origins ?? [];
+      found.set(digestOf(secret), { secret, origins: [...new Set([...others, origin])] });
+    }
+    return { secrets: [...found.values()] };
+  },
+});
+
+const pairings = defineOperation({
+  name: "pairings",
+  summary: "List which secret references go to which hosts.",
+  who: "admin",
+  route: "GET /pairings",
+  input: closedObject({}),
+  output: closedObject({
+    pairings: Type.Array(
+      closedObject({
+        secret: Type.Unsafe<SecretRef>({ type: "object" }),
+        origin: Type.String(),
+        asToken: Type.Optional(
+          Type.Literal(true, { description: "It gets only the tokens that the secret buys." }),
+        ),
+      }),
+    ),
+  }),
+  run: async ({ control }) => ({ pairings: pairingsOf(await control.states.fresh()) }),
+});
+
+async function appliedSlot(control: Control, name: string): Promise<Slot> {
+  const state = await control.states.fresh();
+  const connector = connectorNamed(state, name);
+  assertUnblocked(connector.manifest);
+  if (!usesLogin(connector.manifest.spec.auth)) throw needsNoLogin(name);
+  const { candidate, active } = state.connection(connector);
+  const revision = (candidate ?? active)?.revision;
+  if (revision) return slotOf(control, connector.manifest, revision);
+  throw new Fault(
+    "not_ready",
+    `The OAuth client of ${name} is not stored yet.`,
+    "The Connector must be enabled and not held, and its client secret in place. See `toolgrant status`.",
+  );
+}
+
+const loginStart = defineOperation({
+  name: "login_start",
+  summary: "Begin the OAuth login of an applied Connector, and give the page where a person signs in.",
+  who: "admin",
+  route: "POST /connectors/{connector}/login",
+  input: closedObject({
+    connector: line(63),
+    redirectUri: Type.String({ pattern: "^http://(127\\.0\\.0\\.1|localhost):[0-9]{1,5}/callback$" }),
+  }),
+  output: closedObject({
+    authorizationUrl: Type.String(),
+    scopes: Type.Array(Type.String()),
+    ticket: Type.String({ description: "For login_finish, within ten minutes." }),
+  }),
+  run: async ({ control, actor }, { connector, redirectUri }) =>
+    startLogin(control, await appliedSlot(control, connector), actor.subject, redirectUri),
+});
+
+/** It records its own act: `audited` would keep the input, and the authorization code with it. */
+const loginFinish = defineOperation({
+  name: "login_finish",
+  summary: "Finish an OAuth login. The tokens stay on the server.",
+  who: "admin",
+  route: "PUT /connectors/{connector}/login",
+  input: closedObject({
+    connector: line(63),
+    ticket: Type.String({ maxLength: 65_536 }),
+    query: Type.String({ maxLength: 16_384, description: "Of the address that the browser came back to." }),
+  }),
+  output: closedObject({
+    connector: Type.String(),
+    issuer: Type.String(),
+    renewable: Type.Boolean(),
+    expiresAt: orNull(Type.String({ description: "When a login that cannot be renewed ends." })),
+  }),
+  run: async ({ control, actor }, input) =>
+    finishLogin(control, await appliedSlot(control, input.connector), actor.subject, input),
+});
+
+const keyringList = defineOperation({
+  name: "keyring_list",
+  summary: "List the encryption keys, and say which are still needed.",
+  who: "admin",
+  route: "GET /keyring",
+  input: closedObject({}),
+  output: closedObject({ keys: KeyUsageSchema }),
+  run: async ({ control }) => ({ keys: await readKeyUsage(control) }),
+});
+
+const keyringRotate = defineOperation({
+  name: "keyring_rotate",
+  summary: "Encrypt every stored credential again, under the first key of the key file.",
+  who: "admin",
+  route: "POST /keyring/rotate",
+  input: closedObject({}),
+  output: closedObject({ reencrypted: Type.Integer(), keys: KeyUsageSchema }),
+  async run({ control, audited }) {
+    const [newest] = control.keyring.keyIds();
+    const reencrypted = await audited(
+      (tx) => reencryptAll(tx, control, newest),
+      (done) => ({ key: newest, reencrypted: done }),
+    );
+    return { reencrypted, keys: await readKeyUsage(control) };
+  },
+});
+
+export const CREDENTIAL_OPERATIONS = [
+  secretList,
+  pairings,
+  loginStart,
+  loginFinish,
+  keyringList,
+  keyringRotate,
+] as const;
