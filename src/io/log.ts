@@ -3,13 +3,13 @@ import { Fault, messageOf } from "../core/fault.ts";
 
 export type Log = Logger;
 
-/** Only chosen fields: a library's error can carry the request, and with it a credential. */
+/** Logs only these fields, because a library's error can carry its request, and with it a credential. */
 function describeError(error: unknown): object {
   if (error instanceof Fault) return { code: error.code, message: error.message, hint: error.hint };
   return { message: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
 }
 
-/** JSON lines, usually on stderr. Log an error as `{ error }`. */
+/** A logger that writes JSON lines, by default to stderr. Log an error as `{ error }`. */
 export function createLog(level: string, stream: DestinationStream = process.stderr): Log {
   return pino(
     {

@@ -27,16 +27,19 @@ export interface Settings {
   allowOrigins: string[];
   publicUrl: string | undefined;
   adminGroups: string[];
-  /** The server that commands use in place of the database. */
+  /** The toolgrant server that commands use in place of the database. */
   url: string | undefined;
   token: string | undefined;
   webhookSecret: string | undefined;
   modelUrl: string | undefined;
   modelKey: string | undefined;
   modelName: string | undefined;
-  /** In place of every Connector's own budget. */
+  /** Overrides every Connector's own budget of tool rounds. */
   toolRounds: number | undefined;
-  /** What receipts keep beyond the ruled arguments and those of writes. */
+  /**
+   * `arguments`, `results` or both: what receipts keep in addition to the default, which is the arguments
+   * that a rule checks and the arguments of writes.
+   */
   record: string[];
   callsPerCaller: number;
   callsPerBroker: number;
@@ -56,11 +59,11 @@ export function readSettings(env: Environment): Settings {
     if (!choices.includes(value)) throw invalid(name, value, `one of ${choices.join(", ")}`);
     return value;
   };
-  const some = (name: SettingName, choices: string[]): string[] => {
+  const choiceList = (name: SettingName, choices: string[]): string[] => {
     if (list(name).every((item) => choices.includes(item))) return list(name);
     throw invalid(name, text(name) ?? "", `any of ${choices.join(", ")}, with commas between`);
   };
-  const amount = (name: SettingName, fallback: number): number => {
+  const positiveInteger = (name: SettingName, fallback: number): number => {
     const value = text(name) ?? String(fallback);
     if (!/^[1-9][0-9]{0,8}$/.test(value)) throw invalid(name, value, "a whole number above 0");
     return Number(value);
@@ -100,10 +103,10 @@ export function readSettings(env: Environment): Settings {
     modelUrl: url("MODEL_URL"),
     modelKey: text("MODEL_KEY")?.trim(),
     modelName: text("MODEL"),
-    toolRounds: text("TOOL_ROUNDS") === undefined ? undefined : amount("TOOL_ROUNDS", 1),
-    record: some("RECORD", ["arguments", "results"]),
-    callsPerCaller: amount("CALLS_PER_CALLER", 256),
-    callsPerBroker: amount("CALLS_PER_BROKER", 4096),
+    toolRounds: text("TOOL_ROUNDS") === undefined ? undefined : positiveInteger("TOOL_ROUNDS", 1),
+    record: choiceList("RECORD", ["arguments", "results"]),
+    callsPerCaller: positiveInteger("CALLS_PER_CALLER", 256),
+    callsPerBroker: positiveInteger("CALLS_PER_BROKER", 4096),
     logLevel: choice("LOG_LEVEL", ["debug", "info", "warn", "error", "silent"], "info"),
   };
 }

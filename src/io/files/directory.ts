@@ -1,3 +1,4 @@
+// Reads and parses the manifests in a config directory on disk.
 import { hash } from "node:crypto";
 import { closeSync, constants, type Dirent, fstatSync, openSync, readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
@@ -10,15 +11,24 @@ import { parseManifestFile } from "../../core/manifest/parse.ts";
 import type { ParsedFile } from "../../core/manifest/parsed.ts";
 import { IGNORE_FILE, selectFiles, skipRule } from "../../core/manifest/selection.ts";
 import { inertLine } from "../../core/text/inert.ts";
-import { unreadable, walk } from "./walk.ts";
+import { unreadableFile, walkDirectory } from "./walk.ts";
 
-/** Small files are read several times faster synchronously; between batches, a server gets on with calls. */
-const FILES_A_TURN = 32;
+/**
+ * Small files are read several times faster synchronously. The reader yields to the event loop after this
+ * many, so that a server can go on serving calls.
+ */
+const FILES_PER_YIELD = 32;
 
-/** By content, because an edit can keep a file's size and its timestamp. */
-type Cache = Map<string, { hash: string; parsed: ParsedFile }>;
+/**
+ * Parsed files by path. An entry is validated by a hash of the content, because an edit can leave a file's
+ * size and timestamp unchanged.
+ */
+type ParseCache = Map<string, { hash: string; parsed: ParsedFile }>;
 
-/** Follows no link and waits on no pipe, even one put there since the listing. */
+/**
+ * Refuses a symlink and does not block on a FIFO, even if one replaced the file after the directory was
+ * listed.
+ */
 function readRegularFile(path: string): Buffer {
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
@@ -40,46 +50,48 @@ async function listRoot(dir: string): Promise<Dirent[]> {
   }
 }
 
-async function readFiles(dir: string, previous: Cache, next: Cache): Promise<ParsedFile[]> {
+async function readFiles(dir: string, previous: ParseCache, next: ParseCache): Promise<ParsedFile[]> {
   const children = await listRoot(dir);
   let ignoreText: string | undefined;
   try {
-    const isThere = children.some((child) => child.name === IGNORE_FILE && !child.isSymbolicLink());
-    if (isThere) ignoreText = readRegularFile(join(dir, IGNORE_FILE)).toString();
+    const hasIgnoreFile = children.some((child) => child.name === IGNORE_FILE && !child.isSymbolicLink());
+    if (hasIgnoreFile) ignoreText = readRegularFile(join(dir, IGNORE_FILE)).toString();
   } catch (error) {
-    return [unreadable(IGNORE_FILE, error)];
+    return [unreadableFile(IGNORE_FILE, error)];
   }
-  const { entries, failures } = await walk(dir, children, skipRule(ignoreText));
+  const { entries, failures } = await walkDirectory(dir, children, skipRule(ignoreText));
   const { read, unread } = selectFiles(entries, ignoreText);
   const files = [...failures, ...unread];
   const withinLimit = untilObjectLimit();
   for (const [index, { path }] of read.entries()) {
-    if (index % FILES_A_TURN === 0) await setImmediate();
-    files.push(withinLimit(path, () => readOne(dir, path, previous, next)));
+    if (index % FILES_PER_YIELD === 0) await setImmediate();
+    files.push(withinLimit(path, () => readAndParse(dir, path, previous, next)));
   }
   return sortedBy(files, ({ file }) => file);
 }
 
-function readOne(dir: string, path: string, previous: Cache, next: Cache): ParsedFile {
+function readAndParse(dir: string, path: string, previous: ParseCache, next: ParseCache): ParsedFile {
   let bytes: Buffer;
   try {
     bytes = readRegularFile(join(dir, path));
   } catch (error) {
-    return unreadable(path, error);
+    return unreadableFile(path, error);
   }
-  const content = hash("sha256", bytes);
-  const known = previous.get(path);
-  const parsed = known?.hash === content ? known.parsed : parseManifestFile(path, bytes);
-  next.set(path, { hash: content, parsed });
+  const contentHash = hash("sha256", bytes);
+  const cached = previous.get(path);
+  const parsed = cached?.hash === contentHash ? cached.parsed : parseManifestFile(path, bytes);
+  next.set(path, { hash: contentHash, parsed });
   return parsed;
 }
 
-/** A config directory. Each `read` gives all its files by path, and parses only those that changed. */
+/**
+ * Each `read` returns all of the directory's files, sorted by path, and parses only those that have changed.
+ */
 export function openDirectory(dir: string): { read(): Promise<ParsedFile[]> } {
-  let cache: Cache = new Map();
+  let cache: ParseCache = new Map();
   return {
     async read() {
-      const next: Cache = new Map();
+      const next: ParseCache = new Map();
       const files = await readFiles(dir, cache, next);
       cache = next;
       return files;

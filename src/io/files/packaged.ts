@@ -1,3 +1,4 @@
+// The installed toolgrant package: its version, and the files that ship in it.
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 

@@ -1,3 +1,5 @@
+// Loads the profile that manifests are compiled with: the strict flag, the templates that ship with
+// toolgrant, and the operator's own from TOOLGRANT_TEMPLATES_DIR.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, Fault } from "../../core/fault.ts";
@@ -9,9 +11,9 @@ import { inertLine, quoted } from "../../core/text/inert.ts";
 import type { Settings } from "../settings.ts";
 import { packaged } from "./packaged.ts";
 
-const MOST_SHOWN = 20;
+const MAX_ERRORS_SHOWN = 20;
 
-function reading<T>(path: string, read: (path: string) => T): T {
+function readOrThrow<T>(path: string, read: (path: string) => T): T {
   try {
     return read(path);
   } catch (cause) {
@@ -24,28 +26,31 @@ function reading<T>(path: string, read: (path: string) => T): T {
   }
 }
 
-/** A file of a templates folder. It has no bytes if it is too large, or no regular file. */
+/** A file in a templates folder. `bytes` is undefined if it is too large, or is not a regular file. */
 export interface TemplateFile {
   file: string;
   bytes: Uint8Array | undefined;
 }
 
-export function isTemplateName(name: string): boolean {
+export function isTemplateFileName(name: string): boolean {
   return /^[^./][^/]*\.ya?ml$/i.test(name);
 }
 
-/** The folder is the operator's, so links are followed: a Kubernetes ConfigMap consists of them. */
+/**
+ * Symlinks are followed here. The operator controls this folder, and a Kubernetes ConfigMap is mounted as
+ * symlinks.
+ */
 function readFolder(folder: string): TemplateFile[] {
-  const names = reading(folder, (path) => readdirSync(path)).filter(isTemplateName);
+  const names = readOrThrow(folder, (path) => readdirSync(path)).filter(isTemplateFileName);
   return names.sort().map((name) => {
     const file = join(folder, name);
-    const stats = reading(file, (path) => statSync(path));
+    const stats = readOrThrow(file, (path) => statSync(path));
     const isReadable = stats.isFile() && stats.size <= FIXED_LIMITS.manifestBytes;
-    return { file, bytes: isReadable ? reading(file, (path) => readFileSync(path)) : undefined };
+    return { file, bytes: isReadable ? readOrThrow(file, (path) => readFileSync(path)) : undefined };
   });
 }
 
-function templatesIn(folder: readonly TemplateFile[]): Map<string, Template> {
+function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> {
   const templates = new Map<string, Template>();
   const files = new Map<string, string>();
   const mistakes: string[] = [];
@@ -57,7 +62,7 @@ function templatesIn(folder: readonly TemplateFile[]): Map<string, Template> {
       continue;
     }
     const parsed = parseTemplateFile(file, bytes);
-    mistakes.push(...parsed.mistakes.slice(0, MOST_SHOWN));
+    mistakes.push(...parsed.mistakes.slice(0, MAX_ERRORS_SHOWN));
     for (const template of parsed.templates) {
       const { name } = template.metadata;
       const first = files.get(name);
@@ -67,29 +72,30 @@ function templatesIn(folder: readonly TemplateFile[]): Map<string, Template> {
     }
   }
   if (mistakes.length === 0) return templates;
-  // Going on without a broken file could bring back the looser template that it replaces.
+  // Skipping a broken file is not safe: it could bring back the looser shipped template that the file
+  // replaces.
   throw new Fault(
     "invalid_template",
-    mistakes.slice(0, MOST_SHOWN).join("\n"),
+    mistakes.slice(0, MAX_ERRORS_SHOWN).join("\n"),
     "No template is used until that is fixed.",
   );
 }
 
-/** The operator's templates replace those of the same name. Throws `invalid_template`. */
+/** The templates in `folder` replace shipped ones of the same name. Throws the Fault `invalid_template`. */
 export function profileWith(folder: readonly TemplateFile[], strict: boolean): Profile {
-  const own = templatesIn(folder);
+  const operatorTemplates = parseTemplates(folder);
   let templates: Map<string, Template> | undefined;
   return {
     strict,
-    // Most configurations name no template, and need not wait for six files to be parsed.
+    // Parsed on first use: most configurations name no template, and need not wait for the shipped ones.
     get templates() {
-      templates ??= new Map([...templatesIn(readFolder(packaged("templates"))), ...own]);
+      templates ??= new Map([...parseTemplates(readFolder(packaged("templates"))), ...operatorTemplates]);
       return templates;
     },
   };
 }
 
-/** Read once for each process. */
+/** Memoized on the settings object, so a process reads the folder once. */
 export const profileOf = memoize(
   ({ templatesDir, strict }: Settings): Profile =>
     profileWith(templatesDir === undefined ? [] : readFolder(templatesDir), strict),

@@ -1,4 +1,4 @@
-import { type Git, records } from "./git.ts";
+import { type Git, splitNulTerminated } from "./git.ts";
 import { objectId } from "./objects.ts";
 
 export interface Commit {
@@ -9,7 +9,7 @@ export interface Commit {
   subject: string;
 }
 
-/** An operator's `log.showSignature` would add lines. */
+/** The flag overrides an operator's `log.showSignature`, which would add lines to the output. */
 const LOG = ["log", "--no-show-signature"];
 
 export async function readCommit(git: Git, id: string): Promise<Commit> {
@@ -18,29 +18,35 @@ export async function readCommit(git: Git, id: string): Promise<Commit> {
   return { tree, parents, emails: [author, committer], subject };
 }
 
-/** False too when `ancestor` is not in this repository at all. */
+/** Also returns false if `ancestor` is not in this repository at all. */
 export async function descendsFrom(git: Git, commit: string, ancestor: string): Promise<boolean> {
   if (commit === ancestor) return true;
   if ((await objectId(git, ancestor, "commit")) === undefined) return false;
   return (await git.text(["rev-list", "--count", ancestor, `^${commit}`])).trim() === "0";
 }
 
-/** The values of one trailer in the commits after `since`; in `commit` alone, if it does not descend from that. */
+/**
+ * The values of the trailer `key` in the commits after `since`, up to `commit`. If `commit` does not descend
+ * from `since`, only `commit` itself is read.
+ */
 export async function trailersSince(git: Git, key: string, since: string, commit: string): Promise<string[]> {
-  // A rewritten history has new copies of old commits, whose trailers were spent long ago.
+  // A rewritten history has new copies of old commits. Their trailers were acted on long ago, and must not
+  // count again.
   const base = since.replace(/-dirty$/, "");
   const range = (await descendsFrom(git, commit, base)) ? [commit, `^${base}`] : ["-1", commit];
   const text = await git.text([...LOG, `--format=%(trailers:key=${key},valueonly)`, ...range]);
   return text.split("\n").flatMap((line) => line.trim() || []);
 }
 
-/** Whether `base` has all that a branch changed, be it by a merge, a squash or a rebase. */
+/**
+ * Whether `base` contains every change of the branch at `tip`, whether it was merged, squashed or rebased.
+ */
 export async function isMergedInto(git: Git, base: string, tip: string): Promise<boolean> {
-  const namesIn = async (...range: string[]): Promise<string[]> =>
-    records(await git.text(["diff", "--name-only", "--no-renames", "-z", ...range]));
-  const different = new Set(await namesIn(base, tip));
-  // With no ancestor in common, git fails.
-  const changed = await namesIn(`${base}...${tip}`).catch(() => undefined);
+  const changedPaths = async (...range: string[]): Promise<string[]> =>
+    splitNulTerminated(await git.text(["diff", "--name-only", "--no-renames", "-z", ...range]));
+  const different = new Set(await changedPaths(base, tip));
+  // git fails if the two have no common ancestor. That counts as not merged.
+  const changed = await changedPaths(`${base}...${tip}`).catch(() => undefined);
   return changed?.every((name) => !different.has(name)) ?? false;
 }
 
@@ -52,18 +58,18 @@ export interface NewCommit {
   files: { path: string; mode: string; text: string }[];
 }
 
-/** Writes a commit without a work tree or an index, and gives its id. */
+/** Writes a commit without a work tree or an index, and returns its id. */
 export async function writeCommit(git: Git, { parent, author, message, files }: NewCommit): Promise<string> {
   const ref = "refs/toolgrant/draft";
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
-  const pathOf = (path: string): string => `"${path.replace(/["\\]/g, "\\$&")}"`;
+  const quotePath = (path: string): string => `"${path.replace(/["\\]/g, "\\$&")}"`;
   const commands = [
     `commit ${ref}`,
     `committer ${author.name} <${author.email}> now`,
     data(message),
     `from ${parent}`,
     ...files.map(({ path, mode, text }) =>
-      text === "" ? `D ${pathOf(path)}` : `M ${mode} inline ${pathOf(path)}\n${data(text)}`,
+      text === "" ? `D ${quotePath(path)}` : `M ${mode} inline ${quotePath(path)}\n${data(text)}`,
     ),
   ];
   await git.text(["fast-import", "--force", "--date-format=now"], { input: `${commands.join("\n")}\n` });

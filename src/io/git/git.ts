@@ -1,11 +1,15 @@
+// Runs the git program, with an environment that holds none of toolgrant's secrets.
 import type { Readable } from "node:stream";
 import { type SimpleGit, type SimpleGitOptions, simpleGit } from "simple-git";
 import { inertLine } from "../../core/text/inert.ts";
 
-/** How git finds its configuration and credentials. Other GIT_ variables could point it at another repository. */
+/**
+ * The GIT_ and SSH_ variables that are passed on: those with which git finds its configuration and
+ * credentials. Other GIT_ variables are withheld, because they could point git at another repository.
+ */
 const INHERITED = /^(GIT_(SSH|SSL_|ASKPASS|HTTP_|PROXY_|EXEC_PATH|CONFIG_(?!PARAMETERS))|SSH_)/;
 const WITHHELD = /^(TOOLGRANT_|GIT_|PG|EDITOR$|VISUAL$|PAGER$|PREFIX$)/;
-const LONGEST_REASON = 400;
+const MAX_ERROR_LENGTH = 400;
 
 export interface GitOptions {
   env?: Record<string, string>;
@@ -15,13 +19,13 @@ export interface GitOptions {
   signal?: AbortSignal;
 }
 
-/** Runs git in one place. Every exit status but 0 throws. */
+/** Runs git in one repository. Any exit status other than 0 throws. */
 export interface Git {
   text(args: string[], options?: GitOptions): Promise<string>;
   catFile(args: string[], options?: GitOptions): Promise<Buffer>;
 }
 
-function environmentWith(own: Record<string, string>): NodeJS.ProcessEnv {
+function buildEnvironment(overrides: Record<string, string>): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
     ([name]) => INHERITED.test(name) || !WITHHELD.test(name),
   );
@@ -31,15 +35,15 @@ function environmentWith(own: Record<string, string>): NodeJS.ProcessEnv {
     GIT_NO_REPLACE_OBJECTS: "1",
     GIT_OPTIONAL_LOCKS: "0",
   };
-  return { ...Object.fromEntries(inherited), ...fixed, ...own };
+  return { ...Object.fromEntries(inherited), ...fixed, ...overrides };
 }
 
-/** simple-git would take a silent failure, such as that of `verify-commit`, for success. */
+/** By default, simple-git treats a failure with empty stderr, such as that of `verify-commit`, as success. */
 const failOnAnyStatus: SimpleGitOptions["errors"] = (error, { exitCode, stdErr }) => {
   if (exitCode === 0) return error;
-  const said = Buffer.concat(stdErr).toString().trim();
+  const stderr = Buffer.concat(stdErr).toString().trim();
   return new Error(
-    /spawn git ENOENT/.test(said) ? "git is not installed" : said || `git ended with ${exitCode}`,
+    /spawn git ENOENT/.test(stderr) ? "git is not installed" : stderr || `git ended with ${exitCode}`,
   );
 };
 
@@ -49,9 +53,9 @@ export function gitIn(dir: string, fixed: Record<string, string> = {}): Git {
     task: (git: SimpleGit) => Promise<Output>,
   ): Promise<Output> {
     const { config = [], input, signal } = options;
-    const env = environmentWith({ ...fixed, ...options.env });
+    const env = buildEnvironment({ ...fixed, ...options.env });
     const streams: Readable[] = [];
-    // ssh or a remote helper can outlive git, and would keep these open.
+    // ssh or a remote helper can outlive an aborted git, and would keep these pipes open.
     const release = (): void => {
       for (const stream of streams) stream.destroy();
     };
@@ -82,13 +86,13 @@ export function gitIn(dir: string, fixed: Record<string, string> = {}): Git {
   };
 }
 
-/** What git said, on one line. Part of it may come from a remote. */
-export function reasonOf(said: string): string {
-  const line = said.replace(/^((Error|fatal|error): )+/gm, "").replace(/\s+/g, " ");
-  return inertLine(line.trim().slice(0, LONGEST_REASON)).replace(/\.$/, "");
+/** git's error output as one short line. It is escaped, because part of it may come from a remote. */
+export function reasonOf(stderr: string): string {
+  const line = stderr.replace(/^((Error|fatal|error): )+/gm, "").replace(/\s+/g, " ");
+  return inertLine(line.trim().slice(0, MAX_ERROR_LENGTH)).replace(/\.$/, "");
 }
 
-/** The entries of what git prints with `-z`. */
-export function records(text: string): string[] {
+/** Splits the NUL-terminated entries that git prints with `-z`. */
+export function splitNulTerminated(text: string): string[] {
   return text.split("\0").slice(0, -1);
 }

@@ -11,21 +11,27 @@ const SHA256_LENGTH = 64;
 /** A private bare copy of some branches of a remote. It lasts as long as the process. */
 export interface Mirror {
   git: Git;
-  /** For files that git must be given by name. */
+  /** A private temporary folder, for files that must be passed to git by path. */
   scratch: string;
   /** The remote's branches that match a pattern, with their tips. */
   tips(pattern: string, signal: AbortSignal): Promise<Map<string, string>>;
-  /** Gives the commit that was fetched, which may be newer than `tip`. */
+  /** Returns the commit that was fetched, which may be newer than `tip`. */
   fetch(branch: string, tip: string, signal: AbortSignal): Promise<string>;
-  /** Moves a branch, provided that it is still at `from`. Nothing stands for no branch. */
+  /**
+   * Moves the remote branch to `to`, provided that it is still at `from`. If `from` is undefined the branch
+   * must not exist yet, and if `to` is undefined it is deleted.
+   */
   push(branch: string, from: string | undefined, to: string | undefined, signal: AbortSignal): Promise<void>;
-  /** Forgets every object, in case the copy is damaged. */
+  /** Deletes the local copy, in case it is damaged. The next fetch starts from nothing. */
   clear(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** Nobody is there to answer a prompt, and git's helpers must end by themselves once it has been stopped. */
-async function unattended(git: Git, timeout: number): Promise<GitOptions> {
+/**
+ * Options for running git in a daemon. ssh must not prompt, since nobody would answer. ssh and the HTTP
+ * helper get timeouts of their own, so that they exit by themselves after git has been killed.
+ */
+async function nonInteractiveOptions(git: Git, timeout: number): Promise<GitOptions> {
   const seconds = Math.ceil(timeout / 1000) + 1;
   const configured = await git.text(["config", "--default=", "--get", "core.sshCommand"]);
   const ownSsh = configured.trim() || process.env.GIT_SSH_COMMAND || process.env.GIT_SSH;
@@ -36,29 +42,29 @@ async function unattended(git: Git, timeout: number): Promise<GitOptions> {
   };
 }
 
-export async function openMirror(address: Address, timeout: number): Promise<Mirror> {
+export async function openMirror(remote: Address, timeout: number): Promise<Mirror> {
   const scratch = await mkdtemp(join(tmpdir(), "toolgrant-mirror-"));
   const gitDir = join(scratch, "git");
   const git = gitIn(tmpdir(), { GIT_DIR: gitDir });
   let options: GitOptions | undefined;
   let created = false;
 
-  async function remote(verb: "fetch" | "push", args: string[], stop: AbortSignal): Promise<string> {
+  async function runRemote(verb: "fetch" | "push", args: string[], stop: AbortSignal): Promise<string> {
     const attempt = new AbortController();
     const abort = (): void => attempt.abort();
     const timer = setTimeout(abort, timeout);
     stop.addEventListener("abort", abort);
     try {
       stop.throwIfAborted();
-      options ??= await unattended(git, timeout);
+      options ??= await nonInteractiveOptions(git, timeout);
       return await git.text(args, { ...options, signal: attempt.signal });
     } catch (error) {
-      const late = attempt.signal.aborted;
-      const reason = late ? `git did not finish in ${formatDuration(timeout)}` : messageOf(error);
+      const timedOut = attempt.signal.aborted;
+      const reason = timedOut ? `git did not finish in ${formatDuration(timeout)}` : messageOf(error);
       throw new Fault(
         `${verb}_failed`,
-        `Cannot ${verb === "push" ? "push to" : "fetch"} ${address.name}: ${reasonOf(address.redact(reason))}.`,
-        late
+        `Cannot ${verb === "push" ? "push to" : "fetch"} ${remote.name}: ${reasonOf(remote.redact(reason))}.`,
+        timedOut
           ? "Check that the host answers, or raise --fetch-timeout."
           : `Check that \`git ${verb}\` works for the controller's user, with no prompt.`,
       );
@@ -72,7 +78,7 @@ export async function openMirror(address: Address, timeout: number): Promise<Mir
     git,
     scratch,
     async tips(pattern, signal) {
-      const listing = await remote("fetch", ["ls-remote", "--heads", "--", address.url, pattern], signal);
+      const listing = await runRemote("fetch", ["ls-remote", "--heads", "--", remote.url, pattern], signal);
       const found = [...listing.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)];
       return new Map(found.map(([, tip = "", branch = ""]) => [branch, tip]));
     },
@@ -85,9 +91,9 @@ export async function openMirror(address: Address, timeout: number): Promise<Mir
       }
       const copy = `refs/mirror/${branch}`;
       const refspec = `+refs/heads/${branch}:${copy}`;
-      await remote(
+      await runRemote(
         "fetch",
-        ["fetch", "--no-tags", "--no-write-fetch-head", "--", address.url, refspec],
+        ["fetch", "--no-tags", "--no-write-fetch-head", "--", remote.url, refspec],
         signal,
       );
       return (await git.text(["rev-parse", "--verify", `${copy}^{commit}`])).trim();
@@ -95,7 +101,7 @@ export async function openMirror(address: Address, timeout: number): Promise<Mir
     async push(branch, from, to, signal) {
       const ref = `refs/heads/${branch}`;
       const lease = `--force-with-lease=${ref}:${from ?? ""}`;
-      await remote("push", ["push", "--no-verify", lease, "--", address.url, `${to ?? ""}:${ref}`], signal);
+      await runRemote("push", ["push", "--no-verify", lease, "--", remote.url, `${to ?? ""}:${ref}`], signal);
     },
     clear() {
       created = false;

@@ -1,3 +1,4 @@
+// Checks that a commit is signed by one of the allowed signers, with SSH or GPG.
 import { execFile } from "node:child_process";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -15,7 +16,7 @@ interface Signers {
   gpg: string;
 }
 
-function unusable(file: string, reason: string): Fault {
+function unusableSigners(file: string, reason: string): Fault {
   return new Fault(
     "signers_unusable",
     `The allowed signers in ${file} cannot be used: ${reason}.`,
@@ -25,16 +26,20 @@ function unusable(file: string, reason: string): Fault {
 
 export async function readSigners(file: string): Promise<Signers> {
   const bytes = await readFile(file).catch((error) => {
-    throw unusable(file, reasonOf(messageOf(error)));
+    throw unusableSigners(file, reasonOf(messageOf(error)));
   });
   const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   const signers = { ssh: `${text.replace(PGP_BLOCK, "")}\n`, gpg: text.match(PGP_BLOCK)?.join("\n") ?? "" };
-  if (signers.gpg === "" && !SSH_KEY.test(signers.ssh)) throw unusable(file, "it names no signer and key");
+  if (signers.gpg === "" && !SSH_KEY.test(signers.ssh))
+    throw unusableSigners(file, "it names no signer and key");
   return signers;
 }
 
-/** A keyring with these keys alone, so that the keys which this user's own GnuPG knows count for nothing. */
-async function writeKeyring(home: string, { ssh, gpg }: Signers, file: string): Promise<void> {
+/**
+ * Writes a GnuPG home and an SSH signers file that hold only these keys, so that the keys in this user's own
+ * GnuPG home are not trusted.
+ */
+async function writeTrustedKeys(home: string, { ssh, gpg }: Signers, file: string): Promise<void> {
   await rm(home, { recursive: true, force: true });
   await mkdir(home, { recursive: true, mode: 0o700 });
   await writeFile(join(home, "ssh"), ssh);
@@ -43,34 +48,37 @@ async function writeKeyring(home: string, { ssh, gpg }: Signers, file: string): 
   await writeFile(join(home, "keys"), `${gpg}\n`);
   await promisify(execFile)("gpg", ["--homedir", home, "--batch", "--import", join(home, "keys")]).catch(
     (error) => {
-      throw unusable(file, reasonOf(error.stderr || messageOf(error)));
+      throw unusableSigners(file, reasonOf(error.stderr || messageOf(error)));
     },
   );
 }
 
-/** Gives a function that says what is wrong with a commit's signature. It rereads the file each time. */
+/**
+ * Returns a function that says what is wrong with a commit's signature, or returns undefined if the signature
+ * is good. It rereads the signers file on every call.
+ */
 export function signatureChecker(
   mirror: Mirror,
   file: string,
 ): (commit: string) => Promise<string | undefined> {
   const home = join(mirror.scratch, "signers");
-  let verified: string | undefined;
+  let lastVerified: string | undefined;
 
   return async (commit) => {
     const signers = await readSigners(file);
-    const subject = JSON.stringify([commit, signers]);
-    if (subject === verified) return undefined;
+    const cacheKey = JSON.stringify([commit, signers]);
+    if (cacheKey === lastVerified) return undefined;
     const header = (await mirror.git.text(["cat-file", "commit", commit])).split("\n\n", 1)[0] ?? "";
     if (!/^gpgsig/m.test(header)) return "it is not signed";
 
-    await writeKeyring(home, signers, file);
+    await writeTrustedKeys(home, signers, file);
     const config = [`gpg.ssh.allowedSignersFile=${join(home, "ssh")}`];
     try {
       await mirror.git.text(["verify-commit", commit], { config, env: { GNUPGHOME: home } });
     } catch (error) {
       return `no allowed signer has signed it (${reasonOf(messageOf(error))})`;
     }
-    verified = subject;
+    lastVerified = cacheKey;
     return undefined;
   };
 }

@@ -1,13 +1,18 @@
+// Hashes the files that an agent is working on, committed or not, without changing or trusting its
+// repository.
 import { lstatSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Checkout, plumbing } from "./checkout.ts";
-import { records } from "./git.ts";
+import { type Checkout, runIsolatedGit } from "./checkout.ts";
+import { splitNulTerminated } from "./git.ts";
 
-type Run = (args: string[], paths?: string[]) => Promise<string>;
+type RunGit = (args: string[], paths?: string[]) => Promise<string>;
 
-/** A git directory with a copy of the index, and no hooks, filters, monitors or remotes. */
-async function fillShadow({ gitDir, commonDir, format }: Checkout, shadow: string): Promise<void> {
+/**
+ * Makes `shadow` a git directory with a copy of the checkout's index, but none of its hooks, filters, file
+ * system monitors or remotes.
+ */
+async function createShadowGitDir({ gitDir, commonDir, format }: Checkout, shadow: string): Promise<void> {
   const config = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`;
   await writeFile(join(shadow, "config"), config);
   await writeFile(join(shadow, "HEAD"), "ref: refs/heads/none\n");
@@ -15,40 +20,49 @@ async function fillShadow({ gitDir, commonDir, format }: Checkout, shadow: strin
   await symlink(join(commonDir, "info"), join(shadow, "info"));
   for (const name of await readdir(gitDir)) {
     if (name !== "index" && !name.startsWith("sharedindex.")) continue;
-    // git looks again at a file that is as new as the index, so the copy must not seem newer.
+    // git rehashes any file that is as new as the index. If the copy had a later time, git could miss an
+    // edit.
     const seconds = Math.floor((await stat(join(gitDir, name))).mtimeMs / 1000);
     await cp(join(gitDir, name), join(shadow, name), { dereference: true });
     await utimes(join(shadow, name), seconds, seconds);
   }
 }
 
-function isPresent(top: string, path: string): boolean {
+function isPresent(root: string, path: string): boolean {
   try {
-    return Boolean(lstatSync(Buffer.concat([Buffer.from(`${top}/`), Buffer.from(path, "latin1")])));
+    return Boolean(lstatSync(Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])));
   } catch {
     return false;
   }
 }
 
-/** Marks in the index can tell git not to look at a file. Only those that a sparse checkout left out keep theirs. */
-async function unhide(run: Run, top: string, listed: string[]): Promise<void> {
+/**
+ * Clears the index flags assume-unchanged and skip-worktree, which would hide edits from git. skip-worktree
+ * stays on files that are not on disk, as in a sparse checkout.
+ */
+async function clearHidingFlags(run: RunGit, root: string, listed: string[]): Promise<void> {
   const marked = (tags: RegExp): string[] =>
     listed.filter((one) => tags.test(one)).map((one) => one.slice(2));
   const marks = {
     "--no-assume-unchanged": marked(/^[hs]/),
-    "--no-skip-worktree": marked(/^[Ss]/).filter((path) => isPresent(top, path)),
+    "--no-skip-worktree": marked(/^[Ss]/).filter((path) => isPresent(root, path)),
   };
   for (const [flag, paths] of Object.entries(marks)) {
     if (paths.length > 0) await run(["update-index", flag, "-z", "--stdin"], paths);
   }
 }
 
-/** What `git add --all` does, but that runs `git status` in each submodule, under the submodule's configuration. */
-async function stageAll(run: Run, top: string): Promise<void> {
+/**
+ * Does what `git add --all` does. That command is not used because it runs `git status` in each submodule,
+ * under the submodule's own, untrusted configuration.
+ */
+async function stageAll(run: RunGit, root: string): Promise<void> {
   const update = (flags: string[], paths: string[]): Promise<string> =>
     run(["update-index", "--info-only", "--force-write-index", ...flags, "-z", "--stdin"], paths);
-  const listed = records(await run(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]));
-  await unhide(run, top, listed);
+  const listed = splitNulTerminated(
+    await run(["ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard"]),
+  );
+  await clearHidingFlags(run, root, listed);
   const changes = await run(["diff-files", "-z", "--name-status", "--ignore-submodules=dirty"]);
   const [gone, present, repositories]: [string[], string[], string[]] = [[], [], []];
   for (const [, status, path = ""] of changes.matchAll(/(\w)\0([^\0]+)\0/g)) {
@@ -60,26 +74,27 @@ async function stageAll(run: Run, top: string): Promise<void> {
 
   if (gone.length > 0) await update(["--force-remove"], gone);
   await update(["--add", "--remove", "--replace"], present);
-  // A repository inside the checkout counts as its HEAD, and one with no commit as nothing.
+  // A nested repository is staged as its HEAD commit, and left out if it has no commit.
   for (const path of repositories) await update(["--add", "--replace"], [path.slice(0, -1)]).catch(() => {});
 }
 
 /**
- * The id of the tree that the files would be committed as, untracked ones included. Nothing is written outside
- * `scratch`, which keeps tree objects from one time to the next, and no file's content is stored.
+ * The id of the tree that committing every file would produce, untracked files included. Nothing is written
+ * outside `scratch`, which keeps tree objects between calls, and no file's content is stored.
  */
 export async function treeOfWork(checkout: Checkout, scratch: string): Promise<string> {
   const objects = join(scratch, "objects");
   await mkdir(objects, { recursive: true });
   const shadow = await mkdtemp(join(scratch, "git-"));
-  const place = { GIT_DIR: shadow, GIT_WORK_TREE: checkout.top, GIT_OBJECT_DIRECTORY: objects };
-  const reading = { ...place, GIT_ALTERNATE_OBJECT_DIRECTORIES: join(shadow, "originals") };
+  const gitEnv = { GIT_DIR: shadow, GIT_WORK_TREE: checkout.root, GIT_OBJECT_DIRECTORY: objects };
+  const envWithAlternates = { ...gitEnv, GIT_ALTERNATE_OBJECT_DIRECTORIES: join(shadow, "originals") };
   try {
-    await fillShadow(checkout, shadow);
-    await symlink(join(checkout.commonDir, "objects"), reading.GIT_ALTERNATE_OBJECT_DIRECTORIES);
-    await stageAll((args, paths) => plumbing(checkout, reading, args, paths), checkout.top);
-    // Without the originals: git would renew the time of each one that it was about to write.
-    return (await plumbing(checkout, place, ["write-tree", "--missing-ok"])).trim();
+    await createShadowGitDir(checkout, shadow);
+    await symlink(join(checkout.commonDir, "objects"), envWithAlternates.GIT_ALTERNATE_OBJECT_DIRECTORIES);
+    await stageAll((args, paths) => runIsolatedGit(checkout, envWithAlternates, args, paths), checkout.root);
+    // Run without the checkout's objects as an alternate. Otherwise git would update the modification time of
+    // each tree object that already exists there.
+    return (await runIsolatedGit(checkout, gitEnv, ["write-tree", "--missing-ok"])).trim();
   } finally {
     await rm(shadow, { recursive: true, force: true });
   }

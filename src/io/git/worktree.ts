@@ -1,14 +1,22 @@
+// What `plan` and `apply` read from the git checkout that contains the config directory.
+import { realpath } from "node:fs/promises";
+import { relative, sep } from "node:path";
 import { Fault, messageOf } from "../../core/fault.ts";
+import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import type { ParsedFile } from "../../core/manifest/parsed.ts";
 import { quoted } from "../../core/text/inert.ts";
+import { isTemplateFileName, type TemplateFile } from "../files/profile.ts";
 import { gitIn, reasonOf } from "./git.ts";
 import { createManifestReader } from "./manifests.ts";
-import { listFolder, objectId } from "./objects.ts";
+import { listFolder, objectId, readBlobs } from "./objects.ts";
 
 /** How far back to look for a valid commit. */
-const MOST_COMMITS = 20;
+const MAX_COMMITS = 20;
 
-/** A checkout's config directory at `ref`, then at each first parent. It is empty where it did not exist. */
+/**
+ * Yields the config directory's files at `ref`, and then at each first parent in turn. `files` is empty for a
+ * commit in which the directory did not exist.
+ */
 export async function* historyAt(
   dir: string,
   ref: string,
@@ -30,18 +38,47 @@ export async function* historyAt(
     );
   }
   const readManifests = createManifestReader();
-  const line = await git.text(["rev-list", "--first-parent", `--max-count=${MOST_COMMITS}`, commit]);
-  for (const id of line.trim().split("\n")) {
+  const ancestors = await git.text(["rev-list", "--first-parent", `--max-count=${MAX_COMMITS}`, commit]);
+  for (const id of ancestors.trim().split("\n")) {
     const entries = await listFolder(git, id, prefix.replace(/\/?\n$/, ""));
     yield { commit: id, files: await readManifests(git, entries ?? []) };
   }
 }
 
-/** The commit that a directory's files come from, marked if they differ from it. Nothing outside git. */
+/**
+ * The commit at HEAD, with the suffix `-dirty` if the files in `dir` differ from it. Null outside a git
+ * repository.
+ */
 export async function workTreeRevision(dir: string): Promise<string | null> {
   const git = gitIn(dir);
   const commit = await objectId(git, "HEAD", "commit").catch(() => undefined);
   if (commit === undefined) return null;
   const status = await git.text(["status", "--porcelain", "--branch", "--untracked-files=all", "."]);
   return status.trimEnd().includes("\n") ? `${commit}-dirty` : commit;
+}
+
+/**
+ * The files of the templates folder as they were at `commit`, in the checkout that contains `dir`. Undefined
+ * if that checkout does not track the folder.
+ */
+export async function templatesAt(
+  dir: string,
+  commit: string,
+  folder: string,
+): Promise<TemplateFile[] | undefined> {
+  const git = gitIn(dir);
+  const root = (await git.text(["rev-parse", "--show-toplevel"])).replace(/\n$/, "");
+  const segments = relative(root, await realpath(folder)).split(sep);
+  if (segments[0] === "..") return undefined;
+  const path = segments.join("/");
+  const entries = await listFolder(git, commit, path);
+  if (entries === undefined) {
+    const isTrackedNow = (await git.text(["ls-files", "--", `:(top,literal)${path}`])) !== "";
+    return isTrackedNow ? [] : undefined;
+  }
+  const named = entries.filter((entry) => isTemplateFileName(entry.path));
+  const readable = named.filter(({ type, size }) => type === "file" && size <= FIXED_LIMITS.manifestBytes);
+  const blobs = new Map<string, Buffer>();
+  for await (const [entry, bytes] of readBlobs(git, readable)) blobs.set(entry.path, bytes);
+  return named.map(({ path: file }) => ({ file, bytes: blobs.get(file) }));
 }

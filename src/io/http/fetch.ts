@@ -2,79 +2,83 @@ import type { IncomingHttpHeaders } from "node:http";
 import { codeOf, Fault } from "../../core/fault.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import type { Guard } from "./guard.ts";
-import type { Break } from "./transfer.ts";
+import type { TransferFailure } from "./transfer.ts";
 
-/** As much of `RequestInit` as jose and openid-client use, and two limits. */
+/** The part of `RequestInit` that jose and openid-client use, plus two limits. */
 interface FetchOptions {
   method?: string;
   headers?: RequestInit["headers"];
   body?: RequestInit["body"] | Uint8Array | undefined;
   signal?: AbortSignal | undefined;
-  /** Of the response, once decoded. Default 1 MiB. */
+  /** The size limit of the response body, after decompression. Default 1 MiB. */
   maxBytes?: number;
   /** Milliseconds for the whole exchange. Default 10 s. */
   timeout?: number;
 }
 
 /**
- * Resolves once the whole response has arrived, whatever its status: a redirect is returned, not followed.
- * Throws the Fault `network_refused` or `fetch_failed`, which names the host and nothing else that was sent
- * or received.
+ * A `fetch` that goes through the network guard. It resolves once the whole response has arrived, whatever
+ * its status: a redirect is returned, not followed. It throws the Fault `network_refused` or `fetch_failed`,
+ * whose message names the host and nothing else that was sent or received.
  */
 export type Fetch = (url: string | URL, options?: FetchOptions) => Promise<Response>;
 
-const BODILESS = new Set([204, 205, 304]);
+const BODILESS_STATUSES = new Set([204, 205, 304]);
 /** These describe the bytes on the wire, not the decoded body. */
-const FRAMING = new Set(["content-encoding", "content-length", "transfer-encoding"]);
+const FRAMING_HEADERS = new Set(["content-encoding", "content-length", "transfer-encoding"]);
 const CHECK_SERVER = "Check the URL, and that the server is running.";
 
-function failed(message: string, hint = CHECK_SERVER): Fault {
+function fetchFault(message: string, hint = CHECK_SERVER): Fault {
   return new Fault("fetch_failed", message, hint);
 }
 
-function faultOf(broken: Break, host: string, maxBytes: number): Fault {
-  if (broken.kind === "too-large") return failed(`The answer of ${host} is over ${maxBytes} bytes.`);
-  if (broken.kind === "undecodable") return failed(`The answer of ${host} could not be decompressed.`);
-  if (broken.error instanceof Fault) return broken.error;
-  const code = codeOf(broken.error) ?? "unknown error";
+function transferFault(failure: TransferFailure, host: string, maxBytes: number): Fault {
+  if (failure.kind === "too-large") return fetchFault(`The answer of ${host} is over ${maxBytes} bytes.`);
+  if (failure.kind === "undecodable") return fetchFault(`The answer of ${host} could not be decompressed.`);
+  if (failure.error instanceof Fault) return failure.error;
+  const code = codeOf(failure.error) ?? "unknown error";
   const hint = /CERT|^UNABLE_TO/.test(code)
     ? "If a private CA signed its certificate, set NODE_EXTRA_CA_CERTS where toolgrant runs."
     : CHECK_SERVER;
-  return failed(`The request to ${host} failed (${code}).`, hint);
+  return fetchFault(`The request to ${host} failed (${code}).`, hint);
 }
 
-function responseOf(status: number, received: IncomingHttpHeaders, chunks: Buffer[]): Response {
+function toResponse(status: number, received: IncomingHttpHeaders, chunks: Buffer[]): Response {
   const headers = Object.entries(received)
-    .filter(([name]) => !FRAMING.has(name))
+    .filter(([name]) => !FRAMING_HEADERS.has(name))
     .flatMap(([name, values]) => [values ?? []].flat().map((value): [string, string] => [name, value]));
-  return new Response(BODILESS.has(status) ? null : Buffer.concat(chunks), { status, headers });
+  return new Response(BODILESS_STATUSES.has(status) ? null : Buffer.concat(chunks), { status, headers });
 }
 
-/** `Request` encodes a form and names its type. Its own errors would repeat the header that it refused. */
-async function encode(url: URL, options: FetchOptions): Promise<{ headers: string[]; body?: string }> {
+/**
+ * Uses `Request` to encode a form body and set its content type. Errors from `Request` are replaced, because
+ * they quote the header that was refused, which may be a credential.
+ */
+async function encodeRequest(url: URL, options: FetchOptions): Promise<{ headers: string[]; body?: string }> {
   try {
     const { method = "GET", headers = {}, body = null } = options;
     const request = new Request(url.origin, { method, headers, body } as RequestInit);
     if (!request.headers.has("user-agent")) request.headers.set("user-agent", "toolgrant");
     return { headers: [...request.headers].flat(), ...(body !== null && { body: await request.text() }) };
   } catch {
-    throw failed(`The request to ${url.host} cannot be sent.`, "Check its credential for line breaks.");
+    throw fetchFault(`The request to ${url.host} cannot be sent.`, "Check its credential for line breaks.");
   }
 }
 
-/** A `fetch` for small exchanges of text, such as with an identity provider. It sends nothing twice. */
+/** For small exchanges of text, such as with an identity provider. No request is ever retried. */
 export function guardedFetch(guard: Guard): Fetch {
   return async (address, options = {}) => {
     const { method = "GET", maxBytes = 1_048_576, timeout = 10_000 } = options;
     const url = URL.parse(String(address));
-    if (!url || !/^https?:$/.test(url.protocol)) throw failed("The address is not an HTTP(S) URL.");
-    const { headers, body } = await encode(url, options);
-    const late = (): Fault => failed(`${url.host} did not answer within ${formatDuration(timeout)}.`);
-    const cancelled = (): Fault => failed(`The request to ${url.host} was stopped before it was answered.`);
+    if (!url || !/^https?:$/.test(url.protocol)) throw fetchFault("The address is not an HTTP(S) URL.");
+    const { headers, body } = await encodeRequest(url, options);
+    const timedOut = (): Fault => fetchFault(`${url.host} did not answer within ${formatDuration(timeout)}.`);
+    const cancelled = (): Fault =>
+      fetchFault(`The request to ${url.host} was stopped before it was answered.`);
     if (options.signal?.aborted) throw cancelled();
 
-    const answer = await new Promise<Parameters<typeof responseOf> | Fault>((resolve) => {
-      const seen: Parameters<typeof responseOf> = [0, {}, []];
+    const answer = await new Promise<Parameters<typeof toResponse> | Fault>((resolve) => {
+      const seen: Parameters<typeof toResponse> = [0, {}, []];
       const finish = (result: typeof seen | Fault): void => {
         clearTimeout(timer);
         options.signal?.removeEventListener("abort", onAbort);
@@ -87,14 +91,14 @@ export function guardedFetch(guard: Guard): Fetch {
         {
           onResponse: (status, received) => void seen.splice(0, 2, status, received),
           onData: (chunk) => void seen[2].push(chunk),
-          onEnd: (broken) => finish(broken ? faultOf(broken, url.host, maxBytes) : seen),
+          onEnd: (failure) => finish(failure ? transferFault(failure, url.host, maxBytes) : seen),
         },
       );
-      const timer = setTimeout(() => finish(late()), timeout);
+      const timer = setTimeout(() => finish(timedOut()), timeout);
       options.signal?.addEventListener("abort", onAbort);
     });
     if (answer instanceof Fault) throw answer;
-    if (answer[0] > 599) throw failed(`${url.host} answered with the status ${answer[0]}.`);
-    return responseOf(...answer);
+    if (answer[0] > 599) throw fetchFault(`${url.host} answered with the status ${answer[0]}.`);
+    return toResponse(...answer);
   };
 }

@@ -4,36 +4,54 @@ import { isIP, type LookupFunction } from "node:net";
 import { Agent, buildConnector } from "undici";
 import { Fault } from "../../core/fault.ts";
 import { proxiedConnector } from "./proxy.ts";
-import { dialable, type NetworkRules, type NetworkSettings, networkRules } from "./rules.ts";
-import type { Resolve } from "./survey.ts";
-import { type Receiver, Transfer } from "./transfer.ts";
+import {
+  dialable,
+  type HostResolver,
+  type NetworkRules,
+  type NetworkSettings,
+  networkRules,
+} from "./rules.ts";
+import { type ResponseHandler, Transfer } from "./transfer.ts";
 
 interface HttpRequest {
   url: URL;
   method: string;
-  /** Names and values in turn. */
+  /** A flat list: name, value, name, value. */
   headers: string[];
   body: string | undefined;
-  /** Of the response, once decoded. */
+  /** The size limit of the response body, after decompression. */
   maxBytes: number;
-  /** A stream that stays open. These have their own pool, so that calls never search past them. */
-  lasting?: boolean;
+  /**
+   * Set for a stream that stays open. These use a connection pool of their own, so that a call which looks
+   * for a free connection does not have to scan past them.
+   */
+  longLived?: boolean;
 }
 
-/** The only way out to the network. It follows no redirect, uses no ambient proxy and sends nothing twice. */
+/**
+ * The network guard: the HTTP client for every URL that a manifest or a remote server can choose. It connects
+ * only to addresses that rules.ts allows. It follows no redirect, ignores proxy variables such as
+ * HTTPS_PROXY, and never sends a request twice.
+ */
 export interface Guard {
-  /** Sets no time limit beyond connecting: the caller cancels. */
-  send(request: HttpRequest, receiver: Receiver): Transfer;
-  /** Cuts whatever is still open. */
+  /** Only connecting has a timeout. The caller enforces any other by cancelling the transfer. */
+  send(request: HttpRequest, handler: ResponseHandler): Transfer;
+  /** Aborts every request that is still open. */
   close(): Promise<void>;
 }
 
-/** Below the 5 s of Node, uvicorn and Apache, so that a request seldom meets a socket that is being closed. */
-const IDLE_SOCKET_TIME = 3_000;
+/**
+ * Shorter than the 5 s keep-alive of Node, uvicorn and Apache, so that a request is seldom written to a
+ * socket that the server is closing.
+ */
+const IDLE_SOCKET_TIMEOUT_MS = 3_000;
 
-/** Look-ups share a few threads, so a name that hangs must hold only one of them. */
-function oneAtATime(resolve: Resolve): Resolve {
-  const running = new Map<string, ReturnType<Resolve>>();
+/**
+ * Concurrent lookups of one host share a single DNS query. Lookups run on a small thread pool, so a name that
+ * hangs must not occupy more than one thread.
+ */
+function shareLookups(resolve: HostResolver): HostResolver {
+  const running = new Map<string, ReturnType<HostResolver>>();
   return (host) => {
     const answer = running.get(host) ?? resolve(host).finally(() => running.delete(host));
     running.set(host, answer);
@@ -41,8 +59,11 @@ function oneAtATime(resolve: Resolve): Resolve {
   };
 }
 
-/** The socket dials what this returns, so there is no second look-up for DNS rebinding to win. */
-function checkedLookup(rules: NetworkRules, resolve: Resolve, protocol: string): LookupFunction {
+/**
+ * Resolves a host and keeps only its allowed addresses. The socket connects to exactly these, so DNS
+ * rebinding cannot change the address between the check and the connection.
+ */
+function checkedLookup(rules: NetworkRules, resolve: HostResolver, protocol: string): LookupFunction {
   return (host, _options, done) => {
     resolve(host)
       .then((found) => dialable(rules, { protocol, host, addresses: found.map((one) => one.address) }))
@@ -57,7 +78,7 @@ function checkedLookup(rules: NetworkRules, resolve: Resolve, protocol: string):
 
 function checkedConnector(
   rules: NetworkRules,
-  resolve: Resolve,
+  resolve: HostResolver,
   signal: AbortSignal,
 ): buildConnector.connector {
   const connectorFor = (protocol: string): buildConnector.connector =>
@@ -67,7 +88,7 @@ function checkedConnector(
   const plain = connectorFor("http:");
   return (options, done) => {
     const { protocol, hostname: host } = options;
-    // A socket does not look up an address literal.
+    // A socket calls no lookup for an IP literal, so that is checked here.
     const literal = isIP(host) ? dialable(rules, { protocol, host, addresses: [host] }) : undefined;
     const refusal: unknown = signal.aborted ? signal.reason : literal;
     if (refusal instanceof Error) queueMicrotask(() => done(refusal, null));
@@ -75,45 +96,48 @@ function checkedConnector(
   };
 }
 
-/** Throws the Fault `invalid_setting`. A refused request ends with the Fault `network_refused`, unwritten. */
+/**
+ * Throws the Fault `invalid_setting` if a network setting is malformed. A request that the rules refuse ends
+ * with the Fault `network_refused`, before any byte of it is written.
+ */
 export function createGuard(
   settings: NetworkSettings,
-  resolve: Resolve = (host) => lookup(host, { all: true }),
+  resolve: HostResolver = (host) => lookup(host, { all: true }),
 ): Guard {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const route = [networkRules(settings), oneAtATime(resolve), closing.signal] as const;
+  const connectorArgs = [networkRules(settings), shareLookups(resolve), closing.signal] as const;
   const options = {
     connect: settings.egressProxy
-      ? proxiedConnector(settings.egressProxy, ...route)
-      : checkedConnector(...route),
+      ? proxiedConnector(settings.egressProxy, ...connectorArgs)
+      : checkedConnector(...connectorArgs),
     pipelining: 1,
-    keepAliveTimeout: IDLE_SOCKET_TIME,
-    keepAliveMaxTimeout: IDLE_SOCKET_TIME,
+    keepAliveTimeout: IDLE_SOCKET_TIMEOUT_MS,
+    keepAliveMaxTimeout: IDLE_SOCKET_TIMEOUT_MS,
     headersTimeout: 0,
     bodyTimeout: 0,
   };
-  const brief = new Agent(options);
-  const lasting = new Agent(options);
+  const shortLivedAgent = new Agent(options);
+  const longLivedAgent = new Agent(options);
 
   return {
-    send(request, receiver) {
+    send(request, handler) {
       const { url, method, headers, body } = request;
-      const transfer = new Transfer(receiver, request.maxBytes);
+      const transfer = new Transfer(handler, request.maxBytes);
       if (url.username || url.password) {
         const hint = "Take them out of the URL, and give the secret under `auth`.";
         const refusal = new Fault("network_refused", "The URL contains a user name or password.", hint);
         transfer.onResponseError(undefined, refusal);
       } else {
         const sent = { origin: url.origin, path: url.pathname + url.search, method, headers, body };
-        (request.lasting ? lasting : brief).dispatch(sent, transfer);
+        (request.longLived ? longLivedAgent : shortLivedAgent).dispatch(sent, transfer);
       }
       return transfer;
     },
     async close() {
-      // The signal also reaches sockets that are still connecting, which an Agent does not.
+      // The signal also aborts sockets that are still connecting, which destroying an Agent does not.
       closing.abort();
-      await Promise.all([brief.destroy(), lasting.destroy()]);
+      await Promise.all([shortLivedAgent.destroy(), longLivedAgent.destroy()]);
     },
   };
 }

@@ -5,12 +5,12 @@ import { isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { buildConnector } from "undici";
 import { codeOf, Fault } from "../../core/fault.ts";
-import type { NetworkRules } from "./rules.ts";
-import { judge, type Resolve } from "./survey.ts";
+import type { HostResolver, NetworkRules } from "./rules.ts";
+import { judge } from "./survey.ts";
 
-const TUNNEL_TIME = 10_000;
+const TUNNEL_TIMEOUT_MS = 10_000;
 
-/** The value is never quoted, since it may hold a password. */
+/** The error never quotes the setting, since it may hold a password. */
 function parseProxy(setting: string): URL {
   const url = URL.parse(setting);
   if (url && /^https?:$/.test(url.protocol) && url.pathname === "/" && !url.search && !url.hash) return url;
@@ -25,7 +25,7 @@ function proxyFault(proxy: URL, what: string, hint: string): Fault {
   return new Fault("network_refused", `The egress proxy ${proxy.host} ${what}.`, hint);
 }
 
-function turnedDown(proxy: URL, authority: string, status: number): Fault {
+function tunnelRefused(proxy: URL, authority: string, status: number): Fault {
   const hint =
     status === 407
       ? "Check the user and password in TOOLGRANT_EGRESS_PROXY."
@@ -37,14 +37,14 @@ function openTunnel(proxy: URL, authority: string, signal: AbortSignal): Promise
   const host = proxy.hostname.replace(/^\[|\]$/g, "");
   const login = Buffer.from(percentDecode(`${proxy.username}:${proxy.password}`)).toString("base64");
   const headers = { host: authority, ...(proxy.username && { "proxy-authorization": `Basic ${login}` }) };
-  // Without a `servername`, Node would hold the proxy's certificate to the Host header.
+  // Without a `servername`, Node would check the proxy's certificate against the Host header.
   const target = { host, port: proxy.port, servername: isIP(host) ? "" : host, agent: false, signal };
   const send = proxy.protocol === "https:" ? secureRequest : plainRequest;
 
   return new Promise((resolve, reject) => {
     const request = send({ ...target, method: "CONNECT", path: authority, headers });
     const timedOut = (): unknown => request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" }));
-    const timer = setTimeout(timedOut, TUNNEL_TIME);
+    const timer = setTimeout(timedOut, TUNNEL_TIMEOUT_MS);
     request.on("error", (error) => {
       clearTimeout(timer);
       const hint = "Check TOOLGRANT_EGRESS_PROXY, and that the proxy is running.";
@@ -55,25 +55,28 @@ function openTunnel(proxy: URL, authority: string, signal: AbortSignal): Promise
       if (statusCode >= 200 && statusCode < 300)
         return resolve(socket.setNoDelay().setKeepAlive(true, 60_000));
       socket.destroy();
-      return reject(turnedDown(proxy, authority, statusCode));
+      return reject(tunnelRefused(proxy, authority, statusCode));
     });
     request.end();
   });
 }
 
-/** Throws the Fault `invalid_setting`. The proxy's own address is the operator's choice, and is not judged. */
+/**
+ * Throws the Fault `invalid_setting` if `setting` is not a proxy URL. The network rules apply to each
+ * destination, but not to the proxy's own address, which the operator chose.
+ */
 export function proxiedConnector(
   setting: string,
   rules: NetworkRules,
-  resolve: Resolve,
+  resolve: HostResolver,
   signal: AbortSignal,
 ): buildConnector.connector {
   const proxy = parseProxy(setting);
-  const refusalOf = judge(rules, resolve);
-  const secure = buildConnector({ signal, timeout: TUNNEL_TIME, port: 443 });
+  const checkDestination = judge(rules, resolve);
+  const secure = buildConnector({ signal, timeout: TUNNEL_TIMEOUT_MS, port: 443 });
 
   async function tunnel({ protocol, hostname: host, port }: buildConnector.Options): Promise<Socket> {
-    const refusal = await refusalOf(protocol, host);
+    const refusal = await checkDestination(protocol, host);
     if (refusal) throw refusal;
     signal.throwIfAborted();
     const authority = `${isIP(host) === 6 ? `[${host}]` : host}:${port || (protocol === "https:" ? 443 : 80)}`;

@@ -1,39 +1,46 @@
+// Which addresses the network guard may connect to, by TOOLGRANT_ALLOW_NETWORKS and TOOLGRANT_ALLOW_HTTP.
+import type { LookupAddress } from "node:dns";
 import { isIP } from "node:net";
 import { domainToASCII } from "node:url";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Settings } from "../settings.ts";
-import { classify, isWithin, type Network, parseAddress } from "./address.ts";
+import { type Cidr, classifyAddress, isWithin, parseIpAddress } from "./ip-address.ts";
 
 export type NetworkSettings = Pick<Settings, "allowNetworks" | "allowHttp" | "egressProxy">;
 
 export interface NetworkRules extends Omit<NetworkSettings, "egressProxy"> {
-  allowed: { host: string | undefined; network: Network }[];
+  allowed: { host: string | undefined; network: Cidr }[];
 }
 
-export interface Destination {
+export interface DialTarget {
   protocol: string;
   /** As in the URL, without brackets. */
   host: string;
-  /** What the host resolved to. With none, only the protocol can be judged. */
+  /** What the host resolved to. If this is empty, only the protocol is checked. */
   addresses: string[];
 }
 
-const ENTRY = /^(?:(?<host>[^=]+)=)?(?<address>[0-9A-Fa-f.:]+)(?:\/(?<bits>[0-9]{1,3}))?$/;
+export type HostResolver = (host: string) => Promise<LookupAddress[]>;
 
-export function hostKey(host: string): string {
+const ALLOW_ENTRY = /^(?:(?<host>[^=]+)=)?(?<address>[0-9A-Fa-f.:]+)(?:\/(?<bits>[0-9]{1,3}))?$/;
+
+export function normalizeHost(host: string): string {
   return domainToASCII(host).replace(/\.$/, "");
 }
 
 function parseEntry(entry: string): NetworkRules["allowed"][number] | undefined {
-  const { host, address = "", bits } = ENTRY.exec(entry)?.groups ?? {};
-  if (!isIP(address) || (host !== undefined && !/^[a-z0-9_.-]+$/.test(hostKey(host)))) return undefined;
-  const base = parseAddress(address);
-  const written = isIP(address) === 4 ? 32 : 128;
-  // Counted from the end, since an IPv6 alias of an IPv4 network has become that network.
-  const free = written - Number(bits ?? written);
-  const prefix = base.toByteArray().length * 8 - free;
-  return free < 0 || prefix < 0 ? undefined : { host: host && hostKey(host), network: [base, prefix] };
+  const { host, address = "", bits } = ALLOW_ENTRY.exec(entry)?.groups ?? {};
+  if (!isIP(address) || (host !== undefined && !/^[a-z0-9_.-]+$/.test(normalizeHost(host)))) return undefined;
+  const base = parseIpAddress(address);
+  const totalBits = isIP(address) === 4 ? 32 : 128;
+  // Count the host bits, not the prefix: `parseIpAddress` may have turned an IPv6 alias into an IPv4 address,
+  // which has a shorter prefix for the same network.
+  const hostBits = totalBits - Number(bits ?? totalBits);
+  const prefix = base.toByteArray().length * 8 - hostBits;
+  return hostBits < 0 || prefix < 0
+    ? undefined
+    : { host: host && normalizeHost(host), network: [base, prefix] };
 }
 
 export function networkRules({ allowNetworks, allowHttp }: NetworkSettings): NetworkRules {
@@ -49,18 +56,21 @@ export function networkRules({ allowNetworks, allowHttp }: NetworkSettings): Net
   return { allowNetworks, allowHttp, allowed };
 }
 
-/** The whole value of the setting that would also allow these addresses, and no others. */
-function allowing(rules: NetworkRules, host: string, addresses: string[]): string {
+/** For a hint: TOOLGRANT_ALLOW_NETWORKS as it is now, plus entries for exactly these addresses. */
+function settingToAllow(rules: NetworkRules, host: string, addresses: string[]): string {
   const entries = addresses
-    .map(parseAddress)
+    .map(parseIpAddress)
     .map((address) => `${isIP(host) ? "" : `${host}=`}${address}/${address.toByteArray().length * 8}`);
   return `TOOLGRANT_ALLOW_NETWORKS=${[...new Set([...rules.allowNetworks, ...entries])].join(",")}`;
 }
 
-/** The addresses that may be dialled, or the Fault `network_refused` with every setting that would lift it. */
-export function dialable(rules: NetworkRules, { protocol, host, addresses }: Destination): string[] | Fault {
+/**
+ * Returns the addresses that may be connected to. If the request is not allowed, returns the Fault
+ * `network_refused`, whose hint names every setting that is needed to allow it.
+ */
+export function dialable(rules: NetworkRules, { protocol, host, addresses }: DialTarget): string[] | Fault {
   const subject = (shown: string[]): string => (isIP(host) ? host : `${host} (${shown.join(", ")})`);
-  const candidates = addresses.filter((address) => classify(parseAddress(address)) !== "forbidden");
+  const candidates = addresses.filter((address) => classifyAddress(parseIpAddress(address)) !== "forbidden");
   if (addresses.length > 0 && candidates.length === 0) {
     const message = `${subject(addresses)} is a link-local or cloud metadata address.`;
     return new Fault(
@@ -70,17 +80,17 @@ export function dialable(rules: NetworkRules, { protocol, host, addresses }: Des
     );
   }
 
-  const key = hostKey(host);
-  const lifted = rules.allowed.filter((one) => (one.host ?? key) === key).map((one) => one.network);
+  const key = normalizeHost(host);
+  const allowedNetworks = rules.allowed.filter((one) => (one.host ?? key) === key).map((one) => one.network);
   const allowed = candidates.filter((text) => {
-    const address = parseAddress(text);
-    return classify(address) === "public" || isWithin(address, lifted);
+    const address = parseIpAddress(text);
+    return classifyAddress(address) === "public" || isWithin(address, allowedNetworks);
   });
   const reasons: string[] = [];
   const settings: string[] = [];
   if (addresses.length > 0 && allowed.length === 0) {
     reasons.push(`${subject(candidates)} is not a public address`);
-    settings.push(allowing(rules, host, candidates));
+    settings.push(settingToAllow(rules, host, candidates));
   }
   if (protocol !== "https:" && !rules.allowHttp) {
     reasons.push(reasons.length > 0 ? "the URL is not HTTPS" : `The URL of ${host} is not HTTPS`);

@@ -1,19 +1,21 @@
-// A proxy does the dialling, so the rules can be applied only to what is known of a host from here.
-import type { LookupAddress } from "node:dns";
+// The network rules behind an egress proxy. The proxy resolves the host and connects to it, so the rules can
+// be applied only to the addresses that this process can find out for itself.
 import { isIP } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { Fault } from "../../core/fault.ts";
-import { type Destination, dialable, hostKey, type NetworkRules } from "./rules.ts";
-
-export type Resolve = (host: string) => Promise<LookupAddress[]>;
+import { type DialTarget, dialable, type HostResolver, type NetworkRules, normalizeHost } from "./rules.ts";
 
 /** Behind a proxy, DNS for outside names often does not answer at all. */
-const LOOKUP_TIME = 2_000;
-const UNRESOLVED_MEMORY = 60_000;
+const LOOKUP_TIMEOUT_MS = 2_000;
+/** How long a host whose lookup timed out is not looked up again. */
+const UNRESOLVED_TTL_MS = 60_000;
 
-/** Names that mean something where the proxy runs, even if they mean nothing here. */
-const WELL_KNOWN: [RegExp, string][] = [
+/**
+ * Names of metadata services and of loopback. The proxy may resolve them even if this machine cannot, so each
+ * is checked as the address beside it.
+ */
+const WELL_KNOWN_HOSTS: [RegExp, string][] = [
   [
     /^metadata(\.google\.internal|\.goog|\.tencentyun\.com)?$|^instance-data(\..*internal)?$/,
     "169.254.169.254",
@@ -21,17 +23,17 @@ const WELL_KNOWN: [RegExp, string][] = [
   [/(^|\.)localhost$/, "127.0.0.1"],
 ];
 
-/** Gives no address for a name that only the proxy resolves. */
-function createSurvey(resolve: Resolve): (host: string) => Promise<string[]> {
-  const unresolved = new LRUCache<string, true>({ max: 10_000, ttl: UNRESOLVED_MEMORY });
+/** The resolver returns an empty list for a name that only the proxy can resolve. */
+function createBestEffortResolver(resolve: HostResolver): (host: string) => Promise<string[]> {
+  const unresolved = new LRUCache<string, true>({ max: 10_000, ttl: UNRESOLVED_TTL_MS });
   return async (host) => {
     if (isIP(host)) return [host];
-    const known = WELL_KNOWN.find(([name]) => name.test(hostKey(host)));
+    const known = WELL_KNOWN_HOSTS.find(([name]) => name.test(normalizeHost(host)));
     if (known) return [known[1]];
     if (unresolved.has(host)) return [];
     const found = await Promise.race([
       resolve(host).catch(() => []),
-      delay(LOOKUP_TIME, null, { ref: false }),
+      delay(LOOKUP_TIMEOUT_MS, null, { ref: false }),
     ]);
     if (found === null) unresolved.set(host, true);
     return (found ?? []).map(({ address }) => address);
@@ -39,18 +41,21 @@ function createSurvey(resolve: Resolve): (host: string) => Promise<string[]> {
 }
 
 /** The proxy picks among a name's addresses, so every one of them must be allowed. */
-function refusalOf(rules: NetworkRules, destination: Destination): Fault | undefined {
-  const allowed = dialable(rules, destination);
+function checkEveryAddress(rules: NetworkRules, target: DialTarget): Fault | undefined {
+  const allowed = dialable(rules, target);
   if (allowed instanceof Fault) return allowed;
-  const addresses = destination.addresses.filter((address) => !allowed.includes(address));
-  return addresses.length > 0 ? refusalOf(rules, { ...destination, addresses }) : undefined;
+  const addresses = target.addresses.filter((address) => !allowed.includes(address));
+  return addresses.length > 0 ? checkEveryAddress(rules, { ...target, addresses }) : undefined;
 }
 
-/** Gives the Fault `network_refused`, or nothing if the proxy may be asked for this host. */
+/**
+ * The check resolves to the Fault `network_refused`, or to undefined if the proxy may be asked for this host.
+ */
 export function judge(
   rules: NetworkRules,
-  resolve: Resolve,
+  resolve: HostResolver,
 ): (protocol: string, host: string) => Promise<Fault | undefined> {
-  const survey = createSurvey(resolve);
-  return async (protocol, host) => refusalOf(rules, { protocol, host, addresses: await survey(host) });
+  const findAddresses = createBestEffortResolver(resolve);
+  return async (protocol, host) =>
+    checkEveryAddress(rules, { protocol, host, addresses: await findAddresses(host) });
 }

@@ -3,15 +3,19 @@ import type { Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import type { Dispatcher } from "undici";
 
-/** Why a response did not arrive whole. */
-export type Break = { kind: "network"; error: Error } | { kind: "too-large" } | { kind: "undecodable" };
+/** Why a response did not arrive completely. */
+export type TransferFailure =
+  { kind: "network"; error: Error } | { kind: "too-large" } | { kind: "undecodable" };
 
-export interface Receiver {
+export interface ResponseHandler {
   onResponse(status: number, headers: IncomingHttpHeaders): void;
-  /** Decoded bytes, never more in all than the request's `maxBytes`. */
+  /** Decompressed bytes. Their total never exceeds the request's `maxBytes`. */
   onData(chunk: Buffer): void;
-  /** Called once, last, and never before `send` returns; not at all after `cancel`. */
-  onEnd(broken: Break | undefined): void;
+  /**
+   * The last callback. It is called once, never before `send` has returned, and not at all after `cancel`.
+   * `failure` is undefined if the whole response arrived.
+   */
+  onEnd(failure: TransferFailure | undefined): void;
 }
 
 const DECODERS = new Map<string, () => Transform>([
@@ -23,33 +27,42 @@ const DECODERS = new Map<string, () => Transform>([
 
 const CANCELLED = new Error("The request was cancelled.");
 
-/** One request and its response. A class, since one is made for every call. */
+/**
+ * One HTTP request and its response. It decompresses the body, enforces the size limit, and records whether
+ * the request was written. This is a class, not a closure, because one is made for every call.
+ */
 export class Transfer implements Dispatcher.DispatchHandler {
-  /** While this is false, no byte of the request has left. After `cancel` it never changes. */
+  /**
+   * While this is false, no byte of the request has left the process. It never changes after `cancel`, so
+   * cancelling and then reading false proves that the server will never see the request.
+   */
   written = false;
-  /** Decoded bytes so far. */
+  /** How many decompressed bytes have been delivered so far. */
   bytes = 0;
-  #over = false;
+  #isFinished = false;
   #controller: Dispatcher.DispatchController | undefined;
   #decoder: Transform | undefined;
-  #cut: Break | undefined;
-  readonly #receiver: Receiver;
+  #networkFailure: TransferFailure | undefined;
+  readonly #handler: ResponseHandler;
   readonly #maxBytes: number;
 
-  constructor(receiver: Receiver, maxBytes: number) {
-    this.#receiver = receiver;
+  constructor(handler: ResponseHandler, maxBytes: number) {
+    this.#handler = handler;
     this.#maxBytes = maxBytes;
   }
 
   cancel(): void {
-    this.#over = true;
+    this.#isFinished = true;
     this.#decoder?.destroy();
     this.#controller?.abort(CANCELLED);
   }
 
-  /** undici calls this just before it writes, and would again if it moved the request to another socket. */
+  /**
+   * undici calls this just before it writes the request, and would call it again before resending on another
+   * socket. Aborting here is what keeps a cancelled request unwritten, and any request from being sent twice.
+   */
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    if (this.#over || this.written) {
+    if (this.#isFinished || this.written) {
       controller.abort(CANCELLED);
       return;
     }
@@ -59,14 +72,14 @@ export class Transfer implements Dispatcher.DispatchHandler {
 
   onResponseStart(_: Dispatcher.DispatchController, status: number, headers: IncomingHttpHeaders): void {
     if (status < 200) return;
-    this.#receiver.onResponse(status, headers);
+    this.#handler.onResponse(status, headers);
     const encoding = String(headers["content-encoding"] || "identity").toLowerCase();
-    if (encoding === "identity" || this.#over) return;
+    if (encoding === "identity" || this.#isFinished) return;
     this.#decoder = DECODERS.get(encoding)?.()
       .on("data", (chunk: Buffer) => this.#deliver(chunk))
       .on("drain", () => this.#controller?.resume())
-      .on("end", () => this.#end(this.#cut))
-      .on("error", () => this.#end(this.#cut ?? { kind: "undecodable" }));
+      .on("end", () => this.#end(this.#networkFailure))
+      .on("error", () => this.#end(this.#networkFailure ?? { kind: "undecodable" }));
     if (!this.#decoder) this.#end({ kind: "undecodable" });
   }
 
@@ -83,25 +96,28 @@ export class Transfer implements Dispatcher.DispatchHandler {
 
   onResponseError(_: Dispatcher.DispatchController | undefined, error: Error): void {
     this.#controller = undefined;
-    this.#cut = { kind: "network", error };
-    // What the decoder still holds may be the answer.
+    this.#networkFailure = { kind: "network", error };
+    // Flush the decoder before reporting the error: the bytes that it has buffered may hold the whole reply.
     if (this.#decoder) this.#decoder.end();
-    else queueMicrotask(() => this.#end(this.#cut));
+    else queueMicrotask(() => this.#end(this.#networkFailure));
   }
 
-  /** What fits is delivered, so the limit does not depend on how the bytes were split into chunks. */
+  /**
+   * The part of a chunk that fits within the limit is still delivered, so that the result does not depend on
+   * how the bytes were split into chunks.
+   */
   #deliver(chunk: Buffer): void {
-    if (this.#over) return;
-    const room = this.#maxBytes - this.bytes;
-    const fitting = chunk.length > room ? chunk.subarray(0, room) : chunk;
+    if (this.#isFinished) return;
+    const bytesLeft = this.#maxBytes - this.bytes;
+    const fitting = chunk.length > bytesLeft ? chunk.subarray(0, bytesLeft) : chunk;
     this.bytes += fitting.length;
-    this.#receiver.onData(fitting);
+    this.#handler.onData(fitting);
     if (fitting !== chunk) this.#end({ kind: "too-large" });
   }
 
-  #end(broken: Break | undefined): void {
-    if (this.#over) return;
+  #end(failure: TransferFailure | undefined): void {
+    if (this.#isFinished) return;
     this.cancel();
-    this.#receiver.onEnd(broken);
+    this.#handler.onEnd(failure);
   }
 }

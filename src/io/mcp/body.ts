@@ -1,3 +1,4 @@
+// Parsers for the two forms of an MCP response body: JSON, and a stream of server-sent events (SSE).
 import type { IncomingHttpHeaders } from "node:http";
 import { createParser } from "eventsource-parser";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
@@ -8,20 +9,21 @@ export interface BodyReader {
   end(): void;
 }
 
-export interface MessageSink {
-  /** Nothing stands for text that is not a message. */
+/** Receives what a `BodyReader` has parsed. */
+export interface MessageHandler {
+  /** `message` is undefined for text that is not a JSON object. */
   onMessage(message: JsonObject | undefined): void;
-  /** Every event, of any name, ahead of its messages. */
+  /** Called for every SSE event, whatever its name, before `onMessage` is called for the messages in it. */
   onEvent?(name: string, data: string): void;
   onEventId?(id: string): void;
   onRetry?(milliseconds: number): void;
-  /** One event outgrew `maxEvent`. Nothing more may be fed. */
+  /** One event was larger than `maxEventSize`. The reader must not be fed again. */
   onOverflow?(): void;
 }
 
 const UTF8 = new TextDecoder();
 
-function parse(text: string): unknown {
+function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -29,44 +31,44 @@ function parse(text: string): unknown {
   }
 }
 
-/** 2025-03-26 lets a server batch its messages. */
-function emit(value: unknown, sink: MessageSink): void {
+/** An array is a batch of messages, which MCP 2025-03-26 allows. */
+function emitMessages(value: unknown, handler: MessageHandler): void {
   for (const one of Array.isArray(value) ? value : [value])
-    sink.onMessage(isJsonObject(one) ? one : undefined);
+    handler.onMessage(isJsonObject(one) ? one : undefined);
 }
 
 export function mediaTypeOf(headers: IncomingHttpHeaders): string | undefined {
   return String(headers["content-type"]).split(";", 1)[0]?.trim().toLowerCase();
 }
 
-/** Collects a whole body. `value` is nothing if the text is not JSON. */
+/** Collects the whole body, then calls `done`. `value` is undefined if the text is not JSON. */
 export function textReader(done: (text: string, value: unknown) => void): BodyReader {
   const chunks: Buffer[] = [];
   return {
     feed: (chunk) => void chunks.push(chunk),
     end() {
       const text = UTF8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
-      done(text, parse(text));
+      done(text, tryParseJson(text));
     },
   };
 }
 
-export function jsonReader(sink: MessageSink): BodyReader {
-  return textReader((_, value) => emit(value, sink));
+export function jsonReader(handler: MessageHandler): BodyReader {
+  return textReader((_, value) => emitMessages(value, handler));
 }
 
-export function eventReader(sink: MessageSink, maxEvent?: number): BodyReader {
+export function eventReader(handler: MessageHandler, maxEventSize?: number): BodyReader {
   const decoder = new TextDecoder();
   const parser = createParser({
-    maxBufferSize: maxEvent,
+    maxBufferSize: maxEventSize,
     onEvent({ id, event = "message", data }) {
-      sink.onEvent?.(event, data);
-      if (id) sink.onEventId?.(id);
+      handler.onEvent?.(event, data);
+      if (id) handler.onEventId?.(id);
       // An empty event only announces an id to resume from.
-      if (event === "message" && data !== "") emit(parse(data), sink);
+      if (event === "message" && data !== "") emitMessages(tryParseJson(data), handler);
     },
-    onRetry: (milliseconds) => sink.onRetry?.(milliseconds),
-    onError: ({ type }) => type === "max-buffer-size-exceeded" && sink.onOverflow?.(),
+    onRetry: (milliseconds) => handler.onRetry?.(milliseconds),
+    onError: ({ type }) => type === "max-buffer-size-exceeded" && handler.onOverflow?.(),
   });
   return { feed: (chunk) => parser.feed(decoder.decode(chunk, { stream: true })), end() {} };
 }

@@ -1,22 +1,31 @@
+// Sends `tools/call`, at most once. A tool may write, and after most failures nobody can tell whether it ran,
+// so a failure is reported to the caller and never retried. Each layer keeps to that:
+// - `callOnce` has no loop. If the server has lost the session, this call fails and the next opens a new one.
+// - request.ts sends one POST. It resumes a broken response stream with a GET, which carries no call.
+// - A 401 only marks the OAuth token for renewal (channel.ts).
+// - The network guard follows no redirect, and stops undici from resending on another socket
+//   (http/transfer.ts).
 import type { JsonObject } from "../../core/json.ts";
-import { type Channel, isSession, type Outgoing, posted, requestOf } from "./channel.ts";
+import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { Exchange, OutboundCall, Progress } from "./exchange.ts";
+import { type Exchange, type OutboundCall, type Progress, validTraceparent } from "./exchange.ts";
 import { mirroredHeaders } from "./mirror.ts";
-import { sendNotice } from "./notice.ts";
+import { sendOneWay } from "./one-way.ts";
 import { connectionProblem } from "./problem.ts";
-import { type Reply, UNSUPPORTED_VERSION } from "./reply.ts";
-import { ask } from "./request.ts";
-import { validTraceparent } from "./traceparent.ts";
+import { UNSUPPORTED_VERSION, type UpstreamReply } from "./reply.ts";
+import { sendOnce } from "./request.ts";
 
-/** A capability that we do not offer is needed (2026), or a person must open a URL (2025-11-25). */
-const ASKING_CODES = [-32021, -32042];
+/**
+ * JSON-RPC errors with which a server asks for input: it needs a client capability that toolgrant does not
+ * offer (MCP 2026), or a person must open a URL (MCP 2025-11-25).
+ */
+const INPUT_REQUIRED_CODES = [-32021, -32042];
 
-function callRequest(channel: Channel, call: OutboundCall): Outgoing {
+function buildCallRequest(channel: Channel, call: OutboundCall): OutboundMessage {
   const { name } = call;
   const traceparent = validTraceparent(call.traceparent);
   const params = { name, arguments: call.arguments };
-  const request = requestOf(channel, "tools/call", params, traceparent ? { traceparent } : {});
+  const request = buildRequest(channel, "tools/call", params, traceparent ? { traceparent } : {});
   if (traceparent) request.headers.push("traceparent", traceparent);
   if (channel.modern) request.headers = request.headers.concat(mirroredHeaders(call));
   return request;
@@ -30,50 +39,61 @@ function relayProgress({ progress, total, message }: JsonObject, call: OutboundC
   try {
     call.onProgress(relayed);
   } catch {
-    // A listener that has gone must not cost the call its outcome.
+    // A listener that throws, for instance because its client has disconnected, must not fail the call.
   }
 }
 
-/** Whether the server has stopped accepting this channel: it lost the session, or now speaks another way. */
-function isOutdated(channel: Channel, reply: Reply): boolean {
-  const inSession = isSession(channel);
-  if (reply.kind === "http-error") return reply.disowned || (!inSession && reply.status === 400);
+/**
+ * Whether the reply shows that this channel is no longer usable: the server has lost the session, or now
+ * speaks another version of the protocol.
+ */
+function isOutdated(channel: Channel, reply: UpstreamReply): boolean {
+  const inSession = isStateful(channel);
+  if (reply.kind === "http-error") return reply.sessionUnknown || (!inSession && reply.status === 400);
   if (reply.kind !== "rpc-error") return false;
-  // Without a session, a needless handshake loses nothing.
+  // Without a session these generic errors count too: a wrong guess costs one handshake, and loses no state.
   return reply.code === UNSUPPORTED_VERSION || (!inSession && [-32000, -32600, -32601].includes(reply.code));
 }
 
-function exchangeOf(channel: Channel, reply: Reply): Exchange {
+function toExchange(channel: Channel, reply: UpstreamReply): Exchange {
   if (reply.kind === "unsent")
     return { kind: "unsent", problem: connectionProblem(reply.error, channel.url) };
   if (reply.kind === "http-error")
-    return { kind: "http-error", status: reply.status, sessionLost: reply.disowned && isSession(channel) };
-  if (reply.kind === "rpc-error" && ASKING_CODES.includes(reply.code)) return { kind: "input-required" };
+    return {
+      kind: "http-error",
+      status: reply.status,
+      sessionLost: reply.sessionUnknown && isStateful(channel),
+    };
+  if (reply.kind === "rpc-error" && INPUT_REQUIRED_CODES.includes(reply.code))
+    return { kind: "input-required" };
   if (reply.kind !== "result") return reply;
   const { resultType = "complete" } = reply.result;
   if (resultType === "complete") return { kind: "result", result: reply.result };
   return resultType === "input_required" ? { kind: "input-required" } : { kind: "lost", cause: "malformed" };
 }
 
-/** The one place that sends `tools/call`. It has no loop, and nothing below it repeats a POST. */
+/**
+ * The only function that sends `tools/call`. Calls `onOutdated` if the channel must not be used for further
+ * calls.
+ */
 export async function callOnce(
   channel: Channel,
   { limits }: Endpoint,
   call: OutboundCall,
   onOutdated: () => void,
 ): Promise<Exchange> {
-  const request = callRequest(channel, call);
-  const reply = await ask(channel, request, {
+  const request = buildCallRequest(channel, call);
+  const reply = await sendOnce(channel, request, {
     deadline: performance.now() + limits.callTime,
     silenceTime: limits.silenceTime,
     bytes: limits.streamBytes,
     onProgress: (params) => relayProgress(params, call),
   });
   if (isOutdated(channel, reply)) onOutdated();
-  // Within a session, hanging up does not tell the server to stop.
-  if (reply.kind === "lost" && isSession(channel) && !channel.inbox?.isClosed) {
+  // In a session, closing the connection does not cancel the request, so the server must be told.
+  if (reply.kind === "lost" && isStateful(channel) && !channel.router?.isClosed) {
     const params = { requestId: request.id ?? null };
-    void sendNotice(channel, posted(channel, { method: "notifications/cancelled", params }));
+    void sendOneWay(channel, buildPost(channel, { method: "notifications/cancelled", params }));
   }
-  return exchangeOf(channel, reply);
+  return toExchange(channel, reply);
 }

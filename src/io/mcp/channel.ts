@@ -1,71 +1,85 @@
+// A channel is what a handshake with one server produces. This file also builds the messages that are sent on
+// it.
+// MCP has two eras. The legacy versions begin with `initialize`, and may have a session. The modern version
+// (2026) has neither: each request carries its version and the client's capabilities.
 import type { JsonObject } from "../../core/json.ts";
 import { PACKAGE } from "../files/packaged.ts";
 import type { Guard } from "../http/guard.ts";
 import type { AccessToken, Endpoint } from "./endpoint.ts";
-import type { Inbox } from "./inbox.ts";
+import type { SseRouter } from "./sse-router.ts";
 
 export const MODERN_VERSION = "2026-07-28";
-/** Those that begin with `initialize`, newest first. */
+/** The versions that begin with `initialize`, newest first. */
 export const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26"] as const;
-/** The HTTP+SSE transport is of 2024-11-05, but its servers mostly take whichever version their SDK knows. */
+/**
+ * The HTTP+SSE transport belongs to 2024-11-05, but most servers that use it accept any version that their
+ * SDK knows.
+ */
 export const SSE_VERSIONS = [...LEGACY_VERSIONS, "2024-11-05"] as const;
 
 export const CLIENT_INFO = { name: "toolgrant", version: PACKAGE.version };
 
-/** What a 2026 request says in place of a handshake. No capability is offered. */
-const ENVELOPE = {
+/** The `_meta` fields that every 2026 request carries in place of `initialize`. No capability is offered. */
+const MODERN_META = {
   "io.modelcontextprotocol/protocolVersion": MODERN_VERSION,
   "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
   "io.modelcontextprotocol/clientCapabilities": {},
 };
 
-/** A server, and the terms on which we speak to it. */
+/** All that is needed to send a message to one server. It is not a socket: the guard pools those. */
 export interface Channel {
   guard: Guard;
   url: URL;
+  /** Whether it speaks `MODERN_VERSION`. */
   modern: boolean;
   sessionId: string | undefined;
-  /** Of every request, as names and values in turn. */
+  /** Sent with every request. A flat list: name, value, name, value. */
   headers: string[];
-  /** With `transport: sse`, where every answer arrives. That stream is the session, which has no id. */
-  inbox?: Inbox;
+  /**
+   * Set only with `transport: sse`, where every reply arrives on one stream. That stream is the session, so
+   * there is no `sessionId`.
+   */
+  router?: SseRouter;
   onListChanged?: () => void;
 }
 
-export function isSession({ sessionId, inbox }: Channel): boolean {
-  return sessionId !== undefined || inbox !== undefined;
+/** Whether the server keeps a session for this channel. */
+export function isStateful({ sessionId, router }: Channel): boolean {
+  return sessionId !== undefined || router !== undefined;
 }
 
-/** A message ready to send. Only a request has an `id`. */
-export interface Outgoing {
+/** A message that is ready to send. Only a JSON-RPC request has an `id`. */
+export interface OutboundMessage {
   method: "GET" | "POST" | "DELETE";
   headers: string[];
   body: string | undefined;
   id: number | undefined;
 }
 
-/** Each request takes the token of that moment. */
+/**
+ * Wraps the guard so that each request carries the token's current value, and a 401 is reported to the token.
+ */
 function withToken(guard: Guard, token: AccessToken): Guard {
   return {
     ...guard,
-    send(request, receiver) {
+    send(request, handler) {
       const { value } = token;
       return guard.send(
         { ...request, headers: [...request.headers, "authorization", `Bearer ${value}`] },
         {
           onResponse(status, headers) {
             if (status === 401) token.onRefused(value);
-            receiver.onResponse(status, headers);
+            handler.onResponse(status, headers);
           },
-          onData: (chunk) => receiver.onData(chunk),
-          onEnd: (broken) => receiver.onEnd(broken),
+          onData: (chunk) => handler.onData(chunk),
+          onEnd: (failure) => handler.onEnd(failure),
         },
       );
     },
   };
 }
 
-/** There is no `version` until `initialize` has been answered. */
+/** Leave out `version` for a channel on which `initialize` has not been answered yet. */
 export function channelTo(guard: Guard, endpoint: Endpoint, version?: string, sessionId?: string): Channel {
   const headers = new Map([
     ["user-agent", `${CLIENT_INFO.name}/${CLIENT_INFO.version}`],
@@ -81,25 +95,40 @@ export function channelTo(guard: Guard, endpoint: Endpoint, version?: string, se
   return { guard: sender, url: new URL(endpoint.url), modern, sessionId, headers: [...headers].flat() };
 }
 
-/** A notification, or an answer to the server. */
-export function posted(channel: Channel, message: JsonObject): Outgoing {
+/**
+ * A POST of one JSON-RPC message. On its own, use it for a notification or for an answer to the server's
+ * request.
+ */
+export function buildPost(channel: Channel, message: JsonObject): OutboundMessage {
   const headers = [...channel.headers, "content-type", "application/json"];
   return { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }), id: undefined };
 }
 
-export function bodiless(channel: Channel, method: "GET" | "DELETE", ...extra: string[]): Outgoing {
+export function buildBodiless(
+  channel: Channel,
+  method: "GET" | "DELETE",
+  ...extra: string[]
+): OutboundMessage {
   return { method, headers: [...channel.headers, ...extra], body: undefined, id: undefined };
 }
 
 let lastId = 0;
 
-/** With `meta`, even an empty one, the request asks for progress. Its id is its progress token. */
-export function requestOf(channel: Channel, method: string, params: JsonObject, meta?: JsonObject): Outgoing {
+/**
+ * A JSON-RPC request with a new id. If `meta` is given, even empty, the request asks for progress
+ * notifications, with its id as the progress token.
+ */
+export function buildRequest(
+  channel: Channel,
+  method: string,
+  params: JsonObject,
+  meta?: JsonObject,
+): OutboundMessage {
   const id = ++lastId;
-  const own = meta && { progressToken: id, ...meta };
-  const _meta = channel.modern ? { ...ENVELOPE, ...own } : own;
-  const outgoing = posted(channel, { id, method, params: _meta ? { ...params, _meta } : params });
-  if (channel.modern) outgoing.headers.push("mcp-method", method);
-  outgoing.id = id;
-  return outgoing;
+  const callMeta = meta && { progressToken: id, ...meta };
+  const _meta = channel.modern ? { ...MODERN_META, ...callMeta } : callMeta;
+  const request = buildPost(channel, { id, method, params: _meta ? { ...params, _meta } : params });
+  if (channel.modern) request.headers.push("mcp-method", method);
+  request.id = id;
+  return request;
 }

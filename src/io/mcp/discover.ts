@@ -1,97 +1,132 @@
+// Discovery: lists all of a server's tools, within fixed limits, and builds a catalog from them.
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { discoveryLimits, FIXED_LIMITS, STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { count } from "../../core/text/count.ts";
 import { formatDuration } from "../../core/text/duration.ts";
-import { type Channel, requestOf } from "./channel.ts";
-import { revealsSecret } from "./credential.ts";
+import { buildRequest, type Channel } from "./channel.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { Failure } from "./exchange.ts";
-import type { Handshakes, Patience } from "./handshake.ts";
-import { CLOSED, failure, refused, replyProblem, unreachable } from "./problem.ts";
-import { ask } from "./request.ts";
+import type { UpstreamFailure } from "./exchange.ts";
+import type { Handshaker, TimeLimit } from "./handshake.ts";
+import { asFailure, refusedProblem, replyProblem, SHUTTING_DOWN, unreachableProblem } from "./problem.ts";
+import { sendOnce } from "./request.ts";
 
-export type Discovery = { kind: "catalog"; catalog: Catalog } | Failure;
+export type DiscoveryResult = { kind: "catalog"; catalog: Catalog } | UpstreamFailure;
 
 const { discoveryBytes, discoveryPages } = FIXED_LIMITS;
 const FEWER_TOOLS = "Have the server list fewer tools, for instance by a narrower URL or credential.";
 const SERVER_FAULT = "This is a fault of the server. Report it to whoever runs it.";
-const TOO_LARGE = refused(`The listing is over the limit of ${discoveryBytes / 2 ** 20} MiB.`, FEWER_TOOLS);
+const TOO_LARGE = refusedProblem(
+  `The listing is over the limit of ${discoveryBytes / 2 ** 20} MiB.`,
+  FEWER_TOOLS,
+);
+/** A shorter secret is not searched for, because it could match an ordinary word. */
+const MIN_SECRET_LENGTH = 6;
 
-function faulty(message: string): Failure {
-  return failure(refused(message, SERVER_FAULT));
+function serverFault(message: string): UpstreamFailure {
+  return asFailure(refusedProblem(message, SERVER_FAULT));
 }
 
-/** The raw tools of every page, or a problem: never some of them. */
-async function listAll(
+/** Reads every page of `tools/list`. Returns all the raw tools or a failure, never a partial list. */
+async function listAllTools(
   channel: Channel,
-  { mostTools, strict }: { mostTools: number; strict: boolean },
-  patience: Patience,
-): Promise<unknown[] | Failure> {
-  const { deadline, signal, timedOut } = patience;
+  { maxTools, strict }: { maxTools: number; strict: boolean },
+  timeLimit: TimeLimit,
+): Promise<unknown[] | UpstreamFailure> {
+  const { deadline, signal, timeoutProblem } = timeLimit;
   const tools: unknown[] = [];
   const cursors = new Set<string>();
   let params: JsonObject = {};
   let bytes = discoveryBytes;
   while (cursors.size < discoveryPages) {
-    const bounds = { deadline, signal, bytes, silenceTime: Number.POSITIVE_INFINITY };
-    const reply = await ask(channel, requestOf(channel, "tools/list", params), bounds);
+    const limits = { deadline, signal, bytes, silenceTime: Number.POSITIVE_INFINITY };
+    const reply = await sendOnce(channel, buildRequest(channel, "tools/list", params), limits);
     if (reply.kind !== "result") {
       const asked = { method: "tools/list", url: channel.url };
-      return failure(replyProblem(reply, asked, { time: timedOut, bytes: TOO_LARGE }));
+      return asFailure(replyProblem(reply, asked, { time: timeoutProblem, bytes: TOO_LARGE }));
     }
     const { tools: page, nextCursor: cursor = null, resultType = "complete" } = reply.result;
     if (!Array.isArray(page) || resultType !== "complete")
-      return faulty("The server answered tools/list without a list of tools.");
-    if (tools.length + page.length > mostTools) {
-      const message = `The server lists more than ${count(mostTools, "tool")}, the limit \`tools\`.`;
-      const isFixed = strict && mostTools === STRICT_TOOLS;
+      return serverFault("The server answered tools/list without a list of tools.");
+    if (tools.length + page.length > maxTools) {
+      const message = `The server lists more than ${count(maxTools, "tool")}, the limit \`tools\`.`;
+      const isFixed = strict && maxTools === STRICT_TOOLS;
       const hint = isFixed
         ? "TOOLGRANT_STRICT allows no more."
         : "Raise `limits.tools` in the Connector. Or:";
-      return failure(refused(message, `${hint} ${FEWER_TOOLS}`));
+      return asFailure(refusedProblem(message, `${hint} ${FEWER_TOOLS}`));
     }
     for (const tool of page) tools.push(tool);
     // Servers written in languages without optional strings end with an empty cursor.
     if (cursor === null || cursor === "") return tools;
-    if (typeof cursor !== "string") return faulty("The server gave a cursor that is not text.");
-    if (cursors.has(cursor)) return faulty("The server repeated a cursor, so its listing would never end.");
+    if (typeof cursor !== "string") return serverFault("The server gave a cursor that is not text.");
+    if (cursors.has(cursor))
+      return serverFault("The server repeated a cursor, so its listing would never end.");
     cursors.add(cursor);
     params = { cursor };
     bytes -= reply.bytes;
   }
-  return failure(refused(`The listing is over the limit of ${count(discoveryPages, "page")}.`, FEWER_TOOLS));
+  return asFailure(
+    refusedProblem(`The listing is over the limit of ${count(discoveryPages, "page")}.`, FEWER_TOOLS),
+  );
 }
 
-function catalogOf(tools: unknown[], { secret, limits }: Endpoint): Discovery {
+function encodedForms(secret: string): string[] {
+  if (secret.length < MIN_SECRET_LENGTH) return [];
+  const bytes = Buffer.from(secret);
+  const base64 = bytes.toString("base64").replaceAll("=", "");
+  return [secret, encodeURIComponent(secret), base64, bytes.toString("base64url")];
+}
+
+/**
+ * Whether any key or value in `value` contains a secret: as it is, percent-encoded or in base64. `secrets`
+ * holds one secret on each line.
+ */
+function revealsSecret(value: unknown, secrets: string | undefined): boolean {
+  const forms = [...new Set(secrets?.split("\n").flatMap(encodedForms))];
+  if (forms.length === 0) return false;
+  const pending = [value];
+  while (pending.length > 0) {
+    const next = pending.pop();
+    if (Array.isArray(next)) for (const item of next) pending.push(item);
+    else if (isJsonObject(next)) for (const [key, item] of Object.entries(next)) pending.push(key, item);
+    else if (forms.some((form) => String(next).includes(form))) return true;
+  }
+  return false;
+}
+
+function toCatalog(tools: unknown[], { secret, limits }: Endpoint): DiscoveryResult {
   if (revealsSecret(tools, secret)) {
     const message = "The server's listing contains the credential, so it was discarded.";
-    return failure(
-      refused(message, "Listings are stored, and written to git. Have the server leave it out."),
+    return asFailure(
+      refusedProblem(message, "Listings are stored, and written to git. Have the server leave it out."),
     );
   }
   const built = buildCatalog(tools, limits);
-  return built.kind === "catalog" ? built : faulty(built.message);
+  return built.kind === "catalog" ? built : serverFault(built.message);
 }
 
-/** One complete listing, in a session of its own. It never runs a tool. */
-export async function discover(
-  handshakes: Handshakes,
+/**
+ * Lists the server's tools on a channel of its own, outside the session pool, and then closes it. It never
+ * calls a tool.
+ */
+export async function discoverTools(
+  handshaker: Handshaker,
   endpoint: Endpoint,
   strict: boolean,
   signal?: AbortSignal,
-): Promise<Discovery> {
-  const { discoveryTime, tools: mostTools } = discoveryLimits(endpoint.limits, strict);
-  const timedOut = unreachable(
+): Promise<DiscoveryResult> {
+  const { discoveryTime, tools: maxTools } = discoveryLimits(endpoint.limits, strict);
+  const timeoutProblem = unreachableProblem(
     `Discovery did not finish within ${formatDuration(discoveryTime)}, the limit \`discoveryTime\`.`,
     "Check the server and the network, or raise `limits.discoveryTime` in the Connector.",
   );
-  const patience = { deadline: performance.now() + discoveryTime, signal, timedOut };
-  const opened = await handshakes.open(endpoint, { ...patience, eventBytes: discoveryBytes });
+  const timeLimit = { deadline: performance.now() + discoveryTime, signal, timeoutProblem };
+  const opened = await handshaker.open(endpoint, { ...timeLimit, eventBytes: discoveryBytes });
   const listed =
-    opened.kind === "open" ? await listAll(opened.channel, { mostTools, strict }, patience) : opened;
-  if (opened.kind === "open") handshakes.end(opened.channel);
-  if (Array.isArray(listed)) return catalogOf(listed, endpoint);
-  return signal?.aborted ? failure(CLOSED) : listed;
+    opened.kind === "open" ? await listAllTools(opened.channel, { maxTools, strict }, timeLimit) : opened;
+  if (opened.kind === "open") handshaker.end(opened.channel);
+  if (Array.isArray(listed)) return toCatalog(listed, endpoint);
+  return signal?.aborted ? asFailure(SHUTTING_DOWN) : listed;
 }

@@ -3,37 +3,49 @@ import { type Limits, limitsOf } from "../../core/manifest/limits.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import type { UpstreamProblem } from "./exchange.ts";
 
-/** An OAuth token. It is renewed in place, so that sessions outlive it. */
+/**
+ * An OAuth access token. A renewal updates this object in place, so that open sessions go on with the new
+ * value.
+ */
 export interface AccessToken {
-  /** The same through every renewal. */
+  /** Identifies the login that the token came from. A renewal does not change it. */
   login: string;
   value: string;
-  /** With those before it and what renews it, one a line. */
+  /**
+   * What must be kept out of results, one on each line: this token, the few before it, the refresh token and
+   * the client secret.
+   */
   secrets: string;
-  /** The server has answered 401 to this value. Nothing is sent again. */
+  /** Called when the server answers 401 to this value. The request is not sent again. */
   onRefused(value: string): void;
 }
 
-/** A server and the credential for it. It holds the secret, so it must never be logged. */
+/** An MCP server and the credential to send to it. It holds the secret, so it must never be logged. */
 export interface Endpoint {
   connector: string;
-  /** Equal for endpoints that may use the same sessions: same connector, URL, headers and secret. */
+  /**
+   * A digest that is equal for endpoints that may share channels and sessions: they have the same Connector,
+   * URL, headers and credential.
+   */
   key: string;
   url: string;
   transport: Connector["spec"]["transport"];
-  /** Lower-case names. The credential is among them, unless it is a `token`. */
+  /** The names are in lower case. The credential is one of these headers, unless it is an OAuth `token`. */
   headers: [string, string][];
   token: AccessToken | undefined;
-  /** The stored revision that the credential is from. */
+  /** The stored credential version that the secret came from. */
   revision: { id: string; label: string } | undefined;
-  /** What must not come back from the server, one a line. Read it after the answer has. */
+  /**
+   * The secrets that must not be passed on if the server repeats them, one on each line. Read this after the
+   * reply has arrived, since an OAuth token may be renewed while the call runs.
+   */
   readonly secret: string | undefined;
   limits: Limits;
-  /** Set if no request can be made. */
+  /** Set if the URL or the secret is unusable, so that no request can be made. */
   problem: UpstreamProblem | undefined;
 }
 
-function problemOf(
+function findProblem(
   { url, auth }: Connector["spec"],
   secret: string | undefined,
 ): UpstreamProblem | undefined {
@@ -50,38 +62,38 @@ function problemOf(
   };
 }
 
-/** This takes a digest, so keep the result for as long as the connector and the secret last. */
+/** This computes a digest, so cache the result for as long as the Connector and the secret stay the same. */
 export function endpointOf(
   connector: Connector,
   credential: string | AccessToken | undefined,
-  revision?: Endpoint["revision"],
+  credentialVersion?: Endpoint["revision"],
 ): Endpoint {
   const token = typeof credential === "object" ? credential : undefined;
   const secret = typeof credential === "object" ? credential.value : credential;
   const { url, transport, auth } = connector.spec;
   const { name } = connector.metadata;
-  const named = new Map(
+  const headersByName = new Map(
     Object.entries(connector.spec.headers).map(([key, value]) => [key.toLowerCase(), value]),
   );
-  if (auth.type === "bearer") named.set("authorization", `${auth.scheme} ${secret}`);
-  if (auth.type === "header") named.set(auth.header.toLowerCase(), secret ?? "");
-  if (auth.type === "oauth2" && !token) named.set("authorization", `Bearer ${secret}`);
-  const headers = [...named];
+  if (auth.type === "bearer") headersByName.set("authorization", `${auth.scheme} ${secret}`);
+  if (auth.type === "header") headersByName.set(auth.header.toLowerCase(), secret ?? "");
+  if (auth.type === "oauth2" && !token) headersByName.set("authorization", `Bearer ${secret}`);
+  const headers = [...headersByName];
   const limits = limitsOf(connector);
-  // An SSE stream is opened with its limit on one event.
+  // An SSE stream keeps the event size limit that it was opened with, so a new limit needs a new key.
   const streamLimit = transport === "sse" ? limits.streamBytes : null;
   return {
     connector: name,
-    key: digestOf(JSON.stringify([name, url, headers, streamLimit, token?.login, revision?.label])),
+    key: digestOf(JSON.stringify([name, url, headers, streamLimit, token?.login, credentialVersion?.label])),
     url,
     transport,
     headers,
     token,
-    revision,
+    revision: credentialVersion,
     get secret() {
       return auth.type === "none" ? undefined : (token?.secrets ?? secret);
     },
     limits,
-    problem: problemOf(connector.spec, secret),
+    problem: findProblem(connector.spec, secret),
   };
 }

@@ -1,6 +1,9 @@
+// What the broker and the MCP client say to each other about one call. It imports nothing at run time.
 import type { JsonObject } from "../../core/json.ts";
 
-/** Why an upstream could not be used. The words are ours: an upstream's text never gets here. */
+/**
+ * Why an upstream could not be used. toolgrant writes the message and hint: they never quote the upstream.
+ */
 export interface UpstreamProblem {
   code: "upstream_unreachable" | "upstream_refused";
   /** One sentence for an operator, such as "The server answered HTTP 401." */
@@ -8,21 +11,33 @@ export interface UpstreamProblem {
   hint: string;
 }
 
-export interface Failure {
+export interface UpstreamFailure {
   kind: "problem";
   problem: UpstreamProblem;
 }
 
-/** What is known after one `tools/call`. */
+/**
+ * What is known after one `tools/call`. The broker decides from this whether the call may have had an effect.
+ */
 export type Exchange =
   | { kind: "result"; result: JsonObject }
-  /** Provably, no byte of the request was written. */
+  /**
+   * The request was cancelled before any byte of it was written to a socket, and none can be written later.
+   * This proves that the tool did not run. A request that may have been written is never `unsent`.
+   */
   | { kind: "unsent"; problem: UpstreamProblem }
-  /** `sessionLost`: a 404, or a 400 that says as much, to a request that named a session, now dropped. */
+  /**
+   * `sessionLost` is true if the request was part of a session, and the server answered 404, or 400 with a
+   * text that says that it does not know the session. That session has been dropped from the pool.
+   */
   | { kind: "http-error"; status: number; sessionLost: boolean }
   | { kind: "rpc-error"; code: number }
+  /** The server asked for more input, which toolgrant does not relay. */
   | { kind: "input-required" }
-  /** The request may have run, and no usable answer came. A cause that is a limit has the limit's name. */
+  /**
+   * The request may have run, and no usable reply came. `cut` means that the connection ended first, and
+   * `malformed` that the reply was not valid MCP. Any other cause names the limit that was exceeded.
+   */
   | {
       kind: "lost";
       cause: "silenceTime" | "callTime" | "streamBytes" | "requestsPerCall" | "cut" | "malformed";
@@ -37,15 +52,23 @@ export interface Progress {
 export interface OutboundCall {
   name: string;
   arguments: JsonObject;
-  /** The reviewed definition, which says what to mirror into `Mcp-Param-*` headers. */
+  /** The tool's reviewed definition. It says which arguments are copied into `Mcp-Param-*` headers. */
   definition: JsonObject;
   traceparent?: string;
   onProgress?: (progress: Progress) => void;
 }
 
+/** The use of a pooled channel, from `Upstreams.prepare`. Whoever receives a lease must release it. */
 export interface Session {
   /** Sends `tools/call` at most once, whatever happens, and never rejects. */
   callOnce(call: OutboundCall): Promise<Exchange>;
-  /** Until this is called, the session is neither evicted nor expired. */
+  /** Until this is called, the pool neither evicts nor expires the session. A second call does nothing. */
   release(): void;
+}
+
+/** A `traceparent` of W3C Trace Context, version 00. An id that is all zeros is invalid. */
+const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
+
+export function validTraceparent(value: unknown): string | undefined {
+  return typeof value === "string" && TRACEPARENT.test(value) ? value : undefined;
 }

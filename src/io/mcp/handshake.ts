@@ -1,125 +1,151 @@
+// Opens a channel to a server: `server/discover` in the modern era, `initialize` in the legacy one (see
+// channel.ts). No handshake calls a tool, so it is safe to try one after the other.
 import { LRUCache } from "lru-cache";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
 import type { Guard } from "../http/guard.ts";
 import {
-  bodiless,
+  buildBodiless,
+  buildPost,
+  buildRequest,
   type Channel,
   CLIENT_INFO,
   channelTo,
   LEGACY_VERSIONS,
   MODERN_VERSION,
-  posted,
-  requestOf,
   SSE_VERSIONS,
 } from "./channel.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { Failure, UpstreamProblem } from "./exchange.ts";
-import { sendNotice } from "./notice.ts";
-import { failure, LONG_EVENT, NO_COMMON_VERSION, NOT_MCP, replyProblem } from "./problem.ts";
-import type { Reply } from "./reply.ts";
-import { ask, type Bounds } from "./request.ts";
-import { openEvents } from "./sse.ts";
+import type { UpstreamFailure, UpstreamProblem } from "./exchange.ts";
+import { sendOneWay } from "./one-way.ts";
+import { asFailure, EVENT_TOO_LARGE, NO_COMMON_VERSION, NOT_MCP, replyProblem } from "./problem.ts";
+import type { FailedReply } from "./reply.ts";
+import { type RequestLimits, sendOnce } from "./request.ts";
+import { openSseStream } from "./sse.ts";
 
-export interface Patience {
+/** How long a handshake, or a whole discovery, may take. */
+export interface TimeLimit {
+  /** On the clock of `performance.now()`. */
   deadline: number;
   signal?: AbortSignal | undefined;
   /** What to report when the deadline passes. */
-  timedOut: UpstreamProblem;
-  /** With `transport: sse`, the limit on one event of the session. Default `streamBytes`. */
+  timeoutProblem: UpstreamProblem;
+  /**
+   * With `transport: sse`, the size limit of one event on the session's stream. Defaults to `streamBytes`.
+   */
   eventBytes?: number;
 }
 
-export interface Opened {
+export interface OpenedChannel {
   kind: "open";
   channel: Channel;
-  /** The server says that it announces changes to its tools. */
-  announces: boolean;
+  /** Whether the server declared the capability `tools.listChanged`. */
+  announcesListChanges: boolean;
 }
 
-export interface Handshakes {
-  open(endpoint: Endpoint, patience: Patience): Promise<Opened | Failure>;
+export interface Handshaker {
+  open(endpoint: Endpoint, timeLimit: TimeLimit): Promise<OpenedChannel | UpstreamFailure>;
   /** Ends the channel's session, if it has one, in the background. */
   end(channel: Channel): void;
-  /** Resolves when the sessions that are being ended have been. */
+  /** Resolves when the requests that `end` has started so far are finished. */
   ended(): Promise<unknown>;
 }
 
-/** `rejected`: something answered and turned down these terms, so the other era is worth a try. */
-type Attempt = Opened | (Failure & { rejected: boolean });
+/**
+ * `rejected` means that the server answered and turned down this kind of handshake, so the other era is worth
+ * trying.
+ */
+type HandshakeResult = OpenedChannel | (UpstreamFailure & { rejected: boolean });
 
-/** Servers turn down an unknown first request in many ways. These statuses mean something else. */
-const NOT_ABOUT_THE_ERA = [401, 403, 407, 408, 429, 502, 503, 504];
-/** So that a server which has learnt the newer protocol is in time spoken to in it. */
-const ERA_MEMORY = 3_600_000;
+/**
+ * Servers reject a handshake of the wrong era with many different statuses. These statuses are about
+ * something else, such as the credential or an outage, so the other era is not tried.
+ */
+const NON_PROTOCOL_STATUSES = [401, 403, 407, 408, 429, 502, 503, 504];
+/**
+ * How long a server is remembered as legacy. It expires so that an upgraded server gets the modern protocol.
+ */
+const LEGACY_TTL_MS = 3_600_000;
 
-function boundsOf({ deadline, signal }: Patience): Bounds {
+function toRequestLimits({ deadline, signal }: TimeLimit): RequestLimits {
   return { deadline, signal, silenceTime: Number.POSITIVE_INFINITY, bytes: DEFAULT_LIMITS.streamBytes };
 }
 
-function failed(
-  reply: Exclude<Reply, { kind: "result" }>,
+function failedHandshake(
+  reply: FailedReply,
   method: string,
-  { url, inbox }: Channel,
-  patience: Patience,
-): Attempt {
+  { url, router }: Channel,
+  timeLimit: TimeLimit,
+): HandshakeResult {
   const rejected =
     reply.kind === "rpc-error" ||
     (reply.kind === "lost" && reply.cause === "malformed") ||
-    (reply.kind === "http-error" && reply.status >= 400 && !NOT_ABOUT_THE_ERA.includes(reply.status));
-  const limits = { time: patience.timedOut, bytes: inbox ? LONG_EVENT : NOT_MCP };
-  return { ...failure(replyProblem(reply, { method, url }, limits)), rejected };
+    (reply.kind === "http-error" && reply.status >= 400 && !NON_PROTOCOL_STATUSES.includes(reply.status));
+  const limits = { time: timeLimit.timeoutProblem, bytes: router ? EVENT_TOO_LARGE : NOT_MCP };
+  return { ...asFailure(replyProblem(reply, { method, url }, limits)), rejected };
 }
 
-function opened(channel: Channel, { capabilities }: JsonObject): Opened {
+function openedChannel(channel: Channel, { capabilities }: JsonObject): OpenedChannel {
   const tools = isJsonObject(capabilities) ? capabilities.tools : undefined;
-  return { kind: "open", channel, announces: isJsonObject(tools) && tools.listChanged === true };
+  return { kind: "open", channel, announcesListChanges: isJsonObject(tools) && tools.listChanged === true };
 }
 
-async function openModern(guard: Guard, endpoint: Endpoint, patience: Patience): Promise<Attempt> {
+async function openModern(guard: Guard, endpoint: Endpoint, timeLimit: TimeLimit): Promise<HandshakeResult> {
   const channel = channelTo(guard, endpoint, MODERN_VERSION);
-  const reply = await ask(channel, requestOf(channel, "server/discover", {}), boundsOf(patience));
-  if (reply.kind !== "result") return failed(reply, "server/discover", channel, patience);
+  const reply = await sendOnce(
+    channel,
+    buildRequest(channel, "server/discover", {}),
+    toRequestLimits(timeLimit),
+  );
+  if (reply.kind !== "result") return failedHandshake(reply, "server/discover", channel, timeLimit);
   const { supportedVersions } = reply.result;
   const isSupported = Array.isArray(supportedVersions) && supportedVersions.includes(MODERN_VERSION);
-  return isSupported ? opened(channel, reply.result) : { ...failure(NO_COMMON_VERSION), rejected: true };
+  return isSupported
+    ? openedChannel(channel, reply.result)
+    : { ...asFailure(NO_COMMON_VERSION), rejected: true };
 }
 
-/** `agreed` gives the channel on the terms that the server has answered with. */
+/**
+ * The legacy handshake. `initialize` is sent on `first`; `negotiated` then builds the channel for the version
+ * and session id that the server answered with.
+ */
 async function initialize(
   first: Channel,
-  patience: Patience,
-  end: Handshakes["end"],
-  agreed: (version: string | undefined, sessionId: string | undefined) => Channel,
-): Promise<Attempt> {
+  timeLimit: TimeLimit,
+  end: Handshaker["end"],
+  negotiated: (version: string | undefined, sessionId: string | undefined) => Channel,
+): Promise<HandshakeResult> {
   const params = { protocolVersion: LEGACY_VERSIONS[0], capabilities: {}, clientInfo: CLIENT_INFO };
-  const reply = await ask(first, requestOf(first, "initialize", params), boundsOf(patience));
+  const reply = await sendOnce(first, buildRequest(first, "initialize", params), toRequestLimits(timeLimit));
   if (reply.kind !== "result") {
     end(first);
-    return failed(reply, "initialize", first, patience);
+    return failedHandshake(reply, "initialize", first, timeLimit);
   }
 
   const { protocolVersion } = reply.result;
-  const version = (first.inbox ? SSE_VERSIONS : LEGACY_VERSIONS).find((known) => known === protocolVersion);
-  const channel = agreed(version, reply.sessionId || undefined);
+  const version = (first.router ? SSE_VERSIONS : LEGACY_VERSIONS).find((known) => known === protocolVersion);
+  const channel = negotiated(version, reply.sessionId || undefined);
   if (version === undefined) {
     end(channel);
-    return { ...failure(typeof protocolVersion === "string" ? NO_COMMON_VERSION : NOT_MCP), rejected: true };
+    return {
+      ...asFailure(typeof protocolVersion === "string" ? NO_COMMON_VERSION : NOT_MCP),
+      rejected: true,
+    };
   }
   const method = "notifications/initialized";
-  const accepted = await ask(channel, posted(channel, { method }), boundsOf(patience));
-  if (accepted.kind === "result") return opened(channel, reply.result);
+  const accepted = await sendOnce(channel, buildPost(channel, { method }), toRequestLimits(timeLimit));
+  if (accepted.kind === "result") return openedChannel(channel, reply.result);
   end(channel);
-  return failed(accepted, method, channel, patience);
+  return failedHandshake(accepted, method, channel, timeLimit);
 }
 
 function openLegacy(
   guard: Guard,
   endpoint: Endpoint,
-  patience: Patience,
-  end: Handshakes["end"],
-): Promise<Attempt> {
-  return initialize(channelTo(guard, endpoint), patience, end, (version, sessionId) =>
+  timeLimit: TimeLimit,
+  end: Handshaker["end"],
+): Promise<HandshakeResult> {
+  return initialize(channelTo(guard, endpoint), timeLimit, end, (version, sessionId) =>
     channelTo(guard, endpoint, version, sessionId),
   );
 }
@@ -127,51 +153,54 @@ function openLegacy(
 async function openSse(
   guard: Guard,
   endpoint: Endpoint,
-  patience: Patience,
-  end: Handshakes["end"],
-): Promise<Opened | Failure> {
-  const bytes = patience.eventBytes ?? endpoint.limits.streamBytes;
+  timeLimit: TimeLimit,
+  end: Handshaker["end"],
+): Promise<OpenedChannel | UpstreamFailure> {
+  const bytes = timeLimit.eventBytes ?? endpoint.limits.streamBytes;
   const first = channelTo(guard, endpoint);
-  const problem = await openEvents(first, { ...patience, bytes });
-  if (problem) return failure(problem);
-  const attempt = await initialize(first, patience, end, (version) => {
+  const problem = await openSseStream(first, { ...timeLimit, bytes });
+  if (problem) return asFailure(problem);
+  const attempt = await initialize(first, timeLimit, end, (version) => {
     const channel = Object.assign(channelTo(guard, endpoint, version), {
       url: first.url,
-      inbox: first.inbox,
+      router: first.router,
     });
-    // The stream goes on reporting to the channel that opened it.
+    // The stream's handler still refers to `first`, so pass its notifications on to the new channel.
     first.onListChanged = () => channel.onListChanged?.();
     return channel;
   });
-  return attempt.kind === "open" ? attempt : failure(attempt.problem);
+  return attempt.kind === "open" ? attempt : asFailure(attempt.problem);
 }
 
-/** Finds out which era of the protocol a server speaks: the one that it spoke last, else the other. */
-export function createHandshakes(guard: Guard): Handshakes {
-  const knownLegacy = new LRUCache<string, true>({ max: 10_000, ttl: ERA_MEMORY });
+/**
+ * A handshake first tries the era that the server spoke last (modern, for an unknown server), and the other
+ * era if the server rejects that one.
+ */
+export function createHandshaker(guard: Guard): Handshaker {
+  const knownLegacy = new LRUCache<string, true>({ max: 10_000, ttl: LEGACY_TTL_MS });
   const ending = new Set<Promise<unknown>>();
 
   function end(channel: Channel): void {
-    channel.inbox?.close("cut");
+    channel.router?.close("cut");
     if (channel.sessionId === undefined) return;
-    const sent: Promise<unknown> = sendNotice(channel, bodiless(channel, "DELETE")).then(() =>
+    const sent: Promise<unknown> = sendOneWay(channel, buildBodiless(channel, "DELETE")).then(() =>
       ending.delete(sent),
     );
     ending.add(sent);
   }
 
-  async function open(endpoint: Endpoint, patience: Patience): Promise<Opened | Failure> {
-    if (endpoint.problem) return failure(endpoint.problem);
-    if (endpoint.transport === "sse") return openSse(guard, endpoint, patience, end);
-    const attempt = (legacy: boolean): Promise<Attempt> =>
-      legacy ? openLegacy(guard, endpoint, patience, end) : openModern(guard, endpoint, patience);
+  async function open(endpoint: Endpoint, timeLimit: TimeLimit): Promise<OpenedChannel | UpstreamFailure> {
+    if (endpoint.problem) return asFailure(endpoint.problem);
+    if (endpoint.transport === "sse") return openSse(guard, endpoint, timeLimit, end);
+    const attempt = (legacy: boolean): Promise<HandshakeResult> =>
+      legacy ? openLegacy(guard, endpoint, timeLimit, end) : openModern(guard, endpoint, timeLimit);
     const wasLegacy = knownLegacy.has(endpoint.key);
     const first = await attempt(wasLegacy);
     if (first.kind === "open") return first;
-    if (!first.rejected) return failure(first.problem);
+    if (!first.rejected) return asFailure(first.problem);
 
     const second = await attempt(!wasLegacy);
-    if (second.kind === "problem") return failure((wasLegacy ? first : second).problem);
+    if (second.kind === "problem") return asFailure((wasLegacy ? first : second).problem);
     if (wasLegacy) knownLegacy.delete(endpoint.key);
     else knownLegacy.set(endpoint.key, true);
     return second;

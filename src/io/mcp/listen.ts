@@ -1,24 +1,24 @@
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
 import type { Transfer } from "../http/transfer.ts";
 import { type BodyReader, eventReader, mediaTypeOf } from "./body.ts";
-import { bodiless, type Channel, requestOf } from "./channel.ts";
-import { createResponder } from "./notice.ts";
+import { buildBodiless, buildRequest, type Channel } from "./channel.ts";
+import { createServerMessageHandler } from "./one-way.ts";
 
-const FIRST_DELAY = 250;
-const LONGEST_DELAY = 30_000;
-/** A stream that lasted this long was healthy, and the wait before the next starts again from the least. */
-const STEADY_TIME = 5_000;
+const MIN_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 30_000;
+/** A stream that stayed open this long counts as healthy, and resets the backoff. */
+const HEALTHY_AFTER_MS = 5_000;
 
 /**
- * Keeps open the stream on which a server speaks outside any call: its pings, and news of changed tools.
- * Calls `onDisowned` if the server, having served the stream before, no longer knows the session.
- * Returns how to stop.
+ * Keeps open the stream on which a server sends messages outside any call: pings, and notifications that its
+ * tools changed. Reconnects with backoff. Calls `onSessionLost` if the server served the stream before and
+ * now no longer knows the session. Returns a function that stops listening.
  */
-export function listen(channel: Channel, onDisowned: () => void): () => void {
-  const respond = createResponder(channel);
+export function listenToServer(channel: Channel, onSessionLost: () => void): () => void {
+  const respond = createServerMessageHandler(channel);
   let transfer: Transfer | undefined;
   let timer: NodeJS.Timeout | undefined;
-  let delay = FIRST_DELAY;
+  let delay = MIN_BACKOFF_MS;
   let wasServed = false;
 
   function stop(): void {
@@ -28,15 +28,15 @@ export function listen(channel: Channel, onDisowned: () => void): () => void {
 
   function connect(): void {
     const { method, headers, body } = channel.modern
-      ? requestOf(channel, "subscriptions/listen", { notifications: { toolsListChanged: true } })
-      : bodiless(channel, "GET");
+      ? buildRequest(channel, "subscriptions/listen", { notifications: { toolsListChanged: true } })
+      : buildBodiless(channel, "GET");
     const startedAt = performance.now();
     let reader: BodyReader | undefined;
     const reconnect = (): void => {
       stop();
-      if (performance.now() - startedAt > STEADY_TIME) delay = FIRST_DELAY;
+      if (performance.now() - startedAt > HEALTHY_AFTER_MS) delay = MIN_BACKOFF_MS;
       timer = setTimeout(connect, delay).unref();
-      delay = Math.min(delay * 2, LONGEST_DELAY);
+      delay = Math.min(delay * 2, MAX_BACKOFF_MS);
     };
     const request = {
       url: channel.url,
@@ -44,7 +44,7 @@ export function listen(channel: Channel, onDisowned: () => void): () => void {
       headers,
       body,
       maxBytes: Number.POSITIVE_INFINITY,
-      lasting: true,
+      longLived: true,
     };
     transfer = channel.guard.send(request, {
       onResponse(status, received) {
@@ -57,8 +57,8 @@ export function listen(channel: Channel, onDisowned: () => void): () => void {
         } else if (status === 409 || status === 429 || status >= 500) reconnect();
         else {
           stop();
-          // At the first try, these only mean that the server has no such stream.
-          if (wasServed && (status === 400 || status === 404)) onDisowned();
+          // If the stream was never served, 400 and 404 only mean that the server does not offer one.
+          if (wasServed && (status === 400 || status === 404)) onSessionLost();
         }
       },
       onData: (chunk) => reader?.feed(chunk),

@@ -1,17 +1,21 @@
-// A 2026 call repeats its name, and the arguments marked `x-mcp-header`, in headers that gateways route by.
+// In MCP 2026, a call repeats the tool's name, and each argument whose schema has `x-mcp-header`, in HTTP
+// headers, so that gateways can route it without reading the body.
 import { isJsonObject, type JsonObject, valueAt } from "../../core/json.ts";
 import { memoize } from "../../core/memoize.ts";
 import type { OutboundCall } from "./exchange.ts";
 
-interface Mirrored {
+interface HeaderParam {
   /** In lower case. */
   header: string;
   path: string[];
 }
 
-/** Only a chain of `properties` may lead to a mark. A tool with one elsewhere cannot be reviewed. */
-const marksOf = memoize(({ inputSchema }: JsonObject): Mirrored[] => {
-  const found: Mirrored[] = [];
+/**
+ * The arguments that a tool's input schema marks with `x-mcp-header`. Only nested `properties` are searched:
+ * a tool with that keyword anywhere else cannot be reviewed, and so is never called.
+ */
+const findHeaderParams = memoize(({ inputSchema }: JsonObject): HeaderParam[] => {
+  const found: HeaderParam[] = [];
   const pending = [{ schema: inputSchema, path: [] as string[] }];
   for (const { schema, path } of pending) {
     if (!isJsonObject(schema)) continue;
@@ -24,28 +28,33 @@ const marksOf = memoize(({ inputSchema }: JsonObject): Mirrored[] => {
   return found;
 });
 
-/** Text that a header would change or refuse, or that looks encoded already, goes as base64. */
-function headerValue(text: string): string {
+/**
+ * Uses base64 for text that HTTP would alter or reject in a header, and for text that already looks encoded.
+ */
+function encodeHeaderValue(text: string): string {
   const looksEncoded = text.startsWith("=?base64?") && text.endsWith("?=");
   const isPlain = /^[ -~]+$/.test(text) && text === text.trim() && !looksEncoded;
   return isPlain ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
 }
 
-/** Each header that the tool declares, with its value among these arguments, if a header can carry that. */
+/**
+ * Each header that the tool declares, with the value of its argument. The value is undefined if the argument
+ * is missing, null, an object or an array.
+ */
 export function mirroredValues(
   definition: JsonObject,
   args: JsonObject,
 ): [header: string, value: string | number | boolean | undefined][] {
-  return marksOf(definition).map(({ header, path }) => {
+  return findHeaderParams(definition).map(({ header, path }) => {
     const value = valueAt(args, path);
     return [header, typeof value === "object" ? undefined : value];
   });
 }
 
-/** Names and values in turn. */
+/** The `Mcp-Name` and `Mcp-Param-*` headers of a call, as a flat list: name, value, name, value. */
 export function mirroredHeaders({ name, definition, arguments: args }: OutboundCall): string[] {
-  const headers = ["mcp-name", headerValue(name)];
+  const headers = ["mcp-name", encodeHeaderValue(name)];
   for (const [header, value] of mirroredValues(definition, args))
-    if (value !== undefined) headers.push(header, headerValue(String(value)));
+    if (value !== undefined) headers.push(header, encodeHeaderValue(String(value)));
   return headers;
 }

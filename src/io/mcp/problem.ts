@@ -1,18 +1,19 @@
-// What went wrong, in our own words. Only a status, a numeric code or the name of a system error is repeated.
+// Describes failures for an operator. Nothing that the server wrote is quoted, since it could hold a secret:
+// only an HTTP status, a JSON-RPC error code or the name of a system error.
 import { codeOf, Fault } from "../../core/fault.ts";
 import { LEGACY_VERSIONS, MODERN_VERSION } from "./channel.ts";
-import type { Failure, UpstreamProblem } from "./exchange.ts";
-import { type Reply, UNSUPPORTED_VERSION } from "./reply.ts";
+import type { UpstreamFailure, UpstreamProblem } from "./exchange.ts";
+import { type FailedReply, UNSUPPORTED_VERSION } from "./reply.ts";
 
-export function unreachable(message: string, hint: string): UpstreamProblem {
+export function unreachableProblem(message: string, hint: string): UpstreamProblem {
   return { code: "upstream_unreachable", message, hint };
 }
 
-export function refused(message: string, hint: string): UpstreamProblem {
+export function refusedProblem(message: string, hint: string): UpstreamProblem {
   return { code: "upstream_refused", message, hint };
 }
 
-export function failure(problem: UpstreamProblem): Failure {
+export function asFailure(problem: UpstreamProblem): UpstreamFailure {
   return { kind: "problem", problem };
 }
 
@@ -20,13 +21,16 @@ const CHECK_URL =
   "Check that the Connector's `url` is the server's Streamable HTTP endpoint, which often ends in /mcp. An older server's /sse needs `transport: sse`, and no other does.";
 const CHECK_SERVER = "Check that the server is running and healthy, then try again.";
 
-export const NOT_MCP = unreachable("The answer was not that of an MCP server.", CHECK_URL);
-export const LONG_EVENT = refused(
+export const NOT_MCP = unreachableProblem("The answer was not that of an MCP server.", CHECK_URL);
+export const EVENT_TOO_LARGE = refusedProblem(
   "An event of the server's handshake is over the limit `streamBytes`.",
   "Check the server, or raise `limits.streamBytes` in the Connector.",
 );
-export const CLOSED = unreachable("toolgrant stopped before the server answered.", "Try again.");
-export const NO_COMMON_VERSION = refused(
+export const SHUTTING_DOWN = unreachableProblem(
+  "toolgrant stopped before the server answered.",
+  "Try again.",
+);
+export const NO_COMMON_VERSION = refusedProblem(
   "The server speaks no version of MCP that toolgrant does.",
   `It must support one of ${[MODERN_VERSION, ...LEGACY_VERSIONS].join(", ")}.`,
 );
@@ -34,72 +38,90 @@ export const NO_COMMON_VERSION = refused(
 function tlsProblem(code: string, host: string): UpstreamProblem {
   const subject = `The TLS certificate of ${host}`;
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")
-    return unreachable(`${subject} is for another name.`, "Use a name that the certificate lists in `url`.");
+    return unreachableProblem(
+      `${subject} is for another name.`,
+      "Use a name that the certificate lists in `url`.",
+    );
   if (code === "CERT_HAS_EXPIRED" || code === "CERT_NOT_YET_VALID")
-    return unreachable(`${subject} is out of date (${code}).`, "Renew it, or correct this machine's clock.");
+    return unreachableProblem(
+      `${subject} is out of date (${code}).`,
+      "Renew it, or correct this machine's clock.",
+    );
   if (code.startsWith("ERR_SSL") || code === "EPROTO")
-    return unreachable(
+    return unreachableProblem(
       `The TLS handshake with ${host} failed (${code}).`,
       "Check that this port serves HTTPS.",
     );
   const hint =
     "If a private CA signed it, set NODE_EXTRA_CA_CERTS to that CA's PEM file where toolgrant runs.";
-  return unreachable(`${subject} is not trusted (${code}).`, hint);
+  return unreachableProblem(`${subject} is not trusted (${code}).`, hint);
 }
 
-/** Why no connection was made. With no `error`, time ran out. */
+/** Why no connection was made. If `error` is undefined, connecting timed out. */
 export function connectionProblem(error: Error | undefined, { host, hostname }: URL): UpstreamProblem {
-  if (error instanceof Fault) return unreachable(error.message, error.hint);
+  if (error instanceof Fault) return unreachableProblem(error.message, error.hint);
   const code = error ? (codeOf(error) ?? "unknown error") : "ETIMEDOUT";
   switch (code) {
     case "ENOTFOUND":
     case "EAI_AGAIN":
     case "EAI_FAIL":
-      return unreachable(`DNS has no address for ${hostname} (${code}).`, "Check the host name in `url`.");
+      return unreachableProblem(
+        `DNS has no address for ${hostname} (${code}).`,
+        "Check the host name in `url`.",
+      );
     case "ECONNREFUSED":
-      return unreachable(`${host} refused the connection.`, "Check that the server is running on that port.");
+      return unreachableProblem(
+        `${host} refused the connection.`,
+        "Check that the server is running on that port.",
+      );
     case "ETIMEDOUT":
     case "UND_ERR_CONNECT_TIMEOUT":
-      return unreachable(`Connecting to ${host} timed out.`, "Check the server, and any firewall before it.");
+      return unreachableProblem(
+        `Connecting to ${host} timed out.`,
+        "Check the server, and any firewall before it.",
+      );
     case "UND_ERR_INVALID_ARG":
     case "UND_ERR_NOT_SUPPORTED":
-      return unreachable("A header of this Connector cannot be sent.", "Check its `headers` and `auth`.");
+      return unreachableProblem(
+        "A header of this Connector cannot be sent.",
+        "Check its `headers` and `auth`.",
+      );
     case "ABORT_ERR":
     case "UND_ERR_DESTROYED":
-      return CLOSED;
+      return SHUTTING_DOWN;
     default:
       if (/CERT|SSL|TLS|^UNABLE_TO|^INVALID_(CA|PURPOSE)|^EPROTO$/.test(code)) return tlsProblem(code, host);
-      return unreachable(`No connection to ${host} could be made (${code}).`, CHECK_SERVER);
+      return unreachableProblem(`No connection to ${host} could be made (${code}).`, CHECK_SERVER);
   }
 }
 
 function statusProblem(status: number): UpstreamProblem {
   const message = `The server answered HTTP ${status}.`;
   if (status < 400)
-    return refused(
+    return refusedProblem(
       `The server answered HTTP ${status}, a redirect, and redirects are not followed.`,
       "Put the final address in `url`. Often it differs only by a slash at the end.",
     );
   if (status === 401)
-    return refused(message, "Check the Connector's `auth`, and that its secret is current.");
+    return refusedProblem(message, "Check the Connector's `auth`, and that its secret is current.");
   if (status === 403)
-    return refused(
+    return refusedProblem(
       message,
       "Check the credential's permissions, and that the server accepts this host name.",
     );
-  if (status === 429) return refused(message, "The server is limiting requests. Try again later.");
-  if (status >= 500 || status === 408) return unreachable(message, CHECK_SERVER);
-  return refused(message, CHECK_URL);
+  if (status === 429) return refusedProblem(message, "The server is limiting requests. Try again later.");
+  if (status >= 500 || status === 408) return unreachableProblem(message, CHECK_SERVER);
+  return refusedProblem(message, CHECK_URL);
 }
 
-/** The limits that were in force, as the problems to report when one is passed. */
+/** What to report if the request exceeded its time limit, or its size limit. */
 interface LimitProblems {
   time: UpstreamProblem;
   bytes: UpstreamProblem;
 }
 
 export function replyProblem(
-  reply: Exclude<Reply, { kind: "result" }>,
+  reply: FailedReply,
   { method, url }: { method: string; url: URL },
   limits: LimitProblems,
 ): UpstreamProblem {
@@ -109,7 +131,7 @@ export function replyProblem(
     if (reply.code === UNSUPPORTED_VERSION) return NO_COMMON_VERSION;
     const hint =
       reply.code === -32601 ? "Check that this is an MCP server with tools." : "Check the server's log.";
-    return refused(`The server answered ${method} with JSON-RPC error ${reply.code}.`, hint);
+    return refusedProblem(`The server answered ${method} with JSON-RPC error ${reply.code}.`, hint);
   }
   switch (reply.cause) {
     case "silenceTime":
@@ -120,8 +142,11 @@ export function replyProblem(
     case "malformed":
       return NOT_MCP;
     case "cut":
-      return unreachable(`The connection ended before the server had answered ${method}.`, CHECK_SERVER);
+      return unreachableProblem(
+        `The connection ended before the server had answered ${method}.`,
+        CHECK_SERVER,
+      );
     case "requestsPerCall":
-      return unreachable(`The server needed too many requests to answer ${method}.`, CHECK_SERVER);
+      return unreachableProblem(`The server needed too many requests to answer ${method}.`, CHECK_SERVER);
   }
 }

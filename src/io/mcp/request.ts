@@ -1,71 +1,93 @@
+// Sends one JSON-RPC message and waits for its reply, within limits on time, size and the number of requests.
 import type { IncomingHttpHeaders } from "node:http";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
-import type { Break, Receiver, Transfer } from "../http/transfer.ts";
+import type { ResponseHandler, Transfer, TransferFailure } from "../http/transfer.ts";
 import {
   type BodyReader,
   eventReader,
   jsonReader,
-  type MessageSink,
+  type MessageHandler,
   mediaTypeOf,
   textReader,
 } from "./body.ts";
-import { bodiless, type Channel, isSession, type Outgoing } from "./channel.ts";
-import type { Addressee } from "./inbox.ts";
-import { createResponder } from "./notice.ts";
-import { badRequest, errorCodeOf, type Loss, type Reply } from "./reply.ts";
+import { buildBodiless, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
+import { createServerMessageHandler } from "./one-way.ts";
+import { classifyBadRequest, type LossCause, rpcErrorCode, type UpstreamReply } from "./reply.ts";
+import type { SseRecipient } from "./sse-router.ts";
 
-export interface Bounds {
-  /** On the clock of `performance.now()`. Passing it, or an abort, is reported as `callTime`. */
+export interface RequestLimits {
+  /**
+   * On the clock of `performance.now()`. A missed deadline and an aborted `signal` are both reported as
+   * `callTime`.
+   */
   deadline: number;
+  /** The longest wait, in milliseconds, without a progress notification for this request. */
   silenceTime: number;
+  /** The size limit of the response, with all of its resumptions. */
   bytes: number;
   signal?: AbortSignal | undefined;
   onProgress?: (params: JsonObject) => void;
 }
 
-/** How long a response may run on after its answer, so that its connection can be used again. */
-const LINGER_TIME = 1_000;
-const RESUME_DELAY = 100;
+/**
+ * How long the rest of a response is read after its reply has arrived, so that the connection can be reused.
+ */
+const LINGER_MS = 1_000;
+const RESUME_DELAY_MS = 100;
 const STREAM_ENDED = new Fault("upstream_unreachable", "The server had ended its SSE stream.", "Try again.");
 
-/** One message on its way, until its reply. A class, since one is made for every call. */
-class PendingRequest implements Receiver, MessageSink, Addressee {
+/**
+ * One message, from when it is sent until its reply is known. The reply can arrive as the POST's JSON body,
+ * on the POST's event stream, on a GET that resumes that stream, or through the channel's SSE router. The
+ * message itself is sent only by the constructor.
+ *
+ * This is a class, not a closure, because one is made for every call.
+ */
+class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   readonly #channel: Channel;
   readonly #id: number | undefined;
-  readonly #bounds: Bounds;
-  #resolve: ((reply: Reply) => void) | undefined;
+  readonly #limits: RequestLimits;
+  /** Undefined once the request has settled. */
+  #resolve: ((reply: UpstreamReply) => void) | undefined;
   #transfer: Transfer;
   #reader: BodyReader | undefined;
-  #respond: ((message: JsonObject) => void) | undefined;
-  #clock: NodeJS.Timeout;
-  #resumption: NodeJS.Timeout | undefined;
-  #heardAt = performance.now();
-  #requests = 1;
+  #serverMessageHandler: ((message: JsonObject) => void) | undefined;
+  #timer: NodeJS.Timeout;
+  #resumeTimer: NodeJS.Timeout | undefined;
+  #lastProgressAt = performance.now();
+  /** Counts the POST, each resumption, and each request from the server other than a ping. */
+  #requestCount = 1;
+  /** Bytes that arrived on earlier transfers, or through the SSE router. */
   #earlierBytes = 0;
   #status = 0;
   #sessionId: string | undefined;
   #lastEventId: string | undefined;
-  #retry: number | undefined;
+  #retryDelay: number | undefined;
   #isResumed = false;
-  /** The answer is to come by the inbox, so what becomes of the POST no longer matters. */
+  /** The reply will come through the SSE router, so it no longer matters how the POST ends. */
   #isAccepted = false;
-  #isOpen = true;
-  #sawNonsense = false;
+  #isTransferOpen = true;
+  #sawMalformed = false;
 
-  constructor(channel: Channel, outgoing: Outgoing, bounds: Bounds, resolve: (reply: Reply) => void) {
+  constructor(
+    channel: Channel,
+    outgoing: OutboundMessage,
+    limits: RequestLimits,
+    resolve: (reply: UpstreamReply) => void,
+  ) {
     this.#channel = channel;
     this.#id = outgoing.id;
-    this.#bounds = bounds;
+    this.#limits = limits;
     this.#resolve = resolve;
     this.#transfer = this.#send(outgoing);
-    this.#clock = this.#wakeAfter(Math.min(bounds.silenceTime, bounds.deadline - this.#heardAt));
-    bounds.signal?.addEventListener("abort", this);
-    if (this.#id !== undefined) channel.inbox?.expect(this.#id, this);
+    this.#timer = this.#startTimer(Math.min(limits.silenceTime, limits.deadline - this.#lastProgressAt));
+    limits.signal?.addEventListener("abort", this);
+    if (this.#id !== undefined) channel.router?.expect(this.#id, this);
   }
 
-  /** The signal was aborted. */
+  /** Called when the signal aborts: this object is its own event listener. */
   handleEvent(): void {
     this.#lose("callTime");
   }
@@ -74,20 +96,23 @@ class PendingRequest implements Receiver, MessageSink, Addressee {
     if (this.#isAccepted) return;
     const type = mediaTypeOf(headers);
     if (this.#isResumed) {
-      // The call was sent long ago, so the status of this GET must not pass for the call's own.
+      // This is the status of the resuming GET. It must not be reported as the call's status, because a 401
+      // or 404 there would be taken as proof that the call did not run.
       if (status === 200 && type === "text/event-stream") this.#reader = eventReader(this);
       else this.#lose("cut");
       return;
     }
     this.#status = status;
     this.#sessionId = headers["mcp-session-id"]?.toString();
-    const inSession = isSession(this.#channel);
+    const inSession = isStateful(this.#channel);
     if (status === 400)
-      this.#reader = textReader((text, value) => this.#settle(badRequest(text, value, this.#id, inSession)));
-    else if (status >= 300) this.#settle({ kind: "http-error", status, disowned: status === 404 });
+      this.#reader = textReader((text, value) =>
+        this.#settle(classifyBadRequest(text, value, this.#id, inSession)),
+      );
+    else if (status >= 300) this.#settle({ kind: "http-error", status, sessionUnknown: status === 404 });
     else if (this.#id === undefined) this.#succeed({});
-    else if (this.#channel.inbox?.isClosed) this.#lose("cut");
-    else if (this.#channel.inbox) this.#isAccepted = true;
+    else if (this.#channel.router?.isClosed) this.#lose("cut");
+    else if (this.#channel.router) this.#isAccepted = true;
     else if (type === "text/event-stream") this.#reader = eventReader(this);
     else if (type === "application/json") this.#reader = jsonReader(this);
     else this.#lose("malformed");
@@ -97,15 +122,15 @@ class PendingRequest implements Receiver, MessageSink, Addressee {
     if (this.#resolve) this.#reader?.feed(chunk);
   }
 
-  onEnd(broken: Break | undefined): void {
-    this.#isOpen = false;
-    if (!this.#resolve) clearTimeout(this.#clock);
+  onEnd(failure: TransferFailure | undefined): void {
+    this.#isTransferOpen = false;
+    if (!this.#resolve) clearTimeout(this.#timer);
     else if (this.#isAccepted) return;
-    else if (broken?.kind === "too-large") this.#lose("streamBytes");
-    else if (broken?.kind === "undecodable") this.#lose("malformed");
-    else if (!this.#transfer.written) this.#lose("cut", broken?.error);
+    else if (failure?.kind === "too-large") this.#lose("streamBytes");
+    else if (failure?.kind === "undecodable") this.#lose("malformed");
+    else if (!this.#transfer.written) this.#lose("cut", failure?.error);
     else {
-      if (!broken) this.#reader?.end();
+      if (!failure) this.#reader?.end();
       this.#resumeOrLose();
     }
   }
@@ -115,16 +140,16 @@ class PendingRequest implements Receiver, MessageSink, Addressee {
   }
 
   onRetry(milliseconds: number): void {
-    this.#retry = milliseconds;
+    this.#retryDelay = milliseconds;
   }
 
   onMessage(message: JsonObject | undefined): void {
     if (!this.#resolve) return;
-    if (typeof message?.method === "string") this.#hear(message);
-    else if (message === undefined || message.id !== this.#id) this.#sawNonsense = true;
+    if (typeof message?.method === "string") this.#handleServerMessage(message);
+    else if (message === undefined || message.id !== this.#id) this.#sawMalformed = true;
     else if (isJsonObject(message.result) && !message.error) this.#succeed(message.result);
     else {
-      const code = errorCodeOf(message);
+      const code = rpcErrorCode(message);
       if (code === undefined) this.#lose("malformed");
       else this.#settle({ kind: "rpc-error", code });
     }
@@ -135,66 +160,73 @@ class PendingRequest implements Receiver, MessageSink, Addressee {
     this.#status = 0;
     this.#reader = undefined;
     this.#earlierBytes += bytes;
-    if (this.#earlierBytes > this.#bounds.bytes) this.#lose("streamBytes");
+    if (this.#earlierBytes > this.#limits.bytes) this.#lose("streamBytes");
     else this.onMessage(message);
   }
 
-  onUndeliverable(cause: Loss): void {
-    // The status of a POST that is under way may yet prove that nothing ran.
+  onUndeliverable(cause: LossCause): void {
+    // If the stream was cut while the POST is in flight, wait for the POST: its status may still prove that
+    // the call did not run.
     if (cause !== "cut" || this.#isAccepted || !this.#transfer.written) this.#lose(cause, STREAM_ENDED);
   }
 
-  #send({ method, headers, body }: Outgoing): Transfer {
+  #send({ method, headers, body }: OutboundMessage): Transfer {
     const { guard, url } = this.#channel;
     return guard.send(
-      { url, method, headers, body, maxBytes: this.#bounds.bytes - this.#earlierBytes },
+      { url, method, headers, body, maxBytes: this.#limits.bytes - this.#earlierBytes },
       this,
     );
   }
 
-  #hear(message: JsonObject): void {
+  #handleServerMessage(message: JsonObject): void {
     const { method, params, id } = message;
     if (method === "notifications/progress") {
       if (!isJsonObject(params) || params.progressToken !== this.#id) return;
-      this.#heardAt = performance.now();
-      this.#bounds.onProgress?.(params);
-    } else if (id === undefined || method === "ping" || this.#spendRequest()) {
-      this.#respond ??= createResponder(this.#channel);
-      this.#respond(message);
+      this.#lastProgressAt = performance.now();
+      this.#limits.onProgress?.(params);
+    } else if (id === undefined || method === "ping" || this.#countRequest()) {
+      this.#serverMessageHandler ??= createServerMessageHandler(this.#channel);
+      this.#serverMessageHandler(message);
     }
   }
 
-  #spendRequest(): boolean {
-    if (++this.#requests <= FIXED_LIMITS.requestsPerCall) return true;
+  #countRequest(): boolean {
+    if (++this.#requestCount <= FIXED_LIMITS.requestsPerCall) return true;
     this.#lose("requestsPerCall");
     return false;
   }
 
-  /** A GET with `Last-Event-ID` asks for the rest of a 2025 stream. It has no body, so it runs nothing. */
+  /**
+   * The response ended without a reply. In the legacy era, a GET with `Last-Event-ID` asks for the rest of
+   * the stream. That GET has no body, so it cannot run the call again.
+   */
   #resumeOrLose(): void {
     if (!this.#resolve) return;
     const lastEventId = this.#channel.modern ? undefined : this.#lastEventId;
-    if (lastEventId === undefined) this.#lose(this.#sawNonsense ? "malformed" : "cut");
-    else if (this.#spendRequest()) {
+    if (lastEventId === undefined) this.#lose(this.#sawMalformed ? "malformed" : "cut");
+    else if (this.#countRequest()) {
       const resume = (): void => {
         this.#earlierBytes += this.#transfer.bytes;
         this.#isResumed = true;
-        this.#isOpen = true;
-        this.#transfer = this.#send(bodiless(this.#channel, "GET", "last-event-id", lastEventId));
+        this.#isTransferOpen = true;
+        this.#transfer = this.#send(buildBodiless(this.#channel, "GET", "last-event-id", lastEventId));
       };
-      const delay = this.#retry ?? RESUME_DELAY * (this.#requests - 1);
-      this.#resumption = setTimeout(resume, Math.min(delay, 2 ** 30));
+      const delay = this.#retryDelay ?? RESUME_DELAY_MS * (this.#requestCount - 1);
+      this.#resumeTimer = setTimeout(resume, Math.min(delay, 2 ** 30));
     }
   }
 
-  /** One timer serves both limits. Progress only moves `heardAt`, and the timer looks again when it fires. */
-  #wakeAfter(delay: number): NodeJS.Timeout {
+  /**
+   * One timer serves both the deadline and the silence limit. Progress only updates `#lastProgressAt`; when
+   * the timer fires, it works out the time that is left and starts again if there is any.
+   */
+  #startTimer(delay: number): NodeJS.Timeout {
     return setTimeout(
       () => {
-        const { deadline, silenceTime } = this.#bounds;
-        const silentAt = this.#heardAt + silenceTime;
+        const { deadline, silenceTime } = this.#limits;
+        const silentAt = this.#lastProgressAt + silenceTime;
         const left = Math.min(deadline, silentAt) - performance.now();
-        if (left > 0) this.#clock = this.#wakeAfter(left);
+        if (left > 0) this.#timer = this.#startTimer(left);
         else this.#lose(silentAt < deadline ? "silenceTime" : "callTime");
       },
       Math.ceil(Math.max(delay, 1)),
@@ -206,31 +238,36 @@ class PendingRequest implements Receiver, MessageSink, Addressee {
     this.#settle({ kind: "result", result, bytes, sessionId: this.#sessionId });
   }
 
-  #lose(cause: Loss, error?: Error): void {
-    // Cancelled first: only then is it certain that an unwritten request stays unwritten.
+  #lose(cause: LossCause, error?: Error): void {
+    // Cancel before reading `written`. Otherwise a request that is still waiting for a socket could be
+    // written after it has been reported as unsent.
     this.#transfer.cancel();
-    this.#isOpen = false;
+    this.#isTransferOpen = false;
     if (!this.#isResumed && !this.#transfer.written) this.#settle({ kind: "unsent", error });
-    else if (this.#status === 400) this.#settle({ kind: "http-error", status: 400, disowned: false });
+    else if (this.#status === 400) this.#settle({ kind: "http-error", status: 400, sessionUnknown: false });
     else this.#settle({ kind: "lost", cause });
   }
 
-  #settle(reply: Reply): void {
+  #settle(reply: UpstreamReply): void {
     const resolve = this.#resolve;
     if (!resolve) return;
     this.#resolve = undefined;
-    this.#bounds.signal?.removeEventListener("abort", this);
-    clearTimeout(this.#clock);
-    clearTimeout(this.#resumption);
-    if (this.#id !== undefined) this.#channel.inbox?.forget(this.#id);
-    if (this.#isOpen) this.#clock = setTimeout(() => this.#transfer.cancel(), LINGER_TIME).unref();
+    this.#limits.signal?.removeEventListener("abort", this);
+    clearTimeout(this.#timer);
+    clearTimeout(this.#resumeTimer);
+    if (this.#id !== undefined) this.#channel.router?.forget(this.#id);
+    if (this.#isTransferOpen) this.#timer = setTimeout(() => this.#transfer.cancel(), LINGER_MS).unref();
     resolve(reply);
   }
 }
 
-/** Sends the message once. A message that is not a request gets an empty result when it is accepted. */
-export function ask(channel: Channel, outgoing: Outgoing, bounds: Bounds): Promise<Reply> {
-  if (bounds.signal?.aborted) return Promise.resolve({ kind: "unsent", error: undefined });
-  if (channel.inbox?.isClosed) return Promise.resolve({ kind: "unsent", error: STREAM_ENDED });
-  return new Promise((resolve) => void new PendingRequest(channel, outgoing, bounds, resolve));
+/** Sends the message once. A notification resolves to an empty result when the server accepts it. */
+export function sendOnce(
+  channel: Channel,
+  outgoing: OutboundMessage,
+  limits: RequestLimits,
+): Promise<UpstreamReply> {
+  if (limits.signal?.aborted) return Promise.resolve({ kind: "unsent", error: undefined });
+  if (channel.router?.isClosed) return Promise.resolve({ kind: "unsent", error: STREAM_ENDED });
+  return new Promise((resolve) => void new PendingRequest(channel, outgoing, limits, resolve));
 }

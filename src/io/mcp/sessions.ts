@@ -1,153 +1,193 @@
+// The pool of open channels to upstream servers.
+//
+// A server that keeps sessions may keep state in them, such as a browser. So each session belongs to one
+// owner, a string that the broker chooses for a caller or a run, and is leased only to that owner. A server
+// that keeps no sessions has one channel, which all owners share.
+//
+// The pool opens and ends the sessions. A caller only holds a lease, which keeps its session from being
+// evicted or expired until the caller releases it.
 import { formatDuration } from "../../core/text/duration.ts";
-import { isSession } from "./channel.ts";
+import { isStateful } from "./channel.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { Failure, Session } from "./exchange.ts";
-import type { Handshakes, Opened, Patience } from "./handshake.ts";
-import { createLink, type Link } from "./link.ts";
-import { CLOSED, failure, unreachable } from "./problem.ts";
-import { createSeats, type Seat, type SeatLimits } from "./seats.ts";
+import type { Session, UpstreamFailure } from "./exchange.ts";
+import type { Handshaker, OpenedChannel, TimeLimit } from "./handshake.ts";
+import { createPoolSlots, type PoolLimits, type PoolSlot } from "./pool-slots.ts";
+import { createPooledChannel, type PooledChannel } from "./pooled-channel.ts";
+import { asFailure, SHUTTING_DOWN, unreachableProblem } from "./problem.ts";
 
-type Prepared = { kind: "ready"; session: Session } | Failure;
+type PrepareResult = { kind: "ready"; session: Session } | UpstreamFailure;
 
-export interface SessionLimits extends SeatLimits {
+export interface SessionLimits extends PoolLimits {
+  /** A channel that nobody has leased for this many milliseconds is ended. */
   idleTime: number;
 }
 
-/** Where a session leads, and with which credential. */
-export type Destination = Pick<Endpoint, "connector" | "url" | "revision">;
+/** The server that a pooled channel talks to, and the credential version that it sends. */
+export interface Destination {
+  connector: string;
+  url: string;
+  revision: Endpoint["revision"];
+}
 
-export interface Sessions {
-  /** Does all that can be done before a call is admitted. A ready session must be released. */
-  prepare(endpoint: Endpoint, owner: string): Promise<Prepared>;
-  /** Whether `prepare` would send nothing. */
+export interface SessionPool {
+  /**
+   * Leases a channel, after a handshake if none is open. The broker calls this before admission, so that only
+   * the call itself is left to send once the intent is committed. The caller must release the lease.
+   */
+  prepare(endpoint: Endpoint, owner: string): Promise<PrepareResult>;
+  /** Whether a channel is already open, so that `prepare` would send nothing to the server. */
   isReady(endpoint: Endpoint, owner: string): boolean;
-  /** Drops these sessions without a goodbye, which would carry the credential. */
-  abandon(isOff: (destination: Destination) => boolean): void;
-  /** Who has a session of their own. */
+  /**
+   * Retires the matching channels without the DELETE that ends a session, because that request would carry
+   * the credential.
+   */
+  abandon(shouldDrop: (target: Destination) => boolean): void;
+  /** The owners that have a stateful session. */
   owners(): Set<string>;
-  /** Those on which somebody has a session of their own. */
+  /** The names of the Connectors on which some owner has a stateful session. */
   connectorsInSession(): Set<string>;
-  /** Ends the sessions of these owners, each once its calls have finished. */
+  /** Ends the sessions of these owners. Each session ends once its running calls have finished. */
   dismiss(owners: ReadonlySet<string>): void;
   close(): void;
 }
 
-function patienceOf({ limits }: Endpoint): Patience {
+function handshakeTimeLimit({ limits }: Endpoint): TimeLimit {
   const name = limits.silenceTime <= limits.callTime ? "silenceTime" : "callTime";
-  const timedOut = unreachable(
+  const timeoutProblem = unreachableProblem(
     `The server did not finish the handshake within ${formatDuration(limits[name])}, the limit \`${name}\`.`,
     `Check the server and the network, or raise \`limits.${name}\` in the Connector.`,
   );
-  return { deadline: performance.now() + limits[name], timedOut };
+  return { deadline: performance.now() + limits[name], timeoutProblem };
 }
 
-/** One session for each owner where the server keeps sessions, else one channel for everyone. */
-export function createSessions(
-  handshakes: Handshakes,
+/**
+ * `onListChanged` is called with a Connector's name when its server announces that its tools have changed.
+ */
+export function createSessionPool(
+  handshaker: Handshaker,
   limits: SessionLimits,
   onListChanged: ((connector: string) => void) | undefined,
-): Sessions {
-  // A shared channel is filed under its endpoint's key, and a session under that key with its owner.
-  const links = new Map<string, Link & Destination & { owner: string | undefined }>();
-  const abandoned = new WeakSet<Link>();
-  const openings = new Map<string, Promise<Prepared>>();
-  const ownKey = (endpoint: Endpoint, owner: string): string => `${endpoint.key} ${owner}`;
-  const seats = createSeats(limits);
-  const full = unreachable(
+): SessionPool {
+  // A shared channel is stored under `endpoint.key`, and a stateful session under `ownerKey`. The handshakes
+  // in progress use the same keys.
+  const channels = new Map<string, PooledChannel & Destination & { owner: string | undefined }>();
+  const droppedSilently = new WeakSet<PooledChannel>();
+  const handshakesInProgress = new Map<string, Promise<PrepareResult>>();
+  const ownerKey = (endpoint: Endpoint, owner: string): string => `${endpoint.key} ${owner}`;
+  const slots = createPoolSlots(limits);
+  const poolFull = unreachableProblem(
     `Every upstream session is in use: the limit is ${limits.perEndpoint} for one server and ${limits.overall} in all.`,
     "Try again when calls have finished, or run more brokers.",
   );
-  const sweeper = setInterval(expire, limits.idleTime / 10).unref();
+  const sweeper = setInterval(expireIdle, limits.idleTime / 10).unref();
   let isClosed = false;
 
-  function expire(): void {
+  function expireIdle(): void {
     const now = performance.now();
-    for (const link of links.values()) if (now - (link.idleSince() ?? now) >= limits.idleTime) link.retire();
+    for (const pooled of channels.values())
+      if (now - (pooled.idleSince() ?? now) >= limits.idleTime) pooled.retire();
   }
 
-  function file(opened: Opened, endpoint: Endpoint, owner: string | undefined, seat: Seat): Link {
-    const { connector, url, revision } = endpoint;
-    const key = owner === undefined ? endpoint.key : ownKey(endpoint, owner);
+  function addToPool(
+    opened: OpenedChannel,
+    endpoint: Endpoint,
+    owner: string | undefined,
+    slot: PoolSlot,
+  ): PooledChannel {
+    const { connector, url } = endpoint;
+    const target: Destination = { connector, url, revision: endpoint.revision };
+    const key = owner === undefined ? endpoint.key : ownerKey(endpoint, owner);
     if (onListChanged) opened.channel.onListChanged = () => onListChanged(connector);
-    // Two handshakes can meet here when a server stops or starts giving sessions.
-    links.get(key)?.retire();
+    // Two handshakes can finish with the same key when a server starts or stops keeping sessions.
+    channels.get(key)?.retire();
     const events = {
       onRetired(): void {
-        links.delete(key);
-        seats.leave(seat);
+        channels.delete(key);
+        slots.release(slot);
       },
       onEnded(): void {
-        if (!abandoned.has(link)) handshakes.end(opened.channel);
+        if (!droppedSilently.has(pooled)) handshaker.end(opened.channel);
       },
     };
-    const link = { ...createLink(opened, events), connector, url, revision, owner };
-    links.set(key, link);
-    return link;
+    const pooled = { ...createPooledChannel(opened, events), ...target, owner };
+    channels.set(key, pooled);
+    return pooled;
   }
 
-  async function open(endpoint: Endpoint, owner: string, expectsSession: boolean): Promise<Prepared> {
-    let link: Link | undefined;
-    const seat = {
+  async function open(endpoint: Endpoint, owner: string, expectsSession: boolean): Promise<PrepareResult> {
+    let pooled: PooledChannel | undefined;
+    const slot = {
       endpointKey: endpoint.key,
-      idleSince: () => link?.idleSince(),
-      evict: () => link?.retire(),
+      idleSince: () => pooled?.idleSince(),
+      evict: () => pooled?.retire(),
     };
-    if (expectsSession && !seats.take(seat)) return failure(full);
-    const opened = await handshakes.open(endpoint, patienceOf(endpoint));
-    const hasSession = opened.kind === "open" && isSession(opened.channel);
-    if (!hasSession) seats.leave(seat);
+    if (expectsSession && !slots.take(slot)) return asFailure(poolFull);
+    const opened = await handshaker.open(endpoint, handshakeTimeLimit(endpoint));
+    const hasSession = opened.kind === "open" && isStateful(opened.channel);
+    if (!hasSession) slots.release(slot);
     if (opened.kind === "problem") return opened;
-    if (isClosed || (hasSession && !expectsSession && !seats.take(seat))) {
-      handshakes.end(opened.channel);
-      return failure(isClosed ? CLOSED : full);
+    if (isClosed || (hasSession && !expectsSession && !slots.take(slot))) {
+      handshaker.end(opened.channel);
+      return asFailure(isClosed ? SHUTTING_DOWN : poolFull);
     }
-    link = file(opened, endpoint, hasSession ? owner : undefined, seat);
-    return { kind: "ready", session: link.lease(endpoint) };
+    pooled = addToPool(opened, endpoint, hasSession ? owner : undefined, slot);
+    return { kind: "ready", session: pooled.lease(endpoint) };
   }
 
-  async function prepare(endpoint: Endpoint, owner: string): Promise<Prepared> {
+  async function prepare(endpoint: Endpoint, owner: string): Promise<PrepareResult> {
     while (!isClosed) {
-      const link = links.get(endpoint.key) ?? links.get(ownKey(endpoint, owner));
-      if (link) return { kind: "ready", session: link.lease(endpoint) };
+      const pooled = channels.get(endpoint.key) ?? channels.get(ownerKey(endpoint, owner));
+      if (pooled) return { kind: "ready", session: pooled.lease(endpoint) };
 
-      // Until a server has shown that it gives sessions, everyone waits for one handshake.
-      const running = openings.get(endpoint.key) ?? openings.get(ownKey(endpoint, owner));
+      // Until a server is known to keep sessions, all owners wait for the same handshake.
+      const running =
+        handshakesInProgress.get(endpoint.key) ?? handshakesInProgress.get(ownerKey(endpoint, owner));
       if (!running) {
-        const expectsSession = seats.anyAt(endpoint.key);
-        const key = expectsSession ? ownKey(endpoint, owner) : endpoint.key;
-        const opening = open(endpoint, owner, expectsSession).finally(() => openings.delete(key));
-        openings.set(key, opening);
+        const expectsSession = slots.hasAnyFor(endpoint.key);
+        const key = expectsSession ? ownerKey(endpoint, owner) : endpoint.key;
+        const opening = open(endpoint, owner, expectsSession).finally(() => handshakesInProgress.delete(key));
+        handshakesInProgress.set(key, opening);
         return opening;
       }
-      // Only its failure is shared. The session that it yields belongs to whoever began it.
-      const outcome = await running;
-      if (outcome.kind === "problem") return outcome;
+      // Share a failure, but not a success: that lease, and any session, belongs to the owner that began the
+      // handshake. The next turn of the loop finds a shared channel, or opens this owner's own session.
+      const result = await running;
+      if (result.kind === "problem") return result;
     }
-    return failure(CLOSED);
+    return asFailure(SHUTTING_DOWN);
   }
 
   function close(): void {
     isClosed = true;
     clearInterval(sweeper);
-    for (const link of links.values()) link.end();
+    for (const pooled of channels.values()) pooled.end();
   }
 
-  function abandon(isOff: (destination: Destination) => boolean): void {
-    for (const link of links.values()) {
-      if (!isOff(link)) continue;
-      abandoned.add(link);
-      link.retire();
+  function dropSilently(shouldDrop: (target: Destination) => boolean): void {
+    for (const pooled of channels.values()) {
+      if (!shouldDrop(pooled)) continue;
+      droppedSilently.add(pooled);
+      pooled.retire();
     }
   }
 
-  function dismiss(gone: ReadonlySet<string>): void {
-    for (const link of links.values()) if (link.owner !== undefined && gone.has(link.owner)) link.retire();
+  function endSessionsOf(endedOwners: ReadonlySet<string>): void {
+    for (const pooled of channels.values())
+      if (pooled.owner !== undefined && endedOwners.has(pooled.owner)) pooled.retire();
   }
 
-  const owners = (): Set<string> => new Set([...links.values()].flatMap(({ owner }) => owner ?? []));
+  const owners = (): Set<string> => new Set([...channels.values()].flatMap(({ owner }) => owner ?? []));
   const connectorsInSession = (): Set<string> =>
-    new Set([...links.values()].flatMap(({ owner, connector }) => (owner === undefined ? [] : connector)));
-  const isReady: Sessions["isReady"] = (endpoint, owner) =>
-    links.has(endpoint.key) || links.has(ownKey(endpoint, owner));
-  return { prepare, isReady, abandon, owners, connectorsInSession, dismiss, close };
+    new Set([...channels.values()].flatMap(({ owner, connector }) => (owner === undefined ? [] : connector)));
+  const isReady: SessionPool["isReady"] = (endpoint, owner) =>
+    channels.has(endpoint.key) || channels.has(ownerKey(endpoint, owner));
+  return {
+    prepare,
+    isReady,
+    abandon: dropSilently,
+    owners,
+    connectorsInSession,
+    dismiss: endSessionsOf,
+    close,
+  };
 }

@@ -1,100 +1,113 @@
-// The HTTP+SSE transport: one GET stream is the session and carries every answer. Its first event says where to POST.
-import type { Break } from "../http/transfer.ts";
-import { type BodyReader, eventReader, type MessageSink, mediaTypeOf } from "./body.ts";
-import { bodiless, type Channel } from "./channel.ts";
+// The HTTP+SSE transport. One GET stream is the session, and carries every reply. Its first event,
+// `endpoint`, gives the URL that requests are posted to.
+import type { TransferFailure } from "../http/transfer.ts";
+import { type BodyReader, eventReader, type MessageHandler, mediaTypeOf } from "./body.ts";
+import { buildBodiless, type Channel } from "./channel.ts";
 import type { UpstreamProblem } from "./exchange.ts";
-import { createInbox, type Inbox } from "./inbox.ts";
-import { createResponder } from "./notice.ts";
-import { LONG_EVENT, NOT_MCP, refused, replyProblem } from "./problem.ts";
-import type { Loss, Reply } from "./reply.ts";
+import { createServerMessageHandler } from "./one-way.ts";
+import { EVENT_TOO_LARGE, NOT_MCP, refusedProblem, replyProblem } from "./problem.ts";
+import type { FailedReply, LossCause } from "./reply.ts";
+import { createSseRouter, type SseRouter } from "./sse-router.ts";
 
-interface Terms {
+interface SseStreamLimits {
   deadline: number;
   signal?: AbortSignal | undefined;
-  timedOut: UpstreamProblem;
-  /** Of one event. */
+  timeoutProblem: UpstreamProblem;
+  /** The size limit of one event. */
   bytes: number;
 }
 
-type Setback = Exclude<Reply, { kind: "result" }>;
-
-const FRAMING = "data: \n\n".length;
-const ELSEWHERE = refused(
+const FRAMING_BYTES = "data: \n\n".length;
+const FOREIGN_ORIGIN = refusedProblem(
   "The server's `endpoint` event names no address on the origin of `url`, so nothing was sent there.",
   "Have the server name a path, or the very scheme, host and port of `url`. Behind a proxy, set its public URL.",
 );
 
-/** The credential goes with every POST, so the server may choose the path and no more. */
-function postAddress(data: string, stream: URL): URL | undefined {
+/**
+ * Returns undefined unless the URL is on the stream's own origin. Every POST carries the credential, so the
+ * server may choose the path but not the host.
+ */
+function parsePostUrl(data: string, stream: URL): URL | undefined {
   const url = URL.parse(data, stream.href);
-  const isHome = url?.protocol === stream.protocol && url.host === stream.host;
-  return isHome && !url.username && !url.password ? url : undefined;
+  const isSameOrigin = url?.protocol === stream.protocol && url.host === stream.host;
+  return isSameOrigin && !url.username && !url.password ? url : undefined;
 }
 
-function sinkOf(channel: Channel, inbox: Inbox, onEndpoint: (data: string) => void): MessageSink {
-  const respond = createResponder(channel);
+function createStreamHandler(
+  channel: Channel,
+  router: SseRouter,
+  onEndpoint: (data: string) => void,
+): MessageHandler {
+  const respond = createServerMessageHandler(channel);
   let bytes = 0;
   return {
     onEvent(name, data) {
-      bytes = Buffer.byteLength(data) + FRAMING;
-      if (name === "endpoint" && !channel.inbox && !inbox.isClosed) onEndpoint(data);
+      bytes = Buffer.byteLength(data) + FRAMING_BYTES;
+      if (name === "endpoint" && !channel.router && !router.isClosed) onEndpoint(data);
     },
     onMessage(message) {
-      if (message && channel.inbox && !inbox.isClosed && !inbox.deliver(message, bytes)) respond(message);
+      if (message && channel.router && !router.isClosed && !router.deliver(message, bytes)) respond(message);
     },
   };
 }
 
-function setbackOf(broken: Break | undefined, wasWritten: boolean): Setback {
-  if (broken?.kind === "network" && !wasWritten) return { kind: "unsent", error: broken.error };
-  return { kind: "lost", cause: broken?.kind === "undecodable" ? "malformed" : "cut" };
+function toFailedReply(failure: TransferFailure | undefined, wasWritten: boolean): FailedReply {
+  if (failure?.kind === "network" && !wasWritten) return { kind: "unsent", error: failure.error };
+  return { kind: "lost", cause: failure?.kind === "undecodable" ? "malformed" : "cut" };
 }
 
 /**
- * Opens the stream, and gives the channel its `inbox` and the `url` to post to. The stream is never opened
- * again: that would be another session.
+ * Opens the stream, waits for the `endpoint` event, and sets the channel's `router` and `url`. Resolves to
+ * undefined on success. A stream that ends is never reopened, because a new stream would be a new session.
  */
-export function openEvents(channel: Channel, terms: Terms): Promise<UpstreamProblem | undefined> {
+export function openSseStream(
+  channel: Channel,
+  limits: SseStreamLimits,
+): Promise<UpstreamProblem | undefined> {
   const { guard, url } = channel;
-  const { deadline, signal, timedOut, bytes } = terms;
-  const inbox = createInbox();
+  const { deadline, signal, timeoutProblem, bytes } = limits;
+  const router = createSseRouter();
   let reader: BodyReader | undefined;
-  if (signal?.aborted) return Promise.resolve(timedOut);
+  if (signal?.aborted) return Promise.resolve(timeoutProblem);
 
   return new Promise((resolve) => {
-    function finish(problem: UpstreamProblem | undefined, cause: Loss = "cut"): void {
+    function finish(problem: UpstreamProblem | undefined, cause: LossCause = "cut"): void {
       clearTimeout(timer);
       signal?.removeEventListener("abort", giveUp);
       resolve(problem);
       if (problem === undefined) return;
       transfer.cancel();
-      inbox.close(cause);
+      router.close(cause);
     }
-    function fail(setback: Setback): void {
-      const problem = replyProblem(setback, { method: "GET", url }, { time: timedOut, bytes: LONG_EVENT });
-      finish(problem, setback.kind === "lost" ? setback.cause : "cut");
+    function fail(reply: FailedReply): void {
+      const problem = replyProblem(
+        reply,
+        { method: "GET", url },
+        { time: timeoutProblem, bytes: EVENT_TOO_LARGE },
+      );
+      finish(problem, reply.kind === "lost" ? reply.cause : "cut");
     }
     function onEndpoint(data: string): void {
-      const address = postAddress(data, url);
-      if (address) Object.assign(channel, { url: address, inbox });
-      finish(address ? undefined : ELSEWHERE);
+      const postUrl = parsePostUrl(data, url);
+      if (postUrl) Object.assign(channel, { url: postUrl, router });
+      finish(postUrl ? undefined : FOREIGN_ORIGIN);
     }
-    const giveUp = (): void => finish(timedOut);
+    const giveUp = (): void => finish(timeoutProblem);
     const onOverflow = (): void => fail({ kind: "lost", cause: "streamBytes" });
 
-    const { method, headers, body } = bodiless(channel, "GET");
-    const request = { url, method, headers, body, maxBytes: Number.POSITIVE_INFINITY, lasting: true };
+    const { method, headers, body } = buildBodiless(channel, "GET");
+    const request = { url, method, headers, body, maxBytes: Number.POSITIVE_INFINITY, longLived: true };
     const transfer = guard.send(request, {
       onResponse(status, received) {
-        if (status >= 300) fail({ kind: "http-error", status, disowned: false });
+        if (status >= 300) fail({ kind: "http-error", status, sessionUnknown: false });
         else if (mediaTypeOf(received) !== "text/event-stream") finish(NOT_MCP);
-        else reader = eventReader({ ...sinkOf(channel, inbox, onEndpoint), onOverflow }, bytes);
+        else reader = eventReader({ ...createStreamHandler(channel, router, onEndpoint), onOverflow }, bytes);
       },
       onData: (chunk) => reader?.feed(chunk),
-      onEnd: (broken) => fail(setbackOf(broken, transfer.written)),
+      onEnd: (failure) => fail(toFailedReply(failure, transfer.written)),
     });
     const timer = setTimeout(giveUp, deadline - performance.now());
     signal?.addEventListener("abort", giveUp);
-    void inbox.closed.then(() => transfer.cancel());
+    void router.closed.then(() => transfer.cancel());
   });
 }

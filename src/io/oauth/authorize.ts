@@ -1,12 +1,15 @@
-// The authorization code flow, with PKCE.
+// Logging in to an upstream MCP server: the OAuth authorization code flow, with PKCE.
 import * as openid from "openid-client";
 import { isJsonObject } from "../../core/json.ts";
 import type { Fetch } from "../http/fetch.ts";
 import type { Issued, OAuthClient, Terms } from "./client.ts";
 import { requestToken } from "./grants.ts";
-import { findProtection, findServer, isUrl, oauthFault, textsOf } from "./metadata.ts";
+import { findAuthorizationServer, findProtection, isUrl, oauthFault, stringsIn } from "./metadata.ts";
 
-/** What must be kept, and kept secret, while a person signs in. */
+/**
+ * What must be kept secret from `beginAuthorization` until `finishAuthorization`, while a person signs in. It
+ * is serialised as JSON, so its field names must not change.
+ */
 export interface Pending {
   terms: Terms;
   redirectUri: string;
@@ -14,7 +17,7 @@ export interface Pending {
   verifier: string;
 }
 
-interface Begun {
+interface AuthorizationStart {
   authorizationUrl: string;
   scopes: string[];
   pending: Pending;
@@ -22,7 +25,8 @@ interface Begun {
 
 const USE_REGISTERED = "Register a client there, and set `auth.clientId` to its id.";
 
-async function register(
+/** Dynamic client registration (RFC 7591). */
+async function registerClient(
   fetch: Fetch,
   server: openid.ServerMetadata,
   redirectUri: string,
@@ -31,7 +35,7 @@ async function register(
   const { host } = new URL(server.issuer);
   if (!isUrl(server.registration_endpoint))
     throw oauthFault(`${host} does not register clients by itself.`, USE_REGISTERED);
-  const known = textsOf(server.token_endpoint_auth_methods_supported);
+  const authMethods = stringsIn(server.token_endpoint_auth_methods_supported);
   const response = await fetch(server.registration_endpoint, {
     method: "POST",
     headers: { "content-type": "application/json", accept: "application/json" },
@@ -42,7 +46,7 @@ async function register(
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
       token_endpoint_auth_method: ["none", "client_secret_basic", "client_secret_post"].find((method) =>
-        known.includes(method),
+        authMethods.includes(method),
       ),
       scope: scopes.join(" ") || undefined,
     }),
@@ -62,25 +66,32 @@ export async function beginAuthorization(
   client: OAuthClient,
   headers: Record<string, string>,
   redirectUri: string,
-): Promise<Begun> {
-  const protection = await findProtection(fetch, client.url, headers);
-  // Servers of MCP 2025-03-26 are their own authorization server, and do not say so.
-  const server = await findServer(fetch, client.issuer ?? protection.issuer ?? new URL(client.url).origin);
+): Promise<AuthorizationStart> {
+  const protectedResource = await findProtection(fetch, client.url, headers);
+  // A server of MCP 2025-03-26 is its own authorization server, and publishes no resource metadata that says
+  // so.
+  const server = await findAuthorizationServer(
+    fetch,
+    client.issuer ?? protectedResource.issuer ?? new URL(client.url).origin,
+  );
   const page = server.authorization_endpoint;
-  const hasPkce = textsOf(server.code_challenge_methods_supported).includes("S256");
+  const hasPkce = stringsIn(server.code_challenge_methods_supported).includes("S256");
   if (!isUrl(page) || (server.issuer.startsWith("https:") && !page.startsWith("https:")) || !hasPkce) {
     throw oauthFault(
       `${new URL(server.issuer).host} does not offer a secure sign-in with PKCE.`,
       "Use `auth.flow: client_credentials`, or `auth.type: bearer` with a token.",
     );
   }
-  // Without `offline_access`, a server that knows that scope gives no refresh token.
-  const scopes = [...new Set([...(client.scopes ?? protection.scopes), ...(server.scopes_supported ?? [])])];
+  // `scopes_supported` has been cut down to `offline_access`. A server that knows that scope issues no
+  // refresh token unless it is requested.
+  const scopes = [
+    ...new Set([...(client.scopes ?? protectedResource.scopes), ...(server.scopes_supported ?? [])]),
+  ];
   const identity = client.clientId
     ? { clientId: client.clientId }
-    : await register(fetch, server, redirectUri, scopes);
+    : await registerClient(fetch, server, redirectUri, scopes);
 
-  const terms = { server, resource: protection.resource, ...identity };
+  const terms = { server, resource: protectedResource.resource, ...identity };
   const pending = {
     terms,
     redirectUri,
@@ -101,7 +112,9 @@ export async function beginAuthorization(
   return { authorizationUrl: url.href, scopes, pending };
 }
 
-/** `query` is that of the address which the browser was sent back to. */
+/**
+ * Exchanges the code for tokens. `query` is the query string of the URL that the browser was redirected to.
+ */
 export function finishAuthorization(
   fetch: Fetch,
   client: OAuthClient,

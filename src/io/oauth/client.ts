@@ -1,27 +1,35 @@
+// The OAuth client of a Connector, and its tokens. These types are stored as encrypted JSON, so their field
+// names must not change.
 import type { ServerMetadata } from "openid-client";
 import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
 
-/** All that a token is asked for with. A revision holds it whole, so its secret keeps to its own issuer. */
+/**
+ * All that is needed to request a token. A credential version stores this whole object, so that a client
+ * secret is only ever sent to the issuer that it was stored with.
+ */
 export interface OAuthClient extends Pick<OAuth, "flow" | "issuer" | "clientId" | "scopes"> {
   /** The MCP server that the tokens are for. */
   url: string;
   clientSecret?: string;
 }
 
-/** What a login settles. Refreshes use it as it is, so nothing that the MCP server says later moves them. */
+/**
+ * Where tokens are requested, for which resource, and as which client. It is fixed at login and reused for
+ * every refresh, so the MCP server cannot later redirect a refresh token to another host.
+ */
 export interface Terms {
   server: ServerMetadata;
-  /** The resource indicator. */
+  /** The resource indicator (RFC 8707). */
   resource: string;
   clientId: string;
-  /** Only of a client that the login registered. */
+  /** Set only for a client that the login registered dynamically. */
   clientSecret?: string | undefined;
 }
 
 export interface Issued {
   accessToken: string;
   refreshToken: string | undefined;
-  /** In milliseconds, if the server says. */
+  /** The access token's lifetime in milliseconds, if the server states one. */
   lifetime: number | undefined;
 }
 

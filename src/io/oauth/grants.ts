@@ -1,9 +1,10 @@
-// Requests to a token endpoint. Of a refusal, only a standard error code is repeated.
+// Requests to an OAuth token endpoint. When one is refused, only a standard error code is reported, and never
+// the server's own text.
 import * as openid from "openid-client";
 import { Fault } from "../../core/fault.ts";
 import type { Fetch } from "../http/fetch.ts";
 import type { Issued, OAuthClient, Terms } from "./client.ts";
-import { findProtection, findServer, oauthFault, textsOf } from "./metadata.ts";
+import { findAuthorizationServer, findProtection, oauthFault, stringsIn } from "./metadata.ts";
 
 const HINTS = new Map([
   ["invalid_client", "Check `auth.clientId` and the client secret."],
@@ -18,23 +19,29 @@ const HINTS = new Map([
   ["server_error", "Try again later."],
 ]);
 
-/** Goes into a header, and is searched for in every result. */
-const TOKEN = /^[!-~]{1,16384}$/;
+/**
+ * A token must be printable ASCII of bounded length: it goes into a header, and every result is searched for
+ * it.
+ */
+const VALID_TOKEN = /^[!-~]{1,16384}$/;
 
-function errorCodeOf(error: unknown): string | undefined {
+function oauthErrorCode(error: unknown): string | undefined {
   if (error instanceof openid.WWWAuthenticateChallengeError) return "invalid_client";
   const isAnswer =
     error instanceof openid.ResponseBodyError || error instanceof openid.AuthorizationResponseError;
   return isAnswer ? error.error : undefined;
 }
 
-/** The code is `oauth_grant_ended` for a code or refresh token that will never work again. */
-function faultOf(error: unknown, { clientId }: OAuthClient, { server }: Terms): Fault {
+/**
+ * The Fault's code is `oauth_grant_ended` if the authorization code or refresh token will never work again.
+ */
+function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Terms): Fault {
   const cause = error instanceof Error ? error.cause : undefined;
   if (cause instanceof Fault) return cause;
   const { host } = new URL(server.issuer);
-  const code = errorCodeOf(error) ?? "";
-  // A client that a login registered is replaced by the next login.
+  const code = oauthErrorCode(error) ?? "";
+  // If the rejected client was registered dynamically, the remedy is to log in again, which registers a new
+  // one.
   const hint = HINTS.get(code === "invalid_client" && clientId === undefined ? "invalid_grant" : code);
   if (hint) {
     const kind = code === "invalid_grant" ? "oauth_grant_ended" : "oauth_failed";
@@ -47,18 +54,22 @@ function faultOf(error: unknown, { clientId }: OAuthClient, { server }: Terms): 
   );
 }
 
-/** Metadata says which ways the server knows, but not which of them it expects of this client. */
-function authentications({ server }: Terms, secret: string | undefined): openid.ClientAuth[] {
+/**
+ * The client authentication methods to try, in order. The metadata lists the methods that the server
+ * supports, but not the one that it expects from this client.
+ */
+function clientAuthMethods({ server }: Terms, secret: string | undefined): openid.ClientAuth[] {
   if (secret === undefined) return [openid.None()];
-  const known = textsOf(server.token_endpoint_auth_methods_supported);
-  if (!known.includes("client_secret_post")) return [openid.ClientSecretBasic(secret)];
-  const basic = known.includes("client_secret_basic") ? [openid.ClientSecretBasic(secret)] : [];
+  const supported = stringsIn(server.token_endpoint_auth_methods_supported);
+  if (!supported.includes("client_secret_post")) return [openid.ClientSecretBasic(secret)];
+  const basic = supported.includes("client_secret_basic") ? [openid.ClientSecretBasic(secret)] : [];
   return [...basic, openid.ClientSecretPost(secret)];
 }
 
-function issuedOf(answer: openid.TokenEndpointResponse): Issued {
+function toIssuedTokens(answer: openid.TokenEndpointResponse): Issued {
   const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds } = answer;
-  if (answer.token_type !== "bearer" || !TOKEN.test(accessToken)) throw new Error("Not a bearer token.");
+  if (answer.token_type !== "bearer" || !VALID_TOKEN.test(accessToken))
+    throw new Error("Not a bearer token.");
   const isStated = seconds !== undefined && seconds > 0 && seconds < 2 ** 31;
   return { accessToken, refreshToken, lifetime: isStated ? seconds * 1000 : undefined };
 }
@@ -66,39 +77,46 @@ function issuedOf(answer: openid.TokenEndpointResponse): Issued {
 export async function requestToken(
   fetch: Fetch,
   client: OAuthClient,
-  terms: Terms,
+  tokenConfig: Terms,
   send: (config: openid.Configuration) => Promise<openid.TokenEndpointResponse>,
 ): Promise<Issued> {
-  let refusal: unknown;
-  for (const authentication of authentications(terms, client.clientSecret ?? terms.clientSecret)) {
-    const config = new openid.Configuration(terms.server, terms.clientId, {}, authentication);
+  let lastError: unknown;
+  for (const authentication of clientAuthMethods(
+    tokenConfig,
+    client.clientSecret ?? tokenConfig.clientSecret,
+  )) {
+    const config = new openid.Configuration(tokenConfig.server, tokenConfig.clientId, {}, authentication);
     config[openid.customFetch] = fetch;
-    // Whether plain HTTP will do is for the network guard to say.
+    // The network guard decides whether plain HTTP is allowed, so turn off the library's own check.
     openid.allowInsecureRequests(config);
     try {
-      return issuedOf(await send(config));
+      return toIssuedTokens(await send(config));
     } catch (error) {
-      refusal = error;
-      // A client that was not recognised has spent nothing.
-      if (errorCodeOf(error) !== "invalid_client") break;
+      lastError = error;
+      // Only `invalid_client` is safe to retry with the next method: the code or refresh token has not been
+      // used up.
+      if (oauthErrorCode(error) !== "invalid_client") break;
     }
   }
-  throw faultOf(refusal, client, terms);
+  throw tokenFault(lastError, client, tokenConfig);
 }
 
 export async function refresh(
   fetch: Fetch,
   client: OAuthClient,
-  terms: Terms,
+  tokenConfig: Terms,
   refreshToken: string,
 ): Promise<Issued> {
-  const issued = await requestToken(fetch, client, terms, (config) =>
-    openid.refreshTokenGrant(config, refreshToken, { resource: terms.resource }),
+  const issued = await requestToken(fetch, client, tokenConfig, (config) =>
+    openid.refreshTokenGrant(config, refreshToken, { resource: tokenConfig.resource }),
   );
   return { ...issued, refreshToken: issued.refreshToken ?? refreshToken };
 }
 
-/** Issuer and scopes come from git alone: nobody is there to look at what the server would choose. */
+/**
+ * The client credentials flow. The issuer and scopes come only from the Connector, and not from the MCP
+ * server's metadata, because no person is there to check what the server would choose.
+ */
 export async function clientCredentials(
   fetch: Fetch,
   client: OAuthClient,
@@ -106,8 +124,8 @@ export async function clientCredentials(
 ): Promise<Issued> {
   const { url, issuer = "", clientId = "", scopes } = client;
   const { resource } = await findProtection(fetch, url, headers);
-  const terms = { server: await findServer(fetch, issuer), resource, clientId };
-  const issued = await requestToken(fetch, client, terms, (config) =>
+  const tokenConfig = { server: await findAuthorizationServer(fetch, issuer), resource, clientId };
+  const issued = await requestToken(fetch, client, tokenConfig, (config) =>
     openid.clientCredentialsGrant(config, { resource, ...(scopes && { scope: scopes.join(" ") }) }),
   );
   return { ...issued, refreshToken: undefined };

@@ -6,14 +6,15 @@ import { urlMistake } from "../../core/manifest/url.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Fetch } from "../http/fetch.ts";
 
-interface Protection {
+interface ProtectedResource {
   resource: string;
-  /** Nothing if the server publishes no metadata. */
+  /** Undefined if the server publishes no resource metadata, or names no authorization server in it. */
   issuer: string | undefined;
   scopes: string[];
 }
 
-const KEPT = [
+/** The fields of an authorization server's metadata that are kept with a login. */
+const KEPT_FIELDS = [
   "authorization_endpoint",
   "token_endpoint",
   "registration_endpoint",
@@ -27,7 +28,7 @@ export function oauthFault(message: string, hint: string): Fault {
   return new Fault("oauth_failed", message, hint);
 }
 
-export function textsOf(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
 }
 
@@ -35,11 +36,15 @@ export function isUrl(value: unknown): value is string {
   return typeof value === "string" && urlMistake(value) === undefined;
 }
 
-function trimmed(url: string): string {
+function withoutTrailingSlash(url: string): string {
   return new URL(url).href.replace(/\/$/, "");
 }
 
-async function firstDocument(fetch: Fetch, urls: string[], field: string): Promise<JsonObject | undefined> {
+async function fetchFirstDocument(
+  fetch: Fetch,
+  urls: string[],
+  field: string,
+): Promise<JsonObject | undefined> {
   for (const url of new Set(urls)) {
     const response = await fetch(url, { headers: { accept: "application/json" } });
     if (response.status >= 500)
@@ -50,8 +55,8 @@ async function firstDocument(fetch: Fetch, urls: string[], field: string): Promi
   return undefined;
 }
 
-/** What the server tells a client that has no token. */
-async function challengeOf(fetch: Fetch, url: string, headers: Record<string, string>): Promise<string> {
+/** The `WWW-Authenticate` header that the server sends to a client without a token. */
+async function fetchChallenge(fetch: Fetch, url: string, headers: Record<string, string>): Promise<string> {
   const response = await fetch(url, {
     method: "POST",
     headers: {
@@ -64,66 +69,73 @@ async function challengeOf(fetch: Fetch, url: string, headers: Record<string, st
   return response.headers.get("www-authenticate") ?? "";
 }
 
-function parameterOf(challenge: string, name: string): string | undefined {
+function challengeParameter(challenge: string, name: string): string | undefined {
   const [, inQuotes, bare] = new RegExp(`[ ,]${name}=(?:"([^"]*)"|([^ ,]+))`, "i").exec(challenge) ?? [];
   return inQuotes ?? bare;
 }
 
-/** Otherwise a server could have us fetch, and hand it, a token that is meant for another. */
-function covers(resource: string, url: URL): boolean {
+/**
+ * Whether `url` is the resource or lies below it. Without this check, a server could name another resource,
+ * and so be sent a token that is meant for that one.
+ */
+function resourceCovers(resource: string, url: URL): boolean {
   const { origin, pathname } = new URL(resource);
   return origin === url.origin && `${url.pathname}/`.startsWith(pathname.replace(/\/?$/, "/"));
 }
 
-/** `headers` are the Connector's fixed ones, which may choose a tenant. */
+/**
+ * Reads the MCP server's protected resource metadata (RFC 9728). `headers` are the Connector's fixed headers,
+ * which may select a tenant.
+ */
 export async function findProtection(
   fetch: Fetch,
   address: string,
   headers: Record<string, string>,
-): Promise<Protection> {
+): Promise<ProtectedResource> {
   const url = new URL(address);
-  const challenge = await challengeOf(fetch, address, headers);
-  const named = parameterOf(challenge, "resource_metadata");
+  const challenge = await fetchChallenge(fetch, address, headers);
+  const named = challengeParameter(challenge, "resource_metadata");
   const root = `${url.origin}/.well-known/oauth-protected-resource`;
-  const places = [...(isUrl(named) ? [named] : []), root + url.pathname.replace(/\/$/, ""), root];
-  const found = await firstDocument(fetch, places, "resource");
-  const scopes = parameterOf(challenge, "scope")?.match(/\S+/g) ?? textsOf(found?.scopes_supported);
+  const candidates = [...(isUrl(named) ? [named] : []), root + url.pathname.replace(/\/$/, ""), root];
+  const found = await fetchFirstDocument(fetch, candidates, "resource");
+  const scopes = challengeParameter(challenge, "scope")?.match(/\S+/g) ?? stringsIn(found?.scopes_supported);
   if (found === undefined) return { resource: url.origin + url.pathname, issuer: undefined, scopes };
 
   const { resource } = found;
-  if (!isUrl(resource) || !covers(resource, url)) {
+  if (!isUrl(resource) || !resourceCovers(resource, url)) {
     throw oauthFault(
       `${url.host} asks for tokens that are meant for another resource, ${quoted(String(resource))}.`,
       "Check the Connector's `url`: it must be that resource, or below it.",
     );
   }
-  return { resource, issuer: textsOf(found.authorization_servers).find(isUrl), scopes };
+  return { resource, issuer: stringsIn(found.authorization_servers).find(isUrl), scopes };
 }
 
-export async function findServer(fetch: Fetch, issuer: string): Promise<ServerMetadata> {
+/** Reads an authorization server's metadata, and checks that it describes `issuer`. */
+export async function findAuthorizationServer(fetch: Fetch, issuer: string): Promise<ServerMetadata> {
   const { origin, pathname, host } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
-  const places = [
+  const candidates = [
     `${origin}/.well-known/oauth-authorization-server${path}`,
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
   ];
-  const found = await firstDocument(fetch, places, "issuer");
+  const found = await fetchFirstDocument(fetch, candidates, "issuer");
   if (found === undefined || !isUrl(found.token_endpoint)) {
     throw oauthFault(
       `${host} publishes no OAuth metadata with a token endpoint.`,
       "Set `auth.issuer` to the authorization server, or use `auth.type: bearer` with a token.",
     );
   }
-  if (!isUrl(found.issuer) || trimmed(found.issuer) !== trimmed(issuer)) {
+  if (!isUrl(found.issuer) || withoutTrailingSlash(found.issuer) !== withoutTrailingSlash(issuer)) {
     throw oauthFault(
       `The metadata of ${quoted(issuer)} names another issuer, ${quoted(String(found.issuer))}.`,
       "If that is the right one, set `auth.issuer` to it.",
     );
   }
   return {
-    ...Object.fromEntries(Object.entries(found).filter(([name]) => KEPT.includes(name))),
+    ...Object.fromEntries(Object.entries(found).filter(([name]) => KEPT_FIELDS.includes(name))),
     issuer: found.issuer,
-    scopes_supported: textsOf(found.scopes_supported).filter((scope) => scope === "offline_access"),
+    scopes_supported: stringsIn(found.scopes_supported).filter((scope) => scope === "offline_access"),
   };
 }

@@ -4,14 +4,14 @@ import { sameIssuerUrl } from "../../core/policy/claims.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Fetch } from "../http/fetch.ts";
 
-/** A caller waits for two of these requests. */
-const OPTIONS = { headers: { accept: "application/json" }, timeout: 5_000 };
+/** The timeout is short because a caller may wait for two requests in a row: the metadata, then the keys. */
+const FETCH_OPTIONS = { headers: { accept: "application/json" }, timeout: 5_000 };
 
 function issuerFault(message: string): Fault {
   return new Fault("issuer_unusable", message, "Check that the Issuer's url is the iss claim of its tokens.");
 }
 
-async function documentOf(response: Response, url: string): Promise<JsonObject> {
+async function readJsonObject(response: Response, url: string): Promise<JsonObject> {
   if (response.status !== 200) throw issuerFault(`${quoted(url)} answered HTTP ${response.status}.`);
   const document: unknown = await response.json().catch(() => undefined);
   if (!isJsonObject(document)) throw issuerFault(`${quoted(url)} did not answer with a JSON object.`);
@@ -23,11 +23,11 @@ export async function discoverIssuer(fetch: Fetch, issuer: string): Promise<Json
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   const url = `${origin}${path}/.well-known/openid-configuration`;
-  let response = await fetch(url, OPTIONS);
+  let response = await fetch(url, FETCH_OPTIONS);
   if (response.status === 404) {
-    response = await fetch(`${origin}/.well-known/oauth-authorization-server${path}`, OPTIONS);
+    response = await fetch(`${origin}/.well-known/oauth-authorization-server${path}`, FETCH_OPTIONS);
   }
-  const metadata = await documentOf(response, url);
+  const metadata = await readJsonObject(response, url);
   if (typeof metadata.issuer !== "string" || !sameIssuerUrl(metadata.issuer, issuer)) {
     throw issuerFault(`${quoted(url)} describes another issuer, ${quoted(String(metadata.issuer))}.`);
   }
@@ -38,7 +38,7 @@ export async function discoverIssuer(fetch: Fetch, issuer: string): Promise<Json
 export async function fetchKeys(fetch: Fetch, issuer: string): Promise<JsonObject[]> {
   const { jwks_uri: url } = await discoverIssuer(fetch, issuer);
   if (typeof url !== "string") throw issuerFault(`The metadata of ${quoted(issuer)} has no jwks_uri.`);
-  const { keys } = await documentOf(await fetch(url, OPTIONS), url);
+  const { keys } = await readJsonObject(await fetch(url, FETCH_OPTIONS), url);
   if (!Array.isArray(keys)) throw issuerFault(`${quoted(url)} is not a JSON Web Key Set.`);
   return keys.filter(isJsonObject);
 }

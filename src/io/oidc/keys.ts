@@ -1,49 +1,65 @@
+// A cache of the signing keys (JWKS) that an Issuer publishes.
 import { createLocalJWKSet } from "jose";
 import type { Fetch } from "../http/fetch.ts";
 import type { Log } from "../log.ts";
 import { fetchKeys } from "./discovery.ts";
 
-/** The same object for as long as the issuer publishes the same keys. */
+/**
+ * It stays the same object while the issuer publishes the same keys, so `===` tells whether they have
+ * changed.
+ */
 export type KeySet = ReturnType<typeof createLocalJWKSet>;
 
 const MINUTE = 60_000;
-/** Older keys are fetched again behind the caller's back. */
-const REFRESH_AGE = 5 * MINUTE;
-/** For older keys the caller waits, so a key that was withdrawn lasts no longer than this. */
-const FRESH_AGE = 10 * MINUTE;
-/** How long known keys outlast their issuer. */
-const OUTAGE_AGE = 6 * 60 * MINUTE;
-/** After a failure or an unknown key, so that bad tokens cannot be turned into requests. */
-const COOLDOWN = 10_000;
+/** Keys older than this are fetched again in the background, while the caller goes on with them. */
+const BACKGROUND_REFRESH_AGE = 5 * MINUTE;
+/**
+ * With keys older than this, the caller waits for the fetch. So a withdrawn key is trusted no longer than
+ * this, as long as the issuer can be reached.
+ */
+const MAX_AGE = 10 * MINUTE;
+/** While the issuer is down, cached keys are trusted until they are this old. */
+const MAX_AGE_IN_OUTAGE = 6 * 60 * MINUTE;
+/**
+ * The pause between fetches after a failure or an unknown key, so that a flood of bad tokens does not become
+ * a flood of requests to the issuer.
+ */
+const COOLDOWN_MS = 10_000;
 
-/** The signing keys of one issuer. `undefined` means that there are none to trust, and the log says why. */
+/**
+ * The signing keys of one issuer. Both methods resolve to undefined if no keys can be trusted; the log says
+ * why.
+ */
 export interface IssuerKeys {
   current(): Promise<KeySet | undefined>;
-  /** For a token that none of the current keys has signed. */
-  renewed(): Promise<KeySet | undefined>;
+  /**
+   * Fetches the keys again, unless in a cooldown. Call it for a token that none of the current keys has
+   * signed.
+   */
+  refetch(): Promise<KeySet | undefined>;
 }
 
 export function watchKeys(fetch: Fetch, url: string, log: Log): IssuerKeys {
-  let known: { keys: KeySet; text: string; at: number } | undefined;
+  let cached: { keys: KeySet; text: string; at: number } | undefined;
   let loading: Promise<void> | undefined;
   let isDown = false;
-  let quietUntil = 0;
-  const age = (): number => performance.now() - (known?.at ?? -Infinity);
-  const trusted = (): KeySet | undefined => (age() < OUTAGE_AGE ? known?.keys : undefined);
+  let cooldownUntil = 0;
+  const age = (): number => performance.now() - (cached?.at ?? -Infinity);
+  const trusted = (): KeySet | undefined => (age() < MAX_AGE_IN_OUTAGE ? cached?.keys : undefined);
 
   async function load(): Promise<void> {
     try {
       const keys = await fetchKeys(fetch, url);
       const text = JSON.stringify(keys);
-      known = {
-        keys: known?.text === text ? known.keys : createLocalJWKSet({ keys }),
+      cached = {
+        keys: cached?.text === text ? cached.keys : createLocalJWKSet({ keys }),
         text,
         at: performance.now(),
       };
       isDown = false;
     } catch (error) {
       isDown = true;
-      quietUntil = performance.now() + COOLDOWN;
+      cooldownUntil = performance.now() + COOLDOWN_MS;
       log.warn(
         { issuer: url, error, usingKnownKeys: Boolean(trusted()) },
         "An issuer's keys could not be fetched.",
@@ -52,7 +68,7 @@ export function watchKeys(fetch: Fetch, url: string, log: Log): IssuerKeys {
   }
 
   function reload(): Promise<void> | undefined {
-    if (performance.now() < quietUntil) return loading;
+    if (performance.now() < cooldownUntil) return loading;
     loading ??= load().finally(() => {
       loading = undefined;
     });
@@ -61,14 +77,14 @@ export function watchKeys(fetch: Fetch, url: string, log: Log): IssuerKeys {
 
   return {
     async current() {
-      const reloaded = age() < REFRESH_AGE ? undefined : reload();
-      // Nobody waits on an issuer that is known to be down, if there are keys to go on with.
-      if (age() >= (isDown ? OUTAGE_AGE : FRESH_AGE)) await reloaded;
+      const reloaded = age() < BACKGROUND_REFRESH_AGE ? undefined : reload();
+      // If the issuer is known to be down and the cached keys are still trusted, do not wait for it.
+      if (age() >= (isDown ? MAX_AGE_IN_OUTAGE : MAX_AGE)) await reloaded;
       return trusted();
     },
-    async renewed() {
+    async refetch() {
       const reloaded = reload();
-      if (reloaded) quietUntil = performance.now() + COOLDOWN;
+      if (reloaded) cooldownUntil = performance.now() + COOLDOWN_MS;
       await reloaded;
       return trusted();
     },

@@ -1,4 +1,4 @@
-// The authorization code flow with PKCE, as a public client.
+// Signing a person in to the console: OpenID Connect's authorization code flow with PKCE, as a public client.
 import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import { Fault, messageOf } from "../../core/fault.ts";
@@ -7,17 +7,17 @@ import { quoted } from "../../core/text/inert.ts";
 import type { Fetch } from "../http/fetch.ts";
 import { discoverIssuer } from "./discovery.ts";
 
-/** Anybody can begin a sign-in, so an issuer's metadata is not fetched for each. */
-const REMEMBERED = 300_000;
+/** An issuer's metadata is cached, because anybody can begin a sign-in without authenticating. */
+const METADATA_TTL_MS = 300_000;
 
-interface Client {
+interface OidcClient {
   url: string;
   clientId: string;
   scopes?: string[] | undefined;
 }
 
 /** What the browser that began a sign-in must bring back. */
-interface Attempt {
+interface PendingSignIn {
   redirectUri: string;
   state: string;
   nonce: string;
@@ -25,12 +25,14 @@ interface Attempt {
 }
 
 export interface RelyingParty {
-  begin(client: Client, redirectUri: string): Promise<{ url: string; attempt: Attempt }>;
-  /** The claims of the ID token. `query` is that of the address that the browser came back to. */
-  finish(client: Client, attempt: Attempt, query: string): Promise<JsonObject>;
+  begin(client: OidcClient, redirectUri: string): Promise<{ url: string; attempt: PendingSignIn }>;
+  /**
+   * Returns the ID token's claims. `query` is the query string of the URL that the browser was redirected to.
+   */
+  finish(client: OidcClient, attempt: PendingSignIn, query: string): Promise<JsonObject>;
 }
 
-function failed(error: unknown): never {
+function throwSignInFault(error: unknown): never {
   const cause = error instanceof Error ? error.cause : undefined;
   const fault = [error, cause].find((one) => one instanceof Fault);
   if (fault) throw fault;
@@ -49,11 +51,11 @@ function failed(error: unknown): never {
 export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
   const servers = new LRUCache<string, JsonObject>({
     max: 100,
-    ttl: REMEMBERED,
+    ttl: METADATA_TTL_MS,
     fetchMethod: (url) => discoverIssuer(fetch, url),
   });
 
-  async function configure({ url, clientId }: Client): Promise<oidc.Configuration> {
+  async function configure({ url, clientId }: OidcClient): Promise<oidc.Configuration> {
     const server = (await servers.forceFetch(url)) as oidc.ServerMetadata;
     const config = new oidc.Configuration(server, clientId, undefined, oidc.None());
     config[oidc.customFetch] = (address, options) => fetch(address, options as Parameters<Fetch>[1]);
@@ -62,7 +64,7 @@ export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
     return config;
   }
 
-  async function begin(client: Client, redirectUri: string): ReturnType<RelyingParty["begin"]> {
+  async function begin(client: OidcClient, redirectUri: string): ReturnType<RelyingParty["begin"]> {
     const [state, nonce, verifier] = [oidc.randomState(), oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
     const url = oidc.buildAuthorizationUrl(await configure(client), {
       redirect_uri: redirectUri,
@@ -75,7 +77,7 @@ export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
     return { url: url.href, attempt: { redirectUri, state, nonce, verifier } };
   }
 
-  async function finish(client: Client, attempt: Attempt, query: string): Promise<JsonObject> {
+  async function finish(client: OidcClient, attempt: PendingSignIn, query: string): Promise<JsonObject> {
     const tokens = await oidc.authorizationCodeGrant(
       await configure(client),
       new URL(query, attempt.redirectUri),
@@ -90,7 +92,7 @@ export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
   }
 
   return {
-    begin: (...given) => begin(...given).catch(failed),
-    finish: (...given) => finish(...given).catch(failed),
+    begin: (...given) => begin(...given).catch(throwSignInFault),
+    finish: (...given) => finish(...given).catch(throwSignInFault),
   };
 }

@@ -1,30 +1,33 @@
+// Verifies a caller's JWT against its issuer's keys.
 import { decodeJwt, errors, type JWTVerifyResult, jwtVerify } from "jose";
 import type { JsonObject } from "../../core/json.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { IssuerKeys, KeySet } from "./keys.ts";
 
-const OPTIONS = {
+const VERIFY_OPTIONS = {
   algorithms: ["RS", "PS", "ES"]
     .flatMap((kind) => [256, 384, 512].map((bits) => kind + bits))
     .concat("EdDSA", "Ed25519"),
   requiredClaims: ["exp"],
-  /** Seconds, for an issuer whose clock is ahead. An expiry gets none. */
+  /**
+   * In seconds, for an issuer whose clock is ahead. `verifyJwt` checks the expiry again with no tolerance.
+   */
   clockTolerance: 60,
 };
-/** An issuer signs other things with the same keys, such as `logout+jwt`. */
-const OTHER_PURPOSE = /^(?!(application\/)?at\+jwt$).*\+jwt$/i;
+/** Matches the `typ` of other JWTs that an issuer signs with the same keys, such as `logout+jwt`. */
+const OTHER_JWT_TYPE = /^(?!(application\/)?at\+jwt$).*\+jwt$/i;
 
 export interface Verified {
   claims: JsonObject;
   /** Epoch milliseconds. */
   expiresAt: number;
-  /** One of these signed it. */
+  /** The key set that verified the token. */
   keys: KeySet;
 }
 
 const EXPIRED = "it has expired";
 
-/** What a token says of its issuer, before anything is checked. */
+/** The token's `iss` claim, unverified. */
 export function claimedIssuer(token: string): string | undefined {
   try {
     const { iss } = decodeJwt(token);
@@ -34,14 +37,14 @@ export function claimedIssuer(token: string): string | undefined {
   }
 }
 
-/** A token need not name its key, and then each that fits is tried. */
+/** A token need not have a `kid`. If several keys fit it, each is tried. */
 async function verifyWith(token: string, keys: KeySet): Promise<JWTVerifyResult> {
   try {
-    return await jwtVerify(token, keys, OPTIONS);
+    return await jwtVerify(token, keys, VERIFY_OPTIONS);
   } catch (error) {
     if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
     for await (const key of error) {
-      const result = await jwtVerify(token, key, OPTIONS).catch((failure) => {
+      const result = await jwtVerify(token, key, VERIFY_OPTIONS).catch((failure) => {
         if (!isKeyUnknown(failure)) throw failure;
       });
       if (result) return result;
@@ -54,7 +57,7 @@ function isKeyUnknown(error: unknown): boolean {
   return error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWSSignatureVerificationFailed;
 }
 
-function reasonOf(error: unknown): string {
+function describeJwtError(error: unknown): string {
   if (isKeyUnknown(error)) return "none of its issuer's keys has signed it";
   if (error instanceof errors.JOSEAlgNotAllowed) return "it is not signed with an RSA, ECDSA or EdDSA key";
   if (error instanceof errors.JWTExpired) return EXPIRED;
@@ -65,23 +68,26 @@ function reasonOf(error: unknown): string {
     : "it is not valid yet";
 }
 
-/** Checks the signature and the times. Text is why the token is no good, and never repeats it. */
+/**
+ * Checks the signature and the time claims. Returns a string if the token is invalid: the reason, which never
+ * quotes the token.
+ */
 export async function verifyToken(token: string, issuerKeys: IssuerKeys): Promise<Verified | string> {
   let keys = await issuerKeys.current();
   if (keys === undefined) return "its issuer's keys could not be fetched";
   try {
     const { payload, protectedHeader } = await verifyWith(token, keys).catch(async (error) => {
-      const renewed = isKeyUnknown(error) ? await issuerKeys.renewed() : undefined;
-      if (renewed === undefined || renewed === keys) throw error;
-      keys = renewed;
-      return verifyWith(token, renewed);
+      const refetched = isKeyUnknown(error) ? await issuerKeys.refetch() : undefined;
+      if (refetched === undefined || refetched === keys) throw error;
+      keys = refetched;
+      return verifyWith(token, refetched);
     });
-    if (OTHER_PURPOSE.test(protectedHeader.typ ?? "")) return "it is not an access token or an ID token";
+    if (OTHER_JWT_TYPE.test(protectedHeader.typ ?? "")) return "it is not an access token or an ID token";
     if (payload.cnf !== undefined)
       return "it is bound to a key of its holder, and only bearer tokens are taken";
     const expiresAt = Number(payload.exp) * 1000;
     return Date.now() < expiresAt ? { claims: payload as JsonObject, expiresAt, keys } : EXPIRED;
   } catch (error) {
-    return reasonOf(error);
+    return describeJwtError(error);
   }
 }

@@ -1,3 +1,4 @@
+// Copies every table from one database to another.
 import type { Queryable } from "./database.ts";
 import { PRIVILEGES } from "./roles.ts";
 import { onlyRow } from "./tables/rows.ts";
@@ -5,7 +6,10 @@ import { onlyRow } from "./tables/rows.ts";
 const TABLES = Object.keys(PRIVILEGES);
 const PAGE_ROWS = 200;
 
-/** Whether anything was ever done here: every apply, key, hold and call leaves one of these. */
+/**
+ * Whether the database has ever been used. Every apply, key, hold and call leaves a generation or an event,
+ * or has advanced the audit chain.
+ */
 export async function isUsed(db: Queryable): Promise<boolean> {
   const rows = await db.query<{ used: boolean }>(
     `select exists (select from generations) or exists (select from events)
@@ -14,7 +18,7 @@ export async function isUsed(db: Queryable): Promise<boolean> {
   return onlyRow(rows, "chain").used;
 }
 
-/** Keeps every other process out until the commit. */
+/** Locks every table against all other processes, until the transaction ends. */
 export async function lockTables(tx: Queryable): Promise<void> {
   await tx.query(`lock table ${TABLES}`);
 }
@@ -33,10 +37,11 @@ async function copyRows(
     ),
     table,
   );
-  // A new schema comes with a few rows of its own.
+  // The migrations seed some tables with rows, which the copied ones replace.
   if ((await to.query(`select from ${table} limit 1`)).length > 0) await to.query(`delete from ${table}`);
 
-  // The rows stay JSON text on the way, so that times keep their microseconds and the hash chain holds.
+  // Rows are carried as JSON text and never parsed here, so that timestamps keep their microseconds and the
+  // audit hash chain still verifies.
   await from.query(`declare copied cursor for select to_json(whole)::text as json from ${table} whole`);
   for (;;) {
     const page = await from.query<{ json: string }>(`fetch ${PAGE_ROWS} from copied`);
@@ -51,7 +56,7 @@ async function copyRows(
   await from.query("close copied");
 }
 
-/** Into an unused database of the same schema version. Both must be transactions. */
+/** `to` must be an unused database of the same schema version. Both `from` and `to` must be transactions. */
 export async function copyTables(
   from: Queryable,
   to: Queryable,

@@ -2,7 +2,7 @@
  * Parameters are strings, numbers, booleans, null, or arrays of them; JSON goes in as text. Every driver
  * returns `bigint` and `numeric` as numbers, `timestamptz` as an ISO 8601 string in UTC, and `json` parsed.
  */
-export type Parameter = string | number | boolean | null | readonly (string | number | boolean | null)[];
+export type SqlParameter = string | number | boolean | null | readonly (string | number | boolean | null)[];
 
 export interface Queryable {
   /**
@@ -10,7 +10,7 @@ export interface Queryable {
    * answer within `timeoutMs` (default a minute); a write may then have committed all the same. Any other SQL
    * error has its SQLSTATE in `code`.
    */
-  query<Row>(sql: string, parameters?: readonly Parameter[], timeoutMs?: number): Promise<Row[]>;
+  query<Row>(sql: string, parameters?: readonly SqlParameter[], timeoutMs?: number): Promise<Row[]>;
 }
 
 export interface Database extends Queryable {

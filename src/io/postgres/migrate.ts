@@ -5,22 +5,25 @@ import type { Queryable } from "./database.ts";
 import { databaseOn, inTransaction, type Transaction } from "./drivers/connect.ts";
 import type { Driver } from "./drivers/driver.ts";
 
-export interface Migration {
+export interface SchemaVersions {
   from: number;
   to: number;
 }
 
 const FOLDER = fileURLToPath(new URL("migrations", import.meta.url));
 const TIMEOUT_MS = 10 * 60_000;
-/** "toolgran" in ASCII. Every release must take the same lock. */
-const LOCK = "8390047142197223790";
+/** The advisory lock for migrating: "toolgran" in ASCII. Every release must take the same lock. */
+const MIGRATION_LOCK = "8390047142197223790";
 const UNDEFINED_TABLE = "42P01";
 const NO_SCHEMA_TO_CREATE_IN = "3F000";
 
-/** The version that the schema is at, and the one that it needs. It changes nothing. */
-export async function checkSchema(driver: Driver, folder = FOLDER): Promise<Migration> {
+/**
+ * Returns the schema's current version (`from`) and the version that it should have (`to`). It changes
+ * nothing.
+ */
+export async function checkSchema(driver: Driver, folder = FOLDER): Promise<SchemaVersions> {
   const latest = latestVersion(folder);
-  const found = await versionOf(databaseOn(driver)).catch((error: unknown) => {
+  const found = await readSchemaVersion(databaseOn(driver)).catch((error: unknown) => {
     if (codeOf(error) === UNDEFINED_TABLE) return 0;
     throw error;
   });
@@ -33,12 +36,12 @@ export async function checkSchema(driver: Driver, folder = FOLDER): Promise<Migr
   );
 }
 
-/** Applies the missing migrations, all or none. With none missing it costs one query. */
-export async function migrate(driver: Driver, folder = FOLDER): Promise<Migration> {
+/** Applies the missing migrations in one transaction. If none is missing, this costs one query. */
+export async function migrate(driver: Driver, folder = FOLDER): Promise<SchemaVersions> {
   const needed = await checkSchema(driver, folder);
   if (needed.from === needed.to) return needed;
   const migration = await upgrade(driver, folder, needed.to);
-  // A newer release may have got there first.
+  // A newer release may have migrated first, to a version that this one cannot use.
   return migration.to > needed.to ? checkSchema(driver, folder) : migration;
 }
 
@@ -58,14 +61,14 @@ function latestVersion(folder: string): number {
   return latest;
 }
 
-async function versionOf(db: Queryable): Promise<number> {
+async function readSchemaVersion(db: Queryable): Promise<number> {
   const [row] = await db.query<{ version: number | null }>(
     "SELECT max(version) AS version FROM toolgrant_schema",
   );
   return row?.version ?? 0;
 }
 
-async function upgrade(driver: Driver, folder: string, latest: number): Promise<Migration> {
+async function upgrade(driver: Driver, folder: string, latest: number): Promise<SchemaVersions> {
   const { default: Postgrator } = await import("postgrator");
   return inTransaction(driver, "READ COMMITTED", async (tx) => {
     const from = await lockSchema(tx);
@@ -79,7 +82,7 @@ async function upgrade(driver: Driver, folder: string, latest: number): Promise<
       execSqlScript: (sql) => tx.script(sql, TIMEOUT_MS),
     }).migrate();
     // postgrator reports success when its pattern matches nothing.
-    if ((await versionOf(tx)) !== latest) throw new Error(`the files in ${folder} were not all run`);
+    if ((await readSchemaVersion(tx)) !== latest) throw new Error(`the files in ${folder} were not all run`);
     return { from, to: latest };
   }).catch((error: unknown) => {
     throw migrationFault(error, driver.name, latest);
@@ -89,12 +92,12 @@ async function upgrade(driver: Driver, folder: string, latest: number): Promise<
 /** Waits for any other process that is migrating, and returns the version that it left. */
 async function lockSchema(tx: Transaction): Promise<number> {
   // postgrator writes its times without a zone.
-  await tx.script(`SET LOCAL timezone = 'UTC'; SELECT pg_advisory_xact_lock(${LOCK})`, TIMEOUT_MS);
+  await tx.script(`SET LOCAL timezone = 'UTC'; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`, TIMEOUT_MS);
   const tables = await tx.query(
     "SELECT 1 FROM pg_class WHERE relname = 'toolgrant_schema' AND pg_table_is_visible(oid)",
   );
-  if (tables.length > 0) return versionOf(tx);
-  // Left to itself, postgrator would take another schema's table of this name for ours.
+  if (tables.length > 0) return readSchemaVersion(tx);
+  // Create the table here, because postgrator would mistake a table of this name in another schema for ours.
   await tx.query(
     "CREATE TABLE toolgrant_schema (version bigint PRIMARY KEY, name text, md5 text, run_at timestamptz)",
   );

@@ -6,20 +6,25 @@ import type { Driver } from "./drivers/driver.ts";
 import { type EmbeddedOptions, openEmbedded } from "./drivers/embedded/embedded.ts";
 import { dataFolder } from "./drivers/embedded/home.ts";
 import { poolDriver } from "./drivers/pool.ts";
-import { type Migration, migrate } from "./migrate.ts";
+import { migrate, type SchemaVersions } from "./migrate.ts";
 
-type Location = Pick<Settings, "home" | "databaseUrl">;
+type DatabaseLocation = Pick<Settings, "home" | "databaseUrl">;
 
-/** PostgreSQL, or else the embedded database, with its schema as it is. */
-export async function openDriver({ home, databaseUrl }: Location, options: EmbeddedOptions): Promise<Driver> {
+/**
+ * Opens the PostgreSQL server if there is a URL, and otherwise the embedded database. It does not migrate.
+ */
+export async function openDriver(
+  { home, databaseUrl }: DatabaseLocation,
+  options: EmbeddedOptions,
+): Promise<Driver> {
   return databaseUrl === undefined ? openEmbedded(home, options) : poolDriver(databaseUrl);
 }
 
 /** Opens the database, and brings its schema up to date. */
 export async function openDatabase(
-  location: Location,
+  location: DatabaseLocation,
   options: EmbeddedOptions = {},
-): Promise<Database & { embedded: boolean; migration: Migration }> {
+): Promise<Database & { embedded: boolean; migration: SchemaVersions }> {
   const embedded = location.databaseUrl === undefined;
   const driver = await openDriver(location, options);
   try {
@@ -31,6 +36,6 @@ export async function openDatabase(
 }
 
 /** False only for an embedded database that nobody has created yet. */
-export function databaseExists({ home, databaseUrl }: Location): boolean {
+export function databaseExists({ home, databaseUrl }: DatabaseLocation): boolean {
   return databaseUrl !== undefined || existsSync(dataFolder(home));
 }

@@ -1,60 +1,69 @@
+// The least privileges that a broker's and a controller's PostgreSQL roles need.
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "./database.ts";
 import { onlyRow } from "./tables/rows.ts";
 
-export type Duty = "broker" | "controller";
+export type DatabaseRole = "broker" | "controller";
 
 const READ = "select";
 const APPEND = "select, insert";
-const KEEP = "select, insert, update";
+const READ_WRITE = "select, insert, update";
 const ALL = "select, insert, update, delete";
-/** Without `seq` and `at`, nobody can slip an event in among earlier ones. */
-const RECORD = "select, insert (kind, invocation, subject, run, connector, tool, grant_name, outcome, body)";
+/**
+ * The insert leaves out the columns `seq` and `at`, so that neither role can place an event among earlier
+ * ones.
+ */
+const APPEND_EVENTS =
+  "select, insert (kind, invocation, subject, run, connector, tool, grant_name, outcome, body)";
 
-/** Every table, after those that it refers to, and what a broker and a controller may do with it. */
-export const PRIVILEGES: Record<string, Partial<Record<Duty, string>>> = {
+/**
+ * Every table, with what each role may do to it. A table comes after those that it refers to, because copy.ts
+ * copies them in this order.
+ */
+export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> = {
   generations: { broker: READ, controller: APPEND },
   changes: { broker: READ, controller: APPEND },
   objects: { broker: READ, controller: ALL },
-  head: { broker: READ, controller: KEEP },
-  commit_holds: { broker: READ, controller: KEEP },
-  sync: { broker: READ, controller: KEEP },
+  head: { broker: READ, controller: READ_WRITE },
+  commit_holds: { broker: READ, controller: READ_WRITE },
+  sync: { broker: READ, controller: READ_WRITE },
   leases: { broker: READ, controller: ALL },
-  holds: { broker: READ, controller: KEEP },
-  keys: { broker: READ, controller: KEEP },
+  holds: { broker: READ, controller: READ_WRITE },
+  keys: { broker: READ, controller: READ_WRITE },
   console_sessions: { controller: ALL },
 
-  // A broker checks a stale catalog and renews tokens itself, and what it finds can confirm a new revision.
+  // A broker writes to these because it rediscovers a stale catalog and renews OAuth tokens by itself, and
+  // such a discovery can confirm a new credential version.
   versions: { broker: "select, update", controller: "select, update" },
-  observations: { broker: KEEP, controller: ALL },
+  observations: { broker: READ_WRITE, controller: ALL },
   credentials: { broker: "select, update (verified_at, activated_at)", controller: ALL },
   credential_checks: { broker: "select, delete", controller: ALL },
-  credential_uses: { broker: KEEP, controller: ALL },
-  oauth_tokens: { broker: KEEP, controller: ALL },
+  credential_uses: { broker: READ_WRITE, controller: ALL },
+  oauth_tokens: { broker: READ_WRITE, controller: ALL },
 
   runs: { broker: `${APPEND}, update (calls, finished_at)`, controller: ALL },
   rate_uses: { broker: `${APPEND}, delete`, controller: ALL },
   approvals: { broker: `${APPEND}, update (spent_by)`, controller: ALL },
   open_calls: { broker: ALL, controller: ALL },
 
-  events: { broker: RECORD, controller: `${RECORD}, delete` },
+  events: { broker: APPEND_EVENTS, controller: `${APPEND_EVENTS}, delete` },
   seals: { broker: READ, controller: `${APPEND}, delete` },
   chain: { broker: READ, controller: "select, update" },
   call_counts: { controller: ALL },
   counted: { controller: "select, update" },
 };
 
-interface Role {
+interface RoleCheck {
   role: string;
   schema: string;
-  /** Null if there is no such role. */
+  /** Whether the role has the rights of the tables' owner. Null if there is no such role. */
   owns: boolean | null;
   mayGrant: boolean;
 }
 
-async function checkedRole(tx: Queryable, name: string): Promise<Role> {
-  const rows = await tx.query<Role>(
+async function checkRole(tx: Queryable, name: string): Promise<RoleCheck> {
+  const rows = await tx.query<RoleCheck>(
     `select quote_ident($1) as role, relnamespace::regnamespace::text as schema,
        (select pg_has_role(oid, relowner, 'member') from pg_roles where rolname = $1) as owns,
        pg_has_role(relowner, 'usage') as "mayGrant"
@@ -78,15 +87,18 @@ async function checkedRole(tx: Queryable, name: string): Promise<Role> {
   throw new Fault("invalid_input", `The PostgreSQL role ${quoted(name)} ${problem}.`, hint);
 }
 
-/** Leaves the role with what its duty needs on toolgrant's tables, and nothing more. */
-export async function grantDuty(tx: Queryable, name: string, duty: Duty): Promise<void> {
-  const { role, schema } = await checkedRole(tx, name);
-  // PostgreSQL fails one of two transactions that grant on the same table.
+/**
+ * Gives the PostgreSQL role `name` the privileges of a broker or a controller on toolgrant's tables, and
+ * revokes any others that it has on them.
+ */
+export async function grantDuty(tx: Queryable, name: string, databaseRole: DatabaseRole): Promise<void> {
+  const { role, schema } = await checkRole(tx, name);
+  // Take a lock, because PostgreSQL fails one of two concurrent transactions that grant on the same table.
   await tx.query("select lock_names(array['grants'])");
   await tx.query(`revoke all on toolgrant_schema, state_version, ${Object.keys(PRIVILEGES)} from ${role}`);
   await tx.query(`grant usage on schema ${schema} to ${role}`);
   await tx.query(`grant select on toolgrant_schema, state_version to ${role}`);
   for (const [table, privileges] of Object.entries(PRIVILEGES)) {
-    if (privileges[duty]) await tx.query(`grant ${privileges[duty]} on ${table} to ${role}`);
+    if (privileges[databaseRole]) await tx.query(`grant ${privileges[databaseRole]} on ${table} to ${role}`);
   }
 }

@@ -3,7 +3,14 @@ import { Check } from "typebox/schema";
 import { Fault, isFault } from "../../core/fault.ts";
 import { own } from "../../core/json.ts";
 import type { Fetch } from "../http/fetch.ts";
-import { Authorization, Connections, Done, Failure, Provider, Providers } from "./shapes.ts";
+import {
+  AdminApiAck,
+  AdminApiAuthorization,
+  AdminApiError,
+  AdminApiProviders,
+  Connections,
+  Provider,
+} from "./shapes.ts";
 
 type Values = Readonly<Record<string, string>>;
 
@@ -14,7 +21,10 @@ interface AdminAccess {
   token: string;
 }
 
-/** open-connector's admin API. Nothing is sent twice, and of an error only the code is told. */
+/**
+ * A client for open-connector's admin API. No request is retried. An error reports only the server's error
+ * code, since its text may quote a credential.
+ */
 export interface ProviderAdmin {
   providers(): Promise<Provider[]>;
   provider(id: string): Promise<Provider | undefined>;
@@ -22,12 +32,15 @@ export interface ProviderAdmin {
   connect(id: string, authType: string, values: Values): Promise<unknown>;
   disconnect(id: string): Promise<unknown>;
   setOAuthClient(id: string, client: Record<string, string | Values>, values: Values): Promise<unknown>;
-  /** Where a person gives consent. */
+  /** Returns the URL at which a person gives consent. */
   authorize(id: string): Promise<string>;
 }
 
-/** The list of 1,409 providers is 6 MB, and a server checks a credential with its provider before it answers. */
-const BOUNDS = { maxBytes: 64 * 1_048_576, timeout: 60_000 };
+/**
+ * These limits are high because the list of 1,409 providers is 6 MB, and because the server checks a
+ * credential with its provider before it answers.
+ */
+const REQUEST_LIMITS = { maxBytes: 64 * 1_048_576, timeout: 60_000 };
 
 const HINTS: Record<string, string> = {
   unauthorized: "Check that the Connector's adminSecret holds the server's admin token.",
@@ -44,9 +57,9 @@ export function openAdmin(fetch: Fetch, { url, headers, token }: AdminAccess): P
       "Check the Connector's url, and that /api on that host reaches the server.",
     );
 
-  function refusal(status: number, answer: unknown, secrets: string[]): Fault {
-    const said = Check(Failure, answer) ? answer.error.code : "";
-    const code = secrets.some((secret) => secret !== "" && said.includes(secret)) ? "" : said;
+  function errorFault(status: number, answer: unknown, secrets: string[]): Fault {
+    const reportedCode = Check(AdminApiError, answer) ? answer.error.code : "";
+    const code = secrets.some((secret) => secret !== "" && reportedCode.includes(secret)) ? "" : reportedCode;
     return new Fault(
       status === 404 && code === "not_found" ? "not_found" : "provider_failed",
       `${base.host} answered HTTP ${status}${code && ` with the code ${code}`}.`,
@@ -61,35 +74,43 @@ export function openAdmin(fetch: Fetch, { url, headers, token }: AdminAccess): P
     values: Values = {},
   ): Promise<Static<Shape>> {
     const [method = "", path = ""] = route.split(" ");
-    const sent = new Headers(headers);
-    sent.set("authorization", `Bearer ${token}`);
-    sent.set("accept", "application/json");
-    if (body) sent.set("content-type", "application/json");
-    const request = { method, headers: sent, body: body && JSON.stringify(body), ...BOUNDS };
+    const requestHeaders = new Headers(headers);
+    requestHeaders.set("authorization", `Bearer ${token}`);
+    requestHeaders.set("accept", "application/json");
+    if (body) requestHeaders.set("content-type", "application/json");
+    const request = {
+      method,
+      headers: requestHeaders,
+      body: body && JSON.stringify(body),
+      ...REQUEST_LIMITS,
+    };
     const response = await fetch(new URL(path, base), request);
-    // The parser's message would quote the answer.
+    // Drop a parse error, because its message would quote the response.
     const answer: unknown = await response.json().catch(() => undefined);
-    if (!response.ok) throw refusal(response.status, answer, [token, ...Object.values(values)]);
+    if (!response.ok) throw errorFault(response.status, answer, [token, ...Object.values(values)]);
     if (!Check(shape, answer)) throw unknownShape();
     return answer as Static<Shape>;
   }
 
-  const part = encodeURIComponent;
+  const encode = encodeURIComponent;
   return {
-    providers: () => send("GET providers", Providers),
+    providers: () => send("GET providers", AdminApiProviders),
     provider: (id) =>
-      send(`GET providers/${part(id)}`, Provider).catch((error: unknown) => {
+      send(`GET providers/${encode(id)}`, Provider).catch((error: unknown) => {
         if (isFault(error, "not_found")) return undefined;
         throw error;
       }),
     connections: () => send("GET connections", Connections),
     connect: (id, authType, values) =>
-      send(`PUT connections/${part(id)}`, Done, { authType, values }, values),
-    disconnect: (id) => send(`DELETE connections/${part(id)}`, Done),
-    setOAuthClient: (id, client, values) => send(`PUT oauth/configs/${part(id)}`, Done, client, values),
+      send(`PUT connections/${encode(id)}`, AdminApiAck, { authType, values }, values),
+    disconnect: (id) => send(`DELETE connections/${encode(id)}`, AdminApiAck),
+    setOAuthClient: (id, client, values) =>
+      send(`PUT oauth/configs/${encode(id)}`, AdminApiAck, client, values),
     async authorize(service) {
-      const { authorizationUrl } = await send("POST oauth/authorizations", Authorization, { service });
-      // It becomes a link in the console.
+      const { authorizationUrl } = await send("POST oauth/authorizations", AdminApiAuthorization, {
+        service,
+      });
+      // The console shows this URL as a link, so it must be HTTP(S).
       const link = URL.parse(authorizationUrl);
       if (link === null || !/^https?:$/.test(link.protocol)) throw unknownShape();
       return link.href;

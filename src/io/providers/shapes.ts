@@ -1,4 +1,4 @@
-// As much of open-connector's admin API as toolgrant reads. Other fields are ignored.
+// The parts of open-connector's admin API responses that toolgrant reads. Other fields are ignored.
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
 
@@ -10,7 +10,7 @@ const Field = Type.Object({
   inputType: Type.Optional(Type.String()),
   description: Type.Optional(Type.String()),
   defaultValue: Type.Optional(Type.String()),
-  /** Of an OAuth client's field: `extra` or `secretExtra`. */
+  /** For a field of an OAuth client, where its value is sent: `extra` or `secretExtra`. */
   location: Type.Optional(Type.String()),
 });
 export type Field = Static<typeof Field>;
@@ -42,15 +42,15 @@ export const Provider = Type.Object({
   ),
 });
 export type Provider = Static<typeof Provider>;
-export const Providers = Type.Array(Provider);
+export const AdminApiProviders = Type.Array(Provider);
 
 export const Connections = Type.Array(
   Type.Object({ service: Type.String(), authType: Type.String(), default: Type.Boolean() }),
 );
 export type Connections = Static<typeof Connections>;
 
-export const Done = Type.Object({ service: Type.String() });
-export const Authorization = Type.Object({ authorizationUrl: Type.String() });
-export const Failure = Type.Object({
+export const AdminApiAck = Type.Object({ service: Type.String() });
+export const AdminApiAuthorization = Type.Object({ authorizationUrl: Type.String() });
+export const AdminApiError = Type.Object({
   error: Type.Object({ code: Type.String({ pattern: "^[a-z_]{1,64}$" }) }),
 });

@@ -1,3 +1,4 @@
+// The keyring's file: one base64 key on each line, newest first.
 import { createHmac, randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -5,13 +6,13 @@ import { codeOf, Fault, messageOf } from "../../core/fault.ts";
 import type { Settings } from "../settings.ts";
 import { readPrivateFile } from "./private-file.ts";
 
-export interface Key {
-  /** Tells keys apart, and says nothing of their bytes. */
+export interface EncryptionKey {
+  /** Identifies the key without revealing anything about its bytes. */
   id: string;
   bytes: Buffer;
 }
 
-export const MAKE_KEY = "`(umask 077; openssl rand -base64 32 > FILE)`";
+export const MAKE_KEY_COMMAND = "`(umask 077; openssl rand -base64 32 > FILE)`";
 
 export function keyFileOf({ keyFile, home }: Pick<Settings, "keyFile" | "home">): string {
   return keyFile ?? join(home, "keyring");
@@ -21,18 +22,18 @@ export function keyringFault(message: string, hint: string): Fault {
   return new Fault("keyring_unavailable", message, hint);
 }
 
-/** Newest first. */
-export function readKeys(path: string): [Key, ...Key[]] {
+/** Returns the keys, newest first. Throws the Fault `keyring_unavailable`. */
+export function readKeys(path: string): [EncryptionKey, ...EncryptionKey[]] {
   if (!existsSync(path)) {
     throw keyringFault(
       `The key file ${path} does not exist, or cannot be reached.`,
-      `Restore it: stored credentials cannot be read without it. For a new installation, make one with ${MAKE_KEY}.`,
+      `Restore it: stored credentials cannot be read without it. For a new installation, make one with ${MAKE_KEY_COMMAND}.`,
     );
   }
   const file = readPrivateFile(path);
   if ("problem" in file) throw keyringFault(`The key file ${path} ${file.problem}.`, file.hint);
 
-  const hint = `Each line holds 32 bytes in base64, as written by ${MAKE_KEY}.`;
+  const hint = `Each line holds 32 bytes in base64, as written by ${MAKE_KEY_COMMAND}.`;
   const [newest, ...older] = file.text.split("\n").flatMap((line, index) => {
     const text = line.split("#", 1)[0]?.trim();
     if (!text) return [];
@@ -44,14 +45,21 @@ export function readKeys(path: string): [Key, ...Key[]] {
   return [newest, ...older];
 }
 
-/** The file appears whole or not at all, and when processes race the first one's key stays. */
+/**
+ * Creates the file with one new key, unless it exists. It is written under another name and then linked into
+ * place, so it never appears half-written, and if processes race, the first one's key is kept.
+ */
 export function createKeyFile(path: string): void {
   if (existsSync(path)) return;
-  const aside = `${path}.${randomBytes(6).toString("hex")}`;
+  const temporary = `${path}.${randomBytes(6).toString("hex")}`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(aside, `${randomBytes(32).toString("base64")}\n`, { flag: "wx", mode: 0o600, flush: true });
-    linkSync(aside, path);
+    writeFileSync(temporary, `${randomBytes(32).toString("base64")}\n`, {
+      flag: "wx",
+      mode: 0o600,
+      flush: true,
+    });
+    linkSync(temporary, path);
   } catch (error) {
     if (codeOf(error) !== "EEXIST" || !existsSync(path))
       throw keyringFault(
@@ -59,6 +67,6 @@ export function createKeyFile(path: string): void {
         "Set TOOLGRANT_HOME to a folder of your own.",
       );
   } finally {
-    if (existsSync(aside)) rmSync(aside);
+    if (existsSync(temporary)) rmSync(temporary);
   }
 }

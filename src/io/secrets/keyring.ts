@@ -1,17 +1,28 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import type { Settings } from "../settings.ts";
-import { createKeyFile, type Key, keyFileOf, keyringFault, MAKE_KEY, readKeys } from "./key-file.ts";
+import {
+  createKeyFile,
+  type EncryptionKey,
+  keyFileOf,
+  keyringFault,
+  MAKE_KEY_COMMAND,
+  readKeys,
+} from "./key-file.ts";
 
-/** `context` says what the secret is for. A sealed value that is copied to another context does not open. */
+/**
+ * Encrypts the secrets that toolgrant stores. `context` is the encryption context: it says what the secret is
+ * for, and a ciphertext decrypts only with the context that it was encrypted with. So a ciphertext that is
+ * copied to another row is useless there.
+ */
 export interface Keyring {
   seal(secret: string, context: string): string;
-  unseal(sealed: string, context: string): string;
-  /** Of the keys that are in the file now. The first encrypts. */
+  unseal(ciphertext: string, context: string): string;
+  /** The ids of the keys that are in the file now. The first is the one that `encrypt` uses. */
   keyIds(): string[];
 }
 
 /** `v1.<key id>.<nonce, ciphertext and tag of AES-256-GCM, in base64url>` */
-const SEALED = /^v1\.([0-9a-f]{16})\.([\w-]+)$/;
+const CIPHERTEXT = /^v1\.([0-9a-f]{16})\.([\w-]+)$/;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const STORE_AGAIN = "rotate the Connector's secret under a new auth.revision";
@@ -19,20 +30,20 @@ const STORE_AGAIN = "rotate the Connector's secret under a new auth.revision";
 /** Reads nothing until it is used, so a deployment without credentials needs no key. */
 export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "databaseUrl">): Keyring {
   const path = keyFileOf(settings);
-  let keys: Key[] = [];
+  let keys: EncryptionKey[] = [];
 
-  const reread = (): Key => {
+  const reread = (): EncryptionKey => {
     if (settings.keyFile === undefined && settings.databaseUrl !== undefined) {
       throw keyringFault(
         "Credentials are stored encrypted, and TOOLGRANT_KEY_FILE is not set.",
-        `Set it to the same key file for every process on this database. Make the first with ${MAKE_KEY}.`,
+        `Set it to the same key file for every process on this database. Make the first with ${MAKE_KEY_COMMAND}.`,
       );
     }
     const found = readKeys(path);
     keys = found;
     return found[0];
   };
-  const keyWith = (id: string): Key => {
+  const findKey = (id: string): EncryptionKey => {
     if (!keys.some((key) => key.id === id)) reread();
     const key = keys.find((key) => key.id === id);
     if (key) return key;
@@ -42,21 +53,22 @@ export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "datab
     );
   };
 
-  // Sealing is rare, and must not use a key that has been retired since the last time.
-  const newest = (): Key => {
+  // Reread the file for every encryption. That is rare, and must not use a key that has since been retired.
+  const newestKey = (): EncryptionKey => {
     if (settings.keyFile === undefined && settings.databaseUrl === undefined) createKeyFile(path);
     return reread();
   };
 
   return {
-    seal: (secret, context) => encrypt(newest(), secret, context),
+    seal: (secret, context) => encryptWithKey(newestKey(), secret, context),
     keyIds() {
-      newest();
+      newestKey();
       return keys.map(({ id }) => id);
     },
-    unseal(sealed, context) {
-      const [, id, body] = SEALED.exec(sealed) ?? [];
-      const secret = id && body ? decrypt(keyWith(id), Buffer.from(body, "base64url"), context) : undefined;
+    unseal(ciphertext, context) {
+      const [, id, body] = CIPHERTEXT.exec(ciphertext) ?? [];
+      const secret =
+        id && body ? decryptWithKey(findKey(id), Buffer.from(body, "base64url"), context) : undefined;
       if (secret !== undefined) return secret;
       throw keyringFault(
         "A stored credential cannot be decrypted: it was altered, or belongs to something else.",
@@ -66,18 +78,18 @@ export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "datab
   };
 }
 
-export function keyIdOf(sealed: string): string {
-  return SEALED.exec(sealed)?.[1] ?? "unknown";
+export function keyIdOf(ciphertext: string): string {
+  return CIPHERTEXT.exec(ciphertext)?.[1] ?? "unknown";
 }
 
-function encrypt(key: Key, secret: string, context: string): string {
+function encryptWithKey(key: EncryptionKey, secret: string, context: string): string {
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv("aes-256-gcm", key.bytes, nonce).setAAD(Buffer.from(context));
   const body = Buffer.concat([nonce, cipher.update(secret, "utf8"), cipher.final(), cipher.getAuthTag()]);
   return `v1.${key.id}.${body.toString("base64url")}`;
 }
 
-function decrypt(key: Key, body: Buffer, context: string): string | undefined {
+function decryptWithKey(key: EncryptionKey, body: Buffer, context: string): string | undefined {
   if (body.length < NONCE_BYTES + TAG_BYTES) return undefined;
   const decipher = createDecipheriv("aes-256-gcm", key.bytes, body.subarray(0, NONCE_BYTES));
   decipher.setAAD(Buffer.from(context)).setAuthTag(body.subarray(-TAG_BYTES));

@@ -1,27 +1,38 @@
+// Reads the secret that a manifest refers to: from a file, an environment variable or Vault.
 import { existsSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { Fault } from "../../core/fault.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
 import { inertLine, quoted } from "../../core/text/inert.ts";
 import type { Settings } from "../settings.ts";
 import { keyFileOf } from "./key-file.ts";
-import { type PrivateFile, type Refusal, readPrivateFile, SECRET_BYTES, unreadable } from "./private-file.ts";
+import {
+  MAX_SECRET_BYTES,
+  type PrivateFile,
+  readPrivateFile,
+  type SecretProblem,
+  unreadableProblem,
+} from "./private-file.ts";
 import { readVaultField } from "./vault.ts";
 
-type Sources = Pick<Settings, "secretsDir" | "secretFromEnv" | "vault" | "keyFile" | "home">;
+type SecretSettings = Pick<Settings, "secretsDir" | "secretFromEnv" | "vault" | "keyFile" | "home">;
 
-/** Kubernetes updates a mount by swapping a symlink and removing what it pointed at. */
-const ATTEMPTS = 3;
+/** A read is retried because Kubernetes updates a mount by swapping a symlink and deleting its old target. */
+const MAX_READ_ATTEMPTS = 3;
 
-const NO_VAULT: Refusal = {
+const NO_VAULT: SecretProblem = {
   problem: "cannot be read: TOOLGRANT_VAULT_ADDR is not set",
   hint: "Set it, TOOLGRANT_VAULT_PREFIX, and TOOLGRANT_VAULT_TOKEN or TOOLGRANT_VAULT_ROLE.",
 };
 
-/** The secret that a manifest refers to. `configDir` is the work tree that it must not be in, if there is one. */
+/**
+ * Throws the Fault `secret_unavailable`. If `configDir` is given, a secret file must not be inside that
+ * directory's git work tree, where it could be committed.
+ */
 export async function readSecret(
   ref: SecretRef,
-  settings: Sources,
+  settings: SecretSettings,
   configDir: string | undefined,
 ): Promise<string> {
   const [subject, found] = await lookUp(ref, settings, configDir);
@@ -30,11 +41,28 @@ export async function readSecret(
   throw new Fault("secret_unavailable", `${inertLine(subject)} ${secret.problem}.`, secret.hint);
 }
 
+/**
+ * The secret files and variables that `readSecret` would accept, so never the key file. Secrets in Vault are
+ * not listed.
+ */
+export async function listSecrets(settings: Settings, configDir: string | undefined): Promise<SecretRef[]> {
+  const { secretsDir, secretNames } = settings;
+  const files = secretsDir === undefined ? [] : await readdir(secretsDir).catch(() => []);
+  const usable: SecretRef[] = [];
+  for (const ref of [...files.sort().map((file) => ({ file })), ...secretNames.map((env) => ({ env }))]) {
+    await readSecret(ref, settings, configDir).then(
+      () => usable.push(ref),
+      () => undefined,
+    );
+  }
+  return usable;
+}
+
 async function lookUp(
   ref: SecretRef,
-  settings: Sources,
+  settings: SecretSettings,
   configDir: string | undefined,
-): Promise<[subject: string, found: string | Refusal]> {
+): Promise<[subject: string, found: string | SecretProblem]> {
   if ("env" in ref) return [`TOOLGRANT_SECRET_${ref.env}`, fromEnvironment(ref.env, settings)];
   if ("file" in ref)
     return [describeFile(ref.file, settings.secretsDir), fromFile(ref.file, settings, configDir)];
@@ -47,11 +75,15 @@ function describeFile(name: string, folder: string | undefined): string {
   return `The secret file ${quoted(name)}${folder === undefined ? "" : ` in ${folder}`}`;
 }
 
-function fromEnvironment(name: string, settings: Sources): string | Refusal {
+function fromEnvironment(name: string, settings: SecretSettings): string | SecretProblem {
   return settings.secretFromEnv(name) ?? { problem: "is not set", hint: "Set it where toolgrant runs." };
 }
 
-function fromFile(name: string, settings: Sources, configDir: string | undefined): string | Refusal {
+function fromFile(
+  name: string,
+  settings: SecretSettings,
+  configDir: string | undefined,
+): string | SecretProblem {
   const { secretsDir } = settings;
   if (secretsDir === undefined) {
     return {
@@ -65,23 +97,28 @@ function fromFile(name: string, settings: Sources, configDir: string | undefined
       hint: "Name a file directly inside TOOLGRANT_SECRETS_DIR.",
     };
 
-  let refusal: Refusal = { problem: "keeps changing", hint: "Try again." };
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+  let problem: SecretProblem = { problem: "keeps changing", hint: "Try again." };
+  for (let attempt = 0; attempt < MAX_READ_ATTEMPTS; attempt++) {
     try {
       const path = realpathSync(join(secretsDir, name));
-      const misplaced = misplacement(path, secretsDir, configDir);
+      const misplaced = checkLocation(path, secretsDir, configDir);
       if (misplaced) return misplaced;
       const file = readPrivateFile(path);
-      if ("problem" in file) refusal = file;
-      else if (realpathSync(path) === path && isAt(file.stats, path)) return unlessOurOwn(file, settings);
+      if ("problem" in file) problem = file;
+      else if (realpathSync(path) === path && isSameFile(file.stats, path))
+        return rejectOwnCredentials(file, settings);
     } catch (error) {
-      refusal = unreadable(error);
+      problem = unreadableProblem(error);
     }
   }
-  return refusal;
+  return problem;
 }
 
-function misplacement(path: string, secretsDir: string, configDir: string | undefined): Refusal | undefined {
+function checkLocation(
+  path: string,
+  secretsDir: string,
+  configDir: string | undefined,
+): SecretProblem | undefined {
   if (!contains(realpathSync(secretsDir), path))
     return { problem: "is a symlink that leaves that folder", hint: "Put the file itself there." };
   const tree = configDir === undefined ? undefined : workTree(configDir);
@@ -105,29 +142,36 @@ function contains(folder: string, path: string): boolean {
   return path.startsWith(join(folder, sep));
 }
 
-function isAt(opened: Stats, path: string): boolean {
+/** Whether `path` is the same file, by device and inode, as the one that was opened. */
+function isSameFile(opened: Stats, path: string): boolean {
   const stats = existsSync(path) ? statSync(path) : undefined;
   return stats?.dev === opened.dev && stats.ino === opened.ino;
 }
 
-/** These are easily mounted beside the secrets, and a manifest must not be able to send them to a server. */
-function unlessOurOwn({ text, stats }: PrivateFile, settings: Sources): string | Refusal {
+/**
+ * Refuses toolgrant's own key file and Vault token file. They are easily mounted beside the secrets, and a
+ * manifest must not be able to send them to a server.
+ */
+function rejectOwnCredentials(
+  { text, stats }: PrivateFile,
+  settings: SecretSettings,
+): string | SecretProblem {
   const hint = "Name another file, and keep that one in another folder.";
   const auth = settings.vault?.auth;
-  if (isAt(stats, keyFileOf(settings))) return { problem: "is toolgrant's own key file", hint };
-  if (auth && "tokenFile" in auth && isAt(stats, auth.tokenFile))
+  if (isSameFile(stats, keyFileOf(settings))) return { problem: "is toolgrant's own key file", hint };
+  if (auth && "tokenFile" in auth && isSameFile(stats, auth.tokenFile))
     return { problem: "is what toolgrant itself signs in to Vault with", hint };
   return text;
 }
 
-function asHeaderValue(text: string): string | Refusal {
+function asHeaderValue(text: string): string | SecretProblem {
   const secret = text.replace(/^\uFEFF/, "").replace(/\r?\n$/, "");
-  const refuse = (problem: string): Refusal => ({
+  const refuse = (problem: string): SecretProblem => ({
     problem,
     hint: "It must hold the secret alone, on one line.",
   });
   if (secret.trim() === "") return refuse("is empty");
-  if (secret.length > SECRET_BYTES) return refuse("is larger than 64 KiB");
+  if (secret.length > MAX_SECRET_BYTES) return refuse("is larger than 64 KiB");
   if (secret.includes("\0")) return { problem: "is UTF-16 or binary", hint: "Save it as UTF-8." };
   if (/[\r\n]/.test(secret)) return refuse("has more than one line");
   if (/[^\x20-\x7e]/.test(secret))

@@ -7,12 +7,12 @@ export interface VaultSettings {
   /** The mount and a folder in it, with no slash at either end. */
   prefix: string;
   namespace: string | undefined;
-  /** With `kubernetes`, the file holds the service account's token, and otherwise Vault's. */
+  /** With `kubernetes`, `tokenFile` holds the service account's token. Otherwise it holds a Vault token. */
   auth: { token: string } | { tokenFile: string; kubernetes?: { mount: string; role: string } };
 }
 
-/** The value of `TOOLGRANT_<name>`. */
-type Text = (name: SettingName) => string | undefined;
+/** Returns the value of `TOOLGRANT_<name>`. */
+type ReadSetting = (name: SettingName) => string | undefined;
 
 const SERVICE_ACCOUNT_TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 
@@ -20,14 +20,14 @@ function invalid(message: string, hint: string): Fault {
   return new Fault("invalid_setting", message, hint);
 }
 
-function pathIn(name: string, value: string | undefined, example: string): string {
+function parseVaultPath(name: string, value: string | undefined, example: string): string {
   const path = value?.replace(/^\/|\/$/g, "");
   if (path?.split("/").every((segment) => /^\w[\w.-]*$/.test(segment))) return path;
   const problem = value === undefined ? "is not set" : "is not a plain path";
   throw invalid(`TOOLGRANT_${name} ${problem}.`, `Set it to a path in Vault, such as ${example}.`);
 }
 
-function addressOf(value: string, allowHttp: boolean): string {
+function parseVaultAddress(value: string, allowHttp: boolean): string {
   const url = URL.parse(value);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
     throw invalid(
@@ -40,11 +40,11 @@ function addressOf(value: string, allowHttp: boolean): string {
   return url.href.replace(/\/$/, "");
 }
 
-function authOf(text: Text): VaultSettings["auth"] {
+function readVaultAuth(text: ReadSetting): VaultSettings["auth"] {
   const [token, file, role] = (["VAULT_TOKEN", "VAULT_TOKEN_FILE", "VAULT_ROLE"] as const).map(text);
   if (token !== undefined && (file ?? role) === undefined) return { token: token.trim() };
   if (token === undefined && role !== undefined) {
-    const mount = pathIn("VAULT_AUTH_MOUNT", text("VAULT_AUTH_MOUNT") ?? "kubernetes", "kubernetes");
+    const mount = parseVaultPath("VAULT_AUTH_MOUNT", text("VAULT_AUTH_MOUNT") ?? "kubernetes", "kubernetes");
     return { tokenFile: resolve(file ?? SERVICE_ACCOUNT_TOKEN), kubernetes: { mount, role } };
   }
   if (token === undefined && file !== undefined) return { tokenFile: resolve(file) };
@@ -54,14 +54,17 @@ function authOf(text: Text): VaultSettings["auth"] {
   );
 }
 
-/** No message repeats a value: a token is easily pasted into the wrong variable. */
-export function readVaultSettings(text: Text): VaultSettings | undefined {
+/**
+ * Undefined if Vault is not configured. No error quotes a value, because a token is easily pasted into the
+ * wrong variable.
+ */
+export function readVaultSettings(text: ReadSetting): VaultSettings | undefined {
   const address = text("VAULT_ADDR");
   if (address === undefined) return undefined;
   return {
-    address: addressOf(address, text("ALLOW_HTTP") === "true"),
-    prefix: pathIn("VAULT_PREFIX", text("VAULT_PREFIX"), "secret/toolgrant"),
+    address: parseVaultAddress(address, text("ALLOW_HTTP") === "true"),
+    prefix: parseVaultPath("VAULT_PREFIX", text("VAULT_PREFIX"), "secret/toolgrant"),
     namespace: text("VAULT_NAMESPACE"),
-    auth: authOf(text),
+    auth: readVaultAuth(text),
   };
 }

@@ -2,11 +2,14 @@ import pg from "pg";
 import { codeOf, Fault, messageOf } from "../../../core/fault.ts";
 import { inertLine, quoted } from "../../../core/text/inert.ts";
 
-/** An `@` in the path, or a `#` anywhere, means that a password was not encoded and would be misread. */
-const SHAPE = /^postgres(ql)?:\/\/[^/?#]*(\/[^@?#]*(\?[^#]*)?|\?[^@#]*)?$/;
+/**
+ * Rejects an `@` in the path and a `#` anywhere. Either means that a password was not percent-encoded, and
+ * that the URL would be misread.
+ */
+const URL_SHAPE = /^postgres(ql)?:\/\/[^/?#]*(\/[^@?#]*(\?[^#]*)?|\?[^@#]*)?$/;
 
 /** The URL is never quoted: it may hold a password in any position. */
-function malformed(): Fault {
+function malformedUrl(): Fault {
   return new Fault(
     "invalid_setting",
     "TOOLGRANT_DATABASE_URL is not a PostgreSQL URL.",
@@ -14,14 +17,14 @@ function malformed(): Fault {
   );
 }
 
-/** Checks a connection URL, and names what it points at. */
+/** Validates a connection URL. Returns its database, host and port as a phrase for messages. */
 export function describeUrl(connectionString: string): string {
-  if (!SHAPE.test(connectionString)) throw malformed();
+  if (!URL_SHAPE.test(connectionString)) throw malformedUrl();
   try {
     const { host, port, database } = new pg.Client({ connectionString });
     return `the database ${quoted(database ?? "")} at ${inertLine(host)}:${port}`;
   } catch (error) {
-    if (codeOf(error) === "ERR_INVALID_URL" || error instanceof URIError) throw malformed();
+    if (codeOf(error) === "ERR_INVALID_URL" || error instanceof URIError) throw malformedUrl();
     throw new Fault(
       "invalid_setting",
       `An option in TOOLGRANT_DATABASE_URL cannot be used: ${inertLine(messageOf(error))}.`,

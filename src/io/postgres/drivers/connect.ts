@@ -1,11 +1,13 @@
+// Builds a `Database` on a `Driver`. Timeouts, transactions and the encoding of values are handled here, so
+// that they are the same on every driver.
 import { codeOf, type Fault, isFault } from "../../../core/fault.ts";
-import type { Database, Parameter, Queryable } from "../database.ts";
-import type { Answer, Driver, Session, Statement } from "./driver.ts";
-import { READ_ONLY, sqlError, unavailable } from "./faults.ts";
+import type { Database, Queryable, SqlParameter } from "../database.ts";
+import type { Driver, DriverSession, RawResult, Statement } from "./driver.ts";
+import { READ_ONLY, sqlError, storeUnavailable } from "./faults.ts";
 import { decodeRows, encodeParameter } from "./values.ts";
 
 const TIMEOUT_MS = 60_000;
-/** How long BEGIN and ROLLBACK may take: they do no work, so silence means an outage. */
+/** The timeout of BEGIN and ROLLBACK. They do almost no work, so a slow answer means an outage. */
 const CONTROL_TIMEOUT_MS = 15_000;
 
 type Isolation = "READ COMMITTED" | "REPEATABLE READ READ ONLY";
@@ -14,12 +16,12 @@ export interface Transaction extends Queryable {
   script(sql: string, timeoutMs: number): Promise<void>;
 }
 
-/** Time-outs, transactions and values are handled here, so that they are the same on every driver. */
+/** Closing the database closes the driver. */
 export function databaseOn(driver: Driver): Database {
   return {
     async query<Row>(
       sql: string,
-      parameters: readonly Parameter[] = [],
+      parameters: readonly SqlParameter[] = [],
       timeoutMs = TIMEOUT_MS,
     ): Promise<Row[]> {
       const statement = { sql, values: parameters.map(encodeParameter) };
@@ -27,8 +29,8 @@ export function databaseOn(driver: Driver): Database {
       const session = await acquire(driver, timeoutMs);
       let broken = false;
       try {
-        const answering = session.run(statement);
-        return decodeRows(await within(driver, answering, timeoutMs, deadline - performance.now()));
+        const pending = session.run(statement);
+        return decodeRows(await withTimeout(driver, pending, timeoutMs, deadline - performance.now()));
       } catch (error) {
         const failure = outageIfReadOnly(driver, error);
         broken = isFault(failure, "store_unavailable");
@@ -53,20 +55,20 @@ export async function inTransaction<Result>(
   let open = true;
   let previous: Promise<unknown> = Promise.resolve();
 
-  /** Statements take turns, and none is sent once the session's state is unknown. */
-  const run = (statement: Statement, timeoutMs: number): Promise<Answer> => {
-    const answering = previous.then(async () => {
+  /** Sends statements one at a time. After an outage the session's state is unknown, so no more are sent. */
+  const run = (statement: Statement, timeoutMs: number): Promise<RawResult> => {
+    const pending = previous.then(async () => {
       if (outage) throw outage;
-      return within(driver, session.run(statement), timeoutMs).catch((error: unknown) => {
+      return withTimeout(driver, session.run(statement), timeoutMs).catch((error: unknown) => {
         const failure = isolation === "READ COMMITTED" ? outageIfReadOnly(driver, error) : error;
         if (isFault(failure, "store_unavailable")) outage = failure;
         throw failure;
       });
     });
-    previous = answering.catch(() => {});
-    return answering;
+    previous = pending.catch(() => {});
+    return pending;
   };
-  const runIfOpen = (statement: Statement, timeoutMs: number): Promise<Answer> =>
+  const runIfOpen = (statement: Statement, timeoutMs: number): Promise<RawResult> =>
     open ? run(statement, timeoutMs) : Promise.reject(new Error("This transaction has ended."));
 
   try {
@@ -90,23 +92,33 @@ export async function inTransaction<Result>(
   }
 }
 
-/** After a failover the old primary still answers. Dropping its connections finds the new one. */
+/**
+ * After a failover, the old primary still answers but is read-only. Treating that as an outage drops the
+ * connection, so that the next one can reach the new primary.
+ */
 function outageIfReadOnly(driver: Driver, error: unknown): unknown {
-  return codeOf(error) === READ_ONLY ? unavailable(driver.name, "it is read-only") : error;
+  return codeOf(error) === READ_ONLY ? storeUnavailable(driver.name, "it is read-only") : error;
 }
 
-function acquire(driver: Driver, timeoutMs: number): Promise<Session> {
+function acquire(driver: Driver, timeoutMs: number): Promise<DriverSession> {
   const acquiring = driver.acquire();
-  return within(driver, acquiring, timeoutMs).catch((error: unknown) => {
+  return withTimeout(driver, acquiring, timeoutMs).catch((error: unknown) => {
     acquiring.then((late) => late.release(false)).catch(() => {});
     throw error;
   });
 }
 
-function within<T>(driver: Driver, promise: Promise<T>, timeoutMs: number, leftMs = timeoutMs): Promise<T> {
+function withTimeout<T>(
+  driver: Driver,
+  promise: Promise<T>,
+  timeoutMs: number,
+  leftMs = timeoutMs,
+): Promise<T> {
   return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(unavailable(driver.name, `no answer within ${timeoutMs / 1000} s`));
-    // If this process was the slow one, the answer is waiting: read the sockets once more first.
+    const giveUp = (): void =>
+      reject(storeUnavailable(driver.name, `no answer within ${timeoutMs / 1000} s`));
+    // If the delay was in this process's event loop, the answer may already be waiting in a socket.
+    // `setImmediate` lets it be read before giving up.
     const timer = setTimeout(() => setImmediate(giveUp), Math.max(leftMs, 1));
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });

@@ -1,11 +1,15 @@
 import { codeOf, Fault, messageOf } from "../../../core/fault.ts";
 import { inertLine } from "../../../core/text/inert.ts";
 
+/** The SQLSTATE of a write in a read-only transaction. */
 export const READ_ONLY = "25006";
-/** Connection, resources, shutdown or cancellation, I/O; a transaction that was idle or ran too long. */
-const OUTAGE = /^(08|53|57|58|25P0[34])/;
+/**
+ * The SQLSTATEs that count as an outage: connection errors (08), lack of resources (53), shutdown or
+ * cancellation (57), I/O errors (58), and a transaction that was idle or ran for too long (25P03, 25P04).
+ */
+const OUTAGE_SQLSTATE = /^(08|53|57|58|25P0[34])/;
 
-export function unavailable(name: string, reason: string): Fault {
+export function storeUnavailable(name: string, reason: string): Fault {
   return new Fault(
     "store_unavailable",
     `Cannot use ${name}: ${inertLine(reason)}.`,
@@ -13,37 +17,41 @@ export function unavailable(name: string, reason: string): Fault {
   );
 }
 
-/** Only the SQLSTATE and message: the libraries' errors also carry parameters and rows. */
+/**
+ * Keeps only the SQLSTATE and the message. The libraries' errors also carry parameters and rows, which may be
+ * secret.
+ */
 export function sqlError(code: string, message: string): Error {
   return Object.assign(new Error(message), { code });
 }
 
 /** Turns whatever `pg` or PGlite threw into a Fault or a `sqlError`. */
 export function translate(error: unknown, name: string): Error {
-  const state = error instanceof Error && "severity" in error ? codeOf(error) : undefined;
+  const sqlState = error instanceof Error && "severity" in error ? codeOf(error) : undefined;
   // Connecting to a name with several addresses fails with a code and no message.
   const message = messageOf(error) || (codeOf(error) ?? "the connection failed");
-  const refusal = (code: string, hint: string, reason = message): Fault =>
+  const fault = (code: string, hint: string, reason = message): Fault =>
     new Fault(code, `Cannot use ${name}: ${inertLine(reason)}.`, hint);
 
-  // PgBouncer reports all its troubles under one code, which PostgreSQL uses for a wrong number of parameters.
-  const vague = state === "08P01" ? message : "";
+  // PgBouncer reports all of its errors as 08P01, which PostgreSQL uses for a wrong number of parameters.
+  // Only the message tells them apart.
+  const poolerMessage = sqlState === "08P01" ? message : "";
   const login = "Check the user and password in TOOLGRANT_DATABASE_URL, and the server's pg_hba.conf.";
-  if (state?.startsWith("28") || /^\w+ authentication failed/.test(vague))
-    return refusal("store_login_refused", login);
-  if (state === undefined && /^SASL: .*client password/.test(message))
-    return refusal("store_login_refused", login, "it wants a password");
-  if (state === "3D000" || vague.startsWith("no such database"))
-    return refusal(
+  if (sqlState?.startsWith("28") || /^\w+ authentication failed/.test(poolerMessage))
+    return fault("store_login_refused", login);
+  if (sqlState === undefined && /^SASL: .*client password/.test(message))
+    return fault("store_login_refused", login, "it wants a password");
+  if (sqlState === "3D000" || poolerMessage.startsWith("no such database"))
+    return fault(
       "store_missing",
       "Create it with `createdb`, or correct the name in TOOLGRANT_DATABASE_URL.",
     );
-  if (state === "42501")
-    return refusal(
+  if (sqlState === "42501")
+    return fault(
       "store_forbidden",
       "Use a controller's role for commands. After an upgrade, run `toolgrant migrate` with --broker-role and --controller-role.",
     );
-  if (state === undefined || (OUTAGE.test(state) && !vague.startsWith("bind message")))
-    return unavailable(name, message);
-  return sqlError(state, message);
+  if (sqlState === undefined || (OUTAGE_SQLSTATE.test(sqlState) && !poolerMessage.startsWith("bind message")))
+    return storeUnavailable(name, message);
+  return sqlError(sqlState, message);
 }

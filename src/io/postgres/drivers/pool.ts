@@ -3,11 +3,11 @@ import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
 import { describeUrl } from "./address.ts";
 import {
-  type Answer,
   type Driver,
+  type DriverSession,
   IDLE_TRANSACTION_MS,
   NO_ROWS,
-  type Session,
+  type RawResult,
   type Statement,
 } from "./driver.ts";
 import { translate } from "./faults.ts";
@@ -16,7 +16,10 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 2_000;
 const CANCEL_REQUEST = 80877102;
 
-/** PostgreSQL through a pool. Nothing outlives a transaction, so a pooler may sit in between. */
+/**
+ * A driver for a PostgreSQL server, with a connection pool. No session state outlives a transaction, so a
+ * pooler such as PgBouncer may sit in between.
+ */
 export function poolDriver(url: string): Driver {
   const connectionString = url.trim();
   const name = describeUrl(connectionString);
@@ -32,7 +35,7 @@ export function poolDriver(url: string): Driver {
     stream() {
       const socket = new Socket();
       sockets.add(socket.once("close", () => sockets.delete(socket)));
-      // Once pg has said goodbye, do not wait for a silent server to say it back.
+      // Once pg has closed its side, do not wait for an unresponsive server to close the other.
       return socket.once("finish", () => socket.destroy());
     },
   });
@@ -48,16 +51,16 @@ export function poolDriver(url: string): Driver {
     name,
     acquire: () =>
       new Promise((resolve, reject) => {
-        // A callback, so that the client is never without an error listener, even for a tick.
+        // Use the callback form, so that the client is never without an error listener, even for a tick.
         pool.connect((error, client) =>
-          client ? resolve(sessionOn(client, name)) : reject(translate(error, name)),
+          client ? resolve(createSession(client, name)) : reject(translate(error, name)),
         );
       }),
     close: () => (closing ??= close()),
   };
 }
 
-function sessionOn(client: pg.PoolClient, name: string): Session {
+function createSession(client: pg.PoolClient, name: string): DriverSession {
   let lost: Error | undefined;
   let running = false;
   const onError = (error: Error): void => {
@@ -78,13 +81,13 @@ function sessionOn(client: pg.PoolClient, name: string): Session {
     release(broken) {
       const giveBack = (): void => client.off("error", onError).release(broken);
       // A pooler forwards a cancellation only while the connection that it names is open.
-      if (running) cancel(client).once("close", giveBack);
+      if (running) sendCancelRequest(client).once("close", giveBack);
       else giveBack();
     },
   };
 }
 
-async function send(client: pg.PoolClient, { sql, values, begins }: Statement): Promise<Answer> {
+async function send(client: pg.PoolClient, { sql, values, begins }: Statement): Promise<RawResult> {
   if (values === undefined) {
     await client.query(
       begins ? `${sql}; SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}` : sql,
@@ -96,10 +99,11 @@ async function send(client: pg.PoolClient, { sql, values, begins }: Statement): 
 }
 
 /**
- * PostgreSQL does not notice a closed connection while it waits for a lock. Without this, abandoned statements
- * would use up its connections, and run long after their callers were refused.
+ * Sends a CancelRequest for the client's running statement. PostgreSQL does not notice a closed connection
+ * while it waits for a lock. Without this, abandoned statements would use up its connections, and run long
+ * after their callers were refused.
  */
-function cancel(client: pg.PoolClient): Socket {
+function sendCancelRequest(client: pg.PoolClient): Socket {
   const { host, port, processID, secretKey } = client as pg.PoolClient & {
     processID: number;
     secretKey: number;

@@ -1,6 +1,7 @@
+// Converts parameters to PostgreSQL's text form, and result columns from it.
 import pg from "pg";
-import type { Parameter } from "../database.ts";
-import type { Answer } from "./driver.ts";
+import type { SqlParameter } from "../database.ts";
+import type { RawResult } from "./driver.ts";
 
 type Decoder = (text: string) => unknown;
 
@@ -51,7 +52,7 @@ const DECODERS = new Map<number, Decoder>();
 for (const [type, array, decode] of Object.values(TYPES))
   DECODERS.set(type, decode).set(array, arrayOf(decode));
 
-export function decodeRows<Row>({ fields, rows }: Answer): Row[] {
+export function decodeRows<Row>({ fields, rows }: RawResult): Row[] {
   const columns = fields.map(({ name, dataTypeID }) => ({
     name,
     decode: DECODERS.get(dataTypeID) ?? asText,
@@ -72,7 +73,7 @@ function encodeItem(item: string | number | boolean | null | undefined): string 
   return `"${NEEDS_ESCAPE.test(item) ? item.replace(/["\\]/g, "\\$&") : item}"`;
 }
 
-export function encodeParameter(value: Parameter | undefined): string | null {
+export function encodeParameter(value: SqlParameter | undefined): string | null {
   if (value === null || value === undefined) return null;
   return typeof value === "object" ? `{${value.map(encodeItem).join(",")}}` : String(value);
 }

@@ -1,34 +1,43 @@
+// The driver for the embedded database. Only one process, the holder of the lock (lock.ts), may open its
+// files. Any other process waits for the lock, or sends its statements to the holder if the holder shares
+// (share.ts).
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Fault } from "../../../../core/fault.ts";
-import type { Driver, Session } from "../driver.ts";
-import { unavailable } from "../faults.ts";
-import { embeddedName, homeFault, privateFolder } from "./home.ts";
+import type { Driver, DriverSession } from "../driver.ts";
+import { storeUnavailable } from "../faults.ts";
+import { embeddedName, ensurePrivateFolder, homeFault } from "./home.ts";
 import { localDriver } from "./local.ts";
-import { type Lock, tryLock } from "./lock.ts";
+import { type DatabaseLock, tryLock } from "./lock.ts";
 import { openPglite } from "./pglite.ts";
 import { joinSession, serveSession } from "./share.ts";
-import { dial } from "./sockets.ts";
+import { connectSocket } from "./sockets.ts";
 
 export interface EmbeddedOptions {
   /** Serve the database to other commands, instead of making them wait. For long-running commands. */
   share?: boolean;
-  /** Refuse to reach it through a server, whose later writes the caller would miss. */
+  /**
+   * Fail if a server has the database open, instead of going through it. The caller would miss its later
+   * writes.
+   */
   alone?: boolean;
   /** Called at most once, when another command keeps this one waiting. */
   onWait?(text: string): void;
-  /** How long to wait for it. Default a minute. */
+  /** How long to wait for the other command. Default a minute. */
   waitMs?: number;
 }
 
-const NOTICE_MS = 1_000;
+const WAIT_NOTICE_MS = 1_000;
 const RETRY_MS = 100;
 
 /** This process has the database open, or reaches it through the socket of the one that has. */
-type Route = { kind: "held"; driver: Driver; lock: Lock } | { kind: "shared"; link: string };
+type DatabaseRoute = { kind: "held"; driver: Driver; lock: DatabaseLock } | { kind: "shared"; link: string };
 
-/** Opens the database in `home`. If the process that shares it stops, the next query finds its heir, or becomes it. */
+/**
+ * Opens the database in `home`. If it is reached through another process and that process stops, the next
+ * query connects to the new holder, or takes the lock itself.
+ */
 export async function openEmbedded(home: string, options: EmbeddedOptions = {}): Promise<Driver> {
   const name = embeddedName(home);
   const closed = new AbortController();
@@ -44,8 +53,8 @@ export async function openEmbedded(home: string, options: EmbeddedOptions = {}):
       searching = undefined;
     }
   };
-  const joinHolder = async (link: string): Promise<Session | undefined> => {
-    const socket = await dial(link).catch(() => undefined);
+  const joinHolder = async (link: string): Promise<DriverSession | undefined> => {
+    const socket = await connectSocket(link).catch(() => undefined);
     if (!(socket instanceof Socket)) return undefined;
     sockets.add(socket.once("close", () => sockets.delete(socket)));
     return joinSession(closed.signal.aborted ? socket.destroy() : socket, name);
@@ -54,7 +63,8 @@ export async function openEmbedded(home: string, options: EmbeddedOptions = {}):
     closed.abort();
     for (const socket of sockets) socket.destroy();
     await searching?.catch(() => {});
-    // In this order: whoever sees the socket go may open the files at once.
+    // Close the database before releasing the lock: another process may open the files as soon as the socket
+    // closes.
     if (route.kind === "held") await route.driver.close().finally(route.lock.release);
   };
 
@@ -70,13 +80,17 @@ export async function openEmbedded(home: string, options: EmbeddedOptions = {}):
         searching ??= search();
         await searching;
       }
-      throw unavailable(name, "it has been closed");
+      throw storeUnavailable(name, "it has been closed");
     },
     close: () => (closing ??= close()),
   };
 }
 
-async function findRoute(home: string, options: EmbeddedOptions, closed: AbortSignal): Promise<Route> {
+async function findRoute(
+  home: string,
+  options: EmbeddedOptions,
+  closed: AbortSignal,
+): Promise<DatabaseRoute> {
   const { share = false, onWait, waitMs = 60_000 } = options;
   let holder = "another process";
   let waiting: Socket | undefined;
@@ -87,16 +101,16 @@ async function findRoute(home: string, options: EmbeddedOptions, closed: AbortSi
   };
   const notice = setTimeout(
     () => onWait?.(`Waiting for ${holder}, which has the embedded database open.`),
-    NOTICE_MS,
+    WAIT_NOTICE_MS,
   );
   const deadline = setTimeout(stopWaiting, waitMs);
   closed.addEventListener("abort", stopWaiting);
   try {
     while (!expired) {
-      const attempt = await tryLock(privateFolder(join(home, "lock")));
+      const attempt = await tryLock(ensurePrivateFolder(join(home, "lock")));
       if (attempt.kind === "held") {
         clearTimeout(notice);
-        return await hold(home, attempt.lock, share);
+        return await openAsHolder(home, attempt.lock, share);
       }
       if (attempt.pid) holder = `process ${attempt.pid}`;
       waiting = attempt.socket;
@@ -125,7 +139,7 @@ async function findRoute(home: string, options: EmbeddedOptions, closed: AbortSi
   );
 }
 
-async function hold(home: string, lock: Lock, share: boolean): Promise<Route> {
+async function openAsHolder(home: string, lock: DatabaseLock, share: boolean): Promise<DatabaseRoute> {
   try {
     const driver = localDriver(await openPglite(home), embeddedName(home));
     if (share) lock.accept((socket) => void serveSession(driver, socket).catch(() => socket.destroy()));

@@ -1,3 +1,4 @@
+// The embedded database's folders in TOOLGRANT_HOME.
 import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Fault, messageOf } from "../../../../core/fault.ts";
@@ -20,8 +21,11 @@ export function homeFault(home: string, error: unknown): Fault {
   );
 }
 
-/** Makes sure of a folder that only this user can enter, whatever the mode of the folders above it. */
-export function privateFolder(path: string): string {
+/**
+ * Creates the folder if need be, and makes sure that only this user can enter it, whatever the modes of its
+ * parents. Returns `path`.
+ */
+export function ensurePrivateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   const { uid, mode } = statSync(path);
   // Under sudo, root would leave files behind that the owner cannot write.

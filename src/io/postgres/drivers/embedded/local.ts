@@ -1,44 +1,47 @@
 import type { PGlite } from "@electric-sql/pglite";
 import {
-  type Answer,
   type Driver,
+  type DriverSession,
   IDLE_TRANSACTION_MS,
   NO_ROWS,
-  type Session,
+  type RawResult,
   type Statement,
 } from "../driver.ts";
-import { translate, unavailable } from "../faults.ts";
+import { storeUnavailable, translate } from "../faults.ts";
 
-const UPKEEP_MS = 10 * 60_000;
+const VACUUM_INTERVAL_MS = 10 * 60_000;
 
-/** PGlite in this process. It has one session, which callers get in the order in which they asked. */
+/**
+ * A driver for PGlite in this process. PGlite has one session, which callers get in the order in which they
+ * asked.
+ */
 export function localDriver(pglite: PGlite, name: string): Driver {
   let last = Promise.resolve();
   const takeTurn = (): Promise<() => void> =>
     new Promise((begin) => {
       last = last.then(() => new Promise((end) => begin(end)));
     });
-  const acquire = async (): Promise<Session> => sessionOn(pglite, name, await takeTurn());
+  const acquire = async (): Promise<DriverSession> => createSession(pglite, name, await takeTurn());
 
   // PGlite has no background workers: without this, dead rows and the write-ahead log only grow.
-  const upkeep = setInterval(async () => {
+  const vacuumTimer = setInterval(async () => {
     const session = await acquire();
     for (const sql of ["VACUUM (ANALYZE)", "CHECKPOINT"]) await session.run({ sql }).catch(() => {});
     session.release(false);
-  }, UPKEEP_MS).unref();
+  }, VACUUM_INTERVAL_MS).unref();
 
   return {
     name,
     acquire,
     async close() {
-      clearInterval(upkeep);
+      clearInterval(vacuumTimer);
       const endTurn = await takeTurn();
       await pglite.close().finally(endTurn);
     },
   };
 }
 
-function sessionOn(pglite: PGlite, name: string, endTurn: () => void): Session {
+function createSession(pglite: PGlite, name: string, endTurn: () => void): DriverSession {
   let ended = false;
   let idle: NodeJS.Timeout | undefined;
   const rollBack = async (): Promise<void> => {
@@ -52,7 +55,7 @@ function sessionOn(pglite: PGlite, name: string, endTurn: () => void): Session {
   };
   return {
     async run(statement) {
-      if (ended) throw unavailable(name, "a transaction was idle for too long, and was rolled back");
+      if (ended) throw storeUnavailable(name, "a transaction was idle for too long, and was rolled back");
       clearTimeout(idle);
       try {
         return await send(pglite, statement);
@@ -66,7 +69,7 @@ function sessionOn(pglite: PGlite, name: string, endTurn: () => void): Session {
   };
 }
 
-async function send(pglite: PGlite, { sql, values }: Statement): Promise<Answer> {
+async function send(pglite: PGlite, { sql, values }: Statement): Promise<RawResult> {
   if (values === undefined) {
     await pglite.exec(sql);
     return NO_ROWS;

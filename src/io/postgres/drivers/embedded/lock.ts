@@ -3,39 +3,42 @@ import { readdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { createServer, Socket } from "node:net";
 import { join } from "node:path";
 import { codeOf } from "../../../../core/fault.ts";
-import { dial, listenAt } from "./sockets.ts";
+import { connectSocket, listenAt } from "./sockets.ts";
 
 /*
- * Two processes in one data directory destroy it, so this lock is never broken on age. The folder holds
- * numbered symlinks, each to a socket that was listening before its link appeared. The highest is the holder,
- * and is never removed. Only when the kernel says that nobody listens there may the next number be taken.
+ * The lock on the embedded database. Two processes in one data directory destroy it, so the lock is never
+ * taken over because of its age, but only when its holder is known to have gone.
+ *
+ * The lock folder holds numbered symlinks. Each points to a Unix socket that was already listening when the
+ * link was made. The link with the highest number belongs to the holder, and is never removed. A process may
+ * create the next number only when the kernel reports that nobody listens on that socket.
  */
 
-export interface Lock {
-  /** Hands over every connection, past and future. Until then they wait. */
+export interface DatabaseLock {
+  /** Passes each connection to the lock's socket to `handle`, including those that are already waiting. */
   accept(handle: (socket: Socket) => void): void;
   release(): void;
 }
 
-export type Attempt =
-  | { kind: "held"; lock: Lock }
+export type LockAttempt =
+  | { kind: "held"; lock: DatabaseLock }
   /** `socket` is missing when the holder's queue of connections is full. */
   | { kind: "taken"; link: string; pid: number | undefined; socket: Socket | undefined };
 
-export async function tryLock(folder: string): Promise<Attempt> {
+export async function tryLock(folder: string): Promise<LockAttempt> {
   for (;;) {
-    const number = highest(folder);
+    const number = highestNumber(folder);
     const link = join(folder, String(number));
     const pid = pidAt(link);
-    const reached = await dial(link);
+    const reached = await connectSocket(link);
     if (reached instanceof Socket) return { kind: "taken", link, pid, socket: reached };
-    if (!provesDeath(reached, pid)) return { kind: "taken", link, pid, socket: undefined };
+    if (!provesHolderGone(reached, pid)) return { kind: "taken", link, pid, socket: undefined };
     const lock = await claim(folder, number + 1);
     if (lock) return { kind: "held", lock };
   }
 }
 
-function highest(folder: string): number {
+function highestNumber(folder: string): number {
   return readdirSync(folder).reduce(
     (top, name) => (/^\d+$/.test(name) ? Math.max(top, Number(name)) : top),
     0,
@@ -50,7 +53,7 @@ function pidAt(link: string): number | undefined {
   }
 }
 
-function provesDeath(error: Error, pid: number | undefined): boolean {
+function provesHolderGone(error: Error, pid: number | undefined): boolean {
   const code = codeOf(error);
   if (code === "ENOENT") return true;
   if (code === "EAGAIN" || code === "ECONNRESET") return false;
@@ -67,20 +70,22 @@ function isRunning(pid: number): boolean {
   }
 }
 
-async function claim(folder: string, number: number): Promise<Lock | undefined> {
+async function claim(folder: string, number: number): Promise<DatabaseLock | undefined> {
   const name = `${process.pid}-${randomBytes(6).toString("hex")}`;
-  const lock = listener(join(folder, name));
+  const lock = createLockSocket(join(folder, name));
   try {
     await lock.listening;
     symlinkSync(name, join(folder, String(number)));
-    // While this process was paused, its number may have been used, passed and cleared away.
-    if (highest(folder) === number) {
+    // Check again. While this process was paused, others may have taken this number, moved on to a higher one
+    // and deleted this link, in which case creating it again has won nothing.
+    if (highestNumber(folder) === number) {
       for (const stale of readdirSync(folder))
         if (stale !== name && stale !== String(number)) rmSync(join(folder, stale), { force: true });
       return lock;
     }
   } catch (error) {
-    // ENOENT: the winner has cleared this socket away already.
+    // Both codes mean that another process won. EEXIST: it made the link first. ENOENT: it has already
+    // deleted this process's socket.
     if (codeOf(error) !== "EEXIST" && codeOf(error) !== "ENOENT") {
       lock.release();
       throw error;
@@ -90,7 +95,7 @@ async function claim(folder: string, number: number): Promise<Lock | undefined> 
   return undefined;
 }
 
-function listener(path: string): Lock & { listening: Promise<void> } {
+function createLockSocket(path: string): DatabaseLock & { listening: Promise<void> } {
   const sockets = new Set<Socket>();
   let handle: ((socket: Socket) => void) | undefined;
   const server = createServer((socket) => {
@@ -99,7 +104,7 @@ function listener(path: string): Lock & { listening: Promise<void> } {
     handle?.(socket);
   });
   return {
-    // A connection that cannot be accepted is the caller's failure, not the holder's.
+    // Ignore errors in accepting a connection: the connecting process fails, and the holder carries on.
     listening: listenAt(
       server.on("error", () => {}),
       path,

@@ -1,11 +1,12 @@
+// Creates and opens PGlite's data directory.
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { PGlite } from "@electric-sql/pglite";
 import { Fault } from "../../../../core/fault.ts";
 import { inertLine } from "../../../../core/text/inert.ts";
-import { dataFolder, embeddedName, privateFolder } from "./home.ts";
+import { dataFolder, embeddedName, ensurePrivateFolder } from "./home.ts";
 
-/** The major version inside the pinned PGlite. */
+/** The major version of PostgreSQL inside the pinned PGlite. */
 const POSTGRES_VERSION = "19";
 const START_AGAIN =
   "move that folder away and run `toolgrant apply`, which starts without its keys and receipts";
@@ -17,8 +18,9 @@ export async function openPglite(home: string): Promise<PGlite> {
   else await create(folder);
 
   const pglite = await start(folder).catch((cause: unknown) => {
-    throw damaged(home, "it does not start", cause);
+    throw damagedFault(home, "it does not start", cause);
   });
+  // Turn off PGlite's own conversions: values.ts encodes and decodes values for every driver.
   const unchanged = (converters: object): Record<string, (text: string) => string> =>
     Object.fromEntries(Object.keys(converters).map((type) => [type, (text) => text]));
   pglite.parsers = unchanged(pglite.parsers);
@@ -28,20 +30,23 @@ export async function openPglite(home: string): Promise<PGlite> {
 
 async function start(folder: string): Promise<PGlite> {
   const { PGlite } = await import("@electric-sql/pglite");
-  return PGlite.create(privateFolder(folder));
+  return PGlite.create(ensurePrivateFolder(folder));
 }
 
-/** Built aside, so that a process killed half-way leaves nothing under the real name. */
+/**
+ * Builds the directory under a temporary name, so that a process killed half-way leaves nothing under the
+ * real one.
+ */
 async function create(folder: string): Promise<void> {
-  const aside = `${folder}.new`;
-  rmSync(aside, { recursive: true, force: true });
-  await (await start(aside)).close();
-  renameSync(aside, folder);
+  const temporary = `${folder}.new`;
+  rmSync(temporary, { recursive: true, force: true });
+  await (await start(temporary)).close();
+  renameSync(temporary, folder);
 }
 
 function checkVersion(home: string): void {
   const file = join(dataFolder(home), "PG_VERSION");
-  if (!existsSync(file)) throw damaged(home, "PG_VERSION is missing");
+  if (!existsSync(file)) throw damagedFault(home, "PG_VERSION is missing");
   const version = readFileSync(file, "utf8").trim();
   if (version === POSTGRES_VERSION) return;
   throw new Fault(
@@ -51,7 +56,7 @@ function checkVersion(home: string): void {
   );
 }
 
-function damaged(home: string, reason: string, cause?: unknown): Fault {
+function damagedFault(home: string, reason: string, cause?: unknown): Fault {
   return new Fault(
     "store_damaged",
     `Cannot use ${embeddedName(home)}: ${reason}.`,

@@ -1,22 +1,25 @@
+// How the holder of the embedded database serves other processes. Each connection to the lock's socket is one
+// session. The holder sends a greeting, and then answers each `Statement` with a `StatementReply`.
 import type { Socket } from "node:net";
 import { codeOf, Fault, messageOf } from "../../../../core/fault.ts";
-import type { Answer, Driver, Session, Statement } from "../driver.ts";
-import { sqlError, unavailable } from "../faults.ts";
+import type { Driver, DriverSession, RawResult, Statement } from "../driver.ts";
+import { sqlError, storeUnavailable } from "../faults.ts";
 import { readMessages, writeMessage } from "./sockets.ts";
 
 /* One connection is one session. A holder that shares greets it, then answers each Statement with a Reply. */
 
-type Reply = { answer: Answer } | { error: { code: string; message: string; hint?: string } };
+type StatementReply = { answer: RawResult } | { error: { code: string; message: string; hint?: string } };
 
 export async function serveSession(driver: Driver, socket: Socket): Promise<void> {
-  let transaction: Session | undefined;
+  let transaction: DriverSession | undefined;
   writeMessage(socket, { protocol: 1 });
   try {
     for await (const statement of readMessages<Statement>(socket)) {
       const session = transaction ?? (await driver.acquire());
       if (statement.begins) transaction = session;
       try {
-        // A client that gave up while it waited for its turn has reported a failure.
+        // Skip the statement if its client disconnected while waiting for the session: that client has
+        // already reported a failure.
         if (socket.readable) writeMessage(socket, await replyTo(session, statement));
       } finally {
         if (!transaction) session.release(false);
@@ -27,7 +30,7 @@ export async function serveSession(driver: Driver, socket: Socket): Promise<void
   }
 }
 
-async function replyTo(session: Session, statement: Statement): Promise<Reply> {
+async function replyTo(session: DriverSession, statement: Statement): Promise<StatementReply> {
   try {
     return { answer: await session.run(statement) };
   } catch (error) {
@@ -36,15 +39,18 @@ async function replyTo(session: Session, statement: Statement): Promise<Reply> {
   }
 }
 
-/** Waits for the greeting. Undefined when the connection ends first: the holder has left without sharing. */
-export async function joinSession(socket: Socket, name: string): Promise<Session | undefined> {
-  const replies = readMessages<Reply>(socket);
+/**
+ * Waits for the holder's greeting. Undefined if the connection ends first, which means that the holder has
+ * exited without sharing.
+ */
+export async function joinSession(socket: Socket, name: string): Promise<DriverSession | undefined> {
+  const replies = readMessages<StatementReply>(socket);
   if ((await replies.next()).done) return undefined;
   return {
     async run(statement) {
       writeMessage(socket, statement);
       const { value: reply } = await replies.next();
-      if (!reply) throw unavailable(name, "the process that had it open has stopped");
+      if (!reply) throw storeUnavailable(name, "the process that had it open has stopped");
       if ("answer" in reply) return reply.answer;
       const { code, message, hint } = reply.error;
       throw hint === undefined ? sqlError(code, message) : new Fault(code, message, hint);

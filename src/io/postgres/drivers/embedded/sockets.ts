@@ -1,20 +1,22 @@
+// Unix sockets at paths of any length, and JSON lines over them.
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { connect, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 
-/** The shortest limit among supported systems. Node cuts a longer path without a word. */
-const SOCKET_PATH_BYTES = 103;
+/** The longest socket path that every supported system allows. Node silently truncates a longer one. */
+const MAX_SOCKET_PATH_BYTES = 103;
 
+/** Reaches a path that is too long for a socket through a temporary symlink to its folder. */
 async function viaShortPath<T>(path: string, use: (path: string) => Promise<T>): Promise<T> {
-  if (Buffer.byteLength(path) <= SOCKET_PATH_BYTES) return use(path);
-  const detour = mkdtempSync(join(Buffer.byteLength(tmpdir()) <= 60 ? tmpdir() : "/tmp", "tg-"));
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return use(path);
+  const linkFolder = mkdtempSync(join(Buffer.byteLength(tmpdir()) <= 60 ? tmpdir() : "/tmp", "tg-"));
   try {
-    symlinkSync(dirname(path), join(detour, "d"));
-    return await use(join(detour, "d", basename(path)));
+    symlinkSync(dirname(path), join(linkFolder, "d"));
+    return await use(join(linkFolder, "d", basename(path)));
   } finally {
-    rmSync(detour, { recursive: true });
+    rmSync(linkFolder, { recursive: true });
   }
 }
 
@@ -23,8 +25,8 @@ export async function listenAt(server: Server, path: string): Promise<void> {
   chmodSync(path, 0o600);
 }
 
-/** Resolves to the error when connecting fails, and rejects only when it could not be tried. */
-export function dial(path: string): Promise<Socket | Error> {
+/** Resolves to the error if connecting fails. Rejects only if connecting could not be tried. */
+export function connectSocket(path: string): Promise<Socket | Error> {
   return viaShortPath(
     path,
     (short) =>
@@ -38,7 +40,7 @@ export function writeMessage(socket: Socket, message: object): void {
   socket.write(`${JSON.stringify(message)}\n`);
 }
 
-/** One JSON value a line, until the connection ends or breaks. */
+/** Yields one JSON value for each line, until the connection ends or breaks. */
 export async function* readMessages<Message>(socket: Socket): AsyncGenerator<Message, undefined> {
   let partial = "";
   try {
