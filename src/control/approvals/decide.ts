@@ -3,13 +3,16 @@ import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
-import { forbidden } from "../runs/scope.ts";
 import { type Approval, approvalOf, LIFETIME } from "./format.ts";
 
 /** A run has its dispatcher's groups, but it is not a person. */
 export function principalsOf(actor: Actor): string[] {
   if (actor.run)
-    throw forbidden("A run has no say in approvals.", "A person must, with a token of their own.");
+    throw new Fault(
+      "forbidden",
+      "A run has no say in approvals.",
+      "A person must, with a token of their own.",
+    );
   return [actor.subject, ...actor.groups];
 }
 
@@ -29,9 +32,14 @@ function assertMayDecide(actor: Actor, principals: string[], approval: Approval,
   // Saying no takes nothing from anyone, so more people may.
   if (approves ? isNamed && !isOwn : isNamed || isAwaited || actor.admin) return;
   if (isOwn)
-    throw forbidden(`The call of ${id} is your own, or your run's.`, "Someone else must approve it.");
+    throw new Fault(
+      "forbidden",
+      `The call of ${id} is your own, or your run's.`,
+      "Someone else must approve it.",
+    );
   const who = by.map((list) => list.map((one) => quoted(one)).join(" or ")).join(", and also ");
-  throw forbidden(
+  throw new Fault(
+    "forbidden",
     `${quoted(actor.subject)} may not approve ${id}: its Grant names ${who}.`,
     "One of them must, with their own token in TOOLGRANT_TOKEN. Being an administrator is not enough.",
   );

@@ -1,4 +1,8 @@
 // Says what happened at the place where the chain stops matching.
+
+// Says what happened at the place where the chain stops matching.
+import Type, { type Static } from "typebox";
+import { closedObject } from "../../core/shape.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
@@ -8,8 +12,17 @@ import {
   sealWithDigest,
   type TrailRow,
 } from "../../io/postgres/tables/chain.ts";
-import type { Break } from "./chain-format.ts";
 import { eventDigest, trailPages } from "./links.ts";
+
+export const BreakSchema = closedObject({
+  type: Type.Enum([
+    ...(["edited", "removed", "inserted", "reordered", "unlinked", "checkpoint"] as const),
+    ...(["rewritten", "cut", "pruned"] as const),
+  ]),
+  seq: Type.Integer({ description: "The first event that is affected." }),
+  message: Type.String(),
+});
+export type Break = Static<typeof BreakSchema>;
 
 function named({ seq, event: { kind, invocation, at } }: TrailRow): string {
   const about = [kind, invocation, at].filter((part) => typeof part === "string");

@@ -1,8 +1,18 @@
+import Type, { type Static } from "typebox";
 import { Fault } from "../../core/fault.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readChain, readTrailPage, sealBefore } from "../../io/postgres/tables/chain.ts";
 import { firstEventSince } from "../../io/postgres/tables/retention.ts";
-import type { ExportedEvent } from "./chain-format.ts";
+
+export const ExportedEventSchema = closedObject({
+  seq: Type.Integer(),
+  previous: Type.String({ description: "The hash of the event before it." }),
+  hash: orNull(Type.String({ description: "Nothing for an event that was inserted behind the head." })),
+  event: Type.Unsafe<JsonObject>({ type: "object", description: "Its columns, less those that are null." }),
+});
+export type ExportedEvent = Static<typeof ExportedEventSchema>;
 
 /** The events numbered above `after`, up to `through`. */
 interface Range {

@@ -1,8 +1,8 @@
 import type { Queryable } from "../../io/postgres/database.ts";
 import { type Chain, eventBehindCheckpoint, type Link, readChain } from "../../io/postgres/tables/chain.ts";
 import { readPruneTargets } from "../../io/postgres/tables/retention.ts";
+import type { Break } from "./breaks.ts";
 import { breakAt, intruder, missingBetween } from "./breaks.ts";
-import type { Break } from "./chain-format.ts";
 import { linkText, parseLink, sealOf, trailPages } from "./links.ts";
 
 interface Verification {

@@ -2,11 +2,11 @@ import { Fault } from "../../core/fault.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Control } from "../control.ts";
 import { asFault } from "../problem.ts";
-import { connectorStatuses } from "../reconcile/status.ts";
-import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
+import { connectorNamed } from "../state/states.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
+import { connectorStatuses } from "./status.ts";
 
 export interface Comparison {
   catalog: { reviewed: string; discovered: string };

@@ -10,9 +10,9 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { type ConnectorStatus, ConnectorStatusSchema } from "../../core/status/format.ts";
 import type { Control } from "../control.ts";
-import { connectorStatuses } from "../reconcile/status.ts";
-import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
+import { connectorNamed } from "../state/states.ts";
+import { connectorStatuses } from "./status.ts";
 
 const ToolSchema = closedObject({
   name: Type.String(),

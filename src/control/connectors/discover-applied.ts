@@ -4,7 +4,7 @@ import type { Connector } from "../../core/manifest/manifest.ts";
 import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
 import type { Control } from "../control.ts";
 import { asFault } from "../problem.ts";
-import { connectorNamed } from "../state/lookup.ts";
+import { connectorNamed } from "../state/states.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 

@@ -7,9 +7,8 @@ import { endpointOf } from "../../io/mcp/endpoint.ts";
 import { clientOf } from "../../io/oauth/client.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import type { OperationContext } from "../operations/define.ts";
 import { asFault } from "../problem.ts";
-import { pairingsOf } from "../state/lookup.ts";
+import { pairingsOf } from "../state/states.ts";
 
 async function credentialOf(
   control: Control,
@@ -34,7 +33,7 @@ async function credentialOf(
  * that applied state pairs it with, or that the administrator has named. The act is recorded before it is sent.
  */
 export async function discoverDraft(
-  { control, record }: OperationContext,
+  { control, record }: { control: Control; record(details: object): Promise<void> },
   connector: Connector,
   confirmed: string[] = [],
 ): Promise<Catalog> {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { type Observation, observe, standingsOf } from "../../core/catalog/observation.ts";
 import { Fault } from "../../core/fault.ts";
@@ -26,6 +27,9 @@ import { asProblem } from "../problem.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import type { State } from "../state/states.ts";
 import { openEndpoint } from "./endpoints.ts";
+import type { Discovery } from "./schedule.ts";
+
+export const CONCURRENT_DISCOVERIES = 32;
 
 function sameStandings(
   review: Review | undefined,
@@ -101,4 +105,14 @@ export async function discoverTarget(
   const state = await control.states.current();
   await control.db.transaction((tx) => recordCatalog(tx, state, attempt, discovered.catalog));
   return undefined;
+}
+
+/** Runs discoveries to their end, and gives what went wrong by connector. */
+export async function discoverAll(control: Control, discoveries: Discovery[]): Promise<Map<string, Problem>> {
+  const problems = new Map<string, Problem>();
+  await pLimit(CONCURRENT_DISCOVERIES).map(discoveries, async ({ connection, target }) => {
+    const problem = await discoverTarget(control, connection, target);
+    if (problem) problems.set(connection.connector.name, problem);
+  });
+  return problems;
 }

@@ -14,7 +14,7 @@ import { ProposalSchema } from "../proposals/format.ts";
 import { draftGrant, NewGrant } from "../proposals/grant.ts";
 import { draftReview, ReviewChange } from "../proposals/review.ts";
 import { mustFind } from "../proposals/stage.ts";
-import { connectorStatuses } from "../reconcile/status.ts";
+import { reachOf } from "../state/connection.ts";
 import {
   ConnectorDetailSchema,
   DiscoveredCatalogSchema,
@@ -25,7 +25,7 @@ import {
 } from "./describe.ts";
 import { discoverApplied } from "./discover-applied.ts";
 import { discoverDraft } from "./discover-draft.ts";
-import { reachOf } from "./reach.ts";
+import { connectorStatuses } from "./status.ts";
 
 const { connector: ConnectorName } = ConnectorChange.properties;
 const reason = Type.Optional(Reason);

@@ -1,9 +1,13 @@
 import { choices } from "../../core/manifest/finding.ts";
+import { keyOf } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { missingAuth } from "../../core/manifest/templates/terms.ts";
 import type { ConnectorStatus, CredentialFinding, Problem } from "../../core/status/format.ts";
-import type { CredentialStatus } from "../credentials/status.ts";
+import { readFindings } from "../../io/postgres/tables/credentials.ts";
+import type { Control } from "../control.ts";
+import { type CredentialStatus, credentialStatuses } from "../credentials/status.ts";
 import type { Connection } from "../state/connection.ts";
+import { connectionsOf, type State } from "../state/states.ts";
 
 type Step = Pick<ConnectorStatus, "nextStep" | "advice">;
 
@@ -108,4 +112,17 @@ export function connectorStatus(
     quarantined: [...standings].filter(([, standing]) => standing === "quarantined").map(([tool]) => tool),
   };
   return { ...status, ...nextStep(connection, status) };
+}
+
+export async function connectorStatuses({ db }: Control, state: State): Promise<ConnectorStatus[]> {
+  const findings = await readFindings(db);
+  const credentialOf = await credentialStatuses(db, state);
+  return connectionsOf(state).map((connection) => {
+    const { name, manifest } = connection.connector;
+    const status = connectorStatus(connection, findings.get(name), credentialOf(connection));
+    const applied = state.objects.get(keyOf(manifest))?.manifest;
+    const isBarred = applied?.kind === "Connector" && applied.spec.enabled && !manifest.spec.enabled;
+    const advice = "It or its Review breaks a rule of TOOLGRANT_STRICT: `toolgrant status` says which.";
+    return isBarred ? { ...status, nextStep: null, advice } : status;
+  });
 }

@@ -16,25 +16,12 @@ import {
   saveFinding,
 } from "../../io/postgres/tables/credentials.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
-import type { Keyring } from "../../io/secrets/keyring.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
 import { lineageOf } from "../state/connection.ts";
 import { connectionsOf } from "../state/states.ts";
+import { revisionContext, unseal } from "./encryption.ts";
 import { type Rotation, rotationFor, type SecretAuth } from "./rotation.ts";
-
-/** Bound into the encryption, so a row copied to another connector or host does not open. */
-export function revisionContext({
-  id,
-  connector,
-  origin,
-}: Pick<Revision, "id" | "connector" | "origin">): string {
-  return `credential ${id} ${connector} ${origin}`;
-}
-
-export function unseal(keyring: Keyring, revision: Revision): string {
-  return keyring.unseal(revision.sealed, revisionContext(revision));
-}
 
 /** What a revision would hold: the secret, or for OAuth the whole client. */
 async function readSource(
@@ -135,3 +122,5 @@ export async function checkCredentials(
     }
   }
 }
+
+export { unseal } from "./encryption.ts"; // FORWARD

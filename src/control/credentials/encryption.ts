@@ -1,8 +1,26 @@
-import type { SealedValue } from "../../io/postgres/tables/sealed.ts";
-import { revisionContext } from "./check.ts";
-import { tokensContext } from "./oauth/stored.ts";
+// The encryption context of each stored secret. The keyring decrypts a value only with the context that it was
+// encrypted with, so a ciphertext that is copied to another row is useless.
+import type { Revision, SealedValue } from "../../io/postgres/tables/credentials.ts";
+import type { Keyring } from "../../io/secrets/keyring.ts";
 
-/** What the keyring must be told to open a stored value of either table. */
+/** It names the Connector and the origin too, so that editing a row cannot send its secret to another host. */
+export function revisionContext({
+  id,
+  connector,
+  origin,
+}: Pick<Revision, "id" | "connector" | "origin">): string {
+  return `credential ${id} ${connector} ${origin}`;
+}
+
+export function tokensContext(id: string): string {
+  return `oauth ${id}`;
+}
+
+/** The context of a stored value of either table. */
 export function sealContext(value: SealedValue): string {
   return value.table === "credentials" ? revisionContext(value) : tokensContext(value.id);
+}
+
+export function unseal(keyring: Keyring, revision: Revision): string {
+  return keyring.unseal(revision.sealed, revisionContext(revision));
 }

@@ -4,8 +4,12 @@ import Type, { type Static } from "typebox";
 import { isFault } from "../../core/fault.ts";
 import { closedObject } from "../../core/shape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { lockConnections } from "../../io/postgres/tables/credentials.ts";
-import { readSealed, replaceSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts";
+import {
+  lockConnections,
+  readSealed,
+  replaceSealed,
+  type SealedValue,
+} from "../../io/postgres/tables/credentials.ts";
 import { keyIdOf } from "../../io/secrets/keyring.ts";
 import type { Control } from "../control.ts";
 import { sealContext } from "./encryption.ts";

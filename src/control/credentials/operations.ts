@@ -1,19 +1,14 @@
 import Type from "typebox";
 import { digestOf } from "../../core/digest.ts";
-import { Fault } from "../../core/fault.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
-import { usesLogin } from "../../core/manifest/secret.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { listSecrets } from "../../io/secrets/names.ts";
-import { slotOf } from "../connectors/endpoints.ts";
-import type { Control } from "../control.ts";
+import { appliedSlot, finishLogin } from "../connectors/login.ts";
 import { defineOperation } from "../operations/define.ts";
 import { line } from "../operations/fields.ts";
-import { connectorNamed, pairingsOf } from "../state/lookup.ts";
+import { pairingsOf } from "../state/states.ts";
 import { KeyUsageSchema, readKeyUsage, reencryptAll } from "./keyring.ts";
-import { finishLogin, needsNoLogin, startLogin } from "./oauth/login.ts";
-import type { Slot } from "./oauth/stored.ts";
+import { startLogin } from "./oauth/login.ts";
 
 const secretList = defineOperation({
   name: "secret_list",
@@ -59,21 +54,6 @@ const pairings = defineOperation({
   }),
   run: async ({ control }) => ({ pairings: pairingsOf(await control.states.fresh()) }),
 });
-
-async function appliedSlot(control: Control, name: string): Promise<Slot> {
-  const state = await control.states.fresh();
-  const connector = connectorNamed(state, name);
-  assertUnblocked(connector.manifest);
-  if (!usesLogin(connector.manifest.spec.auth)) throw needsNoLogin(name);
-  const { candidate, active } = state.connection(connector);
-  const revision = (candidate ?? active)?.revision;
-  if (revision) return slotOf(control, connector.manifest, revision);
-  throw new Fault(
-    "not_ready",
-    `The OAuth client of ${name} is not stored yet.`,
-    "The Connector must be enabled and not held, and its client secret in place. See `toolgrant status`.",
-  );
-}
 
 const loginStart = defineOperation({
   name: "login_start",

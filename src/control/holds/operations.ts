@@ -6,14 +6,13 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { eraseRevisions, lockConnections } from "../../io/postgres/tables/credentials.ts";
+import { eraseRevisions, lockConnections, readSealed } from "../../io/postgres/tables/credentials.ts";
 import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
-import { readSealed } from "../../io/postgres/tables/sealed.ts";
 import { defineOperation } from "../operations/define.ts";
 import { line, Reason } from "../operations/fields.ts";
 import { Next, PAGING, pageOf } from "../operations/page.ts";
-import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
+import { connectorNamed } from "../state/states.ts";
 import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "./targets.ts";
 
 const Target = line(

@@ -8,8 +8,8 @@ import { didYouMean } from "../../core/text/suggest.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { readRun } from "../../io/postgres/tables/runs.ts";
-import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
+import { connectorNamed } from "../state/states.ts";
 
 /** Plans spell it `Grant/payments`, and that is what gets pasted. */
 export function canonicalTarget(typed: string): string {

@@ -7,7 +7,6 @@ import type { Control } from "../control.ts";
 import { refuseIfHeld } from "../holds/refuse.ts";
 import type { Actor } from "../identity/actor.ts";
 import { limitPerCaller } from "../identity/limiter.ts";
-import { authorise } from "./authorise.ts";
 import type { Operation, OperationContext } from "./define.ts";
 import { checkedInput } from "./input.ts";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./list.ts";
@@ -15,6 +14,16 @@ import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./l
 const byName = new Map<string, Operation<string, TSchema, TSchema>>(
   OPERATIONS.map((operation) => [operation.name, operation]),
 );
+
+/** Surfaces ask this too before they read any input, so that whoever may not learns nothing else. */
+export function authorise(actor: Actor, { who, name }: { who: "admin" | "caller"; name: string }): void {
+  if (who === "caller" || (actor.admin && actor.run === undefined)) return;
+  throw new Fault(
+    "forbidden",
+    `Only an administrator may use ${name}.`,
+    "Use a key made with --admin, or sign in as a member of TOOLGRANT_ADMIN_GROUPS.",
+  );
+}
 
 /** A field that is `writeOnly` holds a credential, which the trail must never see. */
 function recordable(schema: TSchema, input: object): object {

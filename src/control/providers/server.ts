@@ -8,8 +8,8 @@ import { openAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
 import type { Provider } from "../../io/providers/shapes.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import { connectorNamed } from "../state/lookup.ts";
 import type { State } from "../state/states.ts";
+import { connectorNamed } from "../state/states.ts";
 
 export interface ProviderServer {
   name: string;

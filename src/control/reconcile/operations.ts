@@ -10,7 +10,7 @@ import { readActs } from "../../io/postgres/tables/acts.ts";
 import { generationsUntil, sampleChanges } from "../../io/postgres/tables/generations.ts";
 import { readHead, setAcceptedRewind, setSuspension } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, requestSync } from "../../io/postgres/tables/sync.ts";
-import { discoverAll } from "../connectors/discover-all.ts";
+import { discoverAll } from "../connectors/discover.ts";
 import { openTargets } from "../connectors/schedule.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason } from "../operations/fields.ts";

@@ -1,15 +1,12 @@
-import { keyOf } from "../../core/manifest/manifest.ts";
 import { expiryOf } from "../../core/manifest/time.ts";
 import { conditionsOf } from "../../core/status/conditions.ts";
-import type { ConnectorStatus, Status } from "../../core/status/format.ts";
+import type { Status } from "../../core/status/format.ts";
 import { count } from "../../core/text/count.ts";
-import { readFindings } from "../../io/postgres/tables/credentials.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
-import { connectorStatus } from "../connectors/status.ts";
+import { connectorStatuses } from "../connectors/status.ts";
 import type { Control } from "../control.ts";
-import { credentialStatuses } from "../credentials/status.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 import { strictWarnings } from "../state/strict.ts";
 
@@ -50,19 +47,6 @@ async function warningsOf({ db, settings }: Control, state: State): Promise<stri
         ]
       : []),
   ];
-}
-
-export async function connectorStatuses({ db }: Control, state: State): Promise<ConnectorStatus[]> {
-  const findings = await readFindings(db);
-  const credentialOf = await credentialStatuses(db, state);
-  return connectionsOf(state).map((connection) => {
-    const { name, manifest } = connection.connector;
-    const status = connectorStatus(connection, findings.get(name), credentialOf(connection));
-    const applied = state.objects.get(keyOf(manifest))?.manifest;
-    const isBarred = applied?.kind === "Connector" && applied.spec.enabled && !manifest.spec.enabled;
-    const advice = "It or its Review breaks a rule of TOOLGRANT_STRICT: `toolgrant status` says which.";
-    return isBarred ? { ...status, nextStep: null, advice } : status;
-  });
 }
 
 /** The one place where status is put together. */

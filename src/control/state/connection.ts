@@ -89,3 +89,8 @@ export function connectionOf(
     standings: review ? standingsOf(review.manifest, active?.sighting?.observation ?? undefined) : new Map(),
   };
 }
+
+/** Equal for Connectors that reach the same server in the same way, so that one's discovery stands for the other's. */
+export function reachOf({ spec: { url, transport, headers, auth } }: Connector): string {
+  return digestOf({ url, transport, headers, auth });
+}

@@ -1,6 +1,10 @@
 import { singleFlight } from "../../concurrency/single-flight.ts";
+import { Fault } from "../../core/fault.ts";
+import { type Pairing, secretPairings } from "../../core/manifest/secret.ts";
 import type { Hold } from "../../core/policy/hold-format.ts";
 import type { ConnectorPolicy, Snapshot } from "../../core/policy/snapshot.ts";
+import { quoted } from "../../core/text/inert.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { type Revision, readRevisions } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead, readStateVersion } from "../../io/postgres/tables/head.ts";
@@ -93,4 +97,19 @@ export function createStates(db: Database, strict: boolean): States {
       return last?.version === version ? last : fresh();
     },
   };
+}
+
+export function connectorNamed({ policy }: State, name: string): ConnectorPolicy {
+  const connector = policy.connectors.get(name);
+  if (connector) return connector;
+  throw new Fault(
+    "not_found",
+    `No Connector ${quoted(name)} is applied.${didYouMean(name, policy.connectors.keys())}`,
+    "`toolgrant catalog` lists those that are.",
+  );
+}
+
+/** Where the applied Connectors send which secrets. */
+export function pairingsOf({ policy }: State): Pairing[] {
+  return [...policy.connectors.values()].flatMap(({ manifest }) => secretPairings(manifest.spec));
 }

@@ -5,10 +5,8 @@ import { recordAct } from "../../../io/postgres/tables/acts.ts";
 import { bumpConnections, lockConnections } from "../../../io/postgres/tables/credentials.ts";
 import { saveLogin } from "../../../io/postgres/tables/oauth-tokens.ts";
 import { askForDiscovery } from "../../../io/postgres/tables/observations.ts";
-import { discoverAll } from "../../connectors/discover-all.ts";
-import { openTargets } from "../../connectors/schedule.ts";
 import type { Control } from "../../control.ts";
-import { loginId, type Slot, sealTokens } from "./stored.ts";
+import { type Slot, sealTokens } from "./stored.ts";
 
 export interface LoginStart {
   authorizationUrl: string;
@@ -59,8 +57,8 @@ function pendingOf({ keyring }: Control, slot: Slot, by: string, ticket: string)
   );
 }
 
-/** Replaces any earlier login of the slot, and discovers with the new one wherever it is applied. */
-export async function finishLogin(
+/** Exchanges the authorization code for tokens, and stores them in place of any earlier login. */
+export async function storeLogin(
   control: Control,
   slot: Slot,
   by: string,
@@ -81,10 +79,6 @@ export async function finishLogin(
     await bumpConnections(tx);
     await recordAct(tx, by, "login", { connector, issuer: terms.server.issuer, clientId: terms.clientId });
   });
-  const served = openTargets(await control.states.fresh()).filter(
-    ({ target: { revision } }) => revision && loginId(revision) === slot.id,
-  );
-  await discoverAll(control, served);
 
   const { refreshToken, lifetime } = issued;
   const renewable = refreshToken !== undefined;
@@ -100,3 +94,5 @@ export function needsNoLogin(connector: string): Fault {
     `To make it one, run \`toolgrant connect ${connector} --oauth\`.`,
   );
 }
+
+export { finishLogin } from "../../connectors/login.ts"; // FORWARD

@@ -4,6 +4,7 @@ import type { Issued, OAuthClient, Terms } from "../../../io/oauth/client.ts";
 import type { Revision } from "../../../io/postgres/tables/credentials.ts";
 import type { NewTokens, TokenRow } from "../../../io/postgres/tables/oauth-tokens.ts";
 import type { Keyring } from "../../../io/secrets/keyring.ts";
+import { tokensContext } from "../encryption.ts";
 
 /** Where one credential's tokens are kept, and what it takes to renew them. */
 export interface Slot {
@@ -30,10 +31,6 @@ export function loginId({
   label,
 }: Pick<Revision, "connector" | "source" | "label">): string {
   return digestOf([connector, source, label]);
-}
-
-export function tokensContext(id: string): string {
-  return `oauth ${id}`;
 }
 
 export function sealTokens(

@@ -9,15 +9,17 @@ const ENDINGS = `
   where kind in ('call', 'outcome') and outcome is not null`;
 
 /**
- * Counts one batch, and says whether there was one. Events of the last ten seconds wait, since one with a
- * lower `seq` may yet commit.
+ * Adds one batch of events to the counts, and returns whether there was one. It stops at the head of the audit
+ * chain: an event is sealed only once no event with a lower `seq` can still commit, so none is skipped.
  */
 export async function countMoreCalls(db: Queryable): Promise<boolean> {
   const moved = await db.query(
     `with span as (
        select c.seq as after, (
-         select max(seq) from (select seq, at from events where seq > c.seq order by seq limit ${BATCH}) batch
-         where at < now() - interval '10 seconds'
+         select max(seq) from (
+           select seq from events where seq > c.seq and seq <= (select head_seq from chain)
+           order by seq limit ${BATCH}
+         ) batch
        ) as through
        from counted c
      ), moved as (

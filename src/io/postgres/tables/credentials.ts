@@ -99,3 +99,50 @@ export async function saveFinding(
     [connector, JSON.stringify(finding)],
   );
 }
+
+/** `ages` are milliseconds before now, by revision id. A revision that has been erased is passed over. */
+export async function saveUses(db: Queryable, ages: ReadonlyMap<string, number>): Promise<void> {
+  await db.query(
+    `insert into credential_uses as u (revision, last_used_at)
+     select c.id, now() - used.age * interval '1 millisecond'
+     from unnest($1::uuid[], $2::float8[]) as used (id, age) join credentials c using (id)
+     order by c.id for key share of c
+     on conflict (revision) do update set last_used_at = greatest(u.last_used_at, excluded.last_used_at)`,
+    [[...ages.keys()], [...ages.values()]],
+  );
+}
+
+export async function readUses(db: Queryable): Promise<Map<string, string>> {
+  const rows = await db.query<{ revision: string; at: string }>(
+    "select revision, last_used_at as at from credential_uses",
+  );
+  return new Map(rows.map(({ revision, at }) => [revision, at]));
+}
+
+/** Everything that the keyring has encrypted is in these tables. */
+type Table = "credentials" | "oauth_tokens";
+
+export interface SealedValue {
+  table: Table;
+  id: string;
+  connector: string;
+  origin: string;
+  sealed: string;
+}
+
+const REPLACE: Record<Table, string> = {
+  credentials: "update credentials set sealed = $3 where id = $1::uuid and sealed = $2 returning id",
+  oauth_tokens: "update oauth_tokens set sealed = $3 where id = $1 and sealed = $2 returning id",
+};
+
+export function readSealed(db: Queryable): Promise<SealedValue[]> {
+  return db.query(
+    `select 'credentials' as "table", id::text, connector, origin, sealed from credentials
+     union all select 'oauth_tokens', id, connector, '', sealed from oauth_tokens where sealed is not null`,
+  );
+}
+
+/** False if the value has been replaced or erased since it was read. */
+export async function replaceSealed(tx: Queryable, old: SealedValue, sealed: string): Promise<boolean> {
+  return (await tx.query(REPLACE[old.table], [old.id, old.sealed, sealed])).length > 0;
+}

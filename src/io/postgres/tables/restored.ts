@@ -1,5 +1,6 @@
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
+import { IS_UNENDED } from "./runs.ts";
 
 export interface Ended {
   runs: number;
@@ -13,7 +14,7 @@ export interface Ended {
 export async function endWhatWasLive(tx: Queryable): Promise<Ended> {
   const rows = await tx.query<Ended>(
     `with runs as (
-       update runs set finished_at = now() where finished_at is null and expires_at > now() returning 1
+       update runs r set finished_at = now() where ${IS_UNENDED} returning 1
      ), approvals as (
        update approvals set expires_at = now() where spent_by is null and expires_at > now() returning 1
      ), sessions as (

@@ -40,12 +40,25 @@ export interface StoredRun {
 
 type Row = Omit<StoredRun, "repository" | "mandate"> & { repository: string | null; mandate: string | null };
 
+/** The run `r` has neither finished nor expired. The index `runs_unfinished` finds such runs. */
+export const IS_UNENDED = "r.finished_at is null and r.expires_at > now()";
+
+/**
+ * Whether the run `r`, started with the key `k` if any, may still call. A run expires no later than its key, so
+ * only the key's revocation is looked at. The SQL function `admit` has its own copy of this rule, and
+ * test/io/postgres/tables/runs.test.ts checks that the two agree.
+ */
+const IS_LIVE = `(${IS_UNENDED} and k.revoked_at is null)`;
+
+/** A run that is not live is named after what ended it. */
 const STATE = `case
+  when ${IS_LIVE} then case
+    when exists (select from open_calls o where o.root = r.root and o.blocks and o.deadline <= now()) then 'blocked'
+    else 'active'
+  end
   when r.finished_at is not null then 'finished'
   when k.revoked_at < r.expires_at then 'revoked'
-  when r.expires_at <= now() then 'expired'
-  when exists (select from open_calls o where o.root = r.root and o.blocks and o.deadline <= now()) then 'blocked'
-  else 'active'
+  else 'expired'
 end`;
 
 const RUNS = `select r.id, r.seq, r.lineage, r.campaign, r.dispatcher, r.groups, r.issuer, r.key_id as "keyId",
@@ -72,7 +85,7 @@ export async function readLineages(db: Queryable, ids: string[]): Promise<Stored
 export async function endedAmong(db: Queryable, ids: string[]): Promise<string[]> {
   const rows = await db.query<{ id: string }>(
     `select r.id from runs r left join keys k on k.id = r.key_id
-     where r.id = any ($1::text[]) and ${STATE} not in ('active', 'blocked')`,
+     where r.id = any ($1::text[]) and not ${IS_LIVE}`,
     [ids],
     CALL_PATH_TIMEOUT,
   );
@@ -128,7 +141,7 @@ export async function readRuns(db: Queryable, filter: RunFilter): Promise<Stored
      where ($1::text is null or r.project = $1) and ($2::text is null or r.campaign = $2)
        and ($3::text is null or r.dispatcher = $3) and ($4::text is null or r.task = $4)
        and ($5::text is null or ${STATE} = $5) and ($6::bigint is null or r.seq < $6)
-       and ($5 is null or $5 not in ('active', 'blocked') or (r.finished_at is null and r.expires_at > now()))
+       and ($5 is null or $5 not in ('active', 'blocked') or ${IS_LIVE})
        and ${inClaimedRepository("$8")}
      order by r.seq desc limit $7`,
     [project, campaign, dispatcher, task, state, before, limit, repository].map((value) => value ?? null),
@@ -206,5 +219,22 @@ export async function markFinished(tx: Queryable, { id, lineage }: StoredRun): P
   await tx.query(
     "update runs set finished_at = now() where root = $1 and $2 = any (lineage) and finished_at is null",
     [lineage[0] ?? id, id],
+  );
+}
+
+interface LiveRun {
+  project: string;
+  generation: string;
+  seq: number;
+  at: string;
+}
+
+/** What each run that may still call has frozen, up to the generation `seq`. */
+export function readLiveRuns(db: Queryable, seq: number): Promise<LiveRun[]> {
+  return db.query(
+    `select r.project, g.id as generation, g.seq, r.frozen_at as at
+     from runs r join generations g on g.seq = r.generation left join keys k on k.id = r.key_id
+     where ${IS_LIVE} and r.mandate is null and g.seq <= $1`,
+    [seq],
   );
 }
