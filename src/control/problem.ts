@@ -1,4 +1,4 @@
-// A Problem is a Fault as data, which can be stored, returned and shown.
+// Converts between a Fault, which is thrown, and a Problem, which is the same as data that can be stored and shown.
 import { Fault } from "../core/fault.ts";
 import type { Problem } from "../core/status/format.ts";
 
@@ -10,7 +10,10 @@ export function asFault({ code, message, hint }: Problem): Fault {
   return new Fault(code, message, hint);
 }
 
-/** For a `catch` after a step that stays done: the Fault first says so. */
+/**
+ * Makes a `catch` handler that rethrows a Fault with the sentence `done` before its message. Use it when an earlier
+ * step has succeeded and is not undone, so that the user knows.
+ */
 export function despite(done: string): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof Fault)) throw error;

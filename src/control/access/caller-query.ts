@@ -31,7 +31,10 @@ function invalid(message: string): Fault {
   );
 }
 
-/** What is not said is taken from the keys that the subject had at that time. */
+/**
+ * If the query names a subject but no groups, the groups are those of the subject's keys that were valid at the
+ * time `at`.
+ */
 async function personOf({ db, settings }: Control, asked: Asked, at: number): Promise<Person> {
   const { subject, project, repository, role, stage } = asked;
   if (project === undefined && (repository ?? role ?? stage) !== undefined) {
@@ -48,6 +51,7 @@ async function personOf({ db, settings }: Control, asked: Asked, at: number): Pr
   return { subject, groups, admin: keys.some(({ admin }) => admin) || hasAdminGroup(settings, groups ?? []) };
 }
 
+/** The one caller that the query describes, for `explain`. */
 export async function callerAskedAbout(
   control: Control,
   policy: Policy,
@@ -61,6 +65,7 @@ export async function callerAskedAbout(
   return { ...caller, admin };
 }
 
+/** The person that the query describes and, if it names a Project, all the runs that match. For `access`. */
 export async function callersAskedAbout(
   control: Control,
   policy: Policy,

@@ -226,7 +226,8 @@ const revokeExternalMcp = defineOperation({
     const namesIn = (objects: Iterable<Placed>): string[] =>
       grantsIn(objects, project).map(({ manifest }) => manifest.metadata.name);
     const applied = namesIn((await context.control.states.fresh()).objects.values());
-    // git is asked only about one that is not applied yet: a hold must not wait for it.
+    // The repository is fetched only for a Grant that is not applied yet, so that holding an applied one never
+    // waits for git.
     if (
       !applied.includes(grant) &&
       !namesIn((await openConfig(context.control)).config.objects).includes(grant)

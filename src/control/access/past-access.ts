@@ -17,7 +17,7 @@ type Span = AccessRow & { since: string; until: string };
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-/** A time of null is now, by the database's clock. */
+/** The generation that was live at `time`, or the newest one if `time` is null. */
 export async function appliedAt({ db }: Control, time: string | null, previous?: Applied): Promise<Applied> {
   const [generation] = await generationsUntil(db, time, 1);
   return loadApplied(db, generation?.seq ?? 0, previous);
@@ -43,7 +43,9 @@ function nextExpiry({ connectors }: Policy, after: number): number {
   return next;
 }
 
-/** Each stretch of the period in which nothing that decides access changed. */
+/**
+ * Splits the period at every moment when access could change: a new generation, a hold, a key, or a Grant's expiry.
+ */
 async function* stretches(
   control: Control,
   subject: string | undefined,
@@ -63,7 +65,7 @@ async function* stretches(
   }
 }
 
-/** One row for each unbroken span in which a Grant gave a tool on the same terms. */
+/** One row for each unbroken span of time in which a Grant gave a tool under the same conditions. */
 export async function accessDuring(
   control: Control,
   question: Question,
@@ -88,7 +90,8 @@ export async function accessDuring(
       }
       madeSense = true;
     } catch (error) {
-      // A Project or a role may have existed for only a part of the period.
+      // A Project or a role may have existed for only part of the period, so the query is an error only if it was
+      // invalid throughout.
       if (!isFault(error, "invalid_input")) throw error;
       mistake = error;
     }
@@ -104,7 +107,10 @@ export function epochOf(time: string): number {
   return epoch;
 }
 
-/** It ends now at the latest, since later access is not known yet. */
+/**
+ * The period that `since` and `until` describe, if either is given. It ends now at the latest, since future access
+ * is not known.
+ */
 export function periodOf(
   at?: string,
   since?: string,

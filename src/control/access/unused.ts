@@ -14,7 +14,10 @@ interface Unused {
   line: number;
 }
 
-/** Where several Grants allow a call, its receipt names the first by name, and only that one counts as used. */
+/**
+ * The granted tools that no call has used since a time. Where several Grants allow a call, its receipt names the
+ * first by name, and only that Grant counts as used.
+ */
 export async function unusedGrants({ db, states }: Control, since: string): Promise<Unused[]> {
   const { policy, head } = await states.fresh();
   const calls = await usedSince(db, since);

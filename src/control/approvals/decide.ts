@@ -5,7 +5,10 @@ import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts
 import type { Actor } from "../identity/actor.ts";
 import { type Approval, approvalOf, LIFETIME } from "./format.ts";
 
-/** A run has its dispatcher's groups, but it is not a person. */
+/**
+ * The names under which an actor can be an approver. A run has its dispatcher's groups, but is not a person, so it
+ * is refused.
+ */
 export function principalsOf(actor: Actor): string[] {
   if (actor.run)
     throw new Fault(
@@ -16,7 +19,10 @@ export function principalsOf(actor: Actor): string[] {
   return [actor.subject, ...actor.groups];
 }
 
-/** Jobs of many repositories can share a subject. */
+/**
+ * Whether the approval was requested from another repository than the one in the actor's token. CI jobs of many
+ * repositories can share one subject.
+ */
 function isOfNeighbour({ repository: claim }: Actor, { repository }: Approval): boolean {
   if (claim === undefined || repository === null) return false;
   return new URL(repository).pathname.toLowerCase() !== `/${claim.toLowerCase()}`;
@@ -29,7 +35,8 @@ function assertMayDecide(actor: Actor, principals: string[], approval: Approval,
   const isAsked = by.flat().some((one) => principals.includes(one));
   const isAwaited = isOwn && !isOfNeighbour(actor, approval);
   if (!(actor.admin || isAsked || isAwaited)) throw notFound(id);
-  // Saying no takes nothing from anyone, so more people may.
+  // Approving takes a named approver who is not the requester. Rejecting gives nobody access, so the requester and
+  // administrators may do that too.
   if (approves ? isNamed && !isOwn : isNamed || isAwaited || actor.admin) return;
   if (isOwn)
     throw new Fault(
@@ -53,7 +60,7 @@ function notFound(id: string): Fault {
   );
 }
 
-/** An approval can still be rejected until a call has spent it. */
+/** Approves or rejects a pending request. An approved one can still be rejected, until a call has spent it. */
 export async function decideApproval(
   tx: Queryable,
   actor: Actor,

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import type { StoredApproval } from "../../io/postgres/tables/approvals.ts";
 
-/** A request waits this long for a person, and a decision then stands for as long again. */
+/** How long a request waits for a decision. The decision is then valid for the same time again. */
 export const LIFETIME = 3_600_000;
 
 const text = orNull(Type.String());

@@ -19,7 +19,7 @@ const approvalsList = defineOperation({
   input: closedObject({
     state: Type.Optional(ApprovalStateSchema),
     ...ROW_PAGING,
-    // Each may hold large arguments.
+    // The maximum is lower than for other lists, since each approval may hold large arguments.
     limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 200, description: "Default 50." })),
   }),
   output: closedObject({ approvals: Type.Array(ApprovalSchema), next: Next }),

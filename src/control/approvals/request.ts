@@ -12,7 +12,10 @@ const MOST_WAITING = 100;
 
 export type AskedCall = Omit<Request, "project" | "repository" | "task">;
 
-/** Asking twice for one call gives one request. Nothing if too many of the dispatcher's are waiting. */
+/**
+ * Returns the unspent request for this exact call, and creates one if there is none. Returns undefined if the
+ * dispatcher has too many requests waiting.
+ */
 export async function requestApproval(
   db: Database,
   caller: Actor,

@@ -38,7 +38,10 @@ async function movedLater(db: Queryable, { seq, digest }: Seal): Promise<Break |
   return undefined;
 }
 
-/** The first sealed event after `previous` and before `seq`, where the caller has found none. */
+/**
+ * Call this when the trail has no event between `previous` and `seq`. If there is a seal in that gap, its event was
+ * removed or moved, and this says which.
+ */
 export async function missingBetween(db: Queryable, previous: Link, seq: number): Promise<Break | undefined> {
   const seal = await sealAfter(db, previous.seq);
   if (seal === undefined || seal.seq >= seq) return undefined;
@@ -46,7 +49,7 @@ export async function missingBetween(db: Queryable, previous: Link, seq: number)
   return (await movedLater(db, seal)) ?? { type: "removed", seq: seal.seq, message };
 }
 
-/** An event with no seal, among sealed ones. */
+/** Diagnoses an event that has no seal although later events do. It was either moved there or inserted. */
 export async function intruder(db: Queryable, row: TrailRow): Promise<Break> {
   const { seq } = row;
   const seal = await sealWithDigest(db, eventDigest(row));
@@ -60,7 +63,7 @@ export async function intruder(db: Queryable, row: TrailRow): Promise<Break> {
   return { type: "inserted", seq, message: `${named(row)} was inserted after later events had been sealed.` };
 }
 
-/** `row` is the first event that does not hash to its seal, and `previous` the last that does. */
+/** Diagnoses `row`, the first event that does not match its seal. `previous` is the last link that does. */
 export async function breakAt(db: Queryable, previous: Link, row: TrailRow): Promise<Break> {
   const { seq, digest, hash } = row;
   const missing = await missingBetween(db, previous, seq);

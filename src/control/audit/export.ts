@@ -14,13 +14,16 @@ export const ExportedEventSchema = closedObject({
 });
 export type ExportedEvent = Static<typeof ExportedEventSchema>;
 
-/** The events numbered above `after`, up to `through`. */
+/** The events whose `seq` is above `after`, up to and including `through`. */
 interface Range {
   after: number;
   through: number;
 }
 
-/** Only sealed events, so that a later export which starts after this one misses none that commit late. */
+/**
+ * The range to export. It ends at the last sealed event, so that an export which continues from this one cannot
+ * miss an event that commits late.
+ */
 export async function exportRange(db: Queryable, since?: string, after?: number): Promise<Range> {
   const { checkpoint, head } = await readChain(db);
   const older = since === undefined ? 0 : ((await firstEventSince(db, since)) ?? head.seq + 1) - 1;
@@ -28,7 +31,10 @@ export async function exportRange(db: Queryable, since?: string, after?: number)
   return { after: Math.max(start, older), through: head.seq };
 }
 
-/** Times only place the two ends: what is between them is whole, so that its chain can be recomputed. */
+/**
+ * One page of the range, ending before the first event whose time is `before` or later. Times choose only where an
+ * export starts and ends. No event in between is filtered out, so an auditor can recompute the chain.
+ */
 export async function exportPage(
   tx: Queryable,
   { after, through }: Range,

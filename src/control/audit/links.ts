@@ -1,3 +1,5 @@
+// The links of the audit hash chain: how one is computed, and its text form `SEQ:HASH`.
+
 import { hash } from "node:crypto";
 import { digestOf } from "../../core/digest.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -9,7 +11,7 @@ export function eventDigest({ event }: TrailRow): string {
   return digestOf(event).slice("sha256:".length);
 }
 
-/** docs/audit.md gives this format to auditors, and stored chains depend on it. */
+/** Never change this formula: stored chains depend on it, and docs/audit.md gives it to auditors. */
 export function sealOf(previous: Link, row: TrailRow): Seal {
   const digest = eventDigest(row);
   return { seq: row.seq, digest, hash: hash("sha256", `${previous.hash} ${row.seq} ${digest}`) };
@@ -24,12 +26,15 @@ export function parseLink(text: string): Link {
   return { seq: Number(seq), hash };
 }
 
-/** Holds no transaction open, and at most two pages in memory: the next is read while one is used. */
+/**
+ * Yields the events in pages, oldest first, with no transaction open. The next page is read while the current one
+ * is used, so at most two are in memory.
+ */
 export async function* trailPages(db: Queryable, after: number, through: number): AsyncGenerator<TrailRow[]> {
   let page = await readTrailPage(db, after, through);
   for (let last = page.at(-1); last !== undefined; last = page.at(-1)) {
     const next = readTrailPage(db, last.seq, through);
-    // A reader that stops early never awaits it.
+    // A consumer that stops early never awaits this page, so its failure must not be an unhandled rejection.
     next.catch(() => {});
     yield page;
     page = await next;

@@ -13,18 +13,19 @@ import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
 
 interface Prefix {
-  /** Its last event. Nothing if it is empty. */
+  /** The last event to remove. Undefined if there is nothing to remove. */
   through: Link | undefined;
-  /** The pending or unresolved call that makes it shorter than was asked. */
+  /** The id of the pending or unresolved call that stops the prune before the time that was asked for. */
   heldBy: string | null;
 }
 
 /**
- * The longest run of oldest events that are sealed, older than `before`, and no part of an open call. A call's
- * intent is its first event, so an outcome may outlive its intent, but no receipt ever loses its outcome.
+ * Finds how many of the oldest events can go: they must be sealed, older than `before`, and earlier than every open
+ * call. A call's intent is its first event, so pruning may leave an outcome without its intent, but never a receipt
+ * without its outcome.
  */
 async function prunablePrefix(db: Queryable, before: string): Promise<Prefix> {
-  // The head is read first: a call that opens after the look at the open ones is then past it.
+  // The head is read first. A call that opens after the open calls were read then lies past the head, and is safe.
   const { head, checkpoint } = await readChain(db);
   const open = await oldestOpenCall(db);
   const asked = Math.min(head.seq + 1, (await firstEventSince(db, before)) ?? Infinity);
@@ -36,7 +37,7 @@ async function prunablePrefix(db: Queryable, before: string): Promise<Prefix> {
   };
 }
 
-/** In short transactions, so that sealing goes on, and so do calls on the embedded database. */
+/** Deletes in short transactions, which do not hold up sealing or, on the embedded database, calls. */
 async function removePrefix(db: Database, through: Link): Promise<number> {
   let removed = 0;
   let after = Number.MIN_SAFE_INTEGER;
@@ -48,7 +49,7 @@ async function removePrefix(db: Database, through: Link): Promise<number> {
   }
 }
 
-/** Runs and approvals that the trail no longer tells of. */
+/** Deletes the runs and approvals that ended before the oldest remaining event. */
 async function removeLeftovers(db: Queryable): Promise<void> {
   await forgetPrunedApprovals(db);
   while ((await forgetRunBatch(db)) > 0);
@@ -72,7 +73,7 @@ export async function pruneTrail(
         "Keep the evidence with `toolgrant audit export`; --force then prunes it all the same.",
       );
     }
-    // Recorded first, because a checkpoint that no act explains fails verification.
+    // The prune is recorded first, because verification rejects a checkpoint that no recorded prune explains.
     await record({ through: linkText(through), problem });
     removed = await removePrefix(db, through);
     await sealIfPermitted(db);

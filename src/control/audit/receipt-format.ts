@@ -33,7 +33,7 @@ const ProviderRecordSchema = closedObject({
 });
 export type ProviderRecord = Static<typeof ProviderRecordSchema>;
 
-/** What is written before a call leaves, or when it is refused. */
+/** The body of a `call` event, which is written before a call is sent upstream, or when it is refused. */
 const CallRecordSchema = closedObject({
   groups: Type.Array(Type.String()),
   keyId: text(),
@@ -66,7 +66,7 @@ export type CallRecord = Static<typeof CallRecordSchema> & {
   approvedBy?: string;
 };
 
-/** What is written once a dispatched call has ended. */
+/** The body of an `outcome` event, which is written when a dispatched call has ended. */
 export interface OutcomeRecord {
   durationMs: number;
   code?: string;

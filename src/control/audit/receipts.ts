@@ -29,6 +29,7 @@ const NO_PROVIDER: ProviderRecord = {
   adminBypass: false,
 };
 
+/** Joins a call's stored events (intent or refusal, outcome, resolution) into the receipt that users see. */
 export function receiptOf(stored: StoredReceipt): Receipt {
   const { invocationId, at, outcome, subject, connector, tool, grant, run, finishedAt, decision } = stored;
   const {

@@ -22,7 +22,8 @@ export async function replayCalls(
   do {
     const page = await readReceipts(db, { since, before: cursor, limit: PAGE });
     const receipts = page.map((stored) => receiptOf(stored));
-    // A child has no more than the runs above it, of which its receipt says too little.
+    // A child run's access depends on the runs above it. Its receipt does not describe those, so they are read from
+    // the table of runs.
     const runs = await runActors(db, [...new Set(receipts.flatMap(({ run }) => run ?? []))]);
     for (const { subject, groups, connector, tool, outcome, code, argumentNames, ...receipt } of receipts) {
       const caller = receipt.run === null ? { subject, groups, admin: receipt.admin } : runs.get(receipt.run);

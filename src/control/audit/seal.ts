@@ -15,7 +15,10 @@ import { sealOf } from "./links.ts";
 const PATIENCE = 1_000;
 const POLL = 25;
 
-/** Whether every transaction that could add an event when this was called has ended. It takes no lock. */
+/**
+ * Waits for the transactions that can add an event right now, and returns whether they all ended within the
+ * timeout. It takes no lock.
+ */
 async function writersEnded(db: Queryable): Promise<boolean> {
   let waitingFor = await readEventWriters(db);
   for (let waited = 0; waitingFor.length > 0 && waited < PATIENCE; waited += POLL) {
@@ -26,6 +29,9 @@ async function writersEnded(db: Queryable): Promise<boolean> {
   return waitingFor.length === 0;
 }
 
+/**
+ * Seals for the events of a page. They stop at the first missing `seq`, unless no missing event can still commit.
+ */
 function sealsUpToGap(head: Link, page: TrailRow[], gapsAreFinal: boolean): Seal[] {
   const seals: Seal[] = [];
   for (const row of page) {
@@ -37,9 +43,9 @@ function sealsUpToGap(head: Link, page: TrailRow[], gapsAreFinal: boolean): Seal
 }
 
 /**
- * Seals the events that are there now, and says how many. A missing number is an event that has not committed yet,
- * or never will. It was drawn before the newest visible event's, so it is passed once the writers of that moment
- * have ended. Any number of processes may do this at once.
+ * Adds the events that exist now to the hash chain, and returns how many. A gap in `seq` is an event that has not
+ * committed yet, or was rolled back. Its writer drew that number before the newest visible event's, so the gap is
+ * skipped once all the writers that were active at that point have ended. Any number of processes may seal at once.
  */
 export async function sealEvents(db: Queryable, signal?: AbortSignal): Promise<number> {
   let { head, last } = await readChain(db);
@@ -59,7 +65,10 @@ export async function sealEvents(db: Queryable, signal?: AbortSignal): Promise<n
   return sealed;
 }
 
-/** So that the audit commands cover the whole trail with no controller running. */
+/**
+ * Seals if the database role may. The audit commands call this, so that they cover the whole trail even when no
+ * controller is running.
+ */
 export async function sealIfPermitted(db: Queryable): Promise<number> {
   return (await maySeal(db)) ? sealEvents(db) : 0;
 }

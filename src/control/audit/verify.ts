@@ -7,7 +7,7 @@ import { linkText, parseLink, sealOf, trailPages } from "./links.ts";
 
 interface Verification {
   checkpoint: Link;
-  /** The last link that holds. */
+  /** The last link that was found intact. */
   reached: Link;
   events: number;
   problem?: Break;
@@ -16,11 +16,14 @@ interface Verification {
 interface Scope {
   /** A head that was saved elsewhere, and that the chain must pass through. */
   saved?: Link;
-  /** Stop here, and not at the head. */
+  /** Stop at this link instead of the head. */
   through?: Link;
 }
 
-/** A checkpoint counts only if a prune that is itself in the trail went that far. */
+/**
+ * Checks the checkpoint. No event may precede it, and a prune that is recorded in the trail must have gone at least
+ * that far.
+ */
 async function checkStart(db: Queryable, checkpoint: Link): Promise<Break | undefined> {
   const stray = await eventBehindCheckpoint(db);
   if (stray) return intruder(db, stray);
@@ -42,6 +45,7 @@ async function checkEnd(db: Queryable, reached: Link, end: Link): Promise<Break 
     : { type: "unlinked", seq: end.seq, message: `Event ${end.seq} does not hash to the chain's head.` };
 }
 
+/** Explains why an intact chain did not pass through the saved head. */
 function checkSaved({ seq }: Link, { checkpoint, reached }: Verification): Break {
   if (seq < checkpoint.seq) {
     const message = `The saved head is at event ${seq}, and events up to ${checkpoint.seq} have been pruned.`;
@@ -84,7 +88,7 @@ async function walk(
 export async function verifyChain(db: Queryable, scope: Scope): Promise<Verification> {
   for (;;) {
     const found = await walk(db, await readChain(db), scope);
-    // A prune that overtakes the walk looks like a removal.
+    // A prune that overtakes the walk looks like tampering, so the walk is repeated if the checkpoint has moved.
     if (!found.problem || (await readChain(db)).checkpoint.seq === found.checkpoint.seq) return found;
   }
 }

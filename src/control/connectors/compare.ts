@@ -24,7 +24,7 @@ async function notReady(control: Control, state: State, name: string): Promise<F
   );
 }
 
-/** Discovers now, with the credential that calls use, and sets the result beside the applied Review. */
+/** Runs a discovery with the credential that calls use, and compares the tools found with the applied Review. */
 export async function compareWithServer(
   control: Control,
   name: string,

@@ -89,7 +89,7 @@ export const StoredCatalogSchema = closedObject({
 /** The catalog of the last discovery, in the form of a `tools/list` result. */
 export function describeStoredCatalog(state: State, connector: string): Static<typeof StoredCatalogSchema> {
   const { active, candidate } = state.connection(connectorNamed(state, connector));
-  // The next Review is for the newest credential.
+  // The next Review will be for the newest credential version, so its catalog is preferred.
   const sighting = candidate?.sighting?.observation ? candidate.sighting : active?.sighting;
   if (!sighting?.observation || sighting.checkedAt === null) {
     throw new Fault(

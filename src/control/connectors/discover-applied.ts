@@ -8,7 +8,10 @@ import { connectorNamed } from "../state/states.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 
-/** Lists an applied Connector's tools now, with its newest stored credential, which the next Review is for. */
+/**
+ * Lists an applied Connector's tools now. It uses the newest stored credential version, since the next Review will
+ * be for that one.
+ */
 export async function discoverApplied(
   control: Control,
   name: string,

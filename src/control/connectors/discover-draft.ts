@@ -29,8 +29,9 @@ async function credentialOf(
 }
 
 /**
- * Lists the tools of a Connector that need not be applied, and stores nothing. Its secret goes only to origins
- * that applied state pairs it with, or that the administrator has named. The act is recorded before it is sent.
+ * Lists the tools of a Connector that need not be applied, and stores no catalog or secret. The secret is sent only
+ * to origins that an applied Connector already sends it to, or that the administrator lists in `confirmed`. An
+ * admin event is recorded before anything is sent.
  */
 export async function discoverDraft(
   { control, record }: { control: Control; record(details: object): Promise<void> },

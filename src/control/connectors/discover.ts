@@ -1,3 +1,5 @@
+// Discovery: asks a Connector's server for its tools, and stores the catalog or the failure.
+
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Catalog } from "../../core/catalog/catalog.ts";
@@ -39,6 +41,10 @@ function sameStandings(
   return review === undefined || isDeepStrictEqual(standingsOf(review, before), standingsOf(review, after));
 }
 
+/**
+ * After a successful discovery with a candidate credential version: marks it verified, and activates it if it may
+ * take over.
+ */
 async function advanceCandidate(
   tx: Queryable,
   connection: Connection,
@@ -59,7 +65,7 @@ async function recordCatalog(tx: Queryable, state: State, attempt: Attempt, cata
   if (connector === undefined) return;
   await lockConnections(tx);
   const [sighting] = await readSightings(tx, state.sightings.values(), attempt.endpoint);
-  // A discovery that began later has already reported.
+  // A discovery that began later has already stored its result, and this older one must not replace it.
   if (sighting?.checkedAt && sighting.checkedAt > attempt.startedAt) return;
 
   const review = connector.review?.manifest;
@@ -67,7 +73,8 @@ async function recordCatalog(tx: Queryable, state: State, attempt: Attempt, cata
   const after = observe(before, catalog, review);
   const same = before?.catalog.digest === catalog.digest && isDeepStrictEqual(before, after);
   await saveDiscovery(tx, attempt, same ? undefined : after);
-  // Every broker reloads on a bump, so a server whose unreviewed tools keep changing must not cause one.
+  // A new version makes every broker reload its state, so it is bumped only for what affects calls. A server whose
+  // unreviewed tools keep changing must not cause reloads.
   if (sighting?.answered !== attempt.request || !sameStandings(review, before, after))
     await bumpConnections(tx);
 
@@ -75,7 +82,7 @@ async function recordCatalog(tx: Queryable, state: State, attempt: Attempt, cata
   if (connection.candidate?.endpoint === attempt.endpoint) await advanceCandidate(tx, connection, after);
 }
 
-/** Lists a server's tools with a stored credential, and records what that shows. Gives what went wrong. */
+/** Lists a server's tools with a stored credential, and records the result. Returns the problem if it failed. */
 export async function discoverTarget(
   control: Control,
   { connector, request }: Connection,
@@ -90,7 +97,7 @@ export async function discoverTarget(
   } catch (error) {
     if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
     const problem = asProblem(error);
-    // That this process lacks the key says nothing about the server.
+    // A missing encryption key is this process's problem, so it is not recorded as a failure of the server.
     if (error.code !== "keyring_unavailable") await saveFailure(control.db, attempt, problem);
     return problem;
   }
@@ -107,7 +114,7 @@ export async function discoverTarget(
   return undefined;
 }
 
-/** Runs discoveries to their end, and gives what went wrong by connector. */
+/** Runs the discoveries and waits for them all. Returns the problems, by Connector name. */
 export async function discoverAll(control: Control, discoveries: Discovery[]): Promise<Map<string, Problem>> {
   const problems = new Map<string, Problem>();
   await pLimit(CONCURRENT_DISCOVERIES).map(discoveries, async ({ connection, target }) => {

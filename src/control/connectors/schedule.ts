@@ -1,10 +1,15 @@
+// Which servers may be contacted, and when each is due for a discovery.
+
 import { holdTarget } from "../../core/policy/holds.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 
 const LONGEST_RETRY = 5 * 60_000;
-/** A quarantined tool is not listed, so no call would ever find out that it is back. */
+/**
+ * A quarantined tool is not listed, so no call would ever reveal that it has changed back. Its server is polled
+ * instead, but no more often than this.
+ */
 const SHORTEST_QUARANTINE_CHECK = 10_000;
 
 export interface Discovery {
@@ -12,12 +17,13 @@ export interface Discovery {
   target: Target;
 }
 
+/** False if the Connector is disabled or held, or if this credential version is held. */
 export function mayContact(state: State, { connection, target: { revision } }: Discovery): boolean {
   const held = revision && state.holds.has(holdTarget.credential(connection.connector.name, revision.label));
   return connection.open && !held;
 }
 
-/** Every endpoint that may be contacted now. */
+/** The active and candidate targets of all Connectors that may be contacted now. */
 export function openTargets(state: State): Discovery[] {
   return connectionsOf(state)
     .flatMap((connection) =>
@@ -35,6 +41,9 @@ export function isOwed({ connection, target: { sighting } }: Discovery): boolean
   return sighting?.answered !== connection.request || sighting.failures > 0;
 }
 
+/**
+ * Whether to discover now: the manifests ask for it, a failure's backoff has passed, or a periodic check is due.
+ */
 export function isDue(state: State, { connection, target: { sighting } }: Discovery): boolean {
   if (sighting?.attempted !== connection.request) return true;
   const age = state.age(sighting.attemptedAt);
@@ -46,7 +55,10 @@ export function isDue(state: State, { connection, target: { sighting } }: Discov
   );
 }
 
-/** Also those of Connectors that are disabled or held: a quarantine must outlast that. */
+/**
+ * The endpoints whose discovery records must be kept. That includes disabled and held Connectors, so that a
+ * quarantine is still there when they come back.
+ */
 export function endpointsInUse(state: State): string[] {
   return connectionsOf(state).flatMap(({ active, candidate }) =>
     [active, candidate].flatMap((target) => target?.endpoint ?? []),

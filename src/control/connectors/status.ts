@@ -1,3 +1,5 @@
+// Each Connector's readiness, and the next step that it needs, as `toolgrant status` and `catalog` show them.
+
 import { choices } from "../../core/manifest/finding.ts";
 import { keyOf } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
@@ -76,7 +78,10 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof St
   return step("grant", `Run \`toolgrant grant NAME --review ${review.metadata.name} --tools … --groups …\`.`);
 }
 
-/** Said plainly, or it would read as if calls were failing. */
+/**
+ * The problem of a candidate credential version. The message says that it concerns the new secret, or it would read
+ * as if calls were failing.
+ */
 function waitingProblem({ candidate }: Connection): Problem | undefined {
   const problem = candidate?.sighting?.problem;
   if (!problem) return undefined;

@@ -1,3 +1,5 @@
+// Compares each Connector's secret at its source with the stored credential versions, and stores new ones.
+
 import { randomUUID } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
@@ -23,7 +25,7 @@ import { connectionsOf } from "../state/states.ts";
 import { revisionContext, unseal } from "./encryption.ts";
 import { type Rotation, rotationFor, type SecretAuth } from "./rotation.ts";
 
-/** What a revision would hold: the secret, or for OAuth the whole client. */
+/** The value that a credential version would store: the secret, or for OAuth the whole client as JSON. */
 async function readSource(
   { settings }: Control,
   url: string,
@@ -63,7 +65,10 @@ function asFinding(error: unknown): CredentialFinding {
   return { code: "secret_unavailable", message: error.message, hint: error.hint };
 }
 
-/** Decides again under the lock: another controller, or `disable --clear-secret`, may have come between. */
+/**
+ * Stores the secret as a new credential version, or discards an unused one. It decides again under the lock, since
+ * another controller or `disable --clear-secret` may have acted meanwhile.
+ */
 async function storeSecret(
   control: Control,
   connector: Connector,
@@ -96,7 +101,10 @@ async function storeSecret(
   });
 }
 
-/** Copies new secrets into revisions, and records what else it finds. */
+/**
+ * For each Connector that is enabled and not held: stores its secret if that is new, and records any finding about
+ * it.
+ */
 export async function checkCredentials(
   control: Control,
   by: string,

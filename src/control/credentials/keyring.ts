@@ -42,7 +42,7 @@ function reencrypt({ keyring }: Control, value: SealedValue): string | undefined
   try {
     return keyring.seal(keyring.unseal(value.sealed, context), context);
   } catch (error) {
-    // It stays as it is, and its key is reported as missing or needed.
+    // A value that cannot be decrypted stays as it is, and its key is reported as missing or needed.
     if (!isFault(error, "keyring_unavailable")) throw error;
     return undefined;
   }

@@ -73,7 +73,10 @@ const loginStart = defineOperation({
     startLogin(control, await appliedSlot(control, connector), actor.subject, redirectUri),
 });
 
-/** It records its own act: `audited` would keep the input, and the authorization code with it. */
+/**
+ * This does not use `audited`, which would record the input and with it the authorization code. `storeLogin`
+ * records the admin event instead.
+ */
 const loginFinish = defineOperation({
   name: "login_finish",
   summary: "Finish an OAuth login. The tokens stay on the server.",

@@ -1,3 +1,5 @@
+// The rules of secret rotation: when a new credential version is stored, and when calls switch to it.
+
 import { type Observation, standingsOf } from "../../core/catalog/observation.ts";
 import type { Auth, Review } from "../../core/manifest/manifest.ts";
 import { describeSecret, usesLogin } from "../../core/manifest/secret.ts";
@@ -9,9 +11,9 @@ export type SecretAuth = Exclude<Auth, { type: "none" }>;
 
 /** What to do about the secret that is at its source now. */
 export interface Rotation {
-  /** Copy it into a new revision. */
+  /** Store it as a new credential version. */
   store: boolean;
-  /** A revision that no call has used, and that the source no longer holds. */
+  /** A version to delete: no call has used it, and the source no longer has its secret. */
   discard?: Revision | undefined;
   finding?: CredentialFinding;
 }
@@ -47,7 +49,10 @@ function unchanged(auth: SecretAuth, previous: Revision): CredentialFinding {
   };
 }
 
-/** `atSource` tells whether a revision holds the same bytes as the source. */
+/**
+ * Decides what to do about the secret at its source. `matchesSource` says whether a stored version has the same
+ * bytes.
+ */
 export function rotationFor(
   auth: SecretAuth,
   lineage: Lineage,
@@ -68,13 +73,14 @@ export function rotationFor(
   }
   const previous =
     active ?? revisions.findLast(({ label, verifiedAt }) => verifiedAt && label !== auth.revision);
-  // Each label has a login of its own, so there the client may well stay the same.
+  // A new label with the old secret is a mistake, except for logins: each label has its own login, so the OAuth
+  // client may well stay the same.
   if (previous && !usesLogin(auth) && atSource(previous))
     return { store: false, discard: candidate, finding: unchanged(auth, previous) };
   return { store: true, discard: candidate };
 }
 
-/** After a discovery with `candidate`: do calls move to it? */
+/** Whether calls switch to `candidate`, after a successful discovery with it. */
 export function takesOver(
   candidate: Revision,
   active: Revision | undefined,
@@ -82,7 +88,8 @@ export function takesOver(
   observation: Observation,
 ): boolean {
   if (review?.spec.credentialRevision !== candidate.label) return false;
-  // Under a new label a person has reviewed what it sees. Under the same one, nobody has.
+  // With a new label, a person has reviewed the tools that this credential sees. With the same label nobody has, so
+  // every reviewed tool must still match.
   if (active?.label !== candidate.label) return true;
   const standings = [...standingsOf(review, observation).values()];
   return standings.every((standing) => standing === "confirmed" || standing === "compatible");

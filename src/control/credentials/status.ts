@@ -1,4 +1,4 @@
-// What `status` says of stored credentials.
+// What `toolgrant status` reports about stored credentials.
 
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
@@ -17,11 +17,14 @@ import { loginId, loginProblem } from "./oauth/stored.ts";
 
 export interface CredentialStatus {
   revisions: ConnectorStatus["revisions"];
-  /** Why there is no OAuth token for the revision in use, or else for the one that is to follow it. */
+  /** Why there is no OAuth token for the active credential version, or else for the candidate. */
   problem: Problem | undefined;
 }
 
-/** A run counts for each Connector that its Project has a Grant on, whether or not it has called yet. */
+/**
+ * How many live runs use each credential version. A run counts for each Connector on which its Project has a Grant,
+ * whether or not it has made a call yet.
+ */
 async function countRuns(db: Queryable, state: State): Promise<Map<Revision, number>> {
   const counts = new Map<Revision, number>();
   if (state.revisions.length === 0) return counts;

@@ -60,7 +60,10 @@ const revoke = defineOperation({
   },
 });
 
-/** From the manifests, since a Grant that gives nothing here and now may do so later, or on a laxer broker. */
+/**
+ * Reads the manifests and not the compiled policy. A Grant that gives nothing in this process now may do so later,
+ * or on a broker without TOOLGRANT_STRICT.
+ */
 function grantsOf({ objects }: State, connector: string): string[] {
   const manifests = [...objects.values()].map(({ manifest }) => manifest);
   const review = manifests.find(({ kind, spec }) => kind === "Review" && spec.connector === connector);
@@ -78,7 +81,8 @@ const disable = defineOperation({
   output: closedObject({ holds: Type.Array(HoldSchema), erasedRevisions: Type.Integer() }),
   async run({ control, actor, audited }, { connector: name, reason, clearSecret }) {
     const state = await control.states.fresh();
-    // Revisions outlive their Connector and a login can precede it, and both must be erasable.
+    // Stored credentials outlive their Connector, and a login can come before it. Both must be erasable, so the
+    // Connector need not be applied then.
     const leftBehind =
       clearSecret && (await readSealed(control.db)).some(({ connector }) => connector === name);
     if (!leftBehind) connectorNamed(state, name);

@@ -1,3 +1,5 @@
+// Enforces holds on operations. Holds on tool calls are enforced by `decide`.
+
 import { Fault } from "../../core/fault.ts";
 import { targetsOf } from "../../core/policy/holds.ts";
 import { quoted } from "../../core/text/inert.ts";
@@ -16,8 +18,9 @@ export function assertUnheld({ holds }: State, targets: string[]): void {
 }
 
 /**
- * A held caller may use no operation, or a held administrator could lift its own hold. Whoever can open the
- * database is beyond holds, and is the way back in.
+ * Throws if there is a hold on the actor. That applies to every operation, or a held administrator could end its
+ * own hold. The local administrator, who opens the database with no token, cannot be held, and so can always
+ * restore access.
  */
 export async function refuseIfHeld({ states }: Control, actor: Actor): Promise<void> {
   const hasToken = (actor.run ?? actor.keyId ?? actor.issuer) !== undefined;

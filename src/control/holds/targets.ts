@@ -1,3 +1,5 @@
+// Checks the target of a new hold, and reports what the hold does not stop.
+
 import { Fault } from "../../core/fault.ts";
 import { listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
@@ -11,7 +13,7 @@ import { readRun } from "../../io/postgres/tables/runs.ts";
 import type { State } from "../state/states.ts";
 import { connectorNamed } from "../state/states.ts";
 
-/** Plans spell it `Grant/payments`, and that is what gets pasted. */
+/** Lower-cases the kind. Plans print `Grant/payments`, and people paste that. */
 export function canonicalTarget(typed: string): string {
   return typed.replace(/^[A-Za-z]+(?=\/)/, (kind) => kind.toLowerCase());
 }
@@ -25,7 +27,7 @@ function assertAmong(what: string, name: string, names: string[]): void {
   );
 }
 
-/** A mistyped hold would stop nothing while seeming to have worked. */
+/** Throws unless the target exists. A mistyped hold would seem to have worked, but stop nothing. */
 export async function assertHoldable(db: Queryable, state: State, text: string): Promise<void> {
   const target = parseHoldTarget(text);
   if (target === undefined) {
@@ -62,7 +64,7 @@ export async function assertHoldable(db: Queryable, state: State, text: string):
   }
 }
 
-/** A subject can be held before it is ever seen, so one that looks mistyped only gets a warning. */
+/** A subject can be held before it has ever called, so one that looks mistyped gets a warning and not an error. */
 export async function subjectWarnings(db: Queryable, state: State, text: string): Promise<string[]> {
   const target = parseHoldTarget(text);
   if (target?.kind !== "subject") return [];
@@ -80,7 +82,7 @@ export async function subjectWarnings(db: Queryable, state: State, text: string)
     : [`No key has the subject ${quoted(name)}.${didYouMean(name, subjects)}`];
 }
 
-/** What other Grants may still give to those whom a held Grant reached. */
+/** For a held Grant: the other Grants that may still give the same tools to some of the same callers. */
 export function remainingAccess(state: State, target: string): AccessRow[] {
   const at = Date.now();
   const lost = listAccess(state.policy, { holds: [], at, inactive: true }).filter(

@@ -1,15 +1,20 @@
+// Schemas of input fields that many operations share.
+
 import Type from "typebox";
 
 const VISIBLE = "^[^\\p{C}]*$";
 
-/** PostgreSQL cannot store every string, and nobody should have to read one with hidden characters. */
+/**
+ * One line of text with no control or invisible characters. PostgreSQL cannot store some of those, and the rest
+ * could mislead a reader.
+ */
 export function line(maxLength: number, description?: string): Type.TString {
   return Type.String({ minLength: 1, maxLength, pattern: VISIBLE, ...(description && { description }) });
 }
 
 export const Reason = line(1_000, "Why, for whoever reads the trail.");
 export const Principal = line(256);
-/** RFC 3339 also has the year 0 and offsets past 15 hours, which PostgreSQL refuses. */
+/** An RFC 3339 time. The pattern rules out the year 0 and offsets past 15 hours, which PostgreSQL rejects. */
 export const Time = Type.String({
   format: "date-time",
   maxLength: 40,

@@ -8,7 +8,7 @@ type Mistake = ReturnType<typeof Errors>[1][number];
 const HINT = "Correct it and try again; nothing was changed.";
 const LONGEST_FIELD = 100;
 
-/** It never repeats a value, which may be a secret in the wrong place. */
+/** Turns a schema error into sentences. They never quote a value, which could be a secret in the wrong field. */
 function describe(mistake: Mistake): string[] {
   const field = inertLine(mistake.instancePath.slice(1, LONGEST_FIELD).replaceAll("/", ".")) || "input";
   switch (mistake.keyword) {
@@ -34,7 +34,10 @@ function describe(mistake: Mistake): string[] {
   }
 }
 
-/** The input as it would arrive over a network, so that a field which is `undefined` is absent. */
+/**
+ * Returns the input if it fits the schema, and otherwise throws `invalid_input`. It goes through JSON first, as it
+ * would over a network, so that a field which is `undefined` counts as absent.
+ */
 export function checkedInput<Schema extends TSchema>(
   schema: Schema,
   given: unknown,

@@ -15,7 +15,10 @@ const byName = new Map<string, Operation<string, TSchema, TSchema>>(
   OPERATIONS.map((operation) => [operation.name, operation]),
 );
 
-/** Surfaces ask this too before they read any input, so that whoever may not learns nothing else. */
+/**
+ * Throws `forbidden` unless the actor may use the operation. The REST and admin MCP routes also call this before
+ * they read any input, so that an unauthorised caller learns nothing from validation errors.
+ */
 export function authorise(actor: Actor, { who, name }: { who: "admin" | "caller"; name: string }): void {
   if (who === "caller" || (actor.admin && actor.run === undefined)) return;
   throw new Fault(
@@ -25,13 +28,13 @@ export function authorise(actor: Actor, { who, name }: { who: "admin" | "caller"
   );
 }
 
-/** A field that is `writeOnly` holds a credential, which the trail must never see. */
+/** The input without its `writeOnly` fields. Those hold credentials, which must never reach the audit trail. */
 function recordable(schema: TSchema, input: object): object {
   const { properties = {} } = schema as { properties?: Record<string, { writeOnly?: boolean }> };
   return Object.fromEntries(Object.entries(input).filter(([field]) => !properties[field]?.writeOnly));
 }
 
-/** Authorises, validates and audits one operation, whichever surface it came through. */
+/** Authorises, validates and audits one operation, whether it came by REST, admin MCP or the command line. */
 export async function invoke<Name extends OperationName>(
   control: Control,
   actor: Actor,

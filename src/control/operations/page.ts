@@ -25,7 +25,7 @@ export const ROW_PAGING = {
   limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 100_000, description: "Default 50." })),
 };
 
-/** One page of rows that come newest first. */
+/** Reads one page of rows, newest first. It asks for one row too many, to learn whether another page follows. */
 export async function rowPageOf<Row extends { seq: number }>(
   { cursor, limit = 50 }: { cursor?: string; limit?: number },
   read: (range: { before: number | undefined; limit: number }) => Promise<Row[]>,

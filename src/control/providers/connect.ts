@@ -7,7 +7,10 @@ import { credentialFields } from "./describe.ts";
 
 type Values = Readonly<Record<string, string>>;
 
-/** The way of connecting that was asked for, or else the first one that the values fit. */
+/**
+ * Picks the provider's auth method: the `type` that was asked for, or else the first whose fields fit the values.
+ * Throws if a value is unknown or missing.
+ */
 export function chooseAuth(
   { service, auth: ways }: Provider,
   type: string | undefined,
@@ -29,12 +32,12 @@ export function chooseAuth(
     throw refuse(`${service} connects with ${ways.map((one) => one.type).join(" or ")}.`);
 
   const fields = credentialFields(auth);
-  // An unknown field is not named: it may be the credential, pasted in the wrong place.
+  // The message does not name the unknown field: it may be the credential, pasted in the wrong place.
   if (!fits(auth)) {
     const keys = fields.map(({ key }) => key).join(", ") || "no values";
     throw refuse(`A field is unknown: with ${auth.type}, ${service} takes ${keys}.`);
   }
-  // Without values, OAuth goes on with the client that the server already has.
+  // With no values, OAuth uses the client that the server already has.
   if (auth.type === "oauth2" && given.length === 0) return auth;
   const missing = fields.filter(({ key, required }) => required && !own(values, key)?.trim());
   if (missing.length === 0) return auth;
@@ -51,7 +54,10 @@ function oauthClient({ clientConfigFields = [] }: Auth, values: Values): Record<
   return { clientId, clientSecret, extra: among(false), secretExtra: among(true) };
 }
 
-/** Hands the values to the server, once. For OAuth, returns where a person must then give consent. */
+/**
+ * Sends the credential to the Connector's server, without retrying. For OAuth, returns the URL at which a person
+ * must then consent.
+ */
 export async function forward(
   admin: ProviderAdmin,
   id: string,

@@ -1,10 +1,15 @@
+// Turns a server's own description of its providers into the API's format.
+
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { groupedBy } from "../../core/lists.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import type { Auth, Connections, Field, Provider } from "../../io/providers/shapes.ts";
 import type { CredentialField, InputField, ProviderDetail, ProviderSummary } from "./format.ts";
 
-/** What one way of connecting asks for. The server leaves the obvious fields unsaid. */
+/**
+ * The fields that an auth method needs. The server leaves out the standard ones, such as `apiKey`, so they are
+ * added here.
+ */
 function fieldsOf(auth: Auth): Field[] {
   if (auth.type === "api_key") {
     const { label = "API key", description = "" } = auth;
@@ -52,7 +57,10 @@ function ownFields({ properties, required }: JsonObject): InputField[] {
   }));
 }
 
-/** Where the input is one of several objects, a field is required only if each of them needs it. */
+/**
+ * The fields of an action's input. If the schema is a union of objects, a field is required only if every one of
+ * them requires it.
+ */
 function inputFields(schema: JsonObject): InputField[] {
   const { anyOf = schema.oneOf } = schema;
   if (schema.properties !== undefined || !Array.isArray(anyOf)) return ownFields(schema);

@@ -1,7 +1,12 @@
+// Edits a provider's entry in a Connector's `spec.providers`.
+
 import { own } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 
-/** A Connector that lists the provider. With no groups it is open; left out, an entry stays as it is. */
+/**
+ * The Connector with the provider listed. Empty `groups` open it to everyone who has the Connector's tools. If
+ * `groups` is undefined, an existing entry stays as it is.
+ */
 export function withProvider(
   connector: Connector,
   id: string,
@@ -22,7 +27,9 @@ export function withoutProvider(connector: Connector, id: string): Connector {
   };
 }
 
-/** Whether the Connector gives the provider to somebody whom an entry with these groups would keep out. */
+/**
+ * Whether the Connector now gives the provider to somebody who would lose it if its entry had only these groups.
+ */
 export function admitsMore({ spec }: Connector, id: string, groups: readonly string[] = []): boolean {
   const entry = own(spec.providers, id);
   if (entry === undefined || groups.length === 0) return false;

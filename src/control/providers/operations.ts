@@ -20,7 +20,7 @@ const connector = Type.Optional(line(63, "Needed only if several Connectors have
 const provider = Type.String({ pattern: "^[a-z0-9_-]{1,128}$", description: "Its id, such as slack." });
 const propose = Type.Optional(Type.Boolean({ description: "False if you edit the Connector yourself." }));
 
-/** Records the attempt before the server hears of it, and then how it ended. */
+/** Records an admin event before the server is contacted, and another that says how the attempt ended. */
 async function attempt<Result>(
   { record }: OperationContext,
   about: object,
@@ -133,7 +133,8 @@ const providerConnect = defineOperation({
     const found = await providerNamed(server, id);
     const kept = (type ?? values) === undefined && accountsOf(await admin.connections()).has(id);
     const auth = kept ? undefined : chooseAuth(found, type, values ?? {});
-    // The account is live at once, and the narrower entry only when it is applied.
+    // The new account works at once, but a narrower entry only once it is applied. In between, too many people
+    // could use the account.
     if (auth && auth.type !== "no_auth" && admitsMore(server.connector, id, groups)) {
       throw new Fault(
         "invalid_input",
@@ -162,7 +163,8 @@ const providerDisconnect = defineOperation({
   async run(context, { provider: id, ...input }) {
     const server = await openProviderServer(context.control, input.connector);
     const { name, admin } = server;
-    // The server would confirm a mistyped id. One that it has since dropped must still be removable.
+    // The server reports success even for a mistyped id, so the id is checked first. A listed provider is not
+    // checked: it must be removable even if the server no longer offers it.
     if (own(server.connector.spec.providers, id) === undefined) await providerNamed(server, id);
     await attempt(context, { connector: name }, () => admin.disconnect(id));
 

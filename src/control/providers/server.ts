@@ -13,7 +13,7 @@ import { connectorNamed } from "../state/states.ts";
 
 export interface ProviderServer {
   name: string;
-  /** As applied. */
+  /** The applied Connector. */
   connector: Connector;
   admin: ProviderAdmin;
 }
@@ -39,7 +39,10 @@ function chooseConnector(state: State, name: string | undefined): Connector {
   );
 }
 
-/** Only applied state pairs the admin token with a host: nothing in a request or a work tree can. */
+/**
+ * Opens the admin API of a Connector's server. The URL and the admin secret both come from the applied Connector,
+ * so neither a request nor a work tree can send the token to another host.
+ */
 export async function openProviderServer(
   control: Control,
   wanted: string | undefined,

@@ -13,7 +13,10 @@ export interface ApplyRequest {
   objects: readonly Placed[];
   by: string;
   revision: string | null;
-  /** The generation that a person saw the plan for. Left out, whichever is live. */
+  /**
+   * The generation that the plan was made against; the apply fails if another is live by now. If left out, there is
+   * no such check.
+   */
   plannedOn?: string | null;
   allowPrune: boolean;
   takeOver: boolean;
@@ -31,7 +34,7 @@ export function planStale(): Fault {
   return new Fault("plan_stale", "Live state has changed since this plan was made.", "Make a new plan.");
 }
 
-/** `toolgrant apply`. Gives the new generation, if an object changed. */
+/** Applies objects for `toolgrant apply`. Returns the new generation, or undefined if no object changed. */
 export async function applyByHand({ db }: Control, request: ApplyRequest): Promise<Generation | undefined> {
   const { objects, by, revision, plannedOn } = request;
   for (;;) {

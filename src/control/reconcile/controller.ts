@@ -1,3 +1,5 @@
+// The interface of the controller daemon, which is implemented in controllers/.
+
 import type { Address } from "../../io/git/address.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";
@@ -15,7 +17,10 @@ export interface RepositoryOptions {
 }
 
 export interface ControllerOptions {
-  /** With no source, it only looks after the credentials and catalogs of what `apply` has written. */
+  /**
+   * The directory or repository to follow. With neither, the controller only maintains the credentials and catalogs
+   * of what `toolgrant apply` has written.
+   */
   from: { dir: string } | RepositoryOptions | undefined;
   /** Milliseconds between polls. */
   interval: number;
@@ -23,12 +28,12 @@ export interface ControllerOptions {
 }
 
 export interface RunningController {
-  /** It has made its first sync, or found that another controller leads. */
+  /** True once it has made its first sync, or has found that another controller leads. */
   isReady(): boolean;
   stop(): Promise<void>;
 }
 
-/** The command line starts the daemon through this, since it may not import it. */
+/** The command line may not import the daemon, so main.ts hands it a function of this type. */
 export type StartController = (
   deps: { control: Control; log: Log; metrics: Metrics },
   options: ControllerOptions,

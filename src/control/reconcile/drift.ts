@@ -11,7 +11,10 @@ import type { Connection } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 import { databaseDrift } from "./heal.ts";
 
-/** An idle server is not asked, and an old catalog is no evidence that it has not changed. */
+/**
+ * How long past its `discovery.every` a catalog still counts as checked. An idle server is not polled, so an old
+ * catalog is no evidence that the server has not changed.
+ */
 const TOO_OLD = 3_600_000;
 
 type Part = Pick<Drift, "drift" | "unchecked">;
@@ -22,7 +25,10 @@ function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
   return [{ type: "git", kind: "Revision", name, summary: `was not applied. ${refusal.message}` }];
 }
 
-/** A process that cannot read a secret relies on what the last one that could has recorded. */
+/**
+ * Compares each secret at its source with the stored one. If this process cannot read a secret, it uses the finding
+ * that the last credential check recorded.
+ */
 async function credentialDrift(control: Control, state: State, open: Connection[]): Promise<Part> {
   const recorded = await readFindings(control.db);
   const part: Part = { drift: [], unchecked: [] };
@@ -41,6 +47,7 @@ async function credentialDrift(control: Control, state: State, open: Connection[
   return part;
 }
 
+/** Why the stored catalog cannot be relied on, if it cannot. */
 function whyUnseen(state: State, { connector, active, candidate }: Connection): string | undefined {
   const sighting = (active ?? candidate)?.sighting;
   if (sighting?.problem) return sighting.problem.message;
@@ -63,7 +70,10 @@ function unseen(
   });
 }
 
-/** All drift that needs no working tree. `problems` are those of discoveries that were just tried. */
+/**
+ * All the drift that can be found without a work tree. `problems` are those of the discoveries that were just
+ * tried, by Connector name.
+ */
 export async function readDrift(
   control: Control,
   problems: ReadonlyMap<string, Problem> = new Map(),

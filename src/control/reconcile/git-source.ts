@@ -50,7 +50,10 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
   const name = `${address.name}#${branch}${path && `:${path}`}`;
   let tip: string | undefined;
 
-  /** A failure of the copy itself is no verdict on the commit. The next pass starts from nothing. */
+  /**
+   * Runs work on the local mirror. If the mirror itself fails, that says nothing about the commit: the mirror is
+   * cleared, and the next pass fetches afresh.
+   */
   async function onMirror<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       return await work();
@@ -76,6 +79,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
     return tip;
   }
 
+  /** Why the commit is not trusted, if it is not: a bad signature, or a rewound branch that nobody has accepted. */
   async function distrust(commit: string, head: Head): Promise<Problem | undefined> {
     const unsigned = await checkSignature?.(commit);
     if (unsigned !== undefined) {

@@ -1,3 +1,5 @@
+// Finds and undoes edits that were made by hand in the table of objects.
+
 import { createReport } from "../../core/compile/report.ts";
 import { resolveTemplates } from "../../core/compile/templates.ts";
 import type { Profile } from "../../core/manifest/templates/template.ts";
@@ -40,7 +42,10 @@ export async function databaseDrift(db: Queryable, seq: number): Promise<DriftEn
   ];
 }
 
-/** Puts back what the live generation held, whatever the source has moved on to. Gives what it healed. */
+/**
+ * Restores the objects of the live generation, even if the source has moved on since, and deletes stray rows.
+ * Returns the keys of the objects that it healed.
+ */
 export async function healDatabase(db: Database, source: Source, profile: Profile): Promise<string[]> {
   const head = await readHead(db);
   if (head.suspension || !mayWrite(head.owner, source.owner)) return [];

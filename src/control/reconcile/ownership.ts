@@ -1,3 +1,5 @@
+// A database is owned by at most one repository, and only that repository's controller may apply to it.
+
 import { compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Profile } from "../../core/manifest/templates/template.ts";
@@ -8,7 +10,10 @@ import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import { asFault } from "../problem.ts";
 import type { Source } from "./source.ts";
 
-/** `source` is nothing for `apply` and for a plain directory, which own nothing. */
+/**
+ * Whether `source` may apply. It is null for `toolgrant apply` and for a plain directory, which never own a
+ * database.
+ */
 export function mayWrite(owner: string | null, source: string | null): boolean {
   return owner === null || owner === source;
 }
@@ -21,7 +26,9 @@ export function ownedBy(owner: string | null): Fault {
   );
 }
 
-/** A mistyped source must not displace one that works. */
+/**
+ * Throws unless the source can be fetched and is valid, so that a mistyped source cannot displace one that works.
+ */
 async function assertApplicable(source: Source, head: Head, profile: Profile): Promise<void> {
   const fetched = await source.fetch(head, new AbortController().signal);
   if (fetched.kind === "refused") throw asFault(fetched.problem);
@@ -33,7 +40,10 @@ async function assertApplicable(source: Source, head: Head, profile: Profile): P
   );
 }
 
-/** A controller's first step. Taking over happens only here, so two controllers never take turns. */
+/**
+ * Checks that this controller's source may apply, and takes the database over if asked to. It runs only when a
+ * controller starts, so two controllers cannot keep taking the database from each other.
+ */
 export async function claimDatabase(
   db: Database,
   source: Source,
@@ -43,7 +53,8 @@ export async function claimDatabase(
   for (;;) {
     const head = await readHead(db);
     const leader = await readSyncReport(db);
-    // A watched directory owns nothing, but its controller stands by only for an owner.
+    // A controller that watches a directory leaves the owner null, and gives up the lead only when another source
+    // owns the database. So taking over from it must set the owner now, even though `mayWrite` passes.
     const displaces = takeOver && head.owner !== source.owner && leader.controllerAlive;
     if (mayWrite(head.owner, source.owner) && !displaces) return;
     if (!takeOver) throw ownedBy(head.owner);

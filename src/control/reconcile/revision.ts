@@ -34,7 +34,10 @@ function invalid(revision: SourceRevision, { diagnostics }: Compiled): Problem {
   };
 }
 
-/** Records a revision that is not applied, and holds what it plainly takes away. */
+/**
+ * Records why a revision is not applied, and places holds on the access that it clearly removes. A broken commit
+ * thus cannot keep a deleted Grant alive.
+ */
 async function refuse(
   db: Database,
   head: Head,
@@ -59,7 +62,10 @@ async function refuse(
   });
 }
 
-/** Applies a trusted revision or refuses it, unless the head has moved since it was fetched. */
+/**
+ * Applies a trusted revision, or records why not. Returns `moved`, and writes nothing, if the head is no longer
+ * `head`.
+ */
 export async function reconcileRevision(
   db: Database,
   head: Head,

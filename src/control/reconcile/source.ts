@@ -8,24 +8,27 @@ export interface SourceRevision {
   /** A commit's subject line. */
   summary(): Promise<string | null>;
   read(): Promise<ParsedFile[]>;
-  /** Has somebody said, since the applied revision, that a large removal is intended? */
+  /** Whether a commit since the applied revision says that a large removal is intended. */
   allowsPrune(): Promise<boolean>;
 }
 
 export type Fetched =
   | { kind: "found"; revision: SourceRevision }
-  /** It was read, but is not to be trusted: a bad signature, or a rewound branch. */
+  /** The revision exists but is not trusted: its signature is bad, or the branch was rewound. */
   | { kind: "refused"; revision: string; problem: Problem };
 
-/** Where a controller finds desired state. What cannot be read throws a Fault. */
+/**
+ * Where a controller finds the desired state: a git repository or a directory. Its methods throw a Fault if it
+ * cannot be read.
+ */
 export interface Source {
-  /** For people. It holds no credential. */
+  /** The name in messages and logs. It contains no credential. */
   name: string;
-  /** What owns the database once this source is applied. A plain directory owns nothing. */
+  /** The database's owner once this source is applied. Null for a plain directory, which never owns one. */
   owner: string | null;
   /** How to get past the prune guard, as a sentence. */
   pruneHint: string;
   fetch(head: Head, signal: AbortSignal): Promise<Fetched>;
-  /** The files that the live generation came from, as far as they can still be had. */
+  /** The files that the live generation came from, for healing. They may have changed or be gone by now. */
   readApplied(head: Head): Promise<ParsedFile[]>;
 }

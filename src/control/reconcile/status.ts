@@ -51,7 +51,8 @@ async function warningsOf({ db, settings }: Control, state: State): Promise<stri
 
 /** The one place where status is put together. */
 export async function readStatus(control: Control): Promise<Status> {
-  // Before the state, so that a sync which is reported as done is one whose result is shown.
+  // The report is read before the state. If it says that a sync is done, the state then includes that sync's
+  // result.
   const report = await readSyncReport(control.db);
   const state = await control.states.fresh();
   const { head } = state;

@@ -14,10 +14,13 @@ export type Synced =
   | { kind: "unchanged" | "idle" }
   | { kind: "applied"; revision: string; generation: Generation | undefined; warnings: string[] }
   | { kind: "refused"; problem: Problem }
-  /** The revision was not even looked at. */
+  /** The revision failed the signature or rewind check, so its manifests were not read. */
   | { kind: "untrusted"; revision: string; problem: Problem };
 
-/** Gives the function for one pass. It throws a Fault, after recording it, when the source cannot be read. */
+/**
+ * Returns the function that makes one sync pass. If the source cannot be read, that function records the Fault and
+ * throws it.
+ */
 export function createSync(
   db: Database,
   source: Source,
@@ -26,7 +29,8 @@ export function createSync(
   let settled: string | undefined;
 
   async function attempt(signal: AbortSignal): Promise<Synced> {
-    // The head is read before the fetch. However long this process then stalls, it cannot swap a newer one.
+    // The head is read before the fetch. If this process stalls and another applies a newer revision meanwhile, the
+    // compare-and-swap fails, so an old revision never replaces a newer one.
     const head = await readHead(db);
     if (head.suspension || !mayWrite(head.owner, source.owner)) return { kind: "idle" };
     const fetched = await source.fetch(head, signal);

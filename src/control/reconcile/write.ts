@@ -1,3 +1,5 @@
+// Writes a generation. Both the controller and `toolgrant apply` go through this.
+
 import { isDeepStrictEqual } from "node:util";
 import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
 import { tripsPruneGuard } from "../../core/plan/prune.ts";
@@ -14,14 +16,14 @@ export interface Write {
   by: string;
   revision: string | null;
   summary: string | null;
-  /** Asked only if the prune guard would trip. */
+  /** Whether a large removal is intended. It is called only if the prune guard would otherwise stop the write. */
   allowsPrune(): boolean | Promise<boolean>;
-  /** What else becomes true of the head. */
+  /** Other fields of the head to set in the same transaction. */
   fields: Partial<HeadFields>;
 }
 
 export type Written =
-  /** There is a generation only if an object changed. */
+  /** `generation` is undefined if no object changed. */
   | { kind: "applied"; version: string; generation: Generation | undefined }
   | { kind: "guarded"; removed: number; of: number }
   | { kind: "moved" };
@@ -50,10 +52,14 @@ function differenceOf(desired: readonly Placed[], index: readonly IndexEntry[]):
   return { changes, moves, removed: live.size };
 }
 
-/** The hold that a change makes needless. */
+/**
+ * If a change deletes a Grant or a Connector, or disables a Connector: the target of the proposal's hold that can
+ * now end.
+ */
 function takenAway({ kind, name, object }: Change): string[] {
   const spec = object?.manifest.kind === "Connector" ? object.manifest.spec : undefined;
-  // One that is only blocked by a prerequisite would come back on by itself.
+  // A Connector that its template disables for an unmet prerequisite would come back on by itself, so its hold
+  // stays.
   const isOff = object === undefined || (spec?.enabled === false && !spec.terms?.sets?.includes("enabled"));
   return isOff && (kind === "Grant" || kind === "Connector") ? [`${kind.toLowerCase()}/${name}`] : [];
 }

@@ -15,21 +15,28 @@ const MOST_NAMED = 5;
 
 function isInChargeOf(actor: Actor, run: StoredRun): boolean {
   if (actor.run) return run.lineage.includes(actor.run.id) || run.campaign === actor.run.id;
-  // Jobs of many repositories can share a subject, where it comes from another claim than `sub`.
+  // CI jobs of many repositories can share one subject, if the Issuer takes it from another claim than `sub`. So
+  // the repository must match too.
   const place =
     run.mandate?.repository ?? (run.repository && `${run.repository.owner}/${run.repository.name}`);
   const isBeside = actor.repository === undefined || actor.repository.toLowerCase() === place?.toLowerCase();
   return actor.admin || (run.dispatcher === actor.subject && isBeside);
 }
 
-/** A run of someone else's is not found, so that ids cannot be probed. */
+/**
+ * Returns the run if the actor may manage it. Somebody else's run is reported as `not_found`, so that ids cannot be
+ * probed.
+ */
 export async function runInCharge(db: Queryable, actor: Actor, id: string): Promise<StoredRun> {
   const run = await readRun(db, id);
   if (run && isInChargeOf(actor, run)) return run;
   throw new Fault("not_found", `You have no run ${quoted(id)}.`, "`toolgrant run list` shows the ids.");
 }
 
-/** Ends a run and all below it. A campaign only stops starting runs. */
+/**
+ * Ends a run and all the runs below it. Throws if any has a call in flight, or an unresolved one that blocks it. A
+ * finished campaign starts no more runs, but those that it has started go on.
+ */
 export async function finishRun(tx: Queryable, run: StoredRun): Promise<void> {
   await lockTree(tx, run.lineage[0] ?? run.id);
   const calls = await callsInTheWay(tx, run);

@@ -1,3 +1,5 @@
+// A run freezes the generation that is live when it starts. This rebuilds the manifests of that generation.
+
 import { LRUCache } from "lru-cache";
 import { keptByStrict } from "../../core/compile/strict.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -28,7 +30,10 @@ function objectsOf(project: string, objects: Objects): Placed[] {
   return [...found].filter((object) => object !== undefined);
 }
 
-/** Going back from live state reads only what has changed since, and shares all other manifests with it. */
+/**
+ * The objects of the earlier generation `seq`. They are worked out backwards from live state, which reads only what
+ * has changed since and shares the other manifests in memory.
+ */
 async function objectsAt(db: Queryable, state: State, seq: number): Promise<Objects> {
   if (seq > state.head.seq) {
     throw new Fault(
@@ -41,7 +46,10 @@ async function objectsAt(db: Queryable, state: State, seq: number): Promise<Obje
   return withChanges(state.objects, await changesBack(db, state.head.seq, seq));
 }
 
-/** The first of a Project's objects, or else the Issuer, that differs between a generation and live state. */
+/**
+ * The key of the first object that differs between a generation and live state, among the Project's objects and the
+ * Issuer. Undefined if none does.
+ */
 export async function changeSince(
   db: Queryable,
   state: State,
@@ -60,11 +68,15 @@ export async function changeSince(
   return changed && keyOf(changed.manifest);
 }
 
-/** Gives the manifests that a run froze. `state` must be no older than the run. */
+/**
+ * Returns a function that gives the Policy which a run froze. The `state` passed to it must be no older than the
+ * run.
+ */
 export function createFreezes(db: Queryable): (state: State, run: Frozen) => Promise<Policy> {
   // Few commits touch any one Project, so many generations share a Policy.
   const byContent = new LRUCache<string, Policy>({ max: 1_000 });
-  // These expire, since a row that was edited by hand is missing only until it is healed.
+  // Entries expire, because an object whose row was edited by hand is missing from the Policy, and must come back
+  // once the row is healed.
   const byGeneration = new LRUCache<string, Policy, { state: State; run: Frozen }>({
     max: 10_000,
     ttl: 5 * 60_000,

@@ -1,4 +1,5 @@
-// Where a new run gets its rights: from a dispatcher, a campaign or a parent, and never more than they have.
+// Where a new run gets its rights from: a dispatcher, a campaign or a parent run. It never gets more than they
+// have.
 
 import { Fault } from "../../core/fault.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
@@ -33,7 +34,7 @@ export interface RunRequest {
   campaign?: string;
 }
 
-/** All that a new run gets from whoever starts it. */
+/** The fields that a new run inherits from whoever starts it. */
 export type Origin = Omit<NewRun, "id" | "hash" | "lifetime" | "role" | "stage">;
 
 export function fromDispatcher(state: State, actor: Actor, project: string): Origin {
@@ -63,7 +64,10 @@ function asRoot(state: State, actor: Actor, request: RunRequest): Origin {
   return { ...fromDispatcher(state, actor, request.project), repository };
 }
 
-/** A dispatcher who names a campaign has its own rights, as they are now. The campaign's token has the campaign's. */
+/**
+ * The origin of a run in a campaign. If a dispatcher starts it by naming the campaign, it has that dispatcher's
+ * current rights. If the campaign's token starts it, it has the campaign's.
+ */
 async function inCampaign(
   tx: Queryable,
   state: State,
@@ -73,7 +77,8 @@ async function inCampaign(
 ): Promise<Origin> {
   const { id, task, generationSeq, frozenAt } = campaign;
   assertUnheld(state, [holdTarget.run(id)]);
-  // Its token stands in for a JWT that a changed Issuer might now refuse.
+  // A campaign's token stands in for the JWT that started the campaign. A changed Issuer might reject that JWT, so
+  // it makes the campaign stale too.
   const issuer = actor.run === undefined ? null : campaign.issuer;
   const changed = await changeSince(tx, state, { ...campaign, issuer });
   const project = state.policy.projects.get(campaign.project);
@@ -103,7 +108,7 @@ async function asChild(tx: Queryable, state: State, parent: StoredRun, request: 
   return { ...parent, groups: [] };
 }
 
-/** The run or campaign above a new run, locked so that it cannot finish meanwhile. */
+/** Reads the parent run or the campaign of a new run, and locks it so that it cannot finish meanwhile. */
 async function lockAbove(tx: Queryable, actor: Actor, request: RunRequest, id: string): Promise<StoredRun> {
   await lockTree(tx, actor.run?.lineage[0] ?? id);
   const above = await readRun(tx, id);

@@ -16,7 +16,10 @@ export function forbidden(message: string, hint: string): Fault {
   return new Fault("forbidden", message, hint);
 }
 
-/** Only an administrator learns whether a Project exists. */
+/**
+ * The Project, and the roles that the actor may start in it. Only an administrator is told whether a Project
+ * exists; others get `forbidden` either way.
+ */
 export function mandateIn(
   policy: Policy,
   name: string,
@@ -64,7 +67,7 @@ function namedRepository(project: Project, typed: string | undefined): Repositor
 
 function claimedRepository(project: Project, typed: string | undefined, claim: string): Repository {
   const matches = repositoriesAt(project, claim);
-  // A claim names no host, so it cannot choose between hosts.
+  // A repository claim is only OWNER/NAME, so it is ambiguous if the Project has that name on several hosts.
   const isClear = matches.every(({ host }) => host === matches[0]?.host);
   const named = typed === undefined ? undefined : findRepository(project, typed);
   const isMeant = (match: Repository): boolean =>
@@ -80,7 +83,10 @@ function claimedRepository(project: Project, typed: string | undefined, claim: s
   );
 }
 
-/** A claim fixes the repository, for an administrator too. */
+/**
+ * The repository of a new run. If the dispatcher's token has a repository claim, it must be that one, even for an
+ * administrator.
+ */
 export function repositoryFor(
   project: Project,
   typed: string | undefined,

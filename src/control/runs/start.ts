@@ -11,7 +11,10 @@ import { fromDispatcher, LARGEST_TREE, type Origin, originOf, type RunRequest } 
 import { assertRole, forbidden, mandateIn } from "./scope.ts";
 
 const LONGEST_DAYS = { run: 7, campaign: 30 };
-/** For each dispatcher. Children count apart, and one tree cannot use them up, so no run can stop the others. */
+/**
+ * The limits for each dispatcher. Children are counted separately, and their limit is more than one tree can hold,
+ * so no single run can use up its dispatcher's starts.
+ */
 const STARTS_A_MINUTE = { "root run": 1_000, "child run": 2 * LARGEST_TREE };
 
 export type Started = StoredRun & { token: string };
@@ -23,7 +26,9 @@ function lifetimeOf(kind: keyof typeof LONGEST_DAYS, ttl: string): number {
   throw new Fault("invalid_input", `A ${kind} cannot last ${ttl}.`, hint);
 }
 
-/** It takes no lock, so the few starts that are under way together can all pass as the last one. */
+/**
+ * Throws `rate_limited` at the limit. It takes no lock, so a few concurrent starts can exceed the limit slightly.
+ */
 async function assertPace(tx: Queryable, { dispatcher, lineage }: Origin): Promise<void> {
   const kind = lineage.length > 0 ? "child run" : "root run";
   if ((await countRecent(tx, dispatcher, lineage.length > 0)) < STARTS_A_MINUTE[kind]) return;

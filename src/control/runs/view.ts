@@ -1,4 +1,4 @@
-// Live state as one run sees it: with the manifests, tool digests and credential revisions that it froze.
+// Live state as one run sees it: together with the manifests, tool digests and credential versions that it froze.
 
 import { type Standing, standingsOf } from "../../core/catalog/observation.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -12,17 +12,24 @@ import type { State, States } from "../state/states.ts";
 import { strictConnection } from "../state/strict.ts";
 import { createFreezes } from "./freezes.ts";
 
-/** Gives `state` as an actor sees it, or a newer state if the actor's run is newer. */
+/**
+ * Returns `state` as an actor sees it. If the actor's run froze a newer generation than `state` has, the state is
+ * reloaded first.
+ */
 export type ViewOf = (state: State, actor: Actor) => State | Promise<State>;
 
-/** A call goes to one place, so the two generations can both allow it only if they agree on where. */
+/**
+ * A digest of where a Connector's calls are sent. A run's call must be allowed by both its frozen generation and
+ * the live one, so the two must agree on this.
+ */
 const destinationOf = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
   digestOf([spec.url, spec.transport, spec.headers, spec.auth.type]),
 );
 
 /**
- * The revision that was in use when a run froze, or the one that its Review was about to bring in. A secret
- * that has since followed under the same label takes over for everyone.
+ * The credential version that a run uses: the one that was active when it froze, or the one that its frozen Review
+ * names. If a newer secret has since been activated under the same label, as with `rotation: follow`, the run uses
+ * that.
  */
 export function frozenRevision(
   state: Pick<State, "revisions">,
@@ -39,7 +46,10 @@ export function frozenRevision(
   return kept && used.findLast(({ label }) => label === kept.label);
 }
 
-/** Shared by all runs, since sessions and checks are cached by connection. */
+/**
+ * Connections for older credential versions. All runs share them, because sessions and checks are cached by
+ * Connection.
+ */
 const olderConnections = memoize((_live: Connection) => new Map<Revision | undefined, Connection>());
 const frozenStandings = memoize((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
 

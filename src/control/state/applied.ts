@@ -9,10 +9,13 @@ import {
   type StoredChange,
 } from "../../io/postgres/tables/generations.ts";
 
-/** One generation's manifests. A file that has only moved since they were loaded shows its old place. */
+/**
+ * One generation's manifests. Moving an object makes no generation, so its `file` and `line` here may be out of
+ * date.
+ */
 export interface Applied {
   generation: Generation | undefined;
-  /** By `keyOf`. Rows that were edited by hand are left out, which can only narrow access. */
+  /** Keyed by `keyOf`. Rows that were edited by hand are left out, which can only narrow access. */
   objects: ReadonlyMap<string, Placed>;
   policy: Policy;
 }
@@ -31,7 +34,10 @@ export function withChanges(
   return objects;
 }
 
-/** Reads only what has changed since `previous`, unless a restore has taken that generation away. */
+/**
+ * Loads generation `seq`. It reads only the changes since `previous`, unless that generation is no longer in the
+ * database because a backup was restored.
+ */
 export async function loadApplied(db: Queryable, seq: number, previous?: Applied): Promise<Applied> {
   const known = previous?.generation;
   const generations = await generationsBySeq(db, [seq, known?.seq ?? seq]);

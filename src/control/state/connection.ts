@@ -7,43 +7,54 @@ import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Revision } from "../../io/postgres/tables/credentials.ts";
 import type { Sighting } from "../../io/postgres/tables/observations.ts";
 
-/** A server as seen with one credential, since a token's scopes can change what is listed. */
+/**
+ * A server together with one credential version. Each pair is discovered separately, since a token's scopes can
+ * change which tools are listed.
+ */
 export interface Target {
+  /** A digest of everything that can change what the server lists. It is the key of the discovery record. */
   endpoint: string;
   revision: Revision | undefined;
   sighting: Sighting | undefined;
 }
 
-/** A Connector together with what git does not hold about it. */
+/** A Connector together with its state outside git: credentials, discoveries and holds. */
 export interface Connection {
   connector: ConnectorPolicy;
-  /** Enabled, and not held. Otherwise nothing is sent to it. */
+  /** True if the Connector is enabled and not held. Otherwise nothing is sent to its server. */
   open: boolean;
-  /** What calls use. */
+  /**
+   * The target that calls use. Undefined until a credential version is activated, unless the Connector needs none.
+   */
   active: Target | undefined;
-  /** A newer credential that has yet to take over. */
+  /** The target for a newer credential version that is not activated yet. */
   candidate: Target | undefined;
-  /** Changes whenever the manifests ask for a new discovery. */
+  /** A digest that changes whenever the manifests call for a new discovery. */
   request: string;
   standings: ReadonlyMap<string, Standing>;
 }
 
 export interface Lineage {
-  /** This Connector's revisions for its present host, oldest first. */
+  /** The versions that the Connector may use at its present origin, oldest first. */
   revisions: Revision[];
   active: Revision | undefined;
   candidate: Revision | undefined;
 }
 
+/**
+ * Picks a Connector's credential versions out of all the stored ones, and says which is active and which is next.
+ */
 export function lineageOf({ metadata, spec }: Connector, stored: readonly Revision[]): Lineage {
   const { origin } = new URL(spec.url);
   const label = spec.auth.type === "none" ? undefined : spec.auth.revision;
   const source = sourceKey(spec);
-  // A client secret must never pass for a token, nor a token for one, or for that of another URL.
+  // Only versions with the same audience count. An OAuth client secret must never be sent as a token, nor a token
+  // as a client secret, and an OAuth client for one URL must not be used for another.
   const own = stored
     .filter((one) => one.connector === metadata.name && one.origin === origin && !one.retiredAt)
     .filter((one) => audienceOf(one.source) === audienceOf(source));
-  // Git now names another secret under this label. Neither that label's old one nor any before it may stand in.
+  // If the manifest now names another secret under the same label, the version stored under that label is unusable.
+  // If that one was ever active, so are all earlier versions: calls must not fall back to them.
   const isReplaced = (one: Revision): boolean => one.label === label && one.source !== source;
   const cut = own.findLastIndex((one) => isReplaced(one) && one.activatedAt !== null);
   const revisions = own.slice(cut + 1).filter((one) => !isReplaced(one));
@@ -90,7 +101,10 @@ export function connectionOf(
   };
 }
 
-/** Equal for Connectors that reach the same server in the same way, so that one's discovery stands for the other's. */
+/**
+ * Equal for Connectors that reach the same server in the same way, so that a discovery of one is valid for the
+ * other.
+ */
 export function reachOf({ spec: { url, transport, headers, auth } }: Connector): string {
   return digestOf({ url, transport, headers, auth });
 }

@@ -14,27 +14,36 @@ import { type Applied, loadApplied } from "./applied.ts";
 import { type Connection, connectionOf } from "./connection.ts";
 import { strictConnection, strictPolicyOf } from "./strict.ts";
 
-/** The live state at one moment. */
+/**
+ * Everything that decides a call, as it was at one moment: manifests, holds, credential versions and discoveries.
+ */
 export interface State extends Snapshot, Applied {
-  /** Admission refuses a call that was decided on any other. */
+  /**
+   * The database's state version. Admission rejects a call that was decided on another version, and the broker
+   * decides again.
+   */
   version: string;
   head: Head;
-  /** This process has TOOLGRANT_STRICT, and `policy` has only what that allows. */
+  /** Whether TOOLGRANT_STRICT is set in this process. If so, `policy` has only what the strict profile allows. */
   strict: boolean;
   holdList: Hold[];
   revisions: Revision[];
   sightings: ReadonlyMap<string, Sighting>;
   connection(connector: ConnectorPolicy): Connection;
-  /** Milliseconds since a time of the database's clock. It errs on the side of older. */
+  /** Milliseconds since a time on the database's clock. It may overestimate, and never underestimates. */
   age(time: string): number;
 }
 
+/** One process's cache of the live state. */
 export interface States {
-  /** What was last loaded, however old: for those who check its version afterwards. */
+  /**
+   * The state that was last loaded, however old. Use it only if its `version` is checked afterwards, as admission
+   * does.
+   */
   cached(): State | Promise<State>;
-  /** The state as of now or later. */
+  /** Reloads the state. It includes everything that was committed before this call. */
   fresh(): Promise<State>;
-  /** Like `fresh`, but one cheap query while nothing that decides a call has changed. */
+  /** Like `fresh`, but costs only one cheap query if nothing that decides a call has changed. */
   current(): Promise<State>;
 }
 
@@ -99,6 +108,7 @@ export function createStates(db: Database, strict: boolean): States {
   };
 }
 
+/** The applied Connector with this name. Throws `not_found` if there is none. */
 export function connectorNamed({ policy }: State, name: string): ConnectorPolicy {
   const connector = policy.connectors.get(name);
   if (connector) return connector;

@@ -1,4 +1,5 @@
-// A process with TOOLGRANT_STRICT may meet state that was applied or discovered without it.
+// Applies the strict profile to live state. A process with TOOLGRANT_STRICT may find state that another process
+// applied or discovered without it.
 import { keptByStrict, strictViolations } from "../../core/compile/strict.ts";
 import { fieldName } from "../../core/manifest/finding.ts";
 import { STRICT_TOOLS } from "../../core/manifest/limits.ts";
@@ -21,12 +22,15 @@ function hasTooManyTools({ active }: Connection): boolean {
   return (active?.sighting?.observation?.catalog.tools.length ?? 0) > STRICT_TOOLS;
 }
 
-/** A catalog that a strict discovery would have refused confirms no tool. */
+/**
+ * Under the strict profile, a catalog with too many tools confirms none of them, since a strict discovery would
+ * have rejected it.
+ */
 export function strictConnection(connection: Connection, strict: boolean): Connection {
   return strict && hasTooManyTools(connection) ? { ...connection, standings: new Map() } : connection;
 }
 
-/** What is applied but gives no access here. */
+/** Warnings about applied objects that give no access in this process, because of the strict profile. */
 export function strictWarnings(objects: Applied["objects"], connections: readonly Connection[]): string[] {
   const ofObjects = [...objects.values()].flatMap(({ manifest, file, line }) =>
     strictViolations(manifest)

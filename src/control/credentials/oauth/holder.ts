@@ -4,17 +4,26 @@ import type { Control } from "../../control.ts";
 import { currentTokens, type Renewal } from "./renew.ts";
 import type { Slot, Stored } from "./stored.ts";
 
-/** One process's copy of a slot's access token, so that a call needs no query for it. */
+/** One process's copy of a token record's access token, so that a call needs no query for it. */
 export interface Holder {
-  /** The token, unless it is due for renewal or was refused. */
+  /** The cached token. Undefined if there is none, if it is due for renewal, or if the server has rejected it. */
   ready(): AccessToken | undefined;
-  /** Looks at the database, and renews if need be. Callers share one look. */
+  /**
+   * Reads the token from the database, and renews it if necessary. Concurrent callers share one read.
+   * `verifyingSecret` forces a renewal of its own, to test a new client secret.
+   */
   load(slot: Slot, proving: boolean): Promise<AccessToken>;
 }
 
-/** A server can repeat an earlier token of a session, and a call can outlast the one that it was sent with. */
+/**
+ * How many recent access tokens are scrubbed from results. A server can echo an earlier token of its session, and a
+ * call can outlast the token that it was sent with.
+ */
 const REMEMBERED = 4;
-/** A server that refuses every token must not cause a renewal for each call. */
+/**
+ * The least time between two renewals for a rejected token, so that a server which rejects every token does not
+ * cause a renewal for each call.
+ */
 const REFUSAL_PAUSE = 30_000;
 
 export function createHolder(control: Control): Holder {
@@ -36,7 +45,8 @@ export function createHolder(control: Control): Holder {
     recent = [...new Set([accessToken, ...recent])].slice(0, REMEMBERED);
     const others = [refreshToken, client.clientSecret, terms?.clientSecret].flatMap((one) => one || []);
     const fields = { value: accessToken, secrets: [...recent, ...others].join("\n") };
-    // Sessions read the token from this object, and belong to one login.
+    // Open sessions read their token from this object, so a refresh updates it in place. A new login gets a new
+    // object, since a session belongs to one login.
     token = token?.login === login ? Object.assign(token, fields) : { login, onRefused, ...fields };
     return token;
   }

@@ -1,3 +1,5 @@
+// The OAuth authorization code flow, in which a person signs a Connector in to its server.
+
 import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "../../../core/fault.ts";
 import type { Pending } from "../../../io/oauth/authorize.ts";
@@ -11,7 +13,10 @@ import { type Slot, sealTokens } from "./stored.ts";
 export interface LoginStart {
   authorizationUrl: string;
   scopes: string[];
-  /** Encrypted, so that any server can finish the login, and whoever carries it learns nothing. */
+  /**
+   * The state of the login in progress. It is encrypted, so any toolgrant server can finish the login, and the
+   * client that carries it learns nothing.
+   */
   ticket: string;
 }
 
@@ -74,7 +79,7 @@ export async function storeLogin(
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
     await saveLogin(tx, slot.id, connector, tokens);
-    // Another account may see other tools.
+    // The new login may be for another account, which may see other tools.
     await askForDiscovery(tx, connector);
     await bumpConnections(tx);
     await recordAct(tx, by, "login", { connector, issuer: terms.server.issuer, clientId: terms.clientId });

@@ -1,5 +1,5 @@
-// One process at a time renews a token, under a lease on its row: a refresh token that is spent twice can
-// end the whole login. No transaction is open while the authorization server is asked.
+// Renews OAuth tokens. Only the process that has the lease on a token's row renews it, because using a refresh
+// token twice can end the whole login. No transaction is open during the request to the authorization server.
 
 import { setTimeout as delay } from "node:timers/promises";
 import { Fault, isFault } from "../../../core/fault.ts";
@@ -19,21 +19,27 @@ import { loginProblem, openTokens, type Slot, type Stored, sealTokens } from "./
 
 export interface Current {
   stored: Stored;
-  /** Milliseconds for which it can be used without another look. */
+  /** Milliseconds for which the token can be used without reading the database again. */
   goodFor: number;
 }
 
 export interface Renewal {
-  /** An access token that the server has refused. */
+  /** An access token that the upstream has rejected. It is renewed even if it has not expired. */
   refused?: string | undefined;
-  /** Renew anyway, to prove a new client secret. A failure then troubles nobody else. */
+  /**
+   * Renew even if it is not due, to test a new client secret. A failure is then thrown, and not recorded for other
+   * callers.
+   */
   proving?: boolean;
-  /** Kept by the caller: tokens that could not be written down, and are written before anything else. */
+  /**
+   * The caller keeps this object between calls. If new tokens could not be saved, `save` retries that before
+   * anything else is done.
+   */
   unsaved: { save?: () => Promise<void> };
 }
 
 const REQUEST_TIME = 20_000;
-/** Longer than a request can take, so that it only runs out on a process that has died. */
+/** Longer than a request can take, so that a lease expires only if its process has died. */
 const LEASE = 30_000;
 const PAUSE = 3_000;
 const POLL = 50;
@@ -52,7 +58,10 @@ async function flush({ unsaved }: Renewal): Promise<void> {
   delete unsaved.save;
 }
 
-/** Gives whether the row now has new tokens. Otherwise it says what went wrong. */
+/**
+ * Renews under the lease, and returns whether the row now has new tokens. If not, the row records the problem, or
+ * that the login has ended.
+ */
 async function renew(
   control: Control,
   slot: Slot,
@@ -97,7 +106,10 @@ async function rowOf({ db }: Control, { id, connector, client }: Slot): Promise<
   );
 }
 
-/** The slot's tokens, renewed first if they need it, here or by whichever process came first. */
+/**
+ * Returns the record's tokens. If they need renewal, this process renews them or waits for the one that already
+ * does.
+ */
 export async function currentTokens(control: Control, slot: Slot, renewal: Renewal): Promise<Current> {
   await flush(renewal);
   let isRenewed = false;
@@ -111,9 +123,11 @@ export async function currentTokens(control: Control, slot: Slot, renewal: Renew
     if (stored && (!isDue || isRenewed || cannotRenew))
       return { stored, goodFor: renewIn ?? expiresIn ?? Infinity };
 
-    // While the old client secret is refused, calls keep the row paused. That must not keep a new one out.
+    // A lease with a problem is the pause after a failed renewal. While the old client secret is rejected, calls
+    // keep the row paused, so the test of a new secret ignores the pause.
     if (leased && problem && !renewal.proving) {
-      // Renewal begins early, so a short outage of the authorization server fails no call.
+      // Renewal begins before the token expires, so during a short outage of the authorization server the old token
+      // still works.
       if (stored && !isUnwanted && (expiresIn ?? 0) > 0)
         return { stored, goodFor: Math.min(PAUSE, expiresIn ?? 0) };
       throw asFault(problem);

@@ -6,7 +6,7 @@ import type { NewTokens, TokenRow } from "../../../io/postgres/tables/oauth-toke
 import type { Keyring } from "../../../io/secrets/keyring.ts";
 import { tokensContext } from "../encryption.ts";
 
-/** Where one credential's tokens are kept, and what it takes to renew them. */
+/** Identifies the row that holds one credential's OAuth tokens, and has what is needed to renew them. */
 export interface Slot {
   id: string;
   connector: string;
@@ -15,16 +15,20 @@ export interface Slot {
   headers: Record<string, string>;
 }
 
+/** What a row's ciphertext holds. It is stored as JSON, so its field names must not change. */
 export interface Stored extends Omit<Issued, "lifetime"> {
-  /** The same from one login to the next, through every refresh. */
+  /** Identifies the login. It stays the same through every refresh, until somebody logs in again. */
   login: string;
   terms?: Terms | undefined;
 }
 
-/** Tokens are renewed with this much of their life left, or a fifth of it if that is less. */
+/** A token is renewed when this much of its lifetime is left, or a fifth of its lifetime if that is less. */
 const MARGIN = 60_000;
 
-/** A login serves one label, server, issuer, client and set of scopes, whether or not that is applied yet. */
+/**
+ * The id of a login's row. It depends on the Connector, label, server, issuer, client and scopes, and not on a
+ * stored credential version, so a person can log in before the Connector is applied.
+ */
 export function loginId({
   connector,
   source,
@@ -52,7 +56,7 @@ export function openTokens(keyring: Keyring, { id, sealed }: TokenRow): Stored |
   return sealed === null ? undefined : JSON.parse(keyring.unseal(sealed, tokensContext(id)));
 }
 
-/** Why a person must sign in, if one must. */
+/** A `login_required` Fault if there is no login, or it has ended. Otherwise undefined. */
 export function loginProblem(connector: string, row: TokenRow | undefined): Fault | undefined {
   if (row?.sealed && (row.renewIn !== null || (row.expiresIn ?? 1) > 0)) return undefined;
   const message = row

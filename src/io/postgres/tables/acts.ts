@@ -1,3 +1,5 @@
+// Admin events: who changed what. They are the rows of `events` with the kind `act`.
+
 import type { Queryable } from "../database.ts";
 
 interface Act {

@@ -34,14 +34,24 @@ const APPROVAL = `id, seq, ${STATE} as state, subject, dispatcher, run, request,
   spent_by as "invocationId"`;
 
 export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" | "run" | "request"> & {
+  /**
+   * A digest of the caller, the tool, the arguments and who may approve. An approval is valid only for a call with
+   * the same one.
+   */
   binding: string;
   approvers: string[];
   lifetime: number;
-  /** How many of the dispatcher's may wait at once. Those that it has rejected itself count until they expire. */
+  /**
+   * How many of the dispatcher's requests may be pending at once. Those that the dispatcher rejected itself count
+   * too, until they expire.
+   */
   mostWaiting: number;
 };
 
-/** The unspent request for this very call, made if there is none. Nothing if too many are waiting. */
+/**
+ * Returns the unspent request with this binding, and creates one if there is none. Returns undefined if the
+ * dispatcher has too many waiting.
+ */
 export async function findOrRequestApproval(
   tx: Queryable,
   { id, binding, subject, dispatcher, run, request, approvers, lifetime, mostWaiting }: NewApproval,
@@ -66,14 +76,17 @@ export async function findOrRequestApproval(
   return found;
 }
 
-/** Locks it until the commit, so that it is not spent or decided meanwhile. */
+/** Reads an approval and locks it until the commit, so that it cannot be spent or decided meanwhile. */
 export async function lockApproval(tx: Queryable, id: string): Promise<StoredApproval | undefined> {
   return (
     await tx.query<StoredApproval>(`select ${APPROVAL} from approvals where id = $1 for update`, [id])
   )[0];
 }
 
-/** Newest first. With `principals`, only those that one of them is asked to approve, or made. */
+/**
+ * Newest first. With `principals`, only the requests that one of them may approve, or that `subject` or its runs
+ * made.
+ */
 export async function readApprovals(
   db: Queryable,
   filter: {
@@ -117,7 +130,10 @@ export async function markDecided(
   return onlyRow(rows, "approvals");
 }
 
-/** Requests hold whole arguments, so they do not stay. The trail keeps each decision and each use. */
+/**
+ * Requests hold a call's full arguments, so they are deleted a week after they expire. The audit trail keeps each
+ * decision and each use.
+ */
 export async function forgetApprovals(db: Queryable): Promise<void> {
   await db.query("delete from approvals where expires_at < now() - interval '7 days'");
 }

@@ -1,9 +1,10 @@
-// Counting on the path of a call would make every broker wait for one row, so the controller does it later.
+// Hourly counts of calls by outcome, for charts. Counting during a call would make all brokers contend for one row,
+// so the controller counts afterwards.
 import type { Queryable } from "../database.ts";
 
 const BATCH = 100_000;
 
-/** A refusal is one event, and any other call ends in one. */
+/** Each finished call has exactly one event that matches: its refusal, or its outcome. */
 const ENDINGS = `
   select date_bin('1 hour', at, 'epoch') as hour, outcome, count(*) as calls from events
   where kind in ('call', 'outcome') and outcome is not null`;
@@ -43,7 +44,10 @@ interface HourOfCalls {
   unresolved: number;
 }
 
-/** Oldest first, up to the present hour. What has not been counted yet is added. */
+/**
+ * The counts of the last hours, oldest first and ending with the present hour. Events that the controller has not
+ * counted yet are included.
+ */
 export async function readCallCounts(db: Queryable, hours: number): Promise<HourOfCalls[]> {
   const sums = ["completed", "denied", "failed", "unresolved"].map(
     (outcome) => `coalesce(sum(calls) filter (where outcome = '${outcome}'), 0) as ${outcome}`,

@@ -1,8 +1,10 @@
+// The audit hash chain: the tables `chain` and `seals`, and the events that they cover.
+
 import type { JsonObject } from "../../../core/json.ts";
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
-/** A place in the chain: an event's number, and the hash of everything up to it. */
+/** A position in the chain: an event's `seq`, and the hash of everything up to and including it. */
 export interface Link {
   seq: number;
   hash: string;
@@ -13,15 +15,20 @@ export interface Seal extends Link {
 }
 
 export interface Chain {
+  /** Where the chain starts: the last event that was pruned, or `seq` 0. */
   checkpoint: Link;
+  /** The last event that is sealed. */
   head: Link;
-  /** The number of the newest event. */
+  /** The `seq` of the newest event, sealed or not. */
   last: number | null;
 }
 
 export interface TrailRow {
   seq: number;
-  /** Every column but `seq`, less those that are null: a column that is added later changes no digest. */
+  /**
+   * Every column except `seq` and those that are null. Leaving out nulls means that adding a column later changes
+   * no digest.
+   */
   event: JsonObject;
   digest: string | null;
   hash: string | null;
@@ -40,7 +47,10 @@ export async function readChain(db: Queryable): Promise<Chain> {
   return onlyRow(rows, "chain");
 }
 
-/** Oldest first, with their seals. Only an empty page says that there are no more. */
+/**
+ * A page of events with their seals, oldest first. A page may be short, so only an empty one means that there are
+ * no more.
+ */
 export async function readTrailPage(db: Queryable, after: number, through: number): Promise<TrailRow[]> {
   const rows = await db.query<Omit<TrailRow, "event"> & { columns: JsonObject }>(
     "select * from trail_page($1, $2, $3, $4)",
@@ -55,7 +65,10 @@ export async function readTrailPage(db: Queryable, after: number, through: numbe
   });
 }
 
-/** Does nothing if another process has moved the head since `from`. */
+/**
+ * Stores the seals and moves the head to `to`. Returns false, and stores nothing, if another process has moved the
+ * head from `from`.
+ */
 export async function appendSeals(db: Queryable, from: Link, to: Link, seals: Seal[]): Promise<boolean> {
   const moved = await db.query(
     `with moved as (
@@ -86,7 +99,10 @@ export async function maySeal(db: Queryable): Promise<boolean> {
   return row?.may === true;
 }
 
-/** The transactions that may still add an event: each has this lock before it draws a number, until it ends. */
+/**
+ * The transactions that may still add an event. Each takes this lock on `events` before it draws a `seq`, and keeps
+ * it until it ends.
+ */
 export async function readEventWriters(db: Queryable): Promise<string[]> {
   const rows = await db.query<{ id: string }>(
     `select virtualtransaction as id from pg_locks
@@ -96,7 +112,7 @@ export async function readEventWriters(db: Queryable): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
-/** There is none, unless it was put there by hand. */
+/** The oldest event at or before the checkpoint. There is none, unless somebody has inserted it by hand. */
 export async function eventBehindCheckpoint(db: Queryable): Promise<TrailRow | undefined> {
   const [row] = await db.query<{ seq: number }>(
     "select seq from events where seq <= (select checkpoint_seq from chain) order by seq limit 1",

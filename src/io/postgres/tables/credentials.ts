@@ -1,7 +1,10 @@
+// Stored credential versions, what the last check of each secret found, and when each version was last used.
+
 import type { CredentialFinding } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { eraseTokens } from "./oauth-tokens.ts";
 
+/** One stored value of a Connector's secret. */
 export interface Revision {
   id: string;
   seq: number;
@@ -9,7 +12,9 @@ export interface Revision {
   origin: string;
   /** The secret reference, as `sourceKey` gives it. */
   source: string;
+  /** The Connector's `auth.revision` when this was stored. Several versions can have the same label. */
   label: string;
+  /** The ciphertext. */
   sealed: string;
   createdAt: string;
   /** When a discovery first succeeded with it. */
@@ -29,11 +34,15 @@ export async function readRevisions(db: Queryable): Promise<Revision[]> {
   );
 }
 
-/** Whoever changes credentials or observations takes this first, so they never deadlock or interleave. */
+/**
+ * Take this lock before changing credentials or discovery records, so that such transactions never deadlock or
+ * interleave.
+ */
 export async function lockConnections(tx: Queryable): Promise<void> {
   await tx.query("select version from versions where name = 'connections' for update");
 }
 
+/** Changes the state version, which makes every broker reload before it admits another call. */
 export async function bumpConnections(tx: Queryable): Promise<void> {
   await tx.query("update versions set version = gen_random_uuid() where name = 'connections'");
 }
@@ -61,7 +70,7 @@ export async function deleteUnusedRevisions(tx: Queryable, ids: string[]): Promi
   await tx.query("delete from credentials where id = any ($1::uuid[]) and activated_at is null", [ids]);
 }
 
-/** With every OAuth token of the Connector. */
+/** Deletes all of a Connector's credential versions and OAuth tokens. Returns the number of versions. */
 export async function eraseRevisions(tx: Queryable, connector: string): Promise<number> {
   const erased = await tx.query("delete from credentials where connector = $1 returning id", [connector]);
   await eraseTokens(tx, [connector]);
@@ -100,7 +109,10 @@ export async function saveFinding(
   );
 }
 
-/** `ages` are milliseconds before now, by revision id. A revision that has been erased is passed over. */
+/**
+ * Records when credential versions were last used. `ages` maps a version's id to milliseconds before now. Versions
+ * that have been erased are skipped.
+ */
 export async function saveUses(db: Queryable, ages: ReadonlyMap<string, number>): Promise<void> {
   await db.query(
     `insert into credential_uses as u (revision, last_used_at)
@@ -142,7 +154,7 @@ export function readSealed(db: Queryable): Promise<SealedValue[]> {
   );
 }
 
-/** False if the value has been replaced or erased since it was read. */
+/** Returns false, and changes nothing, if the value has been replaced or erased since it was read. */
 export async function replaceSealed(tx: Queryable, old: SealedValue, sealed: string): Promise<boolean> {
   return (await tx.query(REPLACE[old.table], [old.id, old.sealed, sealed])).length > 0;
 }

@@ -19,9 +19,9 @@ export interface Generation {
 export interface StoredChange {
   kind: Kind;
   name: string;
-  /** Nothing for a deletion. */
+  /** Null for a deletion. */
   digest: string | null;
-  /** These three are nothing for a deletion, and for a row that was edited or removed by hand. */
+  /** `body`, `file` and `line` are null for a deletion, and for a row that was edited or removed by hand. */
   body: string | null;
   file: string | null;
   line: number | null;
@@ -36,7 +36,7 @@ export interface Change {
 
 const GENERATION = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
 
-/** Keeps each statement, and the memory to build it, small. */
+/** Changes are written in chunks of this size, to bound each statement and the memory that it takes to build. */
 const CHUNK = 2_000;
 
 export async function generationsBySeq(db: Queryable, seqs: number[]): Promise<Generation[]> {
@@ -56,7 +56,7 @@ export async function generationsUntil(
   );
 }
 
-/** What turns generation `after` into generation `through`. */
+/** The changes that turn generation `after` into the later generation `through`. */
 export async function changesBetween(db: Queryable, after: number, through: number): Promise<StoredChange[]> {
   return db.query(
     `select kind, name, digest, o.body, o.file, o.line
@@ -70,7 +70,7 @@ export async function changesBetween(db: Queryable, after: number, through: numb
   );
 }
 
-/** What turns generation `from` back into the earlier generation `to`. */
+/** The changes that turn generation `from` back into the earlier generation `to`. */
 export async function changesBack(db: Queryable, from: number, to: number): Promise<StoredChange[]> {
   return db.query(
     `select kind, name, earlier.digest, o.body, o.file, o.line
@@ -137,8 +137,8 @@ export async function writeGeneration(
 }
 
 /**
- * When a generation, a hold or one of the subject's keys began or ended, in order. The times are epoch
- * milliseconds, rounded up so that the change has happened by then.
+ * The times within a period at which a generation, a hold or one of the subject's keys began or ended, in order.
+ * They are epoch milliseconds, rounded up so that the change has happened by then.
  */
 export async function accessChangeTimes(
   db: Queryable,

@@ -1,10 +1,12 @@
+// The table `head` has one row, which says what is applied. Whoever applies compares and swaps its version.
+
 import type { Problem, Suspension } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, fromText, onlyRow, toText } from "./rows.ts";
 
-/** The part of `head` that a sync decides on. */
+/** The fields of the head that a sync or an apply may set. */
 export interface HeadFields {
-  /** The source whose controller applied last. */
+  /** The repository that owns the database, if one does. */
   owner: string | null;
   appliedRevision: string | null;
   attemptedRevision: string | null;
@@ -18,7 +20,7 @@ export interface HeadFields {
 
 export interface Head extends HeadFields {
   version: string;
-  /** Of the live generation; 0 before the first apply. */
+  /** The `seq` of the live generation; 0 before the first apply. */
   seq: number;
   suspension: Suspension | null;
 }
@@ -37,7 +39,10 @@ export async function readHead(db: Queryable): Promise<Head> {
   return { ...head, refusal: fromText(head.refusal), suspension: fromText(head.suspension) };
 }
 
-/** Compare and swap: the new version, or nothing if the head has moved. Locks the row until the commit. */
+/**
+ * Compare and swap. Returns the new version, or undefined if the head is no longer `expected`. The row stays locked
+ * until the commit.
+ */
 export async function swapHead(
   tx: Queryable,
   expected: Head,
@@ -62,7 +67,7 @@ export async function swapHead(
   return row?.version;
 }
 
-/** Moves the version too, so that no sync which began earlier can land afterwards. */
+/** Also changes the head's version, so that a sync which began before a suspension cannot commit after it. */
 export async function setSuspension(tx: Queryable, suspension: Suspension | null): Promise<void> {
   await tx.query("update head set version = gen_random_uuid(), suspension = $1", [toText(suspension)]);
 }

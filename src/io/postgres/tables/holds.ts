@@ -1,7 +1,7 @@
 import type { Hold } from "../../../core/policy/hold-format.ts";
 import type { Queryable } from "../database.ts";
 
-/** Those in force now, or at a past time. */
+/** The holds in force now, or at the past time `at`. */
 export async function readHolds(db: Queryable, at: string | null = null): Promise<Hold[]> {
   return db.query(
     `select target, reason, by, at, until from (
@@ -16,7 +16,10 @@ export async function readHolds(db: Queryable, at: string | null = null): Promis
   );
 }
 
-/** A target that is already held keeps its first reason, but no longer ends with a proposal. */
+/**
+ * Places holds that last until they are restored. A target that is already held keeps its first reason, but its
+ * hold no longer ends when a proposal is applied.
+ */
 export async function insertHolds(
   tx: Queryable,
   targets: string[],
@@ -34,6 +37,7 @@ export async function endHold(tx: Queryable, target: string): Promise<void> {
   await tx.query("update holds set ended_at = now() where target = $1 and ended_at is null", [target]);
 }
 
+/** Holds what a commit that could not be applied takes away. The next successful apply ends these holds. */
 export async function insertCommitHolds(tx: Queryable, targets: string[], reason: string): Promise<void> {
   await tx.query(
     "insert into commit_holds (target, reason) select unnest($1::text[]), $2 on conflict do nothing",
@@ -45,7 +49,7 @@ export async function endCommitHolds(tx: Queryable): Promise<void> {
   await tx.query("update commit_holds set ended_at = clock_timestamp() where ended_at is null");
 }
 
-/** A target that is already held until it is restored stays so. */
+/** Places a hold that ends when the proposed change is applied. An existing hold on the target stays as it is. */
 export async function insertProposalHold(
   tx: Queryable,
   target: string,
@@ -58,7 +62,11 @@ export async function insertProposalHold(
   );
 }
 
-/** Any update of `holds` makes a new hold wait for the commit, so call this last, and it first looks for a need. */
+/**
+ * Ends the proposals' holds on these targets. Any update of `holds`, even of no rows, makes new holds wait until
+ * this transaction commits. So it checks first whether there is any to end, and should be the transaction's last
+ * step.
+ */
 export async function endProposalHolds(tx: Queryable, targets: string[]): Promise<void> {
   const due = "until_applied and ended_at is null and target = any ($1::text[])";
   const found = await tx.query(`select target from holds where ${due}`, [targets]);

@@ -1,6 +1,6 @@
 import type { Queryable } from "../database.ts";
 
-/** Takes or renews a lease, by the database's clock. */
+/** Takes or renews a lease, timed by the database's clock. Returns false if another process has it. */
 export async function holdLease(
   db: Queryable,
   name: string,

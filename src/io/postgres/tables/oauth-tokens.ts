@@ -5,12 +5,14 @@ import { fromText, toText } from "./rows.ts";
 export interface TokenRow {
   id: string;
   version: string;
+  /** The encrypted tokens. Null before the first token is fetched, and once a login has ended. */
   sealed: string | null;
-  /** Milliseconds from now. Null if the token does not expire, or cannot be renewed. */
+  /** Milliseconds from now until the token expires. Null if it does not. */
   expiresIn: number | null;
+  /** Milliseconds from now until it is due for renewal. Null if it does not expire, or cannot be renewed. */
   renewIn: number | null;
   leased: boolean;
-  /** Of the last attempt at renewal. */
+  /** Why the last renewal failed, if it did. */
   problem: Problem | null;
 }
 
@@ -20,7 +22,7 @@ export interface NewTokens {
   renewIn: number | null;
 }
 
-/** With `id`, only that row. */
+/** All rows, or only the one with `id`. */
 export async function readTokens(db: Queryable, id: string | null = null): Promise<TokenRow[]> {
   const rows = await db.query<Omit<TokenRow, "problem"> & { problem: string | null }>(
     `select id, version, sealed, problem, leased_until > now() is true as leased,
@@ -32,7 +34,7 @@ export async function readTokens(db: Queryable, id: string | null = null): Promi
   return rows.map((row) => ({ ...row, problem: fromText(row.problem) }));
 }
 
-/** Makes the row of a revision that still exists. */
+/** Creates an empty row for a credential version's tokens, unless there is one or the version has been erased. */
 export async function reserveTokens(db: Queryable, revision: string): Promise<void> {
   await db.query(
     `insert into oauth_tokens (id, connector, revision)
@@ -41,7 +43,10 @@ export async function reserveTokens(db: Queryable, revision: string): Promise<vo
   );
 }
 
-/** Replaces an earlier login, and with that any renewal of it that is under way. */
+/**
+ * Stores a login in place of any earlier one. The row's version changes, so a renewal of the earlier login that is
+ * in progress cannot save its result.
+ */
 export async function saveLogin(
   tx: Queryable,
   id: string,
@@ -59,7 +64,10 @@ export async function saveLogin(
 
 type Seen = Pick<TokenRow, "id" | "version">;
 
-/** True for the one process that may now renew these tokens. `despitePause` still waits for a renewal. */
+/**
+ * Takes the lease, and returns true for the one process that may now renew these tokens. `despitePause` ignores the
+ * pause after a failed renewal, but not a renewal in progress.
+ */
 export async function leaseTokens(
   db: Queryable,
   { id, version }: Seen,
@@ -75,7 +83,10 @@ export async function leaseTokens(
   return won.length > 0;
 }
 
-/** Without `tokens`, the login has ended. Safe to repeat. */
+/**
+ * Stores renewed tokens and ends the lease. With no `tokens`, it records that the login has ended. It is safe to
+ * repeat.
+ */
 export async function replaceTokens(db: Queryable, { id, version }: Seen, tokens?: NewTokens): Promise<void> {
   await db.query(
     `update oauth_tokens set version = gen_random_uuid(), sealed = $3, leased_until = null, problem = null,
@@ -85,7 +96,10 @@ export async function replaceTokens(db: Queryable, { id, version }: Seen, tokens
   );
 }
 
-/** Ends a lease that brought no tokens. After a `problem`, nobody tries again for `pause`. */
+/**
+ * Ends a lease after a renewal that got no tokens. With `failure`, it records the problem, and nobody retries for
+ * `pause` milliseconds.
+ */
 export async function releaseTokens(
   db: Queryable,
   { id, version }: Seen,

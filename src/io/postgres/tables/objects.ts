@@ -7,6 +7,7 @@ export interface IndexEntry {
   name: string;
   seq: number;
   digest: string;
+  /** Whether its row still matches the digest that was applied, or was edited or removed by hand. */
   row: "intact" | "edited" | "removed";
   file: string | null;
   line: number | null;
@@ -26,7 +27,10 @@ export async function liveIndex(db: Queryable, seq: number): Promise<IndexEntry[
   );
 }
 
-/** By name. Cached state does not have this, since a move makes no generation. */
+/**
+ * The current file and line of each Grant, by name. Cached state may have old ones, since moving an object makes no
+ * generation.
+ */
 export async function grantPlaces(db: Queryable, seq: number): Promise<Map<string, IndexEntry>> {
   const grants = (await liveIndex(db, seq)).filter(({ kind }) => kind === "Grant");
   return new Map(grants.map((entry) => [entry.name, entry]));
@@ -36,7 +40,7 @@ const IS_STRAY = `not exists (
   select from changes c where (c.kind, c.name, c.seq) = (o.kind, o.name, o.seq) and c.digest is not null
 )`;
 
-/** Rows that no apply wrote. */
+/** The rows that no apply wrote, which somebody must have inserted by hand. */
 export async function strayObjects(db: Queryable): Promise<{ kind: string; name: string }[]> {
   return db.query(`select distinct kind, name from objects o where ${IS_STRAY} order by kind, name`);
 }
@@ -45,7 +49,7 @@ export async function deleteStrayObjects(tx: Queryable): Promise<void> {
   await tx.query(`delete from objects o where ${IS_STRAY}`);
 }
 
-/** Where an object is written is no part of it, so a move makes no generation. */
+/** Updates the file and line of objects. Those are not part of an object's digest, so this makes no generation. */
 export async function moveObjects(
   tx: Queryable,
   moves: readonly { from: IndexEntry; to: Placed }[],

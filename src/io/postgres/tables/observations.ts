@@ -3,27 +3,32 @@ import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { fromText, onlyRow, toText } from "./rows.ts";
 
-/** What is known of one endpoint. */
+/** The discovery record of one endpoint: its last catalog, and how the last attempt went. */
 export interface Sighting {
   connector: string;
   endpoint: string;
-  /** Moves whenever `observation` does. */
+  /** Changes whenever `observation` does. */
   version: string;
   observation: Observation | null;
-  /** The request that the last complete discovery answered, and when that discovery began. */
+  /**
+   * The discovery request (a digest) of the last successful discovery. `checkedAt` is when that discovery began.
+   */
   answered: string | null;
   checkedAt: string | null;
-  /** The same for the last attempt, complete or not. */
+  /** The request and the time of the last attempt, successful or not. */
   attempted: string | null;
   attemptedAt: string;
-  /** Since the last complete discovery. */
+  /** Failed attempts since the last successful discovery. */
   failures: number;
   problem: Problem | null;
 }
 
 type Row = Omit<Sighting, "observation" | "problem"> & { body: string | null; problem: string | null };
 
-/** Catalogs are large, so those of `known` versions are reused. With `endpoint`, only that one is read. */
+/**
+ * Reads all discovery records, or only that of `endpoint`. Catalogs are large, so one whose version is in `known`
+ * is reused and not read again.
+ */
 export async function readSightings(
   db: Queryable,
   known: Iterable<Sighting>,
@@ -50,7 +55,7 @@ export interface Attempt {
   startedAt: string;
 }
 
-/** Without `changed`, the stored observation stands. */
+/** Records a successful discovery. If `changed` is undefined, the stored observation is kept. */
 export async function saveDiscovery(
   tx: Queryable,
   attempt: Attempt,
@@ -77,14 +82,17 @@ export async function saveFailure(db: Queryable, attempt: Attempt, problem: Prob
   );
 }
 
-/** Makes a discovery due at once, and calls wait for one. */
+/** Makes a discovery of the Connector due at once, and makes calls wait for it. */
 export async function askForDiscovery(tx: Queryable, connector: string): Promise<void> {
   await tx.query("update observations set answered = null, attempted = null where connector = $1", [
     connector,
   ]);
 }
 
-/** Catalogs of endpoints that nothing has used for a day. The delay keeps this from racing an apply. */
+/**
+ * Deletes the records of endpoints that are not in use, a day after their last attempt. Without that delay, this
+ * could delete the record of an endpoint that an apply has just added.
+ */
 export async function forgetEndpoints(db: Queryable, inUse: string[]): Promise<void> {
   await db.query(
     "delete from observations where endpoint <> all ($1::text[]) and attempted_at < now() - interval '1 day'",

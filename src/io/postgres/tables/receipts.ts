@@ -5,7 +5,7 @@ export interface ReceiptFilter {
   invocationId?: string;
   outcome?: string;
   subject?: string;
-  /** With the runs below it. */
+  /** A run or a campaign. Calls of the runs below it match too. */
   run?: string;
   connector?: string;
   /** `TOOL` or `CONNECTOR.TOOL`. */
@@ -41,14 +41,16 @@ export interface StoredReceipt {
 const CURSOR_TIME = "(select at from events where seq = $6)";
 
 /**
- * Newest first. Each outcome has its own condition, so that the rare ones are found by index. A span of time is
- * read in the order of time, since by `seq` the search would pass every receipt outside it. Without its
- * `limit`, the planner looks for the few resolutions by reading a whole index.
+ * Newest first. The query is shaped for the planner. Each outcome has its own condition, so that the rare ones are
+ * found by index. With a time range, rows are read in order of time, since a scan by `seq` would go through every
+ * receipt outside the range. The subquery for resolutions has a `limit`, without which the planner reads a whole
+ * index to find the few that exist.
  */
 export async function readReceipts(db: Queryable, filter: ReceiptFilter): Promise<StoredReceipt[]> {
   const { invocationId, outcome, subject, connector, since, before, limit, run, tool, grant, until } = filter;
   const isTimed = (since ?? until) !== undefined;
-  // The name of a tool may have a dot of its own, so both readings count.
+  // A tool's own name may contain a dot, so `a.b` matches both the tool `a.b` and the tool `b` of the Connector
+  // `a`.
   const [, ofConnector, ownName] = /^([^.]+)\.(.+)$/.exec(tool ?? "") ?? [];
   return db.query(
     `select c.seq, c.invocation as "invocationId", c.at, c.subject, c.run, c.connector, c.tool, c.grant_name as grant,
@@ -109,7 +111,9 @@ export async function readReceipts(db: Queryable, filter: ReceiptFilter): Promis
   );
 }
 
-/** Closes the unresolved call with this id, or those of this run and all below it. Gives their ids. */
+/**
+ * Closes the unresolved call with this id, or all those of this run and of the runs below it. Returns their ids.
+ */
 export async function recordResolutions(
   tx: Queryable,
   which: { invocationId?: string | undefined; run?: string | undefined },
@@ -128,7 +132,7 @@ export async function recordResolutions(
   return rows.map(({ invocation }) => invocation).sort();
 }
 
-/** The tools that each Grant has let through since then. */
+/** The tools for which each Grant has allowed a call since a time. */
 export async function usedSince(
   db: Queryable,
   since: string,

@@ -6,11 +6,14 @@ export interface Ended {
   runs: number;
   approvals: number;
   sessions: number;
-  /** Of the newest event in the backup. */
+  /** The time of the newest event in the backup. */
   lastEventAt: string | null;
 }
 
-/** A backup does not know what was spent after it, so all that could be spent again ends. */
+/**
+ * Ends all runs, unspent approvals and console sessions after a backup is restored. The backup does not know which
+ * were ended or spent after it was taken, so they could otherwise be used again.
+ */
 export async function endWhatWasLive(tx: Queryable): Promise<Ended> {
   const rows = await tx.query<Ended>(
     `with runs as (

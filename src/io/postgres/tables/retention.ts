@@ -1,7 +1,12 @@
+// The queries for pruning the audit trail, and the runs and approvals that go with it.
+
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
-/** Times do not quite follow `seq`, so a search by time reads every event before the one that it finds. */
+/**
+ * Events are not quite in order of time, so a search by time reads every event before the one that it finds. That
+ * can take long.
+ */
 const SEARCH_TIMEOUT = 10 * 60_000;
 const BATCH = 10_000;
 const RUN_BATCH = 1_000;
@@ -28,7 +33,7 @@ export async function oldestOpenCall(
   return row;
 }
 
-/** The link that each recorded prune aimed at, as its act gives it. */
+/** The admin events of all prunes. The body of each names the link up to which it was to prune. */
 export async function readPruneTargets(db: Queryable): Promise<{ seq: number; body: string }[]> {
   return db.query(
     `select seq, body from events where kind = 'act' and starts_with(body, '{"action":"audit_prune"')`,
@@ -36,9 +41,9 @@ export async function readPruneTargets(db: Queryable): Promise<{ seq: number; bo
 }
 
 /**
- * Moves the checkpoint one batch towards `through`, and removes what is then behind it. Nothing once it is there.
- * Each batch leaves a whole chain, so a prune may be interrupted. Without `after`, where the last batch ended, the
- * planner would count the rows that are gone already, and read both tables whole each time.
+ * Moves the checkpoint one batch towards `through`, and deletes the events and seals up to it. Returns undefined if
+ * it is already there. Each batch leaves a valid chain, so a prune may be interrupted. `after` is where the last
+ * batch ended: without it, the planner would count the rows that are already gone, and scan both tables each time.
  */
 export async function pruneBatch(
   tx: Queryable,
@@ -70,8 +75,9 @@ export async function pruneBatch(
 const TRAIL_START = "(select at from events order by seq limit 1)";
 
 /**
- * Removes one batch of the runs that ended before the trail now starts, and says how many. A root goes with its
- * children, and a campaign after its runs. Replay and `calls list --run` need the run of every receipt that is kept.
+ * Deletes one batch of the runs that ended before the oldest remaining event, and returns how many. A root run is
+ * deleted with its children, and a campaign after its runs. A run stays while a receipt names it, since replay and
+ * `calls list --run` need it.
  */
 export async function forgetRunBatch(db: Queryable): Promise<number> {
   const rows = await db.query<{ count: number }>(
@@ -91,7 +97,7 @@ export async function forgetRunBatch(db: Queryable): Promise<number> {
   return onlyRow(rows, "runs").count;
 }
 
-/** They hold whole arguments, which must not outlast the receipts. */
+/** Approvals hold a call's full arguments, so they must not outlast the pruned receipts. */
 export async function forgetPrunedApprovals(db: Queryable): Promise<void> {
   await db.query(`delete from approvals where expires_at < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
 }

@@ -1,6 +1,8 @@
+// What the queries of all tables share.
+
 import { Fault } from "../../../core/fault.ts";
 
-/** How long a query on the way of a call may take. */
+/** The timeout of a query that a tool call waits for. */
 export const CALL_PATH_TIMEOUT = 5_000;
 
 export function toText(value: object | null | undefined): string | null {
@@ -11,6 +13,7 @@ export function fromText<Value>(text: string | null): Value | null {
   return text === null ? null : JSON.parse(text);
 }
 
+/** The first row of a query that must have one. Throws `store_damaged` if it has none. */
 export function onlyRow<Row>([row]: Row[], table: string): Row {
   if (row !== undefined) return row;
   throw new Fault(

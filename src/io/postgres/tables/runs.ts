@@ -2,7 +2,7 @@ import type { Repository } from "../../../core/manifest/repository.ts";
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, fromText, onlyRow, toText } from "./rows.ts";
 
-/** What a campaign may start: no more than its dispatcher could. */
+/** Which runs a campaign may start. It is never more than its dispatcher could start. */
 export interface Mandate {
   roles: string[];
   /** The dispatcher's repository claim. */
@@ -14,6 +14,7 @@ type RunState = "active" | "blocked" | "finished" | "expired" | "revoked";
 export interface StoredRun {
   id: string;
   seq: number;
+  /** The ids from the root run down to this one. */
   lineage: string[];
   campaign: string | null;
   dispatcher: string;
@@ -21,7 +22,7 @@ export interface StoredRun {
   issuer: string | null;
   keyId: string | null;
   project: string;
-  /** These three are nothing for a campaign, which alone has a mandate. */
+  /** `repository`, `role` and `stage` are null for a campaign. Only a campaign has a `mandate`. */
   repository: Repository | null;
   role: string | null;
   stage: string | null;
@@ -75,13 +76,13 @@ export async function readRun(db: Queryable, id: string): Promise<StoredRun | un
   return (await db.query<Row>(`${RUNS} where r.id = $1`, [id])).map(runOf)[0];
 }
 
-/** These runs, and all above them. */
+/** These runs and all their ancestors. */
 export async function readLineages(db: Queryable, ids: string[]): Promise<StoredRun[]> {
   const above = "select unnest(lineage) from runs where id = any ($1::text[])";
   return (await db.query<Row>(`${RUNS} where r.id in (${above})`, [ids])).map(runOf);
 }
 
-/** Those of these runs that can never call again. */
+/** The ids, among these, of the runs that can never call again. */
 export async function endedAmong(db: Queryable, ids: string[]): Promise<string[]> {
   const rows = await db.query<{ id: string }>(
     `select r.id from runs r left join keys k on k.id = r.key_id
@@ -92,7 +93,7 @@ export async function endedAmong(db: Queryable, ids: string[]): Promise<string[]
   return rows.map(({ id }) => id);
 }
 
-/** The ids of the runs that have these tokens, by hash, and those runs with all above them. */
+/** Looks up run tokens by hash. Returns the run id for each hash, and those runs with all their ancestors. */
 export async function runsByHash(
   db: Queryable,
   hashes: string[],
@@ -111,8 +112,8 @@ export async function runsByHash(
 }
 
 /**
- * A condition: the run `r` is in the repository that `parameter` claims, if it claims one. Jobs of many
- * repositories can share a subject, where that comes from another claim than `sub`.
+ * An SQL condition: the run `r` is in the repository that the query parameter names, or the parameter is null. CI
+ * jobs of many repositories can share one subject, if the Issuer takes it from another claim than `sub`.
  */
 export function inClaimedRepository(parameter: string): string {
   return `(${parameter}::text is null or lower(${parameter}) = lower(coalesce(
@@ -154,7 +155,7 @@ export type NewRun = Omit<
   "seq" | "generation" | "commit" | "frozenAt" | "calls" | "startedAt" | "expiresAt" | "finishedAt" | "state"
 > & { hash: string; lifetime: number; frozenAt: string | null };
 
-/** It lasts no longer than its key or its parent. With no `frozenAt`, it freezes now. */
+/** The run expires no later than its key or its parent. If `frozenAt` is null, it is now. */
 export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> {
   await tx.query(
     `insert into runs (id, hash, lineage, campaign, dispatcher, groups, issuer, key_id, project, repository, role,
@@ -174,7 +175,10 @@ export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> 
   return runOf(onlyRow(await tx.query<Row>(`${RUNS} where r.id = $1`, [run.id]), "runs"));
 }
 
-/** Admission takes the same lock, so no call or child of the tree comes between until the commit. */
+/**
+ * Locks a root run and everything below it until the commit. Admission takes the same lock, so no call is admitted
+ * and no child starts meanwhile.
+ */
 export async function lockTree(tx: Queryable, root: string): Promise<void> {
   await tx.query("select lock_names(array[$1])", [root]);
 }
@@ -184,7 +188,10 @@ export async function countTree(tx: Queryable, root: string): Promise<number> {
   return onlyRow(rows, "runs").count;
 }
 
-/** How many children, or else how many roots and campaigns, have started under a dispatcher in the last minute. */
+/**
+ * How many runs a dispatcher has started in the last minute: child runs if `children`, and otherwise root runs and
+ * campaigns.
+ */
 export async function countRecent(tx: Queryable, dispatcher: string, children: boolean): Promise<number> {
   const rows = await tx.query<{ count: number }>(
     `select count(*) from runs
@@ -194,7 +201,10 @@ export async function countRecent(tx: Queryable, dispatcher: string, children: b
   return onlyRow(rows, "runs").count;
 }
 
-/** A query for the ids of the run or campaign that `parameter` names, and of all below it. */
+/**
+ * An SQL subquery for the ids of the run that the query parameter names and of all below it, or of a campaign and
+ * its runs.
+ */
 export function runsUnder(parameter: string): string {
   return `select id from runs
     where root = (select root from runs where id = ${parameter}) and ${parameter} = any (lineage)
@@ -229,7 +239,10 @@ interface LiveRun {
   at: string;
 }
 
-/** What each run that may still call has frozen, up to the generation `seq`. */
+/**
+ * The Project and the frozen generation of each live run that froze generation `seq` or an earlier one. Campaigns
+ * are left out.
+ */
 export function readLiveRuns(db: Queryable, seq: number): Promise<LiveRun[]> {
   return db.query(
     `select r.project, g.id as generation, g.seq, r.frozen_at as at

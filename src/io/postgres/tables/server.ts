@@ -1,3 +1,5 @@
+// Facts about the PostgreSQL server and the connected role, for `toolgrant doctor`.
+
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
@@ -5,7 +7,7 @@ interface Server {
   major: number;
   readOnly: boolean;
   encoding: string;
-  /** The settings that are off, and that a commit's surviving a crash depends on. */
+  /** Which of the settings that make a commit survive a crash are turned off. */
   unsafe: string[];
 }
 

@@ -2,9 +2,9 @@ import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { fromText, onlyRow, toText } from "./rows.ts";
 
-/** What the controller says about its passes. Nothing is decided on it. */
+/** What the controller reports about its sync passes. It is for display: no decision on access depends on it. */
 interface SyncReport {
-  /** Counts requests for a sync; one is answered once `served` has reached its number. */
+  /** How many syncs have been requested. Request number N is done once `served` has reached N. */
   requested: number;
   served: number;
   source: string | null;
@@ -15,7 +15,7 @@ interface SyncReport {
   problemRevision: string | null;
   /** Warnings about the applied revision. */
   notices: string[];
-  /** A sentence on each Review that has drifted. */
+  /** One sentence for each Review that has drifted from its server. */
   proposals: string[];
   controllerAlive: boolean;
 }
@@ -59,7 +59,7 @@ export interface Pass {
   fetched: boolean;
   problem?: Problem;
   revision?: string;
-  /** Left out, they stand. */
+  /** If left out, the stored notices are kept. */
   notices?: string[];
 }
 
