@@ -8,20 +8,22 @@ import type { Caller, Policy } from "../../core/policy/snapshot.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import type { Control } from "../control.ts";
 import { hasAdminGroup } from "../identity/admins.ts";
-import { line, Principal } from "../operations/fields.ts";
+import { Principal, textLine } from "../operations/fields.ts";
 
-export const ASKED_ABOUT = {
+export const CALLER_QUERY = {
   subject: Type.Optional(Principal),
   groups: Type.Optional(Type.Array(Principal, { description: "Left out, those of the subject's keys." })),
-  project: Type.Optional(line(63, "Makes the caller a run, which the subject or the groups have started.")),
-  repository: Type.Optional(line(512, "A key of the Project's, or OWNER/NAME.")),
-  role: Type.Optional(line(63)),
-  stage: Type.Optional(line(63)),
+  project: Type.Optional(
+    textLine(63, "Makes the caller a run, which the subject or the groups have started."),
+  ),
+  repository: Type.Optional(textLine(512, "A key of the Project's, or OWNER/NAME.")),
+  role: Type.Optional(textLine(63)),
+  stage: Type.Optional(textLine(63)),
 };
 
-export type Asked = Static<TObject<typeof ASKED_ABOUT>>;
+export type CallerQuery = Static<TObject<typeof CALLER_QUERY>>;
 
-type Person = Pick<AccessQuery, "subject" | "admin"> & { groups: string[] | undefined };
+type QueriedPerson = Pick<AccessQuery, "subject" | "admin"> & { groups: string[] | undefined };
 
 function invalid(message: string): Fault {
   return new Fault(
@@ -35,45 +37,49 @@ function invalid(message: string): Fault {
  * If the query names a subject but no groups, the groups are those of the subject's keys that were valid at the
  * time `at`.
  */
-async function personOf({ db, settings }: Control, asked: Asked, at: number): Promise<Person> {
-  const { subject, project, repository, role, stage } = asked;
+async function resolvePerson(
+  { db, settings }: Control,
+  query: CallerQuery,
+  at: number,
+): Promise<QueriedPerson> {
+  const { subject, project, repository, role, stage } = query;
   if (project === undefined && (repository ?? role ?? stage) !== undefined) {
     throw invalid("A repository, a role or a stage needs a project.");
   }
-  const isLookedUp = subject !== undefined && asked.groups === undefined;
+  const isLookedUp = subject !== undefined && query.groups === undefined;
   const keys = (isLookedUp ? await readKeys(db) : []).filter(
     (key) =>
       key.subject === subject &&
       Date.parse(key.createdAt) <= at &&
       at < Math.min(Date.parse(key.expiresAt), Date.parse(key.revokedAt ?? key.expiresAt)),
   );
-  const groups = isLookedUp ? [...new Set(keys.flatMap((key) => key.groups))].sort() : asked.groups;
+  const groups = isLookedUp ? [...new Set(keys.flatMap((key) => key.groups))].sort() : query.groups;
   return { subject, groups, admin: keys.some(({ admin }) => admin) || hasAdminGroup(settings, groups ?? []) };
 }
 
 /** The one caller that the query describes, for `explain`. */
-export async function callerAskedAbout(
+export async function resolveQueriedCaller(
   control: Control,
   policy: Policy,
-  asked: Asked,
+  query: CallerQuery,
   at: number,
 ): Promise<Caller> {
-  const { groups, admin } = await personOf(control, asked, at);
-  if (asked.project !== undefined && asked.role === undefined) throw invalid("A run needs a role.");
-  const caller = supposedCaller(policy, { ...asked, groups });
+  const { groups, admin } = await resolvePerson(control, query, at);
+  if (query.project !== undefined && query.role === undefined) throw invalid("A run needs a role.");
+  const caller = supposedCaller(policy, { ...query, groups });
   if ("mistake" in caller) throw invalid(caller.mistake);
   return { ...caller, admin };
 }
 
 /** The person that the query describes and, if it names a Project, all the runs that match. For `access`. */
-export async function callersAskedAbout(
+export async function resolveQueriedCallers(
   control: Control,
   policy: Policy,
-  asked: Asked,
+  query: CallerQuery,
   at: number,
-): Promise<Person & Pick<AccessQuery, "runs">> {
-  const person = await personOf(control, asked, at);
-  const runs = asked.project === undefined ? undefined : supposedRuns(policy, asked.project, asked);
+): Promise<QueriedPerson & Pick<AccessQuery, "runs">> {
+  const person = await resolvePerson(control, query, at);
+  const runs = query.project === undefined ? undefined : supposedRuns(policy, query.project, query);
   if (runs && "mistake" in runs) throw invalid(runs.mistake);
   return { ...person, runs };
 }

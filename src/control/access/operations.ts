@@ -10,19 +10,19 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { RunSummarySchema, summaryOf } from "../../core/policy/run-summary.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { grantPlaces } from "../../io/postgres/tables/objects.ts";
+import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
 import { lookUp, reviewOf } from "../authoring/objects.ts";
 import { assertHoldable } from "../holds/targets.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
 import { Reason, Time } from "../operations/fields.ts";
-import { Next, PAGING, pageOf } from "../operations/page.ts";
+import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
 import { holdAndPropose, openConfig, proposeChange } from "../proposals/change.ts";
 import { type Proposal, ProposalSchema } from "../proposals/format.ts";
 import { draftGrant, NewGrant } from "../proposals/grant.ts";
 import { mustFind } from "../proposals/stage.ts";
-import { ASKED_ABOUT, callerAskedAbout } from "./caller-query.ts";
-import { accessAt, accessDuring, appliedAt, epochOf, periodOf } from "./past-access.ts";
-import { grantsIn, listProjectGrants } from "./project-grants.ts";
+import { CALLER_QUERY, resolveQueriedCaller } from "./caller-query.ts";
+import { accessAt, accessDuring, appliedAt, parseEpoch, parsePeriod } from "./past-access.ts";
+import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";
 
 const explain = defineOperation({
@@ -33,7 +33,7 @@ const explain = defineOperation({
   input: closedObject({
     connector: Type.String(),
     tool: Type.String(),
-    ...ASKED_ABOUT,
+    ...CALLER_QUERY,
     arguments: Type.Optional(Type.Unsafe<JsonObject>({ type: "object" })),
   }),
   output: closedObject({
@@ -52,12 +52,12 @@ const explain = defineOperation({
       }),
     ),
   }),
-  async run({ control }, { connector, tool, arguments: args, ...asked }) {
+  async run({ control }, { connector, tool, arguments: args, ...query }) {
     const state = await control.states.fresh();
     const at = Date.now();
-    const caller = await callerAskedAbout(control, state.policy, asked, at);
+    const caller = await resolveQueriedCaller(control, state.policy, query, at);
     const explanation = explainCall(state, { connector, tool, arguments: args, caller, at });
-    const places = await grantPlaces(control.db, state.head.seq);
+    const places = await readGrantLocations(control.db, state.head.seq);
     const grants = explanation.grants.map((grant) => {
       const place = places.get(grant.name);
       return { ...grant, file: place?.file ?? "", line: place?.line ?? 1 };
@@ -82,7 +82,7 @@ const access = defineOperation({
     since: Type.Optional(Time),
     until: Type.Optional(Time),
     tool: Type.Optional(Type.String()),
-    ...ASKED_ABOUT,
+    ...CALLER_QUERY,
     inactive: Type.Optional(Type.Boolean({ description: "Also what is held, expired or disabled." })),
     ...PAGING,
   }),
@@ -97,11 +97,11 @@ const access = defineOperation({
         until: Type.Optional(Type.String({ description: "For a period: when, within it, this row ended." })),
       }),
     ),
-    next: Next,
+    next: NextCursor,
   }),
   async run({ control }, { at: instant, since, until, limit, cursor, ...question }) {
-    const period = periodOf(instant, since, until);
-    const at = period?.until ?? (instant === undefined ? Date.now() : epochOf(instant));
+    const period = parsePeriod(instant, since, until);
+    const at = period?.until ?? (instant === undefined ? Date.now() : parseEpoch(instant));
     const time = period ? new Date(at).toISOString() : (instant ?? null);
     const { generation, policy } = await appliedAt(control, time);
     const rows = period
@@ -166,7 +166,7 @@ const externalMcpGrants = defineOperation({
         }),
       }),
     ),
-    next: Next,
+    next: NextCursor,
   }),
   async run({ control }, { project, ...paging }) {
     const { page, next } = pageOf(listProjectGrants(await control.states.fresh(), project), paging);
@@ -224,7 +224,7 @@ const revokeExternalMcp = defineOperation({
   output: ProposalSchema,
   async run(context, { project, grant, reason }) {
     const namesIn = (objects: Iterable<Placed>): string[] =>
-      grantsIn(objects, project).map(({ manifest }) => manifest.metadata.name);
+      grantsToProject(objects, project).map(({ manifest }) => manifest.metadata.name);
     const applied = namesIn((await context.control.states.fresh()).objects.values());
     // The repository is fetched only for a Grant that is not applied yet, so that holding an applied one never
     // waits for git.

@@ -9,11 +9,11 @@ import { accessChangeTimes, generationsUntil } from "../../io/postgres/tables/ge
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import type { Control } from "../control.ts";
 import { type Applied, loadApplied } from "../state/applied.ts";
-import { type Asked, callersAskedAbout } from "./caller-query.ts";
+import { type CallerQuery, resolveQueriedCallers } from "./caller-query.ts";
 
-type Question = Asked & Pick<AccessQuery, "tool" | "inactive">;
+type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
 
-type Span = AccessRow & { since: string; until: string };
+type AccessSpan = AccessRow & { since: string; until: string };
 
 const iso = (time: number): string => new Date(time).toISOString();
 
@@ -26,12 +26,12 @@ export async function appliedAt({ db }: Control, time: string | null, previous?:
 export async function accessAt(
   control: Control,
   policy: Policy,
-  { tool, inactive, ...asked }: Question,
+  { tool, inactive, ...query }: AccessQuestion,
   time: string | null,
 ): Promise<AccessRow[]> {
   const at = time === null ? Date.now() : Date.parse(time);
   const holds = (await readHolds(control.db, time)).map(({ target }) => target);
-  const callers = await callersAskedAbout(control, policy, asked, at);
+  const callers = await resolveQueriedCallers(control, policy, query, at);
   return listAccess(policy, { ...callers, tool, inactive, holds, at });
 }
 
@@ -46,7 +46,7 @@ function nextExpiry({ connectors }: Policy, after: number): number {
 /**
  * Splits the period at every moment when access could change: a new generation, a hold, a key, or a Grant's expiry.
  */
-async function* stretches(
+async function* unchangedIntervals(
   control: Control,
   subject: string | undefined,
   since: number,
@@ -68,15 +68,15 @@ async function* stretches(
 /** One row for each unbroken span of time in which a Grant gave a tool under the same conditions. */
 export async function accessDuring(
   control: Control,
-  question: Question,
+  question: AccessQuestion,
   since: number,
   until: number,
-): Promise<Span[]> {
-  const spans: Span[] = [];
-  const latest = new Map<string, Span>();
-  let mistake: Fault | undefined;
-  let madeSense = false;
-  for await (const { policy, start, end } of stretches(control, question.subject, since, until)) {
+): Promise<AccessSpan[]> {
+  const spans: AccessSpan[] = [];
+  const latest = new Map<string, AccessSpan>();
+  let inputError: Fault | undefined;
+  let wasEverValid = false;
+  for await (const { policy, start, end } of unchangedIntervals(control, question.subject, since, until)) {
     try {
       for (const row of await accessAt(control, policy, question, start)) {
         const key = JSON.stringify(row);
@@ -88,19 +88,19 @@ export async function accessDuring(
           spans.push(span);
         }
       }
-      madeSense = true;
+      wasEverValid = true;
     } catch (error) {
       // A Project or a role may have existed for only part of the period, so the query is an error only if it was
       // invalid throughout.
       if (!isFault(error, "invalid_input")) throw error;
-      mistake = error;
+      inputError = error;
     }
   }
-  if (mistake && !madeSense) throw mistake;
+  if (inputError && !wasEverValid) throw inputError;
   return sortedBy(spans, (span) => `${span.connector} ${span.tool} ${span.since} ${span.grant}`);
 }
 
-export function epochOf(time: string): number {
+export function parseEpoch(time: string): number {
   const epoch = Date.parse(time);
   if (Number.isNaN(epoch))
     throw new Fault("invalid_input", "That time does not exist.", "Give an RFC 3339 time.");
@@ -111,15 +111,15 @@ export function epochOf(time: string): number {
  * The period that `since` and `until` describe, if either is given. It ends now at the latest, since future access
  * is not known.
  */
-export function periodOf(
+export function parsePeriod(
   at?: string,
   since?: string,
   until?: string,
 ): { since: number; until: number } | undefined {
   if ((since ?? until) === undefined) return undefined;
-  const end = Math.min(until === undefined ? Infinity : epochOf(until), Date.now());
-  if (at === undefined && since !== undefined && epochOf(since) < end)
-    return { since: epochOf(since), until: end };
+  const end = Math.min(until === undefined ? Infinity : parseEpoch(until), Date.now());
+  if (at === undefined && since !== undefined && parseEpoch(since) < end)
+    return { since: parseEpoch(since), until: end };
   throw new Fault(
     "invalid_input",
     "That is not a period in the past.",

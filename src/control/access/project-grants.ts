@@ -5,7 +5,7 @@ import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { State } from "../state/states.ts";
 
-export function grantsIn(objects: Iterable<Placed>, project: string): Placed<Grant>[] {
+export function grantsToProject(objects: Iterable<Placed>, project: string): Placed<Grant>[] {
   return [...objects].filter(
     (one): one is Placed<Grant> => one.manifest.kind === "Grant" && one.manifest.spec.to.project === project,
   );
@@ -26,17 +26,19 @@ export function listProjectGrants({ objects, policy, holds }: State, project: st
     const message = `No Project ${quoted(project)} is applied.${didYouMean(project, policy.projects.keys())}`;
     throw new Fault("not_found", message, "Check its name.");
   }
-  const grants = grantsIn(objects.values(), project).map(({ manifest: { metadata, spec }, file, line }) => {
-    const review = objects.get(`Review/${spec.review}`)?.manifest;
-    const connector = review?.kind === "Review" ? review.spec.connector : "";
-    return {
-      name: metadata.name,
-      connector,
-      held: holds.has(holdTarget.grant(metadata.name)),
-      file,
-      line,
-      spec,
-    };
-  });
+  const grants = grantsToProject(objects.values(), project).map(
+    ({ manifest: { metadata, spec }, file, line }) => {
+      const review = objects.get(`Review/${spec.review}`)?.manifest;
+      const connector = review?.kind === "Review" ? review.spec.connector : "";
+      return {
+        name: metadata.name,
+        connector,
+        held: holds.has(holdTarget.grant(metadata.name)),
+        file,
+        line,
+        spec,
+      };
+    },
+  );
   return grants.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -1,10 +1,10 @@
 import { listAccess } from "../../core/plan/access.ts";
 import { generationsBySeq } from "../../io/postgres/tables/generations.ts";
-import { grantPlaces } from "../../io/postgres/tables/objects.ts";
-import { usedSince } from "../../io/postgres/tables/receipts.ts";
+import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
+import { readToolsUsedSince } from "../../io/postgres/tables/receipts.ts";
 import type { Control } from "../control.ts";
 
-interface Unused {
+interface UnusedGrant {
   grant: string;
   connector: string;
   tools: string[];
@@ -18,16 +18,16 @@ interface Unused {
  * The granted tools that no call has used since a time. Where several Grants allow a call, its receipt names the
  * first by name, and only that Grant counts as used.
  */
-export async function unusedGrants({ db, states }: Control, since: string): Promise<Unused[]> {
+export async function unusedGrants({ db, states }: Control, since: string): Promise<UnusedGrant[]> {
   const { policy, head } = await states.fresh();
-  const calls = await usedSince(db, since);
+  const calls = await readToolsUsedSince(db, since);
   const used = new Set(calls.map(({ grant, connector, tool }) => `${grant} ${connector} ${tool}`));
   const usedGrants = new Set(calls.map(({ grant }) => grant));
-  const places = await grantPlaces(db, head.seq);
+  const places = await readGrantLocations(db, head.seq);
   const generations = await generationsBySeq(db, [...new Set([...places.values()].map(({ seq }) => seq))]);
   const times = new Map(generations.map(({ seq, at }) => [seq, at]));
 
-  const unused = new Map<string, Unused>();
+  const unused = new Map<string, UnusedGrant>();
   for (const { grant, connector, tool } of listAccess(policy, {
     holds: [],
     at: Date.now(),

@@ -3,13 +3,13 @@ import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
-import { type Approval, approvalOf, LIFETIME } from "./format.ts";
+import { APPROVAL_LIFETIME, type Approval, toApproval } from "./format.ts";
 
 /**
  * The names under which an actor can be an approver. A run has its dispatcher's groups, but is not a person, so it
  * is refused.
  */
-export function principalsOf(actor: Actor): string[] {
+export function approverPrincipals(actor: Actor): string[] {
   if (actor.run)
     throw new Fault(
       "forbidden",
@@ -23,21 +23,21 @@ export function principalsOf(actor: Actor): string[] {
  * Whether the approval was requested from another repository than the one in the actor's token. CI jobs of many
  * repositories can share one subject.
  */
-function isOfNeighbour({ repository: claim }: Actor, { repository }: Approval): boolean {
+function isFromOtherRepository({ repository: claim }: Actor, { repository }: Approval): boolean {
   if (claim === undefined || repository === null) return false;
   return new URL(repository).pathname.toLowerCase() !== `/${claim.toLowerCase()}`;
 }
 
 function assertMayDecide(actor: Actor, principals: string[], approval: Approval, approves: boolean): void {
   const { id, by, subject, dispatcher } = approval;
-  const isNamed = by.every((list) => list.some((one) => principals.includes(one)));
+  const isOnEveryList = by.every((list) => list.some((one) => principals.includes(one)));
   const isOwn = actor.subject === subject || actor.subject === dispatcher;
-  const isAsked = by.flat().some((one) => principals.includes(one));
-  const isAwaited = isOwn && !isOfNeighbour(actor, approval);
-  if (!(actor.admin || isAsked || isAwaited)) throw notFound(id);
+  const isOnAnyList = by.flat().some((one) => principals.includes(one));
+  const isRequester = isOwn && !isFromOtherRepository(actor, approval);
+  if (!(actor.admin || isOnAnyList || isRequester)) throw notFound(id);
   // Approving takes a named approver who is not the requester. Rejecting gives nobody access, so the requester and
   // administrators may do that too.
-  if (approves ? isNamed && !isOwn : isNamed || isAwaited || actor.admin) return;
+  if (approves ? isOnEveryList && !isOwn : isOnEveryList || isRequester || actor.admin) return;
   if (isOwn)
     throw new Fault(
       "forbidden",
@@ -66,15 +66,15 @@ export async function decideApproval(
   actor: Actor,
   { id, approves, reason = null }: { id: string; approves: boolean; reason?: string | null },
 ): Promise<Approval> {
-  const principals = principalsOf(actor);
+  const principals = approverPrincipals(actor);
   const stored = await lockApproval(tx, id);
   if (stored === undefined) throw notFound(id);
-  assertMayDecide(actor, principals, approvalOf(stored), approves);
+  assertMayDecide(actor, principals, toApproval(stored), approves);
   if (stored.state !== "pending" && (approves || stored.state !== "approved")) {
     const hint = "A call that needs a new approval asks for one.";
     throw new Fault("approval_closed", `The approval ${id} is already ${stored.state}.`, hint);
   }
-  return approvalOf(
-    await markDecided(tx, id, { approved: approves, by: actor.subject, reason, lifetime: LIFETIME }),
+  return toApproval(
+    await markDecided(tx, id, { approved: approves, by: actor.subject, reason, lifetime: APPROVAL_LIFETIME }),
   );
 }

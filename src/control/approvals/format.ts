@@ -4,11 +4,11 @@ import { closedObject, orNull } from "../../core/shape.ts";
 import type { StoredApproval } from "../../io/postgres/tables/approvals.ts";
 
 /** How long a request waits for a decision. The decision is then valid for the same time again. */
-export const LIFETIME = 3_600_000;
+export const APPROVAL_LIFETIME = 3_600_000;
 
 const text = orNull(Type.String());
 
-const RequestSchema = closedObject({
+const ApprovalRequestSchema = closedObject({
   connector: Type.String(),
   tool: Type.String(),
   toolDigest: Type.String(),
@@ -22,7 +22,7 @@ const RequestSchema = closedObject({
   repository: text,
   task: text,
 });
-export type Request = Static<typeof RequestSchema>;
+export type ApprovalRequest = Static<typeof ApprovalRequestSchema>;
 
 export const ApprovalStateSchema = Type.Enum(["pending", "approved", "rejected", "spent", "expired"]);
 
@@ -32,7 +32,7 @@ export const ApprovalSchema = closedObject({
   subject: Type.String(),
   dispatcher: Type.String(),
   run: text,
-  ...RequestSchema.properties,
+  ...ApprovalRequestSchema.properties,
   requestedAt: Type.String(),
   expiresAt: Type.String(),
   decidedBy: text,
@@ -42,7 +42,7 @@ export const ApprovalSchema = closedObject({
 });
 export type Approval = Static<typeof ApprovalSchema>;
 
-export function approvalOf({ id, state, subject, dispatcher, run, ...stored }: StoredApproval): Approval {
+export function toApproval({ id, state, subject, dispatcher, run, ...stored }: StoredApproval): Approval {
   const { seq: _seq, request, ...decision } = stored;
-  return { id, state, subject, dispatcher, run, ...(JSON.parse(request) as Request), ...decision };
+  return { id, state, subject, dispatcher, run, ...(JSON.parse(request) as ApprovalRequest), ...decision };
 }

@@ -3,12 +3,12 @@ import { digestOf } from "../../core/digest.ts";
 import { closedObject } from "../../core/shape.ts";
 import { readApprovals } from "../../io/postgres/tables/approvals.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
-import { line, Reason } from "../operations/fields.ts";
-import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
-import { decideApproval, principalsOf } from "./decide.ts";
-import { type Approval, ApprovalSchema, ApprovalStateSchema, approvalOf } from "./format.ts";
+import { Reason, textLine } from "../operations/fields.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { approverPrincipals, decideApproval } from "./decide.ts";
+import { type Approval, ApprovalSchema, ApprovalStateSchema, toApproval } from "./format.ts";
 
-const Decision = closedObject({ id: line(63), reason: Type.Optional(Reason) });
+const DecisionInput = closedObject({ id: textLine(63), reason: Type.Optional(Reason) });
 
 const approvalsList = defineOperation({
   name: "approvals_list",
@@ -22,17 +22,17 @@ const approvalsList = defineOperation({
     // The maximum is lower than for other lists, since each approval may hold large arguments.
     limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 200, description: "Default 50." })),
   }),
-  output: closedObject({ approvals: Type.Array(ApprovalSchema), next: Next }),
+  output: closedObject({ approvals: Type.Array(ApprovalSchema), next: NextCursor }),
   async run({ control, actor }, { state, ...page }) {
     const visible = {
       subject: actor.subject,
       repository: actor.repository,
-      principals: actor.admin ? undefined : principalsOf(actor),
+      principals: actor.admin ? undefined : approverPrincipals(actor),
     };
-    const { rows, next } = await rowPageOf(page, (range) =>
+    const { rows, next } = await paginateRows(page, (range) =>
       readApprovals(control.db, { state, ...visible, ...range }),
     );
-    return { approvals: rows.map(approvalOf), next };
+    return { approvals: rows.map(toApproval), next };
   },
 });
 
@@ -54,7 +54,7 @@ const approvalsApprove = defineOperation({
   who: "caller",
   route: "POST /approvals/{id}/approve",
   inPerson: true,
-  input: Decision,
+  input: DecisionInput,
   output: ApprovalSchema,
   run: (context, decision) => decide(context, { ...decision, approves: true }),
 });
@@ -64,7 +64,7 @@ const approvalsReject = defineOperation({
   summary: "Refuse a request, or take back an approval that is not spent yet.",
   who: "caller",
   route: "POST /approvals/{id}/reject",
-  input: Decision,
+  input: DecisionInput,
   output: ApprovalSchema,
   run: (context, decision) => decide(context, { ...decision, approves: false }),
 });

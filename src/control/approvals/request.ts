@@ -6,11 +6,11 @@ import type { Database } from "../../io/postgres/database.ts";
 import { findOrRequestApproval } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
 import { limitPerCaller } from "../identity/limiter.ts";
-import { LIFETIME, type Request } from "./format.ts";
+import { APPROVAL_LIFETIME, type ApprovalRequest } from "./format.ts";
 
-const MOST_WAITING = 100;
+const MAX_WAITING = 100;
 
-export type AskedCall = Omit<Request, "project" | "repository" | "task">;
+export type AskedCall = Omit<ApprovalRequest, "project" | "repository" | "task">;
 
 /**
  * Returns the unspent request for this exact call, and creates one if there is none. Returns undefined if the
@@ -24,7 +24,12 @@ export async function requestApproval(
 ): ReturnType<typeof findOrRequestApproval> {
   const { subject, run } = caller;
   const repository = run?.repository ? urlOf(run.repository) : null;
-  const request: Request = { ...call, project: run?.project ?? null, repository, task: run?.task ?? null };
+  const request: ApprovalRequest = {
+    ...call,
+    project: run?.project ?? null,
+    repository,
+    task: run?.task ?? null,
+  };
   const wanted = {
     id: randomBytes(8).toString("hex"),
     binding,
@@ -33,8 +38,8 @@ export async function requestApproval(
     run: run?.id ?? null,
     request: JSON.stringify(request),
     approvers: call.by.flat(),
-    lifetime: LIFETIME,
-    mostWaiting: MOST_WAITING,
+    lifetime: APPROVAL_LIFETIME,
+    maxWaiting: MAX_WAITING,
   };
   try {
     return await limitPerCaller(db, caller, () => db.transaction((tx) => findOrRequestApproval(tx, wanted)));

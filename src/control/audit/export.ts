@@ -3,7 +3,7 @@ import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { readChain, readTrailPage, sealBefore } from "../../io/postgres/tables/chain.ts";
+import { findSealBefore, readChain, readTrailPage } from "../../io/postgres/tables/chain.ts";
 import { firstEventSince } from "../../io/postgres/tables/retention.ts";
 
 export const ExportedEventSchema = closedObject({
@@ -15,7 +15,7 @@ export const ExportedEventSchema = closedObject({
 export type ExportedEvent = Static<typeof ExportedEventSchema>;
 
 /** The events whose `seq` is above `after`, up to and including `through`. */
-interface Range {
+interface EventRange {
   after: number;
   through: number;
 }
@@ -24,7 +24,7 @@ interface Range {
  * The range to export. It ends at the last sealed event, so that an export which continues from this one cannot
  * miss an event that commits late.
  */
-export async function exportRange(db: Queryable, since?: string, after?: number): Promise<Range> {
+export async function exportRange(db: Queryable, since?: string, after?: number): Promise<EventRange> {
   const { checkpoint, head } = await readChain(db);
   const older = since === undefined ? 0 : ((await firstEventSince(db, since)) ?? head.seq + 1) - 1;
   const start = after ?? checkpoint.seq;
@@ -37,9 +37,9 @@ export async function exportRange(db: Queryable, since?: string, after?: number)
  */
 export async function exportPage(
   tx: Queryable,
-  { after, through }: Range,
+  { after, through }: EventRange,
   before: string | undefined,
-): Promise<{ events: ExportedEvent[]; next: Range | undefined }> {
+): Promise<{ events: ExportedEvent[]; next: EventRange | undefined }> {
   const { checkpoint } = await readChain(tx);
   if (after < checkpoint.seq) {
     throw new Fault(
@@ -50,7 +50,7 @@ export async function exportPage(
   }
   const end = before === undefined ? Infinity : Date.parse(before);
   const events: ExportedEvent[] = [];
-  let previous = ((await sealBefore(tx, after + 1)) ?? checkpoint).hash;
+  let previous = ((await findSealBefore(tx, after + 1)) ?? checkpoint).hash;
   for (const { seq, hash, event } of await readTrailPage(tx, after, through)) {
     if (Date.parse(String(event.at)) >= end) return { events, next: undefined };
     events.push({ seq, previous, hash, event });

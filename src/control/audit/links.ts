@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { digestOf } from "../../core/digest.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { type Link, readTrailPage, type Seal, type TrailRow } from "../../io/postgres/tables/chain.ts";
+import { type ChainLink, readTrailPage, type Seal, type TrailRow } from "../../io/postgres/tables/chain.ts";
 
 export const LINK_PATTERN = "^[0-9]{1,15}:[0-9a-f]{64}$";
 
@@ -12,16 +12,16 @@ export function eventDigest({ event }: TrailRow): string {
 }
 
 /** Never change this formula: stored chains depend on it, and docs/audit.md gives it to auditors. */
-export function sealOf(previous: Link, row: TrailRow): Seal {
+export function sealOf(previous: ChainLink, row: TrailRow): Seal {
   const digest = eventDigest(row);
   return { seq: row.seq, digest, hash: hash("sha256", `${previous.hash} ${row.seq} ${digest}`) };
 }
 
-export function linkText({ seq, hash }: Link): string {
+export function formatLink({ seq, hash }: ChainLink): string {
   return `${seq}:${hash}`;
 }
 
-export function parseLink(text: string): Link {
+export function parseLink(text: string): ChainLink {
   const [seq, hash = ""] = text.split(":");
   return { seq: Number(seq), hash };
 }

@@ -5,21 +5,21 @@ import { readCallCounts } from "../../io/postgres/tables/call-counts.ts";
 import { countUnsealed } from "../../io/postgres/tables/chain.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line, Principal, Reason, Time } from "../operations/fields.ts";
-import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
-import { runInCharge } from "../runs/finish.ts";
-import { BreakSchema } from "./breaks.ts";
+import { Principal, Reason, Time, textLine } from "../operations/fields.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { requireManagedRun } from "../runs/finish.ts";
+import { ChainBreakSchema } from "./breaks.ts";
 import { ExportedEventSchema, exportPage, exportRange } from "./export.ts";
-import { LINK_PATTERN, linkText, parseLink } from "./links.ts";
+import { formatLink, LINK_PATTERN, parseLink } from "./links.ts";
 import { pruneTrail } from "./prune.ts";
 import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
-import { findReceipt, receiptOf } from "./receipts.ts";
+import { requireReceipt, toReceipt } from "./receipts.ts";
 import { resolveCall, resolveCalls } from "./resolve.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
 
-const InvocationId = line(63);
-const RunId = line(63, "A run or a campaign, with the runs below it.");
+const InvocationId = textLine(63);
+const RunId = textLine(63, "A run or a campaign, with the runs below it.");
 
 const link = (description: string): Type.TString => Type.String({ pattern: LINK_PATTERN, description });
 const Checkpoint = orNull(link("Where the chain starts, once it has been pruned."));
@@ -33,25 +33,25 @@ const callsList = defineOperation({
     outcome: Type.Optional(OutcomeSchema),
     subject: Type.Optional(Principal),
     run: Type.Optional(RunId),
-    connector: Type.Optional(line(63)),
-    tool: Type.Optional(line(200, "TOOL or CONNECTOR.TOOL.")),
+    connector: Type.Optional(textLine(63)),
+    tool: Type.Optional(textLine(200, "TOOL or CONNECTOR.TOOL.")),
     key: Type.Optional(
       Type.String({
         pattern: "^[0-9a-f]{12}$",
         description: "The id of an API key. The runs that it started count too.",
       }),
     ),
-    grant: Type.Optional(line(63)),
+    grant: Type.Optional(textLine(63)),
     since: Type.Optional(Time),
     until: Type.Optional(Time),
     ...ROW_PAGING,
   }),
-  output: closedObject({ calls: Type.Array(ReceiptSchema), next: Next }),
+  output: closedObject({ calls: Type.Array(ReceiptSchema), next: NextCursor }),
   async run({ control }, filter) {
-    const { rows, next } = await rowPageOf(filter, (range) =>
+    const { rows, next } = await paginateRows(filter, (range) =>
       readReceipts(control.db, { ...filter, ...range }),
     );
-    return { calls: rows.map(receiptOf), next };
+    return { calls: rows.map(toReceipt), next };
   },
 });
 
@@ -62,7 +62,7 @@ const callsShow = defineOperation({
   route: "GET /calls/{invocationId}",
   input: closedObject({ invocationId: Type.String() }),
   output: ReceiptSchema,
-  run: ({ control }, { invocationId }) => findReceipt(control.db, invocationId),
+  run: ({ control }, { invocationId }) => requireReceipt(control.db, invocationId),
 });
 
 const callsActivity = defineOperation({
@@ -122,7 +122,7 @@ const callsAbandon = defineOperation({
     if (invocationId !== undefined || run === undefined) {
       throw new Fault("invalid_input", "Name either a call or a run.", "Nothing was changed.");
     }
-    await runInCharge(control.db, actor, run);
+    await requireManagedRun(control.db, actor, run);
     const abandoned = await audited(
       (tx) => resolveCalls(tx, actor.subject, { run }, resolution),
       ({ length }) => ({ calls: length }),
@@ -139,7 +139,7 @@ const auditVerify = defineOperation({
   input: closedObject({ head: Type.Optional(link("An earlier head, which the chain must pass through.")) }),
   output: closedObject({
     valid: Type.Boolean(),
-    problem: orNull(BreakSchema),
+    problem: orNull(ChainBreakSchema),
     head: orNull(link("To be saved out of the database's reach. Nothing if the chain is broken.")),
     checkpoint: Checkpoint,
     verified: Type.Integer(),
@@ -153,8 +153,8 @@ const auditVerify = defineOperation({
     return {
       valid: problem === undefined,
       problem: problem ?? null,
-      head: problem ? null : linkText(reached),
-      checkpoint: checkpoint.seq > 0 ? linkText(checkpoint) : null,
+      head: problem ? null : formatLink(reached),
+      checkpoint: checkpoint.seq > 0 ? formatLink(checkpoint) : null,
       verified: events,
       sealedNow,
       unsealed: await countUnsealed(db),

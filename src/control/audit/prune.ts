@@ -1,20 +1,20 @@
 import { Fault } from "../../core/fault.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
-import { type Link, readChain, sealBefore } from "../../io/postgres/tables/chain.ts";
+import { type ChainLink, findSealBefore, readChain } from "../../io/postgres/tables/chain.ts";
 import {
+  deleteOldRuns,
+  deletePrunedApprovals,
   firstEventSince,
-  forgetPrunedApprovals,
-  forgetRunBatch,
   oldestOpenCall,
   pruneBatch,
 } from "../../io/postgres/tables/retention.ts";
-import { linkText } from "./links.ts";
+import { formatLink } from "./links.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
 
-interface Prefix {
+interface PrunablePrefix {
   /** The last event to remove. Undefined if there is nothing to remove. */
-  through: Link | undefined;
+  through: ChainLink | undefined;
   /** The id of the pending or unresolved call that stops the prune before the time that was asked for. */
   heldBy: string | null;
 }
@@ -24,13 +24,13 @@ interface Prefix {
  * call. A call's intent is its first event, so pruning may leave an outcome without its intent, but never a receipt
  * without its outcome.
  */
-async function prunablePrefix(db: Queryable, before: string): Promise<Prefix> {
+async function prunablePrefix(db: Queryable, before: string): Promise<PrunablePrefix> {
   // The head is read first. A call that opens after the open calls were read then lies past the head, and is safe.
   const { head, checkpoint } = await readChain(db);
   const open = await oldestOpenCall(db);
   const asked = Math.min(head.seq + 1, (await firstEventSince(db, before)) ?? Infinity);
   const held = open !== undefined && open.seq < asked;
-  const last = await sealBefore(db, held ? open.seq : asked);
+  const last = await findSealBefore(db, held ? open.seq : asked);
   return {
     through: last && last.seq > checkpoint.seq ? last : undefined,
     heldBy: held ? open.invocationId : null,
@@ -38,7 +38,7 @@ async function prunablePrefix(db: Queryable, before: string): Promise<Prefix> {
 }
 
 /** Deletes in short transactions, which do not hold up sealing or, on the embedded database, calls. */
-async function removePrefix(db: Database, through: Link): Promise<number> {
+async function removePrefix(db: Database, through: ChainLink): Promise<number> {
   let removed = 0;
   let after = Number.MIN_SAFE_INTEGER;
   for (;;) {
@@ -51,8 +51,8 @@ async function removePrefix(db: Database, through: Link): Promise<number> {
 
 /** Deletes the runs and approvals that ended before the oldest remaining event. */
 async function removeLeftovers(db: Queryable): Promise<void> {
-  await forgetPrunedApprovals(db);
-  while ((await forgetRunBatch(db)) > 0);
+  await deletePrunedApprovals(db);
+  while ((await deleteOldRuns(db)) > 0);
 }
 
 /** Verifies the events that can be pruned, records the prune with `record`, and then removes them. */
@@ -74,11 +74,11 @@ export async function pruneTrail(
       );
     }
     // The prune is recorded first, because verification rejects a checkpoint that no recorded prune explains.
-    await record({ through: linkText(through), problem });
+    await record({ through: formatLink(through), problem });
     removed = await removePrefix(db, through);
     await sealIfPermitted(db);
   }
   await removeLeftovers(db);
   const { checkpoint } = await readChain(db);
-  return { removed, checkpoint: checkpoint.seq > 0 ? linkText(checkpoint) : null, heldBy };
+  return { removed, checkpoint: checkpoint.seq > 0 ? formatLink(checkpoint) : null, heldBy };
 }

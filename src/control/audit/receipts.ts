@@ -2,8 +2,7 @@ import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import type { StoredReceipt } from "../../io/postgres/tables/receipts.ts";
-import { readReceipts } from "../../io/postgres/tables/receipts.ts";
+import { readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
 import type { CallRecord, OutcomeRecord, ProviderRecord, Receipt, RunRecord } from "./receipt-format.ts";
 
 const NO_OUTCOME =
@@ -30,7 +29,7 @@ const NO_PROVIDER: ProviderRecord = {
 };
 
 /** Joins a call's stored events (intent or refusal, outcome, resolution) into the receipt that users see. */
-export function receiptOf(stored: StoredReceipt): Receipt {
+export function toReceipt(stored: StoredReceipt): Receipt {
   const { invocationId, at, outcome, subject, connector, tool, grant, run, finishedAt, decision } = stored;
   const {
     admin = false,
@@ -72,9 +71,9 @@ export function receiptOf(stored: StoredReceipt): Receipt {
   };
 }
 
-export async function findReceipt(db: Queryable, invocationId: string): Promise<Receipt> {
+export async function requireReceipt(db: Queryable, invocationId: string): Promise<Receipt> {
   const [stored] = isUuid(invocationId) ? await readReceipts(db, { invocationId, limit: 1 }) : [];
-  if (stored) return receiptOf(stored);
+  if (stored) return toReceipt(stored);
   throw new Fault(
     "not_found",
     `No call has the id ${quoted(invocationId)}.`,

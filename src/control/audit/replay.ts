@@ -6,9 +6,9 @@ import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
 import { runActors } from "../runs/actor.ts";
-import { receiptOf } from "./receipts.ts";
+import { toReceipt } from "./receipts.ts";
 
-const PAGE = 5_000;
+const PAGE_SIZE = 5_000;
 
 /** Decides the recorded calls again, under `before` and `after`. */
 export async function replayCalls(
@@ -20,8 +20,8 @@ export async function replayCalls(
   const replay = createReplay(assumedSnapshot(before), assumedSnapshot(after), Date.now());
   let cursor: number | undefined;
   do {
-    const page = await readReceipts(db, { since, before: cursor, limit: PAGE });
-    const receipts = page.map((stored) => receiptOf(stored));
+    const page = await readReceipts(db, { since, before: cursor, limit: PAGE_SIZE });
+    const receipts = page.map((stored) => toReceipt(stored));
     // A child run's access depends on the runs above it. Its receipt does not describe those, so they are read from
     // the table of runs.
     const runs = await runActors(db, [...new Set(receipts.flatMap(({ run }) => run ?? []))]);
@@ -39,7 +39,7 @@ export async function replayCalls(
         times: 1,
       });
     }
-    cursor = page[PAGE - 1]?.seq;
+    cursor = page[PAGE_SIZE - 1]?.seq;
   } while (cursor !== undefined);
   return replay.result();
 }

@@ -5,7 +5,7 @@ import { Fault } from "../../core/fault.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { recordResolutions } from "../../io/postgres/tables/receipts.ts";
 import type { Receipt } from "./receipt-format.ts";
-import { findReceipt } from "./receipts.ts";
+import { requireReceipt } from "./receipts.ts";
 
 interface Resolution {
   as: NonNullable<Receipt["resolution"]>["as"];
@@ -31,7 +31,7 @@ export async function resolveCall(
   resolution: Resolution,
 ): Promise<Receipt> {
   const resolved = isUuid(invocationId) ? await resolveCalls(tx, by, { invocationId }, resolution) : [];
-  const receipt = await findReceipt(tx, invocationId);
+  const receipt = await requireReceipt(tx, invocationId);
   if (resolved.length > 0) return receipt;
   throw new Fault(
     "not_unresolved",

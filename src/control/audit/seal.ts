@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
   appendSeals,
-  type Link,
+  type ChainLink,
   maySeal,
   readChain,
   readEventWriters,
@@ -12,17 +12,17 @@ import {
 } from "../../io/postgres/tables/chain.ts";
 import { sealOf } from "./links.ts";
 
-const PATIENCE = 1_000;
-const POLL = 25;
+const WRITER_TIMEOUT = 1_000;
+const POLL_INTERVAL = 25;
 
 /**
  * Waits for the transactions that can add an event right now, and returns whether they all ended within the
  * timeout. It takes no lock.
  */
-async function writersEnded(db: Queryable): Promise<boolean> {
+async function waitForWriters(db: Queryable): Promise<boolean> {
   let waitingFor = await readEventWriters(db);
-  for (let waited = 0; waitingFor.length > 0 && waited < PATIENCE; waited += POLL) {
-    await delay(POLL);
+  for (let waited = 0; waitingFor.length > 0 && waited < WRITER_TIMEOUT; waited += POLL_INTERVAL) {
+    await delay(POLL_INTERVAL);
     const still = new Set(await readEventWriters(db));
     waitingFor = waitingFor.filter((writer) => still.has(writer));
   }
@@ -32,7 +32,7 @@ async function writersEnded(db: Queryable): Promise<boolean> {
 /**
  * Seals for the events of a page. They stop at the first missing `seq`, unless no missing event can still commit.
  */
-function sealsUpToGap(head: Link, page: TrailRow[], gapsAreFinal: boolean): Seal[] {
+function sealsUpToGap(head: ChainLink, page: TrailRow[], gapsAreFinal: boolean): Seal[] {
   const seals: Seal[] = [];
   for (const row of page) {
     const previous = seals.at(-1) ?? head;
@@ -55,7 +55,7 @@ export async function sealEvents(db: Queryable, signal?: AbortSignal): Promise<n
     const seals = sealsUpToGap(head, await readTrailPage(db, head.seq, last), gapsAreFinal);
     const end = seals.at(-1);
     if (end === undefined) {
-      if (gapsAreFinal || !(await writersEnded(db))) break;
+      if (gapsAreFinal || !(await waitForWriters(db))) break;
       gapsAreFinal = true;
     } else if (await appendSeals(db, head, end, seals)) {
       head = end;

@@ -1,44 +1,48 @@
 import type { Queryable } from "../../io/postgres/database.ts";
-import { type Chain, eventBehindCheckpoint, type Link, readChain } from "../../io/postgres/tables/chain.ts";
+import {
+  type ChainLink,
+  type ChainState,
+  findEventBehindCheckpoint,
+  readChain,
+} from "../../io/postgres/tables/chain.ts";
 import { readPruneTargets } from "../../io/postgres/tables/retention.ts";
-import type { Break } from "./breaks.ts";
-import { breakAt, intruder, missingBetween } from "./breaks.ts";
-import { linkText, parseLink, sealOf, trailPages } from "./links.ts";
+import { type ChainBreak, diagnoseBreak, diagnoseUnsealedEvent, findMissingEvent } from "./breaks.ts";
+import { formatLink, parseLink, sealOf, trailPages } from "./links.ts";
 
 interface Verification {
-  checkpoint: Link;
+  checkpoint: ChainLink;
   /** The last link that was found intact. */
-  reached: Link;
+  reached: ChainLink;
   events: number;
-  problem?: Break;
+  problem?: ChainBreak;
 }
 
-interface Scope {
+interface VerifyOptions {
   /** A head that was saved elsewhere, and that the chain must pass through. */
-  saved?: Link;
+  saved?: ChainLink;
   /** Stop at this link instead of the head. */
-  through?: Link;
+  through?: ChainLink;
 }
 
 /**
  * Checks the checkpoint. No event may precede it, and a prune that is recorded in the trail must have gone at least
  * that far.
  */
-async function checkStart(db: Queryable, checkpoint: Link): Promise<Break | undefined> {
-  const stray = await eventBehindCheckpoint(db);
-  if (stray) return intruder(db, stray);
+async function checkStart(db: Queryable, checkpoint: ChainLink): Promise<ChainBreak | undefined> {
+  const stray = await findEventBehindCheckpoint(db);
+  if (stray) return diagnoseUnsealedEvent(db, stray);
   if (checkpoint.seq === 0) return undefined;
   const explained = (await readPruneTargets(db)).some(({ body }) => {
     const target = /"through":"([^"]+)"/.exec(body)?.[1] ?? "";
-    return target === linkText(checkpoint) || parseLink(target).seq > checkpoint.seq;
+    return target === formatLink(checkpoint) || parseLink(target).seq > checkpoint.seq;
   });
   const message = `The events up to ${checkpoint.seq} are gone, and no recorded prune left this checkpoint.`;
   return explained ? undefined : { type: "checkpoint", seq: checkpoint.seq, message };
 }
 
-async function checkEnd(db: Queryable, reached: Link, end: Link): Promise<Break | undefined> {
-  if (linkText(reached) === linkText(end)) return undefined;
-  const missing = await missingBetween(db, reached, end.seq + 1);
+async function checkEnd(db: Queryable, reached: ChainLink, end: ChainLink): Promise<ChainBreak | undefined> {
+  if (formatLink(reached) === formatLink(end)) return undefined;
+  const missing = await findMissingEvent(db, reached, end.seq + 1);
   if (missing) return missing;
   return reached.seq < end.seq
     ? { type: "removed", seq: reached.seq + 1, message: `The events after ${reached.seq} were removed.` }
@@ -46,7 +50,7 @@ async function checkEnd(db: Queryable, reached: Link, end: Link): Promise<Break 
 }
 
 /** Explains why an intact chain did not pass through the saved head. */
-function checkSaved({ seq }: Link, { checkpoint, reached }: Verification): Break {
+function checkSaved({ seq }: ChainLink, { checkpoint, reached }: Verification): ChainBreak {
   if (seq < checkpoint.seq) {
     const message = `The saved head is at event ${seq}, and events up to ${checkpoint.seq} have been pruned.`;
     return { type: "pruned", seq, message };
@@ -59,14 +63,14 @@ function checkSaved({ seq }: Link, { checkpoint, reached }: Verification): Break
   return { type: "rewritten", seq, message };
 }
 
-async function walk(
+async function walkChain(
   db: Queryable,
-  chain: Chain,
-  { saved, through = chain.head }: Scope,
+  chain: ChainState,
+  { saved, through = chain.head }: VerifyOptions,
 ): Promise<Verification> {
   const { checkpoint } = chain;
   const found: Verification = { checkpoint, reached: checkpoint, events: 0 };
-  const isSaved = ({ seq, hash }: Link): boolean => seq === saved?.seq && hash === saved.hash;
+  const isSaved = ({ seq, hash }: ChainLink): boolean => seq === saved?.seq && hash === saved.hash;
   let passedSaved = isSaved(checkpoint);
 
   const atStart = await checkStart(db, checkpoint);
@@ -74,7 +78,7 @@ async function walk(
   for await (const page of trailPages(db, checkpoint.seq, through.seq)) {
     for (const row of page) {
       const seal = sealOf(found.reached, row);
-      if (seal.hash !== row.hash) return { ...found, problem: await breakAt(db, found.reached, row) };
+      if (seal.hash !== row.hash) return { ...found, problem: await diagnoseBreak(db, found.reached, row) };
       passedSaved ||= isSaved(seal);
       found.reached = seal;
       found.events++;
@@ -85,9 +89,9 @@ async function walk(
 }
 
 /** Recomputes the chain from its checkpoint, and stops at the first thing that is wrong. */
-export async function verifyChain(db: Queryable, scope: Scope): Promise<Verification> {
+export async function verifyChain(db: Queryable, scope: VerifyOptions): Promise<Verification> {
   for (;;) {
-    const found = await walk(db, await readChain(db), scope);
+    const found = await walkChain(db, await readChain(db), scope);
     // A prune that overtakes the walk looks like tampering, so the walk is repeated if the checkpoint has moved.
     if (!found.problem || (await readChain(db)).checkpoint.seq === found.checkpoint.seq) return found;
   }

@@ -2,8 +2,7 @@ import { Fault } from "../../core/fault.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Control } from "../control.ts";
 import { asFault } from "../problem.ts";
-import type { State } from "../state/states.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector, type State } from "../state/states.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 import { connectorStatuses } from "./status.ts";
@@ -30,7 +29,7 @@ export async function compareWithServer(
   name: string,
 ): Promise<{ connector: ConnectorPolicy; comparison: Comparison }> {
   const before = await control.states.fresh();
-  const connection = before.connection(connectorNamed(before, name));
+  const connection = before.connection(requireAppliedConnector(before, name));
   const { connector } = connection;
   const target = connection.active ?? connection.candidate;
   const review = connector.review?.manifest.spec;
@@ -40,7 +39,7 @@ export async function compareWithServer(
   const problem = await discoverTarget(control, connection, target);
   if (problem) throw asFault(problem);
   const after = await control.states.fresh();
-  const catalog = after.sightings.get(target.endpoint)?.observation?.catalog;
+  const catalog = after.discoveryRecords.get(target.endpoint)?.observation?.catalog;
   if (catalog === undefined) throw await notReady(control, after, name);
 
   const digests = new Map(catalog.tools.map((tool) => [tool.name, tool.digest]));

@@ -10,8 +10,7 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { type ConnectorStatus, ConnectorStatusSchema } from "../../core/status/format.ts";
 import type { Control } from "../control.ts";
-import type { State } from "../state/states.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector, type State } from "../state/states.ts";
 import { connectorStatuses } from "./status.ts";
 
 const ToolSchema = closedObject({
@@ -41,7 +40,7 @@ export async function describeConnector(
   name: string,
 ): Promise<Static<typeof ConnectorDetailSchema>> {
   const state = await control.states.fresh();
-  const connector = connectorNamed(state, name);
+  const connector = requireAppliedConnector(state, name);
   const connection = state.connection(connector);
   const common = (tool: string): Pick<Tool, "name" | "held"> => ({
     name: tool,
@@ -88,20 +87,20 @@ export const StoredCatalogSchema = closedObject({
 
 /** The catalog of the last discovery, in the form of a `tools/list` result. */
 export function describeStoredCatalog(state: State, connector: string): Static<typeof StoredCatalogSchema> {
-  const { active, candidate } = state.connection(connectorNamed(state, connector));
+  const { active, candidate } = state.connection(requireAppliedConnector(state, connector));
   // The next Review will be for the newest credential version, so its catalog is preferred.
-  const sighting = candidate?.sighting?.observation ? candidate.sighting : active?.sighting;
-  if (!sighting?.observation || sighting.checkedAt === null) {
+  const lastDiscovery = candidate?.sighting?.observation ? candidate.sighting : active?.sighting;
+  if (!lastDiscovery?.observation || lastDiscovery.checkedAt === null) {
     throw new Fault(
       "not_discovered",
       `${connector} has not been discovered yet.`,
       "`toolgrant catalog` says why.",
     );
   }
-  const { digest, tools } = sighting.observation.catalog;
+  const { digest, tools } = lastDiscovery.observation.catalog;
   return {
     digest,
-    checkedAt: sighting.checkedAt,
+    checkedAt: lastDiscovery.checkedAt,
     tools: tools.map(({ name, definition, requiresTasks }) => ({
       name,
       ...definition,

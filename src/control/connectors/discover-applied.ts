@@ -4,7 +4,7 @@ import type { Connector } from "../../core/manifest/manifest.ts";
 import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
 import type { Control } from "../control.ts";
 import { asFault } from "../problem.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector } from "../state/states.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 
@@ -17,7 +17,7 @@ export async function discoverApplied(
   name: string,
 ): Promise<{ connector: Connector; catalog: Catalog }> {
   const state = await control.states.fresh();
-  const connection = state.connection(connectorNamed(state, name));
+  const connection = state.connection(requireAppliedConnector(state, name));
   const { manifest: connector } = connection.connector;
   const target = connection.candidate ?? connection.active;
   assertUnblocked(connector);
@@ -37,7 +37,7 @@ export async function discoverApplied(
   }
   const problem = await discoverTarget(control, connection, target);
   if (problem) throw asFault(problem);
-  const catalog = (await control.states.fresh()).sightings.get(target.endpoint)?.observation?.catalog;
+  const catalog = (await control.states.fresh()).discoveryRecords.get(target.endpoint)?.observation?.catalog;
   if (catalog) return { connector, catalog };
   throw new Fault("not_discovered", `${name} changed while it was being discovered.`, "Try again.");
 }

@@ -8,9 +8,9 @@ import { clientOf } from "../../io/oauth/client.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
 import { asFault } from "../problem.ts";
-import { pairingsOf } from "../state/states.ts";
+import { appliedPairings } from "../state/states.ts";
 
-async function credentialOf(
+async function draftCredential(
   control: Control,
   { spec }: Connector,
   secret: string | undefined,
@@ -39,7 +39,7 @@ export async function discoverDraft(
   confirmed: string[] = [],
 ): Promise<Catalog> {
   assertUnblocked(connector);
-  const isPaired = pairedBy(pairingsOf(await control.states.fresh()));
+  const isPaired = pairedBy(appliedPairings(await control.states.fresh()));
   const sent = secretPairings(connector.spec);
   const unknown = sent.filter((pairing) => !isPaired(pairing) && !confirmed.includes(pairing.origin));
   if (unknown[0]) {
@@ -53,7 +53,7 @@ export async function discoverDraft(
 
   await record({ tested: connector.spec.url, sent });
   const secret = sent[0] && (await readSecret(sent[0].secret, control.settings, control.workspace?.dir));
-  const credential = await credentialOf(control, connector, secret);
+  const credential = await draftCredential(control, connector, secret);
   const found = await (await control.upstreams()).discover(endpointOf(connector, credential));
   if (found.kind === "catalog") return found.catalog;
   throw asFault(found.problem);

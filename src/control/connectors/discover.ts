@@ -11,20 +11,20 @@ import type { Endpoint } from "../../io/mcp/endpoint.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import {
-  bumpConnections,
+  bumpConnectionsVersion,
   lockConnections,
   markVerified,
-  saveFinding,
+  saveCredentialFinding,
 } from "../../io/postgres/tables/credentials.ts";
 import {
-  type Attempt,
+  type DiscoveryAttempt,
   databaseTime,
-  readSightings,
+  readDiscoveryRecords,
   saveDiscovery,
-  saveFailure,
+  saveDiscoveryFailure,
 } from "../../io/postgres/tables/observations.ts";
 import type { Control } from "../control.ts";
-import { takesOver } from "../credentials/rotation.ts";
+import { shouldActivate } from "../credentials/rotation.ts";
 import { asProblem } from "../problem.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import type { State } from "../state/states.ts";
@@ -33,7 +33,7 @@ import type { Discovery } from "./schedule.ts";
 
 export const CONCURRENT_DISCOVERIES = 32;
 
-function sameStandings(
+function sameToolStatuses(
   review: Review | undefined,
   before: Observation | undefined,
   after: Observation,
@@ -53,30 +53,40 @@ async function advanceCandidate(
   const { connector, active, candidate } = connection;
   if (candidate?.revision === undefined) return;
   const { id, label, verifiedAt } = candidate.revision;
-  const activate = takesOver(candidate.revision, active?.revision, connector.review?.manifest, observation);
+  const activate = shouldActivate(
+    candidate.revision,
+    active?.revision,
+    connector.review?.manifest,
+    observation,
+  );
   if (activate || verifiedAt === null) await markVerified(tx, id, activate);
   if (!activate) return;
-  await saveFinding(tx, connector.name, undefined);
+  await saveCredentialFinding(tx, connector.name, undefined);
   await recordAct(tx, "controller", "activate_credential", { connector: connector.name, revision: label });
 }
 
-async function recordCatalog(tx: Queryable, state: State, attempt: Attempt, catalog: Catalog): Promise<void> {
+async function recordCatalog(
+  tx: Queryable,
+  state: State,
+  attempt: DiscoveryAttempt,
+  catalog: Catalog,
+): Promise<void> {
   const connector = state.policy.connectors.get(attempt.connector);
   if (connector === undefined) return;
   await lockConnections(tx);
-  const [sighting] = await readSightings(tx, state.sightings.values(), attempt.endpoint);
+  const [previous] = await readDiscoveryRecords(tx, state.discoveryRecords.values(), attempt.endpoint);
   // A discovery that began later has already stored its result, and this older one must not replace it.
-  if (sighting?.checkedAt && sighting.checkedAt > attempt.startedAt) return;
+  if (previous?.checkedAt && previous.checkedAt > attempt.startedAt) return;
 
   const review = connector.review?.manifest;
-  const before = sighting?.observation ?? undefined;
+  const before = previous?.observation ?? undefined;
   const after = observe(before, catalog, review);
   const same = before?.catalog.digest === catalog.digest && isDeepStrictEqual(before, after);
   await saveDiscovery(tx, attempt, same ? undefined : after);
   // A new version makes every broker reload its state, so it is bumped only for what affects calls. A server whose
   // unreviewed tools keep changing must not cause reloads.
-  if (sighting?.answered !== attempt.request || !sameStandings(review, before, after))
-    await bumpConnections(tx);
+  if (previous?.answered !== attempt.request || !sameToolStatuses(review, before, after))
+    await bumpConnectionsVersion(tx);
 
   const connection = state.connection(connector);
   if (connection.candidate?.endpoint === attempt.endpoint) await advanceCandidate(tx, connection, after);
@@ -98,14 +108,14 @@ export async function discoverTarget(
     if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
     const problem = asProblem(error);
     // A missing encryption key is this process's problem, so it is not recorded as a failure of the server.
-    if (error.code !== "keyring_unavailable") await saveFailure(control.db, attempt, problem);
+    if (error.code !== "keyring_unavailable") await saveDiscoveryFailure(control.db, attempt, problem);
     return problem;
   }
 
   const discovered = await (await control.upstreams()).discover(opened, signal);
   if (discovered.kind === "problem") {
     const problem = asProblem(discovered.problem);
-    if (!signal?.aborted) await saveFailure(control.db, attempt, problem);
+    if (!signal?.aborted) await saveDiscoveryFailure(control.db, attempt, problem);
     return problem;
   }
   // The Review may have changed while the server was answering.

@@ -6,20 +6,20 @@ import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
 import type { Control } from "../control.ts";
 import { type Login, needsNoLogin, storeLogin } from "../credentials/oauth/login.ts";
 import { loginId, type Slot } from "../credentials/oauth/stored.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector } from "../state/states.ts";
 import { discoverAll } from "./discover.ts";
 import { slotOf } from "./endpoints.ts";
 import { openTargets } from "./schedule.ts";
 
-/** Where the login of an applied Connector is stored: with its newest credential version. */
-export async function appliedSlot(control: Control, name: string): Promise<Slot> {
+/** The token record for logging in to an applied Connector, with the OAuth client of its newest credential version. */
+export async function appliedTokenRecord(control: Control, name: string): Promise<Slot> {
   const state = await control.states.fresh();
-  const connector = connectorNamed(state, name);
+  const connector = requireAppliedConnector(state, name);
   assertUnblocked(connector.manifest);
   if (!usesLogin(connector.manifest.spec.auth)) throw needsNoLogin(name);
   const { candidate, active } = state.connection(connector);
-  const revision = (candidate ?? active)?.revision;
-  if (revision) return slotOf(control, connector.manifest, revision);
+  const version = (candidate ?? active)?.revision;
+  if (version) return slotOf(control, connector.manifest, version);
   throw new Fault(
     "not_ready",
     `The OAuth client of ${name} is not stored yet.`,
@@ -30,13 +30,13 @@ export async function appliedSlot(control: Control, name: string): Promise<Slot>
 /** Stores the login, and then discovers with it if its Connector is applied. */
 export async function finishLogin(
   control: Control,
-  slot: Slot,
+  record: Slot,
   by: string,
   callback: { ticket: string; query: string },
 ): Promise<Login> {
-  const login = await storeLogin(control, slot, by, callback);
+  const login = await storeLogin(control, record, by, callback);
   const served = openTargets(await control.states.fresh()).filter(
-    ({ target: { revision } }) => revision && loginId(revision) === slot.id,
+    ({ target: { revision: version } }) => version && loginId(version) === record.id,
   );
   await discoverAll(control, served);
   return login;

@@ -7,14 +7,14 @@ import { ConnectorStatusSchema } from "../../core/status/format.ts";
 import { profileOf } from "../../io/files/profile.ts";
 import { grantsOf, lookUp, reviewOf } from "../authoring/objects.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line, Reason } from "../operations/fields.ts";
+import { Reason, textLine } from "../operations/fields.ts";
 import { holdAndPropose, openConfig, proposeChange, type Request } from "../proposals/change.ts";
 import { ConnectorChange, draftConnector, resolved } from "../proposals/connector.ts";
 import { ProposalSchema } from "../proposals/format.ts";
 import { draftGrant, NewGrant } from "../proposals/grant.ts";
 import { draftReview, ReviewChange } from "../proposals/review.ts";
 import { mustFind } from "../proposals/stage.ts";
-import { reachOf } from "../state/connection.ts";
+import { connectionSettingsDigest } from "../state/connection.ts";
 import {
   ConnectorDetailSchema,
   DiscoveredCatalogSchema,
@@ -30,7 +30,7 @@ import { connectorStatuses } from "./status.ts";
 const { connector: ConnectorName } = ConnectorChange.properties;
 const reason = Type.Optional(Reason);
 const sendSecretTo = Type.Optional(
-  Type.Array(line(300), {
+  Type.Array(textLine(300), {
     maxItems: 2,
     description: "Origins, such as https://mcp.example.com, that a person has agreed to send the secret to.",
   }),
@@ -73,7 +73,7 @@ const connectorShow = defineOperation({
   summary: "Show an applied Connector, and the review state of each tool that is reviewed or discovered.",
   who: "admin",
   route: "GET /connectors/{connector}",
-  input: closedObject({ connector: line(63) }),
+  input: closedObject({ connector: textLine(63) }),
   output: ConnectorDetailSchema,
   run: ({ control }, { connector }) => describeConnector(control, connector),
 });
@@ -154,7 +154,8 @@ const reviewExternalMcp = defineOperation({
       edit(config) {
         mustFind(config, "Connector", name);
         const newest = config.policy.connectors.get(name)?.manifest ?? connector;
-        if (reachOf(newest) === reachOf(connector)) return draftReview(config, connector, catalog, change);
+        if (connectionSettingsDigest(newest) === connectionSettingsDigest(connector))
+          return draftReview(config, connector, catalog, change);
         throw new Fault(
           "not_applied",
           `A change to ${name} is not applied yet.`,

@@ -1,1 +1,1 @@
-export { reachOf } from "../state/connection.ts"; // FORWARD
+export { connectionSettingsDigest as reachOf } from "../state/connection.ts"; // FORWARD

@@ -5,12 +5,12 @@ import { parseDuration } from "../../core/text/duration.ts";
 import type { Connection, Target } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 
-const LONGEST_RETRY = 5 * 60_000;
+const MAX_RETRY_DELAY = 5 * 60_000;
 /**
  * A quarantined tool is not listed, so no call would ever reveal that it has changed back. Its server is polled
  * instead, but no more often than this.
  */
-const SHORTEST_QUARANTINE_CHECK = 10_000;
+const MIN_QUARANTINE_CHECK_INTERVAL = 10_000;
 
 export interface Discovery {
   connection: Connection;
@@ -18,8 +18,8 @@ export interface Discovery {
 }
 
 /** False if the Connector is disabled or held, or if this credential version is held. */
-export function mayContact(state: State, { connection, target: { revision } }: Discovery): boolean {
-  const held = revision && state.holds.has(holdTarget.credential(connection.connector.name, revision.label));
+export function mayContact(state: State, { connection, target: { revision: version } }: Discovery): boolean {
+  const held = version && state.holds.has(holdTarget.credential(connection.connector.name, version.label));
   return connection.open && !held;
 }
 
@@ -37,21 +37,23 @@ export function maxAgeOf({ connector }: Connection): number {
 }
 
 /** The manifests ask for a discovery that has not succeeded yet, or the last one failed. */
-export function isOwed({ connection, target: { sighting } }: Discovery): boolean {
-  return sighting?.answered !== connection.request || sighting.failures > 0;
+export function isOwed({ connection, target: { sighting: lastDiscovery } }: Discovery): boolean {
+  return lastDiscovery?.answered !== connection.request || lastDiscovery.failures > 0;
 }
 
 /**
  * Whether to discover now: the manifests ask for it, a failure's backoff has passed, or a periodic check is due.
  */
-export function isDue(state: State, { connection, target: { sighting } }: Discovery): boolean {
-  if (sighting?.attempted !== connection.request) return true;
-  const age = state.age(sighting.attemptedAt);
-  if (sighting.failures > 0) return age >= Math.min(1_000 * 2 ** sighting.failures, LONGEST_RETRY);
+export function isDue(state: State, { connection, target: { sighting: lastDiscovery } }: Discovery): boolean {
+  if (lastDiscovery?.attempted !== connection.request) return true;
+  const age = state.age(lastDiscovery.attemptedAt);
+  if (lastDiscovery.failures > 0)
+    return age >= Math.min(1_000 * 2 ** lastDiscovery.failures, MAX_RETRY_DELAY);
   const every = parseDuration(connection.connector.manifest.spec.discovery.every ?? "") ?? Infinity;
-  const quarantined = (sighting.observation?.quarantines.length ?? 0) > 0;
+  const quarantined = (lastDiscovery.observation?.quarantines.length ?? 0) > 0;
   return (
-    age >= Math.min(every, quarantined ? Math.max(maxAgeOf(connection), SHORTEST_QUARANTINE_CHECK) : Infinity)
+    age >=
+    Math.min(every, quarantined ? Math.max(maxAgeOf(connection), MIN_QUARANTINE_CHECK_INTERVAL) : Infinity)
   );
 }
 

@@ -5,31 +5,31 @@ import { keyOf } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { missingAuth } from "../../core/manifest/templates/terms.ts";
 import type { ConnectorStatus, CredentialFinding, Problem } from "../../core/status/format.ts";
-import { readFindings } from "../../io/postgres/tables/credentials.ts";
+import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Control } from "../control.ts";
 import { type CredentialStatus, credentialStatuses } from "../credentials/status.ts";
 import type { Connection } from "../state/connection.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 
-type Step = Pick<ConnectorStatus, "nextStep" | "advice">;
+type NextStep = Pick<ConnectorStatus, "nextStep" | "advice">;
 
-function stateOf(
-  { open, active, candidate, request }: Connection,
+function connectorState(
+  { open, active, candidate, request: discoveryRequest }: Connection,
   problem: Problem | null,
 ): ConnectorStatus["state"] {
   if (!open) return "disabled";
   const target = active ?? candidate;
   if (target === undefined) return problem ? "unreachable" : "validating";
   if (problem?.code === "login_required" && !(active && candidate)) return "unreachable";
-  if (target.sighting?.attempted !== request) return "validating";
+  if (target.sighting?.attempted !== discoveryRequest) return "validating";
   return target.sighting.failures > 0 ? "unreachable" : "connected";
 }
 
-function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Step>): Step {
+function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof NextStep>): NextStep {
   const { connector, active, candidate } = connection;
   const { name, problem, state } = status;
   const review = connector.review?.manifest;
-  const step = (nextStep: Step["nextStep"], advice: string | null): Step => ({ nextStep, advice });
+  const step = (nextStep: NextStep["nextStep"], advice: string | null): NextStep => ({ nextStep, advice });
 
   const { terms, auth } = connector.manifest.spec;
   if (terms?.unmet) return step("prerequisite", terms.unmet.join(" "));
@@ -64,7 +64,7 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof St
       `Revision "${label}" takes over once the Review names it: run \`toolgrant review ${name}\`.`,
     );
   }
-  const held = status.revisions.find((revision) => revision.state === "active" && revision.held);
+  const held = status.revisions.find((version) => version.state === "active" && version.held);
   if (held) {
     return step(
       "credential",
@@ -82,7 +82,7 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof St
  * The problem of a candidate credential version. The message says that it concerns the new secret, or it would read
  * as if calls were failing.
  */
-function waitingProblem({ candidate }: Connection): Problem | undefined {
+function candidateProblem({ candidate }: Connection): Problem | undefined {
   const problem = candidate?.sighting?.problem;
   if (!problem) return undefined;
   const message = `The new secret of revision "${candidate.revision?.label}" has not taken over. ${problem.message}`;
@@ -94,40 +94,43 @@ export function connectorStatus(
   finding: CredentialFinding | undefined,
   credential: CredentialStatus,
 ): ConnectorStatus {
-  const { connector, open, active, candidate, standings } = connection;
-  const sighting = (active ?? candidate)?.sighting;
+  const { connector, open, active, candidate, standings: toolStatuses } = connection;
+  const lastDiscovery = (active ?? candidate)?.sighting;
   const found = connector.manifest.spec.auth.type === "none" ? undefined : finding;
-  const problems = [credential.problem, sighting?.problem, waitingProblem(connection), found];
+  const problems = [credential.problem, lastDiscovery?.problem, candidateProblem(connection), found];
   const problem = (open && problems.find(Boolean)) || null;
   const status = {
     name: connector.name,
     template: connector.manifest.spec.template ?? null,
     url: connector.manifest.spec.url,
-    state: stateOf(connection, problem),
+    state: connectorState(connection, problem),
     problem,
     credentialRevision: active?.revision?.label ?? null,
     revisions: credential.revisions,
-    catalogDigest: sighting?.observation?.catalog.digest ?? null,
-    checkedAt: sighting?.checkedAt ?? null,
+    catalogDigest: lastDiscovery?.observation?.catalog.digest ?? null,
+    checkedAt: lastDiscovery?.checkedAt ?? null,
     tools: {
-      discovered: sighting?.observation?.catalog.tools.length ?? 0,
+      discovered: lastDiscovery?.observation?.catalog.tools.length ?? 0,
       reviewed: connector.tools.size,
       granted: [...connector.tools.values()].filter(({ permits }) => permits.length > 0).length,
     },
-    quarantined: [...standings].filter(([, standing]) => standing === "quarantined").map(([tool]) => tool),
+    quarantined: [...toolStatuses]
+      .filter(([, toolStatus]) => toolStatus === "quarantined")
+      .map(([tool]) => tool),
   };
   return { ...status, ...nextStep(connection, status) };
 }
 
 export async function connectorStatuses({ db }: Control, state: State): Promise<ConnectorStatus[]> {
-  const findings = await readFindings(db);
+  const findings = await readCredentialFindings(db);
   const credentialOf = await credentialStatuses(db, state);
   return connectionsOf(state).map((connection) => {
     const { name, manifest } = connection.connector;
     const status = connectorStatus(connection, findings.get(name), credentialOf(connection));
     const applied = state.objects.get(keyOf(manifest))?.manifest;
-    const isBarred = applied?.kind === "Connector" && applied.spec.enabled && !manifest.spec.enabled;
+    const isDisabledByStrict =
+      applied?.kind === "Connector" && applied.spec.enabled && !manifest.spec.enabled;
     const advice = "It or its Review breaks a rule of TOOLGRANT_STRICT: `toolgrant status` says which.";
-    return isBarred ? { ...status, nextStep: null, advice } : status;
+    return isDisabledByStrict ? { ...status, nextStep: null, advice } : status;
   });
 }

@@ -9,24 +9,24 @@ import type { CredentialFinding } from "../../core/status/format.ts";
 import { clientOf } from "../../io/oauth/client.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import {
-  deleteUnusedRevisions,
-  insertRevision,
+  deleteUnusedCredentials,
+  insertCredentialVersion,
   lockConnections,
   type Revision,
-  readFindings,
-  readRevisions,
-  saveFinding,
+  readCredentialFindings,
+  readCredentialVersions,
+  saveCredentialFinding,
 } from "../../io/postgres/tables/credentials.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
 import { lineageOf } from "../state/connection.ts";
 import { connectionsOf } from "../state/states.ts";
-import { revisionContext, unseal } from "./encryption.ts";
-import { type Rotation, rotationFor, type SecretAuth } from "./rotation.ts";
+import { credentialContext, decryptCredential } from "./encryption.ts";
+import { planRotation, type RotationStep, type SecretAuth } from "./rotation.ts";
 
 /** The value that a credential version would store: the secret, or for OAuth the whole client as JSON. */
-async function readSource(
+async function readSecretValue(
   { settings }: Control,
   url: string,
   auth: SecretAuth,
@@ -38,7 +38,7 @@ async function readSource(
   );
 }
 
-interface Comparison extends Rotation {
+interface SecretComparison extends RotationStep {
   secret?: string;
 }
 
@@ -46,15 +46,16 @@ interface Comparison extends Rotation {
 export async function compareSecret(
   control: Control,
   connector: Connector,
-  revisions: readonly Revision[],
+  versions: readonly Revision[],
   configDir: string | undefined,
-): Promise<Comparison> {
+): Promise<SecretComparison> {
   const { url, auth } = connector.spec;
   if (auth.type === "none") return { store: false };
   try {
-    const secret = await readSource(control, url, auth, configDir);
-    const atSource = (revision: Revision): boolean => unseal(control.keyring, revision) === secret;
-    return { secret, ...rotationFor(auth, lineageOf(connector, revisions), atSource) };
+    const secret = await readSecretValue(control, url, auth, configDir);
+    const matchesSource = (version: Revision): boolean =>
+      decryptCredential(control.keyring, version) === secret;
+    return { secret, ...planRotation(auth, lineageOf(connector, versions), matchesSource) };
   } catch (error) {
     return { store: false, finding: asFinding(error) };
   }
@@ -81,13 +82,13 @@ async function storeSecret(
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
     if ((await readHolds(tx)).some(({ target }) => target === holdTarget.connector(metadata.name))) return;
-    const lineage = lineageOf(connector, await readRevisions(tx));
-    const { store, discard } = rotationFor(
+    const history = lineageOf(connector, await readCredentialVersions(tx));
+    const { store, discard } = planRotation(
       auth,
-      lineage,
-      (stored) => unseal(control.keyring, stored) === secret,
+      history,
+      (stored) => decryptCredential(control.keyring, stored) === secret,
     );
-    if (discard) await deleteUnusedRevisions(tx, [discard.id]);
+    if (discard) await deleteUnusedCredentials(tx, [discard.id]);
     if (!store) return;
     const about = {
       id: randomUUID(),
@@ -96,7 +97,10 @@ async function storeSecret(
       source: sourceKey(spec),
       label: auth.revision,
     };
-    await insertRevision(tx, { ...about, sealed: control.keyring.seal(secret, revisionContext(about)) });
+    await insertCredentialVersion(tx, {
+      ...about,
+      sealed: control.keyring.seal(secret, credentialContext(about)),
+    });
     await recordAct(tx, by, "store_credential", { connector: about.connector, revision: about.label });
   });
 }
@@ -111,7 +115,7 @@ export async function checkCredentials(
   configDir: string | undefined,
 ): Promise<void> {
   const state = await control.states.fresh();
-  const recorded = await readFindings(control.db);
+  const recorded = await readCredentialFindings(control.db);
   for (const { connector, open } of connectionsOf(state)) {
     if (!open) continue;
     const { secret, store, discard, ...found } = await compareSecret(
@@ -126,9 +130,9 @@ export async function checkCredentials(
       });
     }
     if (found.finding?.message !== recorded.get(connector.name)?.message) {
-      await saveFinding(control.db, connector.name, found.finding);
+      await saveCredentialFinding(control.db, connector.name, found.finding);
     }
   }
 }
 
-export { unseal } from "./encryption.ts"; // FORWARD
+export { decryptCredential as unseal } from "./encryption.ts"; // FORWARD

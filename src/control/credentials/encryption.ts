@@ -1,10 +1,10 @@
 // The encryption context of each stored secret. The keyring decrypts a value only with the context that it was
 // encrypted with, so a ciphertext that is copied to another row is useless.
-import type { Revision, SealedValue } from "../../io/postgres/tables/credentials.ts";
+import type { EncryptedValue, Revision } from "../../io/postgres/tables/credentials.ts";
 import type { Keyring } from "../../io/secrets/keyring.ts";
 
 /** It names the Connector and the origin too, so that editing a row cannot send its secret to another host. */
-export function revisionContext({
+export function credentialContext({
   id,
   connector,
   origin,
@@ -17,10 +17,10 @@ export function tokensContext(id: string): string {
 }
 
 /** The context of a stored value of either table. */
-export function sealContext(value: SealedValue): string {
-  return value.table === "credentials" ? revisionContext(value) : tokensContext(value.id);
+export function sealContext(value: EncryptedValue): string {
+  return value.table === "credentials" ? credentialContext(value) : tokensContext(value.id);
 }
 
-export function unseal(keyring: Keyring, revision: Revision): string {
-  return keyring.unseal(revision.sealed, revisionContext(revision));
+export function decryptCredential(keyring: Keyring, version: Revision): string {
+  return keyring.unseal(version.sealed, credentialContext(version));
 }

@@ -5,10 +5,10 @@ import { isFault } from "../../core/fault.ts";
 import { closedObject } from "../../core/shape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
+  type EncryptedValue,
   lockConnections,
-  readSealed,
-  replaceSealed,
-  type SealedValue,
+  readEncryptedValues,
+  replaceCiphertext,
 } from "../../io/postgres/tables/credentials.ts";
 import { keyIdOf } from "../../io/secrets/keyring.ts";
 import type { Control } from "../control.ts";
@@ -25,7 +25,7 @@ export const KeyUsageSchema = Type.Array(
 );
 
 export async function readKeyUsage({ db, keyring }: Control): Promise<Static<typeof KeyUsageSchema>> {
-  const values = await readSealed(db);
+  const values = await readEncryptedValues(db);
   const inFile = keyring.keyIds();
   return [...new Set([...inFile, ...values.map(({ sealed }) => keyIdOf(sealed))])].map((id) => {
     const own = values.filter(({ sealed }) => keyIdOf(sealed) === id);
@@ -37,7 +37,7 @@ export async function readKeyUsage({ db, keyring }: Control): Promise<Static<typ
   });
 }
 
-function reencrypt({ keyring }: Control, value: SealedValue): string | undefined {
+function reencrypt({ keyring }: Control, value: EncryptedValue): string | undefined {
   const context = sealContext(value);
   try {
     return keyring.seal(keyring.unseal(value.sealed, context), context);
@@ -59,9 +59,9 @@ export async function reencryptAll(
 ): Promise<number> {
   await lockConnections(tx);
   let done = 0;
-  for (const value of await readSealed(tx)) {
+  for (const value of await readEncryptedValues(tx)) {
     const ciphertext = keyIdOf(value.sealed) === newest ? undefined : reencrypt(control, value);
-    if (ciphertext !== undefined && (await replaceSealed(tx, value, ciphertext))) done++;
+    if (ciphertext !== undefined && (await replaceCiphertext(tx, value, ciphertext))) done++;
   }
   return done;
 }

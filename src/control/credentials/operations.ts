@@ -3,10 +3,10 @@ import { digestOf } from "../../core/digest.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { listSecrets } from "../../io/secrets/names.ts";
-import { appliedSlot, finishLogin } from "../connectors/login.ts";
+import { appliedTokenRecord, finishLogin } from "../connectors/login.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line } from "../operations/fields.ts";
-import { pairingsOf } from "../state/states.ts";
+import { textLine } from "../operations/fields.ts";
+import { appliedPairings } from "../state/states.ts";
 import { KeyUsageSchema, readKeyUsage, reencryptAll } from "./keyring.ts";
 import { startLogin } from "./oauth/login.ts";
 
@@ -27,7 +27,7 @@ const secretList = defineOperation({
   async run({ control: { settings, workspace, states } }) {
     const present = await listSecrets(settings, workspace?.dir);
     const found = new Map(present.map((secret) => [digestOf(secret), { secret, origins: [] as string[] }]));
-    for (const { secret, origin } of pairingsOf(await states.fresh())) {
+    for (const { secret, origin } of appliedPairings(await states.fresh())) {
       const others = found.get(digestOf(secret))?.origins ?? [];
       found.set(digestOf(secret), { secret, origins: [...new Set([...others, origin])] });
     }
@@ -52,7 +52,7 @@ const pairings = defineOperation({
       }),
     ),
   }),
-  run: async ({ control }) => ({ pairings: pairingsOf(await control.states.fresh()) }),
+  run: async ({ control }) => ({ pairings: appliedPairings(await control.states.fresh()) }),
 });
 
 const loginStart = defineOperation({
@@ -61,7 +61,7 @@ const loginStart = defineOperation({
   who: "admin",
   route: "POST /connectors/{connector}/login",
   input: closedObject({
-    connector: line(63),
+    connector: textLine(63),
     redirectUri: Type.String({ pattern: "^http://(127\\.0\\.0\\.1|localhost):[0-9]{1,5}/callback$" }),
   }),
   output: closedObject({
@@ -70,7 +70,7 @@ const loginStart = defineOperation({
     ticket: Type.String({ description: "For login_finish, within ten minutes." }),
   }),
   run: async ({ control, actor }, { connector, redirectUri }) =>
-    startLogin(control, await appliedSlot(control, connector), actor.subject, redirectUri),
+    startLogin(control, await appliedTokenRecord(control, connector), actor.subject, redirectUri),
 });
 
 /**
@@ -83,7 +83,7 @@ const loginFinish = defineOperation({
   who: "admin",
   route: "PUT /connectors/{connector}/login",
   input: closedObject({
-    connector: line(63),
+    connector: textLine(63),
     ticket: Type.String({ maxLength: 65_536 }),
     query: Type.String({ maxLength: 16_384, description: "Of the address that the browser came back to." }),
   }),
@@ -94,7 +94,7 @@ const loginFinish = defineOperation({
     expiresAt: orNull(Type.String({ description: "When a login that cannot be renewed ends." })),
   }),
   run: async ({ control, actor }, input) =>
-    finishLogin(control, await appliedSlot(control, input.connector), actor.subject, input),
+    finishLogin(control, await appliedTokenRecord(control, input.connector), actor.subject, input),
 });
 
 const keyringList = defineOperation({

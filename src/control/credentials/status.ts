@@ -4,13 +4,12 @@ import { usesLogin } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorStatus, Problem } from "../../core/status/format.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import type { Revision } from "../../io/postgres/tables/credentials.ts";
-import { readUses } from "../../io/postgres/tables/credentials.ts";
+import { type Revision, readCredentialUses } from "../../io/postgres/tables/credentials.ts";
 import { readTokens } from "../../io/postgres/tables/oauth-tokens.ts";
 import { readLiveRuns } from "../../io/postgres/tables/runs.ts";
 import { asProblem } from "../problem.ts";
-import { createFreezes } from "../runs/freezes.ts";
-import { frozenRevision } from "../runs/view.ts";
+import { createFrozenPolicyCache } from "../runs/frozen-policy.ts";
+import { frozenCredentialVersion } from "../runs/view.ts";
 import type { Connection } from "../state/connection.ts";
 import type { State } from "../state/states.ts";
 import { loginId, loginProblem } from "./oauth/stored.ts";
@@ -28,12 +27,12 @@ export interface CredentialStatus {
 async function countRuns(db: Queryable, state: State): Promise<Map<Revision, number>> {
   const counts = new Map<Revision, number>();
   if (state.revisions.length === 0) return counts;
-  const frozenPolicy = createFreezes(db);
+  const frozenPolicy = createFrozenPolicyCache(db);
   for (const { project, ...freeze } of await readLiveRuns(db, state.head.seq)) {
     for (const frozen of (await frozenPolicy(state, { project, freeze })).connectors.values()) {
       const live = state.policy.connectors.get(frozen.name);
-      const revision = live && frozenRevision(state, live, frozen, freeze.at);
-      if (revision) counts.set(revision, (counts.get(revision) ?? 0) + 1);
+      const version = live && frozenCredentialVersion(state, live, frozen, freeze.at);
+      if (version) counts.set(version, (counts.get(version) ?? 0) + 1);
     }
   }
   return counts;
@@ -44,13 +43,13 @@ export async function credentialStatuses(
   state: State,
 ): Promise<(connection: Connection) => CredentialStatus> {
   const runs = await countRuns(db, state);
-  const uses = await readUses(db);
+  const uses = await readCredentialUses(db);
   const tokens = new Map((await readTokens(db)).map((row) => [row.id, row]));
 
-  function tokenProblem({ connector }: Connection, revision: Revision | undefined): Problem | undefined {
-    if (revision === undefined) return undefined;
-    if (!usesLogin(connector.manifest.spec.auth)) return tokens.get(revision.id)?.problem ?? undefined;
-    const row = tokens.get(loginId(revision));
+  function tokenProblem({ connector }: Connection, version: Revision | undefined): Problem | undefined {
+    if (version === undefined) return undefined;
+    if (!usesLogin(connector.manifest.spec.auth)) return tokens.get(version.id)?.problem ?? undefined;
+    const row = tokens.get(loginId(version));
     const found = loginProblem(connector.name, row) ?? row?.problem;
     return found ? asProblem(found) : undefined;
   }
@@ -60,13 +59,13 @@ export async function credentialStatuses(
     const [active, candidate] = [connection.active?.revision, connection.candidate?.revision];
     const own = state.revisions.filter(({ connector, retiredAt }) => connector === name && !retiredAt);
     return {
-      revisions: own.map((revision) => ({
-        label: revision.label,
-        state: revision === active ? "active" : revision === candidate ? "waiting" : "replaced",
-        held: state.holds.has(holdTarget.credential(name, revision.label)),
-        createdAt: revision.createdAt,
-        lastUsedAt: uses.get(revision.id) ?? null,
-        activeRuns: runs.get(revision) ?? 0,
+      revisions: own.map((version) => ({
+        label: version.label,
+        state: version === active ? "active" : version === candidate ? "waiting" : "replaced",
+        held: state.holds.has(holdTarget.credential(name, version.label)),
+        createdAt: version.createdAt,
+        lastUsedAt: uses.get(version.id) ?? null,
+        activeRuns: runs.get(version) ?? 0,
       })),
       problem: tokenProblem(connection, active) ?? tokenProblem(connection, candidate),
     };

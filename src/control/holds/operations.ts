@@ -6,16 +6,19 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { eraseRevisions, lockConnections, readSealed } from "../../io/postgres/tables/credentials.ts";
+import {
+  eraseCredentials,
+  lockConnections,
+  readEncryptedValues,
+} from "../../io/postgres/tables/credentials.ts";
 import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line, Reason } from "../operations/fields.ts";
-import { Next, PAGING, pageOf } from "../operations/page.ts";
-import type { State } from "../state/states.ts";
-import { connectorNamed } from "../state/states.ts";
+import { Reason, textLine } from "../operations/fields.ts";
+import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
+import { requireAppliedConnector, type State } from "../state/states.ts";
 import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "./targets.ts";
 
-const Target = line(
+const HoldTargetField = textLine(
   400,
   "grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REV",
 );
@@ -26,7 +29,7 @@ const holdsList = defineOperation({
   who: "admin",
   route: "GET /holds",
   input: closedObject(PAGING),
-  output: closedObject({ holds: Type.Array(HoldSchema), next: Next }),
+  output: closedObject({ holds: Type.Array(HoldSchema), next: NextCursor }),
   async run({ control }, paging) {
     const { page, next } = pageOf(await readHolds(control.db), paging);
     return { holds: page, next };
@@ -38,7 +41,7 @@ const revoke = defineOperation({
   summary: "Stop access now, until it is restored.",
   who: "admin",
   route: "POST /holds",
-  input: closedObject({ target: Target, reason: Reason }),
+  input: closedObject({ target: HoldTargetField, reason: Reason }),
   output: closedObject({
     holds: Type.Array(HoldSchema),
     remaining: Type.Array(AccessRowSchema, {
@@ -64,7 +67,7 @@ const revoke = defineOperation({
  * Reads the manifests and not the compiled policy. A Grant that gives nothing in this process now may do so later,
  * or on a broker without TOOLGRANT_STRICT.
  */
-function grantsOf({ objects }: State, connector: string): string[] {
+function connectorGrantNames({ objects }: State, connector: string): string[] {
   const manifests = [...objects.values()].map(({ manifest }) => manifest);
   const review = manifests.find(({ kind, spec }) => kind === "Review" && spec.connector === connector);
   return manifests
@@ -77,23 +80,27 @@ const disable = defineOperation({
   summary: "Hold a Connector; optionally erase its stored credentials and hold its Grants.",
   who: "admin",
   route: "POST /connectors/{connector}/disable",
-  input: closedObject({ connector: line(63), reason: Reason, clearSecret: Type.Optional(Type.Boolean()) }),
+  input: closedObject({
+    connector: textLine(63),
+    reason: Reason,
+    clearSecret: Type.Optional(Type.Boolean()),
+  }),
   output: closedObject({ holds: Type.Array(HoldSchema), erasedRevisions: Type.Integer() }),
   async run({ control, actor, audited }, { connector: name, reason, clearSecret }) {
     const state = await control.states.fresh();
     // Stored credentials outlive their Connector, and a login can come before it. Both must be erasable, so the
     // Connector need not be applied then.
-    const leftBehind =
-      clearSecret && (await readSealed(control.db)).some(({ connector }) => connector === name);
-    if (!leftBehind) connectorNamed(state, name);
-    const grants = clearSecret ? grantsOf(state, name) : [];
+    const hasStoredSecrets =
+      clearSecret && (await readEncryptedValues(control.db)).some(({ connector }) => connector === name);
+    if (!hasStoredSecrets) requireAppliedConnector(state, name);
+    const grants = clearSecret ? connectorGrantNames(state, name) : [];
     const targets = new Set([holdTarget.connector(name), ...grants.map((grant) => holdTarget.grant(grant))]);
 
     const erasedRevisions = await audited(
       async (tx) => {
         if (clearSecret) await lockConnections(tx);
         await insertHolds(tx, [...targets], reason, actor.subject);
-        return clearSecret ? eraseRevisions(tx, name) : 0;
+        return clearSecret ? eraseCredentials(tx, name) : 0;
       },
       (erased) => ({ held: [...targets], erasedRevisions: erased }),
     );
@@ -109,7 +116,7 @@ const restore = defineOperation({
   summary: "End a hold.",
   who: "admin",
   route: "POST /holds/restore",
-  input: closedObject({ target: Target, reason: Reason }),
+  input: closedObject({ target: HoldTargetField, reason: Reason }),
   output: closedObject({
     restored: HoldSchema,
     holds: Type.Array(HoldSchema, { description: "Those that remain." }),

@@ -7,7 +7,7 @@ import type { Control } from "../control.ts";
 import type { Actor } from "../identity/actor.ts";
 import type { State } from "../state/states.ts";
 
-export function assertUnheld({ holds }: State, targets: string[]): void {
+export function assertNotHeld({ holds }: State, targets: string[]): void {
   const held = targets.find((target) => holds.has(target));
   if (held === undefined) return;
   throw new Fault(
@@ -24,5 +24,5 @@ export function assertUnheld({ holds }: State, targets: string[]): void {
  */
 export async function refuseIfHeld({ states }: Control, actor: Actor): Promise<void> {
   const hasToken = (actor.run ?? actor.keyId ?? actor.issuer) !== undefined;
-  if (hasToken) assertUnheld(await states.current(), targetsOf(actor));
+  if (hasToken) assertNotHeld(await states.current(), targetsOf(actor));
 }

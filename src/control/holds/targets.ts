@@ -10,15 +10,14 @@ import { didYouMean } from "../../core/text/suggest.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { readRun } from "../../io/postgres/tables/runs.ts";
-import type { State } from "../state/states.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector, type State } from "../state/states.ts";
 
 /** Lower-cases the kind. Plans print `Grant/payments`, and people paste that. */
 export function canonicalTarget(typed: string): string {
   return typed.replace(/^[A-Za-z]+(?=\/)/, (kind) => kind.toLowerCase());
 }
 
-function assertAmong(what: string, name: string, names: string[]): void {
+function assertExists(what: string, name: string, names: string[]): void {
   if (names.includes(name)) return;
   throw new Fault(
     "not_found",
@@ -37,29 +36,31 @@ export async function assertHoldable(db: Queryable, state: State, text: string):
       "Use grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REVISION.",
     );
   }
-  if (target.kind === "connector") connectorNamed(state, target.name);
-  if (target.kind === "issuer") assertAmong("Issuer", target.name, [...state.policy.issuers.keys()]);
+  if (target.kind === "connector") requireAppliedConnector(state, target.name);
+  if (target.kind === "issuer") assertExists("Issuer", target.name, [...state.policy.issuers.keys()]);
   if (target.kind === "run" && (await readRun(db, target.name)) === undefined) {
     const message = `There is no run ${quoted(target.name)}, so nothing was held.`;
     throw new Fault("not_found", message, "`toolgrant run list` shows the ids.");
   }
   if (target.kind === "tool") {
-    assertAmong("reviewed tool", target.name, [...connectorNamed(state, target.connector).tools.keys()]);
+    assertExists("reviewed tool", target.name, [
+      ...requireAppliedConnector(state, target.connector).tools.keys(),
+    ]);
   }
   if (target.kind === "grant") {
     const grants = [...state.objects.values()].filter(({ manifest }) => manifest.kind === "Grant");
-    assertAmong(
+    assertExists(
       "Grant",
       target.name,
       grants.map(({ manifest }) => manifest.metadata.name),
     );
   }
   if (target.kind === "credential") {
-    const revisions = state.revisions.filter(({ connector }) => connector === target.connector);
-    assertAmong(
+    const versions = state.revisions.filter(({ connector }) => connector === target.connector);
+    assertExists(
       "credential revision",
       target.revision,
-      revisions.map(({ label }) => label),
+      versions.map(({ label }) => label),
     );
   }
 }

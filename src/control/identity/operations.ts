@@ -5,14 +5,14 @@ import { DURATION_PATTERN, parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { insertKey, markKeyRevoked, readKeys } from "../../io/postgres/tables/keys.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line, Principal, Reason } from "../operations/fields.ts";
-import { Next, PAGING, pageOf } from "../operations/page.ts";
+import { Principal, Reason, textLine } from "../operations/fields.ts";
+import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
 import { hashToken, newToken } from "./tokens.ts";
 
 const DAY = 86_400_000;
-const LONGEST_LIFETIME = 3_650 * DAY;
+const MAX_KEY_LIFETIME = 3_650 * DAY;
 
-const Key = closedObject({
+const KeySchema = closedObject({
   id: Type.String(),
   subject: Type.String(),
   groups: Type.Array(Type.String()),
@@ -45,7 +45,7 @@ const keyCreate = defineOperation({
     admin: Type.Optional(Type.Boolean()),
     ttl: Type.Optional(Type.String({ pattern: DURATION_PATTERN, description: "Default 90d." })),
   }),
-  output: closedObject({ ...Key.properties, token: Type.String() }),
+  output: closedObject({ ...KeySchema.properties, token: Type.String() }),
   async run({ actor, audited }, { subject, groups = [], admin = false, ttl = "90d" }) {
     if (subject.includes(":") || subject !== subject.trim()) {
       throw new Fault(
@@ -55,7 +55,7 @@ const keyCreate = defineOperation({
       );
     }
     const lifetime = parseDuration(ttl) ?? 0;
-    if (lifetime <= 0 || lifetime > LONGEST_LIFETIME) {
+    if (lifetime <= 0 || lifetime > MAX_KEY_LIFETIME) {
       throw new Fault("invalid_input", `A key cannot last ${ttl}.`, "Give a time above zero, up to 3650d.");
     }
     const { id, token } = newToken();
@@ -74,7 +74,7 @@ const keyList = defineOperation({
   who: "admin",
   route: "GET /keys",
   input: closedObject(PAGING),
-  output: closedObject({ keys: Type.Array(Key), next: Next }),
+  output: closedObject({ keys: Type.Array(KeySchema), next: NextCursor }),
   async run({ control }, paging) {
     const { page, next } = pageOf(await readKeys(control.db), paging);
     return { keys: page, next };
@@ -86,8 +86,8 @@ const keyRevoke = defineOperation({
   summary: "End an API key at once, for good.",
   who: "admin",
   route: "POST /keys/{id}/revoke",
-  input: closedObject({ id: line(200), reason: Type.Optional(Reason) }),
-  output: Key,
+  input: closedObject({ id: textLine(200), reason: Type.Optional(Reason) }),
+  output: KeySchema,
   run: ({ audited }, { id }) =>
     audited(async (tx) => {
       const key = await markKeyRevoked(tx, id);

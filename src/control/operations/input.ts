@@ -3,26 +3,26 @@ import { Errors } from "typebox/schema";
 import { Fault } from "../../core/fault.ts";
 import { inertLine, quoted } from "../../core/text/inert.ts";
 
-type Mistake = ReturnType<typeof Errors>[1][number];
+type SchemaError = ReturnType<typeof Errors>[1][number];
 
 const HINT = "Correct it and try again; nothing was changed.";
-const LONGEST_FIELD = 100;
+const MAX_FIELD_LENGTH = 100;
 
 /** Turns a schema error into sentences. They never quote a value, which could be a secret in the wrong field. */
-function describe(mistake: Mistake): string[] {
-  const field = inertLine(mistake.instancePath.slice(1, LONGEST_FIELD).replaceAll("/", ".")) || "input";
-  switch (mistake.keyword) {
+function describe(error: SchemaError): string[] {
+  const field = inertLine(error.instancePath.slice(1, MAX_FIELD_LENGTH).replaceAll("/", ".")) || "input";
+  switch (error.keyword) {
     case "additionalProperties":
     case "anyOf":
       return [];
     case "boolean":
       return [`There is no field ${quoted(field)}.`];
     case "required":
-      return [`The ${field} needs ${mistake.params.requiredProperties.join(" and ")}.`];
+      return [`The ${field} needs ${error.params.requiredProperties.join(" and ")}.`];
     case "enum":
-      return [`The ${field} must be one of ${mistake.params.allowedValues.join(", ")}.`];
+      return [`The ${field} must be one of ${error.params.allowedValues.join(", ")}.`];
     case "format": {
-      const { format } = mistake.params;
+      const { format } = error.params;
       const wanted =
         format === "date-time" ? "a time such as 2027-03-31T17:00:00Z" : `in the format ${format}`;
       return [`The field ${quoted(field)} must be ${wanted}.`];
@@ -30,7 +30,7 @@ function describe(mistake: Mistake): string[] {
     case "pattern":
       return [`The ${field} has a character that is not allowed there.`];
     default:
-      return [`The ${field} ${mistake.message}.`];
+      return [`The ${field} ${error.message}.`];
   }
 }
 
@@ -48,7 +48,7 @@ export function checkedInput<Schema extends TSchema>(
   } catch {
     throw new Fault("invalid_input", "The input is not JSON, or is nested too deeply.", HINT);
   }
-  const [valid, mistakes] = Errors(schema, input);
+  const [valid, errors] = Errors(schema, input);
   if (valid) return input;
-  throw new Fault("invalid_input", [...new Set(mistakes.flatMap(describe))].join(" "), HINT);
+  throw new Fault("invalid_input", [...new Set(errors.flatMap(describe))].join(" "), HINT);
 }

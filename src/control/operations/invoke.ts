@@ -29,7 +29,7 @@ export function authorise(actor: Actor, { who, name }: { who: "admin" | "caller"
 }
 
 /** The input without its `writeOnly` fields. Those hold credentials, which must never reach the audit trail. */
-function recordable(schema: TSchema, input: object): object {
+function withoutWriteOnly(schema: TSchema, input: object): object {
   const { properties = {} } = schema as { properties?: Record<string, { writeOnly?: boolean }> };
   return Object.fromEntries(Object.entries(input).filter(([field]) => !properties[field]?.writeOnly));
 }
@@ -50,7 +50,7 @@ export async function invoke<Name extends OperationName>(
   const input = checkedInput(operation.input, given);
 
   const recordIn = (db: Queryable, details?: object): Promise<void> =>
-    recordAct(db, actor.subject, name, { ...recordable(operation.input, input), ...details });
+    recordAct(db, actor.subject, name, { ...withoutWriteOnly(operation.input, input), ...details });
   const record: OperationContext["record"] = (details) => recordIn(control.db, details);
   const audited: OperationContext["audited"] = (work, details) =>
     control.db.transaction(async (tx) => {

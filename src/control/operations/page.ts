@@ -9,7 +9,7 @@ export const PAGING = {
   ),
 };
 
-export const Next = orNull(Type.String({ description: "The `cursor` of the next page." }));
+export const NextCursor = orNull(Type.String({ description: "The `cursor` of the next page." }));
 
 export function pageOf<Item>(
   items: Item[],
@@ -26,7 +26,7 @@ export const ROW_PAGING = {
 };
 
 /** Reads one page of rows, newest first. It asks for one row too many, to learn whether another page follows. */
-export async function rowPageOf<Row extends { seq: number }>(
+export async function paginateRows<Row extends { seq: number }>(
   { cursor, limit = 50 }: { cursor?: string; limit?: number },
   read: (range: { before: number | undefined; limit: number }) => Promise<Row[]>,
 ): Promise<{ rows: Row[]; next: string | null }> {

@@ -5,23 +5,24 @@ import type { ProviderAdmin } from "../../io/providers/admin.ts";
 import type { Auth, Provider } from "../../io/providers/shapes.ts";
 import { credentialFields } from "./describe.ts";
 
-type Values = Readonly<Record<string, string>>;
+type CredentialValues = Readonly<Record<string, string>>;
 
 /**
  * Picks the provider's auth method: the `type` that was asked for, or else the first whose fields fit the values.
  * Throws if a value is unknown or missing.
  */
 export function chooseAuth(
-  { service, auth: ways }: Provider,
+  { service, auth: methods }: Provider,
   type: string | undefined,
-  values: Values,
+  values: CredentialValues,
 ): Auth {
   const given = Object.keys(values);
   const fits = (auth: Auth): boolean => {
     const keys = credentialFields(auth).map(({ key }) => key);
     return given.every((key) => keys.includes(key));
   };
-  const auth = type === undefined ? (ways.find(fits) ?? ways[0]) : ways.find((one) => one.type === type);
+  const auth =
+    type === undefined ? (methods.find(fits) ?? methods[0]) : methods.find((one) => one.type === type);
   const refuse = (message: string): Fault =>
     new Fault(
       "invalid_input",
@@ -29,7 +30,7 @@ export function chooseAuth(
       `Nothing was sent. \`toolgrant providers show ${service}\` lists the fields.`,
     );
   if (auth === undefined)
-    throw refuse(`${service} connects with ${ways.map((one) => one.type).join(" or ")}.`);
+    throw refuse(`${service} connects with ${methods.map((one) => one.type).join(" or ")}.`);
 
   const fields = credentialFields(auth);
   // The message does not name the unknown field: it may be the credential, pasted in the wrong place.
@@ -44,12 +45,15 @@ export function chooseAuth(
   throw refuse(`With ${auth.type}, ${service} needs ${missing.map(({ key }) => key).join(", ")}.`);
 }
 
-function oauthClient({ clientConfigFields = [] }: Auth, values: Values): Record<string, string | Values> {
+function oauthClient(
+  { clientConfigFields = [] }: Auth,
+  values: CredentialValues,
+): Record<string, string | CredentialValues> {
   const { clientId = "", clientSecret = "", ...others } = values;
   const hidden = new Set(
     clientConfigFields.flatMap(({ key, location }) => (location === "secretExtra" ? key : [])),
   );
-  const among = (wanted: boolean): Values =>
+  const among = (wanted: boolean): CredentialValues =>
     Object.fromEntries(Object.entries(others).filter(([key]) => hidden.has(key) === wanted));
   return { clientId, clientSecret, extra: among(false), secretExtra: among(true) };
 }
@@ -58,11 +62,11 @@ function oauthClient({ clientConfigFields = [] }: Auth, values: Values): Record<
  * Sends the credential to the Connector's server, without retrying. For OAuth, returns the URL at which a person
  * must then consent.
  */
-export async function forward(
+export async function sendCredential(
   admin: ProviderAdmin,
   id: string,
   auth: Auth,
-  values: Values,
+  values: CredentialValues,
 ): Promise<string | null> {
   if (auth.type !== "oauth2") return admin.connect(id, auth.type, values).then(() => null);
   if (Object.keys(values).length > 0) await admin.setOAuthClient(id, oauthClient(auth, values), values);

@@ -10,7 +10,7 @@ import type { CredentialField, InputField, ProviderDetail, ProviderSummary } fro
  * The fields that an auth method needs. The server leaves out the standard ones, such as `apiKey`, so they are
  * added here.
  */
-function fieldsOf(auth: Auth): Field[] {
+function authFields(auth: Auth): Field[] {
   if (auth.type === "api_key") {
     const { label = "API key", description = "" } = auth;
     return [{ key: "apiKey", label, description, required: true, secret: true }, ...(auth.extraFields ?? [])];
@@ -25,7 +25,7 @@ function fieldsOf(auth: Auth): Field[] {
 }
 
 export function credentialFields(auth: Auth): CredentialField[] {
-  return fieldsOf(auth).map(
+  return authFields(auth).map(
     ({ key, label, description = "", required, secret, inputType, defaultValue }) => ({
       key,
       label,
@@ -37,13 +37,13 @@ export function credentialFields(auth: Auth): CredentialField[] {
   );
 }
 
-function typeWords(schema: Json | undefined, depth = 0): string {
+function describeType(schema: Json | undefined, depth = 0): string {
   if (!isJsonObject(schema) || depth > 4) return "any";
   const { type, items, anyOf = schema.oneOf } = schema;
   const values = schema.const === undefined ? schema.enum : [schema.const];
   if (Array.isArray(values)) return values.map((value) => JSON.stringify(value)).join(" | ");
-  if (Array.isArray(anyOf)) return [...new Set(anyOf.map((one) => typeWords(one, depth + 1)))].join(" | ");
-  if (type === "array") return `array of ${typeWords(items, depth + 1)}`;
+  if (Array.isArray(anyOf)) return [...new Set(anyOf.map((one) => describeType(one, depth + 1)))].join(" | ");
+  if (type === "array") return `array of ${describeType(items, depth + 1)}`;
   return type === undefined ? "any" : [type].flat().join(" | ");
 }
 
@@ -51,7 +51,7 @@ function ownFields({ properties, required }: JsonObject): InputField[] {
   const needed = new Set(Array.isArray(required) ? required : []);
   return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
     name,
-    type: typeWords(schema),
+    type: describeType(schema),
     required: needed.has(name),
     description: isJsonObject(schema) && typeof schema.description === "string" ? schema.description : "",
   }));
@@ -74,13 +74,13 @@ function inputFields(schema: JsonObject): InputField[] {
 }
 
 /** The auth type of each provider's default account, which is the one that calls use. */
-export function accountsOf(connections: Connections): Map<string, string> {
+export function defaultAccounts(connections: Connections): Map<string, string> {
   return new Map(
     connections.filter((one) => one.default).map(({ service, authType }) => [service, authType]),
   );
 }
 
-export function summaryOf(
+export function summariseProvider(
   provider: Provider,
   connector: Connector,
   accounts: Map<string, string>,
@@ -99,13 +99,13 @@ export function summaryOf(
   };
 }
 
-export function detailOf(
+export function describeProvider(
   provider: Provider,
   connector: Connector,
   accounts: Map<string, string>,
 ): ProviderDetail {
   return {
-    ...summaryOf(provider, connector, accounts),
+    ...summariseProvider(provider, connector, accounts),
     description: provider.description ?? "",
     auth: provider.auth.map((auth) => ({ type: auth.type, fields: credentialFields(auth) })),
     actions: provider.actions.map(({ id, description, inputSchema = {} }) => ({

@@ -30,7 +30,7 @@ export function withoutProvider(connector: Connector, id: string): Connector {
 /**
  * Whether the Connector now gives the provider to somebody who would lose it if its entry had only these groups.
  */
-export function admitsMore({ spec }: Connector, id: string, groups: readonly string[] = []): boolean {
+export function allowsOtherGroups({ spec }: Connector, id: string, groups: readonly string[] = []): boolean {
   const entry = own(spec.providers, id);
   if (entry === undefined || groups.length === 0) return false;
   return entry.groups?.some((group) => !groups.includes(group)) ?? true;

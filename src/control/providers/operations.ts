@@ -4,30 +4,30 @@ import { own } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { closedObject, orNull } from "../../core/shape.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
-import { line, Principal } from "../operations/fields.ts";
-import { Next, PAGING, pageOf } from "../operations/page.ts";
+import { Principal, textLine } from "../operations/fields.ts";
+import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
 import { despite } from "../problem.ts";
 import { proposeChange } from "../proposals/change.ts";
 import { type Proposal, ProposalSchema } from "../proposals/format.ts";
 import { mustFind } from "../proposals/stage.ts";
-import { chooseAuth, forward } from "./connect.ts";
-import { accountsOf, detailOf, summaryOf } from "./describe.ts";
-import { admitsMore, withoutProvider, withProvider } from "./entry.ts";
+import { chooseAuth, sendCredential } from "./connect.ts";
+import { defaultAccounts, describeProvider, summariseProvider } from "./describe.ts";
+import { allowsOtherGroups, withoutProvider, withProvider } from "./entry.ts";
 import { AUTH_TYPES, ProviderDetailSchema, ProviderSummarySchema } from "./format.ts";
-import { openProviderServer, providerNamed } from "./server.ts";
+import { openProviderServer, requireProvider } from "./server.ts";
 
-const connector = Type.Optional(line(63, "Needed only if several Connectors have providers."));
+const connector = Type.Optional(textLine(63, "Needed only if several Connectors have providers."));
 const provider = Type.String({ pattern: "^[a-z0-9_-]{1,128}$", description: "Its id, such as slack." });
 const propose = Type.Optional(Type.Boolean({ description: "False if you edit the Connector yourself." }));
 
 /** Records an admin event before the server is contacted, and another that says how the attempt ended. */
-async function attempt<Result>(
+async function withAttemptRecorded<Result>(
   { record }: OperationContext,
   about: object,
-  act: () => Promise<Result>,
+  work: () => Promise<Result>,
 ): Promise<Result> {
   await record({ ...about, outcome: "attempted" });
-  const result = await act().catch(async (error: unknown) => {
+  const result = await work().catch(async (error: unknown) => {
     await record({ ...about, outcome: codeOf(error) ?? "failed" });
     throw error;
   });
@@ -57,8 +57,8 @@ const providersList = defineOperation({
   route: "GET /providers",
   input: closedObject({
     connector,
-    search: Type.Optional(line(200, "Part of an id, a name, a category or an auth type.")),
-    category: Type.Optional(line(200)),
+    search: Type.Optional(textLine(200, "Part of an id, a name, a category or an auth type.")),
+    category: Type.Optional(textLine(200)),
     listed: Type.Optional(Type.Boolean({ description: "Only those that the Connector lists, or does not." })),
     ...PAGING,
   }),
@@ -67,12 +67,15 @@ const providersList = defineOperation({
     providers: Type.Array(ProviderSummarySchema),
     total: Type.Integer({ description: "How many match." }),
     categories: Type.Array(Type.String(), { description: "Of all providers." }),
-    next: Next,
+    next: NextCursor,
   }),
   async run({ control }, { connector: wanted, search = "", category, listed, ...paging }) {
     const { name, connector, admin } = await openProviderServer(control, wanted);
-    const [offered, accounts] = await Promise.all([admin.providers(), admin.connections().then(accountsOf)]);
-    const all = offered.map((one) => summaryOf(one, connector, accounts));
+    const [offered, accounts] = await Promise.all([
+      admin.providers(),
+      admin.connections().then(defaultAccounts),
+    ]);
+    const all = offered.map((one) => summariseProvider(one, connector, accounts));
     const matching = all.filter(
       ({ id, name: title, categories, authTypes, access }) =>
         [id, title, ...categories, ...authTypes].join("\n").toLowerCase().includes(search.toLowerCase()) &&
@@ -94,9 +97,9 @@ const providerShow = defineOperation({
   output: closedObject({ connector: Type.String(), ...ProviderDetailSchema.properties }),
   async run({ control }, input) {
     const server = await openProviderServer(control, input.connector);
-    const found = await providerNamed(server, input.provider);
-    const accounts = accountsOf(await server.admin.connections());
-    return { connector: server.name, ...detailOf(found, server.connector, accounts) };
+    const found = await requireProvider(server, input.provider);
+    const accounts = defaultAccounts(await server.admin.connections());
+    return { connector: server.name, ...describeProvider(found, server.connector, accounts) };
   },
 });
 
@@ -130,12 +133,12 @@ const providerConnect = defineOperation({
   async run(context, { provider: id, auth: type, values, groups, ...input }) {
     const server = await openProviderServer(context.control, input.connector);
     const { name, admin } = server;
-    const found = await providerNamed(server, id);
-    const kept = (type ?? values) === undefined && accountsOf(await admin.connections()).has(id);
+    const found = await requireProvider(server, id);
+    const kept = (type ?? values) === undefined && defaultAccounts(await admin.connections()).has(id);
     const auth = kept ? undefined : chooseAuth(found, type, values ?? {});
     // The new account works at once, but a narrower entry only once it is applied. In between, too many people
     // could use the account.
-    if (auth && auth.type !== "no_auth" && admitsMore(server.connector, id, groups)) {
+    if (auth && auth.type !== "no_auth" && allowsOtherGroups(server.connector, id, groups)) {
       throw new Fault(
         "invalid_input",
         `The applied Connector gives ${id} to more than those groups, and all of them could use the new account.`,
@@ -143,7 +146,9 @@ const providerConnect = defineOperation({
       );
     }
     const about = { connector: name, auth: auth?.type, fields: Object.keys(values ?? {}) };
-    const link = auth && (await attempt(context, about, () => forward(admin, id, auth, values ?? {})));
+    const link =
+      auth &&
+      (await withAttemptRecorded(context, about, () => sendCredential(admin, id, auth, values ?? {})));
 
     const change = (written: Connector): Connector => withProvider(written, id, groups);
     const title = `List provider ${id} of ${name}`;
@@ -165,8 +170,8 @@ const providerDisconnect = defineOperation({
     const { name, admin } = server;
     // The server reports success even for a mistyped id, so the id is checked first. A listed provider is not
     // checked: it must be removable even if the server no longer offers it.
-    if (own(server.connector.spec.providers, id) === undefined) await providerNamed(server, id);
-    await attempt(context, { connector: name }, () => admin.disconnect(id));
+    if (own(server.connector.spec.providers, id) === undefined) await requireProvider(server, id);
+    await withAttemptRecorded(context, { connector: name }, () => admin.disconnect(id));
 
     const change = (written: Connector): Connector => withoutProvider(written, id);
     const title = `Remove provider ${id} of ${name}`;

@@ -8,8 +8,7 @@ import { openAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
 import type { Provider } from "../../io/providers/shapes.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import type { State } from "../state/states.ts";
-import { connectorNamed } from "../state/states.ts";
+import { requireAppliedConnector, type State } from "../state/states.ts";
 
 export interface ProviderServer {
   name: string;
@@ -18,18 +17,18 @@ export interface ProviderServer {
   admin: ProviderAdmin;
 }
 
-const SET_UP = "Apply a Connector with `template: open-connector` and an adminSecret.";
+const SETUP_HINT = "Apply a Connector with `template: open-connector` and an adminSecret.";
 
 function chooseConnector(state: State, name: string | undefined): Connector {
   const frontsProviders = ({ spec }: Connector): boolean => spec.terms?.providers !== undefined;
   if (name !== undefined) {
-    const { manifest } = connectorNamed(state, name);
+    const { manifest } = requireAppliedConnector(state, name);
     if (frontsProviders(manifest)) return manifest;
-    throw new Fault("invalid_input", `Connector "${name}" has no providers.`, SET_UP);
+    throw new Fault("invalid_input", `Connector "${name}" has no providers.`, SETUP_HINT);
   }
   const all = [...state.policy.connectors.values()].map(({ manifest }) => manifest).filter(frontsProviders);
   const [only] = all;
-  if (only === undefined) throw new Fault("not_found", "No applied Connector has providers.", SET_UP);
+  if (only === undefined) throw new Fault("not_found", "No applied Connector has providers.", SETUP_HINT);
   if (all.length === 1) return only;
   const names = all.map(({ metadata }) => metadata.name).join(", ");
   throw new Fault(
@@ -64,7 +63,7 @@ export async function openProviderServer(
   return { name, connector, admin: openAdmin(control.fetch, { url, headers, token }) };
 }
 
-export async function providerNamed({ name, admin }: ProviderServer, id: string): Promise<Provider> {
+export async function requireProvider({ name, admin }: ProviderServer, id: string): Promise<Provider> {
   const provider = await admin.provider(id);
   if (provider !== undefined) return provider;
   const ids = (await admin.providers()).map(({ service }) => service);

@@ -3,7 +3,7 @@ import type { ParsedFile } from "../../core/manifest/parsed.ts";
 import { openDirectory } from "../../io/files/directory.ts";
 import type { Source } from "./source.ts";
 
-function revisionOf(files: readonly ParsedFile[]): string {
+function directoryDigest(files: readonly ParsedFile[]): string {
   return digestOf(
     files.map(({ file, objects, diagnostics }) => [
       file,
@@ -22,7 +22,7 @@ export function directorySource(dir: string): Source {
     async fetch() {
       const files = await directory.read();
       const revision = {
-        id: revisionOf(files),
+        id: directoryDigest(files),
         summary: async () => null,
         read: async () => files,
         allowsPrune: async () => false,

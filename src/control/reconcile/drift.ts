@@ -3,7 +3,7 @@ import type { Drift, DriftEntry } from "../../core/plan/drift-format.ts";
 import type { CredentialFinding, Problem } from "../../core/status/format.ts";
 import { formatDuration, parseDuration } from "../../core/text/duration.ts";
 import { shortRevision } from "../../core/text/revision.ts";
-import { readFindings } from "../../io/postgres/tables/credentials.ts";
+import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { Control } from "../control.ts";
 import { compareSecret } from "../credentials/check.ts";
@@ -15,9 +15,9 @@ import { databaseDrift } from "./heal.ts";
  * How long past its `discovery.every` a catalog still counts as checked. An idle server is not polled, so an old
  * catalog is no evidence that the server has not changed.
  */
-const TOO_OLD = 3_600_000;
+const CATALOG_GRACE_PERIOD = 3_600_000;
 
-type Part = Pick<Drift, "drift" | "unchecked">;
+type DriftPart = Pick<Drift, "drift" | "unchecked">;
 
 function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
   if (refusal === null) return [];
@@ -29,9 +29,9 @@ function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
  * Compares each secret at its source with the stored one. If this process cannot read a secret, it uses the finding
  * that the last credential check recorded.
  */
-async function credentialDrift(control: Control, state: State, open: Connection[]): Promise<Part> {
-  const recorded = await readFindings(control.db);
-  const part: Part = { drift: [], unchecked: [] };
+async function credentialDrift(control: Control, state: State, open: Connection[]): Promise<DriftPart> {
+  const recorded = await readCredentialFindings(control.db);
+  const part: DriftPart = { drift: [], unchecked: [] };
   for (const { connector } of open) {
     const { name, manifest } = connector;
     const here = (await compareSecret(control, manifest, state.revisions, undefined)).finding;
@@ -48,24 +48,24 @@ async function credentialDrift(control: Control, state: State, open: Connection[
 }
 
 /** Why the stored catalog cannot be relied on, if it cannot. */
-function whyUnseen(state: State, { connector, active, candidate }: Connection): string | undefined {
-  const sighting = (active ?? candidate)?.sighting;
-  if (sighting?.problem) return sighting.problem.message;
-  if (!sighting?.checkedAt) return "It has not been discovered yet.";
-  const age = state.age(sighting.checkedAt);
+function whyUnchecked(state: State, { connector, active, candidate }: Connection): string | undefined {
+  const lastDiscovery = (active ?? candidate)?.sighting;
+  if (lastDiscovery?.problem) return lastDiscovery.problem.message;
+  if (!lastDiscovery?.checkedAt) return "It has not been discovered yet.";
+  const age = state.age(lastDiscovery.checkedAt);
   const every = parseDuration(connector.manifest.spec.discovery.every ?? "") ?? 0;
-  if (age < every + TOO_OLD) return undefined;
+  if (age < every + CATALOG_GRACE_PERIOD) return undefined;
   return `It was last discovered ${formatDuration(age)} ago. Pass --discover, or set discovery.every.`;
 }
 
-function unseen(
+function uncheckedUpstreams(
   state: State,
   open: Connection[],
   problems: ReadonlyMap<string, Problem>,
 ): Drift["unchecked"] {
   return open.flatMap((connection) => {
     const { name, review } = connection.connector;
-    const reason = problems.get(name)?.message ?? whyUnseen(state, connection);
+    const reason = problems.get(name)?.message ?? whyUnchecked(state, connection);
     return review && reason ? [{ type: "upstream" as const, name, reason }] : [];
   });
 }
@@ -98,6 +98,6 @@ export async function readDrift(
       ...credential.drift,
     ],
     newTools: upstream.newTools,
-    unchecked: [...unseen(state, open, problems), ...credential.unchecked],
+    unchecked: [...uncheckedUpstreams(state, open, problems), ...credential.unchecked],
   };
 }

@@ -12,9 +12,9 @@ import { type GitEntry, listFolder, objectId } from "../../io/git/objects.ts";
 import { readSigners, signatureChecker } from "../../io/git/signers.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { RepositoryOptions } from "./controller.ts";
-import type { Fetched, Source } from "./source.ts";
+import type { FetchResult, Source } from "./source.ts";
 
-const LONGEST_SUMMARY = 200;
+const MAX_SUMMARY_LENGTH = 200;
 
 export interface GitSource extends Source, Pick<RepositoryOptions, "branch" | "path"> {
   mirror: Mirror;
@@ -54,7 +54,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
    * Runs work on the local mirror. If the mirror itself fails, that says nothing about the commit: the mirror is
    * cleared, and the next pass fetches afresh.
    */
-  async function onMirror<Result>(work: () => Promise<Result>): Promise<Result> {
+  async function withMirror<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       return await work();
     } catch (error) {
@@ -75,12 +75,12 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
       const message = `${address.name} has no branch ${quoted(branch)}.${suggestion}`;
       throw new Fault("branch_missing", message, "Push it, or correct --branch.");
     }
-    if (listed !== tip) tip = await onMirror(() => mirror.fetch(branch, listed, signal));
+    if (listed !== tip) tip = await withMirror(() => mirror.fetch(branch, listed, signal));
     return tip;
   }
 
   /** Why the commit is not trusted, if it is not: a bad signature, or a rewound branch that nobody has accepted. */
-  async function distrust(commit: string, head: Head): Promise<Problem | undefined> {
+  async function trustProblem(commit: string, head: Head): Promise<Problem | undefined> {
     const unsigned = await checkSignature?.(commit);
     if (unsigned !== undefined) {
       const message = `Commit ${shortRevision(commit)} is refused: ${unsigned}.`;
@@ -92,18 +92,18 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
   }
 
   const readFolder: GitSource["readFolder"] = (commit) =>
-    onMirror(async () => {
+    withMirror(async () => {
       const entries = await listFolder(git, commit, path);
       if (entries === undefined) throw pathMissing(commit, path);
       return { entries, files: await readManifests(git, entries) };
     });
 
-  async function judge(id: string, head: Head): Promise<Fetched> {
-    const problem = await distrust(id, head);
+  async function inspectCommit(id: string, head: Head): Promise<FetchResult> {
+    const problem = await trustProblem(id, head);
     if (problem) return { kind: "refused", revision: id, problem };
     const revision = {
       id,
-      summary: async () => (await readCommit(git, id)).subject.slice(0, LONGEST_SUMMARY),
+      summary: async () => (await readCommit(git, id)).subject.slice(0, MAX_SUMMARY_LENGTH),
       read: async () => (await readFolder(id)).files,
       async allowsPrune() {
         const values = await trailersSince(git, "Allow-Prune", head.appliedRevision ?? "", id);
@@ -124,7 +124,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
     tip: () => tip,
     async fetch(head, signal) {
       const id = await fetchTip(signal);
-      return onMirror(() => judge(id, head));
+      return withMirror(() => inspectCommit(id, head));
     },
     async readApplied({ appliedRevision }) {
       const commit = tip && appliedRevision && (await objectId(git, appliedRevision, "commit"));

@@ -6,12 +6,12 @@ import type { Profile } from "../../core/manifest/templates/template.ts";
 import type { DriftEntry } from "../../core/plan/drift-format.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
-import type { Change } from "../../io/postgres/tables/generations.ts";
+import type { ObjectChange } from "../../io/postgres/tables/generations.ts";
 import { readHead, swapHead } from "../../io/postgres/tables/head.ts";
 import {
   deleteStrayObjects,
-  type IndexEntry,
-  liveIndex,
+  type ObjectIndexEntry,
+  readObjectIndex,
   strayObjects,
 } from "../../io/postgres/tables/objects.ts";
 import { mayWrite } from "./ownership.ts";
@@ -19,12 +19,12 @@ import type { Source } from "./source.ts";
 import { addGeneration } from "./write.ts";
 
 interface Damage {
-  damaged: IndexEntry[];
+  damaged: ObjectIndexEntry[];
   strays: { kind: string; name: string }[];
 }
 
 async function findDamage(db: Queryable, seq: number): Promise<Damage> {
-  const damaged = (await liveIndex(db, seq)).filter(({ row }) => row !== "intact");
+  const damaged = (await readObjectIndex(db, seq)).filter(({ row }) => row !== "intact");
   return { damaged, strays: await strayObjects(db) };
 }
 
@@ -55,7 +55,7 @@ export async function healDatabase(db: Database, source: Source, profile: Profil
   const written = damaged.length > 0 ? await source.readApplied(head) : [];
   const files = resolveTemplates(written, profile, createReport([]));
   const originals = new Map(files.flatMap(({ objects }) => objects.map((object) => [object.digest, object])));
-  const changes = damaged.flatMap(({ kind, name, digest }): Change[] => {
+  const changes = damaged.flatMap(({ kind, name, digest }): ObjectChange[] => {
     const object = originals.get(digest);
     return object ? [{ action: "update", kind, name, object }] : [];
   });

@@ -17,7 +17,7 @@ import { Reason } from "../operations/fields.ts";
 import { readDrift } from "./drift.ts";
 import { readStatus } from "./status.ts";
 
-const CHANGES_SHOWN = 20;
+const MAX_CHANGES_SHOWN = 20;
 
 const status = defineOperation({
   name: "status",
@@ -88,7 +88,7 @@ const history = defineOperation({
         changes: Type.Array(
           closedObject({ action: Type.String(), kind: Type.String(), name: Type.String() }),
           {
-            description: `The first ${CHANGES_SHOWN}.`,
+            description: `The first ${MAX_CHANGES_SHOWN}.`,
           },
         ),
       }),
@@ -105,7 +105,7 @@ const history = defineOperation({
   async run({ control: { db } }, { limit = 20 }) {
     const found = await generationsUntil(db, null, limit);
     const seqs = found.map(({ seq }) => seq);
-    const changes = groupedBy(await sampleChanges(db, seqs, CHANGES_SHOWN), ({ seq }) => seq);
+    const changes = groupedBy(await sampleChanges(db, seqs, MAX_CHANGES_SHOWN), ({ seq }) => seq);
     const generations = found.map((generation) => ({
       ...generation,
       changes: changes.get(generation.seq)?.map(({ action, kind, name }) => ({ action, kind, name })) ?? [],

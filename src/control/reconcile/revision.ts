@@ -16,21 +16,21 @@ import { pruneGuarded } from "./apply.ts";
 import type { Source, SourceRevision } from "./source.ts";
 import { writeObjects } from "./write.ts";
 
-const DIAGNOSTICS_KEPT = 20;
+const MAX_DIAGNOSTICS = 20;
 
-export type Reconciled =
+export type ReconcileResult =
   | { kind: "applied"; version: string; generation: Generation | undefined; warnings: string[] }
   | { kind: "refused"; version: string; problem: Problem }
   | { kind: "moved" };
 
-function invalid(revision: SourceRevision, { diagnostics }: Compiled): Problem {
+function invalidRevision(revision: SourceRevision, { diagnostics }: Compiled): Problem {
   const errors = errorsOf(diagnostics);
   const first = errors.slice(0, 1).map(placed);
   return {
     code: "invalid_revision",
     message: `Revision ${shortRevision(revision.id)} has ${count(errors.length, "error")}. ${first}`,
     hint: "Fix it or revert it; `toolgrant validate` shows every error. The applied revision stays in force.",
-    diagnostics: errors.slice(0, DIAGNOSTICS_KEPT),
+    diagnostics: errors.slice(0, MAX_DIAGNOSTICS),
   };
 }
 
@@ -43,13 +43,13 @@ async function refuse(
   head: Head,
   { files }: Compiled,
   fields: Partial<HeadFields> & { attemptedRevision: string; refusal: Problem },
-): Promise<Reconciled> {
+): Promise<ReconcileResult> {
   const { attemptedRevision: revision, refusal: problem } = fields;
   if (isDeepStrictEqual({ ...head, ...fields }, head))
     return { kind: "refused", version: head.version, problem };
   const live = await loadApplied(db, head.seq);
   const held = holdsForInvalid(files, [...live.objects.values()]);
-  return db.transaction(async (tx): Promise<Reconciled> => {
+  return db.transaction(async (tx): Promise<ReconcileResult> => {
     const version = await swapHead(tx, head, fields);
     if (version === undefined) return { kind: "moved" };
     await insertCommitHolds(
@@ -72,7 +72,7 @@ export async function reconcileRevision(
   source: Source,
   revision: SourceRevision,
   profile: Profile,
-): Promise<Reconciled> {
+): Promise<ReconcileResult> {
   const compiled = compile(await revision.read(), profile);
   const trust =
     source.owner === null
@@ -80,7 +80,7 @@ export async function reconcileRevision(
       : { trustedSource: source.owner, trustedRevision: revision.id, acceptedRewind: null };
   const attempt = { ...trust, attemptedRevision: revision.id };
   if (!compiled.valid)
-    return refuse(db, head, compiled, { ...attempt, refusal: invalid(revision, compiled) });
+    return refuse(db, head, compiled, { ...attempt, refusal: invalidRevision(revision, compiled) });
 
   const written = await writeObjects(db, head, {
     objects: compiled.objects,
@@ -92,7 +92,7 @@ export async function reconcileRevision(
   });
   if (written.kind === "moved") return written;
   if (written.kind === "applied") {
-    return { ...written, warnings: compiled.diagnostics.slice(0, DIAGNOSTICS_KEPT).map(placed) };
+    return { ...written, warnings: compiled.diagnostics.slice(0, MAX_DIAGNOSTICS).map(placed) };
   }
   const { code, message } = pruneGuarded(written.removed, written.of);
   return refuse(db, head, compiled, { ...attempt, refusal: { code, message, hint: source.pruneHint } });

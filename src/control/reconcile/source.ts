@@ -12,7 +12,7 @@ export interface SourceRevision {
   allowsPrune(): Promise<boolean>;
 }
 
-export type Fetched =
+export type FetchResult =
   | { kind: "found"; revision: SourceRevision }
   /** The revision exists but is not trusted: its signature is bad, or the branch was rewound. */
   | { kind: "refused"; revision: string; problem: Problem };
@@ -28,7 +28,7 @@ export interface Source {
   owner: string | null;
   /** How to get past the prune guard, as a sentence. */
   pruneHint: string;
-  fetch(head: Head, signal: AbortSignal): Promise<Fetched>;
+  fetch(head: Head, signal: AbortSignal): Promise<FetchResult>;
   /** The files that the live generation came from, for healing. They may have changed or be gone by now. */
   readApplied(head: Head): Promise<ParsedFile[]>;
 }

@@ -10,11 +10,11 @@ import type { Control } from "../control.ts";
 import { connectionsOf, type State } from "../state/states.ts";
 import { strictWarnings } from "../state/strict.ts";
 
-const NOTICE = 14 * 86_400_000;
-const MOST_OF_A_KIND = 10;
+const EXPIRY_NOTICE = 14 * 86_400_000;
+const MAX_WARNINGS_PER_KIND = 10;
 
 function expiresSoon(at: number): boolean {
-  return at > Date.now() && at < Date.now() + NOTICE;
+  return at > Date.now() && at < Date.now() + EXPIRY_NOTICE;
 }
 
 export function expiringGrants({ objects }: State): { name: string; expires: string }[] {
@@ -24,14 +24,14 @@ export function expiringGrants({ objects }: State): { name: string; expires: str
   });
 }
 
-function firstFew(warnings: string[], noun: string): string[] {
-  const more = warnings.length - MOST_OF_A_KIND;
+function capWarnings(warnings: string[], noun: string): string[] {
+  const more = warnings.length - MAX_WARNINGS_PER_KIND;
   return more > 0
-    ? [...warnings.slice(0, MOST_OF_A_KIND), `${count(more, `more ${noun}`)} will expire soon.`]
+    ? [...warnings.slice(0, MAX_WARNINGS_PER_KIND), `${count(more, `more ${noun}`)} will expire soon.`]
     : warnings;
 }
 
-async function warningsOf({ db, settings }: Control, state: State): Promise<string[]> {
+async function statusWarnings({ db, settings }: Control, state: State): Promise<string[]> {
   const keys = (await readKeys(db))
     .filter((key) => key.state === "active" && expiresSoon(Date.parse(key.expiresAt)))
     .map(({ id, subject, expiresAt }) => `The key ${id} of ${subject} expires at ${expiresAt}.`);
@@ -39,8 +39,8 @@ async function warningsOf({ db, settings }: Control, state: State): Promise<stri
   const unresolved = await countUnresolved(db);
   return [
     ...(settings.strict ? strictWarnings(state.objects, connectionsOf(state)) : []),
-    ...firstFew(keys, "key"),
-    ...firstFew(grants, "Grant"),
+    ...capWarnings(keys, "key"),
+    ...capWarnings(grants, "Grant"),
     ...(unresolved > 0
       ? [
           `${count(unresolved, "call")} may or may not have taken effect: \`toolgrant calls list --outcome unresolved\`.`,
@@ -76,7 +76,7 @@ export async function readStatus(control: Control): Promise<Status> {
     holds: state.holdList,
     warnings: [
       ...(followed ? [...report.notices, ...report.proposals] : []),
-      ...(await warningsOf(control, state)),
+      ...(await statusWarnings(control, state)),
     ],
   };
 }

@@ -4,13 +4,13 @@ import type { Problem } from "../../core/status/format.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import type { Generation } from "../../io/postgres/tables/generations.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
-import { readSyncReport, reportPass } from "../../io/postgres/tables/sync.ts";
+import { readSyncReport, reportSyncPass } from "../../io/postgres/tables/sync.ts";
 import { asProblem } from "../problem.ts";
 import { mayWrite } from "./ownership.ts";
 import { reconcileRevision } from "./revision.ts";
 import type { Source } from "./source.ts";
 
-export type Synced =
+export type SyncResult =
   | { kind: "unchanged" | "idle" }
   | { kind: "applied"; revision: string; generation: Generation | undefined; warnings: string[] }
   | { kind: "refused"; problem: Problem }
@@ -25,10 +25,10 @@ export function createSync(
   db: Database,
   source: Source,
   profile: Profile,
-): (signal: AbortSignal) => Promise<Synced> {
+): (signal: AbortSignal) => Promise<SyncResult> {
   let settled: string | undefined;
 
-  async function attempt(signal: AbortSignal): Promise<Synced> {
+  async function attempt(signal: AbortSignal): Promise<SyncResult> {
     // The head is read before the fetch. If this process stalls and another applies a newer revision meanwhile, the
     // compare-and-swap fails, so an old revision never replaces a newer one.
     const head = await readHead(db);
@@ -48,11 +48,11 @@ export function createSync(
     const served = (await readSyncReport(db)).requested;
     const synced = await attempt(signal).catch(async (error) => {
       if (error instanceof Fault && error.code !== "store_unavailable" && !signal.aborted) {
-        await reportPass(db, { served, fetched: false, problem: asProblem(error) });
+        await reportSyncPass(db, { served, fetched: false, problem: asProblem(error) });
       }
       throw error;
     });
-    await reportPass(db, {
+    await reportSyncPass(db, {
       served,
       fetched: synced.kind !== "idle" && synced.kind !== "untrusted",
       ...(synced.kind === "untrusted" && { problem: synced.problem, revision: synced.revision }),

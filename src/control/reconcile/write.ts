@@ -5,13 +5,13 @@ import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
 import { tripsPruneGuard } from "../../core/plan/prune.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
-import { retireRevisions } from "../../io/postgres/tables/credentials.ts";
-import { type Change, type Generation, writeGeneration } from "../../io/postgres/tables/generations.ts";
+import { retireCredentials } from "../../io/postgres/tables/credentials.ts";
+import { type Generation, type ObjectChange, writeGeneration } from "../../io/postgres/tables/generations.ts";
 import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
 import { endCommitHolds, endProposalHolds } from "../../io/postgres/tables/holds.ts";
-import { type IndexEntry, liveIndex, moveObjects } from "../../io/postgres/tables/objects.ts";
+import { moveObjects, type ObjectIndexEntry, readObjectIndex } from "../../io/postgres/tables/objects.ts";
 
-export interface Write {
+export interface WriteRequest {
   objects: readonly Placed[];
   by: string;
   revision: string | null;
@@ -22,22 +22,22 @@ export interface Write {
   fields: Partial<HeadFields>;
 }
 
-export type Written =
+export type WriteResult =
   /** `generation` is undefined if no object changed. */
   | { kind: "applied"; version: string; generation: Generation | undefined }
   | { kind: "guarded"; removed: number; of: number }
   | { kind: "moved" };
 
-interface Difference {
-  changes: Change[];
-  moves: { from: IndexEntry; to: Placed }[];
+interface ObjectDiff {
+  changes: ObjectChange[];
+  moves: { from: ObjectIndexEntry; to: Placed }[];
   removed: number;
 }
 
-function differenceOf(desired: readonly Placed[], index: readonly IndexEntry[]): Difference {
+function diffObjects(desired: readonly Placed[], index: readonly ObjectIndexEntry[]): ObjectDiff {
   const live = new Map(index.map((entry) => [`${entry.kind}/${entry.name}`, entry]));
-  const changes: Change[] = [];
-  const moves: Difference["moves"] = [];
+  const changes: ObjectChange[] = [];
+  const moves: ObjectDiff["moves"] = [];
   for (const object of desired) {
     const { kind, metadata } = object.manifest;
     const entry = live.get(keyOf(object.manifest));
@@ -56,7 +56,7 @@ function differenceOf(desired: readonly Placed[], index: readonly IndexEntry[]):
  * If a change deletes a Grant or a Connector, or disables a Connector: the target of the proposal's hold that can
  * now end.
  */
-function takenAway({ kind, name, object }: Change): string[] {
+function obsoleteHoldTargets({ kind, name, object }: ObjectChange): string[] {
   const spec = object?.manifest.kind === "Connector" ? object.manifest.spec : undefined;
   // A Connector that its template disables for an unmet prerequisite would come back on by itself, so its hold
   // stays.
@@ -68,8 +68,8 @@ function takenAway({ kind, name, object }: Change): string[] {
 export async function addGeneration(
   tx: Queryable,
   head: Head,
-  about: Pick<Write, "by" | "revision" | "summary">,
-  changes: readonly Change[],
+  about: Pick<WriteRequest, "by" | "revision" | "summary">,
+  changes: readonly ObjectChange[],
 ): Promise<Generation> {
   const generation = await writeGeneration(tx, { ...about, seq: head.seq + 1 }, changes);
   const { id, revision, created, updated, deleted } = generation;
@@ -78,9 +78,9 @@ export async function addGeneration(
 }
 
 /** Makes valid objects the live state in one transaction, provided that the head is still `head`. */
-export async function writeObjects(db: Database, head: Head, write: Write): Promise<Written> {
-  const index = await liveIndex(db, head.seq);
-  const { changes, moves, removed } = differenceOf(write.objects, index);
+export async function writeObjects(db: Database, head: Head, write: WriteRequest): Promise<WriteResult> {
+  const index = await readObjectIndex(db, head.seq);
+  const { changes, moves, removed } = diffObjects(write.objects, index);
   if (tripsPruneGuard(removed, index.length) && !(await write.allowsPrune())) {
     return { kind: "guarded", removed, of: index.length };
   }
@@ -94,7 +94,7 @@ export async function writeObjects(db: Database, head: Head, write: Write): Prom
   if (changes.length + moves.length === 0 && isDeepStrictEqual({ ...head, ...fields }, head)) {
     return { kind: "applied", version: head.version, generation: undefined };
   }
-  return db.transaction(async (tx): Promise<Written> => {
+  return db.transaction(async (tx): Promise<WriteResult> => {
     const version = await swapHead(tx, head, fields);
     if (version === undefined) return { kind: "moved" };
     if (moves.length > 0) await moveObjects(tx, moves);
@@ -102,11 +102,11 @@ export async function writeObjects(db: Database, head: Head, write: Write): Prom
     await endCommitHolds(tx);
     const gone = changes.filter(({ kind, action }) => kind === "Connector" && action === "delete");
     if (gone.length > 0)
-      await retireRevisions(
+      await retireCredentials(
         tx,
         gone.map(({ name }) => name),
       );
-    await endProposalHolds(tx, changes.flatMap(takenAway));
+    await endProposalHolds(tx, changes.flatMap(obsoleteHoldTargets));
     return { kind: "applied", version, generation };
   });
 }

@@ -3,33 +3,34 @@ import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
-  callsInTheWay,
-  lockTree,
+  lockRunTree,
   markFinished,
+  readBlockingCalls,
   readRun,
   type StoredRun,
 } from "../../io/postgres/tables/runs.ts";
 import type { Actor } from "../identity/actor.ts";
 
-const MOST_NAMED = 5;
+const MAX_IDS_SHOWN = 5;
 
-function isInChargeOf(actor: Actor, run: StoredRun): boolean {
+function mayManage(actor: Actor, run: StoredRun): boolean {
   if (actor.run) return run.lineage.includes(actor.run.id) || run.campaign === actor.run.id;
   // CI jobs of many repositories can share one subject, if the Issuer takes it from another claim than `sub`. So
   // the repository must match too.
-  const place =
+  const runRepository =
     run.mandate?.repository ?? (run.repository && `${run.repository.owner}/${run.repository.name}`);
-  const isBeside = actor.repository === undefined || actor.repository.toLowerCase() === place?.toLowerCase();
-  return actor.admin || (run.dispatcher === actor.subject && isBeside);
+  const isSameRepository =
+    actor.repository === undefined || actor.repository.toLowerCase() === runRepository?.toLowerCase();
+  return actor.admin || (run.dispatcher === actor.subject && isSameRepository);
 }
 
 /**
  * Returns the run if the actor may manage it. Somebody else's run is reported as `not_found`, so that ids cannot be
  * probed.
  */
-export async function runInCharge(db: Queryable, actor: Actor, id: string): Promise<StoredRun> {
+export async function requireManagedRun(db: Queryable, actor: Actor, id: string): Promise<StoredRun> {
   const run = await readRun(db, id);
-  if (run && isInChargeOf(actor, run)) return run;
+  if (run && mayManage(actor, run)) return run;
   throw new Fault("not_found", `You have no run ${quoted(id)}.`, "`toolgrant run list` shows the ids.");
 }
 
@@ -38,11 +39,11 @@ export async function runInCharge(db: Queryable, actor: Actor, id: string): Prom
  * finished campaign starts no more runs, but those that it has started go on.
  */
 export async function finishRun(tx: Queryable, run: StoredRun): Promise<void> {
-  await lockTree(tx, run.lineage[0] ?? run.id);
-  const calls = await callsInTheWay(tx, run);
+  await lockRunTree(tx, run.lineage[0] ?? run.id);
+  const calls = await readBlockingCalls(tx, run);
   const unresolved = calls.filter(({ pending }) => !pending).map(({ invocationId }) => invocationId);
   if (unresolved.length > 0) {
-    const named = `${unresolved.slice(0, MOST_NAMED).join(", ")}${unresolved.length > MOST_NAMED ? ", …" : ""}`;
+    const named = `${unresolved.slice(0, MAX_IDS_SHOWN).join(", ")}${unresolved.length > MAX_IDS_SHOWN ? ", …" : ""}`;
     throw new Fault(
       "run_blocked",
       `The run ${run.id} cannot finish: ${count(unresolved.length, "call")} may or may not have taken effect (${named}).`,

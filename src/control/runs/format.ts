@@ -29,9 +29,9 @@ export const RunSchema = closedObject({
   expiresAt: Type.String(),
   finishedAt: orNull(Type.String()),
 });
-export type RunSummary = Static<typeof RunSchema>;
+export type RunDescription = Static<typeof RunSchema>;
 
-export function summaryOf(run: StoredRun): RunSummary {
+export function toRunDescription(run: StoredRun): RunDescription {
   const { id, state, groups, dispatcher, campaign, project, role, stage, task } = run;
   const { generation, commit, calls, startedAt, expiresAt, finishedAt } = run;
   return {

@@ -4,20 +4,20 @@ import { closedObject } from "../../core/shape.ts";
 import { DURATION_PATTERN } from "../../core/text/duration.ts";
 import { readRuns } from "../../io/postgres/tables/runs.ts";
 import { defineOperation } from "../operations/define.ts";
-import { line, Principal } from "../operations/fields.ts";
-import { Next, ROW_PAGING, rowPageOf } from "../operations/page.ts";
-import { finishRun, runInCharge } from "./finish.ts";
-import { RunSchema, RunStateSchema, summaryOf } from "./format.ts";
+import { Principal, textLine } from "../operations/fields.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { finishRun, requireManagedRun } from "./finish.ts";
+import { RunSchema, RunStateSchema, toRunDescription } from "./format.ts";
 import { forbidden } from "./scope.ts";
-import { type Started, startCampaign, startRun } from "./start.ts";
+import { type StartedRun, startCampaign, startRun } from "./start.ts";
 
-const Id = line(63);
-const Task = line(256, "The dispatcher's own name for the work, kept in each receipt.");
+const Id = textLine(63);
+const Task = textLine(256, "The dispatcher's own name for the work, kept in each receipt.");
 const ttl = (description: string): Type.TString => Type.String({ pattern: DURATION_PATTERN, description });
-const StartedSchema = closedObject({ ...RunSchema.properties, token: Type.String() });
+const StartedRunSchema = closedObject({ ...RunSchema.properties, token: Type.String() });
 
-function details(run: Started): object {
-  const { id, parent, campaign, project, repository, generation, expiresAt } = summaryOf(run);
+function auditDetails(run: StartedRun): object {
+  const { id, parent, campaign, project, repository, generation, expiresAt } = toRunDescription(run);
   return { id, parent, campaign, project, repository, generation, expiresAt };
 }
 
@@ -30,7 +30,7 @@ const runStart = defineOperation({
   input: closedObject({
     project: Type.Optional(name("A child, or a run of a campaign, has its own already.")),
     repository: Type.Optional(
-      line(512, "A key of the Project's, OWNER/NAME or a URL. Default: the only one."),
+      textLine(512, "A key of the Project's, OWNER/NAME or a URL. Default: the only one."),
     ),
     role: name("A role of the Project."),
     stage: name("Such as implement. Grants can be addressed to it."),
@@ -38,11 +38,11 @@ const runStart = defineOperation({
     ttl: Type.Optional(ttl("Default 8h.")),
     campaign: Type.Optional(Id),
   }),
-  output: StartedSchema,
+  output: StartedRunSchema,
   async run({ control, actor, audited }, request) {
     const state = await control.states.current();
-    const run = await audited((tx) => startRun(tx, state, actor, request), details);
-    return { ...summaryOf(run), token: run.token };
+    const run = await audited((tx) => startRun(tx, state, actor, request), auditDetails);
+    return { ...toRunDescription(run), token: run.token };
   },
 });
 
@@ -60,11 +60,11 @@ const campaignStart = defineOperation({
     task: Type.Optional(Task),
     ttl: Type.Optional(ttl("Default 7d.")),
   }),
-  output: StartedSchema,
+  output: StartedRunSchema,
   async run({ control, actor, audited }, request) {
     const state = await control.states.current();
-    const campaign = await audited((tx) => startCampaign(tx, state, actor, request), details);
-    return { ...summaryOf(campaign), token: campaign.token };
+    const campaign = await audited((tx) => startCampaign(tx, state, actor, request), auditDetails);
+    return { ...toRunDescription(campaign), token: campaign.token };
   },
 });
 
@@ -77,9 +77,9 @@ const runFinish = defineOperation({
   input: closedObject({ id: Id }),
   output: RunSchema,
   async run({ control: { db }, actor, audited }, { id }) {
-    const run = await runInCharge(db, actor, id);
+    const run = await requireManagedRun(db, actor, id);
     if (run.finishedAt === null) await audited((tx) => finishRun(tx, run));
-    return summaryOf(await runInCharge(db, actor, id));
+    return toRunDescription(await requireManagedRun(db, actor, id));
   },
 });
 
@@ -97,7 +97,7 @@ const runList = defineOperation({
     state: Type.Optional(RunStateSchema),
     ...ROW_PAGING,
   }),
-  output: closedObject({ runs: Type.Array(RunSchema), next: Next }),
+  output: closedObject({ runs: Type.Array(RunSchema), next: NextCursor }),
   async run({ control, actor }, filter) {
     if (actor.run) throw forbidden("A run cannot list runs.", "Use its dispatcher's token.");
     const dispatcher = actor.admin ? filter.dispatcher : (filter.dispatcher ?? actor.subject);
@@ -105,10 +105,10 @@ const runList = defineOperation({
       throw forbidden("Only an administrator may list the runs of others.", "Leave the dispatcher out.");
     }
     const repository = actor.admin ? undefined : actor.repository;
-    const { rows, next } = await rowPageOf(filter, (range) =>
+    const { rows, next } = await paginateRows(filter, (range) =>
       readRuns(control.db, { ...filter, dispatcher, repository, ...range }),
     );
-    return { runs: rows.map(summaryOf), next };
+    return { runs: rows.map(toRunDescription), next };
   },
 });
 

@@ -7,22 +7,22 @@ import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
-  countTree,
-  lockTree,
+  countRunsInTree,
+  lockRunTree,
   type Mandate,
   type NewRun,
   readRun,
   type StoredRun,
 } from "../../io/postgres/tables/runs.ts";
-import { assertUnheld } from "../holds/refuse.ts";
+import { assertNotHeld } from "../holds/refuse.ts";
 import type { Actor } from "../identity/actor.ts";
 import type { State } from "../state/states.ts";
 import { isLive } from "./actor.ts";
-import { changeSince } from "./freezes.ts";
-import { assertRole, assertSameRepository, forbidden, mandateIn, repositoryFor } from "./scope.ts";
+import { firstChangeSince } from "./frozen-policy.ts";
+import { assertRole, assertSameRepository, dispatcherMandate, forbidden, repositoryFor } from "./scope.ts";
 
-const DEEPEST = 8;
-export const LARGEST_TREE = 1_000;
+const MAX_RUN_DEPTH = 8;
+export const MAX_RUN_TREE_SIZE = 1_000;
 
 export interface RunRequest {
   project?: string;
@@ -35,9 +35,9 @@ export interface RunRequest {
 }
 
 /** The fields that a new run inherits from whoever starts it. */
-export type Origin = Omit<NewRun, "id" | "hash" | "lifetime" | "role" | "stage">;
+export type RunOrigin = Omit<NewRun, "id" | "hash" | "lifetime" | "role" | "stage">;
 
-export function fromDispatcher(state: State, actor: Actor, project: string): Origin {
+export function fromDispatcher(state: State, actor: Actor, project: string): RunOrigin {
   return {
     lineage: [],
     campaign: null,
@@ -54,11 +54,11 @@ export function fromDispatcher(state: State, actor: Actor, project: string): Ori
   };
 }
 
-function asRoot(state: State, actor: Actor, request: RunRequest): Origin {
+function asRoot(state: State, actor: Actor, request: RunRequest): RunOrigin {
   if (request.project === undefined) {
     throw new Fault("invalid_input", "A run needs a project.", "Name one, or a campaign.");
   }
-  const { project, mandate } = mandateIn(state.policy, request.project, actor);
+  const { project, mandate } = dispatcherMandate(state.policy, request.project, actor);
   assertRole(project, request.role, mandate);
   const repository = repositoryFor(project, request.repository, mandate);
   return { ...fromDispatcher(state, actor, request.project), repository };
@@ -74,13 +74,13 @@ async function inCampaign(
   actor: Actor,
   campaign: StoredRun & { mandate: Mandate },
   request: RunRequest,
-): Promise<Origin> {
+): Promise<RunOrigin> {
   const { id, task, generationSeq, frozenAt } = campaign;
-  assertUnheld(state, [holdTarget.run(id)]);
+  assertNotHeld(state, [holdTarget.run(id)]);
   // A campaign's token stands in for the JWT that started the campaign. A changed Issuer might reject that JWT, so
   // it makes the campaign stale too.
   const issuer = actor.run === undefined ? null : campaign.issuer;
-  const changed = await changeSince(tx, state, { ...campaign, issuer });
+  const changed = await firstChangeSince(tx, state, { ...campaign, issuer });
   const project = state.policy.projects.get(campaign.project);
   if (changed !== undefined || project === undefined) {
     const message = `${changed ?? "Its Project"} has changed since the campaign ${id} began.`;
@@ -94,23 +94,31 @@ async function inCampaign(
   return { ...origin, lineage: [], mandate: null, campaign: id, task, generationSeq, frozenAt };
 }
 
-async function asChild(tx: Queryable, state: State, parent: StoredRun, request: RunRequest): Promise<Origin> {
+async function asChild(
+  tx: Queryable,
+  state: State,
+  parent: StoredRun,
+  request: RunRequest,
+): Promise<RunOrigin> {
   const project = state.policy.projects.get(parent.project);
   if (project === undefined || parent.repository === null) {
     throw new Fault("not_found", `The Project ${quoted(parent.project)} is gone.`, "Finish this run.");
   }
   assertRole(project, request.role);
   assertSameRepository(project, request.repository, parent.repository);
-  if (parent.lineage.length >= DEEPEST || (await countTree(tx, parent.lineage[0] ?? "")) >= LARGEST_TREE) {
-    const limit = `${count(LARGEST_TREE, "run")}, ${count(DEEPEST, "level")} deep`;
+  if (
+    parent.lineage.length >= MAX_RUN_DEPTH ||
+    (await countRunsInTree(tx, parent.lineage[0] ?? "")) >= MAX_RUN_TREE_SIZE
+  ) {
+    const limit = `${count(MAX_RUN_TREE_SIZE, "run")}, ${count(MAX_RUN_DEPTH, "level")} deep`;
     throw new Fault("too_many_runs", `A run and its children are at most ${limit}.`, "Start a new root run.");
   }
   return { ...parent, groups: [] };
 }
 
 /** Reads the parent run or the campaign of a new run, and locks it so that it cannot finish meanwhile. */
-async function lockAbove(tx: Queryable, actor: Actor, request: RunRequest, id: string): Promise<StoredRun> {
-  await lockTree(tx, actor.run?.lineage[0] ?? id);
+async function lockParent(tx: Queryable, actor: Actor, request: RunRequest, id: string): Promise<StoredRun> {
+  await lockRunTree(tx, actor.run?.lineage[0] ?? id);
   const above = await readRun(tx, id);
   const isOwn =
     actor.run !== undefined || (above?.mandate && (actor.admin || above.dispatcher === actor.subject));
@@ -130,15 +138,15 @@ async function lockAbove(tx: Queryable, actor: Actor, request: RunRequest, id: s
   return above;
 }
 
-export async function originOf(
+export async function resolveRunOrigin(
   tx: Queryable,
   state: State,
   actor: Actor,
   request: RunRequest,
-): Promise<Origin> {
+): Promise<RunOrigin> {
   const aboveId = actor.run?.id ?? request.campaign;
   if (aboveId === undefined) return asRoot(state, actor, request);
-  const above = await lockAbove(tx, actor, request, aboveId);
+  const above = await lockParent(tx, actor, request, aboveId);
   const { mandate } = above;
   return mandate
     ? inCampaign(tx, state, actor, { ...above, mandate }, request)

@@ -20,7 +20,7 @@ export function forbidden(message: string, hint: string): Fault {
  * The Project, and the roles that the actor may start in it. Only an administrator is told whether a Project
  * exists; others get `forbidden` either way.
  */
-export function mandateIn(
+export function dispatcherMandate(
   policy: Policy,
   name: string,
   actor: Actor,
@@ -68,14 +68,16 @@ function namedRepository(project: Project, typed: string | undefined): Repositor
 function claimedRepository(project: Project, typed: string | undefined, claim: string): Repository {
   const matches = repositoriesAt(project, claim);
   // A repository claim is only OWNER/NAME, so it is ambiguous if the Project has that name on several hosts.
-  const isClear = matches.every(({ host }) => host === matches[0]?.host);
+  const isUnambiguous = matches.every(({ host }) => host === matches[0]?.host);
   const named = typed === undefined ? undefined : findRepository(project, typed);
   const isMeant = (match: Repository): boolean =>
     typed === undefined || match.key === typed || (named !== undefined && fits(match, named));
-  const found = isClear ? (matches.find(({ key }) => key === typed) ?? matches.find(isMeant)) : undefined;
+  const found = isUnambiguous
+    ? (matches.find(({ key }) => key === typed) ?? matches.find(isMeant))
+    : undefined;
   if (found) return found;
   const where = `Project ${quoted(project.metadata.name)}`;
-  if (!isClear)
+  if (!isUnambiguous)
     throw forbidden(`${where} has ${quoted(claim)} on several hosts.`, "Give each host a Project.");
   throw forbidden(
     `The token is for the repository ${quoted(claim)}, ${matches.length === 0 ? `which ${where} does not have` : "and reaches no other"}.`,

@@ -3,41 +3,47 @@ import { count } from "../../core/text/count.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { countRecent, insertRun, type NewRun, type StoredRun } from "../../io/postgres/tables/runs.ts";
+import { countRecentStarts, insertRun, type NewRun, type StoredRun } from "../../io/postgres/tables/runs.ts";
 import type { Actor } from "../identity/actor.ts";
 import { hashToken, newRunToken } from "../identity/tokens.ts";
 import type { State } from "../state/states.ts";
-import { fromDispatcher, LARGEST_TREE, type Origin, originOf, type RunRequest } from "./origin.ts";
-import { assertRole, forbidden, mandateIn } from "./scope.ts";
+import {
+  fromDispatcher,
+  MAX_RUN_TREE_SIZE,
+  type RunOrigin,
+  type RunRequest,
+  resolveRunOrigin,
+} from "./origin.ts";
+import { assertRole, dispatcherMandate, forbidden } from "./scope.ts";
 
-const LONGEST_DAYS = { run: 7, campaign: 30 };
+const MAX_LIFETIME_DAYS = { run: 7, campaign: 30 };
 /**
  * The limits for each dispatcher. Children are counted separately, and their limit is more than one tree can hold,
  * so no single run can use up its dispatcher's starts.
  */
-const STARTS_A_MINUTE = { "root run": 1_000, "child run": 2 * LARGEST_TREE };
+const MAX_STARTS_PER_MINUTE = { "root run": 1_000, "child run": 2 * MAX_RUN_TREE_SIZE };
 
-export type Started = StoredRun & { token: string };
+export type StartedRun = StoredRun & { token: string };
 
-function lifetimeOf(kind: keyof typeof LONGEST_DAYS, ttl: string): number {
+function parseLifetime(kind: keyof typeof MAX_LIFETIME_DAYS, ttl: string): number {
   const lifetime = parseDuration(ttl) ?? 0;
-  if (lifetime > 0 && lifetime <= LONGEST_DAYS[kind] * 86_400_000) return lifetime;
-  const hint = `Give a time above zero, up to ${LONGEST_DAYS[kind]}d.`;
+  if (lifetime > 0 && lifetime <= MAX_LIFETIME_DAYS[kind] * 86_400_000) return lifetime;
+  const hint = `Give a time above zero, up to ${MAX_LIFETIME_DAYS[kind]}d.`;
   throw new Fault("invalid_input", `A ${kind} cannot last ${ttl}.`, hint);
 }
 
 /**
  * Throws `rate_limited` at the limit. It takes no lock, so a few concurrent starts can exceed the limit slightly.
  */
-async function assertPace(tx: Queryable, { dispatcher, lineage }: Origin): Promise<void> {
+async function assertStartRate(tx: Queryable, { dispatcher, lineage }: RunOrigin): Promise<void> {
   const kind = lineage.length > 0 ? "child run" : "root run";
-  if ((await countRecent(tx, dispatcher, lineage.length > 0)) < STARTS_A_MINUTE[kind]) return;
-  const message = `${quoted(dispatcher)} is at the limit of ${count(STARTS_A_MINUTE[kind], kind)} a minute.`;
+  if ((await countRecentStarts(tx, dispatcher, lineage.length > 0)) < MAX_STARTS_PER_MINUTE[kind]) return;
+  const message = `${quoted(dispatcher)} is at the limit of ${count(MAX_STARTS_PER_MINUTE[kind], kind)} a minute.`;
   throw new Fault("rate_limited", message, "Wait, then try again.");
 }
 
-async function save(tx: Queryable, run: Omit<NewRun, "id" | "hash">): Promise<Started> {
-  await assertPace(tx, run);
+async function save(tx: Queryable, run: Omit<NewRun, "id" | "hash">): Promise<StartedRun> {
+  await assertStartRate(tx, run);
   const { id, token } = newRunToken();
   return {
     ...(await insertRun(tx, { ...run, id, hash: hashToken(token), lineage: [...run.lineage, id] })),
@@ -50,10 +56,10 @@ export async function startRun(
   state: State,
   actor: Actor,
   request: RunRequest,
-): Promise<Started> {
+): Promise<StartedRun> {
   const { role, stage, task, ttl = "8h" } = request;
-  const lifetime = lifetimeOf("run", ttl);
-  const origin = await originOf(tx, state, actor, request);
+  const lifetime = parseLifetime("run", ttl);
+  const origin = await resolveRunOrigin(tx, state, actor, request);
   return save(tx, { ...origin, role, stage, task: task ?? origin.task, lifetime });
 }
 
@@ -67,9 +73,9 @@ export async function startCampaign(
     task,
     ttl = "7d",
   }: { project: string; roles?: string[]; task?: string; ttl?: string },
-): Promise<Started> {
+): Promise<StartedRun> {
   if (actor.run) throw forbidden("A run cannot start a campaign.", "Use its dispatcher's token.");
-  const { project, mandate } = mandateIn(state.policy, name, actor);
+  const { project, mandate } = dispatcherMandate(state.policy, name, actor);
   for (const role of roles ?? []) assertRole(project, role, mandate);
   return save(tx, {
     ...fromDispatcher(state, actor, name),
@@ -77,6 +83,6 @@ export async function startCampaign(
     role: null,
     stage: null,
     task: task ?? null,
-    lifetime: lifetimeOf("campaign", ttl),
+    lifetime: parseLifetime("campaign", ttl),
   });
 }

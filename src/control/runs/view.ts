@@ -10,7 +10,7 @@ import type { Actor, Run } from "../identity/actor.ts";
 import { type Connection, connectionOf, lineageOf } from "../state/connection.ts";
 import type { State, States } from "../state/states.ts";
 import { strictConnection } from "../state/strict.ts";
-import { createFreezes } from "./freezes.ts";
+import { createFrozenPolicyCache } from "./frozen-policy.ts";
 
 /**
  * Returns `state` as an actor sees it. If the actor's run froze a newer generation than `state` has, the state is
@@ -22,7 +22,7 @@ export type ViewOf = (state: State, actor: Actor) => State | Promise<State>;
  * A digest of where a Connector's calls are sent. A run's call must be allowed by both its frozen generation and
  * the live one, so the two must agree on this.
  */
-const destinationOf = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
+const destinationDigest = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
   digestOf([spec.url, spec.transport, spec.headers, spec.auth.type]),
 );
 
@@ -31,7 +31,7 @@ const destinationOf = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
  * names. If a newer secret has since been activated under the same label, as with `rotation: follow`, the run uses
  * that.
  */
-export function frozenRevision(
+export function frozenCredentialVersion(
   state: Pick<State, "revisions">,
   live: ConnectorPolicy,
   frozen: ConnectorPolicy,
@@ -51,34 +51,44 @@ export function frozenRevision(
  * Connection.
  */
 const olderConnections = memoize((_live: Connection) => new Map<Revision | undefined, Connection>());
-const frozenStandings = memoize((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
+const frozenToolStatuses = memoize((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
 
 function connectionFor(state: State, live: ConnectorPolicy, frozen: ConnectorPolicy, run: Run): Connection {
   const connection = state.connection(live);
   if (connection.active?.revision === undefined) return connection;
-  const revision = frozenRevision(state, live, frozen, run.freeze.at);
-  if (revision === connection.active.revision) return connection;
-  const revisions = state.revisions.filter(({ seq }) => seq <= (revision?.seq ?? 0));
+  const version = frozenCredentialVersion(state, live, frozen, run.freeze.at);
+  if (version === connection.active.revision) return connection;
+  const credentialVersions = state.revisions.filter(({ seq }) => seq <= (version?.seq ?? 0));
   const older =
-    olderConnections(connection).get(revision) ??
-    strictConnection(connectionOf(live, { ...state, revisions }), state.strict);
-  olderConnections(connection).set(revision, older);
+    olderConnections(connection).get(version) ??
+    strictConnection(
+      connectionOf(live, {
+        revisions: credentialVersions,
+        sightings: state.discoveryRecords,
+        holds: state.holds,
+      }),
+      state.strict,
+    );
+  olderConnections(connection).set(version, older);
   return older;
 }
 
-function frozenStanding(connection: Connection, { connector, name }: ToolPolicy): Standing {
-  if (connector.review === undefined || destinationOf(connector) !== destinationOf(connection.connector)) {
+function frozenToolStatus(connection: Connection, { connector, name }: ToolPolicy): Standing {
+  if (
+    connector.review === undefined ||
+    destinationDigest(connector) !== destinationDigest(connection.connector)
+  ) {
     return "quarantined";
   }
   const observation = connection.active?.sighting?.observation ?? undefined;
-  const known = frozenStandings(connection);
-  const standings = known.get(connector) ?? standingsOf(connector.review.manifest, observation);
-  known.set(connector, standings);
-  const standing = standings.get(name) ?? "unverified";
-  return standing === "unverified" && observation ? "quarantined" : standing;
+  const known = frozenToolStatuses(connection);
+  const toolStatuses = known.get(connector) ?? standingsOf(connector.review.manifest, observation);
+  known.set(connector, toolStatuses);
+  const status = toolStatuses.get(name) ?? "unverified";
+  return status === "unverified" && observation ? "quarantined" : status;
 }
 
-function viewOf(state: State, frozen: Policy, run: Run): State {
+function buildView(state: State, frozen: Policy, run: Run): State {
   const connection = memoize((connector: ConnectorPolicy): Connection => {
     const live = state.policy.connectors.get(connector.name) ?? connector;
     const then = frozen.connectors.get(connector.name);
@@ -90,7 +100,7 @@ function viewOf(state: State, frozen: Policy, run: Run): State {
     connection,
     standing(tool) {
       const used = connection(tool.connector);
-      if (tool.connector !== used.connector) return frozenStanding(used, tool);
+      if (tool.connector !== used.connector) return frozenToolStatus(used, tool);
       return used.standings.get(tool.name) ?? "unverified";
     },
     credentialRevision: (connector) => connection(connector).active?.revision?.label,
@@ -98,12 +108,12 @@ function viewOf(state: State, frozen: Policy, run: Run): State {
 }
 
 export function createViews(db: Queryable, states: States): ViewOf {
-  const frozenPolicy = createFreezes(db);
+  const frozenPolicy = createFrozenPolicyCache(db);
   const views = memoize((_state: State) => new WeakMap<Run, State>());
 
   async function load(known: State, run: Run): Promise<State> {
     const state = known.head.seq < run.freeze.seq ? await states.current() : known;
-    const view = viewOf(state, await frozenPolicy(state, run), run);
+    const view = buildView(state, await frozenPolicy(state, run), run);
     views(state).set(run, view);
     return view;
   }

@@ -5,7 +5,7 @@ import { audienceOf, sourceKey } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Revision } from "../../io/postgres/tables/credentials.ts";
-import type { Sighting } from "../../io/postgres/tables/observations.ts";
+import type { DiscoveryRecord } from "../../io/postgres/tables/observations.ts";
 
 /**
  * A server together with one credential version. Each pair is discovered separately, since a token's scopes can
@@ -15,7 +15,7 @@ export interface Target {
   /** A digest of everything that can change what the server lists. It is the key of the discovery record. */
   endpoint: string;
   revision: Revision | undefined;
-  sighting: Sighting | undefined;
+  sighting: DiscoveryRecord | undefined;
 }
 
 /** A Connector together with its state outside git: credentials, discoveries and holds. */
@@ -34,7 +34,7 @@ export interface Connection {
   standings: ReadonlyMap<string, Standing>;
 }
 
-export interface Lineage {
+export interface CredentialHistory {
   /** The versions that the Connector may use at its present origin, oldest first. */
   revisions: Revision[];
   active: Revision | undefined;
@@ -44,7 +44,7 @@ export interface Lineage {
 /**
  * Picks a Connector's credential versions out of all the stored ones, and says which is active and which is next.
  */
-export function lineageOf({ metadata, spec }: Connector, stored: readonly Revision[]): Lineage {
+export function lineageOf({ metadata, spec }: Connector, stored: readonly Revision[]): CredentialHistory {
   const { origin } = new URL(spec.url);
   const label = spec.auth.type === "none" ? undefined : spec.auth.revision;
   const source = sourceKey(spec);
@@ -57,41 +57,41 @@ export function lineageOf({ metadata, spec }: Connector, stored: readonly Revisi
   // If that one was ever active, so are all earlier versions: calls must not fall back to them.
   const isReplaced = (one: Revision): boolean => one.label === label && one.source !== source;
   const cut = own.findLastIndex((one) => isReplaced(one) && one.activatedAt !== null);
-  const revisions = own.slice(cut + 1).filter((one) => !isReplaced(one));
-  const active = revisions.findLast(({ activatedAt }) => activatedAt !== null);
-  const candidate = revisions.findLast(
-    (revision) => revision.label === label && revision.seq > (active?.seq ?? 0),
+  const versions = own.slice(cut + 1).filter((one) => !isReplaced(one));
+  const active = versions.findLast(({ activatedAt }) => activatedAt !== null);
+  const candidate = versions.findLast(
+    (version) => version.label === label && version.seq > (active?.seq ?? 0),
   );
-  return { revisions, active, candidate };
+  return { revisions: versions, active, candidate };
 }
 
-function endpointDigest({ metadata, spec }: Connector, revision: Revision | undefined): string {
+function endpointDigest({ metadata, spec }: Connector, version: Revision | undefined): string {
   const { url, transport, headers, auth } = spec;
   const carrier = auth.type === "bearer" ? auth.scheme : auth.type === "header" ? auth.header : null;
-  return digestOf([metadata.name, url, transport, headers, auth.type, carrier, revision?.id ?? null]);
+  return digestOf([metadata.name, url, transport, headers, auth.type, carrier, version?.id ?? null]);
 }
 
 export function connectionOf(
   connector: ConnectorPolicy,
   stored: {
     revisions: readonly Revision[];
-    sightings: ReadonlyMap<string, Sighting>;
+    sightings: ReadonlyMap<string, DiscoveryRecord>;
     holds: ReadonlySet<string>;
   },
 ): Connection {
   const { manifest, review } = connector;
-  const targetOf = (revision: Revision | undefined): Target => {
-    const endpoint = endpointDigest(manifest, revision);
-    return { endpoint, revision, sighting: stored.sightings.get(endpoint) };
+  const targetOf = (version: Revision | undefined): Target => {
+    const endpoint = endpointDigest(manifest, version);
+    return { endpoint, revision: version, sighting: stored.sightings.get(endpoint) };
   };
   const anonymous = manifest.spec.auth.type === "none";
-  const lineage = lineageOf(manifest, anonymous ? [] : stored.revisions);
-  const active = anonymous || lineage.active ? targetOf(lineage.active) : undefined;
+  const history = lineageOf(manifest, anonymous ? [] : stored.revisions);
+  const active = anonymous || history.active ? targetOf(history.active) : undefined;
   return {
     connector,
     open: manifest.spec.enabled && !stored.holds.has(holdTarget.connector(connector.name)),
     active,
-    candidate: lineage.candidate && targetOf(lineage.candidate),
+    candidate: history.candidate && targetOf(history.candidate),
     request: digestOf([
       manifest.spec.discovery.request ?? null,
       manifest.spec.limits,
@@ -105,6 +105,6 @@ export function connectionOf(
  * Equal for Connectors that reach the same server in the same way, so that a discovery of one is valid for the
  * other.
  */
-export function reachOf({ spec: { url, transport, headers, auth } }: Connector): string {
+export function connectionSettingsDigest({ spec: { url, transport, headers, auth } }: Connector): string {
   return digestOf({ url, transport, headers, auth });
 }

@@ -6,13 +6,17 @@ import type { ConnectorPolicy, Snapshot } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
-import { type Revision, readRevisions } from "../../io/postgres/tables/credentials.ts";
+import { type Revision, readCredentialVersions } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead, readStateVersion } from "../../io/postgres/tables/head.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
-import { databaseTime, readSightings, type Sighting } from "../../io/postgres/tables/observations.ts";
+import {
+  type DiscoveryRecord,
+  databaseTime,
+  readDiscoveryRecords,
+} from "../../io/postgres/tables/observations.ts";
 import { type Applied, loadApplied } from "./applied.ts";
 import { type Connection, connectionOf } from "./connection.ts";
-import { strictConnection, strictPolicyOf } from "./strict.ts";
+import { strictConnection, strictPolicy } from "./strict.ts";
 
 /**
  * Everything that decides a call, as it was at one moment: manifests, holds, credential versions and discoveries.
@@ -28,7 +32,7 @@ export interface State extends Snapshot, Applied {
   strict: boolean;
   holdList: Hold[];
   revisions: Revision[];
-  sightings: ReadonlyMap<string, Sighting>;
+  discoveryRecords: ReadonlyMap<string, DiscoveryRecord>;
   connection(connector: ConnectorPolicy): Connection;
   /** Milliseconds since a time on the database's clock. It may overestimate, and never underestimates. */
   age(time: string): number;
@@ -54,14 +58,17 @@ async function loadState(tx: Queryable, previous: State | undefined, strict: boo
   const head = await readHead(tx);
   const applied = await loadApplied(tx, head.seq, previous);
   const holdList = await readHolds(tx);
-  const revisions = await readRevisions(tx);
-  const sighted = await readSightings(tx, previous?.sightings.values() ?? []);
+  const credentialVersions = await readCredentialVersions(tx);
+  const records = await readDiscoveryRecords(tx, previous?.discoveryRecords.values() ?? []);
 
   const holds = new Set(holdList.map(({ target }) => target));
-  const sightings = new Map(sighted.map((sighting) => [sighting.endpoint, sighting]));
+  const discoveryRecords = new Map(records.map((record) => [record.endpoint, record]));
   const connections = new Map<string, Connection>();
   const connect = (connector: ConnectorPolicy): Connection =>
-    strictConnection(connectionOf(connector, { revisions, sightings, holds }), strict);
+    strictConnection(
+      connectionOf(connector, { revisions: credentialVersions, sightings: discoveryRecords, holds }),
+      strict,
+    );
   const connection = (connector: ConnectorPolicy): Connection => {
     const found = connections.get(connector.name) ?? connect(connector);
     connections.set(connector.name, found);
@@ -70,14 +77,14 @@ async function loadState(tx: Queryable, previous: State | undefined, strict: boo
   return {
     generation: applied.generation,
     objects: applied.objects,
-    policy: strict ? strictPolicyOf(applied.objects) : applied.policy,
+    policy: strict ? strictPolicy(applied.objects) : applied.policy,
     version,
     head,
     strict,
     holds,
     holdList,
-    revisions,
-    sightings,
+    revisions: credentialVersions,
+    discoveryRecords,
     connection,
     age: (time) => now - Date.parse(time) + (performance.now() - askedAt),
     standing: (tool) => connection(tool.connector).standings.get(tool.name) ?? "unverified",
@@ -109,7 +116,7 @@ export function createStates(db: Database, strict: boolean): States {
 }
 
 /** The applied Connector with this name. Throws `not_found` if there is none. */
-export function connectorNamed({ policy }: State, name: string): ConnectorPolicy {
+export function requireAppliedConnector({ policy }: State, name: string): ConnectorPolicy {
   const connector = policy.connectors.get(name);
   if (connector) return connector;
   throw new Fault(
@@ -120,6 +127,6 @@ export function connectorNamed({ policy }: State, name: string): ConnectorPolicy
 }
 
 /** Where the applied Connectors send which secrets. */
-export function pairingsOf({ policy }: State): Pairing[] {
+export function appliedPairings({ policy }: State): Pairing[] {
   return [...policy.connectors.values()].flatMap(({ manifest }) => secretPairings(manifest.spec));
 }

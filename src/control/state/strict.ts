@@ -11,9 +11,9 @@ import { count } from "../../core/text/count.ts";
 import type { Applied } from "./applied.ts";
 import type { Connection } from "./connection.ts";
 
-const MOST_SHOWN = 10;
+const MAX_WARNINGS = 10;
 
-export const strictPolicyOf = memoize(
+export const strictPolicy = memoize(
   (objects: Applied["objects"]): Policy =>
     buildPolicy(keptByStrict([...objects.values()].map(({ manifest }) => manifest))),
 );
@@ -47,9 +47,9 @@ export function strictWarnings(objects: Applied["objects"], connections: readonl
         `Connector/${connector.name} gives no access: it lists over ${STRICT_TOOLS} tools, which TOOLGRANT_STRICT forbids.`,
     );
   const all = [...ofCatalogs, ...ofObjects].sort();
-  if (all.length <= MOST_SHOWN) return all;
+  if (all.length <= MAX_WARNINGS) return all;
   return [
-    ...all.slice(0, MOST_SHOWN),
-    `TOOLGRANT_STRICT stops ${count(all.length - MOST_SHOWN, "more object")}.`,
+    ...all.slice(0, MAX_WARNINGS),
+    `TOOLGRANT_STRICT stops ${count(all.length - MAX_WARNINGS, "more object")}.`,
   ];
 }

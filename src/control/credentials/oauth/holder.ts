@@ -1,8 +1,8 @@
 import { singleFlight } from "../../../concurrency/single-flight.ts";
 import type { AccessToken } from "../../../io/mcp/endpoint.ts";
 import type { Control } from "../../control.ts";
-import { currentTokens, type Renewal } from "./renew.ts";
-import type { Slot, Stored } from "./stored.ts";
+import { currentTokens, type RenewalOptions } from "./renew.ts";
+import type { Slot, StoredTokens } from "./stored.ts";
 
 /** One process's copy of a token record's access token, so that a call needs no query for it. */
 export interface Holder {
@@ -12,22 +12,22 @@ export interface Holder {
    * Reads the token from the database, and renews it if necessary. Concurrent callers share one read.
    * `verifyingSecret` forces a renewal of its own, to test a new client secret.
    */
-  load(slot: Slot, proving: boolean): Promise<AccessToken>;
+  load(record: Slot, verifyingSecret: boolean): Promise<AccessToken>;
 }
 
 /**
  * How many recent access tokens are scrubbed from results. A server can echo an earlier token of its session, and a
  * call can outlast the token that it was sent with.
  */
-const REMEMBERED = 4;
+const RECENT_TOKENS_KEPT = 4;
 /**
  * The least time between two renewals for a rejected token, so that a server which rejects every token does not
  * cause a renewal for each call.
  */
-const REFUSAL_PAUSE = 30_000;
+const REJECTION_COOLDOWN = 30_000;
 
 export function createHolder(control: Control): Holder {
-  const unsaved: Renewal["unsaved"] = {};
+  const unsaved: RenewalOptions["unsaved"] = {};
   let token: AccessToken | undefined;
   let recent: string[] = [];
   let goodUntil = 0;
@@ -36,13 +36,16 @@ export function createHolder(control: Control): Holder {
   let latest: Slot;
 
   function onRefused(value: string): void {
-    if (value !== token?.value || Date.now() - refusedAt < REFUSAL_PAUSE) return;
+    if (value !== token?.value || Date.now() - refusedAt < REJECTION_COOLDOWN) return;
     refused = value;
     refusedAt = Date.now();
   }
 
-  function keep({ client }: Slot, { login, accessToken, refreshToken, terms }: Stored): AccessToken {
-    recent = [...new Set([accessToken, ...recent])].slice(0, REMEMBERED);
+  function remember(
+    { client }: Slot,
+    { login, accessToken, refreshToken, terms }: StoredTokens,
+  ): AccessToken {
+    recent = [...new Set([accessToken, ...recent])].slice(0, RECENT_TOKENS_KEPT);
     const others = [refreshToken, client.clientSecret, terms?.clientSecret].flatMap((one) => one || []);
     const fields = { value: accessToken, secrets: [...recent, ...others].join("\n") };
     // Open sessions read their token from this object, so a refresh updates it in place. A new login gets a new
@@ -51,21 +54,21 @@ export function createHolder(control: Control): Holder {
     return token;
   }
 
-  async function look(slot: Slot, proving: boolean): Promise<AccessToken> {
-    const asked = refused;
-    const { stored, goodFor } = await currentTokens(control, slot, { refused, proving, unsaved });
-    if (refused === asked) refused = undefined;
+  async function readToken(record: Slot, verifyingSecret: boolean): Promise<AccessToken> {
+    const refusedBefore = refused;
+    const { stored, goodFor } = await currentTokens(control, record, { refused, verifyingSecret, unsaved });
+    if (refused === refusedBefore) refused = undefined;
     goodUntil = Date.now() + goodFor;
-    return keep(slot, stored);
+    return remember(record, stored);
   }
 
-  const sharedLook = singleFlight(() => look(latest, false));
+  const sharedRead = singleFlight(() => readToken(latest, false));
   return {
     ready: () => (refused === undefined && Date.now() < goodUntil ? token : undefined),
-    load(slot, proving) {
-      if (proving) return look(slot, true);
-      latest = slot;
-      return sharedLook();
+    load(record, verifyingSecret) {
+      if (verifyingSecret) return readToken(record, true);
+      latest = record;
+      return sharedRead();
     },
   };
 }

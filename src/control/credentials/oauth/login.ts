@@ -4,11 +4,11 @@ import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "../../../core/fault.ts";
 import type { Pending } from "../../../io/oauth/authorize.ts";
 import { recordAct } from "../../../io/postgres/tables/acts.ts";
-import { bumpConnections, lockConnections } from "../../../io/postgres/tables/credentials.ts";
+import { bumpConnectionsVersion, lockConnections } from "../../../io/postgres/tables/credentials.ts";
 import { saveLogin } from "../../../io/postgres/tables/oauth-tokens.ts";
-import { askForDiscovery } from "../../../io/postgres/tables/observations.ts";
+import { requestDiscovery } from "../../../io/postgres/tables/observations.ts";
 import type { Control } from "../../control.ts";
-import { type Slot, sealTokens } from "./stored.ts";
+import { encryptTokens, type Slot } from "./stored.ts";
 
 export interface LoginStart {
   authorizationUrl: string;
@@ -36,52 +36,52 @@ function ticketContext({ id }: Slot, by: string): string {
 
 export async function startLogin(
   { fetch, keyring }: Control,
-  slot: Slot,
+  record: Slot,
   by: string,
   redirectUri: string,
 ): Promise<LoginStart> {
   const { beginAuthorization } = await import("../../../io/oauth/authorize.ts");
-  const { pending, ...shown } = await beginAuthorization(fetch, slot.client, slot.headers, redirectUri);
-  const held = JSON.stringify({ pending, until: Date.now() + LOGIN_TIME });
-  return { ...shown, ticket: keyring.seal(held, ticketContext(slot, by)) };
+  const { pending, ...shown } = await beginAuthorization(fetch, record.client, record.headers, redirectUri);
+  const contents = JSON.stringify({ pending, until: Date.now() + LOGIN_TIME });
+  return { ...shown, ticket: keyring.seal(contents, ticketContext(record, by)) };
 }
 
-function pendingOf({ keyring }: Control, slot: Slot, by: string, ticket: string): Pending {
+function decryptTicket({ keyring }: Control, record: Slot, by: string, ticket: string): Pending {
   try {
-    const held: { pending: Pending; until: number } = JSON.parse(
-      keyring.unseal(ticket, ticketContext(slot, by)),
+    const contents: { pending: Pending; until: number } = JSON.parse(
+      keyring.unseal(ticket, ticketContext(record, by)),
     );
-    if (Date.now() < held.until) return held.pending;
+    if (Date.now() < contents.until) return contents.pending;
   } catch (error) {
     if (!isFault(error, "keyring_unavailable")) throw error;
   }
   throw new Fault(
     "invalid_input",
     "This login was begun too long ago, by somebody else, or before the Connector changed.",
-    `Run \`toolgrant login ${slot.connector}\` again.`,
+    `Run \`toolgrant login ${record.connector}\` again.`,
   );
 }
 
 /** Exchanges the authorization code for tokens, and stores them in place of any earlier login. */
 export async function storeLogin(
   control: Control,
-  slot: Slot,
+  record: Slot,
   by: string,
   { ticket, query }: { ticket: string; query: string },
 ): Promise<Login> {
-  const { connector } = slot;
-  const pending = pendingOf(control, slot, by, ticket);
+  const { connector } = record;
+  const pending = decryptTicket(control, record, by, ticket);
   const { terms } = pending;
   const { finishAuthorization } = await import("../../../io/oauth/authorize.ts");
-  const issued = await finishAuthorization(control.fetch, slot.client, pending, query);
-  const tokens = sealTokens(control.keyring, slot, issued, { login: randomUUID(), terms });
+  const issued = await finishAuthorization(control.fetch, record.client, pending, query);
+  const tokens = encryptTokens(control.keyring, record, issued, { login: randomUUID(), terms });
 
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
-    await saveLogin(tx, slot.id, connector, tokens);
+    await saveLogin(tx, record.id, connector, tokens);
     // The new login may be for another account, which may see other tools.
-    await askForDiscovery(tx, connector);
-    await bumpConnections(tx);
+    await requestDiscovery(tx, connector);
+    await bumpConnectionsVersion(tx);
     await recordAct(tx, by, "login", { connector, issuer: terms.server.issuer, clientId: terms.clientId });
   });
 

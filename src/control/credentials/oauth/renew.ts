@@ -15,22 +15,22 @@ import {
 } from "../../../io/postgres/tables/oauth-tokens.ts";
 import type { Control } from "../../control.ts";
 import { asFault, asProblem } from "../../problem.ts";
-import { loginProblem, openTokens, type Slot, type Stored, sealTokens } from "./stored.ts";
+import { encryptTokens, loginProblem, openTokens, type Slot, type StoredTokens } from "./stored.ts";
 
-export interface Current {
-  stored: Stored;
+export interface CurrentTokens {
+  stored: StoredTokens;
   /** Milliseconds for which the token can be used without reading the database again. */
   goodFor: number;
 }
 
-export interface Renewal {
+export interface RenewalOptions {
   /** An access token that the upstream has rejected. It is renewed even if it has not expired. */
   refused?: string | undefined;
   /**
    * Renew even if it is not due, to test a new client secret. A failure is then thrown, and not recorded for other
    * callers.
    */
-  proving?: boolean;
+  verifyingSecret?: boolean;
   /**
    * The caller keeps this object between calls. If new tokens could not be saved, `save` retries that before
    * anything else is done.
@@ -38,22 +38,26 @@ export interface Renewal {
   unsaved: { save?: () => Promise<void> };
 }
 
-const REQUEST_TIME = 20_000;
+const REQUEST_TIMEOUT = 20_000;
 /** Longer than a request can take, so that a lease expires only if its process has died. */
-const LEASE = 30_000;
-const PAUSE = 3_000;
-const POLL = 50;
+const LEASE_DURATION = 30_000;
+const RETRY_PAUSE = 3_000;
+const POLL_INTERVAL = 50;
 
-async function request({ fetch }: Control, slot: Slot, stored: Stored | undefined): Promise<Issued> {
-  const signal = AbortSignal.timeout(REQUEST_TIME);
-  const bounded: Fetch = (url, options) => fetch(url, { ...options, signal, timeout: REQUEST_TIME });
+async function requestTokens(
+  { fetch }: Control,
+  record: Slot,
+  stored: StoredTokens | undefined,
+): Promise<Issued> {
+  const signal = AbortSignal.timeout(REQUEST_TIMEOUT);
+  const bounded: Fetch = (url, options) => fetch(url, { ...options, signal, timeout: REQUEST_TIMEOUT });
   const { clientCredentials, refresh } = await import("../../../io/oauth/grants.ts");
   return stored?.terms && stored.refreshToken
-    ? refresh(bounded, slot.client, stored.terms, stored.refreshToken)
-    : clientCredentials(bounded, slot.client, slot.headers);
+    ? refresh(bounded, record.client, stored.terms, stored.refreshToken)
+    : clientCredentials(bounded, record.client, record.headers);
 }
 
-async function flush({ unsaved }: Renewal): Promise<void> {
+async function savePending({ unsaved }: RenewalOptions): Promise<void> {
   await unsaved.save?.();
   delete unsaved.save;
 }
@@ -64,32 +68,32 @@ async function flush({ unsaved }: Renewal): Promise<void> {
  */
 async function renew(
   control: Control,
-  slot: Slot,
+  record: Slot,
   row: TokenRow,
-  stored: Stored | undefined,
-  renewal: Renewal,
+  stored: StoredTokens | undefined,
+  renewal: RenewalOptions,
 ): Promise<boolean> {
   const { db, keyring } = control;
   let issued: Issued;
   try {
-    issued = await request(control, slot, stored);
+    issued = await requestTokens(control, record, stored);
   } catch (error) {
-    if (renewal.proving || !(error instanceof Fault)) {
+    if (renewal.verifyingSecret || !(error instanceof Fault)) {
       await releaseTokens(db, row);
       throw error;
     }
     const problem = asProblem(error);
     if (stored?.terms && isFault(error, "oauth_grant_ended")) await replaceTokens(db, row);
-    else await releaseTokens(db, row, { problem, pause: PAUSE });
+    else await releaseTokens(db, row, { problem, pause: RETRY_PAUSE });
     return false;
   }
-  const kept = stored ?? { login: slot.id };
-  renewal.unsaved.save = () => replaceTokens(db, row, sealTokens(keyring, slot, issued, kept));
-  await flush(renewal);
+  const kept = stored ?? { login: record.id };
+  renewal.unsaved.save = () => replaceTokens(db, row, encryptTokens(keyring, record, issued, kept));
+  await savePending(renewal);
   return true;
 }
 
-async function rowOf({ db }: Control, { id, connector, client }: Slot): Promise<TokenRow> {
+async function readOrCreateRow({ db }: Control, { id, connector, client }: Slot): Promise<TokenRow> {
   let [row] = await readTokens(db, id);
   if (client.flow === "authorization_code") {
     const problem = loginProblem(connector, row);
@@ -110,30 +114,35 @@ async function rowOf({ db }: Control, { id, connector, client }: Slot): Promise<
  * Returns the record's tokens. If they need renewal, this process renews them or waits for the one that already
  * does.
  */
-export async function currentTokens(control: Control, slot: Slot, renewal: Renewal): Promise<Current> {
-  await flush(renewal);
+export async function currentTokens(
+  control: Control,
+  record: Slot,
+  renewal: RenewalOptions,
+): Promise<CurrentTokens> {
+  await savePending(renewal);
   let isRenewed = false;
   for (;;) {
-    const row = await rowOf(control, slot);
+    const row = await readOrCreateRow(control, record);
     const stored = openTokens(control.keyring, row);
     const { expiresIn, renewIn, leased, problem } = row;
-    const isUnwanted = renewal.proving || (stored !== undefined && stored.accessToken === renewal.refused);
-    const isDue = isUnwanted || (renewIn ?? 1) <= 0;
+    const mustReplace =
+      renewal.verifyingSecret || (stored !== undefined && stored.accessToken === renewal.refused);
+    const isDue = mustReplace || (renewIn ?? 1) <= 0;
     const cannotRenew = stored?.terms !== undefined && stored.refreshToken === undefined;
     if (stored && (!isDue || isRenewed || cannotRenew))
       return { stored, goodFor: renewIn ?? expiresIn ?? Infinity };
 
     // A lease with a problem is the pause after a failed renewal. While the old client secret is rejected, calls
     // keep the row paused, so the test of a new secret ignores the pause.
-    if (leased && problem && !renewal.proving) {
+    if (leased && problem && !renewal.verifyingSecret) {
       // Renewal begins before the token expires, so during a short outage of the authorization server the old token
       // still works.
-      if (stored && !isUnwanted && (expiresIn ?? 0) > 0)
-        return { stored, goodFor: Math.min(PAUSE, expiresIn ?? 0) };
+      if (stored && !mustReplace && (expiresIn ?? 0) > 0)
+        return { stored, goodFor: Math.min(RETRY_PAUSE, expiresIn ?? 0) };
       throw asFault(problem);
     }
-    if (leased && !problem) await delay(POLL);
-    else if (await leaseTokens(control.db, row, LEASE, renewal.proving))
-      isRenewed = await renew(control, slot, row, stored, renewal);
+    if (leased && !problem) await delay(POLL_INTERVAL);
+    else if (await leaseTokens(control.db, row, LEASE_DURATION, renewal.verifyingSecret))
+      isRenewed = await renew(control, record, row, stored, renewal);
   }
 }

@@ -16,14 +16,14 @@ export interface Slot {
 }
 
 /** What a row's ciphertext holds. It is stored as JSON, so its field names must not change. */
-export interface Stored extends Omit<Issued, "lifetime"> {
+export interface StoredTokens extends Omit<Issued, "lifetime"> {
   /** Identifies the login. It stays the same through every refresh, until somebody logs in again. */
   login: string;
   terms?: Terms | undefined;
 }
 
 /** A token is renewed when this much of its lifetime is left, or a fifth of its lifetime if that is less. */
-const MARGIN = 60_000;
+const RENEWAL_MARGIN = 60_000;
 
 /**
  * The id of a login's row. It depends on the Connector, label, server, issuer, client and scopes, and not on a
@@ -37,22 +37,22 @@ export function loginId({
   return digestOf([connector, source, label]);
 }
 
-export function sealTokens(
+export function encryptTokens(
   keyring: Keyring,
   { id, client }: Pick<Slot, "id" | "client">,
   { lifetime, ...issued }: Issued,
-  kept: Pick<Stored, "login" | "terms">,
+  kept: Pick<StoredTokens, "login" | "terms">,
 ): NewTokens {
-  const stored: Stored = { login: kept.login, terms: kept.terms, ...issued };
+  const stored: StoredTokens = { login: kept.login, terms: kept.terms, ...issued };
   const isRenewable = client.flow === "client_credentials" || issued.refreshToken !== undefined;
   return {
     sealed: keyring.seal(JSON.stringify(stored), tokensContext(id)),
     expiresIn: lifetime ?? null,
-    renewIn: lifetime !== undefined && isRenewable ? lifetime - Math.min(lifetime / 5, MARGIN) : null,
+    renewIn: lifetime !== undefined && isRenewable ? lifetime - Math.min(lifetime / 5, RENEWAL_MARGIN) : null,
   };
 }
 
-export function openTokens(keyring: Keyring, { id, sealed }: TokenRow): Stored | undefined {
+export function openTokens(keyring: Keyring, { id, sealed }: TokenRow): StoredTokens | undefined {
   return sealed === null ? undefined : JSON.parse(keyring.unseal(sealed, tokensContext(id)));
 }
 

@@ -2,7 +2,7 @@
 
 import type { Queryable } from "../database.ts";
 
-interface Act {
+interface AdminEvent {
   at: string;
   by: string;
   action: string;
@@ -17,7 +17,7 @@ export async function recordAct(tx: Queryable, by: string, action: string, detai
 }
 
 /** Newest first. */
-export async function readActs(db: Queryable, limit: number): Promise<Act[]> {
+export async function readActs(db: Queryable, limit: number): Promise<AdminEvent[]> {
   const rows = await db.query<{ at: string; by: string; body: string }>(
     "select at, subject as by, body from events where kind = 'act' order by seq desc limit $1",
     [limit],

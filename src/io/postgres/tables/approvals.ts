@@ -29,7 +29,7 @@ const STATE = `case
   else 'pending'
 end`;
 
-const APPROVAL = `id, seq, ${STATE} as state, subject, dispatcher, run, request, requested_at as "requestedAt",
+const COLUMNS = `id, seq, ${STATE} as state, subject, dispatcher, run, request, requested_at as "requestedAt",
   expires_at as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt", reason,
   spent_by as "invocationId"`;
 
@@ -45,7 +45,7 @@ export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" |
    * How many of the dispatcher's requests may be pending at once. Those that the dispatcher rejected itself count
    * too, until they expire.
    */
-  mostWaiting: number;
+  maxWaiting: number;
 };
 
 /**
@@ -54,7 +54,7 @@ export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" |
  */
 export async function findOrRequestApproval(
   tx: Queryable,
-  { id, binding, subject, dispatcher, run, request, approvers, lifetime, mostWaiting }: NewApproval,
+  { id, binding, subject, dispatcher, run, request, approvers, lifetime, maxWaiting }: NewApproval,
 ): Promise<Pick<StoredApproval, "id" | "state"> | undefined> {
   await tx.query("select lock_names(array[$1])", [`approvals ${dispatcher}`], CALL_PATH_TIMEOUT);
   const [found] = await tx.query<Pick<StoredApproval, "id" | "state">>(
@@ -70,7 +70,7 @@ export async function findOrRequestApproval(
        returning id, 'pending' as state
      )
      select * from standing union all select * from made`,
-    [id, binding, subject, dispatcher, run, request, lifetime, mostWaiting, approvers],
+    [id, binding, subject, dispatcher, run, request, lifetime, maxWaiting, approvers],
     CALL_PATH_TIMEOUT,
   );
   return found;
@@ -79,7 +79,7 @@ export async function findOrRequestApproval(
 /** Reads an approval and locks it until the commit, so that it cannot be spent or decided meanwhile. */
 export async function lockApproval(tx: Queryable, id: string): Promise<StoredApproval | undefined> {
   return (
-    await tx.query<StoredApproval>(`select ${APPROVAL} from approvals where id = $1 for update`, [id])
+    await tx.query<StoredApproval>(`select ${COLUMNS} from approvals where id = $1 for update`, [id])
   )[0];
 }
 
@@ -99,7 +99,7 @@ export async function readApprovals(
   },
 ): Promise<StoredApproval[]> {
   return db.query(
-    `select ${APPROVAL} from approvals
+    `select ${COLUMNS} from approvals
      where ($1::text is null or ${STATE} = $1) and ($2::bigint is null or seq < $2)
        and ($3::text[] is null or approvers && $3 or (dispatcher = $4 and (
          run is null or exists (select from runs r where r.id = approvals.run and ${inClaimedRepository("$6")})
@@ -124,7 +124,7 @@ export async function markDecided(
   const rows = await tx.query<StoredApproval>(
     `update approvals set approved = $2, decided_by = $3, reason = $4, decided_at = now(),
        expires_at = now() + $5::float8 * interval '1 millisecond'
-     where id = $1 returning ${APPROVAL}`,
+     where id = $1 returning ${COLUMNS}`,
     [id, decision.approved, decision.by, decision.reason, decision.lifetime],
   );
   return onlyRow(rows, "approvals");

@@ -2,10 +2,10 @@
 // so the controller counts afterwards.
 import type { Queryable } from "../database.ts";
 
-const BATCH = 100_000;
+const BATCH_SIZE = 100_000;
 
 /** Each finished call has exactly one event that matches: its refusal, or its outcome. */
-const ENDINGS = `
+const COUNTS_BY_OUTCOME = `
   select date_bin('1 hour', at, 'epoch') as hour, outcome, count(*) as calls from events
   where kind in ('call', 'outcome') and outcome is not null`;
 
@@ -19,7 +19,7 @@ export async function countMoreCalls(db: Queryable): Promise<boolean> {
        select c.seq as after, (
          select max(seq) from (
            select seq from events where seq > c.seq and seq <= (select head_seq from chain)
-           order by seq limit ${BATCH}
+           order by seq limit ${BATCH_SIZE}
          ) batch
        ) as through
        from counted c
@@ -28,7 +28,7 @@ export async function countMoreCalls(db: Queryable): Promise<boolean> {
        returning after, through
      ), added as (
        insert into call_counts (hour, outcome, calls)
-       ${ENDINGS} and seq > (select after from moved) and seq <= (select through from moved) group by 1, 2
+       ${COUNTS_BY_OUTCOME} and seq > (select after from moved) and seq <= (select through from moved) group by 1, 2
        on conflict (hour, outcome) do update set calls = call_counts.calls + excluded.calls
      )
      select through from moved`,
@@ -60,7 +60,7 @@ export async function readCallCounts(db: Queryable, hours: number): Promise<Hour
      ) hours
      left join (
        select hour, outcome, calls from call_counts
-       union all ${ENDINGS} and seq > (select seq from counted) group by 1, 2
+       union all ${COUNTS_BY_OUTCOME} and seq > (select seq from counted) group by 1, 2
      ) counts using (hour)
      group by hour order by hour`,
     [hours],

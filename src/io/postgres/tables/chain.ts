@@ -5,20 +5,20 @@ import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
 /** A position in the chain: an event's `seq`, and the hash of everything up to and including it. */
-export interface Link {
+export interface ChainLink {
   seq: number;
   hash: string;
 }
 
-export interface Seal extends Link {
+export interface Seal extends ChainLink {
   digest: string;
 }
 
-export interface Chain {
+export interface ChainState {
   /** Where the chain starts: the last event that was pruned, or `seq` 0. */
-  checkpoint: Link;
+  checkpoint: ChainLink;
   /** The last event that is sealed. */
-  head: Link;
+  head: ChainLink;
   /** The `seq` of the newest event, sealed or not. */
   last: number | null;
 }
@@ -34,11 +34,11 @@ export interface TrailRow {
   hash: string | null;
 }
 
-const PAGE_EVENTS = 1_000;
-const PAGE_BYTES = 2 * 1024 * 1024;
+const MAX_PAGE_EVENTS = 1_000;
+const MAX_PAGE_BYTES = 2 * 1024 * 1024;
 
-export async function readChain(db: Queryable): Promise<Chain> {
-  const rows = await db.query<Chain>(
+export async function readChain(db: Queryable): Promise<ChainState> {
+  const rows = await db.query<ChainState>(
     `select json_build_object('seq', checkpoint_seq, 'hash', checkpoint_hash) as checkpoint,
        json_build_object('seq', head_seq, 'hash', head_hash) as head,
        (select max(seq) from events) as last
@@ -54,7 +54,7 @@ export async function readChain(db: Queryable): Promise<Chain> {
 export async function readTrailPage(db: Queryable, after: number, through: number): Promise<TrailRow[]> {
   const rows = await db.query<Omit<TrailRow, "event"> & { columns: JsonObject }>(
     "select * from trail_page($1, $2, $3, $4)",
-    [after, through, PAGE_EVENTS, PAGE_BYTES],
+    [after, through, MAX_PAGE_EVENTS, MAX_PAGE_BYTES],
   );
   return rows.map(({ seq, columns, digest, hash }) => {
     const event: JsonObject = {};
@@ -69,7 +69,12 @@ export async function readTrailPage(db: Queryable, after: number, through: numbe
  * Stores the seals and moves the head to `to`. Returns false, and stores nothing, if another process has moved the
  * head from `from`.
  */
-export async function appendSeals(db: Queryable, from: Link, to: Link, seals: Seal[]): Promise<boolean> {
+export async function appendSeals(
+  db: Queryable,
+  from: ChainLink,
+  to: ChainLink,
+  seals: Seal[],
+): Promise<boolean> {
   const moved = await db.query(
     `with moved as (
        update chain set head_seq = $2, head_hash = $3 where head_seq = $1 returning true
@@ -113,7 +118,7 @@ export async function readEventWriters(db: Queryable): Promise<string[]> {
 }
 
 /** The oldest event at or before the checkpoint. There is none, unless somebody has inserted it by hand. */
-export async function eventBehindCheckpoint(db: Queryable): Promise<TrailRow | undefined> {
+export async function findEventBehindCheckpoint(db: Queryable): Promise<TrailRow | undefined> {
   const [row] = await db.query<{ seq: number }>(
     "select seq from events where seq <= (select checkpoint_seq from chain) order by seq limit 1",
   );
@@ -127,16 +132,16 @@ export async function countUnsealed(db: Queryable): Promise<number> {
   return row?.count ?? 0;
 }
 
-const SEAL = "select seq, encode(digest, 'hex') as digest, encode(hash, 'hex') as hash from seals";
+const SELECT_SEALS = "select seq, encode(digest, 'hex') as digest, encode(hash, 'hex') as hash from seals";
 
-export async function sealAfter(db: Queryable, seq: number): Promise<Seal | undefined> {
-  return (await db.query<Seal>(`${SEAL} where seq > $1 order by seq limit 1`, [seq]))[0];
+export async function findSealAfter(db: Queryable, seq: number): Promise<Seal | undefined> {
+  return (await db.query<Seal>(`${SELECT_SEALS} where seq > $1 order by seq limit 1`, [seq]))[0];
 }
 
-export async function sealBefore(db: Queryable, seq: number): Promise<Seal | undefined> {
-  return (await db.query<Seal>(`${SEAL} where seq < $1 order by seq desc limit 1`, [seq]))[0];
+export async function findSealBefore(db: Queryable, seq: number): Promise<Seal | undefined> {
+  return (await db.query<Seal>(`${SELECT_SEALS} where seq < $1 order by seq desc limit 1`, [seq]))[0];
 }
 
-export async function sealWithDigest(db: Queryable, digest: string): Promise<Seal | undefined> {
-  return (await db.query<Seal>(`${SEAL} where digest = decode($1, 'hex') limit 1`, [digest]))[0];
+export async function findSealByDigest(db: Queryable, digest: string): Promise<Seal | undefined> {
+  return (await db.query<Seal>(`${SELECT_SEALS} where digest = decode($1, 'hex') limit 1`, [digest]))[0];
 }

@@ -1,1 +1,1 @@
-export { saveUses } from "./credentials.ts"; // FORWARD
+export { saveCredentialUses as saveUses } from "./credentials.ts"; // FORWARD

@@ -26,7 +26,7 @@ export interface Revision {
 }
 
 /** Oldest first. */
-export async function readRevisions(db: Queryable): Promise<Revision[]> {
+export async function readCredentialVersions(db: Queryable): Promise<Revision[]> {
   return db.query(
     `select id, seq, connector, origin, source, label, sealed, created_at as "createdAt",
        verified_at as "verifiedAt", activated_at as "activatedAt", retired_at as "retiredAt"
@@ -43,22 +43,22 @@ export async function lockConnections(tx: Queryable): Promise<void> {
 }
 
 /** Changes the state version, which makes every broker reload before it admits another call. */
-export async function bumpConnections(tx: Queryable): Promise<void> {
+export async function bumpConnectionsVersion(tx: Queryable): Promise<void> {
   await tx.query("update versions set version = gen_random_uuid() where name = 'connections'");
 }
 
-export async function insertRevision(
+export async function insertCredentialVersion(
   tx: Queryable,
-  revision: Pick<Revision, "id" | "connector" | "origin" | "source" | "label" | "sealed">,
+  version: Pick<Revision, "id" | "connector" | "origin" | "source" | "label" | "sealed">,
 ): Promise<void> {
-  const { id, connector, origin, source, label, sealed } = revision;
+  const { id, connector, origin, source, label, sealed } = version;
   await tx.query(
     "insert into credentials (id, connector, origin, source, label, sealed) values ($1, $2, $3, $4, $5, $6)",
     [id, connector, origin, source, label, sealed],
   );
 }
 
-export async function retireRevisions(tx: Queryable, connectors: string[]): Promise<void> {
+export async function retireCredentials(tx: Queryable, connectors: string[]): Promise<void> {
   await tx.query(
     "update credentials set retired_at = now() where connector = any ($1::text[]) and retired_at is null",
     [connectors],
@@ -66,12 +66,12 @@ export async function retireRevisions(tx: Queryable, connectors: string[]): Prom
   await eraseTokens(tx, connectors);
 }
 
-export async function deleteUnusedRevisions(tx: Queryable, ids: string[]): Promise<void> {
+export async function deleteUnusedCredentials(tx: Queryable, ids: string[]): Promise<void> {
   await tx.query("delete from credentials where id = any ($1::uuid[]) and activated_at is null", [ids]);
 }
 
 /** Deletes all of a Connector's credential versions and OAuth tokens. Returns the number of versions. */
-export async function eraseRevisions(tx: Queryable, connector: string): Promise<number> {
+export async function eraseCredentials(tx: Queryable, connector: string): Promise<number> {
   const erased = await tx.query("delete from credentials where connector = $1 returning id", [connector]);
   await eraseTokens(tx, [connector]);
   return erased.length;
@@ -86,14 +86,14 @@ export async function markVerified(tx: Queryable, id: string, activate: boolean)
   );
 }
 
-export async function readFindings(db: Queryable): Promise<Map<string, CredentialFinding>> {
+export async function readCredentialFindings(db: Queryable): Promise<Map<string, CredentialFinding>> {
   const rows = await db.query<{ connector: string; finding: string }>(
     "select connector, finding from credential_checks",
   );
   return new Map(rows.map(({ connector, finding }) => [connector, JSON.parse(finding)]));
 }
 
-export async function saveFinding(
+export async function saveCredentialFinding(
   db: Queryable,
   connector: string,
   finding: CredentialFinding | undefined,
@@ -113,7 +113,7 @@ export async function saveFinding(
  * Records when credential versions were last used. `ages` maps a version's id to milliseconds before now. Versions
  * that have been erased are skipped.
  */
-export async function saveUses(db: Queryable, ages: ReadonlyMap<string, number>): Promise<void> {
+export async function saveCredentialUses(db: Queryable, ages: ReadonlyMap<string, number>): Promise<void> {
   await db.query(
     `insert into credential_uses as u (revision, last_used_at)
      select c.id, now() - used.age * interval '1 millisecond'
@@ -124,7 +124,7 @@ export async function saveUses(db: Queryable, ages: ReadonlyMap<string, number>)
   );
 }
 
-export async function readUses(db: Queryable): Promise<Map<string, string>> {
+export async function readCredentialUses(db: Queryable): Promise<Map<string, string>> {
   const rows = await db.query<{ revision: string; at: string }>(
     "select revision, last_used_at as at from credential_uses",
   );
@@ -132,22 +132,22 @@ export async function readUses(db: Queryable): Promise<Map<string, string>> {
 }
 
 /** Everything that the keyring has encrypted is in these tables. */
-type Table = "credentials" | "oauth_tokens";
+type EncryptedTable = "credentials" | "oauth_tokens";
 
-export interface SealedValue {
-  table: Table;
+export interface EncryptedValue {
+  table: EncryptedTable;
   id: string;
   connector: string;
   origin: string;
   sealed: string;
 }
 
-const REPLACE: Record<Table, string> = {
+const REPLACE_CIPHERTEXT: Record<EncryptedTable, string> = {
   credentials: "update credentials set sealed = $3 where id = $1::uuid and sealed = $2 returning id",
   oauth_tokens: "update oauth_tokens set sealed = $3 where id = $1 and sealed = $2 returning id",
 };
 
-export function readSealed(db: Queryable): Promise<SealedValue[]> {
+export function readEncryptedValues(db: Queryable): Promise<EncryptedValue[]> {
   return db.query(
     `select 'credentials' as "table", id::text, connector, origin, sealed from credentials
      union all select 'oauth_tokens', id, connector, '', sealed from oauth_tokens where sealed is not null`,
@@ -155,6 +155,10 @@ export function readSealed(db: Queryable): Promise<SealedValue[]> {
 }
 
 /** Returns false, and changes nothing, if the value has been replaced or erased since it was read. */
-export async function replaceSealed(tx: Queryable, old: SealedValue, sealed: string): Promise<boolean> {
-  return (await tx.query(REPLACE[old.table], [old.id, old.sealed, sealed])).length > 0;
+export async function replaceCiphertext(
+  tx: Queryable,
+  old: EncryptedValue,
+  ciphertext: string,
+): Promise<boolean> {
+  return (await tx.query(REPLACE_CIPHERTEXT[old.table], [old.id, old.sealed, ciphertext])).length > 0;
 }

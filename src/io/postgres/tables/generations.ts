@@ -27,20 +27,20 @@ export interface StoredChange {
   line: number | null;
 }
 
-export interface Change {
+export interface ObjectChange {
   action: "create" | "update" | "delete";
   kind: Kind;
   name: string;
   object?: Placed;
 }
 
-const GENERATION = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
+const COLUMNS = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
 
 /** Changes are written in chunks of this size, to bound each statement and the memory that it takes to build. */
-const CHUNK = 2_000;
+const CHUNK_SIZE = 2_000;
 
 export async function generationsBySeq(db: Queryable, seqs: number[]): Promise<Generation[]> {
-  return db.query(`select ${GENERATION} from generations where seq = any ($1::bigint[])`, [seqs]);
+  return db.query(`select ${COLUMNS} from generations where seq = any ($1::bigint[])`, [seqs]);
 }
 
 /** Newest first. */
@@ -50,7 +50,7 @@ export async function generationsUntil(
   limit: number,
 ): Promise<Generation[]> {
   return db.query(
-    `select ${GENERATION} from generations
+    `select ${COLUMNS} from generations
      where $1::timestamptz is null or at <= $1 order by seq desc limit $2`,
     [until, limit],
   );
@@ -71,7 +71,7 @@ export async function changesBetween(db: Queryable, after: number, through: numb
 }
 
 /** The changes that turn generation `from` back into the earlier generation `to`. */
-export async function changesBack(db: Queryable, from: number, to: number): Promise<StoredChange[]> {
+export async function changesToRevert(db: Queryable, from: number, to: number): Promise<StoredChange[]> {
   return db.query(
     `select kind, name, earlier.digest, o.body, o.file, o.line
      from (select distinct kind, name from changes where seq > $2 and seq <= $1) later
@@ -89,7 +89,7 @@ export async function sampleChanges(
   db: Queryable,
   seqs: number[],
   limit: number,
-): Promise<(Omit<Change, "object"> & { seq: number })[]> {
+): Promise<(Omit<ObjectChange, "object"> & { seq: number })[]> {
   return db.query(
     `select seq, action, kind, name from unnest($1::bigint[]) as seq,
      lateral (select action, kind, name from changes c where c.seq = seq.seq order by kind, name limit $2) c`,
@@ -100,10 +100,10 @@ export async function sampleChanges(
 export async function writeGeneration(
   tx: Queryable,
   about: Pick<Generation, "seq" | "by" | "revision" | "summary">,
-  changes: readonly Change[],
+  changes: readonly ObjectChange[],
 ): Promise<Generation> {
-  for (let start = 0; start < changes.length; start += CHUNK) {
-    const chunk = changes.slice(start, start + CHUNK);
+  for (let start = 0; start < changes.length; start += CHUNK_SIZE) {
+    const chunk = changes.slice(start, start + CHUNK_SIZE);
     await tx.query(
       `with given as (
          select * from unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::int[])
@@ -126,11 +126,11 @@ export async function writeGeneration(
       ],
     );
   }
-  const total = (action: Change["action"]): number =>
+  const total = (action: ObjectChange["action"]): number =>
     changes.filter((change) => change.action === action).length;
   const rows = await tx.query<Generation>(
     `insert into generations (seq, at, applied_by, revision, summary, created, updated, deleted)
-     values ($1, clock_timestamp(), $2, $3, $4, $5, $6, $7) returning ${GENERATION}`,
+     values ($1, clock_timestamp(), $2, $3, $4, $5, $6, $7) returning ${COLUMNS}`,
     [about.seq, about.by, about.revision, about.summary, total("create"), total("update"), total("delete")],
   );
   return onlyRow(rows, "generations");

@@ -2,7 +2,7 @@
 
 import type { Problem, Suspension } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
-import { CALL_PATH_TIMEOUT, fromText, onlyRow, toText } from "./rows.ts";
+import { CALL_PATH_TIMEOUT, fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** The fields of the head that a sync or an apply may set. */
 export interface HeadFields {
@@ -36,7 +36,7 @@ export async function readHead(db: Queryable): Promise<Head> {
      from head`,
   );
   const head = onlyRow(row, "head");
-  return { ...head, refusal: fromText(head.refusal), suspension: fromText(head.suspension) };
+  return { ...head, refusal: fromJsonColumn(head.refusal), suspension: fromJsonColumn(head.suspension) };
 }
 
 /**
@@ -58,7 +58,7 @@ export async function swapHead(
       next.owner,
       next.appliedRevision,
       next.attemptedRevision,
-      toText(next.refusal),
+      toJsonColumn(next.refusal),
       next.trustedSource,
       next.trustedRevision,
       next.acceptedRewind,
@@ -69,7 +69,7 @@ export async function swapHead(
 
 /** Also changes the head's version, so that a sync which began before a suspension cannot commit after it. */
 export async function setSuspension(tx: Queryable, suspension: Suspension | null): Promise<void> {
-  await tx.query("update head set version = gen_random_uuid(), suspension = $1", [toText(suspension)]);
+  await tx.query("update head set version = gen_random_uuid(), suspension = $1", [toJsonColumn(suspension)]);
 }
 
 export async function setAcceptedRewind(tx: Queryable, revision: string): Promise<void> {

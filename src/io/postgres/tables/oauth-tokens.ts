@@ -1,6 +1,6 @@
 import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
-import { fromText, toText } from "./rows.ts";
+import { fromJsonColumn, toJsonColumn } from "./rows.ts";
 
 export interface TokenRow {
   id: string;
@@ -31,15 +31,15 @@ export async function readTokens(db: Queryable, id: string | null = null): Promi
      from oauth_tokens where $1::text is null or id = $1`,
     [id],
   );
-  return rows.map((row) => ({ ...row, problem: fromText(row.problem) }));
+  return rows.map((row) => ({ ...row, problem: fromJsonColumn(row.problem) }));
 }
 
 /** Creates an empty row for a credential version's tokens, unless there is one or the version has been erased. */
-export async function reserveTokens(db: Queryable, revision: string): Promise<void> {
+export async function reserveTokens(db: Queryable, credentialId: string): Promise<void> {
   await db.query(
     `insert into oauth_tokens (id, connector, revision)
      select id::text, connector, id from credentials where id = $1 for key share on conflict do nothing`,
-    [revision],
+    [credentialId],
   );
 }
 
@@ -62,7 +62,7 @@ export async function saveLogin(
   );
 }
 
-type Seen = Pick<TokenRow, "id" | "version">;
+type RowVersion = Pick<TokenRow, "id" | "version">;
 
 /**
  * Takes the lease, and returns true for the one process that may now renew these tokens. `despitePause` ignores the
@@ -70,7 +70,7 @@ type Seen = Pick<TokenRow, "id" | "version">;
  */
 export async function leaseTokens(
   db: Queryable,
-  { id, version }: Seen,
+  { id, version }: RowVersion,
   duration: number,
   despitePause = false,
 ): Promise<boolean> {
@@ -87,7 +87,11 @@ export async function leaseTokens(
  * Stores renewed tokens and ends the lease. With no `tokens`, it records that the login has ended. It is safe to
  * repeat.
  */
-export async function replaceTokens(db: Queryable, { id, version }: Seen, tokens?: NewTokens): Promise<void> {
+export async function replaceTokens(
+  db: Queryable,
+  { id, version }: RowVersion,
+  tokens?: NewTokens,
+): Promise<void> {
   await db.query(
     `update oauth_tokens set version = gen_random_uuid(), sealed = $3, leased_until = null, problem = null,
        expires_at = now() + $4 * interval '1 millisecond', renew_at = now() + $5 * interval '1 millisecond'
@@ -102,13 +106,13 @@ export async function replaceTokens(db: Queryable, { id, version }: Seen, tokens
  */
 export async function releaseTokens(
   db: Queryable,
-  { id, version }: Seen,
+  { id, version }: RowVersion,
   failure?: { problem: Problem; pause: number },
 ): Promise<void> {
   await db.query(
     `update oauth_tokens set problem = $3, leased_until = now() + $4 * interval '1 millisecond'
      where id = $1 and version = $2`,
-    [id, version, toText(failure?.problem), failure?.pause ?? null],
+    [id, version, toJsonColumn(failure?.problem), failure?.pause ?? null],
   );
 }
 

@@ -2,7 +2,7 @@ import type { Kind, Placed } from "../../../core/manifest/manifest.ts";
 import type { Queryable } from "../database.ts";
 
 /** A live object without its manifest. */
-export interface IndexEntry {
+export interface ObjectIndexEntry {
   kind: Kind;
   name: string;
   seq: number;
@@ -13,7 +13,7 @@ export interface IndexEntry {
   line: number | null;
 }
 
-export async function liveIndex(db: Queryable, seq: number): Promise<IndexEntry[]> {
+export async function readObjectIndex(db: Queryable, seq: number): Promise<ObjectIndexEntry[]> {
   return db.query(
     `select kind, name, seq, latest.digest, o.file, o.line,
        case when o.digest = latest.digest then 'intact' when o.digest is null then 'removed' else 'edited' end as row
@@ -31,8 +31,8 @@ export async function liveIndex(db: Queryable, seq: number): Promise<IndexEntry[
  * The current file and line of each Grant, by name. Cached state may have old ones, since moving an object makes no
  * generation.
  */
-export async function grantPlaces(db: Queryable, seq: number): Promise<Map<string, IndexEntry>> {
-  const grants = (await liveIndex(db, seq)).filter(({ kind }) => kind === "Grant");
+export async function readGrantLocations(db: Queryable, seq: number): Promise<Map<string, ObjectIndexEntry>> {
+  const grants = (await readObjectIndex(db, seq)).filter(({ kind }) => kind === "Grant");
   return new Map(grants.map((entry) => [entry.name, entry]));
 }
 
@@ -52,7 +52,7 @@ export async function deleteStrayObjects(tx: Queryable): Promise<void> {
 /** Updates the file and line of objects. Those are not part of an object's digest, so this makes no generation. */
 export async function moveObjects(
   tx: Queryable,
-  moves: readonly { from: IndexEntry; to: Placed }[],
+  moves: readonly { from: ObjectIndexEntry; to: Placed }[],
 ): Promise<void> {
   await tx.query(
     `update objects o set file = m.file, line = m.line

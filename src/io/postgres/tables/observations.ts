@@ -1,10 +1,10 @@
 import type { Observation } from "../../../core/catalog/observation.ts";
 import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
-import { fromText, onlyRow, toText } from "./rows.ts";
+import { fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** The discovery record of one endpoint: its last catalog, and how the last attempt went. */
-export interface Sighting {
+export interface DiscoveryRecord {
   connector: string;
   endpoint: string;
   /** Changes whenever `observation` does. */
@@ -23,17 +23,17 @@ export interface Sighting {
   problem: Problem | null;
 }
 
-type Row = Omit<Sighting, "observation" | "problem"> & { body: string | null; problem: string | null };
+type Row = Omit<DiscoveryRecord, "observation" | "problem"> & { body: string | null; problem: string | null };
 
 /**
  * Reads all discovery records, or only that of `endpoint`. Catalogs are large, so one whose version is in `known`
  * is reused and not read again.
  */
-export async function readSightings(
+export async function readDiscoveryRecords(
   db: Queryable,
-  known: Iterable<Sighting>,
+  known: Iterable<DiscoveryRecord>,
   endpoint: string | null = null,
-): Promise<Sighting[]> {
+): Promise<DiscoveryRecord[]> {
   const cached = new Map([...known].map(({ version, observation }) => [version, observation]));
   const rows = await db.query<Row>(
     `select connector, endpoint, version, case when version <> all ($1::uuid[]) then body end as body, answered,
@@ -43,12 +43,12 @@ export async function readSightings(
   );
   return rows.map(({ body, problem, ...row }) => ({
     ...row,
-    observation: cached.get(row.version) ?? fromText(body),
-    problem: fromText(problem),
+    observation: cached.get(row.version) ?? fromJsonColumn(body),
+    problem: fromJsonColumn(problem),
   }));
 }
 
-export interface Attempt {
+export interface DiscoveryAttempt {
   connector: string;
   endpoint: string;
   request: string;
@@ -58,7 +58,7 @@ export interface Attempt {
 /** Records a successful discovery. If `changed` is undefined, the stored observation is kept. */
 export async function saveDiscovery(
   tx: Queryable,
-  attempt: Attempt,
+  attempt: DiscoveryAttempt,
   changed: Observation | undefined,
 ): Promise<void> {
   await tx.query(
@@ -67,11 +67,15 @@ export async function saveDiscovery(
      on conflict (connector, endpoint) do update set
        answered = $3, attempted = $3, checked_at = $4, attempted_at = $4, failures = 0, problem = null,
        body = coalesce($5, o.body), version = case when $5 is null then o.version else excluded.version end`,
-    [attempt.connector, attempt.endpoint, attempt.request, attempt.startedAt, toText(changed)],
+    [attempt.connector, attempt.endpoint, attempt.request, attempt.startedAt, toJsonColumn(changed)],
   );
 }
 
-export async function saveFailure(db: Queryable, attempt: Attempt, problem: Problem): Promise<void> {
+export async function saveDiscoveryFailure(
+  db: Queryable,
+  attempt: DiscoveryAttempt,
+  problem: Problem,
+): Promise<void> {
   await db.query(
     `insert into observations as o (connector, endpoint, attempted, attempted_at, failures, problem)
      values ($1, $2, $3, now(), 1, $5)
@@ -83,7 +87,7 @@ export async function saveFailure(db: Queryable, attempt: Attempt, problem: Prob
 }
 
 /** Makes a discovery of the Connector due at once, and makes calls wait for it. */
-export async function askForDiscovery(tx: Queryable, connector: string): Promise<void> {
+export async function requestDiscovery(tx: Queryable, connector: string): Promise<void> {
   await tx.query("update observations set answered = null, attempted = null where connector = $1", [
     connector,
   ]);

@@ -133,7 +133,7 @@ export async function recordResolutions(
 }
 
 /** The tools for which each Grant has allowed a call since a time. */
-export async function usedSince(
+export async function readToolsUsedSince(
   db: Queryable,
   since: string,
 ): Promise<{ grant: string; connector: string; tool: string }[]> {

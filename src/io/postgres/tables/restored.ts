@@ -2,7 +2,7 @@ import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 import { IS_UNENDED } from "./runs.ts";
 
-export interface Ended {
+export interface RestoreCleanup {
   runs: number;
   approvals: number;
   sessions: number;
@@ -14,8 +14,8 @@ export interface Ended {
  * Ends all runs, unspent approvals and console sessions after a backup is restored. The backup does not know which
  * were ended or spent after it was taken, so they could otherwise be used again.
  */
-export async function endWhatWasLive(tx: Queryable): Promise<Ended> {
-  const rows = await tx.query<Ended>(
+export async function endWhatWasLive(tx: Queryable): Promise<RestoreCleanup> {
+  const rows = await tx.query<RestoreCleanup>(
     `with runs as (
        update runs r set finished_at = now() where ${IS_UNENDED} returning 1
      ), approvals as (

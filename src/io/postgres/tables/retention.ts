@@ -8,8 +8,8 @@ import { onlyRow } from "./rows.ts";
  * can take long.
  */
 const SEARCH_TIMEOUT = 10 * 60_000;
-const BATCH = 10_000;
-const RUN_BATCH = 1_000;
+const EVENT_BATCH_SIZE = 10_000;
+const RUN_BATCH_SIZE = 1_000;
 
 export async function firstEventSince(db: Queryable, time: string): Promise<number | undefined> {
   const [row] = await db.query<{ seq: number }>(
@@ -60,7 +60,7 @@ export async function pruneBatch(
        ) batch order by seq desc limit 1
      ) last
      returning checkpoint_seq as seq`,
-    [through, BATCH],
+    [through, EVENT_BATCH_SIZE],
   );
   if (moved === undefined) return undefined;
   const [removed] = await tx.query<{ count: number }>(
@@ -79,7 +79,7 @@ const TRAIL_START = "(select at from events order by seq limit 1)";
  * deleted with its children, and a campaign after its runs. A run stays while a receipt names it, since replay and
  * `calls list --run` need it.
  */
-export async function forgetRunBatch(db: Queryable): Promise<number> {
+export async function deleteOldRuns(db: Queryable): Promise<number> {
   const rows = await db.query<{ count: number }>(
     `with removed as (
        delete from runs where root = any (array(
@@ -91,13 +91,13 @@ export async function forgetRunBatch(db: Queryable): Promise<number> {
        )) returning 1
      )
      select count(*) from removed`,
-    [RUN_BATCH],
+    [RUN_BATCH_SIZE],
     SEARCH_TIMEOUT,
   );
   return onlyRow(rows, "runs").count;
 }
 
 /** Approvals hold a call's full arguments, so they must not outlast the pruned receipts. */
-export async function forgetPrunedApprovals(db: Queryable): Promise<void> {
+export async function deletePrunedApprovals(db: Queryable): Promise<void> {
   await db.query(`delete from approvals where expires_at < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
 }

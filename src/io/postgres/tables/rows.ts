@@ -5,11 +5,11 @@ import { Fault } from "../../../core/fault.ts";
 /** The timeout of a query that a tool call waits for. */
 export const CALL_PATH_TIMEOUT = 5_000;
 
-export function toText(value: object | null | undefined): string | null {
+export function toJsonColumn(value: object | null | undefined): string | null {
   return value ? JSON.stringify(value) : null;
 }
 
-export function fromText<Value>(text: string | null): Value | null {
+export function fromJsonColumn<Value>(text: string | null): Value | null {
   return text === null ? null : JSON.parse(text);
 }
 

@@ -1,6 +1,6 @@
 import type { Repository } from "../../../core/manifest/repository.ts";
 import type { Queryable } from "../database.ts";
-import { CALL_PATH_TIMEOUT, fromText, onlyRow, toText } from "./rows.ts";
+import { CALL_PATH_TIMEOUT, fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** Which runs a campaign may start. It is never more than its dispatcher could start. */
 export interface Mandate {
@@ -62,24 +62,24 @@ const STATE = `case
   else 'expired'
 end`;
 
-const RUNS = `select r.id, r.seq, r.lineage, r.campaign, r.dispatcher, r.groups, r.issuer, r.key_id as "keyId",
+const SELECT_RUNS = `select r.id, r.seq, r.lineage, r.campaign, r.dispatcher, r.groups, r.issuer, r.key_id as "keyId",
     r.project, r.repository, r.role, r.stage, r.mandate, r.task, g.seq as "generationSeq", g.id as generation,
     g.revision as commit, r.frozen_at as "frozenAt", r.calls, r.started_at as "startedAt",
     r.expires_at as "expiresAt", r.finished_at as "finishedAt", ${STATE} as state
   from runs r join generations g on g.seq = r.generation left join keys k on k.id = r.key_id`;
 
-function runOf(row: Row): StoredRun {
-  return { ...row, repository: fromText(row.repository), mandate: fromText(row.mandate) };
+function parseRun(row: Row): StoredRun {
+  return { ...row, repository: fromJsonColumn(row.repository), mandate: fromJsonColumn(row.mandate) };
 }
 
 export async function readRun(db: Queryable, id: string): Promise<StoredRun | undefined> {
-  return (await db.query<Row>(`${RUNS} where r.id = $1`, [id])).map(runOf)[0];
+  return (await db.query<Row>(`${SELECT_RUNS} where r.id = $1`, [id])).map(parseRun)[0];
 }
 
 /** These runs and all their ancestors. */
 export async function readLineages(db: Queryable, ids: string[]): Promise<StoredRun[]> {
   const above = "select unnest(lineage) from runs where id = any ($1::text[])";
-  return (await db.query<Row>(`${RUNS} where r.id in (${above})`, [ids])).map(runOf);
+  return (await db.query<Row>(`${SELECT_RUNS} where r.id in (${above})`, [ids])).map(parseRun);
 }
 
 /** The ids, among these, of the runs that can never call again. */
@@ -107,8 +107,8 @@ export async function runsByHash(
   const rows =
     wanted.length === 0
       ? []
-      : await db.query<Row>(`${RUNS} where r.id = any ($1::text[])`, [wanted], CALL_PATH_TIMEOUT);
-  return { ids: new Map(found.map(({ hash, id }) => [hash, id])), runs: rows.map(runOf) };
+      : await db.query<Row>(`${SELECT_RUNS} where r.id = any ($1::text[])`, [wanted], CALL_PATH_TIMEOUT);
+  return { ids: new Map(found.map(({ hash, id }) => [hash, id])), runs: rows.map(parseRun) };
 }
 
 /**
@@ -138,7 +138,7 @@ export interface RunFilter {
 export async function readRuns(db: Queryable, filter: RunFilter): Promise<StoredRun[]> {
   const { project, campaign, dispatcher, task, state, before, limit, repository } = filter;
   const rows = await db.query<Row>(
-    `${RUNS}
+    `${SELECT_RUNS}
      where ($1::text is null or r.project = $1) and ($2::text is null or r.campaign = $2)
        and ($3::text is null or r.dispatcher = $3) and ($4::text is null or r.task = $4)
        and ($5::text is null or ${STATE} = $5) and ($6::bigint is null or r.seq < $6)
@@ -147,7 +147,7 @@ export async function readRuns(db: Queryable, filter: RunFilter): Promise<Stored
      order by r.seq desc limit $7`,
     [project, campaign, dispatcher, task, state, before, limit, repository].map((value) => value ?? null),
   );
-  return rows.map(runOf);
+  return rows.map(parseRun);
 }
 
 export type NewRun = Omit<
@@ -168,22 +168,29 @@ export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> 
        ))`,
     [
       ...[run.id, run.hash, run.lineage, run.campaign, run.dispatcher, run.groups, run.issuer, run.keyId],
-      ...[run.project, toText(run.repository), run.role, run.stage, run.task, toText(run.mandate)],
+      ...[
+        run.project,
+        toJsonColumn(run.repository),
+        run.role,
+        run.stage,
+        run.task,
+        toJsonColumn(run.mandate),
+      ],
       ...[run.generationSeq, run.frozenAt, run.lifetime],
     ],
   );
-  return runOf(onlyRow(await tx.query<Row>(`${RUNS} where r.id = $1`, [run.id]), "runs"));
+  return parseRun(onlyRow(await tx.query<Row>(`${SELECT_RUNS} where r.id = $1`, [run.id]), "runs"));
 }
 
 /**
  * Locks a root run and everything below it until the commit. Admission takes the same lock, so no call is admitted
  * and no child starts meanwhile.
  */
-export async function lockTree(tx: Queryable, root: string): Promise<void> {
+export async function lockRunTree(tx: Queryable, root: string): Promise<void> {
   await tx.query("select lock_names(array[$1])", [root]);
 }
 
-export async function countTree(tx: Queryable, root: string): Promise<number> {
+export async function countRunsInTree(tx: Queryable, root: string): Promise<number> {
   const rows = await tx.query<{ count: number }>("select count(*) from runs where root = $1", [root]);
   return onlyRow(rows, "runs").count;
 }
@@ -192,7 +199,11 @@ export async function countTree(tx: Queryable, root: string): Promise<number> {
  * How many runs a dispatcher has started in the last minute: child runs if `children`, and otherwise root runs and
  * campaigns.
  */
-export async function countRecent(tx: Queryable, dispatcher: string, children: boolean): Promise<number> {
+export async function countRecentStarts(
+  tx: Queryable,
+  dispatcher: string,
+  children: boolean,
+): Promise<number> {
   const rows = await tx.query<{ count: number }>(
     `select count(*) from runs
      where dispatcher = $1 and started_at > now() - interval '1 minute' and (root <> id) = $2`,
@@ -212,7 +223,7 @@ export function runsUnder(parameter: string): string {
 }
 
 /** The calls that keep a run from finishing: its own, and those of the runs below it. */
-export async function callsInTheWay(
+export async function readBlockingCalls(
   tx: Queryable,
   { id, lineage }: StoredRun,
 ): Promise<{ invocationId: string; pending: boolean }[]> {

@@ -1,1 +1,1 @@
-export { readSealed, type SealedValue } from "./credentials.ts"; // FORWARD
+export { type EncryptedValue as SealedValue, readEncryptedValues as readSealed } from "./credentials.ts"; // FORWARD

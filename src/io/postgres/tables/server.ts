@@ -3,7 +3,7 @@
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
-interface Server {
+interface DatabaseServerInfo {
   major: number;
   readOnly: boolean;
   encoding: string;
@@ -11,15 +11,15 @@ interface Server {
   unsafe: string[];
 }
 
-interface Rights {
+interface RolePrivileges {
   role: string;
   owns: boolean;
   reconciles: boolean;
   brokers: boolean;
 }
 
-export async function readServer(db: Queryable): Promise<Server> {
-  const rows = await db.query<Server>(
+export async function readServer(db: Queryable): Promise<DatabaseServerInfo> {
+  const rows = await db.query<DatabaseServerInfo>(
     `select current_setting('server_version_num')::integer / 10000 as major,
        current_setting('transaction_read_only') = 'on' as "readOnly", current_setting('server_encoding') as encoding,
        array(
@@ -29,8 +29,8 @@ export async function readServer(db: Queryable): Promise<Server> {
   return onlyRow(rows, "pg_settings");
 }
 
-export async function readRights(db: Queryable): Promise<Rights> {
-  const rows = await db.query<Rights>(
+export async function readRights(db: Queryable): Promise<RolePrivileges> {
+  const rows = await db.query<RolePrivileges>(
     `select current_user as role, pg_has_role(relowner, 'member') as owns,
        has_table_privilege('generations', 'insert') as reconciles,
        has_table_privilege('open_calls', 'insert') as brokers

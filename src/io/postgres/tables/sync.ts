@@ -1,6 +1,6 @@
 import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
-import { fromText, onlyRow, toText } from "./rows.ts";
+import { fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** What the controller reports about its sync passes. It is for display: no decision on access depends on it. */
 interface SyncReport {
@@ -33,9 +33,9 @@ export async function readSyncReport(db: Queryable): Promise<SyncReport> {
   const row = onlyRow(rows, "sync");
   return {
     ...row,
-    problem: fromText(row.problem),
-    notices: fromText(row.notices) ?? [],
-    proposals: fromText(row.proposals) ?? [],
+    problem: fromJsonColumn(row.problem),
+    notices: fromJsonColumn(row.notices) ?? [],
+    proposals: fromJsonColumn(row.proposals) ?? [],
   };
 }
 
@@ -54,7 +54,7 @@ export async function announceSource(db: Queryable, source: string): Promise<voi
   );
 }
 
-export interface Pass {
+export interface SyncPass {
   served: number;
   fetched: boolean;
   problem?: Problem;
@@ -63,15 +63,17 @@ export interface Pass {
   notices?: string[];
 }
 
-export async function reportPass(db: Queryable, pass: Pass): Promise<void> {
+export async function reportSyncPass(db: Queryable, pass: SyncPass): Promise<void> {
   const { served, fetched, problem, notices, revision = null } = pass;
   await db.query(
     `update sync set served = greatest(served, $1), fetched_at = case when $2 then now() else fetched_at end,
        problem = $3, notices = coalesce($4, notices), problem_revision = $5`,
-    [served, fetched, toText(problem), toText(notices), revision],
+    [served, fetched, toJsonColumn(problem), toJsonColumn(notices), revision],
   );
 }
 
 export async function reportProposals(db: Queryable, notices: string[]): Promise<void> {
-  await db.query("update sync set proposals = $1 where proposals is distinct from $1", [toText(notices)]);
+  await db.query("update sync set proposals = $1 where proposals is distinct from $1", [
+    toJsonColumn(notices),
+  ]);
 }

@@ -8,17 +8,17 @@ import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { changesBack } from "../../io/postgres/tables/generations.ts";
+import { changesToRevert } from "../../io/postgres/tables/generations.ts";
 import type { StoredRun } from "../../io/postgres/tables/runs.ts";
 import type { Run } from "../identity/actor.ts";
 import { withChanges } from "../state/applied.ts";
 import type { State } from "../state/states.ts";
 
-type Frozen = { project: string; freeze: Pick<Run["freeze"], "generation" | "seq"> };
+type FrozenRun = { project: string; freeze: Pick<Run["freeze"], "generation" | "seq"> };
 type Objects = ReadonlyMap<string, Placed>;
 
 /** A Project, the Grants that are addressed to it, and their Reviews and Connectors. */
-function objectsOf(project: string, objects: Objects): Placed[] {
+function projectObjects(project: string, objects: Objects): Placed[] {
   const found = new Set([objects.get(`Project/${project}`)]);
   for (const grant of objects.values()) {
     if (grant.manifest.kind !== "Grant" || grant.manifest.spec.to.project !== project) continue;
@@ -43,21 +43,23 @@ async function objectsAt(db: Queryable, state: State, seq: number): Promise<Obje
     );
   }
   if (seq === state.head.seq) return state.objects;
-  return withChanges(state.objects, await changesBack(db, state.head.seq, seq));
+  return withChanges(state.objects, await changesToRevert(db, state.head.seq, seq));
 }
 
 /**
  * The key of the first object that differs between a generation and live state, among the Project's objects and the
  * Issuer. Undefined if none does.
  */
-export async function changeSince(
+export async function firstChangeSince(
   db: Queryable,
   state: State,
   { project, issuer, generationSeq }: Pick<StoredRun, "project" | "issuer" | "generationSeq">,
 ): Promise<string | undefined> {
   if (generationSeq === state.head.seq) return undefined;
   const watched = (objects: Objects): Placed[] =>
-    objectsOf(project, objects).concat((issuer === null ? undefined : objects.get(`Issuer/${issuer}`)) ?? []);
+    projectObjects(project, objects).concat(
+      (issuer === null ? undefined : objects.get(`Issuer/${issuer}`)) ?? [],
+    );
   const then = watched(await objectsAt(db, state, generationSeq));
   const now = watched(state.objects);
   const missingFrom = (others: Placed[], objects: Placed[]): Placed | undefined => {
@@ -72,17 +74,17 @@ export async function changeSince(
  * Returns a function that gives the Policy which a run froze. The `state` passed to it must be no older than the
  * run.
  */
-export function createFreezes(db: Queryable): (state: State, run: Frozen) => Promise<Policy> {
+export function createFrozenPolicyCache(db: Queryable): (state: State, run: FrozenRun) => Promise<Policy> {
   // Few commits touch any one Project, so many generations share a Policy.
   const byContent = new LRUCache<string, Policy>({ max: 1_000 });
   // Entries expire, because an object whose row was edited by hand is missing from the Policy, and must come back
   // once the row is healed.
-  const byGeneration = new LRUCache<string, Policy, { state: State; run: Frozen }>({
+  const byGeneration = new LRUCache<string, Policy, { state: State; run: FrozenRun }>({
     max: 10_000,
     ttl: 5 * 60_000,
     ignoreFetchAbort: true,
     async fetchMethod(_key, _stale, { context: { state, run } }) {
-      const objects = objectsOf(run.project, await objectsAt(db, state, run.freeze.seq));
+      const objects = projectObjects(run.project, await objectsAt(db, state, run.freeze.seq));
       const content = digestOf(objects.map(({ digest }) => digest).sort());
       const manifests = objects.map(({ manifest }) => manifest);
       const policy =
