@@ -6,7 +6,6 @@ import { Approvals } from "./pages/approvals.tsx";
 import { Calls } from "./pages/calls/list.tsx";
 import { ReceiptPage } from "./pages/calls/receipt.tsx";
 import { Unresolved } from "./pages/calls/unresolved.tsx";
-import { ConnectorPage } from "./pages/connectors/detail.tsx";
 import { Connectors } from "./pages/connectors/list.tsx";
 import { Drift } from "./pages/drift.tsx";
 import { History } from "./pages/history.tsx";
@@ -19,15 +18,25 @@ import { Providers } from "./pages/providers/list.tsx";
 import { Runs } from "./pages/runs.tsx";
 import { SignedIn, SignIn } from "./pages/sign-in.tsx";
 import { Unused } from "./pages/unused.tsx";
-import { RefreshPage } from "./pages/wizard/refresh.tsx";
-import { ConnectPage, EditPage } from "./pages/wizard/wizard.tsx";
 import { Dialogs } from "./parts/dialog.tsx";
 import { Page } from "./parts/page.tsx";
 import { Shell } from "./parts/shell.tsx";
 import { Boundary, Empty, Loaded, Loading, Problem } from "./parts/states.tsx";
 
-/** Its form library is as large as all the rest. */
-const Playground = lazy(() => import("./pages/playground/playground.tsx"));
+function lazyPage<Name extends string>(
+  name: Name,
+  load: () => Promise<Record<NoInfer<Name>, ComponentType>>,
+): ComponentType {
+  return lazy<ComponentType>(async () => ({ default: (await load())[name] }));
+}
+
+// These load on first use, to keep the first page small. The playground needs a form library that is nearly as
+// large as the rest of the console, and the others need the YAML library to show tool definitions.
+const Playground = lazyPage("Playground", () => import("./pages/playground/playground.tsx"));
+const ConnectorPage = lazyPage("ConnectorPage", () => import("./pages/connectors/detail.tsx"));
+const ConnectPage = lazyPage("ConnectPage", () => import("./pages/wizard/wizard.tsx"));
+const EditPage = lazyPage("EditPage", () => import("./pages/wizard/wizard.tsx"));
+const RefreshPage = lazyPage("RefreshPage", () => import("./pages/wizard/refresh.tsx"));
 
 // The server must know the first segment of each: see src/api/console/pages.ts.
 const FOR_ANYBODY: Record<string, ComponentType> = {

@@ -1,7 +1,7 @@
 import { applyPatch } from "diff";
 import { expect, test } from "vitest";
 import { compareTools } from "../../../src/core/catalog/compare.ts";
-import { diffTool } from "../../../src/core/catalog/diff.ts";
+import { diffTool } from "../../../src/core/manifest/diff.ts";
 import { renderYaml } from "../../../src/core/manifest/render.ts";
 import { numbered, object, TEXT } from "./tools.ts";
 

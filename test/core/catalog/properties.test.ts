@@ -6,12 +6,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkArguments } from "../../../src/core/catalog/arguments.ts";
 import { compareTools } from "../../../src/core/catalog/compare.ts";
-import { diffTool } from "../../../src/core/catalog/diff.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
 import { listedTool } from "../../../src/core/catalog/listing.ts";
 import { checkOutput } from "../../../src/core/catalog/output.ts";
 import { schemaAt } from "../../../src/core/catalog/paths.ts";
 import { KEYWORDS } from "../../../src/core/catalog/schema/keywords.ts";
+import { diffTool } from "../../../src/core/manifest/diff.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { catalogOf, DRAFT_07, listedToClients, object, toolOf } from "./tools.ts";
 

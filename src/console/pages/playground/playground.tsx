@@ -133,7 +133,7 @@ function Picker({ tools, chosen }: { tools: Tool[]; chosen: string | undefined }
   );
 }
 
-export default function Playground(): ReactNode {
+export function Playground(): ReactNode {
   const [{ tool: chosen }] = useQueryString();
   const tools = useTools();
   const me = useMe().data;

@@ -1,7 +1,7 @@
 import canonicalize from "canonicalize";
-import { structuredPatch } from "diff";
 import { type ReactNode, useMemo, useState } from "react";
 import type { JsonObject } from "../../../core/json.ts";
+import { diffTool } from "../../../core/manifest/diff.ts";
 import { count } from "../../../core/text/count.ts";
 import { inertLine } from "../../../core/text/inert.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
@@ -28,15 +28,9 @@ export function allowlistOf(tools: Tool[], chosen: Chosen): { name: string; effe
   });
 }
 
-const linesOf = ({ name: _, ...definition }: JsonObject): string =>
-  `${JSON.stringify(JSON.parse(canonicalize(definition) ?? ""), null, 2)}\n`;
-
-/** Empty if they are the same. Past the time allowed, it is all of one beside all of the other. */
-function diffOf(reviewed: JsonObject, found: JsonObject): string {
-  const [was, is] = [linesOf(reviewed), linesOf(found)];
-  const patch = structuredPatch("", "", was, is, "", "", { context: 2, timeout: 200 });
-  if (!patch) return `${was.trimEnd().replace(/^/gm, "-")}\n${is.trimEnd().replace(/^/gm, "+")}`;
-  return patch.hunks.flatMap(({ lines }) => ["@@ @@", ...lines]).join("\n");
+/** Undefined if the tool has not changed. Most have not, and comparing them is much cheaper than rendering YAML. */
+function diffSinceReview(reviewed: JsonObject, discovered: JsonObject): string | undefined {
+  return canonicalize(reviewed) === canonicalize(discovered) ? undefined : diffTool(reviewed, discovered);
 }
 
 function Entry({
@@ -52,7 +46,7 @@ function Entry({
 }): ReactNode {
   const { name, definition, problems, warnings } = tool;
   const usable = problems.length === 0;
-  const diff = useMemo(() => reviewed && diffOf(reviewed, definition), [reviewed, definition]);
+  const diff = useMemo(() => reviewed && diffSinceReview(reviewed, definition), [reviewed, definition]);
   return (
     <li className="tool">
       <div className="row spread">
