@@ -1,27 +1,27 @@
 import { type ComponentType, lazy, type ReactNode, Suspense } from "react";
 import { Redirect, Route, Switch, useLocation } from "wouter";
-import { useMe } from "./data/queries.ts";
-import { Access } from "./pages/access.tsx";
-import { Approvals } from "./pages/approvals.tsx";
-import { Calls } from "./pages/calls/list.tsx";
+import { DialogProvider } from "./components/dialog.tsx";
+import { Page } from "./components/page.tsx";
+import { Shell } from "./components/shell.tsx";
+import { EmptyState, ErrorBanner, ErrorBoundary, Loading, QueryView } from "./components/states.tsx";
+import { useCurrentUser } from "./data/queries.ts";
+import { AccessPage } from "./pages/access.tsx";
+import { ApprovalsPage } from "./pages/approvals.tsx";
+import { CallsPage } from "./pages/calls/list.tsx";
 import { ReceiptPage } from "./pages/calls/receipt.tsx";
-import { Unresolved } from "./pages/calls/unresolved.tsx";
-import { Connectors } from "./pages/connectors/list.tsx";
-import { Drift } from "./pages/drift.tsx";
-import { History } from "./pages/history.tsx";
-import { Holds } from "./pages/holds.tsx";
-import { Keys } from "./pages/keys.tsx";
-import { Overview } from "./pages/overview/overview.tsx";
-import { Chat } from "./pages/playground/chat.tsx";
+import { UnresolvedPage } from "./pages/calls/unresolved.tsx";
+import { ConnectorsPage } from "./pages/connectors/list.tsx";
+import { DriftPage } from "./pages/drift.tsx";
+import { HistoryPage } from "./pages/history.tsx";
+import { HoldsPage } from "./pages/holds.tsx";
+import { KeysPage } from "./pages/keys.tsx";
+import { OverviewPage } from "./pages/overview/overview.tsx";
+import { ChatPage } from "./pages/playground/chat.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
-import { Providers } from "./pages/providers/list.tsx";
-import { Runs } from "./pages/runs.tsx";
-import { SignedIn, SignIn } from "./pages/sign-in.tsx";
-import { Unused } from "./pages/unused.tsx";
-import { Dialogs } from "./parts/dialog.tsx";
-import { Page } from "./parts/page.tsx";
-import { Shell } from "./parts/shell.tsx";
-import { Boundary, Empty, Loaded, Loading, Problem } from "./parts/states.tsx";
+import { ProvidersPage } from "./pages/providers/list.tsx";
+import { RunsPage } from "./pages/runs.tsx";
+import { SignInCallbackPage, SignInPage } from "./pages/sign-in.tsx";
+import { UnusedPage } from "./pages/unused.tsx";
 
 function lazyPage<Name extends string>(
   name: Name,
@@ -32,52 +32,53 @@ function lazyPage<Name extends string>(
 
 // These load on first use, to keep the first page small. The playground needs a form library that is nearly as
 // large as the rest of the console, and the others need the YAML library to show tool definitions.
-const Playground = lazyPage("Playground", () => import("./pages/playground/playground.tsx"));
+const PlaygroundPage = lazyPage("PlaygroundPage", () => import("./pages/playground/playground.tsx"));
 const ConnectorPage = lazyPage("ConnectorPage", () => import("./pages/connectors/detail.tsx"));
 const ConnectPage = lazyPage("ConnectPage", () => import("./pages/wizard/wizard.tsx"));
 const EditPage = lazyPage("EditPage", () => import("./pages/wizard/wizard.tsx"));
 const RefreshPage = lazyPage("RefreshPage", () => import("./pages/wizard/refresh.tsx"));
 
-// The server must know the first segment of each: see src/api/console/pages.ts.
-const FOR_ANYBODY: Record<string, ComponentType> = {
-  "/playground": Playground,
-  "/chat": Chat,
-  "/approvals": Approvals,
-  "/runs": Runs,
+// The server serves the console only at paths that it knows. When you add a path with a new first segment,
+// add that segment to the list of pages in src/api/console.
+const USER_ROUTES: Record<string, ComponentType> = {
+  "/playground": PlaygroundPage,
+  "/chat": ChatPage,
+  "/approvals": ApprovalsPage,
+  "/runs": RunsPage,
 };
-const FOR_ADMINS: Record<string, ComponentType> = {
-  "/": Overview,
-  "/connectors": Connectors,
+const ADMIN_ROUTES: Record<string, ComponentType> = {
+  "/": OverviewPage,
+  "/connectors": ConnectorsPage,
   "/connect": ConnectPage,
   "/connectors/:name": ConnectorPage,
   "/connectors/:name/edit": EditPage,
   "/connectors/:name/refresh": RefreshPage,
-  "/providers": Providers,
+  "/providers": ProvidersPage,
   "/providers/:id": ProviderPage,
-  "/access": Access,
-  "/access/unused": Unused,
-  "/drift": Drift,
-  "/keys": Keys,
-  "/unresolved": Unresolved,
-  "/holds": Holds,
-  "/history": History,
-  "/calls": Calls,
+  "/access": AccessPage,
+  "/access/unused": UnusedPage,
+  "/drift": DriftPage,
+  "/keys": KeysPage,
+  "/unresolved": UnresolvedPage,
+  "/holds": HoldsPage,
+  "/history": HistoryPage,
+  "/calls": CallsPage,
   "/calls/:id": ReceiptPage,
 };
 
-const BROKEN = { message: "This page could not be shown.", hint: "The server may have been upgraded." };
+const RENDER_ERROR = { message: "This page could not be shown.", hint: "The server may have been upgraded." };
 
-function Forbidden(): ReactNode {
+function ForbiddenPage(): ReactNode {
   return (
     <Page title="For administrators">
-      <Empty title="Only an administrator can see this page.">
+      <EmptyState title="Only an administrator can see this page.">
         You can use the playground, and decide on approvals.
-      </Empty>
+      </EmptyState>
     </Page>
   );
 }
 
-function Pages({ admin }: { admin: boolean }): ReactNode {
+function Routes({ admin }: { admin: boolean }): ReactNode {
   return (
     <Switch>
       {!admin && (
@@ -85,14 +86,14 @@ function Pages({ admin }: { admin: boolean }): ReactNode {
           <Redirect to="/playground" replace />
         </Route>
       )}
-      {Object.entries({ ...FOR_ANYBODY, ...FOR_ADMINS }).map(([path, Content]) => (
+      {Object.entries({ ...USER_ROUTES, ...ADMIN_ROUTES }).map(([path, Content]) => (
         <Route key={path} path={path}>
-          {admin || path in FOR_ANYBODY ? <Content /> : <Forbidden />}
+          {admin || path in USER_ROUTES ? <Content /> : <ForbiddenPage />}
         </Route>
       ))}
       <Route>
         <Page title="Not found">
-          <Empty title="There is no page at this address." />
+          <EmptyState title="There is no page at this address." />
         </Page>
       </Route>
     </Switch>
@@ -100,19 +101,22 @@ function Pages({ admin }: { admin: boolean }): ReactNode {
 }
 
 export function App(): ReactNode {
-  const me = useMe();
+  const me = useCurrentUser();
   const [path] = useLocation();
-  if (path === "/signed-in") return <SignedIn />;
-  if (!me.data) return <Loaded query={me}>{() => <SignIn />}</Loaded>;
+  if (path === "/signed-in") return <SignInCallbackPage />;
+  if (!me.data) return <QueryView query={me}>{() => <SignInPage />}</QueryView>;
   return (
-    <Dialogs key={me.data.subject}>
+    <DialogProvider key={me.data.subject}>
       <Shell me={me.data}>
-        <Boundary key={path} fallback={<Problem error={BROKEN} retry={() => location.reload()} />}>
+        <ErrorBoundary
+          key={path}
+          fallback={<ErrorBanner error={RENDER_ERROR} retry={() => location.reload()} />}
+        >
           <Suspense fallback={<Loading />}>
-            <Pages admin={me.data.admin} />
+            <Routes admin={me.data.admin} />
           </Suspense>
-        </Boundary>
+        </ErrorBoundary>
       </Shell>
-    </Dialogs>
+    </DialogProvider>
   );
 }

@@ -2,18 +2,18 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
-import { queries } from "./data/queries.ts";
-import { applyTheme } from "./parts/theme.tsx";
+import { applyTheme } from "./components/theme.tsx";
+import { queryClient } from "./data/queries.ts";
 import "./styles/base.css";
 import "./styles/shell.css";
-import "./styles/parts.css";
+import "./styles/components.css";
 import "./styles/table.css";
 import "./styles/pages.css";
 
 applyTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <QueryClientProvider client={queries}>
+    <QueryClientProvider client={queryClient}>
       <App />
     </QueryClientProvider>
   </StrictMode>,

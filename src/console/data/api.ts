@@ -1,12 +1,18 @@
 import { createClient, ToolgrantError } from "../../sdk/index.ts";
 
-/** The server honours the session's cookie only beside this header. */
+/**
+ * The server accepts the session cookie only together with this header, which another site's page cannot
+ * send.
+ */
 const headers = { "toolgrant-console": location.origin };
 
 export const api = createClient({ headers });
 
-/** For the routes that are not operations: signing in, the playground and the chat. */
-export async function send(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+/**
+ * Requests a route that the SDK does not cover: sign-in, the playground or the chat. It is a POST if there is
+ * a body. Failures are thrown as `ToolgrantError`, as the SDK does.
+ */
+export async function fetchRoute(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
     headers: { ...headers, "content-type": "application/json" },
@@ -23,6 +29,6 @@ export async function send(path: string, body?: object, signal?: AbortSignal): P
   throw new ToolgrantError(code, detail, hint, { status });
 }
 
-export async function ask<Reply>(path: string, body?: object): Promise<Reply> {
-  return (await send(path, body)).json();
+export async function fetchJson<Body>(path: string, body?: object): Promise<Body> {
+  return (await fetchRoute(path, body)).json();
 }

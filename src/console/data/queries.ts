@@ -10,60 +10,65 @@ import { isFault } from "../../core/fault.ts";
 import type { InputOf, OperationName, OutputOf } from "../../sdk/index.ts";
 import { api } from "./api.ts";
 
-const POLL = 10_000;
-const ME = ["whoami"];
+const POLL_INTERVAL_MS = 10_000;
+const WHOAMI_KEY = ["whoami"];
 
-const isTurnedAway = (error: unknown): boolean =>
+const isAuthError = (error: unknown): boolean =>
   isFault(error, "unauthorized") || isFault(error, "forbidden");
 
+/**
+ * After a 401 or 403, asks again who is signed in. If the session has ended, the sign-in page then appears.
+ */
 function checkSession(error: unknown): void {
-  if (isTurnedAway(error)) void queries.invalidateQueries({ queryKey: ME }, { cancelRefetch: false });
+  if (isAuthError(error))
+    void queryClient.invalidateQueries({ queryKey: WHOAMI_KEY }, { cancelRefetch: false });
 }
 
-export const queries: QueryClient = new QueryClient({
+export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: checkSession }),
   mutationCache: new MutationCache({ onError: checkSession }),
   defaultOptions: {
-    // "Offline" says nothing about a server on loopback, and no change may wait to be sent later.
-    queries: { retry: false, refetchInterval: POLL, networkMode: "always" },
+    // By default, React Query pauses requests while the browser is offline. But a server on loopback is still
+    // reachable then, and a change must fail now rather than be queued and sent later.
+    queries: { retry: false, refetchInterval: POLL_INTERVAL_MS, networkMode: "always" },
     mutations: { networkMode: "always", gcTime: 0 },
   },
 });
 
-interface Reading {
+interface OperationOptions {
   enabled?: boolean;
-  /** For what is costly, or contacts another server. */
+  /** Turns polling off. For an operation that is expensive, or that contacts another server. */
   once?: boolean;
-  /** Show the last answer while one for another input is on its way. */
-  keep?: boolean;
-  /** Milliseconds between readings. */
-  every?: number;
+  /** When the input changes, keeps showing the previous answer until the new one arrives. */
+  keepPrevious?: boolean;
+  /** Milliseconds between polls. */
+  pollInterval?: number;
 }
 
-/** An operation's answer, kept up to date while the tab is visible. */
+/** Calls an operation, and polls it while the tab is visible. */
 export function useOperation<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
-  { enabled, once, keep, every = POLL }: Reading = {},
+  { enabled, once, keepPrevious, pollInterval = POLL_INTERVAL_MS }: OperationOptions = {},
 ): UseQueryResult<OutputOf<Name>> {
   return useQuery<OutputOf<Name>>({
     queryKey: [name, input],
     queryFn: ({ signal }) => api.invoke(name, input, { signal }),
     enabled,
-    refetchInterval: every,
+    refetchInterval: pollInterval,
     ...(once && { refetchInterval: false, refetchOnWindowFocus: false }),
-    ...(keep && { placeholderData: keepPreviousData }),
+    ...(keepPrevious && { placeholderData: keepPreviousData }),
   });
 }
 
-export type Me = OutputOf<"whoami">;
+export type CurrentUser = OutputOf<"whoami">;
 
-/** `null` is nobody. */
-export function useMe(): UseQueryResult<Me | null> {
+/** Who is signed in. The data is `null` if nobody is. */
+export function useCurrentUser(): UseQueryResult<CurrentUser | null> {
   return useQuery({
-    queryKey: ME,
-    queryFn: () => api.whoami().catch((error) => (isTurnedAway(error) ? null : Promise.reject(error))),
+    queryKey: WHOAMI_KEY,
+    queryFn: () => api.whoami().catch((error) => (isAuthError(error) ? null : Promise.reject(error))),
     refetchInterval: false,
-    staleTime: POLL,
+    staleTime: POLL_INTERVAL_MS,
   });
 }

@@ -2,32 +2,32 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { describeAudience } from "../../core/policy/describe.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { useQueryString } from "../data/address.ts";
+import { Badge } from "../components/badge.tsx";
+import { ActionButton } from "../components/dialog.tsx";
+import { CheckField, type FormValues, parseList, ReasonField } from "../components/fields.tsx";
+import { Filters } from "../components/filters.tsx";
+import { CallsLink, qualifiedToolName } from "../components/links.tsx";
+import { Page } from "../components/page.tsx";
+import { showHeldProposal } from "../components/proposal.tsx";
+import { EmptyState, QueryView } from "../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
+import { Code } from "../components/text.tsx";
+import { Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Action } from "../parts/dialog.tsx";
-import { Check, listOf, ReasonField, type Values } from "../parts/fields.tsx";
-import { Filters } from "../parts/filters.tsx";
-import { CallsLink, toolName } from "../parts/links.tsx";
-import { Page } from "../parts/page.tsx";
-import { showHeldProposal } from "../parts/proposal.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../parts/table.tsx";
-import { Code } from "../parts/text.tsx";
-import { Time } from "../parts/time.tsx";
-import { Explain } from "./explain.tsx";
-import { hold } from "./holds.tsx";
+import { useQueryString } from "../data/query-string.ts";
+import { ExplainButton } from "./explain.tsx";
+import { submitHold } from "./holds.tsx";
 
-function Revoke({ grant }: { grant: string }): ReactNode {
-  const run = ({ reason = "", remove }: Values): Promise<ReactNode> =>
+function RevokeGrantButton({ grant }: { grant: string }): ReactNode {
+  const run = ({ reason = "", remove }: FormValues): Promise<ReactNode> =>
     remove
       ? api.grantRevoke({ grant, reason }).then(showHeldProposal)
-      : hold(holdTarget.grant(grant), reason);
+      : submitHold(holdTarget.grant(grant), reason);
   return (
-    <Action
+    <ActionButton
       label="Revoke"
-      look="small"
+      variant="small"
       danger
       title={`Revoke the Grant ${grant}`}
       confirm="Revoke now"
@@ -38,43 +38,45 @@ function Revoke({ grant }: { grant: string }): ReactNode {
         restored.
       </p>
       <ReasonField />
-      <Check name="remove" label="Also propose removing it from git" />
-    </Action>
+      <CheckField name="remove" label="Also propose removing it from git" />
+    </ActionButton>
   );
 }
 
-export function Access(): ReactNode {
+export function AccessPage(): ReactNode {
   const [{ tool, subject, groups, project, at, until, cursor }] = useQueryString();
   const isPast = Boolean(at || until);
   const input = {
     tool,
     subject,
-    groups: listOf(groups),
+    groups: parseList(groups),
     project,
     ...(until ? { since: at ?? new Date(0).toISOString(), until } : { at }),
     cursor,
     inactive: true,
     limit: PAGE_SIZE,
   };
-  const access = useOperation("access", input, { keep: true, once: isPast });
+  const access = useOperation("access", input, { keepPrevious: true, once: isPast });
   const empty =
     tool || subject || groups || project || isPast ? (
-      <Empty title="No Grant matches.">Names must match whole. A tool is NAME or CONNECTOR.NAME.</Empty>
+      <EmptyState title="No Grant matches.">
+        Names must match whole. A tool is NAME or CONNECTOR.NAME.
+      </EmptyState>
     ) : (
-      <Empty title="Nobody can call anything yet.">
+      <EmptyState title="Nobody can call anything yet.">
         <Link href="/connect">Connect a server</Link>, and grant some of its tools.
-      </Empty>
+      </EmptyState>
     );
   return (
     <Page
       title="Access"
-      about="Who can call what: each tool of each Grant, now, at a past time or over a period."
+      description="Who can call what: each tool of each Grant, now, at a past time or over a period."
       actions={
         <>
           <Link className="button" href="/access/unused">
             Find unused
           </Link>
-          <Explain />
+          <ExplainButton />
         </>
       }
     >
@@ -88,17 +90,17 @@ export function Access(): ReactNode {
           until: { label: "Until (for a period)", time: true },
         }}
       />
-      <Loaded query={access}>
+      <QueryView query={access}>
         {({ access: rows, next }) => (
           <>
             <Table
               label="Access"
               rows={rows}
-              id={(row) => `${row.grant} ${toolName(row)} ${row.rules} ${row.since}`}
+              rowKey={(row) => `${row.grant} ${qualifiedToolName(row)} ${row.rules} ${row.since}`}
               empty={empty}
               columns={{
                 Who: ({ who }) => describeAudience(who),
-                Tool: (row) => <Code>{toolName(row)}</Code>,
+                Tool: (row) => <Code>{qualifiedToolName(row)}</Code>,
                 Effect: ({ effect }) => <Badge>{effect}</Badge>,
                 Conditions: ({ rules, expires }) =>
                   [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
@@ -107,19 +109,19 @@ export function Access(): ReactNode {
                     row.since &&
                     row.until && (
                       <>
-                        <Time at={row.since} /> to <Time at={row.until} />
+                        <Timestamp at={row.since} /> to <Timestamp at={row.until} />
                       </>
                     ),
                 }),
                 Grant: ({ grant }) => <CallsLink filter={{ grant }}>{grant}</CallsLink>,
                 Actions: ({ grant, inactive }) =>
-                  inactive ? <Badge>{inactive}</Badge> : !isPast && <Revoke grant={grant} />,
+                  inactive ? <Badge>{inactive}</Badge> : !isPast && <RevokeGrantButton grant={grant} />,
               }}
             />
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

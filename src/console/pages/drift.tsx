@@ -2,24 +2,24 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { OutputOf } from "../../sdk/index.ts";
+import { Badge } from "../components/badge.tsx";
+import { Diff } from "../components/diff.tsx";
+import { ConnectorLink } from "../components/links.tsx";
+import { Card, Page } from "../components/page.tsx";
+import { EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
+import { Code, EscapedText, ServerMessage } from "../components/text.tsx";
 import { api } from "../data/api.ts";
-import { queries, useOperation } from "../data/queries.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Diff } from "../parts/diff.tsx";
-import { ConnectorLink } from "../parts/links.tsx";
-import { Card, Page } from "../parts/page.tsx";
-import { Empty, Loaded, Problem } from "../parts/states.tsx";
-import { Table } from "../parts/table.tsx";
-import { Code, Sentence, Text } from "../parts/text.tsx";
+import { queryClient, useOperation } from "../data/queries.ts";
 
-type Report = OutputOf<"drift">;
+type DriftReport = OutputOf<"drift">;
 
-const SIDES: Record<string, [string, string]> = {
+const DIFF_HEADINGS: Record<string, [string, string]> = {
   upstream: ["Reviewed", "Upstream now"],
   git: ["Applied", "In git"],
 };
 
-function Entry({
+function DriftCard({
   type,
   kind,
   name,
@@ -29,7 +29,7 @@ function Entry({
   changes = [],
   diff,
   grants = [],
-}: Report["drift"][number]): ReactNode {
+}: DriftReport["drift"][number]): ReactNode {
   const actions = (
     <>
       <Badge tone="warn">{type}</Badge>
@@ -43,38 +43,38 @@ function Entry({
   return (
     <Card title={<Code>{tool ? `${connector}.${tool}` : `${kind}/${name}`}</Code>} actions={actions}>
       <p>
-        <Sentence>{`It ${summary.replace(/\.$/, "")}.`}</Sentence>{" "}
+        <ServerMessage>{`It ${summary.replace(/\.$/, "")}.`}</ServerMessage>{" "}
         {grants.length > 0 && <span className="muted">Given by {grants.join(", ")}.</span>}
       </p>
       {changes.length > 0 && (
         <ul className="bullets">
           {changes.map((change) => (
             <li key={change}>
-              <Text>{change}</Text>
+              <EscapedText>{change}</EscapedText>
             </li>
           ))}
         </ul>
       )}
-      {diff && <Diff diff={diff} sides={SIDES[type] ?? ["Applied", "Found"]} />}
+      {diff && <Diff diff={diff} sides={DIFF_HEADINGS[type] ?? ["Applied", "Found"]} />}
     </Card>
   );
 }
 
-function Findings({ drift, newTools, unchecked }: Report): ReactNode {
+function DriftReportView({ drift, newTools, unchecked }: DriftReport): ReactNode {
   return (
     <>
       {drift.length === 0 && (
-        <Empty title="No drift.">All that could be checked agrees with what was applied.</Empty>
+        <EmptyState title="No drift.">All that could be checked agrees with what was applied.</EmptyState>
       )}
       {drift.map((entry) => (
-        <Entry key={[entry.type, entry.kind, entry.name, entry.tool].join()} {...entry} />
+        <DriftCard key={[entry.type, entry.kind, entry.name, entry.tool].join()} {...entry} />
       ))}
       {newTools.length > 0 && (
         <Card title="New tools, which nobody can call">
           <Table
             label="New tools"
             rows={newTools}
-            id={({ connector, tool }) => `${connector} ${tool}`}
+            rowKey={({ connector, tool }) => `${connector} ${tool}`}
             empty={null}
             columns={{
               Connector: ({ connector }) => <ConnectorLink name={connector} />,
@@ -88,12 +88,12 @@ function Findings({ drift, newTools, unchecked }: Report): ReactNode {
           <Table
             label="Not checked"
             rows={unchecked}
-            id={({ type, name }) => `${type} ${name}`}
+            rowKey={({ type, name }) => `${type} ${name}`}
             empty={null}
             columns={{
               Name: ({ name }) => name,
               Type: ({ type }) => type,
-              Why: ({ reason }) => <Sentence>{reason}</Sentence>,
+              Why: ({ reason }) => <ServerMessage>{reason}</ServerMessage>,
             }}
           />
         </Card>
@@ -102,11 +102,11 @@ function Findings({ drift, newTools, unchecked }: Report): ReactNode {
   );
 }
 
-export function Drift(): ReactNode {
+export function DriftPage(): ReactNode {
   const drift = useOperation("drift", {});
   const discover = useMutation({
     mutationFn: () => api.drift({ discover: true }),
-    onSuccess: (report) => queries.setQueryData(["drift", {}], report),
+    onSuccess: (report) => queryClient.setQueryData(["drift", {}], report),
   });
   const check = (
     <button
@@ -120,11 +120,11 @@ export function Drift(): ReactNode {
   return (
     <Page
       title="Drift"
-      about="Where git, the database, an upstream or a secret differs from what was applied."
+      description="Where git, the database, an upstream or a secret differs from what was applied."
       actions={check}
     >
-      <Problem error={discover.error} />
-      <Loaded query={drift}>{(report) => <Findings {...report} />}</Loaded>
+      <ErrorBanner error={discover.error} />
+      <QueryView query={drift}>{(report) => <DriftReportView {...report} />}</QueryView>
     </Page>
   );
 }

@@ -1,30 +1,42 @@
+// The "Explain a call" dialog of the access page.
 import type { ReactNode } from "react";
+import { Badge } from "../components/badge.tsx";
+import { ActionButton } from "../components/dialog.tsx";
+import {
+  type FormValues,
+  parseJsonObject,
+  parseList,
+  TextAreaField,
+  TextField,
+} from "../components/fields.tsx";
+import { Banner } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
+import { Code } from "../components/text.tsx";
 import { api } from "../data/api.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Action } from "../parts/dialog.tsx";
-import { Area, Field, listOf, type Values } from "../parts/fields.tsx";
-import { Notice } from "../parts/states.tsx";
-import { Table } from "../parts/table.tsx";
-import { Code } from "../parts/text.tsx";
-import { parsedObject } from "./playground/json.ts";
 
-async function explain({ connector = "", tool = "", groups, json, ...caller }: Values): Promise<ReactNode> {
+async function explain({
+  connector = "",
+  tool = "",
+  groups,
+  json,
+  ...caller
+}: FormValues): Promise<ReactNode> {
   const { allowed, code, message, grants } = await api.explain({
     connector,
     tool,
     ...caller,
-    groups: listOf(groups),
-    arguments: json ? parsedObject(json, "The arguments") : undefined,
+    groups: parseList(groups),
+    arguments: json ? parseJsonObject(json, "The arguments") : undefined,
   });
   return (
     <>
-      <Notice tone={allowed ? "good" : "warn"}>
+      <Banner tone={allowed ? "good" : "warn"}>
         {allowed ? message : `Refused as \`${code}\`. ${message}`}
-      </Notice>
+      </Banner>
       <Table
         label="Grants of this tool"
         rows={grants}
-        id={({ name }) => name}
+        rowKey={({ name }) => name}
         empty={null}
         columns={{
           Grant: ({ name }) => name,
@@ -37,21 +49,26 @@ async function explain({ connector = "", tool = "", groups, json, ...caller }: V
   );
 }
 
-export function Explain(): ReactNode {
+export function ExplainButton(): ReactNode {
   return (
-    <Action label="Explain a call" title="Explain a call" confirm="Explain" run={explain}>
+    <ActionButton label="Explain a call" title="Explain a call" confirm="Explain" run={explain}>
       <p>See why a call would be allowed or refused now. Nothing is sent.</p>
       <div className="pairs">
-        <Field label="Connector" name="connector" required />
-        <Field label="Tool" name="tool" required />
-        <Field label="Subject" name="subject" />
-        <Field label="Groups" name="groups" />
-        <Field label="Project, for a run" name="project" />
-        <Field label="Role" name="role" />
-        <Field label="Repository" name="repository" />
-        <Field label="Stage" name="stage" />
+        <TextField label="Connector" name="connector" required />
+        <TextField label="Tool" name="tool" required />
+        <TextField label="Subject" name="subject" />
+        <TextField label="Groups" name="groups" />
+        <TextField label="Project, for a run" name="project" />
+        <TextField label="Role" name="role" />
+        <TextField label="Repository" name="repository" />
+        <TextField label="Stage" name="stage" />
       </div>
-      <Area label="Arguments (optional)" name="json" className="mono" placeholder='{ "key": "PAY-1" }' />
-    </Action>
+      <TextAreaField
+        label="Arguments (optional)"
+        name="json"
+        className="mono"
+        placeholder='{ "key": "PAY-1" }'
+      />
+    </ActionButton>
   );
 }

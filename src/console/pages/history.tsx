@@ -4,39 +4,39 @@ import { count } from "../../core/text/count.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import { shortRevision } from "../../core/text/revision.ts";
 import type { OutputOf } from "../../sdk/index.ts";
+import { Card, Collapsible, Page } from "../components/page.tsx";
+import { Banner, EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
+import { PAGE_SIZE, Table } from "../components/table.tsx";
+import { Code, CodeBlock } from "../components/text.tsx";
+import { Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
-import { Card, More, Page } from "../parts/page.tsx";
-import { Empty, Loaded, Notice, Problem } from "../parts/states.tsx";
-import { PAGE_SIZE, Table } from "../parts/table.tsx";
-import { Block, Code } from "../parts/text.tsx";
-import { Time } from "../parts/time.tsx";
 
 type Generation = OutputOf<"history">["generations"][number];
 
-function Changes({ changes, created, updated, deleted }: Generation): ReactNode {
+function GenerationChanges({ changes, created, updated, deleted }: Generation): ReactNode {
   const amount = created + updated + deleted;
   const lines = changes.map(({ action, kind, name }) => `${action} ${kind}/${name}`);
   if (amount <= 1) return lines[0] ?? "None";
   return (
-    <More summary={count(amount, "change")}>
-      <Block value={[...lines, ...(amount > lines.length ? ["…"] : [])].join("\n")} />
-    </More>
+    <Collapsible summary={count(amount, "change")}>
+      <CodeBlock value={[...lines, ...(amount > lines.length ? ["…"] : [])].join("\n")} />
+    </Collapsible>
   );
 }
 
-function gistOf(details: object): string {
+function summariseDetails(details: object): string {
   const words = Object.values(details).filter((value) => typeof value === "string");
   return inertLine(words.slice(0, 3).join(" · ").slice(0, 80)) || "Show";
 }
 
-function Verdict({ problem, verified, head }: OutputOf<"audit_verify">): ReactNode {
-  if (problem) return <Problem error={problem} />;
+function VerificationResult({ problem, verified, head }: OutputOf<"audit_verify">): ReactNode {
+  if (problem) return <ErrorBanner error={problem} />;
   const advice = head ? ` Keep its head elsewhere, to notice a rewrite later: \`${head}\`` : "";
-  return <Notice tone="good">{`The chain of ${count(verified, "event")} is whole.${advice}`}</Notice>;
+  return <Banner tone="good">{`The chain of ${count(verified, "event")} is whole.${advice}`}</Banner>;
 }
 
-export function History(): ReactNode {
+export function HistoryPage(): ReactNode {
   const history = useOperation("history", { limit: PAGE_SIZE });
   const verify = useMutation({ mutationFn: () => api.auditVerify({}) });
   const check = (
@@ -45,26 +45,30 @@ export function History(): ReactNode {
     </button>
   );
   return (
-    <Page title="History" about="The latest applied changes, and what was done outside git." actions={check}>
+    <Page
+      title="History"
+      description="The latest applied changes, and what was done outside git."
+      actions={check}
+    >
       <div role="status">
-        <Problem error={verify.error} />
-        {verify.data && <Verdict {...verify.data} />}
+        <ErrorBanner error={verify.error} />
+        {verify.data && <VerificationResult {...verify.data} />}
       </div>
-      <Loaded query={history}>
+      <QueryView query={history}>
         {({ generations, acts }) => (
           <>
             <Card title="Applied">
               <Table
                 label="Applied"
                 rows={generations}
-                id={({ id }) => id}
-                empty={<Empty title="Nothing has been applied yet." />}
+                rowKey={({ id }) => id}
+                empty={<EmptyState title="Nothing has been applied yet." />}
                 columns={{
-                  Time: ({ at }) => <Time at={at} />,
+                  Time: ({ at }) => <Timestamp at={at} />,
                   Revision: ({ revision }) => revision && <Code>{shortRevision(revision)}</Code>,
                   By: ({ by }) => by,
                   Summary: ({ summary }) => summary,
-                  Changes: (generation) => <Changes {...generation} />,
+                  Changes: (generation) => <GenerationChanges {...generation} />,
                 }}
               />
             </Card>
@@ -72,23 +76,23 @@ export function History(): ReactNode {
               <Table
                 label="Acts"
                 rows={acts.filter(({ action }) => action !== "apply")}
-                id={(act) => JSON.stringify(act)}
-                empty={<Empty title="There has been no other act lately." />}
+                rowKey={(event) => JSON.stringify(event)}
+                empty={<EmptyState title="There has been no other act lately." />}
                 columns={{
-                  Time: ({ at }) => <Time at={at} />,
+                  Time: ({ at }) => <Timestamp at={at} />,
                   By: ({ by }) => by,
                   Act: ({ action }) => <Code>{action}</Code>,
                   Details: ({ details }) => (
-                    <More summary={gistOf(details)}>
-                      <Block value={details} />
-                    </More>
+                    <Collapsible summary={summariseDetails(details)}>
+                      <CodeBlock value={details} />
+                    </Collapsible>
                   ),
                 }}
               />
             </Card>
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,48 +1,51 @@
 import type { ReactNode } from "react";
 import { describeAudience } from "../../core/policy/describe.ts";
 import type { OutputOf } from "../../sdk/index.ts";
-import { useQueryString } from "../data/address.ts";
+import { ActionButton } from "../components/dialog.tsx";
+import { ReasonField, SelectField, TextField } from "../components/fields.tsx";
+import { qualifiedToolName } from "../components/links.tsx";
+import { Page } from "../components/page.tsx";
+import { Banner, EmptyState, QueryView } from "../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
+import { Code, EscapedText } from "../components/text.tsx";
+import { RelativeTime } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
-import { Action } from "../parts/dialog.tsx";
-import { Field, ReasonField, Select } from "../parts/fields.tsx";
-import { toolName } from "../parts/links.tsx";
-import { Page } from "../parts/page.tsx";
-import { Empty, Loaded, Notice } from "../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../parts/table.tsx";
-import { Code, Text } from "../parts/text.tsx";
-import { Ago } from "../parts/time.tsx";
+import { useQueryString } from "../data/query-string.ts";
 
-const KINDS = ["grant", "connector", "tool", "subject", "issuer", "run", "credential"];
-const ENDS = {
+const TARGET_KINDS = ["grant", "connector", "tool", "subject", "issuer", "run", "credential"];
+const HELD_UNTIL = {
   restore: "it is restored",
   "valid-commit": "a valid commit",
   applied: "its proposal is applied",
 };
 
-/** Places a hold, and tells of whatever it does not stop. */
-export async function hold(target: string, reason: string): Promise<ReactNode> {
+/**
+ * Places a hold. The result, for a dialog, includes any warnings and any access that remains through other
+ * Grants.
+ */
+export async function submitHold(target: string, reason: string): Promise<ReactNode> {
   const { remaining, warnings } = await api.revoke({ target, reason });
-  const said = `${target} is held.`;
-  if (remaining.length + warnings.length === 0) return said;
+  const message = `${target} is held.`;
+  if (remaining.length + warnings.length === 0) return message;
   return (
     <>
-      <Notice tone="good">{said}</Notice>
+      <Banner tone="good">{message}</Banner>
       {[...warnings, ...(remaining.length > 0 ? ["This access remains, through other Grants:"] : [])].map(
         (warning) => (
-          <Notice key={warning} tone="warn">
+          <Banner key={warning} tone="warn">
             {warning}
-          </Notice>
+          </Banner>
         ),
       )}
       <Table
         label="Access that remains"
         rows={remaining}
-        id={(row) => `${row.grant} ${toolName(row)}`}
+        rowKey={(row) => `${row.grant} ${qualifiedToolName(row)}`}
         empty={null}
         columns={{
           Who: ({ who }) => describeAudience(who),
-          Tool: (row) => <Code>{toolName(row)}</Code>,
+          Tool: (row) => <Code>{qualifiedToolName(row)}</Code>,
           Grant: ({ grant }) => grant,
         }}
       />
@@ -50,86 +53,87 @@ export async function hold(target: string, reason: string): Promise<ReactNode> {
   );
 }
 
-function Restore({ target }: { target: string }): ReactNode {
+function RestoreButton({ target }: { target: string }): ReactNode {
   return (
-    <Action
+    <ActionButton
       label="Restore"
-      look="small"
+      variant="small"
       title={`Restore ${target}`}
       confirm="Restore"
       run={({ reason = "" }) => api.restore({ target, reason }).then(() => `${target} is restored.`)}
     >
       <p>The access that the applied Grants give comes back at once.</p>
       <ReasonField />
-    </Action>
+    </ActionButton>
   );
 }
 
-/** Who holds it and why, on the page of the thing itself. */
-export function HoldNotices({ holds }: { holds: OutputOf<"holds_list">["holds"] }): ReactNode {
+/** Says who placed each hold and why. For the page of the object that is held. */
+export function HoldBanners({ holds }: { holds: OutputOf<"holds_list">["holds"] }): ReactNode {
   return holds.map(({ target, by, at, reason, until }) => (
-    <Notice key={until} tone="warn">
+    <Banner key={until} tone="warn">
       <p>
-        Held by <Text>{by}</Text>, <Ago at={at} />, until {ENDS[until]}: <Text>{reason}</Text>
+        Held by <EscapedText>{by}</EscapedText>, <RelativeTime at={at} />, until {HELD_UNTIL[until]}:{" "}
+        <EscapedText>{reason}</EscapedText>
       </p>
-      {until !== "valid-commit" && <Restore target={target} />}
-    </Notice>
+      {until !== "valid-commit" && <RestoreButton target={target} />}
+    </Banner>
   ));
 }
 
-export function Holds(): ReactNode {
+export function HoldsPage(): ReactNode {
   const [{ cursor }] = useQueryString();
-  const holds = useOperation("holds_list", { cursor, limit: PAGE_SIZE }, { keep: true });
-  const place = (
-    <Action
+  const holds = useOperation("holds_list", { cursor, limit: PAGE_SIZE }, { keepPrevious: true });
+  const placeButton = (
+    <ActionButton
       label="Place a hold"
-      look="primary"
+      variant="primary"
       danger
       title="Place a hold"
       confirm="Hold now"
-      run={({ kind, name, reason = "" }) => hold(`${kind}/${name}`, reason)}
+      run={({ kind, name, reason = "" }) => submitHold(`${kind}/${name}`, reason)}
     >
-      <Select label="Kind" name="kind" options={KINDS} />
-      <Field
+      <SelectField label="Kind" name="kind" options={TARGET_KINDS} />
+      <TextField
         label="Name"
         name="name"
         required
         hint="A tool is CONNECTOR/NAME, a credential CONNECTOR@REVISION, and a run its id."
       />
       <ReasonField />
-    </Action>
+    </ActionButton>
   );
   return (
     <Page
       title="Holds"
-      about="A hold stops access at once. It needs no commit, and outlives every sync."
-      actions={place}
+      description="A hold stops access at once. It needs no commit, and outlives every sync."
+      actions={placeButton}
     >
-      <Loaded query={holds}>
+      <QueryView query={holds}>
         {({ holds: rows, next }) => (
           <>
             <Table
               label="Holds"
               rows={rows}
-              id={({ target, until }) => `${target} ${until}`}
+              rowKey={({ target, until }) => `${target} ${until}`}
               empty={
-                <Empty title="Nothing is held.">
+                <EmptyState title="Nothing is held.">
                   In an incident, a hold stops a Grant, a tool, a server or a caller.
-                </Empty>
+                </EmptyState>
               }
               columns={{
                 Target: ({ target }) => <Code>{target}</Code>,
                 Reason: ({ reason }) => reason,
                 By: ({ by }) => by,
-                Placed: ({ at }) => <Ago at={at} />,
-                Until: ({ until }) => ENDS[until],
-                Actions: ({ target, until }) => until !== "valid-commit" && <Restore target={target} />,
+                Placed: ({ at }) => <RelativeTime at={at} />,
+                Until: ({ until }) => HELD_UNTIL[until],
+                Actions: ({ target, until }) => until !== "valid-commit" && <RestoreButton target={target} />,
               }}
             />
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,37 +1,37 @@
 import type { ReactNode } from "react";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { useQueryString } from "../data/address.ts";
+import { Badge } from "../components/badge.tsx";
+import { CopyButton } from "../components/copy-button.tsx";
+import { ActionButton } from "../components/dialog.tsx";
+import { CheckField, type FormValues, parseList, ReasonField, TextField } from "../components/fields.tsx";
+import { CallsLink } from "../components/links.tsx";
+import { Page } from "../components/page.tsx";
+import { Banner, EmptyState, QueryView } from "../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
+import { CodeBlock } from "../components/text.tsx";
+import { RelativeTime } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Copy } from "../parts/copy.tsx";
-import { Action } from "../parts/dialog.tsx";
-import { Check, Field, listOf, ReasonField, type Values } from "../parts/fields.tsx";
-import { CallsLink } from "../parts/links.tsx";
-import { Page } from "../parts/page.tsx";
-import { Empty, Loaded, Notice } from "../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../parts/table.tsx";
-import { Block } from "../parts/text.tsx";
-import { Ago } from "../parts/time.tsx";
+import { useQueryString } from "../data/query-string.ts";
 
-async function create({ subject = "", groups, ttl, admin }: Values): Promise<ReactNode> {
-  const { token } = await api.keyCreate({ subject, groups: listOf(groups), ttl, admin: Boolean(admin) });
+async function submitNewKey({ subject = "", groups, ttl, admin }: FormValues): Promise<ReactNode> {
+  const { token } = await api.keyCreate({ subject, groups: parseList(groups), ttl, admin: Boolean(admin) });
   return (
     <>
-      <Notice tone="warn">
+      <Banner tone="warn">
         <p>Copy the key now. It is not shown again.</p>
-        <Copy text={token} />
-      </Notice>
-      <Block value={token} />
+        <CopyButton text={token} />
+      </Banner>
+      <CodeBlock value={token} />
     </>
   );
 }
 
-function Revoke({ id, subject }: { id: string; subject: string }): ReactNode {
+function RevokeKeyButton({ id, subject }: { id: string; subject: string }): ReactNode {
   return (
-    <Action
+    <ActionButton
       label="Revoke"
-      look="small"
+      variant="small"
       danger
       title={`Revoke the key ${id} of ${subject}`}
       confirm="Revoke for good"
@@ -39,36 +39,42 @@ function Revoke({ id, subject }: { id: string; subject: string }): ReactNode {
     >
       <p>Its runs and its console sessions end with it. This cannot be undone.</p>
       <ReasonField optional />
-    </Action>
+    </ActionButton>
   );
 }
 
-export function Keys(): ReactNode {
+export function KeysPage(): ReactNode {
   const [{ cursor }] = useQueryString();
-  const keys = useOperation("key_list", { cursor, limit: PAGE_SIZE }, { keep: true });
+  const keys = useOperation("key_list", { cursor, limit: PAGE_SIZE }, { keepPrevious: true });
   const held = new Set(useOperation("holds_list", {}).data?.holds.map(({ target }) => target));
-  const add = (
-    <Action label="Create a key" look="primary" title="Create a key" confirm="Create" run={create}>
-      <Field label="Subject" name="subject" required placeholder="ci-bot" />
-      <Field label="Groups" name="groups" hint="Separated by commas." />
-      <Field label="Lifetime" name="ttl" defaultValue="90d" />
-      <Check label="Administrator" name="admin" />
-    </Action>
+  const createButton = (
+    <ActionButton
+      label="Create a key"
+      variant="primary"
+      title="Create a key"
+      confirm="Create"
+      run={submitNewKey}
+    >
+      <TextField label="Subject" name="subject" required placeholder="ci-bot" />
+      <TextField label="Groups" name="groups" hint="Separated by commas." />
+      <TextField label="Lifetime" name="ttl" defaultValue="90d" />
+      <CheckField label="Administrator" name="admin" />
+    </ActionButton>
   );
   return (
     <Page
       title="Keys"
-      about="A key says who a caller is. What it may call is up to the Grants."
-      actions={add}
+      description="A key says who a caller is. What it may call is up to the Grants."
+      actions={createButton}
     >
-      <Loaded query={keys}>
+      <QueryView query={keys}>
         {({ keys: rows, next }) => (
           <>
             <Table
               label="Keys"
               rows={rows}
-              id={({ id }) => id}
-              empty={<Empty title="No keys yet." />}
+              rowKey={({ id }) => id}
+              empty={<EmptyState title="No keys yet." />}
               columns={{
                 Subject: ({ subject, admin }) => (
                   <span className="row">
@@ -88,15 +94,15 @@ export function Keys(): ReactNode {
                   </Badge>
                 ),
                 "Made by": ({ createdBy }) => createdBy,
-                Ends: ({ expiresAt, revokedAt }) => <Ago at={revokedAt ?? expiresAt} />,
+                Ends: ({ expiresAt, revokedAt }) => <RelativeTime at={revokedAt ?? expiresAt} />,
                 Actions: ({ id, subject, state }) =>
-                  state === "active" && <Revoke id={id} subject={subject} />,
+                  state === "active" && <RevokeKeyButton id={id} subject={subject} />,
               }}
             />
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,52 +1,52 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { InputOf } from "../../sdk/index.ts";
-import { useQueryString } from "../data/address.ts";
+import { Badge } from "../components/badge.tsx";
+import { ActionButton } from "../components/dialog.tsx";
+import { Filters } from "../components/filters.tsx";
+import { CallsLink } from "../components/links.tsx";
+import { Page } from "../components/page.tsx";
+import { EmptyState, QueryView } from "../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
+import { Code, formatNumber } from "../components/text.tsx";
+import { RelativeTime } from "../components/time.tsx";
 import { api } from "../data/api.ts";
-import { useMe, useOperation } from "../data/queries.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Action } from "../parts/dialog.tsx";
-import { Filters } from "../parts/filters.tsx";
-import { CallsLink } from "../parts/links.tsx";
-import { Page } from "../parts/page.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../parts/table.tsx";
-import { Code, number } from "../parts/text.tsx";
-import { Ago } from "../parts/time.tsx";
+import { useCurrentUser, useOperation } from "../data/queries.ts";
+import { useQueryString } from "../data/query-string.ts";
 
 const STATES = ["active", "blocked", "finished", "expired", "revoked"];
 
-function Finish({ id }: { id: string }): ReactNode {
+function FinishRunButton({ id }: { id: string }): ReactNode {
   return (
-    <Action
+    <ActionButton
       label="Finish"
-      look="small"
+      variant="small"
       title={`Finish the run ${id}`}
       confirm="Finish"
       run={() => api.runFinish({ id }).then(() => `The run ${id} is finished.`)}
     >
       <p>Its token stops working, and so do those of its children.</p>
-    </Action>
+    </ActionButton>
   );
 }
 
-export function Runs(): ReactNode {
+export function RunsPage(): ReactNode {
   const [{ state, project, task, dispatcher, cursor }] = useQueryString();
-  const admin = useMe().data?.admin;
+  const admin = useCurrentUser().data?.admin;
   const input = { state, project, task, dispatcher, cursor, limit: PAGE_SIZE } as InputOf<"run_list">;
-  const runs = useOperation("run_list", input, { keep: true });
+  const runs = useOperation("run_list", input, { keepPrevious: true });
   const empty =
     state || project || task || dispatcher ? (
-      <Empty title="No run matches." />
+      <EmptyState title="No run matches." />
     ) : (
-      <Empty title="No runs yet.">
+      <EmptyState title="No runs yet.">
         <code>toolgrant exec</code> wraps an agent in one.
-      </Empty>
+      </EmptyState>
     );
   return (
     <Page
       title="Runs"
-      about="One agent task each, bound to a project, a role and the configuration that it started in."
+      description="One agent task each, bound to a project, a role and the configuration that it started in."
     >
       <Filters
         by={{
@@ -56,15 +56,15 @@ export function Runs(): ReactNode {
           ...(admin && { dispatcher: "Started by" }),
         }}
       />
-      <Loaded query={runs}>
+      <QueryView query={runs}>
         {({ runs: rows, next }) => (
           <>
             <Table
               label="Runs"
               rows={rows}
-              id={({ id }) => id}
+              rowKey={({ id }) => id}
               empty={empty}
-              right={["Calls"]}
+              alignRight={["Calls"]}
               columns={{
                 Run: ({ id }) => <Code>{id}</Code>,
                 State: ({ state }) => <Badge>{state}</Badge>,
@@ -73,12 +73,16 @@ export function Runs(): ReactNode {
                   [project, repository?.split("/").at(-1)].filter(Boolean).join(" / "),
                 Role: ({ kind, role, stage }) => (kind === "campaign" ? kind : `${role} at ${stage}`),
                 By: ({ dispatcher }) => dispatcher,
-                Started: ({ startedAt }) => <Ago at={startedAt} />,
+                Started: ({ startedAt }) => <RelativeTime at={startedAt} />,
                 Calls: ({ id, calls }) =>
-                  admin ? <CallsLink filter={{ run: id }}>{number(calls)}</CallsLink> : number(calls),
+                  admin ? (
+                    <CallsLink filter={{ run: id }}>{formatNumber(calls)}</CallsLink>
+                  ) : (
+                    formatNumber(calls)
+                  ),
                 Actions: ({ id, state }) =>
                   state === "active" ? (
-                    <Finish id={id} />
+                    <FinishRunButton id={id} />
                   ) : (
                     state === "blocked" &&
                     admin && (
@@ -92,7 +96,7 @@ export function Runs(): ReactNode {
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

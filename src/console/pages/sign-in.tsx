@@ -1,13 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { ask } from "../data/api.ts";
-import { Field, submitted } from "../parts/fields.tsx";
-import { Brand } from "../parts/shell.tsx";
-import { Loading, Problem } from "../parts/states.tsx";
+import { handleSubmit, TextField } from "../components/fields.tsx";
+import { Brand } from "../components/shell.tsx";
+import { ErrorBanner, Loading } from "../components/states.tsx";
+import { fetchJson } from "../data/api.ts";
 
-const WANTED = "wanted";
+/** The `sessionStorage` key of the page to return to after signing in with an identity provider. */
+const RETURN_URL_KEY = "wanted";
 
-function Frame({ children }: { children: ReactNode }): ReactNode {
+function SignInLayout({ children }: { children: ReactNode }): ReactNode {
   return (
     <main className="sign-in">
       <Brand />
@@ -19,26 +20,26 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-async function leaveFor(issuer: string): Promise<void> {
-  const { url } = await ask<{ url: string }>("/auth/start", { issuer });
-  sessionStorage.setItem(WANTED, location.href);
+async function redirectToIssuer(issuer: string): Promise<void> {
+  const { url } = await fetchJson<{ url: string }>("/auth/start", { issuer });
+  sessionStorage.setItem(RETURN_URL_KEY, location.href);
   location.assign(url);
 }
 
-export function SignIn(): ReactNode {
+export function SignInPage(): ReactNode {
   const { data, error } = useQuery({
     queryKey: ["issuers"],
-    queryFn: () => ask<{ issuers: string[] }>("/auth/issuers"),
+    queryFn: () => fetchJson<{ issuers: string[] }>("/auth/issuers"),
   });
   const issuers = data?.issuers ?? [];
-  const withIssuer = useMutation({ mutationFn: leaveFor });
-  // Loading the page again drops the key, and whatever an earlier session had fetched.
+  const withIssuer = useMutation({ mutationFn: redirectToIssuer });
+  // Reloading the page clears the key from memory, along with anything that an earlier session had fetched.
   const withKey = useMutation({
-    mutationFn: (key: string) => ask("/auth/key", { key }),
+    mutationFn: (key: string) => fetchJson("/auth/key", { key }),
     onSuccess: () => location.reload(),
   });
   return (
-    <Frame>
+    <SignInLayout>
       {issuers.map((issuer) => (
         <button
           key={issuer}
@@ -50,11 +51,11 @@ export function SignIn(): ReactNode {
           Continue with {issuer}
         </button>
       ))}
-      <Problem error={withIssuer.error ?? error} />
+      <ErrorBanner error={withIssuer.error ?? error} />
       {issuers.length > 0 && <p className="or">or</p>}
-      <form className="stack" onSubmit={submitted(({ key = "" }) => withKey.mutate(key))}>
-        <Field label="API key" name="key" type="password" required autoFocus placeholder="tg_…" />
-        <Problem error={withKey.error} />
+      <form className="stack" onSubmit={handleSubmit(({ key = "" }) => withKey.mutate(key))}>
+        <TextField label="API key" name="key" type="password" required autoFocus placeholder="tg_…" />
+        <ErrorBanner error={withKey.error} />
         <button
           type="submit"
           className={issuers.length === 0 ? "primary" : undefined}
@@ -66,35 +67,38 @@ export function SignIn(): ReactNode {
           To make one: <code>toolgrant key create --subject NAME --admin</code>
         </small>
       </form>
-    </Frame>
+    </SignInLayout>
   );
 }
 
-async function finish(): Promise<null> {
-  await ask("/auth/finish", { query: location.search || "?" });
-  const wanted = sessionStorage.getItem(WANTED) ?? "/";
-  sessionStorage.removeItem(WANTED);
-  location.replace(wanted);
+async function finishSignIn(): Promise<null> {
+  await fetchJson("/auth/finish", { query: location.search || "?" });
+  const returnUrl = sessionStorage.getItem(RETURN_URL_KEY) ?? "/";
+  sessionStorage.removeItem(RETURN_URL_KEY);
+  location.replace(returnUrl);
   return null;
 }
 
-/** Where the identity provider sends the browser back to. A code is good once, so this never asks again. */
-export function SignedIn(): ReactNode {
+/**
+ * The page that the identity provider redirects back to. Its code can be used only once, so the query is
+ * never refetched.
+ */
+export function SignInCallbackPage(): ReactNode {
   const { error } = useQuery({
     queryKey: ["finish"],
-    queryFn: finish,
+    queryFn: finishSignIn,
     refetchInterval: false,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
   return (
-    <Frame>
-      {error ? <Problem error={error} /> : <Loading />}
+    <SignInLayout>
+      {error ? <ErrorBanner error={error} /> : <Loading />}
       {error && (
         <a className="button" href="/">
           Start again
         </a>
       )}
-    </Frame>
+    </SignInLayout>
   );
 }

@@ -1,14 +1,14 @@
 import { type ReactNode, useMemo } from "react";
-import { useQueryString } from "../data/address.ts";
+import { Badge } from "../components/badge.tsx";
+import { Filters } from "../components/filters.tsx";
+import { CallsLink, qualifiedToolName } from "../components/links.tsx";
+import { Page } from "../components/page.tsx";
+import { EmptyState, QueryView } from "../components/states.tsx";
+import { Table } from "../components/table.tsx";
+import { Code } from "../components/text.tsx";
+import { RelativeTime } from "../components/time.tsx";
 import { useOperation } from "../data/queries.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Filters } from "../parts/filters.tsx";
-import { CallsLink, toolName } from "../parts/links.tsx";
-import { Page } from "../parts/page.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { Table } from "../parts/table.tsx";
-import { Code } from "../parts/text.tsx";
-import { Ago } from "../parts/time.tsx";
+import { useQueryString } from "../data/query-string.ts";
 
 const PERIODS: [days: string, label: string][] = [
   ["", "30 days"],
@@ -16,25 +16,25 @@ const PERIODS: [days: string, label: string][] = [
   ["365", "a year"],
 ];
 
-export function Unused(): ReactNode {
+export function UnusedPage(): ReactNode {
   const [{ days }] = useQueryString();
   const span = (Number(PERIODS.find(([value]) => value === days)?.[0]) || 30) * 86_400_000;
   const since = useMemo(() => new Date(Date.now() - span).toISOString(), [span]);
-  const unused = useOperation("unused", { since }, { keep: true, once: true });
+  const unused = useOperation("unused", { since }, { keepPrevious: true, once: true });
   return (
     <Page
       title="Unused"
       parent={["Access", "/access"]}
-      about="Granted tools that no call has used. A Grant that changed lately may be too new to judge."
+      description="Granted tools that no call has used. A Grant that changed lately may be too new to judge."
     >
       <Filters by={{ days: { label: "Not called for", options: PERIODS } }} />
-      <Loaded query={unused}>
+      <QueryView query={unused}>
         {({ unused: rows }) => (
           <Table
             label="Unused access"
             rows={rows}
-            id={({ grant }) => grant}
-            empty={<Empty title="No granted tool went unused." />}
+            rowKey={({ grant }) => grant}
+            empty={<EmptyState title="No granted tool went unused." />}
             columns={{
               Grant: ({ grant, whole }) => (
                 <span className="row">
@@ -43,14 +43,14 @@ export function Unused(): ReactNode {
                 </span>
               ),
               Tools: ({ connector, tools }) => (
-                <Code>{tools.map((tool) => toolName({ connector, tool })).join(", ")}</Code>
+                <Code>{tools.map((tool) => qualifiedToolName({ connector, tool })).join(", ")}</Code>
               ),
               File: ({ file, line }) => <Code>{`${file}:${line}`}</Code>,
-              Changed: ({ changedAt }) => <Ago at={changedAt} />,
+              Changed: ({ changedAt }) => <RelativeTime at={changedAt} />,
             }}
           />
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

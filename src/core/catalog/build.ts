@@ -4,26 +4,34 @@ import { sortedBy } from "../lists.ts";
 import type { Limits } from "../manifest/limits.ts";
 import { count } from "../text/count.ts";
 import { inertLine, quoted } from "../text/inert.ts";
-import { type Catalog, type CatalogTool, OUTSIDE_DEFINITION } from "./catalog.ts";
-import { defectOf } from "./defect.ts";
+import { type Catalog, type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
 import { toolDigest } from "./digests.ts";
-import { objectOrEmpty, without } from "./values.ts";
+import { objectOrEmpty, omitKeys } from "./values.ts";
 
-type Built = { kind: "catalog"; catalog: Catalog } | { kind: "invalid"; message: string };
+type CatalogResult = { kind: "catalog"; catalog: Catalog } | { kind: "invalid"; message: string };
 
-function catalogTool(name: string, listed: JsonObject): CatalogTool {
-  const definition = without(listed, OUTSIDE_DEFINITION);
+function toCatalogTool(name: string, listed: JsonObject): CatalogTool {
+  const definition = omitKeys(listed, NON_DEFINITION_KEYS);
   const requiresTasks = objectOrEmpty(listed.execution).taskSupport === "required";
-  const defect = defectOf(name, definition);
+  const defect = findDefect(name, definition);
   if (defect === undefined) return { name, digest: toolDigest(name, definition), definition, requiresTasks };
 
-  // The digest of an array is that of no tool.
-  const legible = inertLine(name);
-  return { name: legible, digest: digestOf([legible, defect]), definition: {}, requiresTasks, defect };
+  // A tool's digest is always taken of an object, so this digest of an array can never match a reviewed tool.
+  const escapedName = inertLine(name);
+  return {
+    name: escapedName,
+    digest: digestOf([escapedName, defect]),
+    definition: {},
+    requiresTasks,
+    defect,
+  };
 }
 
-/** From the raw tools of every page of a listing. An odd tool is kept, for `inspectTool` to refuse. */
-export function buildCatalog(listed: unknown[], limits: Limits): Built {
+/**
+ * Builds a catalog from the raw tools on all the pages of a `tools/list` result. A tool with a bad definition
+ * stays in the catalog, so that `inspectTool` can say why it cannot be reviewed.
+ */
+export function buildCatalog(listed: unknown[], limits: Limits): CatalogResult {
   if (listed.length > limits.tools) {
     const message = `The server lists ${count(listed.length, "tool")}; the limit "tools" is ${limits.tools.toLocaleString("en-US")}.`;
     return { kind: "invalid", message };
@@ -32,7 +40,7 @@ export function buildCatalog(listed: unknown[], limits: Limits): Built {
   for (const [index, entry] of listed.entries()) {
     if (!isJsonObject(entry) || typeof entry.name !== "string")
       return { kind: "invalid", message: `Entry ${index + 1} of the server's tool list has no name.` };
-    const tool = catalogTool(entry.name, entry);
+    const tool = toCatalogTool(entry.name, entry);
     if (byName.has(tool.name))
       return { kind: "invalid", message: `The server lists the tool ${quoted(tool.name)} twice.` };
     byName.set(tool.name, tool);

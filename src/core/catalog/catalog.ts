@@ -1,7 +1,9 @@
 import type { JsonObject } from "../json.ts";
+import { FIXED_LIMITS } from "../manifest/limits.ts";
+import { eachValue } from "./values.ts";
 
-/** The keys of a listed tool that are no part of its definition. */
-export const OUTSIDE_DEFINITION: readonly string[] = ["name", "icons", "execution", "_meta"];
+/** The keys of a `tools/list` entry that are left out of the tool's `definition`. */
+export const NON_DEFINITION_KEYS: readonly string[] = ["name", "icons", "execution", "_meta"];
 
 export interface CatalogTool {
   name: string;
@@ -9,12 +11,39 @@ export interface CatalogTool {
   /** The tool as discovered, without `name`, `icons`, `execution` and `_meta`. */
   definition: JsonObject;
   requiresTasks: boolean;
-  /** Why the definition could be neither digested nor stored. It is then empty, and matches no Review. */
+  /**
+   * Set if the definition could not be digested or stored, and says why. `definition` is then empty, and the
+   * tool matches no Review.
+   */
   defect?: string;
 }
 
-/** One complete listing, sorted by name. */
+/** All the tools that one discovery found, sorted by name. */
 export interface Catalog {
   digest: string;
   tools: CatalogTool[];
+}
+
+/**
+ * Much deeper than any tool that can be reviewed, but shallow enough that serialising cannot overflow the
+ * stack.
+ */
+const MAX_STORED_DEPTH = 2 * FIXED_LIMITS.schemaDepth;
+const LONE_SURROGATE = /\p{Cs}/u;
+
+/**
+ * Says why a tool has no canonical (RFC 8785) form to digest, or would not come back from storage unchanged.
+ * Returns undefined for a normal tool.
+ */
+export function findDefect(name: string, definition: JsonObject): string | undefined {
+  const found = { deep: false, malformed: LONE_SURROGATE.test(name), infinite: false };
+  eachValue(definition, (value, depth, key = "") => {
+    found.deep ||= depth > MAX_STORED_DEPTH;
+    found.malformed ||= LONE_SURROGATE.test(key) || (typeof value === "string" && LONE_SURROGATE.test(value));
+    found.infinite ||= typeof value === "number" && !Number.isFinite(value);
+  });
+  if (found.deep)
+    return `Its definition is nested deeper than the limit of ${FIXED_LIMITS.schemaDepth} levels.`;
+  if (found.malformed) return "It has text that is not valid Unicode (a lone surrogate).";
+  return found.infinite ? "It has a number that is too large for a 64-bit float." : undefined;
 }

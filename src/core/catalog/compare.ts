@@ -1,13 +1,13 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import { quoted } from "../text/inert.ts";
-import { type Change, compareSchemas, differingKeys, valueChange } from "./schema/changes.ts";
+import { compareSchemas, describeValueChange, differingKeys, type ToolChange } from "./schema/changes.ts";
 import { objectOrEmpty } from "./values.ts";
 
-const MOST_PHRASES = 20;
+const MAX_PHRASES = 20;
 
-const isWording = (value: Json | undefined): boolean => typeof (value ?? "") === "string";
+const isTextOrMissing = (value: Json | undefined): boolean => typeof (value ?? "") === "string";
 
-/** What MCP says that a missing hint means. */
+/** The value that the MCP specification gives each hint when it is missing. */
 const DEFAULT_HINTS = {
   readOnlyHint: false,
   destructiveHint: true,
@@ -15,44 +15,44 @@ const DEFAULT_HINTS = {
   openWorldHint: true,
 };
 
-function annotationChanges(before: JsonObject, after: JsonObject): Change[] {
+function annotationChanges(before: JsonObject, after: JsonObject): ToolChange[] {
   return differingKeys(before, after).map((name) => {
-    const [was, is] = [own(before, name), own(after, name)];
-    if (name === "title" && isWording(is)) return { phrase: "rewords the title", compatible: true };
-    const spelledOut = was === undefined && is === own(DEFAULT_HINTS, name);
+    const [from, to] = [own(before, name), own(after, name)];
+    if (name === "title" && isTextOrMissing(to)) return { phrase: "rewords the title", compatible: true };
+    const spelledOut = from === undefined && to === own(DEFAULT_HINTS, name);
     const phrase = spelledOut
       ? "spells out default annotations"
-      : valueChange(`the annotation ${quoted(name)}`, was, is);
+      : describeValueChange(`the annotation ${quoted(name)}`, from, to);
     return { phrase, compatible: false };
   });
 }
 
-function fieldChanges(field: string, was: Json | undefined, is: Json | undefined): Change[] {
-  if ((field === "description" || field === "title") && isWording(is))
+function fieldChanges(field: string, from: Json | undefined, to: Json | undefined): ToolChange[] {
+  if ((field === "description" || field === "title") && isTextOrMissing(to))
     return [{ phrase: `rewords the ${field}`, compatible: true }];
-  if ((field === "inputSchema" || field === "outputSchema") && isJsonObject(was) && isJsonObject(is))
-    return compareSchemas(field, was, is);
-  const ofAnnotations =
-    field === "annotations" ? annotationChanges(objectOrEmpty(was), objectOrEmpty(is)) : [];
-  if (ofAnnotations.length > 0) return ofAnnotations;
-  return [{ phrase: valueChange(quoted(field), was, is), compatible: false }];
+  if ((field === "inputSchema" || field === "outputSchema") && isJsonObject(from) && isJsonObject(to))
+    return compareSchemas(field, from, to);
+  const inAnnotations =
+    field === "annotations" ? annotationChanges(objectOrEmpty(from), objectOrEmpty(to)) : [];
+  if (inAnnotations.length > 0) return inAnnotations;
+  return [{ phrase: describeValueChange(quoted(field), from, to), compatible: false }];
 }
 
 /**
- * How a tool differs from its reviewed definition, in inert phrases, those that need review first. It is
- * compatible if only wording changed or optional arguments were added.
+ * Describes how a tool differs from its reviewed definition, in escaped phrases, with the incompatible
+ * changes first. The tool is compatible if only its wording changed, or optional arguments were added.
  */
 export function compareTools(
   reviewed: JsonObject,
-  seen: JsonObject,
+  discovered: JsonObject,
 ): { compatible: boolean; changes: string[] } {
-  const changes = differingKeys(reviewed, seen)
-    .flatMap((field) => fieldChanges(field, own(reviewed, field), own(seen, field)))
+  const changes = differingKeys(reviewed, discovered)
+    .flatMap((field) => fieldChanges(field, own(reviewed, field), own(discovered, field)))
     .sort((a, b) => Number(a.compatible) - Number(b.compatible));
   const phrases = [...new Set(changes.map((change) => change.phrase))];
-  const more = phrases.length > MOST_PHRASES ? [`and ${phrases.length - MOST_PHRASES} more`] : [];
+  const more = phrases.length > MAX_PHRASES ? [`and ${phrases.length - MAX_PHRASES} more`] : [];
   return {
     compatible: changes.every((change) => change.compatible),
-    changes: [...phrases.slice(0, MOST_PHRASES), ...more],
+    changes: [...phrases.slice(0, MAX_PHRASES), ...more],
   };
 }

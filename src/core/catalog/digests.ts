@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { digestOf } from "../digest.ts";
 import type { JsonObject } from "../json.ts";
 import type { Review } from "../manifest/manifest.ts";
@@ -8,7 +9,28 @@ export function toolDigest(name: string, definition: JsonObject): string {
 }
 
 /**
- * `discovery` is left out, so that a change to a tool that nobody reviewed moves no pin. Remembered, since a
- * Review is large and outlives many syncs.
+ * The digest by which a Grant pins its Review. It leaves out `discovery`, the digest of the whole catalog, so
+ * that a change to an unreviewed tool breaks no pin. It is memoized because a Review is large, and the same
+ * object is used by many syncs.
  */
 export const reviewDigest = memoize(({ spec: { discovery: _, ...spec } }: Review): string => digestOf(spec));
+
+const contentDigest = memoize((object: JsonObject) => digestOf(object));
+
+/**
+ * Memoizes `compute` by the content of its argument, and keeps the `max` most recently used results. The key
+ * is a digest that is computed here, never the one written in a Review. Otherwise the result for a
+ * hand-edited definition could be cached under the digest of the real one.
+ */
+export function memoizeByDigest<T extends object>(
+  max: number,
+  compute: (object: JsonObject) => T,
+): (object: JsonObject) => T {
+  const cache = new LRUCache<string, T>({ max });
+  return (object) => {
+    const digest = contentDigest(object);
+    const result = cache.get(digest) ?? compute(object);
+    if (!cache.has(digest)) cache.set(digest, result);
+    return result;
+  };
+}

@@ -1,72 +1,77 @@
+// Decides whether a discovered tool can be reviewed, and what its reviewer should be warned about.
 import type { Json, JsonObject } from "../json.ts";
 import { FIXED_LIMITS, type Limits } from "../manifest/limits.ts";
 import { memoize } from "../memoize.ts";
 import { count } from "../text/count.ts";
-import { oncePerDigest } from "./cache.ts";
-import { type CatalogTool, OUTSIDE_DEFINITION } from "./catalog.ts";
-import { defectOf } from "./defect.ts";
-import { headerProblem } from "./headers.ts";
+import { type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
+import { memoizeByDigest } from "./digests.ts";
+import { headerProblem } from "./header-arguments.ts";
 import { expandSchema } from "./schema/expand.ts";
-import { canBe, shapeOf } from "./schema/shape.ts";
-import { validatorOf } from "./schema/validator.ts";
-import { measure, objectOrEmpty, without } from "./values.ts";
-import { invisibleWarnings, warningsOf } from "./warnings.ts";
+import { allowsType, schemaSummary } from "./schema/summary.ts";
+import { schemaValidator } from "./schema/validator.ts";
+import { measureJson, objectOrEmpty, omitKeys } from "./values.ts";
+import { definitionWarnings, invisibleWarnings } from "./warnings.ts";
 
-/** Sentences about "it", the tool. With a problem it cannot be reviewed, and its warnings are not looked for. */
+/**
+ * Each entry is a sentence that calls the tool "it". A tool with a problem cannot be reviewed, and its
+ * `warnings` are then empty.
+ */
 export interface Inspection {
   problems: string[];
   warnings: string[];
 }
 
-const SCHEMAS = ["inputSchema", "outputSchema"];
-/** A sound schema of this size always compiles, so `validate` need not try. */
-const SURELY_COMPILES = 1_000;
+const SCHEMA_FIELDS = ["inputSchema", "outputSchema"];
+/**
+ * A valid schema with at most this many nodes always compiles, so `toolgrant validate` need not compile it.
+ */
+const ALWAYS_COMPILES_NODES = 1_000;
 
-function pastLimit(what: string, size: number, unit: string, limit: number, named = ""): string[] {
+function limitProblems(what: string, size: number, unit: string, limit: number, limitName = ""): string[] {
   if (size <= limit) return [];
-  return [`Its ${what} has ${count(size, unit)}; the limit${named} is ${limit.toLocaleString("en-US")}.`];
+  return [`Its ${what} has ${count(size, unit)}; the limit${limitName} is ${limit.toLocaleString("en-US")}.`];
 }
 
 function schemaProblem(field: string, written: Json | undefined): string | undefined {
   const expansion = expandSchema(written);
   if (expansion.kind === "invalid") return `Its ${field} ${expansion.problem}.`;
-  if (expansion.nodes > SURELY_COMPILES && validatorOf(written) === undefined)
+  if (expansion.nodes > ALWAYS_COMPILES_NODES && schemaValidator(written) === undefined)
     return `Its ${field} nests too many properties or alternatives to be compiled.`;
   if (field === "outputSchema") return undefined;
-  if (!canBe(shapeOf(expansion.schema).types, "object"))
+  if (!allowsType(schemaSummary(expansion.schema).types, "object"))
     return "Its inputSchema does not describe an object.";
   return headerProblem(objectOrEmpty(written));
 }
 
-function problemsOf(definition: JsonObject): string[] {
+function definitionProblems(definition: JsonObject): string[] {
   const { description, inputSchema, outputSchema = null } = definition;
   const length = typeof description === "string" ? description.length : 0;
-  const depth = measure(without(definition, SCHEMAS)).depth - 1;
-  const strays = OUTSIDE_DEFINITION.filter((key) => Object.hasOwn(definition, key));
+  const depth = measureJson(omitKeys(definition, SCHEMA_FIELDS)).depth - 1;
+  const strayKeys = NON_DEFINITION_KEYS.filter((key) => Object.hasOwn(definition, key));
   return [
-    ...strays.map((key) => `Its definition has "${key}", which a discovery never puts there.`),
-    ...pastLimit("description", length, "character", FIXED_LIMITS.toolDescription),
-    ...pastLimit("deepest field", depth, "level", FIXED_LIMITS.schemaDepth),
+    ...strayKeys.map((key) => `Its definition has "${key}", which a discovery never puts there.`),
+    ...limitProblems("description", length, "character", FIXED_LIMITS.toolDescription),
+    ...limitProblems("deepest field", depth, "level", FIXED_LIMITS.schemaDepth),
     schemaProblem("inputSchema", inputSchema),
     outputSchema === null ? undefined : schemaProblem("outputSchema", outputSchema),
   ].filter((problem) => problem !== undefined);
 }
 
-const definitionDefect = memoize((definition: JsonObject) => defectOf("", definition));
+const definitionDefect = memoize((definition: JsonObject) => findDefect("", definition));
 
-const inspectDefinition = oncePerDigest(20_000, (definition) => {
-  const problems = problemsOf(definition);
-  const bytes = SCHEMAS.map((field) => ({
+const inspectDefinition = memoizeByDigest(20_000, (definition) => {
+  const problems = definitionProblems(definition);
+  const bytes = SCHEMA_FIELDS.map((field) => ({
     field,
     size: Buffer.byteLength(JSON.stringify(definition[field] ?? {})),
   }));
-  return { problems, warnings: problems.length === 0 ? warningsOf(definition) : [], bytes };
+  return { problems, warnings: problems.length === 0 ? definitionWarnings(definition) : [], bytes };
 });
 
 function nameProblems(name: string): string[] {
   if (name === "") return ["Its name is empty."];
   if (/[\p{Cc}\p{Cs}]/u.test(name)) return ["Its name has a control character."];
-  return pastLimit("name", name.length, "character", FIXED_LIMITS.toolName);
+  return limitProblems("name", name.length, "character", FIXED_LIMITS.toolName);
 }
 
 export function inspectTool(tool: CatalogTool, limits: Limits): Inspection {
@@ -78,7 +83,7 @@ export function inspectTool(tool: CatalogTool, limits: Limits): Inspection {
     ...nameProblems(tool.name),
     ...(tool.requiresTasks ? ["It can only be run as a task, and tasks are not brokered."] : []),
     ...found.bytes.flatMap(({ field, size }) =>
-      pastLimit(field, size, "byte", limits.schemaBytes, ' "schemaBytes"'),
+      limitProblems(field, size, "byte", limits.schemaBytes, ' "schemaBytes"'),
     ),
     ...found.problems,
   ];

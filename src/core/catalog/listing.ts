@@ -1,23 +1,26 @@
+// Turns a reviewed definition into the entry that an agent gets from `tools/list`.
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../json.ts";
-import { OUTSIDE_DEFINITION } from "./catalog.ts";
-import { isWellFormedAnnotation, whyOutputIsUnlisted } from "./clients.ts";
-import { type Narrowing, narrowedSchema } from "./narrow.ts";
+import { NON_DEFINITION_KEYS } from "./catalog.ts";
+import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
+import { type Narrowing, narrowSchema } from "./narrow.ts";
 import { expandSchema } from "./schema/expand.ts";
-import { objectOrEmpty, without } from "./values.ts";
+import { objectOrEmpty, omitKeys } from "./values.ts";
 
-/** Clients want `type: object` at the root, and an object for each property there. */
+/**
+ * Clients require `type: object` at the root, and reject `true` or `false` as the schema of a root property.
+ */
 function asObjectSchema(schema: JsonObject): JsonObject {
   if (!isJsonObject(schema.properties)) return { ...schema, type: "object" };
-  const spelledOut = (member: Json): Json => (member === false ? { not: {} } : objectOrEmpty(member));
-  return { ...schema, type: "object", properties: mapValues(schema.properties, spelledOut) };
+  const asObject = (member: Json): Json => (member === false ? { not: {} } : objectOrEmpty(member));
+  return { ...schema, type: "object", properties: mapValues(schema.properties, asObject) };
 }
 
-function listedInput(inputSchema: Json | undefined, narrowed: readonly Narrowing[]): JsonObject {
+function listedInputSchema(inputSchema: Json | undefined, narrowings: readonly Narrowing[]): JsonObject {
   if (!isJsonObject(inputSchema) || expandSchema(inputSchema).kind === "invalid") return { type: "object" };
-  return asObjectSchema(narrowed.reduce(narrowedSchema, inputSchema));
+  return asObjectSchema(narrowings.reduce(narrowSchema, inputSchema));
 }
 
-/** Nothing for a field that clients would reject. */
+/** The field as it is listed, or undefined if clients would reject it. */
 function listedField(field: string, value: Json): Json | undefined {
   if (field === "title" || field === "description") return typeof value === "string" ? value : undefined;
   if (field !== "annotations" && field !== "outputSchema") return value;
@@ -26,14 +29,25 @@ function listedField(field: string, value: Json): Json | undefined {
     return Object.fromEntries(
       Object.entries(value).filter(([name, hint]) => isWellFormedAnnotation(name, hint)),
     );
-  // Clients look validators up by `$id`, and would check one tool's results with another's.
-  return whyOutputIsUnlisted(value) === undefined ? asObjectSchema(without(value, ["$id"])) : undefined;
+  // `$id` is removed because clients cache validators by it, and could check one tool's results against
+  // another tool's schema.
+  return unlistedOutputReason(value) === undefined ? asObjectSchema(omitKeys(value, ["$id"])) : undefined;
 }
 
-/** A reviewed tool as `tools/list` shows it. It shares parts with the definition: change neither. */
-export function listedTool(name: string, definition: JsonObject, narrowed: readonly Narrowing[]): JsonObject {
-  const fields = Object.entries(without(definition, OUTSIDE_DEFINITION))
+/**
+ * A reviewed tool as `tools/list` shows it. The result shares objects with `definition`, so mutate neither.
+ */
+export function listedTool(
+  name: string,
+  definition: JsonObject,
+  narrowings: readonly Narrowing[],
+): JsonObject {
+  const fields = Object.entries(omitKeys(definition, NON_DEFINITION_KEYS))
     .map(([field, value]) => [field, listedField(field, value)])
     .filter(([, value]) => value !== undefined);
-  return { name, ...Object.fromEntries(fields), inputSchema: listedInput(definition.inputSchema, narrowed) };
+  return {
+    name,
+    ...Object.fromEntries(fields),
+    inputSchema: listedInputSchema(definition.inputSchema, narrowings),
+  };
 }

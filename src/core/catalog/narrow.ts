@@ -1,66 +1,75 @@
-// Shows a Grant's `equals` and `oneOf` in a listed schema. The rules themselves are enforced elsewhere.
+// Writes the values that a Grant's `equals` and `oneOf` rules allow into a listed schema, as `const` or
+// `enum`. This only informs the model. core/policy enforces the rules.
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import { mapSubschemas } from "./schema/keywords.ts";
 import { resolveReference } from "./schema/references.ts";
-import { canBe, typeOf } from "./schema/shape.ts";
-import { arrayOrEmpty, objectOrEmpty, without } from "./values.ts";
+import { allowsType, jsonSchemaType } from "./schema/summary.ts";
+import { arrayOrEmpty, objectOrEmpty, omitKeys } from "./values.ts";
 
+/** The argument at `path` may have only one of `values`. */
 export interface Narrowing {
   path: readonly string[];
   values: readonly (string | number | boolean)[];
 }
 
-interface Walk {
+interface NarrowingWalk {
   root: JsonObject;
   values: Json[];
-  /** Subschemas of `root` that were changed where they stand, so that a `$ref` to one must move. */
+  /**
+   * The subschemas of `root` that were narrowed. A `$ref` to one of them must be pointed at an unchanged
+   * copy.
+   */
   changed: Set<Json>;
 }
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf"];
-const ONLY_ONCE = ["$id", "$anchor", "$dynamicAnchor", "x-mcp-header"];
-const WORDING = ["description", "title", "default"];
+/** Their values must be unique in a schema, so a copy of a subschema leaves them out. */
+const UNIQUE_KEYWORDS = ["$id", "$anchor", "$dynamicAnchor", "x-mcp-header"];
+const ANNOTATION_KEYWORDS = ["description", "title", "default"];
 
-function copyOf(schema: JsonObject): JsonObject {
-  return without(mapSubschemas(schema, copyOf), ONLY_ONCE);
+function copySchema(schema: JsonObject): JsonObject {
+  return omitKeys(mapSubschemas(schema, copySchema), UNIQUE_KEYWORDS);
 }
 
-function targetOf(root: JsonObject, schema: JsonObject): JsonObject | undefined {
+function referenceTarget(root: JsonObject, schema: JsonObject): JsonObject | undefined {
   const target = schema.$ref === undefined ? undefined : resolveReference(root, schema);
   return target?.kind === "found" && isJsonObject(target.schema) ? target.schema : undefined;
 }
 
 /** The schema with a private copy of its target in place of its `$ref`. */
-function inlined(root: JsonObject, schema: JsonObject): JsonObject {
-  const target = targetOf(root, schema);
+function inlineReference(root: JsonObject, schema: JsonObject): JsonObject {
+  const target = referenceTarget(root, schema);
   if (target === undefined) return schema;
-  const copy = copyOf(inlined(root, target));
-  const rest = without(schema, ["$ref"]);
-  const clashes = Object.keys(without(rest, WORDING)).some((keyword) => Object.hasOwn(copy, keyword));
+  const copy = copySchema(inlineReference(root, target));
+  const rest = omitKeys(schema, ["$ref"]);
+  const clashes = Object.keys(omitKeys(rest, ANNOTATION_KEYWORDS)).some((keyword) =>
+    Object.hasOwn(copy, keyword),
+  );
   return clashes ? { ...rest, allOf: [...arrayOrEmpty(rest.allOf), copy] } : { ...copy, ...rest };
 }
 
-function admits(root: JsonObject, schema: Json | undefined, value: Json): boolean {
+/** A rough check that looks only at `const`, `enum` and `type`, through `$ref`s and combinators. */
+function mayAccept(root: JsonObject, schema: Json | undefined, value: Json): boolean {
   if (!isJsonObject(schema)) return schema !== false;
-  const fits = (part: Json | undefined): boolean => admits(root, part, value);
+  const fits = (part: Json | undefined): boolean => mayAccept(root, part, value);
   return (
     (schema.const === undefined || schema.const === value) &&
     (!Array.isArray(schema.enum) || schema.enum.includes(value)) &&
-    (schema.type === undefined || canBe([schema.type].flat().map(String), typeOf(value))) &&
-    [targetOf(root, schema), ...arrayOrEmpty(schema.allOf)].every(fits) &&
+    (schema.type === undefined || allowsType([schema.type].flat().map(String), jsonSchemaType(value))) &&
+    [referenceTarget(root, schema), ...arrayOrEmpty(schema.allOf)].every(fits) &&
     [schema.anyOf, schema.oneOf].every((branches) => !Array.isArray(branches) || branches.some(fits))
   );
 }
 
-function withValues({ root, values }: Walk, schema: JsonObject): JsonObject {
-  const allowed = values.filter((value) => admits(root, schema, value));
+function restrictValues({ root, values }: NarrowingWalk, schema: JsonObject): JsonObject {
+  const allowed = values.filter((value) => mayAccept(root, schema, value));
   // Clients refuse an empty `enum`.
   if (allowed[0] === undefined) return schema;
   const listed: JsonObject = allowed.length > 1 || schema.enum !== undefined ? { enum: allowed } : {};
   return { ...schema, ...listed, ...(allowed.length === 1 ? { const: allowed[0] } : {}) };
 }
 
-function withMember(walk: Walk, schema: JsonObject, path: readonly string[]): JsonObject {
+function narrowMember(walk: NarrowingWalk, schema: JsonObject, path: readonly string[]): JsonObject {
   const [step, ...rest] = path;
   let found = false;
   const narrowed = mapSubschemas(withBooleanAsObject(schema, step), (subschema, [keyword = "", name]) => {
@@ -74,7 +83,10 @@ function withMember(walk: Walk, schema: JsonObject, path: readonly string[]): Js
   return found ? narrowed : schema;
 }
 
-/** Gives `true`, and the missing `items` of an array, a place for the values. */
+/**
+ * Replaces a property's schema of `true`, or an array's missing or `true` `items`, with `{}`, which can be
+ * narrowed.
+ */
 function withBooleanAsObject(schema: JsonObject, step = ""): JsonObject {
   if (step === "*")
     return schema.type === "array" && (schema.items ?? true) === true ? { ...schema, items: {} } : schema;
@@ -82,21 +94,24 @@ function withBooleanAsObject(schema: JsonObject, step = ""): JsonObject {
   return own(properties, step) === true ? { ...schema, properties: { ...properties, [step]: {} } } : schema;
 }
 
-function narrowAt(walk: Walk, original: JsonObject, path: readonly string[]): JsonObject {
-  const schema = inlined(walk.root, original);
-  const result = path.length === 0 ? withValues(walk, schema) : withMember(walk, schema, path);
+function narrowAt(walk: NarrowingWalk, original: JsonObject, path: readonly string[]): JsonObject {
+  const schema = inlineReference(walk.root, original);
+  const result = path.length === 0 ? restrictValues(walk, schema) : narrowMember(walk, schema, path);
   if (result === schema) return original;
   walk.changed.add(original);
   return result;
 }
 
-/** Some generators point a `$ref` at another argument. It gets a definition of its own, as it was. */
-function withTargetsKept({ root, changed }: Walk, narrowed: JsonObject): JsonObject {
+/**
+ * Some schema generators point one argument's `$ref` at another argument. If that target was narrowed, this
+ * adds an unchanged copy of it to `$defs` and points the `$ref` there, so that only one argument is narrowed.
+ */
+function preserveReferenceTargets({ root, changed }: NarrowingWalk, narrowed: JsonObject): JsonObject {
   const taken = objectOrEmpty(root.$defs);
   const names = new Map<JsonObject, string>();
   const relinked = (original: JsonObject): JsonObject => {
     const schema = mapSubschemas(original, relinked);
-    const target = targetOf(root, original);
+    const target = referenceTarget(root, original);
     if (target === undefined || !changed.has(target)) return schema;
     let name = names.get(target) ?? `shared${names.size + 1}`;
     while (Object.hasOwn(taken, name)) name += "_";
@@ -105,13 +120,16 @@ function withTargetsKept({ root, changed }: Walk, narrowed: JsonObject): JsonObj
   };
   const result = relinked(narrowed);
   const kept: JsonObject = {};
-  for (const [target, name] of names) kept[name] = copyOf(relinked(target));
+  for (const [target, name] of names) kept[name] = copySchema(relinked(target));
   return names.size === 0 ? result : { ...result, $defs: { ...objectOrEmpty(result.$defs), ...kept } };
 }
 
-/** The schema must have no problem. A path that it does not declare, as in a free-form map, shows nothing. */
-export function narrowedSchema(root: JsonObject, { path, values }: Narrowing): JsonObject {
-  const walk: Walk = { root, values: [...new Set(values)], changed: new Set() };
+/**
+ * Applies one narrowing to a schema that `expandSchema` accepts. A path that the schema does not declare,
+ * such as a key of a free-form map, leaves the schema unchanged.
+ */
+export function narrowSchema(root: JsonObject, { path, values }: Narrowing): JsonObject {
+  const walk: NarrowingWalk = { root, values: [...new Set(values)], changed: new Set() };
   const narrowed = narrowAt(walk, root, path);
-  return narrowed === root ? root : withTargetsKept(walk, narrowed);
+  return narrowed === root ? root : preserveReferenceTargets(walk, narrowed);
 }

@@ -1,50 +1,61 @@
+// Compares what discoveries find with a Review, and quarantines the reviewed tools that have changed.
 import { own } from "../json.ts";
 import type { Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Catalog, CatalogTool } from "./catalog.ts";
 import { compareTools } from "./compare.ts";
 
-/** So many discoveries in a row must agree before a tool that changed back is trusted again. */
+/**
+ * A quarantined tool that changes back is trusted again after this many discoveries in a row have matched it.
+ */
 export const STEADY_DISCOVERIES = 3;
 
-/** A reviewed digest that a discovery contradicted, and how often it has been seen again since. */
+/**
+ * A reviewed tool that a discovery did not match. `digest` is the reviewed one, so reviewing the changed tool
+ * ends the quarantine. `seenAgain` counts the discoveries in a row that have matched it since.
+ */
 interface Quarantine {
   tool: string;
   digest: string;
   seenAgain: number;
 }
 
-/** What complete discoveries of one endpoint have shown. */
+/** The latest complete catalog of one endpoint, and the quarantines that its discoveries have led to. */
 export interface Observation {
   catalog: Catalog;
   quarantines: Quarantine[];
 }
 
+/**
+ * Only the first two can be called. `confirmed`: the upstream lists the tool exactly as reviewed.
+ * `compatible`: it changed in a way that the Review allows. `quarantined`: a discovery did not match it, and
+ * it is not yet steady. `unverified`: no discovery has confirmed the reviewed definition.
+ */
 export type Standing = "confirmed" | "compatible" | "quarantined" | "unverified";
 
-function match(
+function matchReviewed(
   reviewed: ReviewedTool,
   onChange: Review["spec"]["onChange"],
-  seen: CatalogTool | undefined,
+  discovered: CatalogTool | undefined,
 ): Standing {
-  if (seen === undefined || seen.requiresTasks) return "unverified";
-  if (seen.digest === reviewed.digest) return "confirmed";
+  if (discovered === undefined || discovered.requiresTasks) return "unverified";
+  if (discovered.digest === reviewed.digest) return "confirmed";
   const tolerated =
-    onChange === "allow-compatible" && compareTools(reviewed.definition, seen.definition).compatible;
+    onChange === "allow-compatible" && compareTools(reviewed.definition, discovered.definition).compatible;
   return tolerated ? "compatible" : "unverified";
 }
 
-/** Folds one complete discovery into what was known. */
+/** The observation that follows `previous` once a complete discovery has found `catalog`. */
 export function observe(
   previous: Observation | undefined,
   catalog: Catalog,
   review: Review | undefined,
 ): Observation {
   if (review === undefined) return { catalog, quarantines: [] };
-  const seen = new Map(catalog.tools.map((tool) => [tool.name, tool]));
+  const discovered = new Map(catalog.tools.map((tool) => [tool.name, tool]));
   const earlier = new Map(previous?.quarantines.map((quarantine) => [quarantine.tool, quarantine]));
   const quarantines = Object.entries(review.spec.tools).flatMap(([tool, reviewed]): Quarantine[] => {
     const { digest } = reviewed;
-    if (match(reviewed, review.spec.onChange, seen.get(tool)) === "unverified")
+    if (matchReviewed(reviewed, review.spec.onChange, discovered.get(tool)) === "unverified")
       return [{ tool, digest, seenAgain: 0 }];
     const before = earlier.get(tool);
     if (before?.digest !== digest || before.seenAgain + 1 >= STEADY_DISCOVERIES) return [];
@@ -53,17 +64,21 @@ export function observe(
   return { catalog, quarantines };
 }
 
-/** The standing of each tool of a Review. */
+/** The status of each tool of a Review, by name. */
 export function standingsOf(review: Review, observation: Observation | undefined): Map<string, Standing> {
   const { tools, onChange } = review.spec;
-  const seen = new Map(observation?.catalog.tools.map((tool) => [tool.name, tool]));
-  const standings = new Map(
-    Object.entries(tools).map(([name, reviewed]) => [name, match(reviewed, onChange, seen.get(name))]),
+  const discovered = new Map(observation?.catalog.tools.map((tool) => [tool.name, tool]));
+  const statuses = new Map(
+    Object.entries(tools).map(([name, reviewed]) => [
+      name,
+      matchReviewed(reviewed, onChange, discovered.get(name)),
+    ]),
   );
   for (const { tool, digest, seenAgain } of observation?.quarantines ?? []) {
-    // A Review that has since begun to allow compatible changes need not wait for the tool to be steady.
-    const nowTolerated = seenAgain === 0 && standings.get(tool) === "compatible";
-    if (own(tools, tool)?.digest === digest && !nowTolerated) standings.set(tool, "quarantined");
+    // If the Review was set to `allow-compatible` after a compatible change, the quarantine ends at once,
+    // without waiting for the tool to be steady.
+    const nowTolerated = seenAgain === 0 && statuses.get(tool) === "compatible";
+    if (own(tools, tool)?.digest === digest && !nowTolerated) statuses.set(tool, "quarantined");
   }
-  return standings;
+  return statuses;
 }

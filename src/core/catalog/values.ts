@@ -1,7 +1,10 @@
-// Foreign JSON, of any depth and with any keys.
+// Helpers for JSON from upstreams and agents, which may be nested to any depth and have any keys.
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 
-/** Calls `visit` on every value, without recursion. The root has depth 1, and only members have a key. */
+/**
+ * Calls `visit` on every value, without recursion. The root has depth 1. Only an object's members have a
+ * `key`.
+ */
 export function eachValue(root: Json, visit: (value: Json, depth: number, key?: string) => void): void {
   const pending: [Json, number, string?][] = [[root, 1]];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
@@ -13,7 +16,7 @@ export function eachValue(root: Json, visit: (value: Json, depth: number, key?: 
   }
 }
 
-export function measure(root: Json): { depth: number; nodes: number } {
+export function measureJson(root: Json): { depth: number; nodes: number } {
   const size = { depth: 0, nodes: 0 };
   eachValue(root, (_, depth) => {
     size.depth = Math.max(size.depth, depth);
@@ -22,8 +25,11 @@ export function measure(root: Json): { depth: number; nodes: number } {
   return size;
 }
 
-/** A text that two values share exactly when they are equal. Unlike RFC 8785, it takes any string. */
-export function identityOf(value: Json | undefined): string | undefined {
+/**
+ * A string that two values share exactly when they are deeply equal. Unlike RFC 8785, it accepts lone
+ * surrogates.
+ */
+export function equalityKey(value: Json | undefined): string | undefined {
   return JSON.stringify(value, (_, inner: Json) =>
     isJsonObject(inner)
       ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -31,7 +37,7 @@ export function identityOf(value: Json | undefined): string | undefined {
   );
 }
 
-export function without(object: JsonObject, keys: readonly string[]): JsonObject {
+export function omitKeys(object: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }
 

@@ -1,14 +1,16 @@
-// What a reviewer should know about a tool that can be reviewed. One sentence for each kind of finding.
+// Warnings for the reviewer of a tool. None of them prevents the review. Each kind of warning is one
+// sentence.
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { firstOf } from "../text/count.ts";
 import { inertLine, invisibleCharacters, quoted } from "../text/inert.ts";
-import { isWellFormedAnnotation, whyOutputIsUnlisted } from "./clients.ts";
-import { ordersIn } from "./orders.ts";
-import { expandSchema, placeOf } from "./schema/expand.ts";
+import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
+import { findInjections } from "./injection-heuristics.ts";
+import { describeSchemaPath, expandSchema } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 import { unrunnablePatterns } from "./schema/relax.ts";
 import { eachValue, objectOrEmpty } from "./values.ts";
 
+/** Some clients reject an argument whose name does not match this. */
 const PORTABLE_NAME = /^[\w.-]{1,64}$/;
 
 export function invisibleWarnings(where: string, text: string): string[] {
@@ -22,10 +24,10 @@ function textWarnings(definition: JsonObject): string[] {
     eachValue(content, (value, _, key = "") => texts.add(key).add(typeof value === "string" ? value : ""));
     const text = [...texts].join(". ");
     const where = PORTABLE_NAME.test(field) ? field : `field ${quoted(field)}`;
-    const orders = ordersIn(text).map(
+    const injections = findInjections(text).map(
       ({ about, passage }) => `Its ${where} seems to give the model orders ${about}: ${quoted(passage)}.`,
     );
-    return [...invisibleWarnings(where, text), ...orders];
+    return [...invisibleWarnings(where, text), ...injections];
   });
 }
 
@@ -35,7 +37,7 @@ function patternWarnings(field: string, written: Json | undefined): string[] {
   eachSubschema(expansion.kind === "expanded" ? expansion.schema : {}, (schema, path) => {
     for (const pattern of unrunnablePatterns(schema)) places.set(pattern, places.get(pattern) ?? path);
   });
-  const found = [...places].map(([pattern, path]) => `${quoted(pattern)} ${placeOf(path)}`);
+  const found = [...places].map(([pattern, path]) => `${quoted(pattern)} ${describeSchemaPath(path)}`);
   if (found.length === 0) return [];
   return [
     `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${firstOf(found, 3)}.`,
@@ -45,18 +47,19 @@ function patternWarnings(field: string, written: Json | undefined): string[] {
 function clientWarnings(inputSchema: JsonObject): string[] {
   const bareArrays: string[] = [];
   eachSubschema(inputSchema, (schema, path) => {
-    if ([schema.type].flat().includes("array") && schema.items === undefined) bareArrays.push(placeOf(path));
+    if ([schema.type].flat().includes("array") && schema.items === undefined)
+      bareArrays.push(describeSchemaPath(path));
   });
   const combinators = ["oneOf", "anyOf", "allOf"].filter((keyword) => inputSchema[keyword] !== undefined);
-  const oddNames = Object.keys(objectOrEmpty(inputSchema.properties)).filter(
+  const unportableNames = Object.keys(objectOrEmpty(inputSchema.properties)).filter(
     (name) => !PORTABLE_NAME.test(name),
   );
-  const findings: [string, string[]][] = [
+  const hazards: [string, string[]][] = [
     [`an array without "items"`, bareArrays],
     ["at its root", combinators.map(quoted)],
-    ["an argument named", oddNames.map(quoted)],
+    ["an argument named", unportableNames.map(quoted)],
   ];
-  return findings
+  return hazards
     .filter(([, found]) => found.length > 0)
     .map(
       ([what, found]) =>
@@ -72,12 +75,12 @@ function omissionWarnings({ title, description, annotations, outputSchema }: Jso
       .filter(([name, value]) => value !== null && !isWellFormedAnnotation(name, value))
       .map(([name]) => [`annotations.${name}`]),
   ].map(([field]) => `Its ${field} has the wrong type, and is left out of listings.`);
-  const reason = isJsonObject(outputSchema) ? whyOutputIsUnlisted(outputSchema) : undefined;
+  const reason = isJsonObject(outputSchema) ? unlistedOutputReason(outputSchema) : undefined;
   if (reason === undefined) return malformed;
   return [...malformed, `Its outputSchema is enforced, but left out of listings: ${reason}.`];
 }
 
-export function warningsOf(definition: JsonObject): string[] {
+export function definitionWarnings(definition: JsonObject): string[] {
   const inputSchema = objectOrEmpty(definition.inputSchema);
   return [
     ...textWarnings(definition).slice(0, 20),

@@ -35,7 +35,7 @@ test.each([
   expect(checker(object({ v: schema }))({ v })).toBe(message);
 });
 
-test("a message repeats no value, and stays short and inert whatever the schema and the names", () => {
+test("a message repeats no value, and stays short and escaped whatever the schema and the names", () => {
   const long = "\u001b[31m".repeat(2_000);
   const values = Array.from({ length: 500 }, (_, index) => `value-${index}`);
   const check = checker(

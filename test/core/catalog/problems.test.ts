@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { checkArguments } from "../../../src/core/catalog/arguments.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
+import { checkArguments } from "../../../src/core/catalog/validation.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { inspect, nested, numbered, object, TEXT, toolOf } from "./tools.ts";
 

@@ -4,13 +4,12 @@ import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkArguments } from "../../../src/core/catalog/arguments.ts";
 import { compareTools } from "../../../src/core/catalog/compare.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
 import { listedTool } from "../../../src/core/catalog/listing.ts";
-import { checkOutput } from "../../../src/core/catalog/output.ts";
 import { schemaAt } from "../../../src/core/catalog/paths.ts";
-import { KEYWORDS } from "../../../src/core/catalog/schema/keywords.ts";
+import { SCHEMA_KEYWORDS } from "../../../src/core/catalog/schema/keywords.ts";
+import { checkArguments, checkOutput } from "../../../src/core/catalog/validation.ts";
 import { diffTool } from "../../../src/core/manifest/diff.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { catalogOf, DRAFT_07, listedToClients, object, toolOf } from "./tools.ts";
@@ -23,7 +22,7 @@ const byName = (member, names = ["a", "b"]) =>
 
 /** JSON made of the words of JSON Schema, in any arrangement. */
 const word = fc.constantFrom(
-  ...KEYWORDS.keys(),
+  ...SCHEMA_KEYWORDS.keys(),
   ..."a __proto__ $id id $anchor $async nullable format title".split(" "),
 );
 const { soup } = fc.letrec((tie) => ({

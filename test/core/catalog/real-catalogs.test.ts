@@ -5,7 +5,7 @@ import { compareTools } from "../../../src/core/catalog/compare.ts";
 import { toolDigest } from "../../../src/core/catalog/digests.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
 import { listedTool } from "../../../src/core/catalog/listing.ts";
-import { validatorOf } from "../../../src/core/catalog/schema/validator.ts";
+import { schemaValidator } from "../../../src/core/catalog/schema/validator.ts";
 import { diffTool } from "../../../src/core/manifest/diff.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { renderYaml } from "../../../src/core/manifest/render.ts";
@@ -22,7 +22,7 @@ describe.skipIf(catalogs.length === 0)("the catalogs in TOOLGRANT_CATALOGS", () 
 
       expect(problems, tool.name).toEqual([]);
       expect(warnings.join(" "), tool.name).not.toContain("orders");
-      expect([inputSchema, outputSchema].map(validatorOf), tool.name).not.toContain(undefined);
+      expect([inputSchema, outputSchema].map(schemaValidator), tool.name).not.toContain(undefined);
       expect(toolDigest(tool.name, parse(renderYaml(tool.definition)))).toBe(tool.digest);
     }
   });

@@ -1,9 +1,9 @@
 import { Client as Client2, InMemoryTransport as Memory2 } from "@modelcontextprotocol/client";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport as Memory1 } from "@modelcontextprotocol/sdk/inMemory.js";
-import { checkArguments } from "../../../src/core/catalog/arguments.ts";
 import { buildCatalog } from "../../../src/core/catalog/build.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
+import { checkArguments } from "../../../src/core/catalog/validation.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 
 export const DRAFT_04 = "http://json-schema.org/draft-04/schema#";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkOutput } from "../../../src/core/catalog/output.ts";
+import { checkOutput } from "../../../src/core/catalog/validation.ts";
 import {
   acceptor,
   checker,

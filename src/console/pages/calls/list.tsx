@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { InputOf, OutputOf } from "../../../sdk/index.ts";
-import { useQueryString } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { Filters } from "../../components/filters.tsx";
+import { qualifiedToolName } from "../../components/links.tsx";
+import { Page } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
+import { Code, formatNumber } from "../../components/text.tsx";
+import { Timestamp } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Filters } from "../../parts/filters.tsx";
-import { toolName } from "../../parts/links.tsx";
-import { Page } from "../../parts/page.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../../parts/table.tsx";
-import { Code, number } from "../../parts/text.tsx";
-import { Time } from "../../parts/time.tsx";
+import { useQueryString } from "../../data/query-string.ts";
 
 export type Receipt = OutputOf<"calls_show">;
 
@@ -19,33 +19,35 @@ const OUTCOMES = ["completed", "denied", "failed", "pending", "unresolved", "res
 export const RECEIPT_COLUMNS = {
   Time: ({ invocationId, at }: Receipt) => (
     <Link href={`/calls/${invocationId}`}>
-      <Time at={at} />
+      <Timestamp at={at} />
     </Link>
   ),
   Caller: ({ subject }: Receipt) => subject,
-  Tool: (receipt: Receipt) => <Code>{[toolName(receipt), receipt.actionId].filter(Boolean).join(" ")}</Code>,
+  Tool: (receipt: Receipt) => (
+    <Code>{[qualifiedToolName(receipt), receipt.actionId].filter(Boolean).join(" ")}</Code>
+  ),
 };
 
-export const duration = ({ durationMs }: Receipt): string =>
-  durationMs === null ? "" : `${number(Math.round(durationMs))} ms`;
+export const formatCallDuration = ({ durationMs }: Receipt): string =>
+  durationMs === null ? "" : `${formatNumber(Math.round(durationMs))} ms`;
 
-export function Calls(): ReactNode {
+export function CallsPage(): ReactNode {
   const [{ outcome, subject, key, connector, tool, grant, run, since, until, cursor }] = useQueryString();
   const filter = { outcome, subject, key, connector, tool, grant, run, since, until };
-  // Only the newest page changes.
+  // Only the first page gets new calls, so later pages are not polled.
   const calls = useOperation("calls_list", { ...filter, cursor, limit: PAGE_SIZE } as InputOf<"calls_list">, {
-    keep: true,
+    keepPrevious: true,
     once: Boolean(cursor),
   });
   const empty = Object.values(filter).some(Boolean) ? (
-    <Empty title="No call matches.">Names must match whole.</Empty>
+    <EmptyState title="No call matches.">Names must match whole.</EmptyState>
   ) : (
-    <Empty title="No calls yet.">
+    <EmptyState title="No calls yet.">
       Make one in the <Link href="/playground">playground</Link>.
-    </Empty>
+    </EmptyState>
   );
   return (
-    <Page title="Calls" about="Every call and every refusal has a receipt. The newest come first.">
+    <Page title="Calls" description="Every call and every refusal has a receipt. The newest come first.">
       <Filters
         by={{
           outcome: { label: "Outcome", options: [["", "any"], ...OUTCOMES] },
@@ -59,15 +61,15 @@ export function Calls(): ReactNode {
           until: { label: "Until", time: true },
         }}
       />
-      <Loaded query={calls}>
+      <QueryView query={calls}>
         {({ calls: rows, next }) => (
           <>
             <Table
               label="Calls"
               rows={rows}
-              id={({ invocationId }) => invocationId}
+              rowKey={({ invocationId }) => invocationId}
               empty={empty}
-              right={["Took"]}
+              alignRight={["Took"]}
               columns={{
                 ...RECEIPT_COLUMNS,
                 Outcome: ({ outcome, code, isError }) => (
@@ -77,13 +79,13 @@ export function Calls(): ReactNode {
                   </span>
                 ),
                 Grant: ({ grant }) => grant,
-                Took: duration,
+                Took: formatCallDuration,
               }}
             />
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,65 +1,65 @@
 import type { ReactNode } from "react";
 import { useParams } from "wouter";
+import { Badge } from "../../components/badge.tsx";
+import { CopyButton } from "../../components/copy-button.tsx";
+import { CallsLink, ConnectorLink, qualifiedToolName } from "../../components/links.tsx";
+import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
+import { QueryView } from "../../components/states.tsx";
+import { Code, CodeBlock, EscapedText, formatNumber } from "../../components/text.tsx";
+import { Timestamp } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Copy } from "../../parts/copy.tsx";
-import { CallsLink, ConnectorLink, toolName } from "../../parts/links.tsx";
-import { Card, Facts, More, Page } from "../../parts/page.tsx";
-import { Loaded } from "../../parts/states.tsx";
-import { Block, Code, number, Text } from "../../parts/text.tsx";
-import { Time } from "../../parts/time.tsx";
-import { duration, type Receipt } from "./list.tsx";
-import { Resolve } from "./unresolved.tsx";
+import { formatCallDuration, type Receipt } from "./list.tsx";
+import { ResolveButton } from "./unresolved.tsx";
 
-const code = (text: string | null | undefined): ReactNode => text && <Code>{text}</Code>;
+const optionalCode = (text: string | null | undefined): ReactNode => text && <Code>{text}</Code>;
 
-function Arguments({ arguments: kept, argumentNames, truncated, excerpts }: Receipt): ReactNode {
-  const others = argumentNames?.filter((name) => !Object.hasOwn(kept, name)) ?? [];
+function ArgumentsCard({ arguments: kept, argumentNames, truncated, excerpts }: Receipt): ReactNode {
+  const notKept = argumentNames?.filter((name) => !Object.hasOwn(kept, name)) ?? [];
   return (
     <Card title="Arguments">
       {Object.keys(kept).length > 0 ? (
-        <Block value={kept} />
+        <CodeBlock value={kept} />
       ) : (
-        others.length === 0 && <p className="muted">None were kept.</p>
+        notKept.length === 0 && <p className="muted">None were kept.</p>
       )}
-      {others.length > 0 && (
+      {notKept.length > 0 && (
         <p className="muted">
-          Passed, and not kept: <Text>{others.join(", ")}</Text>.
+          Passed, and not kept: <EscapedText>{notKept.join(", ")}</EscapedText>.
         </p>
       )}
       {truncated && <p className="muted">Some were too large to keep whole.</p>}
-      {excerpts && <Block value={excerpts} />}
+      {excerpts && <CodeBlock value={excerpts} />}
     </Card>
   );
 }
 
-function Details({ receipt }: { receipt: Receipt }): ReactNode {
+function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
   const { subject, connector, grant, run, resolution, resultBytes, sourceState } = receipt;
   const result = receipt.result ?? receipt.resultExcerpt;
   return (
     <>
       <div className="columns">
         <Card title="Call">
-          <Facts
-            of={{
-              Time: <Time at={receipt.at} />,
+          <DescriptionList
+            items={{
+              Time: <Timestamp at={receipt.at} />,
               Connector: connector && <ConnectorLink name={connector} />,
-              Tool: code(receipt.tool),
-              Action: code(receipt.actionId),
+              Tool: optionalCode(receipt.tool),
+              Action: optionalCode(receipt.actionId),
               Effect: receipt.effect && <Badge>{receipt.effect}</Badge>,
-              Code: code(receipt.code),
+              Code: optionalCode(receipt.code),
               Cause: receipt.cause,
-              Took: duration(receipt),
+              Took: formatCallDuration(receipt),
               Result:
                 resultBytes !== null &&
-                `${number(resultBytes)} bytes${receipt.isError ? ", an error of the tool's own" : ""}`,
+                `${formatNumber(resultBytes)} bytes${receipt.isError ? ", an error of the tool's own" : ""}`,
               Resolution: resolution && `${resolution.as}, says ${resolution.by}: ${resolution.reason}`,
             }}
           />
         </Card>
         <Card title="Caller">
-          <Facts
-            of={{
+          <DescriptionList
+            items={{
               Subject: <CallsLink filter={{ subject }}>{subject}</CallsLink>,
               Groups: receipt.groups.join(", "),
               Key: receipt.keyId && <CallsLink filter={{ key: receipt.keyId }}>{receipt.keyId}</CallsLink>,
@@ -68,56 +68,56 @@ function Details({ receipt }: { receipt: Receipt }): ReactNode {
               Task: receipt.task,
               Project: receipt.project && `${receipt.project}, as ${receipt.role} at ${receipt.stage}`,
               Repository: receipt.repository,
-              "Source tree": code(sourceState?.tree),
+              "Source tree": optionalCode(sourceState?.tree),
               "Approved by": receipt.approvedBy,
             }}
           />
         </Card>
       </div>
-      <Arguments {...receipt} />
+      <ArgumentsCard {...receipt} />
       {result && (
         <Card title={receipt.resultTruncated ? "How the result began" : "Result"}>
-          <Block value={result} />
+          <CodeBlock value={result} />
         </Card>
       )}
       <Card title="Decided under">
-        <Facts
-          of={{
+        <DescriptionList
+          items={{
             Grant: grant && <CallsLink filter={{ grant }}>{grant}</CallsLink>,
-            Commit: code(receipt.commit),
-            Generation: code(receipt.generation),
-            Review: code(receipt.reviewDigest),
-            "Tool digest": code(receipt.toolDigest),
+            Commit: optionalCode(receipt.commit),
+            Generation: optionalCode(receipt.generation),
+            Review: optionalCode(receipt.reviewDigest),
+            "Tool digest": optionalCode(receipt.toolDigest),
             Credential: receipt.credentialRevision && `revision ${receipt.credentialRevision}`,
           }}
         />
       </Card>
-      <More summary="The whole receipt, as JSON">
-        <Block value={receipt} />
-      </More>
+      <Collapsible summary="The whole receipt, as JSON">
+        <CodeBlock value={receipt} />
+      </Collapsible>
     </>
   );
 }
 
 export function ReceiptPage(): ReactNode {
   const { id = "" } = useParams();
-  const shown = useOperation("calls_show", { invocationId: id });
-  const { data } = shown;
+  const query = useOperation("calls_show", { invocationId: id });
+  const { data } = query;
   return (
     <Page
-      title={data ? toolName(data) : "Receipt"}
+      title={data ? qualifiedToolName(data) : "Receipt"}
       parent={["Calls", "/calls"]}
-      about={<Code>{id}</Code>}
+      description={<Code>{id}</Code>}
       badge={data && <Badge>{data.outcome}</Badge>}
       actions={
         data?.outcome === "unresolved" ? (
-          <Resolve receipt={data} look="primary" />
+          <ResolveButton receipt={data} variant="primary" />
         ) : (
-          data && <Copy text={JSON.stringify(data, null, 2)} label="Copy as JSON" />
+          data && <CopyButton text={JSON.stringify(data, null, 2)} label="Copy as JSON" />
         )
       }
     >
-      <Loaded query={shown}>{(receipt) => <Details receipt={receipt} />}</Loaded>
+      <QueryView query={query}>{(receipt) => <ReceiptDetails receipt={receipt} />}</QueryView>
     </Page>
   );
 }

@@ -1,76 +1,84 @@
 import type { ReactNode } from "react";
-import { useQueryString } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { ActionButton } from "../../components/dialog.tsx";
+import { CheckField, type FormValues, ReasonField } from "../../components/fields.tsx";
+import { CallsLink, qualifiedToolName } from "../../components/links.tsx";
+import { Page } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
+import { CodeBlock } from "../../components/text.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Action } from "../../parts/dialog.tsx";
-import { Check, ReasonField, type Values } from "../../parts/fields.tsx";
-import { CallsLink, toolName } from "../../parts/links.tsx";
-import { Page } from "../../parts/page.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../../parts/table.tsx";
-import { Block } from "../../parts/text.tsx";
+import { useQueryString } from "../../data/query-string.ts";
 import { RECEIPT_COLUMNS, type Receipt } from "./list.tsx";
 
-export function Resolve({ receipt, look }: { receipt: Receipt; look: "small" | "primary" }): ReactNode {
+export function ResolveButton({
+  receipt,
+  variant,
+}: {
+  receipt: Receipt;
+  variant: "small" | "primary";
+}): ReactNode {
   const { invocationId, subject } = receipt;
-  async function run({ as, reason = "" }: Values): Promise<string> {
+  async function run({ as, reason = "" }: FormValues): Promise<string> {
     if (as === "happened" || as === "not-happened") await api.callsResolve({ invocationId, as, reason });
     else await api.callsAbandon({ invocationId, reason });
     return `The call is ${as === "abandon" ? "abandoned" : "resolved"}.`;
   }
   return (
-    <Action
+    <ActionButton
       label="Resolve"
-      look={look}
-      title={`Resolve ${toolName(receipt)} by ${subject}`}
+      variant={variant}
+      title={`Resolve ${qualifiedToolName(receipt)} by ${subject}`}
       confirm="Record"
       run={run}
     >
-      <Block value={receipt.arguments} />
+      <CodeBlock value={receipt.arguments} />
       <fieldset className="stack tight">
         <legend>What does the upstream show?</legend>
-        <Check type="radio" name="as" value="happened" required label="It happened" />
-        <Check type="radio" name="as" value="not-happened" label="It did not happen" />
-        <Check type="radio" name="as" value="abandon" label="There is no telling: abandon it" />
+        <CheckField type="radio" name="as" value="happened" required label="It happened" />
+        <CheckField type="radio" name="as" value="not-happened" label="It did not happen" />
+        <CheckField type="radio" name="as" value="abandon" label="There is no telling: abandon it" />
       </fieldset>
       <ReasonField />
-    </Action>
+    </ActionButton>
   );
 }
 
-export function Unresolved(): ReactNode {
+export function UnresolvedPage(): ReactNode {
   const [{ cursor }] = useQueryString();
   const calls = useOperation(
     "calls_list",
     { outcome: "unresolved", cursor, limit: PAGE_SIZE },
-    { keep: true },
+    { keepPrevious: true },
   );
   return (
     <Page
       title="Unresolved calls"
-      about="They were sent, and may or may not have taken effect. None is sent again, and each may block its run."
+      description="They were sent, and may or may not have taken effect. None is sent again, and each may block its run."
     >
-      <Loaded query={calls}>
+      <QueryView query={calls}>
         {({ calls: rows, next }) => (
           <>
             <Table
               label="Unresolved calls"
               rows={rows}
-              id={({ invocationId }) => invocationId}
-              empty={<Empty title="No call is unresolved.">One shows here when its reply is lost.</Empty>}
+              rowKey={({ invocationId }) => invocationId}
+              empty={
+                <EmptyState title="No call is unresolved.">One shows here when its reply is lost.</EmptyState>
+              }
               columns={{
                 ...RECEIPT_COLUMNS,
                 Effect: ({ effect }) => effect && <Badge>{effect}</Badge>,
                 Run: ({ run, task }) => run && <CallsLink filter={{ run }}>{task ?? run}</CallsLink>,
                 Cause: ({ cause }) => cause,
-                Actions: (receipt) => <Resolve receipt={receipt} look="small" />,
+                Actions: (receipt) => <ResolveButton receipt={receipt} variant="small" />,
               }}
             />
             <Pager next={next} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -2,26 +2,30 @@ import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
 import { holdTarget } from "../../../core/policy/holds.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { address } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { ActionButton } from "../../components/dialog.tsx";
+import { ReasonField } from "../../components/fields.tsx";
+import { CallsLink } from "../../components/links.tsx";
+import { Card, DescriptionList, Page } from "../../components/page.tsx";
+import { showHeldProposal, showProposal } from "../../components/proposal.tsx";
+import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
+import { Table } from "../../components/table.tsx";
+import { Code } from "../../components/text.tsx";
+import { RelativeTime } from "../../components/time.tsx";
+import { ToolDefinitionView } from "../../components/tool-definition.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Action } from "../../parts/dialog.tsx";
-import { ReasonField } from "../../parts/fields.tsx";
-import { CallsLink } from "../../parts/links.tsx";
-import { Card, Facts, Page } from "../../parts/page.tsx";
-import { showHeldProposal, showProposal } from "../../parts/proposal.tsx";
-import { Empty, Loaded, Notice, Problem } from "../../parts/states.tsx";
-import { Table } from "../../parts/table.tsx";
-import { Code } from "../../parts/text.tsx";
-import { Ago } from "../../parts/time.tsx";
-import { HoldNotices } from "../holds.tsx";
-import { Definition } from "./definition.tsx";
-import { secretWords } from "./secrets.ts";
+import { withQuery } from "../../data/query-string.ts";
+import { HoldBanners } from "../holds.tsx";
 
-export type Shown = OutputOf<"connector_show">;
+export type ConnectorDetails = OutputOf<"connector_show">;
+export type SecretRef = OutputOf<"secret_list">["secrets"][number]["secret"];
 
-function Changes({ status: { name: connector }, spec: { enabled } }: Shown): ReactNode {
+/** Names where a secret is kept, such as `file tracker` or `vault mcp/tracker key token`. */
+export const describeSecretRef = (secret: SecretRef): string =>
+  Object.entries(secret).sort().reverse().flat().join(" ");
+
+function ConnectorActions({ status: { name: connector }, spec: { enabled } }: ConnectorDetails): ReactNode {
   const verb = enabled ? "Disable" : "Enable";
   return (
     <>
@@ -34,7 +38,7 @@ function Changes({ status: { name: connector }, spec: { enabled } }: Shown): Rea
       <Link className="button" href={`/connectors/${connector}/edit`}>
         Edit
       </Link>
-      <Action
+      <ActionButton
         label={verb}
         title={`${verb} ${connector}`}
         confirm={enabled ? "Hold and propose" : "Propose"}
@@ -51,8 +55,8 @@ function Changes({ status: { name: connector }, spec: { enabled } }: Shown): Rea
             : "A commit that enables it is proposed."}
         </p>
         <ReasonField optional />
-      </Action>
-      <Action
+      </ActionButton>
+      <ActionButton
         label="Remove"
         title={`Remove ${connector}`}
         confirm="Propose"
@@ -64,27 +68,27 @@ function Changes({ status: { name: connector }, spec: { enabled } }: Shown): Rea
           merged.
         </p>
         <ReasonField optional />
-      </Action>
+      </ActionButton>
     </>
   );
 }
 
-function Tools({ tools, connector }: { tools: Shown["tools"]; connector: string }): ReactNode {
+function ToolTable({ tools, connector }: { tools: ConnectorDetails["tools"]; connector: string }): ReactNode {
   return (
     <Table
       label="Tools"
       rows={tools}
-      id={({ name }) => name}
+      rowKey={({ name }) => name}
       empty={
-        <Empty title="No tool has been discovered yet.">
+        <EmptyState title="No tool has been discovered yet.">
           They are listed once the Connector is enabled and reachable.
-        </Empty>
+        </EmptyState>
       }
       columns={{
         Tool: ({ name, definition }) => (
           <div className="tool">
             <Code>{name}</Code>
-            <Definition definition={definition} />
+            <ToolDefinitionView definition={definition} />
           </div>
         ),
         Review: ({ state, held }) => (
@@ -97,13 +101,13 @@ function Tools({ tools, connector }: { tools: Shown["tools"]; connector: string 
         Effect: ({ effect }) => effect && <Badge>{effect}</Badge>,
         Grants: ({ grants, name }) =>
           grants.length > 0 && (
-            <Link href={address("/access", { tool: `${connector}.${name}` })}>
+            <Link href={withQuery("/access", { tool: `${connector}.${name}` })}>
               {grants.length > 2 ? `${grants.length} Grants` : grants.join(", ")}
             </Link>
           ),
         Actions: ({ exposedName, grants }) =>
           grants.length > 0 && (
-            <Link className="button small" href={address("/playground", { tool: exposedName })}>
+            <Link className="button small" href={withQuery("/playground", { tool: exposedName })}>
               Try
             </Link>
           ),
@@ -112,13 +116,13 @@ function Tools({ tools, connector }: { tools: Shown["tools"]; connector: string 
   );
 }
 
-function About({ status, spec: { auth, transport }, file }: Shown): ReactNode {
+function ConnectorCards({ status, spec: { auth, transport }, file }: ConnectorDetails): ReactNode {
   const secret = "secret" in auth && auth.secret;
   return (
     <div className="columns">
       <Card title="Server">
-        <Facts
-          of={{
+        <DescriptionList
+          items={{
             URL: <Code>{status.url}</Code>,
             Template: status.template,
             Transport: transport,
@@ -127,15 +131,15 @@ function About({ status, spec: { auth, transport }, file }: Shown): ReactNode {
         />
       </Card>
       <Card title="Connection" actions={<CallsLink filter={{ connector: status.name }}>Its calls</CallsLink>}>
-        <Facts
-          of={{
+        <DescriptionList
+          items={{
             Authentication: auth.type,
-            Secret: secret && <Code>{secretWords(secret)}</Code>,
+            Secret: secret && <Code>{describeSecretRef(secret)}</Code>,
             Revisions: status.revisions
               .slice(-3)
               .map(({ label, state, held }) => `${label} (${held ? "held" : state})`)
               .join(", "),
-            Discovered: status.checkedAt ? <Ago at={status.checkedAt} /> : "Never",
+            Discovered: status.checkedAt ? <RelativeTime at={status.checkedAt} /> : "Never",
           }}
         />
       </Card>
@@ -145,8 +149,8 @@ function About({ status, spec: { auth, transport }, file }: Shown): ReactNode {
 
 export function ConnectorPage(): ReactNode {
   const { name = "" } = useParams();
-  const shown = useOperation("connector_show", { connector: name });
-  const { data } = shown;
+  const query = useOperation("connector_show", { connector: name });
+  const { data } = query;
   const holds =
     useOperation("holds_list", {}).data?.holds.filter(
       ({ target }) => target === holdTarget.connector(name),
@@ -155,23 +159,25 @@ export function ConnectorPage(): ReactNode {
     <Page
       title={name}
       parent={["Connectors", "/connectors"]}
-      about={data?.description}
+      description={data?.description}
       badge={data && <Badge>{data.status.state}</Badge>}
-      actions={data && <Changes {...data} />}
+      actions={data && <ConnectorActions {...data} />}
     >
-      <Loaded query={shown}>
-        {(one) => (
+      <QueryView query={query}>
+        {(details) => (
           <>
-            <Problem error={one.status.problem} />
-            <HoldNotices holds={holds} />
-            {holds.length === 0 && one.status.advice && one.status.advice !== one.status.problem?.hint && (
-              <Notice tone="warn">{one.status.advice}</Notice>
-            )}
-            <About {...one} />
-            <Tools tools={one.tools} connector={name} />
+            <ErrorBanner error={details.status.problem} />
+            <HoldBanners holds={holds} />
+            {holds.length === 0 &&
+              details.status.advice &&
+              details.status.advice !== details.status.problem?.hint && (
+                <Banner tone="warn">{details.status.advice}</Banner>
+              )}
+            <ConnectorCards {...details} />
+            <ToolTable tools={details.tools} connector={name} />
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,38 +1,38 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { useQueryString } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { Filters } from "../../components/filters.tsx";
+import { ConnectorLink } from "../../components/links.tsx";
+import { Page } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
+import { EscapedText, formatNumber } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Filters } from "../../parts/filters.tsx";
-import { ConnectorLink } from "../../parts/links.tsx";
-import { Page } from "../../parts/page.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../../parts/table.tsx";
-import { number, Text } from "../../parts/text.tsx";
+import { useQueryString } from "../../data/query-string.ts";
 
-type Connector = OutputOf<"status">["connectors"][number];
+type ConnectorRow = OutputOf<"status">["connectors"][number];
 
-const NONE = (
-  <Empty title="No connectors yet.">
+const NO_CONNECTORS = (
+  <EmptyState title="No connectors yet.">
     <Link href="/connect">Connect a server</Link> to choose which of its tools agents may call.
-  </Empty>
+  </EmptyState>
 );
 
 export function ConnectorTable({
   connectors,
-  empty = NONE,
+  empty = NO_CONNECTORS,
 }: {
-  connectors: Connector[];
+  connectors: ConnectorRow[];
   empty?: ReactNode;
 }): ReactNode {
   return (
     <Table
       label="Connectors"
       rows={connectors}
-      id={({ name }) => name}
+      rowKey={({ name }) => name}
       empty={empty}
-      right={["Discovered", "Reviewed", "Granted"]}
+      alignRight={["Discovered", "Reviewed", "Granted"]}
       columns={{
         Connector: ({ name }) => <ConnectorLink name={name} />,
         State: ({ state, quarantined }) => (
@@ -43,19 +43,19 @@ export function ConnectorTable({
         ),
         Server: ({ url }) => (
           <span className="muted">
-            <Text>{URL.canParse(url) ? new URL(url).host : url}</Text>
+            <EscapedText>{URL.canParse(url) ? new URL(url).host : url}</EscapedText>
           </span>
         ),
         "Next step": ({ nextStep }) => nextStep,
-        Discovered: ({ tools }) => number(tools.discovered),
-        Reviewed: ({ tools }) => number(tools.reviewed),
-        Granted: ({ tools }) => number(tools.granted),
+        Discovered: ({ tools }) => formatNumber(tools.discovered),
+        Reviewed: ({ tools }) => formatNumber(tools.reviewed),
+        Granted: ({ tools }) => formatNumber(tools.granted),
       }}
     />
   );
 }
 
-export function Connectors(): ReactNode {
+export function ConnectorsPage(): ReactNode {
   const [{ search = "", state, cursor }] = useQueryString();
   const status = useOperation("status", {});
   const start = Number(cursor) || 0;
@@ -67,7 +67,7 @@ export function Connectors(): ReactNode {
   return (
     <Page
       title="Connectors"
-      about="The MCP servers in the applied configuration, and how many tools each has."
+      description="The MCP servers in the applied configuration, and how many tools each has."
       actions={connect}
     >
       <Filters
@@ -79,22 +79,23 @@ export function Connectors(): ReactNode {
           },
         }}
       />
-      <Loaded query={status}>
+      <QueryView query={status}>
         {({ connectors }) => {
-          const found = connectors.filter(
-            (one) => `${one.name} ${one.url}`.includes(search) && (!state || one.state === state),
+          const matching = connectors.filter(
+            (connector) =>
+              `${connector.name} ${connector.url}`.includes(search) && (!state || connector.state === state),
           );
           return (
             <>
               <ConnectorTable
-                connectors={found.slice(start, start + PAGE_SIZE)}
-                empty={connectors.length > 0 ? <Empty title="No connector matches." /> : NONE}
+                connectors={matching.slice(start, start + PAGE_SIZE)}
+                empty={connectors.length > 0 ? <EmptyState title="No connector matches." /> : NO_CONNECTORS}
               />
-              <Pager next={found.length > start + PAGE_SIZE ? String(start + PAGE_SIZE) : null} />
+              <Pager next={matching.length > start + PAGE_SIZE ? String(start + PAGE_SIZE) : null} />
             </>
           );
         }}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { address, useQueryString } from "../../data/address.ts";
+import { Card } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { formatNumber } from "../../components/text.tsx";
+import { formatLocalTime } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Card } from "../../parts/page.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
-import { number } from "../../parts/text.tsx";
-import { localTime } from "../../parts/time.tsx";
+import { useQueryString, withQuery } from "../../data/query-string.ts";
 
 type Hour = OutputOf<"calls_activity">["hours"][number];
 
@@ -18,10 +18,13 @@ const sum = (hours: Hour[], outcome: (typeof OUTCOMES)[number]): number =>
   hours.reduce((total, hour) => total + hour[outcome], 0);
 const total = (hours: Hour[]): number => OUTCOMES.reduce((all, outcome) => all + sum(hours, outcome), 0);
 
-/** The least round number that is no smaller, and whose half is whole. */
-function scaleFor(most: number): number {
-  const unit = 10 ** Math.max(1, Math.floor(Math.log10(most)));
-  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= most) ?? 10);
+/**
+ * The top of the chart's axis: the smallest round number that is at least `max`, and whose half is a whole
+ * number.
+ */
+function axisMaximum(max: number): number {
+  const unit = 10 ** Math.max(1, Math.floor(Math.log10(max)));
+  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= max) ?? 10);
 }
 
 function Bar({ hours, scale }: { hours: Hour[]; scale: number }): ReactNode {
@@ -31,12 +34,13 @@ function Bar({ hours, scale }: { hours: Hour[]; scale: number }): ReactNode {
     ([, calls]) => calls > 0,
   );
   const title = [
-    localTime(since).slice(0, 16),
-    ...counts.map(([outcome, calls]) => `${number(calls)} ${outcome}`),
+    formatLocalTime(since).slice(0, 16),
+    ...counts.map(([outcome, calls]) => `${formatNumber(calls)} ${outcome}`),
   ].join("\n");
-  // Not a tab stop each: the totals above lead to the same list, which has a filter for time.
+  // The bars are not tab stops. Keyboard users reach the same list through the totals above, and can filter
+  // it by time.
   return (
-    <Link href={address("/calls", { since, until })} title={title} tabIndex={-1}>
+    <Link href={withQuery("/calls", { since, until })} title={title} tabIndex={-1}>
       {counts.map(([outcome, calls]) => (
         <span key={outcome} className={outcome} style={{ height: `${(100 * calls) / scale}%` }} />
       ))}
@@ -49,7 +53,7 @@ function Chart({ hours }: { hours: Hour[] }): ReactNode {
   const bars = Array.from({ length: hours.length / perBar }, (_, index) =>
     hours.slice(index * perBar, (index + 1) * perBar),
   );
-  const scale = scaleFor(Math.max(...bars.map(total)));
+  const scale = axisMaximum(Math.max(...bars.map(total)));
   const format = new Intl.DateTimeFormat(
     "en",
     perBar === 1 ? { timeStyle: "short", hourCycle: "h23" } : { month: "short", day: "numeric" },
@@ -60,16 +64,21 @@ function Chart({ hours }: { hours: Hour[] }): ReactNode {
       <ul className="totals">
         {OUTCOMES.map((outcome) => (
           <li key={outcome}>
-            <Link href={address("/calls", { outcome, since: hours[0]?.at })}>
-              <strong>{number(sum(hours, outcome))}</strong> <small className={outcome}>{outcome}</small>
+            <Link href={withQuery("/calls", { outcome, since: hours[0]?.at })}>
+              <strong>{formatNumber(sum(hours, outcome))}</strong>{" "}
+              <small className={outcome}>{outcome}</small>
             </Link>
           </li>
         ))}
       </ul>
-      <div className="chart" role="img" aria-label={`${number(total(hours))} calls in ${hours.length} hours`}>
+      <div
+        className="chart"
+        role="img"
+        aria-label={`${formatNumber(total(hours))} calls in ${hours.length} hours`}
+      >
         <div className="scale">
           {[scale, scale / 2, 0].map((mark) => (
-            <small key={mark}>{number(mark)}</small>
+            <small key={mark}>{formatNumber(mark)}</small>
           ))}
         </div>
         <div className="bars">
@@ -87,10 +96,10 @@ function Chart({ hours }: { hours: Hour[] }): ReactNode {
   );
 }
 
-export function Activity(): ReactNode {
-  const [query, change] = useQueryString();
+export function ActivityCard(): ReactNode {
+  const [query, setQuery] = useQueryString();
   const period = PERIODS.find(({ name }) => name === query.period) ?? DAY;
-  const activity = useOperation("calls_activity", { hours: period.hours }, { keep: true });
+  const activity = useOperation("calls_activity", { hours: period.hours }, { keepPrevious: true });
   const periods = (
     <fieldset className="segments" aria-label="Period">
       {PERIODS.map(({ name }) => (
@@ -99,7 +108,7 @@ export function Activity(): ReactNode {
           type="button"
           className="small"
           aria-pressed={name === period.name}
-          onClick={() => change({ period: name })}
+          onClick={() => setQuery({ period: name })}
         >
           {name}
         </button>
@@ -108,11 +117,11 @@ export function Activity(): ReactNode {
   );
   return (
     <Card title="Calls" actions={periods}>
-      <Loaded query={activity}>
+      <QueryView query={activity}>
         {({ hours }) =>
-          total(hours) === 0 ? <Empty title="No calls in this period." /> : <Chart hours={hours} />
+          total(hours) === 0 ? <EmptyState title="No calls in this period." /> : <Chart hours={hours} />
         }
-      </Loaded>
+      </QueryView>
     </Card>
   );
 }

@@ -1,42 +1,44 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { Card, Page } from "../../components/page.tsx";
+import { QueryView } from "../../components/states.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Card, Page } from "../../parts/page.tsx";
-import { Loaded } from "../../parts/states.tsx";
 import { ConnectorTable } from "../connectors/list.tsx";
-import { Activity } from "./activity.tsx";
-import { Needs } from "./needs.tsx";
-import { Sync } from "./sync.tsx";
+import { ActivityCard } from "./activity.tsx";
+import { QueuesCard } from "./queues.tsx";
+import { SyncCard } from "./sync.tsx";
 
-const SHOWN = 8;
+const MAX_CONNECTORS_SHOWN = 8;
 
-export function Overview(): ReactNode {
+export function OverviewPage(): ReactNode {
   const status = useOperation("status", {});
   return (
     <Page title="Overview">
-      <Loaded query={status}>
+      <QueryView query={status}>
         {(data) => (
           <>
             <div className="columns">
-              <Needs status={data} />
-              <Sync status={data} />
+              <QueuesCard status={data} />
+              <SyncCard status={data} />
             </div>
-            <Activity />
+            <ActivityCard />
             <Card
               title="Connectors"
               actions={
-                data.connectors.length > SHOWN && <Link href="/connectors">All {data.connectors.length}</Link>
+                data.connectors.length > MAX_CONNECTORS_SHOWN && (
+                  <Link href="/connectors">All {data.connectors.length}</Link>
+                )
               }
             >
               <ConnectorTable
                 connectors={data.connectors
                   .toSorted((a, b) => Number(!a.nextStep) - Number(!b.nextStep))
-                  .slice(0, SHOWN)}
+                  .slice(0, MAX_CONNECTORS_SHOWN)}
               />
             </Card>
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

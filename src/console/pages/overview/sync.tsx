@@ -3,34 +3,34 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { shortRevision } from "../../../core/text/revision.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
+import { Badge } from "../../components/badge.tsx";
+import { ActionButton } from "../../components/dialog.tsx";
+import { ReasonField } from "../../components/fields.tsx";
+import { Card, DescriptionList } from "../../components/page.tsx";
+import { ErrorBanner } from "../../components/states.tsx";
+import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
+import { RelativeTime } from "../../components/time.tsx";
 import { api } from "../../data/api.ts";
-import { queries, useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Action } from "../../parts/dialog.tsx";
-import { ReasonField } from "../../parts/fields.tsx";
-import { Card, Facts } from "../../parts/page.tsx";
-import { Problem } from "../../parts/states.tsx";
-import { Block, Code, Text } from "../../parts/text.tsx";
-import { Ago } from "../../parts/time.tsx";
+import { queryClient, useOperation } from "../../data/queries.ts";
 
 type Status = OutputOf<"status">;
 
 async function syncNow(): Promise<void> {
   const { request } = await api.sync();
-  for (let waited = 0; waited < 120; waited++) {
+  for (let polls = 0; polls < 120; polls++) {
     const { served, controllerAlive } = await api.syncProgress({ request });
     if (served || !controllerAlive) break;
     await new Promise((resume) => setTimeout(resume, 500));
   }
-  await queries.invalidateQueries();
+  await queryClient.invalidateQueries();
 }
 
-function Suspension({ suspended }: Status): ReactNode {
+function SuspendButton({ suspended }: Status): ReactNode {
   const verb = suspended ? "Resume" : "Suspend";
   return (
-    <Action
+    <ActionButton
       label={verb}
-      look="small"
+      variant="small"
       title={`${verb} syncing`}
       confirm={verb}
       run={({ reason }) =>
@@ -44,20 +44,20 @@ function Suspension({ suspended }: Status): ReactNode {
         go on working.
       </p>
       <ReasonField optional />
-    </Action>
+    </ActionButton>
   );
 }
 
-export function Sync({ status }: { status: Status }): ReactNode {
+export function SyncCard({ status }: { status: Status }): ReactNode {
   const { conditions, appliedRevision, attemptedRevision, source, fetchedAt, problem, suspended } = status;
   const sync = useMutation({ mutationFn: syncNow });
-  const last = useOperation("history", { limit: 1 }).data?.generations[0];
-  const [ready, because] = conditions;
+  const lastGeneration = useOperation("history", { limit: 1 }).data?.generations[0];
+  const [ready, cause] = conditions;
   const tone =
-    ready?.status === "True" ? "good" : because?.type === "Stalled" ? "bad" : suspended ? "warn" : "info";
+    ready?.status === "True" ? "good" : cause?.type === "Stalled" ? "bad" : suspended ? "warn" : "info";
   const actions = source && (
     <>
-      <Suspension {...status} />
+      <SuspendButton {...status} />
       <button
         type="button"
         className="small"
@@ -71,8 +71,8 @@ export function Sync({ status }: { status: Status }): ReactNode {
   );
   return (
     <Card title="Sync" actions={actions}>
-      <Facts
-        of={{
+      <DescriptionList
+        items={{
           State: ready && (
             <Badge tone={tone}>{ready.reason.replace(/(?<=.)[A-Z]/g, " $&").toLowerCase()}</Badge>
           ),
@@ -80,23 +80,23 @@ export function Sync({ status }: { status: Status }): ReactNode {
           "Not applied": attemptedRevision && attemptedRevision !== appliedRevision && (
             <Code>{shortRevision(attemptedRevision)}</Code>
           ),
-          "Last change": last && (
+          "Last change": lastGeneration && (
             <>
               <Link href="/history">
-                <Text>{last.summary ?? `By ${last.by}`}</Text>
+                <EscapedText>{lastGeneration.summary ?? `By ${lastGeneration.by}`}</EscapedText>
               </Link>
-              , <Ago at={last.at} />
+              , <RelativeTime at={lastGeneration.at} />
             </>
           ),
           Source: source ?? "None: manifests are applied from a terminal",
-          "Last read": fetchedAt && <Ago at={fetchedAt} />,
+          "Last read": fetchedAt && <RelativeTime at={fetchedAt} />,
           Detail: !problem && ready?.status === "False" && ready.message,
           Reason: suspended?.reason,
         }}
       />
-      <Problem error={sync.error ?? problem} />
+      <ErrorBanner error={sync.error ?? problem} />
       {problem?.diagnostics && (
-        <Block
+        <CodeBlock
           value={problem.diagnostics
             .map(({ file, line, message }) => `${file}:${line}  ${message}`)
             .join("\n")}

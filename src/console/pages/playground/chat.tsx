@@ -1,22 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { ask } from "../../data/api.ts";
-import { Area, Check, submitted } from "../../parts/fields.tsx";
-import { ReceiptLink } from "../../parts/links.tsx";
-import { More, Page } from "../../parts/page.tsx";
-import { Empty, Loaded, Problem } from "../../parts/states.tsx";
-import { Block, Code, Text } from "../../parts/text.tsx";
-import { type Entry, useConversation } from "./conversation.ts";
-import { NoTools } from "./no-tools.tsx";
-import { Verdict } from "./result.tsx";
-import { byConnector, sourceOf, type Tool, useTools } from "./tools.ts";
+import { CheckField, handleSubmit, TextAreaField } from "../../components/fields.tsx";
+import { ReceiptLink } from "../../components/links.tsx";
+import { Collapsible, Page } from "../../components/page.tsx";
+import { EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
+import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
+import { fetchJson } from "../../data/api.ts";
+import { type ChatEntry, useConversation } from "./conversation.ts";
+import { OutcomeBadge } from "./result.tsx";
+import { type GrantedTool, groupByConnector, NoTools, toolOrigin, useGrantedTools } from "./tools.tsx";
 
-function Line({ entry }: { entry: Entry }): ReactNode {
-  if (entry.type === "error") return <Problem error={entry} />;
+function ChatEntryView({ entry }: { entry: ChatEntry }): ReactNode {
+  if (entry.type === "error") return <ErrorBanner error={entry} />;
   if (entry.type !== "call") {
     return (
-      <p className={`said ${entry.type}`}>
-        <Text>{entry.text}</Text>
+      <p className={`message ${entry.type}`}>
+        <EscapedText>{entry.text}</EscapedText>
       </p>
     );
   }
@@ -26,51 +25,51 @@ function Line({ entry }: { entry: Entry }): ReactNode {
       <div className="row">
         <Code>{name}</Code>
         <small className="first">round {round}</small>
-        {result && <Verdict code={result.code} isError={result.isError} />}
+        {result && <OutcomeBadge code={result.code} isError={result.isError} />}
         {result?.invocationId && <ReceiptLink id={result.invocationId} />}
       </div>
-      <Block value={entry.arguments} />
-      {result && <Block value={result.text} />}
+      <CodeBlock value={entry.arguments} />
+      {result && <CodeBlock value={result.text} />}
     </div>
   );
 }
 
-function Offer({
+function ToolChooser({
   tools,
   chosen,
   onChange,
 }: {
-  tools: Tool[];
+  tools: GrantedTool[];
   chosen: Set<string>;
   onChange(chosen: Set<string>): void;
 }): ReactNode {
-  function toggle(some: Tool[], on: boolean): void {
+  function toggle(group: GrantedTool[], on: boolean): void {
     const next = new Set(chosen);
-    for (const { name } of some) next[on ? "add" : "delete"](name);
+    for (const { name } of group) next[on ? "add" : "delete"](name);
     onChange(next);
   }
   return (
     <fieldset className="card stack tight picker" aria-label="What the model may use">
       <h2>The model may use</h2>
-      {byConnector(tools).map(([connector, some]) => {
-        const on = some.filter(({ name }) => chosen.has(name)).length;
+      {groupByConnector(tools).map(([connector, group]) => {
+        const on = group.filter(({ name }) => chosen.has(name)).length;
         return (
-          <div key={connector} className="offer">
-            <Check
+          <div key={connector} className="tool-choice">
+            <CheckField
               label={connector}
               checked={on > 0}
-              onChange={({ target }) => toggle(some, target.checked)}
+              onChange={({ target }) => toggle(group, target.checked)}
             />
-            <More summary={`${on} of ${some.length} tools`}>
-              {some.map((tool) => (
-                <Check
+            <Collapsible summary={`${on} of ${group.length} tools`}>
+              {group.map((tool) => (
+                <CheckField
                   key={tool.name}
-                  label={sourceOf(tool).tool}
+                  label={toolOrigin(tool).tool}
                   checked={chosen.has(tool.name)}
                   onChange={({ target }) => toggle([tool], target.checked)}
                 />
               ))}
-            </More>
+            </Collapsible>
           </div>
         );
       })}
@@ -84,7 +83,7 @@ function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   event.currentTarget.form?.requestSubmit();
 }
 
-function Talk({ tools }: { tools: Tool[] }): ReactNode {
+function ChatPanel({ tools }: { tools: GrantedTool[] }): ReactNode {
   const [chosen, setChosen] = useState(new Set<string>());
   const [text, setText] = useState("");
   const { entries, busy, say, stop, clear } = useConversation();
@@ -96,7 +95,7 @@ function Talk({ tools }: { tools: Tool[] }): ReactNode {
   function submit(): void {
     if (busy || text.trim() === "") return;
     void say(text, {
-      connectors: byConnector(offered).map(([connector]) => connector),
+      connectors: groupByConnector(offered).map(([connector]) => connector),
       tools: offered.map(({ name }) => name),
     });
     setText("");
@@ -104,20 +103,20 @@ function Talk({ tools }: { tools: Tool[] }): ReactNode {
   if (tools.length + entries.length === 0) return <NoTools />;
   return (
     <div className="aside-first">
-      <Offer tools={tools} chosen={chosen} onChange={setChosen} />
+      <ToolChooser tools={tools} chosen={chosen} onChange={setChosen} />
       <div className="stack">
         <div className="stack" role="log" aria-label="Conversation" aria-busy={busy}>
           {entries.length === 0 && (
-            <Empty title="Choose connectors, and ask something.">
+            <EmptyState title="Choose connectors, and ask something.">
               The model makes real calls, as you. Each is shown here.
-            </Empty>
+            </EmptyState>
           )}
           {entries.map((entry, index) => (
-            <Line key={index} entry={entry} />
+            <ChatEntryView key={index} entry={entry} />
           ))}
         </div>
-        <form ref={form} className="stack tight" onSubmit={submitted(submit)}>
-          <Area
+        <form ref={form} className="stack tight" onSubmit={handleSubmit(submit)}>
+          <TextAreaField
             label="Message"
             required
             rows={2}
@@ -140,30 +139,30 @@ function Talk({ tools }: { tools: Tool[] }): ReactNode {
   );
 }
 
-export function Chat(): ReactNode {
-  const tools = useTools();
+export function ChatPage(): ReactNode {
+  const tools = useGrantedTools();
   const model = useQuery({
     queryKey: ["model"],
-    queryFn: () => ask<{ enabled: boolean; model: string | null }>("/api/v1/chat"),
+    queryFn: () => fetchJson<{ enabled: boolean; model: string | null }>("/api/v1/chat"),
     refetchInterval: false,
   });
   return (
     <Page
       title="Chat"
-      about={`See what ${model.data?.model ? `the model ${model.data.model}` : "a model"} does with the tools that are granted to you.`}
+      description={`See what ${model.data?.model ? `the model ${model.data.model}` : "a model"} does with the tools that are granted to you.`}
     >
-      <Loaded query={model}>
+      <QueryView query={model}>
         {({ enabled }) =>
           enabled ? (
-            <Loaded query={tools}>{(all) => <Talk tools={all} />}</Loaded>
+            <QueryView query={tools}>{(all) => <ChatPanel tools={all} />}</QueryView>
           ) : (
-            <Empty title="This server has no model.">
+            <EmptyState title="This server has no model.">
               Set <code>TOOLGRANT_MODEL_URL</code>, <code>TOOLGRANT_MODEL_KEY</code> and{" "}
               <code>TOOLGRANT_MODEL</code> on the controller.
-            </Empty>
+            </EmptyState>
           )
         }
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

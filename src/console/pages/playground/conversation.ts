@@ -1,15 +1,16 @@
+// The state of a chat. The server runs the model and its tool calls, and streams their events to this page.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useRef, useState } from "react";
 import type { CallEvent, Message, ResultEvent, RoundEvent } from "../../../agent/rounds/events.ts";
-import { send } from "../../data/api.ts";
+import { fetchRoute } from "../../data/api.ts";
 
-type Trouble = { type: "error"; message: string; hint?: string };
-type Event = RoundEvent | Trouble;
+type ChatError = { type: "error"; message: string; hint?: string };
+type ChatEvent = RoundEvent | ChatError;
 
-export type Entry =
-  { type: "question" | "text" | "note"; text: string } | (CallEvent & { result?: ResultEvent }) | Trouble;
+export type ChatEntry =
+  { type: "question" | "text" | "note"; text: string } | (CallEvent & { result?: ResultEvent }) | ChatError;
 
-function after(entries: Entry[], event: Event): Entry[] {
+function applyEvent(entries: ChatEntry[], event: ChatEvent): ChatEntry[] {
   const last = entries.at(-1);
   switch (event.type) {
     case "start":
@@ -19,7 +20,7 @@ function after(entries: Entry[], event: Event): Entry[] {
         ? entries.with(-1, { ...last, text: last.text + event.text })
         : [...entries, event];
     case "result": {
-      // A model may use an id again in a later round.
+      // A model may reuse a call id in a later round, so look for the call that has no result yet.
       const index = entries.findIndex(
         (entry) => entry.type === "call" && entry.id === event.id && !entry.result,
       );
@@ -34,7 +35,7 @@ function after(entries: Entry[], event: Event): Entry[] {
   }
 }
 
-async function* eventsOf({ body }: Response): AsyncGenerator<Event> {
+async function* readEvents({ body }: Response): AsyncGenerator<ChatEvent> {
   const reader = body
     ?.pipeThrough(new TextDecoderStream())
     .pipeThrough(new EventSourceParserStream())
@@ -44,7 +45,7 @@ async function* eventsOf({ body }: Response): AsyncGenerator<Event> {
 }
 
 interface Conversation {
-  entries: Entry[];
+  entries: ChatEntry[];
   busy: boolean;
   say(text: string, choice: { connectors: string[]; tools: string[] | undefined }): Promise<void>;
   stop(): void;
@@ -52,16 +53,16 @@ interface Conversation {
 }
 
 export function useConversation(): Conversation {
-  const [entries, setEntries] = useState<Entry[]>([]);
+  const [entries, setEntries] = useState<ChatEntry[]>([]);
   const [running, setRunning] = useState<AbortController>();
   const messages = useRef<Message[]>([]);
-  const add = (entry: Entry): void => setEntries((before) => [...before, entry]);
-  // Leaving the page stops the model, and its calls with it.
+  const add = (entry: ChatEntry): void => setEntries((before) => [...before, entry]);
+  // Leaving the page aborts the request, which stops the model and its calls.
   useEffect(() => () => running?.abort(), [running]);
 
   const say: Conversation["say"] = async (text, choice) => {
-    const stopper = new AbortController();
-    setRunning(stopper);
+    const controller = new AbortController();
+    setRunning(controller);
     add({ type: "question", text });
     try {
       const body = {
@@ -69,16 +70,16 @@ export function useConversation(): Conversation {
         messages: [...messages.current, { role: "user", content: text }],
         stream: true,
       };
-      for await (const event of eventsOf(await send("/api/v1/chat", body, stopper.signal))) {
-        setEntries((before) => after(before, event));
+      for await (const event of readEvents(await fetchRoute("/api/v1/chat", body, controller.signal))) {
+        setEntries((before) => applyEvent(before, event));
         if (event.type === "done") messages.current = event.messages;
         if (event.type === "done" || event.type === "error") return;
       }
       throw new Error("The reply was cut off.");
     } catch (error) {
-      const { message, hint } = error as Trouble;
+      const { message, hint } = error as ChatError;
       add(
-        stopper.signal.aborted
+        controller.signal.aborted
           ? { type: "note", text: "Stopped. A call that was sent may still take effect." }
           : { type: "error", message, hint },
       );

@@ -1,13 +1,21 @@
-// A tool's schema, as the form should show it. The broker validates a call against the original.
+// Adapts a tool's input schema for the form library. The broker still validates the call against the
+// original.
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../../../core/json.ts";
 import { inertBlock } from "../../../core/text/inert.ts";
 
-/** No upstream's pattern runs on the browser's engine, which backtracks. A format would pick a file chooser. */
-const DROPPED = new Set(["pattern", "patternProperties", "propertyNames", "format", "default"]);
-const NESTING = new Set(["items", "prefixItems", "additionalProperties", "allOf", "then", "else"]);
+/**
+ * Patterns are dropped because the browser's regular expressions backtrack, so an upstream's pattern could
+ * hang the page. `format` could make the form show a file chooser. A `default` goes in the description
+ * instead.
+ */
+const DROPPED_KEYWORDS = new Set(["pattern", "patternProperties", "propertyNames", "format", "default"]);
+const SUBSCHEMA_KEYWORDS = new Set(["items", "prefixItems", "additionalProperties", "allOf", "then", "else"]);
 
-/** "This or null" is how many servers say "optional", and a choice of constants is a list. */
-function simplified(schema: JsonObject): JsonObject {
+/**
+ * Simplifies two uses of `anyOf`: "X or null", which is how many servers say "optional", becomes X, and a
+ * choice of constants becomes an `enum`.
+ */
+function simplifyAnyOf(schema: JsonObject): JsonObject {
   const { anyOf, ...rest } = schema;
   if (!Array.isArray(anyOf)) return schema;
   const others = anyOf.filter(isJsonObject).filter(({ type }) => type !== "null");
@@ -16,49 +24,55 @@ function simplified(schema: JsonObject): JsonObject {
   return others.length === 1 ? { ...others[0], ...rest } : schema;
 }
 
-/** The required ones come first, and each goes by the name that a call would use. */
-function fieldsOf(properties: JsonObject, required: unknown): JsonObject {
-  const place = (name: string): number => (Array.isArray(required) && required.includes(name) ? 0 : 1);
-  const ordered = Object.entries(properties).sort(([a], [b]) => place(a) - place(b));
+/** Puts the required properties first, and titles each with the name that a call would use. */
+function adaptProperties(properties: JsonObject, required: unknown): JsonObject {
+  const rank = (name: string): number => (Array.isArray(required) && required.includes(name) ? 0 : 1);
+  const ordered = Object.entries(properties).sort(([a], [b]) => rank(a) - rank(b));
   return mapValues(Object.fromEntries(ordered), (one, name) => {
-    const { const: only, ...field } = isJsonObject(one) ? one : {};
-    // The form fills in a constant by itself, which suits only a required one.
+    const { const: constant, ...field } = isJsonObject(one) ? one : {};
+    // The form fills in a `const` by itself, which is right only if it is required. An optional one becomes a
+    // choice.
     const fixed: JsonObject =
-      only === undefined ? {} : place(name) === 0 ? { const: only } : { enum: [only] };
-    return part({ ...field, ...fixed, title: name });
+      constant === undefined ? {} : rank(name) === 0 ? { const: constant } : { enum: [constant] };
+    return adaptSubschema({ ...field, ...fixed, title: name });
   });
 }
 
-function keyword(value: Json, name: string, { required }: JsonObject): Json {
+function adaptKeyword(value: Json, name: string, { required }: JsonObject): Json {
   if (name === "title") return inertBlock(String(value));
-  if (NESTING.has(name)) return Array.isArray(value) ? value.map(part) : part(value);
+  if (SUBSCHEMA_KEYWORDS.has(name))
+    return Array.isArray(value) ? value.map(adaptSubschema) : adaptSubschema(value);
   if ((name === "anyOf" || name === "oneOf") && Array.isArray(value))
-    return value.filter(isJsonObject).map((option) => part({ title: titleOf(option), ...option }));
+    return value
+      .filter(isJsonObject)
+      .map((option) => adaptSubschema({ title: alternativeTitle(option), ...option }));
   if (!isJsonObject(value)) return value;
-  if (name === "properties") return fieldsOf(value, required);
-  return name === "$defs" || name === "definitions" ? mapValues(value, part) : value;
+  if (name === "properties") return adaptProperties(value, required);
+  return name === "$defs" || name === "definitions" ? mapValues(value, adaptSubschema) : value;
 }
 
-function titleOf({ const: only, $ref, type, required }: JsonObject): string {
+function alternativeTitle({ const: constant, $ref, type, required }: JsonObject): string {
   if (Array.isArray(required) && required.length > 0) return `with ${required.join(", ")}`;
-  return String(only ?? type ?? $ref?.toString().split("/").at(-1) ?? "other");
+  return String(constant ?? type ?? $ref?.toString().split("/").at(-1) ?? "other");
 }
 
 export function formSchema(schema: JsonObject): JsonObject {
-  const kept = Object.entries(schema).filter(([name]) => !DROPPED.has(name));
-  return mapValues(Object.fromEntries(kept), (value, name) => keyword(value, name, schema));
+  const kept = Object.entries(schema).filter(([name]) => !DROPPED_KEYWORDS.has(name));
+  return mapValues(Object.fromEntries(kept), (value, name) => adaptKeyword(value, name, schema));
 }
 
-function part(given: Json): Json {
+function adaptSubschema(given: Json): Json {
   if (!isJsonObject(given)) return given;
-  const schema = simplified(given);
-  const { type, properties, description = "", default: usual = null } = schema;
+  const schema = simplifyAnyOf(given);
+  const { type, properties, description = "", default: defaultValue = null } = schema;
   return {
-    // An object that names no field takes any.
+    // An object without `properties` accepts any, so let the user add them.
     ...(type === "object" && !properties && { additionalProperties: true }),
     ...formSchema(schema),
-    // A list, since a checkbox cannot tell "false" from "left out".
+    // A boolean becomes a drop-down list, since a checkbox cannot tell "false" from "left out".
     ...(type === "boolean" && { type: ["string", "boolean"], enum: [true, false] }),
-    ...(usual !== null && { description: `${description} Default: ${JSON.stringify(usual)}`.trim() }),
+    ...(defaultValue !== null && {
+      description: `${description} Default: ${JSON.stringify(defaultValue)}`.trim(),
+    }),
   };
 }

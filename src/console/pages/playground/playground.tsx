@@ -2,40 +2,38 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { JsonObject } from "../../../core/json.ts";
-import { address, useQueryString } from "../../data/address.ts";
-import { ask } from "../../data/api.ts";
-import { useMe } from "../../data/queries.ts";
-import { Area, Field, submitted } from "../../parts/fields.tsx";
-import { Card, Page } from "../../parts/page.tsx";
-import { Boundary, Empty, Loaded, Notice, Problem } from "../../parts/states.tsx";
-import { Code, Prose, Text } from "../../parts/text.tsx";
-import { parsedObject } from "./json.ts";
-import { NoTools } from "./no-tools.tsx";
-import { type Result, ResultView } from "./result.tsx";
-import { filledIn, SchemaForm } from "./schema-form.tsx";
-import { byConnector, sourceOf, type Tool, useTools } from "./tools.ts";
+import { handleSubmit, parseJsonObject, TextAreaField, TextField } from "../../components/fields.tsx";
+import { Card, Page } from "../../components/page.tsx";
+import { Banner, EmptyState, ErrorBanner, ErrorBoundary, QueryView } from "../../components/states.tsx";
+import { Code, EscapedText, Prose } from "../../components/text.tsx";
+import { fetchJson } from "../../data/api.ts";
+import { useCurrentUser } from "../../data/queries.ts";
+import { useQueryString, withQuery } from "../../data/query-string.ts";
+import { type PlaygroundResult, ResultView } from "./result.tsx";
+import { SchemaForm, withoutEmptyArguments } from "./schema-form.tsx";
+import { type GrantedTool, groupByConnector, NoTools, toolOrigin, useGrantedTools } from "./tools.tsx";
 
-const MOST_LISTED = 200;
+const MAX_LISTED_TOOLS = 200;
 
-function Trial({ name, listed }: { name: string; listed: Tool | undefined }): ReactNode {
-  // The form stays when its tool is taken away, so that the refusal can be seen.
-  const [first] = useState(listed);
-  const tool = listed ?? first;
+function CallPanel({ name, listed }: { name: string; listed: GrantedTool | undefined }): ReactNode {
+  // Remember the tool, so that its form stays if access is taken away, and the user can see the refusal.
+  const [initialTool] = useState(listed);
+  const tool = listed ?? initialTool;
   const [value, setValue] = useState<JsonObject>({});
   const [json, setJson] = useState<string>();
   const call = useMutation({
     mutationFn: async (given: JsonObject | string) =>
-      ask<Result>("/api/v1/playground/call", {
+      fetchJson<PlaygroundResult>("/api/v1/playground/call", {
         name,
-        arguments: typeof given === "string" ? parsedObject(given, "The arguments") : given,
+        arguments: typeof given === "string" ? parseJsonObject(given, "The arguments") : given,
       }),
   });
   const toForm = useMutation({
-    mutationFn: async (text: string) => setValue(parsedObject(text, "The arguments")),
+    mutationFn: async (text: string) => setValue(parseJsonObject(text, "The arguments")),
     onSuccess: () => setJson(undefined),
   });
   const [top, outcome] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
-  // The keyboard goes on in the form, and not through the rest of the list.
+  // Move the focus to the form, so that a keyboard user need not tab through the rest of the tool list.
   useEffect(() => {
     top.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
@@ -43,7 +41,7 @@ function Trial({ name, listed }: { name: string; listed: Tool | undefined }): Re
   useEffect(() => {
     if (call.data ?? call.error) outcome.current?.scrollIntoView({ block: "nearest" });
   }, [call.data, call.error, outcome]);
-  const text = json ?? JSON.stringify(filledIn(value, tool?.inputSchema ?? {}), null, 2);
+  const text = json ?? JSON.stringify(withoutEmptyArguments(value, tool?.inputSchema ?? {}), null, 2);
   const submit = (given: JsonObject | string): void => void (call.isPending || call.mutate(given));
   const button = (
     <footer className="row">
@@ -54,8 +52,8 @@ function Trial({ name, listed }: { name: string; listed: Tool | undefined }): Re
     </footer>
   );
   const editor = (
-    <form className="stack" onSubmit={submitted(() => submit(text))}>
-      <Area
+    <form className="stack" onSubmit={handleSubmit(() => submit(text))}>
+      <TextAreaField
         label="Arguments, as JSON"
         className="mono"
         rows={8}
@@ -78,86 +76,88 @@ function Trial({ name, listed }: { name: string; listed: Tool | undefined }): Re
     <div className="stack" ref={top} tabIndex={-1}>
       <Card title={<Code>{name}</Code>} actions={toggle}>
         {!listed && (
-          <Notice tone="warn">This tool is not listed for you. Call it to see why it is refused.</Notice>
+          <Banner tone="warn">This tool is not listed for you. Call it to see why it is refused.</Banner>
         )}
         <Prose>{tool?.description}</Prose>
-        <Problem error={toForm.error} />
+        <ErrorBanner error={toForm.error} />
         {tool && json === undefined ? (
-          <Boundary fallback={editor}>
+          <ErrorBoundary fallback={editor}>
             <SchemaForm schema={tool.inputSchema} value={value} onChange={setValue} onSubmit={submit}>
               {button}
             </SchemaForm>
-          </Boundary>
+          </ErrorBoundary>
         ) : (
           editor
         )}
       </Card>
       <div aria-live="polite" ref={outcome}>
-        <Problem error={call.error} />
+        <ErrorBanner error={call.error} />
         {call.data && <ResultView result={call.data} />}
       </div>
     </div>
   );
 }
 
-function Picker({ tools, chosen }: { tools: Tool[]; chosen: string | undefined }): ReactNode {
+function ToolPicker({ tools, chosen }: { tools: GrantedTool[]; chosen: string | undefined }): ReactNode {
   const [search, setSearch] = useState("");
-  const found = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
   return (
     <div className="card stack tight picker">
-      <Field
+      <TextField
         label="Find a tool"
         type="search"
         value={search}
         onChange={({ target }) => setSearch(target.value)}
       />
       <nav aria-label="Tools">
-        {byConnector(found.slice(0, MOST_LISTED)).map(([connector, some]) => (
+        {groupByConnector(matching.slice(0, MAX_LISTED_TOOLS)).map(([connector, group]) => (
           <div key={connector}>
             <p>{connector}</p>
-            {some.map((tool) => (
+            {group.map((tool) => (
               <Link
                 key={tool.name}
-                href={address("/playground", { tool: tool.name })}
+                href={withQuery("/playground", { tool: tool.name })}
                 aria-current={tool.name === chosen ? "page" : undefined}
               >
-                <Text>{sourceOf(tool).tool}</Text>
+                <EscapedText>{toolOrigin(tool).tool}</EscapedText>
               </Link>
             ))}
           </div>
         ))}
       </nav>
-      {found.length === 0 && <small>No tool matches.</small>}
-      {found.length > MOST_LISTED && <small>Search for the other {found.length - MOST_LISTED}.</small>}
+      {matching.length === 0 && <small>No tool matches.</small>}
+      {matching.length > MAX_LISTED_TOOLS && (
+        <small>Search for the other {matching.length - MAX_LISTED_TOOLS}.</small>
+      )}
     </div>
   );
 }
 
-export function Playground(): ReactNode {
+export function PlaygroundPage(): ReactNode {
   const [{ tool: chosen }] = useQueryString();
-  const tools = useTools();
-  const me = useMe().data;
+  const tools = useGrantedTools();
+  const me = useCurrentUser().data;
   return (
     <Page
       title="Playground"
-      about={`Call a tool through the broker as ${me?.subject}, with the same checks that an agent gets.`}
+      description={`Call a tool through the broker as ${me?.subject}, with the same checks that an agent gets.`}
     >
-      <Loaded query={tools}>
+      <QueryView query={tools}>
         {(all) => {
           if (all.length === 0 && !chosen) return <NoTools />;
           const listed = all.find(({ name }) => name === chosen);
           return (
             <div className="aside-first">
-              <Picker tools={all} chosen={chosen} />
+              <ToolPicker tools={all} chosen={chosen} />
               {chosen ? (
-                <Trial key={chosen} name={chosen} listed={listed} />
+                <CallPanel key={chosen} name={chosen} listed={listed} />
               ) : (
-                <Empty title="Choose a tool.">Its form is built from its reviewed schema.</Empty>
+                <EmptyState title="Choose a tool.">Its form is built from its reviewed schema.</EmptyState>
               )}
             </div>
           );
         }}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { JsonObject } from "../../../core/json.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { ReceiptLink } from "../../parts/links.tsx";
-import { Card, More } from "../../parts/page.tsx";
-import { Block } from "../../parts/text.tsx";
+import { Badge } from "../../components/badge.tsx";
+import { ReceiptLink } from "../../components/links.tsx";
+import { Card, Collapsible } from "../../components/page.tsx";
+import { CodeBlock } from "../../components/text.tsx";
 
-export interface Result {
+export interface PlaygroundResult {
   content: JsonObject[];
   structuredContent?: unknown;
   isError?: boolean;
@@ -16,7 +16,7 @@ export interface Result {
   };
 }
 
-export function Verdict({
+export function OutcomeBadge({
   code,
   isError,
 }: {
@@ -27,17 +27,19 @@ export function Verdict({
   return isError ? <Badge tone="warn">tool error</Badge> : <Badge>completed</Badge>;
 }
 
-/** Nothing in a result is rendered, loaded or followed. */
-function contentOf(block: JsonObject): unknown {
+/**
+ * A result is shown only as text. No markup in it is rendered, no image is loaded and no link is followed.
+ */
+function displayedContent(block: JsonObject): unknown {
   if (block.type === "text") return block.text;
   return typeof block.data === "string" ? `(${block.type}, ${block.mimeType})` : block;
 }
 
-export function ResultView({ result }: { result: Result }): ReactNode {
+export function ResultView({ result }: { result: PlaygroundResult }): ReactNode {
   const { "toolgrant/error": refusal, "toolgrant/receipt": receipt } = result._meta ?? {};
   const actions = (
     <>
-      <Verdict code={refusal?.code} isError={result.isError} />
+      <OutcomeBadge code={refusal?.code} isError={result.isError} />
       {refusal?.approvalId && <Link href="/approvals">Approval</Link>}
       {receipt && <ReceiptLink id={receipt.invocationId} />}
     </>
@@ -45,12 +47,12 @@ export function ResultView({ result }: { result: Result }): ReactNode {
   return (
     <Card title="Result" actions={actions}>
       {result.content.map((block, index) => (
-        <Block key={index} value={contentOf(block)} />
+        <CodeBlock key={index} value={displayedContent(block)} />
       ))}
-      {result.content.length === 0 && <Block value={result.structuredContent ?? "(empty)"} />}
-      <More summary="The whole result, as JSON">
-        <Block value={result} />
-      </More>
+      {result.content.length === 0 && <CodeBlock value={result.structuredContent ?? "(empty)"} />}
+      <Collapsible summary="The whole result, as JSON">
+        <CodeBlock value={result} />
+      </Collapsible>
     </Card>
   );
 }

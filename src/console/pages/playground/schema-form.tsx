@@ -5,12 +5,12 @@ import Form from "@rjsf/core/lib/components/Form.js";
 import type { IconButtonProps, RJSFSchema, ValidatorType } from "@rjsf/utils";
 import { type ReactNode, useMemo } from "react";
 import type { JsonObject } from "../../../core/json.ts";
-import { Prose } from "../../parts/text.tsx";
+import { Prose } from "../../components/text.tsx";
 import { formSchema } from "./form-schema.ts";
 
 /**
- * The broker validates a call, so the form needs only to tell which branch of a `oneOf` it is in. rjsf's usual
- * validator compiles schemas with eval, which the content security policy forbids.
+ * The broker validates the call, so the form needs a validator only to tell which branch of a `oneOf` a value
+ * is in. rjsf's usual validator compiles schemas with eval, which the content security policy forbids.
  */
 const validator: ValidatorType = {
   validateFormData: () => ({ errors: [], errorSchema: {} }),
@@ -26,7 +26,7 @@ const validator: ValidatorType = {
   },
 };
 
-const button =
+const buttonTemplate =
   (label: string) =>
   ({ id, onClick, disabled }: IconButtonProps): ReactNode => (
     <button type="button" className="small" id={id} onClick={onClick} disabled={disabled}>
@@ -34,9 +34,12 @@ const button =
     </button>
   );
 
-/** The stock ones for descriptions and unsupported fields can render Markdown. */
+/**
+ * Replaces rjsf's own templates for descriptions and unsupported fields, which can render an upstream's
+ * Markdown.
+ */
 const templates: FormProps["templates"] = {
-  ButtonTemplates: { AddButton: button("Add"), RemoveButton: button("Remove") },
+  ButtonTemplates: { AddButton: buttonTemplate("Add"), RemoveButton: buttonTemplate("Remove") },
   DescriptionFieldTemplate: ({ id, description }) => (
     <div id={id}>
       <Prose>{description}</Prose>
@@ -45,16 +48,19 @@ const templates: FormProps["templates"] = {
   UnsupportedFieldTemplate: () => <small>The form has no field for this. Give it as JSON.</small>,
 };
 
-const UI = { "ui:globalOptions": { orderable: false }, "ui:title": "" };
-/** What the person does not give is left out, as a model would leave it. */
-const DEFAULTS = {
+const UI_SCHEMA = { "ui:globalOptions": { orderable: false }, "ui:title": "" };
+/** Optional fields that the user leaves alone are left out of the call, as a model would leave them out. */
+const DEFAULT_VALUE_BEHAVIOUR = {
   emptyObjectFields: "populateRequiredDefaults",
   constAsDefaults: "skipOneOf",
   arrayMinItems: { populate: "requiredOnly" },
 } as const;
 
-/** A group of fields that was emptied again is left out too, unless the schema requires it. */
-export function filledIn(value: JsonObject, { required }: JsonObject): JsonObject {
+/**
+ * Leaves out the optional arguments that are empty, such as a group of fields that was filled in and then
+ * cleared.
+ */
+export function withoutEmptyArguments(value: JsonObject, { required }: JsonObject): JsonObject {
   const isEmpty = (one: unknown): boolean =>
     one === undefined || (typeof one === "object" && one !== null && Object.values(one).every(isEmpty));
   const isRequired = (name: string): boolean => Array.isArray(required) && required.includes(name);
@@ -74,16 +80,16 @@ export function SchemaForm({ schema, value, onChange, onSubmit, children }: Sche
     <Form
       className="schema-form stack"
       schema={useMemo(() => formSchema(schema) as RJSFSchema, [schema])}
-      uiSchema={UI}
+      uiSchema={UI_SCHEMA}
       validator={validator}
       templates={templates}
-      // The browser would insist on the required fields of a group that is itself optional.
+      // The browser's own validation would demand the required fields of a group that is itself optional.
       noHtml5Validate
       useFallbackUiForUnsupportedType
-      experimental_defaultFormStateBehavior={DEFAULTS}
+      experimental_defaultFormStateBehavior={DEFAULT_VALUE_BEHAVIOUR}
       formData={value}
       onChange={({ formData }) => onChange(formData ?? {})}
-      onSubmit={({ formData }) => onSubmit(filledIn(formData ?? {}, schema))}
+      onSubmit={({ formData }) => onSubmit(withoutEmptyArguments(formData ?? {}, schema))}
     >
       {children}
     </Form>

@@ -1,27 +1,37 @@
 import { type ReactNode, useState } from "react";
 import type { InputOf, OutputOf } from "../../../sdk/index.ts";
+import { ActionButton } from "../../components/dialog.tsx";
+import {
+  CheckField,
+  type FormValues,
+  parseList,
+  SelectField,
+  type SelectOption,
+  TextAreaField,
+  TextField,
+} from "../../components/fields.tsx";
+import { ExternalLink } from "../../components/links.tsx";
+import { showProposal } from "../../components/proposal.tsx";
+import { Banner } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
-import { Outward } from "../../parts/copy.tsx";
-import { Action } from "../../parts/dialog.tsx";
-import { Area, Check, Field, listOf, type Option, Select, type Values } from "../../parts/fields.tsx";
-import { showProposal } from "../../parts/proposal.tsx";
-import { Notice } from "../../parts/states.tsx";
 
 type Provider = OutputOf<"provider_show">;
 
-/** Keeps the provider's own field names apart from the form's. */
-const VALUE = "value:";
+/**
+ * Prefixes the names of the provider's credential fields, so that they cannot collide with the form's own.
+ */
+const CREDENTIAL_PREFIX = "value:";
 
-function Credential({ auth, connection }: Provider): ReactNode {
-  const options: Option[] = [
-    ...(connection ? [["", "Keep the present account"] as Option] : []),
-    ...auth.map(({ type }): Option => [type, type.replaceAll("_", " ")]),
+function AccountFields({ auth, connection }: Provider): ReactNode {
+  const options: SelectOption[] = [
+    ...(connection ? [["", "Keep the present account"] as SelectOption] : []),
+    ...auth.map(({ type }): SelectOption => [type, type.replaceAll("_", " ")]),
   ];
   const [type, setType] = useState(connection ? "" : auth[0]?.type);
-  const fields = auth.find((way) => way.type === type)?.fields ?? [];
+  const fields = auth.find((method) => method.type === type)?.fields ?? [];
   return (
     <>
-      <Select
+      <SelectField
         label="Account"
         name="auth"
         options={options}
@@ -29,13 +39,13 @@ function Credential({ auth, connection }: Provider): ReactNode {
         onChange={(event) => setType(event.target.value)}
       />
       {fields.map(({ key, label, description, required, secret, multiline }) => {
-        const about = { label, hint: description, name: VALUE + key, required };
+        const fieldProps = { label, hint: description, name: CREDENTIAL_PREFIX + key, required };
         return multiline ? (
-          <Area key={type + key} {...about} />
+          <TextAreaField key={type + key} {...fieldProps} />
         ) : (
-          <Field
+          <TextField
             key={type + key}
-            {...about}
+            {...fieldProps}
             type={secret ? "password" : "text"}
             autoComplete="new-password"
           />
@@ -46,20 +56,20 @@ function Credential({ auth, connection }: Provider): ReactNode {
   );
 }
 
-function Audience({ access, groups }: Provider): ReactNode {
+function AudienceFields({ access, groups }: Provider): ReactNode {
   const [restricted, setRestricted] = useState(access !== "open");
   return (
     <>
       <fieldset className="stack tight">
         <legend>Who may use it</legend>
-        <Check
+        <CheckField
           type="radio"
           name="access"
           checked={!restricted}
           onChange={() => setRestricted(false)}
           label="Open: whoever is granted the tool"
         />
-        <Check
+        <CheckField
           type="radio"
           name="access"
           checked={restricted}
@@ -68,7 +78,7 @@ function Audience({ access, groups }: Provider): ReactNode {
         />
       </fieldset>
       {restricted && (
-        <Field
+        <TextField
           label="Groups"
           name="groups"
           required
@@ -83,23 +93,23 @@ function Audience({ access, groups }: Provider): ReactNode {
 
 export function ProviderActions({ provider }: { provider: Provider }): ReactNode {
   const { id, name, connector, access, connection } = provider;
-  async function connect({ auth, groups, ...fields }: Values): Promise<ReactNode> {
+  async function connect({ auth, groups, ...fields }: FormValues): Promise<ReactNode> {
     const given = Object.entries(fields).flatMap(([field, value]) =>
-      field.startsWith(VALUE) && value ? [[field.slice(VALUE.length), value]] : [],
+      field.startsWith(CREDENTIAL_PREFIX) && value ? [[field.slice(CREDENTIAL_PREFIX.length), value]] : [],
     );
     const { authorizationUrl, proposal } = await api.providerConnect({
       provider: id,
       connector,
-      groups: listOf(groups) ?? [],
+      groups: parseList(groups) ?? [],
       ...(auth && { auth: auth as InputOf<"provider_connect">["auth"], values: Object.fromEntries(given) }),
     });
     return (
       <>
         {authorizationUrl && (
-          <Notice tone="warn">
+          <Banner tone="warn">
             <p>The account is not connected until a person gives consent.</p>
-            <Outward href={authorizationUrl}>Give consent</Outward>
-          </Notice>
+            <ExternalLink href={authorizationUrl}>Give consent</ExternalLink>
+          </Banner>
         )}
         {proposal && showProposal(proposal)}
       </>
@@ -113,14 +123,26 @@ export function ProviderActions({ provider }: { provider: Provider }): ReactNode
   return (
     <>
       {(access !== "unlisted" || (connection && connection !== "no_auth")) && (
-        <Action label="Disconnect" danger title={`Disconnect ${name}`} confirm="Disconnect" run={disconnect}>
+        <ActionButton
+          label="Disconnect"
+          danger
+          title={`Disconnect ${name}`}
+          confirm="Disconnect"
+          run={disconnect}
+        >
           <p>The server forgets its account at once, and a commit that unlists it is proposed.</p>
-        </Action>
+        </ActionButton>
       )}
-      <Action label={verb} look="primary" title={`${verb} ${name}`} confirm="Save and propose" run={connect}>
-        <Credential {...provider} />
-        <Audience {...provider} />
-      </Action>
+      <ActionButton
+        label={verb}
+        variant="primary"
+        title={`${verb} ${name}`}
+        confirm="Save and propose"
+        run={connect}
+      >
+        <AccountFields {...provider} />
+        <AudienceFields {...provider} />
+      </ActionButton>
     </>
   );
 }

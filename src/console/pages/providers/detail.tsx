@@ -2,27 +2,31 @@ import type { ReactNode } from "react";
 import { useParams } from "wouter";
 import { count } from "../../../core/text/count.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { address, useQueryString } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { ConnectorLink } from "../../components/links.tsx";
+import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
+import { QueryView } from "../../components/states.tsx";
+import { Table } from "../../components/table.tsx";
+import { Code, Prose } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { ConnectorLink } from "../../parts/links.tsx";
-import { Card, Facts, More, Page } from "../../parts/page.tsx";
-import { Loaded } from "../../parts/states.tsx";
-import { Table } from "../../parts/table.tsx";
-import { Code, Prose } from "../../parts/text.tsx";
+import { useQueryString, withQuery } from "../../data/query-string.ts";
 import { ProviderActions } from "./connect.tsx";
 
-function ActionEntry({ id, description, fields }: OutputOf<"provider_show">["actions"][number]): ReactNode {
+function ProviderActionItem({
+  id,
+  description,
+  fields,
+}: OutputOf<"provider_show">["actions"][number]): ReactNode {
   return (
     <li className="tool">
       <Code>{id}</Code>
       <Prose>{description}</Prose>
       {fields.length > 0 && (
-        <More summary={count(fields.length, "input field")}>
+        <Collapsible summary={count(fields.length, "input field")}>
           <Table
             label="Input fields"
             rows={fields}
-            id={({ name }) => name}
+            rowKey={({ name }) => name}
             empty={null}
             columns={{
               Field: ({ name }) => <Code>{name}</Code>,
@@ -30,7 +34,7 @@ function ActionEntry({ id, description, fields }: OutputOf<"provider_show">["act
               Description: (field) => field.description,
             }}
           />
-        </More>
+        </Collapsible>
       )}
     </li>
   );
@@ -39,22 +43,22 @@ function ActionEntry({ id, description, fields }: OutputOf<"provider_show">["act
 export function ProviderPage(): ReactNode {
   const { id = "" } = useParams();
   const [{ connector }] = useQueryString();
-  const shown = useOperation("provider_show", { provider: id, connector }, { once: true });
-  const { data } = shown;
+  const query = useOperation("provider_show", { provider: id, connector }, { once: true });
+  const { data } = query;
   return (
     <Page
       title={data?.name ?? id}
-      parent={["Providers", address("/providers", { connector })]}
-      about={data?.description}
+      parent={["Providers", withQuery("/providers", { connector })]}
+      description={data?.description}
       badge={data && <Badge>{data.access}</Badge>}
       actions={data && <ProviderActions provider={data} />}
     >
-      <Loaded query={shown}>
+      <QueryView query={query}>
         {(provider) => (
           <>
             <Card title="Connection">
-              <Facts
-                of={{
+              <DescriptionList
+                items={{
                   Connector: <ConnectorLink name={provider.connector} />,
                   Account: provider.connection?.replaceAll("_", " ") ?? "Not connected",
                   "Who may use it": {
@@ -69,13 +73,13 @@ export function ProviderPage(): ReactNode {
             <Card title={count(provider.actions.length, "action")}>
               <ul className="divided">
                 {provider.actions.map((action) => (
-                  <ActionEntry key={action.id} {...action} />
+                  <ProviderActionItem key={action.id} {...action} />
                 ))}
               </ul>
             </Card>
           </>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { count } from "../../../core/text/count.ts";
-import { address, useQueryString } from "../../data/address.ts";
+import { Badge } from "../../components/badge.tsx";
+import { Filters } from "../../components/filters.tsx";
+import { Page } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
+import { EscapedText, formatNumber } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Filters } from "../../parts/filters.tsx";
-import { Page } from "../../parts/page.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
-import { PAGE_SIZE, Pager, Table } from "../../parts/table.tsx";
-import { number, Text } from "../../parts/text.tsx";
+import { useQueryString, withQuery } from "../../data/query-string.ts";
 
-function Catalog({ connectors }: { connectors: string[] }): ReactNode {
+function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
   const [{ connector = connectors[0], search, category, listed, cursor }] = useQueryString();
   const input = {
     connector,
@@ -20,7 +20,7 @@ function Catalog({ connectors }: { connectors: string[] }): ReactNode {
     cursor,
     limit: PAGE_SIZE,
   };
-  const providers = useOperation("providers_list", input, { keep: true, once: true });
+  const providers = useOperation("providers_list", input, { keepPrevious: true, once: true });
   const categories = providers.data?.categories ?? (category ? [category] : []);
   return (
     <>
@@ -41,30 +41,30 @@ function Catalog({ connectors }: { connectors: string[] }): ReactNode {
           },
         }}
       />
-      <Loaded query={providers}>
+      <QueryView query={providers}>
         {({ providers: rows, total, next }) => (
           <>
             <Table
               label="Providers"
               rows={rows}
-              id={({ id }) => id}
-              empty={<Empty title="No provider matches." />}
-              right={["Its actions"]}
+              rowKey={({ id }) => id}
+              empty={<EmptyState title="No provider matches." />}
+              alignRight={["Its actions"]}
               columns={{
                 Provider: ({ id, name }) => (
-                  <Link href={address(`/providers/${encodeURIComponent(id)}`, { connector })}>
-                    <Text>{name}</Text>
+                  <Link href={withQuery(`/providers/${encodeURIComponent(id)}`, { connector })}>
+                    <EscapedText>{name}</EscapedText>
                   </Link>
                 ),
-                Categories: (one) => one.categories.join(", "),
+                Categories: (provider) => provider.categories.join(", "),
                 Account: ({ connection }) => connection && <Badge tone="good">{connection}</Badge>,
                 Access: ({ access, groups }) => (
                   <span className="row">
                     <Badge>{access}</Badge>
-                    <Text>{groups.join(", ")}</Text>
+                    <EscapedText>{groups.join(", ")}</EscapedText>
                   </span>
                 ),
-                "Its actions": ({ actionCount }) => number(actionCount),
+                "Its actions": ({ actionCount }) => formatNumber(actionCount),
               }}
             />
             <div className="row spread">
@@ -73,33 +73,33 @@ function Catalog({ connectors }: { connectors: string[] }): ReactNode {
             </div>
           </>
         )}
-      </Loaded>
+      </QueryView>
     </>
   );
 }
 
-export function Providers(): ReactNode {
+export function ProvidersPage(): ReactNode {
   const catalog = useOperation("catalog", {});
   return (
     <Page
       title="Providers"
-      about="The services behind one server. An agent can use only those that its Connector lists."
+      description="The services behind one server. An agent can use only those that its Connector lists."
     >
-      <Loaded query={catalog}>
+      <QueryView query={catalog}>
         {({ connectors, templates }) => {
-          const fronts = templates.filter(({ providers }) => providers).map(({ name }) => name);
+          const providerTemplates = templates.filter(({ providers }) => providers).map(({ name }) => name);
           const names = connectors
-            .filter(({ template }) => fronts.includes(template ?? ""))
+            .filter(({ template }) => providerTemplates.includes(template ?? ""))
             .map(({ name }) => name);
-          if (names.length > 0) return <Catalog connectors={names} />;
+          if (names.length > 0) return <ProviderTable connectors={names} />;
           return (
-            <Empty title="No connector has providers.">
+            <EmptyState title="No connector has providers.">
               <Link href="/connect?template=open-connector">Connect an open-connector server</Link> to browse
               its catalog.
-            </Empty>
+            </EmptyState>
           );
         }}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

@@ -1,3 +1,4 @@
+// The step in which a reviewer reads each discovered tool, and chooses those that go into the Review.
 import canonicalize from "canonicalize";
 import { type ReactNode, useMemo, useState } from "react";
 import type { JsonObject } from "../../../core/json.ts";
@@ -5,23 +6,26 @@ import { diffTool } from "../../../core/manifest/diff.ts";
 import { count } from "../../../core/text/count.ts";
 import { inertLine } from "../../../core/text/inert.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { Badge } from "../../parts/badge.tsx";
-import { Diff } from "../../parts/diff.tsx";
-import { Check, Field } from "../../parts/fields.tsx";
-import { Empty, Notice } from "../../parts/states.tsx";
-import { Code } from "../../parts/text.tsx";
-import { Definition } from "../connectors/definition.tsx";
-import type { Shown } from "../connectors/detail.tsx";
+import { Badge } from "../../components/badge.tsx";
+import { Diff } from "../../components/diff.tsx";
+import { CheckField, TextField } from "../../components/fields.tsx";
+import { Banner, EmptyState } from "../../components/states.tsx";
+import { Code } from "../../components/text.tsx";
+import { ToolDefinitionView } from "../../components/tool-definition.tsx";
+import type { ConnectorDetails } from "../connectors/detail.tsx";
 
-type Tool = OutputOf<"connector_test">["tools"][number];
+type DiscoveredTool = OutputOf<"connector_test">["tools"][number];
 type Effect = "read" | "write";
-export type Chosen = ReadonlyMap<string, Effect>;
+export type ToolSelection = ReadonlyMap<string, Effect>;
 
-export const reviewedIn = (shown: Shown | undefined): Chosen =>
-  new Map(shown?.tools.flatMap(({ name, effect }) => (effect ? [[name, effect]] : [])));
+export const currentSelection = (details: ConnectorDetails | undefined): ToolSelection =>
+  new Map(details?.tools.flatMap(({ name, effect }) => (effect ? [[name, effect]] : [])));
 
-/** Those that are chosen, and can still be reviewed. */
-export function allowlistOf(tools: Tool[], chosen: Chosen): { name: string; effect: Effect }[] {
+/** The chosen tools that the server still lists, and that have no problem that prevents a review. */
+export function toAllowlist(
+  tools: DiscoveredTool[],
+  chosen: ToolSelection,
+): { name: string; effect: Effect }[] {
   return tools.flatMap(({ name, problems }) => {
     const effect = chosen.get(name);
     return effect && problems.length === 0 ? { name, effect } : [];
@@ -33,13 +37,13 @@ function diffSinceReview(reviewed: JsonObject, discovered: JsonObject): string |
   return canonicalize(reviewed) === canonicalize(discovered) ? undefined : diffTool(reviewed, discovered);
 }
 
-function Entry({
+function ToolItem({
   tool,
   reviewed,
   effect,
   choose,
 }: {
-  tool: Tool;
+  tool: DiscoveredTool;
   reviewed: JsonObject | undefined;
   effect: Effect | undefined;
   choose(effect?: Effect): void;
@@ -50,8 +54,8 @@ function Entry({
   return (
     <li className="tool">
       <div className="row spread">
-        {/* It starts as a write: what a server says of its own tool counts for nothing. */}
-        <Check
+        {/* A newly chosen tool starts as "write", because a server's `readOnlyHint` is not trusted. */}
+        <CheckField
           label={
             <>
               <Code>{name}</Code> {diff && <Badge tone="warn">changed</Badge>}
@@ -72,34 +76,34 @@ function Entry({
           </select>
         )}
       </div>
-      <Definition definition={definition} />
+      <ToolDefinitionView definition={definition} />
       {diff && <Diff diff={diff} sides={["Reviewed", "Upstream now"]} />}
       {[...problems, ...warnings].map((text, index) => (
-        <Notice key={text} tone={index < problems.length ? "bad" : "warn"}>
+        <Banner key={text} tone={index < problems.length ? "bad" : "warn"}>
           {text}
-        </Notice>
+        </Banner>
       ))}
     </li>
   );
 }
 
-export function Allowlist({
+export function AllowlistFields({
   existing,
   tools,
   chosen,
   onChange,
 }: {
-  existing: Shown | undefined;
-  tools: Tool[];
-  chosen: Chosen;
-  onChange(chosen: Chosen): void;
+  existing: ConnectorDetails | undefined;
+  tools: DiscoveredTool[];
+  chosen: ToolSelection;
+  onChange(chosen: ToolSelection): void;
 }): ReactNode {
   const [search, setSearch] = useState("");
   const reviewed = new Map(
     existing?.tools.flatMap(({ name, effect, definition }) => (effect ? [[name, definition]] : [])),
   );
-  const shown = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
-  const allowed = new Set(allowlistOf(tools, chosen).map(({ name }) => name));
+  const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const allowed = new Set(toAllowlist(tools, chosen).map(({ name }) => name));
   const listed = new Set(tools.flatMap(({ name, problems }) => (problems.length === 0 ? name : [])));
   const gone = [...chosen.keys()].filter((name) => !listed.has(name));
   function choose(name: string, effect: Effect | undefined): void {
@@ -114,10 +118,10 @@ export function Allowlist({
         A model will read these definitions word for word. Tools that you leave out cannot be called.
       </p>
       {gone.length > 0 && (
-        <Notice tone="warn">{`No longer offered, so taken out of the Review and its Grants: ${gone.join(", ")}.`}</Notice>
+        <Banner tone="warn">{`No longer offered, so taken out of the Review and its Grants: ${gone.join(", ")}.`}</Banner>
       )}
       <div className="row spread bottom">
-        <Field
+        <TextField
           label="Find a tool"
           type="search"
           value={search}
@@ -129,12 +133,12 @@ export function Allowlist({
           {allowed.size} of {count(tools.length, "tool")} chosen
         </small>
       </div>
-      {shown.length === 0 && (
-        <Empty title={tools.length === 0 ? "The server lists no tools." : "No tool matches."} />
+      {matching.length === 0 && (
+        <EmptyState title={tools.length === 0 ? "The server lists no tools." : "No tool matches."} />
       )}
       <ul className="divided">
-        {shown.map((tool) => (
-          <Entry
+        {matching.map((tool) => (
+          <ToolItem
             key={tool.name}
             tool={tool}
             reviewed={reviewed.get(tool.name)}

@@ -1,37 +1,45 @@
 import { type ReactNode, useState } from "react";
+import { SelectField, type SelectOption, TextField } from "../../components/fields.tsx";
+import { ErrorBanner } from "../../components/states.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { Field, type Option, Select } from "../../parts/fields.tsx";
-import { Problem } from "../../parts/states.tsx";
-import { type SecretRef, secretWords } from "../connectors/secrets.ts";
-import type { Auth, Editing } from "./draft.ts";
+import { describeSecretRef, type SecretRef } from "../connectors/detail.tsx";
+import type { AuthDraft, DraftProps } from "./draft.ts";
 
-const TYPES = { none: "None", bearer: "Bearer token", header: "A header of its own", oauth2: "OAuth 2" };
-const VAULT = "vault";
+const AUTH_LABELS = {
+  none: "None",
+  bearer: "Bearer token",
+  header: "A header of its own",
+  oauth2: "OAuth 2",
+};
+const VAULT_OPTION = "vault";
 
-interface PickerProps {
+interface SecretPickerProps {
   label: string;
   secret: SecretRef | undefined;
   required: boolean;
   onPick(secret: SecretRef | undefined): void;
 }
 
-/** Vault cannot be listed, so a path there is typed. */
-function SecretPicker({ label, secret, required, onPick }: PickerProps): ReactNode {
+/**
+ * Offers the secrets that the server knows of. Vault's secrets cannot be listed, so the user types their
+ * path.
+ */
+function SecretPicker({ label, secret, required, onPick }: SecretPickerProps): ReactNode {
   const { data, error } = useOperation("secret_list", {});
-  const known = new Map(data?.secrets.map((one) => [secretWords(one.secret), one]));
-  const [isTyped, setTyped] = useState(false);
+  const known = new Map(data?.secrets.map((one) => [describeSecretRef(one.secret), one]));
+  const [isVaultPath, setVaultPath] = useState(false);
   const vault = secret && "vault" in secret ? secret : { vault: "", key: "" };
-  const chosen = secret && !isTyped ? secretWords(secret) : "";
+  const chosen = secret && !isVaultPath ? describeSecretRef(secret) : "";
   const names = new Set([...known.keys(), ...(chosen ? [chosen] : [])]);
-  const options: Option[] = [
+  const options: SelectOption[] = [
     ["", required ? "Choose a reference" : "None"],
     ...names,
-    [VAULT, "A path in Vault…"],
+    [VAULT_OPTION, "A path in Vault…"],
   ];
   const origins = known.get(chosen)?.origins ?? [];
   function pick(value: string): void {
-    setTyped(value === VAULT);
-    onPick(value === VAULT ? vault : known.get(value)?.secret);
+    setVaultPath(value === VAULT_OPTION);
+    onPick(value === VAULT_OPTION ? vault : known.get(value)?.secret);
   }
   const hint =
     origins.length > 0
@@ -39,24 +47,24 @@ function SecretPicker({ label, secret, required, onPick }: PickerProps): ReactNo
       : "The server's own: files in TOOLGRANT_SECRETS_DIR and TOOLGRANT_SECRET_* variables.";
   return (
     <>
-      <Select
+      <SelectField
         label={label}
         hint={hint}
         required={required}
         options={options}
-        value={isTyped ? VAULT : chosen}
+        value={isVaultPath ? VAULT_OPTION : chosen}
         onChange={({ target }) => pick(target.value)}
       />
-      {isTyped && (
+      {isVaultPath && (
         <>
-          <Field
+          <TextField
             label="Vault path"
             required
             placeholder="mcp/tracker"
             value={vault.vault}
             onChange={({ target }) => onPick({ ...vault, vault: target.value })}
           />
-          <Field
+          <TextField
             label="Vault key"
             required
             placeholder="token"
@@ -65,17 +73,17 @@ function SecretPicker({ label, secret, required, onPick }: PickerProps): ReactNo
           />
         </>
       )}
-      <Problem error={error} />
+      <ErrorBanner error={error} />
     </>
   );
 }
 
-export function CredentialFields({ draft: { auth, template, adminSecret }, edit }: Editing): ReactNode {
-  const types = Object.entries(TYPES).filter(
+export function CredentialFields({ draft: { auth, template, adminSecret }, edit }: DraftProps): ReactNode {
+  const types = Object.entries(AUTH_LABELS).filter(
     ([type]) => type === auth.type || (template?.auth?.includes(type) ?? true),
   );
-  const set = (change: Partial<Auth>): void => edit({ auth: { ...auth, ...change } });
-  const typed = (field: "scheme" | "header" | "issuer" | "clientId" | "revision") => ({
+  const set = (change: Partial<AuthDraft>): void => edit({ auth: { ...auth, ...change } });
+  const bind = (field: "scheme" | "header" | "issuer" | "clientId" | "revision") => ({
     value: auth[field] ?? "",
     onChange: ({ target }: { target: HTMLInputElement }) => set({ [field]: target.value }),
   });
@@ -86,41 +94,41 @@ export function CredentialFields({ draft: { auth, template, adminSecret }, edit 
         A Connector names where its secret is. The secret itself never passes through this page, or git.
       </p>
       <div className="fields">
-        <Select
+        <SelectField
           label="Authentication"
           options={types}
           value={auth.type}
-          onChange={({ target }) => edit({ auth: { type: target.value as Auth["type"] } })}
+          onChange={({ target }) => edit({ auth: { type: target.value as AuthDraft["type"] } })}
         />
         {auth.type === "bearer" && !template && (
-          <Field label="Scheme (optional)" placeholder="Bearer" {...typed("scheme")} />
+          <TextField label="Scheme (optional)" placeholder="Bearer" {...bind("scheme")} />
         )}
         {auth.type === "header" && (
-          <Field label="Header" required={!template} placeholder="X-Api-Key" {...typed("header")} />
+          <TextField label="Header" required={!template} placeholder="X-Api-Key" {...bind("header")} />
         )}
         {isOAuth && (
           <>
-            <Select
+            <SelectField
               label="Flow"
               options={[
                 ["authorization_code", "A person signs in"],
                 ["client_credentials", "Client credentials"],
               ]}
               value={auth.flow}
-              onChange={({ target }) => set({ flow: target.value as Auth["flow"] })}
+              onChange={({ target }) => set({ flow: target.value as AuthDraft["flow"] })}
             />
-            <Field
+            <TextField
               label="Issuer"
               type="url"
               required={Boolean(auth.secret)}
               hint="Needed with a client secret."
-              {...typed("issuer")}
+              {...bind("issuer")}
             />
-            <Field
+            <TextField
               label="Client id"
               required={Boolean(auth.secret)}
               hint="Without one, the login registers a client."
-              {...typed("clientId")}
+              {...bind("clientId")}
             />
           </>
         )}
@@ -133,11 +141,11 @@ export function CredentialFields({ draft: { auth, template, adminSecret }, edit 
               required={!isOAuth || auth.flow === "client_credentials"}
               onPick={(secret) => set({ secret })}
             />
-            <Field
+            <TextField
               label="Revision (optional)"
               placeholder="1"
               hint="A label. A new one rotates the secret."
-              {...typed("revision")}
+              {...bind("revision")}
             />
           </>
         )}

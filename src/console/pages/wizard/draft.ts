@@ -1,36 +1,38 @@
-// What the wizard's fields hold, and the change to a Connector that they stand for.
+// The values of the wizard's Connector fields, and their conversion to the input of an operation.
 import type { InputOf, OutputOf } from "../../../sdk/index.ts";
-import type { Shown } from "../connectors/detail.tsx";
-import type { SecretRef } from "../connectors/secrets.ts";
+import type { ConnectorDetails, SecretRef } from "../connectors/detail.tsx";
 
-export type Change = Omit<InputOf<"connector_test">, "sendSecretTo">;
-export type Template = OutputOf<"catalog">["templates"][number];
-export type Auth = NonNullable<Change["auth"]>;
+export type ConnectorInput = Omit<InputOf<"connector_test">, "sendSecretTo">;
+export type TemplateSummary = OutputOf<"catalog">["templates"][number];
+export type AuthDraft = NonNullable<ConnectorInput["auth"]>;
 
-export interface Draft {
+export interface WizardDraft {
   name: string;
   description: string;
-  template: Template | undefined;
+  template: TemplateSummary | undefined;
   url: string;
   settings: Record<string, string>;
-  transport: NonNullable<Change["transport"]>;
-  auth: Auth;
+  transport: NonNullable<ConnectorInput["transport"]>;
+  auth: AuthDraft;
   adminSecret: SecretRef | undefined;
 }
 
-export interface Editing {
-  draft: Draft;
-  edit(change: Partial<Draft>): void;
+export interface DraftProps {
+  draft: WizardDraft;
+  edit(change: Partial<WizardDraft>): void;
 }
 
-export function withTemplate(
-  template: Template | undefined,
-): Pick<Draft, "template" | "settings" | "auth" | "adminSecret"> {
-  const type = (template?.auth?.[0] ?? "none") as Auth["type"];
+export function templateDefaults(
+  template: TemplateSummary | undefined,
+): Pick<WizardDraft, "template" | "settings" | "auth" | "adminSecret"> {
+  const type = (template?.auth?.[0] ?? "none") as AuthDraft["type"];
   return { template, settings: {}, auth: { type }, adminSecret: undefined };
 }
 
-export function draftOf({ status, description, spec }: Shown, templates: Template[]): Draft {
+export function draftFromConnector(
+  { status, description, spec }: ConnectorDetails,
+  templates: TemplateSummary[],
+): WizardDraft {
   return {
     name: status.name,
     description: description ?? "",
@@ -38,13 +40,13 @@ export function draftOf({ status, description, spec }: Shown, templates: Templat
     url: spec.url,
     settings: spec.settings ?? {},
     transport: spec.transport ?? "streamable-http",
-    auth: spec.auth as Auth,
+    auth: spec.auth as AuthDraft,
     adminSecret: spec.adminSecret,
   };
 }
 
-/** Without what was left empty; nothing if that is all of it. */
-function filled<Fields extends object>(fields: Fields): Fields | undefined {
+/** Trims the fields and drops the empty ones. Returns undefined if all are empty. */
+function withoutEmpty<Fields extends object>(fields: Fields): Fields | undefined {
   const trimmed = Object.entries(fields).map(([name, value]) => [
     name,
     typeof value === "string" ? value.trim() : value,
@@ -53,7 +55,7 @@ function filled<Fields extends object>(fields: Fields): Fields | undefined {
   return kept.length === 0 ? undefined : Object.fromEntries(kept);
 }
 
-function fieldsOf({
+function inputFields({
   description,
   template,
   url,
@@ -61,22 +63,22 @@ function fieldsOf({
   transport,
   auth,
   adminSecret,
-}: Draft): Omit<Change, "connector"> {
+}: WizardDraft): Omit<ConnectorInput, "connector"> {
   return {
     description: description.trim() || undefined,
     template: template?.name,
     url: template?.url ? undefined : url.trim(),
-    settings: filled(settings),
+    settings: withoutEmpty(settings),
     transport: transport === "sse" ? transport : undefined,
-    auth: auth.type === "none" ? undefined : filled(auth),
+    auth: auth.type === "none" ? undefined : withoutEmpty(auth),
     adminSecret,
   };
 }
 
-/** Only what differs from `before`, so that the rest of the manifest stays as it is written. */
-export function changeOf(draft: Draft, before: Draft | undefined): Change {
-  const old: Record<string, unknown> = before ? fieldsOf(before) : {};
-  const changed = Object.entries(fieldsOf(draft)).filter(
+/** Has only the fields that differ from `before`, so that the rest of the manifest stays as it is written. */
+export function toConnectorInput(draft: WizardDraft, before: WizardDraft | undefined): ConnectorInput {
+  const old: Record<string, unknown> = before ? inputFields(before) : {};
+  const changed = Object.entries(inputFields(draft)).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(old[name]),
   );
   const unset = changed.flatMap(([name, value]) => (value === undefined ? name : []));

@@ -1,23 +1,29 @@
 import type { ReactNode } from "react";
 import type { InputOf } from "../../../sdk/index.ts";
-import { Area, Check, Field, listOf, type Values } from "../../parts/fields.tsx";
-import { Code } from "../../parts/text.tsx";
-import { parsedObject } from "../playground/json.ts";
+import {
+  CheckField,
+  type FormValues,
+  parseJsonObject,
+  parseList,
+  TextAreaField,
+  TextField,
+} from "../../components/fields.tsx";
+import { Code } from "../../components/text.tsx";
 
-type Grant = NonNullable<InputOf<"connector_propose">["grant"]>;
+type GrantInput = NonNullable<InputOf<"connector_propose">["grant"]>;
 
-/** Kept by the wizard, so that going back loses nothing. */
-export interface GrantDraft {
-  typed: Values;
-  /** Reviewed, and not given. */
-  without: string[];
+/** The wizard holds this state, so that it survives going back a step. */
+export interface GrantFormState {
+  values: FormValues;
+  /** The reviewed tools that the Grant leaves out. */
+  excludedTools: string[];
 }
 
-/** Nothing if it names nobody. */
-export function grantOf(values: Values, tools: string[]): Grant | undefined {
+/** The Grant that the form describes, or undefined if the form was left empty. Throws if it is incomplete. */
+export function toGrantInput(values: FormValues, tools: string[]): GrantInput | undefined {
   const { grant, groups, subjects, project, roles, approvers, expires, rules } = values;
-  const to = { groups: listOf(groups), subjects: listOf(subjects), project, roles: listOf(roles) };
-  const by = listOf(approvers);
+  const to = { groups: parseList(groups), subjects: parseList(subjects), project, roles: parseList(roles) };
+  const by = parseList(approvers);
   if (to.groups ?? to.subjects ?? project) {
     if (tools.length === 0) throw new Error("The Grant needs a tool.");
     return {
@@ -26,7 +32,9 @@ export function grantOf(values: Values, tools: string[]): Grant | undefined {
       to,
       expires,
       approval: by && { by },
-      arguments: rules ? (parsedObject(rules, "The argument rules") as Grant["arguments"]) : undefined,
+      arguments: rules
+        ? (parseJsonObject(rules, "The argument rules") as GrantInput["arguments"])
+        : undefined,
     };
   }
   if (grant ?? roles ?? by ?? expires ?? rules)
@@ -36,63 +44,66 @@ export function grantOf(values: Values, tools: string[]): Grant | undefined {
 
 export function GrantFields({
   tools,
-  draft: { typed, without },
+  draft: { values, excludedTools },
   onChange,
 }: {
   tools: string[];
-  draft: GrantDraft;
-  onChange(draft: GrantDraft): void;
+  draft: GrantFormState;
+  onChange(draft: GrantFormState): void;
 }): ReactNode {
-  const named = (name: string) => ({
+  const bind = (name: string) => ({
     name,
-    value: typed[name] ?? "",
+    value: values[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) =>
-      onChange({ without, typed: { ...typed, [name]: target.value } }),
+      onChange({ excludedTools, values: { ...values, [name]: target.value } }),
   });
-  const give = (tool: string, given: boolean): void =>
-    onChange({ typed, without: given ? without.filter((name) => name !== tool) : [...without, tool] });
+  const setGranted = (tool: string, isGranted: boolean): void =>
+    onChange({
+      values,
+      excludedTools: isGranted ? excludedTools.filter((name) => name !== tool) : [...excludedTools, tool],
+    });
   return (
     <>
       <p className="muted">
         A caller must match all that you fill in. Lists are separated by commas. Name nobody to add no Grant.
       </p>
       <div className="fields">
-        <Field label="Groups" placeholder="corp:payments" {...named("groups")} />
-        <Field label="Subjects" placeholder="ci-bot" {...named("subjects")} />
-        <Field label="Project" hint="Gives the tools to its runs." {...named("project")} />
-        <Field label="Roles" hint="Of that project." {...named("roles")} />
+        <TextField label="Groups" placeholder="corp:payments" {...bind("groups")} />
+        <TextField label="Subjects" placeholder="ci-bot" {...bind("subjects")} />
+        <TextField label="Project" hint="Gives the tools to its runs." {...bind("project")} />
+        <TextField label="Roles" hint="Of that project." {...bind("roles")} />
       </div>
       <fieldset className="row checks">
         <legend>Tools to give</legend>
         {tools.map((tool) => (
-          <Check
+          <CheckField
             key={tool}
             label={<Code>{tool}</Code>}
-            checked={!without.includes(tool)}
-            onChange={({ target }) => give(tool, target.checked)}
+            checked={!excludedTools.includes(tool)}
+            onChange={({ target }) => setGranted(tool, target.checked)}
           />
         ))}
       </fieldset>
-      <Area
+      <TextAreaField
         label="Argument rules (optional)"
         className="mono"
         placeholder='{ "key": { "glob": ["PAY-*"] } }'
         hint="As JSON. They hold for every tool that is given."
-        {...named("rules")}
+        {...bind("rules")}
       />
       <div className="fields">
-        <Field
+        <TextField
           label="Approvers (optional)"
           hint="Groups or subjects, one of whom must approve each call."
-          {...named("approvers")}
+          {...bind("approvers")}
         />
-        <Field label="Expires (optional)" type="date" {...named("expires")} />
-        <Field label="Grant name (optional)" maxLength={63} {...named("grant")} />
-        <Field
+        <TextField label="Expires (optional)" type="date" {...bind("expires")} />
+        <TextField label="Grant name (optional)" maxLength={63} {...bind("grant")} />
+        <TextField
           label="Reason (optional)"
           maxLength={1000}
           hint="Kept in the audit trail."
-          {...named("reason")}
+          {...bind("reason")}
         />
       </div>
     </>

@@ -1,33 +1,34 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useParams } from "wouter";
+import { type FormValues, ReasonField } from "../../components/fields.tsx";
+import { Page } from "../../components/page.tsx";
+import { QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
-import { ReasonField, type Values } from "../../parts/fields.tsx";
-import { Page } from "../../parts/page.tsx";
-import { Loaded } from "../../parts/states.tsx";
-import type { Shown } from "../connectors/detail.tsx";
-import { Allowlist, allowlistOf, reviewedIn } from "./allowlist.tsx";
-import { Step } from "./step.tsx";
-import { Proposed } from "./wizard.tsx";
+import type { ConnectorDetails } from "../connectors/detail.tsx";
+import { AllowlistFields, currentSelection, toAllowlist } from "./allowlist.tsx";
+import { WizardStep } from "./step.tsx";
+import { ProposalStep } from "./wizard.tsx";
 
-function Refresh({ shown }: { shown: Shown }): ReactNode {
-  const connector = shown.status.name;
-  const [chosen, setChosen] = useState(reviewedIn(shown));
-  // On a click and never by itself, so that the list cannot change under whoever reads it.
+function RefreshSteps({ details }: { details: ConnectorDetails }): ReactNode {
+  const connector = details.status.name;
+  const [chosen, setChosen] = useState(currentSelection(details));
+  // A mutation rather than a query, so that it runs only on a click, and the list cannot change while it is
+  // being read.
   const discovery = useMutation({ mutationFn: () => api.discoverExternalMcp({ connector }) });
   const { digest = "", tools = [] } = discovery.data ?? {};
   const review = useMutation({
-    mutationFn: ({ reason }: Values) =>
-      api.reviewExternalMcp({ connector, digest, tools: allowlistOf(tools, chosen), reason }),
+    mutationFn: ({ reason }: FormValues) =>
+      api.reviewExternalMcp({ connector, digest, tools: toAllowlist(tools, chosen), reason }),
   });
-  if (review.data) return <Proposed proposal={review.data} />;
+  if (review.data) return <ProposalStep proposal={review.data} />;
   if (!discovery.data) {
     return (
-      <Step
+      <WizardStep
         key="discover"
         title="Discover the tools"
-        next="Discover"
+        nextLabel="Discover"
         onNext={() => discovery.mutate()}
         busy={discovery.isPending}
         error={discovery.error}
@@ -35,7 +36,7 @@ function Refresh({ shown }: { shown: Shown }): ReactNode {
         <p className="muted">
           The controller asks the server for its tools as they are now. It runs none of them.
         </p>
-      </Step>
+      </WizardStep>
     );
   }
   function back(): void {
@@ -43,31 +44,31 @@ function Refresh({ shown }: { shown: Shown }): ReactNode {
     discovery.reset();
   }
   return (
-    <Step
+    <WizardStep
       key="choose"
       title="Choose the tools"
-      next="Propose"
+      nextLabel="Propose"
       onBack={back}
       onNext={review.mutate}
       busy={review.isPending}
       error={review.error}
     >
-      <Allowlist existing={shown} tools={tools} chosen={chosen} onChange={setChosen} />
+      <AllowlistFields existing={details} tools={tools} chosen={chosen} onChange={setChosen} />
       <ReasonField optional />
-    </Step>
+    </WizardStep>
   );
 }
 
 export function RefreshPage(): ReactNode {
   const { name = "" } = useParams();
-  const shown = useOperation("connector_show", { connector: name }, { once: true });
+  const query = useOperation("connector_show", { connector: name }, { once: true });
   return (
     <Page
       title="Refresh tools"
       parent={[name, `/connectors/${name}`]}
-      about="This proposes a new Review. Its Grants follow it."
+      description="This proposes a new Review. Its Grants follow it."
     >
-      <Loaded query={shown}>{(data) => <Refresh shown={data} />}</Loaded>
+      <QueryView query={query}>{(data) => <RefreshSteps details={data} />}</QueryView>
     </Page>
   );
 }

@@ -1,15 +1,19 @@
 import type { ReactNode } from "react";
-import { Field, Select } from "../../parts/fields.tsx";
-import { Notice } from "../../parts/states.tsx";
-import { Text } from "../../parts/text.tsx";
-import { type Draft, type Editing, type Template, withTemplate } from "./draft.ts";
+import { SelectField, TextField } from "../../components/fields.tsx";
+import { Banner } from "../../components/states.tsx";
+import { EscapedText } from "../../components/text.tsx";
+import { type DraftProps, type TemplateSummary, templateDefaults, type WizardDraft } from "./draft.ts";
 
-const NAME = "[a-z0-9]([a-z0-9\\-]*[a-z0-9])?";
+const NAME_PATTERN = "[a-z0-9]([a-z0-9\\-]*[a-z0-9])?";
 
-function Templates({ draft, edit, templates }: Editing & { templates: Template[] }): ReactNode {
-  function choose(template: Template | undefined): void {
+function TemplatePicker({
+  draft,
+  edit,
+  templates,
+}: DraftProps & { templates: TemplateSummary[] }): ReactNode {
+  function choose(template: TemplateSummary | undefined): void {
     const isNamed = draft.name !== "" && draft.name !== draft.template?.name;
-    edit({ ...withTemplate(template), name: isNamed ? draft.name : (template?.name ?? "") });
+    edit({ ...templateDefaults(template), name: isNamed ? draft.name : (template?.name ?? "") });
   }
   return (
     <fieldset className="choices" aria-label="Template">
@@ -23,7 +27,9 @@ function Templates({ draft, edit, templates }: Editing & { templates: Template[]
           />
           <strong>{template?.name ?? "Any MCP server"}</strong>
           <small>
-            <Text>{template ? template.description : "Give its address. No template limits its tools."}</Text>
+            <EscapedText>
+              {template ? template.description : "Give its address. No template limits its tools."}
+            </EscapedText>
           </small>
         </label>
       ))}
@@ -31,62 +37,65 @@ function Templates({ draft, edit, templates }: Editing & { templates: Template[]
   );
 }
 
-/** `taken` are the names that a new Connector cannot have. One that exists keeps its name and its template. */
+/**
+ * `takenNames` are the names that a new Connector cannot have. It is undefined when an existing Connector is
+ * edited, and its name and template then cannot be changed.
+ */
 export function ServerFields({
   draft,
   edit,
   templates,
-  taken,
-}: Editing & { templates: Template[]; taken: string[] | undefined }): ReactNode {
+  takenNames,
+}: DraftProps & { templates: TemplateSummary[]; takenNames: string[] | undefined }): ReactNode {
   const { template, settings } = draft;
-  const isTaken = taken?.includes(draft.name);
-  const typed = (field: "name" | "url" | "description") => ({
+  const isTaken = takenNames?.includes(draft.name);
+  const bind = (field: "name" | "url" | "description") => ({
     value: draft[field],
     onChange: ({ target }: { target: HTMLInputElement }) => edit({ [field]: target.value }),
   });
   return (
     <>
-      {taken && <Templates draft={draft} edit={edit} templates={templates} />}
+      {takenNames && <TemplatePicker draft={draft} edit={edit} templates={templates} />}
       {template?.prerequisites.map(({ description }) => (
-        <Notice key={description}>{description}</Notice>
+        <Banner key={description}>{description}</Banner>
       ))}
       <div className="fields">
-        {taken && (
-          <Field
+        {takenNames && (
+          <TextField
             label="Name"
             required
             maxLength={63}
-            pattern={NAME}
+            pattern={NAME_PATTERN}
             ref={(input) => input?.setCustomValidity(isTaken ? "A connector has this name already." : "")}
             hint={
               isTaken
                 ? "A connector has this name already."
                 : "Lower-case letters, digits and hyphens. Tools show as NAME__TOOL."
             }
-            {...typed("name")}
+            {...bind("name")}
           />
         )}
-        <Field label="Description (optional)" {...typed("description")} />
+        <TextField label="Description (optional)" {...bind("description")} />
         {!template?.url && (
-          <Field
+          <TextField
             label="URL"
             type="url"
             required
             placeholder="https://mcp.example.com/mcp"
-            {...typed("url")}
+            {...bind("url")}
           />
         )}
-        <Select
+        <SelectField
           label="Transport"
           options={[
             ["streamable-http", "Streamable HTTP"],
             ["sse", "HTTP+SSE (2024)"],
           ]}
           value={draft.transport}
-          onChange={({ target }) => edit({ transport: target.value as Draft["transport"] })}
+          onChange={({ target }) => edit({ transport: target.value as WizardDraft["transport"] })}
         />
         {template?.settings.map(({ name, description, required }) => (
-          <Field
+          <TextField
             key={name}
             label={name}
             hint={description}

@@ -1,21 +1,21 @@
 import { type ReactNode, useEffect, useRef } from "react";
-import { submitted, type Values } from "../../parts/fields.tsx";
-import { Problem } from "../../parts/states.tsx";
+import { type FormValues, handleSubmit } from "../../components/fields.tsx";
+import { ErrorBanner } from "../../components/states.tsx";
 
 interface StepProps {
   title: string;
   onBack?: () => void;
-  onNext(values: Values): void;
-  next?: string;
+  onNext(values: FormValues): void;
+  nextLabel?: string;
   busy?: boolean;
   error?: Error | null;
-  /** Beside the button that goes on. */
-  also?: ReactNode;
+  /** Shown beside the submit button. */
+  extraAction?: ReactNode;
   children: ReactNode;
 }
 
-/** It takes the focus when it appears, so that the keyboard goes on from its top. */
-export function Heading({ children }: { children: string }): ReactNode {
+/** Takes the focus when it appears, so that a keyboard user starts at the top of the new step. */
+export function StepHeading({ children }: { children: string }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
   return (
@@ -25,30 +25,30 @@ export function Heading({ children }: { children: string }): ReactNode {
   );
 }
 
-export function Step({
+export function WizardStep({
   title,
   onBack,
   onNext,
-  next = "Continue",
+  nextLabel = "Continue",
   busy,
   error,
-  also,
+  extraAction,
   children,
 }: StepProps): ReactNode {
   return (
-    <form className="card stack step" onSubmit={submitted((values) => busy || onNext(values))}>
-      <Heading>{title}</Heading>
+    <form className="card stack step" onSubmit={handleSubmit((values) => busy || onNext(values))}>
+      <StepHeading>{title}</StepHeading>
       {children}
-      <Problem error={error} />
+      <ErrorBanner error={error} />
       <footer className="row end">
         {onBack && (
           <button type="button" className="first" disabled={busy} onClick={onBack}>
             Back
           </button>
         )}
-        {also}
+        {extraAction}
         <button type="submit" className="primary" aria-busy={busy}>
-          {next}
+          {nextLabel}
         </button>
       </footer>
     </form>

@@ -1,32 +1,33 @@
+// The wizard that connects a server or edits its Connector. It ends by proposing a commit.
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useParams } from "wouter";
 import { count } from "../../../core/text/count.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
-import { useQueryString } from "../../data/address.ts";
+import type { FormValues } from "../../components/fields.tsx";
+import { Page } from "../../components/page.tsx";
+import { ProposalView } from "../../components/proposal.tsx";
+import { Banner, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
-import type { Values } from "../../parts/fields.tsx";
-import { Page } from "../../parts/page.tsx";
-import { ProposalView } from "../../parts/proposal.tsx";
-import { Loaded, Notice, Problem } from "../../parts/states.tsx";
-import type { Shown } from "../connectors/detail.tsx";
-import { Allowlist, allowlistOf, reviewedIn } from "./allowlist.tsx";
+import { useQueryString } from "../../data/query-string.ts";
+import type { ConnectorDetails } from "../connectors/detail.tsx";
+import { AllowlistFields, currentSelection, toAllowlist } from "./allowlist.tsx";
+import { type ConnectionTestResult, TestStep } from "./connection-test.tsx";
 import { CredentialFields } from "./credential.tsx";
-import { changeOf, type Draft, draftOf, withTemplate } from "./draft.ts";
-import { type GrantDraft, GrantFields, grantOf } from "./grant.tsx";
+import { draftFromConnector, templateDefaults, toConnectorInput, type WizardDraft } from "./draft.ts";
+import { GrantFields, type GrantFormState, toGrantInput } from "./grant.tsx";
 import { ServerFields } from "./server.tsx";
-import { Heading, Step } from "./step.tsx";
-import { type Tested, TestStep } from "./test.tsx";
+import { StepHeading, WizardStep } from "./step.tsx";
 
 type Proposal = OutputOf<"connector_propose">;
 
 const STEPS = ["Server", "Credential", "Test", "Tools", "Access", "Proposal"] as const;
 
-export function Proposed({ proposal }: { proposal: Proposal }): ReactNode {
+export function ProposalStep({ proposal }: { proposal: Proposal }): ReactNode {
   return (
     <div className="card stack step">
-      <Heading>Proposal</Heading>
+      <StepHeading>Proposal</StepHeading>
       <ProposalView proposal={proposal} />
       <footer className="row end">
         <Link className="button" href="/connectors">
@@ -42,11 +43,11 @@ function Wizard({
   existing,
 }: {
   catalog: OutputOf<"catalog">;
-  existing?: Shown;
+  existing?: ConnectorDetails;
 }): ReactNode {
   const [query] = useQueryString();
-  const [before] = useState(existing && draftOf(existing, templates));
-  const [draft, setDraft] = useState<Draft>(() => {
+  const [before] = useState(existing && draftFromConnector(existing, templates));
+  const [draft, setDraft] = useState<WizardDraft>(() => {
     const template = templates.find(({ name }) => name === query.template);
     return (
       before ?? {
@@ -54,33 +55,36 @@ function Wizard({
         description: "",
         url: "",
         transport: "streamable-http",
-        ...withTemplate(template),
+        ...templateDefaults(template),
       }
     );
   });
   const [step, setStep] = useState<(typeof STEPS)[number]>(
     before && query.for === "grant" ? "Test" : "Server",
   );
-  const [access, setAccess] = useState<GrantDraft>({ typed: {}, without: [] });
-  const [tested, setTested] = useState<Tested>();
-  const [chosen, setChosen] = useState(reviewedIn(existing));
+  const [grantForm, setGrantForm] = useState<GrantFormState>({ values: {}, excludedTools: [] });
+  const [tested, setTested] = useState<ConnectionTestResult>();
+  const [chosen, setChosen] = useState(currentSelection(existing));
   const proposing = useMutation({
     mutationFn: async (propose: () => Promise<Proposal>) => propose(),
     onSuccess: () => setStep("Proposal"),
   });
   const { isPending: busy, error } = proposing;
-  const go = (to: typeof step) => (): void => {
+  const goTo = (to: typeof step) => (): void => {
     proposing.reset();
     setStep(to);
   };
-  const edit = (fields: Partial<Draft>): void => setDraft({ ...draft, ...fields });
-  const change = changeOf(draft, before);
+  const edit = (fields: Partial<WizardDraft>): void => setDraft({ ...draft, ...fields });
+  const change = toConnectorInput(draft, before);
 
-  function propose(values: Values, { digest, tools: found, sendSecretTo }: Tested): Promise<Proposal> {
-    const tools = allowlistOf(found, chosen);
-    const grant = grantOf(
+  function propose(
+    values: FormValues,
+    { digest, tools: found, sendSecretTo }: ConnectionTestResult,
+  ): Promise<Proposal> {
+    const tools = toAllowlist(found, chosen);
+    const grant = toGrantInput(
       values,
-      tools.flatMap(({ name }) => (access.without.includes(name) ? [] : name)),
+      tools.flatMap(({ name }) => (grantForm.excludedTools.includes(name) ? [] : name)),
     );
     return api.connectorPropose({
       ...change,
@@ -90,7 +94,7 @@ function Wizard({
       reason: values.reason,
     });
   }
-  const alone = (
+  const proposeAloneButton = (
     <button
       type="button"
       aria-busy={busy}
@@ -103,71 +107,72 @@ function Wizard({
       Propose the Connector alone
     </button>
   );
-  // What reaches the server in another way must be tested first.
-  const isWording =
-    before && Object.keys(changeOf({ ...draft, description: before.description }, before)).length === 1;
+  // Only a change to the description may skip the test. Any other field affects how the server is reached.
+  const onlyDescriptionDiffers =
+    before &&
+    Object.keys(toConnectorInput({ ...draft, description: before.description }, before)).length === 1;
 
   const steps = {
     Server: (
-      <Step
+      <WizardStep
         key={step}
         title="Choose the server"
-        onNext={go("Credential")}
-        also={isWording && draft.description !== before.description && alone}
+        onNext={goTo("Credential")}
+        extraAction={onlyDescriptionDiffers && draft.description !== before.description && proposeAloneButton}
         error={error}
       >
         <ServerFields
           draft={draft}
           edit={edit}
           templates={templates}
-          taken={before ? undefined : connectors.map(({ name }) => name)}
+          takenNames={before ? undefined : connectors.map(({ name }) => name)}
         />
-      </Step>
+      </WizardStep>
     ),
     Credential: (
-      <Step key={step} title="Choose its credential" onBack={go("Server")} onNext={go("Test")}>
+      <WizardStep key={step} title="Choose its credential" onBack={goTo("Server")} onNext={goTo("Test")}>
         <CredentialFields draft={draft} edit={edit} />
-      </Step>
+      </WizardStep>
     ),
     Test: (
       <>
         <TestStep
           draft={draft}
           change={change}
-          onBack={go("Credential")}
-          untested={alone}
+          onBack={goTo("Credential")}
+          proposeUntested={proposeAloneButton}
           onPassed={(result) => {
             setTested(result);
             setStep("Tools");
           }}
         />
-        <Problem error={error} />
+        <ErrorBanner error={error} />
       </>
     ),
     Tools: tested && (
-      <Step key={step} title="Choose the tools" onBack={go("Test")} onNext={go("Access")}>
-        <Notice tone="good">{`The connection works. The server lists ${count(tested.tools.length, "tool")}.`}</Notice>
-        <Allowlist existing={existing} tools={tested.tools} chosen={chosen} onChange={setChosen} />
-      </Step>
+      <WizardStep key={step} title="Choose the tools" onBack={goTo("Test")} onNext={goTo("Access")}>
+        <Banner tone="good">{`The connection works. The server lists ${count(tested.tools.length, "tool")}.`}</Banner>
+        <AllowlistFields existing={existing} tools={tested.tools} chosen={chosen} onChange={setChosen} />
+      </WizardStep>
     ),
     Access: tested && (
-      <Step
+      <WizardStep
         key={step}
         title="Choose who may call them"
-        next="Propose"
-        onBack={go("Tools")}
+        nextLabel="Propose"
+        onBack={goTo("Tools")}
         onNext={(values) => proposing.mutate(() => propose(values, tested))}
         busy={busy}
         error={error}
       >
         <GrantFields
-          tools={allowlistOf(tested.tools, chosen).map(({ name }) => name)}
-          draft={access}
-          onChange={setAccess}
+          tools={toAllowlist(tested.tools, chosen).map(({ name }) => name)}
+          draft={grantForm}
+          onChange={setGrantForm}
         />
-      </Step>
+      </WizardStep>
     ),
-    Proposal: proposing.data && <Proposed proposal={proposing.data} />,
+    Proposal: proposing.data && <ProposalStep proposal={proposing.data} />,
   };
   return (
     <>
@@ -183,13 +188,13 @@ function Wizard({
   );
 }
 
-const ABOUT = "This ends in a proposed commit. Nothing changes until it is merged.";
+const PAGE_DESCRIPTION = "This ends in a proposed commit. Nothing changes until it is merged.";
 
 export function ConnectPage(): ReactNode {
   const catalog = useOperation("catalog", {}, { once: true });
   return (
-    <Page title="Connect a server" parent={["Connectors", "/connectors"]} about={ABOUT}>
-      <Loaded query={catalog}>{(data) => <Wizard catalog={data} />}</Loaded>
+    <Page title="Connect a server" parent={["Connectors", "/connectors"]} description={PAGE_DESCRIPTION}>
+      <QueryView query={catalog}>{(data) => <Wizard catalog={data} />}</QueryView>
     </Page>
   );
 }
@@ -198,18 +203,18 @@ export function EditPage(): ReactNode {
   const { name = "" } = useParams();
   const [query] = useQueryString();
   const catalog = useOperation("catalog", {}, { once: true });
-  const shown = useOperation("connector_show", { connector: name }, { once: true });
+  const details = useOperation("connector_show", { connector: name }, { once: true });
   return (
     <Page
       title={query.for === "grant" ? "Grant tools" : "Edit"}
       parent={[name, `/connectors/${name}`]}
-      about={ABOUT}
+      description={PAGE_DESCRIPTION}
     >
-      <Loaded query={catalog}>
+      <QueryView query={catalog}>
         {(data) => (
-          <Loaded query={shown}>{(existing) => <Wizard catalog={data} existing={existing} />}</Loaded>
+          <QueryView query={details}>{(existing) => <Wizard catalog={data} existing={existing} />}</QueryView>
         )}
-      </Loaded>
+      </QueryView>
     </Page>
   );
 }

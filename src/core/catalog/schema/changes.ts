@@ -1,142 +1,181 @@
-// Two versions of a schema, compared as written: the newer one has not been inspected, and may be anything.
+// Describes how two versions of a schema differ. They are compared as written, without `expandSchema`,
+// because the newer one has not been inspected and may be invalid.
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
 import { inertLine, quoted } from "../../text/inert.ts";
-import { arrayOrEmpty, identityOf, objectOrEmpty } from "../values.ts";
-import { KEYWORDS } from "./keywords.ts";
+import { arrayOrEmpty, equalityKey, objectOrEmpty } from "../values.ts";
+import { SCHEMA_KEYWORDS } from "./keywords.ts";
 
-export interface Change {
+export interface ToolChange {
   phrase: string;
   compatible: boolean;
 }
 
-interface Place {
+interface SchemaLocation {
   field: "inputSchema" | "outputSchema";
-  /** Of the argument or result field, as a rule would write it. */
+  /** The path of the argument or result field, as an argument rule would write it. */
   path: string[];
-  /** Whether a new property here is a new argument, rather than a new condition or result. */
+  /**
+   * Whether a new property here is a new argument. False in an output schema, and under a condition such as
+   * `not`.
+   */
   takesArguments: boolean;
 }
 
-type Maybe = Json | undefined;
+type OptionalJson = Json | undefined;
 
-const CONDITIONS = ["not", "if", "contains"];
+const CONDITION_KEYWORDS = ["not", "if", "contains"];
 
 export function differingKeys(before: JsonObject, after: JsonObject): string[] {
   const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-  return [...keys].filter((key) => identityOf(own(before, key)) !== identityOf(own(after, key))).sort();
+  return [...keys].filter((key) => equalityKey(own(before, key)) !== equalityKey(own(after, key))).sort();
 }
 
-function short(value: Maybe): string | undefined {
+function shortJson(value: OptionalJson): string | undefined {
   const text = JSON.stringify(value);
   return text !== undefined && text.length <= 40 ? inertLine(text) : undefined;
 }
 
-export function valueChange(what: string, before: Maybe, after: Maybe): string {
-  const [was, is] = [short(before), short(after)];
+export function describeValueChange(what: string, before: OptionalJson, after: OptionalJson): string {
+  const [from, to] = [shortJson(before), shortJson(after)];
   if (after === undefined) return `removes ${what}`;
-  if (before === undefined) return is === undefined ? `adds ${what}` : `sets ${what} to ${is}`;
-  return was === undefined || is === undefined ? `changes ${what}` : `changes ${what} from ${was} to ${is}`;
+  if (before === undefined) return to === undefined ? `adds ${what}` : `sets ${what} to ${to}`;
+  return from === undefined || to === undefined ? `changes ${what}` : `changes ${what} from ${from} to ${to}`;
 }
 
-const breaking = (phrase: string): Change => ({ phrase, compatible: false });
-const nounOf = ({ field }: Place): string => (field === "inputSchema" ? "argument" : "result field");
-const nameOf = ({ path }: Place, ...more: string[]): string => quoted([...path, ...more].join("."));
-const within = (place: Place, step: string): Place => ({ ...place, path: [...place.path, step] });
+const breaking = (phrase: string): ToolChange => ({ phrase, compatible: false });
+const memberNoun = ({ field }: SchemaLocation): string =>
+  field === "inputSchema" ? "argument" : "result field";
+const quotedPath = ({ path }: SchemaLocation, ...more: string[]): string =>
+  quoted([...path, ...more].join("."));
+const descend = (location: SchemaLocation, step: string): SchemaLocation => ({
+  ...location,
+  path: [...location.path, step],
+});
 
-function subjectOf(place: Place): string {
-  return place.path.length === 0 ? `the ${place.field}` : `the ${nounOf(place)} ${nameOf(place)}`;
+function describeLocation(location: SchemaLocation): string {
+  return location.path.length === 0
+    ? `the ${location.field}`
+    : `the ${memberNoun(location)} ${quotedPath(location)}`;
 }
 
-function onlyIn(these: Maybe, others: Maybe): Json[] {
-  const known = new Set(arrayOrEmpty(others).map(identityOf));
-  return arrayOrEmpty(these).filter((value) => !known.has(identityOf(value)));
+/** The items of the first list that the second does not have. */
+function onlyIn(these: OptionalJson, others: OptionalJson): Json[] {
+  const known = new Set(arrayOrEmpty(others).map(equalityKey));
+  return arrayOrEmpty(these).filter((value) => !known.has(equalityKey(value)));
 }
 
-function propertyChanges(place: Place, before: JsonObject, after: JsonObject): Change[] {
-  const [was, is] = [objectOrEmpty(before.properties), objectOrEmpty(after.properties)];
+function propertyChanges(location: SchemaLocation, before: JsonObject, after: JsonObject): ToolChange[] {
+  const [from, to] = [objectOrEmpty(before.properties), objectOrEmpty(after.properties)];
   const required = new Set(arrayOrEmpty(after.required));
-  return differingKeys(was, is).flatMap((name) => {
-    const what = `${nounOf(place)} ${nameOf(place, name)}`;
-    if (!Object.hasOwn(is, name)) return breaking(`removes the ${what}`);
-    if (Object.hasOwn(was, name)) return schemaChanges(within(place, name), own(was, name), own(is, name));
+  return differingKeys(from, to).flatMap((name) => {
+    const what = `${memberNoun(location)} ${quotedPath(location, name)}`;
+    if (!Object.hasOwn(to, name)) return breaking(`removes the ${what}`);
+    if (Object.hasOwn(from, name))
+      return schemaChanges(descend(location, name), own(from, name), own(to, name));
     if (required.has(name)) return breaking(`adds the required ${what}`);
-    return { phrase: `adds the optional ${what}`, compatible: place.takesArguments };
+    return { phrase: `adds the optional ${what}`, compatible: location.takesArguments };
   });
 }
 
-function requiredChanges(place: Place, before: JsonObject, after: JsonObject): Change[] {
-  const [was, is] = [objectOrEmpty(before.properties), objectOrEmpty(after.properties)];
-  // A name that came or went with its property has been told of already.
-  const made = (how: string, names: Json[], lacking: JsonObject, having: JsonObject): Change[] =>
+function requiredChanges(location: SchemaLocation, before: JsonObject, after: JsonObject): ToolChange[] {
+  const [from, to] = [objectOrEmpty(before.properties), objectOrEmpty(after.properties)];
+  // `propertyChanges` already reports a name that was added or removed together with its property.
+  const made = (how: string, names: Json[], lacking: JsonObject, having: JsonObject): ToolChange[] =>
     names
       .map((name) => (typeof name === "string" ? name : JSON.stringify(name)))
       .filter((name) => Object.hasOwn(lacking, name) || !Object.hasOwn(having, name))
-      .map((name) => breaking(`makes ${subjectOf(within(place, name))} ${how}`));
+      .map((name) => breaking(`makes ${describeLocation(descend(location, name))} ${how}`));
   return [
-    ...made("required", onlyIn(after.required, before.required), was, is),
-    ...made("optional", onlyIn(before.required, after.required), is, was),
+    ...made("required", onlyIn(after.required, before.required), from, to),
+    ...made("optional", onlyIn(before.required, after.required), to, from),
   ];
 }
 
-function enumChanges(place: Place, before: Json[], after: Json[]): Change[] {
+function enumChanges(location: SchemaLocation, before: Json[], after: Json[]): ToolChange[] {
   const listed = (values: Json[]): string =>
     values.length > 5
       ? `${values.length} values`
-      : values.map((value) => short(value) ?? "a long value").join(", ");
+      : values.map((value) => shortJson(value) ?? "a long value").join(", ");
   const [added, removed] = [onlyIn(after, before), onlyIn(before, after)];
   return [
-    ...(added.length > 0 ? [breaking(`allows ${listed(added)} for ${subjectOf(place)}`)] : []),
-    ...(removed.length > 0 ? [breaking(`no longer allows ${listed(removed)} for ${subjectOf(place)}`)] : []),
+    ...(added.length > 0 ? [breaking(`allows ${listed(added)} for ${describeLocation(location)}`)] : []),
+    ...(removed.length > 0
+      ? [breaking(`no longer allows ${listed(removed)} for ${describeLocation(location)}`)]
+      : []),
   ];
 }
 
-/** Nothing if the keyword holds no subschemas, or they do not pair up. */
-function nestedChanges(outer: Place, keyword: string, was: Maybe, is: Maybe): Change[] | undefined {
-  const holds = KEYWORDS.get(keyword)?.holds;
-  const inner = keyword === "items" || keyword === "prefixItems" ? within(outer, "*") : outer;
-  const place = { ...inner, takesArguments: outer.takesArguments && !CONDITIONS.includes(keyword) };
-  if (holds === "direct" && Array.isArray(was) && Array.isArray(is) && was.length === is.length)
-    return was.flatMap((branch, index) => schemaChanges(place, branch, is[index]));
-  if (holds === "direct")
-    return isJsonObject(was) && isJsonObject(is) ? schemaChanges(place, was, is) : undefined;
+/**
+ * The changes in a keyword's subschemas. Undefined if it holds none, or the old and new ones cannot be
+ * paired.
+ */
+function nestedChanges(
+  outer: SchemaLocation,
+  keyword: string,
+  from: OptionalJson,
+  to: OptionalJson,
+): ToolChange[] | undefined {
+  const subschemas = SCHEMA_KEYWORDS.get(keyword)?.subschemas;
+  const inner = keyword === "items" || keyword === "prefixItems" ? descend(outer, "*") : outer;
+  const location = {
+    ...inner,
+    takesArguments: outer.takesArguments && !CONDITION_KEYWORDS.includes(keyword),
+  };
+  if (subschemas === "direct" && Array.isArray(from) && Array.isArray(to) && from.length === to.length)
+    return from.flatMap((branch, index) => schemaChanges(location, branch, to[index]));
+  if (subschemas === "direct")
+    return isJsonObject(from) && isJsonObject(to) ? schemaChanges(location, from, to) : undefined;
 
-  const [before, after] = [was ?? {}, is ?? {}];
-  if (holds === undefined || !isJsonObject(before) || !isJsonObject(after)) return undefined;
+  const [before, after] = [from ?? {}, to ?? {}];
+  if (subschemas === undefined || !isJsonObject(before) || !isJsonObject(after)) return undefined;
   const isDefinitions = keyword === "$defs" || keyword === "definitions";
   return differingKeys(before, after).flatMap((name) =>
     // A new definition changes nothing until a `$ref` uses it.
     isDefinitions && !Object.hasOwn(before, name)
       ? {
-          phrase: `adds the definition ${quoted(name)} to the ${place.field}`,
-          compatible: place.takesArguments,
+          phrase: `adds the definition ${quoted(name)} to the ${location.field}`,
+          compatible: location.takesArguments,
         }
-      : schemaChanges(within(place, `<${name}>`), own(before, name), own(after, name)),
+      : schemaChanges(descend(location, `<${name}>`), own(before, name), own(after, name)),
   );
 }
 
-function keywordChanges(place: Place, keyword: string, before: JsonObject, after: JsonObject): Change[] {
-  const [was, is] = [own(before, keyword), own(after, keyword)];
-  if ((keyword === "description" || keyword === "title") && typeof (is ?? "") === "string")
-    return [{ phrase: `rewords ${subjectOf(place)}`, compatible: true }];
-  if (keyword === "properties" && isJsonObject(is) && isJsonObject(was ?? {}))
-    return propertyChanges(place, before, after);
-  if (keyword === "required" && Array.isArray(was ?? []) && Array.isArray(is ?? []))
-    return requiredChanges(place, before, after);
-  if (keyword === "enum" && Array.isArray(was) && Array.isArray(is)) return enumChanges(place, was, is);
-  const nested = keyword === "properties" ? undefined : nestedChanges(place, keyword, was, is);
-  return nested ?? [breaking(valueChange(`${quoted(keyword)} of ${subjectOf(place)}`, was, is))];
+function keywordChanges(
+  location: SchemaLocation,
+  keyword: string,
+  before: JsonObject,
+  after: JsonObject,
+): ToolChange[] {
+  const [from, to] = [own(before, keyword), own(after, keyword)];
+  if ((keyword === "description" || keyword === "title") && typeof (to ?? "") === "string")
+    return [{ phrase: `rewords ${describeLocation(location)}`, compatible: true }];
+  if (keyword === "properties" && isJsonObject(to) && isJsonObject(from ?? {}))
+    return propertyChanges(location, before, after);
+  if (keyword === "required" && Array.isArray(from ?? []) && Array.isArray(to ?? []))
+    return requiredChanges(location, before, after);
+  if (keyword === "enum" && Array.isArray(from) && Array.isArray(to)) return enumChanges(location, from, to);
+  const nested = keyword === "properties" ? undefined : nestedChanges(location, keyword, from, to);
+  return (
+    nested ?? [breaking(describeValueChange(`${quoted(keyword)} of ${describeLocation(location)}`, from, to))]
+  );
 }
 
-function schemaChanges(place: Place, before: Maybe, after: Maybe): Change[] {
+function schemaChanges(location: SchemaLocation, before: OptionalJson, after: OptionalJson): ToolChange[] {
   if (isJsonObject(before) && isJsonObject(after))
-    return differingKeys(before, after).flatMap((keyword) => keywordChanges(place, keyword, before, after));
-  return identityOf(before) === identityOf(after)
+    return differingKeys(before, after).flatMap((keyword) =>
+      keywordChanges(location, keyword, before, after),
+    );
+  return equalityKey(before) === equalityKey(after)
     ? []
-    : [breaking(valueChange(subjectOf(place), before, after))];
+    : [breaking(describeValueChange(describeLocation(location), before, after))];
 }
 
-/** For two schemas that differ. The order of an `enum` or a `required` means nothing. */
-export function compareSchemas(field: Place["field"], before: JsonObject, after: JsonObject): Change[] {
+/** The two schemas must differ. Reordering an `enum` or a `required` list is a compatible change. */
+export function compareSchemas(
+  field: SchemaLocation["field"],
+  before: JsonObject,
+  after: JsonObject,
+): ToolChange[] {
   const changes = schemaChanges({ field, path: [], takesArguments: field === "inputSchema" }, before, after);
   return changes.length > 0
     ? changes

@@ -1,11 +1,11 @@
-// Every dialect is restated in 2020-12, so that one reading of a schema serves validation, the search
-// for undeclared arguments and rule paths.
+// Translates every JSON Schema dialect to 2020-12, so that validation, the search for undeclared arguments
+// and the paths of argument rules all read a schema in the same way.
 import type { JsonObject } from "../../json.ts";
-import { KEYWORDS } from "./keywords.ts";
+import { SCHEMA_KEYWORDS } from "./keywords.ts";
 
 export type Dialect = "draft-04" | "draft-07" | "2019-09" | "2020-12" | "unknown";
 
-const MARKER = /^https?:\/\/json-schema\.org\/(draft-0[467]|draft\/2019-09|draft\/2020-12)\/schema#?$/;
+const DIALECT_URI = /^https?:\/\/json-schema\.org\/(draft-0[467]|draft\/2019-09|draft\/2020-12)\/schema#?$/;
 const DIALECTS = new Map<string | undefined, Dialect>([
   ["draft-04", "draft-04"],
   ["draft-06", "draft-07"],
@@ -23,7 +23,7 @@ const SINCE_2019 = [
   "unevaluatedItems",
   "unevaluatedProperties",
 ];
-const IGNORED: Record<Dialect, ReadonlySet<string>> = {
+const IGNORED_KEYWORDS: Record<Dialect, ReadonlySet<string>> = {
   "draft-04": new Set([...NOT_ASSERTIONS, ...SINCE_2019, "prefixItems"]),
   "draft-07": new Set([...NOT_ASSERTIONS, ...SINCE_2019, "prefixItems"]),
   "2019-09": new Set([...NOT_ASSERTIONS, "prefixItems"]),
@@ -31,25 +31,32 @@ const IGNORED: Record<Dialect, ReadonlySet<string>> = {
   unknown: new Set(NOT_ASSERTIONS),
 };
 
-/** MCP makes 2020-12 the default. */
+/** The dialect that `$schema` names. MCP makes 2020-12 the default. */
 export function dialectOf(root: JsonObject): Dialect {
   if (typeof root.$schema !== "string") return "2020-12";
-  return DIALECTS.get(MARKER.exec(root.$schema)?.[1]) ?? "unknown";
+  return DIALECTS.get(DIALECT_URI.exec(root.$schema)?.[1]) ?? "unknown";
 }
 
-function restateBound(schema: JsonObject, inclusive: string, exclusive: string): void {
+/**
+ * In draft-04, `exclusiveMinimum` and `exclusiveMaximum` are flags. In later dialects they hold the bound
+ * itself.
+ */
+function translateBound(schema: JsonObject, inclusive: string, exclusive: string): void {
   const bound = schema[inclusive];
   if (schema[exclusive] === true && bound !== undefined) schema[exclusive] = bound;
   else if (typeof schema[exclusive] === "boolean") delete schema[exclusive];
 }
 
 /**
- * The assertions of one schema object, in 2020-12, and nothing else: Ajv gives meanings of its own to
- * `$async`, `id` and `nullable`. An older form that can mean only one thing is read under any marker.
+ * The validation keywords of one schema object, translated to 2020-12. All others are dropped, because Ajv
+ * gives its own meanings to `$async`, `id` and `nullable`. An older form that is unambiguous, such as a list
+ * in `items`, is translated whichever dialect the schema claims.
  */
-export function assertionsOf(written: JsonObject, dialect: Dialect): JsonObject {
+export function translateAssertions(written: JsonObject, dialect: Dialect): JsonObject {
   const schema = Object.fromEntries(
-    Object.entries(written).filter(([keyword]) => KEYWORDS.has(keyword) && !IGNORED[dialect].has(keyword)),
+    Object.entries(written).filter(
+      ([keyword]) => SCHEMA_KEYWORDS.has(keyword) && !IGNORED_KEYWORDS[dialect].has(keyword),
+    ),
   );
   if (Array.isArray(written.items)) {
     if (written.items.length > 0) schema.prefixItems = written.items;
@@ -57,7 +64,7 @@ export function assertionsOf(written: JsonObject, dialect: Dialect): JsonObject 
     else schema.items = written.additionalItems;
   }
   if (written.nullable === true && schema.type !== undefined) schema.type = [schema.type, "null"].flat();
-  restateBound(schema, "minimum", "exclusiveMinimum");
-  restateBound(schema, "maximum", "exclusiveMaximum");
+  translateBound(schema, "minimum", "exclusiveMinimum");
+  translateBound(schema, "maximum", "exclusiveMaximum");
   return schema;
 }

@@ -1,43 +1,52 @@
+// Checks an upstream's schema, and turns it into the expanded form that the rest of this folder reads.
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { FIXED_LIMITS } from "../../manifest/limits.ts";
 import { memoize } from "../../memoize.ts";
 import { count } from "../../text/count.ts";
 import { quoted } from "../../text/inert.ts";
-import { arrayOrEmpty, measure } from "../values.ts";
-import { assertionsOf, type Dialect, dialectOf } from "./dialects.ts";
-import { KEYWORDS, mapSubschemas } from "./keywords.ts";
+import { arrayOrEmpty, measureJson } from "../values.ts";
+import { type Dialect, dialectOf, translateAssertions } from "./dialects.ts";
+import { mapSubschemas, SCHEMA_KEYWORDS } from "./keywords.ts";
 import { resolveReference } from "./references.ts";
 
 const { schemaDepth, schemaNodes } = FIXED_LIMITS;
-/** In one `anyOf` or its like. Ajv's time to compile them is quadratic. */
-const MOST_BRANCHES = 1_000;
+/** The most subschemas in one list, such as an `anyOf`. Ajv's time to compile them is quadratic. */
+const MAX_BRANCHES = 1_000;
 const TOO_DEEP = `is nested deeper than the limit of ${schemaDepth} levels once its $refs are followed`;
 
-interface Expanded {
-  /** Only assertions, in 2020-12, with each `$ref` replaced by its target. Targets are shared, not copied. */
+interface ExpandedSchema {
+  /**
+   * Has only validation keywords, in 2020-12, and each `$ref` is replaced by its target. Targets are shared,
+   * not copied.
+   */
   schema: JsonObject;
-  /** Subschemas and names in it, a target counted once for each use: the work of validating one value. */
+  /**
+   * How many subschemas and names it has, counting a `$ref`'s target once for each use. This estimates the
+   * work of validating one value.
+   */
   nodes: number;
   depth: number;
 }
 
 /** A `problem` completes the sentence "The schema …". */
-type Expansion = ({ kind: "expanded" } & Expanded) | { kind: "invalid"; problem: string };
+type ExpansionResult = ({ kind: "expanded" } & ExpandedSchema) | { kind: "invalid"; problem: string };
 
-interface Walk {
+interface ExpansionWalk {
   root: JsonObject;
   dialect: Dialect;
-  open: Set<JsonObject>;
-  done: Map<JsonObject, Expanded>;
+  /** The schemas that are being expanded, from the root down. A `$ref` to one of them is recursive. */
+  inProgress: Set<JsonObject>;
+  done: Map<JsonObject, ExpandedSchema>;
   problem?: string;
 }
 
-/** Where in a schema, for a message. */
-export function placeOf(path: readonly string[]): string {
+/** Says where in a schema something is, for a message: `at its root`, or `at "properties.key"`. */
+export function describeSchemaPath(path: readonly string[]): string {
   return path.length === 0 ? "at its root" : `at ${quoted(path.join("."))}`;
 }
 
-function refuse(walk: Walk, problem: string): Expanded {
+/** Records the walk's first problem, and returns a placeholder so that the walk can unwind. */
+function failWalk(walk: ExpansionWalk, problem: string): ExpandedSchema {
   walk.problem ??= problem;
   return { schema: {}, nodes: 0, depth: 0 };
 }
@@ -45,76 +54,78 @@ function refuse(walk: Walk, problem: string): Expanded {
 function keywordProblem(written: JsonObject, path: string[]): string | undefined {
   for (const [keyword, value] of Object.entries(written)) {
     if (keyword === "$dynamicRef" || keyword === "$recursiveRef")
-      return `has a ${keyword} ${placeOf(path)}, which can recur`;
-    const kind = KEYWORDS.get(keyword);
-    if (kind?.holds === "direct" && Array.isArray(value) && value.length > MOST_BRANCHES)
-      return `has ${count(value.length, "schema")} in "${keyword}" ${placeOf(path)}; the limit is ${MOST_BRANCHES.toLocaleString("en-US")}`;
-    if (kind?.fits(value) === false)
-      return `is invalid ${placeOf(path)}: "${keyword}" must be ${kind.expected}`;
+      return `has a ${keyword} ${describeSchemaPath(path)}, which can recur`;
+    const spec = SCHEMA_KEYWORDS.get(keyword);
+    if (spec?.subschemas === "direct" && Array.isArray(value) && value.length > MAX_BRANCHES)
+      return `has ${count(value.length, "schema")} in "${keyword}" ${describeSchemaPath(path)}; the limit is ${MAX_BRANCHES.toLocaleString("en-US")}`;
+    if (spec?.fits(value) === false)
+      return `is invalid ${describeSchemaPath(path)}: "${keyword}" must be ${spec.expected}`;
   }
   return undefined;
 }
 
-function follow(walk: Walk, written: JsonObject, path: string[]): Expanded {
+function expandReference(walk: ExpansionWalk, written: JsonObject, path: string[]): ExpandedSchema {
   const reference = String(written.$ref);
   const target = resolveReference(walk.root, written);
-  const refused = (what: string): Expanded =>
-    refuse(walk, `has ${what} ${placeOf(path)}: ${quoted(reference)}`);
+  const fail = (what: string): ExpandedSchema =>
+    failWalk(walk, `has ${what} ${describeSchemaPath(path)}: ${quoted(reference)}`);
   if (target.kind !== "found")
-    return refused(target.kind === "remote" ? "a remote $ref" : "a $ref that points at no schema");
+    return fail(target.kind === "remote" ? "a remote $ref" : "a $ref that points at no schema");
   if (typeof target.schema === "boolean") return { schema: { allOf: [target.schema] }, nodes: 1, depth: 1 };
-  if (walk.open.has(target.schema)) return refused("a recursive $ref");
+  if (walk.inProgress.has(target.schema)) return fail("a recursive $ref");
   return expand(walk, target.schema, [...path, "$ref"]);
 }
 
-function namesIn({ required, properties, dependencies, dependentRequired }: JsonObject): number {
+function countNames({ required, properties, dependencies, dependentRequired }: JsonObject): number {
   const lists = [required, properties, dependencies, dependentRequired].flatMap((list) =>
     isJsonObject(list) ? Object.values(list) : list,
   );
   return lists.flat().filter((entry) => entry !== undefined && !isJsonObject(entry)).length;
 }
 
-function expand(walk: Walk, written: JsonObject, path: string[]): Expanded {
+function expand(walk: ExpansionWalk, written: JsonObject, path: string[]): ExpandedSchema {
   const known = walk.done.get(written);
   if (known !== undefined) return known;
-  const problem = walk.problem ?? (walk.open.size >= schemaDepth ? TOO_DEEP : keywordProblem(written, path));
-  if (problem !== undefined) return refuse(walk, problem);
+  const problem =
+    walk.problem ?? (walk.inProgress.size >= schemaDepth ? TOO_DEEP : keywordProblem(written, path));
+  if (problem !== undefined) return failWalk(walk, problem);
 
-  walk.open.add(written);
-  const result: Expanded = { schema: {}, nodes: 1 + namesIn(written), depth: 1 };
-  const include = (part: Expanded): JsonObject => {
+  walk.inProgress.add(written);
+  const result: ExpandedSchema = { schema: {}, nodes: 1 + countNames(written), depth: 1 };
+  const include = (part: ExpandedSchema): JsonObject => {
     result.nodes += part.nodes;
     result.depth = Math.max(result.depth, part.depth + 1);
     return part.schema;
   };
   const expanded = mapSubschemas(written, (subschema, steps) => {
     const part = expand(walk, subschema, [...path, ...steps]);
-    // A definition must be sound, but costs nothing until it is used.
+    // A definition must be valid, but counts towards the limits only where a `$ref` uses it.
     return steps[0] === "$defs" || steps[0] === "definitions" ? null : include(part);
   });
-  result.schema = assertionsOf(expanded, walk.dialect);
+  result.schema = translateAssertions(expanded, walk.dialect);
   if (written.$ref !== undefined)
-    result.schema = conjoined(result.schema, include(follow(walk, written, path)));
-  walk.open.delete(written);
+    result.schema = intersectSchemas(result.schema, include(expandReference(walk, written, path)));
+  walk.inProgress.delete(written);
   walk.done.set(written, result);
   return result;
 }
 
-export function conjoined(schema: JsonObject, other: JsonObject): JsonObject {
+/** A schema that accepts only the values that both of these accept. */
+export function intersectSchemas(schema: JsonObject, other: JsonObject): JsonObject {
   return Object.keys(schema).length === 0
     ? other
     : { ...schema, allOf: [other, ...arrayOrEmpty(schema.allOf)] };
 }
 
-const expandRoot = memoize((root: JsonObject): Expansion => {
-  const invalid = (problem: string): Expansion => ({ kind: "invalid", problem });
-  const size = measure(root);
+const expandRoot = memoize((root: JsonObject): ExpansionResult => {
+  const invalid = (problem: string): ExpansionResult => ({ kind: "invalid", problem });
+  const size = measureJson(root);
   if (size.depth > schemaDepth)
     return invalid(`is nested ${size.depth} levels deep; the limit is ${schemaDepth}`);
   const limit = `the limit is ${schemaNodes.toLocaleString("en-US")}`;
   if (size.nodes > schemaNodes) return invalid(`has ${count(size.nodes, "node")}; ${limit}`);
 
-  const walk: Walk = { root, dialect: dialectOf(root), open: new Set(), done: new Map() };
+  const walk: ExpansionWalk = { root, dialect: dialectOf(root), inProgress: new Set(), done: new Map() };
   const expanded = expand(walk, root, []);
   if (walk.problem !== undefined) return invalid(walk.problem);
   if (expanded.depth > schemaDepth) return invalid(TOO_DEEP);
@@ -123,8 +134,11 @@ const expandRoot = memoize((root: JsonObject): Expansion => {
   return { kind: "expanded", ...expanded };
 });
 
-/** Checks an upstream's schema and restates it. Whatever reads the result may recurse on it. */
-export function expandSchema(written: Json | undefined): Expansion {
+/**
+ * Checks an upstream's schema and expands it. The result has no cycles and is within the limits on depth and
+ * size, so it is safe to recurse on.
+ */
+export function expandSchema(written: Json | undefined): ExpansionResult {
   if (isJsonObject(written)) return expandRoot(written);
   return { kind: "invalid", problem: written === undefined ? "is missing" : "is not a JSON object" };
 }

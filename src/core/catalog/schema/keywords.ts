@@ -1,52 +1,58 @@
 // The JSON Schema keywords that validation reads, from draft-04 to 2020-12, and what each may hold.
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../../json.ts";
 
-interface Kind {
+interface KeywordSpec {
   expected: string;
   fits(value: Json): boolean;
-  /** Where its subschemas are: the value itself (or each item of an array), or each named member. */
-  holds?: "direct" | "named";
+  /**
+   * Where the keyword's subschemas are. `direct`: its value is one, or is a list of them. `named`: its value
+   * maps names to them.
+   */
+  subschemas?: "direct" | "named";
 }
 
 const TYPES: readonly Json[] = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
 const isSchema = (value: Json): boolean => typeof value === "boolean" || isJsonObject(value);
-const isTexts = (value: Json): boolean =>
+const isStringList = (value: Json): boolean =>
   Array.isArray(value) && value.every((item) => typeof item === "string");
-const isListOf = (value: Json, fits: Kind["fits"]): boolean =>
+const isListOf = (value: Json, fits: KeywordSpec["fits"]): boolean =>
   Array.isArray(value) && value.length > 0 && value.every(fits);
-const isMapOf = (value: Json, fits: Kind["fits"]): boolean =>
+const isMapOf = (value: Json, fits: KeywordSpec["fits"]): boolean =>
   isJsonObject(value) && Object.values(value).every(fits);
 const isType = (value: Json): boolean => TYPES.includes(value);
 
-const KINDS: [keywords: string, Kind][] = [
+const KEYWORD_GROUPS: [keywords: string, KeywordSpec][] = [
   [
     "not if then else contains propertyNames additionalProperties additionalItems unevaluatedProperties unevaluatedItems",
-    { expected: "a schema", fits: isSchema, holds: "direct" },
+    { expected: "a schema", fits: isSchema, subschemas: "direct" },
   ],
   [
     "allOf anyOf oneOf prefixItems",
     {
       expected: "a list of one or more schemas",
       fits: (value) => isListOf(value, isSchema),
-      holds: "direct",
+      subschemas: "direct",
     },
   ],
-  ["items", { expected: "a schema", fits: (value) => [value].flat().every(isSchema), holds: "direct" }],
+  ["items", { expected: "a schema", fits: (value) => [value].flat().every(isSchema), subschemas: "direct" }],
   [
     "properties patternProperties dependentSchemas $defs definitions",
-    { expected: "a map of schemas", fits: (value) => isMapOf(value, isSchema), holds: "named" },
+    { expected: "a map of schemas", fits: (value) => isMapOf(value, isSchema), subschemas: "named" },
   ],
   [
     "dependencies",
     {
       expected: "a map of schemas or lists of names",
-      fits: (value) => isMapOf(value, (member) => isSchema(member) || isTexts(member)),
-      holds: "named",
+      fits: (value) => isMapOf(value, (member) => isSchema(member) || isStringList(member)),
+      subschemas: "named",
     },
   ],
-  ["dependentRequired", { expected: "a map of lists of names", fits: (value) => isMapOf(value, isTexts) }],
-  ["required", { expected: "a list of names", fits: isTexts }],
+  [
+    "dependentRequired",
+    { expected: "a map of lists of names", fits: (value) => isMapOf(value, isStringList) },
+  ],
+  ["required", { expected: "a list of names", fits: isStringList }],
   [
     "type",
     { expected: `one of ${TYPES.join(", ")}`, fits: (value) => isType(value) || isListOf(value, isType) },
@@ -67,21 +73,26 @@ const KINDS: [keywords: string, Kind][] = [
   ],
 ];
 
-export const KEYWORDS: ReadonlyMap<string, Kind> = new Map(
-  KINDS.flatMap(([keywords, kind]) => keywords.split(" ").map((keyword): [string, Kind] => [keyword, kind])),
+export const SCHEMA_KEYWORDS: ReadonlyMap<string, KeywordSpec> = new Map(
+  KEYWORD_GROUPS.flatMap(([keywords, spec]) =>
+    keywords.split(" ").map((keyword): [string, KeywordSpec] => [keyword, spec]),
+  ),
 );
 
 /** `steps` lead from the parent to the subschema: a keyword, then perhaps a name or an index. */
-type Change = (subschema: JsonObject, steps: string[]) => Json;
+type SubschemaMapper = (subschema: JsonObject, steps: string[]) => Json;
 
-/** A copy of the schema with each direct subschema changed. `true` and `false` stay as they are. */
-export function mapSubschemas(schema: JsonObject, change: Change): JsonObject {
-  const at = (value: Json, ...steps: string[]): Json => (isJsonObject(value) ? change(value, steps) : value);
+/**
+ * A copy of the schema with `mapper` applied to each direct subschema, except those that are `true` or
+ * `false`.
+ */
+export function mapSubschemas(schema: JsonObject, mapper: SubschemaMapper): JsonObject {
+  const at = (value: Json, ...steps: string[]): Json => (isJsonObject(value) ? mapper(value, steps) : value);
   return mapValues(schema, (value, keyword) => {
-    const holds = KEYWORDS.get(keyword)?.holds;
-    if (holds === "named" && isJsonObject(value))
+    const subschemas = SCHEMA_KEYWORDS.get(keyword)?.subschemas;
+    if (subschemas === "named" && isJsonObject(value))
       return mapValues(value, (one, name) => at(one, keyword, name));
-    if (holds !== "direct") return value;
+    if (subschemas !== "direct") return value;
     return Array.isArray(value)
       ? value.map((one, index) => at(one, keyword, String(index)))
       : at(value, keyword);

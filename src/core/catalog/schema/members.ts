@@ -1,19 +1,20 @@
-// The schema of a property or an item, gathered from every part of an expanded schema that mentions it.
+// Finds the schema of one member of a value (a property or an array item), by combining every part of an
+// expanded schema that applies to that member.
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
 import { memoize } from "../../memoize.ts";
 import { arrayOrEmpty, objectOrEmpty } from "../values.ts";
 import { linearPattern } from "./patterns.ts";
-import { groupsOf, shapeOf } from "./shape.ts";
+import { alternativeGroups, schemaSummary } from "./summary.ts";
 
-/** A name, an index, or nothing for a name that the schema does not know. */
-type Key = string | number | undefined;
+/** A property's name, an item's index, or undefined for any property that the schema does not name. */
+type MemberKey = string | number | undefined;
 
-function joined(keyword: "allOf" | "anyOf", found: (Json | undefined)[]): Json | undefined {
+function combine(keyword: "allOf" | "anyOf", found: (Json | undefined)[]): Json | undefined {
   const parts = found.filter((part) => part !== undefined);
   return parts.length > 1 ? { [keyword]: parts } : parts[0];
 }
 
-function ownMentions(schema: JsonObject, key: Key): (Json | undefined)[] {
+function directMemberSchemas(schema: JsonObject, key: MemberKey): (Json | undefined)[] {
   if (typeof key === "number") return [arrayOrEmpty(schema.prefixItems)[key] ?? schema.items];
   if (key === undefined) return [schema.additionalProperties];
   const named = own(objectOrEmpty(schema.properties), key);
@@ -26,31 +27,35 @@ function ownMentions(schema: JsonObject, key: Key): (Json | undefined)[] {
   return named === undefined && matched.length === 0 ? [schema.additionalProperties] : [named, ...matched];
 }
 
-function gather(schema: Json, key: Key): Json | undefined {
+function collectMemberSchema(schema: Json, key: MemberKey): Json | undefined {
   if (!isJsonObject(schema)) return undefined;
-  const inGroups = groupsOf(schema).map((group) =>
-    joined(
+  const inGroups = alternativeGroups(schema).map((group) =>
+    combine(
       "anyOf",
-      group.map((branch) => gather(branch, key)),
+      group.map((branch) => collectMemberSchema(branch, key)),
     ),
   );
   const rest = typeof key === "number" ? schema.unevaluatedItems : schema.unevaluatedProperties;
-  return joined("allOf", [...ownMentions(schema, key), ...inGroups]) ?? rest;
+  return combine("allOf", [...directMemberSchemas(schema, key), ...inGroups]) ?? rest;
 }
 
-const gathered = memoize((_schema: JsonObject) => new Map<Key, Json>());
+const memberCache = memoize((_schema: JsonObject) => new Map<MemberKey, Json>());
 
-/** `true` if nothing mentions the member. Remembered under keys that the schema bounds, never a caller. */
-export function memberOf(schema: Json, member: string | number): Json {
+/**
+ * Returns `true`, the schema that accepts anything, if nothing applies to the member. Results are cached only
+ * under names and indexes that the schema has, so a caller's arguments cannot make the cache grow.
+ */
+export function memberSchema(schema: Json, member: string | number): Json {
   if (!isJsonObject(schema)) return true;
-  const { names, patterns, tupleLength } = shapeOf(schema);
+  const { names, patterns, tupleLength } = schemaSummary(schema);
   const isNamed = typeof member === "string" && names.has(member);
-  if (typeof member === "string" && !isNamed && patterns.size > 0) return gather(schema, member) ?? true;
+  if (typeof member === "string" && !isNamed && patterns.size > 0)
+    return collectMemberSchema(schema, member) ?? true;
 
   const nameKey = isNamed ? member : undefined;
   const key = typeof member === "number" ? Math.min(member, tupleLength) : nameKey;
-  const known = gathered(schema);
-  const found = known.get(key) ?? gather(schema, key) ?? true;
-  known.set(key, found);
+  const cache = memberCache(schema);
+  const found = cache.get(key) ?? collectMemberSchema(schema, key) ?? true;
+  cache.set(key, found);
   return found;
 }

@@ -1,14 +1,21 @@
-// A schema's patterns are ECMAScript, and run on RE2: in time linear in the text, whatever the pattern.
+// A schema's patterns are ECMAScript regular expressions. This translates them for RE2, which matches in time
+// linear in the text, so that no upstream's pattern can stall the broker.
 import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
 
-/** Counted repeats multiply the program, and with it the cost of compiling and of each character. */
-const LARGEST_PROGRAM = 2_000;
+/**
+ * A counted repeat such as `{500}` multiplies the size of RE2's program, and so the cost of compiling it and
+ * of matching each character.
+ */
+const MAX_PROGRAM_SIZE = 2_000;
 
 const TOKEN =
   /\\[pPux]\{[\w=]{1,40}\}|\\u[\da-fA-F]{4}|\\.|\[\^?\]|\[:\w{1,8}:\]|\{\d{1,9}(?:,\d{0,9})?\}|./gsu;
-/** Back-references, halves of surrogate pairs and other engines' escapes, which would be read as literals. */
-const MISREAD = /^\\(?:[1-9]|u[dD][89a-fA-F]|[eghijklmoqyCF-OQRT-VXYZ])/;
+/**
+ * Back-references, halves of surrogate pairs and other engines' escapes. RE2 would take them for literal
+ * characters.
+ */
+const UNSUPPORTED_ESCAPE = /^\\(?:[1-9]|u[dD][89a-fA-F]|[eghijklmoqyCF-OQRT-VXYZ])/;
 
 // RE2's `\s` is only ASCII, and its `.` also matches a carriage return.
 const SPACE = String.raw`\t-\r \xa0\x{1680}\x{202f}\x{205f}\x{3000}\x{feff}\x{2028}\x{2029}\x{2000}-\x{200a}`;
@@ -24,8 +31,11 @@ const OUTSIDE_CLASS = new Map([
   [".", String.raw`[^\n\r\x{2028}\x{2029}]`],
 ]);
 
-/** The pattern in pieces that mean the same to RE2, a whole character class being one piece. */
-function piecesOf(tokens: string[]): string[] {
+/**
+ * Rewrites the tokens so that they mean to RE2 what they mean in ECMAScript. A whole character class becomes
+ * one piece.
+ */
+function translateTokens(tokens: string[]): string[] {
   const pieces: string[] = [];
   const dotIsPlain = !tokens.join("").includes("(?s");
   let inClass = false;
@@ -37,7 +47,7 @@ function piecesOf(tokens: string[]): string[] {
   return pieces;
 }
 
-function programSize(pieces: string[]): number {
+function estimateProgramSize(pieces: string[]): number {
   const groupStarts: number[] = [];
   let size = 0;
   let last = 0;
@@ -52,9 +62,10 @@ function programSize(pieces: string[]): number {
 
 function compile(pattern: string): RE2JS | false {
   const tokens = pattern.match(TOKEN) ?? [];
-  if (tokens.length > LARGEST_PROGRAM || tokens.some((token) => MISREAD.test(token))) return false;
-  const pieces = piecesOf(tokens);
-  if (!(programSize(pieces) <= LARGEST_PROGRAM)) return false;
+  if (tokens.length > MAX_PROGRAM_SIZE || tokens.some((token) => UNSUPPORTED_ESCAPE.test(token)))
+    return false;
+  const pieces = translateTokens(tokens);
+  if (!(estimateProgramSize(pieces) <= MAX_PROGRAM_SIZE)) return false;
   try {
     return RE2JS.compile(RE2JS.translateRegExp(pieces.join("")));
   } catch {
@@ -62,9 +73,9 @@ function compile(pattern: string): RE2JS | false {
   }
 }
 
-const compiled = new LRUCache<string, RE2JS | false>({ max: 1_000, memoMethod: compile });
+const patternCache = new LRUCache<string, RE2JS | false>({ max: 1_000, memoMethod: compile });
 
-/** Nothing, if the pattern needs backtracking, is too large or is not a pattern at all. */
+/** Returns undefined if the pattern needs backtracking, is too large, or is invalid. */
 export function linearPattern(pattern: string): { test(text: string): boolean } | undefined {
-  return compiled.memo(pattern) || undefined;
+  return patternCache.memo(pattern) || undefined;
 }

@@ -1,8 +1,9 @@
+// Resolves a `$ref` inside one schema document. Nothing is ever fetched.
 import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
 import { memoize } from "../../memoize.ts";
 import { mapSubschemas } from "./keywords.ts";
 
-type Target = { kind: "found"; schema: JsonObject | boolean } | { kind: "remote" | "dangling" };
+type ReferenceTarget = { kind: "found"; schema: JsonObject | boolean } | { kind: "remote" | "dangling" };
 
 /** The root, or a subschema with an `$id`: what a `$ref` that starts with `#` is relative to. */
 interface Resource {
@@ -10,21 +11,26 @@ interface Resource {
   anchors: Map<string, JsonObject>;
 }
 
-interface Index {
+interface ResourceIndex {
   top: Resource;
   byId: Map<string, Resource>;
-  around: Map<JsonObject, Resource>;
+  /** For each subschema, the resource that it belongs to. */
+  bySubschema: Map<JsonObject, Resource>;
 }
 
-const indexOf = memoize((root: JsonObject): Index => {
-  const index: Index = { top: { schema: root, anchors: new Map() }, byId: new Map(), around: new Map() };
+const indexResources = memoize((root: JsonObject): ResourceIndex => {
+  const index: ResourceIndex = {
+    top: { schema: root, anchors: new Map() },
+    byId: new Map(),
+    bySubschema: new Map(),
+  };
   const walk = (schema: JsonObject, outer: Resource): null => {
     const [id = "", fragment] = typeof schema.$id === "string" ? schema.$id.split("#") : [];
     const resource = id === "" || schema === root ? outer : { schema, anchors: new Map() };
     if (id !== "") index.byId.set(id, resource);
     for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor])
       if (typeof anchor === "string") resource.anchors.set(anchor, schema);
-    index.around.set(schema, resource);
+    index.bySubschema.set(schema, resource);
     mapSubschemas(schema, (subschema) => walk(subschema, resource));
     return null;
   };
@@ -32,7 +38,7 @@ const indexOf = memoize((root: JsonObject): Index => {
   return index;
 });
 
-function decoded(step: string): string {
+function percentDecode(step: string): string {
   try {
     return decodeURIComponent(step);
   } catch {
@@ -40,10 +46,10 @@ function decoded(step: string): string {
   }
 }
 
-function pointedAt(root: JsonObject, pointer: string): Json | undefined {
+function resolvePointer(root: JsonObject, pointer: string): Json | undefined {
   let value: Json | undefined = root;
   for (const step of pointer.split("/").slice(1)) {
-    const key = decoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~");
     if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
     else value = isJsonObject(value) ? own(value, key) : undefined;
   }
@@ -51,15 +57,15 @@ function pointedAt(root: JsonObject, pointer: string): Json | undefined {
 }
 
 /** What the `$ref` of `from`, a subschema of `root`, points at. Nothing outside `root` is ever found. */
-export function resolveReference(root: JsonObject, from: JsonObject): Target {
-  const { top, byId, around } = indexOf(root);
+export function resolveReference(root: JsonObject, from: JsonObject): ReferenceTarget {
+  const { top, byId, bySubschema: around } = indexResources(root);
   const [id = "", ...rest] = String(from.$ref).split("#");
   const fragment = rest.join("#");
   const resource = id === "" ? (around.get(from) ?? top) : byId.get(id);
   if (resource === undefined) return { kind: "remote" };
 
   const isPointer = fragment === "" || fragment.startsWith("/");
-  const schema = isPointer ? pointedAt(resource.schema, fragment) : resource.anchors.get(fragment);
+  const schema = isPointer ? resolvePointer(resource.schema, fragment) : resource.anchors.get(fragment);
   return isJsonObject(schema) || typeof schema === "boolean"
     ? { kind: "found", schema }
     : { kind: "dangling" };

@@ -1,13 +1,17 @@
-// A pattern that RE2 cannot run is left to the upstream. Taking it out loosens its own schema, which
-// would tighten a `not`, an `if` or a `oneOf` around it, so those give way too.
+// Removes the patterns that RE2 cannot run, and leaves them for the upstream to check. Removing one makes its
+// subschema accept more, which could make an enclosing `not`, `if` or `oneOf` refuse a valid value, so those
+// are removed or weakened too.
 import type { JsonObject } from "../../json.ts";
-import { objectOrEmpty, without } from "../values.ts";
-import { conjoined } from "./expand.ts";
+import { objectOrEmpty, omitKeys } from "../values.ts";
+import { intersectSchemas } from "./expand.ts";
 import { mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
 
-/** When the keyword has been loosened, the keywords that could then refuse a valid value. */
-const GIVES_WAY = new Map([
+/**
+ * For each keyword that may have been loosened, the keywords to drop because they could then refuse a valid
+ * value.
+ */
+const DROPPED_WHEN_LOOSENED = new Map([
   ["pattern", ["pattern"]],
   ["not", ["not"]],
   ["if", ["if", "then", "else"]],
@@ -15,7 +19,7 @@ const GIVES_WAY = new Map([
   ["contains", ["maxContains"]],
 ]);
 
-/** The patterns of one schema object that are left to the upstream. */
+/** The patterns in one schema object, not counting its subschemas, that RE2 cannot run. */
 export function unrunnablePatterns({ pattern, patternProperties }: JsonObject): string[] {
   const patterns = [
     ...(typeof pattern === "string" ? [pattern] : []),
@@ -24,11 +28,14 @@ export function unrunnablePatterns({ pattern, patternProperties }: JsonObject): 
   return patterns.filter((one) => linearPattern(one) === undefined);
 }
 
-/** An expanded schema that accepts whatever this one does, and whose patterns all run. The same object, if they did. */
-export function relaxed(original: JsonObject): JsonObject {
+/**
+ * Returns an expanded schema that accepts at least what `original` does, and has only patterns that RE2 can
+ * run. Returns `original` itself if it has no others.
+ */
+export function relaxSchema(original: JsonObject): JsonObject {
   const loosened = new Set<string | undefined>();
   let schema = mapSubschemas(original, (subschema, [keyword]) => {
-    const result = relaxed(subschema);
+    const result = relaxSchema(subschema);
     if (result !== subschema) loosened.add(keyword);
     return result;
   });
@@ -38,10 +45,12 @@ export function relaxed(original: JsonObject): JsonObject {
   const { pattern, patternProperties, oneOf } = schema;
   if (typeof pattern === "string" && unrunnable.includes(pattern)) loosened.add("pattern");
   if (Object.keys(objectOrEmpty(patternProperties)).some((key) => unrunnable.includes(key))) {
-    schema = without(schema, ["additionalProperties"]);
-    schema.patternProperties = without(objectOrEmpty(patternProperties), unrunnable);
+    schema = omitKeys(schema, ["additionalProperties"]);
+    schema.patternProperties = omitKeys(objectOrEmpty(patternProperties), unrunnable);
   }
-  const dropped = [...GIVES_WAY].flatMap(([keyword, others]) => (loosened.has(keyword) ? others : []));
-  schema = without(schema, [...dropped, "unevaluatedProperties", "unevaluatedItems"]);
-  return oneOf !== undefined && loosened.has("oneOf") ? conjoined(schema, { anyOf: oneOf }) : schema;
+  const dropped = [...DROPPED_WHEN_LOOSENED].flatMap(([keyword, others]) =>
+    loosened.has(keyword) ? others : [],
+  );
+  schema = omitKeys(schema, [...dropped, "unevaluatedProperties", "unevaluatedItems"]);
+  return oneOf !== undefined && loosened.has("oneOf") ? intersectSchemas(schema, { anyOf: oneOf }) : schema;
 }

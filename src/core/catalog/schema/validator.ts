@@ -1,33 +1,43 @@
+// Compiles an upstream's schema with Ajv, set up so that no schema or value can crash or stall the process.
 import { Ajv2020, type ErrorObject, type FuncKeywordDefinition, type Options } from "ajv/dist/2020.js";
 import { isJsonObject, type Json, type JsonObject, mapValues, own } from "../../json.ts";
-import { oncePerDigest } from "../cache.ts";
-import { identityOf, objectOrEmpty } from "../values.ts";
-import { conjoined, expandSchema } from "./expand.ts";
+import { memoizeByDigest } from "../digests.ts";
+import { equalityKey, objectOrEmpty } from "../values.ts";
+import { expandSchema, intersectSchemas } from "./expand.ts";
 import { eachSubschema, mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
-import { relaxed } from "./relax.ts";
-import { metered, spendOn, WORK_KEYWORD, withinSteps } from "./work.ts";
+import { relaxSchema } from "./relax.ts";
+import { chargeForText, STEP_KEYWORD, validateWithinBudget, withStepCost } from "./step-budget.ts";
 
-export interface Validator {
-  /** As `expandSchema` gives it. */
+export interface SchemaValidator {
+  /** The schema as `expandSchema` returns it. */
   schema: JsonObject;
-  /** Nothing if the value fits. Otherwise the first fault, after those of any alternatives that were tried. */
-  faults(value: Json): ErrorObject[] | undefined;
+  /**
+   * Undefined if the value is valid. Otherwise the first error, preceded by the errors of any alternatives
+   * that were tried. The list is empty if validation itself failed.
+   */
+  findErrors(value: Json): ErrorObject[] | undefined;
 }
 
-const BATCH = 100;
-const TOO_MUCH: ErrorObject = { keyword: "validationSteps", instancePath: "", schemaPath: "", params: {} };
+const PROPERTIES_PER_BATCH = 100;
+const OVER_BUDGET_ERROR: ErrorObject = {
+  keyword: "validationSteps",
+  instancePath: "",
+  schemaPath: "",
+  params: {},
+};
 
-const paidIdentityOf = (value: Json): string | undefined => spendOn(identityOf(value));
+/** `equalityKey`, with its cost charged to the step budget. */
+const meteredEqualityKey = (value: Json): string | undefined => chargeForText(equalityKey(value));
 
 function regExp(pattern: string): { test(text: string): boolean; toString(): string } {
   const linear = linearPattern(pattern);
   // Ajv tells patterns apart by `toString`.
-  return { test: (text) => linear?.test(spendOn(text)) === true, toString: () => pattern };
+  return { test: (text) => linear?.test(chargeForText(text)) === true, toString: () => pattern };
 }
 regExp.code = "re2js";
 
-const OPTIONS: Options = {
+const AJV_OPTIONS: Options = {
   strict: false,
   meta: false,
   validateSchema: false,
@@ -43,9 +53,9 @@ const OPTIONS: Options = {
 function isAmong(values: Json[]): (value: Json) => boolean {
   const isScalar = (value: Json): boolean => typeof value !== "object" || value === null;
   const scalars = new Set(values.filter(isScalar));
-  const others = new Set(values.filter((value) => !isScalar(value)).map(identityOf));
+  const others = new Set(values.filter((value) => !isScalar(value)).map(equalityKey));
   return (value) =>
-    isScalar(value) ? scalars.has(value) : others.size > 0 && others.has(paidIdentityOf(value));
+    isScalar(value) ? scalars.has(value) : others.size > 0 && others.has(meteredEqualityKey(value));
 }
 
 function isMultiple(value: number, step: number): boolean {
@@ -54,8 +64,9 @@ function isMultiple(value: number, step: number): boolean {
   return Math.abs(quotient - Math.round(quotient)) <= Math.abs(quotient) * 2 * Number.EPSILON;
 }
 
-// Ajv's own compare items pairwise, throw on a key named `valueOf`, and deny that 0.01 divides 19.99.
-const REPLACED: (FuncKeywordDefinition & { keyword: string })[] = [
+// These replace Ajv's own keywords, which compare items pairwise (in quadratic time), throw on a key named
+// `valueOf`, and say that 19.99 is not a multiple of 0.01.
+const REPLACED_KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
   { keyword: "enum", compile: isAmong },
   { keyword: "const", compile: (value: Json) => isAmong([value]) },
   {
@@ -67,11 +78,13 @@ const REPLACED: (FuncKeywordDefinition & { keyword: string })[] = [
     keyword: "uniqueItems",
     type: "array",
     compile: (unique: boolean) => (items: Json[]) =>
-      !unique || new Set(items.map(paidIdentityOf)).size === items.length,
+      !unique || new Set(items.map(meteredEqualityKey)).size === items.length,
   },
 ];
 
-/** Ajv skips a property named `__proto__`, but not a pattern that matches it. */
+/**
+ * Ajv ignores `__proto__` in `properties`, so its schema is repeated under a pattern that matches that name.
+ */
 function withProtoAsPattern(schema: JsonObject): JsonObject {
   const proto = own(objectOrEmpty(schema.properties), "__proto__");
   if (proto === undefined) return schema;
@@ -81,22 +94,30 @@ function withProtoAsPattern(schema: JsonObject): JsonObject {
   };
 }
 
-/** Ajv nests its code once for each property, and thousands in one place would overflow the stack. */
+/**
+ * Splits a long `properties` into batches. Ajv's code nests one level for each property, so thousands in one
+ * place would overflow the stack.
+ */
 function withPropertiesInBatches(schema: JsonObject): JsonObject {
   const properties = objectOrEmpty(schema.properties);
   const entries = Object.entries(properties);
-  if (entries.length <= BATCH) return schema;
-  const batches = Array.from({ length: Math.ceil(entries.length / BATCH) }, (_, index) => ({
-    properties: Object.fromEntries(entries.slice(index * BATCH, (index + 1) * BATCH)),
+  if (entries.length <= PROPERTIES_PER_BATCH) return schema;
+  const batches = Array.from({ length: Math.ceil(entries.length / PROPERTIES_PER_BATCH) }, (_, index) => ({
+    properties: Object.fromEntries(
+      entries.slice(index * PROPERTIES_PER_BATCH, (index + 1) * PROPERTIES_PER_BATCH),
+    ),
   }));
-  return conjoined({ ...schema, properties: mapValues(properties, () => true) }, { allOf: batches });
+  return intersectSchemas({ ...schema, properties: mapValues(properties, () => true) }, { allOf: batches });
 }
 
-function forAjv(schema: JsonObject): JsonObject {
-  return metered(withPropertiesInBatches(withProtoAsPattern(mapSubschemas(schema, forAjv))));
+function prepareForAjv(schema: JsonObject): JsonObject {
+  return withStepCost(withPropertiesInBatches(withProtoAsPattern(mapSubschemas(schema, prepareForAjv))));
 }
 
-/** Otherwise Ajv need not track what it evaluated, which tries every alternative and at times throws. */
+/**
+ * Only a schema with these keywords needs Ajv to track what it has evaluated. Tracking is turned off for the
+ * others, because it makes Ajv try every alternative, and sometimes throw.
+ */
 function usesUnevaluated(root: JsonObject): boolean {
   let uses = false;
   eachSubschema(root, (schema) => {
@@ -105,41 +126,47 @@ function usesUnevaluated(root: JsonObject): boolean {
   return uses;
 }
 
-function compile(schema: JsonObject): Validator {
-  // An instance holds on to all that it ever compiled, so a shared one would defeat the cache's bound.
-  const ajv = new Ajv2020(OPTIONS);
+function compile(schema: JsonObject): SchemaValidator {
+  // Each schema gets its own Ajv. An instance keeps everything that it has compiled, so a shared one would
+  // grow past the cache's limit.
+  const ajv = new Ajv2020(AJV_OPTIONS);
   ajv.opts.unevaluated = usesUnevaluated(schema);
-  for (const definition of REPLACED)
+  for (const definition of REPLACED_KEYWORDS)
     ajv.removeKeyword(definition.keyword).addKeyword({ ...definition, errors: false });
-  ajv.addKeyword(WORK_KEYWORD);
-  const validate = ajv.compile(forAjv(relaxed(schema)));
-  // V8 parses the code in full only when it first runs.
+  ajv.addKeyword(STEP_KEYWORD);
+  const validate = ajv.compile(prepareForAjv(relaxSchema(schema)));
+  // V8 fully parses generated code only when it first runs. Run it now, so that code which is too deep fails
+  // here and not during a call.
   validate(null);
-  const faults = (value: Json): ErrorObject[] | undefined => {
-    const fits = withinSteps(value, () => validate(value));
-    if (fits === undefined) return [TOO_MUCH];
+  const findErrors = (value: Json): ErrorObject[] | undefined => {
+    const fits = validateWithinBudget(value, () => validate(value));
+    if (fits === undefined) return [OVER_BUDGET_ERROR];
     return fits ? undefined : (validate.errors ?? []);
   };
-  return { schema, faults: (value) => attempted(() => faults(value), []) };
+  return { schema, findErrors: (value) => tryOr(() => findErrors(value), []) };
 }
 
-/** The stack can overflow, on a deep result or on the code that Ajv writes for a schema. Both are refused. */
-function attempted<T>(attempt: () => T, otherwise: T): T {
+/**
+ * Catches a stack overflow, which a deep value or the code that Ajv generates can cause. In both uses, the
+ * fallback refuses the value or the schema.
+ */
+function tryOr<T>(attempt: () => T, fallback: T): T {
   try {
     return attempt();
   } catch {
-    return otherwise;
+    return fallback;
   }
 }
 
-const compiled = oncePerDigest(4_000, (written): { validator?: Validator | undefined } => {
+const compileOnce = memoizeByDigest(4_000, (written): { validator?: SchemaValidator | undefined } => {
   const expansion = expandSchema(written);
-  return expansion.kind === "invalid"
-    ? {}
-    : { validator: attempted(() => compile(expansion.schema), undefined) };
+  return expansion.kind === "invalid" ? {} : { validator: tryOr(() => compile(expansion.schema), undefined) };
 });
 
-/** Compiled on first use. Nothing, for a schema that `inspectTool` refuses. */
-export function validatorOf(written: Json | undefined): Validator | undefined {
-  return isJsonObject(written) ? compiled(written).validator : undefined;
+/**
+ * Compiles on first use. Returns undefined if the schema is invalid or cannot be compiled, in which case
+ * `inspectTool` reports a problem.
+ */
+export function schemaValidator(written: Json | undefined): SchemaValidator | undefined {
+  return isJsonObject(written) ? compileOnce(written).validator : undefined;
 }

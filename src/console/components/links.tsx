@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { useCurrentUser } from "../data/queries.ts";
+import { withQuery } from "../data/query-string.ts";
+import { EscapedText } from "./text.tsx";
+
+export function ConnectorLink({ name }: { name: string }): ReactNode {
+  return (
+    <Link href={`/connectors/${encodeURIComponent(name)}`}>
+      <EscapedText>{name}</EscapedText>
+    </Link>
+  );
+}
+
+export function CallsLink({
+  filter,
+  children,
+}: {
+  filter: Record<string, string>;
+  children: string;
+}): ReactNode {
+  return (
+    <Link href={withQuery("/calls", filter)}>
+      <EscapedText>{children}</EscapedText>
+    </Link>
+  );
+}
+
+/** Only an administrator can open a receipt. Anybody else is shown its id, to pass on to one. */
+export function ReceiptLink({ id }: { id: string }): ReactNode {
+  if (useCurrentUser().data?.admin) return <Link href={`/calls/${encodeURIComponent(id)}`}>Receipt</Link>;
+  return (
+    <small>
+      Receipt <code>{id}</code>
+    </small>
+  );
+}
+
+/** A link to a URL that another server supplied. Renders nothing unless the URL is HTTP or HTTPS. */
+export function ExternalLink({ href, children }: { href: string | null; children: string }): ReactNode {
+  if (!href || !/^https?:\/\//i.test(href)) return null;
+  return (
+    <a className="button primary" href={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+export const qualifiedToolName = ({
+  connector,
+  tool,
+}: {
+  connector?: string | null;
+  tool: string;
+}): string => (connector ? `${connector}.${tool}` : tool);

@@ -1,0 +1,62 @@
+// Components for untrusted text. React already escapes markup. These also write out and highlight invisible
+// characters, including those that would reorder a line.
+import type { ReactNode } from "react";
+import { inertLine, invisibleCharacters } from "../../core/text/inert.ts";
+
+/** After this many runs of invisible characters, the rest are still written out, but not highlighted. */
+const MAX_HIGHLIGHTS = 500;
+
+export function EscapedText({ children }: { children: ReactNode }): ReactNode {
+  if (typeof children !== "string") return children;
+  const text = children.replaceAll("\r\n", "\n");
+  const hidden = invisibleCharacters(text);
+  if (hidden.length === 0) return text;
+  const pieces = text.split(new RegExp(`([${hidden.map(inertLine).join("")}]+)`, "u"));
+  return pieces.map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    if (index > 2 * MAX_HIGHLIGHTS) return inertLine(piece);
+    return (
+      <mark key={index} title="Invisible characters">
+        {inertLine(piece)}
+      </mark>
+    );
+  });
+}
+
+export function Code({ children }: { children: string }): ReactNode {
+  return (
+    <code>
+      <EscapedText>{children}</EscapedText>
+    </code>
+  );
+}
+
+/** A message from the toolgrant server, in which backticks mark code. */
+export function ServerMessage({ children }: { children: string }): ReactNode {
+  return children
+    .split(/`([^`]+)`/)
+    .map((piece, index) =>
+      index % 2 === 1 ? <Code key={index}>{piece}</Code> : <EscapedText key={index}>{piece}</EscapedText>,
+    );
+}
+
+/** A preformatted block. A string is shown as it is, and any other value as JSON. */
+export function CodeBlock({ value }: { value: unknown }): ReactNode {
+  return (
+    <pre>
+      <EscapedText>{typeof value === "string" ? value : JSON.stringify(value, null, 2)}</EscapedText>
+    </pre>
+  );
+}
+
+/** An upstream's description, with its line breaks. */
+export function Prose({ children }: { children: unknown }): ReactNode {
+  if (typeof children !== "string" || children === "") return null;
+  return (
+    <p className="prose">
+      <EscapedText>{children}</EscapedText>
+    </p>
+  );
+}
+
+export const formatNumber = (amount: number): string => amount.toLocaleString("en-US");

@@ -1,0 +1,46 @@
+// Checks a call's arguments and its structured result against the tool's reviewed schemas.
+import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import type { CatalogTool } from "./catalog.ts";
+import { memberSchema } from "./schema/members.ts";
+import { declaresProperty, schemaSummary } from "./schema/summary.ts";
+import { schemaValidator } from "./schema/validator.ts";
+import { invalidArgumentsMessage, undeclaredArgumentMessage } from "./validation-messages.ts";
+
+/**
+ * Describes the first argument, at any depth, that the schema does not declare. It recurses only as deep as
+ * the schema goes, however deep the value is.
+ */
+function describeUndeclared(schema: Json, value: Json[] | JsonObject, path: string[]): string | undefined {
+  const summary = schemaSummary(schema);
+  const isClosed = summary.openness === "closed" && !Array.isArray(value);
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (isClosed && !declaresProperty(summary, String(key)))
+      return undeclaredArgumentMessage(path, String(key), summary.names);
+    if (typeof member !== "object" || member === null) continue;
+    const inner = memberSchema(schema, key);
+    const found = isJsonObject(inner) ? describeUndeclared(inner, member, [...path, String(key)]) : undefined;
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/**
+ * Returns a message for the model if the reviewed schema refuses these arguments, and undefined if they are
+ * valid. The caller must have checked their size and depth already.
+ */
+export function checkArguments(tool: Pick<CatalogTool, "definition">, args: JsonObject): string | undefined {
+  const validator = schemaValidator(tool.definition.inputSchema);
+  if (validator === undefined) return "The tool's input schema cannot be used, so no arguments fit it.";
+  const errors = validator.findErrors(args);
+  return errors === undefined
+    ? describeUndeclared(validator.schema, args, [])
+    : invalidArgumentsMessage(errors);
+}
+
+/** Whether a result's `structuredContent` fits the reviewed `outputSchema`. True if the tool has none. */
+export function checkOutput(tool: Pick<CatalogTool, "definition">, structured: Json): boolean {
+  const { outputSchema } = tool.definition;
+  if (outputSchema === undefined || outputSchema === null) return true;
+  const validator = schemaValidator(outputSchema);
+  return validator !== undefined && validator.findErrors(structured) === undefined;
+}
