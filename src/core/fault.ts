@@ -1,6 +1,9 @@
-/** The one error type. Refusals are values; this is for what should not have happened. */
+/**
+ * The error type that toolgrant throws when something has gone wrong. An expected refusal, such as a call
+ * that policy denies, is returned as a value instead.
+ */
 export class Fault extends Error {
-  /** Stable, snake_case: programs match on it. */
+  /** In snake_case. Programs match on it, so it must not change. */
   readonly code: string;
   /** What to do next, as a sentence. */
   readonly hint: string;

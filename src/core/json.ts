@@ -5,12 +5,18 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Keys come from upstreams and agents, so `__proto__` and `constructor` must not find anything. */
+/**
+ * Looks a key up among the record's own properties. Keys come from upstreams and agents, so `__proto__` and
+ * `constructor` must not find anything inherited.
+ */
 export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-/** What a chain of keys leads to. It never enters an array. */
+/**
+ * Follows a path of keys through nested objects. Returns undefined if a key is missing, or if the path runs
+ * into an array or a scalar.
+ */
 export function valueAt(root: unknown, keys: readonly string[]): Json | undefined {
   return keys.reduce(
     (value, key) => (isJsonObject(value) ? own(value, key) : undefined),
@@ -20,7 +26,7 @@ export function valueAt(root: unknown, keys: readonly string[]): Json | undefine
 
 export function mapValues<From, To>(
   record: Readonly<Record<string, From>> | undefined,
-  change: (value: From, key: string) => To,
+  transform: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, change(value, key)]));
+  return Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, transform(value, key)]));
 }

@@ -1,6 +1,6 @@
-import { memoize } from "./memoize.ts";
+// Sorting, grouping and caching by object identity. The console imports this file into a browser.
 
-/** By code unit, so that the order is the same in every locale. */
+/** Compares by UTF-16 code unit, so that the order is the same in every locale. */
 export function compareNames(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
@@ -12,6 +12,7 @@ export function sortedBy<T>(items: readonly T[], keyOf: (item: T) => string): T[
     .map(({ item }) => item);
 }
 
+/** Appends a value to the list under `key`, and creates that list if there is none. */
 export function addTo<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
   const list = lists.get(key);
   if (list === undefined) lists.set(key, [value]);
@@ -24,5 +25,17 @@ export function groupedBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<
   return groups;
 }
 
-/** For a list that is searched many times, and never changed. */
+/**
+ * Caches `compute` by the identity of its argument. The cache is a WeakMap, so a result is freed together
+ * with its key.
+ */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const values = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
+  };
+}
+
+/** The list as a Set, built once for each list. For a list that is searched many times and never changed. */
 export const setOf = memoize((list: readonly unknown[]): ReadonlySet<unknown> => new Set(list));

@@ -2,32 +2,39 @@ import { audiencesMeet } from "../policy/overlap.ts";
 import type { Permit, Policy } from "../policy/snapshot.ts";
 import { guardsCover, leastDemandingFirst } from "../policy/terms.ts";
 import { quoted } from "../text/inert.ts";
-import type { Registry } from "./registry.ts";
-import type { Report } from "./report.ts";
+import type { ManifestRegistry } from "./registry.ts";
+import type { DiagnosticReport } from "./report.ts";
 
-/** Comparing every pair is quadratic. This is only a warning, so the search stops here. */
-const MOST_COMPARISONS = 1_000_000;
+/**
+ * Comparing every pair of Grants is quadratic. The result is only a warning, so the search stops at this
+ * limit.
+ */
+const MAX_COMPARISONS = 1_000_000;
 
-function bypassed(guarded: Permit, other: Permit): "approval" | "rate" | undefined {
+/** Which restriction of `guarded`, if any, a caller avoids by also having `other`. */
+function bypassedField(guarded: Permit, other: Permit): "approval" | "rate" | undefined {
   if (guarded.approval && !other.approval) return "approval";
   const mayBeUsed = leastDemandingFirst(other, guarded) <= 0;
   return mayBeUsed && !guardsCover({ rate: guarded.rate }, other) ? "rate" : undefined;
 }
 
-/** Grants only add, so an approval or a rate binds nobody whom a looser Grant of the tool also reaches. */
-export function warnOfBypasses(policy: Policy, registry: Registry, report: Report): void {
+/**
+ * Warns about a Grant whose approval or rate can be bypassed. Grants only add access, so neither restricts a
+ * caller who also has a looser Grant of the same tool.
+ */
+export function checkBypasses(policy: Policy, registry: ManifestRegistry, report: DiagnosticReport): void {
   const unwarned = new Map(registry.all("Grant").map((grant) => [grant.manifest.metadata.name, grant]));
   let comparisons = 0;
   for (const { name: tool, permits } of policy.byExposedName.values()) {
     for (const guarded of permits.filter(({ approval, rate }) => approval || rate)) {
       const { metadata, spec } = guarded.grant;
       const declared = unwarned.get(metadata.name);
-      if (declared === undefined || comparisons > MOST_COMPARISONS) continue;
+      if (declared === undefined || comparisons > MAX_COMPARISONS) continue;
       comparisons += permits.length;
       const other = permits.find(
-        (one) => bypassed(guarded, one) && audiencesMeet(spec.to, one.grant.spec.to),
+        (one) => bypassedField(guarded, one) && audiencesMeet(spec.to, one.grant.spec.to),
       );
-      const field = other && bypassed(guarded, other);
+      const field = other && bypassedField(guarded, other);
       if (other === undefined || field === undefined) continue;
       const message = `Grant ${quoted(other.grant.metadata.name)} also gives ${quoted(tool)}, and bypasses this ${field} for any call that both allow. Narrow it, if that is not intended.`;
       report.warning(declared, ["spec", field], `${field}_bypassed`, message);

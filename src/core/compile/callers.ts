@@ -4,17 +4,20 @@ import type { Declared } from "../manifest/parsed.ts";
 import { plainUrl } from "../policy/claims.ts";
 import { capableRoles } from "../policy/projects.ts";
 import { quoted } from "../text/inert.ts";
-import type { Registry } from "./registry.ts";
-import type { Report } from "./report.ts";
+import type { ManifestRegistry } from "./registry.ts";
+import type { DiagnosticReport } from "./report.ts";
 
-/** These begin the subjects of the local administrator and of child runs. */
-const RESERVED = ["local", "run"];
+/**
+ * A token's subject is prefixed with its Issuer's name. These prefixes are taken by the local administrator
+ * and by child runs.
+ */
+const RESERVED_ISSUER_NAMES = ["local", "run"];
 
-function checkIssuers(registry: Registry, report: Report): void {
+function checkIssuers(registry: ManifestRegistry, report: DiagnosticReport): void {
   const names = new Map<string, string>();
   for (const issuer of registry.all("Issuer")) {
     const { metadata, spec } = issuer.manifest;
-    if (RESERVED.includes(metadata.name)) {
+    if (RESERVED_ISSUER_NAMES.includes(metadata.name)) {
       report.error(
         issuer,
         ["metadata", "name"],
@@ -23,15 +26,15 @@ function checkIssuers(registry: Registry, report: Report): void {
       );
     }
     const key = `${plainUrl(spec.url)} ${spec.audience}`;
-    const twin = names.get(key);
-    if (twin) {
-      const message = `Issuer ${quoted(twin)} has the same url and audience, so a token could stand for either. Give each its own audience.`;
+    const duplicate = names.get(key);
+    if (duplicate) {
+      const message = `Issuer ${quoted(duplicate)} has the same url and audience, so a token could stand for either. Give each its own audience.`;
       report.error(issuer, ["spec", "audience"], "duplicate_issuer", message);
     } else names.set(key, metadata.name);
   }
 }
 
-function checkStarters(registry: Registry): void {
+function checkStartedBy(registry: ManifestRegistry): void {
   for (const project of registry.all("Project")) {
     for (const [role, { startedBy }] of Object.entries(project.manifest.spec.roles)) {
       for (const name of startedBy?.issuers ?? []) {
@@ -41,11 +44,16 @@ function checkStarters(registry: Registry): void {
   }
 }
 
-function checkRunAudience(grant: Declared<Grant>, name: string, registry: Registry, report: Report): void {
+function checkRunAudience(
+  grant: Declared<Grant>,
+  name: string,
+  registry: ManifestRegistry,
+  report: DiagnosticReport,
+): void {
   const { repository, roles } = grant.manifest.spec.to;
   const project = registry.resolve("Project", name, grant, ["spec", "to", "project"])?.manifest;
   if (project === undefined) return;
-  const unknown = (what: string, typed: string, known: object, ...path: string[]): void => {
+  const reportUnknown = (what: string, typed: string, known: object, ...path: string[]): void => {
     const advice = report.suggest(typed, () => Object.keys(known)) || " Add it there, or correct it here.";
     report.error(
       grant,
@@ -56,10 +64,10 @@ function checkRunAudience(grant: Declared<Grant>, name: string, registry: Regist
   };
   const { spec } = project;
   if (repository !== undefined && !own(spec.repositories, repository))
-    unknown("repository", repository, spec.repositories, "repository");
+    reportUnknown("repository", repository, spec.repositories, "repository");
   const capable = capableRoles(project);
   for (const role of roles ?? []) {
-    if (!own(spec.roles, role)) unknown("role", role, spec.roles, "roles", role);
+    if (!own(spec.roles, role)) reportUnknown("role", role, spec.roles, "roles", role);
     else if (!capable.includes(role)) {
       const message = `The role ${quoted(role)} lacks the capability external_mcp, so this Grant does not reach it.`;
       report.warning(grant, ["spec", "to", "roles", role], "no_capability", message);
@@ -71,10 +79,10 @@ function checkRunAudience(grant: Declared<Grant>, name: string, registry: Regist
   }
 }
 
-/** Checks Issuers, Projects, and what Grants say of them. */
-export function checkCallers(registry: Registry, report: Report): void {
+/** Checks Issuers, Projects' references to Issuers, and Grants' references to Projects. */
+export function checkCallers(registry: ManifestRegistry, report: DiagnosticReport): void {
   checkIssuers(registry, report);
-  checkStarters(registry);
+  checkStartedBy(registry);
   for (const grant of registry.all("Grant")) {
     const { project } = grant.manifest.spec.to;
     if (project !== undefined) checkRunAudience(grant, project, registry, report);

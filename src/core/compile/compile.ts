@@ -1,16 +1,16 @@
 import { compareNames } from "../lists.ts";
-import { fieldName } from "../manifest/finding.ts";
+import { type Diagnostic, fieldMessage } from "../manifest/finding.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
-import type { Declared, Diagnostic, ParsedFile } from "../manifest/parsed.ts";
+import type { Declared, ParsedFile } from "../manifest/parsed.ts";
 import type { Profile } from "../manifest/templates/template.ts";
 import { buildPolicy } from "../policy/build.ts";
 import type { Policy } from "../policy/snapshot.ts";
 import { count } from "../text/count.ts";
-import { warnOfBypasses } from "./bypass.ts";
+import { checkBypasses } from "./bypass.ts";
 import { checkCallers } from "./callers.ts";
 import { checkGrants } from "./grants.ts";
 import { createRegistry } from "./registry.ts";
-import { createReport, type Report } from "./report.ts";
+import { createReport, type DiagnosticReport } from "./report.ts";
 import { checkReviews } from "./reviews.ts";
 import { strictViolations } from "./strict.ts";
 import { resolveTemplates } from "./templates.ts";
@@ -18,17 +18,20 @@ import { runTests } from "./tests.ts";
 
 export interface Compiled {
   valid: boolean;
-  /** In file order; of two with one kind and name, the first. Templates are resolved into their Connectors. */
+  /**
+   * In file order, with templates resolved into their Connectors. Of two objects with the same kind and name,
+   * only the first is here.
+   */
   objects: Declared[];
-  /** Sorted by place. */
+  /** Sorted by file, line and column. */
   diagnostics: Diagnostic[];
   policy: Policy;
-  /** As they were written, which is what an edit must start from. */
+  /** The files as parsed, with templates not resolved. An edit must start from these. */
   files: readonly ParsedFile[];
   profile: Profile;
 }
 
-function hasErrors({ diagnostics }: Report): boolean {
+function hasErrors({ diagnostics }: DiagnosticReport): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
@@ -36,7 +39,11 @@ export function byPlace(a: Diagnostic, b: Diagnostic): number {
   return compareNames(a.file, b.file) || a.line - b.line || a.column - b.column;
 }
 
-function link(files: readonly ParsedFile[], report: Report): Pick<Compiled, "objects" | "policy"> {
+/** Checks the references between objects, builds the policy, and runs the Tests against it. */
+function linkObjects(
+  files: readonly ParsedFile[],
+  report: DiagnosticReport,
+): Pick<Compiled, "objects" | "policy"> {
   const objects = files.flatMap((file) => file.objects);
   const excess = objects[FIXED_LIMITS.objects];
   if (excess !== undefined) {
@@ -46,28 +53,31 @@ function link(files: readonly ParsedFile[], report: Report): Pick<Compiled, "obj
   }
 
   const registry = createRegistry(files, report);
-  const grants = [...registry.all("Grant"), ...files.flatMap(({ partial = [] }) => partial)];
+  const grants = [...registry.all("Grant"), ...files.flatMap(({ partialGrants = [] }) => partialGrants)];
   checkGrants(grants, registry, checkReviews(registry, report), report);
   checkCallers(registry, report);
   const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
-  warnOfBypasses(policy, registry, report);
-  // With an object missing or wrong, a failing Test would only repeat that error.
+  checkBypasses(policy, registry, report);
+  // If an object is missing or invalid, a failing Test would only repeat that error.
   if (!hasErrors(report)) runTests(registry.all("Test"), policy, report);
   return { objects: registry.objects, policy };
 }
 
-function checkStrict(objects: readonly Declared[], report: Report): void {
+function checkStrict(objects: readonly Declared[], report: DiagnosticReport): void {
   for (const object of objects) {
-    for (const { path, code, says } of strictViolations(object.manifest))
-      report.error(object, path, code, `${fieldName(path)} ${says}`);
+    for (const violation of strictViolations(object.manifest))
+      report.error(object, violation.path, violation.code, fieldMessage(violation));
   }
 }
 
-/** Checks what no file can check alone, runs the Tests, and collects every diagnostic. */
+/**
+ * Combines parsed files into a policy. It runs the checks that span objects and the Tests, and collects every
+ * diagnostic.
+ */
 export function compile(files: readonly ParsedFile[], profile: Profile): Compiled {
   const report = createReport(files.flatMap((file) => file.diagnostics));
   const ordered = files.toSorted((a, b) => compareNames(a.file, b.file));
-  const { objects, policy } = link(resolveTemplates(ordered, profile, report), report);
+  const { objects, policy } = linkObjects(resolveTemplates(ordered, profile, report), report);
   if (profile.strict) checkStrict(objects, report);
   return {
     valid: !hasErrors(report),

@@ -1,22 +1,23 @@
+// Checks each Grant against its Review, and against the template of that Review's Connector.
 import { reviewDigest } from "../catalog/digests.ts";
 import { own } from "../json.ts";
-import type { Path } from "../manifest/finding.ts";
+import type { FieldPath } from "../manifest/finding.ts";
 import type { Connector, Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Declared } from "../manifest/parsed.ts";
 import { toolTermsOf } from "../manifest/templates/terms.ts";
 import { rulesOf, unruled } from "../policy/imposed.ts";
 import { quoted } from "../text/inert.ts";
-import { misfitOf } from "./fit.ts";
-import type { Registry } from "./registry.ts";
-import type { Report } from "./report.ts";
+import type { ManifestRegistry } from "./registry.ts";
+import type { DiagnosticReport } from "./report.ts";
+import { checkRuleAgainstSchema } from "./rule-schema.ts";
 
-type RuleSet = [place: Path, rules: GrantedTool["arguments"]];
+type RuleSet = [fieldPath: FieldPath, rules: GrantedTool["arguments"]];
 
 function sharedRules({ manifest }: Declared<Grant>): RuleSet {
   return [["spec", "arguments"], manifest.spec.arguments];
 }
 
-function ownRules(entry: GrantedTool): RuleSet {
+function toolRules(entry: GrantedTool): RuleSet {
   return [["spec", "tools", entry.name, "arguments"], entry.arguments];
 }
 
@@ -24,30 +25,37 @@ function checkRules(
   grant: Declared<Grant>,
   entry: GrantedTool,
   reviewed: ReviewedTool,
-  report: Report,
+  report: DiagnosticReport,
 ): void {
-  for (const [place, rules] of [sharedRules(grant), ownRules(entry)]) {
+  for (const [fieldPath, rules] of [sharedRules(grant), toolRules(entry)]) {
     for (const [path, rule] of Object.entries(rules)) {
-      const misfit = misfitOf({ name: entry.name, reviewed }, path, rule, report.suggest);
-      if (misfit !== undefined) report[misfit.severity](grant, [...place, path], misfit.code, misfit.message);
+      const mismatch = checkRuleAgainstSchema({ name: entry.name, reviewed }, path, rule, report.suggest);
+      if (mismatch !== undefined)
+        report[mismatch.severity](grant, [...fieldPath, path], mismatch.code, mismatch.message);
     }
   }
 }
 
-function checkTerms(grant: Declared<Grant>, entry: GrantedTool, connector: Connector, report: Report): void {
-  const terms = toolTermsOf(connector, entry.name);
+function checkRequiredRules(
+  grant: Declared<Grant>,
+  entry: GrantedTool,
+  connector: Connector,
+  report: DiagnosticReport,
+): void {
+  const constraints = toolTermsOf(connector, entry.name);
   const { spec, metadata } = grant.manifest;
-  // The sound part of a broken Grant has no name, and may have lost its rules or its project.
-  if (terms?.mustRule === undefined || metadata.name === "") return;
+  // The partial form of a broken Grant has an empty name. Skip it, because it may have lost its rules or its
+  // project.
+  if (constraints?.mustRule === undefined || metadata.name === "") return;
   const rules = [...rulesOf(spec.arguments), ...rulesOf(entry.arguments)];
-  for (const path of unruled(terms, rules, spec.to.project !== undefined)) {
-    const orRuns = own(terms.inRuns, path) ? ", or give the Grant to a project" : "";
+  for (const path of unruled(constraints, rules, spec.to.project !== undefined)) {
+    const orRuns = own(constraints.inRuns, path) ? ", or give the Grant to a project" : "";
     const message = `The template ${quoted(connector.spec.template ?? "")} needs every Grant of ${quoted(entry.name)} to rule ${quoted(path)}. Add a rule for it under arguments${orRuns}.`;
     report.error(grant, ["spec", "tools", entry.name], "rule_required", message);
   }
 }
 
-function checkPin(grant: Declared<Grant>, review: Review, report: Report): void {
+function checkPin(grant: Declared<Grant>, review: Review, report: DiagnosticReport): void {
   const pin = grant.manifest.spec.reviewDigest;
   if (pin === undefined || pin === reviewDigest(review)) return;
   const { name } = review.metadata;
@@ -55,12 +63,15 @@ function checkPin(grant: Declared<Grant>, review: Review, report: Report): void 
   report.error(grant, ["spec", "reviewDigest"], "stale_pin", message);
 }
 
-/** `flawed` holds the reviewed tools that already have an error of their own. */
+/**
+ * `invalidTools` has the reviewed tools that already have an error of their own. Rules are not checked
+ * against those.
+ */
 export function checkGrants(
   grants: readonly Declared<Grant>[],
-  registry: Registry,
-  flawed: ReadonlyMap<Review, ReadonlySet<string>>,
-  report: Report,
+  registry: ManifestRegistry,
+  invalidTools: ReadonlyMap<Review, ReadonlySet<string>>,
+  report: DiagnosticReport,
 ): void {
   const connectors = new Map(
     registry.all("Connector").map(({ manifest }) => [manifest.metadata.name, manifest]),
@@ -69,7 +80,7 @@ export function checkGrants(
     const { spec } = grant.manifest;
     const review = registry.resolve("Review", spec.review, grant, ["spec", "review"])?.manifest;
     if (review === undefined) continue;
-    if (!flawed.has(review)) checkPin(grant, review, report);
+    if (!invalidTools.has(review)) checkPin(grant, review, report);
     const connector = connectors.get(review.spec.connector);
 
     for (const entry of spec.tools) {
@@ -80,9 +91,9 @@ export function checkGrants(
           ` Remove it here, or add it with "toolgrant review ${spec.review}".`;
         const message = `Review ${quoted(spec.review)} has no tool ${quoted(entry.name)}.${advice}`;
         report.error(grant, ["spec", "tools", entry.name], "unknown_tool", message);
-      } else if (!flawed.get(review)?.has(entry.name)) {
+      } else if (!invalidTools.get(review)?.has(entry.name)) {
         checkRules(grant, entry, reviewed, report);
-        if (connector !== undefined) checkTerms(grant, entry, connector, report);
+        if (connector !== undefined) checkRequiredRules(grant, entry, connector, report);
       }
     }
   }

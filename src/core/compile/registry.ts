@@ -1,29 +1,37 @@
-import type { Path } from "../manifest/finding.ts";
+import type { FieldPath } from "../manifest/finding.ts";
 import { type Kind, keyOf, type Manifest } from "../manifest/manifest.ts";
 import type { Declared, ParsedFile } from "../manifest/parsed.ts";
 import { quoted } from "../text/inert.ts";
-import { placeOf, type Report } from "./report.ts";
+import { type DiagnosticReport, fileAndLine } from "./report.ts";
 
-type DeclaredOf<K extends Kind> = Declared<Extract<Manifest, { kind: K }>>;
+type ParsedOfKind<K extends Kind> = Declared<Extract<Manifest, { kind: K }>>;
 
-export interface Registry {
+export interface ManifestRegistry {
   /** The first declaration of each kind and name. */
   objects: Declared[];
-  all<K extends Kind>(kind: K): DeclaredOf<K>[];
-  /** Follows a reference, and reports one that leads nowhere unless another error may be the cause. */
-  resolve<K extends Kind>(kind: K, name: string, from: Declared, path: Path): DeclaredOf<K> | undefined;
+  all<K extends Kind>(kind: K): ParsedOfKind<K>[];
+  /**
+   * Looks up the object that `from` refers to at `path`. A missing object is reported, unless another error
+   * (a broken document, a duplicate name or an unreadable file) may be the cause.
+   */
+  resolve<K extends Kind>(
+    kind: K,
+    name: string,
+    from: Declared,
+    path: FieldPath,
+  ): ParsedOfKind<K> | undefined;
 }
 
-const REMEDIES: Partial<Record<Kind, (name: string) => string>> = {
+const HINTS: Partial<Record<Kind, (name: string) => string>> = {
   Connector: (name) => ` Add it with "toolgrant connect ${name} --url URL".`,
   Review: (name) => ` Write it with "toolgrant review ${name}".`,
 };
 
 /** Indexes objects by kind and name, and reports names that are declared twice. */
-export function createRegistry(files: readonly ParsedFile[], report: Report): Registry {
+export function createRegistry(files: readonly ParsedFile[], report: DiagnosticReport): ManifestRegistry {
   const byKind = new Map<Kind, Map<string, Declared>>();
   const objects: Declared[] = [];
-  const doubtful = new Set(files.flatMap((file) => file.broken));
+  const keysWithErrors = new Set(files.flatMap((file) => file.broken));
   const incomplete = files.some((file) => file.opaque);
 
   for (const object of files.flatMap((file) => file.objects)) {
@@ -36,20 +44,20 @@ export function createRegistry(files: readonly ParsedFile[], report: Report): Re
       objects.push(object);
       continue;
     }
-    doubtful.add(keyOf(object.manifest));
-    const message = `${kind} ${quoted(metadata.name)} is declared in both ${placeOf(first)} and ${placeOf(object)}. Rename or remove one.`;
+    keysWithErrors.add(keyOf(object.manifest));
+    const message = `${kind} ${quoted(metadata.name)} is declared in both ${fileAndLine(first)} and ${fileAndLine(object)}. Rename or remove one.`;
     report.error(object, ["metadata", "name"], "duplicate_name", message);
   }
 
   return {
     objects,
-    all: <K extends Kind>(kind: K) => [...(byKind.get(kind)?.values() ?? [])] as DeclaredOf<K>[],
-    resolve<K extends Kind>(kind: K, name: string, from: Declared, path: Path) {
-      if (doubtful.has(`${kind}/${name}`)) return undefined;
+    all: <K extends Kind>(kind: K) => [...(byKind.get(kind)?.values() ?? [])] as ParsedOfKind<K>[],
+    resolve<K extends Kind>(kind: K, name: string, from: Declared, path: FieldPath) {
+      if (keysWithErrors.has(`${kind}/${name}`)) return undefined;
       const found = byKind.get(kind)?.get(name);
       if (found === undefined && !incomplete) {
         const advice =
-          report.suggest(name, () => byKind.get(kind)?.keys() ?? []) || (REMEDIES[kind]?.(name) ?? "");
+          report.suggest(name, () => byKind.get(kind)?.keys() ?? []) || (HINTS[kind]?.(name) ?? "");
         report.error(
           from,
           path,
@@ -57,7 +65,7 @@ export function createRegistry(files: readonly ParsedFile[], report: Report): Re
           `There is no ${kind} ${quoted(name)}.${advice}`,
         );
       }
-      return found as DeclaredOf<K> | undefined;
+      return found as ParsedOfKind<K> | undefined;
     },
   };
 }

@@ -1,23 +1,24 @@
-import type { Path } from "../manifest/finding.ts";
-import type { Declared, Diagnostic } from "../manifest/parsed.ts";
+import type { Diagnostic, FieldPath } from "../manifest/finding.ts";
+import type { Declared } from "../manifest/parsed.ts";
 import { inertLine } from "../text/inert.ts";
 import { didYouMean } from "../text/suggest.ts";
 
-/** Names compared for suggestions in one run. Past it, errors still come, without "did you mean". */
+/** How many names one compile may compare for suggestions. After that, errors come without "Did you mean". */
 const SUGGESTION_BUDGET = 500_000;
 
-export interface Report {
+/** Collects the diagnostics of one compile, each located at a field of an object. */
+export interface DiagnosticReport {
   diagnostics: Diagnostic[];
-  error(object: Declared, path: Path, code: string, message: string): void;
-  warning(object: Declared, path: Path, code: string, message: string): void;
-  /** ` Did you mean "x"?`, or nothing. */
+  error(object: Declared, path: FieldPath, code: string, message: string): void;
+  warning(object: Declared, path: FieldPath, code: string, message: string): void;
+  /** Returns ` Did you mean "x"?`, or an empty string. */
   suggest(typed: string, candidates: () => Iterable<string>): string;
 }
 
-export function createReport(diagnostics: Diagnostic[]): Report {
+export function createReport(diagnostics: Diagnostic[]): DiagnosticReport {
   let compared = 0;
   const add =
-    (severity: Diagnostic["severity"]): Report["error"] =>
+    (severity: Diagnostic["severity"]): DiagnosticReport["error"] =>
     (object, path, code, message) => {
       diagnostics.push({ severity, code, ...object.locate(path), message });
     };
@@ -34,6 +35,6 @@ export function createReport(diagnostics: Diagnostic[]): Report {
   };
 }
 
-export function placeOf({ file, line }: Declared): string {
+export function fileAndLine({ file, line }: Declared): string {
   return `${inertLine(file)}:${line}`;
 }

@@ -1,3 +1,4 @@
+// Decides whether a tool may be put in a Review, given its Connector's template and the strict profile.
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { type Inspection, inspectTool } from "../catalog/inspect.ts";
 import { schemaAt } from "../catalog/paths.ts";
@@ -8,23 +9,26 @@ import { toolTermsOf } from "../manifest/templates/terms.ts";
 import { rulesOf } from "../policy/imposed.ts";
 import { inertLine, quoted } from "../text/inert.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { misfitOf } from "./fit.ts";
-import { patternOf } from "./strict.ts";
+import { checkRuleAgainstSchema } from "./rule-schema.ts";
+import { findPattern } from "./strict.ts";
 
-/** What is wrong with a discovered tool in itself, for its Connector's template, or for the strict profile. */
+/**
+ * Inspects a discovered tool. If the tool itself is sound, it is also checked against its Connector's
+ * template and the strict profile.
+ */
 export function inspectFor(connector: Connector, strict: boolean, tool: CatalogTool): Inspection {
   const inspection = inspectTool(tool, limitsOf(connector));
   if (inspection.problems.length > 0) return inspection;
   const problems = [
     ...templateProblems(connector, tool.name, tool),
-    ...(strict && patternOf(tool.definition)
+    ...(strict && findPattern(tool.definition)
       ? ["Its schema has a pattern, which TOOLGRANT_STRICT forbids."]
       : []),
   ];
   return problems.length === 0 ? inspection : { problems, warnings: [] };
 }
 
-/** Why the Connector's template keeps a tool from being reviewed, in sentences. */
+/** The reasons why the Connector's template does not allow a tool to be reviewed, as sentences. */
 export function templateProblems(
   connector: Connector,
   name: string,
@@ -38,24 +42,28 @@ export function templateProblems(
       `The template ${quoted(template)} does not list it.${didYouMean(name, Object.keys(terms?.tools ?? {}))}`,
     ];
 
-  const gated = own(terms?.providers?.arguments, name)?.argument;
+  const providerArgument = own(terms?.providers?.arguments, name)?.argument;
   const rules = [
     ...[tool.arguments, tool.inRuns, tool.unlessRuled].flatMap((some) => rulesOf(some)),
     ...(tool.mustRule ?? []).map((path) => ({ path, rule: {} })),
-    ...(gated === undefined ? [] : [{ path: gated, rule: { glob: ["**"] } }]),
+    ...(providerArgument === undefined ? [] : [{ path: providerArgument, rule: { glob: ["**"] } }]),
   ];
-  // An open schema would take the old name of a renamed argument, and the new one would go unruled.
+  // The argument must be declared explicitly. If the server renames it, a schema that allows additional
+  // properties would still accept the old name, and no rule would cover the new one.
   const isDeclared = (path: string): boolean =>
     schemaAt(reviewed.definition.inputSchema, path.split(".", 1)).kind === "declared";
-  const misfits = rules.filter(
+  const mismatched = rules.filter(
     ({ path, rule }) =>
-      !isDeclared(path) || misfitOf({ name, reviewed }, path, rule, () => "")?.severity === "error",
+      !isDeclared(path) ||
+      checkRuleAgainstSchema({ name, reviewed }, path, rule, () => "")?.severity === "error",
   );
-  // Where its schema has such an argument at all, it must be possible to leave it out.
-  const needed = (tool.never ?? []).filter(
-    (path) => misfitOf({ name, reviewed }, path, { absent: true }, () => "")?.code === "rule_never_matches",
+  // An argument under `never` need not be in the schema, but if it is there it must be optional.
+  const requiredButForbidden = (tool.never ?? []).filter(
+    (path) =>
+      checkRuleAgainstSchema({ name, reviewed }, path, { absent: true }, () => "")?.code ===
+      "rule_never_matches",
   );
-  const paths = [...new Set([...misfits.map(({ path }) => path), ...needed])];
+  const paths = [...new Set([...mismatched.map(({ path }) => path), ...requiredButForbidden])];
   if (paths.length === 0) return [];
   return [
     `The rule of the template ${quoted(template)} for ${inertLine(paths.map(quoted).join(" and "))} no longer fits its schema.`,

@@ -1,34 +1,41 @@
+// Checks each Review: its tool definitions, its Connector, and the tool names that agents see.
 import { toolDigest } from "../catalog/digests.ts";
 import { inspectTool } from "../catalog/inspect.ts";
-import { DEFAULT_LIMITS, type Limits, limitsOf, MOST_RAISED } from "../manifest/limits.ts";
+import { memoize } from "../lists.ts";
+import { DEFAULT_LIMITS, type Limits, limitsOf, MAX_LIMIT_FACTOR } from "../manifest/limits.ts";
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Declared } from "../manifest/parsed.ts";
-import { memoize } from "../memoize.ts";
 import { exposedNameOf, LONGEST_EXPOSED_NAME } from "../policy/names.ts";
 import { quoted } from "../text/inert.ts";
-import type { Registry } from "./registry.ts";
-import { placeOf, type Report } from "./report.ts";
+import type { ManifestRegistry } from "./registry.ts";
+import { type DiagnosticReport, fileAndLine } from "./report.ts";
 import { templateProblems } from "./reviewable.ts";
 
-/** For a Review whose Connector cannot be read, and so may have raised its limit. */
-const LOOSEST_LIMITS: Limits = { ...DEFAULT_LIMITS, schemaBytes: DEFAULT_LIMITS.schemaBytes * MOST_RAISED };
+/** Used for a Review whose Connector cannot be read, since that Connector may have raised its limit. */
+const LOOSEST_LIMITS: Limits = {
+  ...DEFAULT_LIMITS,
+  schemaBytes: DEFAULT_LIMITS.schemaBytes * MAX_LIMIT_FACTOR,
+};
 
-type Flaw = { code: string; message: string };
+type ReviewedToolError = { code: string; message: string };
 
-/** By limits, for as long as the parsed Review is reused: a sync does not inspect every tool again. */
-const knownFlaws = memoize((_review: Review) => new Map<string, [string, Flaw][]>());
+/**
+ * Tool errors for each parsed Review and set of limits, so that a sync does not inspect the tools of an
+ * unchanged Review again.
+ */
+const toolErrorCache = memoize((_review: Review) => new Map<string, [string, ReviewedToolError][]>());
 
-function notReviewable(name: string, problems: string[]): Flaw {
+function notReviewable(name: string, problems: string[]): ReviewedToolError {
   const message = `Tool ${quoted(name)} cannot be reviewed. ${problems.join(" ")} Remove it from the Review.`;
   return { code: "tool_not_reviewable", message };
 }
 
-function flawOf(
+function checkTool(
   name: string,
   { digest, definition }: ReviewedTool,
   review: Review,
   limits: Limits,
-): Flaw | undefined {
+): ReviewedToolError | undefined {
   if (Object.hasOwn(definition, "name") || toolDigest(name, definition) !== digest) {
     const message = `The definition of ${quoted(name)} does not match its digest, so one of them was edited by hand. Undo the edit, or run "toolgrant review ${review.metadata.name}".`;
     return { code: "definition_edited", message };
@@ -37,23 +44,27 @@ function flawOf(
   return problems.length === 0 ? undefined : notReviewable(name, problems);
 }
 
-function flawsOf(review: Review, limits: Limits): [string, Flaw][] {
+function checkTools(review: Review, limits: Limits): [string, ReviewedToolError][] {
   const key = JSON.stringify(limits);
-  const flaws =
-    knownFlaws(review).get(key) ??
-    Object.entries(review.spec.tools).flatMap(([name, tool]): [string, Flaw][] => {
-      const flaw = flawOf(name, tool, review, limits);
-      return flaw === undefined ? [] : [[name, flaw]];
+  const errors =
+    toolErrorCache(review).get(key) ??
+    Object.entries(review.spec.tools).flatMap(([name, tool]): [string, ReviewedToolError][] => {
+      const error = checkTool(name, tool, review, limits);
+      return error === undefined ? [] : [[name, error]];
     });
-  knownFlaws(review).set(key, flaws);
-  return flaws;
+  toolErrorCache(review).set(key, errors);
+  return errors;
 }
 
-function templateFlaws(review: Review, connector: Connector, known: [string, Flaw][]): [string, Flaw][] {
+function checkToolsAgainstTemplate(
+  review: Review,
+  connector: Connector,
+  known: [string, ReviewedToolError][],
+): [string, ReviewedToolError][] {
   if (connector.spec.template === undefined) return [];
-  const flawed = new Set(known.map(([name]) => name));
-  return Object.entries(review.spec.tools).flatMap(([name, tool]): [string, Flaw][] => {
-    const problems = flawed.has(name) ? [] : templateProblems(connector, name, tool);
+  const invalidTools = new Set(known.map(([name]) => name));
+  return Object.entries(review.spec.tools).flatMap(([name, tool]): [string, ReviewedToolError][] => {
+    const problems = invalidTools.has(name) ? [] : templateProblems(connector, name, tool);
     return problems.length === 0 ? [] : [[name, notReviewable(name, problems)]];
   });
 }
@@ -61,22 +72,22 @@ function templateFlaws(review: Review, connector: Connector, known: [string, Fla
 function checkAgainstConnector(
   review: Declared<Review>,
   { metadata, spec }: Connector,
-  report: Report,
+  report: DiagnosticReport,
 ): void {
   const { url, credentialRevision } = review.manifest.spec;
-  const again = `"toolgrant review ${review.manifest.metadata.name}"`;
-  // Neither URL is quoted: a query string can hold a token.
+  const reviewCommand = `"toolgrant review ${review.manifest.metadata.name}"`;
+  // The message quotes neither URL, because a query string can hold a token.
   if (url !== spec.url) {
-    const message = `This Review is of another URL than Connector ${quoted(metadata.name)} has. A new URL needs a new review: run ${again}.`;
+    const message = `This Review is of another URL than Connector ${quoted(metadata.name)} has. A new URL needs a new review: run ${reviewCommand}.`;
     report.error(review, ["spec", "url"], "review_url_differs", message);
   }
   if (spec.auth.type !== "none" && spec.auth.revision !== credentialRevision) {
-    const message = `Calls use credential revision ${quoted(credentialRevision)}, while Connector ${quoted(metadata.name)} is at ${quoted(spec.auth.revision)}. Run ${again} to finish the rotation.`;
+    const message = `Calls use credential revision ${quoted(credentialRevision)}, while Connector ${quoted(metadata.name)} is at ${quoted(spec.auth.revision)}. Run ${reviewCommand} to finish the rotation.`;
     report.warning(review, ["spec", "credentialRevision"], "rotation_unfinished", message);
   }
 }
 
-function checkExposedNames(reviews: Iterable<Declared<Review>>, report: Report): void {
+function checkExposedNames(reviews: Iterable<Declared<Review>>, report: DiagnosticReport): void {
   const owners = new Map<string, { review: Declared<Review>; tool: string }>();
   for (const review of reviews) {
     for (const [tool, reviewed] of Object.entries(review.manifest.spec.tools)) {
@@ -87,16 +98,19 @@ function checkExposedNames(reviews: Iterable<Declared<Review>>, report: Report):
         const message = `Agents would see this tool as ${quoted(exposed)}, which is over ${LONGEST_EXPOSED_NAME} characters. Give it a shorter name with "as".`;
         report.error(review, path, "exposed_name_too_long", message);
       } else if (owner !== undefined) {
-        const message = `Agents would see both ${quoted(tool)} and ${quoted(owner.tool)} (${placeOf(owner.review)}) as ${quoted(exposed)}. Give one another name with "as".`;
+        const message = `Agents would see both ${quoted(tool)} and ${quoted(owner.tool)} (${fileAndLine(owner.review)}) as ${quoted(exposed)}. Give one another name with "as".`;
         report.error(review, path, "exposed_name_collision", message);
       } else owners.set(exposed, { review, tool });
     }
   }
 }
 
-/** Returns, for each Review that has any, the tools whose definitions nothing should be checked against. */
-export function checkReviews(registry: Registry, report: Report): Map<Review, Set<string>> {
-  const flawed = new Map<Review, Set<string>>();
+/**
+ * Returns the names of the tools that have errors, by Review, so that Grants are not checked against their
+ * definitions.
+ */
+export function checkReviews(registry: ManifestRegistry, report: DiagnosticReport): Map<Review, Set<string>> {
+  const invalidTools = new Map<Review, Set<string>>();
   const byConnector = new Map<string, Declared<Review>>();
   for (const review of registry.all("Review")) {
     const { connector: name } = review.manifest.spec;
@@ -106,16 +120,20 @@ export function checkReviews(registry: Registry, report: Report): Map<Review, Se
     const first = byConnector.get(name);
     if (first === undefined) byConnector.set(name, review);
     else {
-      const message = `Connector ${quoted(name)} already has the Review ${quoted(first.manifest.metadata.name)} (${placeOf(first)}). Keep all its tools in one Review.`;
+      const message = `Connector ${quoted(name)} already has the Review ${quoted(first.manifest.metadata.name)} (${fileAndLine(first)}). Keep all its tools in one Review.`;
       report.error(review, ["spec", "connector"], "second_review", message);
     }
 
-    const own = flawsOf(review.manifest, connector === undefined ? LOOSEST_LIMITS : limitsOf(connector));
-    const flaws = connector === undefined ? own : [...own, ...templateFlaws(review.manifest, connector, own)];
-    for (const [tool, { code, message }] of flaws)
+    const limits = connector === undefined ? LOOSEST_LIMITS : limitsOf(connector);
+    const definitionErrors = checkTools(review.manifest, limits);
+    const errors =
+      connector === undefined
+        ? definitionErrors
+        : [...definitionErrors, ...checkToolsAgainstTemplate(review.manifest, connector, definitionErrors)];
+    for (const [tool, { code, message }] of errors)
       report.error(review, ["spec", "tools", tool], code, message);
-    if (flaws.length > 0) flawed.set(review.manifest, new Set(flaws.map(([tool]) => tool)));
+    if (errors.length > 0) invalidTools.set(review.manifest, new Set(errors.map(([tool]) => tool)));
   }
   checkExposedNames(byConnector.values(), report);
-  return flawed;
+  return invalidTools;
 }

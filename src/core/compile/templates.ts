@@ -1,20 +1,22 @@
 import { digestOf } from "../digest.ts";
-import { choices, fieldName } from "../manifest/finding.ts";
+import { fieldMessage } from "../manifest/finding.ts";
 import { type Connector, keyOf } from "../manifest/manifest.ts";
 import type { Declared, ParsedFile } from "../manifest/parsed.ts";
-import { resolve } from "../manifest/templates/resolve.ts";
+import { resolveWithTemplate } from "../manifest/templates/resolve.ts";
 import type { Profile } from "../manifest/templates/template.ts";
+import { choices } from "../text/count.ts";
 import { quoted } from "../text/inert.ts";
-import type { Report } from "./report.ts";
+import type { DiagnosticReport } from "./report.ts";
 
 function usesTemplate(object: Declared): object is Declared<Connector> {
   return object.manifest.kind === "Connector" && object.manifest.spec.template !== undefined;
 }
 
+/** Merges a Connector's template into it, if it names one. Returns undefined after reporting an error. */
 export function resolveConnector(
   connector: Declared<Connector>,
   profile: Profile,
-  report: Report,
+  report: DiagnosticReport,
 ): Declared<Connector> | undefined {
   const { template: name } = connector.manifest.spec;
   if (name === undefined) return connector;
@@ -32,17 +34,20 @@ export function resolveConnector(
     );
     return undefined;
   }
-  const { resolved: manifest, findings } = resolve(connector.manifest, template);
-  for (const { severity, path, code, says } of findings)
-    report[severity](connector, path, code, `${fieldName(path)} ${says}`);
+  const { resolved: manifest, diagnostics } = resolveWithTemplate(connector.manifest, template);
+  for (const found of diagnostics)
+    report[found.severity](connector, found.path, found.code, fieldMessage(found));
   return manifest && { ...connector, manifest, digest: digestOf(manifest) };
 }
 
-/** The files with each template resolved into its Connectors. One that does not resolve counts as broken. */
+/**
+ * Returns the files with templates resolved into their Connectors. A Connector that fails to resolve is moved
+ * to `broken`.
+ */
 export function resolveTemplates(
   files: readonly ParsedFile[],
   profile: Profile,
-  report: Report,
+  report: DiagnosticReport,
 ): ParsedFile[] {
   return files.map((file) => {
     if (!file.objects.some(usesTemplate)) return file;

@@ -1,22 +1,23 @@
+// Runs the Test manifests: each case is put to `decide`, the same function that the broker uses.
 import type { Test } from "../manifest/manifest.ts";
 import type { Declared } from "../manifest/parsed.ts";
-import { instantOf } from "../manifest/time.ts";
+import { instantOf } from "../manifest/values.ts";
 import { assumedSnapshot, supposedCaller } from "../policy/assumed.ts";
 import { decide } from "../policy/decide.ts";
 import type { Question } from "../policy/decision.ts";
 import { reasonFor, unreviewedReason } from "../policy/reason.ts";
 import type { Policy, Snapshot } from "../policy/snapshot.ts";
 import { quoted } from "../text/inert.ts";
-import type { Report } from "./report.ts";
+import type { DiagnosticReport } from "./report.ts";
 
-interface Case {
+interface TestCase {
   test: Declared<Test>;
   expected: "allow" | "deny";
   index: number;
   question: Question;
 }
 
-function casesOf(test: Declared<Test>, policy: Policy, report: Report): Case[] {
+function testCases(test: Declared<Test>, policy: Policy, report: DiagnosticReport): TestCase[] {
   const { spec } = test.manifest;
   const caller = supposedCaller(policy, spec.caller);
   if ("mistake" in caller) {
@@ -29,9 +30,13 @@ function casesOf(test: Declared<Test>, policy: Policy, report: Report): Case[] {
   );
 }
 
-function runCase(snapshot: Snapshot, { test, expected, index, question }: Case, report: Report): void {
+function runCase(
+  snapshot: Snapshot,
+  { test, expected, index, question }: TestCase,
+  report: DiagnosticReport,
+): void {
   const decision = decide(snapshot, question);
-  const tell = (severity: "error" | "warning", code: string, outcome: string): void => {
+  const addDiagnostic = (severity: "error" | "warning", code: string, outcome: string): void => {
     const call = quoted(`${question.connector}.${question.tool}`);
     const expectation = `Test ${quoted(test.manifest.metadata.name)} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
     report[severity](test, ["spec", expected, index], code, `${expectation}${outcome}`);
@@ -40,14 +45,14 @@ function runCase(snapshot: Snapshot, { test, expected, index, question }: Case, 
 
   if (decision.tool === undefined) {
     const missing = unreviewedReason(snapshot.policy, question, report.suggest);
-    if (expected === "allow") tell("error", "test_failed", `. ${missing}`);
-    else tell("warning", "test_proves_nothing", `, which says nothing about Grants. ${missing}`);
+    if (expected === "allow") addDiagnostic("error", "test_failed", `. ${missing}`);
+    else addDiagnostic("warning", "test_proves_nothing", `, which says nothing about Grants. ${missing}`);
   } else if (decision.kind === "allowed") {
-    if (expected === "deny") tell("error", "test_failed", `, but ${reason()}`);
+    if (expected === "deny") addDiagnostic("error", "test_failed", `, but ${reason()}`);
   } else if (expected === "allow") {
-    tell("error", "test_failed", `, but it is refused as ${decision.refusal.code}. ${reason()}`);
+    addDiagnostic("error", "test_failed", `, but it is refused as ${decision.refusal.code}. ${reason()}`);
   } else if (decision.refusal.code === "invalid_arguments") {
-    tell(
+    addDiagnostic(
       "warning",
       "test_proves_nothing",
       `, but invalid arguments are refused whatever the Grants say. ${reason()}`,
@@ -55,7 +60,7 @@ function runCase(snapshot: Snapshot, { test, expected, index, question }: Case, 
   }
 }
 
-export function runTests(tests: readonly Declared<Test>[], policy: Policy, report: Report): void {
+export function runTests(tests: readonly Declared<Test>[], policy: Policy, report: DiagnosticReport): void {
   const snapshot = assumedSnapshot(policy);
-  for (const test of tests) for (const one of casesOf(test, policy, report)) runCase(snapshot, one, report);
+  for (const test of tests) for (const one of testCases(test, policy, report)) runCase(snapshot, one, report);
 }

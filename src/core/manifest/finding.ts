@@ -1,51 +1,73 @@
-import type { Diagnostic } from "./parsed.ts";
+// Errors and warnings about manifests. The YAML reader locates one by offset, and a check locates one by
+// field path. Both end up as a Diagnostic, which has a file, a line and a column.
 
-export type Path = readonly (string | number)[];
+export interface FileLocation {
+  /** Relative to the config directory, with forward slashes. */
+  file: string;
+  line: number;
+  column: number;
+}
 
-/** A mistake at an offset of a file's text. */
-export interface Problem {
+export interface Diagnostic extends FileLocation {
+  severity: "error" | "warning";
+  code: string;
+  /** What is wrong and what to do. It never quotes a source line, which could hold a pasted token. */
+  message: string;
+}
+
+/** The keys and list indexes that lead to a field, such as `["spec", "tools", 1, "name"]`. */
+export type FieldPath = readonly (string | number)[];
+
+/** An error or warning at a character offset in a file's text. */
+export interface OffsetDiagnostic {
   offset: number;
   code: string;
   message: string;
 }
 
-/** A mistake in a field. `says` follows the field's name: "spec.url" "has a fragment. Remove it." */
-export interface Finding {
+/** An error or warning about one field of a manifest. */
+export interface FieldDiagnostic {
   severity: Diagnostic["severity"];
   code: string;
-  path: Path;
+  path: FieldPath;
+  /** What follows the field's name in the message, such as "has a fragment. Remove it." */
   says: string;
 }
 
-/** What is left of a document once its ill-formed values are taken out, so that the rest is still checked. */
-export type Draft<T> = T extends (infer Item)[]
-  ? (Draft<Item> | undefined)[]
+/** A document with its invalid values removed, so that the rest of it can still be checked. */
+export type DeepPartial<T> = T extends (infer Item)[]
+  ? (DeepPartial<Item> | undefined)[]
   : T extends object
-    ? { [Key in keyof T]?: Draft<T[Key]> }
+    ? { [Key in keyof T]?: DeepPartial<T[Key]> }
     : T;
 
-export function error(code: string, path: Path, says: string): Finding {
-  return { severity: "error", code, path, says };
+export function fieldError(code: string, path: FieldPath, detail: string): FieldDiagnostic {
+  return { severity: "error", code, path, says: detail };
 }
 
-export function warning(code: string, path: Path, says: string): Finding {
-  return { severity: "warning", code, path, says };
+export function fieldWarning(code: string, path: FieldPath, detail: string): FieldDiagnostic {
+  return { severity: "warning", code, path, says: detail };
 }
 
-/** A pasted token can end up as a key, so a message repeats only keys that read like words. */
-export function isWord(key: string): boolean {
+/**
+ * Whether a message may repeat a map's key. A token pasted by accident can end up as a key, so only keys that
+ * look like ordinary words are repeated.
+ */
+export function isSafeToQuote(key: string): boolean {
   return /^[\w.*-]{1,32}$/.test(key) && !/\d.*\d.*\d|[A-Za-z]{21}/.test(key);
 }
 
-/** `spec.tools[1].name`. */
-export function fieldName(path: Path): string {
+/** Formats a path as in `spec.tools[1].name`. A key that could be a token is shown as `(…)`. */
+export function fieldName(path: FieldPath): string {
   const steps = path.map((step) =>
-    typeof step === "number" ? `[${step}]` : `.${isWord(step) ? step : "(…)"}`,
+    typeof step === "number" ? `[${step}]` : `.${isSafeToQuote(step) ? step : "(…)"}`,
   );
   return path.length === 0 ? "The manifest" : steps.join("").slice(1);
 }
 
-/** `a, b or c`. */
-export function choices(words: readonly string[]): string {
-  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;
+/** The whole message: the field's name, and then what is wrong with it. */
+export function fieldMessage(diagnostic: FieldDiagnostic): string {
+  return `${fieldName(diagnostic.path)} ${diagnostic.says}`;
 }
+
+export { choices } from "../text/count.ts"; // FORWARD

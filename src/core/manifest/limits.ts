@@ -4,7 +4,7 @@ import type { Connector } from "./manifest.ts";
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** What a Connector's `limits` may set. Times are in milliseconds. */
+/** The defaults of the limits that a Connector may set in `spec.limits`. Times are in milliseconds. */
 export const DEFAULT_LIMITS = {
   discoveryTime: 30_000,
   tools: 1_000,
@@ -18,9 +18,10 @@ export const DEFAULT_LIMITS = {
 };
 export type Limits = typeof DEFAULT_LIMITS;
 
-/** How many times its default a limit may be raised. */
-export const MOST_RAISED = 20;
+/** A Connector may raise a limit to at most this many times its default. */
+export const MAX_LIMIT_FACTOR = 20;
 
+/** Limits that no manifest can change. */
 export const FIXED_LIMITS = {
   manifestBytes: 8 * MiB,
   objects: 200_000,
@@ -37,13 +38,14 @@ export const FIXED_LIMITS = {
   requestsPerCall: 12,
 } as const;
 
-/** The most tools in a catalog under TOOLGRANT_STRICT. */
+/** The maximum number of tools in a catalog under TOOLGRANT_STRICT. */
 export const STRICT_TOOLS = 100;
 
 export function discoveryLimits(limits: Limits, strict: boolean): Limits {
   return strict ? { ...limits, tools: Math.min(limits.tools, STRICT_TOOLS) } : limits;
 }
 
+/** The Connector's limits, with defaults filled in and durations in milliseconds. */
 export function limitsOf(connector: Connector): Limits {
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof Limits)[]) {

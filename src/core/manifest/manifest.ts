@@ -1,5 +1,6 @@
-// Manifests as everything after parsing sees them: valid, with defaults filled in and sets sorted,
-// so that two ways of writing one thing have one digest.
+// The types of manifests. A `Written…` type is what a person may write in YAML. The others are what all code
+// after parsing sees: valid, with defaults filled in and sets sorted, so that equivalent manifests have the
+// same digest.
 
 import type { Static } from "typebox";
 import type { ConnectorSchema } from "./kinds/connector.ts";
@@ -8,10 +9,10 @@ import type { IssuerSchema } from "./kinds/issuer.ts";
 import type { ProjectSchema } from "./kinds/project.ts";
 import type { ReviewSchema } from "./kinds/review.ts";
 import type { TestSchema } from "./kinds/test.ts";
-import type { Terms } from "./templates/template.ts";
+import type { TemplateConstraints } from "./templates/template.ts";
 
-type With<Base, Overrides> = Omit<Base, keyof Overrides> & Overrides;
-type Filled<Base, Keys extends keyof Base> = With<Base, Required<Pick<Base, Keys>>>;
+type Override<Base, Overrides> = Omit<Base, keyof Overrides> & Overrides;
+type WithDefaults<Base, Keys extends keyof Base> = Override<Base, Required<Pick<Base, Keys>>>;
 
 export type WrittenConnector = Static<typeof ConnectorSchema>;
 export type WrittenReview = Static<typeof ReviewSchema>;
@@ -19,12 +20,12 @@ export type WrittenGrant = Static<typeof GrantSchema>;
 export type WrittenTest = Static<typeof TestSchema>;
 export type WrittenProject = Static<typeof ProjectSchema>;
 export type WrittenIssuer = Static<typeof IssuerSchema>;
-export type Written =
+export type WrittenManifest =
   WrittenConnector | WrittenReview | WrittenGrant | WrittenProject | WrittenIssuer | WrittenTest;
 
 export type SecretRef = { file: string } | { env: string } | { vault: string; key: string };
-type Revised = { revision: string; rotation: "review" | "follow" };
-export type OAuth = Revised & {
+type CredentialRotation = { revision: string; rotation: "review" | "follow" };
+export type OAuth = CredentialRotation & {
   type: "oauth2";
   flow: "authorization_code" | "client_credentials";
   issuer?: string;
@@ -35,58 +36,61 @@ export type OAuth = Revised & {
 };
 export type Auth =
   | { type: "none" }
-  | ({ type: "bearer"; scheme: string; secret: SecretRef } & Revised)
-  | ({ type: "header"; header: string; secret: SecretRef } & Revised)
+  | ({ type: "bearer"; scheme: string; secret: SecretRef } & CredentialRotation)
+  | ({ type: "header"; header: string; secret: SecretRef } & CredentialRotation)
   | OAuth;
 
-type ConnectorSpec = Filled<
+type ConnectorSpec = WithDefaults<
   WrittenConnector["spec"],
   "enabled" | "transport" | "headers" | "discovery" | "limits"
 >;
-type NormalConnectorFields = {
-  /** Empty until compiling fills it in, if the template fixes it. */
+type NormalisedConnectorFields = {
+  /** If the template sets the URL, this is empty until compiling fills it in. */
   url: string;
   auth: Auth;
-  discovery: Filled<ConnectorSpec["discovery"], "maxAge">;
+  discovery: WithDefaults<ConnectorSpec["discovery"], "maxAge">;
   adminSecret?: SecretRef;
-  /** Compiling adds them for a template. No file holds them. */
-  terms?: Terms;
+  /** The constraints of the Connector's template. Compiling adds them; a manifest file cannot set them. */
+  terms?: TemplateConstraints;
 };
-export type Connector = With<WrittenConnector, { spec: With<ConnectorSpec, NormalConnectorFields> }>;
+export type Connector = Override<
+  WrittenConnector,
+  { spec: Override<ConnectorSpec, NormalisedConnectorFields> }
+>;
 
-export type ReviewedTool = Filled<WrittenReview["spec"]["tools"][string], "accept">;
-export type Review = With<
+export type ReviewedTool = WithDefaults<WrittenReview["spec"]["tools"][string], "accept">;
+export type Review = Override<
   WrittenReview,
-  { spec: With<Required<WrittenReview["spec"]>, { tools: Record<string, ReviewedTool> }> }
+  { spec: Override<Required<WrittenReview["spec"]>, { tools: Record<string, ReviewedTool> }> }
 >;
 
 export type ArgumentRule = Static<typeof ArgumentRuleSchema>;
 export type GrantedTool = { name: string; arguments: Record<string, ArgumentRule> };
-export type Grant = With<
+export type Grant = Override<
   WrittenGrant,
-  { spec: With<Filled<WrittenGrant["spec"], "arguments">, { tools: GrantedTool[] }> }
+  { spec: Override<WithDefaults<WrittenGrant["spec"], "arguments">, { tools: GrantedTool[] }> }
 >;
 
-export type Test = With<WrittenTest, { spec: Filled<WrittenTest["spec"], "allow" | "deny"> }>;
+export type Test = Override<WrittenTest, { spec: WithDefaults<WrittenTest["spec"], "allow" | "deny"> }>;
 
-export type Role = Filled<
+export type Role = WithDefaults<
   WrittenProject["spec"]["roles"][string],
   "capabilities" | "budget" | "onUnresolved" | "requireSourceState"
 >;
-export type Project = With<
+export type Project = Override<
   WrittenProject,
-  { spec: With<WrittenProject["spec"], { roles: Record<string, Role> }> }
+  { spec: Override<WrittenProject["spec"], { roles: Record<string, Role> }> }
 >;
 
-export type Issuer = With<
+export type Issuer = Override<
   WrittenIssuer,
-  { spec: Filled<WrittenIssuer["spec"], "require" | "subjectClaim" | "groupsClaim"> }
+  { spec: WithDefaults<WrittenIssuer["spec"], "require" | "subjectClaim" | "groupsClaim"> }
 >;
 
 export type Manifest = Connector | Review | Grant | Project | Issuer | Test;
 export type Kind = Manifest["kind"];
 
-/** A manifest and where it was written. `digest` is `digestOf(manifest)`. */
+/** A manifest with the file and line where it is declared. `digest` is `digestOf(manifest)`. */
 export interface Placed<M extends Manifest = Manifest> {
   manifest: M;
   digest: string;
@@ -94,7 +98,7 @@ export interface Placed<M extends Manifest = Manifest> {
   line: number;
 }
 
-/** `Grant/payments`: unique in a repository. */
+/** The kind and name, such as `Grant/payments`, which is unique in a config repository. */
 export function keyOf({ kind, metadata }: Manifest): string {
   return `${kind}/${metadata.name}`;
 }

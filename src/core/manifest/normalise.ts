@@ -1,3 +1,4 @@
+// Turns a manifest as it was written into its canonical form, from which its digest is computed.
 import { mapValues } from "../json.ts";
 import { parseDuration } from "../text/duration.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
@@ -12,30 +13,29 @@ import type {
   Review,
   SecretRef,
   Test,
-  Written,
   WrittenConnector,
   WrittenGrant,
   WrittenIssuer,
+  WrittenManifest,
   WrittenProject,
   WrittenReview,
   WrittenTest,
 } from "./manifest.ts";
 import { placeOf, urlOf } from "./repository.ts";
 import type { ToolTerms } from "./templates/template.ts";
-import { normalTime } from "./time.ts";
-import { normalUrl } from "./url.ts";
+import { normalTime, normalUrl } from "./values.ts";
 
 const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
 
-/** In the largest unit that is exact. */
-function normalDuration(text: string): string {
+/** Rewrites a duration in the largest unit that is exact, so `120s` becomes `2m`. */
+function normaliseDuration(text: string): string {
   const milliseconds = parseDuration(text) ?? 0;
   if (milliseconds === 0) return "0s";
   const [unit, size] = UNITS.find(([, size]) => milliseconds % size === 0) ?? ["ms", 1];
   return `${milliseconds / size}${unit}`;
 }
 
-/** By type and then by value or code unit, so that no locale changes a digest. */
+/** Orders by type, and then by value or code unit, so that a digest does not depend on the locale. */
 function compare<T>(a: T, b: T): number {
   if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
   return a < b ? -1 : Number(a > b);
@@ -45,7 +45,7 @@ function sortedSet<T>(items: readonly T[]): T[] {
   return [...new Set(items)].sort(compare);
 }
 
-function normalAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
+function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
   if (auth === undefined || auth.type === "none") return { type: "none" };
   const { type, scheme = "Bearer", header = "", revision = "1", rotation = "review" } = auth;
   const secret = auth.secret as SecretRef;
@@ -63,43 +63,44 @@ function normalAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
   return type === "bearer" ? { type, scheme, ...credential } : { type, header, ...credential };
 }
 
-function normalLimits(limits: WrittenConnector["spec"]["limits"] = {}): Connector["spec"]["limits"] {
+/** Drops limits that equal their default. */
+function normaliseLimits(limits: WrittenConnector["spec"]["limits"] = {}): Connector["spec"]["limits"] {
   const changed = Object.entries(limits).filter(
     ([name, value]) =>
       (typeof value === "string" ? parseDuration(value) : value) !== DEFAULT_LIMITS[name as keyof Limits],
   );
   return mapValues(Object.fromEntries(changed), (value) =>
-    typeof value === "string" ? normalDuration(value) : value,
+    typeof value === "string" ? normaliseDuration(value) : value,
   );
 }
 
-function normalConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
+function normaliseConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
   const { maxAge = "5m", every } = spec.discovery ?? {};
   const { template, settings = {}, providers = {}, adminSecret, maxToolRounds } = spec;
   return {
     url: spec.url === undefined ? "" : normalUrl(spec.url),
     enabled: spec.enabled ?? false,
     transport: spec.transport ?? "streamable-http",
-    auth: normalAuth(spec.auth),
+    auth: normaliseAuth(spec.auth),
     headers: mapValues(spec.headers, (value) => value.trim()),
     discovery: {
       ...spec.discovery,
-      maxAge: normalDuration(maxAge),
-      ...(every && { every: normalDuration(every) }),
+      maxAge: normaliseDuration(maxAge),
+      ...(every && { every: normaliseDuration(every) }),
     },
-    limits: normalLimits(spec.limits),
+    limits: normaliseLimits(spec.limits),
     ...(template && { template }),
     ...(Object.keys(settings).length > 0 && { settings }),
     ...(Object.keys(providers).length > 0 && {
       providers: mapValues(providers, ({ groups }) => (groups ? { groups: sortedSet(groups) } : {})),
     }),
     ...(adminSecret && { adminSecret: adminSecret as SecretRef }),
-    // A template may have another default.
+    // The default of 1 is dropped, unless there is a template, which may have a different default.
     ...(maxToolRounds && (template || maxToolRounds > 1) && { maxToolRounds }),
   };
 }
 
-function normalReview(spec: WrittenReview["spec"]): Review["spec"] {
+function normaliseReview(spec: WrittenReview["spec"]): Review["spec"] {
   return {
     ...spec,
     url: normalUrl(spec.url),
@@ -112,7 +113,7 @@ function normalReview(spec: WrittenReview["spec"]): Review["spec"] {
   };
 }
 
-function normalRule({ optional, ...rule }: ArgumentRule): ArgumentRule {
+function normaliseRule({ optional, ...rule }: ArgumentRule): ArgumentRule {
   const { oneOf, glob, path, url } = rule;
   return {
     ...rule,
@@ -124,28 +125,28 @@ function normalRule({ optional, ...rule }: ArgumentRule): ArgumentRule {
   };
 }
 
-export function normalToolTerms(tool: ToolTerms): ToolTerms {
+export function normaliseToolConstraints(tool: ToolTerms): ToolTerms {
   const { mustRule, never, accept, ...ruleSets } = tool;
-  const ruled = Object.entries(ruleSets).filter(([, rules]) => Object.keys(rules).length > 0);
+  const nonEmpty = Object.entries(ruleSets).filter(([, rules]) => Object.keys(rules).length > 0);
   return {
-    ...mapValues(Object.fromEntries(ruled), (rules) => mapValues(rules, normalRule)),
+    ...mapValues(Object.fromEntries(nonEmpty), (rules) => mapValues(rules, normaliseRule)),
     ...(mustRule && { mustRule: sortedSet(mustRule) }),
     ...(never && { never: sortedSet(never) }),
     ...(accept && { accept: sortedSet(accept) }),
   };
 }
 
-function normalGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
+function normaliseGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
   const { groups, subjects, roles, stages } = spec.to;
   const tools = spec.tools.map((tool) =>
     typeof tool === "string"
       ? { name: tool, arguments: {} }
-      : { name: tool.name, arguments: mapValues(tool.arguments, normalRule) },
+      : { name: tool.name, arguments: mapValues(tool.arguments, normaliseRule) },
   );
   return {
     ...spec,
     tools: tools.sort((a, b) => compare(a.name, b.name)),
-    arguments: mapValues(spec.arguments, normalRule),
+    arguments: mapValues(spec.arguments, normaliseRule),
     to: {
       ...spec.to,
       ...(groups && { groups: sortedSet(groups) }),
@@ -158,11 +159,11 @@ function normalGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
   };
 }
 
-function normalProject(spec: WrittenProject["spec"]): Project["spec"] {
+function normaliseProject(spec: WrittenProject["spec"]): Project["spec"] {
   return {
     repositories: mapValues(spec.repositories, ({ url }) => {
-      const place = placeOf(url);
-      return { url: place ? urlOf(place) : url };
+      const location = placeOf(url);
+      return { url: location ? urlOf(location) : url };
     }),
     roles: mapValues(spec.roles, (role) => ({
       capabilities: sortedSet(role.capabilities ?? []),
@@ -174,14 +175,14 @@ function normalProject(spec: WrittenProject["spec"]): Project["spec"] {
   };
 }
 
-/** The URL stays as written: a token must name it in those very letters. */
-function normalIssuer(spec: WrittenIssuer["spec"]): Issuer["spec"] {
+/** The URL is not normalised, because a token's `iss` claim must match it as it is written. */
+function normaliseIssuer(spec: WrittenIssuer["spec"]): Issuer["spec"] {
   const { require = {}, subjectClaim = "sub", groupsClaim = "groups", scopes } = spec;
   return { ...spec, require, subjectClaim, groupsClaim, ...(scopes && { scopes: sortedSet(scopes) }) };
 }
 
-/** Cases keep their order, because a failing one is found by its index. */
-function normalTest(spec: WrittenTest["spec"]): Test["spec"] {
+/** Cases are not sorted, because a failing case is located in the file by its index. */
+function normaliseTest(spec: WrittenTest["spec"]): Test["spec"] {
   const { groups = [], ...caller } = spec.caller;
   return {
     ...spec,
@@ -192,8 +193,8 @@ function normalTest(spec: WrittenTest["spec"]): Test["spec"] {
   };
 }
 
-/** The one form of a manifest that has passed its checks. Normalising it again changes nothing. */
-export function normalise(written: Written): Manifest {
+/** The canonical form of a manifest that has passed its checks. Normalising it again changes nothing. */
+export function normalise(written: WrittenManifest): Manifest {
   const { name, description, labels = {} } = written.metadata;
   const metadata = {
     name,
@@ -202,16 +203,16 @@ export function normalise(written: Written): Manifest {
   };
   switch (written.kind) {
     case "Connector":
-      return { ...written, metadata, spec: normalConnector(written.spec) };
+      return { ...written, metadata, spec: normaliseConnector(written.spec) };
     case "Review":
-      return { ...written, metadata, spec: normalReview(written.spec) };
+      return { ...written, metadata, spec: normaliseReview(written.spec) };
     case "Grant":
-      return { ...written, metadata, spec: normalGrant(written.spec) };
+      return { ...written, metadata, spec: normaliseGrant(written.spec) };
     case "Project":
-      return { ...written, metadata, spec: normalProject(written.spec) };
+      return { ...written, metadata, spec: normaliseProject(written.spec) };
     case "Issuer":
-      return { ...written, metadata, spec: normalIssuer(written.spec) };
+      return { ...written, metadata, spec: normaliseIssuer(written.spec) };
     case "Test":
-      return { ...written, metadata, spec: normalTest(written.spec) };
+      return { ...written, metadata, spec: normaliseTest(written.spec) };
   }
 }

@@ -1,136 +1,143 @@
+// Parses one manifest file. Each YAML document in it is built into a tree (yaml/), read against the schema of
+// its kind (reading/), checked (checks/) and normalised. Checks across documents are in core/compile.
 import type { Document } from "yaml";
 import { digestOf } from "../digest.ts";
 import { inertLine } from "../text/inert.ts";
 import { checkDocument } from "./checks/document.ts";
-import { fieldName, type Problem } from "./finding.ts";
+import { type Diagnostic, fieldMessage, type OffsetDiagnostic } from "./finding.ts";
 import { FIXED_LIMITS } from "./limits.ts";
-import type { Grant, Manifest, Written, WrittenGrant } from "./manifest.ts";
+import type { Grant, Manifest, WrittenGrant, WrittenManifest } from "./manifest.ts";
 import { normalise } from "./normalise.ts";
-import type { Declared, Diagnostic, ParsedFile } from "./parsed.ts";
+import { type Declared, oversizedFile, type ParsedFile } from "./parsed.ts";
 import { readFields } from "./reading/fields.ts";
-import { claimedKey, identify, saysDisabled } from "./reading/identity.ts";
-import { SCHEMAS } from "./schema.ts";
-import { documentsOf } from "./yaml/documents.ts";
-import { lazyLocator, offsetOf } from "./yaml/locate.ts";
-import { decodeSource, type Position, positionsIn } from "./yaml/source.ts";
-import { syntaxProblems } from "./yaml/syntax.ts";
-import { buildTree, hasContent, type Node, type Source } from "./yaml/tree.ts";
+import { isMarkedDisabled, readKey, readKind } from "./reading/kind.ts";
+import { KIND_SCHEMAS } from "./schema.ts";
+import { decodeText, positionLookup, type TextPosition } from "./yaml/decode.ts";
+import { parseDocuments } from "./yaml/documents.ts";
+import { lazyLocator, offsetOfField } from "./yaml/locate.ts";
+import { syntaxErrors } from "./yaml/syntax.ts";
+import { buildTree, type FileParseState, hasContent, type YamlNode } from "./yaml/tree.ts";
 
-/** `problems` are those of the YAML itself: with any, the file may hold more than could be read. */
-interface Parsing extends Source {
+/** If there are any `yamlErrors`, the file may declare more than could be read. */
+interface ManifestParseState extends FileParseState {
   parsed: ParsedFile;
-  positionOf(offset: number): Position;
+  positionOf(offset: number): TextPosition;
 }
 
-/** Stands for a file that was not read. As an error, nothing is known of what it declares. */
-export function unreadFile(
-  file: string,
-  severity: Diagnostic["severity"],
-  code: string,
-  message: string,
-): ParsedFile {
-  const diagnostic = { severity, code, file: inertLine(file), line: 1, column: 1, message };
-  return {
-    file: diagnostic.file,
-    objects: [],
-    broken: [],
-    opaque: severity === "error",
-    diagnostics: [diagnostic],
-  };
-}
-
-export function oversizedFile(file: string): ParsedFile {
-  const message = `The file is larger than ${FIXED_LIMITS.manifestBytes / 2 ** 20} MiB. Split it, or list it in .toolgrantignore if it is not a manifest.`;
-  return unreadFile(file, "error", "file_too_large", message);
-}
-
-/** Every object and every mistake in one file. It never throws on what the file holds. */
+/** Returns every valid object and every diagnostic of one file. Bad content never makes it throw. */
 export function parseManifestFile(file: string, bytes: Uint8Array): ParsedFile {
   if (bytes.length > FIXED_LIMITS.manifestBytes) return oversizedFile(file);
-  const { text, problem } = decodeSource(bytes);
+  const { text, error } = decodeText(bytes);
   const parsed: ParsedFile = { file, objects: [], broken: [], opaque: false, diagnostics: [] };
-  const parsing: Parsing = { text, problems: [], aliased: 0, parsed, positionOf: positionsIn(text) };
-  if (problem) parsing.problems.push(problem);
-  else for (const document of documentsOf(text, parsing.problems)) addDocument(document, parsing);
-  for (const found of parsing.problems) report(parsing, "error", found);
-  parsed.opaque ||= parsing.problems.length > 0;
+  const state: ManifestParseState = {
+    text,
+    yamlErrors: [],
+    aliasedValues: 0,
+    parsed,
+    positionOf: positionLookup(text),
+  };
+  if (error) state.yamlErrors.push(error);
+  else for (const document of parseDocuments(text, state.yamlErrors)) addDocument(document, state);
+  for (const found of state.yamlErrors) addDiagnostic(state, "error", found);
+  parsed.opaque ||= state.yamlErrors.length > 0;
   parsed.diagnostics.sort((a, b) => a.line - b.line || a.column - b.column);
   return parsed;
 }
 
-function report(
-  { parsed, positionOf }: Parsing,
+function addDiagnostic(
+  { parsed, positionOf }: ManifestParseState,
   severity: Diagnostic["severity"],
-  { offset, code, message }: Problem,
+  { offset, code, message }: OffsetDiagnostic,
 ): void {
   parsed.diagnostics.push({ severity, code, file: inertLine(parsed.file), ...positionOf(offset), message });
 }
 
-function addDocument(document: Document.Parsed, parsing: Parsing): void {
-  const { parsed, problems, positionOf, text } = parsing;
-  const syntax = syntaxProblems(document, text, positionOf);
-  const known = problems.length;
-  const root = buildTree(document.contents, parsing);
+function addDocument(document: Document.Parsed, state: ManifestParseState): void {
+  const { parsed, yamlErrors, positionOf, text } = state;
+  const syntax = syntaxErrors(document, text, positionOf);
+  const errorsBefore = yamlErrors.length;
+  const root = buildTree(document.contents, state);
   if (syntax.length > 0) {
-    // The tree is then a guess: good for the document's name, and no ground for more errors.
-    problems.length = known;
-    for (const found of syntax) problems.push(found);
+    // After a syntax error the tree is a guess. It is good enough to find the kind and name, but the errors
+    // found while building it are dropped.
+    yamlErrors.length = errorsBefore;
+    for (const found of syntax) yamlErrors.push(found);
   }
   if (!hasContent(root)) return;
 
-  const { manifest, partial } = syntax.length === 0 ? readManifest(root, parsing) : {};
-  const declared = <M extends Manifest>(found: M): Declared<M> => {
+  const { manifest, partialGrant } = syntax.length === 0 ? readManifest(root, state) : {};
+  const toParsed = <M extends Manifest>(found: M): Declared<M> => {
     const start = positionOf(document.range[0]);
-    const ownText = text.slice(document.range[0] - start.column + 1, document.range[2]);
-    const locate = lazyLocator(inertLine(parsed.file), ownText, start.line);
+    const documentText = text.slice(document.range[0] - start.column + 1, document.range[2]);
+    const locate = lazyLocator(inertLine(parsed.file), documentText, start.line);
     const { line } = positionOf(root.offset);
     return { manifest: found, digest: digestOf(found), file: parsed.file, line, locate };
   };
-  if (manifest !== undefined && problems.length === known)
-    return void parsed.objects.push(declared(manifest));
+  if (manifest !== undefined && yamlErrors.length === errorsBefore)
+    return void parsed.objects.push(toParsed(manifest));
 
-  const key = claimedKey(root);
+  const key = readKey(root);
   if (key === undefined) parsed.opaque = true;
   else parsed.broken.push(key);
-  if (key !== undefined && saysDisabled(root)) {
+  if (key !== undefined && isMarkedDisabled(root)) {
     parsed.switchedOff ??= [];
     parsed.switchedOff.push(key);
   }
-  if (partial !== undefined) {
-    parsed.partial ??= [];
-    parsed.partial.push(declared(partial));
+  if (partialGrant !== undefined) {
+    parsed.partialGrants ??= [];
+    parsed.partialGrants.push(toParsed(partialGrant));
   }
 }
 
-function readManifest(root: Node, parsing: Parsing): { manifest?: Manifest; partial?: Grant } {
-  const identity = identify(root);
+function readManifest(
+  root: YamlNode,
+  state: ManifestParseState,
+): { manifest?: Manifest; partialGrant?: Grant } {
+  const identity = readKind(root);
   if (!("kind" in identity)) {
-    report(parsing, "error", identity);
+    addDiagnostic(state, "error", identity);
     return {};
   }
-  const { draft, problems, damaged } = readFields(identity.root, identity.kind, SCHEMAS[identity.kind]);
-  for (const found of problems) report(parsing, "error", found);
-  const wrong = new Set(damaged);
-  for (const { severity, code, path, says } of checkDocument(identity.kind, draft as Written)) {
-    // What a value lacks because of a mistake already reported is no second mistake.
-    if (damaged.has(JSON.stringify(path))) continue;
-    report(parsing, severity, { offset: offsetOf(root, path), code, message: `${fieldName(path)} ${says}` });
-    if (severity === "error") wrong.add(JSON.stringify(path.slice(0, 2)));
+  const { fields, errors, invalidPaths } = readFields(
+    identity.root,
+    identity.kind,
+    KIND_SCHEMAS[identity.kind],
+  );
+  for (const found of errors) addDiagnostic(state, "error", found);
+  const invalidFields = new Set(invalidPaths);
+  for (const found of checkDocument(identity.kind, fields as WrittenManifest)) {
+    const { severity, code, path } = found;
+    // If part of this value was removed for an error that is already reported, another error would only be a
+    // consequence of that one.
+    if (invalidPaths.has(JSON.stringify(path))) continue;
+    addDiagnostic(state, severity, { offset: offsetOfField(root, path), code, message: fieldMessage(found) });
+    if (severity === "error") invalidFields.add(JSON.stringify(path.slice(0, 2)));
   }
-  if (wrong.size === 0) return { manifest: normalise(draft as Written) };
-  return identity.kind === "Grant" ? { partial: soundPartOf(draft as Partial<WrittenGrant>, wrong) } : {};
+  if (invalidFields.size === 0) return { manifest: normalise(fields as WrittenManifest) };
+  return identity.kind === "Grant"
+    ? { partialGrant: validPartOfGrant(fields as Partial<WrittenGrant>, invalidFields) }
+    : {};
 }
 
-function soundPartOf({ spec }: Partial<WrittenGrant>, wrong: ReadonlySet<string>): Grant | undefined {
-  const isSound = (field: string): boolean => !wrong.has(JSON.stringify(["spec", field]));
-  if (spec?.review === undefined || spec.tools === undefined || !["review", "tools"].every(isSound))
+/**
+ * The valid `review`, `tools` and `arguments` of a broken Grant, as a Grant with an empty name and no
+ * audience. Returns undefined unless at least `review` and `tools` are valid.
+ */
+function validPartOfGrant(
+  { spec }: Partial<WrittenGrant>,
+  invalidFields: ReadonlySet<string>,
+): Grant | undefined {
+  const isValid = (field: string): boolean => !invalidFields.has(JSON.stringify(["spec", field]));
+  if (spec?.review === undefined || spec.tools === undefined || !["review", "tools"].every(isValid))
     return undefined;
-  const rules = isSound("arguments") ? spec.arguments : undefined;
-  const sound = { review: spec.review, tools: spec.tools, arguments: rules, to: {} };
+  const rules = isValid("arguments") ? spec.arguments : undefined;
+  const validSpec = { review: spec.review, tools: spec.tools, arguments: rules, to: {} };
   return normalise({
     apiVersion: "toolgrant/v1",
     kind: "Grant",
     metadata: { name: "" },
-    spec: sound,
+    spec: validSpec,
   }) as Grant;
 }
+
+export { unreadFile } from "./parsed.ts"; // FORWARD

@@ -1,11 +1,12 @@
+// Writes manifests and other JSON values as deterministic YAML.
 import { type ScalarTag, stringify } from "yaml";
 import { isJsonObject } from "../json.ts";
 import { invisibleCharacters } from "../text/inert.ts";
-import type { Manifest, Written } from "./manifest.ts";
-import { alternativeFor, fieldSchema, SCHEMAS, type Schema } from "./schema.ts";
+import type { Manifest, WrittenManifest } from "./manifest.ts";
+import { alternativeFor, type FieldSchema, fieldSchema, KIND_SCHEMAS } from "./schema.ts";
 
-/** Where no schema gives an order, these keys lead and the rest are sorted. */
-const LEADING = [
+/** Where no schema gives an order of keys, these come first and the rest are sorted. */
+const LEADING_KEYS = [
   "apiVersion",
   "kind",
   "metadata",
@@ -18,16 +19,22 @@ const LEADING = [
   "outputSchema",
 ];
 
-/** Tabs, unusual spaces, noncharacters, and blanks at an edge, which editors and hooks trim. */
+/**
+ * Text that may not survive in a file unless it is escaped: tabs, unusual spaces, noncharacters, whitespace
+ * at the start or at a line's end (which editors and git hooks trim), and the merge key `<<`.
+ */
 const FRAGILE = /[^\S \n]|\p{Noncharacter_Code_Point}|^\s| \n| $|\n\n$|^<<$/u;
 
-function escapeUnseen(character: string): string {
+function escapeIfInvisible(character: string): string {
   if (!FRAGILE.test(character) && invisibleCharacters(character).length === 0) return character;
   const hex = (character.codePointAt(0) ?? 0).toString(16);
   return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
 }
 
-/** Double-quoted and escaped, but still one line for each line of the text, so that diffs stay small. */
+/**
+ * Writes text that has fragile or invisible characters in double quotes, with escapes. Each line of the text
+ * still gets its own line of YAML, so that diffs stay small.
+ */
 const ESCAPED_TEXT: ScalarTag = {
   tag: "tag:yaml.org,2002:str",
   default: true,
@@ -38,25 +45,29 @@ const ESCAPED_TEXT: ScalarTag = {
     const lines = (implicitKey ? [String(value)] : String(value).split(/(?<=\n)/)).map((line, index) => {
       const escaped = JSON.stringify(line)
         .slice(1, -1)
-        .replace(/[^ -~]/gu, escapeUnseen);
+        .replace(/[^ -~]/gu, escapeIfInvisible);
       return index > 0 && escaped.startsWith(" ") ? `\\${escaped}` : escaped;
     });
     return `"${lines.join(`\\\n${indent || "  "}`)}"`;
   },
 };
 
-/** Maps as `Map`s, since an object would move keys such as "10" to the front. */
-function ordered(value: unknown, either: Schema): unknown {
-  if (Array.isArray(value)) return value.map((item) => ordered(item, either.items ?? {}));
+/**
+ * Orders keys at every level. Objects become `Map`s, because an object would move keys such as "10" to the
+ * front.
+ */
+function orderKeys(value: unknown, declared: FieldSchema): unknown {
+  if (Array.isArray(value)) return value.map((item) => orderKeys(item, declared.items ?? {}));
   if (!isJsonObject(value)) return value;
-  const schema = alternativeFor(either, true);
-  const leading = schema.additionalProperties === undefined ? LEADING : Object.keys(schema.properties ?? {});
+  const schema = alternativeFor(declared, true);
+  const leading =
+    schema.additionalProperties === undefined ? LEADING_KEYS : Object.keys(schema.properties ?? {});
   const keys = new Set([...leading.filter((key) => Object.hasOwn(value, key)), ...Object.keys(value).sort()]);
-  return new Map(Array.from(keys, (key) => [key, ordered(value[key], fieldSchema(schema, key) ?? {})]));
+  return new Map(Array.from(keys, (key) => [key, orderKeys(value[key], fieldSchema(schema, key) ?? {})]));
 }
 
-function write(value: unknown, schema: Schema): string {
-  return stringify(ordered(value, schema), {
+function toYaml(value: unknown, schema: FieldSchema): string {
+  return stringify(orderKeys(value, schema), {
     aliasDuplicateObjects: false,
     blockQuote: "literal",
     // Quotes `no` and dates, for the YAML 1.1 tools that may also read the file.
@@ -75,9 +86,9 @@ function isEmpty(value: unknown): boolean {
   );
 }
 
-/** The spec less what normalising adds and no person would write. */
-function shortSpec(manifest: Manifest | Written): object {
-  const required = fieldSchema(SCHEMAS[manifest.kind], "spec")?.required ?? [];
+/** The spec without the empty values and long forms that normalising adds and no person would write. */
+function shortSpec(manifest: Manifest | WrittenManifest): object {
+  const required = fieldSchema(KIND_SCHEMAS[manifest.kind], "spec")?.required ?? [];
   const spec = Object.fromEntries(
     Object.entries(manifest.spec).filter(([key, value]) => required.includes(key) || !isEmpty(value)),
   );
@@ -88,12 +99,15 @@ function shortSpec(manifest: Manifest | Written): object {
   return { ...spec, tools };
 }
 
-/** YAML that depends only on the manifest's content, hides no character, and parses back to its digest. */
-export function renderManifest(manifest: Manifest | Written): string {
-  return write({ ...manifest, spec: shortSpec(manifest) }, SCHEMAS[manifest.kind]);
+/**
+ * Renders a manifest as YAML. The text depends only on the manifest's content, has no invisible characters,
+ * and parses back to the same digest.
+ */
+export function renderManifest(manifest: Manifest | WrittenManifest): string {
+  return toYaml({ ...manifest, spec: shortSpec(manifest) }, KIND_SCHEMAS[manifest.kind]);
 }
 
 /** Like `renderManifest`, for any JSON value. */
 export function renderYaml(value: unknown): string {
-  return write(value, {});
+  return toYaml(value, {});
 }

@@ -1,3 +1,5 @@
+// Parses and matches the URLs of a Project's repositories: the code that agents work on, not the config
+// repository.
 import { sortedBy } from "../lists.ts";
 import type { Project } from "./manifest.ts";
 
@@ -11,56 +13,62 @@ export interface Repository {
   name: string;
 }
 
-type Place = Omit<Repository, "key">;
+type RepositoryLocation = Omit<Repository, "key">;
 
-const PART = "(?!\\.+(?:/|$))[\\w.-]+";
+const SEGMENT = "(?!\\.+(?:/|$))[\\w.-]+";
 const REPOSITORY_URL = new RegExp(
-  `^https://([a-z0-9.-]+(?::\\d{1,5})?)/(${PART}(?:/${PART})*)/((?!\\.+/?$)[\\w.-]*\\*?[\\w.-]*)$`,
+  `^https://([a-z0-9.-]+(?::\\d{1,5})?)/(${SEGMENT}(?:/${SEGMENT})*)/((?!\\.+/?$)[\\w.-]*\\*?[\\w.-]*)$`,
   "i",
 );
-const LONGEST_URL = 512;
+const MAX_URL_LENGTH = 512;
 
-/** `name` may have one `*`. Nothing if the URL is not plainly that of a repository. */
-export function placeOf(url: string): Place | undefined {
-  if (url.length > LONGEST_URL) return undefined;
+/** Parses `https://HOST/OWNER/NAME`, where NAME may contain one `*`. Returns undefined for any other URL. */
+export function placeOf(url: string): RepositoryLocation | undefined {
+  if (url.length > MAX_URL_LENGTH) return undefined;
   const [, host, owner, name] = REPOSITORY_URL.exec(url.replace(/(\.git)?\/?$/, "")) ?? [];
   return host && owner && name ? { host: host.toLowerCase(), owner, name } : undefined;
 }
 
-export function urlOf({ host, owner, name }: Place): string {
+export function urlOf({ host, owner, name }: RepositoryLocation): string {
   return `https://${host}/${owner}/${name}`;
 }
 
-/** Hosts ignore case in these names. */
-export function fits(pattern: Place, concrete: Place): boolean {
+/** Whether a repository matches a pattern. Case is ignored, as git hosts ignore it in owners and names. */
+export function fits(pattern: RepositoryLocation, concrete: RepositoryLocation): boolean {
   const [start = "", end] = pattern.name.toLowerCase().split("*");
   const name = concrete.name.toLowerCase();
-  const named =
+  const nameMatches =
     end === undefined ? name === start : name.startsWith(start) && name.slice(start.length).endsWith(end);
-  const isBeside =
+  const ownerMatches =
     pattern.host === concrete.host && pattern.owner.toLowerCase() === concrete.owner.toLowerCase();
-  return isBeside && named && !name.includes("*");
+  return ownerMatches && nameMatches && !name.includes("*");
 }
 
-function entriesOf({ spec }: Project): Repository[] {
+function declaredRepositories({ spec }: Project): Repository[] {
   return Object.entries(spec.repositories).flatMap(([key, { url }]) => {
-    const place = placeOf(url);
-    return place ? [{ key, ...place }] : [];
+    const location = placeOf(url);
+    return location ? [{ key, ...location }] : [];
   });
 }
 
-/** The entries that `OWNER/NAME` or a URL fits, each made concrete. One with no `*` comes first. */
+/**
+ * The Project's repositories that match `OWNER/NAME` or a URL, with any `*` replaced by the given name. Exact
+ * matches come before patterns.
+ */
 export function repositoriesAt(project: Project, text: string): Repository[] {
   const rank = ({ key, name }: Repository): string => `${Number(name.includes("*"))}${key}`;
-  return sortedBy(entriesOf(project), rank).flatMap((entry) => {
+  return sortedBy(declaredRepositories(project), rank).flatMap((entry) => {
     const given = placeOf(text.startsWith("https://") ? text : `https://${entry.host}/${text}`);
     if (given === undefined || !fits(entry, given)) return [];
     return [entry.name.includes("*") ? { ...entry, name: given.name } : entry];
   });
 }
 
-/** By its key, if that stands for one repository, or else by `OWNER/NAME` or URL. */
+/**
+ * Finds a repository by its key in the Project, unless that entry is a pattern, or else by `OWNER/NAME` or
+ * URL.
+ */
 export function findRepository(project: Project, text: string): Repository | undefined {
-  const keyed = entriesOf(project).find(({ key, name }) => key === text && !name.includes("*"));
+  const keyed = declaredRepositories(project).find(({ key, name }) => key === text && !name.includes("*"));
   return keyed ?? repositoriesAt(project, text)[0];
 }

@@ -1,7 +1,9 @@
+// Identifies the secrets that Connectors refer to, and the origins that receive them. Nothing here reads a
+// secret.
 import { digestOf } from "../digest.ts";
 import type { Auth, Connector, SecretRef } from "./manifest.ts";
 
-const OAUTH = "oauth2:";
+const OAUTH_PREFIX = "oauth2:";
 
 /** Where a secret is kept, for a message. */
 export function describeSecret(ref: SecretRef): string {
@@ -16,21 +18,27 @@ function secretKey(ref: SecretRef): string {
   return "env" in ref ? `env:${ref.env}` : `vault:${ref.vault}#${ref.key}`;
 }
 
-/** Equal for Connectors that ask for the same credential. It is stored, so its form is fixed. */
+/**
+ * Identifies where a credential comes from: two Connectors have the same key if they ask for the same
+ * credential. The key is stored in the database, so its format must not change.
+ */
 export function sourceKey({ url, auth }: Connector["spec"]): string {
   if (auth.type === "none") return "";
   if (auth.type !== "oauth2") return secretKey(auth.secret);
   const { flow, issuer, clientId, scopes, secret } = auth;
-  return `${OAUTH}${digestOf(url)}/${digestOf({ flow, issuer, clientId, scopes, secret })}`;
+  return `${OAUTH_PREFIX}${digestOf(url)}/${digestOf({ flow, issuer, clientId, scopes, secret })}`;
 }
 
-/** Equal for sources whose revisions may stand in for each other. An OAuth token is for one URL alone. */
+/**
+ * Takes a `credentialSourceKey`. One credential version may be used in place of another only if their
+ * audiences are equal. An OAuth token's audience is its server's URL; all static secrets share one audience.
+ */
 export function audienceOf(source: string): string {
   return isOAuthSource(source) ? source.slice(0, source.indexOf("/")) : "";
 }
 
 export function isOAuthSource(source: string): boolean {
-  return source.startsWith(OAUTH);
+  return source.startsWith(OAUTH_PREFIX);
 }
 
 /** Whether a person must sign in before the Connector has a token. */
@@ -38,14 +46,18 @@ export function usesLogin(auth: Auth): boolean {
   return auth.type === "oauth2" && auth.flow === "authorization_code";
 }
 
+/** A secret, and an origin that it is sent to. */
 export interface Pairing {
   secret: SecretRef;
   origin: string;
-  /** The origin gets only the tokens that a client secret buys. */
+  /** The secret is an OAuth client secret, and this origin receives only the tokens obtained with it. */
   asToken?: true;
 }
 
-/** Where a Connector's secret goes. A client secret goes to its issuer, and what it buys to the server. */
+/**
+ * The origins that receive a Connector's secret. An OAuth client secret goes to its issuer, and the tokens
+ * obtained with it go to the MCP server.
+ */
 export function secretPairings({ url, auth }: Connector["spec"]): Pairing[] {
   if (auth.type === "none" || auth.secret === undefined) return [];
   const { secret } = auth;
@@ -55,10 +67,13 @@ export function secretPairings({ url, auth }: Connector["spec"]): Pairing[] {
   return issuer === origin ? [direct] : [direct, { secret, origin, asToken: true }];
 }
 
-/** Tells whether `known` already has a pairing. That an origin gets tokens does not entitle it to their secret. */
+/**
+ * Returns a predicate that tells whether `known` covers a pairing. An origin that is known to receive only
+ * tokens is not thereby allowed to receive the client secret.
+ */
 export function pairedBy(known: readonly Pairing[]): (pairing: Pairing) => boolean {
-  const keyOf = ({ secret, origin }: Pairing): string => `${origin} ${secretKey(secret)}`;
-  const all = new Set(known.map(keyOf));
-  const direct = new Set(known.filter(({ asToken }) => !asToken).map(keyOf));
-  return (pairing) => (pairing.asToken ? all : direct).has(keyOf(pairing));
+  const pairingKey = ({ secret, origin }: Pairing): string => `${origin} ${secretKey(secret)}`;
+  const all = new Set(known.map(pairingKey));
+  const direct = new Set(known.filter(({ asToken }) => !asToken).map(pairingKey));
+  return (pairing) => (pairing.asToken ? all : direct).has(pairingKey(pairing));
 }

@@ -1,9 +1,8 @@
-// Which files of a config directory are manifests: one rule for a plain directory and for a git tree.
+// Decides which files of a config directory are manifests. Plain directories and git trees share this rule.
 import ignore from "ignore";
 import { sortedBy } from "../lists.ts";
 import { FIXED_LIMITS } from "./limits.ts";
-import { oversizedFile, unreadFile } from "./parse.ts";
-import type { ParsedFile } from "./parsed.ts";
+import { oversizedFile, type ParsedFile, unreadFile } from "./parsed.ts";
 
 export const IGNORE_FILE = ".toolgrantignore";
 
@@ -20,7 +19,9 @@ export function isManifestName(path: string): boolean {
   return /\.ya?ml$/i.test(path);
 }
 
-/** Tells whether a path is hidden or ignored. A folder's path ends in a slash. */
+/**
+ * Returns a predicate for paths that are hidden or ignored. Pass the path of a folder with a trailing slash.
+ */
 export function skipRule(ignoreText: string | undefined): (path: string) => boolean {
   const isHidden = (path: string): boolean => path.startsWith(".") || path.includes("/.");
   if (ignoreText === undefined) return isHidden;
@@ -30,8 +31,8 @@ export function skipRule(ignoreText: string | undefined): (path: string) => bool
   return (path) => isHidden(path) || listed.ignores(path);
 }
 
-/** An ignore file that is misread would let in what it was meant to keep out. */
-function ignoreFileProblem(entries: readonly TreeEntry[], text: string | undefined): ParsedFile | undefined {
+/** An unreadable ignore file is an error, because misreading it would let in files that it should exclude. */
+function checkIgnoreFile(entries: readonly TreeEntry[], text: string | undefined): ParsedFile | undefined {
   if (entries.some(({ path, type }) => path === IGNORE_FILE && type === "symlink")) {
     return unreadFile(
       IGNORE_FILE,
@@ -51,7 +52,7 @@ function ignoreFileProblem(entries: readonly TreeEntry[], text: string | undefin
   return undefined;
 }
 
-function whyUnread({ path, type, size }: TreeEntry): ParsedFile | undefined {
+function placeholderIfUnreadable({ path, type, size }: TreeEntry): ParsedFile | undefined {
   if (type === "submodule") {
     return unreadFile(
       path,
@@ -80,23 +81,26 @@ function whyUnread({ path, type, size }: TreeEntry): ParsedFile | undefined {
   return size > FIXED_LIMITS.manifestBytes ? oversizedFile(path) : undefined;
 }
 
-/** The entries to parse, and a report for each that could hold manifests but is not read. Both by path. */
-export function selectFiles<Entry extends TreeEntry>(
-  entries: readonly Entry[],
+/**
+ * Splits entries into those to parse, and placeholder results for those that could hold manifests but are not
+ * read. Both lists are sorted by path.
+ */
+export function selectFiles<T extends TreeEntry>(
+  entries: readonly T[],
   ignoreText: string | undefined,
-): { read: Entry[]; unread: ParsedFile[] } {
-  const problem = ignoreFileProblem(entries, ignoreText);
-  if (problem) return { read: [], unread: [problem] };
-  const skips = skipRule(ignoreText);
+): { read: T[]; unread: ParsedFile[] } {
+  const badIgnoreFile = checkIgnoreFile(entries, ignoreText);
+  if (badIgnoreFile) return { read: [], unread: [badIgnoreFile] };
+  const isSkipped = skipRule(ignoreText);
   const candidates = entries.filter(
     ({ path, type }) =>
-      (type !== "file" || isManifestName(path)) && !skips(type === "submodule" ? `${path}/` : path),
+      (type !== "file" || isManifestName(path)) && !isSkipped(type === "submodule" ? `${path}/` : path),
   );
-  const read: Entry[] = [];
+  const read: T[] = [];
   const unread: ParsedFile[] = [];
   for (const entry of sortedBy(candidates, ({ path }) => path)) {
-    const report = whyUnread(entry);
-    if (report) unread.push(report);
+    const placeholder = placeholderIfUnreadable(entry);
+    if (placeholder) unread.push(placeholder);
     else read.push(entry);
   }
   return { read, unread };

@@ -6,9 +6,9 @@ import { compiled, compileFiles, PROFILE } from "../../support/compiled.ts";
 import { connector, grant, review, toFiles, toYaml } from "../../support/manifests.ts";
 
 const base = toFiles(connector(), review());
-const found = (files) => compileFiles(files).diagnostics.map(({ file, code }) => `${file} ${code}`);
+const filesAndCodes = (files) => compileFiles(files).diagnostics.map(({ file, code }) => `${file} ${code}`);
 
-test("every error comes in one run, in order, at the word that is wrong", () => {
+test("all errors are reported in one run, in order, each at the offending word", () => {
   const head = (name) =>
     `apiVersion: toolgrant/v1\nkind: Grant\nmetadata: { name: ${name} }\nspec:\n  to: { everyone: true }\n`;
   const { valid, diagnostics } = compileFiles({
@@ -34,7 +34,7 @@ test("two objects with one name are one error that names both files", () => {
 });
 
 test("a missing Connector is the Review's error, not its Grants'", () => {
-  expect(found(toFiles(review(), grant()))).toEqual(["reviews/tracker.yaml unknown_connector"]);
+  expect(filesAndCodes(toFiles(review(), grant()))).toEqual(["reviews/tracker.yaml unknown_connector"]);
 });
 
 test.each([
@@ -46,7 +46,7 @@ test.each([
   expect(new Set(diagnostics.map(({ file }) => file))).toEqual(new Set(["review.yaml"]));
 });
 
-test("a pin holds until the Review changes, and then says how to move it", () => {
+test("a pinned digest is valid until the Review changes, and the error says how to update it", () => {
   const pin = reviewDigest(compiled(connector(), review()).objects[1].manifest);
   const pinned = (spec) =>
     compileFiles(toFiles(connector(), review("tracker", spec), grant("reads", { reviewDigest: pin })));
@@ -56,7 +56,10 @@ test("a pin holds until the Review changes, and then says how to move it", () =>
   ]);
 });
 
-/** Many parsed objects like one, without the cost of parsing. */
+/**
+ * A parsed file with many copies of one object, made without the cost of parsing. `located` records each call
+ * of `locate`.
+ */
 function copies(written, length, change) {
   const [object] = compileFiles(toFiles(written)).objects;
   const located = [];
@@ -75,7 +78,7 @@ function copies(written, length, change) {
   return { located, file: { file: object.file, objects, broken: [], opaque: false, diagnostics: [] } };
 }
 
-test("nothing is located when nothing is wrong", () => {
+test("no field is located if there are no diagnostics", () => {
   const { file, located } = copies(grant(), 100);
   expect(compile([...compileFiles(base).files, file], PROFILE).valid).toBe(true);
   expect(located).toEqual([]);
@@ -102,9 +105,9 @@ test.each([
   { to: { group: ["a"] } },
   { to: {} },
   { arguments: { key: { min: 2, max: 1 } } },
-])("a mistake elsewhere in a Grant does not hide its unknown tool: %j", (mistake) => {
+])("an error elsewhere in a Grant does not hide its unknown tool: %j", (invalidSpec) => {
   const { diagnostics } = compileFiles(
-    toFiles(connector(), review(), grant("a", { tools: ["get_isue"], ...mistake })),
+    toFiles(connector(), review(), grant("a", { tools: ["get_isue"], ...invalidSpec })),
   );
 
   expect(diagnostics.length).toBeGreaterThan(1);

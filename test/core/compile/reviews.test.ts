@@ -57,7 +57,7 @@ test("an unchanged Review is checked again when its Connector's limits change", 
   expect(compile([stricter, files[1]], PROFILE).diagnostics).toMatchObject([{ code: "tool_not_reviewable" }]);
 });
 
-test("names that collide or are too long ask for `as`, which settles it", () => {
+test("names that collide or are too long are errors, which `as` fixes", () => {
   const tools = reviewed({
     "a.b": definition,
     a_b: definition,
@@ -73,7 +73,7 @@ test("names that collide or are too long ask for `as`, which settles it", () => 
   expect(diagnosticsOf(connector(), withTools(tools))).toEqual([]);
 });
 
-test("an `as` name cannot take another Connector's tool's", () => {
+test("an `as` name cannot collide with a tool of another Connector", () => {
   const wiki = review("wiki", { tools: reviewed({ page: definition }, { as: "tracker__get_issue" }) });
   expect(diagnosticsOf(connector(), review(), connector("wiki"), wiki)).toMatchObject([
     { code: "exposed_name_collision" },

@@ -17,8 +17,8 @@ const inputSchema = {
 
 function diagnosticsOf(path, rule) {
   const tools = reviewed({ search: { inputSchema } });
-  const ruled = grant("reads", { tools: [{ name: "search", arguments: { [path]: rule } }] });
-  return compileFiles(toFiles(connector(), review("tracker", { tools }), ruled)).diagnostics;
+  const grantWithRule = grant("reads", { tools: [{ name: "search", arguments: { [path]: rule } }] });
+  return compileFiles(toFiles(connector(), review("tracker", { tools }), grantWithRule)).diagnostics;
 }
 
 test.each([
@@ -28,7 +28,7 @@ test.each([
   ["labels.*", { oneOf: ["bug"] }],
   ["filter.team", { absent: true }],
   ["input.any.thing", { equals: 5 }],
-])("%s can be ruled by %j", (path, rule) => {
+])("the argument %s accepts the rule %j", (path, rule) => {
   expect(diagnosticsOf(path, rule)).toEqual([]);
 });
 
@@ -45,13 +45,13 @@ test.each([
   ["filter.taem", { absent: true }, 'Did you mean "team"?'],
   ["fliter.team", { equals: "pay" }, 'Did you mean "filter"?'],
   ["constructor", { absent: true }, "has no argument"],
-])("%s ruled by %j is an error that says %s", (path, rule, advice) => {
+])("the argument %s with the rule %j is an error that says %s", (path, rule, advice) => {
   expect(diagnosticsOf(path, rule)).toMatchObject([
     { severity: "error", file: "grants/reads.yaml", line: 10, message: expect.stringContaining(advice) },
   ]);
 });
 
-test("one stray value among good ones is a warning", () => {
+test("one value of the wrong type among valid ones is a warning", () => {
   expect(diagnosticsOf("key", { oneOf: ["a", 5] })).toMatchObject([
     { severity: "warning", code: "rule_never_matches" },
   ]);

@@ -9,32 +9,32 @@ import { grant, review, reviewed, TRACKER_TOOLS, TRACKER_URL, toFiles } from "..
 import { profileWith, template, templated } from "../../support/templates.ts";
 
 const key = (schema) => ({ type: "object", properties: { key: schema } });
-const under = (strict, files) => compileFiles(files, profileWith(template(), strict));
+const compileWithStrict = (strict, files) => compileFiles(files, profileWith(template(), strict));
 
-/** A configuration that the profile accepts, but for what is given. */
+/** Files that the strict profile accepts, with the given overrides. */
 function filesWith({
   connector = {},
-  review: locked = {},
+  review: reviewSpec = {},
   tool = {},
   definition = {},
-  grant: granted = {},
+  grant: grantSpec = {},
   role = {},
 }) {
   const tools = reviewed({ get_issue: { ...TRACKER_TOOLS.get_issue, ...definition } }, tool);
-  const lock = review("tracker", { tools, ...locked });
-  const reviewDigest = digestOfReview(under(false, toFiles(lock)).objects[0].manifest);
+  const reviewManifest = review("tracker", { tools, ...reviewSpec });
+  const reviewDigest = digestOfReview(compileWithStrict(false, toFiles(reviewManifest)).objects[0].manifest);
   const roles = { implementer: { capabilities: ["external_mcp"], requireSourceState: true, ...role } };
   const repositories = { api: { url: "https://github.com/acme/api" } };
   return toFiles(
     templated(connector),
-    lock,
+    reviewManifest,
     {
       apiVersion: "toolgrant/v1",
       kind: "Project",
       metadata: { name: "checkout" },
       spec: { repositories, roles },
     },
-    grant("reads", { reviewDigest, to: { project: "checkout" }, ...granted }),
+    grant("reads", { reviewDigest, to: { project: "checkout" }, ...grantSpec }),
   );
 }
 
@@ -52,7 +52,7 @@ test.each([
   { connector: { limits: { callTime: "10s", tools: 100 } } },
   { definition: { inputSchema: { type: "object", properties: { pattern: { default: { pattern: "a" } } } } } },
 ])("lower limits, and an argument that is named pattern, are no violation (%#)", (change) => {
-  const { diagnostics, objects } = under(true, filesWith(change));
+  const { diagnostics, objects } = compileWithStrict(true, filesWith(change));
 
   expect(diagnostics).toEqual([]);
   expect(isListed(keptByStrict(objects.map(({ manifest }) => manifest)))).toBe(true);
@@ -77,11 +77,11 @@ test.each([
   ["requireSourceState: false", { role: { requireSourceState: false } }],
 ])("the line with %s is an error, and if it was applied anyway it gives no access", (words, change) => {
   const files = filesWith(change);
-  const lax = under(false, files);
-  const manifests = lax.objects.map(({ manifest }) => manifest);
-  const { diagnostics } = under(true, files);
+  const nonStrict = compileWithStrict(false, files);
+  const manifests = nonStrict.objects.map(({ manifest }) => manifest);
+  const { diagnostics } = compileWithStrict(true, files);
 
-  expect(lax.diagnostics).toEqual([]);
+  expect(nonStrict.diagnostics).toEqual([]);
   expect(diagnostics).toMatchObject([{ severity: "error", code: "strict" }]);
   expect(files[diagnostics[0].file].split("\n")[diagnostics[0].line - 1]).toContain(words);
   expect([isListed(manifests), isListed(keptByStrict(manifests))]).toEqual([true, false]);

@@ -9,7 +9,7 @@ import { compiled, compileFiles } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_URL, toFiles, toYaml } from "../../support/manifests.ts";
 import { profileWith, template, templated } from "../../support/templates.ts";
 
-const UNTEMPLATED = "sha256:0ee4dbc436f1d2f41d773eb8c8b4bf47e1568eb56ef17478df79ce55035f8d6d";
+const DIGEST_WITHOUT_TEMPLATE = "sha256:0ee4dbc436f1d2f41d773eb8c8b4bf47e1568eb56ef17478df79ce55035f8d6d";
 
 const SETTINGS = {
   url: "https://${settings.site}.tracker.example/teams/${settings.team}/mcp?view=${settings.team}",
@@ -22,19 +22,19 @@ const compileWith = (spec, ...manifests) => compileFiles(toFiles(...manifests), 
 const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 const specOf = ({ objects }) => objects.find(({ manifest }) => manifest.kind === "Connector")?.manifest.spec;
 
-function verdict({ policy }, tool, args, caller = ANA) {
+function decisionCode({ policy }, tool, args, caller = ANA) {
   const decision = decide(assumedSnapshot(policy), { caller, connector: "tracker", tool, arguments: args });
   return decision.refusal?.code ?? "allowed";
 }
 
-test("a Connector without a template keeps the digest that it had before there were any", () => {
+test("a Connector without a template keeps the digest that it had before templates existed", () => {
   const auth = { type: "bearer", secret: { file: "tracker" } };
 
   for (const spec of [{ auth }, { auth, maxToolRounds: 1 }])
-    expect(compiled(connector("tracker", spec)).objects[0].digest).toBe(UNTEMPLATED);
+    expect(compiled(connector("tracker", spec)).objects[0].digest).toBe(DIGEST_WITHOUT_TEMPLATE);
 });
 
-test("no setting can leave its place in the URL or in a header", () => {
+test("a setting's value cannot break out of its placeholder in the URL or a header", () => {
   const pieces = fc.constantFrom(
     "/",
     "..",
@@ -96,43 +96,43 @@ test.each([
   [{}, { template: undefined, url: TRACKER_URL, settings: given }, "conflict", "goes with a template"],
 ])(
   "a Connector that does not fit its template has one error, and grants nothing (%#)",
-  (terms, spec, code, words) => {
-    const result = compileWith(terms, templated(spec), review(), grant());
+  (templateSpec, spec, code, words) => {
+    const result = compileWith(templateSpec, templated(spec), review(), grant());
 
     expect(result.diagnostics).toMatchObject([
       { code, file: "connectors/tracker.yaml", message: expect.stringContaining(words) },
     ]);
-    expect(verdict(result, "get_issue", { key: "A" })).toBe("not_granted");
+    expect(decisionCode(result, "get_issue", { key: "A" })).toBe("not_granted");
   },
 );
 
 test("a prerequisite blocks an enabled Connector until its field has the value", () => {
-  const terms = {
+  const templateSpec = {
     settings: { isolated: "Say true once it is." },
     prerequisites: [{ field: "settings.isolated", equals: "true", description: "Isolate the server." }],
   };
-  const given = (settings) => compileWith(terms, templated({ settings }), review(), grant());
+  const given = (settings) => compileWith(templateSpec, templated({ settings }), review(), grant());
 
   for (const blocked of [given(undefined), given({ isolated: false })]) {
     expect(blocked.diagnostics).toMatchObject([{ severity: "warning", code: "prerequisite_unmet" }]);
-    expect(verdict(blocked, "get_issue", { key: "A" })).toBe("connector_disabled");
+    expect(decisionCode(blocked, "get_issue", { key: "A" })).toBe("connector_disabled");
   }
-  expect(verdict(given({ isolated: true }), "get_issue", { key: "A" })).toBe("allowed");
+  expect(decisionCode(given({ isolated: true }), "get_issue", { key: "A" })).toBe("allowed");
 });
 
-test("a Grant can tighten a template's rule, and replace only what it leaves to Grants", () => {
+test("a Grant can tighten a template's rule, and replace only a rule under unlessRuled", () => {
   const tools = {
     list_comments: { arguments: { limit: { max: 50 } }, unlessRuled: { key: { equals: "PAY-1" } } },
     create_issue: { never: ["key", "undeclared"] },
   };
-  const under = (rules) =>
+  const compileWithRules = (rules) =>
     compileWith(
       { tools: { ...tools, get_issue: {} } },
       templated(),
       review(),
       grant("reads", { tools: [{ name: "list_comments", arguments: rules }, "create_issue"] }),
     );
-  const comments = (rules, args) => verdict(under(rules), "list_comments", args);
+  const comments = (rules, args) => decisionCode(compileWithRules(rules), "list_comments", args);
 
   expect(comments({}, { key: "PAY-1", limit: 50 })).toBe("allowed");
   expect(comments({}, { key: "HR-1", limit: 50 })).toBe("argument_not_allowed");
@@ -142,11 +142,13 @@ test("a Grant can tighten a template's rule, and replace only what it leaves to 
   );
   expect(comments({ limit: { max: 99, optional: true } }, { key: "PAY-1" })).toBe("argument_not_allowed");
   expect(comments({ limit: { max: 5 } }, { key: "PAY-1", limit: 6 })).toBe("argument_not_allowed");
-  expect(verdict(under({}), "create_issue", { title: "a" })).toBe("allowed");
-  expect(verdict(under({}), "create_issue", { title: "a", key: "b" })).toBe("argument_not_allowed");
+  expect(decisionCode(compileWithRules({}), "create_issue", { title: "a" })).toBe("allowed");
+  expect(decisionCode(compileWithRules({}), "create_issue", { title: "a", key: "b" })).toBe(
+    "argument_not_allowed",
+  );
 });
 
-test("a Grant that leaves a required argument unruled, or names an unlisted tool, is an error and allows nothing", () => {
+test("a Grant that has no rule for an argument under mustRule, or names an unlisted tool, is an error and allows nothing", () => {
   const tools = { get_issue: { mustRule: ["key"] }, list_comments: {} };
   const result = compileWith(
     { tools },
@@ -159,8 +161,8 @@ test("a Grant that leaves a required argument unruled, or names an unlisted tool
     { code: "rule_required", file: "grants/reads.yaml", line: 8 },
     { code: "tool_not_reviewable", message: expect.stringContaining("does not list it") },
   ]);
-  expect(verdict(result, "get_issue", { key: "A" })).toBe("not_granted");
-  expect(verdict(result, "create_issue", { title: "A" })).toBe("not_granted");
+  expect(decisionCode(result, "get_issue", { key: "A" })).toBe("not_granted");
+  expect(decisionCode(result, "create_issue", { title: "A" })).toBe("not_granted");
 });
 
 test.each([
@@ -181,27 +183,31 @@ test.each([
     { properties: { key: {} }, required: ["key"] },
   ],
   ["required and never sent", { never: ["key"] }, { properties: { key: {} }, required: ["key"] }],
-])("a tool whose ruled argument is %s cannot be reviewed", (_what, terms, schema) => {
+])("a tool whose constrained argument is %s cannot be reviewed", (_what, constraints, schema) => {
   const tools = reviewed({ get_issue: { inputSchema: { type: "object", ...schema } } });
-  const result = compileWith({ tools: { get_issue: terms } }, templated(), review("tracker", { tools }));
+  const result = compileWith(
+    { tools: { get_issue: constraints } },
+    templated(),
+    review("tracker", { tools }),
+  );
 
   expect(result.diagnostics).toMatchObject([
     { code: "tool_not_reviewable", message: expect.stringContaining('"key" no longer fits') },
   ]);
 });
 
-test("spelling out a template's tool rounds is no change, and another number replaces them", () => {
-  const [unsaid, same, one] = [undefined, 4, 1].map(
+test("repeating the template's maxToolRounds keeps the digest, and another number overrides it", () => {
+  const [omitted, same, one] = [undefined, 4, 1].map(
     (maxToolRounds) => compileWith({ maxToolRounds: 4 }, templated({ maxToolRounds })).objects[0],
   );
 
-  expect(same.digest).toBe(unsaid.digest);
-  expect([unsaid, one].map(({ manifest }) => toolRoundsOf(manifest))).toEqual([4, 1]);
+  expect(same.digest).toBe(omitted.digest);
+  expect([omitted, one].map(({ manifest }) => toolRoundsOf(manifest))).toEqual([4, 1]);
 });
 
 describe("a change of template in a plan", () => {
   const limited = (max) => ({ list_comments: { arguments: { limit: { max } } } });
-  const objectsUnder = (tools) =>
+  const objectsWith = (tools) =>
     compileWith(
       { tools: { get_issue: {}, list_comments: {}, create_issue: {}, ...tools } },
       templated(),
@@ -217,7 +223,7 @@ describe("a change of template in a plan", () => {
     ["narrows", {}, { list_comments: { unlessRuled: { limit: { absent: true } } } }],
     ["mixed", limited(50), { list_comments: { arguments: { key: { equals: "A" } } } }],
   ])("%s the Connector and the Grant's tool (%#)", (access, before, after) => {
-    const plan = planOf(objectsUnder(before), objectsUnder(after));
+    const plan = planOf(objectsWith(before), objectsWith(after));
 
     expect(plan.changes).toMatchObject([
       { kind: "Connector", access, diff: expect.stringContaining("list_comments") },
@@ -225,9 +231,9 @@ describe("a change of template in a plan", () => {
     expect(plan.access).toMatchObject([{ change: "change", tool: "list_comments", access }]);
   });
 
-  test("widens when the Connector gives its template up", () => {
+  test("widens when the Connector drops its template", () => {
     const bare = compiled(connector(), review(), grant("reads", { tools: ["get_issue", "list_comments"] }));
-    const plan = planOf(objectsUnder(limited(50)), bare.objects);
+    const plan = planOf(objectsWith(limited(50)), bare.objects);
 
     expect(plan.changes).toMatchObject([{ kind: "Connector", access: "widens" }]);
     expect(plan.access).toMatchObject([{ tool: "list_comments", access: "widens" }]);
@@ -243,7 +249,7 @@ test.each([
   [{ tools: { a: { arguments: { b: { min: 2, max: 1 } } } } }, "min above max"],
   [{ tools: { a: { arguments: { b: { equals: "${project}" } } } } }, "Move that rule to inRuns"],
   [{ providers: { arguments: { get_isue: { argument: "key" } } } }, 'Did you mean "get_issue"?'],
-])("a mistake in a template is named with its place (%#)", (spec, words) => {
+])("an error in a template is reported with its line and column (%#)", (spec, words) => {
   const { templates, mistakes } = parseTemplateFile("t.yaml", Buffer.from(toYaml(template(spec))));
 
   expect([templates, mistakes]).toEqual([[], [expect.stringContaining(words)]]);

@@ -10,7 +10,7 @@ function run(spec, ...others) {
   return compileFiles(toFiles(connector(), review(), pay, lane, ...others));
 }
 
-test("cases that hold add nothing, with or without arguments", () => {
+test("passing cases give no diagnostics, with or without arguments", () => {
   const listed = (tool) => ({ connector: "tracker", tool });
   const { diagnostics } = run({
     allow: [issue("PAY-1"), listed("get_issue")],
@@ -74,7 +74,7 @@ test("a deny case with invalid arguments warns that it proves nothing", () => {
   });
 });
 
-test("Tests wait until there is no other error", () => {
+test("Tests are not run while there are other errors", () => {
   const { diagnostics } = run({ allow: [issue("HR-1")] }, grant("hr", { review: "trackr" }));
   expect(diagnostics).toMatchObject([{ code: "unknown_review" }]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { caseYaml, grantYaml, mistake, only, parse, ruleYaml, said } from "./reading.ts";
+import { diagnosticWith, grantYaml, only, parse, parseInvalid, ruleYaml, testCaseYaml } from "./reading.ts";
 
-test("aliases and merge keys mean what writing the values out means", () => {
+test("aliases and merge keys give the same digest as values written out", () => {
   const short = grantYaml(
     "arguments:",
     "  a: &small { min: 1, max: 5 }",
@@ -25,7 +25,9 @@ test("one anchored scalar is text in a text field and a number in a numeric one"
 });
 
 test("a quoted << is an ordinary key", () => {
-  expect(only(caseYaml('{ "<<": { a: 1 } }')).manifest.spec.allow[0].arguments).toEqual({ "<<": { a: 1 } });
+  expect(only(testCaseYaml('{ "<<": { a: 1 } }')).manifest.spec.allow[0].arguments).toEqual({
+    "<<": { a: 1 },
+  });
 });
 
 test.each([
@@ -33,10 +35,10 @@ test.each([
   ["&self { <<: *self }", "inside the value"],
   ["{ <<: text, max: 1 }", "merges a map"],
 ])("the rule %s is refused", (rule, words) => {
-  expect(mistake(ruleYaml(rule))).toMatchObject({ line: 8, ...said("invalid_alias", words) });
+  expect(parseInvalid(ruleYaml(rule))).toMatchObject({ line: 8, ...diagnosticWith("invalid_alias", words) });
 });
 
-test("an anchor does not reach the next document", () => {
+test("an anchor is not visible in the next document", () => {
   const { diagnostics } = parse(`${ruleYaml("&r { max: 1 }")}---\n${ruleYaml("*r")}`);
   expect(diagnostics).toMatchObject([{ code: "invalid_alias", line: 17 }]);
 });
@@ -44,18 +46,18 @@ test("an anchor does not reach the next document", () => {
 test.each([
   ["lists", (below) => `[${Array(9).fill(below)}]`],
   ["merges", (below) => `{ <<: [${Array(9).fill(below)}] }`],
-])("a bomb of %s is refused without being expanded", (_, level) => {
+])("an alias bomb of %s is refused without being expanded", (_, level) => {
   const levels = Array.from(
     { length: 40 },
     (_, index) => `k${index + 1}: &a${index + 1} ${level(`*a${index}`)}`,
   );
-  expect(mistake(caseYaml(`{ k0: &a0 { x: 1 }, ${levels} }`))).toMatchObject(
-    said("limit_exceeded", "aliases"),
+  expect(parseInvalid(testCaseYaml(`{ k0: &a0 { x: 1 }, ${levels} }`))).toMatchObject(
+    diagnosticWith("limit_exceeded", "aliases"),
   );
 });
 
 test("long text counts towards the alias limit, which a file's documents share", () => {
-  const document = caseYaml(`{ a: &a ${"x".repeat(100_000)}, b: [${Array(60).fill("*a")}] }`);
+  const document = testCaseYaml(`{ a: &a ${"x".repeat(100_000)}, b: [${Array(60).fill("*a")}] }`);
   const { objects, diagnostics, opaque } = parse([document, document, document].join("---\n"));
   expect(objects).toHaveLength(1);
   expect(diagnostics).toMatchObject([{ code: "limit_exceeded" }]);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeSecret } from "../../../src/core/manifest/secret.ts";
 import { connector, review } from "../../support/manifests.ts";
-import { mistake, only, parse, said } from "./reading.ts";
+import { diagnosticWith, only, parse, parseInvalid } from "./reading.ts";
 
 const secret = { file: "tracker" };
 
@@ -18,14 +18,14 @@ test.each([
   ["https://a.example/#", "fragment"],
   ["https://${HOST}/mcp", "variable"],
 ])("the URL %j is refused", (url, words) => {
-  expect(mistake(connector("a", { url }))).toMatchObject(said("invalid_url", words));
-  expect(mistake(review("a", { url }))).toMatchObject(said("invalid_url", words));
+  expect(parseInvalid(connector("a", { url }))).toMatchObject(diagnosticWith("invalid_url", words));
+  expect(parseInvalid(review("a", { url }))).toMatchObject(diagnosticWith("invalid_url", words));
 });
 
 test("plain http is a warning, since only the operator can allow it", () => {
   expect(parse(connector("a", { url: "http://a.example" }))).toMatchObject({
     objects: [{ manifest: { spec: { url: "http://a.example/" } } }],
-    diagnostics: [{ severity: "warning", ...said("plain_http", "TOOLGRANT_ALLOW_HTTP") }],
+    diagnostics: [{ severity: "warning", ...diagnosticWith("plain_http", "TOOLGRANT_ALLOW_HTTP") }],
   });
 });
 
@@ -51,22 +51,26 @@ test.each([
   [{ type: "oauth2", issuer: "https://a.example/?x" }, "invalid_url", "query"],
   [{ type: "oauth2", scopes: ["read write"] }, "invalid_value", "one scope"],
 ])("the auth %j is refused", (auth, code, words) => {
-  expect(mistake(connector("a", { auth }))).toMatchObject(said(code, words));
+  expect(parseInvalid(connector("a", { auth }))).toMatchObject(diagnosticWith(code, words));
 });
 
 test.each(
   "Proxy-Authorization,cookie,HOST,Mcp-Session-Id,Connection,Transfer-Encoding,TE,Upgrade,Content-Length,Accept,Accept-Encoding,Last-Event-ID,X Key,X-Key:,X-Clé,".split(
     ",",
   ),
-)("%j is no header for a manifest to set", (header) => {
-  expect(mistake(connector("a", { headers: { [header]: "x" } })).code).toBe("invalid_header");
-  expect(mistake(connector("a", { auth: { type: "header", header, secret } })).code).toBe("invalid_header");
+)("a manifest cannot set the header %j", (header) => {
+  expect(parseInvalid(connector("a", { headers: { [header]: "x" } })).code).toBe("invalid_header");
+  expect(parseInvalid(connector("a", { auth: { type: "header", header, secret } })).code).toBe(
+    "invalid_header",
+  );
 });
 
-test("Authorization may carry the secret, and nothing else", () => {
+test("Authorization may be the auth header, but not a fixed header", () => {
   const auth = { type: "header", header: "Authorization", secret };
   expect(only(connector("a", { auth })).manifest.spec.auth).toMatchObject(auth);
-  expect(mistake(connector("a", { headers: { authorization: "x" } })).message).toContain("Use spec.auth");
+  expect(parseInvalid(connector("a", { headers: { authorization: "x" } })).message).toContain(
+    "Use spec.auth",
+  );
 });
 
 test.each([
@@ -82,7 +86,7 @@ test.each([
   [{ limits: { tools: 1.5 } }, "whole number"],
   [{ discovery: { every: "999ms" } }, "at least 1s"],
 ])("%j is refused", (spec, words) => {
-  expect(mistake(connector("a", spec)).message).toContain(words);
+  expect(parseInvalid(connector("a", spec)).message).toContain(words);
 });
 
 test("two ways of writing one OAuth client have one digest", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { grant } from "../../support/manifests.ts";
-import { connectorYaml, grantYaml, mistake, parse, ruleYaml, said } from "./reading.ts";
+import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./reading.ts";
 
-test("every mistake comes in one run, once, with its place", () => {
+test("all errors are reported in one run, each once, with its line and column", () => {
   const text = [
     "apiVersion: toolgrant/v1",
     "kind: Grant",
@@ -45,12 +45,12 @@ test.each([
   [ruleYaml("main"), "invalid_value", "{ equals: main }"],
   [ruleYaml("{ absent: false }"), "invalid_value", "can only be true"],
   [grant("a".repeat(64)), "invalid_value", "longer than 63"],
-])("a mistake in a field is one plain sentence (%#)", (text, code, words) => {
-  expect(mistake(text)).toMatchObject(said(code, words));
+])("an invalid field has one error, which says what to do (%#)", (text, code, words) => {
+  expect(parseInvalid(text)).toMatchObject(diagnosticWith(code, words));
 });
 
 test.each([grant("Payments"), { ...grant(), kind: "Grnt" }, { ...grant(), metadata: {} }])(
-  "a document whose kind or name is in doubt could be any object (%#)",
+  "a document whose kind or name is invalid makes its file opaque (%#)",
   (written) => {
     expect(parse(written)).toMatchObject({ broken: [], opaque: true });
   },

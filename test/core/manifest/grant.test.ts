@@ -1,23 +1,23 @@
 import { expect, test } from "vitest";
 import { grant, policyTest } from "../../support/manifests.ts";
-import { mistake, only, said } from "./reading.ts";
+import { diagnosticWith, only, parseInvalid } from "./reading.ts";
 
-const ruled = (rule, path = "key") => grant("a", { arguments: { [path]: rule } });
+const grantWithRule = (rule, path = "key") => grant("a", { arguments: { [path]: rule } });
 
-test("everyone stands alone", () => {
+test("to.everyone must be true, and cannot be combined with other fields", () => {
   expect(only(grant("a", { to: { everyone: true } })).manifest.spec.to).toEqual({ everyone: true });
-  expect(mistake(grant("a", { to: { everyone: true, groups: ["g"] } })).code).toBe("conflict");
-  expect(mistake(grant("a", { to: { everyone: false } })).code).toBe("invalid_value");
+  expect(parseInvalid(grant("a", { to: { everyone: true, groups: ["g"] } })).code).toBe("conflict");
+  expect(parseInvalid(grant("a", { to: { everyone: false } })).code).toBe("invalid_value");
 });
 
 test("a tool is listed once, in either form", () => {
-  expect(mistake(grant("a", { tools: ["t", { name: "t" }] })).code).toBe("duplicate_tool");
+  expect(parseInvalid(grant("a", { tools: ["t", { name: "t" }] })).code).toBe("duplicate_tool");
 });
 
 test.each(["", "a..b", ".a", "a.", "*", "*.a", "a*", "a[*].b", "a. b", `${"a.".repeat(32)}a`])(
-  "%j is no rule path",
+  "%j is not a valid argument path",
   (path) => {
-    expect(mistake(ruled({ max: 1 }, path)).code).toBe("invalid_rule");
+    expect(parseInvalid(grantWithRule({ max: 1 }, path)).code).toBe("invalid_rule");
   },
 );
 
@@ -39,12 +39,12 @@ test.each([
   [{ path: { except: ["secrets/**"] } }, "not a pattern"],
   [{ path: { within: ["docs\\api"] } }, "backslash"],
 ])("the rule %j is refused, for the Grant or for one tool", (rule, words) => {
-  expect(mistake(ruled(rule))).toMatchObject(said("invalid_rule", words));
+  expect(parseInvalid(grantWithRule(rule))).toMatchObject(diagnosticWith("invalid_rule", words));
   const tools = [{ name: "t", arguments: { key: rule } }];
-  expect(mistake(grant("a", { tools }))).toMatchObject(said("invalid_rule", words));
+  expect(parseInvalid(grant("a", { tools }))).toMatchObject(diagnosticWith("invalid_rule", words));
 });
 
-const usesOf = (text) => [
+const rulesUsing = (text) => [
   { equals: text },
   { oneOf: [text] },
   { glob: [`${text}-*`] },
@@ -54,22 +54,24 @@ const usesOf = (text) => [
 ];
 
 test.each([
-  ...usesOf("${subject}"),
+  ...rulesUsing("${subject}"),
   { equals: "$5 {a}" },
   { path: {} },
   { min: 1, max: 1 },
   { equals: "${subject}", oneOf: ["ana"] },
 ])("the rule %j is kept as written", (rule) => {
-  expect(only(ruled(rule, "files.*.name")).manifest.spec.arguments).toEqual({ "files.*.name": rule });
+  expect(only(grantWithRule(rule, "files.*.name")).manifest.spec.arguments).toEqual({ "files.*.name": rule });
 });
 
-test.each(["${HOME}", "${subject", "${}", "${subject}${ subject }"].flatMap(usesOf))(
+test.each(["${HOME}", "${subject", "${}", "${subject}${ subject }"].flatMap(rulesUsing))(
   "the variable in %j is refused",
   (rule) => {
-    expect(mistake(ruled(rule)).code).toBe("unknown_variable");
+    expect(parseInvalid(grantWithRule(rule)).code).toBe("unknown_variable");
   },
 );
 
 test("a Test needs a case", () => {
-  expect(mistake(policyTest("a", { caller: {}, allow: [] }))).toMatchObject(said("empty_value", "no case"));
+  expect(parseInvalid(policyTest("a", { caller: {}, allow: [] }))).toMatchObject(
+    diagnosticWith("empty_value", "no case"),
+  );
 });

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SCHEMAS } from "../../../src/core/manifest/schema.ts";
+import { KIND_SCHEMAS } from "../../../src/core/manifest/schema.ts";
 
 const PAGE = readFileSync(new URL("../../../docs/manifests.md", import.meta.url), "utf8");
 
-test.each(Object.entries(SCHEMAS))("the manual names every field of a %s", (kind, schema) => {
+test.each(Object.entries(KIND_SCHEMAS))("the manual names every field of a %s", (kind, schema) => {
   const section = PAGE.split("\n## ").find((text) => text.startsWith(kind));
   const fields = Object.entries(schema.properties.spec.properties).flatMap(([name, field]) => [
     name,

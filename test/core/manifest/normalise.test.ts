@@ -5,7 +5,7 @@ import { only } from "./reading.ts";
 
 const bearer = { type: "bearer", secret: { env: "A" } };
 const allow = [{ connector: "c", tool: "t" }];
-const testOf = (name, spec) => policyTest(name, { caller: {}, allow, ...spec });
+const testManifest = (name, spec) => policyTest(name, { caller: {}, allow, ...spec });
 const rule = (key) => ({ arguments: { key } });
 
 test.each([
@@ -51,8 +51,8 @@ test.each([
     rule({ url: { origins: ["https://A.example:443/"] } }),
   ],
   [grant, { expires: "2027-01-01T10:00:00Z" }, { expires: "2027-01-01T12:00:00.000+02:00" }],
-  [testOf, {}, { deny: [], caller: { groups: [] } }],
-])("two ways of writing one thing have one digest (%#)", (build, short, long) => {
+  [testManifest, {}, { deny: [], caller: { groups: [] } }],
+])("equivalent manifests have the same digest (%#)", (build, short, long) => {
   const { manifest, digest } = only(build("a", long));
   expect(digest).toBe(only(build("a", short)).digest);
   expect(digest).toBe(digestOf(manifest));
@@ -65,12 +65,12 @@ test.each([
   [grant, rule({ equals: 1 }), rule({ equals: "1" })],
   [grant, rule({ max: 1 }), rule({ max: 1, optional: true })],
   [grant, { expires: "2027-01-01" }, { expires: "2027-01-01T00:00:00Z" }],
-  [testOf, {}, { allow: [{ ...allow[0], arguments: {} }] }],
-])("different things keep different digests (%#)", (build, one, other) => {
+  [testManifest, {}, { allow: [{ ...allow[0], arguments: {} }] }],
+])("different manifests have different digests (%#)", (build, one, other) => {
   expect(only(build("a", one)).digest).not.toBe(only(build("a", other)).digest);
 });
 
-test("empty labels and an empty description are as good as none", () => {
+test("empty labels and an empty description do not change the digest", () => {
   const metadata = { labels: {}, description: "", name: "reads" };
   expect(only({ ...grant(), metadata }).digest).toBe(only(grant()).digest);
 });

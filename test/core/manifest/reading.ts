@@ -2,13 +2,13 @@ import { expect } from "vitest";
 import { parseManifestFile } from "../../../src/core/manifest/parse.ts";
 import { toYaml } from "../../support/manifests.ts";
 
-/** Takes bytes, YAML or a written manifest. */
+/** Parses bytes, YAML text or a manifest object as the file a.yaml. */
 export function parse(input) {
   const isWritten = typeof input === "object" && !Buffer.isBuffer(input);
   return parseManifestFile("a.yaml", Buffer.from(isWritten ? toYaml(input) : input));
 }
 
-/** The one object of a file that has no diagnostics. */
+/** Asserts that the file has one object and no diagnostics, and returns that object. */
 export function only(input) {
   const { objects, diagnostics } = parse(input);
   expect(diagnostics).toEqual([]);
@@ -16,15 +16,16 @@ export function only(input) {
   return objects[0];
 }
 
-/** The one diagnostic of a file that yields no object. */
-export function mistake(input) {
+/** Asserts that the file has one error and no objects, and returns that error. */
+export function parseInvalid(input) {
   const { objects, diagnostics } = parse(input);
   expect(diagnostics).toMatchObject([{ severity: "error", file: "a.yaml" }]);
   expect(objects).toEqual([]);
   return diagnostics[0];
 }
 
-export function said(code, words) {
+/** Matches a diagnostic with this code whose message contains these words. */
+export function diagnosticWith(code, words) {
   return { code, message: expect.stringContaining(words) };
 }
 
@@ -42,5 +43,5 @@ export const connectorYaml = (...lines) => yaml("Connector", ["url: https://a.ex
 
 export const ruleYaml = (rule) => grantYaml(`arguments: { key: ${rule} }`);
 
-export const caseYaml = (args) =>
+export const testCaseYaml = (args) =>
   yaml("Test", ["caller: { subject: ana }", `allow: [{ connector: c, tool: t, arguments: ${args} }]`]);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { schemaFiles } from "../../../src/core/manifest/kinds/files.ts";
-import { SCHEMAS } from "../../../src/core/manifest/schema.ts";
+import { KIND_SCHEMAS } from "../../../src/core/manifest/schema.ts";
 import { connector, grant, policyTest, review, reviewed } from "../../support/manifests.ts";
 import { parse } from "./reading.ts";
 
@@ -54,7 +54,7 @@ test("the kinds use only keywords that the reader enforces", () => {
     ];
     return [...Object.keys(schema), ...children.filter(Boolean).flatMap(keywordsOf)];
   };
-  expect([...new Set(Object.values(SCHEMAS).flatMap(keywordsOf))].sort().join(" ")).toBe(
+  expect([...new Set(Object.values(KIND_SCHEMAS).flatMap(keywordsOf))].sort().join(" ")).toBe(
     "additionalProperties anyOf const description enum items maxLength maximum minItems minLength minProperties minimum pattern properties required title type",
   );
 });

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { selectFiles } from "../../../src/core/manifest/selection.ts";
 
 const entry = (path, type = "file", size = 1) => ({ path, type, size });
-const chosen = (paths, ignoreText) =>
+const selectedPaths = (paths, ignoreText) =>
   selectFiles(
     paths.map((path) => entry(path)),
     ignoreText,
   ).read.map(({ path }) => path);
-const reported = (entries, ignoreText) =>
+const unreadDiagnostics = (entries, ignoreText) =>
   selectFiles(entries, ignoreText).unread.map(({ diagnostics: [{ file, severity, code }], opaque }) => [
     file,
     severity,
@@ -17,14 +17,14 @@ const reported = (entries, ignoreText) =>
 
 test("YAML files at any depth are read in order, and hidden ones are not", () => {
   const paths = ["z.yaml", "a/b/c.YML", "a.json", "a.yaml.bak", ".a.yaml", ".github/ci.yml", "a/.b/c.yaml"];
-  expect(chosen(paths)).toEqual(["a/b/c.YML", "z.yaml"]);
+  expect(selectedPaths(paths)).toEqual(["a/b/c.YML", "z.yaml"]);
 });
 
 test("the ignore file follows git's rules, however it was saved", () => {
   const paths = ["drafts/a.yaml", "Drafts/a.yaml", "ci.yaml", "a/ci.yaml", "a/x.tmp.yaml", "a/keep.tmp.yaml"];
   const text = "drafts/\n# note\n/ci.yaml\n*.tmp.yaml\n!keep.tmp.yaml\n!drafts/a.yaml\n";
   for (const saved of [text, `\ufeff${text.replaceAll("\n", "\r\n")}`]) {
-    expect(chosen(paths, saved)).toEqual(["Drafts/a.yaml", "a/ci.yaml", "a/keep.tmp.yaml"]);
+    expect(selectedPaths(paths, saved)).toEqual(["Drafts/a.yaml", "a/ci.yaml", "a/keep.tmp.yaml"]);
   }
 });
 
@@ -35,7 +35,7 @@ test("what is not read is reported, unless it is ignored", () => {
     entry("c", "submodule"),
     entry("d.yaml", "file", 9e6),
   ];
-  expect(reported(entries)).toEqual([
+  expect(unreadDiagnostics(entries)).toEqual([
     ["a.yaml", "error", "symlink", true],
     ["b", "warning", "symlink", false],
     ["c", "warning", "submodule", false],
@@ -44,18 +44,20 @@ test("what is not read is reported, unless it is ignored", () => {
   expect(selectFiles(entries, "*.yaml\nb\nc/")).toEqual({ read: [], unread: [] });
 });
 
-test("a file name cannot drive a terminal", () => {
-  expect(reported([entry("a\u001b[2K\n.yaml"), entry("b\r", "symlink")])).toEqual([
+test("control characters in a file name are escaped", () => {
+  expect(unreadDiagnostics([entry("a\u001b[2K\n.yaml"), entry("b\r", "symlink")])).toEqual([
     ["a\\u{1b}[2K\\u{a}.yaml", "error", "file_name", true],
     ["b\\u{d}", "warning", "symlink", false],
   ]);
 });
 
-test("an ignore file that cannot be trusted lets nothing in", () => {
+test("no file is read if the ignore file is unreadable", () => {
   const utf16 = Buffer.from("a.yaml", "utf16le").toString();
-  expect(chosen(["a.yaml"], utf16)).toEqual([]);
-  expect(reported([entry("a.yaml")], utf16)).toEqual([[".toolgrantignore", "error", "encoding", true]]);
-  expect(reported([entry(".toolgrantignore", "symlink")])).toEqual([
+  expect(selectedPaths(["a.yaml"], utf16)).toEqual([]);
+  expect(unreadDiagnostics([entry("a.yaml")], utf16)).toEqual([
+    [".toolgrantignore", "error", "encoding", true],
+  ]);
+  expect(unreadDiagnostics([entry(".toolgrantignore", "symlink")])).toEqual([
     [".toolgrantignore", "error", "symlink", true],
   ]);
 });

@@ -1,27 +1,27 @@
 import { expect, test } from "vitest";
 import { FIXED_LIMITS } from "../../../src/core/manifest/limits.ts";
-import { caseYaml, grantYaml, mistake, only, parse, said } from "./reading.ts";
+import { diagnosticWith, grantYaml, only, parse, parseInvalid, testCaseYaml } from "./reading.ts";
 
 const nested = (depth, core = "1") => `${"[".repeat(depth)}${core}${"]".repeat(depth)}`;
 
 test("a file may have 8 MiB and no more", () => {
   const full = `${grantYaml()}#`.padEnd(FIXED_LIMITS.manifestBytes, "x");
   expect(only(full).manifest.kind).toBe("Grant");
-  expect(mistake(`${full}x`)).toMatchObject(said("file_too_large", "8 MiB"));
+  expect(parseInvalid(`${full}x`)).toMatchObject(diagnosticWith("file_too_large", "8 MiB"));
   expect(parse(`${full}x`).opaque).toBe(true);
 });
 
-test("values nest 128 deep", () => {
-  expect(only(caseYaml(`{ a: ${nested(123)} }`)).manifest.kind).toBe("Test");
-  expect(mistake(caseYaml(`{ a: ${nested(124)} }`)).code).toBe("limit_exceeded");
+test("values may nest 128 deep and no more", () => {
+  expect(only(testCaseYaml(`{ a: ${nested(123)} }`)).manifest.kind).toBe("Test");
+  expect(parseInvalid(testCaseYaml(`{ a: ${nested(124)} }`)).code).toBe("limit_exceeded");
 });
 
 test.each([
   ["brackets", "[".repeat(1_000_000)],
   ["dashes", "- ".repeat(500_000)],
-  ["aliases", caseYaml(`{ a: &a ${nested(100)}, b: ${nested(100, "*a")} }`)],
+  ["aliases", testCaseYaml(`{ a: &a ${nested(100)}, b: ${nested(100, "*a")} }`)],
 ])("very deep nesting of %s is refused", (_, text) => {
-  expect(mistake(text)).toMatchObject(said("limit_exceeded", "nested"));
+  expect(parseInvalid(text)).toMatchObject(diagnosticWith("limit_exceeded", "nested"));
   expect(parse(text).opaque).toBe(true);
 });
 
@@ -29,13 +29,13 @@ test.each([
   ["stray brackets", "]".repeat(1_000_000)],
   ["bad escapes", `a: "${"\\q".repeat(100_000)}"\n`],
   ["tags", `[${"!x a,".repeat(21_000)}]\n`],
-])("a flood of %s ends the reading, and nothing after it is trusted", (_, flood) => {
+])("a flood of %s stops parsing, and later documents are not read", (_, flood) => {
   for (const text of [flood, `${flood}---\n${grantYaml("expires: !x 2027-01-01")}`]) {
-    expect(mistake(text)).toMatchObject(said("limit_exceeded", "too many errors"));
+    expect(parseInvalid(text)).toMatchObject(diagnosticWith("limit_exceeded", "too many errors"));
   }
 });
 
-test("each of 10,000 mistakes in one map is reported on its line", () => {
+test("each of 10,000 errors in one map is reported on its line", () => {
   const rules = Array.from({ length: 10_000 }, (_, index) => `  k${index}: { min: 2, max: 1 }`);
   const { diagnostics } = parse(grantYaml("arguments:", ...rules));
   expect(diagnostics.map(({ line }) => line)).toEqual(rules.map((_, index) => index + 9));
@@ -43,5 +43,5 @@ test("each of 10,000 mistakes in one map is reported on its line", () => {
 
 test("a key has at most 1,024 characters, however it is written", () => {
   const text = grantYaml("arguments:", `  ? ${"k".repeat(1025)}`, "  : { max: 1 }");
-  expect(mistake(text)).toMatchObject(said("invalid_value", "over 1024"));
+  expect(parseInvalid(text)).toMatchObject(diagnosticWith("invalid_value", "over 1024"));
 });

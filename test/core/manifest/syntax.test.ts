@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { connectorYaml, grantYaml, mistake, parse, ruleYaml, said } from "./reading.ts";
+import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./reading.ts";
 
 test.each([
   ["a duplicate key", grantYaml("review: s"), "duplicate_key", '"review" is in this map twice'],
@@ -19,8 +19,8 @@ test.each([
   ["an open bracket", grantYaml("arguments: { a: { max: 1 }", "expires: 2027-01-01"), "syntax", "not closed"],
   ["a template placeholder", grantYaml("expires: {{ when }}"), "syntax", "placeholder"],
   ["an unquoted variable in brackets", ruleYaml("{ oneOf: [${subject}] }"), "syntax", "quote"],
-])("%s is one error on its line, and the file may hide more", (_, text, code, words) => {
-  expect(mistake(text)).toMatchObject({ line: 8, ...said(code, words) });
+])("%s is one error on its line, and makes the file opaque", (_, text, code, words) => {
+  expect(parseInvalid(text)).toMatchObject({ line: 8, ...diagnosticWith(code, words) });
   expect(parse(text)).toMatchObject({ opaque: true, broken: ["Grant/a"] });
 });
 
@@ -39,8 +39,10 @@ test("a stray line is an error wherever it lands", () => {
   }
 });
 
-test("two manifests with no --- between them say so", () => {
-  expect(parse(grantYaml() + connectorYaml()).diagnostics[0]).toMatchObject(said("duplicate_key", "---"));
+test("the error for two manifests with no --- between them suggests it", () => {
+  expect(parse(grantYaml() + connectorYaml()).diagnostics[0]).toMatchObject(
+    diagnosticWith("duplicate_key", "---"),
+  );
 });
 
 test("a broken document leaves its neighbours readable", () => {

@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { caseYaml, connectorYaml, grantYaml, mistake, only, ruleYaml, said } from "./reading.ts";
+import {
+  connectorYaml,
+  diagnosticWith,
+  grantYaml,
+  only,
+  parseInvalid,
+  ruleYaml,
+  testCaseYaml,
+} from "./reading.ts";
 
 const SPELLINGS = [
   "no",
@@ -39,8 +47,8 @@ test.each(["yes", "on", "1", '"true"'])(
   "enabled: %s asks for true or false, even under YAML 1.1",
   (typed) => {
     for (const header of ["", "%YAML 1.1\n---\n"]) {
-      const found = mistake(header + connectorYaml(`enabled: ${typed}`));
-      expect(found).toMatchObject(said("invalid_value", "write true or false"));
+      const found = parseInvalid(header + connectorYaml(`enabled: ${typed}`));
+      expect(found).toMatchObject(diagnosticWith("invalid_value", "write true or false"));
     }
   },
 );
@@ -57,9 +65,9 @@ test.each(["007", "1.10", "1e3", "0x10", "+1", "1.", "0.12345678901234567890"])(
     for (const text of [
       ruleYaml(`{ equals: ${typed} }`),
       ruleYaml(`{ oneOf: [a, ${typed}] }`),
-      caseYaml(`{ a: [${typed}] }`),
+      testCaseYaml(`{ a: [${typed}] }`),
     ]) {
-      expect(mistake(text)).toMatchObject(said("ambiguous_value", "Put text in quotes"));
+      expect(parseInvalid(text)).toMatchObject(diagnosticWith("ambiguous_value", "Put text in quotes"));
     }
   },
 );
@@ -69,8 +77,10 @@ test("a numeric field takes any plain spelling but a leading zero", () => {
     min: 1.1,
     max: 1000,
   });
-  expect(mistake(ruleYaml("{ max: 010 }"))).toMatchObject(said("ambiguous_value", "octal"));
-  expect(mistake(ruleYaml('{ max: "10" }'))).toMatchObject(said("invalid_value", "without quotes"));
+  expect(parseInvalid(ruleYaml("{ max: 010 }"))).toMatchObject(diagnosticWith("ambiguous_value", "octal"));
+  expect(parseInvalid(ruleYaml('{ max: "10" }'))).toMatchObject(
+    diagnosticWith("invalid_value", "without quotes"),
+  );
 });
 
 test.each([
@@ -83,9 +93,9 @@ test.each([
   for (const text of [
     ruleYaml(`{ max: ${typed} }`),
     ruleYaml(`{ equals: ${typed} }`),
-    caseYaml(`{ a: ${typed} }`),
+    testCaseYaml(`{ a: ${typed} }`),
   ]) {
-    expect(mistake(text)).toMatchObject(said("invalid_value", words));
+    expect(parseInvalid(text)).toMatchObject(diagnosticWith("invalid_value", words));
   }
 });
 
@@ -101,9 +111,9 @@ test.each([
   grantYaml().replace("[t]", "[{ name: t, arguments: }]"),
   grantYaml().replace("[g]", "[g], subjects: "),
   grantYaml().replace("{ groups: [g] }", "{}"),
-  caseYaml("{ a: }"),
+  testCaseYaml("{ a: }"),
 ])("an empty value never drops a restriction (%#)", (text) => {
-  expect(mistake(text).code).toBe("empty_value");
+  expect(parseInvalid(text).code).toBe("empty_value");
 });
 
 test("a list item that is indented too far is not swallowed by the one above", () => {
@@ -115,20 +125,22 @@ test("a list item that is indented too far is not swallowed by the one above", (
     "      - secrets",
     "        - keys",
   );
-  expect(mistake(text)).toMatchObject({ line: 12, ...said("ambiguous_value", "runs on") });
+  expect(parseInvalid(text)).toMatchObject({ line: 12, ...diagnosticWith("ambiguous_value", "runs on") });
   const described = grantYaml().replace("{ name: a }", "\n  name: a\n  description: one\n    two");
   expect(only(described).manifest.metadata.description).toBe("one two");
 });
 
 test("text that cannot be stored or digested is refused", () => {
-  expect(mistake(ruleYaml('{ equals: "\\ud800" }')).code).toBe("encoding");
-  expect(mistake(grantYaml().replace("[g]", '["a\\0"]'))).toMatchObject(said("invalid_value", "NUL"));
-  expect(mistake(caseYaml('{ "a\\0": 1 }'))).toMatchObject(said("invalid_value", "NUL"));
+  expect(parseInvalid(ruleYaml('{ equals: "\\ud800" }')).code).toBe("encoding");
+  expect(parseInvalid(grantYaml().replace("[g]", '["a\\0"]'))).toMatchObject(
+    diagnosticWith("invalid_value", "NUL"),
+  );
+  expect(parseInvalid(testCaseYaml('{ "a\\0": 1 }'))).toMatchObject(diagnosticWith("invalid_value", "NUL"));
 });
 
 test("__proto__ and constructor are ordinary keys", () => {
   const { spec } = only(grantYaml("arguments: { __proto__: { max: 1 }, constructor: { max: 2 } }")).manifest;
   expect(JSON.stringify(spec.arguments)).toBe('{"__proto__":{"max":1},"constructor":{"max":2}}');
-  expect(mistake(grantYaml("constructor: x")).code).toBe("unknown_field");
-  expect(mistake(grantYaml().replace("Grant", "constructor")).code).toBe("unknown_kind");
+  expect(parseInvalid(grantYaml("constructor: x")).code).toBe("unknown_field");
+  expect(parseInvalid(grantYaml().replace("Grant", "constructor")).code).toBe("unknown_kind");
 });

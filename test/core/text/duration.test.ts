@@ -7,7 +7,7 @@ test("a whole number with a unit is a duration", () => {
   ]);
 });
 
-test.each(["5", "-5m", "1.5h", "5 m", "1h30m", "5M", "5m\n", ""])("%j is not", (text) => {
+test.each(["5", "-5m", "1.5h", "5 m", "1h30m", "5M", "5m\n", ""])("%j is not a duration", (text) => {
   expect(parseDuration(text)).toBeUndefined();
 });
 

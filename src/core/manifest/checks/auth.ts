@@ -1,57 +1,61 @@
-import { type Draft, error, type Finding, type Path } from "../finding.ts";
+// Checks a Connector's `auth` and its references to secrets.
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
 import type { WrittenConnector } from "../manifest.ts";
-import { urlMistake } from "../url.ts";
+import { urlMistake } from "../values.ts";
 
-type Auth = Draft<NonNullable<WrittenConnector["spec"]["auth"]>>;
+type AuthFields = DeepPartial<NonNullable<WrittenConnector["spec"]["auth"]>>;
 
-const PATH = ["spec", "auth"];
-const CREDENTIAL = ["secret", "revision", "rotation"];
-const FIELDS: Record<NonNullable<Auth["type"]>, { needs: (keyof Auth)[]; takes: string[] }> = {
-  none: { needs: [], takes: [] },
-  bearer: { needs: ["secret"], takes: ["scheme", ...CREDENTIAL] },
-  header: { needs: ["header", "secret"], takes: ["header", ...CREDENTIAL] },
-  oauth2: { needs: [], takes: ["flow", "issuer", "clientId", "scopes", ...CREDENTIAL] },
+const AUTH_PATH = ["spec", "auth"];
+const CREDENTIAL_FIELDS = ["secret", "revision", "rotation"];
+const FIELDS_BY_TYPE: Record<
+  NonNullable<AuthFields["type"]>,
+  { required: (keyof AuthFields)[]; allowed: string[] }
+> = {
+  none: { required: [], allowed: [] },
+  bearer: { required: ["secret"], allowed: ["scheme", ...CREDENTIAL_FIELDS] },
+  header: { required: ["header", "secret"], allowed: ["header", ...CREDENTIAL_FIELDS] },
+  oauth2: { required: [], allowed: ["flow", "issuer", "clientId", "scopes", ...CREDENTIAL_FIELDS] },
 };
 
-export function* checkSecret(secret: Auth["secret"] = {}, path: Path): Generator<Finding> {
+export function* checkSecret(secret: AuthFields["secret"] = {}, path: FieldPath): Generator<FieldDiagnostic> {
   if (["file", "env", "vault"].filter((source) => source in secret).length > 1) {
-    yield error("conflict", path, "takes only one of file, env or vault. Keep one.");
+    yield fieldError("conflict", path, "takes only one of file, env or vault. Keep one.");
   } else if ("vault" in secret && !("key" in secret)) {
-    yield error("missing_field", path, 'needs "key", the field of that Vault secret. Add it.');
+    yield fieldError("missing_field", path, 'needs "key", the field of that Vault secret. Add it.');
   } else if ("key" in secret && !("vault" in secret)) {
-    yield error("conflict", [...path, "key"], 'goes only with "vault". Remove it, or add that.');
+    yield fieldError("conflict", [...path, "key"], 'goes only with "vault". Remove it, or add that.');
   }
 }
 
-function* checkClient(auth: Auth): Generator<Finding> {
-  const missing = (field: string, why: string): Finding =>
-    error("missing_field", PATH, `needs "${field}" ${why}. Add it.`);
+function* checkOAuthClient(auth: AuthFields): Generator<FieldDiagnostic> {
+  const missing = (field: string, why: string): FieldDiagnostic =>
+    fieldError("missing_field", AUTH_PATH, `needs "${field}" ${why}. Add it.`);
   if (auth.flow === "client_credentials" && !("secret" in auth))
     yield missing("secret", "for the flow client_credentials");
   if ("secret" in auth && !("clientId" in auth)) yield missing("clientId", "with a client secret");
   if ("secret" in auth && !("issuer" in auth))
     yield missing("issuer", "with a client secret, so that the server cannot choose where that is sent");
   if (auth.issuer === undefined) return;
-  const mistake =
+  const error =
     urlMistake(auth.issuer) ?? (auth.issuer.includes("?") ? "has a query. Remove it." : undefined);
-  if (mistake !== undefined) yield error("invalid_url", [...PATH, "issuer"], mistake);
+  if (error !== undefined) yield fieldError("invalid_url", [...AUTH_PATH, "issuer"], error);
 }
 
-export function* checkAuth(auth: Auth): Generator<Finding> {
+export function* checkAuth(auth: AuthFields): Generator<FieldDiagnostic> {
   if (auth.type === undefined) return;
-  const { needs, takes } = FIELDS[auth.type];
-  for (const field of needs) {
+  const { required, allowed } = FIELDS_BY_TYPE[auth.type];
+  for (const field of required) {
     if (!(field in auth))
-      yield error("missing_field", PATH, `of type ${auth.type} needs "${field}". Add it.`);
+      yield fieldError("missing_field", AUTH_PATH, `of type ${auth.type} needs "${field}". Add it.`);
   }
   for (const field of Object.keys(auth)) {
-    if (field === "type" || takes.includes(field)) continue;
-    yield error(
+    if (field === "type" || allowed.includes(field)) continue;
+    yield fieldError(
       "conflict",
-      [...PATH, field],
+      [...AUTH_PATH, field],
       `does not go with type ${auth.type}. Remove it or change the type.`,
     );
   }
-  yield* checkSecret(auth.secret, [...PATH, "secret"]);
-  if (auth.type === "oauth2") yield* checkClient(auth);
+  yield* checkSecret(auth.secret, [...AUTH_PATH, "secret"]);
+  if (auth.type === "oauth2") yield* checkOAuthClient(auth);
 }

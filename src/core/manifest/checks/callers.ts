@@ -1,12 +1,13 @@
-// The checks of Projects and Issuers, which say who can be a caller.
-import { type Draft, error, type Finding, warning } from "../finding.ts";
+// Checks Projects and Issuers, the kinds that define who can be a caller.
+import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
 import type { WrittenIssuer, WrittenProject } from "../manifest.ts";
-import { isName } from "../name.ts";
 import { placeOf } from "../repository.ts";
-import { urlMistake } from "../url.ts";
+import { isName, urlMistake } from "../values.ts";
 
-/** Anybody can get a token from these, for any audience that they like or for a client that is public. */
-const OPEN_TO_ANYONE = [
+/**
+ * Anybody can get a token from these issuers, either with an audience of their choice or for a public client.
+ */
+const PUBLIC_ISSUERS = [
   "token.actions.githubusercontent.com",
   "gitlab.com",
   "accounts.google.com",
@@ -15,8 +16,11 @@ const OPEN_TO_ANYONE = [
   "app.terraform.io",
   "codeberg.org",
 ];
-/** The claims of those issuers that a stranger cannot have. Any other, such as `ref`, its holder may choose. */
-const TIES = new RegExp(
+/**
+ * The claims that tie a token from a public issuer to an organisation or a person. A stranger can choose the
+ * value of any other claim, such as `ref`.
+ */
+const OWNERSHIP_CLAIM = new RegExp(
   `^(${[
     "sub|email|hd|groups|groups_direct|user_id|user_login",
     "(actor|enterprise|repository|repository_owner)(_id)?|workflow_ref",
@@ -25,10 +29,10 @@ const TIES = new RegExp(
   ].join("|")})$`,
 );
 
-export function* checkProject(spec: Draft<WrittenProject["spec"]>): Generator<Finding> {
+export function* checkProject(spec: DeepPartial<WrittenProject["spec"]>): Generator<FieldDiagnostic> {
   for (const field of ["repositories", "roles"] as const) {
     for (const key of Object.keys(spec[field] ?? {}).filter((one) => !isName(one))) {
-      yield error(
+      yield fieldError(
         "invalid_value",
         ["spec", field, key],
         "must be named with lower-case letters, digits and hyphens.",
@@ -37,29 +41,30 @@ export function* checkProject(spec: Draft<WrittenProject["spec"]>): Generator<Fi
   }
   for (const [key, entry] of Object.entries(spec.repositories ?? {})) {
     if (entry?.url === undefined || placeOf(entry.url) !== undefined) continue;
-    const says = "must be https://HOST/OWNER/NAME, with at most one *, and that in NAME.";
-    yield error("invalid_url", ["spec", "repositories", key, "url"], says);
+    const detail = "must be https://HOST/OWNER/NAME, with at most one *, and that in NAME.";
+    yield fieldError("invalid_url", ["spec", "repositories", key, "url"], detail);
   }
 }
 
-export function* checkIssuer(spec: Draft<WrittenIssuer["spec"]>): Generator<Finding> {
+export function* checkIssuer(spec: DeepPartial<WrittenIssuer["spec"]>): Generator<FieldDiagnostic> {
   const { url, require } = spec;
   if (url === undefined) return;
-  const mistake =
+  const error =
     urlMistake(url) ??
     (/\?|\/\.well-known\//.test(url) &&
       "must be the iss claim of the tokens, with no query and no /.well-known part.");
-  if (mistake) yield error("invalid_url", ["spec", "url"], mistake);
+  if (error) yield fieldError("invalid_url", ["spec", "url"], error);
   else if (/^http:/i.test(url)) {
-    const says =
+    const detail =
       "is plain http, so its keys could be swapped on the way. It needs TOOLGRANT_ALLOW_HTTP=true. Prefer https.";
-    yield warning("plain_http", ["spec", "url"], says);
+    yield fieldWarning("plain_http", ["spec", "url"], detail);
   }
 
-  const isIllFormed = require === undefined && "require" in spec;
-  if (isIllFormed || Object.keys(require ?? {}).some((claim) => TIES.test(claim))) return;
-  if (!OPEN_TO_ANYONE.includes(URL.parse(url)?.hostname ?? "")) return;
-  const says =
+  // An invalid `require` has been reported already, and its value removed.
+  const isInvalid = require === undefined && "require" in spec;
+  if (isInvalid || Object.keys(require ?? {}).some((claim) => OWNERSHIP_CLAIM.test(claim))) return;
+  if (!PUBLIC_ISSUERS.includes(URL.parse(url)?.hostname ?? "")) return;
+  const detail =
     'must tie tokens to your organisation, since anybody can get one from this issuer. Add a claim such as repository_owner_id: "123".';
-  yield error("open_issuer", ["spec", "require"], says);
+  yield fieldError("open_issuer", ["spec", "require"], detail);
 }

@@ -1,19 +1,19 @@
 import { formatDuration, parseDuration } from "../../text/duration.ts";
-import { type Draft, error, type Finding, warning } from "../finding.ts";
-import { DEFAULT_LIMITS, type Limits, MOST_RAISED } from "../limits.ts";
+import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
+import { DEFAULT_LIMITS, type Limits, MAX_LIMIT_FACTOR } from "../limits.ts";
 import type { WrittenConnector } from "../manifest.ts";
-import { urlMistake } from "../url.ts";
+import { urlMistake } from "../values.ts";
 import { checkAuth, checkSecret } from "./auth.ts";
 import { checkHeaders } from "./headers.ts";
 
-type Spec = Draft<WrittenConnector["spec"]>;
+type Spec = DeepPartial<WrittenConnector["spec"]>;
 
-function* checkUrl(url: string): Generator<Finding> {
+function* checkUrl(url: string): Generator<FieldDiagnostic> {
   const path = ["spec", "url"];
-  const mistake = urlMistake(url);
-  if (mistake !== undefined) yield error("invalid_url", path, mistake);
+  const error = urlMistake(url);
+  if (error !== undefined) yield fieldError("invalid_url", path, error);
   else if (/^http:/i.test(url)) {
-    yield warning(
+    yield fieldWarning(
       "plain_http",
       path,
       "is plain http, which is refused unless the operator sets TOOLGRANT_ALLOW_HTTP=true. Prefer https.",
@@ -21,34 +21,38 @@ function* checkUrl(url: string): Generator<Finding> {
   }
 }
 
-function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<Finding> {
+function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<FieldDiagnostic> {
   for (const [name, written] of Object.entries(limits)) {
     const amount = typeof written === "string" ? parseDuration(written) : written;
-    const most = DEFAULT_LIMITS[name as keyof Limits] * MOST_RAISED;
-    if (amount === undefined || (amount > 0 && amount <= most)) continue;
-    const shown = typeof written === "string" ? formatDuration(most) : most;
-    yield error(
+    const max = DEFAULT_LIMITS[name as keyof Limits] * MAX_LIMIT_FACTOR;
+    if (amount === undefined || (amount > 0 && amount <= max)) continue;
+    const shown = typeof written === "string" ? formatDuration(max) : max;
+    yield fieldError(
       "invalid_value",
       ["spec", "limits", name],
-      `must be above zero and at most ${shown}, ${MOST_RAISED} times its default.`,
+      `must be above zero and at most ${shown}, ${MAX_LIMIT_FACTOR} times its default.`,
     );
   }
 }
 
-/** What goes with a given template is checked where the templates are known. */
-function* checkTemplateFields(spec: Spec): Generator<Finding> {
+/** Only the checks that need no template. templates/resolve.ts checks a Connector against its template. */
+function* checkTemplateFields(spec: Spec): Generator<FieldDiagnostic> {
   for (const id of Object.keys(spec.providers ?? {}).filter((one) => !/^[a-z0-9_-]{1,128}$/.test(one))) {
-    const says = "is not a provider's id, which has lower-case letters, digits, _ and -.";
-    yield error("invalid_value", ["spec", "providers", id], says);
+    const detail = "is not a provider's id, which has lower-case letters, digits, _ and -.";
+    yield fieldError("invalid_value", ["spec", "providers", id], detail);
   }
   if ("template" in spec) return;
   if (!("url" in spec))
-    yield error("missing_field", ["spec"], 'has no "url". Add the server\'s MCP endpoint, or a template.');
+    yield fieldError(
+      "missing_field",
+      ["spec"],
+      'has no "url". Add the server\'s MCP endpoint, or a template.',
+    );
   for (const field of ["settings", "providers", "adminSecret"].filter((one) => one in spec))
-    yield error("conflict", ["spec", field], "goes with a template. Add spec.template, or remove this.");
+    yield fieldError("conflict", ["spec", field], "goes with a template. Add spec.template, or remove this.");
 }
 
-export function* checkConnector(spec: Spec): Generator<Finding> {
+export function* checkConnector(spec: Spec): Generator<FieldDiagnostic> {
   const { url, auth = {}, headers = {}, discovery, limits = {} } = spec;
   yield* checkTemplateFields(spec);
   if (url !== undefined) yield* checkUrl(url);
@@ -57,7 +61,7 @@ export function* checkConnector(spec: Spec): Generator<Finding> {
   yield* checkHeaders(headers, auth.header);
   yield* checkLimits(limits);
   if ((parseDuration(discovery?.every ?? "") ?? Infinity) < 1000) {
-    yield error(
+    yield fieldError(
       "invalid_value",
       ["spec", "discovery", "every"],
       "must be at least 1s. Leave it out for no checks while idle.",

@@ -1,25 +1,26 @@
-// What a schema cannot say about one document. Checks across documents are the compiler's.
-import { type Draft, error, type Finding, type Path } from "../finding.ts";
+// The checks of a single document that its schema cannot express. Checks across documents are in
+// core/compile.
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 import type { Kind, WrittenGrant, WrittenReview, WrittenTest } from "../manifest.ts";
-import { instantOf } from "../time.ts";
-import { urlMistake } from "../url.ts";
+import { instantOf, urlMistake } from "../values.ts";
 import { checkIssuer, checkProject } from "./callers.ts";
 import { checkConnector } from "./connector.ts";
-import { checkRules, RUN_VARIABLE } from "./rules.ts";
+import { checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
 
-function* checkTime(field: string, text: string | undefined): Generator<Finding> {
+function* checkTime(field: string, text: string | undefined): Generator<FieldDiagnostic> {
   if (text === undefined || instantOf(text) !== undefined) return;
-  const says = "must be a date that exists, as 2027-03-31, or a time with its zone, as 2027-03-31T17:00:00Z.";
-  yield error("invalid_value", ["spec", field], says);
+  const detail =
+    "must be a date that exists, as 2027-03-31, or a time with its zone, as 2027-03-31T17:00:00Z.";
+  yield fieldError("invalid_value", ["spec", field], detail);
 }
 
-function* checkReview({ url, tools = {} }: Draft<WrittenReview["spec"]>): Generator<Finding> {
-  const mistake = url === undefined ? undefined : urlMistake(url);
-  if (mistake !== undefined) yield error("invalid_url", ["spec", "url"], mistake);
+function* checkReview({ url, tools = {} }: DeepPartial<WrittenReview["spec"]>): Generator<FieldDiagnostic> {
+  const error = url === undefined ? undefined : urlMistake(url);
+  if (error !== undefined) yield fieldError("invalid_url", ["spec", "url"], error);
   for (const name of Object.keys(tools)) {
     if (name !== "" && name.length <= FIXED_LIMITS.toolName) continue;
-    yield error(
+    yield fieldError(
       "invalid_value",
       ["spec", "tools", name],
       `must have a name of 1 to ${FIXED_LIMITS.toolName} characters. Run toolgrant review again.`,
@@ -27,9 +28,9 @@ function* checkReview({ url, tools = {} }: Draft<WrittenReview["spec"]>): Genera
   }
 }
 
-function* needProject(path: Path, given: object, fields: string[]): Generator<Finding> {
+function* rejectRunFields(path: FieldPath, given: object, fields: string[]): Generator<FieldDiagnostic> {
   for (const field of fields.filter((one) => one in given)) {
-    yield error(
+    yield fieldError(
       "conflict",
       [...path, field],
       "describes a run, so it needs project beside it. Add that, or remove this.",
@@ -37,24 +38,24 @@ function* needProject(path: Path, given: object, fields: string[]): Generator<Fi
   }
 }
 
-function* checkGrant(spec: Draft<WrittenGrant["spec"]>): Generator<Finding> {
+function* checkGrant(spec: DeepPartial<WrittenGrant["spec"]>): Generator<FieldDiagnostic> {
   const seen = new Set<string | undefined>();
   for (const [index, entry] of (spec.tools ?? []).entries()) {
     const path = ["spec", "tools", index];
     const tool = typeof entry === "object" ? entry : { name: entry };
     if (tool.name !== undefined && seen.has(tool.name)) {
-      yield error(
+      yield fieldError(
         "duplicate_tool",
         path,
         "names a tool that is listed already. Keep one entry, with all its rules.",
       );
     }
     seen.add(tool.name);
-    yield* checkRules(tool.arguments, [...path, "arguments"]);
+    yield* checkArgumentRules(tool.arguments, [...path, "arguments"]);
   }
-  yield* checkRules(spec.arguments, ["spec", "arguments"]);
+  yield* checkArgumentRules(spec.arguments, ["spec", "arguments"]);
   if (spec.to?.everyone && Object.keys(spec.to).length > 1) {
-    yield error(
+    yield fieldError(
       "conflict",
       ["spec", "to", "everyone"],
       "does not go with other fields. Keep it alone, or remove it.",
@@ -62,9 +63,9 @@ function* checkGrant(spec: Draft<WrittenGrant["spec"]>): Generator<Finding> {
   }
   yield* checkTime("expires", spec.expires);
   if (spec.to === undefined || "project" in spec.to) return;
-  yield* needProject(["spec", "to"], spec.to, ["repository", "roles", "stages"]);
+  yield* rejectRunFields(["spec", "to"], spec.to, ["repository", "roles", "stages"]);
   if (RUN_VARIABLE.test(JSON.stringify([spec.arguments, spec.tools]))) {
-    yield error(
+    yield fieldError(
       "conflict",
       ["spec", "to"],
       "has no project, but a rule uses a variable that only a run has. Add project.",
@@ -77,13 +78,18 @@ function* checkTest({
   at,
   allow = [],
   deny = [],
-}: Draft<WrittenTest["spec"]>): Generator<Finding> {
+}: DeepPartial<WrittenTest["spec"]>): Generator<FieldDiagnostic> {
   if (allow.length + deny.length === 0)
-    yield error("empty_value", ["spec"], "has no case, so it tests nothing. Add a call to allow or deny.");
+    yield fieldError(
+      "empty_value",
+      ["spec"],
+      "has no case, so it tests nothing. Add a call to allow or deny.",
+    );
   yield* checkTime("at", at);
-  if (!("project" in caller)) yield* needProject(["spec", "caller"], caller, ["repository", "role", "stage"]);
+  if (!("project" in caller))
+    yield* rejectRunFields(["spec", "caller"], caller, ["repository", "role", "stage"]);
   else if (!("role" in caller))
-    yield error("missing_field", ["spec", "caller"], "is a run, so it needs a role. Add one.");
+    yield fieldError("missing_field", ["spec", "caller"], "is a run, so it needs a role. Add one.");
 }
 
 const CHECKS = {
@@ -95,7 +101,7 @@ const CHECKS = {
   Test: checkTest,
 };
 
-/** `draft` is what is left of a document of this kind after reading it against its schema. */
-export function checkDocument(kind: Kind, draft: { spec?: object }): Iterable<Finding> {
-  return draft.spec === undefined ? [] : CHECKS[kind](draft.spec);
+/** `fields` is the document without the values that failed its schema. */
+export function checkDocument(kind: Kind, fields: { spec?: object }): Iterable<FieldDiagnostic> {
+  return fields.spec === undefined ? [] : CHECKS[kind](fields.spec);
 }

@@ -1,50 +1,65 @@
-import { type Draft, error, type Finding, type Path } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]{1,128}$/;
-/** What HTTP or MCP sets itself, and what would carry a credential past the control plane. */
-const RESERVED =
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/;
+/**
+ * Headers that HTTP or MCP sets itself, and headers that would carry a credential that the control plane does
+ * not manage.
+ */
+const RESERVED_HEADER =
   /^(proxy-.*|mcp-.*|content-.*|accept.*|authorization|cookie|host|last-event-id|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|http2-settings)$/i;
 
 function isAuthorization(name: string): boolean {
   return name.toLowerCase() === "authorization";
 }
 
-function* checkName(name: string, path: Path): Generator<Finding> {
-  if (!TOKEN.test(name)) {
-    yield error("invalid_header", path, "is not a header name. Use up to 128 letters, digits and hyphens.");
+function* checkName(name: string, path: FieldPath): Generator<FieldDiagnostic> {
+  if (!HEADER_NAME.test(name)) {
+    yield fieldError(
+      "invalid_header",
+      path,
+      "is not a header name. Use up to 128 letters, digits and hyphens.",
+    );
   } else if (isAuthorization(name)) {
-    yield error("invalid_header", path, "would put a credential in git. Use spec.auth instead.");
-  } else if (RESERVED.test(name)) {
-    yield error("invalid_header", path, "is a header that HTTP or MCP reserves. Remove it or use another.");
+    yield fieldError("invalid_header", path, "would put a credential in git. Use spec.auth instead.");
+  } else if (RESERVED_HEADER.test(name)) {
+    yield fieldError(
+      "invalid_header",
+      path,
+      "is a header that HTTP or MCP reserves. Remove it or use another.",
+    );
   }
 }
 
-/** The fixed headers, and the one that carries the secret. */
+/** Checks the fixed headers, and the name of the header that carries the secret (`spec.auth.header`). */
 export function* checkHeaders(
-  headers: Draft<Record<string, string>>,
+  headers: DeepPartial<Record<string, string>>,
   authHeader: string | undefined,
-): Generator<Finding> {
+): Generator<FieldDiagnostic> {
   if (authHeader !== undefined && !isAuthorization(authHeader))
     yield* checkName(authHeader, ["spec", "auth", "header"]);
   const seen = new Set<string>();
   for (const [name, value = ""] of Object.entries(headers)) {
     const path = ["spec", "headers", name];
-    const folded = name.toLowerCase();
+    const lowerCase = name.toLowerCase();
     yield* checkName(name, path);
-    if (seen.has(folded)) {
-      yield error("invalid_header", path, "differs from another header only by case. Keep one.");
-    } else if (folded === authHeader?.toLowerCase() && !isAuthorization(name)) {
-      yield error(
+    if (seen.has(lowerCase)) {
+      yield fieldError("invalid_header", path, "differs from another header only by case. Keep one.");
+    } else if (lowerCase === authHeader?.toLowerCase() && !isAuthorization(name)) {
+      yield fieldError(
         "invalid_header",
         path,
         "is also spec.auth.header, which carries the secret. Remove it here.",
       );
     }
-    seen.add(folded);
+    seen.add(lowerCase);
     if (/[^ -~]/.test(value)) {
-      yield error("invalid_header", path, "has a line break, a tab or a character outside ASCII. Remove it.");
+      yield fieldError(
+        "invalid_header",
+        path,
+        "has a line break, a tab or a character outside ASCII. Remove it.",
+      );
     } else if (value.includes("${")) {
-      yield error(
+      yield fieldError(
         "invalid_header",
         path,
         "has a variable, and none is filled in here. Write the value out, or use spec.auth for a secret.",

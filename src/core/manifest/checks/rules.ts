@@ -1,16 +1,19 @@
+// The checks of argument rules that need no tool schema. compile/rule-schema.ts checks rules against the
+// tool's schema, and core/policy evaluates them.
 import { didYouMean } from "../../text/suggest.ts";
-import { type Draft, error, type Finding, type Path } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 import type { ArgumentRule } from "../manifest.ts";
-import { urlMistake } from "../url.ts";
+import { urlMistake } from "../values.ts";
 
-type Rule = Draft<ArgumentRule>;
+type Rule = DeepPartial<ArgumentRule>;
 
 const VARIABLES = ["subject", "project", "repository.owner", "repository.name"];
 
+/** The variables that have a value only when the caller is a run. */
 export const RUN_VARIABLE = /\$\{(project|repository\.(owner|name))\}/;
 
-export function pathMistake(key: string): string | undefined {
+export function argumentPathError(key: string): string | undefined {
   const steps = key.split(".");
   if (steps.length > FIXED_LIMITS.argumentDepth)
     return `is deeper than the ${FIXED_LIMITS.argumentDepth} levels that arguments may have. Shorten it.`;
@@ -22,8 +25,8 @@ export function pathMistake(key: string): string | undefined {
   return undefined;
 }
 
-/** Why no value could meet the rule, or why it restricts nothing. */
-function contradiction(rule: Rule): string | undefined {
+/** Says why no value could satisfy the rule, or why it restricts nothing, if either is the case. */
+function findContradiction(rule: Rule): string | undefined {
   const { equals, oneOf, min = -Infinity, max = Infinity } = rule;
   const conditions = Object.keys(rule).filter((name) => name !== "optional");
   if (conditions.length === 0)
@@ -35,12 +38,12 @@ function contradiction(rule: Rule): string | undefined {
   const wantsText = "glob" in rule || "path" in rule || "url" in rule;
   if (wantsNumber && wantsText)
     return "has min or max, for numbers, beside a condition for text, so nothing can match. Keep one sort.";
-  const fits = (value: unknown): boolean =>
+  const isAccepted = (value: unknown): boolean =>
     wantsNumber
       ? typeof value === "number" && value >= min && value <= max
       : !wantsText || typeof value === "string";
   const values = equals === undefined ? oneOf : [equals];
-  if (values && !values.some(fits))
+  if (values && !values.some(isAccepted))
     return "allows no value that its other conditions accept. Correct the values or the conditions.";
   if (equals !== undefined && oneOf && !oneOf.includes(equals) && ![equals, ...oneOf].some(hasVariable)) {
     return "has an equals that is not in its oneOf, so nothing can match. Keep one of them.";
@@ -52,59 +55,59 @@ function hasVariable(value: unknown): boolean {
   return typeof value === "string" && value.includes("${");
 }
 
-function variableMistake(text: string, path: Path): Finding | undefined {
+function checkVariables(text: string, path: FieldPath): FieldDiagnostic | undefined {
   for (const rest of text.split("${").slice(1)) {
     const name = rest.slice(0, Math.max(0, rest.indexOf("}")));
     if (VARIABLES.includes(name)) continue;
     const advice = didYouMean(name, VARIABLES) || ` The variables are ${VARIABLES.join(", ")}.`;
-    return error("unknown_variable", path, `has an unknown or unclosed variable.${advice}`);
+    return fieldError("unknown_variable", path, `has an unknown or unclosed variable.${advice}`);
   }
   return undefined;
 }
 
-function originMistake(text: string): string | undefined {
+function originError(text: string): string | undefined {
   const filled = text.replace(/\$\{[\w.]{1,32}\}/g, "x");
   if (/^[^/]*\/\/[^/?*]+\/?$/.test(filled) && urlMistake(filled) === undefined) return undefined;
   return "must be an origin, such as https://docs.example.com: http or https, a host and perhaps a port, with no path or wildcard.";
 }
 
-function folderMistake(text: string): string | undefined {
+function folderError(text: string): string | undefined {
   if (text.split(/[/\\]/).includes("..")) return 'has "..". Write the path from the root of the repository.';
-  // Taken literally, an `except` of secrets/** would exclude nothing.
+  // Paths are matched literally, so an `except` of secrets/** would exclude nothing.
   if (text.includes("*"))
     return "has a *, but is a path and not a pattern. Name the folder: everything below it counts.";
   return text.includes("\\") ? "has a backslash. Separate folders with /." : undefined;
 }
 
-function* checkValues(rule: Rule, path: Path): Generator<Finding | undefined> {
-  if (typeof rule.equals === "string") yield variableMistake(rule.equals, [...path, "equals"]);
+function* checkValues(rule: Rule, path: FieldPath): Generator<FieldDiagnostic | undefined> {
+  if (typeof rule.equals === "string") yield checkVariables(rule.equals, [...path, "equals"]);
   const lists = [
     { field: ["oneOf"], values: rule.oneOf },
     { field: ["glob"], values: rule.glob },
-    { field: ["path", "within"], values: rule.path?.within, mistakeIn: folderMistake },
-    { field: ["path", "except"], values: rule.path?.except, mistakeIn: folderMistake },
-    { field: ["url", "origins"], values: rule.url?.origins, mistakeIn: originMistake },
+    { field: ["path", "within"], values: rule.path?.within, validate: folderError },
+    { field: ["path", "except"], values: rule.path?.except, validate: folderError },
+    { field: ["url", "origins"], values: rule.url?.origins, validate: originError },
   ];
-  for (const { field, values = [], mistakeIn } of lists) {
+  for (const { field, values = [], validate } of lists) {
     for (const [index, value] of values.entries()) {
       if (typeof value !== "string") continue;
       const at = [...path, ...field, index];
-      const mistake = mistakeIn?.(value);
-      yield variableMistake(value, at) ??
-        (mistake === undefined ? undefined : error("invalid_rule", at, mistake));
+      const error = validate?.(value);
+      yield checkVariables(value, at) ??
+        (error === undefined ? undefined : fieldError("invalid_rule", at, error));
     }
   }
 }
 
-export function* checkRules(
-  rules: Draft<Record<string, ArgumentRule>> | undefined,
-  parent: Path,
-): Generator<Finding> {
+export function* checkArgumentRules(
+  rules: DeepPartial<Record<string, ArgumentRule>> | undefined,
+  parent: FieldPath,
+): Generator<FieldDiagnostic> {
   for (const [key, rule] of Object.entries(rules ?? {})) {
     const path = [...parent, key];
-    for (const mistake of [pathMistake(key), rule && contradiction(rule)]) {
-      if (mistake !== undefined) yield error("invalid_rule", path, mistake);
+    for (const error of [argumentPathError(key), rule && findContradiction(rule)]) {
+      if (error !== undefined) yield fieldError("invalid_rule", path, error);
     }
-    for (const finding of checkValues(rule ?? {}, path)) if (finding) yield finding;
+    for (const diagnostic of checkValues(rule ?? {}, path)) if (diagnostic) yield diagnostic;
   }
 }

@@ -1,11 +1,11 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { revisionLabel } from "./common.ts";
+import { credentialRevisionSchema } from "./common.ts";
 
-/** No segment starts with a dot, so none leads out of its folder. */
+/** A segment cannot start with a dot, so `..` cannot lead out of the folder. */
 const SEGMENT = "[A-Za-z0-9_][A-Za-z0-9._-]*";
 
-export const Secret = closedObject(
+export const SecretRefSchema = closedObject(
   {
     file: Type.Optional(
       Type.String({
@@ -46,10 +46,10 @@ export const Secret = closedObject(
   },
 );
 
-export const AuthType = Type.Enum(["none", "bearer", "header", "oauth2"]);
+export const AuthTypeSchema = Type.Enum(["none", "bearer", "header", "oauth2"]);
 
-export const Auth = closedObject({
-  type: AuthType,
+export const AuthSchema = closedObject({
+  type: AuthTypeSchema,
   scheme: Type.Optional(
     Type.String({
       pattern: "^[A-Za-z][A-Za-z0-9._-]*$",
@@ -81,8 +81,8 @@ export const Auth = closedObject({
       { minItems: 1, description: "For oauth2. Without it, a login asks for those that the server names." },
     ),
   ),
-  secret: Type.Optional(Secret),
-  revision: Type.Optional(revisionLabel('A label, default "1". Change it to rotate the secret.')),
+  secret: Type.Optional(SecretRefSchema),
+  revision: Type.Optional(credentialRevisionSchema('A label, default "1". Change it to rotate the secret.')),
   rotation: Type.Optional(
     Type.Enum(["review", "follow"], { description: "What a changed secret under the same label does." }),
   ),

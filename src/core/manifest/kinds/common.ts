@@ -1,21 +1,22 @@
-// Text with a `pattern` has a `title` that finishes the sentence "It must be …".
+// Schemas that several kinds share. Give every string with a `pattern` a `title` that completes the sentence
+// "It must be …", because error messages use it.
 import Type, { type Static, type TSchema, type TSchemaOptions, type TString, type TUnsafe } from "typebox";
 import { closedObject } from "../../shape.ts";
 import { DURATION_PATTERN } from "../../text/duration.ts";
-import { LONGEST_NAME, NAME_PATTERN } from "../name.ts";
+import { MAX_NAME_LENGTH, NAME_PATTERN } from "../values.ts";
 
-export const ApiVersion = Type.Literal("toolgrant/v1");
+export const ApiVersionSchema = Type.Literal("toolgrant/v1");
 
 export function name(description: string): TString {
   return Type.String({
     pattern: NAME_PATTERN,
-    maxLength: LONGEST_NAME,
+    maxLength: MAX_NAME_LENGTH,
     title: "lower-case letters, digits and hyphens, starting and ending with a letter or digit",
     description,
   });
 }
 
-export function duration(description: string): TString {
+export function durationSchema(description: string): TString {
   return Type.String({
     pattern: DURATION_PATTERN,
     title: "a whole number with a unit (ms, s, m, h or d), such as 30s",
@@ -23,7 +24,7 @@ export function duration(description: string): TString {
   });
 }
 
-export function digest(description: string): TString {
+export function digestSchema(description: string): TString {
   return Type.String({
     pattern: "^sha256:[0-9a-f]{64}$",
     title: "sha256: and 64 hex digits, as toolgrant wrote it",
@@ -31,7 +32,7 @@ export function digest(description: string): TString {
   });
 }
 
-export function revisionLabel(description: string): TString {
+export function credentialRevisionSchema(description: string): TString {
   return Type.String({
     pattern: "^[A-Za-z0-9][A-Za-z0-9._:+-]*$",
     maxLength: 63,
@@ -40,7 +41,10 @@ export function revisionLabel(description: string): TString {
   });
 }
 
-/** `Type.Record` describes keys with a pattern, which leaves a key with a line break unchecked. */
+/**
+ * A map with any keys. `Type.Record` is not used: it matches keys with a pattern, which would leave the value
+ * unchecked if its key has a line break.
+ */
 export function mapOf<Value extends TSchema>(
   value: Value,
   options: TSchemaOptions = {},
@@ -55,7 +59,7 @@ export function mapOf<Value extends TSchema>(
 export const ToolName = Type.String({ minLength: 1, maxLength: 128 });
 
 /** A subject or a group. */
-export const Principal = Type.String({ minLength: 1, maxLength: 256 });
+export const PrincipalSchema = Type.String({ minLength: 1, maxLength: 256 });
 
 export const Metadata = closedObject({
   name: name("Unique among objects of this kind."),

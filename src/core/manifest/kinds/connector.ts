@@ -1,35 +1,38 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { Auth, Secret } from "./auth.ts";
-import { ApiVersion, duration, Metadata, mapOf, name, Principal } from "./common.ts";
+import { AuthSchema, SecretRefSchema } from "./auth.ts";
+import { ApiVersionSchema, durationSchema, Metadata, mapOf, name, PrincipalSchema } from "./common.ts";
 
 const size = (description: string): Type.TInteger => Type.Integer({ minimum: 1, description });
 
-const Limits = closedObject({
-  discoveryTime: Type.Optional(duration("One whole discovery.")),
+const LimitsSchema = closedObject({
+  discoveryTime: Type.Optional(durationSchema("One whole discovery.")),
   tools: Type.Optional(size("Tools in the catalog.")),
   schemaBytes: Type.Optional(size("One tool schema.")),
   argumentBytes: Type.Optional(size("The arguments of one call.")),
   stringBytes: Type.Optional(size("One string among the arguments.")),
-  silenceTime: Type.Optional(duration("Without a result or progress.")),
-  callTime: Type.Optional(duration("One whole call.")),
+  silenceTime: Type.Optional(durationSchema("Without a result or progress.")),
+  callTime: Type.Optional(durationSchema("One whole call.")),
   streamBytes: Type.Optional(size("Read from the upstream for one call.")),
   resultBytes: Type.Optional(size("The result that reaches the agent.")),
 });
 
-export const ToolRounds = (description: string): Type.TInteger =>
+export const toolRoundsSchema = (description: string): Type.TInteger =>
   Type.Integer({ minimum: 1, maximum: 10, description });
 
-const Setting = Type.String({
+const SettingSchema = Type.String({
   pattern: "^[^\\p{C}]+$",
   maxLength: 256,
   title: "text on one line, with no invisible character",
 });
 
-const Provider = closedObject(
+const ProviderSchema = closedObject(
   {
     groups: Type.Optional(
-      Type.Array(Principal, { minItems: 1, description: "A caller needs one of these, or to be an admin." }),
+      Type.Array(PrincipalSchema, {
+        minItems: 1,
+        description: "A caller needs one of these, or to be an admin.",
+      }),
     ),
   },
   { title: "{} for whoever is granted the tool, or a map such as { groups: [support] }" },
@@ -37,12 +40,12 @@ const Provider = closedObject(
 
 export const ConnectorSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Connector"),
     metadata: Metadata,
     spec: closedObject({
       template: Type.Optional(name("A template that `toolgrant catalog` lists.")),
-      settings: Type.Optional(mapOf(Setting, { description: "Those that the template asks for." })),
+      settings: Type.Optional(mapOf(SettingSchema, { description: "Those that the template asks for." })),
       url: Type.Optional(
         Type.String({ description: "The server's MCP endpoint, unless the template fixes it." }),
       ),
@@ -52,22 +55,24 @@ export const ConnectorSchema = closedObject(
           description: "Default streamable-http. sse is the HTTP+SSE transport of 2024.",
         }),
       ),
-      auth: Type.Optional(Auth),
+      auth: Type.Optional(AuthSchema),
       headers: Type.Optional(mapOf(Type.String(), { description: "Fixed and not secret." })),
       discovery: Type.Optional(
         closedObject({
           request: Type.Optional(Type.String({ description: "Any new value asks for one discovery." })),
-          maxAge: Type.Optional(duration("An older catalog is checked again before a call. Default 5m.")),
-          every: Type.Optional(duration("Also check this often while idle.")),
+          maxAge: Type.Optional(
+            durationSchema("An older catalog is checked again before a call. Default 5m."),
+          ),
+          every: Type.Optional(durationSchema("Also check this often while idle.")),
         }),
       ),
-      limits: Type.Optional(Limits),
+      limits: Type.Optional(LimitsSchema),
       maxToolRounds: Type.Optional(
-        ToolRounds("Rounds of calls in `toolgrant ask`. Default 1, or the template's."),
+        toolRoundsSchema("Rounds of calls in `toolgrant ask`. Default 1, or the template's."),
       ),
-      adminSecret: Type.Optional(Secret),
+      adminSecret: Type.Optional(SecretRefSchema),
       providers: Type.Optional(
-        mapOf(Provider, { description: "Those that are connected; no other can be used." }),
+        mapOf(ProviderSchema, { description: "Those that are connected; no other can be used." }),
       ),
     }),
   },

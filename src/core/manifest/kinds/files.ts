@@ -1,3 +1,4 @@
+// Generates the published JSON Schemas from the kinds. `npm run schemas` writes them to schemas/.
 import { ConnectorSchema } from "./connector.ts";
 import { GrantSchema } from "./grant.ts";
 import { IssuerSchema } from "./issuer.ts";
@@ -19,7 +20,7 @@ function fileText(schema: object): string {
   return `${JSON.stringify({ $schema: "http://json-schema.org/draft-07/schema#", ...schema }, null, 2)}\n`;
 }
 
-/** What schemas/ must hold, by file name. */
+/** The contents of each file in schemas/, by file name. */
 export function schemaFiles(): Record<string, string> {
   const anyKind = {
     title: "toolgrant manifest",

@@ -1,21 +1,31 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { RATE_PATTERN } from "../rate.ts";
-import { ApiVersion, digest, Metadata, mapOf, name, Principal, ToolName } from "./common.ts";
+import { RATE_PATTERN } from "../values.ts";
+import {
+  ApiVersionSchema,
+  digestSchema,
+  Metadata,
+  mapOf,
+  name,
+  PrincipalSchema,
+  ToolName,
+} from "./common.ts";
 
-const Scalar = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
-const Texts = Type.Array(Type.String({ minLength: 1 }), { minItems: 1 });
+const ScalarSchema = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
+const TextListSchema = Type.Array(Type.String({ minLength: 1 }), { minItems: 1 });
 
 export const ArgumentRuleSchema = closedObject(
   {
-    equals: Type.Optional(Scalar),
-    oneOf: Type.Optional(Type.Array(Scalar, { minItems: 1 })),
-    glob: Type.Optional(Texts),
+    equals: Type.Optional(ScalarSchema),
+    oneOf: Type.Optional(Type.Array(ScalarSchema, { minItems: 1 })),
+    glob: Type.Optional(TextListSchema),
     min: Type.Optional(Type.Number()),
     max: Type.Optional(Type.Number()),
     absent: Type.Optional(Type.Literal(true)),
-    path: Type.Optional(closedObject({ within: Type.Optional(Texts), except: Type.Optional(Texts) })),
-    url: Type.Optional(closedObject({ origins: Texts })),
+    path: Type.Optional(
+      closedObject({ within: Type.Optional(TextListSchema), except: Type.Optional(TextListSchema) }),
+    ),
+    url: Type.Optional(closedObject({ origins: TextListSchema })),
     optional: Type.Optional(Type.Boolean({ description: "The argument may be left out." })),
   },
   {
@@ -25,31 +35,34 @@ export const ArgumentRuleSchema = closedObject(
   },
 );
 
-const ArgumentRules = mapOf(ArgumentRuleSchema, {
+const ArgumentRulesSchema = mapOf(ArgumentRuleSchema, {
   description: "Keys are dotted paths, with * for each item of an array.",
 });
 
 export const GrantSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Grant"),
     metadata: Metadata,
     spec: closedObject({
       review: name("The Review whose tools are granted."),
-      reviewDigest: Type.Optional(digest("Pins the Review: any change to it must move this too.")),
+      reviewDigest: Type.Optional(digestSchema("Pins the Review: any change to it must move this too.")),
       tools: Type.Array(
-        Type.Union([ToolName, closedObject({ name: ToolName, arguments: Type.Optional(ArgumentRules) })]),
+        Type.Union([
+          ToolName,
+          closedObject({ name: ToolName, arguments: Type.Optional(ArgumentRulesSchema) }),
+        ]),
         { minItems: 1, description: "Exact names; there is no wildcard." },
       ),
-      arguments: Type.Optional(ArgumentRules),
+      arguments: Type.Optional(ArgumentRulesSchema),
       to: closedObject(
         {
           project: Type.Optional(name("With it the Grant reaches only runs; without it, never a run.")),
           repository: Type.Optional(name("A key of the Project's repositories.")),
           roles: Type.Optional(Type.Array(name("A role of the Project."), { minItems: 1 })),
           stages: Type.Optional(Type.Array(name("A stage, as a dispatcher names it."), { minItems: 1 })),
-          groups: Type.Optional(Type.Array(Principal, { minItems: 1 })),
-          subjects: Type.Optional(Type.Array(Principal, { minItems: 1 })),
+          groups: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
+          subjects: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
           everyone: Type.Optional(Type.Literal(true)),
         },
         {
@@ -60,7 +73,7 @@ export const GrantSchema = closedObject(
       ),
       approval: Type.Optional(
         closedObject(
-          { by: Type.Array(Principal, { minItems: 1, description: "Groups or subjects." }) },
+          { by: Type.Array(PrincipalSchema, { minItems: 1, description: "Groups or subjects." }) },
           { description: "A person approves each call." },
         ),
       ),

@@ -1,13 +1,13 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, Metadata, mapOf } from "./common.ts";
+import { ApiVersionSchema, Metadata, mapOf } from "./common.ts";
 
 const text = (description: string): Type.TString =>
   Type.String({ minLength: 1, maxLength: 1024, description });
 
 export const IssuerSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Issuer"),
     metadata: Metadata,
     spec: closedObject({

@@ -1,8 +1,8 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, Metadata, mapOf, name, Principal } from "./common.ts";
+import { ApiVersionSchema, Metadata, mapOf, name, PrincipalSchema } from "./common.ts";
 
-const Role = closedObject({
+const RoleSchema = closedObject({
   capabilities: Type.Optional(
     Type.Array(Type.Enum(["external_mcp"]), {
       description: "Without external_mcp, no Grant reaches a run in this role.",
@@ -11,8 +11,8 @@ const Role = closedObject({
   startedBy: Type.Optional(
     closedObject(
       {
-        groups: Type.Optional(Type.Array(Principal, { minItems: 1 })),
-        subjects: Type.Optional(Type.Array(Principal, { minItems: 1 })),
+        groups: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
+        subjects: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
         issuers: Type.Optional(Type.Array(name("An Issuer."), { minItems: 1 })),
       },
       {
@@ -38,7 +38,7 @@ const Role = closedObject({
 
 export const ProjectSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Project"),
     metadata: Metadata,
     spec: closedObject({
@@ -46,7 +46,7 @@ export const ProjectSchema = closedObject(
         closedObject({ url: Type.String({ description: "HTTPS. The last part may have a *." }) }),
         { minProperties: 1, title: "a map such as { api: { url: https://github.com/acme/api } }" },
       ),
-      roles: mapOf(Role, {
+      roles: mapOf(RoleSchema, {
         minProperties: 1,
         title: "a map such as { implementer: { capabilities: [external_mcp] } }",
       }),

@@ -1,12 +1,12 @@
 import Type from "typebox";
 import type { JsonObject } from "../../json.ts";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, digest, Metadata, mapOf, name, revisionLabel } from "./common.ts";
+import { ApiVersionSchema, credentialRevisionSchema, digestSchema, Metadata, mapOf, name } from "./common.ts";
 
-const Content = Type.Enum(["text", "image", "audio", "blob", "resource_link"]);
+const ContentTypeSchema = Type.Enum(["text", "image", "audio", "blob", "resource_link"]);
 
-export const Accept = (description: string): Type.TArray<typeof Content> =>
-  Type.Array(Content, { minItems: 1, description });
+export const acceptSchema = (description: string): Type.TArray<typeof ContentTypeSchema> =>
+  Type.Array(ContentTypeSchema, { minItems: 1, description });
 
 export const ReviewedTool = closedObject({
   effect: Type.Enum(["read", "write"], { description: "The reviewer's word, not the upstream's." }),
@@ -17,8 +17,8 @@ export const ReviewedTool = closedObject({
       description: "The name that agents see.",
     }),
   ),
-  accept: Type.Optional(Accept("What a result may contain. Default [text].")),
-  digest: digest("Of the name and the definition."),
+  accept: Type.Optional(acceptSchema("What a result may contain. Default [text].")),
+  digest: digestSchema("Of the name and the definition."),
   definition: Type.Unsafe<JsonObject>({
     type: "object",
     description: "The tool as discovered. Do not edit.",
@@ -27,14 +27,16 @@ export const ReviewedTool = closedObject({
 
 export const ReviewSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Review"),
     metadata: Metadata,
     spec: closedObject({
       connector: name("The Connector whose tools these are."),
       url: Type.String({ description: "Must equal the Connector's: a new URL needs a new review." }),
-      credentialRevision: Type.Optional(revisionLabel('The revision that calls use. Default "1".')),
-      discovery: digest("The catalog that the tools were chosen from."),
+      credentialRevision: Type.Optional(
+        credentialRevisionSchema('The revision that calls use. Default "1".'),
+      ),
+      discovery: digestSchema("The catalog that the tools were chosen from."),
       onChange: Type.Optional(
         Type.Enum(["block", "allow-compatible"], {
           description: "When a tool changes upstream. Default block.",

@@ -1,10 +1,10 @@
 import Type from "typebox";
 import { closedObject } from "../../shape.ts";
-import { AuthType } from "./auth.ts";
-import { ApiVersion, Metadata, mapOf } from "./common.ts";
-import { ToolRounds } from "./connector.ts";
+import { AuthTypeSchema } from "./auth.ts";
+import { ApiVersionSchema, Metadata, mapOf } from "./common.ts";
+import { toolRoundsSchema } from "./connector.ts";
 import { ArgumentRuleSchema } from "./grant.ts";
-import { Accept } from "./review.ts";
+import { acceptSchema } from "./review.ts";
 
 const SETTING = `\${settings.NAME}`;
 
@@ -14,16 +14,16 @@ const rules = (description: string): ReturnType<typeof mapOf<typeof ArgumentRule
 const paths = (description: string): Type.TArray<Type.TString> =>
   Type.Array(Type.String({ minLength: 1 }), { minItems: 1, description });
 
-const Tool = closedObject({
+const ToolConstraintsSchema = closedObject({
   arguments: Type.Optional(rules("Added to every Grant. Each argument must be in the tool's schema.")),
   inRuns: Type.Optional(rules("Added to every Grant to a project.")),
   unlessRuled: Type.Optional(rules("Added to a Grant that has no rule of its own for the argument.")),
   mustRule: Type.Optional(paths("Every Grant must rule these, unless inRuns does so for it.")),
   never: Type.Optional(paths("Refused, whether or not the tool's schema has them.")),
-  accept: Type.Optional(Accept("What `toolgrant review` accepts besides text.")),
+  accept: Type.Optional(acceptSchema("What `toolgrant review` accepts besides text.")),
 });
 
-const Providers = closedObject(
+const ProvidersSchema = closedObject(
   {
     arguments: mapOf(
       closedObject({
@@ -47,7 +47,7 @@ const Providers = closedObject(
 
 export const TemplateSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Template"),
     metadata: Metadata,
     spec: closedObject({
@@ -58,7 +58,7 @@ export const TemplateSchema = closedObject(
       ),
       auth: Type.Optional(
         closedObject({
-          types: Type.Array(AuthType, { minItems: 1, description: "Those that the server takes." }),
+          types: Type.Array(AuthTypeSchema, { minItems: 1, description: "Those that the server takes." }),
           scheme: Type.Optional(text("The scheme that a bearer token must go with.")),
         }),
       ),
@@ -76,13 +76,13 @@ export const TemplateSchema = closedObject(
           { description: "While one is unmet, the Connector is blocked." },
         ),
       ),
-      maxToolRounds: Type.Optional(ToolRounds("The default for its Connectors.")),
-      tools: mapOf(Tool, {
+      maxToolRounds: Type.Optional(toolRoundsSchema("The default for its Connectors.")),
+      tools: mapOf(ToolConstraintsSchema, {
         minProperties: 1,
         title: "a map such as { get_issue: {} }",
         description: "The only tools that may be reviewed.",
       }),
-      providers: Type.Optional(Providers),
+      providers: Type.Optional(ProvidersSchema),
     }),
   },
   { title: "Template", description: "What is known of a server, and what no Connector or Grant can loosen." },

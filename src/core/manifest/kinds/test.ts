@@ -1,9 +1,9 @@
 import Type from "typebox";
 import type { JsonObject } from "../../json.ts";
 import { closedObject } from "../../shape.ts";
-import { ApiVersion, Metadata, name, Principal, ToolName } from "./common.ts";
+import { ApiVersionSchema, Metadata, name, PrincipalSchema, ToolName } from "./common.ts";
 
-const Calls = Type.Array(
+const TestCasesSchema = Type.Array(
   closedObject({
     connector: name("The Connector that serves the tool."),
     tool: ToolName,
@@ -18,13 +18,13 @@ const Calls = Type.Array(
 
 export const TestSchema = closedObject(
   {
-    apiVersion: ApiVersion,
+    apiVersion: ApiVersionSchema,
     kind: Type.Literal("Test"),
     metadata: Metadata,
     spec: closedObject({
       caller: closedObject({
-        subject: Type.Optional(Principal),
-        groups: Type.Optional(Type.Array(Principal)),
+        subject: Type.Optional(PrincipalSchema),
+        groups: Type.Optional(Type.Array(PrincipalSchema)),
         project: Type.Optional(name("Makes the caller a run.")),
         repository: Type.Optional(
           Type.String({ minLength: 1, description: "A key of the Project's, or OWNER/NAME." }),
@@ -35,8 +35,8 @@ export const TestSchema = closedObject(
       at: Type.Optional(
         Type.String({ description: "A date or an RFC 3339 time. Without it, expiry is ignored." }),
       ),
-      allow: Type.Optional(Calls),
-      deny: Type.Optional(Calls),
+      allow: Type.Optional(TestCasesSchema),
+      deny: Type.Optional(TestCasesSchema),
     }),
   },
   { title: "Test", description: "Calls that must be allowed or refused; validate runs them." },

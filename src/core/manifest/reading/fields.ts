@@ -1,168 +1,188 @@
-// Walks a document and its schema together. Unlike a validator run afterwards, this still sees how each
-// value was typed, and finds each mistake once.
+// Converts a YAML tree to JSON by walking it together with its schema. Unlike a validator that runs
+// afterwards, this still sees how each value was spelled, and reports each error once.
+
+import { choices } from "../../text/count.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { choices, fieldName, isWord, type Path, type Problem } from "../finding.ts";
+import { type FieldPath, fieldName, isSafeToQuote, type OffsetDiagnostic } from "../finding.ts";
 import type { Kind } from "../manifest.ts";
-import { alternativeFor, fieldSchema, type Schema } from "../schema.ts";
+import { alternativeFor, type FieldSchema, fieldSchema } from "../schema.ts";
 import { offsetOfEntry } from "../yaml/locate.ts";
-import type { Entry, MapNode, Node, ScalarNode } from "../yaml/tree.ts";
+import type { MapNode, ScalarNode, YamlEntry, YamlNode } from "../yaml/tree.ts";
 import {
-  emptyValue,
-  expected,
-  type Read,
-  type Refused,
+  describeExpected,
+  emptyValueError,
+  type ReadResult,
   readArgument,
   readScalar,
   readVerbatim,
+  type ValueError,
 } from "./scalars.ts";
 
-interface Reading {
+interface ReadState {
   kind: Kind | "Template";
-  problems: Problem[];
-  /** The paths, as JSON, of the values that lost a part to a mistake. */
-  damaged: Set<string>;
+  errors: OffsetDiagnostic[];
+  /** The paths, as JSON, of every invalid value and of all its ancestors. */
+  invalidPaths: Set<string>;
 }
 
-const PADDED_KEY: Refused = {
+const PADDED_KEY: ValueError = {
   code: "unknown_field",
-  says: "has a field with a no-break or other unusual space. Retype the line with ordinary spaces.",
+  detail: "has a field with a no-break or other unusual space. Retype the line with ordinary spaces.",
 };
 
-const WRAPPED: Refused = {
+const WRAPPED: ValueError = {
   code: "ambiguous_value",
-  says: "runs on into the next line. Fix that line's indentation, or put the whole text in quotes.",
+  detail: "runs on into the next line. Fix that line's indentation, or put the whole text in quotes.",
 };
 
-/** YAML trims ordinary spaces, so any that is left was pasted from a page or a document. */
-const PADDED: Refused = {
+/** YAML trims ordinary spaces, so whitespace that remains was pasted from a web page or a document. */
+const PADDED: ValueError = {
   code: "ambiguous_value",
-  says: "has a no-break or other unusual space beside it. Retype it with ordinary spaces.",
+  detail: "has a no-break or other unusual space beside it. Retype it with ordinary spaces.",
 };
 
-/** PostgreSQL cannot keep one in text. */
-const NUL_KEY: Refused = { code: "invalid_value", says: "has a key with a NUL character. Remove it." };
+/** PostgreSQL cannot store a NUL character in text. */
+const NUL_KEY: ValueError = { code: "invalid_value", detail: "has a key with a NUL character. Remove it." };
 
-/** YAML's own limit, which `? key` gets round. Every mistake below a key pays for its length. */
-const LONGEST_KEY = 1024;
-const LONG_KEY: Refused = {
+/**
+ * YAML has the same limit, but the explicit `? key` syntax avoids it. It matters because every error below a
+ * key costs time and memory in proportion to the key's length.
+ */
+const MAX_KEY_LENGTH = 1024;
+const LONG_KEY: ValueError = {
   code: "invalid_value",
-  says: `has a key of over ${LONGEST_KEY} characters. Shorten it.`,
+  detail: `has a key of over ${MAX_KEY_LENGTH} characters. Shorten it.`,
 };
 
-/** The document as JSON, less the values that do not fit the kind's schema. */
+/** Returns the document as JSON without the values that do not fit the schema, and an error for each. */
 export function readFields(
   root: MapNode,
-  kind: Reading["kind"],
-  schema: Schema,
-): Reading & { draft: unknown } {
-  const reading: Reading = { kind, problems: [], damaged: new Set() };
-  return { ...reading, draft: readMap({ offset: root.offset, node: root }, schema, [], reading) };
+  kind: ReadState["kind"],
+  schema: FieldSchema,
+): ReadState & { fields: unknown } {
+  const state: ReadState = { kind, errors: [], invalidPaths: new Set() };
+  return { ...state, fields: readMap({ offset: root.offset, node: root }, schema, [], state) };
 }
 
-function damage(reading: Reading, path: Path): undefined {
-  for (let end = 0; end <= path.length; end++) reading.damaged.add(JSON.stringify(path.slice(0, end)));
+function markInvalid(state: ReadState, path: FieldPath): undefined {
+  for (let end = 0; end <= path.length; end++) state.invalidPaths.add(JSON.stringify(path.slice(0, end)));
 }
 
-function refuse(reading: Reading, offset: number, path: Path, { code, says }: Refused): undefined {
-  reading.problems.push({ offset, code, message: `${fieldName(path)} ${says}` });
-  damage(reading, path);
+function reject(state: ReadState, offset: number, path: FieldPath, { code, detail }: ValueError): undefined {
+  state.errors.push({ offset, code, message: `${fieldName(path)} ${detail}` });
+  markInvalid(state, path);
 }
 
-function accept(read: Read, offset: number, path: Path, reading: Reading): unknown {
-  return "value" in read ? read.value : refuse(reading, offset, path, read);
+function valueOrReject(read: ReadResult, offset: number, path: FieldPath, state: ReadState): unknown {
+  return "value" in read ? read.value : reject(state, offset, path, read);
 }
 
-function readValue(entry: Entry, either: Schema, path: Path, reading: Reading): unknown {
+function readValue(entry: YamlEntry, declared: FieldSchema, path: FieldPath, state: ReadState): unknown {
   const { node } = entry;
   const offset = offsetOfEntry(entry);
-  if (node.type === "refused") return damage(reading, path);
-  if (node.type === "scalar" && node.value === null) return refuse(reading, offset, path, emptyValue(node));
-  const schema = alternativeFor(either, node.type === "map");
+  if (node.type === "invalid") return markInvalid(state, path);
+  if (node.type === "scalar" && node.value === null)
+    return reject(state, offset, path, emptyValueError(node));
+  const schema = alternativeFor(declared, node.type === "map");
   const wanted = schema.type === "object" ? "map" : schema.type === "array" ? "list" : "scalar";
   if (node.type !== wanted)
-    return refuse(reading, offset, path, { code: "invalid_value", says: `must be ${expected(either)}.` });
-  if (node.type === "scalar") return accept(readField(node, schema, path), offset, path, reading);
+    return reject(state, offset, path, {
+      code: "invalid_value",
+      detail: `must be ${describeExpected(declared)}.`,
+    });
+  if (node.type === "scalar") return valueOrReject(readScalarField(node, schema, path), offset, path, state);
   if (node.type === "map") {
     const isFreeForm = schema.additionalProperties === undefined;
-    return isFreeForm ? readJson(node, path, reading) : readMap({ offset, node }, schema, path, reading);
+    return isFreeForm ? readJson(node, path, state) : readMap({ offset, node }, schema, path, state);
   }
   if (node.items.length < (schema.minItems ?? 0)) {
-    return refuse(reading, offset, path, {
+    return reject(state, offset, path, {
       code: "empty_value",
-      says: "is an empty list. Give it at least one item.",
+      detail: "is an empty list. Give it at least one item.",
     });
   }
   return node.items.map((item, index) =>
-    readValue({ offset: item.offset, node: item }, schema.items ?? {}, [...path, index], reading),
+    readValue({ offset: item.offset, node: item }, schema.items ?? {}, [...path, index], state),
   );
 }
 
-function readField(node: ScalarNode, schema: Schema, path: Path): Read {
+function readScalarField(node: ScalarNode, schema: FieldSchema, path: FieldPath): ReadResult {
   // YAML joins an over-indented line to the text above it, which would swallow a list item or a stray line.
   if (node.plain === "lines" && fieldName(path) !== "metadata.description") return WRAPPED;
   if (node.plain && node.text !== node.text.trim()) return PADDED;
   return readScalar(node, schema);
 }
 
-/** A Review's `definition` or a Test's `arguments`. Mistakes are named after that field. */
-function readJson(node: Node, path: Path, reading: Reading): unknown {
-  if (node.type === "refused") return damage(reading, path);
-  if (node.type === "list") return node.items.map((item) => readJson(item, path, reading));
+/**
+ * Reads free-form JSON: a Review's `definition` or a Test's `arguments`. An error anywhere inside is reported
+ * under the name of that field.
+ */
+function readJson(node: YamlNode, path: FieldPath, state: ReadState): unknown {
+  if (node.type === "invalid") return markInvalid(state, path);
+  if (node.type === "list") return node.items.map((item) => readJson(item, path, state));
   if (node.type === "map") {
-    if (reading.kind !== "Review" && [...node.entries.keys()].some((key) => key.includes("\0")))
-      return refuse(reading, node.offset, path, NUL_KEY);
+    if (state.kind !== "Review" && [...node.entries.keys()].some((key) => key.includes("\0")))
+      return reject(state, node.offset, path, NUL_KEY);
     return Object.fromEntries(
-      Array.from(node.entries, ([key, entry]) => [key, readJson(entry.node, path, reading)]),
+      Array.from(node.entries, ([key, entry]) => [key, readJson(entry.node, path, state)]),
     );
   }
-  const read = reading.kind === "Review" ? readVerbatim(node) : readArgument(node);
+  const read = state.kind === "Review" ? readVerbatim(node) : readArgument(node);
   return "value" in read
     ? read.value
-    : refuse(reading, node.offset, path, { ...read, says: `has a value that ${read.says}` });
+    : reject(state, node.offset, path, { ...read, detail: `has a value that ${read.detail}` });
 }
 
-function readMap(map: Entry & { node: MapNode }, schema: Schema, path: Path, reading: Reading): unknown {
-  const fields: [string, unknown][] = [];
-  const strangers: [string, Entry][] = [];
+function readMap(
+  map: YamlEntry & { node: MapNode },
+  schema: FieldSchema,
+  path: FieldPath,
+  state: ReadState,
+): unknown {
+  const pairs: [string, unknown][] = [];
+  const unknownFields: [string, YamlEntry][] = [];
   for (const [key, entry] of map.node.entries) {
     const field = fieldSchema(schema, key);
-    if (field === undefined) strangers.push([key, entry]);
-    else if (key.includes("\0")) refuse(reading, entry.offset, path, NUL_KEY);
-    else if (key.length > LONGEST_KEY) refuse(reading, entry.offset, path, LONG_KEY);
-    else fields.push([key, readValue(entry, field, [...path, key], reading)]);
+    if (field === undefined) unknownFields.push([key, entry]);
+    else if (key.includes("\0")) reject(state, entry.offset, path, NUL_KEY);
+    else if (key.length > MAX_KEY_LENGTH) reject(state, entry.offset, path, LONG_KEY);
+    else pairs.push([key, readValue(entry, field, [...path, key], state)]);
   }
-  const excused = refuseStrangers(strangers, schema, path, reading);
+  const suggested = rejectUnknownFields(unknownFields, schema, path, state);
   for (const key of schema.required ?? []) {
-    if (map.node.entries.has(key) || excused.has(key)) continue;
-    const says = `is missing. Add it: it must be ${expected(fieldSchema(schema, key) ?? {})}.`;
-    refuse(reading, map.offset, [...path, key], { code: "missing_field", says });
+    if (map.node.entries.has(key) || suggested.has(key)) continue;
+    const detail = `is missing. Add it: it must be ${describeExpected(fieldSchema(schema, key) ?? {})}.`;
+    reject(state, map.offset, [...path, key], { code: "missing_field", detail });
   }
   if (map.node.entries.size < (schema.minProperties ?? 0)) {
     const advice = schema.properties
       ? `Give it ${choices(Object.keys(schema.properties))}`
-      : `It must be ${expected(schema)}`;
-    const says = `is empty. ${advice}.`;
-    refuse(reading, map.offset, path, { code: "empty_value", says });
+      : `It must be ${describeExpected(schema)}`;
+    const detail = `is empty. ${advice}.`;
+    reject(state, map.offset, path, { code: "empty_value", detail });
   }
-  return Object.fromEntries(fields);
+  return Object.fromEntries(pairs);
 }
 
-/** Reports the fields that a map does not take, and returns the names that those reports account for. */
-function refuseStrangers(
-  strangers: [string, Entry][],
-  schema: Schema,
-  path: Path,
-  reading: Reading,
+/**
+ * Reports unknown fields. Returns the known fields that were suggested for them, so that a misspelled field
+ * is not also reported as missing.
+ */
+function rejectUnknownFields(
+  unknownFields: [string, YamlEntry][],
+  schema: FieldSchema,
+  path: FieldPath,
+  state: ReadState,
 ): Set<string | undefined> {
   const known = Object.keys(schema.properties ?? {});
-  const excused = new Set<string | undefined>();
-  for (const [key, { offset, node }] of strangers) {
+  const suggested = new Set<string | undefined>();
+  for (const [key, { offset, node }] of unknownFields) {
     const suggestion = didYouMean(key, known);
-    excused.add(known.find((name) => suggestion.includes(`"${name}"`)));
+    suggested.add(known.find((name) => suggestion.includes(`"${name}"`)));
     const isBare = node.type === "scalar" && node.text === "" && suggestion === "";
-    const field = isWord(key) && !isBare ? `no field "${key}"` : "an unknown field here";
-    const says = `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`;
-    refuse(reading, offset, path, /[^\S ]/.test(key) ? PADDED_KEY : { code: "unknown_field", says });
+    const field = isSafeToQuote(key) && !isBare ? `no field "${key}"` : "an unknown field here";
+    const detail = `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`;
+    reject(state, offset, path, /[^\S ]/.test(key) ? PADDED_KEY : { code: "unknown_field", detail });
   }
-  return excused;
+  return suggested;
 }

@@ -1,8 +1,8 @@
+// Summaries of the installed templates, as the API and `toolgrant catalog` list them.
 import Type, { type Static } from "typebox";
 import { sortedBy } from "../../lists.ts";
 import { closedObject, orNull } from "../../shape.ts";
-import { settableTexts, settingsIn } from "./settings.ts";
-import type { Profile, Template } from "./template.ts";
+import { type Profile, settingNamesIn, type Template, textsWithSettings } from "./template.ts";
 
 export const TemplateEntrySchema = closedObject({
   name: Type.String(),
@@ -22,9 +22,9 @@ export const TemplateEntrySchema = closedObject({
 });
 export type TemplateEntry = Static<typeof TemplateEntrySchema>;
 
-function templateEntry(template: Template): TemplateEntry {
+function summarise(template: Template): TemplateEntry {
   const { metadata, spec } = template;
-  const required = settableTexts(template).flatMap(settingsIn);
+  const required = textsWithSettings(template).flatMap(settingNamesIn);
   return {
     name: metadata.name,
     description: metadata.description ?? null,
@@ -41,7 +41,7 @@ function templateEntry(template: Template): TemplateEntry {
   };
 }
 
-/** What a person needs to know of each template to write a Connector with it, by name. */
+/** What a person needs to know about each template to write a Connector with it, sorted by name. */
 export function templateEntries({ templates }: Profile): TemplateEntry[] {
-  return sortedBy([...templates.values()].map(templateEntry), ({ name }) => name);
+  return sortedBy([...templates.values()].map(summarise), ({ name }) => name);
 }

@@ -2,60 +2,66 @@ import generated from "../../../../schemas/template.json" with { type: "json" };
 import { mapValues } from "../../json.ts";
 import { inertLine } from "../../text/inert.ts";
 import { checkTemplate } from "../checks/template.ts";
-import { type Draft, fieldName, type Problem } from "../finding.ts";
-import { normalToolTerms } from "../normalise.ts";
+import { type DeepPartial, fieldMessage, type OffsetDiagnostic } from "../finding.ts";
+import { normaliseToolConstraints } from "../normalise.ts";
 import { readFields } from "../reading/fields.ts";
-import { documentsOf } from "../yaml/documents.ts";
-import { offsetOf } from "../yaml/locate.ts";
-import { decodeSource, positionsIn } from "../yaml/source.ts";
-import { syntaxProblems } from "../yaml/syntax.ts";
-import { buildTree, hasContent, type Node, textAt } from "../yaml/tree.ts";
+import { decodeText, positionLookup } from "../yaml/decode.ts";
+import { parseDocuments } from "../yaml/documents.ts";
+import { offsetOfField } from "../yaml/locate.ts";
+import { syntaxErrors } from "../yaml/syntax.ts";
+import { buildTree, hasContent, textAt, type YamlNode } from "../yaml/tree.ts";
 import type { Template } from "./template.ts";
 
-function readTemplate(root: Node, problems: Problem[]): Template[] {
+function readTemplate(root: YamlNode, errors: OffsetDiagnostic[]): Template[] {
   if (root.type !== "map" || textAt(root, "kind") !== "Template") {
     const message =
       "This is not a template, which is a map with kind: Template. Manifests go in the config directory.";
-    problems.push({ offset: offsetOf(root, ["kind"]), code: "not_a_template", message });
+    errors.push({ offset: offsetOfField(root, ["kind"]), code: "not_a_template", message });
     return [];
   }
-  const { draft, damaged, problems: found } = readFields(root, "Template", generated);
-  for (const { code, path, says } of checkTemplate((draft as Draft<Template>).spec ?? {})) {
-    if (!damaged.has(JSON.stringify(path)))
-      found.push({ offset: offsetOf(root, path), code, message: `${fieldName(path)} ${says}` });
+  const { fields, invalidPaths, errors: found } = readFields(root, "Template", generated);
+  for (const diagnostic of checkTemplate((fields as DeepPartial<Template>).spec ?? {})) {
+    const { code, path } = diagnostic;
+    if (!invalidPaths.has(JSON.stringify(path)))
+      found.push({ offset: offsetOfField(root, path), code, message: fieldMessage(diagnostic) });
   }
-  for (const problem of found) problems.push(problem);
-  if (damaged.size + found.length > 0) return [];
-  const template = draft as Template;
+  for (const error of found) errors.push(error);
+  if (invalidPaths.size + found.length > 0) return [];
+  const template = fields as Template;
   return [
-    { ...template, spec: { ...template.spec, tools: mapValues(template.spec.tools, normalToolTerms) } },
+    {
+      ...template,
+      spec: { ...template.spec, tools: mapValues(template.spec.tools, normaliseToolConstraints) },
+    },
   ];
 }
 
-/** The templates in one file, and its mistakes as `file:line:column: message`. */
+/** Returns the templates in one file, and its errors as `file:line:column: message`. */
 export function parseTemplateFile(
   file: string,
   bytes: Uint8Array,
 ): { templates: Template[]; mistakes: string[] } {
-  const { text, problem } = decodeSource(bytes);
-  const positionOf = positionsIn(text);
-  const source = { text, problems: problem ? [problem] : [], aliased: 0 };
+  const { text, error } = decodeText(bytes);
+  const positionOf = positionLookup(text);
+  const errors = error ? [error] : [];
+  const state = { text, yamlErrors: errors, aliasedValues: 0 };
   const templates: Template[] = [];
-  for (const document of problem ? [] : documentsOf(text, source.problems)) {
-    const syntax = syntaxProblems(document, text, positionOf);
-    for (const found of syntax) source.problems.push(found);
+  for (const document of error ? [] : parseDocuments(text, errors)) {
+    const syntax = syntaxErrors(document, text, positionOf);
+    for (const found of syntax) errors.push(found);
     if (syntax.length > 0) continue;
-    const root = buildTree(document.contents, source);
-    if (hasContent(root)) templates.push(...readTemplate(root, source.problems));
+    const root = buildTree(document.contents, state);
+    if (hasContent(root)) templates.push(...readTemplate(root, errors));
   }
-  // A file that was cut short by accident must not bring back the template that it replaces.
-  if (templates.length + source.problems.length === 0)
-    source.problems.push({
+  // An empty file is an error. Otherwise a file that was truncated by accident would silently bring back the
+  // built-in template that it overrides.
+  if (templates.length + errors.length === 0)
+    errors.push({
       offset: 0,
       code: "empty_value",
       message: "The file has no template. Add one, or delete it.",
     });
-  const mistakes = source.problems
+  const mistakes = errors
     .sort((a, b) => a.offset - b.offset)
     .map(({ offset, message }) => {
       const { line, column } = positionOf(offset);

@@ -1,68 +1,80 @@
+// Checks a Connector against its template and merges the two.
 import { mapValues, own, valueAt } from "../../json.ts";
+import { choices } from "../../text/count.ts";
 import { inertLine } from "../../text/inert.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { choices, error, type Finding, warning } from "../finding.ts";
+import { type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
 import type { Connector } from "../manifest.ts";
-import { normalUrl, urlMistake } from "../url.ts";
-import { settableTexts, settingMistake, settingsIn, withSettings } from "./settings.ts";
-import type { Template, Terms } from "./template.ts";
+import { normalUrl, urlMistake } from "../values.ts";
+import {
+  fillSettings,
+  settingError,
+  settingNamesIn,
+  type Template,
+  type TemplateConstraints,
+  textsWithSettings,
+} from "./template.ts";
 
 type Spec = Connector["spec"];
 
-function* checkSettings({ settings = {} }: Spec, template: Template): Generator<Finding> {
+function* checkSettings({ settings = {} }: Spec, template: Template): Generator<FieldDiagnostic> {
   const { spec } = template;
-  const texts = settableTexts(template);
+  const texts = textsWithSettings(template);
   const known = Object.keys(spec.settings ?? {});
-  for (const name of new Set(texts.flatMap(settingsIn))) {
+  for (const name of new Set(texts.flatMap(settingNamesIn))) {
     if (own(settings, name) !== undefined) continue;
-    const says = `is missing. ${inertLine(own(spec.settings, name) ?? "")}`;
-    yield error("missing_setting", ["spec", "settings", name], says);
+    const detail = `is missing. ${inertLine(own(spec.settings, name) ?? "")}`;
+    yield fieldError("missing_setting", ["spec", "settings", name], detail);
   }
   for (const [name, value] of Object.entries(settings)) {
     const path = ["spec", "settings", name];
-    const mistake = settingMistake(name, value, texts);
+    const error = settingError(name, value, texts);
     if (!known.includes(name)) {
       const takes = ` It takes ${choices(known) || "none"}.`;
-      yield error(
+      yield fieldError(
         "unknown_setting",
         path,
         `is no setting of the template.${didYouMean(name, known) || takes}`,
       );
-    } else if (mistake !== undefined) yield error("invalid_value", path, mistake);
+    } else if (error !== undefined) yield fieldError("invalid_value", path, error);
   }
 }
 
-function* checkAuth({ auth }: Spec, { spec }: Template): Generator<Finding> {
-  // With no credential yet, it is the Connector's next step.
+function* checkAuth({ auth }: Spec, { spec }: Template): Generator<FieldDiagnostic> {
+  // A Connector with no credential yet is valid. Its status tells the user to add one.
   if (spec.auth === undefined || auth.type === "none") return;
   const { types, scheme } = spec.auth;
   if (!types.includes(auth.type)) {
-    yield error(
+    yield fieldError(
       "conflict",
       ["spec", "auth", "type"],
       `must be ${choices(types)} for this template's server.`,
     );
   } else if (auth.type === "bearer" && scheme !== undefined && auth.scheme !== scheme) {
-    const says = `must be ${inertLine(scheme)} for this template's server.`;
-    yield error("conflict", ["spec", "auth", "scheme"], says);
+    const detail = `must be ${inertLine(scheme)} for this template's server.`;
+    yield fieldError("conflict", ["spec", "auth", "scheme"], detail);
   }
 }
 
-function* checkFields(written: Spec, { spec }: Template): Generator<Finding> {
+function* checkFields(written: Spec, { spec }: Template): Generator<FieldDiagnostic> {
   if (spec.url === undefined && written.url === "") {
-    const says = "is missing. This template is for a server that you run: give its MCP endpoint.";
-    yield error("missing_field", ["spec", "url"], says);
+    const detail = "is missing. This template is for a server that you run: give its MCP endpoint.";
+    yield fieldError("missing_field", ["spec", "url"], detail);
   } else if (spec.url !== undefined && written.url !== "") {
-    yield error("conflict", ["spec", "url"], "is fixed by the template. Remove it.");
+    yield fieldError("conflict", ["spec", "url"], "is fixed by the template. Remove it.");
   }
   const fixed = Object.keys(spec.headers ?? {}).map((name) => name.toLowerCase());
   for (const name of Object.keys(written.headers).filter((one) => fixed.includes(one.toLowerCase())))
-    yield error("conflict", ["spec", "headers", name], "is set by the template. Remove it.");
+    yield fieldError("conflict", ["spec", "headers", name], "is set by the template. Remove it.");
   if (written.auth.type === "header" && fixed.includes(written.auth.header.toLowerCase()))
-    yield error("conflict", ["spec", "auth", "header"], "is set by the template. Use another.");
+    yield fieldError("conflict", ["spec", "auth", "header"], "is set by the template. Use another.");
   for (const field of ["providers", "adminSecret"] as const) {
     if (written[field] === undefined || spec.providers !== undefined) continue;
-    yield error("conflict", ["spec", field], "needs a template whose server fronts providers. Remove it.");
+    yield fieldError(
+      "conflict",
+      ["spec", field],
+      "needs a template whose server fronts providers. Remove it.",
+    );
   }
 }
 
@@ -76,22 +88,25 @@ function unmetPrerequisites(written: Spec, { spec }: Template): string[] {
   });
 }
 
-/** The Connector as it is applied, unless a finding is an error. */
-export function resolve(
+/**
+ * Merges the template into the Connector, giving the form that is applied. `resolved` is absent if any
+ * diagnostic is an error.
+ */
+export function resolveWithTemplate(
   written: Connector,
   template: Template,
-): { resolved?: Connector; findings: Finding[] } {
-  const findings = [checkFields, checkSettings, checkAuth].flatMap((check) => [
+): { resolved?: Connector; diagnostics: FieldDiagnostic[] } {
+  const diagnostics = [checkFields, checkSettings, checkAuth].flatMap((check) => [
     ...check(written.spec, template),
   ]);
-  if (findings.length > 0) return { findings };
+  if (diagnostics.length > 0) return { diagnostics };
 
   const { maxToolRounds: rounds, ...spec } = written.spec;
   const { url, headers = {}, auth, maxToolRounds, tools, providers } = template.spec;
-  const filled = (text: string): string => withSettings(text, (name) => own(spec.settings, name) ?? "");
-  const mistake = url === undefined ? undefined : urlMistake(filled(url));
-  if (mistake !== undefined)
-    return { findings: [error("invalid_url", ["spec", "settings"], `give a URL that ${mistake}`)] };
+  const filled = (text: string): string => fillSettings(text, (name) => own(spec.settings, name) ?? "");
+  const error = url === undefined ? undefined : urlMistake(filled(url));
+  if (error !== undefined)
+    return { diagnostics: [fieldError("invalid_url", ["spec", "settings"], `give a URL that ${error}`)] };
 
   const unmet = unmetPrerequisites(written.spec, template);
   const blocked = spec.enabled && unmet.length > 0;
@@ -100,7 +115,7 @@ export function resolve(
     ...Object.keys(headers).map((name) => `headers.${name}`),
     ...(url === undefined ? [] : ["url"]),
   ].sort();
-  const terms: Terms = {
+  const terms: TemplateConstraints = {
     tools,
     ...(auth && { auth }),
     ...(maxToolRounds && { maxToolRounds }),
@@ -111,7 +126,8 @@ export function resolve(
   const resolved: Spec = {
     ...spec,
     url: url === undefined ? spec.url : normalUrl(filled(url)),
-    // Whatever respects `enabled` then respects a prerequisite.
+    // An unmet prerequisite disables the Connector, so all code that checks `enabled` enforces prerequisites
+    // too.
     enabled: spec.enabled && !blocked,
     headers: {
       ...spec.headers,
@@ -122,13 +138,13 @@ export function resolve(
   };
   return {
     resolved: { ...written, spec: resolved },
-    findings: (blocked ? unmet : []).map((what) =>
-      warning("prerequisite_unmet", ["spec", "enabled"], `has no effect yet. ${inertLine(what)}`),
+    diagnostics: (blocked ? unmet : []).map((what) =>
+      fieldWarning("prerequisite_unmet", ["spec", "enabled"], `has no effect yet. ${inertLine(what)}`),
     ),
   };
 }
 
-/** What a person would have written for a resolved Connector. */
+/** Undoes `resolveWithTemplate`: returns the Connector as a person would have written it. */
 export function unresolved({ spec: { terms, url, ...spec }, ...connector }: Connector): object {
   const isSet = (field: string): boolean => terms?.sets?.includes(field) ?? false;
   const headers = Object.fromEntries(

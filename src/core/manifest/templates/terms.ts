@@ -1,28 +1,39 @@
+// Reads the template's constraints from a compiled Connector, where they are stored as `spec.terms`.
 import { Fault } from "../../fault.ts";
 import { own } from "../../json.ts";
 import type { Connector } from "../manifest.ts";
 import type { ToolTerms } from "./template.ts";
 
-/** One object, since what is worked out from terms is remembered by their identity. */
-const NO_TERMS: ToolTerms = {};
+/** A shared object, because policy caches the rules that it derives from constraints by object identity. */
+const NO_CONSTRAINTS: ToolTerms = {};
 
-/** Nothing if the Connector's template does not list the tool. Without a template, nothing is imposed. */
+/**
+ * Returns undefined if the Connector's template does not list the tool, and empty constraints if the
+ * Connector has no template.
+ */
 export function toolTermsOf({ spec }: Connector, tool: string): ToolTerms | undefined {
-  return spec.template === undefined ? NO_TERMS : own(spec.terms?.tools, tool);
+  return spec.template === undefined ? NO_CONSTRAINTS : own(spec.terms?.tools, tool);
 }
 
+/** The maximum number of rounds of tool calls in `toolgrant ask`. */
 export function toolRoundsOf({ spec }: Connector): number {
   return spec.maxToolRounds ?? spec.terms?.maxToolRounds ?? 1;
 }
 
-/** For whatever would contact the server of a Connector that need not be enabled. */
+/**
+ * Throws if the template has an unmet prerequisite. Call it before contacting a Connector's server in code
+ * that also works on disabled Connectors; other code is stopped by `enabled: false`.
+ */
 export function assertUnblocked({ metadata, spec }: Connector): void {
   const unmet = spec.terms?.unmet;
   if (unmet)
     throw new Fault("prerequisite_unmet", `${metadata.name} is blocked by a prerequisite.`, unmet.join(" "));
 }
 
-/** The auth types of which the Connector has yet to take one, if its template's server needs a credential. */
+/**
+ * If the template's server does not accept the Connector's auth type (such as `none`), returns the types that
+ * it does accept.
+ */
 export function missingAuth({ spec }: Connector): string[] | undefined {
   const types = spec.terms?.auth?.types;
   return types?.includes(spec.auth.type) === false ? types : undefined;

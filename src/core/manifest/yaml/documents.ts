@@ -1,73 +1,86 @@
+// Splits a file into YAML documents, with limits that bound the time and memory that a hostile file can cost.
 import { Composer, type CST, type Document, Lexer, Parser } from "yaml";
 import { count } from "../../text/count.ts";
-import type { Problem } from "../finding.ts";
+import type { OffsetDiagnostic } from "../finding.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 
-/** Twice what a tool's schema may have, and far from the end of the stack. */
-export const MOST_DEPTH = 128;
-export const TOO_DEEP = `Values are nested more than ${MOST_DEPTH} deep here. Flatten them.`;
+/** Twice the depth that a tool's schema may have, and far too little to overflow the call stack. */
+export const MAX_YAML_DEPTH = 128;
+export const TOO_DEEP = `Values are nested more than ${MAX_YAML_DEPTH} deep here. Flatten them.`;
 
-/** In one document. A token costs the library hundreds of bytes, and a Review of 8 MiB has under half this. */
-const MOST_TOKENS = 3_000_000;
-const MOST_ERRORS = 20_000;
+/**
+ * For one document. The yaml package uses hundreds of bytes for a token, and a Review of 8 MiB has under half
+ * this many.
+ */
+const MAX_TOKENS = 3_000_000;
+const MAX_ERRORS = 20_000;
 
-type Tally = { tokens: number; documents: number; errors: number };
+type Counts = { tokens: number; documents: number; errors: number };
 
-/** The core schema also overrules `%YAML 1.1`. Merges and duplicates are tree.ts's, in linear time. */
+/**
+ * Setting the core schema also overrides a `%YAML 1.1` directive. Merge keys and duplicate keys are left to
+ * tree.ts, which handles them in linear time.
+ */
 const OPTIONS = { schema: "core", merge: false, resolveKnownTags: false, uniqueKeys: false };
 
-function exceeded({ tokens, documents }: Tally, parser: Parser): string | undefined {
+function exceededLimit({ tokens, documents }: Counts, parser: Parser): string | undefined {
   // The parser's stack also holds the document and the scalar being read.
-  if (parser.stack.length > MOST_DEPTH + 2) return TOO_DEEP;
-  if (tokens > MOST_TOKENS) return `The document has over ${count(MOST_TOKENS, "YAML token")}. Split it.`;
+  if (parser.stack.length > MAX_YAML_DEPTH + 2) return TOO_DEEP;
+  if (tokens > MAX_TOKENS) return `The document has over ${count(MAX_TOKENS, "YAML token")}. Split it.`;
   if (documents > FIXED_LIMITS.objects)
     return `The file has over ${count(FIXED_LIMITS.objects, "document")}. Remove some.`;
   return undefined;
 }
 
-function* tokensWithinLimits(text: string, tally: Tally, problems: Problem[]): Generator<CST.Token> {
+function* tokensWithinLimits(text: string, counts: Counts, errors: OffsetDiagnostic[]): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
-    tally.tokens += 1;
+    counts.tokens += 1;
     for (const token of parser.next(lexeme)) {
-      if (token.type === "error") tally.errors += 1;
+      if (token.type === "error") counts.errors += 1;
       if (token.type === "document") {
-        tally.documents += 1;
-        tally.tokens = 0;
+        counts.documents += 1;
+        counts.tokens = 0;
       }
       yield token;
     }
-    if (tally.errors > MOST_ERRORS) return;
-    const message = exceeded(tally, parser);
+    if (counts.errors > MAX_ERRORS) return;
+    const message = exceededLimit(counts, parser);
     if (message !== undefined) {
-      problems.push({ offset: parser.offset, code: "limit_exceeded", message });
+      errors.push({ offset: parser.offset, code: "limit_exceeded", message });
       return;
     }
   }
   yield* parser.end();
 }
 
-/** The library makes an Error, stack and all, for each mistake, and has no option to stop at some number. */
-function composerWithinLimits(tally: Tally): Composer {
+/**
+ * The yaml package creates an Error with a stack trace for each mistake, and has no option to limit their
+ * number, so this wraps its private `onError`.
+ */
+function composerWithinLimits(counts: Counts): Composer {
   const composer = new Composer(OPTIONS);
   const internals = composer as unknown as { onError(...details: unknown[]): void };
   const record = internals.onError;
   internals.onError = (...details) => {
-    tally.errors += 1;
-    if (tally.errors <= MOST_ERRORS) record(...details);
+    counts.errors += 1;
+    if (counts.errors <= MAX_ERRORS) record(...details);
   };
   return composer;
 }
 
-/** The documents one at a time, so that only one syntax tree is alive. At a limit it stops, with a problem. */
-export function* documentsOf(text: string, problems: Problem[]): Generator<Document.Parsed> {
-  const tally = { tokens: 0, documents: 0, errors: 0 };
-  const tokens = tokensWithinLimits(text, tally, problems);
-  for (const document of composerWithinLimits(tally).compose(tokens, true, text.length)) {
-    // Past the limit, a document with no recorded error may still have some.
-    if (tally.errors > MOST_ERRORS) {
+/**
+ * Yields one document at a time, so that only one syntax tree is in memory. At a limit it adds to `errors`
+ * and stops.
+ */
+export function* parseDocuments(text: string, errors: OffsetDiagnostic[]): Generator<Document.Parsed> {
+  const counts = { tokens: 0, documents: 0, errors: 0 };
+  const tokens = tokensWithinLimits(text, counts, errors);
+  for (const document of composerWithinLimits(counts).compose(tokens, true, text.length)) {
+    // Errors past the limit are not recorded, so a document that shows none may still have some.
+    if (counts.errors > MAX_ERRORS) {
       const message = "The file has too many errors to read on. Check that it is YAML.";
-      problems.push({ offset: document.range[0], code: "limit_exceeded", message });
+      errors.push({ offset: document.range[0], code: "limit_exceeded", message });
       return;
     }
     yield document;

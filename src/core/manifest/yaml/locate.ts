@@ -1,33 +1,40 @@
-import { memoize } from "../../memoize.ts";
-import type { Path } from "../finding.ts";
+// Finds where in the text a field was written.
+import { memoize } from "../../lists.ts";
+import type { FieldPath } from "../finding.ts";
 import type { Declared } from "../parsed.ts";
-import { documentsOf } from "./documents.ts";
-import { type Position, positionsIn } from "./source.ts";
-import { buildTree, type Entry, type Node, textAt } from "./tree.ts";
+import { positionLookup, type TextPosition } from "./decode.ts";
+import { parseDocuments } from "./documents.ts";
+import { buildTree, textAt, type YamlEntry, type YamlNode } from "./tree.ts";
 
-/** Made on first use, so that locating every item of a long list stays linear. */
+/**
+ * A list's items by their text or `name`. It is cached, so that locating every item of a long list takes
+ * linear time.
+ */
 const itemsByName = memoize(
-  (items: Node[]) =>
+  (items: YamlNode[]) =>
     new Map(
       items.toReversed().map((item) => [item.type === "scalar" ? item.text : textAt(item, "name"), item]),
     ),
 );
 
-function childOf(node: Node, step: string | number): Entry | undefined {
+function childOf(node: YamlNode, step: string | number): YamlEntry | undefined {
   if (node.type === "map") return node.entries.get(String(step));
   if (node.type !== "list") return undefined;
   const item = typeof step === "number" ? node.items[step] : itemsByName(node.items).get(step);
   return item && { offset: item.offset, node: item };
 }
 
-/** Where to point for a field: at its value if that is a scalar, else at its key. */
-export function offsetOfEntry({ offset, node }: Entry): number {
+/**
+ * The offset that a diagnostic about this field points to: its value if that is a non-empty scalar, or else
+ * its key.
+ */
+export function offsetOfEntry({ offset, node }: YamlEntry): number {
   return node.type === "scalar" && node.text !== "" ? node.offset : offset;
 }
 
-/** The place of a field, or of its nearest ancestor that was written. */
-export function offsetOf(root: Node, path: Path): number {
-  let found: Entry = { offset: root.offset, node: root };
+/** The offset of a field, or of its nearest ancestor if the field was not written. */
+export function offsetOfField(root: YamlNode, path: FieldPath): number {
+  let found: YamlEntry = { offset: root.offset, node: root };
   for (const step of path) {
     const child = childOf(found.node, step);
     if (child === undefined) break;
@@ -36,24 +43,25 @@ export function offsetOf(root: Node, path: Path): number {
   return offsetOfEntry(found);
 }
 
-type Reparsed = { root: Node; positionOf(offset: number): Position };
+type Reparsed = { root: YamlNode; positionOf(offset: number): TextPosition };
 
 function reparse(text: string): Reparsed {
-  const [document] = documentsOf(text, []);
-  const root = buildTree(document?.contents ?? null, { text, problems: [], aliased: 0 });
-  return { root, positionOf: positionsIn(text) };
+  const [document] = parseDocuments(text, []);
+  const root = buildTree(document?.contents ?? null, { text, yamlErrors: [], aliasedValues: 0 });
+  return { root, positionOf: positionLookup(text) };
 }
 
 /**
- * Keeps only a document's text, and parses it again when asked. A weak reference holds until the current
- * job ends, so one compile parses each document at most once more, in whatever order it asks.
+ * Returns a `locate` function that keeps only the document's text, to save memory, and parses it again on
+ * demand. The tree is cached in a WeakRef, which lives at least until the current synchronous job ends. So
+ * one compile parses each document at most once more, in whatever order it locates fields.
  */
 export function lazyLocator(file: string, text: string, firstLine: number): Declared["locate"] {
   let cached: WeakRef<Reparsed> | undefined;
   return (path) => {
     const reparsed = cached?.deref() ?? reparse(text);
     cached = new WeakRef(reparsed);
-    const { line, column } = reparsed.positionOf(offsetOf(reparsed.root, path));
+    const { line, column } = reparsed.positionOf(offsetOfField(reparsed.root, path));
     return { file, line: firstLine + line - 1, column };
   };
 }

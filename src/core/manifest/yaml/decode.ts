@@ -1,26 +1,33 @@
-import type { Problem } from "../finding.ts";
+// Decodes a file's bytes into text, and converts offsets in that text to lines and columns.
+import type { OffsetDiagnostic } from "../finding.ts";
 
-/** It drops a byte-order mark. */
+/** This decoder drops a leading byte-order mark. */
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
-/** With the byte-order mark that joining two files leaves at the start of a line. */
+/**
+ * Line ends to replace with a line feed. It also matches the byte-order mark that concatenating two files
+ * leaves at the start of a line.
+ */
 const LINE_END = /(?:\r\n?|\n)\ufeff|\r\n?/g;
-/** Control characters below the space, but for tab and line feed. */
+/** Control characters below the space, except tab and line feed. */
 const CONTROL = /[^\t\n -\uffff]/;
 
-export interface Position {
+export interface TextPosition {
   line: number;
   column: number;
 }
 
-function notUtf8(bytes: Uint8Array): { text: string; problem: Problem } {
+function notUtf8(bytes: Uint8Array): { text: string; error: OffsetDiagnostic } {
   const text = new TextDecoder().decode(bytes);
   const cause = text.includes("\0") ? "looks like UTF-16, or is not text" : "has bytes that are not UTF-8";
   const message = `The file ${cause}. Save it as UTF-8.`;
-  return { text, problem: { offset: Math.max(0, text.indexOf("\ufffd")), code: "encoding", message } };
+  return { text, error: { offset: Math.max(0, text.indexOf("\ufffd")), code: "encoding", message } };
 }
 
-/** The file's text with line feeds for line ends, and the reason if it cannot be YAML. */
-export function decodeSource(bytes: Uint8Array): { text: string; problem?: Problem } {
+/**
+ * Returns the file's text with every line end as a line feed, and an error if it is not valid UTF-8 or has a
+ * control character.
+ */
+export function decodeText(bytes: Uint8Array): { text: string; error?: OffsetDiagnostic } {
   let text: string;
   try {
     text = UTF8.decode(bytes).replace(LINE_END, "\n");
@@ -31,11 +38,11 @@ export function decodeSource(bytes: Uint8Array): { text: string; problem?: Probl
   if (offset < 0) return { text };
   if (text.includes("\0")) return notUtf8(bytes);
   const message = "A control character is written here. Remove it, or escape it inside double quotes.";
-  return { text, problem: { offset, code: "encoding", message } };
+  return { text, error: { offset, code: "encoding", message } };
 }
 
-/** Turns offsets of the text into lines and columns, both from 1. */
-export function positionsIn(text: string): (offset: number) => Position {
+/** Returns a function that converts an offset in the text to a line and a column, both counted from 1. */
+export function positionLookup(text: string): (offset: number) => TextPosition {
   const starts = [0];
   for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", end + 1)) starts.push(end + 1);
   return (offset) => {

@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
-import { alignColumns } from "../../../src/core/text/table.ts";
+import { alignColumns, count } from "../../../src/core/text/count.ts";
 
-test("columns line up after their cells are made inert, with no trailing blanks", () => {
+test("a count agrees with its noun and groups its digits", () => {
+  expect([0, 1, 2000].map((amount) => count(amount, "tool"))).toEqual(["0 tools", "1 tool", "2,000 tools"]);
+});
+
+test("columns line up after their cells are escaped, with no trailing blanks", () => {
   expect(
     alignColumns([
       ["a\n", "one"],

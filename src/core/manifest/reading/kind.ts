@@ -1,23 +1,26 @@
+// Reads the kind and name of a document, and whether it is disabled, even if the rest of it is invalid.
+
+import { choices } from "../../text/count.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { choices, type Problem } from "../finding.ts";
+import type { OffsetDiagnostic } from "../finding.ts";
 import type { Kind } from "../manifest.ts";
-import { fieldSchema, isKind, SCHEMAS } from "../schema.ts";
-import { offsetOf } from "../yaml/locate.ts";
-import { type MapNode, type Node, textAt } from "../yaml/tree.ts";
+import { fieldSchema, isKind, KIND_SCHEMAS } from "../schema.ts";
+import { offsetOfField } from "../yaml/locate.ts";
+import { type MapNode, textAt, type YamlNode } from "../yaml/tree.ts";
 import { readScalar } from "./scalars.ts";
 
-const KINDS = Object.keys(SCHEMAS);
+const KINDS = Object.keys(KIND_SCHEMAS);
 const OR_IGNORE = "If the file is not for toolgrant, list it in .toolgrantignore.";
 
-/** The document's kind, or why it has none that this version reads. */
-export function identify(root: Node): { kind: Kind; root: MapNode } | Problem {
+/** Returns the document's kind, or an error if it has no kind that this release knows. */
+export function readKind(root: YamlNode): { kind: Kind; root: MapNode } | OffsetDiagnostic {
   if (root.type !== "map") {
     const message = `This is not a manifest, which is a map with apiVersion, kind, metadata and spec. Remove it. ${OR_IGNORE}`;
     return { offset: root.offset, code: "not_a_manifest", message };
   }
   const kind = textAt(root, "kind");
   if (kind !== undefined && isKind(kind)) return { kind, root };
-  const offset = offsetOf(root, ["kind"]);
+  const offset = offsetOfField(root, ["kind"]);
   if (kind === undefined) {
     return {
       offset,
@@ -32,18 +35,24 @@ export function identify(root: Node): { kind: Kind; root: MapNode } | Problem {
   };
 }
 
-/** `Grant/payments`, if the document says that much plainly, whatever else is wrong with it. */
-export function claimedKey(root: Node): string | undefined {
+/**
+ * The document's key, such as `Grant/payments`, if its kind and name are valid, whatever else is wrong with
+ * it.
+ */
+export function readKey(root: YamlNode): string | undefined {
   const kind = textAt(root, "kind");
   const metadata = root.type === "map" ? root.entries.get("metadata")?.node : undefined;
   const name = metadata?.type === "map" ? metadata.entries.get("name")?.node : undefined;
   if (kind === undefined || !isKind(kind) || name?.type !== "scalar" || name.value === null) return undefined;
-  const schema = fieldSchema(fieldSchema(SCHEMAS[kind], "metadata") ?? {}, "name") ?? {};
+  const schema = fieldSchema(fieldSchema(KIND_SCHEMAS[kind], "metadata") ?? {}, "name") ?? {};
   return "value" in readScalar(name, schema) ? `${kind}/${name.text}` : undefined;
 }
 
-/** `enabled: no` is a mistake, but nobody who wrote it wants calls to go on. */
-export function saysDisabled(root: Node): boolean {
+/**
+ * Whether this is a Connector that is meant to be disabled. `enabled: no` is an error, but whoever wrote it
+ * wants calls to stop.
+ */
+export function isMarkedDisabled(root: YamlNode): boolean {
   const spec = root.type === "map" ? root.entries.get("spec")?.node : undefined;
   return textAt(root, "kind") === "Connector" && /^(false|no|off)$/i.test(textAt(spec, "enabled") ?? "");
 }

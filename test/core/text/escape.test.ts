@@ -11,11 +11,11 @@ test("a block keeps line feeds and tabs, but no carriage return", () => {
   expect(inertBlock("a\tb\r\nc")).toBe("a\tb\\u{d}\nc");
 });
 
-test("each invisible character is named once", () => {
+test("each invisible character is listed once", () => {
   expect(invisibleCharacters("a\u200b\n\t\u200b\ufe0f")).toEqual(["\u200b", "\ufe0f"]);
 });
 
-test("a quoted value is inert and short", () => {
+test("a quoted value is escaped and truncated", () => {
   expect(quoted("a\nb")).toBe('"a\\u{a}b"');
   expect(quoted("x".repeat(1000))).toBe(`"${"x".repeat(128)}…"`);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { grantYaml, mistake, only, parse, said } from "./reading.ts";
+import { diagnosticWith, grantYaml, only, parse, parseInvalid } from "./reading.ts";
 
 const CLEAN = grantYaml("expires: 2027-03-31").replace(
   "{ name: a }",
@@ -22,29 +22,33 @@ test.each([
   expect(only(text).manifest.metadata.description).toBe("One.\n\nTwo.\n");
 });
 
-test.each(["", "\n", "# only a comment", "---\n", "\ufeff"])(
-  "%j declares nothing and hides nothing",
-  (text) => {
-    expect(parse(text)).toEqual({ file: "a.yaml", objects: [], broken: [], opaque: false, diagnostics: [] });
-  },
-);
+test.each(["", "\n", "# only a comment", "---\n", "\ufeff"])("%j has no objects and no errors", (text) => {
+  expect(parse(text)).toEqual({ file: "a.yaml", objects: [], broken: [], opaque: false, diagnostics: [] });
+});
 
 test.each([
   ["with a mark", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
   ["without a mark", Buffer.from(CLEAN, "utf16le")],
   ["big-endian", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
 ])("UTF-16 %s is named as the cause", (_, bytes) => {
-  expect(mistake(bytes)).toMatchObject(said("encoding", "UTF-16"));
+  expect(parseInvalid(bytes)).toMatchObject(diagnosticWith("encoding", "UTF-16"));
   expect(parse(bytes).opaque).toBe(true);
 });
 
 test("a byte that is not UTF-8 is found", () => {
   const bytes = Buffer.from(grantYaml("# café"), "latin1");
-  expect(mistake(bytes)).toMatchObject({ line: 8, column: 8, ...said("encoding", "not UTF-8") });
+  expect(parseInvalid(bytes)).toMatchObject({
+    line: 8,
+    column: 8,
+    ...diagnosticWith("encoding", "not UTF-8"),
+  });
 });
 
 test("a raw control character, which could hide text in a terminal, is refused", () => {
-  expect(mistake(grantYaml("# \u001b[2K"))).toMatchObject({ line: 8, ...said("encoding", "control") });
+  expect(parseInvalid(grantYaml("# \u001b[2K"))).toMatchObject({
+    line: 8,
+    ...diagnosticWith("encoding", "control"),
+  });
 });
 
 test.each([
@@ -53,11 +57,11 @@ test.each([
   grantYaml("\u00a0expires: 2027-03-31"),
   grantYaml().replace("[g]", "[g,\u00a0h]"),
 ])("a no-break space pasted from a page is named as the cause (%#)", (text) => {
-  expect(mistake(text).message).toContain("no-break");
+  expect(parseInvalid(text).message).toContain("no-break");
 });
 
 test("a Markdown fence pasted with a manifest is named as the cause", () => {
   const { objects, diagnostics } = parse(["```yaml", grantYaml(), "```"].join("\n"));
   expect(objects).toEqual([]);
-  expect(diagnostics[0]).toMatchObject({ line: 1, ...said("syntax", "Markdown") });
+  expect(diagnostics[0]).toMatchObject({ line: 1, ...diagnosticWith("syntax", "Markdown") });
 });
