@@ -1,3 +1,4 @@
+// Turns the credential flags of `toolgrant connect` into a Connector's `auth`.
 import { realpath } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import type { Auth, SecretRef, WrittenConnector } from "../../core/manifest/manifest.ts";
@@ -18,7 +19,7 @@ export interface AuthOptions {
 
 type WrittenAuth = WrittenConnector["spec"]["auth"];
 
-export function secretOf({ secretFile, secretEnv, secretVault }: AuthOptions): SecretRef | undefined {
+export function secretFromFlags({ secretFile, secretEnv, secretVault }: AuthOptions): SecretRef | undefined {
   if (secretFile !== undefined) return { file: basename(secretFile) };
   if (secretEnv !== undefined) return { env: secretEnv.replace(/^TOOLGRANT_SECRET_/, "") };
   const [vault, key = ""] = secretVault?.split("#") ?? [];
@@ -29,8 +30,11 @@ function wantsOAuth({ oauth, issuer, clientId, scopes }: AuthOptions): boolean {
   return (oauth ?? issuer ?? clientId ?? scopes) !== undefined;
 }
 
-/** A manifest can hold only a name inside the secrets folder, but a shell completes paths. */
-async function pathProblem(cli: Cli, file: string | undefined): Promise<string | false> {
+/**
+ * A manifest holds only the name of a file in the secrets folder. A path is accepted too, since shells
+ * complete paths, but only if it leads into that folder.
+ */
+async function secretPathProblem(cli: Cli, file: string | undefined): Promise<string | false> {
   if (file === undefined || basename(file) === file) return false;
   const { secretsDir } = cli.settings;
   const real = (path: string): Promise<string> => realpath(path).catch(() => path);
@@ -56,19 +60,22 @@ export async function authProblems(cli: Cli, options: AuthOptions, auth: Written
     (header ?? scheme ?? revision) !== undefined &&
       auth === undefined &&
       "--header, --scheme and --revision need a secret: add --secret-file or --secret-env.",
-    await pathProblem(cli, secretFile),
+    await secretPathProblem(cli, secretFile),
   ].filter((problem) => problem !== false);
 }
 
-/** `usualScheme` is the template's. A token and a client secret never stand in for each other. */
-export function authOf(
+/**
+ * Applies the flags to the Connector's present `auth`. When the type changes to or from OAuth the old secret
+ * is not kept, since a token must never be sent as a client secret, nor the reverse.
+ */
+export function authFromFlags(
   options: AuthOptions,
   before: Auth | undefined,
-  usualScheme: string | undefined,
+  templateScheme: string | undefined,
 ): WrittenAuth {
   const { header, scheme, oauth } = options;
   const old = before?.type === "none" ? undefined : before;
-  const label = { revision: options.revision ?? old?.revision, rotation: old?.rotation };
+  const versioning = { revision: options.revision ?? old?.revision, rotation: old?.rotation };
   const client = old?.type === "oauth2" ? old : undefined;
   if (wantsOAuth(options) || (client && (header ?? scheme) === undefined)) {
     const { issuer = client?.issuer, clientId = client?.clientId, scopes = client?.scopes } = options;
@@ -79,15 +86,15 @@ export function authOf(
       issuer,
       clientId,
       scopes,
-      secret: secretOf(options) ?? client?.secret,
-      ...label,
+      secret: secretFromFlags(options) ?? client?.secret,
+      ...versioning,
     };
   }
-  const secret = secretOf(options) ?? (client ? undefined : old?.secret);
+  const secret = secretFromFlags(options) ?? (client ? undefined : old?.secret);
   if (secret === undefined) return undefined;
-  const credential = { secret, ...label };
+  const credential = { secret, ...versioning };
   if (header !== undefined) return { type: "header", header, ...credential };
   if (scheme === undefined && old?.type === "header") return { ...old, ...credential };
   const kept = old?.type === "bearer" ? old.scheme : undefined;
-  return { type: "bearer", scheme: scheme ?? usualScheme ?? kept, ...credential };
+  return { type: "bearer", scheme: scheme ?? templateScheme ?? kept, ...credential };
 }

@@ -2,11 +2,12 @@ import { type Command, Option } from "commander";
 import type { Lazily } from "../context.ts";
 import { examples, format, list } from "../flags.ts";
 
+/** Collects the values of a flag that may be given several times. */
 function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-const SEND_SECRET = "send the secret to a host that applied state does not pair it with";
+const YES_HELP = "send the secret to a host that applied state does not pair it with";
 
 export function addAuthoringCommands(program: Command, lazily: Lazily): void {
   program
@@ -45,7 +46,7 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     .option("--header <name>", "send the secret in this header, not as a bearer token")
     .option("--scheme <word>", "the word before the token in Authorization (default: Bearer)")
     .option("--revision <label>", "the credential's label; a new one rotates it")
-    .option("-y, --yes", SEND_SECRET)
+    .option("-y, --yes", YES_HELP)
     .addHelpText(
       "after",
       examples(
@@ -61,7 +62,7 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     .command("discover")
     .description("List the tools that a Connector's server offers; runs none of them")
     .argument("<name>", "the Connector's name")
-    .option("-y, --yes", SEND_SECRET)
+    .option("-y, --yes", YES_HELP)
     .addHelpText("after", examples("discover tracker"))
     .action(lazily(async () => (await import("./discover.ts")).discover));
 
@@ -81,7 +82,7 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     .option("--digest <digest>", "refuse any catalog but the one with this digest")
     .option("--catalog <file>", "read a saved tools/list result instead of asking the server")
     .option("--update-grants", "move the pins of this Review's Grants")
-    .option("-y, --yes", SEND_SECRET)
+    .option("-y, --yes", YES_HELP)
     .addHelpText(
       "after",
       examples(

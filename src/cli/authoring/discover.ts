@@ -7,12 +7,15 @@ import { inertLine } from "../../core/text/inert.ts";
 import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
 import { noteNext } from "./advice.ts";
-import { loadConfig } from "./config.ts";
-import { requireConnector } from "./lookup.ts";
-import { summaryOf } from "./review-view.ts";
+import { loadConfig, requireConnector } from "./lookup.ts";
+import { shortDescription } from "./review-view.ts";
 import { fetchCatalog } from "./upstream.ts";
 
-function standing(tool: CatalogTool, review: Review | undefined): string {
+/**
+ * The tool's reviewed effect; "changed" if its definition differs from the reviewed one; "-" if it is not
+ * reviewed.
+ */
+function reviewedColumn(tool: CatalogTool, review: Review | undefined): string {
   const reviewed = own(review?.spec.tools, tool.name);
   if (reviewed === undefined) return "-";
   return reviewed.digest === tool.digest ? reviewed.effect : "changed";
@@ -30,7 +33,11 @@ export async function discover(cli: Cli, name: string, options: { yes?: boolean 
   }));
 
   cli.print({ digest: catalog.digest, tools }, () => {
-    const rows = catalog.tools.map((tool) => [tool.name, standing(tool, review), summaryOf(tool)]);
+    const rows = catalog.tools.map((tool) => [
+      tool.name,
+      reviewedColumn(tool, review),
+      shortDescription(tool),
+    ]);
     const remarks = tools.flatMap((tool) => [
       ...tool.problems.map(
         (text) => `${cli.colors.red("cannot be reviewed")}  ${inertLine(`${tool.name}: ${text}`)}`,

@@ -1,3 +1,5 @@
+// Reads and writes files of the config directory. Symlinks are refused, since one could lead a write outside
+// it.
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { chmod, lstat, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
@@ -5,7 +7,7 @@ import { dirname, join } from "node:path";
 import { codeOf, Fault, messageOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
-function unwritable(file: string, reason: string): Fault {
+function cannotWrite(file: string, reason: string): Fault {
   return new Fault(
     "cannot_write",
     `Cannot write ${quoted(file)}: ${reason}`,
@@ -13,37 +15,40 @@ function unwritable(file: string, reason: string): Fault {
   );
 }
 
-/** What is at `file`, itself perhaps a symlink. Throws if the way to it leads through one. */
-export async function entryAt(dir: string, file: string): Promise<Stats | undefined> {
+/**
+ * Like `lstat`, but returns undefined if nothing is there, and throws if a parent is a symlink or not a
+ * folder.
+ */
+export async function statWithoutSymlinks(dir: string, file: string): Promise<Stats | undefined> {
   const segments = file.split("/");
-  let entry: Stats | undefined;
+  let stats: Stats | undefined;
   for (let depth = 1; depth <= segments.length; depth++) {
-    if (entry !== undefined && !entry.isDirectory()) {
+    if (stats !== undefined && !stats.isDirectory()) {
       const folder = quoted(segments.slice(0, depth - 1).join("/"));
-      throw unwritable(file, `${folder} is ${entry.isSymbolicLink() ? "a symlink" : "not a folder"}.`);
+      throw cannotWrite(file, `${folder} is ${stats.isSymbolicLink() ? "a symlink" : "not a folder"}.`);
     }
     try {
-      entry = await lstat(join(dir, ...segments.slice(0, depth)));
+      stats = await lstat(join(dir, ...segments.slice(0, depth)));
     } catch (error) {
       if (codeOf(error) === "ENOENT") return undefined;
-      throw unwritable(file, messageOf(error));
+      throw cannotWrite(file, messageOf(error));
     }
   }
-  return entry;
+  return stats;
 }
 
 /** The text of a file that is about to be replaced; "" if there is none yet. */
-export async function currentText(dir: string, file: string): Promise<string> {
-  const entry = await entryAt(dir, file);
-  if (entry === undefined) return "";
-  if (!entry.isFile())
-    throw unwritable(file, `it is ${entry.isSymbolicLink() ? "a symlink" : "not a file"}.`);
+export async function readCurrentText(dir: string, file: string): Promise<string> {
+  const stats = await statWithoutSymlinks(dir, file);
+  if (stats === undefined) return "";
+  if (!stats.isFile())
+    throw cannotWrite(file, `it is ${stats.isSymbolicLink() ? "a symlink" : "not a file"}.`);
   return readFile(join(dir, file), "utf8").catch((error: unknown) => {
-    throw unwritable(file, messageOf(error));
+    throw cannotWrite(file, messageOf(error));
   });
 }
 
-async function writeBeside(
+async function writeTemporary(
   path: string,
   temporary: string,
   text: string,
@@ -54,18 +59,21 @@ async function writeBeside(
   if (old !== undefined) await chmod(temporary, old.mode);
 }
 
-/** Writes every file beside its place before it moves any, so that a full disk changes none. */
+/**
+ * Writes every text to a temporary file first and then renames them all, so that a full disk changes no file.
+ */
 export async function writeAll(dir: string, files: ReadonlyMap<string, string>): Promise<void> {
   const moves = new Map<string, string>();
   try {
     for (const [file, text] of files) {
-      const old = await entryAt(dir, file);
+      const old = await statWithoutSymlinks(dir, file);
       const path = join(dir, file);
-      // Hidden, so that a watching controller never reads half of it.
+      // Hidden files are never read as manifests, so a watching controller cannot see one that is half
+      // written.
       const temporary = join(dirname(path), `.toolgrant-${randomUUID()}`);
       moves.set(temporary, path);
-      await writeBeside(path, temporary, text, old).catch((error: unknown) => {
-        throw unwritable(file, messageOf(error));
+      await writeTemporary(path, temporary, text, old).catch((error: unknown) => {
+        throw cannotWrite(file, messageOf(error));
       });
     }
     for (const [temporary, path] of moves) await rename(temporary, path);

@@ -1,6 +1,6 @@
 import { errorsOf, placed } from "../../control/authoring/diagnostics.ts";
-import { type Draft, draft, refuseIf } from "../../control/authoring/draft.ts";
-import { reviewDigest } from "../../core/catalog/digests.ts";
+import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
+import { buildGrant, type GrantChanges } from "../../control/authoring/grant.ts";
 import type { Compiled } from "../../core/compile/compile.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
 import { expiryOf } from "../../core/manifest/time.ts";
@@ -13,15 +13,14 @@ import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
-import { commandLine, nameProblems, noteNext } from "./advice.ts";
+import { commandLine, noteNext } from "./advice.ts";
 import { describeChange, stage } from "./change.ts";
-import { loadConfig } from "./config.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
 import { writeAll } from "./files.ts";
-import { findObject, missing } from "./lookup.ts";
+import { findObject, loadConfig, missing } from "./lookup.ts";
 import { type RuleOptions, ruledTools } from "./rule-flags.ts";
 
-interface Options extends RuleOptions {
+interface GrantOptions extends RuleOptions {
   review?: string;
   tools?: string[];
   groups?: string[];
@@ -41,7 +40,7 @@ interface Options extends RuleOptions {
 
 const AUDIENCE_FIELDS = ["project", "repository", "roles", "stages", "groups", "subjects"] as const;
 
-function flagProblems(options: Options, isNew: boolean): string[] {
+function flagProblems(options: GrantOptions, isNew: boolean): string[] {
   const { review, tools, everyone } = options;
   const given = AUDIENCE_FIELDS.filter((field) => options[field] !== undefined).map((field) => `--${field}`);
   return [
@@ -65,42 +64,20 @@ function toolProblems(cli: Cli, { metadata, spec }: Review, tools: readonly stri
     });
 }
 
-/** Dropping the field that was not given would widen the Grant. */
-function audienceOf(options: Options, before: Grant | undefined): Grant["spec"]["to"] | undefined {
+/** The audience fields that were given, or undefined if none was. */
+function audienceFromFlags(options: GrantOptions): GrantChanges["to"] {
   if (options.everyone) return { everyone: true };
-  const given = AUDIENCE_FIELDS.flatMap((field) =>
-    options[field] === undefined ? [] : [[field, options[field]]],
-  );
-  return given.length > 0
-    ? { ...before?.spec.to, everyone: undefined, ...Object.fromEntries(given) }
-    : before?.spec.to;
+  const given = AUDIENCE_FIELDS.filter((field) => options[field] !== undefined);
+  return given.length > 0 ? Object.fromEntries(given.map((field) => [field, options[field]])) : undefined;
 }
 
-function guardsFrom(
-  { approval, approvalBy, rate }: Options,
-  before: Grant | undefined,
-): Pick<Grant["spec"], "approval" | "rate"> {
-  const kept = approval === false ? undefined : before?.spec.approval;
-  return {
-    approval: approvalBy ? { by: approvalBy } : kept,
-    rate: rate === "none" ? undefined : (rate ?? before?.spec.rate),
-  };
-}
-
-/** A pin moves only when the Review is named, since moving it accepts what changed there. */
-function pinOf(options: Options, before: Grant | undefined, review: Review | undefined): string | undefined {
-  const pin = before?.spec.reviewDigest;
-  if (review === undefined || !(options.pin ?? (before === undefined || pin !== undefined))) return undefined;
-  return options.pin || options.review !== undefined ? reviewDigest(review) : pin;
-}
-
-function draftGrant(
+function grantFromFlags(
   cli: Cli,
   compiled: Compiled,
   name: string,
-  options: Options,
+  options: GrantOptions,
   before: Grant | undefined,
-): Draft<Grant> {
+): ManifestDraft<Grant> {
   const reviewName = options.review ?? before?.spec.review;
   const review =
     reviewName === undefined ? undefined : findObject(cli, compiled, "Review", reviewName)?.manifest;
@@ -112,28 +89,29 @@ function draftGrant(
     ...(reviewName !== undefined && review === undefined ? [missing(compiled, "Review", reviewName)] : []),
     ...ruled.problems,
   ];
-  const to = audienceOf(options, before);
-  if (reviewName === undefined || !names || !to) refuseIf([...nameProblems(name), ...problems]);
+  const to = audienceFromFlags(options);
+  const isIncomplete = before === undefined && (reviewName === undefined || !names || !to);
+  if (isIncomplete) assertNoProblems([...objectNameProblems(name), ...problems]);
 
-  const metadata = {
-    name,
-    ...before?.metadata,
-    description: (options.description ?? before?.metadata.description) || undefined,
-  };
-  const spec = {
-    ...before?.spec,
-    review: reviewName,
-    reviewDigest: pinOf(options, before, review),
+  const { description, approval, approvalBy, rate, expires } = options;
+  const noApproval = approval === false ? null : undefined;
+  const changes: GrantChanges = {
+    description: description === "" ? null : description,
+    review: options.review,
+    pin: options.pin,
     tools: ruled.tools,
-    arguments: ruled.arguments,
+    arguments: ruled.arguments ?? null,
     to,
-    ...guardsFrom(options, before),
-    expires: options.expires === "never" ? undefined : (options.expires ?? before?.spec.expires),
+    approval: approvalBy ? { by: approvalBy } : noApproval,
+    rate: rate === "none" ? null : rate,
+    expires: expires === "never" ? null : expires,
   };
-  return draft({ apiVersion: "toolgrant/v1", kind: "Grant", metadata, spec }, problems);
+  return buildGrant(name, { before, review }, changes, problems);
 }
 
-/** The rules are those in force, so with the template's. */
+/**
+ * Describes what the Grant allows. The rules come from the compiled policy, so they include the template's.
+ */
 function accessLines(manifest: Grant, { connectors }: Policy): string[] {
   const { metadata, spec } = manifest;
   const connector = [...connectors.values()].find(
@@ -149,24 +127,25 @@ function accessLines(manifest: Grant, { connectors }: Policy): string[] {
       rules.map(({ path, rule }) => describeRule(path, rule)).join("; ") || "any arguments",
     ];
   });
-  const terms = [
+  const conditions = [
     ...(spec.expires === undefined ? [] : [`until ${spec.expires}`]),
     ...describeGuards(manifest),
   ];
-  return [`Granted to ${[describeAudience(spec.to), ...terms].join(", ")}:`, ...alignColumns(rows)];
+  return [`Granted to ${[describeAudience(spec.to), ...conditions].join(", ")}:`, ...alignColumns(rows)];
 }
 
-export async function grant(cli: Cli, name: string, options: Options): Promise<void> {
+export async function grant(cli: Cli, name: string, options: GrantOptions): Promise<void> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Grant", name);
-  const wanted = draftGrant(cli, compiled, name, options, before?.manifest);
-  const change = await stage(cli, compiled, before, wanted);
-  // Tests run only where nothing else is wrong, so only then is a failure known to be this Grant's doing.
+  const draft = grantFromFlags(cli, compiled, name, options, before?.manifest);
+  const change = await stage(cli, compiled, before, draft);
+  // Tests run only in a valid configuration. If it was invalid before, a Test that fails now is not known to
+  // be this Grant's doing, so it does not block the write.
   const failures = compiled.valid ? errorsOf(change.consequences) : [];
-  refuseIf(failures.map(placed));
+  assertNoProblems(failures.map(placed));
   await writeAll(cli.dir, change.files);
 
-  const { manifest } = wanted;
+  const { manifest } = draft;
   const diff = change.action === "updated" ? manifestDiff(before?.manifest, manifest) : undefined;
   cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff }, () =>
     [

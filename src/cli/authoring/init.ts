@@ -1,12 +1,12 @@
-import { refuseIf } from "../../control/authoring/draft.ts";
+import { assertNoProblems } from "../../control/authoring/draft.ts";
 import { inertLine, quoted } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
 import { noteNext } from "./advice.ts";
-import { entryAt, writeAll } from "./files.ts";
+import { statWithoutSymlinks, writeAll } from "./files.ts";
 import { type CiSystem, PLACEHOLDER_OWNER, pathInRepository, rootFiles, scaffold } from "./scaffold.ts";
 
 /** `@user`, `@org/team` or an e-mail address. */
-const OWNER = /^[\w.+-]*@[\w./-]+$/;
+const OWNER_PATTERN = /^[\w.+-]*@[\w./-]+$/;
 
 /** A git host reads one CODEOWNERS file, so a second could displace the first or go unread. */
 const OTHER_CODEOWNERS = [".github/CODEOWNERS", ".gitlab/CODEOWNERS", "docs/CODEOWNERS"];
@@ -14,25 +14,26 @@ const OTHER_CODEOWNERS = [".github/CODEOWNERS", ".gitlab/CODEOWNERS", "docs/CODE
 function ownerProblems(owners: string[] | undefined): string[] {
   if (owners?.length === 0) return ["--owners is empty."];
   return (owners ?? [])
-    .filter((owner) => !OWNER.test(owner))
+    .filter((owner) => !OWNER_PATTERN.test(owner))
     .map((owner) => `--owners takes @user, @org/team or an e-mail address, not ${quoted(owner)}.`);
 }
 
-async function keptInstead(dir: string, file: string): Promise<string | undefined> {
-  if (await entryAt(dir, file)) return file;
+/** The existing file that `init` keeps instead of writing this one, if there is any. */
+async function existingFile(dir: string, file: string): Promise<string | undefined> {
+  if (await statWithoutSymlinks(dir, file)) return file;
   for (const other of file === "CODEOWNERS" ? OTHER_CODEOWNERS : []) {
-    if (await entryAt(dir, other).catch(() => undefined)) return other;
+    if (await statWithoutSymlinks(dir, other).catch(() => undefined)) return other;
   }
   return undefined;
 }
 
 export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: string[] }): Promise<void> {
-  refuseIf(ownerProblems(owners));
+  assertNoProblems(ownerProblems(owners));
   const path = pathInRepository(cli.dir);
   const files = new Map<string, string>();
   const kept: string[] = [];
   for (const [file, text] of await scaffold(path, ci, owners)) {
-    const present = await keptInstead(cli.dir, file);
+    const present = await existingFile(cli.dir, file);
     if (present === undefined) files.set(file, text);
     else kept.push(present);
   }

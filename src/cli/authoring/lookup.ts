@@ -1,18 +1,38 @@
+// Loads the config directory for a command, and finds objects in it.
+
+import { applyTemplate } from "../../control/authoring/connector.ts";
 import { errorsOf } from "../../control/authoring/diagnostics.ts";
-import { usualFile } from "../../control/authoring/draft.ts";
-import { namesOf, type OfKind, objectsOf } from "../../control/authoring/objects.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
-import { createReport } from "../../core/compile/report.ts";
-import { resolveConnector } from "../../core/compile/templates.ts";
+import { defaultManifestFile } from "../../control/authoring/editor.ts";
+import { type DeclaredOfKind, writtenNames, writtenObjects } from "../../control/authoring/objects.ts";
+import { type Compiled, compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector, Kind } from "../../core/manifest/manifest.ts";
+import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
+import { openDirectory } from "../../io/files/directory.ts";
+import { profileOf } from "../../io/files/profile.ts";
 import type { Cli } from "../context.ts";
 import { commandLine } from "./advice.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
 
-function unreadable(key: string): Fault {
+/** The config directory as it is now, valid or not. */
+export async function loadConfig(cli: Cli): Promise<Compiled> {
+  return compile(await openDirectory(cli.dir).read(), profileOf(cli.settings));
+}
+
+export async function loadValidConfig(cli: Cli): Promise<Compiled> {
+  const compiled = await loadConfig(cli);
+  noteDiagnostics(cli, compiled.diagnostics);
+  if (compiled.valid) return compiled;
+  throw new Fault(
+    "invalid_config",
+    `The configuration has ${count(errorsOf(compiled.diagnostics).length, "error")}.`,
+    "Fix what is listed above; `toolgrant validate` checks it again.",
+  );
+}
+
+function unreadableObject(key: string): Fault {
   return new Fault(
     "invalid_config",
     `${key} cannot be read.`,
@@ -20,44 +40,46 @@ function unreadable(key: string): Fault {
   );
 }
 
-/** The object, in whichever file declares it. Errors stop this only where they could be hiding it. */
+/**
+ * Finds an object as it is written, in whichever file declares it. Throws if it is declared twice or has
+ * errors, or if it is not found and its default file cannot be parsed. Errors anywhere else do not matter.
+ */
 export function findObject<K extends Kind>(
   cli: Cli,
   compiled: Compiled,
   kind: K,
   name: string,
-): OfKind<K> | undefined {
+): DeclaredOfKind<K> | undefined {
   const key = `${kind}/${name}`;
-  const found = objectsOf(compiled, kind).filter(({ manifest }) => manifest.metadata.name === name);
+  const found = writtenObjects(compiled, kind).filter(({ manifest }) => manifest.metadata.name === name);
   if (found.length > 1) {
     const places = found.map(({ file, line }) => `${file}:${line}`).join(" and ");
     throw new Fault("invalid_config", `${key} is declared at ${places}.`, "Keep one of them.");
   }
   const damaged = compiled.files.filter(
     ({ file, broken, opaque }) =>
-      broken.includes(key) || (opaque && found.length === 0 && file === usualFile(kind, name)),
+      broken.includes(key) || (opaque && found.length === 0 && file === defaultManifestFile(kind, name)),
   );
   if (damaged.length === 0) return found[0];
   for (const { diagnostics } of damaged) noteDiagnostics(cli, errorsOf(diagnostics));
-  throw unreadable(key);
+  throw unreadableObject(key);
 }
 
-/** Says that there is no such object, and which files were too broken to tell. */
+/** Says that there is no such object, and names the files that cannot be parsed and so might declare it. */
 export function missing(compiled: Compiled, kind: Kind, name: string): string {
   const unread = compiled.files.filter(({ opaque }) => opaque).map(({ file }) => quoted(file));
   const caveat = unread.length === 0 ? "" : ` It may be in ${unread.join(" or ")}, which cannot be read.`;
-  return `There is no ${kind} ${quoted(name)}.${didYouMean(name, namesOf(compiled, kind))}${caveat}`;
+  return `There is no ${kind} ${quoted(name)}.${didYouMean(name, writtenNames(compiled, kind))}${caveat}`;
 }
 
-/** The Connector as it would be applied: with what its template gives it. */
+/** The Connector as it would be applied, with the fields that its template supplies. */
 export function findConnector(cli: Cli, compiled: Compiled, name: string): Connector | undefined {
   const written = findObject(cli, compiled, "Connector", name);
   if (written === undefined) return undefined;
-  const report = createReport([]);
-  const connector = resolveConnector(written, compiled.profile, report);
-  if (connector !== undefined) return connector.manifest;
-  noteDiagnostics(cli, report.diagnostics);
-  throw unreadable(`Connector/${name}`);
+  const { connector, diagnostics } = applyTemplate(written, compiled.profile);
+  if (connector !== undefined) return connector;
+  noteDiagnostics(cli, diagnostics);
+  throw unreadableObject(`Connector/${name}`);
 }
 
 export function requireConnector(cli: Cli, compiled: Compiled, name: string): Connector {

@@ -1,3 +1,4 @@
+// The prompts with which `toolgrant review` asks for tools, when a new Review names none.
 import { autocompleteMultiselect, isCancel, multiselect } from "@clack/prompts";
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { inspectFor } from "../../core/compile/reviewable.ts";
@@ -6,32 +7,34 @@ import { isJsonObject } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
-import { summaryOf } from "./review-view.ts";
+import { shortDescription } from "./review-view.ts";
 
-/** Past this many tools, typing filters the list. */
-const SCREENFUL = 15;
+/** How many tools a prompt shows at once. With more, typing filters the list. */
+const MAX_VISIBLE_TOOLS = 15;
 
-function optionOf(tool: CatalogTool): { value: string; label: string; hint: string } {
+function promptOption(tool: CatalogTool): { value: string; label: string; hint: string } {
   const { annotations } = tool.definition;
   const claim = isJsonObject(annotations) && annotations.readOnlyHint === true ? "claims to only read; " : "";
-  return { value: tool.name, label: inertLine(tool.name), hint: claim + inertLine(summaryOf(tool)) };
+  return { value: tool.name, label: inertLine(tool.name), hint: claim + inertLine(shortDescription(tool)) };
 }
 
 async function ask(cli: Cli, message: string, tools: CatalogTool[], required: boolean): Promise<string[]> {
   const prompt = {
     message,
-    options: tools.map(optionOf),
+    options: tools.map(promptOption),
     required,
-    maxItems: SCREENFUL,
+    maxItems: MAX_VISIBLE_TOOLS,
     input: cli.host.stdin,
     output: cli.host.stderr,
   };
-  const answer = await (tools.length > SCREENFUL ? autocompleteMultiselect(prompt) : multiselect(prompt));
+  const answer = await (tools.length > MAX_VISIBLE_TOOLS
+    ? autocompleteMultiselect(prompt)
+    : multiselect(prompt));
   if (isCancel(answer)) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
   return answer;
 }
 
-/** Nothing starts out ticked: what a server says of its own tools must not choose their effect. */
+/** No tool is preselected, not even by `readOnlyHint`: a server's claims must not decide a tool's effect. */
 export async function pickTools(
   cli: Cli,
   catalog: Catalog,

@@ -1,6 +1,8 @@
-import type { Choice } from "../../control/authoring/choose.ts";
+// Checks the flags of `toolgrant review`, and turns them into a selection of tools.
+import type { AliasWording } from "../../control/authoring/exposed-names.ts";
+import type { ToolSelection } from "../../control/authoring/select-tools.ts";
 import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { inertLine, quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 
 export interface ReviewOptions {
@@ -17,12 +19,17 @@ export interface ReviewOptions {
   yes?: boolean;
 }
 
-const CONTENT: ReviewedTool["accept"] = ["text", "image", "audio", "blob", "resource_link"];
-/** `tool=` takes the name away again. */
-const RENAME = /^(.+)=([A-Za-z0-9_-]{0,64})$/s;
+export const ALIAS_WORDING: AliasWording = {
+  input: "--as",
+  howToRename: (tool) => `Add --as ${inertLine(tool)}=NAME.`,
+};
+
+const CONTENT_TYPES: ReviewedTool["accept"] = ["text", "image", "audio", "blob", "resource_link"];
+/** The value of --as: `TOOL=NAME`, or `TOOL=` to go back to the default name. */
+const ALIAS_PATTERN = /^(.+)=([A-Za-z0-9_-]{0,64})$/s;
 
 /** What is wrong with the flags, as far as can be told without the catalog. */
-export function flagProblems(options: ReviewOptions): string[] {
+export function reviewFlagProblems(options: ReviewOptions): string[] {
   const { read = [], write = [], drop = [], as = [], accept = [], digest } = options;
   const problems: string[] = [];
   for (const flag of ["read", "write", "drop", "as", "accept"] as const) {
@@ -33,13 +40,15 @@ export function flagProblems(options: ReviewOptions): string[] {
     if (named.has(tool)) problems.push(`${quoted(tool)} is in more than one of --read, --write and --drop.`);
     named.add(tool);
   }
-  for (const text of as.filter((one) => !RENAME.test(one))) {
+  for (const text of as.filter((one) => !ALIAS_PATTERN.test(one))) {
     problems.push(
       `--as ${quoted(text)} is not TOOL=NAME, with a name of up to 64 of A-Z, a-z, 0-9, _ and -.`,
     );
   }
-  for (const type of accept.filter((one) => !CONTENT.some((known) => known === one))) {
-    problems.push(`--accept takes ${CONTENT.join(", ")}, not ${quoted(type)}.${didYouMean(type, CONTENT)}`);
+  for (const type of accept.filter((one) => !CONTENT_TYPES.some((known) => known === one))) {
+    problems.push(
+      `--accept takes ${CONTENT_TYPES.join(", ")}, not ${quoted(type)}.${didYouMean(type, CONTENT_TYPES)}`,
+    );
   }
   if (digest !== undefined && !/^sha256:[0-9a-f]{64}$/.test(digest)) {
     problems.push("--digest takes sha256: and 64 hex digits, as `toolgrant discover` prints it.");
@@ -47,11 +56,18 @@ export function flagProblems(options: ReviewOptions): string[] {
   return problems;
 }
 
-export function choiceOf({ read = [], write = [], drop = [], as = [], accept, all }: ReviewOptions): Choice {
+export function selectionFromFlags({
+  read = [],
+  write = [],
+  drop = [],
+  as = [],
+  accept,
+  all,
+}: ReviewOptions): ToolSelection {
   const renames = as.flatMap((text): [string, string][] => {
-    const [, tool, name = ""] = RENAME.exec(text) ?? [];
+    const [, tool, name = ""] = ALIAS_PATTERN.exec(text) ?? [];
     return tool === undefined ? [] : [[tool, name]];
   });
-  const types = CONTENT.filter((type) => accept?.includes(type));
+  const types = CONTENT_TYPES.filter((type) => accept?.includes(type));
   return { read, write, all: all === true, drop, as: new Map(renames), accept: types };
 }

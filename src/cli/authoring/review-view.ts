@@ -1,5 +1,6 @@
+// What `toolgrant review` reports: the JSON, and the text that is rendered from it.
 import type { Colors } from "picocolors/types.js";
-import type { Chosen } from "../../control/authoring/choose.ts";
+import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { compareTools } from "../../core/catalog/compare.ts";
 import { diffTool } from "../../core/catalog/diff.ts";
@@ -12,13 +13,13 @@ import { diffText } from "../../core/plan/views/diff.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import { alignColumns } from "../../core/text/table.ts";
 
-const SUMMARY_LENGTH = 72;
+const MAX_SUMMARY_LENGTH = 72;
 
-export interface ReviewReport {
+interface ReviewReport {
   digest: string;
   tools: string[];
   refused: { name: string; reason: string }[];
-  /** Tools that are new to the Review, or of which the reviewer now says something else. */
+  /** Tools that are new to the Review, or whose `effect`, `as` or `accept` changed. */
   set: { name: string; added: boolean; effect: string; as?: string; accept: string[] }[];
   changed: { name: string; compatible: boolean; changes: string[]; diff: string }[];
   removed: { name: string; reason: string }[];
@@ -29,21 +30,26 @@ export interface ReviewReport {
   warnings: { name: string; message: string }[];
 }
 
-/** The start of a tool's description; not yet inert. */
-export function summaryOf({ definition: { description } }: CatalogTool): string {
+/**
+ * The first line of a tool's description, shortened. It comes from the upstream, so the caller must escape
+ * it.
+ */
+export function shortDescription({ definition: { description } }: CatalogTool): string {
   const [line = ""] = typeof description === "string" ? description.trim().split(/[\r\n]/, 1) : [];
-  return line.length > SUMMARY_LENGTH ? `${line.slice(0, SUMMARY_LENGTH - 1)}…` : line;
+  return line.length > MAX_SUMMARY_LENGTH ? `${line.slice(0, MAX_SUMMARY_LENGTH - 1)}…` : line;
 }
 
-function verdictOf({ effect, as, accept }: ReviewedTool): string {
+function reviewerFields({ effect, as, accept }: ReviewedTool): string {
   return JSON.stringify([effect, as, accept]);
 }
 
-/** Made from the two Reviews and not from the flags, so that no definition can change unseen. */
-export function reportOf(
+/**
+ * The report compares the old and the new Review, not the flags, so that it shows every changed definition.
+ */
+export function buildReviewReport(
   before: Review | undefined,
   after: Review,
-  { refused, removed }: Chosen,
+  { refused, removed }: SelectedTools,
   catalog: Catalog,
   limits: Limits,
 ): ReviewReport {
@@ -58,7 +64,7 @@ export function reportOf(
     tools: tools.map(({ name }) => name).sort(),
     refused,
     set: tools
-      .filter(({ tool, old }) => old === undefined || verdictOf(old) !== verdictOf(tool))
+      .filter(({ tool, old }) => old === undefined || reviewerFields(old) !== reviewerFields(tool))
       .map(({ name, tool: { effect, as, accept }, old }) => ({ name, added: !old, effect, as, accept })),
     changed: tools.flatMap(({ name, tool: { definition }, old }) =>
       old === undefined || digestOf(old.definition) === digestOf(definition)
@@ -80,7 +86,7 @@ function section(title: string, lines: string[], colors: Colors): string[] {
   return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${line}`.trimEnd()), ""];
 }
 
-export function changedLines({ changed }: ReviewReport, colors: Colors): string[] {
+export function changedToolLines({ changed }: ReviewReport, colors: Colors): string[] {
   const lines = changed.flatMap(({ name, compatible, changes, diff }, index) => [
     ...(index === 0 ? [] : [""]),
     colors.yellow(`~ ${inertLine(name)} (${compatible ? "compatible" : "not compatible"})`),
@@ -93,7 +99,7 @@ export function changedLines({ changed }: ReviewReport, colors: Colors): string[
   return section("Changed upstream", lines, colors);
 }
 
-export function reportLines(report: ReviewReport, withUnreviewed: boolean, colors: Colors): string[] {
+export function reviewReportLines(report: ReviewReport, withUnreviewed: boolean, colors: Colors): string[] {
   const set = report.set.map(({ name, added, effect, as, accept }) => [
     `${added ? "+" : "~"} ${name}`,
     effect,
@@ -108,7 +114,7 @@ export function reportLines(report: ReviewReport, withUnreviewed: boolean, color
       colors,
     ),
     ...section("Tools", alignColumns(set), colors),
-    ...changedLines(report, colors),
+    ...changedToolLines(report, colors),
     ...section("Removed", reasons("-", report.removed), colors),
     ...section("Cannot be reviewed", reasons("!", report.refused), colors),
     ...section("New or not reviewed", withUnreviewed ? report.unreviewed.map(inertLine) : [], colors),

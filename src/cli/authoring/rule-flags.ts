@@ -1,3 +1,4 @@
+// Turns --equals, --glob, --rule and --drop-rule of `toolgrant grant` into a Grant's argument rules.
 import { parseDocument } from "yaml";
 import { schemaAt } from "../../core/catalog/paths.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
@@ -15,28 +16,34 @@ export interface RuleOptions {
 /** Conditions by argument. */
 type Rules = Map<string, JsonObject>;
 
-interface RuleSheet {
+/** A Grant's rules while the flags are being applied to them. */
+interface RuleEdits {
   review: Review | undefined;
+  /** The rules for every granted tool: `spec.arguments`. */
   shared: Rules;
   byTool: Map<string, Rules>;
   problems: string[];
 }
 
-interface Place {
+/**
+ * What a flag's ARGUMENT or TOOL:ARGUMENT refers to: the rules to change, the argument, and the tools
+ * affected.
+ */
+interface RuleTarget {
   rules: Rules;
   path: string;
   tools: string[];
 }
 
 /** `limit` is an argument of every granted tool, `list_comments:limit` of that one. */
-function placeOf({ shared, byTool }: RuleSheet, target: string): Place {
+function resolveTarget({ shared, byTool }: RuleEdits, target: string): RuleTarget {
   for (const [tool, rules] of byTool) {
     if (target.startsWith(`${tool}:`)) return { rules, path: target.slice(tool.length + 1), tools: [tool] };
   }
   return { rules: shared, path: target, tools: [...byTool.keys()] };
 }
 
-/** Nothing if it is not YAML, or has a number that would not stay as typed. */
+/** Returns undefined if the text is not YAML, or has a number too large to keep its exact value. */
 function readYaml(text: string): Json | undefined {
   const document = parseDocument(text, { stringKeys: true });
   if (document.errors.length + document.warnings.length > 0) return undefined;
@@ -49,13 +56,16 @@ function readYaml(text: string): Json | undefined {
     const value: Json = document.toJS({ reviver });
     return exact ? value : undefined;
   } catch {
-    // An unquoted glob such as *-prod reads as an alias of nothing.
+    // An unquoted glob such as *-prod is parsed as a YAML alias, and throws because it has no anchor.
     return undefined;
   }
 }
 
-/** A shell has only text, so the reviewed schema says whether 5 is a number. */
-function typedValue({ review }: RuleSheet, { path, tools }: Place, text: string): Json {
+/**
+ * A flag's value is text. It becomes a number or a boolean only if no affected tool's schema takes a string
+ * there.
+ */
+function typedValue({ review }: RuleEdits, { path, tools }: RuleTarget, text: string): Json {
   const takesText = tools.some((tool) => {
     const schema = own(review?.spec.tools, tool)?.definition.inputSchema;
     const found = schemaAt(isJsonObject(schema) ? schema : {}, path.split("."));
@@ -65,74 +75,79 @@ function typedValue({ review }: RuleSheet, { path, tools }: Place, text: string)
   return typeof value === "number" || typeof value === "boolean" ? value : text;
 }
 
-function assignments(
-  sheet: RuleSheet,
+function parseAssignments(
+  edits: RuleEdits,
   flag: string,
   texts: string[] = [],
 ): [target: string, value: string][] {
   return texts.flatMap((text): [string, string][] => {
     const at = text.indexOf("=");
     if (at > 0) return [[text.slice(0, at), text.slice(at + 1)]];
-    sheet.problems.push(`${flag} ${quoted(text)} is not ARGUMENT=VALUE.`);
+    edits.problems.push(`${flag} ${quoted(text)} is not ARGUMENT=VALUE.`);
     return [];
   });
 }
 
-/** Adds conditions to a rule. Those that it has of other kinds stay. */
-function setConditions(sheet: RuleSheet, options: RuleOptions): void {
+/**
+ * Sets the conditions that the flags give. A rule keeps its other conditions: a new `min` leaves its `max`.
+ */
+function setConditions(edits: RuleEdits, options: RuleOptions): void {
   const given = new Set<string>();
   const set = (target: string, conditions: JsonObject): void => {
     for (const condition of Object.keys(conditions)) {
       const key = `${quoted(condition)} is given twice for ${quoted(target)}`;
       if (given.has(key))
-        sheet.problems.push(`${key}. For alternatives, use --rule 'ARGUMENT={oneOf: [a, b]}'.`);
+        edits.problems.push(`${key}. For alternatives, use --rule 'ARGUMENT={oneOf: [a, b]}'.`);
       given.add(key);
     }
-    const { rules, path } = placeOf(sheet, target);
+    const { rules, path } = resolveTarget(edits, target);
     rules.set(path, { ...rules.get(path), ...conditions });
   };
 
-  for (const [target, text] of assignments(sheet, "--equals", options.equals)) {
-    set(target, { equals: typedValue(sheet, placeOf(sheet, target), text) });
+  for (const [target, text] of parseAssignments(edits, "--equals", options.equals)) {
+    set(target, { equals: typedValue(edits, resolveTarget(edits, target), text) });
   }
   const globs = new Map<string, string[]>();
-  for (const [target, glob] of assignments(sheet, "--glob", options.glob)) {
+  for (const [target, glob] of parseAssignments(edits, "--glob", options.glob)) {
     globs.set(target, [...(globs.get(target) ?? []), glob]);
   }
   for (const [target, glob] of globs) set(target, { glob });
-  for (const [target, text] of assignments(sheet, "--rule", options.rule)) {
+  for (const [target, text] of parseAssignments(edits, "--rule", options.rule)) {
     const conditions = readYaml(text);
     if (isJsonObject(conditions)) set(target, conditions);
     else
-      sheet.problems.push(
+      edits.problems.push(
         `The --rule for ${quoted(target)} is not a YAML map such as {max: 50} or {glob: ["*-prod"]}, with numbers below 2^53.`,
       );
   }
 }
 
-/** A Grant's `tools` and `arguments` as they are written, with the flags applied to the rules that it has. */
+/**
+ * Applies the flags to a Grant's present rules, and returns its `tools` and `arguments` in their written
+ * form.
+ */
 export function ruledTools(
   tools: readonly string[],
   before: Grant | undefined,
   review: Review | undefined,
   options: RuleOptions,
 ): { tools: Json[]; arguments: JsonObject | undefined; problems: string[] } {
-  const rulesOf = (written: object = {}): Rules => new Map(Object.entries(written));
+  const toRules = (written: object = {}): Rules => new Map(Object.entries(written));
   const earlier = new Map(before?.spec.tools.map((tool) => [tool.name, tool.arguments]));
-  const byTool = new Map(tools.map((tool) => [tool, rulesOf(earlier.get(tool))]));
-  const sheet: RuleSheet = { review, shared: rulesOf(before?.spec.arguments), byTool, problems: [] };
+  const byTool = new Map(tools.map((tool) => [tool, toRules(earlier.get(tool))]));
+  const edits: RuleEdits = { review, shared: toRules(before?.spec.arguments), byTool, problems: [] };
 
   for (const target of options.dropRule ?? []) {
-    const { rules, path } = placeOf(sheet, target);
+    const { rules, path } = resolveTarget(edits, target);
     if (rules.delete(path)) continue;
-    sheet.problems.push(`There is no rule on ${quoted(target)} to drop.${didYouMean(path, rules.keys())}`);
+    edits.problems.push(`There is no rule on ${quoted(target)} to drop.${didYouMean(path, rules.keys())}`);
   }
-  setConditions(sheet, options);
+  setConditions(edits, options);
   return {
     tools: [...byTool].map(([name, rules]) =>
       rules.size === 0 ? name : { name, arguments: Object.fromEntries(rules) },
     ),
-    arguments: sheet.shared.size === 0 ? undefined : Object.fromEntries(sheet.shared),
-    problems: sheet.problems,
+    arguments: edits.shared.size === 0 ? undefined : Object.fromEntries(edits.shared),
+    problems: edits.problems,
   };
 }

@@ -1,3 +1,4 @@
+// The files that `toolgrant init` writes.
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
@@ -8,7 +9,7 @@ import { packaged } from "../../io/files/packaged.ts";
 export type CiSystem = "github" | "gitlab" | "none";
 
 export const PLACEHOLDER_OWNER = "@REPLACE-ME/security";
-const SCHEMAS = ".toolgrant/schemas";
+const SCHEMAS_FOLDER = ".toolgrant/schemas";
 const KINDS: Kind[] = ["Connector", "Review", "Grant", "Project", "Issuer", "Test"];
 const CI_FILES: Record<CiSystem, Record<string, string>> = {
   github: {
@@ -19,18 +20,18 @@ const CI_FILES: Record<CiSystem, Record<string, string>> = {
   none: {},
 };
 
-const IGNORED = `# YAML files that are not toolgrant manifests, in .gitignore syntax.
+const IGNORE_FILE_TEXT = `# YAML files that are not toolgrant manifests, in .gitignore syntax.
 # Hidden files and folders are always skipped.
 /docs/
 `;
 
-function folderOf(kind: Kind): string {
+function kindFolder(kind: Kind): string {
   return `${kind.toLowerCase()}s`;
 }
 
 /** Where `init` puts the JSON Schema of a kind. */
 export function schemaFile(kind: Kind): string {
-  return `${SCHEMAS}/${kind.toLowerCase()}.json`;
+  return `${SCHEMAS_FOLDER}/${kind.toLowerCase()}.json`;
 }
 
 /** The directory's path from the root of its git repository; "" at the root, or outside any. */
@@ -41,7 +42,7 @@ export function pathInRepository(dir: string): string {
   return "";
 }
 
-/** Git hosts read these only at the root of a repository. */
+/** The scaffolded files that a git host reads only at the root of a repository. */
 export function rootFiles(ci: CiSystem): string[] {
   return ["CODEOWNERS", ...Object.keys(CI_FILES[ci])];
 }
@@ -58,13 +59,13 @@ function codeOwners(path: string, owners: readonly string[] | undefined): string
       (one) => `${one} ${who}`,
     ),
     "",
-    ...KINDS.map((kind) => `${root}${folderOf(kind)}/ ${who}`),
+    ...KINDS.map((kind) => `${root}${kindFolder(kind)}/ ${who}`),
     "",
   ].join("\n");
 }
 
 function editorSettings(): string {
-  const schemas = KINDS.map((kind) => [`./${schemaFile(kind)}`, [`${folderOf(kind)}/**/*.{yaml,yml}`]]);
+  const schemas = KINDS.map((kind) => [`./${schemaFile(kind)}`, [`${kindFolder(kind)}/**/*.{yaml,yml}`]]);
   return `${JSON.stringify({ "yaml.schemas": Object.fromEntries(schemas) }, null, 2)}\n`;
 }
 
@@ -74,12 +75,12 @@ export async function scaffold(
   ci: CiSystem,
   owners: string[] | undefined,
 ): Promise<Map<string, string>> {
-  const files = new Map(KINDS.map((kind) => [`${folderOf(kind)}/.gitkeep`, ""]));
-  files.set(IGNORE_FILE, IGNORED);
+  const files = new Map(KINDS.map((kind) => [`${kindFolder(kind)}/.gitkeep`, ""]));
+  files.set(IGNORE_FILE, IGNORE_FILE_TEXT);
   files.set("CODEOWNERS", codeOwners(path, owners));
   files.set(".vscode/settings.json", editorSettings());
   for (const name of await readdir(packaged("schemas"))) {
-    files.set(`${SCHEMAS}/${name}`, await readFile(packaged("schemas", name), "utf8"));
+    files.set(`${SCHEMAS_FOLDER}/${name}`, await readFile(packaged("schemas", name), "utf8"));
   }
   for (const [file, example] of Object.entries(CI_FILES[ci])) {
     const text = await readFile(packaged("config-examples", "ci", example), "utf8");

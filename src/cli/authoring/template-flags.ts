@@ -1,3 +1,4 @@
+// Turns --url, --template and --setting of `toolgrant connect` into the fields that say where a server is.
 import type { Connector } from "../../core/manifest/manifest.ts";
 import type { Profile } from "../../core/manifest/templates/template.ts";
 import { quoted } from "../../core/text/inert.ts";
@@ -8,17 +9,23 @@ export interface TemplateOptions {
   setting?: string[];
 }
 
-interface Place {
+interface ServerLocation {
   fields: Partial<Pick<Connector["spec"], "template" | "settings" | "url">>;
-  /** The word that the template's server wants before a token. */
+  /** The Authorization scheme that the template's server expects, such as Bearer. */
   scheme: string | undefined;
   problems: string[];
 }
 
-/** Where the server is. What belonged to an earlier template or URL does not carry over to another. */
-export function placeOf(options: TemplateOptions, before: Connector | undefined, profile: Profile): Place {
+/**
+ * A new template starts without the old one's settings, and a template that fixes the URL drops the old URL.
+ */
+export function locationFromFlags(
+  options: TemplateOptions,
+  before: Connector | undefined,
+  profile: Profile,
+): ServerLocation {
   const template = options.template ?? before?.spec.template;
-  const known = template === undefined ? undefined : profile.templates.get(template)?.spec;
+  const templateSpec = template === undefined ? undefined : profile.templates.get(template)?.spec;
   const settings = new Map(
     Object.entries((template === before?.spec.template && before?.spec.settings) || {}),
   );
@@ -29,10 +36,10 @@ export function placeOf(options: TemplateOptions, before: Connector | undefined,
     else if (value) settings.set(name, value);
     else settings.delete(name);
   }
-  const url = options.url ?? (known?.url === undefined ? before?.spec.url : undefined);
+  const url = options.url ?? (templateSpec?.url === undefined ? before?.spec.url : undefined);
   return {
     fields: { template, settings: Object.fromEntries(settings), url },
-    scheme: known?.auth?.scheme,
+    scheme: templateSpec?.auth?.scheme,
     problems,
   };
 }

@@ -8,7 +8,10 @@ import type { Cli } from "../context.ts";
 import { localCredential, oauthAdvice } from "../credentials/local.ts";
 import { catalogFromServer } from "../credentials/served.ts";
 
-/** Lists the server's tools, with the local secret. */
+/**
+ * Lists a server's tools from this machine, with the local credential. If the Connector uses an OAuth login
+ * and TOOLGRANT_URL is set, that toolgrant server holds the token, so it is asked instead.
+ */
 export async function fetchCatalog(
   cli: Cli,
   connector: Connector,

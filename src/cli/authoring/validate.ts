@@ -6,16 +6,16 @@ import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
 import { noteNext } from "./advice.ts";
-import { loadConfig } from "./config.ts";
 import { annotationLines, diagnosticLines } from "./diagnostics.ts";
+import { loadConfig } from "./lookup.ts";
 
-interface Report {
+interface ValidationReport {
   valid: boolean;
   objects: number;
   diagnostics: Diagnostic[];
 }
 
-/** Compiling has no clock, so that a commit is valid or not for good. */
+/** Expiry is checked here, not in `compile`, which has no clock so that a commit's validity never changes. */
 function expiredGrants({ objects }: Compiled, now: number): Diagnostic[] {
   return objects.flatMap(({ manifest, locate }): Diagnostic[] => {
     if (manifest.kind !== "Grant" || manifest.spec.expires === undefined) return [];
@@ -26,7 +26,7 @@ function expiredGrants({ objects }: Compiled, now: number): Diagnostic[] {
   });
 }
 
-function verdict({ valid, objects, diagnostics }: Report): string {
+function summaryLine({ valid, objects, diagnostics }: ValidationReport): string {
   const errors = errorsOf(diagnostics).length;
   const warnings = diagnostics.length - errors;
   const head = valid ? `Valid: ${count(objects, "object")}` : `Invalid: ${count(errors, "error")}`;
@@ -36,12 +36,12 @@ function verdict({ valid, objects, diagnostics }: Report): string {
 export async function validate(cli: Cli, options: { format: "text" | "github" }): Promise<void> {
   const compiled = await loadConfig(cli);
   const diagnostics = [...compiled.diagnostics, ...expiredGrants(compiled, Date.now())].sort(byPlace);
-  const report: Report = { valid: compiled.valid, objects: compiled.objects.length, diagnostics };
+  const report: ValidationReport = { valid: compiled.valid, objects: compiled.objects.length, diagnostics };
   const lines = (): string[] =>
     options.format === "github"
       ? annotationLines(cli, diagnostics)
       : diagnosticLines(diagnostics, cli.colors);
-  cli.print(report, () => [...lines(), verdict(report)].join("\n"));
+  cli.print(report, () => [...lines(), summaryLine(report)].join("\n"));
 
   if (!report.valid) return cli.exitWith(1);
   if (cli.json || options.format === "github") return;

@@ -1,30 +1,56 @@
+// A draft is a manifest that was built from a user's input, is valid on its own, and is in no file yet.
+// connector.ts, review.ts and grant.ts build drafts, and editor.ts puts them into files.
 import { Fault } from "../../core/fault.ts";
-import type { Kind, Manifest } from "../../core/manifest/manifest.ts";
+import type { Manifest } from "../../core/manifest/manifest.ts";
+import { isName } from "../../core/manifest/name.ts";
 import type { Declared } from "../../core/manifest/parsed.ts";
 import { renderManifest } from "../../core/manifest/render.ts";
+import { quoted } from "../../core/text/inert.ts";
 import { errorsOf } from "./diagnostics.ts";
 import { parseText } from "./edit.ts";
 
-export interface Draft<M extends Manifest = Manifest> extends Declared<M> {
-  /** As it is written if it is new. */
+export interface ManifestDraft<M extends Manifest = Manifest> extends Declared<M> {
+  /** The YAML to write if the object is new. An existing object is edited in place instead. */
   text: string;
 }
 
-export function usualFile(kind: Kind, name: string): string {
-  return `${kind.toLowerCase()}s/${name}.yaml`;
+/** A change to some fields: a value replaces the field, null removes it, and undefined leaves it as it is. */
+export type FieldChanges<Fields> = { [Field in keyof Fields]?: Fields[Field] | null };
+
+export function applyFieldChanges(fields: object, changes: object): Record<string, unknown> {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  return Object.fromEntries([
+    ...Object.entries(fields),
+    ...given.map(([key, value]) => [key, value ?? undefined]),
+  ]);
 }
 
-/** Throws every problem at once, if there is any. */
-export function refuseIf(problems: readonly string[]): void {
+/**
+ * Checks an object's name before there is a draft to validate. It must be checked, since it becomes a file
+ * name.
+ */
+export function objectNameProblems(name: string): string[] {
+  if (isName(name)) return [];
+  return [`${quoted(name)} is not a name: use up to 63 of a-z, 0-9 and -, with no - at either end.`];
+}
+
+/** Throws one Fault that lists all the problems with a user's input, if there are any. */
+export function assertNoProblems(problems: readonly string[]): void {
   if (problems.length > 0)
     throw new Fault("invalid_input", [...new Set(problems)].join("\n"), "Nothing was changed.");
 }
 
-/** Reads what was asked for as any manifest is read, and throws its problems together with these. */
-export function draft<M extends Manifest>(written: object, problems: readonly string[] = []): Draft<M> {
-  // Through JSON, which leaves out the fields that are undefined.
+/**
+ * Validates a manifest by rendering it and parsing it like any file. Its errors are thrown together with
+ * `problems`, those that the caller found in the input, so that the user sees everything in one run.
+ */
+export function draft<M extends Manifest>(
+  written: object,
+  problems: readonly string[] = [],
+): ManifestDraft<M> {
+  // The round trip through JSON drops the fields that are undefined.
   const text = renderManifest(JSON.parse(JSON.stringify(written)));
   const { objects, diagnostics } = parseText("draft.yaml", text);
-  refuseIf([...problems, ...errorsOf(diagnostics).map(({ message }) => message)]);
+  assertNoProblems([...problems, ...errorsOf(diagnostics).map(({ message }) => message)]);
   return { ...(objects[0] as Declared<M>), text };
 }

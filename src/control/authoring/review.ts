@@ -1,28 +1,51 @@
+// Drafts a Review, for `toolgrant review`, for proposals through the API, and for the controller's refreshes.
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import type { Connector, Review } from "../../core/manifest/manifest.ts";
+import type { Review, ReviewedTool, WrittenReview } from "../../core/manifest/manifest.ts";
 import { renderManifest } from "../../core/manifest/render.ts";
-import type { Chosen } from "./choose.ts";
-import { type Draft, draft, refuseIf } from "./draft.ts";
+import { assertNoProblems, draft, type ManifestDraft } from "./draft.ts";
+import { type ReviewContext, type SelectedTools, selectTools, type ToolSelection } from "./select-tools.ts";
 
-/** The Review that holds the chosen tools, for the Connector's present URL and credential. */
-export function chosenReview(
-  { metadata, spec: { url, auth } }: Connector,
-  before: Review | undefined,
+type ReviewWithoutTools = Omit<WrittenReview, "spec"> & {
+  spec: Omit<WrittenReview["spec"], "discovery" | "tools">;
+};
+
+/** Drafts `review` with these tools, and with the digest of the catalog that they were taken from. */
+export function draftReviewWithTools(
+  review: ReviewWithoutTools,
   catalog: Catalog,
-  { tools, problems }: Chosen,
+  tools: ReadonlyMap<string, ReviewedTool>,
+): ManifestDraft<Review> {
+  const spec = { ...review.spec, discovery: catalog.digest, tools: Object.fromEntries(tools) };
+  const drafted = draft<Review>({ ...review, spec });
+  // A Review is a lockfile, so it is written from the normalised manifest, which spells out the defaults.
+  return { ...drafted, text: renderManifest(drafted.manifest) };
+}
+
+/**
+ * Drafts the Review that results from a reviewer's selection, for the Connector's present URL and credential
+ * revision. Throws if the selection has problems.
+ */
+export function buildReview(
+  context: ReviewContext,
+  selection: ToolSelection,
   onChange: Review["spec"]["onChange"] | undefined,
-): Draft<Review> {
-  refuseIf(problems);
+): { review: ManifestDraft<Review>; selected: SelectedTools } {
+  const { connector, before, catalog } = context;
+  const selected = selectTools(context, selection);
+  assertNoProblems(selected.problems);
+
+  const { url, auth } = connector.spec;
   const spec = {
-    connector: metadata.name,
+    connector: connector.metadata.name,
     url,
     credentialRevision: auth.type === "none" ? undefined : auth.revision,
-    discovery: catalog.digest,
     onChange: onChange ?? before?.spec.onChange,
-    tools: Object.fromEntries(tools),
   };
-  const head = before ?? { apiVersion: "toolgrant/v1", kind: "Review", metadata: { name: metadata.name } };
-  const review = draft<Review>({ ...head, spec });
-  // A lockfile spells its defaults out.
-  return { ...review, text: renderManifest(review.manifest) };
+  const metadata = before?.metadata ?? { name: connector.metadata.name };
+  const review = draftReviewWithTools(
+    { apiVersion: "toolgrant/v1", kind: "Review", metadata, spec },
+    catalog,
+    selected.tools,
+  );
+  return { review, selected };
 }

@@ -1,42 +1,68 @@
+// The branches that hold proposals: their names, their commits' author, and how the controller keeps its own
+// current.
 import { Fault } from "../../core/fault.ts";
 import { isMergedInto, type NewCommit, readCommit, writeCommit } from "../../io/git/commits.ts";
+import type { GitEntry } from "../../io/git/objects.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
-import { PROPOSER } from "./draft.ts";
+
+export const PROPOSAL_AUTHOR = { name: "toolgrant", email: "controller@toolgrant.invalid" };
 
 /**
- * Controllers that follow other branches or folders of the repository keep to their own names. It contains the
- * followed branch's name, so it can never be that name.
+ * The start of every proposal's branch name. It includes the followed branch and folder, so controllers that
+ * follow others in the same repository do not collide, and no proposal can have the followed branch's own
+ * name.
  */
-export function branchFolder({ branch, path }: GitSource): string {
+export function proposalBranchPrefix({ branch, path }: GitSource): string {
   return `toolgrant/${`${branch}${path && `-${path}`}`.replace(/[^\w-]/g, "-")}/`;
 }
 
-/** Of the branches that follow drift. The controller deletes any that it has no use for. */
-export function branchPrefix(source: GitSource): string {
-  return `${branchFolder(source)}review-`;
+/**
+ * The prefix of the branches that refresh a Review. The controller deletes those that are no longer needed.
+ */
+export function refreshBranchPrefix(source: GitSource): string {
+  return `${proposalBranchPrefix(source)}review-`;
 }
 
-export interface Proposal {
+/**
+ * Turns new texts, by path in the config directory, into a commit's files. An existing file keeps its mode.
+ */
+export function commitFiles(
+  { path }: GitSource,
+  entries: ReadonlyMap<string, GitEntry>,
+  texts: ReadonlyMap<string, string>,
+): NewCommit["files"] {
+  return [...texts].map(([file, text]) => ({
+    path: path === "" ? file : `${path}/${file}`,
+    mode: entries.get(file)?.mode ?? "100644",
+    text,
+  }));
+}
+
+interface BranchUpdate {
   branch: string;
-  /** Where the remote has the branch, if it does. */
+  /** The branch's commit on the remote, if it exists there. */
   tip: string | undefined;
+  /** The applied commit of the followed branch. */
   base: string;
-  /** Nothing if there should be no such branch. */
-  draft: NewCommit | undefined;
+  /** The commit that the branch should hold, or undefined to delete the branch. */
+  wanted: NewCommit | undefined;
 }
 
-/** Makes a proposal's branch hold the draft, and gives its tip. A person's unmerged work is never replaced. */
-export async function publish(
+/**
+ * Creates, replaces or deletes a branch, and returns its tip. A branch that already holds the same change is
+ * left alone. So is one with a person's commit that is not merged yet.
+ */
+export async function updateBranch(
   { mirror }: GitSource,
-  { branch, tip: listed, base, draft }: Proposal,
+  { branch, tip: listed, base, wanted }: BranchUpdate,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { git } = mirror;
   const tip = listed && (await mirror.fetch(branch, listed, signal));
   const present = tip === undefined ? undefined : await readCommit(git, tip);
-  const isOurs = present?.emails.every((email) => email === PROPOSER.email);
+  const isOurs = present?.emails.every((email) => email === PROPOSAL_AUTHOR.email);
   if (tip !== undefined && !isOurs && !(await isMergedInto(git, base, tip))) {
-    if (draft === undefined) return tip;
+    if (wanted === undefined) return tip;
     throw new Fault(
       "proposal_edited",
       `Somebody has committed to ${branch}, so it is no longer kept current.`,
@@ -44,7 +70,7 @@ export async function publish(
     );
   }
 
-  const next = draft && (await writeCommit(git, draft));
+  const next = wanted && (await writeCommit(git, wanted));
   if (next && present?.parents === base && present.tree === (await readCommit(git, next)).tree) return tip;
   if (next !== tip) await mirror.push(branch, tip, next, signal);
   return next;

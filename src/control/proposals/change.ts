@@ -1,61 +1,89 @@
+// Proposals through the API. An operation never changes a manifest: it proposes a commit, which a person
+// merges.
+import Type, { type Static } from "typebox";
 import { type Compiled, compile } from "../../core/compile/compile.ts";
-import type { Diagnostic } from "../../core/manifest/parsed.ts";
 import { makePlan } from "../../core/plan/plan.ts";
+import { PlanSchema } from "../../core/plan/plan-format.ts";
+import { closedObject, orNull } from "../../core/shape.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import { profileOf } from "../../io/files/profile.ts";
 import { insertProposalHold } from "../../io/postgres/tables/holds.ts";
-import { placed } from "../authoring/diagnostics.ts";
+import { diagnosticMatcher, placed } from "../authoring/diagnostics.ts";
+import type { ManifestChange } from "../authoring/editor.ts";
 import type { Control } from "../control.ts";
 import type { OperationContext } from "../operations/define.ts";
 import { despite } from "../problem.ts";
-import { appliedBase } from "./applied-base.ts";
-import type { Proposal } from "./format.ts";
-import { stage, type Wanted } from "./stage.ts";
-import type { Base } from "./workspace.ts";
+import { stageProposal } from "./stage.ts";
+import { appliedBase, type ProposalBase } from "./workspace.ts";
 
 const UNPUBLISHED = { branch: null, commit: null, pullRequestUrl: null };
-const WARNINGS_SHOWN = 20;
+const MAX_WARNINGS_SHOWN = 20;
+
+export const ProposalSchema = closedObject({
+  branch: orNull(Type.String({ description: "Null if there is no repository, or nothing would change." })),
+  commit: orNull(Type.String()),
+  pullRequestUrl: orNull(Type.String({ description: "Opens the pull request, where the host is known." })),
+  plan: PlanSchema,
+  files: Type.Optional(
+    Type.Array(
+      closedObject({
+        path: Type.String({ description: "In the config directory." }),
+        content: orNull(Type.String({ description: "Null: delete the file." })),
+      }),
+      { description: "What to save, if there is no repository to push to." },
+    ),
+  ),
+  warnings: Type.Array(Type.String()),
+});
+export type Proposal = Static<typeof ProposalSchema>;
 
 export interface Request {
   /** The commit's subject, from which the branch is named. */
   title: string;
   reason?: string | undefined;
-  /** What to change in the newest configuration. Objects are edited as `lookUp` gives them. */
-  edit(config: Compiled): Wanted[] | Promise<Wanted[]>;
+  /**
+   * Returns the changes to make to the newest configuration. An edit starts from the object as it is written.
+   */
+  edit(config: Compiled): ManifestChange[] | Promise<ManifestChange[]>;
 }
 
 /** The newest configuration: that of the controller's source, or else what was applied. */
-export async function openConfig(control: Control): Promise<{ base: Base; config: Compiled }> {
+export async function openConfig(control: Control): Promise<{ base: ProposalBase; config: Compiled }> {
   const base = (await control.workspace?.open()) ?? appliedBase(await control.states.fresh());
   return { base, config: compile(base.files, profileOf(control.settings)) };
 }
 
-/** Each text has a label before it, so that it cannot pass for a trailer such as Allow-Prune. */
-function messageOf({ title, reason }: Request, by: string): string {
+/**
+ * The user's texts are escaped to one line and follow a label, so that neither can forge a trailer such as
+ * Allow-Prune.
+ */
+function commitMessage({ title, reason }: Request, by: string): string {
   const why = reason === undefined ? [] : [`Reason: ${inertLine(reason)}`];
   return [inertLine(title), "", ...why, `Proposed-by: ${inertLine(by)}`, ""].join("\n");
 }
 
 function newWarnings(before: Compiled, after: Compiled): string[] {
-  const identity = ({ file, message }: Diagnostic): string => `${file} ${message}`;
-  const known = new Set(before.diagnostics.map(identity));
+  const wasThere = diagnosticMatcher(before.diagnostics);
   return after.diagnostics
-    .filter((one) => !known.has(identity(one)))
-    .slice(0, WARNINGS_SHOWN)
+    .filter((one) => !wasThere(one))
+    .slice(0, MAX_WARNINGS_SHOWN)
     .map(placed);
 }
 
-/** Validates a change to the manifests, commits it to a new branch, and records who asked. It applies nothing. */
+/**
+ * Validates a change to the manifests, commits it to a new branch, and records who asked. It applies nothing.
+ */
 export async function proposeChange(
   { control, actor, record }: OperationContext,
   request: Request,
 ): Promise<Proposal> {
   const { base, config } = await openConfig(control);
-  const { texts, after } = await stage(base, config, await request.edit(config));
+  const { texts, after } = await stageProposal(base, config, await request.edit(config));
   const state = await control.states.fresh();
   const plan = makePlan({
     desired: after.objects,
-    // An invalid commit was never applied, so merging its repair also brings in what it changed.
+    // An invalid base was never applied. Merging this repair would also apply the base's own changes, so the
+    // plan then compares with the applied state.
     live: config.valid ? config.objects : [...state.objects.values()],
     holds: state.holdList,
     generation: state.generation?.id ?? null,
@@ -65,7 +93,7 @@ export async function proposeChange(
     .toLowerCase()
     .replace(/\b(the|of) /g, "")
     .replace(/[^a-z0-9]+/g, "-");
-  const message = messageOf(request, actor.subject);
+  const message = commitMessage(request, actor.subject);
   const published = texts.size > 0 ? await base.publish?.(texts, { topic, message }) : undefined;
   const { branch, commit, pullRequestUrl } = published ?? UNPUBLISHED;
   await record({ branch, commit, changed: [...texts.keys()] });
@@ -75,7 +103,10 @@ export async function proposeChange(
   return { branch, commit, pullRequestUrl, plan, files, warnings: newWarnings(config, after) };
 }
 
-/** Holds a target until the change that takes it away is applied. The hold stays even if proposing that fails. */
+/**
+ * Places a hold on the target at once, then proposes the change that removes or disables it. The hold ends
+ * when that change is applied, and stays in place if the proposal fails.
+ */
 export async function holdAndPropose(
   context: OperationContext,
   target: string,

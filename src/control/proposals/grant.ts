@@ -1,3 +1,4 @@
+// The API's input for a new Grant, and how it becomes a draft.
 import Type, { type Static } from "typebox";
 import { reviewDigest } from "../../core/catalog/digests.ts";
 import type { Compiled } from "../../core/compile/compile.ts";
@@ -7,42 +8,46 @@ import { Metadata, name } from "../../core/manifest/kinds/common.ts";
 import { GrantSchema } from "../../core/manifest/kinds/grant.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
 import { closedObject } from "../../core/shape.ts";
-import { type Draft, draft } from "../authoring/draft.ts";
+import type { ManifestDraft } from "../authoring/draft.ts";
+import { buildGrant } from "../authoring/grant.ts";
 import { lookUp } from "../authoring/objects.ts";
 
-const { review: _, ...SPEC } = GrantSchema.properties.spec.properties;
-const LONGEST_STEM = 54;
+const { review: _, ...SPEC_FIELDS } = GrantSchema.properties.spec.properties;
+/** With a hyphen and 8 digits of a hash, a generated name stays within the 63 characters of a name. */
+const MAX_NAME_PREFIX_LENGTH = 54;
 
 export const NewGrant = closedObject({
   name: Type.Optional(name("Left out, it is made from what the Grant says.")),
   description: Metadata.properties.description,
-  ...SPEC,
+  ...SPEC_FIELDS,
 });
 
-/** A Grant that is pinned to this Review. It never replaces another, which could drop that one's rules. */
+/** The hash leaves out the pin, so the same request gets the same name after the Review has changed. */
+function generatedName(review: Review, spec: Omit<Static<typeof NewGrant>, "name" | "description">): string {
+  const prefix = [spec.to.project, review.spec.connector, spec.to.repository].filter(Boolean).join("-");
+  const hash = digestOf({ ...spec, review: review.metadata.name, reviewDigest: null }).slice(-8);
+  return `${prefix.slice(0, MAX_NAME_PREFIX_LENGTH)}-${hash}`;
+}
+
+/**
+ * Drafts a new Grant that is pinned to this Review. It never replaces a different Grant of the same name,
+ * since that could drop the other's rules.
+ */
 export function draftGrant(
   config: Compiled,
   review: Review,
-  { name: given, description, ...asked }: Static<typeof NewGrant>,
-): Draft<Grant> {
+  { name: givenName, description, reviewDigest: expectedPin, ...spec }: Static<typeof NewGrant>,
+): ManifestDraft<Grant> {
   const pin = reviewDigest(review);
-  if ((asked.reviewDigest ?? pin) !== pin) {
+  if ((expectedPin ?? pin) !== pin) {
     throw new Fault(
       "review_changed",
       `The Review's digest is ${pin}, not the one given.`,
       "Read the Review again.",
     );
   }
-  const spec = { ...asked, review: review.metadata.name, reviewDigest: pin };
-  const stem = [spec.to.project, review.spec.connector, spec.to.repository].filter(Boolean).join("-");
-  const name =
-    given ?? `${stem.slice(0, LONGEST_STEM)}-${digestOf({ ...spec, reviewDigest: null }).slice(-8)}`;
-  const grant = draft<Grant>({
-    apiVersion: "toolgrant/v1",
-    kind: "Grant",
-    metadata: { name, description },
-    spec,
-  });
+  const name = givenName ?? generatedName(review, spec);
+  const grant = buildGrant(name, { review }, { ...spec, description, review: review.metadata.name });
   if ((lookUp(config, "Grant", name)?.digest ?? grant.digest) === grant.digest) return grant;
   throw new Fault(
     "name_taken",

@@ -10,24 +10,23 @@ import { readHead } from "../../io/postgres/tables/head.ts";
 import { asFault } from "../problem.ts";
 import type { RepositoryOptions } from "../reconcile/controller.ts";
 import { type GitSource, gitSource } from "../reconcile/git-source.ts";
-import { branchFolder } from "./branch.ts";
-import { PROPOSER } from "./draft.ts";
-import type { Base, Workspace } from "./workspace.ts";
+import { commitFiles, PROPOSAL_AUTHOR, proposalBranchPrefix } from "./branch.ts";
+import type { ProposalBase, Workspace } from "./workspace.ts";
 
 /**
- * It has a copy of its own, made on first use, so it works on a controller that stands by and never gets in the
- * way of a sync.
+ * For a server that follows a git repository. The workspace makes its own mirror on first use, so it also
+ * works on a standby controller, and never blocks a sync.
  */
 export function repositoryWorkspace(db: Database, options: RepositoryOptions): Workspace {
   const closing = new AbortController();
-  const inTurn = pLimit(1);
-  let copy: GitSource | undefined;
+  const oneAtATime = pLimit(1);
+  let ownSource: GitSource | undefined;
 
-  async function open(): Promise<Base> {
+  async function open(): Promise<ProposalBase> {
     closing.signal.throwIfAborted();
-    copy ??= await gitSource(options);
-    const source = copy;
-    const { mirror, path } = source;
+    ownSource ??= await gitSource(options);
+    const source = ownSource;
+    const { mirror } = source;
     const fetched = await source.fetch(await readHead(db), closing.signal);
     if (fetched.kind === "refused") throw asFault(fetched.problem);
     const parent = fetched.revision.id;
@@ -36,9 +35,10 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
 
     return {
       files: folder.files,
-      async read(file) {
+      async readFile(file) {
         const entry = entries.get(file);
-        // git would put a folder in the place of a file or a link that has its name.
+        // If a file or symlink has the name of the new file's folder, git would silently replace it with that
+        // folder.
         if (entries.has(file.replace(/\/[^/]*$/, "")) && entry === undefined) {
           throw new Fault(
             "cannot_write",
@@ -50,14 +50,10 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
         return "";
       },
       publish: (texts, { topic, message }) =>
-        inTurn(async () => {
-          const files = [...texts].map(([file, text]) => ({
-            path: path === "" ? file : `${path}/${file}`,
-            mode: entries.get(file)?.mode ?? "100644",
-            text,
-          }));
-          const commit = await writeCommit(mirror.git, { parent, author: PROPOSER, message, files });
-          const branch = `${branchFolder(source)}change-${topic}-${randomBytes(3).toString("hex")}`;
+        oneAtATime(async () => {
+          const files = commitFiles(source, entries, texts);
+          const commit = await writeCommit(mirror.git, { parent, author: PROPOSAL_AUTHOR, message, files });
+          const branch = `${proposalBranchPrefix(source)}change-${topic}-${randomBytes(3).toString("hex")}`;
           await mirror.push(branch, undefined, commit, closing.signal);
           return {
             branch,
@@ -69,10 +65,10 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
   }
 
   return {
-    open: () => inTurn(open),
+    open: () => oneAtATime(open),
     close() {
       closing.abort();
-      return inTurn(() => copy?.mirror.close());
+      return oneAtATime(() => ownSource?.mirror.close());
     },
   };
 }

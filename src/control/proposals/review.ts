@@ -1,3 +1,4 @@
+// The API's input for a Review, and how it becomes a draft.
 import Type, { type Static } from "typebox";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import type { Compiled } from "../../core/compile/compile.ts";
@@ -7,21 +8,24 @@ import { ToolName } from "../../core/manifest/kinds/common.ts";
 import { ReviewedTool, ReviewSchema } from "../../core/manifest/kinds/review.ts";
 import type { Connector, Review } from "../../core/manifest/manifest.ts";
 import { closedObject } from "../../core/shape.ts";
-import { type Choice, chooseTools } from "../authoring/choose.ts";
-import { type Draft, refuseIf } from "../authoring/draft.ts";
-import type { Edit } from "../authoring/edit.ts";
+import { assertNoProblems, type ManifestDraft } from "../authoring/draft.ts";
+import type { ManifestEdit } from "../authoring/edit.ts";
+import type { AliasWording } from "../authoring/exposed-names.ts";
+import { followReviewEdits } from "../authoring/grant.ts";
 import { lookUp, reviewOf } from "../authoring/objects.ts";
-import { grantsFollowing } from "../authoring/refresh.ts";
-import { chosenReview } from "../authoring/review.ts";
+import { buildReview } from "../authoring/review.ts";
+import type { ToolSelection } from "../authoring/select-tools.ts";
+
+const ALIAS_WORDING: AliasWording = { input: "`as`", howToRename: () => "Give it an `as`." };
 
 const { effect, as, accept } = ReviewedTool.properties;
-const ChosenTool = closedObject({ name: ToolName, effect: Type.Optional(effect), as, accept });
-type ChosenTool = Static<typeof ChosenTool>;
+const ToolInput = closedObject({ name: ToolName, effect: Type.Optional(effect), as, accept });
+type ToolInput = Static<typeof ToolInput>;
 
 export const ReviewChange = closedObject({
   digest: Type.String({ maxLength: 100, description: "Of the catalog that was read. Any other is refused." }),
   tools: Type.Optional(
-    Type.Array(Type.Union([ToolName, ChosenTool]), {
+    Type.Array(Type.Union([ToolName, ToolInput]), {
       minItems: 1,
       description:
         "The whole allowlist. A tool keeps its effect unless one is given; a new one is write. Left out, the present tools are refreshed.",
@@ -31,33 +35,40 @@ export const ReviewChange = closedObject({
 });
 type ReviewChange = Static<typeof ReviewChange>;
 
-function choiceOf(tools: ChosenTool[] | undefined, before: Review | undefined): Choice {
-  const effectOf = (tool: ChosenTool): string =>
+/** The input is the whole allowlist, so a reviewed tool that it leaves out is dropped. */
+function toToolSelection(tools: ToolInput[] | undefined, before: Review | undefined): ToolSelection {
+  const effectOf = (tool: ToolInput): string =>
     tool.effect ?? own(before?.spec.tools, tool.name)?.effect ?? "write";
-  const having = (effect: string): string[] =>
+  const namesWithEffect = (effect: string): string[] =>
     tools?.flatMap((tool) => (effectOf(tool) === effect ? tool.name : [])) ?? [];
   const names = new Set(tools?.map(({ name }) => name));
-  refuseIf([
+  assertNoProblems([
     ...(names.size < (tools?.length ?? 0) ? ["A tool is listed twice."] : []),
     ...(tools || before ? [] : ["A new Review needs its tools."]),
   ]);
   return {
-    read: having("read"),
-    write: having("write"),
+    read: namesWithEffect("read"),
+    write: namesWithEffect("write"),
     all: false,
     drop: Object.keys((tools && before?.spec.tools) ?? {}).filter((name) => !names.has(name)),
     as: new Map(tools?.flatMap(({ name, as }) => (as === undefined ? [] : [[name, as]]))),
     accept: [],
+    acceptByTool: new Map(
+      tools?.flatMap(({ name, accept }) => (accept === undefined ? [] : [[name, accept]])),
+    ),
   };
 }
 
-/** A Connector's Review, and its Grants with their pins moved and without the tools that it no longer has. */
+/**
+ * Drafts a Connector's Review, followed by the edits that move its Grants' pins and take out the removed
+ * tools.
+ */
 export function draftReview(
   config: Compiled,
   connector: Connector,
   catalog: Catalog,
   { digest, tools: listed, onChange }: ReviewChange,
-): [Draft<Review>, ...Edit[]] {
+): [ManifestDraft<Review>, ...ManifestEdit[]] {
   if (digest !== catalog.digest) {
     throw new Fault(
       "catalog_changed",
@@ -71,21 +82,8 @@ export function draftReview(
     throw new Fault("name_taken", `The Review ${name} is of another Connector.`, "Rename that Review first.");
   }
   const tools = listed?.map((tool) => (typeof tool === "string" ? { name: tool } : tool));
-  const situation = {
-    policy: config.policy,
-    connector,
-    review: before,
-    catalog,
-    strict: config.profile.strict,
-  };
-  const chosen = chooseTools(situation, choiceOf(tools, before));
-  refuseIf(chosen.problems.map((problem) => problem.replace(/Add --as .*/, "Give it an `as`.")));
-  for (const { name, accept } of (tools ?? []) as ChosenTool[]) {
-    const tool = chosen.tools.get(name);
-    if (tool && accept) chosen.tools.set(name, { ...tool, accept });
-  }
-
-  const review = chosenReview(connector, before, catalog, chosen, onChange);
-  const removed = chosen.removed.map((tool) => tool.name);
-  return [review, ...grantsFollowing(config, review.manifest, removed)];
+  const context = { config, connector, before, catalog, wording: ALIAS_WORDING };
+  const { review, selected } = buildReview(context, toToolSelection(tools, before), onChange);
+  const removed = selected.removed.map((tool) => tool.name);
+  return [review, ...followReviewEdits(config, review.manifest, removed)];
 }

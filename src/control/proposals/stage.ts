@@ -1,36 +1,42 @@
+// Applies a proposal's changes to its base in memory. Unlike a command, a proposal must leave everything
+// valid.
 import type { Compiled } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
-import { type Kind, keyOf, type Placed } from "../../core/manifest/manifest.ts";
-import { IGNORE_FILE, selectFiles } from "../../core/manifest/selection.ts";
+import type { Kind } from "../../core/manifest/manifest.ts";
+import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import { count } from "../../core/text/count.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { errorsOf, placed } from "../authoring/diagnostics.ts";
-import { type Draft, usualFile } from "../authoring/draft.ts";
-import { appendDocument, compileWith, type Edit, editFiles } from "../authoring/edit.ts";
-import { lookUp, namesOf, type OfKind } from "../authoring/objects.ts";
-import type { Base } from "./workspace.ts";
+import { compileWith, editManifests, type ManifestChange } from "../authoring/editor.ts";
+import { type DeclaredOfKind, lookUp, writtenNames } from "../authoring/objects.ts";
+import type { ProposalBase } from "./workspace.ts";
 
-const ERRORS_SHOWN = 10;
+const MAX_ERRORS_SHOWN = 10;
 
-/** An object to write, over any of its kind and name; or an edit of one that is there. */
-export type Wanted = Draft | Edit;
-
-export function mustFind<K extends Kind>(config: Compiled, kind: K, name: string): OfKind<K> {
+/**
+ * Returns the object as it is written. If it is missing, errors that may hide it are reported before its
+ * absence.
+ */
+export function mustFind<K extends Kind>(config: Compiled, kind: K, name: string): DeclaredOfKind<K> {
   const found = lookUp(config, kind, name);
   if (found) return found;
   assertValid(config, "The configuration already has");
   throw new Fault(
     "not_found",
-    `The configuration has no ${kind} ${quoted(name)}.${didYouMean(name, namesOf(config, kind))}`,
+    `The configuration has no ${kind} ${quoted(name)}.${didYouMean(name, writtenNames(config, kind))}`,
     "If it has been proposed, merge that first.",
   );
 }
 
-function assertValid({ valid, diagnostics }: Compiled, has: string): void {
+/** `lead` is the start of a sentence that ends with the number of errors. */
+function assertValid({ valid, diagnostics }: Compiled, lead: string): void {
   if (valid) return;
   const errors = errorsOf(diagnostics);
-  const lines = [`${has} ${count(errors.length, "error")}.`, ...errors.slice(0, ERRORS_SHOWN).map(placed)];
+  const lines = [
+    `${lead} ${count(errors.length, "error")}.`,
+    ...errors.slice(0, MAX_ERRORS_SHOWN).map(placed),
+  ];
   throw new Fault(
     "invalid_config",
     lines.join("\n"),
@@ -38,33 +44,20 @@ function assertValid({ valid, diagnostics }: Compiled, has: string): void {
   );
 }
 
-async function addFile(base: Base, texts: Map<string, string>, { manifest, text }: Draft): Promise<void> {
-  const path = usualFile(manifest.kind, manifest.metadata.name);
-  if (selectFiles([{ path, type: "file", size: 0 }], await base.read(IGNORE_FILE)).read.length === 0) {
-    throw new Fault("cannot_write", `${quoted(path)} would not be read.`, `Check ${IGNORE_FILE}.`);
-  }
-  texts.set(path, appendDocument(texts.get(path) ?? (await base.read(path)), text));
+function ignoredFileFault(file: string): Fault {
+  return new Fault("cannot_write", `${quoted(file)} would not be read.`, `Check ${IGNORE_FILE}.`);
 }
 
-/** The new text of each file that changes ("" to delete it), and the configuration with them, which is valid. */
-export async function stage(
-  base: Base,
+/**
+ * Returns the new text of each changed file ("" to delete it) and the resulting configuration, or throws if
+ * that is invalid.
+ */
+export async function stageProposal(
+  base: ProposalBase,
   config: Compiled,
-  wanted: Wanted[],
+  changes: ManifestChange[],
 ): Promise<{ texts: Map<string, string>; after: Compiled }> {
-  const written = new Map<string, Placed>(
-    config.files.flatMap(({ objects }) => objects.map((one) => [keyOf(one.manifest), one])),
-  );
-  const edits: Edit[] = [];
-  const added: Draft[] = [];
-  for (const one of wanted) {
-    const before = "before" in one ? one.before : written.get(keyOf(one.manifest));
-    if (before) edits.push({ before, after: "before" in one ? one.after : one.manifest });
-    else if ("text" in one) added.push(one);
-  }
-  const texts = await editFiles(edits, base.read);
-  for (const one of added) await addFile(base, texts, one);
-
+  const texts = await editManifests(config, changes, { readFile: base.readFile, ignoredFileFault });
   const after = compileWith(config, texts);
   assertValid(
     after,

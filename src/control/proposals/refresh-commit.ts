@@ -1,28 +1,37 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { compile } from "../../core/compile/compile.ts";
+import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import type { Profile } from "../../core/manifest/templates/template.ts";
 import { count } from "../../core/text/count.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { NewCommit } from "../../io/git/commits.ts";
 import { readBlobs } from "../../io/git/objects.ts";
 import { errorsOf } from "../authoring/diagnostics.ts";
-import { compileWith } from "../authoring/edit.ts";
+import { compileWith } from "../authoring/editor.ts";
 import { refreshReview } from "../authoring/refresh.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
+import { commitFiles, PROPOSAL_AUTHOR } from "./branch.ts";
 
-export const PROPOSER = { name: "toolgrant", email: "controller@toolgrant.invalid" };
+const MAX_TOOLS_LISTED = 20;
 
-const MOST_NAMED = 20;
-
-/** A host renders this as Markdown and acts on mentions and "fixes #1", and tool names come from the upstream. */
-function named(label: string, tools: string[]): string[] {
-  const shown = tools.slice(0, MOST_NAMED).map((tool) => `\`${inertLine(tool).replace(/[^\w.-]/g, "?")}\``);
-  const more = tools.length > MOST_NAMED ? ` and ${tools.length - MOST_NAMED} more` : "";
+/**
+ * Lists tools in a commit message. Their names come from the upstream, and a git host renders the message as
+ * Markdown and acts on mentions and on "fixes #1". So each name is put in backticks, with unusual characters
+ * replaced.
+ */
+function toolListLines(label: string, tools: string[]): string[] {
+  const shown = tools
+    .slice(0, MAX_TOOLS_LISTED)
+    .map((tool) => `\`${inertLine(tool).replace(/[^\w.-]/g, "?")}\``);
+  const more = tools.length > MAX_TOOLS_LISTED ? ` and ${tools.length - MAX_TOOLS_LISTED} more` : "";
   return tools.length === 0 ? [] : [`${label}: ${shown.join(", ")}${more}`];
 }
 
-/** The commit on `base` that brings a Review and its Grants up to a catalog, if they differ from it. */
-export async function draftRefresh(
+/**
+ * Builds the commit on `base` that brings a Review and its Grants up to a catalog. Undefined if nothing would
+ * change.
+ */
+export async function refreshCommit(
   source: GitSource,
   base: string,
   review: string,
@@ -32,12 +41,16 @@ export async function draftRefresh(
   const folder = await source.readFolder(base);
   const entries = new Map(folder.entries.map((entry) => [entry.path, entry]));
   const compiled = compile(folder.files, profile);
-  const touchable = compiled.objects.flatMap(({ manifest, file }) => {
-    const concerns = manifest.kind === "Grant" ? manifest.spec.review : manifest.metadata.name;
-    return (concerns === review && entries.get(file)) || [];
-  });
+  // Every file that the editor may ask for is read in one batch, since a Review can have thousands of Grants.
+  const affected = compiled.objects
+    .filter(
+      ({ manifest }) =>
+        (manifest.kind === "Grant" ? manifest.spec.review : manifest.metadata.name) === review,
+    )
+    .map(({ file }) => file);
+  const needed = [...new Set([...affected, IGNORE_FILE])].flatMap((file) => entries.get(file) ?? []);
   const texts = new Map<string, string>();
-  for await (const [{ path }, bytes] of readBlobs(source.mirror.git, [...new Set(touchable)])) {
+  for await (const [{ path }, bytes] of readBlobs(source.mirror.git, needed)) {
     texts.set(path, bytes.toString());
   }
 
@@ -51,20 +64,16 @@ export async function draftRefresh(
     "",
     "The server's tools differ from those that were reviewed. Read each definition before you merge.",
     "",
-    ...named("Changed", changed),
-    ...named("Gone or no longer reviewable, and taken out of their Grants", removed),
+    ...toolListLines("Changed", changed),
+    ...toolListLines("Gone or no longer reviewable, and taken out of their Grants", removed),
     ...(errors > 0
       ? ["", `This needs an edit: \`toolgrant validate\` finds ${count(errors, "error")}.`]
       : []),
   ];
   return {
     parent: base,
-    author: PROPOSER,
+    author: PROPOSAL_AUTHOR,
     message: `${message.join("\n")}\n`,
-    files: [...files].map(([file, text]) => ({
-      path: source.path === "" ? file : `${source.path}/${file}`,
-      mode: entries.get(file)?.mode ?? "100644",
-      text,
-    })),
+    files: commitFiles(source, entries, files),
   };
 }

@@ -1,3 +1,4 @@
+// Replacements in a text, and the offsets of lines and YAML nodes that they are made from.
 import { isCollection, isNode, isPair, type Node } from "yaml";
 
 /** Replaces the text from `start` up to `end`. */
@@ -27,13 +28,16 @@ export function lineEnd(text: string, offset: number): number {
   return text.indexOf("\n", offset - 1) + 1;
 }
 
-export function startOf(item: unknown): number {
+export function startOffset(item: unknown): number {
   const node = isPair(item) ? item.key : item;
   return isNode(node) ? (node.range?.[0] ?? 0) : 0;
 }
 
-/** Where the last value ends. The range of a block collection would also cover comments below it. */
-export function endOf(item: unknown): number {
+/**
+ * Where an item's last value ends. A block collection's own range is not used, as it includes comments below
+ * it.
+ */
+export function endOffset(item: unknown): number {
   let node = item;
   while (isPair(node) || (isCollection(node) && !node.flow)) {
     node = isPair(node) ? (node.value ?? node.key) : node.items.at(-1);

@@ -1,0 +1,40 @@
+// Drafts a Connector, for `toolgrant connect` and for proposals.
+import { createReport } from "../../core/compile/report.ts";
+import { resolveConnector } from "../../core/compile/templates.ts";
+import type { Connector, WrittenConnector } from "../../core/manifest/manifest.ts";
+import type { Declared, Diagnostic } from "../../core/manifest/parsed.ts";
+import type { Profile } from "../../core/manifest/templates/template.ts";
+import { applyFieldChanges, draft, type FieldChanges, type ManifestDraft } from "./draft.ts";
+
+export type ConnectorChanges = FieldChanges<
+  WrittenConnector["spec"] & Omit<WrittenConnector["metadata"], "name">
+>;
+
+/**
+ * Drafts a new Connector, or `before` with some fields changed. `problems` are thrown with the draft's own.
+ */
+export function buildConnector(
+  name: string,
+  before: Connector | undefined,
+  changes: ConnectorChanges,
+  problems: readonly string[] = [],
+): ManifestDraft<Connector> {
+  // Parsing gives the URL "" to a Connector whose template supplies it.
+  const fields = { ...before?.metadata, ...before?.spec, url: before?.spec.url || undefined };
+  const { name: _, description, labels, ...spec } = applyFieldChanges(fields, changes);
+  const metadata = { name, description, labels };
+  return draft({ apiVersion: "toolgrant/v1", kind: "Connector", metadata, spec }, problems);
+}
+
+/**
+ * Returns the Connector as it would be applied, with the fields that its template supplies. If it does not
+ * fit its template, `connector` is undefined and the diagnostics say why.
+ */
+export function applyTemplate(
+  written: Declared<Connector>,
+  profile: Profile,
+): { connector: Connector | undefined; diagnostics: Diagnostic[] } {
+  const report = createReport([]);
+  const connector = resolveConnector(written, profile, report)?.manifest;
+  return { connector, diagnostics: report.diagnostics };
+}
