@@ -32,7 +32,7 @@ const destinationDigest = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
  * that.
  */
 export function frozenCredentialVersion(
-  state: Pick<State, "revisions">,
+  state: State,
   live: ConnectorPolicy,
   frozen: ConnectorPolicy,
   frozenAt: string,
