@@ -1,14 +1,21 @@
 import type { EventEmitter } from "node:events";
 import type { Readable, Writable } from "node:stream";
 
+/** What a real process's streams have, and those of a test may lack. */
+interface StandardStream {
+  fd?: number;
+  isTTY?: boolean;
+  columns?: number;
+}
+
 /** The process as a command sees it. `main.ts` hands in the real one, and tests hand in their own. */
 export interface Host {
   env: NodeJS.ProcessEnv;
   /** The working directory, against which paths in flags are resolved. */
   cwd: string;
-  stdin: Readable & { isTTY?: boolean };
-  stdout: Writable & { isTTY?: boolean };
-  stderr: Writable & { isTTY?: boolean };
+  stdin: Readable & StandardStream;
+  stdout: Writable & StandardStream;
+  stderr: Writable & StandardStream;
   /** Emits signals by name, as `process` does. */
   signals: Pick<EventEmitter, "on" | "off">;
 }

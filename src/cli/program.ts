@@ -1,22 +1,27 @@
 import { Command, CommanderError } from "commander";
 import type { StartController } from "../control/reconcile/controller.ts";
 import { PACKAGE } from "../io/files/packaged.ts";
-import { addQuestionCommands } from "./access/commands.ts";
-import { addAskCommand } from "./agent/ask/commands.ts";
-import { addAuditCommands } from "./audit/commands.ts";
+import { addAccessCommands } from "./access/commands.ts";
+import { addAskCommand, addExecCommand } from "./agent/commands.ts";
+import { addApprovalCommands } from "./approvals/commands.ts";
+import { addAuditCommands, addReceiptCommands } from "./audit/commands.ts";
 import { addAuthoringCommands } from "./authoring/commands.ts";
-import { addCallerCommands } from "./broker/commands.ts";
+import { addCallCommand, addCheckCommand } from "./broker/commands.ts";
+import { addCatalogCommand } from "./connectors/commands.ts";
 import type { Lazily } from "./context.ts";
 import { addCredentialCommands } from "./credentials/commands.ts";
 import { addDatabaseCommands } from "./database/commands.ts";
+import { addDoctorCommand } from "./doctor/commands.ts";
 import { addHoldCommands } from "./holds/commands.ts";
 import type { Host } from "./host.ts";
+import { addKeyCommands } from "./identity/commands.ts";
 import { addProviderCommands } from "./providers/commands.ts";
-import { addReconcileCommands } from "./reconcile/commands.ts";
-import { addControllerCommands } from "./reconcile/controller-commands.ts";
+import { addControllerCommands, addPlanCommands } from "./reconcile/commands.ts";
+import { addCampaignCommands, addRunCommands } from "./runs/commands.ts";
 import { addServerCommands } from "./server/commands.ts";
 
 const HELP_HINT = "Add --help to see how it is used.";
+const DEFAULT_HELP_WIDTH = 80;
 
 const GUIDE = `
 From nothing to a governed call:
@@ -35,8 +40,49 @@ interface Wiring {
   loadController(): Promise<StartController>;
 }
 
+/** `--help` lists the commands in this order, each under the heading that was set last. */
+function addCommands(program: Command, lazily: Lazily, wiring: Wiring): void {
+  program.commandsGroup("Write manifests:");
+  addAuthoringCommands(program, lazily);
+  addProviderCommands(program, lazily);
+
+  program.commandsGroup("Plan and apply:");
+  addPlanCommands(program, lazily);
+  addCatalogCommand(program, lazily);
+  addCheckCommand(program, lazily);
+
+  program.commandsGroup("Run:");
+  addServerCommands(program, lazily, wiring.loadController);
+  addDoctorCommand(program, lazily);
+  addDatabaseCommands(program, lazily);
+
+  program.commandsGroup("Steer the controller:");
+  addControllerCommands(program, lazily);
+
+  program.commandsGroup("Credentials:");
+  addCredentialCommands(program, lazily);
+
+  program.commandsGroup("Stop access now:");
+  addHoldCommands(program, lazily);
+
+  program.commandsGroup("Callers and calls:");
+  addKeyCommands(program, lazily);
+  addCallCommand(program, lazily);
+  addReceiptCommands(program, lazily);
+  addRunCommands(program, lazily);
+  addExecCommand(program, lazily);
+  addCampaignCommands(program, lazily);
+  addApprovalCommands(program, lazily);
+  addAskCommand(program, lazily);
+  addAuditCommands(program, lazily);
+
+  program.commandsGroup("Ask about access:");
+  addAccessCommands(program, lazily);
+}
+
 export function createProgram(lazily: Lazily, wiring: Wiring): Command {
   const { version, description } = PACKAGE;
+  const { stdout, stderr } = wiring.host;
   const program = new Command("toolgrant")
     .description(description)
     .version(version)
@@ -47,23 +93,13 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
     .showHelpAfterError(HELP_HINT)
     .addHelpText("after", GUIDE)
     .configureOutput({
-      writeOut: (text) => wiring.host.stdout.write(text),
-      writeErr: (text) => wiring.host.stderr.write(text),
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      getOutHelpWidth: () => stdout.columns ?? DEFAULT_HELP_WIDTH,
+      getErrHelpWidth: () => stderr.columns ?? DEFAULT_HELP_WIDTH,
     })
     .exitOverride();
-
-  addAuthoringCommands(program.commandsGroup("Write manifests:"), lazily);
-  addProviderCommands(program, lazily);
-  addReconcileCommands(program.commandsGroup("Plan and apply:"), lazily);
-  addServerCommands(program.commandsGroup("Run:"), lazily, wiring.loadController);
-  addDatabaseCommands(program, lazily);
-  addControllerCommands(program.commandsGroup("Steer the controller:"), lazily);
-  addCredentialCommands(program.commandsGroup("Credentials:"), lazily);
-  addHoldCommands(program.commandsGroup("Stop access now:"), lazily);
-  addCallerCommands(program.commandsGroup("Callers and calls:"), lazily);
-  addAskCommand(program, lazily);
-  addAuditCommands(program, lazily);
-  addQuestionCommands(program.commandsGroup("Ask about access:"), lazily);
+  addCommands(program, lazily, wiring);
   return program;
 }
 

@@ -27,6 +27,11 @@ export function printJson({ stdout }: Host, data: unknown): void {
   stdout.write(`${inertJson(JSON.stringify(data, null, 2))}\n`);
 }
 
+function supportsColor({ stdout, env }: Host): boolean {
+  if (stdout.isTTY !== true || env.NO_COLOR) return false;
+  return env.TERM !== "dumb" || Boolean(env.FORCE_COLOR || env.CI);
+}
+
 async function confirm(host: Host, question: string, interactive: boolean): Promise<void> {
   if (!interactive) {
     throw new Fault(
@@ -79,7 +84,7 @@ export async function runCommand(
       settings,
       interactive,
       note,
-      colors: picocolors.createColors(host.stdout.isTTY === true && picocolors.isColorSupported),
+      colors: picocolors.createColors(supportsColor(host)),
       print(data, view) {
         printed = true;
         if (json) return printJson(host, data);

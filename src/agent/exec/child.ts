@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
+import { type EventEmitter, once } from "node:events";
 import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
 import { codeOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
@@ -8,6 +9,15 @@ const STOPPING: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 /** Unhandled, SIGUSR1 would open Node's debugger on the process that has the token. */
 const SIGNALS: NodeJS.Signals[] = [...STOPPING, "SIGUSR1", "SIGUSR2"];
 const FROM_KEYBOARD: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+
+/** The process that runs the command. */
+interface ParentProcess {
+  cwd: string;
+  stdin: Readable & { fd?: number };
+  stdout: Writable & { fd?: number };
+  stderr: Writable & { fd?: number };
+  signals: Pick<EventEmitter, "on" | "off">;
+}
 
 export interface Supervisor {
   /** Gives the exit status as a shell would. After an early signal, the command is not started. */
@@ -17,8 +27,28 @@ export interface Supervisor {
   close(): void;
 }
 
+/** The child inherits the parent's file descriptors, and so its terminal. A stream without one is piped. */
+function spawnChild(
+  { cwd, stdin, stdout, stderr }: ParentProcess,
+  program: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+): ChildProcess {
+  const stdio = [stdin, stdout, stderr].map(({ fd }) => fd ?? "pipe");
+  const child = spawn(program, args, { cwd, env, stdio });
+  // The child may exit without reading its input.
+  if (child.stdin) stdin.pipe(child.stdin).on("error", () => {});
+  child.stdout?.pipe(stdout, { end: false });
+  child.stderr?.pipe(stderr, { end: false });
+  return child;
+}
+
 /** Takes over this process's signals, so that none ends it between the start of a run and its finish. */
-export function supervise(onTerminal: boolean, warn: (text: string) => void): Supervisor {
+export function supervise(
+  parent: ParentProcess,
+  onTerminal: boolean,
+  warn: (text: string) => void,
+): Supervisor {
   const interruption = new AbortController();
   let child: ChildProcess | undefined;
   function receive(signal: NodeJS.Signals): void {
@@ -26,7 +56,7 @@ export function supervise(onTerminal: boolean, warn: (text: string) => void): Su
     if (child && !(onTerminal && FROM_KEYBOARD.includes(signal))) child.kill(signal);
     if (!child && STOPPING.includes(signal)) interruption.abort(signal);
   }
-  for (const signal of SIGNALS) process.on(signal, receive);
+  for (const signal of SIGNALS) parent.signals.on(signal, receive);
   const statusOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
   return {
@@ -34,8 +64,8 @@ export function supervise(onTerminal: boolean, warn: (text: string) => void): Su
     async run([program = "", ...args], env) {
       if (interruption.signal.aborted) return statusOf(interruption.signal.reason);
       try {
-        child = spawn(program, args, { env, stdio: "inherit" });
-        const [code, signal] = await once(child, "exit");
+        child = spawnChild(parent, program, args, env);
+        const [code, signal] = await once(child, "close");
         return code ?? statusOf(signal);
       } catch (error) {
         const missing = codeOf(error) === "ENOENT";
@@ -46,7 +76,7 @@ export function supervise(onTerminal: boolean, warn: (text: string) => void): Su
       }
     },
     close() {
-      for (const signal of SIGNALS) process.off(signal, receive);
+      for (const signal of SIGNALS) parent.signals.off(signal, receive);
     },
   };
 }

@@ -1,6 +1,13 @@
 import { Fault } from "../../core/fault.ts";
 import type { Settings } from "../../io/settings.ts";
-import type { Model } from "./model.ts";
+
+export interface Model {
+  /** The endpoint's base, such as `https://api.openai.com/v1`. */
+  url: string;
+  key?: string | undefined;
+  /** A server with one model may do without. */
+  name?: string | undefined;
+}
 
 /** The model that the operator has set. */
 export function configuredModel({ modelUrl, modelKey, modelName }: Settings): Model {

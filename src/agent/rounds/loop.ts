@@ -1,5 +1,6 @@
+import type { Model } from "./configured.ts";
 import type { Message, RoundEvent } from "./events.ts";
-import { askModel, type Model } from "./model.ts";
+import { askModel } from "./model.ts";
 import { type Choice, chooseTools, type ToolClient } from "./offer.ts";
 import { runCall } from "./run-call.ts";
 

@@ -2,17 +2,10 @@ import OpenAI, { APIConnectionError, APIError } from "openai";
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
 import { Fault } from "../../core/fault.ts";
 import { inertLine } from "../../core/text/inert.ts";
+import type { Model } from "./configured.ts";
 import type { Message, RoundEvent } from "./events.ts";
 import type { Offer } from "./offer.ts";
 import { createReply, type Reply } from "./reply.ts";
-
-export interface Model {
-  /** The endpoint's base, such as `https://api.openai.com/v1`. */
-  url: string;
-  key?: string | undefined;
-  /** A server with one model may do without. */
-  name?: string | undefined;
-}
 
 interface Request {
   messages: Message[];

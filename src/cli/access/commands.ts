@@ -2,12 +2,13 @@ import type { Command } from "commander";
 import type { Lazily } from "../context.ts";
 import { examples, format, list } from "../flags.ts";
 
-const GROUPS = [
+const GROUPS_FLAG = [
   "--groups <groups>",
   "the caller's groups (default: those of the subject's keys)",
   list,
 ] as const;
 
+/** Flags that describe the caller as a run. */
 function withRunFlags(command: Command): Command {
   return command
     .option("--project <name>", "the caller is a run of this Project")
@@ -16,7 +17,7 @@ function withRunFlags(command: Command): Command {
     .option("--stage <stage>", "the run's stage");
 }
 
-export function addQuestionCommands(program: Command, lazily: Lazily): void {
+export function addAccessCommands(program: Command, lazily: Lazily): void {
   const explain = program
     .command("explain")
     .description("Say why a call would be allowed or refused now, without making it")
@@ -25,7 +26,7 @@ export function addQuestionCommands(program: Command, lazily: Lazily): void {
     .argument("[arguments]", "a JSON object; without it, the question is whether the tool is listed")
     .option("--args <json>", "the same, as a flag")
     .option("--subject <name>", "the caller")
-    .option(...GROUPS);
+    .option(...GROUPS_FLAG);
   withRunFlags(explain)
     .addHelpText(
       "after",
@@ -44,7 +45,7 @@ export function addQuestionCommands(program: Command, lazily: Lazily): void {
     .option("--until <time>", "the end of that period (default: now)")
     .option("--tool <tool>", "only this tool, as TOOL or CONNECTOR.TOOL")
     .option("--subject <name>", "only what this caller may call")
-    .option(...GROUPS);
+    .option(...GROUPS_FLAG);
   withRunFlags(access)
     .option("--inactive", "also list what is held, expired or disabled")
     .addOption(format("csv"))

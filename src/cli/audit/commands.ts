@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Lazily } from "../context.ts";
-import { examples } from "../flags.ts";
+import { examples, paged } from "../flags.ts";
 
 const TIME = "a time ago (90d), a date or an RFC 3339 time";
 
@@ -8,6 +8,63 @@ function eventNumber(value: string): number {
   const seq = /^([0-9]{1,15})(:[0-9a-f]{64})?$/.exec(value.trim())?.[1];
   if (seq === undefined) throw new InvalidArgumentError("Give an event's number, or a head.");
   return Number(seq);
+}
+
+export function addReceiptCommands(program: Command, lazily: Lazily): void {
+  const calls = program.command("calls").description("List receipts, and decide unresolved calls");
+
+  const outcomes = ["denied", "pending", "completed", "failed", "unresolved", "resolved", "abandoned"];
+  paged(calls.command("list"))
+    .description("List receipts, newest first")
+    .addOption(new Option("--outcome <outcome>", "only this outcome").choices(outcomes))
+    .option("--since <time>", "a time ago (24h), a date or an RFC 3339 time")
+    .option("--until <time>", "only calls before this")
+    .option("--subject <name>", "only this caller")
+    .option("--key <id>", "only this API key, and the runs that it started")
+    .option("--run <id>", "only this run and its children, or this campaign")
+    .option("--connector <name>", "only this Connector")
+    .option("--tool <name>", "only this tool, as TOOL or CONNECTOR.TOOL")
+    .option("--grant <name>", "only what this Grant allowed, or came closest to")
+    .addHelpText(
+      "after",
+      examples(
+        "calls list --outcome denied --since 24h",
+        "calls list --tool tracker.create_issue --since 2027-03-01 --until 2027-04-01",
+      ),
+    )
+    .action(lazily(async () => (await import("./calls.ts")).list));
+
+  calls
+    .command("show")
+    .description("Show one receipt in full")
+    .argument("<id>", "the invocation id")
+    .addHelpText("after", examples("calls show 01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d"))
+    .action(lazily(async () => (await import("./calls.ts")).show));
+
+  calls
+    .command("resolve")
+    .description("Record whether an unresolved call took effect, which unblocks its run")
+    .argument("<id>", "the invocation id")
+    .addOption(
+      new Option("--as <finding>", "what you found")
+        .choices(["happened", "not-happened"])
+        .makeOptionMandatory(),
+    )
+    .requiredOption("--reason <text>", "how you know, for the trail")
+    .addHelpText(
+      "after",
+      examples('calls resolve 01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d --as happened --reason "PAY-9 exists"'),
+    )
+    .action(lazily(async () => (await import("./calls.ts")).resolve));
+
+  calls
+    .command("abandon")
+    .description("Give up on finding out whether unresolved calls took effect, which unblocks their run")
+    .argument("[id]", "the invocation id")
+    .option("--run <id>", "instead, every unresolved call of this run and its children")
+    .requiredOption("--reason <text>", "why, for the trail")
+    .addHelpText("after", examples('calls abandon --run 9f2c41d07b3e8a65 --reason "task cancelled"'))
+    .action(lazily(async () => (await import("./calls.ts")).abandon));
 }
 
 export function addAuditCommands(program: Command, lazily: Lazily): void {

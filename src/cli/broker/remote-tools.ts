@@ -3,7 +3,7 @@ import type { ToolClient } from "../../agent/rounds/offer.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Settings } from "../../io/settings.ts";
-import { tokenFor } from "../remote-client.ts";
+import { requireToken } from "../client.ts";
 
 /** Past the longest `callTime`, so that it is always the broker which gives up. */
 const PATIENCE = 11 * 60_000;
@@ -31,7 +31,7 @@ export async function withRemoteTools<Result>(
   { connector, signal }: { connector?: string; signal?: AbortSignal },
   use: (client: ToolClient) => Promise<Result>,
 ): Promise<Result> {
-  const token = tokenFor(settings);
+  const token = requireToken(settings);
   if (!/^[!-~]+$/.test(token))
     throw new Fault("unauthorized", "TOOLGRANT_TOKEN is malformed.", "Copy it again, on one line.");
   const url = `${settings.url}/mcp${connector === undefined ? "" : `/${encodeURIComponent(connector)}`}`;

@@ -1,12 +1,13 @@
 import { connectorStatus } from "../../control/connectors/status.ts";
 import { connectionOf } from "../../control/state/connection.ts";
+import { choices } from "../../core/manifest/finding.ts";
+import type { TemplateEntry } from "../../core/manifest/templates/entry.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { ConnectorStatus } from "../../core/status/format.ts";
 import { loadConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
-import { shortTime, table } from "../views.ts";
+import { remarkedLines, shortTime, table } from "../views.ts";
 import { connectorLines } from "./status-view.ts";
-import { templateLines } from "./template-view.ts";
 
 async function showTools(cli: Cli, connector: string): Promise<void> {
   const found = await (await cli.client()).call("catalog_tools", { connector });
@@ -36,6 +37,26 @@ function unapplied(connector: ConnectorPolicy): ConnectorStatus {
   const { auth, terms } = connector.manifest.spec;
   if (terms?.unmet || (status.nextStep === "credential" && auth.type === "none")) return status;
   return { ...status, advice: `It is not applied yet: run \`toolgrant apply\`, or commit it.` };
+}
+
+function needsOf({ url, auth, settings, prerequisites }: TemplateEntry): string {
+  const needs = [
+    ...(url === null ? ["url"] : []),
+    ...settings.filter(({ required }) => required).map(({ name }) => `settings.${name}`),
+    ...(auth === null || auth.includes("none") ? [] : [`auth (${choices(auth)})`]),
+    ...prerequisites.map(({ field }) => field),
+  ];
+  return needs.join(", ") || "-";
+}
+
+/** A row for each template, and under it what it is for and what must be arranged first. */
+function templateLines(templates: TemplateEntry[]): string[] {
+  const rows = templates.map((template) => [template.name, String(template.tools.length), needsOf(template)]);
+  const remarks = templates.map(({ description, prerequisites }) => [
+    ...(description ? [description] : []),
+    ...prerequisites.map((one) => `Prerequisite: ${one.description}`),
+  ]);
+  return remarkedLines(["TEMPLATE", "TOOLS", "A CONNECTOR NEEDS"], rows, remarks);
 }
 
 export async function catalog(cli: Cli, connector: string | undefined): Promise<void> {

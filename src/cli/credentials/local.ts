@@ -2,13 +2,21 @@
 import { createHolder } from "../../control/credentials/oauth/holder.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
-import { describeSecret, secretPairings } from "../../core/manifest/secret.ts";
+import { describeSecret, pairedBy, secretPairings } from "../../core/manifest/secret.ts";
 import type { Fetch } from "../../io/http/fetch.ts";
 import type { AccessToken } from "../../io/mcp/endpoint.ts";
+import { databaseExists } from "../../io/postgres/open.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Cli } from "../context.ts";
-import { isPaired } from "../pairing.ts";
 import { draftSlot, signInHere } from "./sign-in.ts";
+
+/** Does applied state already send this Connector's secret to this Connector's host? */
+async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
+  if (spec.auth.type === "none") return true;
+  if (cli.settings.url === undefined && !databaseExists(cli.settings)) return false;
+  const { pairings } = await (await cli.client()).call("pairings", {});
+  return secretPairings(spec).every(pairedBy(pairings));
+}
 
 /** A manifest from someone else's branch could name any host beside one of this person's secrets. */
 export async function localSecret(

@@ -9,10 +9,9 @@ import { readSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts
 import type { Cli } from "../context.ts";
 import { type RepositoryFlags, repositoryOf } from "../server/source.ts";
 import { attempt, type Finding, ok } from "./check.ts";
+import { checkKeyring, checkSecrets } from "./credentials.ts";
 import { checkDatabase } from "./database.ts";
-import { checkKeyring } from "./keyring.ts";
 import { checkConfig, readConfig } from "./repository.ts";
-import { checkSecrets } from "./secrets.ts";
 import { checkSettings } from "./settings.ts";
 
 type Check = Finding & { area: string };

@@ -2,7 +2,7 @@ import { keyIdOf } from "../../control/identity/tokens.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
-import { DEFAULT_LISTEN } from "../server/commands.ts";
+import { DEFAULT_LISTEN } from "../server/flags.ts";
 import { invalidFlag } from "../values.ts";
 import { shortTime, table } from "../views.ts";
 

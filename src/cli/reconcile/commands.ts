@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import type { Lazily } from "../context.ts";
-import { examples, format } from "../flags.ts";
+import { examples, format, wholeNumber } from "../flags.ts";
 
-export function addReconcileCommands(program: Command, lazily: Lazily): void {
+export function addPlanCommands(program: Command, lazily: Lazily): void {
   program
     .command("plan")
     .description("Show who would gain and lose what, and which objects would change")
@@ -37,24 +37,42 @@ export function addReconcileCommands(program: Command, lazily: Lazily): void {
     .addOption(format("markdown"))
     .addHelpText("after", examples("drift --discover", "drift --format markdown"))
     .action(lazily(async () => (await import("./drift.ts")).drift));
+}
+
+export function addControllerCommands(program: Command, lazily: Lazily): void {
+  program
+    .command("status")
+    .description("Show what is applied, what is in the way, the Connectors and the holds")
+    .addHelpText("after", examples("status"))
+    .action(lazily(async () => (await import("./status.ts")).status));
 
   program
-    .command("catalog")
-    .description(
-      "List the templates, and the Connectors with what each needs next; or the tools last discovered for one",
-    )
-    .argument("[connector]", "with --json, its tools in the form that `review --catalog` reads")
-    .addHelpText("after", examples("catalog", "catalog tracker --json > /tmp/tracker.json"))
-    .action(lazily(async () => (await import("../connectors/catalog.ts")).catalog));
+    .command("sync")
+    .description("Ask the controller to read its source now")
+    .option("--wait", "wait for the result; exit 1 if the revision is refused")
+    .option("--timeout <duration>", "how long to wait", "5m")
+    .option("--accept-rewind <sha>", "follow the branch although it was rewound to this commit")
+    .addHelpText("after", examples("sync --wait", "sync --accept-rewind 3f9c2ab --wait"))
+    .action(lazily(async () => (await import("./sync.ts")).sync));
 
   program
-    .command("check")
-    .description(
-      "Try an applied Connector for real: compare digests, make one granted read, print its receipt",
-    )
-    .argument("<connector>", "the Connector's name")
-    .argument("[tool]", "a read tool; by default, a granted one whose arguments its Grant settles")
-    .argument("[arguments]", "a JSON object")
-    .addHelpText("after", examples("check github", `check tracker get_issue '{"key": "PAY-1"}'`))
-    .action(lazily(async () => (await import("../broker/check.ts")).check));
+    .command("suspend")
+    .description("Stop the controller from applying anything; calls and holds go on working")
+    .option("--reason <text>", "why, for the trail")
+    .addHelpText("after", examples('suspend --reason "change freeze"'))
+    .action(lazily(async () => (await import("./sync.ts")).suspend));
+
+  program
+    .command("resume")
+    .description("Let the controller apply again")
+    .option("--reason <text>", "why, for the trail")
+    .addHelpText("after", examples("resume"))
+    .action(lazily(async () => (await import("./sync.ts")).resume));
+
+  program
+    .command("history")
+    .description("List what was applied and who did what; to roll back, git revert")
+    .option("--limit <count>", "how many of each", wholeNumber, 20)
+    .addHelpText("after", examples("history --limit 100"))
+    .action(lazily(async () => (await import("./history.ts")).history));
 }

@@ -8,7 +8,7 @@ import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
 import { durationOf, invalidFlag } from "../values.ts";
-import { DEFAULT_BRANCH, DEFAULT_PATH } from "./defaults.ts";
+import { DEFAULT_BRANCH, DEFAULT_PATH } from "./flags.ts";
 import { directoryOf, type RepositoryFlags, repositoryOf } from "./source.ts";
 
 export type Role = "serve" | "controller" | "broker";

@@ -4,13 +4,34 @@ import type { InputOf, OutputOf } from "../../../control/operations/list.ts";
 import { Fault } from "../../../core/fault.ts";
 import { createClient } from "../../../sdk/index.ts";
 import type { Cli } from "../../context.ts";
-import { answered } from "./answered.ts";
+
+const PATIENCE = 30_000;
 
 export interface Dispatcher {
   /** The broker. */
   url: string;
   start(request: InputOf<"run_start">, interrupted: AbortSignal): Promise<OutputOf<"run_start">>;
   close(): Promise<void>;
+}
+
+/** Gives up on a silent server, with a message. */
+export async function answered<Reply>(
+  url: string,
+  ask: (signal: AbortSignal) => Promise<Reply>,
+  interrupted?: AbortSignal,
+): Promise<Reply> {
+  const timeout = AbortSignal.timeout(PATIENCE);
+  try {
+    return await ask(interrupted ? AbortSignal.any([timeout, interrupted]) : timeout);
+  } catch (error) {
+    if (interrupted?.aborted) throw new Fault("cancelled", "Interrupted.", "The command was not started.");
+    if (!timeout.aborted) throw error;
+    throw new Fault(
+      "server_unreachable",
+      `No reply from ${url} within ${PATIENCE / 1000} s.`,
+      "Check the URL, and that the server runs.",
+    );
+  }
 }
 
 async function remote(cli: Cli, url: string, audience: string): Promise<Dispatcher> {

@@ -23,7 +23,7 @@ export async function exec(cli: Cli, command: string[], options: ExecOptions): P
   try {
     const dispatcher = closeLater(await openDispatcher(cli, audience));
     const source = closeLater(await watchSource(cli.host.cwd, base, cli.note));
-    const supervisor = closeLater(supervise(cli.interactive, cli.note));
+    const supervisor = closeLater(supervise(cli.host, cli.interactive, cli.note));
     const { id, token } = await dispatcher.start(request, supervisor.interrupted);
     const relay = closeLater(await startRelay({ url: dispatcher.url, token, source }));
     cli.note(`Started the run ${id}.`);

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Fault, isFault } from "../../../core/fault.ts";
 import { createClient } from "../../../sdk/index.ts";
-import { answered } from "./answered.ts";
+import { answered } from "./dispatch.ts";
 
 const RETRY = 250;
 /** Long enough for a broker to be replaced. */

@@ -1,8 +1,30 @@
+import { sealContext } from "../../control/credentials/encryption.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
 import { count } from "../../core/text/count.ts";
+import type { SealedValue } from "../../io/postgres/tables/sealed.ts";
+import { openKeyring } from "../../io/secrets/keyring.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Settings } from "../../io/settings.ts";
 import { attempt, type Finding, ok } from "./check.ts";
+
+export async function checkKeyring(settings: Settings, stored: SealedValue[]): Promise<Finding[]> {
+  // Asking for its keys would make the file.
+  if (settings.keyFile === undefined && settings.databaseUrl === undefined && stored.length === 0)
+    return [ok("No credential is stored. The embedded database makes its key with the first.")];
+
+  const keyring = openKeyring(settings);
+  const unreadable = new Map<string, Finding>();
+  for (const value of stored) {
+    const [problem] = await attempt(() => {
+      keyring.unseal(value.sealed, sealContext(value));
+      return [];
+    });
+    if (problem) unreadable.set(problem.message, problem);
+  }
+  if (unreadable.size > 0) return [...unreadable.values()];
+  const keys = count(keyring.keyIds().length, "key");
+  return [ok(`The key file has ${keys}, and opens ${count(stored.length, "stored credential")}.`)];
+}
 
 /** Reads the secrets of the enabled Connectors, and sends them nowhere. */
 export async function checkSecrets(

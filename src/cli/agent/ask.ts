@@ -1,12 +1,14 @@
-import { configuredModel } from "../../../agent/rounds/configured.ts";
-import type { CallEvent, ResultEvent, RoundEvent } from "../../../agent/rounds/events.ts";
-import { converse } from "../../../agent/rounds/loop.ts";
-import { Fault } from "../../../core/fault.ts";
-import { count } from "../../../core/text/count.ts";
-import { inertBlock, inertLine } from "../../../core/text/inert.ts";
-import type { Cli } from "../../context.ts";
-import { onFirstSignal } from "../../host.ts";
-import { withToolClient } from "./tool-client.ts";
+import { configuredModel } from "../../agent/rounds/configured.ts";
+import type { CallEvent, ResultEvent, RoundEvent } from "../../agent/rounds/events.ts";
+import { converse } from "../../agent/rounds/loop.ts";
+import type { ToolClient } from "../../agent/rounds/offer.ts";
+import { innerClient } from "../../broker/endpoint/in-process-client.ts";
+import { Fault } from "../../core/fault.ts";
+import { count } from "../../core/text/count.ts";
+import { inertBlock, inertLine } from "../../core/text/inert.ts";
+import { withLocalBroker } from "../broker/local-broker.ts";
+import type { Cli } from "../context.ts";
+import { onFirstSignal } from "../host.ts";
 
 interface Options {
   connectors?: string[];
@@ -59,6 +61,17 @@ function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void 
       if (progress !== undefined) cli.note(progress);
     },
   };
+}
+
+/** Reaches the broker as TOOLGRANT_TOKEN's key, or else as the local administrator. */
+async function withToolClient(
+  cli: Cli,
+  signal: AbortSignal,
+  use: (client: ToolClient) => Promise<void>,
+): Promise<void> {
+  if (cli.settings.url !== undefined)
+    return (await import("../broker/remote-tools.ts")).withRemoteTools(cli.settings, { signal }, use);
+  return withLocalBroker(cli, (broker, identity) => use(innerClient(broker, identity, signal)));
 }
 
 export async function ask(cli: Cli, words: string[], options: Options): Promise<void> {

@@ -1,0 +1,28 @@
+import { type Command, Option } from "commander";
+import type { Lazily } from "../context.ts";
+import { examples, paged } from "../flags.ts";
+
+export function addApprovalCommands(program: Command, lazily: Lazily): void {
+  const approvals = program.command("approvals").description("List, approve and reject calls");
+
+  const states = ["pending", "approved", "rejected", "spent", "expired", "all"];
+  paged(approvals.command("list", { isDefault: true }))
+    .description("List the calls that wait for a person, with their arguments")
+    .addOption(new Option("--state <state>", "which to list").choices(states).default("pending"))
+    .addHelpText("after", examples("approvals list"))
+    .action(lazily(async () => (await import("./approvals.ts")).list));
+
+  const descriptions = {
+    approve: "Allow the call once, as the person whose token is in TOOLGRANT_TOKEN",
+    reject: "Refuse the call, or take back an approval that is not spent",
+  };
+  for (const verb of ["approve", "reject"] as const) {
+    approvals
+      .command(verb)
+      .description(descriptions[verb])
+      .argument("<id>", "the approval's id")
+      .option("--reason <text>", "why, for the trail")
+      .addHelpText("after", examples(`approvals ${verb} 3b8e0c5a91d2f467 --reason "CHG-118"`))
+      .action(lazily(async () => (await import("./approvals.ts"))[verb]));
+  }
+}

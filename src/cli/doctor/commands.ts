@@ -1,0 +1,15 @@
+import { type Command, Option } from "commander";
+import type { Lazily } from "../context.ts";
+import { examples } from "../flags.ts";
+import { REPOSITORY_FLAGS, withRepositoryFlags } from "../server/flags.ts";
+
+export function addDoctorCommand(program: Command, lazily: Lazily): void {
+  withRepositoryFlags(program.command("doctor"))
+    .description("Check settings, database, keyring, repository and secrets, and say how to fix each")
+    .addOption(new Option("--broker", "check only what a broker needs").conflicts(REPOSITORY_FLAGS))
+    .addHelpText(
+      "after",
+      examples("doctor", "doctor --repo git@git.example:acme/access.git", "doctor --broker"),
+    )
+    .action(lazily(async () => (await import("./doctor.ts")).doctor));
+}

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import type { Lazily } from "../context.ts";
+import { examples, list } from "../flags.ts";
+
+export function addKeyCommands(program: Command, lazily: Lazily): void {
+  const key = program.command("key").description("Make, list and revoke API keys");
+
+  key
+    .command("create")
+    .description("Make a key, and show how to give it to an MCP client")
+    .requiredOption("--subject <name>", "who it identifies")
+    .option("--groups <groups>", "the groups that it is in", list)
+    .option("--admin", "mark it as an administrator's; it needs Grants all the same")
+    .option("--ttl <duration>", "how long it lasts", "90d")
+    .addHelpText("after", examples("key create --subject ci-bot --groups payments --ttl 30d"))
+    .action(lazily(async () => (await import("./keys.ts")).create));
+
+  key
+    .command("list")
+    .description("List the keys; their tokens are not stored")
+    .addHelpText("after", examples("key list"))
+    .action(lazily(async () => (await import("./keys.ts")).list));
+
+  key
+    .command("revoke")
+    .description("End a key at once, for good")
+    .argument("<id>", "the key's id, or its token")
+    .option("--reason <text>", "why, for the trail")
+    .addHelpText("after", examples('key revoke 5c1f0e9ab2d4 --reason "pasted in a ticket"'))
+    .action(lazily(async () => (await import("./keys.ts")).revoke));
+}

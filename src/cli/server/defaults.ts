@@ -1,2 +1,0 @@
-export const DEFAULT_BRANCH = "main";
-export const DEFAULT_PATH = ".";
