@@ -1,3 +1,4 @@
+// `npm run build`: writes type declarations, the bundled command and SDK, and the console into `dist`.
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import { build, runnerImport } from "vite";
@@ -33,7 +34,7 @@ await build({
 cpSync("src/io/postgres/migrations", "dist/src/chunks/migrations", { recursive: true });
 chmodSync("dist/src/main.js", 0o755);
 
-// All that the SDK knows of the operations at run time.
+// The SDK must not load the server's code, so it gets the operations' routes as a generated module.
 const { OPERATIONS } = (await runnerImport("./src/control/operations/list.ts", QUIET)).module;
 const routes = Object.fromEntries(OPERATIONS.map(({ name, route }) => [name, route]));
 writeFileSync("dist/src/sdk/routes.js", `export const ROUTES = ${JSON.stringify(routes, null, 2)};\n`);
@@ -46,9 +47,9 @@ await build({
   build: {
     outDir: "../../dist/console",
     emptyOutDir: true,
-    // The content security policy allows no `data:` address.
+    // Inline no assets: the content security policy forbids `data:` URLs.
     assetsInlineLimit: 0,
-    // Leaves light-dark() as it is written.
+    // A target that supports light-dark(), so that the build does not rewrite it.
     cssTarget: "chrome123",
     license: LICENSES,
     reportCompressedSize: false,

@@ -1,4 +1,5 @@
-// The main job from end to end, on loopback and the embedded database. `--keep` leaves it running.
+// `npm run demo`: governs two MCP servers from end to end, on loopback and the embedded database. `--keep`
+// leaves everything running.
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -1,3 +1,4 @@
+// `npm run reference`: regenerates the reference tables in the pages of docs/.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { withTables } from "./reference-tables.ts";
 

@@ -1,3 +1,4 @@
+// `npm run schemas`: regenerates the JSON Schemas in schemas/ from the definitions of the manifest kinds.
 import { writeFileSync } from "node:fs";
 import { schemaFiles } from "../src/core/manifest/kinds/files.ts";
 

@@ -4,33 +4,34 @@ import type { Settings } from "../io/settings.ts";
 import type { Client } from "./client.ts";
 import type { Host } from "./host.ts";
 
-/** What a command is handed. */
+/** The context that every command's handler gets as its first argument. */
 export interface Cli {
   host: Host;
   /** The config directory, absolute. */
   dir: string;
   json: boolean;
   settings: Settings;
-  /** For stdout; plain when that is not a terminal. */
+  /** Colours for text on stdout. They add nothing when stdout is not a terminal. */
   colors: Colors;
   /** Whether a person can be asked: stdin and stderr are terminals. */
   interactive: boolean;
-  /** The command's result, on stdout: `data` under `--json`, else the view, which must be inert. */
+  /** Prints the result on stdout: `data` under `--json`, else `view(data)`. The view must escape untrusted text. */
   print<Data>(data: Data, view: (data: Data) => string): void;
-  /** Progress, warnings and next steps, on stderr. Made inert here. */
+  /** Prints progress, a warning or a next step on stderr. It escapes the text itself. */
   note(text: string): void;
-  /** Returns on `yes` or the person's consent. Otherwise throws, naming `--yes` if nobody could be asked. */
+  /** Returns if `yes` is set or the person agrees. Otherwise throws, suggesting `--yes` if there is no terminal. */
   confirm(question: string, yes: boolean | undefined): Promise<void>;
   /**
-   * The server at TOOLGRANT_URL, or else the database, opened on first use. A command that keeps running shares
-   * the embedded one. One that `serves` is itself a server, and never the client of another.
+   * The client of the server at TOOLGRANT_URL, or else of the database. The first call opens it, and only that
+   * call's options count. A long-running command passes `share`, so that other processes can use the embedded
+   * database meanwhile. A command that is itself a server passes `serves`, which ignores TOOLGRANT_URL.
    */
   client(options?: { share: boolean; serves?: true }): Promise<Client>;
-  /** 1: an error that the command has already shown. 2: there are differences. Only `exec` gives others. */
+  /** Sets the exit status: 1 for an error that is already shown, 2 for differences. Only `exec` uses others. */
   exitWith(code: number): void;
 }
 
-/** Receives the command's arguments, then its options, as commander gives them. */
+/** A command's implementation. After `cli`, it gets the arguments and then the options, as commander parsed them. */
 type Handler = (cli: Cli, ...input: never[]) => Promise<void>;
 
 /** Makes a commander action that loads its module only when it runs, which keeps start-up short. */

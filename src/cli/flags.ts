@@ -1,3 +1,4 @@
+// Helpers for defining commands. They load at start-up; parsers that need more code are in flag-values.ts.
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** `--groups a,b --groups c` is the same as `--groups a,b,c`. */
@@ -17,10 +18,12 @@ export function paged(command: Command): Command {
     .option("--cursor <cursor>", "go on where an earlier list stopped");
 }
 
+/** A `--format` flag that offers "text", which is the default, and `others`. */
 export function format(...others: string[]): Option {
   return new Option("--format <format>", "how to report").choices(["text", ...others]).default("text");
 }
 
+/** The "Examples:" section of a command's help. */
 export function examples(...commands: string[]): string {
   return `\nExamples:\n${commands.map((command) => `  toolgrant ${command}`).join("\n")}`;
 }

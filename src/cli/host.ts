@@ -20,7 +20,10 @@ export interface Host {
   signals: Pick<EventEmitter, "on" | "off">;
 }
 
-/** Handles the first SIGTERM or SIGINT, so that a second one ends the process at once. Returns how to stop. */
+/**
+ * Calls `handle` on the first SIGTERM or SIGINT and then stops listening, so that a second signal ends the
+ * process at once. Returns a function that stops listening sooner.
+ */
 export function onFirstSignal({ signals }: Host, handle: (signal: string) => void): () => void {
   const stop = (): void => void signals.off("SIGTERM", received).off("SIGINT", received);
   function received(signal: string): void {

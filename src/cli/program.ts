@@ -1,3 +1,4 @@
+// Builds the `toolgrant` command from each folder's commands.ts, and runs one command line.
 import { Command, CommanderError } from "commander";
 import type { StartController } from "../control/reconcile/controller.ts";
 import { PACKAGE } from "../io/files/packaged.ts";
@@ -35,6 +36,7 @@ From nothing to a governed call:
 
 Exit status: 0 success, 1 an error, 2 there are differences.`;
 
+/** What the caller supplies. The controller is handed in because `src` may not import from `controllers`. */
 interface Wiring {
   host: Host;
   loadController(): Promise<StartController>;
@@ -88,7 +90,7 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
     .version(version)
     .option("-C, --directory <dir>", "the config directory", ".")
     .option("--json", "print the result as JSON")
-    // With their arguments, the names would leave a terminal no room to wrap what they do.
+    // List commands by name only: with their arguments, a terminal has no room left to wrap the descriptions.
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .showHelpAfterError(HELP_HINT)
     .addHelpText("after", GUIDE)
@@ -103,7 +105,7 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
   return program;
 }
 
-/** Runs one command line, and gives its exit status. */
+/** Runs one command line, and returns its exit status. */
 export async function runProgram(args: string[], wiring: Wiring): Promise<number> {
   const { host } = wiring;
   let status = 0;

@@ -12,10 +12,10 @@ interface GlobalOptions {
   json?: boolean;
 }
 
-/** JSON leaves these as they are, and a terminal would act on them. */
+/** Control and bidirectional characters that JSON.stringify does not escape, and that a terminal would act on. */
 const TERMINAL_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
-/** The same JSON, safe to print. */
+/** Escapes terminal controls in JSON text. The result parses to the same value. */
 export function inertJson(text: string): string {
   return text.replace(
     TERMINAL_CONTROLS,

@@ -1,24 +1,25 @@
-// Values of flags, read once a command runs, so that `--help` loads none of this.
+// Parsers for the values of flags. Handlers call them, not commander, so that `--help` does not load this file.
 import { Fault } from "../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
 import { instantOf } from "../core/manifest/time.ts";
 import { parseDuration } from "../core/text/duration.ts";
 import { quoted } from "../core/text/inert.ts";
 
-/** Past this, Node's timers fire at once. */
+/** Safely below about 24.8 days, past which Node's timers overflow and fire at once. */
 const LONGEST_TIMER = 20 * 86_400_000;
 
 export function invalidFlag(flag: string, value: string, hint: string): Fault {
   return new Fault("invalid_input", `${flag} cannot be ${quoted(value)}.`, hint);
 }
 
+/** Returns milliseconds. */
 export function durationOf(flag: string, text: string): number {
   const duration = parseDuration(text);
   if (duration && duration <= LONGEST_TIMER) return duration;
   throw invalidFlag(flag, text, "Give a time above zero and up to 20d, with its unit: 500ms, 30s, 5m or 2h.");
 }
 
-/** `7d` is that long ago; a date is its start, UTC. */
+/** Returns an ISO time. A duration such as `7d` means that long ago, and a date means its start in UTC. */
 export function timeOf(flag: string, text: string): string {
   const ago = parseDuration(text);
   const time = ago === undefined ? instantOf(text) : Date.now() - ago;
@@ -31,7 +32,7 @@ export function argumentsOf(text: string): JsonObject {
     const value: unknown = JSON.parse(text);
     if (isJsonObject(value)) return value;
   } catch {
-    // Reported below, without the parser's quotation of the text.
+    // Reported below. The parser's own message is left out, because it quotes the text.
   }
   throw new Fault(
     "invalid_input",

@@ -1,3 +1,4 @@
+// Text formatting that the commands of several folders share.
 import type { AccessRow } from "../core/plan/access-format.ts";
 import { describeAudience } from "../core/policy/describe.ts";
 import type { Hold } from "../core/policy/hold-format.ts";
@@ -5,7 +6,7 @@ import { inertLine } from "../core/text/inert.ts";
 import { alignColumns } from "../core/text/table.ts";
 import type { Cli } from "./context.ts";
 
-/** To the second, which is as much as a person reads. */
+/** An ISO time without its fraction of a second. */
 export function shortTime(time: string): string {
   return time.replace(/\.\d+Z$/, "Z");
 }
@@ -19,7 +20,7 @@ export function section(heading: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : ["", heading, ...lines.map((line) => `  ${line}`)];
 }
 
-/** Indented names and values, without those that have none. */
+/** Indented, aligned lines of names and values. Names with an empty value are left out. */
 export function factLines(facts: Record<string, string | null>): string[] {
   return alignColumns(
     Object.entries(facts).flatMap(([name, value]) => (value ? [[`  ${name}`, value]] : [])),

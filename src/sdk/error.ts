@@ -1,6 +1,6 @@
 import { Fault } from "../core/fault.ts";
 
-/** What a request to the server ended in. `status` is absent if there was no HTTP reply. */
+/** The error that the client's methods throw. `status` is the HTTP status, or undefined if there was no reply. */
 export class ToolgrantError extends Fault {
   readonly status: number | undefined;
 

@@ -1,3 +1,4 @@
+// `toolgrant`: the package's main export, a client of the REST API.
 import { ROUTES } from "#routes";
 import type { InputOf, OperationName, OutputOf } from "../control/operations/list.ts";
 import { ToolgrantError } from "./error.ts";
@@ -27,7 +28,7 @@ export type Client = {
   ): Promise<OutputOf<Name>>;
 };
 
-/** A client of a toolgrant server's API. Its methods throw ToolgrantError, and never send a request again. */
+/** A client of a toolgrant server's API. Its methods throw ToolgrantError, and never retry a request. */
 export function createClient(options: ClientOptions = {}): Client {
   async function invoke(name: string, input: object = {}, how: RequestOptions = {}): Promise<object> {
     if (Object.hasOwn(ROUTES, name)) return request(options, ROUTES[name as OperationName], input, how);

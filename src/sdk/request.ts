@@ -3,9 +3,9 @@ import { isJsonObject } from "../core/json.ts";
 import { ToolgrantError } from "./error.ts";
 
 export interface ClientOptions {
-  /** The server, without `/api/v1`. In a browser, the default is the page's own. */
+  /** The server's URL, without `/api/v1`. In a browser, the default is the page's origin. */
   url?: string;
-  /** An API key, an Issuer's JWT or a run's token; or a function that gives the current one. */
+  /** An API key, an Issuer's JWT or a run's token; or a function that returns the current one. */
   token?: string | (() => string | Promise<string>);
   /** Sent with every request. */
   headers?: Record<string, string>;
@@ -18,7 +18,8 @@ export interface RequestOptions {
 
 function segment(name: string, value: unknown): string {
   const text = String(value ?? "");
-  // URLs drop these, which would make it a request for another route.
+  // URL parsing removes dot segments, and an empty one shortens the path, so the request would go to another
+  // route.
   if (!["", ".", ".."].includes(text)) return encodeURIComponent(text);
   throw new ToolgrantError("invalid_input", `The ${name} is missing.`, "Give it; nothing was sent.");
 }
@@ -66,7 +67,7 @@ function decode(status: number, text: string): object {
 async function authorization(token: ClientOptions["token"]): Promise<Record<string, string>> {
   if (token === undefined) return {};
   const bearer = (typeof token === "function" ? await token() : token).trim();
-  // `fetch` would refuse it too, in a message that quotes it.
+  // `fetch` would reject a malformed token too, but its error message would quote the token.
   if (/^[!-~]+$/.test(bearer)) return { authorization: `Bearer ${bearer}` };
   throw new ToolgrantError("unauthorized", "The token is empty or malformed.", "Copy it again, on one line.");
 }

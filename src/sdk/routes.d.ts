@@ -1,4 +1,7 @@
 import type { OperationName } from "../control/operations/list.ts";
 
-/** "METHOD /path/{field}". The build writes it from the list of operations, which the SDK must not load. */
+/**
+ * Each operation's route, as "METHOD /path/{field}". The build generates the module from the list of
+ * operations, because the SDK must not load the server's code.
+ */
 export declare const ROUTES: Record<OperationName, string>;

@@ -6,7 +6,7 @@ const TIMEOUT = 30_000;
 async function ask(endpoint: string, bearer: string, audience: string): Promise<string> {
   const url = new URL(endpoint);
   url.searchParams.set("audience", audience);
-  // `fetch` would refuse it too, in a message that quotes it.
+  // `fetch` would reject a malformed token too, but its error message would quote the token.
   if (!/^[!-~]+$/.test(bearer)) throw new Error("ACTIONS_ID_TOKEN_REQUEST_TOKEN is malformed");
   const response = await fetch(url, {
     headers: { authorization: `Bearer ${bearer}`, accept: "application/json" },
@@ -18,7 +18,7 @@ async function ask(endpoint: string, bearer: string, audience: string): Promise<
   throw new Error(`the reply (HTTP ${response.status}) holds none`);
 }
 
-/** The OIDC token of the GitHub Actions job that this runs in. Nothing if the job may not have one. */
+/** The OIDC token of the current GitHub Actions job. Returns undefined outside a job that may request one. */
 export async function actionsToken(env: NodeJS.ProcessEnv, audience: string): Promise<string | undefined> {
   const { ACTIONS_ID_TOKEN_REQUEST_URL: endpoint, ACTIONS_ID_TOKEN_REQUEST_TOKEN: bearer } = env;
   if (!endpoint || !bearer) return undefined;

@@ -1,3 +1,4 @@
+// Runs the agent's command as a child process, and forwards signals to it.
 import { type ChildProcess, spawn } from "node:child_process";
 import { type EventEmitter, once } from "node:events";
 import { constants } from "node:os";
@@ -6,7 +7,7 @@ import { codeOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
 const STOPPING: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
-/** Unhandled, SIGUSR1 would open Node's debugger on the process that has the token. */
+/** Without a handler, SIGUSR1 would open Node's debugger on this process, which holds the run's token. */
 const SIGNALS: NodeJS.Signals[] = [...STOPPING, "SIGUSR1", "SIGUSR2"];
 const FROM_KEYBOARD: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
 
@@ -20,9 +21,9 @@ interface ParentProcess {
 }
 
 export interface Supervisor {
-  /** Gives the exit status as a shell would. After an early signal, the command is not started. */
+  /** Returns the exit status as a shell would. If `interrupted` has already aborted, the command is not started. */
   run(command: string[], env: NodeJS.ProcessEnv): Promise<number>;
-  /** Aborts on a signal that came when there was no command to pass it to. */
+  /** Aborts on a stop signal that arrives while no command is running. */
   interrupted: AbortSignal;
   close(): void;
 }
@@ -43,7 +44,7 @@ function spawnChild(
   return child;
 }
 
-/** Takes over this process's signals, so that none ends it between the start of a run and its finish. */
+/** Handles the parent's signals until `close`, so that none ends it between starting a run and finishing it. */
 export function supervise(
   parent: ParentProcess,
   onTerminal: boolean,
@@ -52,7 +53,8 @@ export function supervise(
   const interruption = new AbortController();
   let child: ChildProcess | undefined;
   function receive(signal: NodeJS.Signals): void {
-    // A terminal has sent it to the command too, and many take a second one as "stop at once".
+    // A terminal sends keyboard signals to the child as well, and many programs take a second one as "stop at
+    // once".
     if (child && !(onTerminal && FROM_KEYBOARD.includes(signal))) child.kill(signal);
     if (!child && STOPPING.includes(signal)) interruption.abort(signal);
   }

@@ -1,13 +1,16 @@
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
-/** With any of these, an agent could start a run of its own. */
+/** Variables that are never passed on, since an agent could use them to start a run of its own. */
 const OURS = /^(TOOLGRANT_|ACTIONS_ID_TOKEN_)/i;
 const TOKEN = /(^|_)(TOKEN|JWT|PAT|AUTHTOKEN|ACCESSTOKEN)(_|$)|^PGPASSWORD$/i;
-/** Anything shorter is no real secret, and would be found in innocent values. */
+/** A shorter value is not a real secret, and would match harmless variables by accident. */
 const SHORTEST_SECRET = 16;
 
-/** What the agent inherits, and the names of the tokens that `keep` could have passed on. */
+/**
+ * The agent's environment. Reserved variables, and any that contain `secret`, are always removed. Others whose
+ * names look like tokens are removed unless `keep` lists them; their names are returned as `withheld`.
+ */
 export function agentEnvironment(
   parent: NodeJS.ProcessEnv,
   keep: string[],

@@ -1,4 +1,5 @@
-// The agent's way to the broker. It adds the run's token and the source state, and sends each request once.
+// A loopback proxy from the agent to the broker. It adds the run's token and the source state to each request,
+// and never sends a request twice.
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
@@ -9,20 +10,23 @@ import { codeOf, messageOf } from "../../core/fault.ts";
 import type { SourceState } from "./source-state.ts";
 
 interface RelayOptions {
-  /** The broker, without `/mcp`. */
+  /** The broker's URL, without `/mcp`. */
   url: string;
   token: string;
   source: Pick<SourceState, "read">;
 }
 
-/** The secret, then all that may follow `/mcp`: no path leads to another of the broker's routes. */
+/**
+ * Captures the relay's secret, and what follows `/mcp`. It is strict so that no path reaches another broker
+ * route.
+ */
 const TARGET = /^\/([0-9a-f]{32})\/mcp((?:\/[a-z0-9-]{1,63})?\/?(?:\?[!-~]*)?)$/;
 const TO_BROKER =
   /^(accept|content-(type|encoding)|last-event-id|mcp-.+|origin|trace(parent|state)|user-agent)$/;
-/** With `location` or `www-authenticate`, a client would send the call again. */
+/** `location` and `www-authenticate` are not forwarded, because either would make a client send the call again. */
 const TO_AGENT = /^(allow|cache-control|content-(type|encoding)|mcp-.+|retry-after)$/;
 const BODY_BYTES = 4 * 1024 * 1024;
-/** Shorter than any proxy's patience, so that no call is written to a socket that is being closed. */
+/** Shorter than any proxy's idle timeout, so that no call is written to a socket that the proxy is closing. */
 const IDLE_SOCKET = 4_000;
 
 function only(names: RegExp, headers: IncomingHttpHeaders): IncomingHttpHeaders {
@@ -44,7 +48,10 @@ async function readBody(incoming: IncomingMessage): Promise<Buffer | undefined> 
   return bytes <= BODY_BYTES ? Buffer.concat(chunks) : undefined;
 }
 
-/** What cannot be read here might still be a call to the broker. */
+/**
+ * `mayCall` is also true for a body that cannot be understood here, since the broker might still run it as a
+ * call.
+ */
 function inspect(body: Buffer): { id?: unknown; mayCall: boolean } {
   try {
     const { id, method } = JSON.parse(body.toString());

@@ -1,3 +1,4 @@
+// The source state tells the broker which code a call came from: the base commit, HEAD and the working tree.
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,7 +11,7 @@ import { objectId } from "../../io/git/objects.ts";
 import { treeOfWork } from "../../io/git/work-in-progress.ts";
 
 export interface SourceState {
-  /** The header's value, as of some moment after this was called. Nothing if git cannot tell. */
+  /** The value of the Toolgrant-Source-State header, read after this call began. Undefined if git cannot tell. */
   read(): Promise<string | undefined>;
   close(): Promise<void>;
 }
@@ -25,7 +26,10 @@ async function commitAt(dir: string, ref: string): Promise<string> {
   );
 }
 
-/** The base is `baseRef`, or else the first HEAD that is seen. Whether a call may go without is the role's to say. */
+/**
+ * The base commit is `baseRef`, or else the first HEAD that is read. If git fails, this only warns: the broker
+ * decides from the run's role whether a call without a source state is allowed.
+ */
 export async function watchSource(
   dir: string,
   baseRef: string | undefined,

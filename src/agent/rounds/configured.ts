@@ -1,3 +1,4 @@
+// Which model to use. This is apart from ask-model.ts so that reading it does not load the OpenAI package.
 import { Fault } from "../../core/fault.ts";
 import type { Settings } from "../../io/settings.ts";
 
@@ -5,11 +6,11 @@ export interface Model {
   /** The endpoint's base, such as `https://api.openai.com/v1`. */
   url: string;
   key?: string | undefined;
-  /** A server with one model may do without. */
+  /** May be left out if the server has only one model. */
   name?: string | undefined;
 }
 
-/** The model that the operator has set. */
+/** The model that the TOOLGRANT_MODEL variables name. */
 export function configuredModel({ modelUrl, modelKey, modelName }: Settings): Model {
   if (modelUrl !== undefined) return { url: modelUrl, key: modelKey, name: modelName };
   throw new Fault(

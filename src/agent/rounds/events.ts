@@ -4,7 +4,7 @@ import type { ChatCompletionMessageParam } from "openai/resources/chat/completio
 export type Message = ChatCompletionMessageParam;
 
 export interface OfferedTool {
-  /** As the model knows it. */
+  /** The name that the model calls it by. */
   name: string;
   connector: string;
   tool: string;
@@ -13,7 +13,7 @@ export interface OfferedTool {
 export interface CallEvent {
   type: "call";
   id: string;
-  /** From 1. */
+  /** Counted from 1. */
   round: number;
   name: string;
   /** JSON as the model wrote it, which may be invalid. */
@@ -22,14 +22,14 @@ export interface CallEvent {
 
 export interface ResultEvent {
   type: "result";
-  /** That of its call. */
+  /** The `id` of the `call` event that it answers. */
   id: string;
-  /** What the model is given. It comes from an upstream: show it as text. */
+  /** The text that the model is given. It comes from an upstream, so display it only as plain text. */
   text: string;
   isError: boolean;
   /** The refusal's code, if the call was refused. */
   code?: string;
-  /** The receipt. A call that never reached the broker has none. */
+  /** The id of the call's receipt. A call that never reached the broker has none. */
   invocationId?: string;
 }
 
@@ -37,17 +37,17 @@ interface DoneEvent {
   type: "done";
   /** The text of the model's last reply. */
   answer: string;
-  /** How many were used. */
+  /** How many rounds were used. */
   rounds: number;
-  /** The budget ran out, so the last request went without tools. */
+  /** True if the budget of rounds ran out, so that the last request offered the model no tools. */
   spent: boolean;
-  /** The whole conversation. Add a message to go on. */
+  /** The whole conversation. To continue it, add a message and pass it in again. */
   messages: Message[];
 }
 
 export type RoundEvent =
   | { type: "start"; budget: number; tools: OfferedTool[] }
-  /** A piece of a reply when streaming, and otherwise all of it. */
+  /** The model's text: one piece of a reply when streaming, and otherwise the whole reply. */
   | { type: "text"; text: string }
   | CallEvent
   | ResultEvent

@@ -9,15 +9,15 @@ export interface Conversation extends Choice {
   client: ToolClient;
   model: Model;
   messages: readonly Message[];
-  /** The budget, in place of the highest among the chosen Connectors. */
+  /** The budget of rounds. By default, the highest `toolRounds` among the chosen tools' Connectors. */
   rounds?: number | undefined;
   /** Default true. */
   stream?: boolean | undefined;
-  /** Stops the request to the model, and makes no further call. */
+  /** Aborting it cancels the request to the model, and no further tool call is made. */
   signal?: AbortSignal | undefined;
 }
 
-/** A round is one reply of the model that asks for tools, and all of its calls, made in order. */
+/** Runs rounds until the model answers. A round is one reply that asks for tools, and those calls, made in order. */
 export async function* converse(conversation: Conversation): AsyncGenerator<RoundEvent, void> {
   const { client, model, stream = true, signal } = conversation;
   const offers = await chooseTools(client, conversation);
@@ -33,7 +33,7 @@ export async function* converse(conversation: Conversation): AsyncGenerator<Roun
   for (let rounds = 0; ; rounds++) {
     const spent = !(rounds < budget);
     const { text, calls } = yield* askModel(model, { messages, offers: spent ? [] : offers, stream, signal });
-    // Calls that come although no tool was offered are dropped.
+    // Once the budget is spent no tools are offered, and any calls that the model still asks for are dropped.
     if (spent || calls.length === 0) {
       messages.push({ role: "assistant", content: text });
       yield { type: "done", answer: text, rounds, spent, messages };

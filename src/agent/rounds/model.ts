@@ -9,7 +9,7 @@ import { createReply, type Reply } from "./reply.ts";
 
 interface Request {
   messages: Message[];
-  /** With none, the request has no `tools` at all. */
+  /** If this is empty, the request has no `tools` field at all. */
   offers: readonly Offer[];
   stream: boolean;
   signal: AbortSignal | undefined;
@@ -18,7 +18,8 @@ interface Request {
 const LONGEST_REASON = 300;
 
 function clientFor({ url, key }: Model): OpenAI {
-  // Each field that is left out would be filled in from an OPENAI_ variable, and sent to this endpoint.
+  // Credentials and ids are all set here, or the library would read them from OPENAI_ variables and send them
+  // to this endpoint.
   return new OpenAI({
     baseURL: url.replace(/\/chat\/completions\/?$/, ""),
     apiKey: key ?? "none",
@@ -38,7 +39,7 @@ function faultOf(error: unknown, { url, key, name }: Model): Fault {
   const checkUrl = "Check TOOLGRANT_MODEL_URL, which usually ends in /v1, and that the server is running.";
   if (error instanceof APIConnectionError) return failed("cannot be reached.", checkUrl);
   if (!(error instanceof APIError)) return failed("sent a reply that cannot be read.", checkUrl);
-  // These answers tend to quote a part of the key.
+  // The server's message is left out, because these errors often quote a part of the key.
   if (error.status === 401 || error.status === 403)
     return failed(`refused the key (HTTP ${error.status}).`, "Check TOOLGRANT_MODEL_KEY.");
   const reason = key === undefined ? error.message : error.message.replaceAll(key, "[key]");
@@ -50,7 +51,7 @@ function faultOf(error: unknown, { url, key, name }: Model): Fault {
   );
 }
 
-/** One request. Yields the reply's text as it comes, and returns the whole reply. */
+/** Sends one request to the model. Yields the reply's text as it arrives, and returns the whole reply. */
 export async function* askModel(model: Model, request: Request): AsyncGenerator<RoundEvent, Reply> {
   const { messages, offers, stream, signal } = request;
   const tools = offers.map(({ name, description, inputSchema }) => ({
@@ -67,7 +68,7 @@ export async function* askModel(model: Model, request: Request): AsyncGenerator<
     const { completions } = clientFor(model).chat;
     if (stream) {
       for await (const { choices } of await completions.create({ ...body, stream }, { signal })) {
-        // The chunk that counts tokens has no choice.
+        // The chunk that reports token usage has no choices.
         const text = choices?.[0] && reply.add(choices[0].delta ?? {}, choices[0].finish_reason);
         if (text) yield { type: "text", text };
       }

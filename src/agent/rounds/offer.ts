@@ -1,10 +1,11 @@
+// Chooses which of the caller's tools are offered to the model.
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { quoted } from "../../core/text/inert.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { OfferedTool } from "./events.ts";
 
-/** As much of an MCP client as the loop uses. A connected `Client` of either official SDK fits. */
+/** The part of an MCP client that the loop uses. A connected `Client` of either official SDK fits. */
 export interface ToolClient {
   listTools(): Promise<{ tools: readonly unknown[] }>;
   callTool(call: { name: string; arguments: Record<string, unknown> }): Promise<unknown>;
@@ -13,7 +14,7 @@ export interface ToolClient {
 export interface Choice {
   /** By default, every Connector of which the caller has a tool. */
   connectors?: readonly string[] | undefined;
-  /** Only these: each as `get_issue`, `tracker.get_issue` or the name that agents see. */
+  /** Only these tools, each named as `get_issue`, as `tracker.get_issue`, or by the name that agents see. */
   tools?: readonly string[] | undefined;
 }
 
@@ -38,7 +39,7 @@ function offerOf({ name, description, inputSchema, _meta }: JsonObject): Offer {
   };
 }
 
-/** A mistyped name must not pass for a choice of nothing. */
+/** Keeps the offers that `wanted` names. An unknown name throws, so that a typo does not silently select nothing. */
 function only(
   offers: Offer[],
   wanted: readonly string[] | undefined,
@@ -56,7 +57,7 @@ function only(
   return offers.filter((offer) => namesOf(offer).some((name) => chosen.has(name)));
 }
 
-/** The chosen ones among the tools that the broker lists for this caller. */
+/** Lists the caller's tools at the broker, and keeps those of the chosen Connectors and names. */
 export async function chooseTools(client: ToolClient, { connectors, tools }: Choice): Promise<Offer[]> {
   const listed = (await client.listTools()).tools.filter(isJsonObject).map(offerOf);
   const ofConnectors = only(listed, connectors, "connector", ({ connector }) => [connector]);

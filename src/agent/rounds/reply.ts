@@ -26,7 +26,7 @@ interface Part {
   tool_calls?: readonly CallPart[] | null;
 }
 
-/** Puts a reply together. Streamed or not, it goes through here, so that the two cannot differ. */
+/** Assembles the model's reply. Streamed and whole replies both use this, so that they cannot behave differently. */
 export function createReply(): { add(part: Part, finish: string | null): string; whole(): Reply } {
   const calls: ToolCall[] = [];
   const byIndex = new Map<number | undefined, ToolCall>();
@@ -55,7 +55,7 @@ export function createReply(): { add(part: Part, finish: string | null): string;
       return added;
     },
     whole() {
-      // A call that was cut short could pass for one without arguments.
+      // Refuse a truncated reply: a call that was cut short could be mistaken for one without arguments.
       if (!ending || (ending === "length" && calls.length > 0)) {
         const message = "The model's reply broke off, so none of its calls was made.";
         throw new Fault("model_failed", message, "Try again, or without streaming.");

@@ -41,7 +41,10 @@ function outcomeOf({ content, structuredContent, isError, _meta }: JsonObject): 
   };
 }
 
-/** A model's mistake is a result that it can read. A tool that was not offered is not called, granted or not. */
+/**
+ * Makes one call that the model asked for. The model's mistakes come back as error results, which it can read.
+ * A tool that was not offered is never called, even if the caller is granted it.
+ */
 export async function runCall(
   client: ToolClient,
   offers: readonly Offer[],

@@ -8,7 +8,7 @@ import type { Cli } from "../context.ts";
 import { argumentsOf } from "../values.ts";
 import { section } from "../views.ts";
 
-/** A tool can have thousands of Grants; those for other callers matter least. */
+/** A tool can have thousands of Grants, so only this many are shown of those that are for other callers. */
 const MOST_FOR_OTHERS = 10;
 
 export async function explain(

@@ -17,6 +17,7 @@ interface Options {
   stream: boolean;
 }
 
+/** One call in the `--json` output: the fields of its `call` event, and of its `result` event once that arrives. */
 type Made = Omit<CallEvent & Partial<Omit<ResultEvent, "type">>, "type">;
 
 const MOST_LINES = 12;
@@ -41,7 +42,7 @@ function progressOf(event: RoundEvent): string | undefined {
   return [heading, ...excerpt(event.text).map((line) => `  ${line}`)].join("\n");
 }
 
-/** The model's words go to stdout as they come, and the rest to stderr. */
+/** Prints the model's text on stdout as it arrives, and the progress of calls on stderr. */
 function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void } {
   let midLine = false;
   const endLine = (): void => {
@@ -63,7 +64,10 @@ function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void 
   };
 }
 
-/** Reaches the broker as TOOLGRANT_TOKEN's key, or else as the local administrator. */
+/**
+ * Uses the server at TOOLGRANT_URL, or else a broker in this process. Calls are made as TOOLGRANT_TOKEN's
+ * caller; without a token, the local broker makes them as the local administrator.
+ */
 async function withToolClient(
   cli: Cli,
   signal: AbortSignal,

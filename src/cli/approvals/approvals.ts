@@ -4,7 +4,7 @@ import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
 import { factLines, noteNextPage, shortTime } from "../views.ts";
 
-/** The arguments are whole, since they are what is approved. */
+/** The arguments are shown in full, since they are what the person approves. */
 function describe(approval: Approval): string {
   const { id, state, connector, tool, effect, subject, dispatcher, run, repository, task, decidedBy } =
     approval;

@@ -1,3 +1,4 @@
+// The `calls` commands: list and show receipts, and decide unresolved calls.
 import type { Receipt } from "../../control/audit/receipt-format.ts";
 import { keyIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
@@ -23,7 +24,7 @@ function receiptTable(calls: Receipt[]): string {
   );
 }
 
-/** What an operator needs in order to look upstream, and decide. */
+/** The details that an operator needs to check at the upstream whether an unresolved call took effect. */
 function toDecide(call: Receipt): string {
   const unkept = call.argumentNames?.filter((name) => !Object.hasOwn(call.arguments, name)) ?? [];
   const facts = factLines({

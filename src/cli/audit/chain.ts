@@ -1,3 +1,4 @@
+// `audit verify` and `audit prune`, which work on the audit hash chain.
 import { LINK_PATTERN } from "../../control/audit/links.ts";
 import type { InputOf } from "../../control/operations/list.ts";
 import { count } from "../../core/text/count.ts";

@@ -4,6 +4,7 @@ import { examples, paged } from "../flags.ts";
 
 const TIME = "a time ago (90d), a date or an RFC 3339 time";
 
+/** Accepts an event's number, or a head of the chain (NUMBER:HASH), and returns the number. */
 function eventNumber(value: string): number {
   const seq = /^([0-9]{1,15})(:[0-9a-f]{64})?$/.exec(value.trim())?.[1];
   if (seq === undefined) throw new InvalidArgumentError("Give an event's number, or a head.");

@@ -22,7 +22,7 @@ function jsonLines(events: ExportedEvent[]): string {
   return inertJson(events.map((event) => `${JSON.stringify(event)}\n`).join(""));
 }
 
-/** Resolves once the reader has taken it, to whether the reader is still there. */
+/** Waits until stdout has taken the text. Resolves to false if the reader, such as `head`, has closed the pipe. */
 function write(cli: Cli, text: string): Promise<boolean> {
   return new Promise((resolve) => cli.host.stdout.write(text, (error) => resolve(!error)));
 }

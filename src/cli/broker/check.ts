@@ -26,7 +26,7 @@ interface Report extends Comparison {
   receipt: OutputOf<"calls_show"> | null;
 }
 
-/** What a listed schema leaves no choice about, and the first choice for what it requires. */
+/** The arguments that a listed tool's schema settles: each `const`, and the first `enum` value of a required one. */
 function evidentArguments({ inputSchema }: JsonObject): JsonObject {
   const { properties, required } = objectOrEmpty(inputSchema);
   return Object.fromEntries(
@@ -47,7 +47,10 @@ function requireRead({ name, tools }: ConnectorPolicy, tool: string): void {
   throw new Fault("invalid_input", message, "Name a tool that is reviewed as read.");
 }
 
-/** A read that the caller is granted and whose arguments need no guessing; or else what to do. */
+/**
+ * Picks the call to make: the `named` tool, or else a read tool that the caller is granted and whose arguments
+ * its schema settles. If there is none, returns advice for the user as a string.
+ */
 async function trialFor(
   caller: LocalCaller,
   { name: connector, tools }: ConnectorPolicy,

@@ -1,10 +1,11 @@
+// Lists and calls tools through a broker in this process, for `call` and `check`.
 import type { JsonObject } from "../../core/json.ts";
 import { inertBlock } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
 import { unauthorized, withLocalBroker } from "./local-broker.ts";
 
-/** As the broker has shaped it. */
+/** The parts of the broker's `tools/call` result that commands read. */
 export interface Reply {
   content?: { type: string; text?: string; resource?: { text?: string } }[];
   isError?: boolean;
@@ -24,7 +25,7 @@ export function replyText({ content = [] }: Reply): string {
   return inertBlock(blocks.join("\n"));
 }
 
-/** An interrupt drops a call that has not left, and waits for the outcome of one that has. */
+/** The first interrupt cancels a call that is not yet sent upstream, and waits for the outcome of one that is. */
 export async function asLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) => Promise<T>): Promise<T> {
   let cancelled = false;
   const isCancelled = (): boolean => cancelled;

@@ -5,7 +5,7 @@ import { inertLine } from "../../core/text/inert.ts";
 import type { Settings } from "../../io/settings.ts";
 import { requireToken } from "../client.ts";
 
-/** Past the longest `callTime`, so that it is always the broker which gives up. */
+/** Longer than the largest `callTime` that a Connector may set, so that the broker always times out first. */
 const PATIENCE = 11 * 60_000;
 
 function faultOf(error: unknown, url: string, hint: string): Fault {
@@ -25,7 +25,10 @@ function faultOf(error: unknown, url: string, hint: string): Fault {
   );
 }
 
-/** An MCP client of the server at TOOLGRANT_URL: for every tool, or for one Connector's by their own names. */
+/**
+ * Connects an MCP client to the server at TOOLGRANT_URL. It offers all of the caller's tools, or with
+ * `connector`, only that Connector's tools, under their upstream names.
+ */
 export async function withRemoteTools<Result>(
   settings: Settings,
   { connector, signal }: { connector?: string; signal?: AbortSignal },

@@ -26,14 +26,15 @@ async function showTools(cli: Cli, connector: string): Promise<void> {
   cli.note(`Catalog ${found.digest}, discovered at ${shortTime(found.checkedAt)}.`);
 }
 
-/** A Connector that is only in the config directory so far. */
+/** The status of a Connector that is in the config directory but not yet applied. */
 function unapplied(connector: ConnectorPolicy): ConnectorStatus {
   const status = connectorStatus(
     connectionOf(connector, { revisions: [], sightings: new Map(), holds: new Set() }),
     undefined,
     { revisions: [], problem: undefined },
   );
-  // These are for the manifest to settle, and applying it would not.
+  // An unmet need of its template, or a missing `auth`, must be fixed in the manifest. Applying would not help,
+  // so the status keeps its own advice.
   const { auth, terms } = connector.manifest.spec;
   if (terms?.unmet || (status.nextStep === "credential" && auth.type === "none")) return status;
   return { ...status, advice: `It is not applied yet: run \`toolgrant apply\`, or commit it.` };
@@ -49,7 +50,7 @@ function needsOf({ url, auth, settings, prerequisites }: TemplateEntry): string 
   return needs.join(", ") || "-";
 }
 
-/** A row for each template, and under it what it is for and what must be arranged first. */
+/** A row for each template, with its description and prerequisites under it. */
 function templateLines(templates: TemplateEntry[]): string[] {
   const rows = templates.map((template) => [template.name, String(template.tools.length), needsOf(template)]);
   const remarks = templates.map(({ description, prerequisites }) => [

@@ -2,7 +2,7 @@ import type { ConnectorStatus } from "../../core/status/format.ts";
 import { alignColumns } from "../../core/text/table.ts";
 import { remarkedLines, shortTime } from "../views.ts";
 
-/** A row for each Connector, and under it what is in its way. */
+/** A row for each Connector, with its problem, quarantined tools and advice under it. */
 export function connectorLines(connectors: ConnectorStatus[]): string[] {
   if (connectors.length === 0) return [];
   const rows = connectors.map(({ name, state, tools, nextStep }) => [
@@ -19,7 +19,10 @@ export function connectorLines(connectors: ConnectorStatus[]): string[] {
   return remarkedLines(["CONNECTOR", "STATE", "TOOLS", "REVIEWED", "GRANTED", "NEXT STEP"], rows, remarks);
 }
 
-/** The revisions that calls or runs use, and the last that was replaced: its secret is the next to revoke. */
+/**
+ * A table of the credential versions that calls or runs still use. It also has the version that was replaced
+ * last, because its secret is the next one to revoke.
+ */
 export function revisionLines(connectors: ConnectorStatus[]): string[] {
   const rows = connectors.flatMap(({ name, revisions }) => {
     const replaced = revisions.findLast(({ state }) => state === "replaced");

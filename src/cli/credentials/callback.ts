@@ -6,10 +6,13 @@ import { codeOf, Fault } from "../../core/fault.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import type { Cli } from "../context.ts";
 
-/** Where the browser comes back to after a person has signed in. */
+/** A loopback HTTP server that the browser is redirected to after a person has signed in. */
 export interface Callback {
   redirectUri: string;
-  /** The query of the address that answers this page: from the browser, or pasted where it cannot reach us. */
+  /**
+   * Waits for the redirect that answers `authorizationUrl`, and returns its query string. If the browser cannot
+   * reach this machine, the person can paste the redirect's URL on stdin instead.
+   */
   answer(authorizationUrl: string, patience: number): Promise<string>;
   close(): void;
 }
@@ -35,7 +38,7 @@ export async function openCallback(cli: Cli, port: number): Promise<Callback> {
   function answer(authorizationUrl: string, patience: number): Promise<string> {
     const state = new URL(authorizationUrl).searchParams.get("state");
     return new Promise((resolve, reject) => {
-      // Any page can send a browser here, so only the answer to this login ends the wait.
+      // Any web page can send a browser here, so only a redirect with this login's `state` ends the wait.
       const accept = (address: string): boolean => {
         const url = URL.parse(address.trim(), redirectUri);
         if (url?.pathname !== "/callback" || url.searchParams.get("state") !== state) return false;

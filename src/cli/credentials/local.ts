@@ -1,4 +1,4 @@
-// The credential of a Connector in the working tree.
+// Gets the credential of a Connector as it is written in the config directory, where it may not be applied yet.
 import { createHolder } from "../../control/credentials/oauth/holder.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
@@ -18,7 +18,10 @@ async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
   return secretPairings(spec).every(pairedBy(pairings));
 }
 
-/** A manifest from someone else's branch could name any host beside one of this person's secrets. */
+/**
+ * Reads the Connector's secret, and asks before it goes to a host that applied state does not already send it
+ * to. A manifest from someone else's branch could pair one of this person's secrets with any host.
+ */
 export async function localSecret(
   cli: Cli,
   connector: Connector,
@@ -35,7 +38,7 @@ export async function localSecret(
   return secret;
 }
 
-/** For a command that needs no database otherwise. */
+/** Provides a fetch behind the network guard, without opening the database as `Control.fetch` would require. */
 async function withFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promise<Result>): Promise<Result> {
   const guard = (await import("../../io/http/guard.ts")).createGuard(cli.settings);
   try {
@@ -45,7 +48,10 @@ async function withFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promise<Resul
   }
 }
 
-/** A login is kept in the database, where it also serves the Connector once that is applied. */
+/**
+ * Gets an OAuth access token. A login is stored in the database, so it keeps working once the Connector is
+ * applied.
+ */
 async function localToken(
   cli: Cli,
   connector: Connector,
@@ -76,7 +82,7 @@ export function localCredential(
   return auth.type === "oauth2" ? localToken(cli, connector, auth, yes) : localSecret(cli, connector, yes);
 }
 
-/** For a Connector with no `auth` whose server has refused it. */
+/** For a Connector without `auth` that its server has refused: advice to use OAuth, if the server offers that. */
 export async function oauthAdvice(cli: Cli, { spec }: Connector): Promise<string | undefined> {
   if (spec.auth.type !== "none") return undefined;
   const { findProtection } = await import("../../io/oauth/metadata.ts");

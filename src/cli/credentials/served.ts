@@ -6,7 +6,10 @@ import { limitsOf } from "../../core/manifest/limits.ts";
 import { type Connector, keyOf } from "../../core/manifest/manifest.ts";
 import type { Cli } from "../context.ts";
 
-/** A login's tokens never leave the server, so it does the discovery. It must have this very Connector. */
+/**
+ * Has the toolgrant server discover a Connector's tools, because the tokens of an OAuth login never leave that
+ * server. It must have applied the Connector, enabled, with the same URL, transport, headers and auth.
+ */
 export async function catalogFromServer(cli: Cli, wanted: Connector): Promise<Catalog> {
   const { name: connector } = wanted.metadata;
   const client = await cli.client();

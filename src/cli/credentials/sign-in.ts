@@ -1,3 +1,4 @@
+// The browser part of an OAuth login, for `login` and for commands that find that they need one.
 import {
   finishLogin,
   LOGIN_TIME,
@@ -18,7 +19,7 @@ interface Steps {
   finish(answer: { ticket: string; query: string }): Promise<Login>;
 }
 
-/** Fixed, because a registered client lists its redirect URIs. */
+/** A fixed port, because a registered OAuth client must list its redirect URIs in advance. */
 const USUAL_PORT = 7431;
 
 export async function signIn(cli: Cli, steps: Steps, port = USUAL_PORT): Promise<Login> {
@@ -35,13 +36,14 @@ export async function signIn(cli: Cli, steps: Steps, port = USUAL_PORT): Promise
   }
 }
 
-/** The slot that a Connector of the working tree will have once it is applied. */
+/** The token record that a Connector in the config directory will use once it is applied. */
 export function draftSlot({ metadata, spec }: Connector, auth: OAuth, secret: string | undefined): Slot {
   const connector = metadata.name;
   const id = loginId({ connector, source: sourceKey(spec), label: auth.revision });
   return { id, connector, client: clientOf(spec.url, auth, secret), headers: spec.headers };
 }
 
+/** Signs in from this process, and stores the tokens directly in the database. */
 export async function signInHere(cli: Cli, slot: Slot, port?: number): Promise<Login> {
   const { control, actor } = (await cli.client({ share: true })).local;
   const steps: Steps = {

@@ -25,8 +25,8 @@ export async function migrate(
       from === to
         ? `The schema is up to date, at version ${to}.`
         : `Migrated the schema from version ${from} to ${to}.`,
-      ...Object.entries({ broker: brokerRole, controller: controllerRole }).flatMap(([duty, role]) =>
-        role === undefined ? [] : `The role ${quoted(role)} may do what a ${duty} needs.`,
+      ...Object.entries({ broker: brokerRole, controller: controllerRole }).flatMap(([kind, role]) =>
+        role === undefined ? [] : `The role ${quoted(role)} may do what a ${kind} needs.`,
       ),
     ].join("\n"),
   );

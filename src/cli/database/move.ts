@@ -14,7 +14,7 @@ function refusal(message: string, hint: string): Fault {
   return new Fault("cannot_move", message, `${hint} Nothing was copied.`);
 }
 
-/** All or nothing. The embedded database stays as it is. */
+/** Copies the embedded database to PostgreSQL in one transaction. The embedded database is not changed. */
 export async function move(cli: Cli): Promise<void> {
   const { home, databaseUrl } = cli.settings;
   const embedded = { home, databaseUrl: undefined };

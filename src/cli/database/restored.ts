@@ -1,3 +1,5 @@
+// `database restored`: a restored backup may revive runs, approvals and sessions that had ended, so end them
+// all.
 import { count } from "../../core/text/count.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 import { endWhatWasLive } from "../../io/postgres/tables/restored.ts";

@@ -19,7 +19,7 @@ export function failure({ message, hint }: { message: string; hint: string }): F
   return { status: "error", message, hint };
 }
 
-/** What would stop a command is one finding here, and the other checks go on. */
+/** Runs a check, and turns a Fault that it throws into an error result, so that the other checks still run. */
 export async function attempt(check: () => Promise<Finding[]> | Finding[]): Promise<Finding[]> {
   try {
     return await check();

@@ -8,7 +8,7 @@ import type { Settings } from "../../io/settings.ts";
 import { attempt, type Finding, ok } from "./check.ts";
 
 export async function checkKeyring(settings: Settings, stored: SealedValue[]): Promise<Finding[]> {
-  // Asking for its keys would make the file.
+  // Reading the embedded database's keys would create its key file, and `doctor` must change nothing.
   if (settings.keyFile === undefined && settings.databaseUrl === undefined && stored.length === 0)
     return [ok("No credential is stored. The embedded database makes its key with the first.")];
 

@@ -31,21 +31,21 @@ async function checkServer(db: Queryable, name: string): Promise<Finding[]> {
 async function checkRole(db: Queryable, forBroker: boolean): Promise<Finding> {
   const { role, owns, reconciles, brokers } = await readRights(db);
   const subject = `The role ${quoted(role)}`;
-  const duty = forBroker ? "broker" : "controller";
+  const kind = forBroker ? "broker" : "controller";
   if (!(forBroker ? brokers : reconciles))
     return failure({
-      message: `${subject} lacks a ${duty}'s rights.`,
+      message: `${subject} lacks a ${kind}'s rights.`,
       hint: `As the owner, run ${LIMIT_ROLES}.`,
     });
   if (owns || (forBroker && reconciles))
     return warning(
-      `${subject} may do more than a ${duty} needs.`,
+      `${subject} may do more than a ${kind} needs.`,
       `Give servers the roles of ${LIMIT_ROLES}.`,
     );
-  return ok(`${subject} has a ${duty}'s rights.`);
+  return ok(`${subject} has a ${kind}'s rights.`);
 }
 
-/** It migrates nothing. `usable` says whether the tables can be read. */
+/** Checks the server, the schema and the role, without migrating. `usable` says whether the tables can be read. */
 export async function checkDatabase(
   driver: Driver,
   { embedded, forBroker }: { embedded: boolean; forBroker: boolean },

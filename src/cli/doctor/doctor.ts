@@ -20,7 +20,7 @@ type Check = Finding & { area: string };
 interface Known {
   head?: Head;
   stored: SealedValue[];
-  /** Those about to be applied, or else those that are. */
+  /** The manifests of the config directory or repository, or the applied ones if that has none. */
   manifests: Manifest[];
 }
 
@@ -63,7 +63,7 @@ function view({ colors }: Cli, checks: Check[]): string {
   return [...lines, "", `${tally("error")}, ${tally("warning")}.`].join("\n");
 }
 
-/** Changes nothing, and reaches no upstream. */
+/** Runs every check. It changes nothing, and contacts no upstream. */
 export async function doctor(cli: Cli, options: RepositoryFlags & { broker?: boolean }): Promise<void> {
   const { settings } = cli;
   const repository = repositoryOf(cli, options);
@@ -86,7 +86,7 @@ export async function doctor(cli: Cli, options: RepositoryFlags & { broker?: boo
         known.manifests = config.compiled.objects.map(({ manifest }) => manifest);
       return [checkConfig(config)];
     });
-    // A server reads them where it runs.
+    // With TOOLGRANT_URL, the server reads the secrets on its own machine, so they cannot be checked from here.
     if (settings.url === undefined)
       await examine("secrets", () =>
         checkSecrets(settings, known.manifests, repository ? undefined : cli.dir),

@@ -30,7 +30,7 @@ interface Config {
   compiled: Compiled;
 }
 
-/** As a controller would: fetched, and checked for its signature, a rewind and another owner. */
+/** Fetches the repository as a controller would, checking for a bad signature, a rewind and another owner. */
 async function fetchConfig(cli: Cli, repository: RepositoryOptions, head: Head): Promise<Config> {
   const source = await gitSource(repository);
   try {

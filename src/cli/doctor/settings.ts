@@ -27,7 +27,7 @@ async function checkNetwork(settings: Settings): Promise<Finding[]> {
   ];
 }
 
-/** `names` are those of the environment. A value of the wrong form has stopped the command before this. */
+/** `names` are the environment's variables. A malformed value never gets here: reading the settings has thrown. */
 export async function checkSettings(settings: Settings, names: string[]): Promise<Finding[]> {
   return [
     ...unknownSettings(names),

@@ -26,7 +26,7 @@ export async function disable(
   typed: string,
   options: { reason: string; clearSecret?: boolean },
 ): Promise<void> {
-  // As `restore` and `status` spell it.
+  // Also accept `connector/NAME`, which is how `restore` and `status` write it.
   const connector = typed.replace(/^connector\//i, "");
   const result = await (await cli.client()).call("disable", { connector, ...options });
   cli.print(result, ({ holds, erasedRevisions }) =>

@@ -34,7 +34,7 @@ function conclude(cli: Cli, change: Change): void {
 }
 
 export async function connect(cli: Cli, provider: string, options: Options): Promise<void> {
-  // An unset shell variable must not open a provider.
+  // `--groups "$UNSET"` gives an empty list, which must not open the provider to everyone.
   if (options.groups?.length === 0)
     throw new Fault("invalid_input", "--groups names no group.", "Name one, or pass --open.");
   const client = await cli.client();
@@ -42,7 +42,8 @@ export async function connect(cli: Cli, provider: string, options: Options): Pro
   const { connector } = found;
   const edit = (written: Connector): Connector =>
     withProvider(written, provider, options.open ? [] : options.groups);
-  // No credential leaves unless the entry can be written. The file is read again afterwards, as that takes time.
+  // Stage the edit first, so that no credential is sent unless the manifest can be written. It is staged again
+  // afterwards, because the file may change while the person answers prompts and the server connects.
   const groupsIn = ({ after }: Change): string[] =>
     after.policy.connectors.get(connector)?.manifest.spec.providers?.[provider]?.groups ?? [];
   const wanted = groupsIn(await staged(cli, connector, edit));
@@ -79,6 +80,7 @@ export async function disconnect(cli: Cli, provider: string, options: Options): 
   const client = await cli.client();
   const { connector } = await client.call("providers_list", { connector: options.connector, limit: 1 });
   const edit = (written: Connector): Connector => withoutProvider(written, provider);
+  // Check that the manifest can be edited before the server forgets the account.
   await staged(cli, connector, edit);
   await client.call("provider_disconnect", { provider, connector, propose: false });
   const change = await staged(cli, connector, edit);

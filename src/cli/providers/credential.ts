@@ -1,4 +1,4 @@
-// A provider's credential, from a file, stdin or a prompt. No message repeats any of what was given.
+// Reads a provider's credential from a file, stdin or a prompt. No error message quotes any of the input.
 
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
@@ -26,7 +26,7 @@ async function readText({ stdin, cwd }: Host, file: string): Promise<string> {
       if (bytes.length > MOST_BYTES) break;
     }
   } catch (error) {
-    // It may be the credential itself, typed in place of a file's name.
+    // The file's name is left out: the user may have typed the credential itself in its place.
     throw new Fault("invalid_input", `The file after --values cannot be read (${codeOf(error)}).`, FORM);
   }
   if (bytes.length > MOST_BYTES) throw new Fault("invalid_input", "The values are over 256 KiB.", FORM);
@@ -35,6 +35,7 @@ async function readText({ stdin, cwd }: Host, file: string): Promise<string> {
   return bytes.toString().trim();
 }
 
+/** Accepts a JSON object of fields, or a bare value if an auth method has exactly one required field. */
 function valuesOf(text: string, ways: Ways): Record<string, string> {
   if (text === "") throw new Fault("invalid_input", "The values are empty.", FORM);
   if (!text.startsWith("{")) {
@@ -84,7 +85,10 @@ async function prompt({ stdin: input, stderr: output }: Host, ways: Ways): Promi
   return { auth: way?.type as Credential["auth"], values: Object.fromEntries(entries) };
 }
 
-/** Nothing, if the server's account is to be kept or nobody can be asked. */
+/**
+ * Has no `values` if the server's existing account is to be kept, or if there is no terminal and the auth
+ * method can do without them.
+ */
 export async function credentialFor(
   cli: Cli,
   provider: ProviderDetail,

@@ -23,7 +23,10 @@ interface ApplyOptions {
   takeOver?: boolean;
 }
 
-/** The manifests are applied whatever happens here, so a server that is down is a warning. */
+/**
+ * Checks credentials and runs the discoveries that the manifests ask for. The manifests are already applied by
+ * now, so an upstream that is down only causes a warning.
+ */
 async function connect(cli: Cli, client: Client): Promise<ConnectorStatus[]> {
   const { control, actor } = client.local;
   await checkCredentials(control, actor.subject, cli.dir);
@@ -52,7 +55,7 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
       : await loadPlan(resolve(cli.host.cwd, options.plan), profileOf(cli.settings));
   const { objects } = saved ?? (await loadValidConfig(cli));
   const revision = saved ? saved.revision : await workTreeRevision(cli.dir);
-  // A person may look something up in another terminal before they answer.
+  // Share the embedded database, so that the person can run other commands before they answer the prompt.
   const client = await cli.client({ share: cli.interactive });
   const { control, actor } = client.local;
   const { objects: live, holds, generation, owner } = await client.call("applied", {});

@@ -25,7 +25,8 @@ export async function drift(
       reason: "This directory has no manifests. Name a checkout with -C.",
     });
   } else {
-    // A row that was tampered with is missing from live state, and is already reported as that.
+    // A row that was tampered with is missing from live state. It is already reported as database drift, so it
+    // is not reported again as git drift.
     const tampered = new Set(
       report.drift.filter(({ type }) => type === "database").map((one) => `${one.kind}/${one.name}`),
     );

@@ -6,6 +6,7 @@ import { shortTime, table } from "../views.ts";
 type History = OutputOf<"history">;
 
 const SIGNS: Record<string, string> = { create: "+", update: "~", delete: "-" };
+/** A generation with more changes than this is shown as counts. */
 const NAMED = 3;
 
 function generationTable(generations: History["generations"]): string {

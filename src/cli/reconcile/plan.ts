@@ -21,12 +21,12 @@ interface PlanOptions {
   detailedExitcode?: boolean;
 }
 
-/** The templates that were in force at a commit, unless one of them had a mistake. */
+/** The profile with the templates as they were at `commit`. Returns undefined if one of them is invalid. */
 async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promise<Profile | undefined> {
   const { templatesDir } = cli.settings;
   const { templatesAt } = await import("../../io/git/templates.ts");
   const kept = templatesDir === undefined ? undefined : await templatesAt(cli.dir, commit, templatesDir);
-  // Never strict: a pull request may be what makes the base meet that profile.
+  // The base is never held to the strict profile: the pull request may be the one that makes it comply.
   if (kept === undefined) return { templates: profile.templates, strict: false };
   try {
     return profileWith(kept, false);
@@ -36,7 +36,10 @@ async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promi
   }
 }
 
-/** A controller never applied a broken base, so the pull request that repairs it also brings in its changes. */
+/**
+ * Plans against the newest valid commit in the history of `ref`. A controller never applied the invalid commits
+ * after that one, so the pull request that repairs them also brings in their changes.
+ */
 async function planAgainst(cli: Cli, desired: Compiled, ref: string): Promise<Plan> {
   const { historyAt } = await import("../../io/git/worktree.ts");
   const planFrom = (live: readonly Placed[], ...notices: Notice[]): Plan => {

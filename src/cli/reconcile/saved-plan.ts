@@ -8,7 +8,10 @@ import type { Profile } from "../../core/manifest/templates/template.ts";
 import { desiredDigest } from "../../core/plan/changes.ts";
 import type { Plan } from "../../core/plan/plan-format.ts";
 
-/** The plan, with the manifests that it was made from: what is applied is what was read. */
+/**
+ * The file of `plan --out`. It holds the manifests too, so that `apply --plan` applies exactly what was
+ * reviewed.
+ */
 export interface SavedPlan extends Plan {
   revision: string | null;
   objects: Placed[];
@@ -24,7 +27,7 @@ export async function savePlan(path: string, saved: SavedPlan): Promise<void> {
   });
 }
 
-/** A file can be edited, so its manifests pass every check again. */
+/** The file may have been edited, so its manifests are checked again. Returns undefined if they fail. */
 function revalidate(
   { formatVersion, objects, desiredDigest: digest, holds }: SavedPlan,
   profile: Profile,

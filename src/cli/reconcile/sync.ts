@@ -7,9 +7,9 @@ import { durationOf, invalidFlag } from "../values.ts";
 import { statusText } from "./status.ts";
 
 const POLL = 100;
-/** Long enough for a standby to take over, or for a controller that is starting. */
+/** How long to wait while no controller is alive: enough for a standby to take over, or for one to start. */
 const PATIENCE_WITH_NOBODY = 10_000;
-/** Most discoveries take less; a slow server is left to `status`. */
+/** How long to wait for discoveries after the sync. Most take less; `status` shows the result of a slow one. */
 const PATIENCE_WITH_DISCOVERY = 2_000;
 
 async function waitUntilServed(client: Client, request: number, timeout: number): Promise<void> {

@@ -39,6 +39,7 @@ async function sourceOf(cli: Cli, role: Role, options: ServeOptions): Promise<Co
   throw new Fault("invalid_input", "There is no source to follow.", "Pass --repo URL_OR_PATH, or --dir DIR.");
 }
 
+/** Runs `serve`, `controller` or `broker` until the first SIGTERM or SIGINT. */
 export async function serve(
   cli: Cli,
   role: Role,
@@ -54,7 +55,7 @@ export async function serve(
           interval: durationOf("--interval", options.interval),
           takeOver: options.takeOver === true,
         };
-  // Left alone, V8 lets garbage reach three times what is live, and slow calls make much of it.
+  // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
   setFlagsFromString("--heap-growing-percent=50");
   const { control, embedded } = (await cli.client({ share: true, serves: true })).local;
   const deps = { control, log: createLog(cli.settings.logLevel, cli.host.stderr), metrics: createMetrics() };

@@ -1,3 +1,4 @@
+// Parses the flags that name a controller's source: a git repository or a plain directory.
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";

@@ -1,4 +1,4 @@
-// Where a run is started, and as whom.
+// How `exec` starts its run: on the server at TOOLGRANT_URL, or else on the local database.
 import { actionsToken } from "../../../agent/exec/actions.ts";
 import type { InputOf, OutputOf } from "../../../control/operations/list.ts";
 import { Fault } from "../../../core/fault.ts";
@@ -8,13 +8,13 @@ import type { Cli } from "../../context.ts";
 const PATIENCE = 30_000;
 
 export interface Dispatcher {
-  /** The broker. */
+  /** The broker's URL. */
   url: string;
   start(request: InputOf<"run_start">, interrupted: AbortSignal): Promise<OutputOf<"run_start">>;
   close(): Promise<void>;
 }
 
-/** Gives up on a silent server, with a message. */
+/** Makes one request to the server at `url`. Throws a Fault if it times out, or if `interrupted` aborts. */
 export async function answered<Reply>(
   url: string,
   ask: (signal: AbortSignal) => Promise<Reply>,
@@ -52,10 +52,11 @@ async function remote(cli: Cli, url: string, audience: string): Promise<Dispatch
   };
 }
 
-/** On the database, with a broker of its own for as long as the run lasts. */
+/** Starts the run directly on the database, and serves it from a broker in this process until `close`. */
 async function local(cli: Cli): Promise<Dispatcher> {
   const { databaseExists } = await import("../../../io/postgres/open.ts");
-  // With a token, the run would have an administrator's reach where its owner expects the token's.
+  // A local run is started as the local administrator. Someone who has set a token expects the run to be
+  // limited to that token's access, so refuse instead of ignoring the token.
   if (cli.settings.token !== undefined || !databaseExists(cli.settings)) {
     throw new Fault(
       "no_server",

@@ -4,13 +4,14 @@ import { createClient } from "../../../sdk/index.ts";
 import { answered } from "./dispatch.ts";
 
 const RETRY = 250;
-/** Long enough for a broker to be replaced. */
+/** How long to keep retrying through transient errors: long enough for a broker to be replaced. */
 const OUTAGE = 30_000;
 const PASSING = ["server_unreachable", "store_unavailable", "bad_reply"];
 
 /**
- * With the run's own token, since its dispatcher's may have expired. Asking again is safe, and the wait for a
- * pending call ends by itself: past its deadline the call is unresolved.
+ * Finishes the run, retrying while a call is pending or the server is briefly unavailable; finishing twice is
+ * safe. It uses the run's own token, since the token that started the run may have expired. The wait for a
+ * pending call needs no limit, because a call that passes its deadline becomes unresolved.
  */
 export async function finishRun(
   url: string,
