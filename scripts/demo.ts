@@ -18,7 +18,7 @@ const env: Record<string, string> = {
   TOOLGRANT_ALLOW_HTTP: "true",
   TOOLGRANT_ALLOW_NETWORKS: "127.0.0.1/32",
 };
-const cleanUps: (() => unknown)[] = [() => rmSync(work, { recursive: true, force: true })];
+const cleanups: (() => unknown)[] = [() => rmSync(work, { recursive: true, force: true })];
 const interrupted = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
 
 function heading(title: string): void {
@@ -49,7 +49,7 @@ async function call(agent: Agent, name: string, args: object, expected?: string)
 async function applyQuickstart(): Promise<void> {
   heading("Put server-everything behind toolgrant, with config-examples/quickstart");
   const everything = await startEverything();
-  cleanUps.push(everything.close);
+  cleanups.push(everything.close);
   cpSync(new URL("../config-examples/quickstart", import.meta.url), cwd, { recursive: true });
   // The example names the server's usual port, which may be taken here.
   for (const file of ["connectors/everything.yaml", "reviews/everything.yaml"].map((name) =>
@@ -62,23 +62,26 @@ async function applyQuickstart(): Promise<void> {
   console.log((await run("apply --yes")).split("\n").at(-1));
 }
 
-async function callAsAgent(): Promise<{ agent: Agent; setUp: string }> {
+async function callAsAgent(): Promise<{ agent: Agent; clientSetup: string }> {
   heading("Call it with the official MCP client");
   console.log(`\n${colors.bold("$ toolgrant serve --dir .")}`);
   const server = await startDaemon(["serve", "--dir", "."], { cwd, env });
-  cleanUps.push(server.stop);
+  cleanups.push(server.stop);
   console.log(`MCP endpoint: ${server.url}/mcp`);
   env.TOOLGRANT_PUBLIC_URL = server.url;
-  const setUp = await run("key create --subject ana --groups demo");
-  const agent = await connectClient({ url: `${server.url}/mcp`, token: /tg_\w+/.exec(setUp)?.[0] ?? "" });
-  cleanUps.push(agent.close);
+  const clientSetup = await run("key create --subject ana --groups demo");
+  const agent = await connectClient({
+    url: `${server.url}/mcp`,
+    token: /tg_\w+/.exec(clientSetup)?.[0] ?? "",
+  });
+  cleanups.push(agent.close);
 
   console.log(`\nagent> tools/list\n${(await agent.list()).map(({ name }) => name).join(", ")}`);
   await call(agent, "everything__get-sum", { a: 2, b: 3 });
   await call(agent, "everything__get-env", {}, "not_granted");
   await call(agent, "everything__get-sum", { a: 2, b: 1000 }, "argument_not_allowed");
   await show("calls list");
-  return { agent, setUp };
+  return { agent, clientSetup };
 }
 
 async function changeReviewedTool(agent: Agent): Promise<void> {
@@ -86,7 +89,7 @@ async function changeReviewedTool(agent: Agent): Promise<void> {
   const properties = { title: { type: "string" } };
   const note = { description: "Read a note.", inputSchema: { type: "object", properties } };
   const notes = await startUpstream({ tools: { read_note: { ...note, run: () => text("Buy milk.") } } });
-  cleanUps.push(notes.close);
+  cleanups.push(notes.close);
   await show(`connect notes --url ${notes.url} --enable`);
   await show("review notes --read read_note");
   await show("grant notes --review notes --tools read_note --groups demo");
@@ -108,13 +111,13 @@ async function changeReviewedTool(agent: Agent): Promise<void> {
 
 async function demonstrate(): Promise<void> {
   await applyQuickstart();
-  const { agent, setUp } = await callAsAgent();
+  const { agent, clientSetup } = await callAsAgent();
   await changeReviewedTool(agent);
   if (!process.argv.includes("--keep")) return;
 
   heading("It stays up until you press Ctrl-C");
   const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  console.log(`\n${setUp}\n\nManifests in ${cwd} are applied as you save them. For the commands:`);
+  console.log(`\n${clientSetup}\n\nManifests in ${cwd} are applied as you save them. For the commands:`);
   console.log(`  export ${settings.join(" ")}\n  ${BIN} -C ${cwd} status`);
   await interrupted;
 }
@@ -125,5 +128,5 @@ try {
   console.error(`\nThe demo failed. ${(error as Error).message}`);
   process.exitCode = 1;
 }
-for (const cleanUp of cleanUps.reverse()) await cleanUp();
+for (const cleanup of cleanups.reverse()) await cleanup();
 process.exit();

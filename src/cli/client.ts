@@ -4,9 +4,12 @@ import type { Settings } from "../io/settings.ts";
 import type { Call, Local } from "./local-client.ts";
 
 /** How commands reach live state: by running operations, on a server or directly on the database. */
-export interface Client {
+export interface OperationsClient {
   call: Call;
-  /** Direct access, for work that no server offers, such as `apply`. Reading it throws if TOOLGRANT_URL is in use. */
+  /**
+   * Direct access, for work that no server offers, such as `apply`. Reading it throws if TOOLGRANT_URL is in
+   * use.
+   */
   readonly local: Local;
   close(): Promise<void>;
 }
@@ -21,7 +24,7 @@ export function requireToken({ token }: Settings): string {
   );
 }
 
-async function openRemote(settings: Settings): Promise<Client> {
+async function openRemote(settings: Settings): Promise<OperationsClient> {
   const { createClient } = await import("../sdk/index.ts");
   return {
     call: createClient({ url: settings.url, token: () => requireToken(settings) }).invoke,
@@ -40,7 +43,7 @@ async function openRemote(settings: Settings): Promise<Client> {
 export async function openClient(
   settings: Settings,
   options: Parameters<typeof openDatabase>[1] & { serves?: true },
-): Promise<Client> {
+): Promise<OperationsClient> {
   if (settings.url !== undefined && !options?.serves) return openRemote(settings);
   return (await import("./local-client.ts")).openLocal(settings, options);
 }

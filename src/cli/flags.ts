@@ -12,7 +12,7 @@ export function wholeNumber(value: string): number {
   throw new InvalidArgumentError("Give a whole number above 0.");
 }
 
-export function paged(command: Command): Command {
+export function withPagingFlags(command: Command): Command {
   return command
     .option("--limit <count>", "at most this many", wholeNumber, 50)
     .option("--cursor <cursor>", "go on where an earlier list stopped");

@@ -36,14 +36,14 @@ From nothing to a governed call:
 
 Exit status: 0 success, 1 an error, 2 there are differences.`;
 
-/** What the caller supplies. The controller is handed in because `src` may not import from `controllers`. */
-interface Wiring {
+/** What the caller supplies. The controller is handed in because `src/cli` may not import `controllers`. */
+interface ProgramDeps {
   host: Host;
   loadController(): Promise<StartController>;
 }
 
 /** `--help` lists the commands in this order, each under the heading that was set last. */
-function addCommands(program: Command, lazily: Lazily, wiring: Wiring): void {
+function addCommands(program: Command, lazily: Lazily, deps: ProgramDeps): void {
   program.commandsGroup("Write manifests:");
   addAuthoringCommands(program, lazily);
   addProviderCommands(program, lazily);
@@ -54,7 +54,7 @@ function addCommands(program: Command, lazily: Lazily, wiring: Wiring): void {
   addCheckCommand(program, lazily);
 
   program.commandsGroup("Run:");
-  addServerCommands(program, lazily, wiring.loadController);
+  addServerCommands(program, lazily, deps.loadController);
   addDoctorCommand(program, lazily);
   addDatabaseCommands(program, lazily);
 
@@ -82,9 +82,9 @@ function addCommands(program: Command, lazily: Lazily, wiring: Wiring): void {
   addAccessCommands(program, lazily);
 }
 
-export function createProgram(lazily: Lazily, wiring: Wiring): Command {
+export function createProgram(lazily: Lazily, deps: ProgramDeps): Command {
   const { version, description } = PACKAGE;
-  const { stdout, stderr } = wiring.host;
+  const { stdout, stderr } = deps.host;
   const program = new Command("toolgrant")
     .description(description)
     .version(version)
@@ -101,31 +101,33 @@ export function createProgram(lazily: Lazily, wiring: Wiring): Command {
       getErrHelpWidth: () => stderr.columns ?? DEFAULT_HELP_WIDTH,
     })
     .exitOverride();
-  addCommands(program, lazily, wiring);
+  addCommands(program, lazily, deps);
   return program;
 }
 
 /** Runs one command line, and returns its exit status. */
-export async function runProgram(args: string[], wiring: Wiring): Promise<number> {
-  const { host } = wiring;
+export async function runProgram(args: string[], deps: ProgramDeps): Promise<number> {
+  const { host } = deps;
   let status = 0;
   const lazily: Lazily = (load) =>
     async function (this: Command, ...input: unknown[]): Promise<void> {
-      const { runCommand } = await import("./run.ts");
+      const { runCommand } = await import("./run-command.ts");
       status = await runCommand(host, this.optsWithGlobals(), async (cli) =>
         (await load())(cli, ...(input as never[])),
       );
     };
 
   try {
-    await createProgram(lazily, wiring).parseAsync(args, { from: "user" });
+    await createProgram(lazily, deps).parseAsync(args, { from: "user" });
     return status;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode !== 0 && args.includes("--json")) {
       const message =
         error.code === "commander.help" ? "A command is missing." : error.message.replace(/^error: /, "");
-      (await import("./run.ts")).printJson(host, { error: { code: "usage", message, hint: HELP_HINT } });
+      (await import("./run-command.ts")).printJson(host, {
+        error: { code: "usage", message, hint: HELP_HINT },
+      });
     }
     return error.exitCode;
   }

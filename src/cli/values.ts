@@ -6,16 +6,16 @@ import { parseDuration } from "../core/text/duration.ts";
 import { quoted } from "../core/text/inert.ts";
 
 /** Safely below about 24.8 days, past which Node's timers overflow and fire at once. */
-const LONGEST_TIMER = 20 * 86_400_000;
+const MAX_DURATION = 20 * 86_400_000;
 
 export function invalidFlag(flag: string, value: string, hint: string): Fault {
   return new Fault("invalid_input", `${flag} cannot be ${quoted(value)}.`, hint);
 }
 
 /** Returns milliseconds. */
-export function durationOf(flag: string, text: string): number {
+export function parseDurationFlag(flag: string, text: string): number {
   const duration = parseDuration(text);
-  if (duration && duration <= LONGEST_TIMER) return duration;
+  if (duration && duration <= MAX_DURATION) return duration;
   throw invalidFlag(flag, text, "Give a time above zero and up to 20d, with its unit: 500ms, 30s, 5m or 2h.");
 }
 

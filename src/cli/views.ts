@@ -35,7 +35,7 @@ export function fieldRows(fields: object): string[][] {
 }
 
 /** A table, with each row's remarks indented under it. */
-export function remarkedLines(header: string[], rows: string[][], remarks: string[][]): string[] {
+export function tableWithRemarks(header: string[], rows: string[][], remarks: string[][]): string[] {
   return alignColumns([header, ...rows]).flatMap((line, index) => [
     line,
     ...(remarks[index - 1] ?? []).map((remark) => `  ${inertLine(remark)}`),
@@ -46,7 +46,7 @@ export function noteNextPage(cli: Cli, next: string | null, what: string): void 
   if (next !== null && !cli.json) cli.note(`There are older ${what}: add --cursor ${next}`);
 }
 
-const HOLD_ENDS = {
+const HOLD_END_TEXT = {
   restore: "restored",
   "valid-commit": "the next valid commit",
   applied: "its proposal is applied",
@@ -56,7 +56,7 @@ export function holdLines(holds: Hold[]): string[] {
   return alignColumns(
     holds.map(({ target, by, at, until, reason }) => [
       target,
-      `by ${by} at ${shortTime(at)}, until ${HOLD_ENDS[until]}`,
+      `by ${by} at ${shortTime(at)}, until ${HOLD_END_TEXT[until]}`,
       reason,
     ]),
   );

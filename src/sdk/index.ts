@@ -2,7 +2,7 @@
 import { ROUTES } from "#routes";
 import type { InputOf, OperationName, OutputOf } from "../control/operations/list.ts";
 import { ToolgrantError } from "./error.ts";
-import { type ClientOptions, type RequestOptions, request } from "./request.ts";
+import { type ClientOptions, type RequestOptions, sendRequest } from "./request.ts";
 
 export type { ClientOptions, InputOf, OperationName, OutputOf, RequestOptions };
 export { ToolgrantError };
@@ -30,8 +30,13 @@ export type Client = {
 
 /** A client of a toolgrant server's API. Its methods throw ToolgrantError, and never retry a request. */
 export function createClient(options: ClientOptions = {}): Client {
-  async function invoke(name: string, input: object = {}, how: RequestOptions = {}): Promise<object> {
-    if (Object.hasOwn(ROUTES, name)) return request(options, ROUTES[name as OperationName], input, how);
+  async function invoke(
+    name: string,
+    input: object = {},
+    requestOptions: RequestOptions = {},
+  ): Promise<object> {
+    if (Object.hasOwn(ROUTES, name))
+      return sendRequest(options, ROUTES[name as OperationName], input, requestOptions);
     throw new ToolgrantError("not_found", `There is no operation ${name}.`, "Check the client's version.");
   }
   const methods = Object.keys(ROUTES).map((name) => [

@@ -16,7 +16,7 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
-function segment(name: string, value: unknown): string {
+function pathSegment(name: string, value: unknown): string {
   const text = String(value ?? "");
   // URL parsing removes dot segments, and an empty one shortens the path, so the request would go to another
   // route.
@@ -24,7 +24,7 @@ function segment(name: string, value: unknown): string {
   throw new ToolgrantError("invalid_input", `The ${name} is missing.`, "Give it; nothing was sent.");
 }
 
-function queryOf(fields: Map<string, unknown>): string {
+function queryString(fields: Map<string, unknown>): string {
   const query = new URLSearchParams();
   for (const [name, value] of fields) {
     const values = [value].flat();
@@ -33,19 +33,19 @@ function queryOf(fields: Map<string, unknown>): string {
   return fields.size === 0 ? "" : `?${query}`;
 }
 
-function encode(route: string, input: object): { method: string; path: string; body?: string } {
+function encodeRequest(route: string, input: object): { method: string; path: string; body?: string } {
   const [method = "", pattern = ""] = route.split(" ");
   const fields = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
   const path = pattern.replace(/\{(\w+)\}/g, (_, name: string) => {
     const value = fields.get(name);
     fields.delete(name);
-    return segment(name, value);
+    return pathSegment(name, value);
   });
-  if (method === "GET" || method === "DELETE") return { method, path: path + queryOf(fields) };
+  if (method === "GET" || method === "DELETE") return { method, path: path + queryString(fields) };
   return { method, path, body: JSON.stringify(Object.fromEntries(fields)) };
 }
 
-function decode(status: number, text: string): object {
+function decodeResponse(status: number, text: string): object {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -64,7 +64,7 @@ function decode(status: number, text: string): object {
   );
 }
 
-async function authorization(token: ClientOptions["token"]): Promise<Record<string, string>> {
+async function authorizationHeader(token: ClientOptions["token"]): Promise<Record<string, string>> {
   if (token === undefined) return {};
   const bearer = (typeof token === "function" ? await token() : token).trim();
   // `fetch` would reject a malformed token too, but its error message would quote the token.
@@ -73,20 +73,26 @@ async function authorization(token: ClientOptions["token"]): Promise<Record<stri
 }
 
 /** Sends one request, once. It follows no redirect, so the token goes nowhere else. */
-export async function request(
+export async function sendRequest(
   { url = "", token, headers, fetch: send = fetch }: ClientOptions,
   route: string,
   input: object,
   { signal }: RequestOptions,
 ): Promise<object> {
-  const { method, path, body } = encode(route, input);
-  const all = {
+  const { method, path, body } = encodeRequest(route, input);
+  const allHeaders = {
     ...(body && { "content-type": "application/json" }),
     ...headers,
-    ...(await authorization(token)),
+    ...(await authorizationHeader(token)),
   };
-  const address = `${url.replace(/\/$/, "")}/api/v1${path}`;
-  const [status, text] = await send(address, { method, headers: all, body, signal, redirect: "manual" })
+  const requestUrl = `${url.replace(/\/$/, "")}/api/v1${path}`;
+  const [status, text] = await send(requestUrl, {
+    method,
+    headers: allHeaders,
+    body,
+    signal,
+    redirect: "manual",
+  })
     .then(async (response) => [response.status, await response.text()] as const)
     .catch((cause: unknown) => {
       signal?.throwIfAborted();
@@ -98,5 +104,5 @@ export async function request(
         { cause },
       );
     });
-  return decode(status, text);
+  return decodeResponse(status, text);
 }

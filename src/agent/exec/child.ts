@@ -6,10 +6,10 @@ import type { Readable, Writable } from "node:stream";
 import { codeOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
-const STOPPING: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
+const STOP_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 /** Without a handler, SIGUSR1 would open Node's debugger on this process, which holds the run's token. */
-const SIGNALS: NodeJS.Signals[] = [...STOPPING, "SIGUSR1", "SIGUSR2"];
-const FROM_KEYBOARD: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+const FORWARDED_SIGNALS: NodeJS.Signals[] = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2"];
+const KEYBOARD_SIGNALS: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
 
 /** The process that runs the command. */
 interface ParentProcess {
@@ -21,7 +21,9 @@ interface ParentProcess {
 }
 
 export interface Supervisor {
-  /** Returns the exit status as a shell would. If `interrupted` has already aborted, the command is not started. */
+  /**
+   * Returns the exit status as a shell would. If `interrupted` has already aborted, the command is not started.
+   */
   run(command: string[], env: NodeJS.ProcessEnv): Promise<number>;
   /** Aborts on a stop signal that arrives while no command is running. */
   interrupted: AbortSignal;
@@ -52,23 +54,23 @@ export function supervise(
 ): Supervisor {
   const interruption = new AbortController();
   let child: ChildProcess | undefined;
-  function receive(signal: NodeJS.Signals): void {
+  function onSignal(signal: NodeJS.Signals): void {
     // A terminal sends keyboard signals to the child as well, and many programs take a second one as "stop at
     // once".
-    if (child && !(onTerminal && FROM_KEYBOARD.includes(signal))) child.kill(signal);
-    if (!child && STOPPING.includes(signal)) interruption.abort(signal);
+    if (child && !(onTerminal && KEYBOARD_SIGNALS.includes(signal))) child.kill(signal);
+    if (!child && STOP_SIGNALS.includes(signal)) interruption.abort(signal);
   }
-  for (const signal of SIGNALS) parent.signals.on(signal, receive);
-  const statusOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+  for (const signal of FORWARDED_SIGNALS) parent.signals.on(signal, onSignal);
+  const exitStatusFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
   return {
     interrupted: interruption.signal,
     async run([program = "", ...args], env) {
-      if (interruption.signal.aborted) return statusOf(interruption.signal.reason);
+      if (interruption.signal.aborted) return exitStatusFor(interruption.signal.reason);
       try {
         child = spawnChild(parent, program, args, env);
         const [code, signal] = await once(child, "close");
-        return code ?? statusOf(signal);
+        return code ?? exitStatusFor(signal);
       } catch (error) {
         const missing = codeOf(error) === "ENOENT";
         warn(`error: Cannot run ${quoted(program)}: ${missing ? "it was not found" : codeOf(error)}.`);
@@ -78,7 +80,7 @@ export function supervise(
       }
     },
     close() {
-      for (const signal of SIGNALS) parent.signals.off(signal, receive);
+      for (const signal of FORWARDED_SIGNALS) parent.signals.off(signal, onSignal);
     },
   };
 }

@@ -2,10 +2,10 @@ import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 
 /** Variables that are never passed on, since an agent could use them to start a run of its own. */
-const OURS = /^(TOOLGRANT_|ACTIONS_ID_TOKEN_)/i;
-const TOKEN = /(^|_)(TOKEN|JWT|PAT|AUTHTOKEN|ACCESSTOKEN)(_|$)|^PGPASSWORD$/i;
+const RESERVED_NAME = /^(TOOLGRANT_|ACTIONS_ID_TOKEN_)/i;
+const TOKEN_NAME = /(^|_)(TOKEN|JWT|PAT|AUTHTOKEN|ACCESSTOKEN)(_|$)|^PGPASSWORD$/i;
 /** A shorter value is not a real secret, and would match harmless variables by accident. */
-const SHORTEST_SECRET = 16;
+const MIN_SECRET_LENGTH = 16;
 
 /**
  * The agent's environment. Reserved variables, and any that contain `secret`, are always removed. Others whose
@@ -16,10 +16,10 @@ export function agentEnvironment(
   keep: string[],
   secret: string | undefined,
 ): { env: NodeJS.ProcessEnv; withheld: string[] } {
-  const isOurs = (name: string): boolean =>
-    OURS.test(name) ||
-    (secret !== undefined && secret.length >= SHORTEST_SECRET && !!parent[name]?.includes(secret));
-  const refused = keep.find(isOurs);
+  const isReserved = (name: string): boolean =>
+    RESERVED_NAME.test(name) ||
+    (secret !== undefined && secret.length >= MIN_SECRET_LENGTH && !!parent[name]?.includes(secret));
+  const refused = keep.find(isReserved);
   if (refused !== undefined) {
     throw new Fault(
       "invalid_input",
@@ -27,8 +27,8 @@ export function agentEnvironment(
       "Take it out of --keep-env.",
     );
   }
-  const others = Object.keys(parent).filter((name) => !isOurs(name));
-  const withheld = others.filter((name) => TOKEN.test(name) && !keep.includes(name));
+  const others = Object.keys(parent).filter((name) => !isReserved(name));
+  const withheld = others.filter((name) => TOKEN_NAME.test(name) && !keep.includes(name));
   const kept = others.filter((name) => !withheld.includes(name));
   return { env: Object.fromEntries(kept.map((name) => [name, parent[name]])), withheld };
 }

@@ -20,20 +20,20 @@ interface RelayOptions {
  * Captures the relay's secret, and what follows `/mcp`. It is strict so that no path reaches another broker
  * route.
  */
-const TARGET = /^\/([0-9a-f]{32})\/mcp((?:\/[a-z0-9-]{1,63})?\/?(?:\?[!-~]*)?)$/;
-const TO_BROKER =
+const RELAY_PATH = /^\/([0-9a-f]{32})\/mcp((?:\/[a-z0-9-]{1,63})?\/?(?:\?[!-~]*)?)$/;
+const REQUEST_HEADERS =
   /^(accept|content-(type|encoding)|last-event-id|mcp-.+|origin|trace(parent|state)|user-agent)$/;
 /** `location` and `www-authenticate` are not forwarded, because either would make a client send the call again. */
-const TO_AGENT = /^(allow|cache-control|content-(type|encoding)|mcp-.+|retry-after)$/;
-const BODY_BYTES = 4 * 1024 * 1024;
+const RESPONSE_HEADERS = /^(allow|cache-control|content-(type|encoding)|mcp-.+|retry-after)$/;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 /** Shorter than any proxy's idle timeout, so that no call is written to a socket that the proxy is closing. */
-const IDLE_SOCKET = 4_000;
+const IDLE_SOCKET_TIMEOUT = 4_000;
 
-function only(names: RegExp, headers: IncomingHttpHeaders): IncomingHttpHeaders {
+function pickHeaders(names: RegExp, headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
 }
 
-function refuse(outgoing: ServerResponse, status: number, message: string, id: unknown = null): void {
+function sendError(outgoing: ServerResponse, status: number, message: string, id: unknown = null): void {
   outgoing.writeHead(status, { "content-type": "application/json" });
   outgoing.end(JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32000, message } }));
 }
@@ -43,16 +43,16 @@ async function readBody(incoming: IncomingMessage): Promise<Buffer | undefined> 
   let bytes = 0;
   for await (const chunk of incoming) {
     bytes += chunk.length;
-    if (bytes <= BODY_BYTES) chunks.push(chunk);
+    if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
   }
-  return bytes <= BODY_BYTES ? Buffer.concat(chunks) : undefined;
+  return bytes <= MAX_BODY_BYTES ? Buffer.concat(chunks) : undefined;
 }
 
 /**
  * `mayCall` is also true for a body that cannot be understood here, since the broker might still run it as a
  * call.
  */
-function inspect(body: Buffer): { id?: unknown; mayCall: boolean } {
+function inspectBody(body: Buffer): { id?: unknown; mayCall: boolean } {
   try {
     const { id, method } = JSON.parse(body.toString());
     return { id, mayCall: typeof method !== "string" || method === "tools/call" };
@@ -68,21 +68,21 @@ export async function startRelay({
 }: RelayOptions): Promise<{ url: string; close(): void }> {
   const secret = randomBytes(16).toString("hex");
   const transport = new URL(url).protocol === "https:" ? https : http;
-  const agent = new transport.Agent({ keepAlive: true, timeout: IDLE_SOCKET });
+  const agent = new transport.Agent({ keepAlive: true, timeout: IDLE_SOCKET_TIMEOUT });
 
   async function relay(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-    const [, given, rest] = TARGET.exec(incoming.url ?? "") ?? [];
-    if (given === undefined || !timingSafeEqual(Buffer.from(given), Buffer.from(secret))) {
-      return refuse(outgoing, 404, "Not found. The MCP endpoint is in TOOLGRANT_MCP_URL.");
+    const [, givenSecret, rest] = RELAY_PATH.exec(incoming.url ?? "") ?? [];
+    if (givenSecret === undefined || !timingSafeEqual(Buffer.from(givenSecret), Buffer.from(secret))) {
+      return sendError(outgoing, 404, "Not found. The MCP endpoint is in TOOLGRANT_MCP_URL.");
     }
     const body = await readBody(incoming);
-    if (body === undefined) return refuse(outgoing, 413, "The request body is over the limit of 4 MiB.");
-    const { id, mayCall } = inspect(body);
+    if (body === undefined) return sendError(outgoing, 413, "The request body is over the limit of 4 MiB.");
+    const { id, mayCall } = inspectBody(body);
     const state = mayCall ? await source.read() : undefined;
     if (outgoing.destroyed) return;
 
     const headers = {
-      ...only(TO_BROKER, incoming.headers),
+      ...pickHeaders(REQUEST_HEADERS, incoming.headers),
       authorization: `Bearer ${token}`,
       ...(state && { "toolgrant-source-state": state }),
     };
@@ -95,14 +95,16 @@ export async function startRelay({
       [response] = await once(request, "response");
     } catch (error) {
       const advice = mayCall ? " Check whether the call took effect before you repeat it." : "";
-      return refuse(
+      return sendError(
         outgoing,
         502,
         `No reply from the broker (${codeOf(error) ?? messageOf(error)}).${advice}`,
         id,
       );
     }
-    outgoing.writeHead(response.statusCode ?? 502, only(TO_AGENT, response.headers)).flushHeaders();
+    outgoing
+      .writeHead(response.statusCode ?? 502, pickHeaders(RESPONSE_HEADERS, response.headers))
+      .flushHeaders();
     await pipeline(response, outgoing);
   }
 

@@ -16,7 +16,7 @@ export interface SourceState {
   close(): Promise<void>;
 }
 
-async function commitAt(dir: string, ref: string): Promise<string> {
+async function resolveCommit(dir: string, ref: string): Promise<string> {
   const id = await objectId(gitIn(dir), `${ref}^{commit}`, "commit").catch(() => undefined);
   if (id !== undefined) return id;
   throw new Fault(
@@ -30,23 +30,23 @@ async function commitAt(dir: string, ref: string): Promise<string> {
  * The base commit is `baseRef`, or else the first HEAD that is read. If git fails, this only warns: the broker
  * decides from the run's role whether a call without a source state is allowed.
  */
-export async function watchSource(
+export async function openSourceState(
   dir: string,
   baseRef: string | undefined,
   warn: (text: string) => void,
 ): Promise<SourceState> {
   let lastReason: string | undefined;
-  function unknown(error: unknown): undefined {
+  function warnUnavailable(error: unknown): undefined {
     const reason = reasonOf(messageOf(error));
     if (reason !== lastReason) warn(`Calls go without a source state: ${reason}.`);
     lastReason = reason;
     return undefined;
   }
 
-  let base = baseRef === undefined ? undefined : await commitAt(dir, baseRef);
-  const checkout = await findCheckout(dir).catch(unknown);
+  let base = baseRef === undefined ? undefined : await resolveCommit(dir, baseRef);
+  const checkout = await findCheckout(dir).catch(warnUnavailable);
   if (checkout === undefined) return { read: async () => undefined, close: async () => {} };
-  base ??= await headOf(checkout).catch(unknown);
+  base ??= await headOf(checkout).catch(warnUnavailable);
   const scratch = await mkdtemp(join(tmpdir(), "toolgrant-exec-"));
   let reading: Promise<unknown> | undefined;
 
@@ -55,7 +55,7 @@ export async function watchSource(
     base ??= head;
     return `base=${base}; head=${head}; tree=${await treeOfWork(checkout, scratch)}`;
   };
-  const read = singleFlight(() => describe().catch(unknown));
+  const read = singleFlight(() => describe().catch(warnUnavailable));
   return {
     read() {
       const state = read();

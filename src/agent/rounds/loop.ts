@@ -1,10 +1,10 @@
+import { askModel } from "./ask-model.ts";
 import type { Model } from "./configured.ts";
 import type { Message, RoundEvent } from "./events.ts";
-import { askModel } from "./model.ts";
-import { type Choice, chooseTools, type ToolClient } from "./offer.ts";
+import { chooseTools, type OfferFilter, type ToolClient } from "./offer.ts";
 import { runCall } from "./run-call.ts";
 
-export interface Conversation extends Choice {
+export interface Conversation extends OfferFilter {
   /** Connected to a broker's `/mcp`. */
   client: ToolClient;
   model: Model;
@@ -17,12 +17,14 @@ export interface Conversation extends Choice {
   signal?: AbortSignal | undefined;
 }
 
-/** Runs rounds until the model answers. A round is one reply that asks for tools, and those calls, made in order. */
+/**
+ * Runs rounds until the model answers. A round is one reply that asks for tools, and those calls, made in
+ * order.
+ */
 export async function* converse(conversation: Conversation): AsyncGenerator<RoundEvent, void> {
   const { client, model, stream = true, signal } = conversation;
   const offers = await chooseTools(client, conversation);
-  const budget =
-    conversation.rounds ?? offers.reduce((most, { toolRounds }) => Math.max(most, toolRounds), 1);
+  const budget = conversation.rounds ?? offers.reduce((max, { toolRounds }) => Math.max(max, toolRounds), 1);
   const messages = [...conversation.messages];
   yield {
     type: "start",
@@ -45,9 +47,9 @@ export async function* converse(conversation: Conversation): AsyncGenerator<Roun
       const { id } = call;
       yield { type: "call", id, round: rounds + 1, ...call.function };
       signal?.throwIfAborted();
-      const outcome = await runCall(client, offers, call);
-      messages.push({ role: "tool", tool_call_id: id, content: outcome.text });
-      yield { type: "result", id, ...outcome };
+      const result = await runCall(client, offers, call);
+      messages.push({ role: "tool", tool_call_id: id, content: result.text });
+      yield { type: "result", id, ...result };
     }
   }
 }

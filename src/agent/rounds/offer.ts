@@ -11,22 +11,22 @@ export interface ToolClient {
   callTool(call: { name: string; arguments: Record<string, unknown> }): Promise<unknown>;
 }
 
-export interface Choice {
+export interface OfferFilter {
   /** By default, every Connector of which the caller has a tool. */
   connectors?: readonly string[] | undefined;
   /** Only these tools, each named as `get_issue`, as `tracker.get_issue`, or by the name that agents see. */
   tools?: readonly string[] | undefined;
 }
 
-export interface Offer extends OfferedTool {
+export interface ToolOffer extends OfferedTool {
   description: string;
   inputSchema: JsonObject;
   toolRounds: number;
 }
 
-const SEE_ACCESS = "`toolgrant access --subject NAME` shows what a caller may use.";
+const ACCESS_HINT = "`toolgrant access --subject NAME` shows what a caller may use.";
 
-function offerOf({ name, description, inputSchema, _meta }: JsonObject): Offer {
+function toToolOffer({ name, description, inputSchema, _meta }: JsonObject): ToolOffer {
   const source = isJsonObject(_meta) ? _meta["toolgrant/source"] : undefined;
   const { connector = "", tool = name, toolRounds } = isJsonObject(source) ? source : {};
   return {
@@ -39,33 +39,39 @@ function offerOf({ name, description, inputSchema, _meta }: JsonObject): Offer {
   };
 }
 
-/** Keeps the offers that `wanted` names. An unknown name throws, so that a typo does not silently select nothing. */
-function only(
-  offers: Offer[],
+/**
+ * Keeps the offers that `wanted` names. An unknown name throws, so that a typo does not silently select
+ * nothing.
+ */
+function selectByName(
+  offers: ToolOffer[],
   wanted: readonly string[] | undefined,
   what: string,
-  namesOf: (offer: Offer) => string[],
-): Offer[] {
+  namesOf: (offer: ToolOffer) => string[],
+): ToolOffer[] {
   if (wanted === undefined) return offers;
   const known = new Set(offers.flatMap(namesOf));
   const missing = wanted.find((name) => !known.has(name));
   if (missing !== undefined) {
     const message = `No ${what} ${quoted(missing)} is available to you.${didYouMean(missing, known)}`;
-    throw new Fault("not_found", message, SEE_ACCESS);
+    throw new Fault("not_found", message, ACCESS_HINT);
   }
   const chosen = new Set(wanted);
   return offers.filter((offer) => namesOf(offer).some((name) => chosen.has(name)));
 }
 
 /** Lists the caller's tools at the broker, and keeps those of the chosen Connectors and names. */
-export async function chooseTools(client: ToolClient, { connectors, tools }: Choice): Promise<Offer[]> {
-  const listed = (await client.listTools()).tools.filter(isJsonObject).map(offerOf);
-  const ofConnectors = only(listed, connectors, "connector", ({ connector }) => [connector]);
-  const offers = only(ofConnectors, tools, "tool", ({ name, connector, tool }) => [
+export async function chooseTools(
+  client: ToolClient,
+  { connectors, tools }: OfferFilter,
+): Promise<ToolOffer[]> {
+  const listed = (await client.listTools()).tools.filter(isJsonObject).map(toToolOffer);
+  const ofConnectors = selectByName(listed, connectors, "connector", ({ connector }) => [connector]);
+  const offers = selectByName(ofConnectors, tools, "tool", ({ name, connector, tool }) => [
     name,
     tool,
     `${connector}.${tool}`,
   ]);
-  if (offers.length === 0) throw new Fault("not_found", "No tool is available to you.", SEE_ACCESS);
+  if (offers.length === 0) throw new Fault("not_found", "No tool is available to you.", ACCESS_HINT);
   return offers;
 }

@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "../../core/fault.ts";
 
-export interface ToolCall {
+export interface ModelToolCall {
   id: string;
   type: "function";
   function: { name: string; arguments: string };
 }
 
-export interface Reply {
+export interface ModelReply {
   text: string;
-  calls: ToolCall[];
+  calls: ModelToolCall[];
 }
 
-interface CallPart {
+interface ToolCallDelta {
   index?: number;
   id?: string;
   /** Some servers send the arguments as an object. */
@@ -20,20 +20,26 @@ interface CallPart {
 }
 
 /** A whole message, or one delta of a streamed one. */
-interface Part {
+interface MessageDelta {
   content?: string | null;
   refusal?: string | null;
-  tool_calls?: readonly CallPart[] | null;
+  tool_calls?: readonly ToolCallDelta[] | null;
 }
 
-/** Assembles the model's reply. Streamed and whole replies both use this, so that they cannot behave differently. */
-export function createReply(): { add(part: Part, finish: string | null): string; whole(): Reply } {
-  const calls: ToolCall[] = [];
-  const byIndex = new Map<number | undefined, ToolCall>();
+/**
+ * Assembles the model's reply. Streamed and whole replies both use this, so that they cannot behave
+ * differently.
+ */
+export function createReplyBuilder(): {
+  add(part: MessageDelta, finish: string | null): string;
+  build(): ModelReply;
+} {
+  const calls: ModelToolCall[] = [];
+  const byIndex = new Map<number | undefined, ModelToolCall>();
   let text = "";
-  let ending: string | null = null;
+  let finishReason: string | null = null;
 
-  function addCall({ index, id = "", function: { name, arguments: args } = {} }: CallPart): void {
+  function addCall({ index, id = "", function: { name, arguments: args } = {} }: ToolCallDelta): void {
     let call = byIndex.get(index);
     // Some servers give every call the same index, or none.
     if (call === undefined || (name && (index === undefined || (id && id !== call.id)))) {
@@ -49,14 +55,14 @@ export function createReply(): { add(part: Part, finish: string | null): string;
   return {
     add({ content, refusal, tool_calls: parts }, finish) {
       for (const part of parts ?? []) addCall(part);
-      ending ||= finish;
+      finishReason ||= finish;
       const added = (content ?? "") + (refusal ?? "");
       text += added;
       return added;
     },
-    whole() {
+    build() {
       // Refuse a truncated reply: a call that was cut short could be mistaken for one without arguments.
-      if (!ending || (ending === "length" && calls.length > 0)) {
+      if (!finishReason || (finishReason === "length" && calls.length > 0)) {
         const message = "The model's reply broke off, so none of its calls was made.";
         throw new Fault("model_failed", message, "Try again, or without streaming.");
       }

@@ -1,22 +1,22 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { NOT_GRANTED } from "../../core/policy/refusals.ts";
 import type { ResultEvent } from "./events.ts";
-import type { Offer, ToolClient } from "./offer.ts";
-import type { ToolCall } from "./reply.ts";
+import type { ToolClient, ToolOffer } from "./offer.ts";
+import type { ModelToolCall } from "./reply.ts";
 
-type Outcome = Omit<ResultEvent, "type" | "id">;
+type ResultForModel = Omit<ResultEvent, "type" | "id">;
 
-const NOT_AN_OBJECT: Outcome = {
+const NOT_AN_OBJECT: ResultForModel = {
   isError: true,
   code: "invalid_arguments",
   text: "The arguments are not a JSON object, so the call was not made.",
 };
 
-const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+const objectOrEmpty = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
-function argumentsOf(written: string): JsonObject | undefined {
+function parseModelArguments(argumentsJson: string): JsonObject | undefined {
   try {
-    const value: unknown = JSON.parse(written.trim() || "{}");
+    const value: unknown = JSON.parse(argumentsJson.trim() || "{}");
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -24,15 +24,15 @@ function argumentsOf(written: string): JsonObject | undefined {
 }
 
 function blockText(block: Json): string {
-  const { type, text, resource, uri } = objectOr(block);
-  const shown = text ?? objectOr(resource).text ?? uri;
+  const { type, text, resource, uri } = objectOrEmpty(block);
+  const shown = text ?? objectOrEmpty(resource).text ?? uri;
   return typeof shown === "string" ? shown : `[${String(type)} left out]`;
 }
 
-function outcomeOf({ content, structuredContent, isError, _meta }: JsonObject): Outcome {
+function toResultForModel({ content, structuredContent, isError, _meta }: JsonObject): ResultForModel {
   const blocks = Array.isArray(content) ? content.map(blockText) : [];
-  const { code } = objectOr(objectOr(_meta)["toolgrant/error"]);
-  const { invocationId } = objectOr(objectOr(_meta)["toolgrant/receipt"]);
+  const { code } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/error"]);
+  const { invocationId } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/receipt"]);
   return {
     text: blocks.length > 0 ? blocks.join("\n") : (JSON.stringify(structuredContent) ?? ""),
     isError: isError === true,
@@ -47,13 +47,13 @@ function outcomeOf({ content, structuredContent, isError, _meta }: JsonObject): 
  */
 export async function runCall(
   client: ToolClient,
-  offers: readonly Offer[],
-  call: ToolCall,
-): Promise<Outcome> {
-  const { name, arguments: written } = call.function;
+  offers: readonly ToolOffer[],
+  call: ModelToolCall,
+): Promise<ResultForModel> {
+  const { name, arguments: argumentsJson } = call.function;
   if (!offers.some((offer) => offer.name === name))
     return { isError: true, code: NOT_GRANTED.code, text: NOT_GRANTED.message };
-  const args = argumentsOf(written);
+  const args = parseModelArguments(argumentsJson);
   if (args === undefined) return NOT_AN_OBJECT;
-  return outcomeOf(objectOr(await client.callTool({ name, arguments: args })));
+  return toResultForModel(objectOrEmpty(await client.callTool({ name, arguments: args })));
 }

@@ -9,19 +9,19 @@ import { argumentsOf } from "../values.ts";
 import { section } from "../views.ts";
 
 /** A tool can have thousands of Grants, so only this many are shown of those that are for other callers. */
-const MOST_FOR_OTHERS = 10;
+const MAX_GRANTS_FOR_OTHERS = 10;
 
 export async function explain(
   cli: Cli,
   connector: string,
   tool: string,
-  given: string | undefined,
+  positionalArgs: string | undefined,
   {
-    args = given,
-    ...asked
+    args = positionalArgs,
+    ...callerFlags
   }: Omit<InputOf<"explain">, "connector" | "tool" | "arguments"> & { args?: string },
 ): Promise<void> {
-  if ((asked.subject ?? asked.groups ?? asked.project ?? asked.role) === undefined) {
+  if ((callerFlags.subject ?? callerFlags.groups ?? callerFlags.project ?? callerFlags.role) === undefined) {
     throw new Fault(
       "invalid_input",
       "The answer depends on who calls.",
@@ -31,7 +31,7 @@ export async function explain(
   const question = {
     connector,
     tool,
-    ...asked,
+    ...callerFlags,
     arguments: args === undefined ? undefined : argumentsOf(args),
   };
   cli.print(
@@ -40,7 +40,7 @@ export async function explain(
       const others = grants.filter(({ verdict }) => verdict === "other_audience");
       const shown = [
         ...grants.filter(({ verdict }) => verdict !== "other_audience"),
-        ...others.slice(0, MOST_FOR_OTHERS),
+        ...others.slice(0, MAX_GRANTS_FOR_OTHERS),
       ];
       const lines = alignColumns(
         shown.map(({ name, file, line, reason }) => [name, `${file}:${line}`, reason]),

@@ -10,29 +10,31 @@ import { withLocalBroker } from "../broker/local-broker.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
 
-interface Options {
+interface AskOptions {
   connectors?: string[];
   tools?: string[];
   model?: string;
   stream: boolean;
 }
 
-/** One call in the `--json` output: the fields of its `call` event, and of its `result` event once that arrives. */
-type Made = Omit<CallEvent & Partial<Omit<ResultEvent, "type">>, "type">;
+/**
+ * One call in the `--json` output: the fields of its `call` event, and of its `result` event once that arrives.
+ */
+type CallSummary = Omit<CallEvent & Partial<Omit<ResultEvent, "type">>, "type">;
 
-const MOST_LINES = 12;
-const LONGEST_LINE = 400;
+const MAX_EXCERPT_LINES = 12;
+const MAX_LINE_LENGTH = 400;
 
 function excerpt(text: string): string[] {
   const lines = text.split(/\r?\n/);
   const shown = lines
-    .slice(0, MOST_LINES)
-    .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line));
+    .slice(0, MAX_EXCERPT_LINES)
+    .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
   const rest = lines.length - shown.length;
   return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")}; --json shows them`];
 }
 
-function progressOf(event: RoundEvent): string | undefined {
+function progressText(event: RoundEvent): string | undefined {
   if (event.type === "start")
     return `${count(event.tools.length, "tool")}, up to ${count(event.budget, "round")}.`;
   if (event.type === "call") return inertLine(`→ ${event.name} ${event.arguments}`);
@@ -43,7 +45,7 @@ function progressOf(event: RoundEvent): string | undefined {
 }
 
 /** Prints the model's text on stdout as it arrives, and the progress of calls on stderr. */
-function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void } {
+function createEventPrinter(cli: Cli): { show(event: RoundEvent): void; endLine(): void } {
   let midLine = false;
   const endLine = (): void => {
     if (midLine) cli.host.stdout.write("\n");
@@ -58,7 +60,7 @@ function createView(cli: Cli): { show(event: RoundEvent): void; endLine(): void 
         return;
       }
       endLine();
-      const progress = progressOf(event);
+      const progress = progressText(event);
       if (progress !== undefined) cli.note(progress);
     },
   };
@@ -78,7 +80,7 @@ async function withToolClient(
   return withLocalBroker(cli, (broker, identity) => use(innerClient(broker, identity, signal)));
 }
 
-export async function ask(cli: Cli, words: string[], options: Options): Promise<void> {
+export async function ask(cli: Cli, words: string[], options: AskOptions): Promise<void> {
   const { connectors, tools, stream } = options;
   const model = { ...configuredModel(cli.settings), ...(options.model && { name: options.model }) };
   const messages = [{ role: "user" as const, content: words.join(" ") }];
@@ -89,8 +91,8 @@ export async function ask(cli: Cli, words: string[], options: Options): Promise<
       new Fault("cancelled", "Interrupted.", "`toolgrant calls list` shows the calls that were made."),
     ),
   );
-  const view = createView(cli);
-  const calls: Made[] = [];
+  const printer = createEventPrinter(cli);
+  const calls: CallSummary[] = [];
   let budget = 0;
 
   await withToolClient(cli, signal, async (client) => {
@@ -105,7 +107,7 @@ export async function ask(cli: Cli, words: string[], options: Options): Promise<
       stream,
       signal,
     })) {
-      view.show(event);
+      printer.show(event);
       if (event.type === "start") budget = event.budget;
       if (event.type === "call") calls.push(withoutType(event));
       if (event.type === "result") Object.assign(calls.at(-1) ?? {}, withoutType(event));
@@ -115,7 +117,7 @@ export async function ask(cli: Cli, words: string[], options: Options): Promise<
         cli.note("The model gave no answer within its rounds. TOOLGRANT_TOOL_ROUNDS allows more.");
     }
   }).finally(() => {
-    view.endLine();
+    printer.endLine();
     stopHandling();
   });
 }

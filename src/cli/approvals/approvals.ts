@@ -5,7 +5,7 @@ import type { Cli } from "../context.ts";
 import { factLines, noteNextPage, shortTime } from "../views.ts";
 
 /** The arguments are shown in full, since they are what the person approves. */
-function describe(approval: Approval): string {
+function approvalText(approval: Approval): string {
   const { id, state, connector, tool, effect, subject, dispatcher, run, repository, task, decidedBy } =
     approval;
   const facts = factLines({
@@ -28,15 +28,15 @@ export async function list(
   const filter = { state: state === "all" ? undefined : state, ...range };
   const page = await (await cli.client()).call("approvals_list", filter);
   const none = state === "pending" ? "No call is waiting for approval." : "No approvals match.";
-  cli.print(page, ({ approvals }) => approvals.map(describe).join("\n\n") || none);
+  cli.print(page, ({ approvals }) => approvals.map(approvalText).join("\n\n") || none);
   noteNextPage(cli, page.next, "approvals");
 }
 
 export async function approve(cli: Cli, id: string, { reason }: { reason?: string }): Promise<void> {
-  cli.print(await (await cli.client()).call("approvals_approve", { id, reason }), describe);
+  cli.print(await (await cli.client()).call("approvals_approve", { id, reason }), approvalText);
   if (!cli.json) cli.note("The caller may now repeat the call, once.");
 }
 
 export async function reject(cli: Cli, id: string, { reason }: { reason?: string }): Promise<void> {
-  cli.print(await (await cli.client()).call("approvals_reject", { id, reason }), describe);
+  cli.print(await (await cli.client()).call("approvals_reject", { id, reason }), approvalText);
 }

@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import type { Lazily } from "../context.ts";
-import { examples, paged } from "../flags.ts";
+import { examples, withPagingFlags } from "../flags.ts";
 
 export function addApprovalCommands(program: Command, lazily: Lazily): void {
   const approvals = program.command("approvals").description("List, approve and reject calls");
 
   const states = ["pending", "approved", "rejected", "spent", "expired", "all"];
-  paged(approvals.command("list", { isDefault: true }))
+  withPagingFlags(approvals.command("list", { isDefault: true }))
     .description("List the calls that wait for a person, with their arguments")
     .addOption(new Option("--state <state>", "which to list").choices(states).default("pending"))
     .addHelpText("after", examples("approvals list"))

@@ -9,7 +9,8 @@ import type { Cli } from "../context.ts";
 import { timeOf } from "../values.ts";
 import { factLines, fieldRows, noteNextPage, shortTime, table } from "../views.ts";
 
-const toolOf = ({ connector, tool }: Receipt): string => (connector === null ? tool : `${connector}.${tool}`);
+const qualifiedToolName = ({ connector, tool }: Receipt): string =>
+  connector === null ? tool : `${connector}.${tool}`;
 
 function receiptTable(calls: Receipt[]): string {
   return table(
@@ -18,25 +19,27 @@ function receiptTable(calls: Receipt[]): string {
       shortTime(call.at),
       call.invocationId,
       call.subject,
-      call.actionId === null ? toolOf(call) : `${toolOf(call)} (${call.actionId})`,
+      call.actionId === null ? qualifiedToolName(call) : `${qualifiedToolName(call)} (${call.actionId})`,
       call.code === null ? call.outcome : `${call.outcome} (${call.code})`,
     ]),
   );
 }
 
 /** The details that an operator needs to check at the upstream whether an unresolved call took effect. */
-function toDecide(call: Receipt): string {
-  const unkept = call.argumentNames?.filter((name) => !Object.hasOwn(call.arguments, name)) ?? [];
+function unresolvedCallText(call: Receipt): string {
+  const unrecorded = call.argumentNames?.filter((name) => !Object.hasOwn(call.arguments, name)) ?? [];
   const facts = factLines({
     time: shortTime(call.at),
     caller: call.subject,
     run: call.run && [call.run, call.repository, call.task].filter(Boolean).join(", "),
     arguments: JSON.stringify(call.arguments),
-    "not kept": unkept.join(", "),
+    "not kept": unrecorded.join(", "),
     "they began": call.excerpts ? JSON.stringify(call.excerpts) : null,
     cause: call.cause,
   });
-  return [inertLine(`${call.invocationId}  ${toolOf(call)} (${call.effect})`), ...facts].join("\n");
+  return [inertLine(`${call.invocationId}  ${qualifiedToolName(call)} (${call.effect})`), ...facts].join(
+    "\n",
+  );
 }
 
 export async function list(cli: Cli, options: InputOf<"calls_list">): Promise<void> {
@@ -44,13 +47,13 @@ export async function list(cli: Cli, options: InputOf<"calls_list">): Promise<vo
   const until = options.until && timeOf("--until", options.until);
   const key = options.key && keyIdOf(options.key);
   const page = await (await cli.client()).call("calls_list", { ...options, since, until, key });
-  const isQueue = options.outcome === "unresolved" && page.calls.length > 0;
+  const showsUnresolved = options.outcome === "unresolved" && page.calls.length > 0;
   cli.print(page, ({ calls }) => {
     if (calls.length === 0) return "No calls match.";
-    return isQueue ? calls.map(toDecide).join("\n\n") : receiptTable(calls);
+    return showsUnresolved ? calls.map(unresolvedCallText).join("\n\n") : receiptTable(calls);
   });
   noteNextPage(cli, page.next, "calls");
-  if (isQueue && !cli.json) {
+  if (showsUnresolved && !cli.json) {
     cli.note("Look upstream, then: toolgrant calls resolve ID --as happened|not-happened --reason TEXT");
   }
 }
@@ -67,7 +70,9 @@ export async function resolve(
   decision: Omit<InputOf<"calls_resolve">, "invocationId">,
 ): Promise<void> {
   const receipt = await (await cli.client()).call("calls_resolve", { invocationId, ...decision });
-  cli.print(receipt, (call) => inertLine(`Resolved the call to ${toolOf(call)} as ${decision.as}.`));
+  cli.print(receipt, (call) =>
+    inertLine(`Resolved the call to ${qualifiedToolName(call)} as ${decision.as}.`),
+  );
 }
 
 export async function abandon(

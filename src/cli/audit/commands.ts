@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Lazily } from "../context.ts";
-import { examples, paged } from "../flags.ts";
+import { examples, withPagingFlags } from "../flags.ts";
 
-const TIME = "a time ago (90d), a date or an RFC 3339 time";
+const TIME_HELP = "a time ago (90d), a date or an RFC 3339 time";
 
 /** Accepts an event's number, or a head of the chain (NUMBER:HASH), and returns the number. */
 function eventNumber(value: string): number {
@@ -15,7 +15,7 @@ export function addReceiptCommands(program: Command, lazily: Lazily): void {
   const calls = program.command("calls").description("List receipts, and decide unresolved calls");
 
   const outcomes = ["denied", "pending", "completed", "failed", "unresolved", "resolved", "abandoned"];
-  paged(calls.command("list"))
+  withPagingFlags(calls.command("list"))
     .description("List receipts, newest first")
     .addOption(new Option("--outcome <outcome>", "only this outcome").choices(outcomes))
     .option("--since <time>", "a time ago (24h), a date or an RFC 3339 time")
@@ -84,7 +84,7 @@ export function addAuditCommands(program: Command, lazily: Lazily): void {
     .addOption(
       new Option("--format <format>", "how to write them").choices(["jsonl", "csv"]).default("jsonl"),
     )
-    .option("--since <time>", TIME)
+    .option("--since <time>", TIME_HELP)
     .option("--until, --before <time>", "likewise")
     .option("--after <number>", "go on after this event or head", eventNumber)
     .addHelpText(
@@ -96,7 +96,7 @@ export function addAuditCommands(program: Command, lazily: Lazily): void {
   audit
     .command("prune")
     .description("Verify the oldest settled events, then remove them for good")
-    .requiredOption("--before <time>", TIME)
+    .requiredOption("--before <time>", TIME_HELP)
     .option("--reason <text>", "why, for the trail")
     .option("--force", "go on if the chain is broken, and record the break")
     .option("--yes", "do not ask on a terminal")

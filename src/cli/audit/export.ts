@@ -3,27 +3,27 @@ import type { ExportedEvent } from "../../control/audit/chain-format.ts";
 import type { InputOf } from "../../control/operations/list.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
-import { inertJson } from "../run.ts";
+import { escapeJson } from "../run-command.ts";
 import { timeOf } from "../values.ts";
 
 const COLUMNS = ["at", "kind", "invocation", "subject", "run", "connector", "tool", "grant_name", "outcome"];
 
-function csv(events: ExportedEvent[]): string {
+function csvRows(events: ExportedEvent[]): string {
   const records = events.map(({ seq, event, hash }) => [
     seq,
     ...COLUMNS.map((column) => inertLine(String(event[column] ?? ""))),
-    inertJson(String(event.body)),
+    escapeJson(String(event.body)),
     hash,
   ]);
   return stringify(records, { escape_formulas: true });
 }
 
 function jsonLines(events: ExportedEvent[]): string {
-  return inertJson(events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+  return escapeJson(events.map((event) => `${JSON.stringify(event)}\n`).join(""));
 }
 
 /** Waits until stdout has taken the text. Resolves to false if the reader, such as `head`, has closed the pipe. */
-function write(cli: Cli, text: string): Promise<boolean> {
+function writeStdout(cli: Cli, text: string): Promise<boolean> {
   return new Promise((resolve) => cli.host.stdout.write(text, (error) => resolve(!error)));
 }
 
@@ -33,11 +33,11 @@ export async function exportEvents(
 ): Promise<void> {
   const since = options.since === undefined ? undefined : timeOf("--since", options.since);
   const before = options.before === undefined ? undefined : timeOf("--before", options.before);
-  const render = format === "csv" && !cli.json ? csv : jsonLines;
+  const render = format === "csv" && !cli.json ? csvRows : jsonLines;
   const client = await cli.client();
   let page = await client.call("audit_export", { since, before, after: options.after });
-  if (render === csv) await write(cli, stringify([["seq", ...COLUMNS, "body", "hash"]]));
-  while ((await write(cli, render(page.events))) && page.next !== null) {
+  if (render === csvRows) await writeStdout(cli, stringify([["seq", ...COLUMNS, "body", "hash"]]));
+  while ((await writeStdout(cli, render(page.events))) && page.next !== null) {
     page = await client.call("audit_export", { before, cursor: page.next });
   }
 }

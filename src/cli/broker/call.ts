@@ -1,16 +1,16 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Cli } from "../context.ts";
 import { argumentsOf } from "../values.ts";
-import { asLocalCaller, type Reply, replyText } from "./local-caller.ts";
+import { type BrokerToolResult, toolResultText, withLocalCaller } from "./local-caller.ts";
 
 async function callOnce(
   cli: Cli,
   connector: string,
   name: string,
   args: JsonObject,
-): Promise<{ subject: string; reply: Reply }> {
+): Promise<{ subject: string; reply: BrokerToolResult }> {
   if (cli.settings.url === undefined) {
-    return asLocalCaller(cli, async ({ subject, callTool }) => ({
+    return withLocalCaller(cli, async ({ subject, callTool }) => ({
       subject,
       reply: await callTool(connector, name, args),
     }));
@@ -19,20 +19,20 @@ async function callOnce(
   const reply = await withRemoteTools(cli.settings, { connector }, (client) =>
     client.callTool({ name, arguments: args }),
   );
-  return { subject: "the holder of TOOLGRANT_TOKEN", reply: reply as Reply };
+  return { subject: "the holder of TOOLGRANT_TOKEN", reply: reply as BrokerToolResult };
 }
 
 export async function call(
   cli: Cli,
   connector: string,
   name: string,
-  given: string | undefined,
+  positionalArgs: string | undefined,
   options: { args?: string },
 ): Promise<void> {
-  const args = argumentsOf(given ?? options.args ?? "{}");
+  const args = argumentsOf(positionalArgs ?? options.args ?? "{}");
   const { subject, reply } = await callOnce(cli, connector, name, args);
 
-  cli.print(reply, replyText);
+  cli.print(reply, toolResultText);
   const code = reply._meta?.["toolgrant/error"]?.code;
   const invocationId = reply._meta?.["toolgrant/receipt"]?.invocationId;
   if (code !== undefined) cli.note(`error: ${code}, calling as ${subject}.`);

@@ -12,22 +12,25 @@ import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
 import { argumentsOf } from "../values.ts";
 import { fieldRows, section } from "../views.ts";
-import { asLocalCaller, type LocalCaller, type Reply, replyText } from "./local-caller.ts";
+import { type BrokerToolResult, type LocalCaller, toolResultText, withLocalCaller } from "./local-caller.ts";
 
-interface Trial {
+interface TrialCall {
   tool: string;
   args: JsonObject;
 }
 
-interface Report extends Comparison {
+interface CheckReport extends Comparison {
   connector: string;
   passed: boolean;
   /** Null if no call could be made. */
   receipt: OutputOf<"calls_show"> | null;
 }
 
-/** The arguments that a listed tool's schema settles: each `const`, and the first `enum` value of a required one. */
-function evidentArguments({ inputSchema }: JsonObject): JsonObject {
+/**
+ * The arguments that a listed tool's schema settles: each `const`, and the first `enum` value of a required
+ * one.
+ */
+function argumentsFromSchema({ inputSchema }: JsonObject): JsonObject {
   const { properties, required } = objectOrEmpty(inputSchema);
   return Object.fromEntries(
     Object.entries(objectOrEmpty(properties)).flatMap(([name, schema]) => {
@@ -38,7 +41,7 @@ function evidentArguments({ inputSchema }: JsonObject): JsonObject {
   );
 }
 
-function requireRead({ name, tools }: ConnectorPolicy, tool: string): void {
+function requireReadTool({ name, tools }: ConnectorPolicy, tool: string): void {
   const effect = tools.get(tool)?.reviewed.effect;
   if (effect === "read") return;
   const message = effect
@@ -51,15 +54,15 @@ function requireRead({ name, tools }: ConnectorPolicy, tool: string): void {
  * Picks the call to make: the `named` tool, or else a read tool that the caller is granted and whose arguments
  * its schema settles. If there is none, returns advice for the user as a string.
  */
-async function trialFor(
+async function pickTrialCall(
   caller: LocalCaller,
   { name: connector, tools }: ConnectorPolicy,
   named: string | undefined,
-): Promise<Trial | string> {
+): Promise<TrialCall | string> {
   const reads = (await caller.listTools(connector)).flatMap((listed) => {
     const tool = tools.get(String(listed.name));
     if (tool?.reviewed.effect !== "read") return [];
-    const args = evidentArguments(listed);
+    const args = argumentsFromSchema(listed);
     return { tool: tool.name, args, fits: checkArguments(tool.reviewed, args) === undefined };
   });
   if (named !== undefined) return reads.find(({ tool }) => tool === named) ?? { tool: named, args: {} };
@@ -72,18 +75,18 @@ async function trialFor(
   );
 }
 
-function reportText(cli: Cli, { connector, catalog, tools, receipt, passed }: Report): string {
+function reportText(cli: Cli, { connector, catalog, tools, receipt, passed }: CheckReport): string {
   const digests = tools.map(({ name, reviewed, discovered, matches }) => [
     `  ${name}`,
     matches ? "as reviewed" : discovered === null ? "gone" : "changed",
     discovered ?? reviewed,
   ]);
-  const moved =
+  const catalogState =
     catalog.reviewed === catalog.discovered ? "as reviewed" : "changed since the Review, which gates no call";
   return [
     cli.colors.bold("Digests"),
     ...alignColumns(digests),
-    `  The whole catalog is ${moved}.`,
+    `  The whole catalog is ${catalogState}.`,
     ...section(cli.colors.bold("Receipt"), alignColumns(fieldRows(receipt ?? {}))),
     "",
     passed ? cli.colors.green(`${connector} passed.`) : cli.colors.red(`${connector} did not pass.`),
@@ -94,28 +97,33 @@ export async function check(
   cli: Cli,
   name: string,
   tool: string | undefined,
-  given: string | undefined,
+  argumentsJson: string | undefined,
 ): Promise<void> {
-  const args = given === undefined ? undefined : argumentsOf(given);
+  const args = argumentsJson === undefined ? undefined : argumentsOf(argumentsJson);
   const client = await cli.client();
   const { connector, comparison } = await compareWithServer(client.local.control, name);
-  if (tool !== undefined) requireRead(connector, tool);
-  const reply = await asLocalCaller(cli, async (caller): Promise<Reply | string> => {
-    const trial = await trialFor(caller, connector, tool);
+  if (tool !== undefined) requireReadTool(connector, tool);
+  const result = await withLocalCaller(cli, async (caller): Promise<BrokerToolResult | string> => {
+    const trial = await pickTrialCall(caller, connector, tool);
     return typeof trial === "string" ? trial : caller.callTool(name, trial.tool, args ?? trial.args);
   });
 
   const invocationId =
-    typeof reply === "string" ? undefined : reply._meta?.["toolgrant/receipt"]?.invocationId;
+    typeof result === "string" ? undefined : result._meta?.["toolgrant/receipt"]?.invocationId;
   const receipt = invocationId === undefined ? null : await client.call("calls_show", { invocationId });
-  const answered = typeof reply !== "string" && !reply.isError && receipt?.outcome === "completed";
+  const succeeded = typeof result !== "string" && !result.isError && receipt?.outcome === "completed";
   const differing = comparison.tools.filter(({ matches }) => !matches).length;
-  const report: Report = { connector: name, passed: answered && differing === 0, ...comparison, receipt };
+  const report: CheckReport = {
+    connector: name,
+    passed: succeeded && differing === 0,
+    ...comparison,
+    receipt,
+  };
   cli.print(report, () => reportText(cli, report));
 
   if (differing > 0)
     cli.note(`${count(differing, "reviewed tool")} changed or vanished: see \`toolgrant drift\`.`);
-  if (typeof reply === "string") cli.note(`No call was made. ${reply}`);
-  else if (!answered) cli.note(`The call did not succeed: ${replyText(reply)}`);
+  if (typeof result === "string") cli.note(`No call was made. ${result}`);
+  else if (!succeeded) cli.note(`The call did not succeed: ${toolResultText(result)}`);
   if (!report.passed) cli.exitWith(differing > 0 ? 2 : 1);
 }

@@ -6,7 +6,7 @@ import { onFirstSignal } from "../host.ts";
 import { unauthorized, withLocalBroker } from "./local-broker.ts";
 
 /** The parts of the broker's `tools/call` result that commands read. */
-export interface Reply {
+export interface BrokerToolResult {
   content?: { type: string; text?: string; resource?: { text?: string } }[];
   isError?: boolean;
   _meta?: { "toolgrant/error"?: { code: string }; "toolgrant/receipt"?: { invocationId: string } };
@@ -15,10 +15,10 @@ export interface Reply {
 export interface LocalCaller {
   subject: string;
   listTools(connector: string): Promise<JsonObject[]>;
-  callTool(connector: string, name: string, args: JsonObject): Promise<Reply>;
+  callTool(connector: string, name: string, args: JsonObject): Promise<BrokerToolResult>;
 }
 
-export function replyText({ content = [] }: Reply): string {
+export function toolResultText({ content = [] }: BrokerToolResult): string {
   const blocks = content.map(
     ({ type, text, resource }) => text ?? resource?.text ?? `[${type}; --json shows it]`,
   );
@@ -26,7 +26,7 @@ export function replyText({ content = [] }: Reply): string {
 }
 
 /** The first interrupt cancels a call that is not yet sent upstream, and waits for the outcome of one that is. */
-export async function asLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) => Promise<T>): Promise<T> {
+export async function withLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) => Promise<T>): Promise<T> {
   let cancelled = false;
   const isCancelled = (): boolean => cancelled;
   let stopHandling: (() => void) | undefined;

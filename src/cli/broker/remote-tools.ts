@@ -6,9 +6,9 @@ import type { Settings } from "../../io/settings.ts";
 import { requireToken } from "../client.ts";
 
 /** Longer than the largest `callTime` that a Connector may set, so that the broker always times out first. */
-const PATIENCE = 11 * 60_000;
+const CALL_TIMEOUT = 11 * 60_000;
 
-function faultOf(error: unknown, url: string, hint: string): Fault {
+function requestFault(error: unknown, url: string, hint: string): Fault {
   const status = error instanceof SdkHttpError ? error.status : undefined;
   if (status === 401)
     return new Fault("unauthorized", "TOOLGRANT_TOKEN is unknown, expired or revoked.", "Get a new one.");
@@ -38,23 +38,25 @@ export async function withRemoteTools<Result>(
   if (!/^[!-~]+$/.test(token))
     throw new Fault("unauthorized", "TOOLGRANT_TOKEN is malformed.", "Copy it again, on one line.");
   const url = `${settings.url}/mcp${connector === undefined ? "" : `/${encodeURIComponent(connector)}`}`;
-  const failing =
+  const rethrowWithHint =
     (hint: string) =>
     (error: unknown): never => {
-      throw faultOf(error, url, hint);
+      throw requestFault(error, url, hint);
     };
   const client = new Client({ name: "toolgrant-cli", version: "1" });
   // With no `authProvider` and no redirects, the transport sends nothing twice.
   const requestInit = { headers: { authorization: `Bearer ${token}` }, redirect: "error" } as const;
-  const unsent = failing("Check TOOLGRANT_URL, and that the server runs.");
+  const rethrowBeforeCall = rethrowWithHint("Check TOOLGRANT_URL, and that the server runs.");
   try {
-    await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit })).catch(unsent);
+    await client
+      .connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }))
+      .catch(rethrowBeforeCall);
     return await use({
-      listTools: () => client.listTools(undefined, { signal }).catch(unsent),
+      listTools: () => client.listTools(undefined, { signal }).catch(rethrowBeforeCall),
       callTool: (params) =>
         client
-          .request({ method: "tools/call", params }, { timeout: PATIENCE, signal })
-          .catch(failing("The call may have run. Look for its receipt before you repeat it.")),
+          .request({ method: "tools/call", params }, { timeout: CALL_TIMEOUT, signal })
+          .catch(rethrowWithHint("The call may have run. Look for its receipt before you repeat it.")),
     });
   } finally {
     await client.close();

@@ -6,7 +6,7 @@ import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { ConnectorStatus } from "../../core/status/format.ts";
 import { loadConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
-import { remarkedLines, shortTime, table } from "../views.ts";
+import { shortTime, table, tableWithRemarks } from "../views.ts";
 import { connectorLines } from "./status-view.ts";
 
 async function showTools(cli: Cli, connector: string): Promise<void> {
@@ -27,20 +27,20 @@ async function showTools(cli: Cli, connector: string): Promise<void> {
 }
 
 /** The status of a Connector that is in the config directory but not yet applied. */
-function unapplied(connector: ConnectorPolicy): ConnectorStatus {
+function unappliedStatus(connector: ConnectorPolicy): ConnectorStatus {
   const status = connectorStatus(
     connectionOf(connector, { revisions: [], sightings: new Map(), holds: new Set() }),
     undefined,
     { revisions: [], problem: undefined },
   );
-  // An unmet need of its template, or a missing `auth`, must be fixed in the manifest. Applying would not help,
-  // so the status keeps its own advice.
+  // An unmet prerequisite of its template, or a missing `auth`, must be fixed in the manifest. Applying would
+  // not help, so the status keeps its own advice.
   const { auth, terms } = connector.manifest.spec;
   if (terms?.unmet || (status.nextStep === "credential" && auth.type === "none")) return status;
   return { ...status, advice: `It is not applied yet: run \`toolgrant apply\`, or commit it.` };
 }
 
-function needsOf({ url, auth, settings, prerequisites }: TemplateEntry): string {
+function requirementsText({ url, auth, settings, prerequisites }: TemplateEntry): string {
   const needs = [
     ...(url === null ? ["url"] : []),
     ...settings.filter(({ required }) => required).map(({ name }) => `settings.${name}`),
@@ -52,12 +52,16 @@ function needsOf({ url, auth, settings, prerequisites }: TemplateEntry): string 
 
 /** A row for each template, with its description and prerequisites under it. */
 function templateLines(templates: TemplateEntry[]): string[] {
-  const rows = templates.map((template) => [template.name, String(template.tools.length), needsOf(template)]);
+  const rows = templates.map((template) => [
+    template.name,
+    String(template.tools.length),
+    requirementsText(template),
+  ]);
   const remarks = templates.map(({ description, prerequisites }) => [
     ...(description ? [description] : []),
     ...prerequisites.map((one) => `Prerequisite: ${one.description}`),
   ]);
-  return remarkedLines(["TEMPLATE", "TOOLS", "A CONNECTOR NEEDS"], rows, remarks);
+  return tableWithRemarks(["TEMPLATE", "TOOLS", "A CONNECTOR NEEDS"], rows, remarks);
 }
 
 export async function catalog(cli: Cli, connector: string | undefined): Promise<void> {
@@ -68,7 +72,7 @@ export async function catalog(cli: Cli, connector: string | undefined): Promise<
   const written = [...policy.connectors.values()].filter(({ name }) => !names.has(name));
   const connectors = [
     ...live.map((status) => ({ ...status, applied: true })),
-    ...written.map((policy) => ({ ...unapplied(policy), applied: false })),
+    ...written.map((policy) => ({ ...unappliedStatus(policy), applied: false })),
   ];
   cli.print({ connectors, templates }, () =>
     [connectorLines(connectors), templateLines(templates)]

@@ -1,6 +1,6 @@
 import type { ConnectorStatus } from "../../core/status/format.ts";
 import { alignColumns } from "../../core/text/table.ts";
-import { remarkedLines, shortTime } from "../views.ts";
+import { shortTime, tableWithRemarks } from "../views.ts";
 
 /** A row for each Connector, with its problem, quarantined tools and advice under it. */
 export function connectorLines(connectors: ConnectorStatus[]): string[] {
@@ -16,14 +16,14 @@ export function connectorLines(connectors: ConnectorStatus[]): string[] {
       (remark) => typeof remark === "string",
     ),
   );
-  return remarkedLines(["CONNECTOR", "STATE", "TOOLS", "REVIEWED", "GRANTED", "NEXT STEP"], rows, remarks);
+  return tableWithRemarks(["CONNECTOR", "STATE", "TOOLS", "REVIEWED", "GRANTED", "NEXT STEP"], rows, remarks);
 }
 
 /**
  * A table of the credential versions that calls or runs still use. It also has the version that was replaced
  * last, because its secret is the next one to revoke.
  */
-export function revisionLines(connectors: ConnectorStatus[]): string[] {
+export function credentialVersionLines(connectors: ConnectorStatus[]): string[] {
   const rows = connectors.flatMap(({ name, revisions }) => {
     const replaced = revisions.findLast(({ state }) => state === "replaced");
     return revisions

@@ -3,9 +3,9 @@ import { count } from "../../core/text/count.ts";
 import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
 
-type Keys = OutputOf<"keyring_list">["keys"];
+type KeyStatuses = OutputOf<"keyring_list">["keys"];
 
-function adviceOn({ id, position, state, connectors }: Keys[number]): string[] {
+function keyAdvice({ id, position, state, connectors }: KeyStatuses[number]): string[] {
   if (state === "removable")
     return [`Key ${position} can leave the file. Keep a copy for as long as you keep older backups.`];
   if (state === "needed")
@@ -16,27 +16,27 @@ function adviceOn({ id, position, state, connectors }: Keys[number]): string[] {
   ];
 }
 
-function keyLines(keys: Keys): string {
+function keysText(keys: KeyStatuses): string {
   const rows = keys.map(({ position, id, state, values }) => [
     String(position ?? "-"),
     id,
     state,
     `${values}`,
   ]);
-  return [...alignColumns([["KEY", "ID", "STATE", "VALUES"], ...rows]), "", ...keys.flatMap(adviceOn)].join(
+  return [...alignColumns([["KEY", "ID", "STATE", "VALUES"], ...rows]), "", ...keys.flatMap(keyAdvice)].join(
     "\n",
   );
 }
 
 export async function list(cli: Cli): Promise<void> {
-  cli.print(await (await cli.client()).call("keyring_list", {}), ({ keys }) => keyLines(keys));
+  cli.print(await (await cli.client()).call("keyring_list", {}), ({ keys }) => keysText(keys));
 }
 
 export async function rotate(cli: Cli): Promise<void> {
   const rotated = await (await cli.client()).call("keyring_rotate", {});
   cli.print(
     rotated,
-    ({ reencrypted, keys }) => `Encrypted ${count(reencrypted, "value")} again.\n\n${keyLines(keys)}`,
+    ({ reencrypted, keys }) => `Encrypted ${count(reencrypted, "value")} again.\n\n${keysText(keys)}`,
   );
   if (rotated.keys.length === 1)
     cli.note("The key file has one key. To replace it, add a new one above it first.");

@@ -8,7 +8,7 @@ import type { AccessToken } from "../../io/mcp/endpoint.ts";
 import { databaseExists } from "../../io/postgres/open.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Cli } from "../context.ts";
-import { draftSlot, signInHere } from "./sign-in.ts";
+import { draftTokenRecord, signInLocally } from "./sign-in.ts";
 
 /** Does applied state already send this Connector's secret to this Connector's host? */
 async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
@@ -39,7 +39,7 @@ export async function localSecret(
 }
 
 /** Provides a fetch behind the network guard, without opening the database as `Control.fetch` would require. */
-async function withFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promise<Result>): Promise<Result> {
+async function withGuardedFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promise<Result>): Promise<Result> {
   const guard = (await import("../../io/http/guard.ts")).createGuard(cli.settings);
   try {
     return await work((await import("../../io/http/fetch.ts")).guardedFetch(guard));
@@ -58,18 +58,19 @@ async function localToken(
   auth: OAuth,
   yes: boolean | undefined,
 ): Promise<AccessToken | string> {
-  const slot = draftSlot(connector, auth, await localSecret(cli, connector, yes));
+  const record = draftTokenRecord(connector, auth, await localSecret(cli, connector, yes));
   if (auth.flow === "client_credentials") {
     const { clientCredentials } = await import("../../io/oauth/grants.ts");
-    return (await withFetch(cli, (fetch) => clientCredentials(fetch, slot.client, slot.headers))).accessToken;
+    return (await withGuardedFetch(cli, (fetch) => clientCredentials(fetch, record.client, record.headers)))
+      .accessToken;
   }
-  const holder = createHolder((await cli.client({ share: cli.interactive })).local.control);
+  const tokenCache = createHolder((await cli.client({ share: cli.interactive })).local.control);
   try {
-    return await holder.load(slot, false);
+    return await tokenCache.load(record, false);
   } catch (error) {
     if (!cli.interactive || !isFault(error, "login_required")) throw error;
-    await signInHere(cli, slot);
-    return holder.load(slot, false);
+    await signInLocally(cli, record);
+    return tokenCache.load(record, false);
   }
 }
 
@@ -86,7 +87,7 @@ export function localCredential(
 export async function oauthAdvice(cli: Cli, { spec }: Connector): Promise<string | undefined> {
   if (spec.auth.type !== "none") return undefined;
   const { findProtection } = await import("../../io/oauth/metadata.ts");
-  const found = await withFetch(cli, (fetch) => findProtection(fetch, spec.url, spec.headers)).catch(
+  const found = await withGuardedFetch(cli, (fetch) => findProtection(fetch, spec.url, spec.headers)).catch(
     () => undefined,
   );
   return found?.issuer && "It takes OAuth: run `toolgrant connect` with --oauth, and then `toolgrant login`.";

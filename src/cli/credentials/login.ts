@@ -7,24 +7,24 @@ import { loadConfig } from "../authoring/config.ts";
 import { findConnector } from "../authoring/lookup.ts";
 import type { Cli } from "../context.ts";
 import { localSecret } from "./local.ts";
-import { draftSlot, signIn, signInHere } from "./sign-in.ts";
+import { draftTokenRecord, signIn, signInLocally } from "./sign-in.ts";
 
-interface Options {
+interface LoginOptions {
   port?: number;
   applied?: boolean;
   yes?: boolean;
 }
 
-async function loginToDraft(cli: Cli, connector: Connector, { port, yes }: Options): Promise<Login> {
+async function loginToDraft(cli: Cli, connector: Connector, { port, yes }: LoginOptions): Promise<Login> {
   assertUnblocked(connector);
   const { auth } = connector.spec;
   if (auth.type !== "oauth2" || auth.flow !== "authorization_code")
     throw needsNoLogin(connector.metadata.name);
   await cli.client({ share: true });
-  return signInHere(cli, draftSlot(connector, auth, await localSecret(cli, connector, yes)), port);
+  return signInLocally(cli, draftTokenRecord(connector, auth, await localSecret(cli, connector, yes)), port);
 }
 
-async function loginToApplied(cli: Cli, connector: string, { port }: Options): Promise<Login> {
+async function loginToApplied(cli: Cli, connector: string, { port }: LoginOptions): Promise<Login> {
   const client = await cli.client({ share: true });
   return signIn(
     cli,
@@ -36,7 +36,7 @@ async function loginToApplied(cli: Cli, connector: string, { port }: Options): P
   );
 }
 
-export async function login(cli: Cli, name: string, options: Options): Promise<void> {
+export async function login(cli: Cli, name: string, options: LoginOptions): Promise<void> {
   const isApplied = options.applied || cli.settings.url !== undefined;
   const draft = isApplied ? undefined : findConnector(cli, await loadConfig(cli), name);
   const done = draft ? await loginToDraft(cli, draft, options) : await loginToApplied(cli, name, options);

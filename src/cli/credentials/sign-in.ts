@@ -11,44 +11,53 @@ import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
 import { sourceKey } from "../../core/manifest/secret.ts";
 import { clientOf } from "../../io/oauth/client.ts";
 import type { Cli } from "../context.ts";
-import { openCallback } from "./callback.ts";
+import { startCallbackServer } from "./callback-server.ts";
 
 /** The two halves of a login, in this process or on a server. */
-interface Steps {
+interface LoginSteps {
   start(redirectUri: string): Promise<LoginStart>;
   finish(answer: { ticket: string; query: string }): Promise<Login>;
 }
 
 /** A fixed port, because a registered OAuth client must list its redirect URIs in advance. */
-const USUAL_PORT = 7431;
+const DEFAULT_CALLBACK_PORT = 7431;
 
-export async function signIn(cli: Cli, steps: Steps, port = USUAL_PORT): Promise<Login> {
-  const callback = await openCallback(cli, port);
+export async function signIn(cli: Cli, steps: LoginSteps, port = DEFAULT_CALLBACK_PORT): Promise<Login> {
+  const callback = await startCallbackServer(cli, port);
   try {
     const { authorizationUrl, scopes, ticket } = await steps.start(callback.redirectUri);
-    const asked = scopes.length > 0 ? `, with the scopes ${scopes.join(", ")}` : "";
-    cli.note(`Sign in at ${new URL(authorizationUrl).host}${asked}. Every caller will act as that account.`);
+    const scopesText = scopes.length > 0 ? `, with the scopes ${scopes.join(", ")}` : "";
+    cli.note(
+      `Sign in at ${new URL(authorizationUrl).host}${scopesText}. Every caller will act as that account.`,
+    );
     cli.note(`\n  ${authorizationUrl}\n`);
     cli.note("Waiting… If your browser is on another machine, paste the address that it ends up at.");
-    return await steps.finish({ ticket, query: await callback.answer(authorizationUrl, LOGIN_TIME) });
+    return await steps.finish({
+      ticket,
+      query: await callback.waitForRedirect(authorizationUrl, LOGIN_TIME),
+    });
   } finally {
     callback.close();
   }
 }
 
 /** The token record that a Connector in the config directory will use once it is applied. */
-export function draftSlot({ metadata, spec }: Connector, auth: OAuth, secret: string | undefined): Slot {
+export function draftTokenRecord(
+  { metadata, spec }: Connector,
+  auth: OAuth,
+  secret: string | undefined,
+): Slot {
   const connector = metadata.name;
   const id = loginId({ connector, source: sourceKey(spec), label: auth.revision });
   return { id, connector, client: clientOf(spec.url, auth, secret), headers: spec.headers };
 }
 
 /** Signs in from this process, and stores the tokens directly in the database. */
-export async function signInHere(cli: Cli, slot: Slot, port?: number): Promise<Login> {
+export async function signInLocally(cli: Cli, record: Slot, port?: number): Promise<Login> {
   const { control, actor } = (await cli.client({ share: true })).local;
-  const steps: Steps = {
-    start: (redirectUri) => startLogin(control, slot, actor.subject, redirectUri),
-    finish: (answer) => finishLogin(control, slot, actor.subject, answer),
+  const steps: LoginSteps = {
+    start: (redirectUri) => startLogin(control, record, actor.subject, redirectUri),
+    finish: (answer) => finishLogin(control, record, actor.subject, answer),
   };
   return signIn(cli, steps, port);
 }

@@ -8,9 +8,9 @@ import { readSealed } from "../../io/postgres/tables/sealed.ts";
 import { keyFileOf } from "../../io/secrets/key-file.ts";
 import type { Cli } from "../context.ts";
 
-const ROWS_A_NOTE = 50_000;
+const ROWS_PER_PROGRESS_NOTE = 50_000;
 
-function refusal(message: string, hint: string): Fault {
+function cannotMove(message: string, hint: string): Fault {
   return new Fault("cannot_move", message, `${hint} Nothing was copied.`);
 }
 
@@ -19,12 +19,12 @@ export async function move(cli: Cli): Promise<void> {
   const { home, databaseUrl } = cli.settings;
   const embedded = { home, databaseUrl: undefined };
   if (databaseUrl === undefined)
-    throw refusal(
+    throw cannotMove(
       "TOOLGRANT_DATABASE_URL is not set.",
       "Set it to an empty PostgreSQL database, as its owner.",
     );
   if (!databaseExists(embedded))
-    throw refusal(
+    throw cannotMove(
       `There is no embedded database in ${inertLine(home)}.`,
       "Set TOOLGRANT_HOME to its folder.",
     );
@@ -32,17 +32,17 @@ export async function move(cli: Cli): Promise<void> {
   const { control, actor, migration } = (await cli.client()).local;
   const source = await openDatabase(embedded, { alone: true, onWait: cli.note });
   let rows = 0;
-  function onRows(more: number): void {
-    rows += more;
-    if (rows % ROWS_A_NOTE < more) cli.note(`Copied ${count(rows, "row")} so far.`);
+  function onRows(added: number): void {
+    rows += added;
+    if (rows % ROWS_PER_PROGRESS_NOTE < added) cli.note(`Copied ${count(rows, "row")} so far.`);
   }
   try {
     if (source.migration.to !== migration.to)
-      throw refusal("One of the two databases is of a newer release.", "Upgrade toolgrant.");
+      throw cannotMove("One of the two databases is of a newer release.", "Upgrade toolgrant.");
     await control.db.transaction(async (to) => {
       await lockTables(to);
       if (await isUsed(to))
-        throw refusal("The database in TOOLGRANT_DATABASE_URL is already in use.", "Name an empty one.");
+        throw cannotMove("The database in TOOLGRANT_DATABASE_URL is already in use.", "Name an empty one.");
       await source.snapshot((from) => copyTables(from, to, onRows));
       await recordAct(to, actor.subject, "database_move", { rows });
     });

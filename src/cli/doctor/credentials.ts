@@ -5,17 +5,17 @@ import type { SealedValue } from "../../io/postgres/tables/sealed.ts";
 import { openKeyring } from "../../io/secrets/keyring.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Settings } from "../../io/settings.ts";
-import { attempt, type Finding, ok } from "./check.ts";
+import { type DoctorResult, ok, runCheck } from "./result.ts";
 
-export async function checkKeyring(settings: Settings, stored: SealedValue[]): Promise<Finding[]> {
+export async function checkKeyring(settings: Settings, stored: SealedValue[]): Promise<DoctorResult[]> {
   // Reading the embedded database's keys would create its key file, and `doctor` must change nothing.
   if (settings.keyFile === undefined && settings.databaseUrl === undefined && stored.length === 0)
     return [ok("No credential is stored. The embedded database makes its key with the first.")];
 
   const keyring = openKeyring(settings);
-  const unreadable = new Map<string, Finding>();
+  const unreadable = new Map<string, DoctorResult>();
   for (const value of stored) {
-    const [problem] = await attempt(() => {
+    const [problem] = await runCheck(() => {
       keyring.unseal(value.sealed, sealContext(value));
       return [];
     });
@@ -31,15 +31,15 @@ export async function checkSecrets(
   settings: Settings,
   manifests: Manifest[],
   configDir: string | undefined,
-): Promise<Finding[]> {
-  const problems: Finding[] = [];
+): Promise<DoctorResult[]> {
+  const problems: DoctorResult[] = [];
   let read = 0;
   for (const manifest of manifests) {
     if (manifest.kind !== "Connector" || !manifest.spec.enabled) continue;
     const { auth, adminSecret } = manifest.spec;
     for (const ref of [auth.type === "none" ? undefined : auth.secret, adminSecret]) {
       if (ref === undefined) continue;
-      const [problem] = await attempt(() => readSecret(ref, settings, configDir).then(() => []));
+      const [problem] = await runCheck(() => readSecret(ref, settings, configDir).then(() => []));
       if (problem) problems.push({ ...problem, message: `${manifest.metadata.name}: ${problem.message}` });
       else read++;
     }

@@ -4,15 +4,18 @@ import { databaseOn } from "../../io/postgres/drivers/connect.ts";
 import type { Driver } from "../../io/postgres/drivers/driver.ts";
 import { checkSchema } from "../../io/postgres/migrate.ts";
 import { readRights, readServer } from "../../io/postgres/tables/server.ts";
-import { type Finding, failure, ok, warning } from "./check.ts";
+import { type DoctorResult, failure, ok, warning } from "./result.ts";
 
-const OLDEST_MAJOR = 14;
-const LIMIT_ROLES = "`toolgrant migrate --broker-role NAME --controller-role NAME`";
+const MIN_POSTGRES_MAJOR = 14;
+const LIMIT_ROLES_COMMAND = "`toolgrant migrate --broker-role NAME --controller-role NAME`";
 
-async function checkServer(db: Queryable, name: string): Promise<Finding[]> {
+async function checkServer(db: Queryable, name: string): Promise<DoctorResult[]> {
   const { major, readOnly, encoding, unsafe } = await readServer(db);
   const problems = [
-    major < OLDEST_MAJOR && { message: "That version is too old.", hint: `Use ${OLDEST_MAJOR} or later.` },
+    major < MIN_POSTGRES_MAJOR && {
+      message: "That version is too old.",
+      hint: `Use ${MIN_POSTGRES_MAJOR} or later.`,
+    },
     readOnly && { message: "It is read-only.", hint: "Point TOOLGRANT_DATABASE_URL at the primary." },
     encoding !== "UTF8" && {
       message: `Its encoding is ${encoding}.`,
@@ -28,19 +31,19 @@ async function checkServer(db: Queryable, name: string): Promise<Finding[]> {
   ];
 }
 
-async function checkRole(db: Queryable, forBroker: boolean): Promise<Finding> {
+async function checkRole(db: Queryable, forBroker: boolean): Promise<DoctorResult> {
   const { role, owns, reconciles, brokers } = await readRights(db);
   const subject = `The role ${quoted(role)}`;
   const kind = forBroker ? "broker" : "controller";
   if (!(forBroker ? brokers : reconciles))
     return failure({
       message: `${subject} lacks a ${kind}'s rights.`,
-      hint: `As the owner, run ${LIMIT_ROLES}.`,
+      hint: `As the owner, run ${LIMIT_ROLES_COMMAND}.`,
     });
   if (owns || (forBroker && reconciles))
     return warning(
       `${subject} may do more than a ${kind} needs.`,
-      `Give servers the roles of ${LIMIT_ROLES}.`,
+      `Give servers the roles of ${LIMIT_ROLES_COMMAND}.`,
     );
   return ok(`${subject} has a ${kind}'s rights.`);
 }
@@ -49,9 +52,9 @@ async function checkRole(db: Queryable, forBroker: boolean): Promise<Finding> {
 export async function checkDatabase(
   driver: Driver,
   { embedded, forBroker }: { embedded: boolean; forBroker: boolean },
-): Promise<{ findings: Finding[]; usable: boolean }> {
+): Promise<{ results: DoctorResult[]; usable: boolean }> {
   const db = databaseOn(driver);
-  const findings = embedded
+  const results = embedded
     ? [
         warning(
           `This is ${driver.name}; a power cut can lose commits.`,
@@ -62,9 +65,9 @@ export async function checkDatabase(
   const { from, to } = await checkSchema(driver);
   if (from < to) {
     const pending = warning(`The schema is at version ${from}, and needs ${to}.`, "Run `toolgrant migrate`.");
-    return { findings: [...findings, pending], usable: false };
+    return { results: [...results, pending], usable: false };
   }
-  findings.push(ok(`The schema is at version ${from}.`));
-  if (!embedded) findings.push(await checkRole(db, forBroker));
-  return { findings, usable: findings.every(({ status }) => status !== "error") };
+  results.push(ok(`The schema is at version ${from}.`));
+  if (!embedded) results.push(await checkRole(db, forBroker));
+  return { results, usable: results.every(({ status }) => status !== "error") };
 }

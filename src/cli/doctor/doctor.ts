@@ -7,52 +7,52 @@ import { databaseExists, openDriver } from "../../io/postgres/open.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
 import { readSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts";
 import type { Cli } from "../context.ts";
-import { type RepositoryFlags, repositoryOf } from "../server/source.ts";
-import { attempt, type Finding, ok } from "./check.ts";
+import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";
 import { checkKeyring, checkSecrets } from "./credentials.ts";
 import { checkDatabase } from "./database.ts";
 import { checkConfig, readConfig } from "./repository.ts";
+import { type DoctorResult, ok, runCheck } from "./result.ts";
 import { checkSettings } from "./settings.ts";
 
-type Check = Finding & { area: string };
+type ReportRow = DoctorResult & { area: string };
 
 /** What earlier checks have learned, for later ones. */
-interface Known {
+interface SharedState {
   head?: Head;
   stored: SealedValue[];
   /** The manifests of the config directory or repository, or the applied ones if that has none. */
   manifests: Manifest[];
 }
 
-async function examineDatabase(cli: Cli, forBroker: boolean, known: Known): Promise<Finding[]> {
+async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState): Promise<DoctorResult[]> {
   const { home, databaseUrl } = cli.settings;
   if (!databaseExists(cli.settings))
     return [ok(`The first command to need it makes an embedded one in ${home}.`)];
   const driver = await openDriver(cli.settings, { onWait: cli.note });
   try {
-    const { findings, usable } = await checkDatabase(driver, {
+    const { results, usable } = await checkDatabase(driver, {
       embedded: databaseUrl === undefined,
       forBroker,
     });
-    if (!usable) return findings;
+    if (!usable) return results;
     const db = databaseOn(driver);
-    known.head = await readHead(db);
-    known.stored = await readSealed(db);
-    known.manifests = [...(await loadApplied(db, known.head.seq)).objects.values()].map(
+    shared.head = await readHead(db);
+    shared.stored = await readSealed(db);
+    shared.manifests = [...(await loadApplied(db, shared.head.seq)).objects.values()].map(
       ({ manifest }) => manifest,
     );
-    return findings;
+    return results;
   } finally {
     await driver.close();
   }
 }
 
-async function examineServer(cli: Cli): Promise<Finding[]> {
+async function examineServer(cli: Cli): Promise<DoctorResult[]> {
   const { subject, admin } = await (await cli.client()).call("whoami", {});
   return [ok(`${cli.settings.url} knows you as ${subject}, ${admin ? "an" : "who is no"} administrator.`)];
 }
 
-function view({ colors }: Cli, checks: Check[]): string {
+function reportText({ colors }: Cli, checks: ReportRow[]): string {
   const paint = { ok: colors.green, warning: colors.yellow, error: colors.red };
   const lines = checks.flatMap(({ area, status, message, hint }) => [
     `${paint[status](status.padEnd(9))}${area.padEnd(12)}${inertLine(message)}`,
@@ -66,34 +66,34 @@ function view({ colors }: Cli, checks: Check[]): string {
 /** Runs every check. It changes nothing, and contacts no upstream. */
 export async function doctor(cli: Cli, options: RepositoryFlags & { broker?: boolean }): Promise<void> {
   const { settings } = cli;
-  const repository = repositoryOf(cli, options);
+  const repository = repositoryFromFlags(cli, options);
   const forBroker = options.broker === true;
-  const known: Known = { stored: [], manifests: [] };
-  const checks: Check[] = [];
-  async function examine(area: string, check: () => Promise<Finding[]>): Promise<void> {
-    for (const finding of await attempt(check)) checks.push({ area, ...finding });
+  const shared: SharedState = { stored: [], manifests: [] };
+  const checks: ReportRow[] = [];
+  async function examine(area: string, check: () => Promise<DoctorResult[]>): Promise<void> {
+    for (const result of await runCheck(check)) checks.push({ area, ...result });
   }
 
   await examine("settings", () => checkSettings(settings, Object.keys(cli.host.env)));
   if (settings.url === undefined) {
-    await examine("database", () => examineDatabase(cli, forBroker, known));
-    await examine("keyring", () => checkKeyring(settings, known.stored));
+    await examine("database", () => examineDatabase(cli, forBroker, shared));
+    await examine("keyring", () => checkKeyring(settings, shared.stored));
   } else await examine("server", () => examineServer(cli));
   if (!forBroker) {
     await examine("repository", async () => {
-      const config = await readConfig(cli, repository, known.head);
+      const config = await readConfig(cli, repository, shared.head);
       if (config.compiled.objects.length > 0)
-        known.manifests = config.compiled.objects.map(({ manifest }) => manifest);
+        shared.manifests = config.compiled.objects.map(({ manifest }) => manifest);
       return [checkConfig(config)];
     });
     // With TOOLGRANT_URL, the server reads the secrets on its own machine, so they cannot be checked from here.
     if (settings.url === undefined)
       await examine("secrets", () =>
-        checkSecrets(settings, known.manifests, repository ? undefined : cli.dir),
+        checkSecrets(settings, shared.manifests, repository ? undefined : cli.dir),
       );
   }
 
   const healthy = checks.every(({ status }) => status !== "error");
-  cli.print({ healthy, checks }, () => view(cli, checks));
+  cli.print({ healthy, checks }, () => reportText(cli, checks));
   if (!healthy) cli.exitWith(1);
 }

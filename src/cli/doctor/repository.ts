@@ -10,9 +10,9 @@ import { profileOf } from "../../io/files/profile.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import { loadConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
-import { type Finding, failure, ok, warning } from "./check.ts";
+import { type DoctorResult, failure, ok, warning } from "./result.ts";
 
-const NEVER_APPLIED: Head = {
+const EMPTY_HEAD: Head = {
   version: "",
   seq: 0,
   owner: null,
@@ -25,13 +25,13 @@ const NEVER_APPLIED: Head = {
   suspension: null,
 };
 
-interface Config {
+interface NamedConfig {
   name: string;
   compiled: Compiled;
 }
 
 /** Fetches the repository as a controller would, checking for a bad signature, a rewind and another owner. */
-async function fetchConfig(cli: Cli, repository: RepositoryOptions, head: Head): Promise<Config> {
+async function fetchConfig(cli: Cli, repository: RepositoryOptions, head: Head): Promise<NamedConfig> {
   const source = await gitSource(repository);
   try {
     const fetched = await source.fetch(head, new AbortController().signal);
@@ -47,12 +47,12 @@ async function fetchConfig(cli: Cli, repository: RepositoryOptions, head: Head):
 export async function readConfig(
   cli: Cli,
   repository: RepositoryOptions | undefined,
-  head: Head = NEVER_APPLIED,
-): Promise<Config> {
+  head: Head = EMPTY_HEAD,
+): Promise<NamedConfig> {
   return repository ? fetchConfig(cli, repository, head) : { name: cli.dir, compiled: await loadConfig(cli) };
 }
 
-export function checkConfig({ name, compiled }: Config): Finding {
+export function checkConfig({ name, compiled }: NamedConfig): DoctorResult {
   const errors = errorsOf(compiled.diagnostics);
   const [first] = errors;
   if (first) {

@@ -4,22 +4,22 @@ import { profileOf } from "../../io/files/profile.ts";
 import { createGuard } from "../../io/http/guard.ts";
 import { SETTINGS } from "../../io/setting-list.ts";
 import type { Settings } from "../../io/settings.ts";
-import { attempt, type Finding, ok, warning } from "./check.ts";
+import { type DoctorResult, ok, runCheck, warning } from "./result.ts";
 
-const KNOWN = Object.keys(SETTINGS).map((name) => `TOOLGRANT_${name}`);
+const SETTING_NAMES = Object.keys(SETTINGS).map((name) => `TOOLGRANT_${name}`);
 
-function unknownSettings(names: string[]): Finding[] {
+function unknownSettings(names: string[]): DoctorResult[] {
   return names
-    .filter((name) => /^TOOLGRANT_(?!SECRET_|MCP_URL$)/.test(name) && !KNOWN.includes(name))
+    .filter((name) => /^TOOLGRANT_(?!SECRET_|MCP_URL$)/.test(name) && !SETTING_NAMES.includes(name))
     .map((name) =>
       warning(
         `${name} is not a setting, and is ignored.`,
-        didYouMean(name, KNOWN).trim() || "Unset it. The manual's page on settings lists them all.",
+        didYouMean(name, SETTING_NAMES).trim() || "Unset it. The manual's page on settings lists them all.",
       ),
     );
 }
 
-async function checkNetwork(settings: Settings): Promise<Finding[]> {
+async function checkNetwork(settings: Settings): Promise<DoctorResult[]> {
   await createGuard(settings).close();
   if (!settings.allowHttp) return [];
   return [
@@ -28,10 +28,10 @@ async function checkNetwork(settings: Settings): Promise<Finding[]> {
 }
 
 /** `names` are the environment's variables. A malformed value never gets here: reading the settings has thrown. */
-export async function checkSettings(settings: Settings, names: string[]): Promise<Finding[]> {
+export async function checkSettings(settings: Settings, names: string[]): Promise<DoctorResult[]> {
   return [
     ...unknownSettings(names),
-    ...(await attempt(() => checkNetwork(settings))),
-    ...(await attempt(() => [ok(`${count(profileOf(settings).templates.size, "template")} can be read.`)])),
+    ...(await runCheck(() => checkNetwork(settings))),
+    ...(await runCheck(() => [ok(`${count(profileOf(settings).templates.size, "template")} can be read.`)])),
   ];
 }

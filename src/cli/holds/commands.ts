@@ -2,16 +2,16 @@ import type { Command } from "commander";
 import type { Lazily } from "../context.ts";
 import { examples } from "../flags.ts";
 
-const TARGET =
+const TARGET_HELP =
   "grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REV";
-const REASON = ["--reason <text>", "why, for the trail"] as const;
+const REASON_FLAG = ["--reason <text>", "why, for the trail"] as const;
 
 export function addHoldCommands(program: Command, lazily: Lazily): void {
   program
     .command("revoke")
     .description("Hold something at once, without git, until it is restored")
-    .argument("<target>", TARGET)
-    .requiredOption(...REASON)
+    .argument("<target>", TARGET_HELP)
+    .requiredOption(...REASON_FLAG)
     .addHelpText(
       "after",
       examples('revoke grant/payments --reason "INC-2041"', 'revoke subject/ci-bot --reason "leak"'),
@@ -23,15 +23,15 @@ export function addHoldCommands(program: Command, lazily: Lazily): void {
     .description("Hold a Connector: nothing more is sent to its server")
     .argument("<connector>", "the Connector's name")
     .option("--clear-secret", "also erase its stored credentials and hold its Grants")
-    .requiredOption(...REASON)
+    .requiredOption(...REASON_FLAG)
     .addHelpText("after", examples('disable tracker --clear-secret --reason "token leaked"'))
     .action(lazily(async () => (await import("./holds.ts")).disable));
 
   program
     .command("restore")
     .description("End a hold")
-    .argument("<target>", TARGET)
-    .requiredOption(...REASON)
+    .argument("<target>", TARGET_HELP)
+    .requiredOption(...REASON_FLAG)
     .addHelpText("after", examples('restore grant/payments --reason "INC-2041 closed"'))
     .action(lazily(async () => (await import("./holds.ts")).restore));
 }

@@ -6,14 +6,14 @@ import { accessTable, holdLines, section } from "../views.ts";
 
 export async function revoke(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
   const result = await (await cli.client()).call("revoke", { target, reason });
-  const ofGrant = parseHoldTarget(result.holds[0]?.target ?? "")?.kind === "grant";
+  const isGrantHold = parseHoldTarget(result.holds[0]?.target ?? "")?.kind === "grant";
   cli.print(result, ({ holds, remaining }) =>
     [
       "Held. Every call that starts from now on obeys it.",
       ...holdLines(holds).map((line) => `  ${line}`),
       ...(remaining.length > 0
         ? section("Access that remains through other Grants", accessTable(remaining).split("\n"))
-        : ofGrant
+        : isGrantHold
           ? ["", "No other Grant gives these tools to the same groups or subjects."]
           : []),
     ].join("\n"),
@@ -23,11 +23,11 @@ export async function revoke(cli: Cli, target: string, { reason }: { reason: str
 
 export async function disable(
   cli: Cli,
-  typed: string,
+  nameOrTarget: string,
   options: { reason: string; clearSecret?: boolean },
 ): Promise<void> {
   // Also accept `connector/NAME`, which is how `restore` and `status` write it.
-  const connector = typed.replace(/^connector\//i, "");
+  const connector = nameOrTarget.replace(/^connector\//i, "");
   const result = await (await cli.client()).call("disable", { connector, ...options });
   cli.print(result, ({ holds, erasedRevisions }) =>
     [

@@ -6,7 +6,7 @@ import { DEFAULT_LISTEN } from "../server/flags.ts";
 import { invalidFlag } from "../values.ts";
 import { shortTime, table } from "../views.ts";
 
-function clientSetUp(url: string, token: string): string[] {
+function clientSetupLines(url: string, token: string): string[] {
   const server = { type: "http", url, headers: { Authorization: `Bearer ${token}` } };
   return [
     "Claude Code:",
@@ -31,7 +31,7 @@ export async function create(
       "",
       `  ${token}`,
       "",
-      ...clientSetUp(url, token),
+      ...clientSetupLines(url, token),
     ].join("\n"),
   );
 }

@@ -5,7 +5,7 @@ import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
 import { section, table } from "../views.ts";
 
-interface Filters {
+interface ProviderFilters {
   connector?: string;
   search?: string;
   category?: string;
@@ -15,11 +15,11 @@ interface Filters {
 const indented = (line: string): string => `  ${line}`;
 const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
-function accessWords({ access, groups }: ProviderSummary): string {
+function accessText({ access, groups }: ProviderSummary): string {
   return { unlisted: "not listed", open: "open", restricted: `groups ${groups.join(", ")}` }[access];
 }
 
-export async function list(cli: Cli, filters: Filters): Promise<void> {
+export async function list(cli: Cli, filters: ProviderFilters): Promise<void> {
   const found = await (await cli.client()).call("providers_list", filters);
   const rows = found.providers.map((provider) => [
     provider.id,
@@ -28,7 +28,7 @@ export async function list(cli: Cli, filters: Filters): Promise<void> {
     provider.authTypes.join(", "),
     String(provider.actionCount),
     provider.connection ?? "-",
-    accessWords(provider),
+    accessText(provider),
   ]);
   const header = ["PROVIDER", "NAME", "CATEGORIES", "AUTH", "ACTIONS", "CONNECTED", "ACCESS"];
   cli.print(found, () => (rows.length === 0 ? "" : table(header, rows)));
@@ -36,7 +36,7 @@ export async function list(cli: Cli, filters: Filters): Promise<void> {
   if (found.total === 0 && filters.category) cli.note(`The categories are ${found.categories.join(", ")}.`);
 }
 
-function wayLines({ type, fields }: ProviderDetail["auth"][number]): string[] {
+function authMethodLines({ type, fields }: ProviderDetail["auth"][number]): string[] {
   const rows = fields.map(({ key, required, label }) => [key, required ? "required" : "optional", label]);
   return [inertLine(type), ...alignColumns(rows).map(indented)];
 }
@@ -51,7 +51,7 @@ function actionLines({ id, description, fields }: ProviderDetail["actions"][numb
   return [inertLine(`${id}: ${oneLine(description)}`), ...alignColumns(rows).map(indented)];
 }
 
-export async function show(cli: Cli, provider: string, { connector }: Filters): Promise<void> {
+export async function show(cli: Cli, provider: string, { connector }: ProviderFilters): Promise<void> {
   cli.print(await (await cli.client()).call("provider_show", { provider, connector }), (found) =>
     [
       ...alignColumns([
@@ -59,9 +59,9 @@ export async function show(cli: Cli, provider: string, { connector }: Filters): 
         ...(found.description === "" ? [] : [["About", oneLine(found.description)]]),
         ["Categories", found.categories.join(", ")],
         ["Connected", found.connection ?? "no"],
-        ["Access", accessWords(found)],
+        ["Access", accessText(found)],
       ]),
-      ...section("Ways to connect", found.auth.flatMap(wayLines)),
+      ...section("Ways to connect", found.auth.flatMap(authMethodLines)),
       ...section("Actions", found.actions.flatMap(actionLines)),
     ].join("\n"),
   );

@@ -10,17 +10,21 @@ import { noteDiagnostics } from "../authoring/diagnostics.ts";
 import { writeAll } from "../authoring/files.ts";
 import { findObject, missing } from "../authoring/lookup.ts";
 import type { Cli } from "../context.ts";
-import { type Credential, credentialFor } from "./credential.ts";
+import { credentialFor, type ProviderCredential } from "./credential.ts";
 
-interface Options {
+interface ProviderOptions {
   connector?: string;
-  auth?: Credential["auth"];
+  auth?: ProviderCredential["auth"];
   values?: string;
   groups?: string[];
   open?: boolean;
 }
 
-async function staged(cli: Cli, name: string, edit: (written: Connector) => Connector): Promise<Change> {
+async function stageConnectorEdit(
+  cli: Cli,
+  name: string,
+  edit: (written: Connector) => Connector,
+): Promise<Change> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
   if (before === undefined)
@@ -28,12 +32,12 @@ async function staged(cli: Cli, name: string, edit: (written: Connector) => Conn
   return stage(cli, compiled, before, draft(edit(before.manifest)));
 }
 
-function conclude(cli: Cli, change: Change): void {
+function noteConsequences(cli: Cli, change: Change): void {
   noteDiagnostics(cli, change.consequences);
   if (change.action !== "unchanged") noteNext(cli, "plan");
 }
 
-export async function connect(cli: Cli, provider: string, options: Options): Promise<void> {
+export async function connect(cli: Cli, provider: string, options: ProviderOptions): Promise<void> {
   // `--groups "$UNSET"` gives an empty list, which must not open the provider to everyone.
   if (options.groups?.length === 0)
     throw new Fault("invalid_input", "--groups names no group.", "Name one, or pass --open.");
@@ -46,7 +50,7 @@ export async function connect(cli: Cli, provider: string, options: Options): Pro
   // afterwards, because the file may change while the person answers prompts and the server connects.
   const groupsIn = ({ after }: Change): string[] =>
     after.policy.connectors.get(connector)?.manifest.spec.providers?.[provider]?.groups ?? [];
-  const wanted = groupsIn(await staged(cli, connector, edit));
+  const wanted = groupsIn(await stageConnectorEdit(cli, connector, edit));
   const credential = await credentialFor(cli, found, options);
   const { auth, authorizationUrl } = await client.call("provider_connect", {
     provider,
@@ -55,7 +59,7 @@ export async function connect(cli: Cli, provider: string, options: Options): Pro
     groups: wanted,
     propose: false,
   });
-  const change = await staged(cli, connector, edit);
+  const change = await stageConnectorEdit(cli, connector, edit);
   await writeAll(cli.dir, change.files);
 
   const groups = groupsIn(change);
@@ -73,22 +77,22 @@ export async function connect(cli: Cli, provider: string, options: Options): Pro
         .map(inertLine)
         .join("\n"),
   );
-  conclude(cli, change);
+  noteConsequences(cli, change);
 }
 
-export async function disconnect(cli: Cli, provider: string, options: Options): Promise<void> {
+export async function disconnect(cli: Cli, provider: string, options: ProviderOptions): Promise<void> {
   const client = await cli.client();
   const { connector } = await client.call("providers_list", { connector: options.connector, limit: 1 });
   const edit = (written: Connector): Connector => withoutProvider(written, provider);
   // Check that the manifest can be edited before the server forgets the account.
-  await staged(cli, connector, edit);
+  await stageConnectorEdit(cli, connector, edit);
   await client.call("provider_disconnect", { provider, connector, propose: false });
-  const change = await staged(cli, connector, edit);
+  const change = await stageConnectorEdit(cli, connector, edit);
   await writeAll(cli.dir, change.files);
 
   cli.print(
     { connector, provider, file: change.file, action: change.action },
     () => `Disconnected ${provider}.\n${describeChange(change)}.`,
   );
-  conclude(cli, change);
+  noteConsequences(cli, change);
 }

@@ -8,42 +8,47 @@ import { inertLine } from "../../core/text/inert.ts";
 import type { Cli } from "../context.ts";
 import type { Host } from "../host.ts";
 
-export interface Credential {
+export interface ProviderCredential {
   auth?: (typeof AUTH_TYPES)[number] | undefined;
   values?: Record<string, string>;
 }
 
-type Ways = ProviderDetail["auth"];
+type AuthMethods = ProviderDetail["auth"];
 
-const MOST_BYTES = 256 * 1024;
-const FORM = 'Give a JSON object, such as {"apiKey": "…"}, in a file or on stdin (--values -).';
+const MAX_VALUES_BYTES = 256 * 1024;
+const VALUES_HINT = 'Give a JSON object, such as {"apiKey": "…"}, in a file or on stdin (--values -).';
 
-async function readText({ stdin, cwd }: Host, file: string): Promise<string> {
+async function readValuesFile({ stdin, cwd }: Host, file: string): Promise<string> {
   let bytes = Buffer.alloc(0);
   try {
     for await (const chunk of file === "-" ? stdin : createReadStream(resolve(cwd, file))) {
       bytes = Buffer.concat([bytes, chunk]);
-      if (bytes.length > MOST_BYTES) break;
+      if (bytes.length > MAX_VALUES_BYTES) break;
     }
   } catch (error) {
     // The file's name is left out: the user may have typed the credential itself in its place.
-    throw new Fault("invalid_input", `The file after --values cannot be read (${codeOf(error)}).`, FORM);
+    throw new Fault(
+      "invalid_input",
+      `The file after --values cannot be read (${codeOf(error)}).`,
+      VALUES_HINT,
+    );
   }
-  if (bytes.length > MOST_BYTES) throw new Fault("invalid_input", "The values are over 256 KiB.", FORM);
+  if (bytes.length > MAX_VALUES_BYTES)
+    throw new Fault("invalid_input", "The values are over 256 KiB.", VALUES_HINT);
   if (bytes.includes(0))
     throw new Fault("invalid_input", "The values are UTF-16 or binary.", "Save them as UTF-8.");
   return bytes.toString().trim();
 }
 
 /** Accepts a JSON object of fields, or a bare value if an auth method has exactly one required field. */
-function valuesOf(text: string, ways: Ways): Record<string, string> {
-  if (text === "") throw new Fault("invalid_input", "The values are empty.", FORM);
+function parseValues(text: string, methods: AuthMethods): Record<string, string> {
+  if (text === "") throw new Fault("invalid_input", "The values are empty.", VALUES_HINT);
   if (!text.startsWith("{")) {
-    const sole = ways
+    const sole = methods
       .map(({ fields }) => fields.filter(({ required }) => required))
       .find((one) => one.length === 1);
     if (sole?.[0]) return { [sole[0].key]: text };
-    throw new Fault("invalid_input", "This provider does not connect with a single value.", FORM);
+    throw new Fault("invalid_input", "This provider does not connect with a single value.", VALUES_HINT);
   }
   try {
     const entries = Object.entries(JSON.parse(text)).filter(([, value]) => value !== null);
@@ -51,38 +56,43 @@ function valuesOf(text: string, ways: Ways): Record<string, string> {
       entries.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]),
     );
   } catch {
-    throw new Fault("invalid_input", "The values are not valid JSON.", FORM);
+    throw new Fault("invalid_input", "The values are not valid JSON.", VALUES_HINT);
   }
 }
 
-async function prompt({ stdin: input, stderr: output }: Host, ways: Ways): Promise<Credential> {
+async function promptForCredential(
+  { stdin: input, stderr: output }: Host,
+  methods: AuthMethods,
+): Promise<ProviderCredential> {
   const prompts = await import("@clack/prompts");
-  const answered = <Answer>(answer: Answer | symbol): Answer => {
+  const unlessCancelled = <Answer>(answer: Answer | symbol): Answer => {
     if (typeof answer !== "symbol") return answer;
     throw new Fault("cancelled", "Cancelled.", "Nothing was sent.");
   };
-  const options = ways.map((value) => ({ value, label: inertLine(value.type) }));
-  const way =
-    ways.length > 1
-      ? answered<Ways[number]>(await prompts.select({ message: "Connect with", options, input, output }))
-      : ways[0];
-  if (way?.fields.some(({ required, multiline }) => required && multiline))
-    throw new Fault("invalid_input", "A field of this provider takes several lines.", FORM);
-  if (way?.type === "oauth2")
+  const options = methods.map((value) => ({ value, label: inertLine(value.type) }));
+  const method =
+    methods.length > 1
+      ? unlessCancelled<AuthMethods[number]>(
+          await prompts.select({ message: "Connect with", options, input, output }),
+        )
+      : methods[0];
+  if (method?.fields.some(({ required, multiline }) => required && multiline))
+    throw new Fault("invalid_input", "A field of this provider takes several lines.", VALUES_HINT);
+  if (method?.type === "oauth2")
     prompts.log.info("Leave these empty if the server has your OAuth app.", { output });
 
   const ask = async ({ key, label, required, secret }: CredentialField): Promise<string | undefined> => {
     const message = inertLine(`${label} (${key}${required ? "" : ", optional"})`);
-    return answered<string | undefined>(
+    return unlessCancelled<string | undefined>(
       await (secret ? prompts.password : prompts.text)({ message, input, output }),
     );
   };
   const entries: [string, string][] = [];
-  for (const field of way?.fields ?? []) {
+  for (const field of method?.fields ?? []) {
     const value = await ask(field);
     if (value) entries.push([field.key, value]);
   }
-  return { auth: way?.type as Credential["auth"], values: Object.fromEntries(entries) };
+  return { auth: method?.type as ProviderCredential["auth"], values: Object.fromEntries(entries) };
 }
 
 /**
@@ -92,18 +102,18 @@ async function prompt({ stdin: input, stderr: output }: Host, ways: Ways): Promi
 export async function credentialFor(
   cli: Cli,
   provider: ProviderDetail,
-  { auth, values: file }: { auth?: Credential["auth"]; values?: string },
-): Promise<Credential> {
-  const ways = provider.auth.filter(({ type }) => type === (auth ?? type));
-  if (ways.length === 0) return { auth };
-  if (file !== undefined) return { auth, values: valuesOf(await readText(cli.host, file), ways) };
+  { auth, values: file }: { auth?: ProviderCredential["auth"]; values?: string },
+): Promise<ProviderCredential> {
+  const methods = provider.auth.filter(({ type }) => type === (auth ?? type));
+  if (methods.length === 0) return { auth };
+  if (file !== undefined) return { auth, values: parseValues(await readValuesFile(cli.host, file), methods) };
   if (auth === undefined && provider.connection !== null) return {};
-  if (cli.interactive) return prompt(cli.host, ways);
-  if (ways[0]?.type === "oauth2" || !ways[0]?.fields.some(({ required }) => required)) return { auth };
-  const keys = ways[0].fields.flatMap(({ key, required }) => (required ? key : [])).join(", ");
+  if (cli.interactive) return promptForCredential(cli.host, methods);
+  if (methods[0]?.type === "oauth2" || !methods[0]?.fields.some(({ required }) => required)) return { auth };
+  const keys = methods[0].fields.flatMap(({ key, required }) => (required ? key : [])).join(", ");
   throw new Fault(
     "invalid_input",
     inertLine(`${provider.id} needs ${keys}, and there is no terminal to ask on.`),
-    FORM,
+    VALUES_HINT,
   );
 }

@@ -12,7 +12,7 @@ import { count } from "../../core/text/count.ts";
 import { profileOf } from "../../io/files/profile.ts";
 import { workTreeRevision } from "../../io/git/worktree.ts";
 import { loadValidConfig } from "../authoring/config.ts";
-import type { Client } from "../client.ts";
+import type { OperationsClient } from "../client.ts";
 import type { Cli } from "../context.ts";
 import { loadPlan } from "./saved-plan.ts";
 
@@ -27,7 +27,7 @@ interface ApplyOptions {
  * Checks credentials and runs the discoveries that the manifests ask for. The manifests are already applied by
  * now, so an upstream that is down only causes a warning.
  */
-async function connect(cli: Cli, client: Client): Promise<ConnectorStatus[]> {
+async function discoverAfterApply(cli: Cli, client: OperationsClient): Promise<ConnectorStatus[]> {
   const { control, actor } = client.local;
   await checkCredentials(control, actor.subject, cli.dir);
   const owed = openTargets(await control.states.fresh()).filter(isOwed);
@@ -65,11 +65,11 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
   const plan = makePlan({ desired: objects, live, holds, generation });
   if (!cli.json) cli.print(plan, (data) => planText(data, cli.colors));
   if (plan.prune.guarded && !allowPrune) throw pruneGuarded(plan.prune.removed, plan.prune.of);
-  const asks = saved === undefined && plan.changes.length > 0;
-  if (asks) await cli.confirm(`Apply ${count(plan.changes.length, "change")}?`, options.yes);
+  const needsConfirmation = saved === undefined && plan.changes.length > 0;
+  if (needsConfirmation) await cli.confirm(`Apply ${count(plan.changes.length, "change")}?`, options.yes);
 
   const plannedOn = options.yes && !saved ? undefined : generation;
-  const made = await applyByHand(control, {
+  const newGeneration = await applyByHand(control, {
     objects,
     by: actor.subject,
     revision,
@@ -77,14 +77,19 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
     allowPrune,
     takeOver,
   });
-  if (made) cli.note(`Applied as generation ${made.seq}.`);
-  const { controllerAlive, source } = made ? await client.call("status", {}) : {};
+  if (newGeneration) cli.note(`Applied as generation ${newGeneration.seq}.`);
+  const { controllerAlive, source } = newGeneration ? await client.call("status", {}) : {};
   if (controllerAlive && source !== cli.dir) {
     cli.note(`warning: A controller is following ${source}, and will undo whatever differs from that.`);
   }
-  const connectors = await connect(cli, client);
+  const connectors = await discoverAfterApply(cli, client);
   cli.print(
-    { ...plan, applied: made !== undefined, appliedGeneration: made?.id ?? generation, connectors },
+    {
+      ...plan,
+      applied: newGeneration !== undefined,
+      appliedGeneration: newGeneration?.id ?? generation,
+      connectors,
+    },
     () => "",
   );
 }

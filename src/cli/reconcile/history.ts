@@ -7,25 +7,26 @@ type History = OutputOf<"history">;
 
 const SIGNS: Record<string, string> = { create: "+", update: "~", delete: "-" };
 /** A generation with more changes than this is shown as counts. */
-const NAMED = 3;
+const MAX_NAMED_CHANGES = 3;
 
 function generationTable(generations: History["generations"]): string {
   return table(
     ["GENERATION", "APPLIED", "REVISION", "BY", "CHANGES", "SUMMARY"],
     generations.map(({ seq, at, revision, by, changes, created, updated, deleted, summary }) => {
       const named = changes
-        .slice(0, NAMED)
+        .slice(0, MAX_NAMED_CHANGES)
         .map(({ action, kind, name }) => `${SIGNS[action]}${kind}/${name}`);
-      const what = changes.length > NAMED ? `+${created} ~${updated} -${deleted}` : named.join(" ");
+      const what =
+        changes.length > MAX_NAMED_CHANGES ? `+${created} ~${updated} -${deleted}` : named.join(" ");
       return [String(seq), shortTime(at), shortRevision(revision ?? "-"), by, what, summary ?? ""];
     }),
   );
 }
 
-function actTable(acts: History["acts"]): string {
+function adminEventTable(events: History["acts"]): string {
   return table(
     ["TIME", "BY", "ACT", "DETAILS"],
-    acts.map(({ at, by, action, details }) => [
+    events.map(({ at, by, action, details }) => [
       shortTime(at),
       by,
       action,
@@ -41,7 +42,7 @@ export async function history(cli: Cli, { limit }: { limit: number }): Promise<v
     const others = acts.filter(({ action }) => action !== "apply");
     return [
       generations.length > 0 ? generationTable(generations) : "Nothing has been applied yet.",
-      ...(others.length > 0 ? [actTable(others)] : []),
+      ...(others.length > 0 ? [adminEventTable(others)] : []),
     ].join("\n\n");
   });
 }

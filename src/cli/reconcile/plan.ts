@@ -25,11 +25,11 @@ interface PlanOptions {
 async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promise<Profile | undefined> {
   const { templatesDir } = cli.settings;
   const { templatesAt } = await import("../../io/git/templates.ts");
-  const kept = templatesDir === undefined ? undefined : await templatesAt(cli.dir, commit, templatesDir);
+  const templates = templatesDir === undefined ? undefined : await templatesAt(cli.dir, commit, templatesDir);
   // The base is never held to the strict profile: the pull request may be the one that makes it comply.
-  if (kept === undefined) return { templates: profile.templates, strict: false };
+  if (templates === undefined) return { templates: profile.templates, strict: false };
   try {
-    return profileWith(kept, false);
+    return profileWith(templates, false);
   } catch (error) {
     if (isFault(error, "invalid_template")) return undefined;
     throw error;
@@ -43,19 +43,20 @@ async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promi
 async function planAgainst(cli: Cli, desired: Compiled, ref: string): Promise<Plan> {
   const { historyAt } = await import("../../io/git/worktree.ts");
   const planFrom = (live: readonly Placed[], ...notices: Notice[]): Plan => {
-    const made = makePlan({ desired: desired.objects, live, holds: [], generation: null });
-    return { ...made, notices: [...notices, ...made.notices] };
+    const result = makePlan({ desired: desired.objects, live, holds: [], generation: null });
+    return { ...result, notices: [...notices, ...result.notices] };
   };
-  let broken: Compiled | undefined;
+  let newestInvalid: Compiled | undefined;
   for await (const { commit, files } of historyAt(cli.dir, ref)) {
     const profile = await profileAt(cli, desired, commit);
     const base = compile(files, profile ?? profileWith([], false));
     const isValid = base.valid && profile !== undefined;
-    if (isValid && broken) return planFrom(base.objects, { type: "invalid_base", ref, comparedWith: commit });
+    if (isValid && newestInvalid)
+      return planFrom(base.objects, { type: "invalid_base", ref, comparedWith: commit });
     if (isValid) return planFrom(base.objects);
-    broken ??= base;
+    newestInvalid ??= base;
   }
-  return planFrom(broken?.objects ?? [], { type: "invalid_base", ref });
+  return planFrom(newestInvalid?.objects ?? [], { type: "invalid_base", ref });
 }
 
 async function planLive(cli: Cli, desired: Compiled, period: string | undefined): Promise<Plan> {
@@ -72,20 +73,20 @@ async function planLive(cli: Cli, desired: Compiled, period: string | undefined)
 
 export async function plan(cli: Cli, options: PlanOptions): Promise<void> {
   const desired = await loadValidConfig(cli);
-  const made =
+  const result =
     options.against === undefined
       ? await planLive(cli, desired, options.replay)
       : await planAgainst(cli, desired, options.against);
   if (options.out !== undefined) {
     const { workTreeRevision } = await import("../../io/git/worktree.ts");
     await savePlan(resolve(cli.host.cwd, options.out), {
-      ...made,
+      ...result,
       revision: await workTreeRevision(cli.dir),
       objects: desired.objects,
     });
   }
-  cli.print(made, options.format === "markdown" ? planMarkdown : (data) => planText(data, cli.colors));
+  cli.print(result, options.format === "markdown" ? planMarkdown : (data) => planText(data, cli.colors));
   if (options.out !== undefined)
     cli.note(`Saved. To apply exactly this: toolgrant apply --plan ${options.out}`);
-  if (options.detailedExitcode && made.changes.length > 0) cli.exitWith(2);
+  if (options.detailedExitcode && result.changes.length > 0) cli.exitWith(2);
 }

@@ -3,7 +3,7 @@ import { inertLine } from "../../core/text/inert.ts";
 import { shortRevision } from "../../core/text/revision.ts";
 import { alignColumns } from "../../core/text/table.ts";
 import { diagnosticLines } from "../authoring/diagnostics.ts";
-import { connectorLines, revisionLines } from "../connectors/status-view.ts";
+import { connectorLines, credentialVersionLines } from "../connectors/status-view.ts";
 import type { Cli } from "../context.ts";
 import { holdLines, section, shortTime } from "../views.ts";
 
@@ -34,7 +34,7 @@ export function statusText(data: Status, cli: Cli): string {
     ...headline(data, cli),
     ...(facts.length > 0 ? ["", ...alignColumns(facts)] : []),
     ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
-    ...revisionLines(data.connectors),
+    ...credentialVersionLines(data.connectors),
     ...section("Holds", holdLines(data.holds)),
     ...section("Warnings", data.warnings.map(inertLine)),
   ].join("\n");

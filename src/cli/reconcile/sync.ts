@@ -1,43 +1,43 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Fault } from "../../core/fault.ts";
 import type { Status } from "../../core/status/format.ts";
-import type { Client } from "../client.ts";
+import type { OperationsClient } from "../client.ts";
 import type { Cli } from "../context.ts";
-import { durationOf, invalidFlag } from "../values.ts";
+import { invalidFlag, parseDurationFlag } from "../values.ts";
 import { statusText } from "./status.ts";
 
-const POLL = 100;
+const POLL_INTERVAL = 100;
 /** How long to wait while no controller is alive: enough for a standby to take over, or for one to start. */
-const PATIENCE_WITH_NOBODY = 10_000;
+const NO_CONTROLLER_TIMEOUT = 10_000;
 /** How long to wait for discoveries after the sync. Most take less; `status` shows the result of a slow one. */
-const PATIENCE_WITH_DISCOVERY = 2_000;
+const DISCOVERY_TIMEOUT = 2_000;
 
-async function waitUntilServed(client: Client, request: number, timeout: number): Promise<void> {
+async function waitForSync(client: OperationsClient, request: number, timeout: number): Promise<void> {
   const deadline = performance.now() + timeout;
   let aliveAt = performance.now();
   while (performance.now() < deadline) {
     const { served, controllerAlive } = await client.call("sync_progress", { request });
     if (served) return;
     if (controllerAlive) aliveAt = performance.now();
-    if (performance.now() - aliveAt > PATIENCE_WITH_NOBODY) {
+    if (performance.now() - aliveAt > NO_CONTROLLER_TIMEOUT) {
       throw new Fault(
         "no_controller",
         "No controller is running on this database.",
         "Start one with `toolgrant controller --repo URL`, or use `toolgrant apply`.",
       );
     }
-    await pause(POLL);
+    await pause(POLL_INTERVAL);
   }
   throw new Fault("timeout", "The sync did not end in time.", "See `toolgrant status`, or raise --timeout.");
 }
 
-async function settledStatus(client: Client): Promise<Status> {
-  const deadline = performance.now() + PATIENCE_WITH_DISCOVERY;
+async function statusAfterDiscovery(client: OperationsClient): Promise<Status> {
+  const deadline = performance.now() + DISCOVERY_TIMEOUT;
   for (;;) {
     const status = await client.call("status", {});
     if (!status.conditions.some(({ type }) => type === "Reconciling") || performance.now() > deadline)
       return status;
-    await pause(POLL);
+    await pause(POLL_INTERVAL);
   }
 }
 
@@ -45,7 +45,7 @@ export async function sync(
   cli: Cli,
   options: { wait?: boolean; timeout: string; acceptRewind?: string },
 ): Promise<void> {
-  const timeout = durationOf("--timeout", options.timeout);
+  const timeout = parseDurationFlag("--timeout", options.timeout);
   const acceptRewind = options.acceptRewind?.toLowerCase();
   if (acceptRewind !== undefined && !/^[0-9a-f]{7,64}$/.test(acceptRewind)) {
     throw invalidFlag("--accept-rewind", acceptRewind, "Give the commit that `toolgrant status` names.");
@@ -60,8 +60,8 @@ export async function sync(
         : "No controller is running; the next to start will sync.",
     );
   }
-  await waitUntilServed(client, request, timeout);
-  const status = await settledStatus(client);
+  await waitForSync(client, request, timeout);
+  const status = await statusAfterDiscovery(client);
   cli.print(status, (data) => statusText(data, cli));
   if (status.problem || status.suspended) cli.exitWith(1);
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Lazily } from "../context.ts";
-import { examples, list, paged } from "../flags.ts";
+import { examples, list, withPagingFlags } from "../flags.ts";
 
 const TASK_FLAG = ["--task <id>", "your own name for the work, kept in each receipt"] as const;
 
@@ -37,7 +37,7 @@ export function addRunCommands(program: Command, lazily: Lazily): void {
     .action(lazily(async () => (await import("./runs.ts")).finish));
 
   const states = ["active", "blocked", "finished", "expired", "revoked"];
-  paged(run.command("list"))
+  withPagingFlags(run.command("list"))
     .description("List runs and campaigns, newest first")
     .addOption(new Option("--state <state>", "only in this state").choices(states))
     .option("--project <name>", "only of this Project")

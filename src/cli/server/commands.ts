@@ -3,7 +3,7 @@ import type { StartController } from "../../control/reconcile/controller.ts";
 import type { Cli, Lazily } from "../context.ts";
 import { examples } from "../flags.ts";
 import { DEFAULT_LISTEN, REPOSITORY_FLAGS, withRepositoryFlags } from "./flags.ts";
-import type { Role, ServeOptions } from "./serve.ts";
+import type { ServeOptions, ServerRole } from "./serve.ts";
 
 function withSourceFlags(command: Command): Command {
   return withRepositoryFlags(command)
@@ -18,7 +18,7 @@ export function addServerCommands(
   lazily: Lazily,
   loadController: () => Promise<StartController>,
 ): void {
-  const server = (role: Role, description: string): Command =>
+  const server = (role: ServerRole, description: string): Command =>
     program
       .command(role)
       .description(description)

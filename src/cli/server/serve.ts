@@ -7,11 +7,11 @@ import type { Address } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
-import { durationOf, invalidFlag } from "../values.ts";
+import { invalidFlag, parseDurationFlag } from "../values.ts";
 import { DEFAULT_BRANCH, DEFAULT_PATH } from "./flags.ts";
-import { directoryOf, type RepositoryFlags, repositoryOf } from "./source.ts";
+import { directoryFromFlag, type RepositoryFlags, repositoryFromFlags } from "./source.ts";
 
-export type Role = "serve" | "controller" | "broker";
+export type ServerRole = "serve" | "controller" | "broker";
 
 export interface ServeOptions extends RepositoryFlags {
   listen: string;
@@ -20,39 +20,43 @@ export interface ServeOptions extends RepositoryFlags {
   takeOver?: boolean;
 }
 
-const ADDRESS = /^(?:(?:\[([0-9a-fA-F:.]+)\]|([^:\s]+)):)?([0-9]{1,5})$/;
+const HOST_AND_PORT = /^(?:(?:\[([0-9a-fA-F:.]+)\]|([^:\s]+)):)?([0-9]{1,5})$/;
 
-function addressOf(text: string): Address {
-  const [, ipv6, host, port] = ADDRESS.exec(text) ?? [];
+function parseListenFlag(text: string): Address {
+  const [, ipv6, host, port] = HOST_AND_PORT.exec(text) ?? [];
   if (port !== undefined && Number(port) <= 65_535)
     return { host: ipv6 ?? host ?? "127.0.0.1", port: Number(port) };
   throw invalidFlag("--listen", text, "Give HOST:PORT, such as 127.0.0.1:8080, 0.0.0.0:8080 or [::]:8080.");
 }
 
-async function sourceOf(cli: Cli, role: Role, options: ServeOptions): Promise<ControllerOptions["from"]> {
-  if (options.repo !== undefined) return repositoryOf(cli, options);
-  if (options.dir !== undefined) return directoryOf(cli, options.dir);
+async function sourceFromFlags(
+  cli: Cli,
+  role: ServerRole,
+  options: ServeOptions,
+): Promise<ControllerOptions["from"]> {
+  if (options.repo !== undefined) return repositoryFromFlags(cli, options);
+  if (options.dir !== undefined) return directoryFromFlag(cli, options.dir);
   const { propose, allowedSigners, branch, path } = options;
-  const meansRepository =
+  const hasRepositoryFlag =
     propose || allowedSigners !== undefined || branch !== DEFAULT_BRANCH || path !== DEFAULT_PATH;
-  if (role === "serve" && !meansRepository) return undefined;
+  if (role === "serve" && !hasRepositoryFlag) return undefined;
   throw new Fault("invalid_input", "There is no source to follow.", "Pass --repo URL_OR_PATH, or --dir DIR.");
 }
 
 /** Runs `serve`, `controller` or `broker` until the first SIGTERM or SIGINT. */
 export async function serve(
   cli: Cli,
-  role: Role,
+  role: ServerRole,
   options: ServeOptions,
   loadController: () => Promise<StartController>,
 ): Promise<void> {
-  const address = addressOf(options.listen);
-  const controlling: ControllerOptions | undefined =
+  const address = parseListenFlag(options.listen);
+  const controllerOptions: ControllerOptions | undefined =
     role === "broker"
       ? undefined
       : {
-          from: await sourceOf(cli, role, options),
-          interval: durationOf("--interval", options.interval),
+          from: await sourceFromFlags(cli, role, options),
+          interval: parseDurationFlag("--interval", options.interval),
           takeOver: options.takeOver === true,
         };
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
@@ -65,8 +69,8 @@ export async function serve(
   const server = await startServer(deps, {
     address,
     brokers: role !== "controller",
-    from: controlling?.from,
-    startController: controlling && (async () => (await loadController())(deps, controlling)),
+    from: controllerOptions?.from,
+    startController: controllerOptions && (async () => (await loadController())(deps, controllerOptions)),
   });
   deps.log.info({ role, url: server.url, database: embedded ? "embedded" : "postgres" }, "Listening.");
   cli.print({ url: server.url }, ({ url }) =>

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
 import { repositoryAt } from "../../io/git/address.ts";
 import type { Cli } from "../context.ts";
-import { durationOf, invalidFlag } from "../values.ts";
+import { invalidFlag, parseDurationFlag } from "../values.ts";
 
 export interface RepositoryFlags {
   repo?: string;
@@ -15,27 +15,27 @@ export interface RepositoryFlags {
   propose?: boolean;
 }
 
-function folderOf(text: string): string {
+function parsePathFlag(text: string): string {
   const parts = text.split("/").filter((part) => part !== "" && part !== ".");
   if (!parts.includes("..") && !/\p{Cc}/u.test(text)) return parts.join("/");
   throw invalidFlag("--path", text, "Give a folder inside the repository, such as prod.");
 }
 
-export function repositoryOf(cli: Cli, flags: RepositoryFlags): RepositoryOptions | undefined {
+export function repositoryFromFlags(cli: Cli, flags: RepositoryFlags): RepositoryOptions | undefined {
   const { repo, branch, path, allowedSigners, propose = false } = flags;
   if (repo === undefined) return undefined;
-  const fetchTimeout = durationOf("--fetch-timeout", flags.fetchTimeout);
+  const fetchTimeout = parseDurationFlag("--fetch-timeout", flags.fetchTimeout);
   return {
     address: repositoryAt(repo, cli.dir),
     branch,
-    path: folderOf(path),
+    path: parsePathFlag(path),
     allowedSigners: allowedSigners && resolve(cli.host.cwd, allowedSigners),
     propose,
     fetchTimeout,
   };
 }
 
-export async function directoryOf(cli: Cli, flag: string): Promise<{ dir: string }> {
+export async function directoryFromFlag(cli: Cli, flag: string): Promise<{ dir: string }> {
   const dir = resolve(cli.dir, flag);
   if ((await stat(dir).catch(() => undefined))?.isDirectory()) return { dir };
   throw invalidFlag("--dir", flag, "Give a directory that exists.");

@@ -1,13 +1,13 @@
 import { supervise } from "../../../agent/exec/child.ts";
 import { agentEnvironment } from "../../../agent/exec/environment.ts";
 import { startRelay } from "../../../agent/exec/relay.ts";
-import { watchSource } from "../../../agent/exec/source-state.ts";
+import { openSourceState } from "../../../agent/exec/source-state.ts";
 import type { InputOf } from "../../../control/operations/list.ts";
 import { asProblem } from "../../../control/problem.ts";
 import { Fault } from "../../../core/fault.ts";
 import type { Cli } from "../../context.ts";
-import { openDispatcher } from "./dispatch.ts";
-import { finishRun } from "./finish.ts";
+import { openDispatcher } from "./dispatcher.ts";
+import { finishWhenIdle } from "./finish.ts";
 
 type ExecOptions = InputOf<"run_start"> & { audience: string; base?: string; keepEnv?: string[] };
 
@@ -16,14 +16,14 @@ export async function exec(cli: Cli, command: string[], options: ExecOptions): P
   const { audience, base, keepEnv = [], ...request } = options;
   const { env, withheld } = agentEnvironment(cli.host.env, keepEnv, cli.settings.token);
   const opened: { close(): unknown }[] = [];
-  const closeLater = <Thing extends { close(): unknown }>(thing: Thing): Thing => {
-    opened.unshift(thing);
-    return thing;
+  const closeLater = <Resource extends { close(): unknown }>(resource: Resource): Resource => {
+    opened.unshift(resource);
+    return resource;
   };
 
   try {
     const dispatcher = closeLater(await openDispatcher(cli, audience));
-    const source = closeLater(await watchSource(cli.host.cwd, base, cli.note));
+    const source = closeLater(await openSourceState(cli.host.cwd, base, cli.note));
     const supervisor = closeLater(supervise(cli.host, cli.interactive, cli.note));
     const { id, token } = await dispatcher.start(request, supervisor.interrupted);
     const relay = closeLater(await startRelay({ url: dispatcher.url, token, source }));
@@ -33,8 +33,8 @@ export async function exec(cli: Cli, command: string[], options: ExecOptions): P
     const exitCode = await supervisor.run(command, { ...env, TOOLGRANT_MCP_URL: relay.url });
     relay.close();
 
-    const waiting = (): void => cli.note("Waiting for the run's calls to end. Interrupt to leave it open.");
-    const error = await finishRun(dispatcher.url, { id, token }, supervisor.interrupted, waiting).then(
+    const onPending = (): void => cli.note("Waiting for the run's calls to end. Interrupt to leave it open.");
+    const error = await finishWhenIdle(dispatcher.url, { id, token }, supervisor.interrupted, onPending).then(
       () => undefined,
       (fault: unknown) => {
         if (fault instanceof Fault) return asProblem(fault);
@@ -49,6 +49,6 @@ export async function exec(cli: Cli, command: string[], options: ExecOptions): P
     cli.print({ id, exitCode, finished: error === undefined, error }, () => "");
     cli.exitWith(exitCode || (error ? 1 : 0));
   } finally {
-    for (const thing of opened) await thing.close();
+    for (const resource of opened) await resource.close();
   }
 }

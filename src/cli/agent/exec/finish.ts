@@ -1,30 +1,30 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Fault, isFault } from "../../../core/fault.ts";
 import { createClient } from "../../../sdk/index.ts";
-import { answered } from "./dispatch.ts";
+import { requestWithTimeout } from "./dispatcher.ts";
 
-const RETRY = 250;
+const RETRY_DELAY = 250;
 /** How long to keep retrying through transient errors: long enough for a broker to be replaced. */
-const OUTAGE = 30_000;
-const PASSING = ["server_unreachable", "store_unavailable", "bad_reply"];
+const MAX_OUTAGE = 30_000;
+const TRANSIENT_CODES = ["server_unreachable", "store_unavailable", "bad_reply"];
 
 /**
  * Finishes the run, retrying while a call is pending or the server is briefly unavailable; finishing twice is
  * safe. It uses the run's own token, since the token that started the run may have expired. The wait for a
  * pending call needs no limit, because a call that passes its deadline becomes unresolved.
  */
-export async function finishRun(
+export async function finishWhenIdle(
   url: string,
   { id, token }: { id: string; token: string },
   interrupted: AbortSignal,
   onPending: () => void,
 ): Promise<void> {
   const client = createClient({ url, token });
-  let heardAt = performance.now();
-  let told = false;
+  let lastReplyAt = performance.now();
+  let notified = false;
   for (;;) {
     try {
-      await answered(url, (signal) => client.runFinish({ id }, { signal }));
+      await requestWithTimeout(url, (signal) => client.runFinish({ id }, { signal }));
       return;
     } catch (error) {
       if (isFault(error, "unauthorized")) {
@@ -35,12 +35,13 @@ export async function finishRun(
         );
       }
       const pending = isFault(error, "run_pending");
-      if (pending) heardAt = performance.now();
-      const passing = PASSING.some((code) => isFault(error, code)) && performance.now() - heardAt < OUTAGE;
-      if (interrupted.aborted || !(pending || passing)) throw error;
-      if (pending && !told) onPending();
-      told ||= pending;
+      if (pending) lastReplyAt = performance.now();
+      const transient =
+        TRANSIENT_CODES.some((code) => isFault(error, code)) && performance.now() - lastReplyAt < MAX_OUTAGE;
+      if (interrupted.aborted || !(pending || transient)) throw error;
+      if (pending && !notified) onPending();
+      notified ||= pending;
     }
-    await delay(RETRY);
+    await delay(RETRY_DELAY);
   }
 }

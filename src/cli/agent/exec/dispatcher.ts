@@ -1,11 +1,11 @@
 // How `exec` starts its run: on the server at TOOLGRANT_URL, or else on the local database.
-import { actionsToken } from "../../../agent/exec/actions.ts";
+import { githubActionsToken } from "../../../agent/exec/github-actions.ts";
 import type { InputOf, OutputOf } from "../../../control/operations/list.ts";
 import { Fault } from "../../../core/fault.ts";
 import { createClient } from "../../../sdk/index.ts";
 import type { Cli } from "../../context.ts";
 
-const PATIENCE = 30_000;
+const REQUEST_TIMEOUT = 30_000;
 
 export interface Dispatcher {
   /** The broker's URL. */
@@ -15,27 +15,27 @@ export interface Dispatcher {
 }
 
 /** Makes one request to the server at `url`. Throws a Fault if it times out, or if `interrupted` aborts. */
-export async function answered<Reply>(
+export async function requestWithTimeout<Result>(
   url: string,
-  ask: (signal: AbortSignal) => Promise<Reply>,
+  send: (signal: AbortSignal) => Promise<Result>,
   interrupted?: AbortSignal,
-): Promise<Reply> {
-  const timeout = AbortSignal.timeout(PATIENCE);
+): Promise<Result> {
+  const timeout = AbortSignal.timeout(REQUEST_TIMEOUT);
   try {
-    return await ask(interrupted ? AbortSignal.any([timeout, interrupted]) : timeout);
+    return await send(interrupted ? AbortSignal.any([timeout, interrupted]) : timeout);
   } catch (error) {
     if (interrupted?.aborted) throw new Fault("cancelled", "Interrupted.", "The command was not started.");
     if (!timeout.aborted) throw error;
     throw new Fault(
       "server_unreachable",
-      `No reply from ${url} within ${PATIENCE / 1000} s.`,
+      `No reply from ${url} within ${REQUEST_TIMEOUT / 1000} s.`,
       "Check the URL, and that the server runs.",
     );
   }
 }
 
-async function remote(cli: Cli, url: string, audience: string): Promise<Dispatcher> {
-  const token = cli.settings.token ?? (await actionsToken(cli.host.env, audience));
+async function remoteDispatcher(cli: Cli, url: string, audience: string): Promise<Dispatcher> {
+  const token = cli.settings.token ?? (await githubActionsToken(cli.host.env, audience));
   if (token === undefined) {
     throw new Fault(
       "no_token",
@@ -47,13 +47,13 @@ async function remote(cli: Cli, url: string, audience: string): Promise<Dispatch
   return {
     url,
     start: (request, interrupted) =>
-      answered(url, (signal) => client.runStart(request, { signal }), interrupted),
+      requestWithTimeout(url, (signal) => client.runStart(request, { signal }), interrupted),
     close: async () => {},
   };
 }
 
 /** Starts the run directly on the database, and serves it from a broker in this process until `close`. */
-async function local(cli: Cli): Promise<Dispatcher> {
+async function localDispatcher(cli: Cli): Promise<Dispatcher> {
   const { databaseExists } = await import("../../../io/postgres/open.ts");
   // A local run is started as the local administrator. Someone who has set a token expects the run to be
   // limited to that token's access, so refuse instead of ignoring the token.
@@ -79,5 +79,5 @@ async function local(cli: Cli): Promise<Dispatcher> {
 
 export function openDispatcher(cli: Cli, audience: string): Promise<Dispatcher> {
   const { url } = cli.settings;
-  return url === undefined ? local(cli) : remote(cli, url, audience);
+  return url === undefined ? localDispatcher(cli) : remoteDispatcher(cli, url, audience);
 }

@@ -3,7 +3,7 @@ import picocolors from "picocolors";
 import { Fault, messageOf } from "../core/fault.ts";
 import { inertBlock } from "../core/text/inert.ts";
 import { readSettings } from "../io/settings.ts";
-import type { Client } from "./client.ts";
+import type { OperationsClient } from "./client.ts";
 import type { Cli } from "./context.ts";
 import type { Host } from "./host.ts";
 
@@ -16,7 +16,7 @@ interface GlobalOptions {
 const TERMINAL_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 /** Escapes terminal controls in JSON text. The result parses to the same value. */
-export function inertJson(text: string): string {
+export function escapeJson(text: string): string {
   return text.replace(
     TERMINAL_CONTROLS,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -24,7 +24,7 @@ export function inertJson(text: string): string {
 }
 
 export function printJson({ stdout }: Host, data: unknown): void {
-  stdout.write(`${inertJson(JSON.stringify(data, null, 2))}\n`);
+  stdout.write(`${escapeJson(JSON.stringify(data, null, 2))}\n`);
 }
 
 function supportsColor({ stdout, env }: Host): boolean {
@@ -32,7 +32,7 @@ function supportsColor({ stdout, env }: Host): boolean {
   return env.TERM !== "dumb" || Boolean(env.FORCE_COLOR || env.CI);
 }
 
-async function confirm(host: Host, question: string, interactive: boolean): Promise<void> {
+async function askToConfirm(host: Host, question: string, interactive: boolean): Promise<void> {
   if (!interactive) {
     throw new Fault(
       "confirmation_needed",
@@ -50,7 +50,7 @@ async function confirm(host: Host, question: string, interactive: boolean): Prom
   if (answer !== true) throw new Fault("cancelled", "Cancelled.", "Nothing was changed.");
 }
 
-function asFault(error: unknown): Fault {
+function faultForDisplay(error: unknown): Fault {
   if (error instanceof Fault) return error;
   return new Fault(
     "unexpected",
@@ -71,7 +71,7 @@ export async function runCommand(
   let status = 0;
   let printed = false;
   let debug = false;
-  let client: Promise<Client> | undefined;
+  let client: Promise<OperationsClient> | undefined;
 
   try {
     const settings = readSettings(host.env);
@@ -91,7 +91,7 @@ export async function runCommand(
         const text = view(data).trimEnd();
         if (text !== "") host.stdout.write(`${text}\n`);
       },
-      confirm: async (question, yes) => (yes ? undefined : confirm(host, question, interactive)),
+      confirm: async (question, yes) => (yes ? undefined : askToConfirm(host, question, interactive)),
       client(options) {
         client ??= import("./client.ts").then(({ openClient }) =>
           openClient(settings, { ...options, onWait: note }),
@@ -105,7 +105,7 @@ export async function runCommand(
     return status;
   } catch (error) {
     if (debug && error instanceof Error && !(error instanceof Fault)) note(error.stack ?? "");
-    const { code, message, hint } = asFault(error);
+    const { code, message, hint } = faultForDisplay(error);
     note(`error: ${message}\n${hint}`);
     if (json && !printed) printJson(host, { error: { code, message, hint } });
     return 1;

@@ -1,9 +1,9 @@
 import { Fault, messageOf } from "../../core/fault.ts";
 import { isJsonObject } from "../../core/json.ts";
 
-const TIMEOUT = 30_000;
+const REQUEST_TIMEOUT = 30_000;
 
-async function ask(endpoint: string, bearer: string, audience: string): Promise<string> {
+async function fetchOidcToken(endpoint: string, bearer: string, audience: string): Promise<string> {
   const url = new URL(endpoint);
   url.searchParams.set("audience", audience);
   // `fetch` would reject a malformed token too, but its error message would quote the token.
@@ -11,7 +11,7 @@ async function ask(endpoint: string, bearer: string, audience: string): Promise<
   const response = await fetch(url, {
     headers: { authorization: `Bearer ${bearer}`, accept: "application/json" },
     redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT),
+    signal: AbortSignal.timeout(REQUEST_TIMEOUT),
   });
   const reply: unknown = await response.json().catch(() => undefined);
   if (response.ok && isJsonObject(reply) && typeof reply.value === "string") return reply.value;
@@ -19,10 +19,13 @@ async function ask(endpoint: string, bearer: string, audience: string): Promise<
 }
 
 /** The OIDC token of the current GitHub Actions job. Returns undefined outside a job that may request one. */
-export async function actionsToken(env: NodeJS.ProcessEnv, audience: string): Promise<string | undefined> {
+export async function githubActionsToken(
+  env: NodeJS.ProcessEnv,
+  audience: string,
+): Promise<string | undefined> {
   const { ACTIONS_ID_TOKEN_REQUEST_URL: endpoint, ACTIONS_ID_TOKEN_REQUEST_TOKEN: bearer } = env;
   if (!endpoint || !bearer) return undefined;
-  return ask(endpoint, bearer, audience).catch((error: unknown) => {
+  return fetchOidcToken(endpoint, bearer, audience).catch((error: unknown) => {
     const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
     throw new Fault(
       "no_token",

@@ -4,20 +4,20 @@ import { Fault } from "../../core/fault.ts";
 import { inertLine } from "../../core/text/inert.ts";
 import type { Model } from "./configured.ts";
 import type { Message, RoundEvent } from "./events.ts";
-import type { Offer } from "./offer.ts";
-import { createReply, type Reply } from "./reply.ts";
+import type { ToolOffer } from "./offer.ts";
+import { createReplyBuilder, type ModelReply } from "./reply.ts";
 
-interface Request {
+interface ModelRequest {
   messages: Message[];
   /** If this is empty, the request has no `tools` field at all. */
-  offers: readonly Offer[];
+  offers: readonly ToolOffer[];
   stream: boolean;
   signal: AbortSignal | undefined;
 }
 
-const LONGEST_REASON = 300;
+const MAX_REASON_LENGTH = 300;
 
-function clientFor({ url, key }: Model): OpenAI {
+function createOpenAiClient({ url, key }: Model): OpenAI {
   // Credentials and ids are all set here, or the library would read them from OPENAI_ variables and send them
   // to this endpoint.
   return new OpenAI({
@@ -32,7 +32,7 @@ function clientFor({ url, key }: Model): OpenAI {
   });
 }
 
-function faultOf(error: unknown, { url, key, name }: Model): Fault {
+function modelFault(error: unknown, { url, key, name }: Model): Fault {
   if (error instanceof Fault) return error;
   const failed = (what: string, hint: string): Fault =>
     new Fault("model_failed", `The model endpoint ${new URL(url).host} ${what}`, hint);
@@ -44,15 +44,15 @@ function faultOf(error: unknown, { url, key, name }: Model): Fault {
     return failed(`refused the key (HTTP ${error.status}).`, "Check TOOLGRANT_MODEL_KEY.");
   const reason = key === undefined ? error.message : error.message.replaceAll(key, "[key]");
   const hint = name === undefined ? "It may need a model's name: set TOOLGRANT_MODEL." : checkUrl;
-  const lasting = error.status !== undefined && error.status < 500 && error.status !== 429;
+  const isPermanent = error.status !== undefined && error.status < 500 && error.status !== 429;
   return failed(
-    `answered: ${inertLine(reason.slice(0, LONGEST_REASON))}`,
-    lasting ? hint : "Try again later.",
+    `answered: ${inertLine(reason.slice(0, MAX_REASON_LENGTH))}`,
+    isPermanent ? hint : "Try again later.",
   );
 }
 
 /** Sends one request to the model. Yields the reply's text as it arrives, and returns the whole reply. */
-export async function* askModel(model: Model, request: Request): AsyncGenerator<RoundEvent, Reply> {
+export async function* askModel(model: Model, request: ModelRequest): AsyncGenerator<RoundEvent, ModelReply> {
   const { messages, offers, stream, signal } = request;
   const tools = offers.map(({ name, description, inputSchema }) => ({
     type: "function" as const,
@@ -63,9 +63,9 @@ export async function* askModel(model: Model, request: Request): AsyncGenerator<
     messages,
     ...(tools.length > 0 && { tools }),
   };
-  const reply = createReply();
+  const reply = createReplyBuilder();
   try {
-    const { completions } = clientFor(model).chat;
+    const { completions } = createOpenAiClient(model).chat;
     if (stream) {
       for await (const { choices } of await completions.create({ ...body, stream }, { signal })) {
         // The chunk that reports token usage has no choices.
@@ -77,9 +77,9 @@ export async function* askModel(model: Model, request: Request): AsyncGenerator<
       const text = choice && reply.add(choice.message, choice.finish_reason ?? "stop");
       if (text) yield { type: "text", text };
     }
-    return reply.whole();
+    return reply.build();
   } catch (error) {
     signal?.throwIfAborted();
-    throw faultOf(error, model);
+    throw modelFault(error, model);
   }
 }

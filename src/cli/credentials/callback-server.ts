@@ -7,24 +7,24 @@ import { formatDuration } from "../../core/text/duration.ts";
 import type { Cli } from "../context.ts";
 
 /** A loopback HTTP server that the browser is redirected to after a person has signed in. */
-export interface Callback {
+export interface CallbackServer {
   redirectUri: string;
   /**
    * Waits for the redirect that answers `authorizationUrl`, and returns its query string. If the browser cannot
    * reach this machine, the person can paste the redirect's URL on stdin instead.
    */
-  answer(authorizationUrl: string, patience: number): Promise<string>;
+  waitForRedirect(authorizationUrl: string, timeout: number): Promise<string>;
   close(): void;
 }
 
-const PAGE = {
+const PAGE_HEADERS = {
   "content-type": "text/plain; charset=utf-8",
   "cache-control": "no-store",
   connection: "close",
 };
 
-export async function openCallback(cli: Cli, port: number): Promise<Callback> {
-  const server = createServer((_request, response) => response.writeHead(404, PAGE).end());
+export async function startCallbackServer(cli: Cli, port: number): Promise<CallbackServer> {
+  const server = createServer((_request, response) => response.writeHead(404, PAGE_HEADERS).end());
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error: unknown) => {
     throw new Fault(
       "listen_failed",
@@ -35,7 +35,7 @@ export async function openCallback(cli: Cli, port: number): Promise<Callback> {
   const redirectUri = `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`;
   const closing = new AbortController();
 
-  function answer(authorizationUrl: string, patience: number): Promise<string> {
+  function waitForRedirect(authorizationUrl: string, timeout: number): Promise<string> {
     const state = new URL(authorizationUrl).searchParams.get("state");
     return new Promise((resolve, reject) => {
       // Any web page can send a browser here, so only a redirect with this login's `state` ends the wait.
@@ -47,20 +47,21 @@ export async function openCallback(cli: Cli, port: number): Promise<Callback> {
       };
       server.removeAllListeners("request").on("request", ({ url = "" }, response) => {
         if (accept(url))
-          response.writeHead(200, PAGE).end("Go back to the terminal. This tab can be closed.\n");
-        else response.writeHead(404, PAGE).end("This is not the login that toolgrant is waiting for.\n");
+          response.writeHead(200, PAGE_HEADERS).end("Go back to the terminal. This tab can be closed.\n");
+        else
+          response.writeHead(404, PAGE_HEADERS).end("This is not the login that toolgrant is waiting for.\n");
       });
       createInterface({ input: cli.host.stdin, signal: closing.signal }).on("line", (line) => {
         if (line.trim() !== "" && !accept(line)) cli.note(`That is not it: it starts with ${redirectUri}?`);
       });
-      const late = `Nobody signed in within ${formatDuration(patience)}.`;
-      setTimeout(() => reject(new Fault("cancelled", late, "Run the command again.")), patience).unref();
+      const message = `Nobody signed in within ${formatDuration(timeout)}.`;
+      setTimeout(() => reject(new Fault("cancelled", message, "Run the command again.")), timeout).unref();
     });
   }
 
   return {
     redirectUri,
-    answer,
+    waitForRedirect,
     close() {
       closing.abort();
       server.close().closeAllConnections();

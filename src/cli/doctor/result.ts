@@ -1,26 +1,28 @@
 import { Fault } from "../../core/fault.ts";
 
-export interface Finding {
+export interface DoctorResult {
   status: "ok" | "warning" | "error";
   message: string;
   /** How to fix it. */
   hint?: string;
 }
 
-export function ok(message: string): Finding {
+export function ok(message: string): DoctorResult {
   return { status: "ok", message };
 }
 
-export function warning(message: string, hint: string): Finding {
+export function warning(message: string, hint: string): DoctorResult {
   return { status: "warning", message, hint };
 }
 
-export function failure({ message, hint }: { message: string; hint: string }): Finding {
+export function failure({ message, hint }: { message: string; hint: string }): DoctorResult {
   return { status: "error", message, hint };
 }
 
 /** Runs a check, and turns a Fault that it throws into an error result, so that the other checks still run. */
-export async function attempt(check: () => Promise<Finding[]> | Finding[]): Promise<Finding[]> {
+export async function runCheck(
+  check: () => Promise<DoctorResult[]> | DoctorResult[],
+): Promise<DoctorResult[]> {
   try {
     return await check();
   } catch (error) {
