@@ -1,23 +1,42 @@
-// The manual's reference tables, by name. A page has one between `<!-- NAME -->` and `<!-- end -->`.
+// Generates the manual's reference tables. A page holds one between `<!-- NAME -->` and `<!-- end -->`.
+import { EventEmitter } from "node:events";
+import { Readable, Writable } from "node:stream";
 import type { Command } from "commander";
+import type { Host } from "../src/cli/host.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { OPERATIONS } from "../src/control/operations/list.ts";
 import { createMetrics } from "../src/io/metrics.ts";
 import { SETTINGS } from "../src/io/setting-list.ts";
 import { createGauges } from "../src/server/gauges.ts";
 
+/** A header row, then the other rows. */
+type Table = string[][];
+
 const code = (text: string): string => `\`${text}\``;
 
-/** The command line, with actions that do nothing. */
+/** A host with no environment, input or signals, which discards all output. */
+function silentHost(): Host {
+  const discard = new Writable({ write: (_chunk, _encoding, done) => done() });
+  return {
+    env: {},
+    cwd: ".",
+    stdin: Readable.from([]),
+    stdout: discard,
+    stderr: discard,
+    signals: new EventEmitter(),
+  };
+}
+
+/** The real command definitions with actions that do nothing, for listing commands and parsing arguments. */
 export function idleProgram(): Command {
-  const silent = { write() {} };
-  return createProgram(() => async () => {}, {
-    host: { stdout: silent, stderr: silent },
-    loadController: Promise.reject,
+  const doNothing = async (): Promise<void> => {};
+  return createProgram(() => doNothing, {
+    host: silentHost(),
+    loadController: () => Promise.reject(new Error("An idle program starts no controller.")),
   });
 }
 
-/** Every command that does something itself, by the words that name it. */
+/** Every command that has no subcommands, with its full name, such as "calls list". */
 export function commandsOf(parent: Command, prefix = ""): [string, Command][] {
   return parent.commands.flatMap((command) =>
     command.commands.length > 0
@@ -26,18 +45,26 @@ export function commandsOf(parent: Command, prefix = ""): [string, Command][] {
   );
 }
 
-function commands(): string[][] {
-  const rows = commandsOf(idleProgram()).map(([words, command]) => {
-    const names = command.registeredArguments.map((argument) => {
+/** Every metric that toolgrant defines, including the gauges that only a controller reports. */
+export function listMetrics(): { name: string; help: string; labelNames?: string[] }[] {
+  const metrics = createMetrics();
+  // The gauges use the database and the log only during a scrape, and none happens here.
+  createGauges(undefined as never, metrics, undefined as never, true);
+  return metrics.registry.getMetricsAsArray();
+}
+
+function commandTable(): Table {
+  const rows = commandsOf(idleProgram()).map(([fullName, command]) => {
+    const placeholders = command.registeredArguments.map((argument) => {
       const name = argument.name().toUpperCase() + (argument.variadic ? "…" : "");
       return argument.required ? name : `[${name}]`;
     });
-    return [code([words, ...names].join(" ")), `${command.description()}.`];
+    return [code([fullName, ...placeholders].join(" ")), `${command.description()}.`];
   });
   return [["Command", "Does"], ...rows];
 }
 
-function settings(): string[][] {
+function settingTable(): Table {
   const rows = Object.entries(SETTINGS).map(([name, [meaning, fallback]]) => [
     code(`TOOLGRANT_${name}`),
     fallback ?? "",
@@ -46,15 +73,8 @@ function settings(): string[][] {
   return [["Variable", "Default", "Meaning"], ...rows];
 }
 
-function metrics(): string[][] {
-  const all = createMetrics();
-  createGauges(undefined as never, all, undefined as never, true);
-  const registered = all.registry.getMetricsAsArray() as {
-    name: string;
-    help: string;
-    labelNames?: string[];
-  }[];
-  const rows = registered.map(({ name, help, labelNames = [] }) => [
+function metricTable(): Table {
+  const rows = listMetrics().map(({ name, help, labelNames = [] }) => [
     code(name),
     labelNames.map(code).join(", "),
     help,
@@ -62,13 +82,19 @@ function metrics(): string[][] {
   return [["Metric", "Labels", "Meaning"], ...rows];
 }
 
-function operations(): string[][] {
+function operationTable(): Table {
   const rows = OPERATIONS.map(({ route, name, summary }) => [code(route), code(name), summary]);
   return [["Route", "Operation", "Does"], ...rows];
 }
 
-const TABLES: Record<string, () => string[][]> = { commands, settings, metrics, operations };
+const TABLES: Record<string, () => Table> = {
+  commands: commandTable,
+  settings: settingTable,
+  metrics: metricTable,
+  operations: operationTable,
+};
 
+/** Returns the Markdown page with each of its marked tables generated afresh. */
 export function withTables(page: string): string {
   return page.replace(
     /(<!-- (\w+) -->\n).*?(<!-- end -->)/gs,
