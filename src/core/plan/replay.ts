@@ -1,28 +1,77 @@
+// `plan --replay`: decides recorded calls again, before and after a plan, and counts those whose answer changes.
+import { compareTools } from "../catalog/compare.ts";
+import { digestOf } from "../digest.ts";
+import type { JsonObject } from "../json.ts";
 import { sortedBy } from "../lists.ts";
-import { lineageOf } from "../policy/projects.ts";
+import { memoize } from "../memoize.ts";
+import { decide } from "../policy/decide.ts";
+import type { RefusalCode } from "../policy/decision.ts";
+import { partialArguments } from "../policy/partial-arguments.ts";
+import { lineageOf, startedAgain } from "../policy/projects.ts";
 import { summaryOf } from "../policy/run-summary.ts";
-import type { Snapshot } from "../policy/snapshot.ts";
+import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
+import { coverSearch } from "./cover.ts";
 import type { Flip, Replay } from "./replay-format.ts";
-import { createRetrial, type RecordedCall } from "./retrial.ts";
+
+interface RecordedCall {
+  caller: Caller;
+  connector: string;
+  tool: string;
+  /** The top-level arguments that the receipt keeps. None of them is truncated. */
+  arguments: JsonObject | undefined;
+  /** The receipt keeps every argument of the call. */
+  whole: boolean;
+  /** The name of every top-level argument that was passed, kept or not. */
+  argumentNames: string[] | undefined;
+  /** Undefined if the call was allowed. */
+  refusal: RefusalCode | undefined;
+  times: number;
+}
 
 interface Replayer {
   add(call: RecordedCall): void;
   result(): Replay;
 }
 
+type ReplayVerdict = "allowed" | "refused" | "unknown";
+
+/** What one snapshot decides about a recorded call. */
+interface ReplayedDecision {
+  verdict: ReplayVerdict;
+  tool: ToolPolicy | undefined;
+  /** For a call that was kept only in part: the permits with no rule known to be broken. */
+  candidates: Permit[];
+}
+
+/** Whether a plan's change to a tool's schema or size limits may refuse what was valid, or the reverse. */
+interface ValidationChange {
+  stricter: boolean;
+  looser: boolean;
+}
+
+/** The outcomes that a change of manifests can reverse: allowed (undefined), and these refusals. */
+const DECIDED_BY_MANIFESTS: readonly (RefusalCode | undefined)[] = [
+  undefined,
+  "not_granted",
+  "connector_disabled",
+  "invalid_arguments",
+  "argument_not_allowed",
+  "provider_denied",
+];
+
 /** Counts the recorded calls that a plan would decide differently. It keeps counts, never calls. */
 export function createReplay(before: Snapshot, after: Snapshot, now: number): Replayer {
-  const retry = createRetrial(before, after, now);
+  const replayCall = callReplayer(before, after, now);
   const flips = new Map<string, Omit<Flip, "groups"> & { groups: Set<string> }>();
   const totals = { calls: 0, refused: 0, allowed: 0, unknown: 0 };
 
   return {
     add(call) {
       totals.calls += call.times;
-      const verdict = retry(call);
+      const verdict = replayCall(call);
       if (verdict === "same") return;
       const { caller, connector, tool } = call;
-      // Each child is a subject of its own, so children count for their dispatcher.
+      // Each child run has a subject of its own, so its calls are counted under whoever started the root run.
       const { subject, groups } = lineageOf(caller).at(-1) ?? caller;
       const run = caller.run && summaryOf(caller.run);
       const key = JSON.stringify([connector, tool, subject, run]);
@@ -48,4 +97,89 @@ export function createReplay(before: Snapshot, after: Snapshot, now: number): Re
         .sort((a, b) => b.refused - a.refused || b.allowed - a.allowed || b.unknown - a.unknown),
     }),
   };
+}
+
+/** The function gives a call's verdict under `after` if the plan may be what changes it, and otherwise `same`. */
+function callReplayer(
+  before: Snapshot,
+  after: Snapshot,
+  at: number,
+): (call: RecordedCall) => ReplayVerdict | "same" {
+  const validationChange = memoize((tool: ToolPolicy) =>
+    compareValidation(before.policy.connectors.get(tool.connector.name)?.tools.get(tool.name), tool),
+  );
+
+  return (call) => {
+    if (!DECIDED_BY_MANIFESTS.includes(call.refusal)) return "same";
+    const recorded = call.refusal === undefined ? "allowed" : "refused";
+    const [was, now] = [decideRecorded(before, call, at), decideRecorded(after, call, at)];
+    // If live state already disagrees with the receipt, an earlier change reversed this call, and not the plan.
+    // Partial arguments are not checked against the schema, so they cannot reproduce `invalid_arguments`.
+    const isUnreproducible = call.refusal === "invalid_arguments" && !hasAllArguments(call);
+    if (was.verdict !== recorded && was.verdict !== "unknown" && !isUnreproducible) return "same";
+
+    const verdict =
+      now.tool === undefined || now.candidates.length === 0
+        ? now.verdict
+        : inferFromReceipt(call, was, now, validationChange(now.tool));
+    return verdict === recorded ? "same" : verdict;
+  };
+}
+
+function hasAllArguments({ arguments: kept = {}, whole, argumentNames }: RecordedCall): boolean {
+  return whole || (argumentNames?.every((name) => Object.hasOwn(kept, name)) ?? false);
+}
+
+function decideRecorded(snapshot: Snapshot, call: RecordedCall, at: number): ReplayedDecision {
+  const { connector, tool, arguments: kept = {} } = call;
+  const question = { caller: startedAgain(snapshot.policy, call.caller), connector, tool, at };
+  const decision = hasAllArguments(call)
+    ? decide(snapshot, { ...question, arguments: kept })
+    : decide(snapshot, question, partialArguments(kept, call.argumentNames));
+  if (decision.kind !== "possible") return { verdict: decision.kind, tool: decision.tool, candidates: [] };
+  // `coverSearch` tries only some of a long list. In name order, approvals and rates do not affect which.
+  return { ...decision, candidates: sortedBy(decision.candidates, ({ grant }) => grant.metadata.name) };
+}
+
+function compareValidation(was: ToolPolicy | undefined, now: ToolPolicy): ValidationChange {
+  if (was === undefined) return { stricter: true, looser: true };
+  const [old, next] = [was, now].map(({ reviewed }) => ({
+    inputSchema: reviewed.definition.inputSchema ?? {},
+  }));
+  const changed = digestOf(old) !== digestOf(next);
+  const deltas = (["argumentBytes", "stringBytes"] as const).map(
+    (limit) => now.connector.limits[limit] - was.connector.limits[limit],
+  );
+  return {
+    stricter:
+      (changed && !compareTools(old ?? {}, next ?? {}).compatible) || deltas.some((delta) => delta < 0),
+    looser: changed || deltas.some((delta) => delta > 0),
+  };
+}
+
+/**
+ * For a call that was kept only in part, and that the plan is not sure to refuse. The recorded outcome says
+ * something about the missing arguments: those of an allowed call fitted the old schema and the rules of one of
+ * the old candidates, and those of a refused call fitted none of the old candidates.
+ */
+function inferFromReceipt(
+  { refusal }: RecordedCall,
+  was: ReplayedDecision,
+  now: ReplayedDecision,
+  validation: ValidationChange,
+): ReplayVerdict {
+  if (refusal === "invalid_arguments") return validation.looser ? "unknown" : "refused";
+  if (refusal === undefined) {
+    if (validation.stricter) return "unknown";
+    return now.verdict === "allowed" || allCovered(was.candidates, now.candidates) ? "allowed" : "unknown";
+  }
+  // A call that was refused before its arguments were checked is assumed to fit the schema.
+  if (now.verdict === "allowed") return "allowed";
+  return allCovered(now.candidates, was.candidates) ? "refused" : "unknown";
+}
+
+/** Whether each of `permits` is covered by one of `by`. All of them are in force now, so expiry is ignored. */
+function allCovered(permits: readonly Permit[], by: readonly Permit[]): boolean {
+  const search = coverSearch(by);
+  return permits.every((permit) => search({ ...permit, expiresAt: 0 }, () => true) !== undefined);
 }

@@ -1,21 +1,110 @@
+// The one function that decides whether a caller may see or call a tool. `decideUnder` has the steps, in order.
 import { checkArguments } from "../catalog/arguments.ts";
 import type { JsonObject } from "../json.ts";
 import { permitsReaching } from "./audience.ts";
 import { boundsProblem } from "./bounds.ts";
-import type { Decision, Question, Refusal } from "./decision.ts";
+import type { Decision, PartialDecision, Question, Refusal } from "./decision.ts";
 import { holdTarget, isGrantHeld, revokingHold } from "./holds.ts";
+import { namesFitSchema, type PartialArguments } from "./partial-arguments.ts";
 import { isInProject, lineageOf } from "./projects.ts";
-import { admits, providerUse } from "./providers.ts";
+import { admits, providerArgument, providerUse } from "./providers.ts";
 import * as refusals from "./refusals.ts";
-import { type BrokenRule, brokenRule, firstBrokenRule } from "./rules.ts";
+import { type BrokenRule, brokenRule, firstBrokenRule, isCheckable } from "./rules.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 import { leastDemandingFirst } from "./terms.ts";
+
+/** The one decision behind listing, calling, `explain`, Tests and replay. */
+export function decide(snapshot: Snapshot, question: Question): Decision;
+/** For replay: decides as far as the known arguments allow. It refuses only a call that is sure to be refused. */
+export function decide(
+  snapshot: Snapshot,
+  question: Omit<Question, "arguments">,
+  partial: PartialArguments,
+): PartialDecision;
+export function decide(
+  snapshot: Snapshot,
+  question: Question,
+  partial?: PartialArguments,
+): Decision | PartialDecision {
+  const { policy, frozen = policy } = snapshot;
+  const own = decideUnder(snapshot, policy, question, partial);
+  if (own.kind === "refused" || question.caller.run === undefined) return own;
+
+  // A run never has more access than it started with, nor more than its parent has. So the run and each run
+  // above it must be allowed under both the current and the frozen manifests. Partial arguments are not
+  // passed on: for those, these further decisions only ask whether the tool is available.
+  let { tool } = own;
+  const alsoBy: Permit[] = [];
+  for (const manifests of new Set([policy, frozen])) {
+    for (const caller of lineageOf(question.caller).slice(manifests === policy ? 1 : 0)) {
+      const other = decideUnder(snapshot, manifests, { ...question, caller });
+      if (other.kind !== "allowed") return other;
+      alsoBy.push(other.permit);
+      tool = other.tool;
+    }
+  }
+  return own.kind === "allowed" ? { kind: "allowed", tool, permit: own.permit, alsoBy } : own;
+}
+
+/**
+ * Decides for one caller under one set of manifests. A step that reads an argument's value must first ask
+ * `partial` whether it is known, as the provider step does. Replay then needs no change of its own.
+ */
+function decideUnder(
+  snapshot: Snapshot,
+  policy: Policy,
+  question: Question,
+  partial?: PartialArguments,
+): Decision | PartialDecision {
+  const { caller } = question;
+  const tool = policy.connectors.get(question.connector)?.tools.get(question.tool);
+  if (tool === undefined) return { kind: "refused", refusal: refusals.NOT_GRANTED };
+  if (caller.run && !isInProject(policy, caller.run))
+    return { kind: "refused", refusal: refusals.NOT_GRANTED, tool };
+
+  // The audience is checked first, so that a caller whom no Grant reaches learns nothing about the tool.
+  const { live, held, expired } = permitsFor(snapshot, tool, question);
+  const [first] = live.sort(leastDemandingFirst);
+  if (first === undefined) return refuseWithoutLiveGrant(tool, held, expired);
+
+  const unavailable = checkAvailability(snapshot, tool, caller);
+  if (unavailable !== undefined) return { kind: "refused", refusal: unavailable, tool, permit: first };
+
+  const args = partial === undefined ? question.arguments : partial.values;
+  if (args === undefined) return { kind: "allowed", tool, permit: first };
+
+  const invalid = checkLimitsAndSchema(tool, args, partial);
+  if (invalid !== undefined) return { kind: "refused", refusal: invalid, tool, permit: first };
+
+  const providerNamedBy = providerArgument(tool.connector.manifest, tool.name);
+  if (providerNamedBy !== undefined) {
+    if (partial && !partial.isKnown(providerNamedBy))
+      return { kind: "possible", verdict: "unknown", tool, candidates: [] };
+    const use = providerUse(tool.connector.manifest, tool.name, args, caller);
+    if (use !== undefined && !admits(use.admittance))
+      return { kind: "refused", refusal: refusals.PROVIDER_DENIED, tool, permit: first };
+  }
+
+  const breaksNoRule = (permit: Permit): boolean =>
+    firstBrokenRule(permit, args, caller, partial) === undefined;
+  const permit = live.find(breaksNoRule);
+  if (permit === undefined) {
+    const revoked = held.find(breaksNoRule);
+    if (revoked !== undefined) return { kind: "refused", refusal: refusals.REVOKED, tool, permit: revoked };
+    return refuseBrokenRules(tool, live, args, caller, partial);
+  }
+  if (partial === undefined) return { kind: "allowed", tool, permit };
+
+  const candidates = live.filter(breaksNoRule);
+  const isSure = candidates.some(({ rules }) => rules.every((rule) => isCheckable(rule, partial)));
+  return { kind: "possible", verdict: isSure ? "allowed" : "unknown", tool, candidates };
+}
 
 export function isExpired(permit: Permit, at: number | undefined): boolean {
   return at !== undefined && !(at < permit.expiresAt);
 }
 
-/** The Grants of a tool that reach a caller, by whether they are in force. */
+/** A tool's permits that reach a caller, grouped into those in force, those under a hold and those expired. */
 export function permitsFor(
   snapshot: Snapshot,
   tool: ToolPolicy,
@@ -30,24 +119,34 @@ export function permitsFor(
   return permits;
 }
 
-function withoutLiveGrant(tool: ToolPolicy, held: readonly Permit[], expired: readonly Permit[]): Decision {
+function refuseWithoutLiveGrant(
+  tool: ToolPolicy,
+  held: readonly Permit[],
+  expired: readonly Permit[],
+): Decision {
   if (held.length > 0) return { kind: "refused", refusal: refusals.REVOKED, tool, permit: held[0] };
   if (expired.length === 0) return { kind: "refused", refusal: refusals.NOT_GRANTED, tool };
   const permit = expired.reduce((last, other) => (other.expiresAt > last.expiresAt ? other : last));
   return { kind: "refused", refusal: refusals.expired(permit.expiresAt), tool, permit };
 }
 
-function unavailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
+/** Checks what can stop a call under every Grant: a hold, a disabled Connector, or an unconfirmed tool. */
+function checkAvailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
   if (revokingHold(snapshot, tool, caller) !== undefined) return refusals.REVOKED;
   const { name, manifest } = tool.connector;
   if (!manifest.spec.enabled || snapshot.holds.has(holdTarget.connector(name)))
     return refusals.CONNECTOR_DISABLED;
-  const standing = snapshot.standing(tool);
-  if (standing === "confirmed" || standing === "compatible") return undefined;
-  return standing === "quarantined" ? refusals.TOOL_CHANGED : refusals.NOT_VERIFIED;
+  const status = snapshot.standing(tool);
+  if (status === "confirmed" || status === "compatible") return undefined;
+  return status === "quarantined" ? refusals.TOOL_CHANGED : refusals.NOT_VERIFIED;
 }
 
-function invalidity(tool: ToolPolicy, args: JsonObject): Refusal | undefined {
+function checkLimitsAndSchema(
+  tool: ToolPolicy,
+  args: JsonObject,
+  partial: PartialArguments | undefined,
+): Refusal | undefined {
+  if (partial !== undefined) return namesFitSchema(tool, partial) ? undefined : refusals.WRONG_ARGUMENT_NAMES;
   try {
     const message = boundsProblem(args, tool.connector.limits) ?? checkArguments(tool.reviewed, args);
     return message === undefined ? undefined : { code: "invalid_arguments", message };
@@ -56,71 +155,22 @@ function invalidity(tool: ToolPolicy, args: JsonObject): Refusal | undefined {
   }
 }
 
-/** Each of these Grants has a broken rule. The closest has the fewest. */
-function outsideRules(
+/** The call breaks a rule of every one of `permits`. The refusal describes those with the fewest broken rules. */
+function refuseBrokenRules(
   tool: ToolPolicy,
   permits: readonly Permit[],
   args: JsonObject,
   caller: Caller,
+  partial: PartialArguments | undefined,
 ): Decision {
   const closest = permits
     .map((permit) => ({
       permit,
-      broken: permit.rules.flatMap((rule) => brokenRule(rule, args, caller) ?? []),
+      broken: permit.rules.flatMap((rule) => brokenRule(rule, args, caller, partial) ?? []),
     }))
     .sort((a, b) => a.broken.length - b.broken.length)
     .slice(0, refusals.MOST_ALTERNATIVES);
   const [first, ...others] = closest.flatMap(({ broken }) => broken.slice(0, 1));
   const refusal = refusals.argumentNotAllowed(first as BrokenRule, others, caller);
   return { kind: "refused", refusal, tool, permit: closest[0]?.permit };
-}
-
-/** For one caller, under one set of manifests. */
-function decideIn(snapshot: Snapshot, policy: Policy, question: Question): Decision {
-  const { caller, arguments: args } = question;
-  const tool = policy.connectors.get(question.connector)?.tools.get(question.tool);
-  if (tool === undefined) return { kind: "refused", refusal: refusals.NOT_GRANTED };
-  if (caller.run && !isInProject(policy, caller.run))
-    return { kind: "refused", refusal: refusals.NOT_GRANTED, tool };
-
-  // Who is asking comes first, so that a caller whom no Grant reaches learns nothing about the tool.
-  const { live, held, expired } = permitsFor(snapshot, tool, question);
-  const [first] = live.sort(leastDemandingFirst);
-  if (first === undefined) return withoutLiveGrant(tool, held, expired);
-
-  const refusal =
-    unavailability(snapshot, tool, caller) ?? (args === undefined ? undefined : invalidity(tool, args));
-  if (refusal !== undefined) return { kind: "refused", refusal, tool, permit: first };
-  if (args === undefined) return { kind: "allowed", tool, permit: first };
-
-  const use = providerUse(tool.connector.manifest, tool.name, args, caller);
-  if (use !== undefined && !admits(use.admittance))
-    return { kind: "refused", refusal: refusals.PROVIDER_DENIED, tool, permit: first };
-
-  const allowsCall = (permit: Permit): boolean => firstBrokenRule(permit, args, caller) === undefined;
-  const permit = live.find(allowsCall);
-  if (permit !== undefined) return { kind: "allowed", tool, permit };
-  const revoked = held.find(allowsCall);
-  if (revoked !== undefined) return { kind: "refused", refusal: refusals.REVOKED, tool, permit: revoked };
-  return outsideRules(tool, live, args, caller);
-}
-
-/** The one decision behind listing, calling, `explain`, Tests and replay. */
-export function decide(snapshot: Snapshot, question: Question): Decision {
-  const { policy, frozen = policy } = snapshot;
-  const own = decideIn(snapshot, policy, question);
-  if (own.kind === "refused" || question.caller.run === undefined) return own;
-
-  // A run never has more than it started with, nor than its parent has.
-  let { tool } = own;
-  const alsoBy: Permit[] = [];
-  for (const manifests of new Set([policy, frozen])) {
-    for (const caller of lineageOf(question.caller).slice(manifests === policy ? 1 : 0)) {
-      const other = decideIn(snapshot, manifests, { ...question, caller });
-      if (other.kind === "refused") return other;
-      alsoBy.push(other.permit);
-      tool = other.tool;
-    }
-  }
-  return { kind: "allowed", tool, permit: own.permit, alsoBy };
 }

@@ -44,3 +44,15 @@ export type Decision =
   | { kind: "allowed"; tool: ToolPolicy; permit: Permit; alsoBy?: Permit[] }
   /** `permit` is the one that came closest. It and `tool` are for the receipt, not for the caller. */
   | { kind: "refused"; refusal: Refusal; tool?: ToolPolicy; permit?: Permit };
+
+/** The answer for a call whose arguments are only partly known: it is sure to be refused, or it is `possible`. */
+export type PartialDecision =
+  | Extract<Decision, { kind: "refused" }>
+  | {
+      kind: "possible";
+      /** `allowed` assumes that the values fit the schema and the size limits, which cannot be checked in part. */
+      verdict: "allowed" | "unknown";
+      tool: ToolPolicy;
+      /** The permits with no rule known to be broken. Empty if an unknown argument stopped an earlier step. */
+      candidates: Permit[];
+    };

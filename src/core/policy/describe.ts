@@ -1,7 +1,8 @@
 import type { ArgumentRule, Grant } from "../manifest/manifest.ts";
 import { inertLine } from "../text/inert.ts";
 import type { Audience } from "./audience.ts";
-import type { Scalar } from "./conditions/value.ts";
+import type { Scalar } from "./conditions/condition.ts";
+import { describeConditions } from "./conditions/table.ts";
 import type { RunSummary } from "./run-summary.ts";
 
 /** Text is quoted where it could be taken for a number, a boolean, a list or the words around it. */
@@ -9,12 +10,6 @@ function shown(value: Scalar): string {
   if (typeof value !== "string") return String(value);
   const bare = /^[^\s",;]+$/.test(value) && Number.isNaN(Number(value)) && !/^(true|false|null)$/.test(value);
   return bare ? value : JSON.stringify(value);
-}
-
-function rangeText({ min, max }: ArgumentRule): string | undefined {
-  if (min !== undefined && max !== undefined) return `is from ${min} to ${max}`;
-  if (min !== undefined) return `is at least ${min}`;
-  return max === undefined ? undefined : `is at most ${max}`;
 }
 
 /**
@@ -26,18 +21,10 @@ export function describeRule(
   rule: ArgumentRule,
   list: (values: readonly Scalar[]) => readonly Scalar[] = (values) => values,
 ): string {
-  const phrase = (words: string, values: readonly Scalar[] | undefined, separator: string): string =>
-    values === undefined ? "" : `${words} ${list(values).map(shown).join(separator)}`;
   const conditions = [
-    rule.absent && "is absent",
-    rule.equals !== undefined && phrase("is", [rule.equals], ""),
-    phrase("is one of", rule.oneOf, ", "),
-    phrase("matches", rule.glob, " or "),
-    rangeText(rule),
-    rule.path &&
-      `is a repository path${phrase(" within", rule.path.within, " or ")}${phrase(" except", rule.path.except, ", ")}`,
-    phrase("is a URL on", rule.url?.origins, " or "),
-  ].filter(Boolean);
+    ...(rule.absent ? ["is absent"] : []),
+    ...describeConditions(rule, (values, separator) => list(values).map(shown).join(separator)),
+  ];
   const optional = rule.optional && !rule.absent ? ", if given," : "";
   return inertLine(`${path}${optional} ${conditions.join(" and ") || "has a value"}`);
 }

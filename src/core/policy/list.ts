@@ -5,10 +5,11 @@ import { compareNames, groupedBy } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { toolRoundsOf } from "../manifest/templates/terms.ts";
 import { memoize } from "../memoize.ts";
-import { isTemplate, type Scalar, valueProblem } from "./conditions/value.ts";
+import type { Scalar } from "./conditions/condition.ts";
+import { valueProblem } from "./conditions/table.ts";
 import { decide, permitsFor } from "./decide.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
-import { filled } from "./variables.ts";
+import { filled, hasVariables, isTextWithVariables } from "./variables.ts";
 
 function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
   return equals === undefined ? (oneOf ?? []) : [equals];
@@ -20,7 +21,7 @@ function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
     const onPath = ruled.map(({ rule }) => rule);
     const named = onPath
       .flatMap(listedValues)
-      .flatMap((value) => (isTemplate(value) ? (filled(value, caller) ?? []) : value));
+      .flatMap((value) => (isTextWithVariables(value) ? (filled(value, caller) ?? []) : value));
     const values = [...new Set(named)].filter((value) =>
       onPath.every((rule) => valueProblem(rule, value, caller) === undefined),
     );
@@ -31,7 +32,7 @@ function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
 /** Whether a Grant narrows a listed schema, and whether it does so alike for every caller. */
 const narrowingKind = memoize((rules: Permit["rules"]): "none" | "fixed" | "personal" => {
   if (rules.every(({ rule }) => listedValues(rule).length === 0)) return "none";
-  return isTemplate(JSON.stringify(rules)) ? "personal" : "fixed";
+  return hasVariables(JSON.stringify(rules)) ? "personal" : "fixed";
 });
 
 /** A tool's listings that do not depend on the caller, by the Grant that narrows them, if one does. */

@@ -1,11 +1,11 @@
 // What `decide` tells the model. No sentence names a Grant, repeats an argument's value or grows with the policy.
 import { quoted } from "../text/inert.ts";
-import { isTemplate, type Scalar } from "./conditions/value.ts";
+import type { Scalar } from "./conditions/condition.ts";
 import type { Refusal } from "./decision.ts";
 import { describeRule } from "./describe.ts";
 import type { BrokenRule } from "./rules.ts";
 import type { Caller } from "./snapshot.ts";
-import { filled } from "./variables.ts";
+import { filled, isTextWithVariables } from "./variables.ts";
 
 const MOST_VALUES = 20;
 const LONGEST_RULE = 400;
@@ -53,6 +53,12 @@ export const UNCHECKABLE: Refusal = {
     "The arguments could not be checked against this tool's schema. Send simpler ones, or tell the user.",
 };
 
+/** Only for partial arguments, whose names are all that can be checked against the schema. */
+export const WRONG_ARGUMENT_NAMES: Refusal = {
+  code: "invalid_arguments",
+  message: "An argument is not in this tool's schema, or a required one is missing.",
+};
+
 export function expired(expiresAt: number): Refusal {
   const when = new Date(expiresAt).toISOString();
   return {
@@ -65,7 +71,7 @@ function allowance({ path, rule }: BrokenRule, caller: Caller): string {
   const list = (values: readonly Scalar[]): Scalar[] => {
     const first = values
       .slice(0, MOST_VALUES)
-      .map((one) => (isTemplate(one) ? (filled(one, caller) ?? one) : one));
+      .map((one) => (isTextWithVariables(one) ? (filled(one, caller) ?? one) : one));
     return values.length > MOST_VALUES ? [...first, "…"] : first;
   };
   const text = describeRule(path, rule, list);

@@ -1,27 +1,28 @@
+// Checks a call's arguments against argument rules. This file finds the values that a rule's dotted path names.
+// What a rule can require of those values (glob, path, url and so on) is in conditions/table.ts: add a new one there.
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { memoize } from "../memoize.ts";
 import { caseFolded } from "./conditions/decode.ts";
-import { valueProblem } from "./conditions/value.ts";
-import type { Caller, Permit } from "./snapshot.ts";
+import { valueProblem } from "./conditions/table.ts";
+import type { PartialArguments } from "./partial-arguments.ts";
+import type { Caller, Permit, PermitRule } from "./snapshot.ts";
 
-type Ruled = Permit["rules"][number];
-
-export interface BrokenRule extends Ruled {
+export interface BrokenRule extends PermitRule {
   /** The end of a sentence about the argument: `is missing`. */
   problem: string;
 }
 
-/** The keys of a rule's dotted path. */
-export const stepsOf = memoize(({ path }: Ruled): readonly string[] => path.split("."));
+/** `files.*.path` has the steps `files`, `*` and `path`. */
+const pathSteps = memoize(({ path }: PermitRule): readonly string[] => path.split("."));
 
-/** Go and .NET servers match keys in any case, so `Repo` could stand in for a ruled `repo`. */
-function hasNamesake(object: JsonObject, key: string): boolean {
+/** Go and .NET servers match keys in any case, so a caller could get round a rule on `repo` by adding `Repo`. */
+function hasKeyInOtherCase(object: JsonObject, key: string): boolean {
   const folded = caseFolded(key);
   return Object.keys(object).some((other) => other !== key && caseFolded(other) === folded);
 }
 
-function problemOf(
+function ruleProblem(
   rule: ArgumentRule,
   steps: readonly string[],
   args: Json,
@@ -50,25 +51,48 @@ function problemOf(
     const problem = valueProblem(rule, value, caller);
     if (problem !== undefined) return problem;
   }
-  return parents.some(([parent, key]) => hasNamesake(parent, key))
+  return parents.some(([parent, key]) => hasKeyInOtherCase(parent, key))
     ? "is given under a name that differs only in case"
     : undefined;
 }
 
-export function brokenRule(ruled: Ruled, args: JsonObject, caller: Caller): BrokenRule | undefined {
+/** A rule can be checked only if the top-level argument that it is about is known. */
+export function isCheckable(permitRule: PermitRule, partial: PartialArguments): boolean {
+  return partial.isKnown(pathSteps(permitRule)[0] ?? "");
+}
+
+/** Undefined if the rule holds, or is about an argument that `partial` does not know. A rule that throws is broken. */
+export function brokenRule(
+  permitRule: PermitRule,
+  args: JsonObject,
+  caller: Caller,
+  partial?: PartialArguments,
+): BrokenRule | undefined {
+  if (partial !== undefined && !isCheckable(permitRule, partial)) return undefined;
   try {
-    const problem = problemOf(ruled.rule, stepsOf(ruled), args, caller);
-    return problem === undefined ? undefined : { path: ruled.path, rule: ruled.rule, problem };
+    const problem = ruleProblem(permitRule.rule, pathSteps(permitRule), args, caller);
+    return problem === undefined ? undefined : { path: permitRule.path, rule: permitRule.rule, problem };
   } catch {
-    return { ...ruled, problem: "could not be checked" };
+    return { ...permitRule, problem: "could not be checked" };
   }
 }
 
-/** Nothing if the Grant's rules allow these arguments. A rule that errors counts as broken. */
-export function firstBrokenRule(permit: Permit, args: JsonObject, caller: Caller): BrokenRule | undefined {
-  for (const ruled of permit.rules) {
-    const broken = brokenRule(ruled, args, caller);
+/** Undefined if these arguments break none of the permit's rules. */
+export function firstBrokenRule(
+  permit: Permit,
+  args: JsonObject,
+  caller: Caller,
+  partial?: PartialArguments,
+): BrokenRule | undefined {
+  for (const permitRule of permit.rules) {
+    const broken = brokenRule(permitRule, args, caller, partial);
     if (broken !== undefined) return broken;
   }
   return undefined;
+}
+
+/** The top-level arguments that the permit has a rule on. A receipt of a `read` call keeps only these. */
+export function ruledArguments(permit: Permit, args: JsonObject): JsonObject {
+  const ruled = new Set(permit.rules.map((rule) => pathSteps(rule)[0]));
+  return Object.fromEntries(Object.entries(args).filter(([name]) => ruled.has(name)));
 }

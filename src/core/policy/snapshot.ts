@@ -35,12 +35,18 @@ export interface Caller {
   run?: RunScope | undefined;
 }
 
+/** An argument rule, and the dotted path of the argument that it is about. */
+export interface PermitRule {
+  path: string;
+  rule: ArgumentRule;
+}
+
 /** What one Grant says about one tool. */
 export interface Permit extends Guards {
   /** Its `to.roles` are only those that have the capability. */
   grant: Grant;
   /** The Grant's rules and the tool entry's own. All must hold, so a path may appear twice. */
-  rules: readonly { path: string; rule: ArgumentRule }[];
+  rules: readonly PermitRule[];
   /** Epoch milliseconds from which it no longer allows anything; `Infinity` if it never expires. */
   expiresAt: number;
 }

@@ -8,6 +8,10 @@ export function hasVariables(text: string): boolean {
   return VARIABLE.test(text);
 }
 
+export function isTextWithVariables(value: unknown): value is string {
+  return typeof value === "string" && hasVariables(value);
+}
+
 /** A rule's value, cut into what was written and the variables between. */
 export function piecesOf(template: string): Piece[] {
   return template

@@ -1,6 +1,20 @@
+// The `glob` condition: the whole argument must match one of the patterns.
+import { setOf } from "../../lists.ts";
 import type { Caller } from "../snapshot.ts";
 import { type Piece, piecesOf } from "../variables.ts";
+import { type Condition, MAX_COMPARED_LENGTH, stringCheck } from "./condition.ts";
 import { nameValue } from "./decode.ts";
+
+export const globCondition: Condition<readonly string[]> = {
+  compile(patterns) {
+    const globs = patterns.map(compileGlob);
+    return stringCheck((value, caller) =>
+      globs.some((isMatch) => isMatch(value, caller)) ? undefined : "does not match",
+    );
+  },
+  describe: (patterns, format) => `matches ${format(patterns, " or ")}`,
+  implies: (narrow, wide) => narrow.every((pattern) => isGlobCovered(pattern, setOf(wide))),
+};
 
 // A token is a UTF-16 code unit to match literally, or one of these.
 const STAR = -1;
@@ -69,4 +83,21 @@ export function compileGlob(pattern: string): (value: string, caller: Caller) =>
     const tokens = fixed ?? tokensFor(pieces, caller);
     return tokens !== undefined && matches(tokens, value);
   };
+}
+
+/**
+ * Whether `patterns` match all that `pattern` does. It recognises two cases: they include the same pattern, or
+ * one that has the same start and then ends in a wildcard that matches whatever the rest of `pattern` can.
+ */
+function isGlobCovered(pattern: string, patterns: ReadonlySet<unknown>): boolean {
+  if (patterns.has(pattern)) return true;
+  if (pattern.length > MAX_COMPARED_LENGTH || pattern.includes("..")) return false;
+  let crossesFolders = false;
+  for (let cut = pattern.length; cut >= 0; cut--) {
+    if (!/^[A-Za-z0-9_./*-]?$/.test(pattern.charAt(cut))) return false;
+    crossesFolders ||= pattern[cut] === "/" || pattern.startsWith("**", cut);
+    const start = pattern.slice(0, cut);
+    if (patterns.has(`${start}**`) || (!crossesFolders && patterns.has(`${start}*`))) return true;
+  }
+  return false;
 }

@@ -1,8 +1,25 @@
+// The `path` condition: the argument must be a path inside a repository, under the allowed folders, and not
+// a credential file. It must be so however an upstream decodes it.
+import { setOf } from "../../lists.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
+import { memoize } from "../../memoize.ts";
 import type { Caller } from "../snapshot.ts";
 import { filled, hasVariables } from "../variables.ts";
+import { type Condition, MAX_COMPARED_LENGTH, stringCheck, type ValueCheck } from "./condition.ts";
 import { namesCredential } from "./credential-files.ts";
 import { caseFolded, fullyDecoded, nameValue } from "./decode.ts";
+
+type PathOperand = NonNullable<ArgumentRule["path"]>;
+
+export const pathCondition: Condition<PathOperand> = {
+  compile: (folders) => stringCheck(compilePath(folders)),
+  describe({ within, except }, format) {
+    const allowed = within === undefined ? "" : ` within ${format(within, " or ")}`;
+    const excluded = except === undefined ? "" : ` except ${format(except, ", ")}`;
+    return `is a repository path${allowed}${excluded}`;
+  },
+  implies: pathImplies,
+};
 
 /** PATH_MAX. It also bounds Unicode normalisation, which is quadratic in a run of combining marks. */
 const LONGEST_PATH = 4096;
@@ -13,7 +30,7 @@ const ELSEWHERE = /^\s*([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*([/\\]|$
 type Segments = readonly string[];
 
 /** A leading `/` is the repository's root, so it makes no difference. */
-export function segmentsOf(path: string): string[] {
+function segmentsOf(path: string): string[] {
   return path.split("/").filter((segment) => segment !== "" && segment !== ".");
 }
 
@@ -75,10 +92,7 @@ function compileFolder(
   };
 }
 
-/** The check gives what is wrong with a path, as the end of a sentence about it. */
-export function compilePath(
-  rule: NonNullable<ArgumentRule["path"]>,
-): (path: string, caller: Caller) => string | undefined {
+export function compilePath(rule: PathOperand): ValueCheck<string> {
   const within = rule.within?.map((folder) => compileFolder(folder, segmentsOf));
   const except = rule.except?.map((folder) => compileFolder(folder, exceptedSegments)) ?? [];
   return (path, caller) => {
@@ -97,4 +111,25 @@ export function compilePath(
     });
     return excepted ? "is in an excluded folder" : undefined;
   };
+}
+
+const normalisedFolders = memoize(
+  (within: readonly string[]) => new Set(within.map((one) => segmentsOf(one).join("/"))),
+);
+
+/** `narrow` must exclude every folder that the other excludes, and allow only folders inside those it allows. */
+function pathImplies(narrow: PathOperand, { within, except = [] }: PathOperand): boolean {
+  if (!except.every((folder) => narrow.except !== undefined && setOf(narrow.except).has(folder)))
+    return false;
+  if (within === undefined) return true;
+  const allowed = normalisedFolders(within);
+  const isInside = (folder: string): boolean => {
+    const segments = segmentsOf(folder);
+    if (allowed.has(segments.join("/"))) return true;
+    return (
+      folder.length <= MAX_COMPARED_LENGTH &&
+      segments.some((_, depth) => allowed.has(segments.slice(0, depth).join("/")))
+    );
+  };
+  return narrow.within?.every(isInside) ?? false;
 }

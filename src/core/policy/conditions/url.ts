@@ -1,5 +1,13 @@
-import type { Caller } from "../snapshot.ts";
+// The `url` condition: the argument must be an HTTP or HTTPS URL on one of the listed origins.
+import { setOf } from "../../lists.ts";
 import { filled, hasVariables } from "../variables.ts";
+import { type Condition, stringCheck, type ValueCheck } from "./condition.ts";
+
+export const urlCondition: Condition<{ origins: readonly string[] }> = {
+  compile: ({ origins }) => stringCheck(compileOrigins(origins)),
+  describe: ({ origins }, format) => `is a URL on ${format(origins, " or ")}`,
+  implies: (narrow, wide) => narrow.origins.every((origin) => setOf(wide.origins).has(origin)),
+};
 
 /** No user name, escape or non-ASCII host: parsers disagree about each of them. */
 const PLAIN_ORIGIN = /^https?:\/\/[A-Za-z0-9._:[\]-]+(?=[/?#]|$)/i;
@@ -16,10 +24,7 @@ function originOf(text: string): string | undefined {
     : undefined;
 }
 
-/** The check gives what is wrong with a URL, as the end of a sentence about it. */
-export function compileOrigins(
-  origins: readonly string[],
-): (url: string, caller: Caller) => string | undefined {
+export function compileOrigins(origins: readonly string[]): ValueCheck<string> {
   const templates = origins.filter(hasVariables);
   const fixed = new Set(
     origins
