@@ -1,23 +1,26 @@
+// A plan's access diff: who gains a tool, loses one, or keeps one with other restrictions, once every Grant is
+// counted.
 import type { Grant } from "../manifest/manifest.ts";
 import type { Audience } from "../policy/audience.ts";
 import { isGrantHeld } from "../policy/holds.ts";
 import { audienceCovers, audienceKey, splitAudience } from "../policy/overlap.ts";
 import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
-import { termsOf, toolFieldsOf } from "./access.ts";
-import { conditionsCover, indexPermits, type PermitIndex } from "./cover.ts";
-import { combined, directionOf } from "./direction.ts";
-import { holdOn } from "./held.ts";
+import { summarisePermit, toolFields } from "./access.ts";
+import { indexPermits, type PermitIndex, restrictionsCover } from "./cover.ts";
+import { combineDirections, directionOf } from "./direction.ts";
+import { findHoldOnAccess } from "./holds.ts";
 import type { AccessChange, Direction } from "./plan-format.ts";
 import { type PermitPair, pairPermits, pairTools, type ToolPair } from "./tool-pairs.ts";
 
-export interface Side {
+/** The state before a plan, or after it. */
+export interface PlanSide {
   policy: Policy;
   holds: ReadonlySet<string>;
 }
 
 interface Comparison {
-  before: Side;
-  after: Side;
+  before: PlanSide;
+  after: PlanSide;
   /** The names of the Grants that are created, updated or deleted. */
   changedGrants: ReadonlySet<string>;
   at: number | undefined;
@@ -25,11 +28,11 @@ interface Comparison {
 
 export interface AccessDiff {
   rows: AccessChange[];
-  /** For a Grant that gives something up, the other Grants that still give it. */
+  /** For each Grant that stops giving some access, the other Grants that still give that access. */
   remains: Map<string, Set<string>>;
 }
 
-/** What the comparison of one tool works with. The indexes are built only if a Grant of the tool moved. */
+/** The inputs for comparing one tool. The indexes of all its permits are built only when first needed. */
 interface ToolComparison extends ToolPair {
   sides: Comparison;
   othersBefore(): PermitIndex;
@@ -47,7 +50,7 @@ export function diffAccess(sides: Comparison): AccessDiff {
 
   for (const pair of pairTools(before.policy, after.policy)) {
     const [was, now] = [unexpired(pair.before), unexpired(pair.after)];
-    const toolChanged = pair.ofTool.length + pair.ofConnector.length > 0;
+    const toolChanged = pair.toolChanges.length + pair.connectorChanges.length > 0;
     const tool: ToolComparison = {
       ...pair,
       sides,
@@ -59,7 +62,7 @@ export function diffAccess(sides: Comparison): AccessDiff {
       const kept = permits.before && permits.after && !changedGrants.has(permits.after.grant.metadata.name);
       if (kept && !toolChanged) continue;
       for (const who of audiences(permits, toolChanged)) {
-        const row = compare(tool, permits, who);
+        const row = compareAccess(tool, permits, who);
         if (row !== undefined) diff.rows.push(row);
       }
     }
@@ -73,48 +76,63 @@ function lazyIndex(permits: readonly Permit[], holds: ReadonlySet<string>): () =
   return () => (index ??= indexPermits(permits.filter((permit) => !isGrantHeld(holds, permit))));
 }
 
-/** Those whose access a Grant may change. Its audiences are split once, however many tools it has. */
+/**
+ * Returns a function that lists the audiences whose access a pair of permits may change. It splits each Grant's
+ * audience only once, however many tools the Grant has.
+ */
 function audiencesToCompare(): (permits: PermitPair, toolChanged: boolean) => Audience[] {
-  const known = new Map<Grant, { all: Audience[]; moved: Audience[] }>();
+  const cache = new Map<Grant, { all: Audience[]; moved: Audience[] }>();
   return ({ before, after }, toolChanged) => {
     if (before === undefined || after === undefined) {
       return splitAudience((before ?? after)?.grant.spec.to ?? {});
     }
-    const split = known.get(after.grant) ?? splitBoth(before.grant.spec.to, after.grant.spec.to);
-    known.set(after.grant, split);
-    const onlyAudience = !toolChanged && conditionsCover(before, after) && conditionsCover(after, before);
+    const split = cache.get(after.grant) ?? splitBoth(before.grant.spec.to, after.grant.spec.to);
+    cache.set(after.grant, split);
+    const onlyAudience = !toolChanged && restrictionsCover(before, after) && restrictionsCover(after, before);
     return onlyAudience ? split.moved : split.all;
   };
 }
 
+/** `all` the smallest audiences of either side, and those that `moved`: that only one of the sides reaches. */
 function splitBoth(was: Audience, now: Audience): { all: Audience[]; moved: Audience[] } {
   const both = [...splitAudience(now), ...splitAudience(was)];
   const all = [...new Map(both.map((who) => [audienceKey(who), who])).values()];
   return { all, moved: all.filter((who) => audienceCovers(was, who) !== audienceCovers(now, who)) };
 }
 
-/** What one Grant changes about one tool for `who`, unless other Grants make it no change at all. */
-function compare(tool: ToolComparison, permits: PermitPair, who: Audience): AccessChange | undefined {
+/**
+ * The row for what one Grant changes about one tool for `who`. Undefined if nothing changes once the other Grants
+ * are counted.
+ */
+function compareAccess(tool: ToolComparison, permits: PermitPair, who: Audience): AccessChange | undefined {
   const reaching = (permit: Permit | undefined): Permit | undefined =>
     permit && audienceCovers(permit.grant.spec.to, who) ? permit : undefined;
   const [was, now] = [reaching(permits.before), reaching(permits.after)];
 
-  const hadBy = now && (was && conditionsCover(was, now) ? was : tool.othersBefore().covering(who, now));
-  const keptBy = was && (now && conditionsCover(now, was) ? now : tool.othersAfter().covering(who, was));
-  if (was && keptBy && keptBy !== now) noteRemains(tool.remains, was, keptBy);
+  // It is a gain unless some permit gave as much before, and a loss unless some permit still does.
+  const hadBy = now && (was && restrictionsCover(was, now) ? was : tool.othersBefore().covering(who, now));
+  const keptBy = was && (now && restrictionsCover(now, was) ? now : tool.othersAfter().covering(who, was));
+  if (was && keptBy && keptBy !== now) recordRemainingAccess(tool.remains, was, keptBy);
 
   const direction = directionOf(now !== undefined && !hadBy, was !== undefined && !keptBy);
   if (now !== undefined) {
     if (was === undefined && direction === "widens")
-      return { change: "gain", ...rowOf(tool, "after", now, who) };
+      return { change: "gain", ...accessChangeFields(tool, "after", now, who) };
     return changeRow(tool, direction === "neutral" ? undefined : was, now, who, direction);
   }
   if (was === undefined || keptBy !== undefined) return undefined;
-  const partlyKeptBy = partKeeper(tool, permits.after, who);
-  return { change: "loss", ...rowOf(tool, "before", was, who), ...(partlyKeptBy && { partlyKeptBy }) };
+  const partlyKeptBy = findPartialKeeper(tool, permits.after, who);
+  return {
+    change: "loss",
+    ...accessChangeFields(tool, "before", was, who),
+    ...(partlyKeptBy && { partlyKeptBy }),
+  };
 }
 
-/** For a caller who has the tool on both sides. `was` is given only if the conditions matter to them. */
+/**
+ * The row for an audience that has the tool both before and after. `was` is given only if the change of
+ * restrictions affects them.
+ */
 function changeRow(
   tool: ToolComparison,
   was: Permit | undefined,
@@ -122,38 +140,50 @@ function changeRow(
   who: Audience,
   direction: Direction,
 ): AccessChange | undefined {
-  const { ofTool, ofConnector } = tool;
-  if (was === undefined && ofTool.length + ofConnector.length === 0) return undefined;
+  const { toolChanges, connectorChanges } = tool;
+  if (was === undefined && toolChanges.length + connectorChanges.length === 0) return undefined;
   return {
     change: "change",
-    ...rowOf(tool, "after", now, who),
-    access: combined([direction, ...[...ofTool, ...ofConnector].map((one) => one.direction)]),
-    ...(was && tool.before && { before: termsOf(was, tool.before) }),
-    ...(ofTool.length > 0 && { toolChanges: ofTool.map(({ phrase }) => phrase) }),
-    ...(ofConnector.length > 0 && { connectorChanges: ofConnector.map(({ phrase }) => phrase) }),
+    ...accessChangeFields(tool, "after", now, who),
+    access: combineDirections([
+      direction,
+      ...[...toolChanges, ...connectorChanges].map((one) => one.direction),
+    ]),
+    ...(was && tool.before && { before: summarisePermit(was, tool.before) }),
+    ...(toolChanges.length > 0 && { toolChanges: toolChanges.map(({ phrase }) => phrase) }),
+    ...(connectorChanges.length > 0 && { connectorChanges: connectorChanges.map(({ phrase }) => phrase) }),
   };
 }
 
-function rowOf(
+function accessChangeFields(
   tool: ToolComparison,
   side: "before" | "after",
   permit: Permit,
   who: Audience,
 ): Omit<AccessChange, "change"> {
-  // A permit of a side comes from that side's tool.
+  // The permit came from this side, so the tool exists there.
   const policy = tool[side] as ToolPolicy;
-  const heldBy = holdOn(tool.sides[side].holds, policy, permit, who);
+  const heldBy = findHoldOnAccess(tool.sides[side].holds, policy, permit, who);
   const access = side === "after" ? "widens" : "narrows";
-  return { access, ...toolFieldsOf(policy), who, [side]: termsOf(permit, policy), ...(heldBy && { heldBy }) };
+  return {
+    access,
+    ...toolFields(policy),
+    who,
+    [side]: summarisePermit(permit, policy),
+    ...(heldBy && { heldBy }),
+  };
 }
 
-/** The Grant itself, if some of `who` are still in its audience; or another that gives them the tool. */
-function partKeeper(tool: ToolComparison, own: Permit | undefined, who: Audience): string | undefined {
+/**
+ * The Grant that still gives part of a lost access: the same Grant, if some of `who` are still in its audience, or
+ * another that gives them the tool with other restrictions.
+ */
+function findPartialKeeper(tool: ToolComparison, own: Permit | undefined, who: Audience): string | undefined {
   const keeper = own && audienceCovers(who, own.grant.spec.to) ? own : tool.othersAfter().reaching(who);
   return keeper?.grant.metadata.name;
 }
 
-function noteRemains(remains: AccessDiff["remains"], given: Permit, keeper: Permit): void {
+function recordRemainingAccess(remains: AccessDiff["remains"], given: Permit, keeper: Permit): void {
   const { name } = given.grant.metadata;
   remains.set(name, (remains.get(name) ?? new Set<string>()).add(keeper.grant.metadata.name));
 }

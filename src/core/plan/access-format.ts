@@ -1,8 +1,9 @@
+// The JSON shape of a row of `toolgrant access`. Plans use its parts too.
 import Type, { type Static } from "typebox";
 import { closedObject } from "../shape.ts";
 
 /** Reads like a Grant's `to`: every given field must match. */
-export const WhoSchema = closedObject({
+export const AudienceSchema = closedObject({
   project: Type.Optional(Type.String()),
   repository: Type.Optional(Type.String()),
   roles: Type.Optional(Type.Array(Type.String())),
@@ -18,20 +19,20 @@ export const ToolFields = {
   effect: Type.Enum(["read", "write"]),
 };
 
-/** The conditions on which one Grant gives one tool. */
-export const TermsSchema = closedObject({
+/** A permit in words: its Grant's name, and the restrictions with which that Grant gives the tool. */
+export const PermitSummarySchema = closedObject({
   grant: Type.String(),
   rules: Type.Array(Type.String(), {
     description: "The argument rules, approval and rate, in words. All must hold.",
   }),
   expires: Type.Optional(Type.String()),
 });
-export type Terms = Static<typeof TermsSchema>;
+export type PermitSummary = Static<typeof PermitSummarySchema>;
 
 export const AccessRowSchema = closedObject({
   ...ToolFields,
-  who: WhoSchema,
-  ...TermsSchema.properties,
+  who: AudienceSchema,
+  ...PermitSummarySchema.properties,
   inactive: Type.Optional(
     Type.Enum(["held", "expired", "disabled"], { description: "Why the row gives no access now." }),
   ),

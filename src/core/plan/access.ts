@@ -1,3 +1,4 @@
+// `toolgrant access`: who may call what.
 import { sortedBy } from "../lists.ts";
 import type { Audience } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
@@ -5,9 +6,9 @@ import { describeGuards, describeRule } from "../policy/describe.ts";
 import { audiencesMeet } from "../policy/overlap.ts";
 import { mayStart } from "../policy/projects.ts";
 import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
-import type { AccessRow, Terms } from "./access-format.ts";
-import { holdOn, holdOnSubject } from "./held.ts";
-import { describeGate } from "./providers.ts";
+import type { AccessRow, PermitSummary } from "./access-format.ts";
+import { findHoldOnAccess, findHoldOnSubject } from "./holds.ts";
+import { describeProviders } from "./providers.ts";
 
 export interface AccessQuery {
   /** Hold targets, such as `grant/payments`. */
@@ -16,11 +17,11 @@ export interface AccessQuery {
   at: number;
   /** `get_issue`, `tracker.get_issue`, `tracker/get_issue`, or the name that agents see. */
   tool?: string | undefined;
-  /** What this subject may call, as a member of `groups` and no others. */
+  /** List only what this subject may call, as a member of `groups` and no others. */
   subject?: string | undefined;
-  /** Without `subject`: what belonging to these groups gives, whoever one is. */
+  /** Without `subject`: list only what any member of these groups may call. */
   groups?: readonly string[] | undefined;
-  /** Only what such runs may call. */
+  /** List only what runs in this audience may call. */
   runs?: Audience | undefined;
   /** The subject is an administrator, who may start any run. */
   admin?: boolean | undefined;
@@ -31,47 +32,48 @@ export interface AccessQuery {
 /** Who may call what: one row for each Grant and tool. */
 export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
   const holds = new Set(query.holds);
-  const asked = { ...audienceAsked(query), ...query.runs };
+  const asked = { ...queriedAudience(query), ...query.runs };
   const tools = [...policy.connectors.values()].flatMap((connector) => [...connector.tools.values()]);
-  const named = tools.filter((tool) => query.tool === undefined || namesOf(tool).includes(query.tool));
+  const named = tools.filter((tool) => query.tool === undefined || toolAliases(tool).includes(query.tool));
 
   return sortedBy(named, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
     tool.permits.flatMap((permit): AccessRow[] => {
       const { to } = permit.grant.spec;
-      if (!audiencesMeet(to, { project: to.project, ...asked }) || !canDispatch(policy, to, query)) return [];
+      if (!audiencesMeet(to, { project: to.project, ...asked }) || !canStartRun(policy, to, query)) return [];
       const who = withoutHeldSubjects(to, holds);
-      const held = holdOn(holds, tool, permit, query.subject === undefined ? who : asked) !== undefined;
+      const held =
+        findHoldOnAccess(holds, tool, permit, query.subject === undefined ? who : asked) !== undefined;
       const inactive = whyInactive(tool, permit, query.at) ?? (held ? "held" : undefined);
       if (inactive !== undefined && !query.inactive) return [];
-      return [{ ...toolFieldsOf(tool), who, ...termsOf(permit, tool), ...(inactive && { inactive }) }];
+      return [{ ...toolFields(tool), who, ...summarisePermit(permit, tool), ...(inactive && { inactive }) }];
     }),
   );
 }
 
-export function toolFieldsOf(tool: ToolPolicy): Pick<AccessRow, "connector" | "tool" | "effect"> {
+export function toolFields(tool: ToolPolicy): Pick<AccessRow, "connector" | "tool" | "effect"> {
   return { connector: tool.connector.name, tool: tool.name, effect: tool.reviewed.effect };
 }
 
-export function termsOf({ grant, rules }: Permit, tool: ToolPolicy): Terms {
+export function summarisePermit({ grant, rules }: Permit, tool: ToolPolicy): PermitSummary {
   const { expires } = grant.spec;
   return {
     grant: grant.metadata.name,
     rules: [
       ...rules.map(({ path, rule }) => describeRule(path, rule)),
-      ...describeGate(tool),
+      ...describeProviders(tool),
       ...describeGuards(grant),
     ],
     ...(expires !== undefined && { expires }),
   };
 }
 
-function audienceAsked({ subject, groups }: AccessQuery): Audience {
+function queriedAudience({ subject, groups }: AccessQuery): Audience {
   if (subject !== undefined) return { subjects: [subject], groups: [...(groups ?? [])] };
   return groups === undefined ? {} : { subjects: [], groups: [...groups] };
 }
 
-/** A Grant to runs is somebody's access only if they may start one. */
-function canDispatch({ projects }: Policy, { project, roles = [] }: Audience, query: AccessQuery): boolean {
+/** A Grant to runs counts as a person's access only if that person may start such a run. */
+function canStartRun({ projects }: Policy, { project, roles = [] }: Audience, query: AccessQuery): boolean {
   if (project === undefined || query.admin || (query.subject ?? query.groups) === undefined) return true;
   const { subject = "", groups = [] } = query;
   const caller = { subject, groups, issuer: issuerOfName(subject || (groups[0] ?? "")) };
@@ -81,13 +83,13 @@ function canDispatch({ projects }: Policy, { project, roles = [] }: Audience, qu
   });
 }
 
-function namesOf({ connector, name, exposedName }: ToolPolicy): string[] {
+function toolAliases({ connector, name, exposedName }: ToolPolicy): string[] {
   return [name, exposedName, `${connector.name}.${name}`, `${connector.name}/${name}`];
 }
 
-/** If every subject is held, they all stay, and the row as a whole is held. */
+/** Leaves held subjects out of the audience. If all are held it keeps them, and the whole row is marked as held. */
 function withoutHeldSubjects(to: Audience, holds: ReadonlySet<string>): Audience {
-  const subjects = to.subjects?.filter((subject) => !holdOnSubject(holds, subject)) ?? [];
+  const subjects = to.subjects?.filter((subject) => !findHoldOnSubject(holds, subject)) ?? [];
   return subjects.length === 0 ? to : { ...to, subjects };
 }
 

@@ -1,7 +1,8 @@
+// Which objects a plan creates, updates and deletes, and whether it deletes suspiciously many.
 import { digestOf } from "../digest.ts";
 import { sortedBy } from "../lists.ts";
 import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
-import type { Change } from "./plan-format.ts";
+import type { PlannedChange } from "./plan-format.ts";
 
 interface ChangedObjects {
   created: Placed[];
@@ -35,14 +36,14 @@ export function desiredDigest(objects: readonly Pick<Placed, "digest">[]): strin
 }
 
 interface ObjectChange {
-  action: Change["action"];
+  action: PlannedChange["action"];
   /** The desired object or, for a delete, the live one. */
   object: Placed;
   before?: Manifest;
   after?: Manifest;
 }
 
-/** The order in which each kind builds on the one before. */
+/** Changes are listed with each kind after the kinds that it can refer to. */
 const KIND_ORDER: Record<Manifest["kind"], number> = {
   Connector: 1,
   Review: 2,
@@ -52,7 +53,7 @@ const KIND_ORDER: Record<Manifest["kind"], number> = {
   Test: 6,
 };
 
-/** One list, by kind and name. */
+/** All the changes in one list, sorted by kind and then by name. */
 export function listChanges({ created, updated, deleted }: ChangedObjects): ObjectChange[] {
   const changes = [
     ...created.map((object): ObjectChange => ({ action: "create", object, after: object.manifest })),
@@ -70,4 +71,15 @@ export function listChanges({ created, updated, deleted }: ChangedObjects): Obje
     changes,
     ({ object: { manifest } }) => `${KIND_ORDER[manifest.kind]} ${manifest.metadata.name}`,
   );
+}
+
+/** Below this many objects, removing half of them is an ordinary edit. */
+const PRUNE_GUARD_MIN_OBJECTS = 20;
+
+/**
+ * Whether a plan removes so many objects that a folder was probably lost by mistake: all of the live objects, or
+ * over half of a large set.
+ */
+export function tripsPruneGuard(removed: number, of: number): boolean {
+  return removed > 0 && (removed === of || (of >= PRUNE_GUARD_MIN_OBJECTS && removed * 2 > of));
 }

@@ -1,24 +1,35 @@
+// Gives each changed object of a plan its class: the direction in which it changes access.
 import { own } from "../json.ts";
 import type { Connector, Grant, Manifest, Review } from "../manifest/manifest.ts";
 import { expiryOf } from "../manifest/time.ts";
 import { audienceCovers } from "../policy/overlap.ts";
-import { guardsOf } from "../policy/terms.ts";
-import { classifyIssuer, classifyProject, twinsAmong } from "./callers.ts";
-import { type Conditions, conditionsCover } from "./cover.ts";
-import { connectorDifferences, fieldsInDoubt, reviewDifferences, toolDifferences } from "./differences.ts";
-import { combined, directionOf } from "./direction.ts";
+import { approvalAndRateOf } from "../policy/terms.ts";
+import { classifyIssuer, classifyProject, findIssuersSharingUrl } from "./classify-callers.ts";
+import { type Restrictions, restrictionsCover } from "./cover.ts";
+import {
+  connectorDifferences,
+  reviewDifferences,
+  toolDifferences,
+  unknownFieldDifferences,
+} from "./differences.ts";
+import { combineDirections, directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
 import { templateDirections } from "./template-differences.ts";
 
-/** What some Grant names, in live or in desired state: a class must hold with or without the other changes. */
-interface Granted {
+/**
+ * What the class of one change needs to know about other objects. It is gathered from both live and desired state,
+ * so that the class is right whether or not the other changes are applied.
+ */
+interface ClassifyContext {
+  /** The tools that some Grant names, by Review. */
   toolsByReview: ReadonlyMap<string, ReadonlySet<string>>;
+  /** The Connectors whose Review some Grant names. */
   connectors: ReadonlySet<string>;
-  /** The Issuers that have the url of another. */
-  twins: ReadonlySet<string>;
+  /** The Issuers that share their URL with another Issuer. */
+  issuersSharingUrl: ReadonlySet<string>;
 }
 
-export function grantedIn(manifests: readonly Manifest[]): Granted {
+export function classifyContext(manifests: readonly Manifest[]): ClassifyContext {
   const toolsByReview = new Map<string, Set<string>>();
   for (const { kind, spec } of manifests) {
     if (kind !== "Grant") continue;
@@ -30,29 +41,29 @@ export function grantedIn(manifests: readonly Manifest[]): Granted {
   for (const { kind, metadata, spec } of manifests) {
     if (kind === "Review" && toolsByReview.has(metadata.name)) connectors.add(spec.connector);
   }
-  return { toolsByReview, connectors, twins: twinsAmong(manifests) };
+  return { toolsByReview, connectors, issuersSharingUrl: findIssuersSharingUrl(manifests) };
 }
 
-/** What one change does to calls. `before` and `after` are of one kind and name; either may be missing. */
-export function classify(
+/** The class of one change. `before` and `after` have the same kind and name; either may be missing. */
+export function classifyChange(
   before: Manifest | undefined,
   after: Manifest | undefined,
-  granted: Granted,
+  context: ClassifyContext,
 ): Direction {
   if (before?.kind === "Grant" && after?.kind === "Grant") return classifyGrant(before, after);
-  if (before?.kind === "Review" && after?.kind === "Review") return classifyReview(before, after, granted);
+  if (before?.kind === "Review" && after?.kind === "Review") return classifyReview(before, after, context);
   if (before?.kind === "Connector" && after?.kind === "Connector") {
-    return classifyConnector(before, after, granted);
+    return classifyConnector(before, after, context);
   }
   if (before?.kind === "Project" && after?.kind === "Project") return classifyProject(before, after);
   if (before?.kind === "Issuer" || after?.kind === "Issuer") {
     const [was, now] = [before, after].map((one) => (one?.kind === "Issuer" ? one : undefined));
-    return classifyIssuer(was, now, granted.twins);
+    return classifyIssuer(was, now, context.issuersSharingUrl);
   }
-  return directionOf(givesAccess(after, granted), givesAccess(before, granted));
+  return directionOf(givesAccess(after, context), givesAccess(before, context));
 }
 
-function givesAccess(manifest: Manifest | undefined, granted: Granted): boolean {
+function givesAccess(manifest: Manifest | undefined, context: ClassifyContext): boolean {
   if (manifest === undefined) return false;
   switch (manifest.kind) {
     case "Grant":
@@ -60,52 +71,56 @@ function givesAccess(manifest: Manifest | undefined, granted: Granted): boolean 
     case "Issuer":
       return true;
     case "Review":
-      return granted.toolsByReview.has(manifest.metadata.name);
+      return context.toolsByReview.has(manifest.metadata.name);
     case "Connector":
-      return manifest.spec.enabled && granted.connectors.has(manifest.metadata.name);
+      return manifest.spec.enabled && context.connectors.has(manifest.metadata.name);
     case "Test":
       return false;
   }
 }
 
-function classifyConnector(before: Connector, after: Connector, granted: Granted): Direction {
+function classifyConnector(before: Connector, after: Connector, context: ClassifyContext): Direction {
   if (before.spec.enabled && after.spec.enabled) {
-    return combined([
+    return combineDirections([
       ...connectorDifferences(before, after).map(({ direction }) => direction),
       ...templateDirections(before, after),
     ]);
   }
-  return directionOf(givesAccess(after, granted), givesAccess(before, granted));
+  return directionOf(givesAccess(after, context), givesAccess(before, context));
 }
 
-function classifyReview(before: Review, after: Review, granted: Granted): Direction {
-  const tools = granted.toolsByReview.get(after.metadata.name);
+function classifyReview(before: Review, after: Review, context: ClassifyContext): Direction {
+  const tools = context.toolsByReview.get(after.metadata.name);
   if (tools === undefined) return "neutral";
   const ofTools = [...tools].flatMap((name) => {
     const [was, now] = [own(before.spec.tools, name), own(after.spec.tools, name)];
     if (was === undefined || now === undefined) return directionOf(now !== undefined, was !== undefined);
     return toolDifferences(was, now).map(({ direction }) => direction);
   });
-  return combined([...reviewDifferences(before, after).map(({ direction }) => direction), ...ofTools]);
+  return combineDirections([
+    ...reviewDifferences(before, after).map(({ direction }) => direction),
+    ...ofTools,
+  ]);
 }
 
 function classifyGrant(before: Grant, after: Grant): Direction {
-  // A pin only decides whether the commit is valid. A move to another Review is among the fields in doubt.
+  // `reviewDigest` is ignored, since it only decides whether the commit is valid. `review` is left out of this
+  // list, so moving to another Review is `mixed`.
   const known = ["reviewDigest", "tools", "arguments", "to", "expires", "approval", "rate"];
-  if (fieldsInDoubt(before.spec, after.spec, known).length > 0) return "mixed";
+  if (unknownFieldDifferences(before.spec, after.spec, known).length > 0) return "mixed";
   return directionOf(!grantCovers(before, after), !grantCovers(after, before));
 }
 
 function grantCovers(wide: Grant, narrow: Grant): boolean {
   if (!audienceCovers(wide.spec.to, narrow.spec.to)) return false;
-  const allowed = conditionsByTool(wide);
-  return [...conditionsByTool(narrow)].every(([tool, conditions]) => {
+  const allowed = restrictionsByTool(wide);
+  return [...restrictionsByTool(narrow)].every(([tool, restrictions]) => {
     const outer = allowed.get(tool);
-    return outer !== undefined && conditionsCover(outer, conditions);
+    return outer !== undefined && restrictionsCover(outer, restrictions);
   });
 }
 
-function conditionsByTool(grant: Grant): Map<string, Conditions> {
+function restrictionsByTool(grant: Grant): Map<string, Restrictions> {
   const { spec } = grant;
   const expiresAt = spec.expires === undefined ? Infinity : (expiryOf(spec.expires) ?? 0);
   return new Map(
@@ -113,7 +128,7 @@ function conditionsByTool(grant: Grant): Map<string, Conditions> {
       const entries = [...Object.entries(spec.arguments), ...Object.entries(tool.arguments)];
       return [
         tool.name,
-        { expiresAt, ...guardsOf(grant), rules: entries.map(([path, rule]) => ({ path, rule })) },
+        { expiresAt, ...approvalAndRateOf(grant), rules: entries.map(([path, rule]) => ({ path, rule })) },
       ];
     }),
   );

@@ -1,40 +1,44 @@
+// One permit covers another if it allows every call that the other does. This file searches for a covering permit,
+// which is how a plan knows that access is not new, or is not lost.
 import { addTo, groupedBy } from "../lists.ts";
 import type { Audience } from "../policy/audience.ts";
 import { audienceCovers } from "../policy/overlap.ts";
 import type { Permit } from "../policy/snapshot.ts";
 import { guardsCover } from "../policy/terms.ts";
-import { rulesImply } from "./implies.ts";
+import { rulesImply } from "./compare-rules.ts";
 
-export type Conditions = Pick<Permit, "rules" | "expiresAt" | "approval" | "rate">;
+/** All that limits the calls under a permit, apart from its audience. */
+export type Restrictions = Pick<Permit, "rules" | "expiresAt" | "approval" | "rate">;
 
 /** Whether `wide` allows every call that `narrow` does, for at least as long. In doubt, false. */
-export function conditionsCover(wide: Conditions, narrow: Conditions): boolean {
+export function restrictionsCover(wide: Restrictions, narrow: Restrictions): boolean {
   return (
     wide.expiresAt >= narrow.expiresAt && guardsCover(wide, narrow) && rulesImply(narrow.rules, wide.rules)
   );
 }
 
 /**
- * Comparing every permit with every other is quadratic, so a search tries only so many with the very
- * same rules and so many of the loosest. A miss shows a gain or a loss that is none; it never hides one.
+ * Comparing every permit with every other takes quadratic time. So a search tries only this many of the loosest
+ * permits, and this many of those with identical rules. If it misses a covering permit, the plan shows a gain or a
+ * loss that is not real; it never hides a real one.
  */
-const MOST_TRIED = 16;
+const MAX_PERMITS_TRIED = 16;
 
-type Search = (conditions: Conditions, accepts: (permit: Permit) => boolean) => Permit | undefined;
+type CoverSearch = (restrictions: Restrictions, accepts: (permit: Permit) => boolean) => Permit | undefined;
 
-/** Finds among `permits` one that covers given conditions and that the caller `accepts`. */
-export function coverSearch(permits: readonly Permit[]): Search {
-  const signature = ({ rules }: Conditions): string => JSON.stringify(rules);
-  const many = permits.length > MOST_TRIED;
+/** Returns a function that finds one of `permits` that covers the given restrictions and passes `accepts`. */
+export function coverSearch(permits: readonly Permit[]): CoverSearch {
+  const signature = ({ rules }: Restrictions): string => JSON.stringify(rules);
+  const many = permits.length > MAX_PERMITS_TRIED;
   const ranked = many ? permits.toSorted(loosestFirst) : permits;
-  const loosest = ranked.slice(0, MOST_TRIED);
-  let alike: Map<string, Permit[]> | undefined;
-  return (conditions, accepts) => {
-    const covers = (permit: Permit): boolean => accepts(permit) && conditionsCover(permit, conditions);
+  const loosest = ranked.slice(0, MAX_PERMITS_TRIED);
+  let bySignature: Map<string, Permit[]> | undefined;
+  return (restrictions, accepts) => {
+    const covers = (permit: Permit): boolean => accepts(permit) && restrictionsCover(permit, restrictions);
     const found = loosest.find(covers);
     if (found !== undefined || !many) return found;
-    alike ??= groupedBy(ranked, signature);
-    return alike.get(signature(conditions))?.slice(0, MOST_TRIED).find(covers);
+    bySignature ??= groupedBy(ranked, signature);
+    return bySignature.get(signature(restrictions))?.slice(0, MAX_PERMITS_TRIED).find(covers);
   };
 }
 
@@ -45,41 +49,41 @@ function loosestFirst(a: Permit, b: Permit): number {
 const NONE: Permit[] = [];
 
 export interface PermitIndex {
-  /** A permit that gives all of `who` everything that `conditions` allow. */
-  covering(who: Audience, conditions: Conditions): Permit | undefined;
-  /** A permit that gives all of `who` the tool, on any conditions. */
+  /** A permit that gives everyone in `who` every call that `restrictions` allow. */
+  covering(who: Audience, restrictions: Restrictions): Permit | undefined;
+  /** A permit that gives everyone in `who` the tool, with whatever restrictions. */
   reaching(who: Audience): Permit | undefined;
 }
 
-/** The permits of one tool, by whom they name. */
+/** Indexes the permits of one tool by the subjects, groups or Project that they name. */
 export function indexPermits(permits: readonly Permit[]): PermitIndex {
-  // Those that name no group or subject, by project.
-  const open = new Map<string | undefined, Permit[]>();
+  // The permits that name no group or subject, by Project.
+  const unnamed = new Map<string | undefined, Permit[]>();
   const byGroup = new Map<string | undefined, Permit[]>();
   const bySubject = new Map<string | undefined, Permit[]>();
   for (const permit of permits) {
     const { groups, subjects, project } = permit.grant.spec.to;
     if (subjects !== undefined) for (const subject of subjects) addTo(bySubject, subject, permit);
     else if (groups !== undefined) for (const group of groups) addTo(byGroup, group, permit);
-    else addTo(open, project, permit);
+    else addTo(unnamed, project, permit);
   }
 
-  const searches = new Map<Permit[], Search>();
+  const searches = new Map<Permit[], CoverSearch>();
   const firstFor = (who: Audience, find: (list: Permit[]) => Permit | undefined): Permit | undefined =>
     find(bySubject.get(who.subjects?.[0]) ?? NONE) ??
     find(byGroup.get(who.groups?.[0]) ?? NONE) ??
-    find(open.get(who.project) ?? NONE);
+    find(unnamed.get(who.project) ?? NONE);
 
   return {
-    covering: (who, conditions) =>
+    covering: (who, restrictions) =>
       firstFor(who, (list) => {
         const search = searches.get(list) ?? coverSearch(list);
         searches.set(list, search);
-        return search(conditions, ({ grant }) => audienceCovers(grant.spec.to, who));
+        return search(restrictions, ({ grant }) => audienceCovers(grant.spec.to, who));
       }),
     reaching: (who) =>
       firstFor(who, (list) =>
-        list.slice(0, MOST_TRIED).find(({ grant }) => audienceCovers(grant.spec.to, who)),
+        list.slice(0, MAX_PERMITS_TRIED).find(({ grant }) => audienceCovers(grant.spec.to, who)),
       ),
   };
 }

@@ -15,8 +15,15 @@ import { providerDifferences } from "./providers.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** A field that nothing here knows is in doubt, so one added to a kind is `mixed` until it is taught. */
-export function fieldsInDoubt(before: Fields, after: Fields, known: readonly string[]): Difference[] {
+/**
+ * Reports each changed field that is not in `known` as `mixed`. So a field that is added to a kind counts as
+ * `mixed` until the plan learns to compare it.
+ */
+export function unknownFieldDifferences(
+  before: Fields,
+  after: Fields,
+  known: readonly string[],
+): Difference[] {
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((field): Difference[] => {
     if (known.includes(field)) return [];
     const [was, now] = [own(before, field), own(after, field)];
@@ -27,15 +34,18 @@ export function fieldsInDoubt(before: Fields, after: Fields, known: readonly str
   });
 }
 
-/** A bound whose raising lets more calls through. */
-function bound(name: string, was: number, now: number, written: string | number): Difference[] {
+/** The difference for a limit that lets more calls through when it is raised. */
+function limitDifference(name: string, was: number, now: number, written: string | number): Difference[] {
   if (was === now) return [];
   const phrase = `${now > was ? "raises" : "lowers"} ${name} to ${written}`;
   return [{ direction: now > was ? "widens" : "narrows", phrase }];
 }
 
-/** A template and its settings count through what they come to: a URL, headers and terms. */
-const KNOWN_OF_CONNECTORS = [
+/**
+ * The fields of a Connector that are compared on their own, or that affect no call. `template` and `settings`
+ * count only through what they resolve to: the URL, the headers and `terms`.
+ */
+const KNOWN_CONNECTOR_FIELDS = [
   "enabled",
   "limits",
   "discovery",
@@ -48,29 +58,31 @@ const KNOWN_OF_CONNECTORS = [
 ];
 
 /**
- * Everything but `enabled` and a template's rules, which show in each Grant's own. Asking for a discovery,
- * once or regularly, decides no call, and neither does `adminSecret`.
+ * Every difference except `enabled` and the template's rules, which the access diff shows among each Grant's
+ * rules. Requesting a discovery, once or at an interval, affects no call, and neither does `adminSecret`.
  */
 export function connectorDifferences(before: Connector, after: Connector): Difference[] {
   const [was, now] = [limitsOf(before), limitsOf(after)];
   const maxAge = ({ spec }: Connector): number => parseDuration(spec.discovery.maxAge) ?? 0;
-  const gates = ({ spec }: Connector): Fields => ({ "how calls name providers": spec.terms?.providers });
+  const providerNaming = ({ spec }: Connector): Fields => ({
+    "how calls name providers": spec.terms?.providers,
+  });
   return [
-    ...fieldsInDoubt(before.spec, after.spec, KNOWN_OF_CONNECTORS),
-    ...fieldsInDoubt(gates(before), gates(after), []),
+    ...unknownFieldDifferences(before.spec, after.spec, KNOWN_CONNECTOR_FIELDS),
+    ...unknownFieldDifferences(providerNaming(before), providerNaming(after), []),
     ...providerDifferences(before, after),
-    ...bound("maxToolRounds", toolRoundsOf(before), toolRoundsOf(after), toolRoundsOf(after)),
+    ...limitDifference("maxToolRounds", toolRoundsOf(before), toolRoundsOf(after), toolRoundsOf(after)),
     ...(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]).flatMap((name) =>
-      bound(`limits.${name}`, was[name], now[name], after.spec.limits[name] ?? "its default"),
+      limitDifference(`limits.${name}`, was[name], now[name], after.spec.limits[name] ?? "its default"),
     ),
     // An older catalog hides an upstream change for longer.
-    ...bound("discovery.maxAge", maxAge(before), maxAge(after), after.spec.discovery.maxAge),
+    ...limitDifference("discovery.maxAge", maxAge(before), maxAge(after), after.spec.discovery.maxAge),
   ];
 }
 
-/** What bears on every tool of a Review. */
+/** The differences that affect every tool of a Review. */
 export function reviewDifferences({ spec: was }: Review, { spec: now }: Review): Difference[] {
-  const others = fieldsInDoubt(was, now, ["tools", "discovery", "onChange"]);
+  const others = unknownFieldDifferences(was, now, ["tools", "discovery", "onChange"]);
   if (was.onChange === now.onChange) return others;
   const onChange: Difference =
     now.onChange === "block"
@@ -80,7 +92,7 @@ export function reviewDifferences({ spec: was }: Review, { spec: now }: Review):
 }
 
 export function toolDifferences(before: ReviewedTool, after: ReviewedTool): Difference[] {
-  const differences = fieldsInDoubt(before, after, ["digest", "definition", "accept", "as"]);
+  const differences = unknownFieldDifferences(before, after, ["digest", "definition", "accept", "as"]);
   const add = (direction: Direction, phrase: string): void => void differences.push({ direction, phrase });
 
   if (before.as !== after.as) {
@@ -90,7 +102,8 @@ export function toolDifferences(before: ReviewedTool, after: ReviewedTool): Diff
   const lost = before.accept.some((kind) => !after.accept.includes(kind));
   if (gained || lost) add(directionOf(gained, lost), `may return ${after.accept.join(", ")}`);
 
-  // Even new wording is mixed: the new digest releases a quarantined tool, and stops the old one.
+  // Even a reworded description is `mixed`: the new digest allows a tool that was quarantined, and stops allowing
+  // the old definition.
   if (before.digest !== after.digest) {
     const { changes } = compareTools(before.definition, after.definition);
     for (const phrase of changes.length > 0 ? changes : ["has a new definition"]) add("mixed", phrase);

@@ -1,5 +1,7 @@
+// The direction of a change is what it does to access: `widens`, `narrows`, `mixed` or `neutral`.
 import type { Direction } from "./plan-format.ts";
 
+/** One thing that changed, in words, and what it does to access. */
 export interface Difference {
   direction: Direction;
   phrase: string;
@@ -11,7 +13,7 @@ export function directionOf(mayGain: boolean, mayLose: boolean): Direction {
 }
 
 /** The direction of several changes made together. */
-export function combined(directions: readonly Direction[]): Direction {
+export function combineDirections(directions: readonly Direction[]): Direction {
   const any = (direction: Direction): boolean => directions.includes(direction);
   return directionOf(any("widens") || any("mixed"), any("narrows") || any("mixed"));
 }

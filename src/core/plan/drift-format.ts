@@ -1,3 +1,4 @@
+// The JSON shape of `toolgrant drift`.
 import Type, { type Static } from "typebox";
 import { closedObject } from "../shape.ts";
 

@@ -1,3 +1,4 @@
+// Drift is where applied state differs from git, or an upstream tool differs from its Review.
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { compareTools } from "../catalog/compare.ts";
 import { diffTool } from "../catalog/diff.ts";
@@ -15,7 +16,7 @@ const GIT_SUMMARY = {
   delete: "is gone from git, and still applied",
 };
 
-/** What git says and live state does not. */
+/** The objects that differ between git and live state. */
 export function gitDrift(desired: readonly Placed[], live: readonly Placed[]): DriftEntry[] {
   return listChanges(changedObjects(desired, live)).map(
     ({ action, object: { manifest }, before, after }) => ({
@@ -30,7 +31,10 @@ export function gitDrift(desired: readonly Placed[], live: readonly Placed[]): D
 
 type UpstreamDrift = Pick<Drift, "drift" | "newTools">;
 
-/** Reviewed tools that the last discovery contradicts. Disabled and unobserved Connectors are passed over. */
+/**
+ * The reviewed tools that differ in the last discovery. Connectors that are disabled, or have had no discovery,
+ * are skipped.
+ */
 export function upstreamDrift(
   policy: Policy,
   observationOf: (connector: string) => Observation | undefined,
@@ -47,14 +51,18 @@ export function upstreamDrift(
 
 function connectorDrift(connector: ConnectorPolicy, review: Review, observation: Observation): UpstreamDrift {
   const { catalog, quarantines } = observation;
-  const standings = standingsOf(review, observation);
+  const statuses = standingsOf(review, observation);
   const seen = new Map(catalog.tools.map((tool) => [tool.name, tool]));
   const seenAgain = new Map(quarantines.map(({ tool, seenAgain }) => [tool, seenAgain]));
 
   const drift = sortedBy([...connector.tools.values()], ({ name }) => name).flatMap((tool): DriftEntry[] => {
-    const standing = standings.get(tool.name) ?? "unverified";
-    if (standing === "confirmed") return [];
-    const { summary, ...facts } = whatHappened(tool, seen.get(tool.name), seenAgain.get(tool.name) ?? 0);
+    const status = statuses.get(tool.name) ?? "unverified";
+    if (status === "confirmed") return [];
+    const { summary, ...facts } = describeUpstreamChange(
+      tool,
+      seen.get(tool.name),
+      seenAgain.get(tool.name) ?? 0,
+    );
     return [
       {
         type: "upstream",
@@ -62,15 +70,16 @@ function connectorDrift(connector: ConnectorPolicy, review: Review, observation:
         name: review.metadata.name,
         connector: connector.name,
         tool: tool.name,
-        summary: `${summary}; ${CONSEQUENCE[standing]}`,
+        summary: `${summary}; ${CONSEQUENCE[status]}`,
         ...facts,
-        callable: standing === "compatible",
+        callable: status === "compatible",
         grants: tool.permits.map(({ grant }) => grant.metadata.name),
       },
     ];
   });
 
-  // In the very catalog that the Review was chosen from, an unreviewed tool was passed over, and is not new.
+  // If the catalog is still the one that the Review was made from, its unreviewed tools were left out on purpose,
+  // and are not new.
   const unreviewed = catalog.digest === review.spec.discovery ? [] : catalog.tools;
   const newTools = unreviewed
     .filter(({ name }) => !connector.tools.has(name))
@@ -84,9 +93,13 @@ const CONSEQUENCE: Record<Exclude<Standing, "confirmed">, string> = {
   unverified: "not callable until a discovery confirms it",
 };
 
-type Facts = Pick<DriftEntry, "summary" | "upstream" | "changes" | "diff" | "compatible">;
+type UpstreamChange = Pick<DriftEntry, "summary" | "upstream" | "changes" | "diff" | "compatible">;
 
-function whatHappened({ reviewed }: ToolPolicy, seen: CatalogTool | undefined, seenAgain: number): Facts {
+function describeUpstreamChange(
+  { reviewed }: ToolPolicy,
+  seen: CatalogTool | undefined,
+  seenAgain: number,
+): UpstreamChange {
   if (seen === undefined) return { upstream: "vanished", summary: "is no longer listed", compatible: false };
   const steadiness = `not yet steady (${seenAgain} of ${STEADY_DISCOVERIES} discoveries)`;
   if (seen.digest === reviewed.digest && !seen.requiresTasks) {

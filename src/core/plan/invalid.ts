@@ -1,11 +1,12 @@
 import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
 import type { ParsedFile } from "../manifest/parsed.ts";
 import { holdTarget } from "../policy/holds.ts";
-import { tripsPruneGuard } from "./prune.ts";
+import { tripsPruneGuard } from "./changes.ts";
 
 /**
- * The hold targets for a commit that cannot be applied, so that a mistake elsewhere in it does not keep
- * alive what it takes away.
+ * The holds to place when a commit is invalid and cannot be applied. They stop what the commit deletes or
+ * disables, so that a mistake elsewhere in it does not keep that access alive. Deletions are not held if they trip
+ * the prune guard.
  */
 export function holdsForInvalid(files: readonly ParsedFile[], live: readonly Placed[]): string[] {
   const declared = files.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
@@ -30,10 +31,10 @@ export function holdsForInvalid(files: readonly ParsedFile[], live: readonly Pla
   const stopped = tripsPruneGuard(deleted.length, live.length)
     ? disabled
     : [...disabled, ...deleted, ...orphaned];
-  return [...new Set(stopped.flatMap(({ manifest }) => targetOf(manifest) ?? []))].sort();
+  return [...new Set(stopped.flatMap(({ manifest }) => holdTargetFor(manifest) ?? []))].sort();
 }
 
-/** An unread folder hides every file in it. */
+/** Whether the file is one of `paths` or inside one. A folder that could not be read hides every file in it. */
 function isUnder(file: string, paths: ReadonlySet<string>): boolean {
   for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
     if (paths.has(file.slice(0, end))) return true;
@@ -41,7 +42,7 @@ function isUnder(file: string, paths: ReadonlySet<string>): boolean {
   return false;
 }
 
-function targetOf(manifest: Manifest): string | undefined {
+function holdTargetFor(manifest: Manifest): string | undefined {
   if (manifest.kind === "Grant") return holdTarget.grant(manifest.metadata.name);
   if (manifest.kind === "Issuer") return holdTarget.issuer(manifest.metadata.name);
   if (manifest.kind === "Connector" && manifest.spec.enabled)

@@ -1,12 +1,13 @@
+// A plan's notices: things that a reviewer should know, and that the access diff does not show.
 import { groupedBy, sortedBy } from "../lists.ts";
 import { describeSecret, type Pairing, pairedBy, secretPairings } from "../manifest/secret.ts";
 import { isGrantHeld } from "../policy/holds.ts";
 import { audiencesMeet } from "../policy/overlap.ts";
 import type { Permit, Policy } from "../policy/snapshot.ts";
-import type { AccessDiff, Side } from "./access-diff.ts";
-import type { Change, Notice } from "./plan-format.ts";
+import type { AccessDiff, PlanSide } from "./access-diff.ts";
+import type { Notice, PlannedChange } from "./plan-format.ts";
 
-function pairingsOf(policy: Policy): (Pairing & { connector: string })[] {
+function allSecretPairings(policy: Policy): (Pairing & { connector: string })[] {
   return [...policy.connectors.values()].flatMap(({ name, manifest: { spec } }) =>
     [
       ...secretPairings(spec),
@@ -15,13 +16,16 @@ function pairingsOf(policy: Policy): (Pairing & { connector: string })[] {
   );
 }
 
-/** Disabled Connectors count on both sides: the plan that later enables one would not show its URL. */
+/**
+ * Reports each secret that would go to an origin where live state does not send it. Disabled Connectors count on
+ * both sides, because the plan that later enables one would not show its URL.
+ */
 export function credentialNotices(before: Policy, after: Policy): Notice[] {
-  const live = pairingsOf(before);
+  const live = allSecretPairings(before);
   const isPaired = pairedBy(live);
   const keyOf = ({ secret, asToken }: Pairing): string => `${asToken} ${describeSecret(secret)}`;
   const originOf = new Map(live.map((pairing) => [keyOf(pairing), pairing.origin]));
-  const unpaired = pairingsOf(after).filter((pairing) => !isPaired(pairing));
+  const unpaired = allSecretPairings(after).filter((pairing) => !isPaired(pairing));
   return sortedBy(unpaired, ({ connector }) => connector).map((pairing) => {
     const knownOrigin = originOf.get(keyOf(pairing));
     const secret = describeSecret(pairing.secret);
@@ -29,8 +33,15 @@ export function credentialNotices(before: Policy, after: Policy): Notice[] {
   });
 }
 
-/** New and changed Grants that give what a hold has stopped, the held one renamed among them. */
-export function overlapNotices(before: Policy, after: Side, changedGrants: ReadonlySet<string>): Notice[] {
+/**
+ * Reports new and changed Grants that give access which a hold on another Grant has stopped. That includes a held
+ * Grant that was only renamed.
+ */
+export function overlapNotices(
+  before: Policy,
+  after: PlanSide,
+  changedGrants: ReadonlySet<string>,
+): Notice[] {
   if (after.holds.size === 0) return [];
   const nameOf = ({ grant }: Permit): string => grant.metadata.name;
   const overlaps = [...after.policy.connectors.values()].flatMap(({ name: connector, tools }) =>
@@ -40,8 +51,10 @@ export function overlapNotices(before: Policy, after: Side, changedGrants: Reado
       if (held.length === 0) return [];
       return permits.flatMap((permit) => {
         if (!changedGrants.has(nameOf(permit)) || isGrantHeld(after.holds, permit)) return [];
-        const met = held.find(({ grant }) => audiencesMeet(grant.spec.to, permit.grant.spec.to));
-        return met === undefined ? [] : [{ grant: nameOf(permit), held: nameOf(met), connector, tool }];
+        const overlapping = held.find(({ grant }) => audiencesMeet(grant.spec.to, permit.grant.spec.to));
+        return overlapping === undefined
+          ? []
+          : [{ grant: nameOf(permit), held: nameOf(overlapping), connector, tool }];
       });
     }),
   );
@@ -54,7 +67,7 @@ export function overlapNotices(before: Policy, after: Side, changedGrants: Reado
   );
 }
 
-/** Someone who removes a Grant to end its access must hear that it does not end. */
+/** Someone who removes or narrows a Grant to end some access must be told if another Grant still gives it. */
 export function remainsNotices(remains: AccessDiff["remains"]): Notice[] {
   return sortedBy([...remains], ([grant]) => grant).map(([grant, through]) => ({
     type: "access_remains",
@@ -63,8 +76,11 @@ export function remainsNotices(remains: AccessDiff["remains"]): Notice[] {
   }));
 }
 
-/** The access diff speaks of groups, subjects and roles. These change who and what is behind those names. */
-export function callerNotices(changes: readonly Change[]): Notice[] {
+/**
+ * The access diff names groups, subjects and roles. A change to an Issuer or a Project changes who is behind those
+ * names, so it gets a notice.
+ */
+export function callerNotices(changes: readonly PlannedChange[]): Notice[] {
   return changes.flatMap(({ kind, name, access }) =>
     (kind === "Project" || kind === "Issuer") && access !== "neutral"
       ? [{ type: "callers_change", kind, name, access }]

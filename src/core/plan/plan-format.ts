@@ -1,15 +1,15 @@
+// The JSON shape of a plan. Every view of a plan is rendered from it.
 import Type, { type Static } from "typebox";
-import { HoldSchema } from "../policy/hold-format.ts";
+import { HoldSchema, RunSummarySchema } from "../policy/format.ts";
 import { closedObject } from "../shape.ts";
-import { TermsSchema, ToolFields, WhoSchema } from "./access-format.ts";
-import { ReplaySchema } from "./replay-format.ts";
+import { AudienceSchema, PermitSummarySchema, ToolFields } from "./access-format.ts";
 
 const DirectionSchema = Type.Enum(["widens", "narrows", "mixed", "neutral"], {
   description: "narrows and neutral never allow a call that was refused. In doubt, mixed.",
 });
 export type Direction = Static<typeof DirectionSchema>;
 
-const ChangeSchema = closedObject({
+const PlannedChangeSchema = closedObject({
   action: Type.Enum(["create", "update", "delete"]),
   kind: Type.String(),
   name: Type.String(),
@@ -18,16 +18,16 @@ const ChangeSchema = closedObject({
   line: Type.Integer(),
   diff: Type.String({ description: "Of the manifest with its defaults filled in." }),
 });
-export type Change = Static<typeof ChangeSchema>;
+export type PlannedChange = Static<typeof PlannedChangeSchema>;
 
 const AccessChangeSchema = closedObject({
   change: Type.Enum(["gain", "loss", "change"]),
   access: DirectionSchema,
   ...ToolFields,
-  who: WhoSchema,
-  /** Missing from a gain, and from a change that leaves the conditions as they were. */
-  before: Type.Optional(TermsSchema),
-  after: Type.Optional(TermsSchema),
+  who: AudienceSchema,
+  /** Missing from a gain, and from a change that leaves the restrictions as they were. */
+  before: Type.Optional(PermitSummarySchema),
+  after: Type.Optional(PermitSummarySchema),
   toolChanges: Type.Optional(Type.Array(Type.String(), { description: "What changes in its Review entry." })),
   connectorChanges: Type.Optional(
     Type.Array(Type.String(), { description: "What changes for every tool of its Connector." }),
@@ -37,7 +37,7 @@ const AccessChangeSchema = closedObject({
 });
 export type AccessChange = Static<typeof AccessChangeSchema>;
 
-const NoticeSchema = Type.Union([
+const PlanNoticeSchema = Type.Union([
   closedObject({
     type: Type.Literal("credential_to_new_host"),
     connector: Type.String(),
@@ -73,15 +73,41 @@ const NoticeSchema = Type.Union([
     through: Type.Array(Type.String()),
   }),
 ]);
-export type Notice = Static<typeof NoticeSchema>;
+export type Notice = Static<typeof PlanNoticeSchema>;
+
+const TallyFields = {
+  refused: Type.Integer({ description: "Calls that were allowed and would be refused." }),
+  allowed: Type.Integer({ description: "Calls that were refused and would be allowed." }),
+  unknown: Type.Integer({ description: "Calls whose receipts keep too little to tell." }),
+};
+
+export const ReplaySchema = closedObject({
+  since: Type.Optional(Type.String({ description: "How far back the calls go, such as 7d." })),
+  calls: Type.Integer({ description: "Every recorded call that was looked at." }),
+  ...TallyFields,
+  flips: Type.Array(
+    closedObject({
+      subject: Type.String(),
+      groups: Type.Array(Type.String()),
+      run: Type.Optional(RunSummarySchema),
+      connector: Type.String(),
+      tool: Type.String(),
+      ...TallyFields,
+    }),
+    { description: "One for each subject, sort of run and tool with a count above zero, the largest first." },
+  ),
+});
+export type Replay = Static<typeof ReplaySchema>;
+/** The recorded calls of one subject to one tool that the plan would, or might, decide differently. */
+export type ReplayFlip = Replay["flips"][number];
 
 export const PlanSchema = closedObject({
   formatVersion: Type.Literal(1),
   generation: Type.Union([Type.String(), Type.Null()], { description: "The live state it was made for." }),
   desiredDigest: Type.String(),
-  changes: Type.Array(ChangeSchema),
+  changes: Type.Array(PlannedChangeSchema),
   access: Type.Array(AccessChangeSchema),
-  notices: Type.Array(NoticeSchema),
+  notices: Type.Array(PlanNoticeSchema),
   holds: Type.Array(HoldSchema),
   prune: closedObject({ removed: Type.Integer(), of: Type.Integer(), guarded: Type.Boolean() }),
   replay: Type.Optional(ReplaySchema),

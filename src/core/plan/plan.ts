@@ -1,15 +1,14 @@
 import { sortedBy } from "../lists.ts";
 import type { Placed } from "../manifest/manifest.ts";
 import { buildPolicy } from "../policy/build.ts";
-import type { Hold } from "../policy/hold-format.ts";
-import { diffAccess, type Side } from "./access-diff.ts";
-import { changedObjects, desiredDigest, listChanges } from "./changes.ts";
-import { classify, grantedIn } from "./classify.ts";
+import type { Hold } from "../policy/format.ts";
+import { diffAccess, type PlanSide } from "./access-diff.ts";
+import { changedObjects, desiredDigest, listChanges, tripsPruneGuard } from "./changes.ts";
+import { classifyChange, classifyContext } from "./classify.ts";
 import { manifestDiff } from "./manifest-diff.ts";
 import { callerNotices, credentialNotices, overlapNotices, remainsNotices } from "./notices.ts";
-import type { Change, Direction, Notice, Plan } from "./plan-format.ts";
-import { tripsPruneGuard } from "./prune.ts";
-import { grantsUnderNewTerms } from "./template-differences.ts";
+import type { Direction, Notice, Plan, PlannedChange } from "./plan-format.ts";
+import { grantsWithChangedTemplate } from "./template-differences.ts";
 
 export interface PlanInput {
   desired: readonly Placed[];
@@ -32,10 +31,10 @@ export function makePlan(input: PlanInput): Plan {
   const dependent = listed.some(({ object }) =>
     ["Connector", "Review", "Issuer"].includes(object.manifest.kind),
   );
-  const granted = grantedIn(dependent ? [...live, ...desired].map(({ manifest }) => manifest) : []);
-  const changes = listed.map(({ action, object, before, after }): Change => {
+  const context = classifyContext(dependent ? [...live, ...desired].map(({ manifest }) => manifest) : []);
+  const changes = listed.map(({ action, object, before, after }): PlannedChange => {
     const { manifest, file, line } = object;
-    const access = classify(before, after, granted);
+    const access = classifyChange(before, after, context);
     return {
       action,
       kind: manifest.kind,
@@ -43,20 +42,22 @@ export function makePlan(input: PlanInput): Plan {
       access,
       file,
       line,
-      // Rendering YAML costs as much as parsing it, and the views of a large plan leave most diffs out.
+      // A getter, because rendering YAML costs as much as parsing it, and the views of a large plan leave most
+      // diffs out.
       get diff() {
         return manifestDiff(before, after);
       },
     };
   });
 
-  const { access, notices } = changes.length === 0 ? { access: [], notices: [] } : effectsOf(changes, input);
+  const { access, notices } =
+    changes.length === 0 ? { access: [], notices: [] } : accessAndNotices(changes, input);
   const guard: Notice[] = prune.guarded ? [{ type: "prune_guard", removed, of: live.length }] : [];
   return {
     formatVersion: 1,
     generation,
     desiredDigest: desiredDigest(desired),
-    changes: explaining(access, changes),
+    changes: markUnexplainedGains(access, changes),
     access,
     notices: [...guard, ...notices],
     holds: sortedBy(holds, ({ target }) => target),
@@ -64,23 +65,26 @@ export function makePlan(input: PlanInput): Plan {
   };
 }
 
-function effectsOf(changes: readonly Change[], input: PlanInput): Pick<Plan, "access" | "notices"> {
+function accessAndNotices(
+  changes: readonly PlannedChange[],
+  input: PlanInput,
+): Pick<Plan, "access" | "notices"> {
   const { desired, live, holds, at } = input;
-  const before = sideOf(live, holds);
-  // Applying a plan is what ends the holds of an invalid commit.
+  const before = buildSide(live, holds);
+  // Holds that were placed for an invalid commit end when this plan is applied.
   const lasting = holds.filter(({ until }) => until !== "valid-commit");
-  const after = sideOf(desired, lasting);
-  const named = (kind: string): string[] =>
+  const after = buildSide(desired, lasting);
+  const changedNames = (kind: string): string[] =>
     changes.filter((one) => one.kind === kind).map(({ name }) => name);
   // A role that gains or loses the capability changes whom its Project's Grants reach.
-  const projects = new Set<string | undefined>(named("Project"));
+  const projects = new Set<string | undefined>(changedNames("Project"));
   const ofProjects = desired.flatMap(({ manifest }) =>
     manifest.kind === "Grant" && projects.has(manifest.spec.to.project) ? [manifest.metadata.name] : [],
   );
   const changedGrants = new Set([
-    ...named("Grant"),
+    ...changedNames("Grant"),
     ...ofProjects,
-    ...grantsUnderNewTerms(before.policy, after.policy),
+    ...grantsWithChangedTemplate(before.policy, after.policy),
   ]);
 
   const { rows, remains } = diffAccess({ before, after, changedGrants, at });
@@ -96,16 +100,17 @@ function effectsOf(changes: readonly Change[], input: PlanInput): Pick<Plan, "ac
 }
 
 /**
- * Classes assume that live state is valid, but a git ref may not be: there a stale pin grants nothing, and
- * moving it does. Access that no class accounts for puts them all in doubt.
+ * Classes assume that the old state is valid, but a git ref that a plan compares with may not be. There a Grant
+ * with a stale pin gives nothing, so updating the pin gives access although its class is `neutral`. If the access
+ * diff shows a gain that no class accounts for, every change but a Test's becomes `mixed`.
  */
-function explaining(access: Plan["access"], changes: Change[]): Change[] {
+function markUnexplainedGains(access: Plan["access"], changes: PlannedChange[]): PlannedChange[] {
   const mayGain = (one: { access: Direction }): boolean => one.access === "widens" || one.access === "mixed";
   if (changes.some(mayGain) || !access.some(mayGain)) return changes;
   return changes.map((change) => (change.kind === "Test" ? change : { ...change, access: "mixed" }));
 }
 
-function sideOf(objects: readonly Placed[], holds: readonly Hold[]): Side {
+function buildSide(objects: readonly Placed[], holds: readonly Hold[]): PlanSide {
   const policy = buildPolicy(objects.map(({ manifest }) => manifest));
   return { policy, holds: new Set(holds.map(({ target }) => target)) };
 }

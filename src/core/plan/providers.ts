@@ -1,3 +1,4 @@
+// A Connector's providers in words, for `access` and plans. policy/providers.ts decides who may use them.
 import { own } from "../json.ts";
 import type { Connector } from "../manifest/manifest.ts";
 import { memoize } from "../memoize.ts";
@@ -6,23 +7,24 @@ import type { ToolPolicy } from "../policy/snapshot.ts";
 import { firstOf } from "../text/count.ts";
 import { type Difference, directionOf } from "./direction.ts";
 
-type Entry = { groups?: readonly string[] } | undefined;
+type ProviderEntry = { groups?: readonly string[] } | undefined;
 
-const MOST_NAMED = 20;
+const MAX_NAMED_PROVIDERS = 20;
 
-function audience(groups: readonly string[] | undefined): string {
+function describeGroups(groups: readonly string[] | undefined): string {
   return groups === undefined ? "all who have the tool" : `groups ${groups.join(", ")}`;
 }
 
-function changesOf(provider: string, was: Entry, now: Entry): Difference[] {
+function compareProvider(provider: string, was: ProviderEntry, now: ProviderEntry): Difference[] {
   const name = `provider ${provider}`;
   if (now === undefined)
-    return [{ direction: "narrows", phrase: `removes ${name} from ${audience(was?.groups)}` }];
-  if (was === undefined) return [{ direction: "widens", phrase: `adds ${name} for ${audience(now.groups)}` }];
+    return [{ direction: "narrows", phrase: `removes ${name} from ${describeGroups(was?.groups)}` }];
+  if (was === undefined)
+    return [{ direction: "widens", phrase: `adds ${name} for ${describeGroups(now.groups)}` }];
   const [before, after] = [was.groups, now.groups];
   if (before === undefined || after === undefined) {
     if (before === after) return [];
-    const phrase = `${after ? "restricts" : "opens"} ${name} to ${audience(after)}`;
+    const phrase = `${after ? "restricts" : "opens"} ${name} to ${describeGroups(after)}`;
     return [{ direction: directionOf(!after, !before), phrase }];
   }
   const [had, has] = [new Set(before), new Set(after)];
@@ -30,23 +32,27 @@ function changesOf(provider: string, was: Entry, now: Entry): Difference[] {
   const lost = before.filter((group) => !has.has(group));
   const changes: Difference[] = [];
   if (gained.length > 0)
-    changes.push({ direction: "widens", phrase: `opens ${name} to ${audience(gained)}` });
-  if (lost.length > 0) changes.push({ direction: "narrows", phrase: `closes ${name} to ${audience(lost)}` });
+    changes.push({ direction: "widens", phrase: `opens ${name} to ${describeGroups(gained)}` });
+  if (lost.length > 0)
+    changes.push({ direction: "narrows", phrase: `closes ${name} to ${describeGroups(lost)}` });
   return changes;
 }
 
-const gateWords = memoize(({ spec: { providers = {} } }: Connector): string => {
+const providerListText = memoize(({ spec: { providers = {} } }: Connector): string => {
   const named = Object.keys(providers)
     .sort()
     .map((id) => [id, providers[id]?.groups] as const)
-    .map(([id, groups]) => (groups ? `${id} (${audience(groups)})` : id));
+    .map(([id, groups]) => (groups ? `${id} (${describeGroups(groups)})` : id));
 
-  return named.length === 0 ? "no provider" : `providers ${firstOf(named, MOST_NAMED)}`;
+  return named.length === 0 ? "no provider" : `providers ${firstOf(named, MAX_NAMED_PROVIDERS)}`;
 });
 
-/** The gate as one more condition of every Grant of a tool. Nothing if the tool names no provider. */
-export function describeGate({ connector: { manifest }, name }: ToolPolicy): string[] {
-  return providerArgument(manifest, name) === undefined ? [] : [gateWords(manifest)];
+/**
+ * The allowed providers in words, shown as one more restriction of every Grant of the tool. Empty if the tool
+ * takes no provider.
+ */
+export function describeProviders({ connector: { manifest }, name }: ToolPolicy): string[] {
+  return providerArgument(manifest, name) === undefined ? [] : [providerListText(manifest)];
 }
 
 /** Who gains and who loses which provider. */
@@ -56,5 +62,5 @@ export function providerDifferences(
 ): Difference[] {
   return Object.keys({ ...was, ...now })
     .sort()
-    .flatMap((provider) => changesOf(provider, own(was, provider), own(now, provider)));
+    .flatMap((provider) => compareProvider(provider, own(was, provider), own(now, provider)));
 }

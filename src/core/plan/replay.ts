@@ -7,11 +7,10 @@ import { memoize } from "../memoize.ts";
 import { decide } from "../policy/decide.ts";
 import type { RefusalCode } from "../policy/decision.ts";
 import { partialArguments } from "../policy/partial-arguments.ts";
-import { lineageOf, startedAgain } from "../policy/projects.ts";
-import { summaryOf } from "../policy/run-summary.ts";
+import { asIfStartedUnder, lineageOf, summaryOf } from "../policy/projects.ts";
 import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
 import { coverSearch } from "./cover.ts";
-import type { Flip, Replay } from "./replay-format.ts";
+import type { Replay, ReplayFlip } from "./plan-format.ts";
 
 interface RecordedCall {
   caller: Caller;
@@ -62,7 +61,7 @@ const DECIDED_BY_MANIFESTS: readonly (RefusalCode | undefined)[] = [
 /** Counts the recorded calls that a plan would decide differently. It keeps counts, never calls. */
 export function createReplay(before: Snapshot, after: Snapshot, now: number): Replayer {
   const replayCall = callReplayer(before, after, now);
-  const flips = new Map<string, Omit<Flip, "groups"> & { groups: Set<string> }>();
+  const flips = new Map<string, Omit<ReplayFlip, "groups"> & { groups: Set<string> }>();
   const totals = { calls: 0, refused: 0, allowed: 0, unknown: 0 };
 
   return {
@@ -132,7 +131,7 @@ function hasAllArguments({ arguments: kept = {}, whole, argumentNames }: Recorde
 
 function decideRecorded(snapshot: Snapshot, call: RecordedCall, at: number): ReplayedDecision {
   const { connector, tool, arguments: kept = {} } = call;
-  const question = { caller: startedAgain(snapshot.policy, call.caller), connector, tool, at };
+  const question = { caller: asIfStartedUnder(snapshot.policy, call.caller), connector, tool, at };
   const decision = hasAllArguments(call)
     ? decide(snapshot, { ...question, arguments: kept })
     : decide(snapshot, question, partialArguments(kept, call.argumentNames));

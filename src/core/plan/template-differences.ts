@@ -1,18 +1,19 @@
+// What a change to the rules that a Connector's template imposes does to access.
 import { digestOf } from "../digest.ts";
 import type { Connector } from "../manifest/manifest.ts";
 import type { ToolTerms } from "../manifest/templates/template.ts";
 import { toolTermsOf } from "../manifest/templates/terms.ts";
-import { rulesOf, unruled, withImposed } from "../policy/imposed.ts";
+import { rulesOf, unruled, withTemplateRules } from "../policy/imposed.ts";
 import type { Policy } from "../policy/snapshot.ts";
+import { rulesImply } from "./compare-rules.ts";
 import { directionOf } from "./direction.ts";
-import { rulesImply } from "./implies.ts";
 import type { Direction } from "./plan-format.ts";
 
 /** Whether, for any Grant, `wide` allows every call that `narrow` does. In doubt, false. */
-function termsCover(wide: ToolTerms | undefined, narrow: ToolTerms | undefined): boolean {
+function templateRulesCover(wide: ToolTerms | undefined, narrow: ToolTerms | undefined): boolean {
   if (wide === undefined || narrow === undefined) return narrow === undefined;
-  const fixed = (terms: ToolTerms, forRuns: boolean): ReturnType<typeof withImposed> =>
-    withImposed({ ...terms, unlessRuled: {} }, [], forRuns);
+  const fixed = (terms: ToolTerms, forRuns: boolean): ReturnType<typeof withTemplateRules> =>
+    withTemplateRules({ ...terms, unlessRuled: {} }, [], forRuns);
   return [false, true].every(
     (forRuns) =>
       rulesImply(fixed(narrow, forRuns), fixed(wide, forRuns)) &&
@@ -27,12 +28,15 @@ export function templateDirections(before: Connector, after: Connector): Directi
   // No tool has the empty name, so it stands for those that neither side lists.
   return [...new Set(["", ...names])].map((name) => {
     const [was, now] = [toolTermsOf(before, name), toolTermsOf(after, name)];
-    return directionOf(!termsCover(was, now), !termsCover(now, was));
+    return directionOf(!templateRulesCover(was, now), !templateRulesCover(now, was));
   });
 }
 
-/** The Grants that need not have changed for their rules to have, since a template adds to them. */
-export function grantsUnderNewTerms(before: Policy, after: Policy): string[] {
+/**
+ * The Grants on Connectors whose template rules changed. Their effective rules may differ even if their manifests
+ * do not.
+ */
+export function grantsWithChangedTemplate(before: Policy, after: Policy): string[] {
   return [...after.connectors.values()].flatMap(({ name, manifest, tools }) => {
     const was = before.connectors.get(name)?.manifest;
     if (was === undefined || digestOf(was.spec.terms?.tools) === digestOf(manifest.spec.terms?.tools))

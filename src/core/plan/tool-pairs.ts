@@ -1,24 +1,34 @@
+// Matches each tool and permit before a plan with the same one after it.
 import { compareNames } from "../lists.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { connectorDifferences, reviewDifferences, toolDifferences } from "./differences.ts";
 import type { Difference } from "./direction.ts";
 
-/** One tool, before and after a plan. A side is missing where the tool is unreviewed or its Connector is off. */
+/**
+ * One tool, before and after a plan. A side is undefined if the tool is not reviewed there, or its Connector is
+ * disabled.
+ */
 export interface ToolPair {
   before: ToolPolicy | undefined;
   after: ToolPolicy | undefined;
-  ofTool: Difference[];
-  ofConnector: Difference[];
+  toolChanges: Difference[];
+  connectorChanges: Difference[];
 }
 
 export function pairTools(before: Policy, after: Policy): ToolPair[] {
   return unionOfKeys(before.connectors, after.connectors).flatMap((name) => {
-    const [was, now] = [enabledIn(before, name), enabledIn(after, name)];
-    const ofConnector = was && now ? sharedDifferences(was, now) : [];
+    const [was, now] = [enabledConnector(before, name), enabledConnector(after, name)];
+    const connectorChanges = was && now ? sharedDifferences(was, now) : [];
     return unionOfKeys(was?.tools, now?.tools).map((tool) => {
       const [before, after] = [was?.tools.get(tool), now?.tools.get(tool)];
-      if (before === undefined || after === undefined) return { before, after, ofTool: [], ofConnector: [] };
-      return { before, after, ofTool: toolDifferences(before.reviewed, after.reviewed), ofConnector };
+      if (before === undefined || after === undefined)
+        return { before, after, toolChanges: [], connectorChanges: [] };
+      return {
+        before,
+        after,
+        toolChanges: toolDifferences(before.reviewed, after.reviewed),
+        connectorChanges,
+      };
     });
   });
 }
@@ -28,7 +38,7 @@ export interface PermitPair {
   after: Permit | undefined;
 }
 
-/** What each Grant says of the tool on each side. Both lists are sorted by Grant name. */
+/** Pairs the permits of one tool by Grant name. Both lists must be sorted by that name. */
 export function* pairPermits(before: readonly Permit[], after: readonly Permit[]): Generator<PermitPair> {
   for (let [b, a] = [0, 0]; b < before.length || a < after.length; ) {
     const [was, now] = [before[b]?.grant.metadata.name, after[a]?.grant.metadata.name];
@@ -37,7 +47,7 @@ export function* pairPermits(before: readonly Permit[], after: readonly Permit[]
   }
 }
 
-function enabledIn(policy: Policy, name: string): ConnectorPolicy | undefined {
+function enabledConnector(policy: Policy, name: string): ConnectorPolicy | undefined {
   const connector = policy.connectors.get(name);
   return connector?.manifest.spec.enabled ? connector : undefined;
 }
@@ -45,7 +55,7 @@ function enabledIn(policy: Policy, name: string): ConnectorPolicy | undefined {
 function sharedDifferences(was: ConnectorPolicy, now: ConnectorPolicy): Difference[] {
   const ofReview =
     was.review && now.review ? reviewDifferences(was.review.manifest, now.review.manifest) : [];
-  // A new URL is written in both the Connector and its Review.
+  // Remove duplicates: a new URL is written in both the Connector and its Review.
   const all = [...connectorDifferences(was.manifest, now.manifest), ...ofReview];
   return [...new Map(all.map((difference) => [difference.phrase, difference])).values()];
 }

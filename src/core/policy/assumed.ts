@@ -1,3 +1,4 @@
+// Made-up snapshots and callers, for asking what would be decided when no real call is being made.
 import { own } from "../json.ts";
 import type { Test } from "../manifest/manifest.ts";
 import { findRepository, type Repository } from "../manifest/repository.ts";
@@ -18,17 +19,24 @@ export function assumedSnapshot(policy: Policy, holdTargets: Iterable<string> = 
   };
 }
 
-interface Mistake {
+interface CallerMistake {
   field: "project" | "repository" | "role";
   mistake: string;
 }
 
-type Described = Test["spec"]["caller"];
+type CallerDescription = Test["spec"]["caller"];
 
-/** A mistyped name would make every refusal look right. */
-function mistakeIn({ projects }: Policy, name: string, { role, repository }: Described): Mistake | undefined {
+/**
+ * Reports a Project, role or repository that does not exist. Otherwise a typo would get every call refused, and a
+ * Test that expects refusals would pass.
+ */
+function findMistake(
+  { projects }: Policy,
+  name: string,
+  { role, repository }: CallerDescription,
+): CallerMistake | undefined {
   const project = projects.get(name);
-  const lacks = (field: Mistake["field"], typed: string, known: Iterable<string>): Mistake => {
+  const lacks = (field: CallerMistake["field"], typed: string, known: Iterable<string>): CallerMistake => {
     const what = field === "project" ? "There is no Project" : `Project ${quoted(name)} has no ${field}`;
     return { field, mistake: `${what} ${quoted(typed)}.${didYouMean(typed, known)}` };
   };
@@ -41,20 +49,23 @@ function mistakeIn({ projects }: Policy, name: string, { role, repository }: Des
   return lacks("repository", repository, Object.keys(repositories));
 }
 
-function repositoryOf({ projects }: Policy, { project = "", repository }: Described): Repository | undefined {
+function describedRepository(
+  { projects }: Policy,
+  { project = "", repository }: CallerDescription,
+): Repository | undefined {
   const found = projects.get(project);
   return found && repository !== undefined ? findRepository(found, repository) : undefined;
 }
 
-/** The caller that a Test or a question describes. */
-export function supposedCaller(policy: Policy, described: Described): Caller | Mistake {
-  // No Grant can name the empty subject or stage, and `${subject}` counts it as missing.
+/** The caller that a Test, or a question such as `explain`, describes. */
+export function supposedCaller(policy: Policy, described: CallerDescription): Caller | CallerMistake {
+  // An omitted subject or stage becomes "". No Grant can name that, and `${subject}` treats it as having no value.
   const { subject = "", groups = [], project, repository: typed, role = "", stage = "" } = described;
   const caller = { subject, groups, issuer: issuerOfName(subject) };
   if (project === undefined) return caller;
-  const mistake = mistakeIn(policy, project, { ...described, role });
+  const mistake = findMistake(policy, project, { ...described, role });
   if (mistake) return mistake;
-  const repository = repositoryOf(policy, described);
+  const repository = describedRepository(policy, described);
   if (typed !== undefined && repository === undefined) {
     return {
       field: "repository",
@@ -64,13 +75,17 @@ export function supposedCaller(policy: Policy, described: Described): Caller | M
   return { ...caller, run: { id: "", project, repository, role, stage } };
 }
 
-/** All the runs that fit as much as a question says. */
-export function supposedRuns(policy: Policy, project: string, described: Described): Audience | Mistake {
+/** The audience of all the runs that match a question, which may leave out the repository, role or stage. */
+export function supposedRuns(
+  policy: Policy,
+  project: string,
+  described: CallerDescription,
+): Audience | CallerMistake {
   const { repository, role, stage } = described;
   return (
-    mistakeIn(policy, project, described) ?? {
+    findMistake(policy, project, described) ?? {
       project,
-      repository: repositoryOf(policy, { ...described, project })?.key ?? repository,
+      repository: describedRepository(policy, { ...described, project })?.key ?? repository,
       roles: role === undefined ? undefined : [role],
       stages: stage === undefined ? undefined : [stage],
     }

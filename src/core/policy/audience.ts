@@ -1,3 +1,4 @@
+// An audience is a Grant's `to`. This file finds the Grants that reach a caller.
 import { addTo, setOf } from "../lists.ts";
 import type { Grant } from "../manifest/manifest.ts";
 import { memoize } from "../memoize.ts";
@@ -20,7 +21,7 @@ export function reaches(to: Audience, caller: Caller): boolean {
   return groups === undefined || caller.groups.some((group) => setOf(groups).has(group));
 }
 
-/** Positions in a tool's `permits`. */
+/** Positions in a tool's `permits`. Each permit is filed under the most specific field of its audience. */
 interface AudienceIndex {
   bySubject: Map<string, number[]>;
   byGroup: Map<string, number[]>;
@@ -28,7 +29,7 @@ interface AudienceIndex {
   others: number[];
 }
 
-const indexOf = memoize(({ permits }: ToolPolicy): AudienceIndex => {
+const audienceIndex = memoize(({ permits }: ToolPolicy): AudienceIndex => {
   const index: AudienceIndex = { bySubject: new Map(), byGroup: new Map(), byProject: new Map(), others: [] };
   permits.forEach(({ grant }, position) => {
     const { subjects, groups, project } = grant.spec.to;
@@ -40,10 +41,13 @@ const indexOf = memoize(({ permits }: ToolPolicy): AudienceIndex => {
   return index;
 });
 
-/** The Grants of a tool that reach a caller, by name. Those addressed to others are never looked at. */
+/**
+ * A tool's permits that reach a caller, sorted by Grant name. The index skips those addressed to others, so their
+ * number adds no cost.
+ */
 export function permitsReaching(tool: ToolPolicy, caller: Caller): Permit[] {
   if (tool.permits.length === 0) return [];
-  const { bySubject, byGroup, byProject, others } = indexOf(tool);
+  const { bySubject, byGroup, byProject, others } = audienceIndex(tool);
   const positions = new Set(caller.run ? byProject.get(caller.run.project) : others);
   for (const position of bySubject.get(caller.subject) ?? []) positions.add(position);
   for (const group of caller.groups) for (const position of byGroup.get(group) ?? []) positions.add(position);

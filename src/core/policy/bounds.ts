@@ -1,3 +1,5 @@
+// Checks a call's arguments against the limits on size and depth, and for values that would not reach the upstream
+// unchanged.
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
 import { FIXED_LIMITS, type Limits } from "../manifest/limits.ts";
 import { count } from "../text/count.ts";
@@ -24,8 +26,8 @@ function numberProblem(number: number): string | undefined {
   return undefined;
 }
 
-/** An array's items or an object's keys and values, or else which limit there are too many for. */
-function contentsOf(container: Json[] | JsonObject): Json[] | string {
+/** An array's items, or an object's keys and values. If there are too many, a message that names the limit. */
+function childrenOrProblem(container: Json[] | JsonObject): Json[] | string {
   if (Array.isArray(container)) {
     if (container.length <= argumentItems) return container;
     return `An array is over the limit of ${count(argumentItems, "item")}. Send fewer.`;
@@ -36,12 +38,12 @@ function contentsOf(container: Json[] | JsonObject): Json[] | string {
 }
 
 /**
- * The limit that arguments pass, as a sentence for the model. It goes level by level and stops at the
- * first, so what runs after it may recurse.
+ * The first limit that the arguments exceed, as a sentence for the model. It goes level by level without
+ * recursing, so once it has passed, later checks can safely recurse.
  */
 export function boundsProblem(args: JsonObject, limits: Limits): string | undefined {
   if (!isJsonObject(args)) return "The arguments are not a JSON object. Send an object.";
-  let leastBytes = 0;
+  let minBytes = 0;
   let level: Json[] = [args];
   for (let depth = 1; level.length > 0; depth++) {
     const next: Json[] = [];
@@ -50,17 +52,17 @@ export function boundsProblem(args: JsonObject, limits: Limits): string | undefi
       if (typeof value === "number") problem = numberProblem(value);
       else if (typeof value === "string") {
         problem = stringProblem(value, limits);
-        leastBytes += value.length;
+        minBytes += value.length;
       } else if (typeof value === "object" && value !== null) {
         if (depth > argumentDepth)
           return `The arguments are nested deeper than the limit of ${count(argumentDepth, "level")}. Flatten them.`;
-        const contents = contentsOf(value);
+        const contents = childrenOrProblem(value);
         if (typeof contents === "string") return contents;
         for (const item of contents) next.push(item);
-        leastBytes += contents.length;
+        minBytes += contents.length;
       }
       if (problem !== undefined) return problem;
-      if (leastBytes > limits.argumentBytes) return tooLarge(limits);
+      if (minBytes > limits.argumentBytes) return tooLarge(limits);
     }
     level = next;
   }

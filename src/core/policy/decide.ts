@@ -1,15 +1,15 @@
 // The one function that decides whether a caller may see or call a tool. `decideUnder` has the steps, in order.
 import { checkArguments } from "../catalog/arguments.ts";
 import type { JsonObject } from "../json.ts";
+import { type BrokenRule, brokenRule, firstBrokenRule, isCheckable } from "./argument-rules.ts";
 import { permitsReaching } from "./audience.ts";
 import { boundsProblem } from "./bounds.ts";
 import type { Decision, PartialDecision, Question, Refusal } from "./decision.ts";
-import { holdTarget, isGrantHeld, revokingHold } from "./holds.ts";
+import { findRevokingHold, holdTarget, isGrantHeld } from "./holds.ts";
 import { namesFitSchema, type PartialArguments } from "./partial-arguments.ts";
 import { isInProject, lineageOf } from "./projects.ts";
-import { admits, providerArgument, providerUse } from "./providers.ts";
+import { isProviderAllowed, providerArgument, providerUse } from "./providers.ts";
 import * as refusals from "./refusals.ts";
-import { type BrokenRule, brokenRule, firstBrokenRule, isCheckable } from "./rules.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 import { leastDemandingFirst } from "./terms.ts";
 
@@ -81,7 +81,7 @@ function decideUnder(
     if (partial && !partial.isKnown(providerNamedBy))
       return { kind: "possible", verdict: "unknown", tool, candidates: [] };
     const use = providerUse(tool.connector.manifest, tool.name, args, caller);
-    if (use !== undefined && !admits(use.admittance))
+    if (use !== undefined && !isProviderAllowed(use.admittance))
       return { kind: "refused", refusal: refusals.PROVIDER_DENIED, tool, permit: first };
   }
 
@@ -132,7 +132,7 @@ function refuseWithoutLiveGrant(
 
 /** Checks what can stop a call under every Grant: a hold, a disabled Connector, or an unconfirmed tool. */
 function checkAvailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
-  if (revokingHold(snapshot, tool, caller) !== undefined) return refusals.REVOKED;
+  if (findRevokingHold(snapshot, tool, caller) !== undefined) return refusals.REVOKED;
   const { name, manifest } = tool.connector;
   if (!manifest.spec.enabled || snapshot.holds.has(holdTarget.connector(name)))
     return refusals.CONNECTOR_DISABLED;
@@ -169,7 +169,7 @@ function refuseBrokenRules(
       broken: permit.rules.flatMap((rule) => brokenRule(rule, args, caller, partial) ?? []),
     }))
     .sort((a, b) => a.broken.length - b.broken.length)
-    .slice(0, refusals.MOST_ALTERNATIVES);
+    .slice(0, refusals.MAX_ALTERNATIVE_GRANTS);
   const [first, ...others] = closest.flatMap(({ broken }) => broken.slice(0, 1));
   const refusal = refusals.argumentNotAllowed(first as BrokenRule, others, caller);
   return { kind: "refused", refusal, tool, permit: closest[0]?.permit };

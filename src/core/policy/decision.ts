@@ -1,3 +1,4 @@
+// What `decide` is asked, and what it answers.
 import type { JsonObject } from "../json.ts";
 import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
 
@@ -24,7 +25,7 @@ export type RefusalCode =
 
 export interface Refusal {
   code: RefusalCode;
-  /** Tells the model what to do. It never holds an upstream's text. */
+  /** Tells the model what to do next. It never contains text from an upstream server. */
   message: string;
   approvalId?: string;
 }
@@ -33,16 +34,22 @@ export interface Question {
   caller: Caller;
   connector: string;
   tool: string;
-  /** Left out, the question is whether the tool is listed. */
+  /** If omitted, the question is only whether the tool is listed for the caller. */
   arguments?: JsonObject;
-  /** Epoch milliseconds. Left out, expiry is ignored. */
+  /** The time of the call, in epoch milliseconds. If omitted, expiry is ignored. */
   at?: number;
 }
 
 export type Decision =
-  /** For a run, `tool` is the frozen one, and `alsoBy` has what allows the call there and for its parents. */
+  /**
+   * For a run, `tool` comes from its frozen manifests, and `alsoBy` has the permits that allow the call under
+   * those manifests and for the runs above it.
+   */
   | { kind: "allowed"; tool: ToolPolicy; permit: Permit; alsoBy?: Permit[] }
-  /** `permit` is the one that came closest. It and `tool` are for the receipt, not for the caller. */
+  /**
+   * `permit` is the one that came closest to allowing the call. It and `tool` go in the receipt, and are never
+   * shown to the caller.
+   */
   | { kind: "refused"; refusal: Refusal; tool?: ToolPolicy; permit?: Permit };
 
 /** The answer for a call whose arguments are only partly known: it is sure to be refused, or it is `possible`. */

@@ -1,29 +1,30 @@
+// Rules, audiences and runs in words, for refusals, `explain`, `access`, plans and the console.
 import type { ArgumentRule, Grant } from "../manifest/manifest.ts";
 import { inertLine } from "../text/inert.ts";
 import type { Audience } from "./audience.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import { describeConditions } from "./conditions/table.ts";
-import type { RunSummary } from "./run-summary.ts";
+import type { RunSummary } from "./format.ts";
 
 /** Text is quoted where it could be taken for a number, a boolean, a list or the words around it. */
-function shown(value: Scalar): string {
+function formatValue(value: Scalar): string {
   if (typeof value !== "string") return String(value);
   const bare = /^[^\s",;]+$/.test(value) && Number.isNaN(Number(value)) && !/^(true|false|null)$/.test(value);
   return bare ? value : JSON.stringify(value);
 }
 
 /**
- * `key matches PAY-*`: one inert line that says all that the rule does. `list` can shorten the rule's
+ * Says all that a rule requires in one escaped line, such as `key matches PAY-*`. `rewriteList` can shorten the
  * lists of values, or fill in their variables.
  */
 export function describeRule(
   path: string,
   rule: ArgumentRule,
-  list: (values: readonly Scalar[]) => readonly Scalar[] = (values) => values,
+  rewriteList: (values: readonly Scalar[]) => readonly Scalar[] = (values) => values,
 ): string {
   const conditions = [
     ...(rule.absent ? ["is absent"] : []),
-    ...describeConditions(rule, (values, separator) => list(values).map(shown).join(separator)),
+    ...describeConditions(rule, (values, separator) => rewriteList(values).map(formatValue).join(separator)),
   ];
   const optional = rule.optional && !rule.absent ? ", if given," : "";
   return inertLine(`${path}${optional} ${conditions.join(" and ") || "has a value"}`);
@@ -33,8 +34,8 @@ export function describeRule(
 export function describeAudience(to: Audience): string {
   const { subjects, groups, project, repository, roles, stages } = to;
   const people = [
-    subjects && `${subjects.length === 1 ? "subject" : "subjects"} ${subjects.map(shown).join(", ")}`,
-    groups && `groups ${groups.map(shown).join(", ")}`,
+    subjects && `${subjects.length === 1 ? "subject" : "subjects"} ${subjects.map(formatValue).join(", ")}`,
+    groups && `groups ${groups.map(formatValue).join(", ")}`,
   ]
     .filter(Boolean)
     .join(" in ");
@@ -55,11 +56,11 @@ export function describeRun({ project, repository, role, stage }: RunSummary): s
   );
 }
 
-/** What a Grant asks besides its argument rules. */
+/** A Grant's approval and rate limit in words: one item for each that it has. */
 export function describeGuards({ spec }: Grant): string[] {
   return [
     ...(spec.approval
-      ? [inertLine(`each call is approved by ${spec.approval.by.map(shown).join(" or ")}`)]
+      ? [inertLine(`each call is approved by ${spec.approval.by.map(formatValue).join(" or ")}`)]
       : []),
     ...(spec.rate ? [`at most ${spec.rate}`] : []),
   ];

@@ -2,14 +2,19 @@ import { reaches } from "./audience.ts";
 import { decide, isExpired } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeAudience, describeGuards, describeRule } from "./describe.ts";
-import type { Explanation } from "./explain-format.ts";
+import type { Explanation } from "./format.ts";
 import { holdTarget, isGrantHeld } from "./holds.ts";
-import { reasonFor, ruleReason } from "./reason.ts";
+import { brokenRuleReason, reasonFor } from "./reason.ts";
 import type { Permit, Snapshot } from "./snapshot.ts";
 
-type Finding = Omit<Explanation["grants"][number], "name">;
+type GrantVerdict = Omit<Explanation["grants"][number], "name">;
 
-function findingOn(snapshot: Snapshot, permit: Permit, question: Question, decision: Decision): Finding {
+function explainGrant(
+  snapshot: Snapshot,
+  permit: Permit,
+  question: Question,
+  decision: Decision,
+): GrantVerdict {
   const { metadata, spec } = permit.grant;
   const audience = `It is for ${describeAudience(spec.to)}`;
   if (!reaches(spec.to, question.caller)) return { verdict: "other_audience", reason: `${audience}.` };
@@ -17,7 +22,7 @@ function findingOn(snapshot: Snapshot, permit: Permit, question: Question, decis
     return { verdict: "expired", reason: `It expired at ${new Date(permit.expiresAt).toISOString()}.` };
   if (isGrantHeld(snapshot.holds, permit))
     return { verdict: "held", reason: `There is a hold on "${holdTarget.grant(metadata.name)}".` };
-  const broken = ruleReason(permit, question);
+  const broken = brokenRuleReason(permit, question);
   if (broken !== undefined) return { verdict: "rule_broken", reason: broken };
   if (decision.kind === "refused")
     return {
@@ -31,7 +36,7 @@ function findingOn(snapshot: Snapshot, permit: Permit, question: Question, decis
   return { verdict: "allows", reason: rules === "" ? `${audience}.` : `${audience}, when ${rules}.` };
 }
 
-/** What `decide` answers, and what each Grant of the tool has to do with it. */
+/** What `decide` answers, and for each Grant of the tool, why it does or does not allow the call. */
 export function explain(snapshot: Snapshot, question: Question): Explanation {
   const decision = decide(snapshot, question);
   return {
@@ -40,7 +45,7 @@ export function explain(snapshot: Snapshot, question: Question): Explanation {
     message: reasonFor(snapshot, question, decision),
     grants: (decision.tool?.permits ?? []).map((permit) => ({
       name: permit.grant.metadata.name,
-      ...findingOn(snapshot, permit, question, decision),
+      ...explainGrant(snapshot, permit, question, decision),
     })),
   };
 }

@@ -1,36 +1,43 @@
-// What a Connector's template adds to each Grant of a tool.
+// The argument rules that a Connector's template adds to every Grant of a tool.
 
 import { compareNames } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import type { ToolTerms } from "../manifest/templates/template.ts";
 import { memoize } from "../memoize.ts";
-import type { Permit } from "./snapshot.ts";
+import type { PermitRule } from "./snapshot.ts";
 
-type Rules = Permit["rules"];
+type Rules = readonly PermitRule[];
 
+/** A manifest's map of rules as a list, sorted by path. */
 export function rulesOf(rules: Record<string, ArgumentRule> = {}): Rules {
   return Object.entries(rules)
     .map(([path, rule]) => ({ path, rule }))
     .sort((a, b) => compareNames(a.path, b.path));
 }
 
-const ruleSetsOf = memoize((terms: ToolTerms) => {
+const templateRuleSets = memoize((terms: ToolTerms) => {
   const never: Rules = (terms.never ?? []).map((path) => ({ path, rule: { absent: true } }));
   const always = [...rulesOf(terms.arguments), ...never];
   return { always, inRuns: [...rulesOf(terms.inRuns), ...always], unlessRuled: rulesOf(terms.unlessRuled) };
 });
 
-/** The arguments that a Grant with these rules of its own has yet to rule. */
+/**
+ * The arguments that the template requires a rule on (`mustRule`), and that neither the Grant's `own` rules nor,
+ * for runs, the template's `inRuns` cover.
+ */
 export function unruled(terms: ToolTerms, own: Rules, forRuns: boolean): string[] {
   return (terms.mustRule ?? []).filter(
     (path) => !own.some((one) => one.path === path) && !(forRuns && Object.hasOwn(terms.inRuns ?? {}, path)),
   );
 }
 
-/** A Grant's rules and the template's. All must hold, so the Grant can only tighten them. */
-export function withImposed(terms: ToolTerms, own: Rules, forRuns: boolean): Rules {
-  const { always, inRuns, unlessRuled } = ruleSetsOf(terms);
-  const open = unlessRuled.filter(({ path }) => !own.some((one) => one.path === path));
+/**
+ * A Grant's `own` rules together with the template's. All must hold, so the Grant can only tighten the template's,
+ * except that its rule on an argument replaces one in `unlessRuled`.
+ */
+export function withTemplateRules(terms: ToolTerms, own: Rules, forRuns: boolean): Rules {
+  const { always, inRuns, unlessRuled } = templateRuleSets(terms);
+  const defaults = unlessRuled.filter(({ path }) => !own.some((one) => one.path === path));
   const imposed = forRuns ? inRuns : always;
-  return imposed.length + open.length === 0 ? own : [...own, ...imposed, ...open];
+  return imposed.length + defaults.length === 0 ? own : [...own, ...imposed, ...defaults];
 }

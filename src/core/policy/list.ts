@@ -1,3 +1,4 @@
+// Which tools a caller sees in `tools/list`, and the definition that is shown for each.
 import { listedTool } from "../catalog/listing.ts";
 import type { Narrowing } from "../catalog/narrow.ts";
 import type { JsonObject } from "../json.ts";
@@ -8,7 +9,7 @@ import { memoize } from "../memoize.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import { valueProblem } from "./conditions/table.ts";
 import { decide, permitsFor } from "./decide.ts";
-import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
+import type { Caller, Permit, PermitRule, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 import { filled, hasVariables, isTextWithVariables } from "./variables.ts";
 
 function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
@@ -16,9 +17,9 @@ function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
 }
 
 /** For each argument with `equals` or `oneOf`, the values that every rule on it accepts. */
-function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
-  return [...groupedBy(rules, ({ path }) => path)].flatMap(([path, ruled]) => {
-    const onPath = ruled.map(({ rule }) => rule);
+function schemaNarrowings({ rules }: Permit, caller: Caller): Narrowing[] {
+  return [...groupedBy(rules, ({ path }) => path)].flatMap(([path, pathRules]) => {
+    const onPath = pathRules.map(({ rule }) => rule);
     const named = onPath
       .flatMap(listedValues)
       .flatMap((value) => (isTextWithVariables(value) ? (filled(value, caller) ?? []) : value));
@@ -29,24 +30,31 @@ function narrowingsOf({ rules }: Permit, caller: Caller): Narrowing[] {
   });
 }
 
-/** Whether a Grant narrows a listed schema, and whether it does so alike for every caller. */
-const narrowingKind = memoize((rules: Permit["rules"]): "none" | "fixed" | "personal" => {
+/**
+ * Whether rules narrow the listed schema to an `enum`: `none`, `fixed` if the same for every caller, or `personal`
+ * if they use variables.
+ */
+const narrowingKind = memoize((rules: readonly PermitRule[]): "none" | "fixed" | "personal" => {
   if (rules.every(({ rule }) => listedValues(rule).length === 0)) return "none";
   return hasVariables(JSON.stringify(rules)) ? "personal" : "fixed";
 });
 
-/** A tool's listings that do not depend on the caller, by the Grant that narrows them, if one does. */
-const sharedListings = memoize((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
+/**
+ * Caches a tool's listed definitions that are the same for every caller. The key is the permit that narrows the
+ * schema, or undefined if none does.
+ */
+const sharedDefinitions = memoize((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
 
-function listingOf(tool: ToolPolicy, only: Permit | undefined, caller: Caller): JsonObject {
-  const kind = only === undefined ? "none" : narrowingKind(only.rules);
-  const permit = kind === "none" ? undefined : only;
-  const shared = sharedListings(tool);
-  const listing =
+/** `onlyPermit` is given if exactly one permit reaches the caller. Only then do its rules narrow the schema. */
+function listedDefinition(tool: ToolPolicy, onlyPermit: Permit | undefined, caller: Caller): JsonObject {
+  const kind = onlyPermit === undefined ? "none" : narrowingKind(onlyPermit.rules);
+  const permit = kind === "none" ? undefined : onlyPermit;
+  const shared = sharedDefinitions(tool);
+  const definition =
     shared.get(permit) ??
-    listedTool(tool.name, tool.reviewed.definition, permit ? narrowingsOf(permit, caller) : []);
-  if (kind !== "personal") shared.set(permit, listing);
-  return listing;
+    listedTool(tool.name, tool.reviewed.definition, permit ? schemaNarrowings(permit, caller) : []);
+  if (kind !== "personal") shared.set(permit, definition);
+  return definition;
 }
 
 const grantedTools = memoize(({ byExposedName }: Policy): ToolPolicy[] =>
@@ -55,10 +63,10 @@ const grantedTools = memoize(({ byExposedName }: Policy): ToolPolicy[] =>
     .sort((a, b) => compareNames(a.exposedName, b.exposedName)),
 );
 
-export interface Listed {
-  /** As the current manifests have it, which is what calls are routed by. */
+export interface VisibleTool {
+  /** From the current manifests, even for a run, because calls are routed by those. */
   tool: ToolPolicy;
-  /** Shared between callers, and not to be changed. */
+  /** Shared between callers, so it must not be modified. */
   definition: JsonObject;
 }
 
@@ -68,7 +76,7 @@ export function listedFor(
   caller: Caller,
   connector: string | undefined,
   at: number,
-): Listed[] {
+): VisibleTool[] {
   const { policy } = snapshot;
   const tools =
     connector === undefined
@@ -78,12 +86,14 @@ export function listedFor(
     const decision = decide(snapshot, { caller, connector: tool.connector.name, tool: tool.name, at });
     if (decision.kind === "refused") return [];
     const { live } = permitsFor(snapshot, decision.tool, { caller, at });
-    return [{ tool, definition: listingOf(decision.tool, live.length === 1 ? live[0] : undefined, caller) }];
+    return [
+      { tool, definition: listedDefinition(decision.tool, live.length === 1 ? live[0] : undefined, caller) },
+    ];
   });
 }
 
-/** Lets a client choose tools by Connector, and learn their budget of tool rounds. */
-const metaOf = memoize(
+/** A listed tool's `_meta`. It lets a client choose tools by Connector, and learn their budget of tool rounds. */
+const toolMeta = memoize(
   ({ connector, name }: ToolPolicy): JsonObject => ({
     "toolgrant/source": {
       connector: connector.name,
@@ -103,6 +113,6 @@ export function listTools(
   return listedFor(snapshot, caller, connector, at).map(({ tool, definition }) => ({
     ...definition,
     name: connector === undefined ? tool.exposedName : tool.name,
-    _meta: metaOf(tool),
+    _meta: toolMeta(tool),
   }));
 }

@@ -1,10 +1,11 @@
+// Compares audiences with each other, for plans and for checks across Grants.
 import { setOf } from "../lists.ts";
 import type { Audience } from "./audience.ts";
 
 type List = readonly string[] | undefined;
 
-/** Past this many pairs of a subject and a group, an audience that names both is shown whole. */
-const MOST_PAIRS = 10_000;
+/** An audience that names both subjects and groups is not split if that would make more than this many pairs. */
+const MAX_SPLIT_PAIRS = 10_000;
 
 function has(list: readonly string[], entry: string): boolean {
   return list.length <= 8 ? list.includes(entry) : setOf(list).has(entry);
@@ -15,11 +16,11 @@ function splitPeople({ groups, subjects, project }: Audience): Audience[] {
   if (subjects === undefined)
     return groups?.map((group) => ({ groups: [group] })) ?? [project ? {} : { everyone: true }];
   if (groups === undefined) return subjects.map((subject) => ({ subjects: [subject] }));
-  if (groups.length * subjects.length > MOST_PAIRS) return [{ groups, subjects }];
+  if (groups.length * subjects.length > MAX_SPLIT_PAIRS) return [{ groups, subjects }];
   return subjects.flatMap((subject) => groups.map((group) => ({ groups: [group], subjects: [subject] })));
 }
 
-/** The smallest audiences that a plan speaks of. */
+/** Splits an audience into one for each role and each group or subject. A plan's access diff has a row for each. */
 export function splitAudience(to: Audience): Audience[] {
   const { groups, subjects, roles, ...run } = to;
   if (to.project === undefined) return splitPeople(to);
@@ -27,10 +28,10 @@ export function splitAudience(to: Audience): Audience[] {
   return runs.flatMap((one) => splitPeople(to).map((people) => ({ ...one, ...people })));
 }
 
-const LISTS = ["groups", "subjects", "roles", "stages"] as const;
+const LIST_FIELDS = ["groups", "subjects", "roles", "stages"] as const;
 
 export function audienceKey(to: Audience): string {
-  return JSON.stringify([to.project, to.repository, ...LISTS.map((field) => to[field])]);
+  return JSON.stringify([to.project, to.repository, ...LIST_FIELDS.map((field) => to[field])]);
 }
 
 /** Whether `wide` reaches every caller that `narrow` does. */
@@ -40,21 +41,25 @@ export function audienceCovers(wide: Audience, narrow: Audience): boolean {
   return (
     wide.project === narrow.project &&
     (wide.repository === undefined || wide.repository === narrow.repository) &&
-    LISTS.every((field) => covers(wide[field], narrow[field]))
+    LIST_FIELDS.every((field) => covers(wide[field], narrow[field]))
   );
 }
 
-function listsMeet(left: List, right: List): boolean {
+function listsOverlap(left: List, right: List): boolean {
   if (left === undefined || right === undefined) return true;
   const [short, long] = left.length < right.length ? [left, right] : [right, left];
   return short.some((entry) => has(long, entry));
 }
 
-/** False where both give a field, and share no entry of it. Git does not say who is in a group. */
+/**
+ * Whether two audiences may share a caller. It is false if they are for different Projects, or if both give a
+ * field and share no entry of it. Git does not say who is in a group, so groups and subjects are compared only by
+ * name.
+ */
 export function audiencesMeet(one: Audience, other: Audience): boolean {
   return (
     one.project === other.project &&
     (one.repository ?? other.repository) === (other.repository ?? one.repository) &&
-    LISTS.every((field) => listsMeet(one[field], other[field]))
+    LIST_FIELDS.every((field) => listsOverlap(one[field], other[field]))
   );
 }

@@ -4,26 +4,29 @@ import type { Connector } from "../manifest/manifest.ts";
 import { lineageOf } from "./projects.ts";
 import type { Caller, Snapshot } from "./snapshot.ts";
 
-/** `admin`: let in without one of its groups. */
-type Admittance = "allowed" | "admin" | "restricted" | "unlisted";
+/**
+ * Whether a caller may use a provider. `admin`: only as an administrator, being in none of its groups.
+ * `restricted`: no, being in none of its groups. `unlisted`: no, the Connector does not list it.
+ */
+type ProviderAccess = "allowed" | "admin" | "restricted" | "unlisted";
 
 interface ProviderUse {
   provider: string;
   actionId: string | undefined;
-  /** Empty for an open provider, and nothing for an unlisted one. */
+  /** Empty if the provider is open to all, and undefined if the Connector does not list it. */
   requiredGroups: readonly string[] | undefined;
-  admittance: Admittance;
+  admittance: ProviderAccess;
 }
 
-export function admittanceTo({ spec }: Connector, provider: string, caller: Caller): Admittance {
+export function admittanceTo({ spec }: Connector, provider: string, caller: Caller): ProviderAccess {
   const entry = own(spec.providers, provider);
   if (entry === undefined) return "unlisted";
   if (entry.groups?.some((group) => caller.groups.includes(group)) ?? true) return "allowed";
   return caller.admin === true && caller.run === undefined ? "admin" : "restricted";
 }
 
-export function admits(admittance: Admittance): boolean {
-  return admittance === "allowed" || admittance === "admin";
+export function isProviderAllowed(access: ProviderAccess): boolean {
+  return access === "allowed" || access === "admin";
 }
 
 /** The argument by which a call of this tool names its provider. */
@@ -31,7 +34,10 @@ export function providerArgument({ spec }: Connector, tool: string): string | un
   return own(spec.terms?.providers?.arguments, tool)?.argument;
 }
 
-/** The provider that a call names. Nothing for a tool that names none, or a listing of them all. */
+/**
+ * The provider that a call names, and whether the caller may use it. Undefined if the tool takes no provider, or
+ * if it is a listing tool that is called without one, to list them all.
+ */
 export function providerUse(
   connector: Connector,
   tool: string,
@@ -55,7 +61,10 @@ export function providerUse(
   };
 }
 
-/** Whether a listing may show a provider: as for a call, a run's frozen manifests and parents must agree. */
+/**
+ * Whether a listing tool's result may show this provider to the caller. As for a call, a run's frozen manifests
+ * and the runs above it must allow it too.
+ */
 export function mayUseProvider(
   snapshot: Snapshot,
   connector: string,
@@ -65,6 +74,8 @@ export function mayUseProvider(
   const { policy, frozen = policy } = snapshot;
   return [policy, frozen].every(({ connectors }) => {
     const manifest = connectors.get(connector)?.manifest;
-    return manifest && lineageOf(caller).every((one) => admits(admittanceTo(manifest, provider, one)));
+    return (
+      manifest && lineageOf(caller).every((one) => isProviderAllowed(admittanceTo(manifest, provider, one)))
+    );
   });
 }

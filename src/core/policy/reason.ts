@@ -1,13 +1,14 @@
-// Decisions in the operator's terms: these name the Grants and holds that a refusal keeps from the caller.
+// Explains a decision to an operator, in `explain` and in a failed Test. Unlike a refusal, these sentences name
+// Grants and holds.
 
 import { quoted } from "../text/inert.ts";
 import { didYouMean } from "../text/suggest.ts";
+import { firstBrokenRule } from "./argument-rules.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeGuards, describeRule } from "./describe.ts";
-import { holdTarget, revokingHold } from "./holds.ts";
+import { findRevokingHold, holdTarget } from "./holds.ts";
 import { roleOf } from "./projects.ts";
 import { providerUse } from "./providers.ts";
-import { firstBrokenRule } from "./rules.ts";
 import type { Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 
 export function unreviewedReason(
@@ -21,7 +22,7 @@ export function unreviewedReason(
   return `Connector ${quoted(connector)} has no reviewed tool ${quoted(tool)}.${suggest(tool, () => tools.keys())}`;
 }
 
-/** Nothing if the call names no provider, or one that the caller may plainly use. */
+/** Undefined if the call names no provider, or one that the caller may use without being an administrator. */
 function providerReason({ connector, name }: ToolPolicy, question: Question): string | undefined {
   const use =
     question.arguments && providerUse(connector.manifest, name, question.arguments, question.caller);
@@ -44,10 +45,10 @@ export function reasonFor(snapshot: Snapshot, question: Question, decision: Deci
       ? "No Grant names this tool."
       : "No Grant of this tool reaches the caller.";
   const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
-  const ofProvider = providerReason(tool, question);
+  const providerNote = providerReason(tool, question);
   if (decision.kind === "allowed") {
     const allows = [`${grant} allows it`, ...describeGuards(permit.grant)].join("; ");
-    return ofProvider === undefined ? `${allows}.` : `${allows}. ${ofProvider}`;
+    return providerNote === undefined ? `${allows}.` : `${allows}. ${providerNote}`;
   }
 
   const connector = tool.connector.name;
@@ -55,7 +56,7 @@ export function reasonFor(snapshot: Snapshot, question: Question, decision: Deci
     case "not_granted":
       return `${grant} expired at ${new Date(permit.expiresAt).toISOString()}.`;
     case "revoked":
-      return `There is a hold on ${quoted(revokingHold(snapshot, tool, question.caller) ?? holdTarget.grant(permit.grant.metadata.name))}.`;
+      return `There is a hold on ${quoted(findRevokingHold(snapshot, tool, question.caller) ?? holdTarget.grant(permit.grant.metadata.name))}.`;
     case "connector_disabled":
       if (tool.connector.manifest.spec.terms?.unmet)
         return `Connector "${connector}" is blocked by a prerequisite: see "toolgrant catalog".`;
@@ -68,16 +69,16 @@ export function reasonFor(snapshot: Snapshot, question: Question, decision: Deci
       return "No discovery has confirmed the tool's reviewed digest yet.";
     case "provider_denied":
       return (
-        ofProvider ?? "The run's parent may not use this provider, or the run could not when it started."
+        providerNote ?? "The run's parent may not use this provider, or the run could not when it started."
       );
     case "argument_not_allowed":
-      return `${grant} comes closest. ${ruleReason(permit, question)}`;
+      return `${grant} comes closest. ${brokenRuleReason(permit, question)}`;
     default:
       return decision.refusal.message;
   }
 }
 
-export function ruleReason(permit: Permit, { arguments: args, caller }: Question): string | undefined {
+export function brokenRuleReason(permit: Permit, { arguments: args, caller }: Question): string | undefined {
   const broken = args && firstBrokenRule(permit, args, caller);
   if (broken === undefined) return undefined;
   return `The argument ${quoted(broken.path)} ${broken.problem}, and the rule is: ${describeRule(broken.path, broken.rule)}.`;

@@ -1,1 +1,1 @@
-export { ruledArguments } from "./rules.ts"; // FORWARD
+export { ruledArguments } from "./argument-rules.ts"; // FORWARD

@@ -1,17 +1,19 @@
-// What `decide` tells the model. No sentence names a Grant, repeats an argument's value or grows with the policy.
+// The refusals that `decide` gives the model. No message names a Grant, repeats an argument's value, or gets longer
+// as the policy grows.
 import { quoted } from "../text/inert.ts";
+import type { BrokenRule } from "./argument-rules.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import type { Refusal } from "./decision.ts";
 import { describeRule } from "./describe.ts";
-import type { BrokenRule } from "./rules.ts";
 import type { Caller } from "./snapshot.ts";
 import { filled, isTextWithVariables } from "./variables.ts";
 
-const MOST_VALUES = 20;
-const LONGEST_RULE = 400;
-export const MOST_ALTERNATIVES = 3;
+const MAX_LISTED_VALUES = 20;
+const MAX_RULE_TEXT_LENGTH = 400;
+/** How many Grants a refusal for a broken rule describes. */
+export const MAX_ALTERNATIVE_GRANTS = 3;
 
-/** One text for a tool that is not granted and a tool that does not exist. */
+/** The same for a tool that is not granted and one that does not exist, so that a caller cannot probe for tools. */
 export const NOT_GRANTED: Refusal = {
   code: "not_granted",
   message:
@@ -40,7 +42,10 @@ export const NOT_VERIFIED: Refusal = {
   message: "This tool has not yet been confirmed with its server. Try again later, or go on without it.",
 };
 
-/** One text for a provider that is restricted and one that is not connected. */
+/**
+ * The same for a provider that is restricted and one that is not connected, so that a caller cannot probe for
+ * them.
+ */
 export const PROVIDER_DENIED: Refusal = {
   code: "provider_denied",
   message:
@@ -67,29 +72,35 @@ export function expired(expiresAt: number): Refusal {
   };
 }
 
-function allowance({ path, rule }: BrokenRule, caller: Caller): string {
-  const list = (values: readonly Scalar[]): Scalar[] => {
+/** The rule in words, with the caller's variables filled in, and shortened if it is long. */
+function describeAllowed({ path, rule }: BrokenRule, caller: Caller): string {
+  const shortenList = (values: readonly Scalar[]): Scalar[] => {
     const first = values
-      .slice(0, MOST_VALUES)
+      .slice(0, MAX_LISTED_VALUES)
       .map((one) => (isTextWithVariables(one) ? (filled(one, caller) ?? one) : one));
-    return values.length > MOST_VALUES ? [...first, "…"] : first;
+    return values.length > MAX_LISTED_VALUES ? [...first, "…"] : first;
   };
-  const text = describeRule(path, rule, list);
+  const text = describeRule(path, rule, shortenList);
   // The cut must not split a surrogate pair.
-  return text.length > LONGEST_RULE ? `${text.slice(0, LONGEST_RULE).replace(/\p{Cs}$/u, "")}…` : text;
+  return text.length > MAX_RULE_TEXT_LENGTH
+    ? `${text.slice(0, MAX_RULE_TEXT_LENGTH).replace(/\p{Cs}$/u, "")}…`
+    : text;
 }
 
-/** From the first broken rule of each of the closest Grants, the closest first. */
+/**
+ * Says what is wrong, and what would be allowed. Each rule given is the first broken one of a Grant that came
+ * close.
+ */
 export function argumentNotAllowed(
   closest: BrokenRule,
   others: readonly BrokenRule[],
   caller: Caller,
 ): Refusal {
-  const allowances = new Set([closest, ...others].map((broken) => allowance(broken, caller)));
+  const alternatives = new Set([closest, ...others].map((broken) => describeAllowed(broken, caller)));
   return {
     code: "argument_not_allowed",
     message:
       `The argument ${quoted(closest.path)} ${closest.problem}. You may call this tool when ` +
-      `${[...allowances].join("; or when ")}. Change the arguments to fit, or tell the user that you lack access.`,
+      `${[...alternatives].join("; or when ")}. Change the arguments to fit, or tell the user that you lack access.`,
   };
 }

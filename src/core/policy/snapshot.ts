@@ -1,3 +1,4 @@
+// The data that `decide` reads: the caller, the manifests indexed as a `Policy`, and the state outside git.
 import type { Standing } from "../catalog/observation.ts";
 import type { Limits } from "../manifest/limits.ts";
 import type {
@@ -10,27 +11,31 @@ import type {
   ReviewedTool,
 } from "../manifest/manifest.ts";
 import type { Repository } from "../manifest/repository.ts";
-import type { Guards } from "./terms.ts";
+import type { ApprovalAndRate } from "./terms.ts";
 
-/** One agent task. */
+/** What policy knows about a run, which is one task of an agent. */
 export interface RunScope {
   id: string;
   project: string;
-  /** Only a Test may leave it out. */
+  /** Undefined only for the made-up run of a Test or an `explain` question that names no repository. */
   repository: Repository | undefined;
   role: string;
   stage: string;
   campaign?: string | undefined;
-  /** The run that started it. */
+  /** The run that started this one, if it is a child run. */
   parent?: Caller | undefined;
 }
 
+/** An authenticated principal, as policy sees it. */
 export interface Caller {
   subject: string;
   groups: readonly string[];
-  /** Passes a provider's groups, unless it is a run. It needs Grants like anyone else. */
+  /**
+   * An administrator may use a provider without being in its groups, except in a run. They need Grants like anyone
+   * else.
+   */
   admin?: boolean | undefined;
-  /** The Issuer whose token it, or its dispatcher, came with. */
+  /** The Issuer of the token that the caller authenticated with. For a run, that of its dispatcher's token. */
   issuer?: string | undefined;
   run?: RunScope | undefined;
 }
@@ -41,16 +46,20 @@ export interface PermitRule {
   rule: ArgumentRule;
 }
 
-/** What one Grant says about one tool. */
-export interface Permit extends Guards {
-  /** Its `to.roles` are only those that have the capability. */
+/** One tool of one Grant, compiled for deciding. */
+export interface Permit extends ApprovalAndRate {
+  /** The Grant, with `to.roles` reduced to the roles that have the `external_mcp` capability. */
   grant: Grant;
-  /** The Grant's rules and the tool entry's own. All must hold, so a path may appear twice. */
+  /**
+   * The rules of the Grant, of its entry for this tool, and of the Connector's template. All must hold, so a path
+   * may appear more than once.
+   */
   rules: readonly PermitRule[];
   /** Epoch milliseconds from which it no longer allows anything; `Infinity` if it never expires. */
   expiresAt: number;
 }
 
+/** A reviewed tool, and the permits that give access to it. */
 export interface ToolPolicy {
   connector: ConnectorPolicy;
   /** The upstream's name for it. */
@@ -78,14 +87,15 @@ export interface Policy {
   issuers: ReadonlyMap<string, Issuer>;
 }
 
-/** Everything that a decision depends on: the manifests, and what git does not hold. */
+/** Everything that a decision depends on: the manifests, and the state that is not in git. */
 export interface Snapshot {
   policy: Policy;
-  /** For a run: the manifests that it was started in, which must allow its calls too. */
+  /** For a run: the manifests as they were when it started. They must allow its calls too. */
   frozen?: Policy | undefined;
   /** Hold targets, such as `grant/payments`. */
   holds: ReadonlySet<string>;
+  /** Whether the tool on its server still matches its Review, according to the last discovery. */
   standing(tool: ToolPolicy): Standing;
-  /** The label of the revision that this connector's calls use, if it has a credential. */
+  /** The label of the credential version that this Connector's calls use, if it has a credential. */
   credentialRevision(connector: ConnectorPolicy): string | undefined;
 }

@@ -1,29 +1,35 @@
-// What a Grant asks of a call besides its arguments. Only admission can check these.
+// A Grant's approval and rate limit. `decide` cannot check them, because they depend on stored state: the broker
+// does at admission. Here they are only compared.
 import type { Grant } from "../manifest/manifest.ts";
 import { type Rate, rateOf } from "../manifest/rate.ts";
 
-export interface Guards {
+export interface ApprovalAndRate {
   /** The groups and subjects who may approve a call. */
   approval?: readonly string[] | undefined;
   rate?: Rate | undefined;
 }
 
-export function guardsOf({ spec }: Grant): Guards {
+export function approvalAndRateOf({ spec }: Grant): ApprovalAndRate {
   return { approval: spec.approval?.by, rate: spec.rate === undefined ? undefined : rateOf(spec.rate) };
 }
 
 /** Whether `wide` lets through every sequence of calls that `narrow` does. */
-export function guardsCover(wide: Guards, narrow: Guards): boolean {
-  const approves = !wide.approval || (narrow.approval?.every((one) => wide.approval?.includes(one)) ?? false);
-  if (!approves || wide.rate === undefined) return approves;
+export function guardsCover(wide: ApprovalAndRate, narrow: ApprovalAndRate): boolean {
+  const approvalCovered =
+    !wide.approval || (narrow.approval?.every((one) => wide.approval?.includes(one)) ?? false);
+  if (!approvalCovered || wide.rate === undefined) return approvalCovered;
   return (
     narrow.rate !== undefined &&
     narrow.rate.calls * Math.ceil(wide.rate.window / narrow.rate.window) <= wide.rate.calls
   );
 }
 
-/** Of the Grants that allow a call, the one that asks least is used: no approval, then the highest rate. */
-export function leastDemandingFirst(a: Guards, b: Guards): number {
-  const speed = ({ rate }: Guards): number => (rate ? rate.calls / rate.window : Number.MAX_VALUE);
-  return Number(a.approval !== undefined) - Number(b.approval !== undefined) || speed(b) - speed(a);
+/**
+ * A sort order. Of the Grants that allow a call, the least demanding is used: one that needs no approval, and then
+ * the one with the highest rate.
+ */
+export function leastDemandingFirst(a: ApprovalAndRate, b: ApprovalAndRate): number {
+  const callsPerMs = ({ rate }: ApprovalAndRate): number =>
+    rate ? rate.calls / rate.window : Number.MAX_VALUE;
+  return Number(a.approval !== undefined) - Number(b.approval !== undefined) || callsPerMs(b) - callsPerMs(a);
 }

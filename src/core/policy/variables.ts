@@ -1,8 +1,10 @@
+// Variables in argument rules, such as `${subject}` and `${repository.name}`, which take their values from the
+// caller.
 import type { Caller } from "./snapshot.ts";
 
 const VARIABLE = /\$\{([A-Za-z0-9_.]*)\}/;
 
-export type Piece = { text: string } | { variable: string };
+export type TextOrVariable = { text: string } | { variable: string };
 
 export function hasVariables(text: string): boolean {
   return VARIABLE.test(text);
@@ -12,8 +14,8 @@ export function isTextWithVariables(value: unknown): value is string {
   return typeof value === "string" && hasVariables(value);
 }
 
-/** A rule's value, cut into what was written and the variables between. */
-export function piecesOf(template: string): Piece[] {
+/** Splits a rule's value into its literal text and its variables. */
+export function splitVariables(template: string): TextOrVariable[] {
   return template
     .split(VARIABLE)
     .map((part, index) => (index % 2 === 0 ? { text: part } : { variable: part }));
@@ -27,10 +29,12 @@ export function variableValue(variable: string, caller: Caller): string | undefi
   return variable === "repository.name" ? run?.repository?.name : undefined;
 }
 
-/** The text with its variables filled in once, or nothing if one is missing. */
+/**
+ * Fills in the variables, or returns undefined if one has no value. Values are not searched for further variables.
+ */
 export function filled(template: string, caller: Caller, lookUp = variableValue): string | undefined {
   let text = "";
-  for (const piece of piecesOf(template)) {
+  for (const piece of splitVariables(template)) {
     const value = "text" in piece ? piece.text : lookUp(piece.variable, caller);
     if (value === undefined) return undefined;
     text += value;

@@ -1,27 +1,28 @@
+// Sums up the status as Kubernetes-style conditions: `Ready`, `Reconciling` and `Stalled`.
 import { firstOf } from "../text/count.ts";
-import type { Condition, Status } from "./format.ts";
+import type { Status, StatusCondition } from "./format.ts";
 
-type Facts = Pick<Status, "problem" | "suspended" | "controllerAlive" | "generation" | "connectors"> & {
-  /** A repository owns the database, so somebody should be following it. */
+type StatusFacts = Pick<Status, "problem" | "suspended" | "controllerAlive" | "generation" | "connectors"> & {
+  /** The database is managed from a repository, so a controller should be running. */
   owned: boolean;
   syncPending: boolean;
 };
 
 /** `fetch_failed` as `FetchFailed`, which is how Kubernetes spells a reason. */
-function reasonOf(code: string): string {
+function pascalCase(code: string): string {
   return code.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
-function notReady(reason: string, message: string, because?: "Reconciling" | "Stalled"): Condition[] {
-  const ready: Condition = { type: "Ready", status: "False", reason, message };
+function notReady(reason: string, message: string, because?: "Reconciling" | "Stalled"): StatusCondition[] {
+  const ready: StatusCondition = { type: "Ready", status: "False", reason, message };
   return because ? [ready, { type: because, status: "True", reason, message }] : [ready];
 }
 
 /** `Ready` is always there; `Reconciling` and `Stalled` only while they are true. */
-export function conditionsOf(facts: Facts): Condition[] {
+export function conditionsOf(facts: StatusFacts): StatusCondition[] {
   const { problem, suspended, controllerAlive } = facts;
   if (suspended) return notReady("Suspended", `${suspended.by} suspended syncing at ${suspended.at}.`);
-  if (problem) return notReady(reasonOf(problem.code), problem.message, "Stalled");
+  if (problem) return notReady(pascalCase(problem.code), problem.message, "Stalled");
   if (facts.owned && !controllerAlive) {
     return notReady("NoController", "No controller is following the repository.", "Stalled");
   }

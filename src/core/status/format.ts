@@ -1,5 +1,6 @@
+// The JSON shape of `toolgrant status`.
 import Type, { type Static } from "typebox";
-import { HoldSchema } from "../policy/hold-format.ts";
+import { HoldSchema } from "../policy/format.ts";
 import { closedObject, orNull } from "../shape.ts";
 
 const DiagnosticSchema = closedObject({
@@ -28,7 +29,7 @@ const SuspensionSchema = closedObject({
 });
 export type Suspension = Static<typeof SuspensionSchema>;
 
-/** Why the secret at its source is not the one that calls use. */
+/** Why the secret at a Connector's source is not the credential version that its calls use. */
 export interface CredentialFinding extends Problem {
   code: "secret_unavailable" | "secret_changed" | "label_reverted" | "secret_unchanged";
 }
@@ -39,9 +40,9 @@ const ConditionSchema = closedObject({
   reason: Type.String(),
   message: Type.String(),
 });
-export type Condition = Static<typeof ConditionSchema>;
+export type StatusCondition = Static<typeof ConditionSchema>;
 
-const RevisionStatusSchema = closedObject({
+const CredentialVersionSchema = closedObject({
   label: Type.String(),
   state: Type.Enum(["active", "waiting", "replaced"]),
   held: Type.Boolean(),
@@ -59,7 +60,7 @@ export const ConnectorStatusSchema = closedObject({
   advice: orNull(Type.String({ description: "What to do, as a sentence." })),
   problem: orNull(ProblemSchema),
   credentialRevision: orNull(Type.String({ description: "The label of the revision that calls use." })),
-  revisions: Type.Array(RevisionStatusSchema, { description: "Of its credential, oldest first." }),
+  revisions: Type.Array(CredentialVersionSchema, { description: "Of its credential, oldest first." }),
   catalogDigest: orNull(Type.String()),
   checkedAt: orNull(Type.String()),
   tools: closedObject({ discovered: Type.Integer(), reviewed: Type.Integer(), granted: Type.Integer() }),

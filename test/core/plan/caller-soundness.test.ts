@@ -1,4 +1,4 @@
-// Plans against a model of a caller's whole way in: its token, the start of its run, and its calls.
+// Checks plans against a model of every step that a caller takes: its token, the start of its run, and its calls.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { own } from "../../../src/core/json.ts";
@@ -133,7 +133,7 @@ function suits({ approval, rate }, role, { approver, calls, span, lostRead, noSo
   return !isBlocked && calls <= (role.budget.calls ?? Infinity);
 }
 
-/** Each token, task and habit that gets through under some Grant, with the caller that it then is. */
+/** Each combination of token, task and call pattern that some Grant allows, with the caller that it produces. */
 function successesUnder(objects) {
   const snapshot = snapshotOf(objects);
   const { policy } = snapshot;

@@ -1,8 +1,8 @@
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
 import { holdsForInvalid } from "../../../src/core/plan/invalid.ts";
+import { ReplaySchema } from "../../../src/core/plan/plan-format.ts";
 import { createReplay } from "../../../src/core/plan/replay.ts";
-import { ReplaySchema } from "../../../src/core/plan/replay-format.ts";
 import { accessLines } from "../../../src/core/plan/views/access-lines.ts";
 import { plain } from "../../../src/core/plan/views/phrase.ts";
 import { assumedSnapshot, supposedCaller } from "../../../src/core/policy/assumed.ts";

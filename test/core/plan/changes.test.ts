@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { desiredDigest } from "../../../src/core/plan/changes.ts";
+import { desiredDigest, tripsPruneGuard } from "../../../src/core/plan/changes.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
-import { tripsPruneGuard } from "../../../src/core/plan/prune.ts";
 import { compiled, compileFiles } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS, toYaml } from "../../support/manifests.ts";
 import { planned, tracker } from "./planned.ts";

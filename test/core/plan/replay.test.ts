@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
+import { ReplaySchema } from "../../../src/core/plan/plan-format.ts";
 import { createReplay } from "../../../src/core/plan/replay.ts";
-import { ReplaySchema } from "../../../src/core/plan/replay-format.ts";
+import { ruledArguments } from "../../../src/core/policy/argument-rules.ts";
 import { decide } from "../../../src/core/policy/decide.ts";
-import { ruledArguments } from "../../../src/core/policy/recorded.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { tracker } from "./planned.ts";

@@ -3,12 +3,12 @@ import { Check } from "typebox/value";
 import { expect, test } from "vitest";
 import { keyOf } from "../../../src/core/manifest/manifest.ts";
 import { changedObjects, listChanges } from "../../../src/core/plan/changes.ts";
-import { classify, grantedIn } from "../../../src/core/plan/classify.ts";
-import { rulesImply } from "../../../src/core/plan/implies.ts";
+import { classifyChange, classifyContext } from "../../../src/core/plan/classify.ts";
+import { rulesImply } from "../../../src/core/plan/compare-rules.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { PlanSchema } from "../../../src/core/plan/plan-format.ts";
+import { firstBrokenRule } from "../../../src/core/policy/argument-rules.ts";
 import { reaches } from "../../../src/core/policy/audience.ts";
-import { firstBrokenRule } from "../../../src/core/policy/rules.ts";
 import { hold } from "./planned.ts";
 import { ARGUMENTS, newlyAllowed, numberRules, textRules, transitions } from "./states.ts";
 
@@ -42,7 +42,7 @@ function withOnly({ kind, name }, { live, desired }) {
   return [...live.filter((object) => !isIt(object)), ...desired.filter(isIt)];
 }
 
-/** The plans that `isSafe` passes whole, although they allow a call that was refused. */
+/** The plans whose changes all pass `isSafe`, although they allow a call that was refused. */
 const wronglyPassed = (isSafe) =>
   cases.filter(({ plan, gained }) => gained.length > 0 && plan.changes.every(isSafe));
 
@@ -71,9 +71,9 @@ test("a plan whose changes all narrow or are neutral allows no call that was ref
 
 test("between valid states each class is the classifier's own, never put in doubt by the access diff", () => {
   for (const { plan, live, desired } of cases) {
-    const granted = grantedIn([...live, ...desired].map(({ manifest }) => manifest));
+    const granted = classifyContext([...live, ...desired].map(({ manifest }) => manifest));
     const own = listChanges(changedObjects(desired, live)).map(({ before, after }) =>
-      classify(before, after, granted),
+      classifyChange(before, after, granted),
     );
     expect(plan.changes.map(({ access }) => access)).toEqual(own);
   }

@@ -1,4 +1,4 @@
-// Small random states and edits to them, over so few names that Grants overlap and calls land on boundaries.
+// Small random states and edits to them, with few names, so that Grants overlap and calls hit the edges of rules.
 import fc from "fast-check";
 import { digestOf } from "../../../src/core/digest.ts";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";

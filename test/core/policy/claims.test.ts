@@ -41,12 +41,12 @@ test.each([
 });
 
 test("of the Issuers of one provider, one alone judges a token", () => {
-  const twins = [
+  const sameUrl = [
     issuer("corp", { scopes: ["mcp"], require: { org: "acme" } }),
     issuer("bots", { audience: "bots" }),
   ];
-  expect(judged(twins, { aud: "bots" })).toMatchObject({ subject: "bots:ana" });
-  expect(judged(twins, { aud: RESOURCE, org: "acme" })).toMatchObject({ subject: "corp:ana" });
-  expect(judged(twins, { aud: RESOURCE })).toContain('"org" is missing');
-  expect(judged(twins, { aud: ["bots", "toolgrant"] })).toContain("either of two");
+  expect(judged(sameUrl, { aud: "bots" })).toMatchObject({ subject: "bots:ana" });
+  expect(judged(sameUrl, { aud: RESOURCE, org: "acme" })).toMatchObject({ subject: "corp:ana" });
+  expect(judged(sameUrl, { aud: RESOURCE })).toContain('"org" is missing');
+  expect(judged(sameUrl, { aud: ["bots", "toolgrant"] })).toContain("either of two");
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { parseHoldTarget } from "../../../src/core/policy/holds.ts";
+import type { Snapshot } from "../../../src/core/policy/snapshot.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review } from "../../support/manifests.ts";
 import { ask, outcome, stranger, tracker } from "./world.ts";
@@ -28,7 +29,7 @@ test("every field of `to` must match, and a list matches on any entry", () => {
 
 test("a caller whom no Grant reaches cannot tell a tool in any state from one that does not exist", () => {
   const holds = ["tool/tracker/get_issue", "connector/tracker", "subject/zed", "grant/reads"];
-  const snapshot = {
+  const snapshot: Snapshot = {
     ...tracker([grant("reads", { expires: "2020-01-01" })], holds),
     standing: () => "quarantined",
   };
@@ -41,8 +42,10 @@ test("a caller whom no Grant reaches cannot tell a tool in any state from one th
 test("a caller who is reached hears the most basic obstacle first", () => {
   const bearer = connector("tracker", { auth: { type: "bearer", secret: { env: "TRACKER" } } });
   const { policy } = compiled(bearer, review(), keys("reads", "PAY"));
-  const given = (holds, standing, key) =>
-    outcome({ ...assumedSnapshot(policy, holds), standing: () => standing }, call(key));
+  const given = (holds, status, key) => {
+    const snapshot: Snapshot = { ...assumedSnapshot(policy, holds), standing: () => status };
+    return outcome(snapshot, call(key));
+  };
   for (const hold of ["grant/reads", "subject/ana", "tool/tracker/get_issue", "credential/tracker@1"])
     expect(given([hold, "connector/tracker"], "quarantined", 5), hold).toBe("revoked");
   expect(given(["connector/tracker"], "quarantined", 5)).toBe("connector_disabled");

@@ -2,7 +2,7 @@ import Value from "typebox/value";
 import { expect, test } from "vitest";
 import { describeAudience, describeRule } from "../../../src/core/policy/describe.ts";
 import { explain } from "../../../src/core/policy/explain.ts";
-import { ExplanationSchema } from "../../../src/core/policy/explain-format.ts";
+import { ExplanationSchema } from "../../../src/core/policy/format.ts";
 import { grant } from "../../support/manifests.ts";
 import { ana, NOW, tracker } from "./world.ts";
 

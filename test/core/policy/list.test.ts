@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { listTools } from "../../../src/core/policy/list.ts";
+import type { Snapshot } from "../../../src/core/policy/snapshot.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { ana, NOW, stranger, tracker } from "./world.ts";
@@ -38,7 +39,7 @@ test("a caller sees the reviewed definitions of what is callable, and nothing el
     grant("reads", { tools: ["get_issue", "list_comments"] }),
     grant("old", { tools: ["create_issue"], expires: "2020-01-01" }),
   ];
-  const snapshot = {
+  const snapshot: Snapshot = {
     ...tracker(grants),
     standing: ({ name }) => (name === "list_comments" ? "quarantined" : "confirmed"),
   };

@@ -4,6 +4,7 @@ import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { reaches } from "../../../src/core/policy/audience.ts";
 import { explain } from "../../../src/core/policy/explain.ts";
 import { listTools } from "../../../src/core/policy/list.ts";
+import type { Snapshot } from "../../../src/core/policy/snapshot.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { ask, NOW, outcome, tracker } from "./world.ts";
@@ -39,16 +40,18 @@ const hold = fc.constantFrom(
   "tool/tracker/get_issue",
   "connector/tracker",
 );
-const standing = fc.constantFrom("confirmed", "confirmed", "compatible", "quarantined", "unverified");
+const toolStatus = fc.constantFrom("confirmed", "confirmed", "compatible", "quarantined", "unverified");
 const world = fc
-  .tuple(fc.array(grantSpec, { maxLength: 4 }), fc.array(hold, { maxLength: 2 }), standing)
-  .map(([specs, holds, ofComments]) => ({
-    ...tracker(
-      specs.map((spec, index) => grant(`g${index}`, spec)),
-      holds,
-    ),
-    standing: ({ name }) => (name === "list_comments" ? ofComments : "confirmed"),
-  }));
+  .tuple(fc.array(grantSpec, { maxLength: 4 }), fc.array(hold, { maxLength: 2 }), toolStatus)
+  .map(
+    ([specs, holds, ofComments]): Snapshot => ({
+      ...tracker(
+        specs.map((spec, index) => grant(`g${index}`, spec)),
+        holds,
+      ),
+      standing: ({ name }) => (name === "list_comments" ? ofComments : "confirmed"),
+    }),
+  );
 const caller = fc.record({
   subject: fc.constantFrom("ana", "bob", "eve"),
   groups: fc.subarray(["pay", "ops"]),

@@ -27,13 +27,13 @@ test.for(["execute_action", "get_action_guide"])(
   "%s is gated by the provider before the first dot",
   (tool) => {
     const snapshot = snapshotOf(PROVIDERS);
-    const fates = (actionId) =>
+    const outcomes = (actionId) =>
       [ana, sam, root].map((caller) => outcome(snapshot, question(caller, actionId, tool)));
 
-    expect(fates("hackernews.get_item")).toEqual(["allowed", "allowed", "allowed"]);
-    expect(fates("googledrive.changes.getStartPageToken")).toEqual(["allowed", "allowed", "allowed"]);
-    expect(fates("slack.post_message")).toEqual(["provider_denied", "allowed", "allowed"]);
-    expect(fates("slack.hackernews.get_item")).toEqual(["provider_denied", "allowed", "allowed"]);
+    expect(outcomes("hackernews.get_item")).toEqual(["allowed", "allowed", "allowed"]);
+    expect(outcomes("googledrive.changes.getStartPageToken")).toEqual(["allowed", "allowed", "allowed"]);
+    expect(outcomes("slack.post_message")).toEqual(["provider_denied", "allowed", "allowed"]);
+    expect(outcomes("slack.hackernews.get_item")).toEqual(["provider_denied", "allowed", "allowed"]);
     for (const unlisted of [
       "github.get",
       "Slack.post",
@@ -43,7 +43,7 @@ test.for(["execute_action", "get_action_guide"])(
       "constructor.x",
       "__proto__.x",
     ])
-      expect(fates(unlisted), unlisted).toEqual(Array(3).fill("provider_denied"));
+      expect(outcomes(unlisted), unlisted).toEqual(Array(3).fill("provider_denied"));
     expect(outcome(snapshotOf(undefined), question(root, "hackernews.get_item", tool))).toBe(
       "provider_denied",
     );
@@ -89,15 +89,15 @@ test("a run is never an administrator, and has no provider that its start or its
     run: { id: "1", project: "desk", role: "agent", stage: "s", parent },
   });
   const now = assumedSnapshot(policyOf(PROVIDERS));
-  const fate = (snapshot, caller) => [
+  const decided = (snapshot, caller) => [
     outcome(snapshot, question(caller, "slack.post_message")),
     mayUseProvider(snapshot, "apps", "slack", caller),
   ];
 
-  expect(fate(now, asRun(sam))).toEqual(["allowed", true]);
-  expect(fate(now, asRun(root))).toEqual(["provider_denied", false]);
-  expect(fate(now, asRun(sam, asRun(ana)))).toEqual(["provider_denied", false]);
-  expect(fate({ ...now, frozen: policyOf({ hackernews: {} }) }, asRun(sam))).toEqual([
+  expect(decided(now, asRun(sam))).toEqual(["allowed", true]);
+  expect(decided(now, asRun(root))).toEqual(["provider_denied", false]);
+  expect(decided(now, asRun(sam, asRun(ana)))).toEqual(["provider_denied", false]);
+  expect(decided({ ...now, frozen: policyOf({ hackernews: {} }) }, asRun(sam))).toEqual([
     "provider_denied",
     false,
   ]);

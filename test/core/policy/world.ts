@@ -1,6 +1,6 @@
+import { firstBrokenRule } from "../../../src/core/policy/argument-rules.ts";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { decide } from "../../../src/core/policy/decide.ts";
-import { firstBrokenRule } from "../../../src/core/policy/rules.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, review } from "../../support/manifests.ts";
 

@@ -1,12 +1,13 @@
+// Turns the rows of a plan's access diff into the lines that every view shows.
 import { groupedBy, sortedBy } from "../../lists.ts";
 import { describeAudience } from "../../policy/describe.ts";
 import { count } from "../../text/count.ts";
-import type { Terms } from "../access-format.ts";
+import type { PermitSummary } from "../access-format.ts";
 import type { AccessChange, Plan } from "../plan-format.ts";
-import { type Phrase, prose, say, some } from "./phrase.ts";
+import { listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 import { tallyFinder, tallyWords } from "./replay-words.ts";
 
-/** One entry of the access diff, as both views show it. */
+/** One entry of the access diff, as the views show it. */
 export interface AccessLine {
   change: AccessChange["change"];
   who: Phrase;
@@ -16,8 +17,8 @@ export interface AccessLine {
   grants: Phrase;
 }
 
-const MOST_NAMED = 3;
-/** What is gained comes first, so that it is read first and cut last. */
+const MAX_NAMED = 3;
+/** Gains come first, so that they are read first, and cut last from a long comment. */
 const RANK = { gain: 0, change: 1, loss: 2 };
 
 export function accessLines({ access, replay }: Plan): AccessLine[] {
@@ -28,38 +29,38 @@ export function accessLines({ access, replay }: Plan): AccessLine[] {
     const [gains, loses] = [row.access !== "narrows", row.access !== "widens"];
     return tallyWords({ refused: loses ? refused : 0, allowed: gains ? allowed : 0, unknown }, replay.since);
   };
-  const ofTerms = sortedBy(
+  const ofPermits = sortedBy(
     access.filter((row) => row.change === "gain" || row.before !== undefined),
     (row) => `${RANK[row.change]} ${describeAudience(row.who)}\n${row.connector} ${row.tool}`,
-  ).map((row) => termsLine(row, replayed(row)));
+  ).map((row) => permitLine(row, replayed(row)));
 
-  // A change to a tool or a Connector is said once, however many have access to it.
+  // A change to a tool or a Connector gets one line, however many audiences have access to it.
   const ofTools = sharedLines(access, "toolChanges", ({ connector, tool }) => `${connector} ${tool}`);
   const ofConnectors = sharedLines(access, "connectorChanges", ({ connector }) => connector);
-  const losses = ofTerms.filter(({ change }) => change === "loss");
-  return [...ofTerms.filter(({ change }) => change !== "loss"), ...ofConnectors, ...ofTools, ...losses];
+  const losses = ofPermits.filter(({ change }) => change === "loss");
+  return [...ofPermits.filter(({ change }) => change !== "loss"), ...ofConnectors, ...ofTools, ...losses];
 }
 
 function toolWords({ connector, tool, effect }: AccessChange): Phrase {
   return say`${`${connector}.${tool}`}${effect === "write" ? [" (write)"] : []}`;
 }
 
-function conditions({ rules, expires }: Terms): Phrase[] {
+function restrictionWords({ rules, expires }: PermitSummary): Phrase[] {
   return [...rules.map((rule) => say`${rule}`), ...(expires === undefined ? [] : [say`until ${expires}`])];
 }
 
-/** Only the conditions that differ. */
-function beforeAndAfter(before: Terms, after: Terms): Phrase[] {
-  const only = (terms: Terms, other: Terms): Phrase[] => {
+/** `was:` and `now:` lines, for only the restrictions that differ. */
+function beforeAndAfter(before: PermitSummary, after: PermitSummary): Phrase[] {
+  const only = (permit: PermitSummary, other: PermitSummary): Phrase[] => {
     const shared = new Set(other.rules);
-    const rules = terms.rules.filter((rule) => !shared.has(rule));
-    const expiry = terms.expires === undefined ? say`no expiry` : say`until ${terms.expires}`;
+    const rules = permit.rules.filter((rule) => !shared.has(rule));
+    const expiry = permit.expires === undefined ? say`no expiry` : say`until ${permit.expires}`;
     const differing = [
       ...rules.map((rule) => say`${rule}`),
-      ...(terms.expires === other.expires ? [] : [expiry]),
+      ...(permit.expires === other.expires ? [] : [expiry]),
     ];
     if (differing.length > 0) return differing;
-    return [terms.rules.length === 0 ? say`any arguments` : say`without that rule`];
+    return [permit.rules.length === 0 ? say`any arguments` : say`without that rule`];
   };
   return [
     ...only(before, after).map((one) => say`was: ${one}`),
@@ -67,29 +68,32 @@ function beforeAndAfter(before: Terms, after: Terms): Phrase[] {
   ];
 }
 
-function termsWords({ before, after }: AccessChange): Phrase[] {
-  if (before !== undefined) return after === undefined ? conditions(before) : beforeAndAfter(before, after);
+function permitWords({ before, after }: AccessChange): Phrase[] {
+  if (before !== undefined)
+    return after === undefined ? restrictionWords(before) : beforeAndAfter(before, after);
   if (after === undefined) return [];
-  return after.rules.length === 0 ? [say`any arguments`, ...conditions(after)] : conditions(after);
+  return after.rules.length === 0
+    ? [say`any arguments`, ...restrictionWords(after)]
+    : restrictionWords(after);
 }
 
-function termsLine(row: AccessChange, replayed: Phrase[]): AccessLine {
+function permitLine(row: AccessChange, replayed: Phrase[]): AccessLine {
   const { change, who, partlyKeptBy, heldBy } = row;
   return {
     change,
     who: say`${describeAudience(who)}`,
     tool: toolWords(row),
     details: [
-      ...termsWords(row),
+      ...permitWords(row),
       ...(partlyKeptBy === undefined ? [] : [say`part remains through ${`Grant/${partlyKeptBy}`}`]),
       ...(heldBy === undefined ? [] : [say`stopped for now by the hold on ${heldBy}`]),
       ...replayed,
     ],
-    grants: say`${grantOf(row)}`,
+    grants: say`${grantLabel(row)}`,
   };
 }
 
-function grantOf({ before, after }: AccessChange): string {
+function grantLabel({ before, after }: AccessChange): string {
   return `Grant/${(after ?? before)?.grant}`;
 }
 
@@ -105,20 +109,20 @@ function sharedLines(
     const tools = distinct(({ tool }) => tool);
     return rows.slice(0, 1).map((first) => ({
       change: "change",
-      who: everybodyIn(rows),
+      who: audiencesWords(rows),
       tool:
         tools.length === 1 ? toolWords(first) : say`${[count(tools.length, "tool")]} of ${first.connector}`,
-      details: (first[field] ?? []).map(prose),
-      grants: some(distinct(grantOf), 1),
+      details: (first[field] ?? []).map(sentencePhrase),
+      grants: listPhrase(distinct(grantLabel), 1),
     }));
   });
 }
 
 /** `groups a, b, c and 4 more; subjects ci-bot; runs of checkout`. */
-function everybodyIn(rows: readonly AccessChange[]): Phrase {
+function audiencesWords(rows: readonly AccessChange[]): Phrase {
   const audiences = rows.map(({ who }) => who).filter(({ project }) => project === undefined);
   const listed = (noun: string, names: string[]): Phrase[] =>
-    names.length === 0 ? [] : [say`${[noun]} ${some([...new Set(names)].sort(), MOST_NAMED)}`];
+    names.length === 0 ? [] : [say`${[noun]} ${listPhrase([...new Set(names)].sort(), MAX_NAMED)}`];
   const groups = audiences.flatMap((who) => (who.subjects === undefined ? (who.groups ?? []) : []));
   const subjects = audiences.flatMap((who) => who.subjects ?? []);
   const people = audiences.some(({ everyone }) => everyone)

@@ -9,8 +9,15 @@ import {
   newToolsWords,
   uncheckedWords,
 } from "./drift-words.ts";
-import { bullet, comment, firstPhrases, foldedDiff, inline, section } from "./markdown.ts";
-import { prose, say } from "./phrase.ts";
+import {
+  bullet,
+  collapsedDiff,
+  firstPhrases,
+  inlineMarkdown,
+  markdownComment,
+  markdownSection,
+} from "./markdown.ts";
+import { say, sentencePhrase } from "./phrase.ts";
 
 /** For an issue or a comment. */
 export function driftMarkdown(drift: Drift): string {
@@ -18,20 +25,20 @@ export function driftMarkdown(drift: Drift): string {
   const diffs = groups.flatMap(({ entries }) => entries).filter(({ diff }) => diff);
   const sections = [
     ...groups.map(({ heading, entries, next }) => {
-      const head = `### ${heading}\n\n**Next:** ${next.map((step) => inline(step)).join(" ")}\n`;
-      return section(head, `${entries[0]?.type} difference`, entries, entryItem);
+      const head = `### ${heading}\n\n**Next:** ${next.map((step) => inlineMarkdown(step)).join(" ")}\n`;
+      return markdownSection(head, `${entries[0]?.type} difference`, entries, entryItem);
     }),
-    section(`### ${NEW_TOOLS_HEADING}\n`, "unreviewed-tool list", newToolsWords(drift), bullet),
-    section("### Not checked\n", "skipped check", uncheckedWords(drift), bullet),
-    section("### Diffs\n", "diff", diffs, (entry) =>
-      foldedDiff(entryName(entry), diffLines(entry.diff ?? "")),
+    markdownSection(`### ${NEW_TOOLS_HEADING}\n`, "unreviewed-tool list", newToolsWords(drift), bullet),
+    markdownSection("### Not checked\n", "skipped check", uncheckedWords(drift), bullet),
+    markdownSection("### Diffs\n", "diff", diffs, (entry) =>
+      collapsedDiff(entryName(entry), diffLines(entry.diff ?? "")),
     ),
   ];
-  return comment(`## toolgrant drift\n\n**${driftSummary(drift)}**`, sections, "toolgrant drift");
+  return markdownComment(`## toolgrant drift\n\n**${driftSummary(drift)}**`, sections, "toolgrant drift");
 }
 
 function entryItem(entry: DriftEntry): string {
-  const changes = firstPhrases((entry.changes ?? []).map(prose));
+  const changes = firstPhrases((entry.changes ?? []).map(sentencePhrase));
   const facts = [...changes, ...grantsWords(entry)].map((fact) => `  ${bullet(fact)}`);
-  return [bullet(say`**${entryName(entry)}** ${prose(entry.summary)}`), ...facts].join("\n");
+  return [bullet(say`**${entryName(entry)}** ${sentencePhrase(entry.summary)}`), ...facts].join("\n");
 }

@@ -11,19 +11,18 @@ import {
   newToolsWords,
   uncheckedWords,
 } from "./drift-words.ts";
-import { plain } from "./phrase.ts";
-import { block, indented } from "./terminal.ts";
+import { indentLines, plain, terminalSection } from "./terminal.ts";
 
 export function driftText(drift: Drift, colors: Colors): string {
   const groups = driftGroups(drift).flatMap(({ heading, entries, next }) => {
     const lines = entries.flatMap((entry) => entryText(entry, colors));
     const steps = next.map((step) => `${colors.bold("Next:")} ${plain(step)}`);
-    return block(heading, [...lines, ...(lines.at(-1) === "" ? [] : [""]), ...steps], colors);
+    return terminalSection(heading, [...lines, ...(lines.at(-1) === "" ? [] : [""]), ...steps], colors);
   });
   return [
     ...groups,
-    ...block(NEW_TOOLS_HEADING, newToolsWords(drift).map(plain), colors),
-    ...block("Not checked", uncheckedWords(drift).map(plain), colors),
+    ...terminalSection(NEW_TOOLS_HEADING, newToolsWords(drift).map(plain), colors),
+    ...terminalSection("Not checked", uncheckedWords(drift).map(plain), colors),
     driftSummary(drift),
   ].join("\n\n");
 }
@@ -36,6 +35,6 @@ function entryText(entry: DriftEntry, colors: Colors): string[] {
     ...grantsWords(entry).map(plain),
   ];
   const diff = diffLines(entry.diff ?? "").map((line) => signed(line, colors));
-  const body = [...indented(facts, 2), ...indented(diff, 4)];
+  const body = [...indentLines(facts, 2), ...indentLines(diff, 4)];
   return body.length === 0 ? [title] : [title, ...body, ""];
 }

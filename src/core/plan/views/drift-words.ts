@@ -1,7 +1,8 @@
+// The wording of a drift report, shared by the terminal and Markdown views.
 import { groupedBy } from "../../lists.ts";
 import { count } from "../../text/count.ts";
 import type { Drift, DriftEntry } from "../drift-format.ts";
-import { command, number, type Phrase, prose, say, some } from "./phrase.ts";
+import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 /** The entries of one type, and what to do about them. */
 interface DriftGroup {
@@ -10,15 +11,15 @@ interface DriftGroup {
   next: Phrase[];
 }
 
-/** What stops calls comes first. */
+/** In the order shown: the types of drift that can stop calls come first. */
 const HEADINGS = {
   upstream: "Changed upstream",
   credential: "Credentials",
   database: "Edited in the database",
   git: "Not yet applied",
 };
-const MOST_STEPS = 5;
-const MOST_TOOLS = 12;
+const MAX_STEPS = 5;
+const MAX_TOOLS = 12;
 
 export function driftGroups({ drift }: Drift): DriftGroup[] {
   const byType = groupedBy(drift, ({ type }): string => type);
@@ -28,7 +29,7 @@ export function driftGroups({ drift }: Drift): DriftGroup[] {
   });
 }
 
-/** A tool that somebody has lost, then one that is blocked but granted to nobody. */
+/** Highest for a blocked tool that some Grant gives, then for a blocked tool that none gives. */
 function urgency({ callable, grants = [] }: DriftEntry): number {
   return callable === false ? 1 + Math.min(grants.length, 1) : 0;
 }
@@ -37,15 +38,15 @@ function nextSteps(type: DriftEntry["type"], entries: readonly DriftEntry[]): Ph
   switch (type) {
     case "git":
       return [
-        say`Run ${command("toolgrant plan")}, then ${command("toolgrant apply")}. With a controller, ${command("toolgrant status")} says what it waits for.`,
+        say`Run ${commandPhrase("toolgrant plan")}, then ${commandPhrase("toolgrant apply")}. With a controller, ${commandPhrase("toolgrant status")} says what it waits for.`,
       ];
     case "database":
       return [
-        say`A controller heals these within a minute; without one, run ${command("toolgrant apply")}. Find out who writes to the database.`,
+        say`A controller heals these within a minute; without one, run ${commandPhrase("toolgrant apply")}. Find out who writes to the database.`,
       ];
     case "credential":
       return [
-        say`To use a changed secret, give its Connector a new ${"auth.revision"} and run ${command("toolgrant review")}. Otherwise put the old secret back.`,
+        say`To use a changed secret, give its Connector a new ${"auth.revision"} and run ${commandPhrase("toolgrant review")}. Otherwise put the old secret back.`,
       ];
     case "upstream":
       return upstreamSteps(entries);
@@ -55,13 +56,13 @@ function nextSteps(type: DriftEntry["type"], entries: readonly DriftEntry[]): Ph
 function upstreamSteps(entries: readonly DriftEntry[]): Phrase[] {
   const changed = entries.filter(({ upstream }) => upstream !== "back");
   const connectors = [...new Set(changed.map(({ connector, name }) => connector ?? name))];
-  const commands = some(
+  const commands = listPhrase(
     connectors.map((name) => `toolgrant review ${name} --update-grants`),
-    MOST_STEPS,
-    command,
+    MAX_STEPS,
+    commandPhrase,
   );
   const review = say`Read the changes. To accept them, run ${commands} and commit the result.`;
-  const wait = say`A tool that is back is released once it is steady. ${command("toolgrant drift --discover")} checks it again now.`;
+  const wait = say`A tool that is back is released once it is steady. ${commandPhrase("toolgrant drift --discover")} checks it again now.`;
   return [...(changed.length > 0 ? [review] : []), ...(changed.length < entries.length ? [wait] : [])];
 }
 
@@ -74,7 +75,7 @@ export function grantsWords({ grants }: DriftEntry): Phrase[] {
   return [
     grants.length === 0
       ? say`No Grant gives it.`
-      : say`Touches ${some(
+      : say`Touches ${listPhrase(
           grants.map((name) => `Grant/${name}`),
           5,
         )}.`,
@@ -87,16 +88,17 @@ export function newToolsWords({ newTools }: Drift): Phrase[] {
   return [...groupedBy(newTools, ({ connector }) => connector)].map(([connector, tools]) => {
     const names = tools.map(({ tool }) => tool);
     const all =
-      names.length > MOST_TOOLS + 1
-        ? say`; ${command(`toolgrant discover ${connector}`)} lists them all`
+      names.length > MAX_TOOLS + 1
+        ? say`; ${commandPhrase(`toolgrant discover ${connector}`)} lists them all`
         : [];
-    return say`${connector}: ${some(names, MOST_TOOLS)}${all}`;
+    return say`${connector}: ${listPhrase(names, MAX_TOOLS)}${all}`;
   });
 }
 
 export function uncheckedWords({ unchecked }: Drift): Phrase[] {
   return unchecked.map(
-    ({ type, name, reason }) => say`${[type]}${name === undefined ? [] : say` ${name}`}: ${prose(reason)}`,
+    ({ type, name, reason }) =>
+      say`${[type]}${name === undefined ? [] : say` ${name}`}: ${sentencePhrase(reason)}`,
   );
 }
 
@@ -104,7 +106,7 @@ export function uncheckedWords({ unchecked }: Drift): Phrase[] {
 export function driftSummary({ drift, unchecked }: Drift): string {
   if (drift.length === 0) return unchecked.length === 0 ? "No drift." : "No drift in what could be checked.";
   const byType = [...groupedBy(drift, ({ type }) => type)].map(
-    ([type, all]) => `${number(all.length)} ${type}`,
+    ([type, all]) => `${formatNumber(all.length)} ${type}`,
   );
   const blocked = drift.filter(({ callable }) => callable === false).length;
   const stopped = blocked === 0 ? "" : ` ${count(blocked, "tool")} cannot be called.`;

@@ -1,18 +1,24 @@
-import type { Change, Plan } from "../plan-format.ts";
-import type { Replay } from "../replay-format.ts";
+import type { Plan, PlannedChange, Replay } from "../plan-format.ts";
 import { type AccessLine, accessLines } from "./access-lines.ts";
 import {
   bullet,
-  comment,
+  collapsedDiff,
   firstPhrases,
-  foldedDiff,
-  type Section,
-  section,
+  type MarkdownSection,
+  markdownComment,
+  markdownSection,
   tableHead,
   tableRow,
 } from "./markdown.ts";
-import { number, type Phrase, say } from "./phrase.ts";
-import { diffsToShow, holdWords, NO_ACCESS_CHANGE, noticeWords, placeOf, planSummary } from "./plan-words.ts";
+import { formatNumber, type Phrase, say } from "./phrase.ts";
+import {
+  changeLocation,
+  diffsToShow,
+  holdWords,
+  NO_ACCESS_CHANGE,
+  noticeWords,
+  planSummary,
+} from "./plan-words.ts";
 import { replaySummary } from "./replay-words.ts";
 
 const VERBS = {
@@ -34,22 +40,27 @@ export function planMarkdown(plan: Plan): string {
     .filter(({ lines }) => lines.length > 0);
 
   const sections = [
-    section(
+    markdownSection(
       `### Access\n\n${tableHead("Who", "", "Tool", "Conditions", "Through")}`,
       "access row",
       accessLines(plan),
       accessRow,
     ),
     ...(replay === undefined ? [] : [replaySection(replay)]),
-    section("### Notices\n", "notice", notices, (notice) => bullet(noticeWords(notice))),
-    section(`### Changes\n\n${tableHead("", "Object", "Access", "File")}`, "change", changes, changeRow),
-    section("### Holds\n", "hold", holds, (hold) => bullet(say`${hold.target}: ${holdWords(hold)}`)),
-    section("### Diffs\n", "diff", diffs, ({ change, lines }) =>
-      foldedDiff(`${change.kind}/${change.name}`, lines),
+    markdownSection("### Notices\n", "notice", notices, (notice) => bullet(noticeWords(notice))),
+    markdownSection(
+      `### Changes\n\n${tableHead("", "Object", "Access", "File")}`,
+      "change",
+      changes,
+      changeRow,
+    ),
+    markdownSection("### Holds\n", "hold", holds, (hold) => bullet(say`${hold.target}: ${holdWords(hold)}`)),
+    markdownSection("### Diffs\n", "diff", diffs, ({ change, lines }) =>
+      collapsedDiff(`${change.kind}/${change.name}`, lines),
     ),
   ];
   const replayed = replay === undefined ? "" : `\n\n${replaySummary(replay)}`;
-  return comment(
+  return markdownComment(
     `## toolgrant plan\n\n**${planSummary(plan)}**${unaffected}${replayed}`,
     sections,
     "toolgrant plan",
@@ -60,16 +71,28 @@ function accessRow({ change, who, tool, details, grants }: AccessLine): string {
   return tableRow([[who], [[VERBS[change]]], [tool], firstPhrases(details), [grants]]);
 }
 
-function changeRow(change: Change): string {
+function changeRow(change: PlannedChange): string {
   const { action, kind, name, access } = change;
   const direction = access === "widens" || access === "mixed" ? `**${access}**` : access;
-  return tableRow([[[VERBS[action]]], [say`${`${kind}/${name}`}`], [[direction]], [say`${placeOf(change)}`]]);
+  return tableRow([
+    [[VERBS[action]]],
+    [say`${`${kind}/${name}`}`],
+    [[direction]],
+    [say`${changeLocation(change)}`],
+  ]);
 }
 
-function replaySection({ flips }: Replay): Section {
+function replaySection({ flips }: Replay): MarkdownSection {
   const head = `### Replay\n\n${tableHead("Subject", "Tool", "Would be refused", "Would be allowed", "Cannot be told")}`;
-  return section(head, "replay row", flips, ({ subject, connector, tool, refused, allowed, unknown }) => {
-    const counts = [refused, allowed, unknown].map((calls): Phrase[] => [[calls === 0 ? "" : number(calls)]]);
-    return tableRow([[say`${subject}`], [say`${`${connector}.${tool}`}`], ...counts]);
-  });
+  return markdownSection(
+    head,
+    "replay row",
+    flips,
+    ({ subject, connector, tool, refused, allowed, unknown }) => {
+      const counts = [refused, allowed, unknown].map((calls): Phrase[] => [
+        [calls === 0 ? "" : formatNumber(calls)],
+      ]);
+      return tableRow([[say`${subject}`], [say`${`${connector}.${tool}`}`], ...counts]);
+    },
+  );
 }

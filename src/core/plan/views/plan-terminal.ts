@@ -1,29 +1,34 @@
 import type { Colors } from "picocolors/types.js";
 import { describeRun } from "../../policy/describe.ts";
 import { alignColumns } from "../../text/table.ts";
-import type { Notice, Plan } from "../plan-format.ts";
-import type { Replay } from "../replay-format.ts";
+import type { Notice, Plan, Replay } from "../plan-format.ts";
 import { accessLines } from "./access-lines.ts";
 import { signed } from "./diff.ts";
-import { plain } from "./phrase.ts";
-import { diffsToShow, holdWords, NO_ACCESS_CHANGE, noticeWords, placeOf, planSummary } from "./plan-words.ts";
+import {
+  changeLocation,
+  diffsToShow,
+  holdWords,
+  NO_ACCESS_CHANGE,
+  noticeWords,
+  planSummary,
+} from "./plan-words.ts";
 import { replaySummary, tallyWords } from "./replay-words.ts";
-import { block, indented } from "./terminal.ts";
+import { indentLines, plain, terminalSection } from "./terminal.ts";
 
 const SIGNS = { gain: "+", change: "~", loss: "-", create: "+", update: "~", delete: "-" };
 
 export function planText(plan: Plan, colors: Colors): string {
   const holds = alignColumns(plan.holds.map((hold) => [hold.target, plain(holdWords(hold))]));
   return [
-    ...block("Access", plan.changes.length === 0 ? [] : accessText(plan, colors), colors),
-    ...block("Replay", plan.replay === undefined ? [] : replayText(plan.replay), colors),
-    ...block(
+    ...terminalSection("Access", plan.changes.length === 0 ? [] : accessText(plan, colors), colors),
+    ...terminalSection("Replay", plan.replay === undefined ? [] : replayText(plan.replay), colors),
+    ...terminalSection(
       "Notices",
       plan.notices.map((notice) => noticeText(notice, colors)),
       colors,
     ),
-    ...block("Changes", changesText(plan, colors), colors),
-    ...block("Holds", holds, colors),
+    ...terminalSection("Changes", changesText(plan, colors), colors),
+    ...terminalSection("Holds", holds, colors),
     planSummary(plan),
   ].join("\n\n");
 }
@@ -46,7 +51,7 @@ function replayText(replay: Replay): string[] {
     `${flip.connector}.${flip.tool}`,
     tallyWords(flip).map(plain).join(", "),
   ]);
-  return [replaySummary(replay), ...indented(alignColumns(rows), 2)];
+  return [replaySummary(replay), ...indentLines(alignColumns(rows), 2)];
 }
 
 function noticeText(notice: Notice, colors: Colors): string {
@@ -57,11 +62,15 @@ function noticeText(notice: Notice, colors: Colors): string {
 function changesText(plan: Plan, colors: Colors): string[] {
   const diffOf = diffsToShow(plan);
   const titles = alignColumns(
-    plan.changes.map((one) => [`${SIGNS[one.action]} ${one.kind}/${one.name}`, one.access, placeOf(one)]),
+    plan.changes.map((one) => [
+      `${SIGNS[one.action]} ${one.kind}/${one.name}`,
+      one.access,
+      changeLocation(one),
+    ]),
   );
   return plan.changes.flatMap((change, index) => {
     const title = colors.bold(signed(titles[index] ?? "", colors));
     const diff = diffOf(change).map((line) => signed(line, colors));
-    return diff.length === 0 ? [title] : [title, ...indented(diff, 4), ""];
+    return diff.length === 0 ? [title] : [title, ...indentLines(diff, 4), ""];
   });
 }

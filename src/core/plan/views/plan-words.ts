@@ -1,9 +1,10 @@
-import type { Hold } from "../../policy/hold-format.ts";
+// The wording of a plan, shared by the terminal, Markdown and the console.
+import type { Hold } from "../../policy/format.ts";
 import { count } from "../../text/count.ts";
 import { inertLine } from "../../text/inert.ts";
-import type { Change, Notice, Plan } from "../plan-format.ts";
+import type { Notice, Plan, PlannedChange } from "../plan-format.ts";
 import { diffLines } from "./diff.ts";
-import { command, number, type Phrase, prose, say, some } from "./phrase.ts";
+import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
 
@@ -12,7 +13,7 @@ export function planSummary({ changes }: Plan): string {
   const verbs = { create: "add", update: "change", delete: "remove" };
   const counts = Object.entries(verbs).flatMap(([action, verb]) => {
     const amount = changes.filter((change) => change.action === action).length;
-    return amount === 0 ? [] : `${number(amount)} to ${verb}`;
+    return amount === 0 ? [] : `${formatNumber(amount)} to ${verb}`;
   });
   return counts.length === 0 ? "No changes." : `${counts.join(", ")}.`;
 }
@@ -26,7 +27,7 @@ export function noticeWords(notice: Notice): Phrase {
       return say`A credential goes to a new host: ${`Connector/${connector}`} sends ${what} to ${origin}.${soFar}`;
     }
     case "overlaps_held_grant": {
-      const tools = some(
+      const tools = listPhrase(
         notice.tools.map((tool) => `${notice.connector}.${tool}`),
         3,
       );
@@ -45,11 +46,11 @@ export function noticeWords(notice: Notice): Phrase {
       return say`${`${notice.kind}/${notice.name}`} ${[verb]} ${[what]}. Read its diff.`;
     }
     case "prune_guard": {
-      const share = [`${number(notice.removed)} of ${count(notice.of, "object")}`];
-      return say`This removes ${share}. That needs ${command("apply --allow-prune")}, or the commit trailer ${command("Allow-Prune: yes")}.`;
+      const share = [`${formatNumber(notice.removed)} of ${count(notice.of, "object")}`];
+      return say`This removes ${share}. That needs ${commandPhrase("apply --allow-prune")}, or the commit trailer ${commandPhrase("Allow-Prune: yes")}.`;
     }
     case "access_remains": {
-      const through = some(
+      const through = listPhrase(
         notice.through.map((grant) => `Grant/${grant}`),
         3,
       );
@@ -64,23 +65,29 @@ export function holdWords({ by, at, until, reason }: Hold): Phrase {
     "valid-commit": say`until a valid commit is applied`,
     applied: say`until its proposal is applied`,
   }[until];
-  return say`${prose(reason)} (by ${by} on ${at.slice(0, 10)}, ${end})`;
+  return say`${sentencePhrase(reason)} (by ${by} on ${at.slice(0, 10)}, ${end})`;
 }
 
-/** Where it is written now; a deleted object has no line to go to. */
-export function placeOf({ action, file, line }: Change): string {
+/** `file:line` of a changed object. A deleted object has only its file. */
+export function changeLocation({ action, file, line }: PlannedChange): string {
   return action === "delete" ? file : `${file}:${line}`;
 }
 
-/** A new object is in the commit to be read, so a plan shows only the start of it, and of only a few. */
-const CREATES_SHOWN = 10;
-const LINES_OF_A_CREATE = 30;
-/** A Review's own fields, and each tool's name and effect. */
+/**
+ * A reviewer can read a new object in the commit itself. So a plan shows only the start of one, and none if there
+ * are many.
+ */
+const MAX_CREATES_SHOWN = 10;
+const MAX_CREATE_LINES = 30;
+/** Matches the lines shown of a new Review: its own fields, and each tool's name, `effect` and `as`. */
 const REVIEW_OUTLINE = /^\+( {2}(?!discovery:)\S| {4}\S| {6}(effect|as): )/;
 
-/** Gives the lines of each change's diff that are worth a reader's time. Those of a delete are not. */
-export function diffsToShow({ changes }: Plan): (change: Change) => string[] {
-  const fewCreates = changes.filter(({ action }) => action === "create").length <= CREATES_SHOWN;
+/**
+ * Returns a function that gives the lines to show of a change's diff: all for an update, the start for a create,
+ * and none for a delete.
+ */
+export function diffsToShow({ changes }: Plan): (change: PlannedChange) => string[] {
+  const fewCreates = changes.filter(({ action }) => action === "create").length <= MAX_CREATES_SHOWN;
   return (change) => {
     const { action, kind, file } = change;
     if (action === "update") return diffLines(change.diff);
@@ -88,7 +95,7 @@ export function diffsToShow({ changes }: Plan): (change: Change) => string[] {
     const lines = diffLines(change.diff);
     const spec = lines.slice(lines.indexOf("+spec:") + 1);
     const outline = kind === "Review" ? spec.filter((line) => REVIEW_OUTLINE.test(line)) : spec;
-    const shown = outline.length === LINES_OF_A_CREATE + 1 ? outline : outline.slice(0, LINES_OF_A_CREATE);
+    const shown = outline.length === MAX_CREATE_LINES + 1 ? outline : outline.slice(0, MAX_CREATE_LINES);
     const rest = spec.length - shown.length;
     return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")} in ${inertLine(file)}`];
   };

@@ -1,12 +1,12 @@
+// The wording of a replay's counts, and which row of the access diff each count belongs to.
 import { addTo } from "../../lists.ts";
 import type { Audience } from "../../policy/audience.ts";
 import { audienceKey } from "../../policy/overlap.ts";
 import { count } from "../../text/count.ts";
-import type { AccessChange } from "../plan-format.ts";
-import type { Flip, Replay } from "../replay-format.ts";
-import { number, type Phrase } from "./phrase.ts";
+import type { AccessChange, Replay, ReplayFlip } from "../plan-format.ts";
+import { formatNumber, type Phrase } from "./phrase.ts";
 
-type Tally = Pick<Flip, "refused" | "allowed" | "unknown">;
+type Tally = Pick<ReplayFlip, "refused" | "allowed" | "unknown">;
 
 const UNITS: Record<string, string> = { ms: "millisecond", s: "second", m: "minute", h: "hour", d: "day" };
 
@@ -18,14 +18,14 @@ function period(since = ""): string {
 
 /** `214 calls in 7 days would be refused`, and so on for each count above zero. */
 export function tallyWords({ refused, allowed, unknown }: Tally, since?: string): Phrase[] {
-  const fates = [
+  const outcomes = [
     [refused, "would be refused"],
     [allowed, "would be allowed"],
     [unknown, "cannot be told"],
   ] as const;
-  return fates
+  return outcomes
     .filter(([calls]) => calls > 0)
-    .map(([calls, fate]) => [`${count(calls, "call")}${period(since)} ${fate}`]);
+    .map(([calls, outcome]) => [`${count(calls, "call")}${period(since)} ${outcome}`]);
 }
 
 export function replaySummary(replay: Replay): string {
@@ -33,12 +33,16 @@ export function replaySummary(replay: Replay): string {
   if (calls === 0) return `No calls were recorded${period(since)}.`;
   const of = `Of ${count(calls, "call")}${period(since)}`;
   if (refused + allowed + unknown === 0) return `${of}, none would be decided differently.`;
-  const untold = unknown > 0 ? `; ${number(unknown)} cannot be told from what their receipts keep` : "";
-  return `${of}, ${number(refused)} would now be refused and ${number(allowed)} allowed${untold}.`;
+  const unknownNote =
+    unknown > 0 ? `; ${formatNumber(unknown)} cannot be told from what their receipts keep` : "";
+  return `${of}, ${formatNumber(refused)} would now be refused and ${formatNumber(allowed)} allowed${unknownNote}.`;
 }
 
-/** Every audience of a plan's access rows that may take in the callers of a flip, as far as an index tells. */
-function audiencesOf({ subject, groups, run }: Flip): Audience[] {
+/**
+ * The keys to index a flip under: each audience, by Project, repository, subject or group, that may include its
+ * callers. `isInAudience` checks the remaining fields.
+ */
+function indexedAudiences({ subject, groups, run }: ReplayFlip): Audience[] {
   const people = [{}, { subjects: [subject] }, ...groups.map((group) => ({ groups: [group] }))];
   if (run === undefined) return people;
   const { project, repository } = run;
@@ -46,7 +50,7 @@ function audiencesOf({ subject, groups, run }: Flip): Audience[] {
   return places.flatMap((place) => people.map((who) => ({ ...place, ...who })));
 }
 
-function isOf({ groups, roles, stages }: Audience, flip: Flip): boolean {
+function isInAudience({ groups, roles, stages }: Audience, flip: ReplayFlip): boolean {
   return (
     (groups?.some((group) => flip.groups.includes(group)) ?? true) &&
     (roles?.includes(flip.run?.role ?? "") ?? true) &&
@@ -54,21 +58,22 @@ function isOf({ groups, roles, stages }: Audience, flip: Flip): boolean {
   );
 }
 
-/** Finds the recorded calls of an access row's audience and tool. */
+/** Returns a function that adds up the replay's counts for the audience and tool of an access row. */
 export function tallyFinder(replay: Replay): (row: AccessChange) => Tally {
-  const flips = new Map<string, Flip[]>();
-  const keyOf = ({ connector, tool }: Flip | AccessChange, who: Audience): string =>
+  const flips = new Map<string, ReplayFlip[]>();
+  const keyOf = ({ connector, tool }: ReplayFlip | AccessChange, who: Audience): string =>
     `${connector} ${audienceKey(who)} ${tool}`;
-  for (const flip of replay.flips) for (const who of audiencesOf(flip)) addTo(flips, keyOf(flip, who), flip);
+  for (const flip of replay.flips)
+    for (const who of indexedAudiences(flip)) addTo(flips, keyOf(flip, who), flip);
   return (row) => {
     const { project, repository, subjects, groups } = row.who;
     const people = subjects?.map((subject) => ({ subjects: [subject] })) ?? [{ groups }];
     const found = people.flatMap((who) => flips.get(keyOf(row, { project, repository, ...who })) ?? []);
-    return total(found.filter((flip) => isOf(row.who, flip)));
+    return total(found.filter((flip) => isInAudience(row.who, flip)));
   };
 }
 
 function total(tallies: readonly Tally[]): Tally {
-  const sum = (fate: keyof Tally): number => tallies.reduce((calls, tally) => calls + tally[fate], 0);
+  const sum = (outcome: keyof Tally): number => tallies.reduce((calls, tally) => calls + tally[outcome], 0);
   return { refused: sum("refused"), allowed: sum("allowed"), unknown: sum("unknown") };
 }

@@ -1,10 +1,22 @@
+// What the terminal views share. markdown.ts is the counterpart for comments.
 import type { Colors } from "picocolors/types.js";
+import { inertLine } from "../../text/inert.ts";
+import type { Phrase } from "./phrase.ts";
 
-export function indented(lines: readonly string[], depth: number): string[] {
+/** A phrase as one line of plain text, with control characters escaped and commands in quotes. */
+export function plain(phrase: Phrase): string {
+  const textOf = (part: Phrase[number]): string => {
+    if (typeof part === "string") return part;
+    return part.command ? `"${part.text}"` : part.text;
+  };
+  return inertLine(phrase.map(textOf).join(""));
+}
+
+export function indentLines(lines: readonly string[], depth: number): string[] {
   return lines.map((line) => (line === "" ? line : " ".repeat(depth) + line));
 }
 
-/** A heading and its lines, or nothing if there are none. */
-export function block(heading: string, lines: readonly string[], colors: Colors): string[] {
-  return lines.length === 0 ? [] : [`${colors.bold(heading)}\n${indented(lines, 2).join("\n").trimEnd()}`];
+/** A heading and its indented lines, or an empty list if there are no lines. */
+export function terminalSection(heading: string, lines: readonly string[], colors: Colors): string[] {
+  return lines.length === 0 ? [] : [`${colors.bold(heading)}\n${indentLines(lines, 2).join("\n").trimEnd()}`];
 }

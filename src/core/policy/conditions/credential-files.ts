@@ -1,4 +1,5 @@
-const NAMES = new Set([
+// Files and folders that usually hold credentials. Every `path` condition refuses them.
+const EXACT_NAMES = new Set([
   ".aws",
   ".azure",
   ".dockercfg",
@@ -19,16 +20,16 @@ const NAMES = new Set([
   // What NTFS also calls `.git`.
   "git~1",
 ]);
-const BEGINNINGS = /^(\.env[._~-]|id_(rsa|dsa|ecdsa|ed25519))/;
-const ENDINGS = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)$/;
+const PREFIXES = /^(\.env[._~-]|id_(rsa|dsa|ecdsa|ed25519))/;
+const SUFFIXES = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)$/;
 
 /** Whether any of a path's case-folded segments is a credential file, or a folder of them. */
-export function namesCredential(segments: readonly string[]): boolean {
+export function isCredentialPath(segments: readonly string[]): boolean {
   return segments.some(
     (name, index) =>
-      NAMES.has(name) ||
-      BEGINNINGS.test(name) ||
-      ENDINGS.test(name) ||
+      EXACT_NAMES.has(name) ||
+      PREFIXES.test(name) ||
+      SUFFIXES.test(name) ||
       (name === "config.json" && segments[index - 1] === ".docker"),
   );
 }

@@ -1,9 +1,9 @@
 // The `glob` condition: the whole argument must match one of the patterns.
 import { setOf } from "../../lists.ts";
 import type { Caller } from "../snapshot.ts";
-import { type Piece, piecesOf } from "../variables.ts";
+import { splitVariables, type TextOrVariable } from "../variables.ts";
 import { type Condition, MAX_COMPARED_LENGTH, stringCheck } from "./condition.ts";
-import { nameValue } from "./decode.ts";
+import { variableAsName } from "./decode.ts";
 
 export const globCondition: Condition<readonly string[]> = {
   compile(patterns) {
@@ -19,7 +19,9 @@ export const globCondition: Condition<readonly string[]> = {
 // A token is a UTF-16 code unit to match literally, or one of these.
 const STAR = -1;
 const GLOBSTAR = -2;
-/** The second dot of a `..` that the pattern itself spells out. */
+/**
+ * The second dot of a `..`. No wildcard matches it, so a value may have `..` only where the pattern spells it out.
+ */
 const SECOND_DOT = -3;
 
 const DOT = ".".charCodeAt(0);
@@ -28,18 +30,18 @@ const STAR_MATCHES = Array.from({ length: 128 }, (_, code) =>
   /[A-Za-z0-9_.-]/.test(String.fromCharCode(code)),
 );
 
-function writtenTokens(text: string): number[] {
+function tokenise(text: string): number[] {
   return (text.match(/\*+|[^*]/g) ?? []).map((part, index, parts) => {
     if (part.startsWith("*")) return part.length === 1 ? STAR : GLOBSTAR;
     return part === "." && parts[index - 1] === "." ? SECOND_DOT : part.charCodeAt(0);
   });
 }
 
-function tokensFor(pieces: readonly Piece[], caller: Caller): number[] | undefined {
+function tokeniseWithVariables(pieces: readonly TextOrVariable[], caller: Caller): number[] | undefined {
   const parts = pieces.map((piece) =>
     "text" in piece
-      ? writtenTokens(piece.text)
-      : nameValue(piece.variable, caller)
+      ? tokenise(piece.text)
+      : variableAsName(piece.variable, caller)
           ?.split("")
           .map((unit) => unit.charCodeAt(0)),
   );
@@ -50,26 +52,29 @@ function isWildcard(token: number | undefined): boolean {
   return token === STAR || token === GLOBSTAR;
 }
 
-/** Adds a position to an ascending list, and the one after it if a wildcard there can match nothing. */
-function enter(positions: number[], position: number, tokens: readonly number[]): void {
+/**
+ * Adds a position in the pattern to an ascending list. If a wildcard is there, it adds the next position too,
+ * since a wildcard can match nothing.
+ */
+function addPosition(positions: number[], position: number, tokens: readonly number[]): void {
   if (position <= (positions.at(-1) ?? -1)) return;
   positions.push(position);
   if (isWildcard(tokens[position])) positions.push(position + 1);
 }
 
-/** Follows every position in the pattern at once, so the value is read once and nothing backtracks. */
-function matches(tokens: readonly number[], value: string): boolean {
+/** Tracks every position that the match could be at, so the value is read once and nothing backtracks. */
+function matchesTokens(tokens: readonly number[], value: string): boolean {
   let positions: number[] = [];
-  enter(positions, 0, tokens);
+  addPosition(positions, 0, tokens);
   for (let index = 0; index < value.length && positions.length > 0; index++) {
     const unit = value.charCodeAt(index);
     const symbol = unit === DOT && value.charCodeAt(index - 1) === DOT ? SECOND_DOT : unit;
     const next: number[] = [];
     for (const position of positions) {
       const token = tokens[position];
-      if (token === symbol) enter(next, position + 1, tokens);
+      if (token === symbol) addPosition(next, position + 1, tokens);
       else if (isWildcard(token) && (STAR_MATCHES[symbol] || (token === GLOBSTAR && symbol === SLASH)))
-        enter(next, position, tokens);
+        addPosition(next, position, tokens);
     }
     positions = next;
   }
@@ -77,11 +82,11 @@ function matches(tokens: readonly number[], value: string): boolean {
 }
 
 export function compileGlob(pattern: string): (value: string, caller: Caller) => boolean {
-  const pieces = piecesOf(pattern);
-  const fixed = pieces.length === 1 ? writtenTokens(pattern) : undefined;
+  const pieces = splitVariables(pattern);
+  const fixed = pieces.length === 1 ? tokenise(pattern) : undefined;
   return (value, caller) => {
-    const tokens = fixed ?? tokensFor(pieces, caller);
-    return tokens !== undefined && matches(tokens, value);
+    const tokens = fixed ?? tokeniseWithVariables(pieces, caller);
+    return tokens !== undefined && matchesTokens(tokens, value);
   };
 }
 

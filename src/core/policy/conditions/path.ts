@@ -6,8 +6,8 @@ import { memoize } from "../../memoize.ts";
 import type { Caller } from "../snapshot.ts";
 import { filled, hasVariables } from "../variables.ts";
 import { type Condition, MAX_COMPARED_LENGTH, stringCheck, type ValueCheck } from "./condition.ts";
-import { namesCredential } from "./credential-files.ts";
-import { caseFolded, fullyDecoded, nameValue } from "./decode.ts";
+import { isCredentialPath } from "./credential-files.ts";
+import { decodeFully, foldCase, variableAsName } from "./decode.ts";
 
 type PathOperand = NonNullable<ArgumentRule["path"]>;
 
@@ -22,15 +22,15 @@ export const pathCondition: Condition<PathOperand> = {
 };
 
 /** PATH_MAX. It also bounds Unicode normalisation, which is quadratic in a run of combining marks. */
-const LONGEST_PATH = 4096;
+const MAX_PATH_LENGTH = 4096;
 const CONTROL = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u;
-/** Another host, a drive or URL scheme, or a home directory. */
-const ELSEWHERE = /^\s*([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*([/\\]|$))/i;
+/** Matches a path that starts at another host, a drive, a URL scheme or a home directory. */
+const OUTSIDE_REPOSITORY = /^\s*([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*([/\\]|$))/i;
 
 type Segments = readonly string[];
 
 /** A leading `/` is the repository's root, so it makes no difference. */
-function segmentsOf(path: string): string[] {
+function splitPath(path: string): string[] {
   return path.split("/").filter((segment) => segment !== "" && segment !== ".");
 }
 
@@ -39,7 +39,7 @@ function isUnder(path: Segments, folder: Segments): boolean {
 }
 
 /** Windows drops the dots and spaces at the end of a name, and many servers trim. */
-function trimmed(name: string): string {
+function trimName(name: string): string {
   let end = name.length;
   while (end > 0 && (name[end - 1] === "." || name[end - 1] === " ")) end--;
   return name.slice(0, end).trimStart();
@@ -50,32 +50,35 @@ function stem(name: string): string {
   return name.split(/[?#;:]/, 1)[0] ?? "";
 }
 
-function namesOf(decoded: string): string[] {
-  return caseFolded(decoded).split(/[/\\]/);
+function foldedSegments(decoded: string): string[] {
+  return foldCase(decoded).split(/[/\\]/);
 }
 
-function comparable(names: Segments): Segments {
-  return names.map(trimmed).filter((name) => name !== "");
+function trimSegments(names: Segments): Segments {
+  return names.map(trimName).filter((name) => name !== "");
 }
 
-/** Each way an upstream might read the path, for checks that forbid; or why no rule accepts it. */
-function readingsOf(path: string): Segments[] | string {
-  if (path.length > LONGEST_PATH) return `is longer than ${LONGEST_PATH} characters`;
-  const decoded = fullyDecoded(path);
+/**
+ * Returns each way that an upstream might read the path, for the checks that forbid something. If no `path`
+ * condition could accept it, returns the reason as a string.
+ */
+function possibleReadings(path: string): Segments[] | string {
+  if (path.length > MAX_PATH_LENGTH) return `is longer than ${MAX_PATH_LENGTH} characters`;
+  const decoded = decodeFully(path);
   if (decoded === undefined) return "has percent-escapes that cannot be read";
   if (CONTROL.test(decoded)) return "has a control character";
-  const names = namesOf(decoded);
+  const names = foldedSegments(decoded);
   const stems = names.map(stem);
-  if (stems.some((name) => name.includes("..") && trimmed(name) === "")) return 'has a ".." segment';
+  if (stems.some((name) => name.includes("..") && trimName(name) === "")) return 'has a ".." segment';
   if (path.includes("\\")) return "has a backslash";
-  if (ELSEWHERE.test(decoded)) return "is outside the repository";
-  const readings = [comparable(names), comparable(stems)];
-  return readings.some(namesCredential) ? "names a credential file" : readings;
+  if (OUTSIDE_REPOSITORY.test(decoded)) return "is outside the repository";
+  const readings = [trimSegments(names), trimSegments(stems)];
+  return readings.some(isCredentialPath) ? "names a credential file" : readings;
 }
 
 function exceptedSegments(folder: string): Segments | undefined {
-  const decoded = fullyDecoded(folder);
-  return decoded === undefined ? undefined : comparable(namesOf(decoded));
+  const decoded = decodeFully(folder);
+  return decoded === undefined ? undefined : trimSegments(foldedSegments(decoded));
 }
 
 function compileFolder(
@@ -87,24 +90,24 @@ function compileFolder(
     return () => fixed;
   }
   return (caller) => {
-    const folder = filled(template, caller, nameValue);
+    const folder = filled(template, caller, variableAsName);
     return folder === undefined ? undefined : read(folder);
   };
 }
 
 export function compilePath(rule: PathOperand): ValueCheck<string> {
-  const within = rule.within?.map((folder) => compileFolder(folder, segmentsOf));
+  const within = rule.within?.map((folder) => compileFolder(folder, splitPath));
   const except = rule.except?.map((folder) => compileFolder(folder, exceptedSegments)) ?? [];
   return (path, caller) => {
-    const readings = readingsOf(path);
+    const readings = possibleReadings(path);
     if (typeof readings === "string") return readings;
-    const written = segmentsOf(path);
+    const written = splitPath(path);
     const inside = within?.some((folderFor) => {
       const folder = folderFor(caller);
       return folder !== undefined && isUnder(written, folder);
     });
     if (inside === false) return "is outside the allowed folders";
-    // An exception that cannot be worked out excludes everything.
+    // An `except` folder that has a missing variable, or cannot be decoded, excludes every path.
     const excepted = except.some((folderFor) => {
       const folder = folderFor(caller);
       return folder === undefined || readings.some((reading) => isUnder(reading, folder));
@@ -114,7 +117,7 @@ export function compilePath(rule: PathOperand): ValueCheck<string> {
 }
 
 const normalisedFolders = memoize(
-  (within: readonly string[]) => new Set(within.map((one) => segmentsOf(one).join("/"))),
+  (within: readonly string[]) => new Set(within.map((one) => splitPath(one).join("/"))),
 );
 
 /** `narrow` must exclude every folder that the other excludes, and allow only folders inside those it allows. */
@@ -124,7 +127,7 @@ function pathImplies(narrow: PathOperand, { within, except = [] }: PathOperand):
   if (within === undefined) return true;
   const allowed = normalisedFolders(within);
   const isInside = (folder: string): boolean => {
-    const segments = segmentsOf(folder);
+    const segments = splitPath(folder);
     if (allowed.has(segments.join("/"))) return true;
     return (
       folder.length <= MAX_COMPARED_LENGTH &&

@@ -9,16 +9,16 @@ export const urlCondition: Condition<{ origins: readonly string[] }> = {
   implies: (narrow, wide) => narrow.origins.every((origin) => setOf(wide.origins).has(origin)),
 };
 
-/** No user name, escape or non-ASCII host: parsers disagree about each of them. */
+/** An origin with no user name, percent-escape or non-ASCII host, since parsers disagree about each of those. */
 const PLAIN_ORIGIN = /^https?:\/\/[A-Za-z0-9._:[\]-]+(?=[/?#]|$)/i;
 const AMBIGUOUS = /[\s\\\p{Cc}]/u;
 
 /** The origin of an HTTP or HTTPS URL, if it is written so that every parser finds the same one. */
-function originOf(text: string): string | undefined {
+function unambiguousOrigin(text: string): string | undefined {
   const written = PLAIN_ORIGIN.exec(text)?.[0].toLowerCase();
   if (written === undefined || AMBIGUOUS.test(text) || !URL.canParse(written)) return undefined;
   const { origin, protocol } = new URL(written);
-  // This leaves out hosts that the parser rewrote, such as `0x7f.1`.
+  // Refuse a host that the parser rewrote, such as `0x7f.1`. Only an explicit default port may differ.
   return written === origin || written === `${origin}:${protocol === "https:" ? 443 : 80}`
     ? origin
     : undefined;
@@ -32,7 +32,7 @@ export function compileOrigins(origins: readonly string[]): ValueCheck<string> {
       .map((one) => new URL(one).origin),
   );
   return (url, caller) => {
-    const origin = originOf(url);
+    const origin = unambiguousOrigin(url);
     if (origin === undefined)
       return "is not a plain http or https URL (no user name, backslash, white space or encoded host)";
     // A filled-in origin is compared as text and never parsed, so a subject cannot end the host early.

@@ -1,10 +1,11 @@
+// Finds the hold, if any, that stops a row of `access` or of a plan.
 import type { Audience } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
 import { holdTarget, targetsOf } from "../policy/holds.ts";
 import type { Permit, ToolPolicy } from "../policy/snapshot.ts";
 
 /** The target of a hold that stops every call of `tool` that `who` could make under `permit`. */
-export function holdOn(
+export function findHoldOnAccess(
   holds: ReadonlySet<string>,
   tool: ToolPolicy,
   permit: Permit,
@@ -21,13 +22,13 @@ export function holdOn(
   if (manifest.spec.auth.type !== "none" && credentialRevision !== undefined) {
     targets.push(holdTarget.credential(name, credentialRevision));
   }
-  const ofSubjects = who.subjects?.map((subject) => holdOnSubject(holds, subject)) ?? [];
+  const ofSubjects = who.subjects?.map((subject) => findHoldOnSubject(holds, subject)) ?? [];
   return (
     targets.find((target) => holds.has(target)) ?? (ofSubjects.every(Boolean) ? ofSubjects[0] : undefined)
   );
 }
 
-export function holdOnSubject(holds: ReadonlySet<string>, subject: string): string | undefined {
+export function findHoldOnSubject(holds: ReadonlySet<string>, subject: string): string | undefined {
   return targetsOf({ subject, groups: [], issuer: issuerOfName(subject) }).find((target) =>
     holds.has(target),
   );

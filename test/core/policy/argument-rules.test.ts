@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ruledArguments } from "../../../src/core/policy/recorded.ts";
+import { ruledArguments } from "../../../src/core/policy/argument-rules.ts";
 import { accepts, problem } from "./world.ts";
 
 test("equals and oneOf compare type and value, and coerce nothing", () => {

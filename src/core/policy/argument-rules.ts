@@ -3,7 +3,7 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { memoize } from "../memoize.ts";
-import { caseFolded } from "./conditions/decode.ts";
+import { foldCase } from "./conditions/decode.ts";
 import { valueProblem } from "./conditions/table.ts";
 import type { PartialArguments } from "./partial-arguments.ts";
 import type { Caller, Permit, PermitRule } from "./snapshot.ts";
@@ -18,8 +18,8 @@ const pathSteps = memoize(({ path }: PermitRule): readonly string[] => path.spli
 
 /** Go and .NET servers match keys in any case, so a caller could get round a rule on `repo` by adding `Repo`. */
 function hasKeyInOtherCase(object: JsonObject, key: string): boolean {
-  const folded = caseFolded(key);
-  return Object.keys(object).some((other) => other !== key && caseFolded(other) === folded);
+  const folded = foldCase(key);
+  return Object.keys(object).some((other) => other !== key && foldCase(other) === folded);
 }
 
 function ruleProblem(

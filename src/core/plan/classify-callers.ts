@@ -4,12 +4,12 @@ import { groupedBy } from "../lists.ts";
 import type { Issuer, Manifest, Project, Role } from "../manifest/manifest.ts";
 import { fits, placeOf } from "../manifest/repository.ts";
 import { plainUrl } from "../policy/claims.ts";
-import { fieldsInDoubt } from "./differences.ts";
+import { unknownFieldDifferences } from "./differences.ts";
 import { directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
 
-/** Past this many pairs of repositories, a change is left in doubt. */
-const MOST_PAIRS = 10_000;
+/** With more pairs of repositories than this to compare, the change is classed as `mixed`. */
+const MAX_REPOSITORY_PAIRS = 10_000;
 
 function startersCover(wide: Role["startedBy"], narrow: Role["startedBy"]): boolean {
   if (narrow === undefined || wide === undefined) return narrow === undefined;
@@ -22,13 +22,13 @@ function startersCover(wide: Role["startedBy"], narrow: Role["startedBy"]): bool
 function roleCovers(wide: Role | undefined, narrow: Role): boolean {
   if (narrow.capabilities.length === 0) return true;
   if (wide === undefined) return false;
-  const isRoomier = (limit: keyof Role["budget"]): boolean =>
+  const coversBudget = (limit: keyof Role["budget"]): boolean =>
     (wide.budget[limit] ?? Infinity) >= (narrow.budget[limit] ?? Infinity);
   return (
     narrow.capabilities.every((capability) => wide.capabilities.includes(capability)) &&
     startersCover(wide.startedBy, narrow.startedBy) &&
-    isRoomier("calls") &&
-    isRoomier("resultBytes") &&
+    coversBudget("calls") &&
+    coversBudget("resultBytes") &&
     (wide.onUnresolved === "block-writes" || narrow.onUnresolved === "block") &&
     (!wide.requireSourceState || narrow.requireSourceState)
   );
@@ -48,7 +48,10 @@ function mayOverlap(one: string, other: string): boolean {
   return fits({ ...a, name: "*" }, { ...b, name: "any" });
 }
 
-/** Whether a repository may fall from a key that only `project` has to one that both have, and to its Grants. */
+/**
+ * Whether the first Project has a repository key that `other` lacks, and whose URL overlaps that of a key they
+ * share. Adding or removing such a key can move a repository from one key to another, and so under other Grants.
+ */
 function movesRepositories({ spec }: Project, other: Project): boolean {
   const entries = Object.entries(spec.repositories);
   const isShared = (key: string): boolean => own(other.spec.repositories, key) !== undefined;
@@ -56,7 +59,7 @@ function movesRepositories({ spec }: Project, other: Project): boolean {
     entries.filter(([key]) => isShared(key)),
     entries.filter(([key]) => !isShared(key)),
   ];
-  if (shared.length * alone.length > MOST_PAIRS) return true;
+  if (shared.length * alone.length > MAX_REPOSITORY_PAIRS) return true;
   return alone.some(([, one]) => shared.some(([, kept]) => mayOverlap(one.url, kept.url)));
 }
 
@@ -65,7 +68,7 @@ export function classifyProject(before: Project, after: Project): Direction {
   return directionOf(!projectCovers(before, after), !projectCovers(after, before));
 }
 
-export function twinsAmong(manifests: readonly Manifest[]): Set<string> {
+export function findIssuersSharingUrl(manifests: readonly Manifest[]): Set<string> {
   const issuers = manifests.filter((manifest) => manifest.kind === "Issuer");
   const names = [...groupedBy(issuers, ({ spec }) => plainUrl(spec.url)).values()].map(
     (same) => new Set(same.map(({ metadata }) => metadata.name)),
@@ -76,15 +79,18 @@ export function twinsAmong(manifests: readonly Manifest[]): Set<string> {
 export function classifyIssuer(
   before: Issuer | undefined,
   after: Issuer | undefined,
-  twins: ReadonlySet<string>,
+  issuersSharingUrl: ReadonlySet<string>,
 ): Direction {
-  // Among the Issuers of one provider, the choice of a token's Issuer rests on which there are, and on which sign people in.
-  const isTwin = twins.has((before ?? after)?.metadata.name ?? "");
+  // When Issuers share a URL, which of them judges a token depends on which exist, and on which have a `clientId`
+  // or `scopes`. A change to either may move callers from one to another, so it is `mixed`.
+  const sharesUrl = issuersSharingUrl.has((before ?? after)?.metadata.name ?? "");
   if (before === undefined || after === undefined) {
-    return isTwin ? "mixed" : directionOf(after !== undefined, before !== undefined);
+    return sharesUrl ? "mixed" : directionOf(after !== undefined, before !== undefined);
   }
   const [was, now] = [before.spec, after.spec];
-  if (fieldsInDoubt(was, now, isTwin ? ["require"] : ["require", "clientId", "scopes"]).length > 0)
+  if (
+    unknownFieldDifferences(was, now, sharesUrl ? ["require"] : ["require", "clientId", "scopes"]).length > 0
+  )
     return "mixed";
   const keeps = (from: Issuer["spec"], to: Issuer["spec"]): boolean =>
     Object.entries(from.require).every(([claim, value]) => own(to.require, claim) === value);
