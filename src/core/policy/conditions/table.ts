@@ -3,8 +3,9 @@
 //  2. Write a `Condition` in this folder (url.ts is a short example), and add it to `CONDITIONS` below, which
 //     does not compile until you do. Calls, refusals, `explain`, `access`, plans and replay all read this table.
 //  3. Teach `validate` about it, which the compiler does not enforce: mistakes in how it is written go in
-//     core/manifest/checks/rules.ts, the type of argument that it needs there and in core/compile/fit.ts, and
-//     the sorting of its lists in core/manifest/normalise.ts.
+//     core/manifest/checks/rules.ts; the type of argument that it needs goes both there and in
+//     core/compile/rule-schema.ts; and the sorting of its lists goes in core/manifest/normalise.ts.
+//  4. Add it to the table in docs/argument-rules.md.
 import type { Json } from "../../json.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
 import { memoize } from "../../memoize.ts";
