@@ -6,21 +6,21 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import Type from "typebox";
 import { configuredModel } from "../agent/rounds/configured.ts";
 import type { Message, RoundEvent } from "../agent/rounds/events.ts";
-import type { Broker } from "../broker/contract.ts";
 import { innerClient } from "../broker/endpoint/in-process-client.ts";
+import type { Broker } from "../broker/types.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import { checkedInput } from "../control/operations/input.ts";
 import { Fault } from "../core/fault.ts";
 import { closedObject, orNull } from "../core/shape.ts";
 import type { Log } from "../io/log.ts";
-import { type ApiDeps, apiRoutes, type Env } from "./deps.ts";
-import { BASE } from "./rest/endpoints.ts";
 import { readJson } from "./rest/input.ts";
-import { problemOf } from "./rest/problem.ts";
+import { API_BASE } from "./rest/operations.ts";
+import { toProblemDetails } from "./rest/problem.ts";
+import { type ApiDeps, createApiRouter, type NodeEnv } from "./router.ts";
 
-const CHATS_PER_CALLER = 4;
+const MAX_CHATS_PER_CALLER = 4;
 /** A model may think for longer than a proxy waits on a silent stream. */
-const HEARTBEAT = 15_000;
+const HEARTBEAT_INTERVAL = 15_000;
 
 /** Text only, so that nobody can have the model's host fetch a URL. */
 const MessageSchema = closedObject({
@@ -44,56 +44,56 @@ async function relay(
   { log, signal }: { log: Log; signal: AbortSignal },
 ): Promise<void> {
   const send = (event: object): Promise<void> => stream.writeSSE({ data: JSON.stringify(event) });
-  const heartbeat = setInterval(() => void stream.write(":\n\n"), HEARTBEAT);
+  const heartbeat = setInterval(() => void stream.write(":\n\n"), HEARTBEAT_INTERVAL);
   try {
     await send(first);
     for await (const event of rest) await send(event);
   } catch (error) {
     if (signal.aborted) return;
-    const { code, detail, hint } = problemOf(error, log);
+    const { code, detail, hint } = toProblemDetails(error, log);
     await send({ type: "error", code, message: detail, hint });
   } finally {
     clearInterval(heartbeat);
   }
 }
 
-export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, broker: Broker): Hono<Env> {
+export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, broker: Broker): Hono<NodeEnv> {
   const running = new Map<string, number>();
 
   /** Takes one of the caller's places, until its response has closed. */
-  function enter({ subject }: Actor, { outgoing }: HttpBindings): AbortSignal {
+  function startChat({ subject }: Actor, { outgoing }: HttpBindings): AbortSignal {
     const others = running.get(subject) ?? 0;
-    if (others >= CHATS_PER_CALLER)
+    if (others >= MAX_CHATS_PER_CALLER)
       throw new Fault("overloaded", `You have ${others} chats running.`, "Wait for one to end.");
-    const gone = new AbortController();
-    const leave = (): void => {
-      gone.abort();
+    const closed = new AbortController();
+    const endChat = (): void => {
+      closed.abort();
       const left = (running.get(subject) ?? 1) - 1;
       if (left === 0) running.delete(subject);
       else running.set(subject, left);
     };
     running.set(subject, others + 1);
-    if (outgoing.closed) leave();
-    else outgoing.once("close", leave);
-    return gone.signal;
+    if (outgoing.closed) endChat();
+    else outgoing.once("close", endChat);
+    return closed.signal;
   }
 
-  async function person(c: Context<Env>): Promise<Actor> {
+  async function identifyPerson(c: Context<NodeEnv>): Promise<Actor> {
     const actor = await identify(c);
     if (actor.run === undefined) return actor;
     throw new Fault("forbidden", "A run cannot use the server's model.", "Call tools at /mcp.");
   }
 
-  const routes = apiRoutes(log);
-  routes.get(`${BASE}/chat`, async (c) => {
-    await person(c);
+  const routes = createApiRouter(log);
+  routes.get(`${API_BASE}/chat`, async (c) => {
+    await identifyPerson(c);
     return c.json({ enabled: settings.modelUrl !== undefined, model: settings.modelName ?? null });
   });
-  routes.post(`${BASE}/chat`, async (c) => {
-    const actor = await person(c);
+  routes.post(`${API_BASE}/chat`, async (c) => {
+    const actor = await identifyPerson(c);
     const model = configuredModel(settings);
     const chat = checkedInput(ChatSchema, await readJson(c.env, actor));
-    const signal = enter(actor, c.env);
+    const signal = startChat(actor, c.env);
     const { converse } = await import("../agent/rounds/loop.ts");
     const client = innerClient(broker, actor, signal);
     const events = converse({ ...chat, client, model, rounds: settings.toolRounds, signal });

@@ -5,13 +5,13 @@ import type { Queryable } from "../io/postgres/database.ts";
 import { requestSync } from "../io/postgres/tables/sync.ts";
 
 /** The most that GitHub delivers. */
-const LARGEST_BODY = 25 * 2 ** 20;
+const MAX_BODY_BYTES = 25 * 2 ** 20;
 
-function isSame(given: string, expected: string): boolean {
+function safeEqual(given: string, expected: string): boolean {
   return timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", expected, "buffer"));
 }
 
-async function signatureOf(
+async function expectedSignature(
   body: ReadableStream<Uint8Array> | null,
   secret: string,
 ): Promise<string | undefined> {
@@ -19,7 +19,7 @@ async function signatureOf(
   let size = 0;
   for await (const chunk of body ?? []) {
     size += chunk.length;
-    if (size > LARGEST_BODY) return undefined;
+    if (size > MAX_BODY_BYTES) return undefined;
     hmac.update(chunk);
   }
   return `sha256=${hmac.digest("hex")}`;
@@ -27,10 +27,10 @@ async function signatureOf(
 
 async function isAuthentic({ headers, body }: Request, secret: string): Promise<boolean> {
   const token = headers.get("x-gitlab-token");
-  if (token !== null) return isSame(token, secret);
+  if (token !== null) return safeEqual(token, secret);
   const signature = headers.get("x-hub-signature-256");
-  const expected = signature === null ? undefined : await signatureOf(body, secret);
-  return expected !== undefined && isSame(signature ?? "", expected);
+  const expected = signature === null ? undefined : await expectedSignature(body, secret);
+  return expected !== undefined && safeEqual(signature ?? "", expected);
 }
 
 /** Nothing in a delivery is read or believed: it only makes the leader poll now. */

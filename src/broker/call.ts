@@ -1,18 +1,21 @@
+// The life of one call: admit it, dispatch it once, check the result, record the outcome.
 import type { OutcomeRecord } from "../control/audit/receipt-format.ts";
 import { isFault } from "../core/fault.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Refusal } from "../core/policy/decision.ts";
 import type { Exchange } from "../io/mcp/exchange.ts";
-import { admit, type Intent } from "./admission/admit.ts";
-import { withRunAdvice } from "./admission/guard-refusals.ts";
-import { recordedResult } from "./admission/record.ts";
-import type { Call } from "./contract.ts";
-import { checkResult, type Verdict } from "./result/check.ts";
-import { NO_STORE, refusalReply, resultReply } from "./result/reply.ts";
+import { admitCall } from "./admission/admit.ts";
+import type { Denial, Intent } from "./admission/commit.ts";
+import { withBlockedRunAdvice } from "./admission/guard-refusals.ts";
+import { recordedResult } from "./admission/receipt.ts";
+import { createSessionLease } from "./admission/session-lease.ts";
+import type { Unauthorized } from "./admission/staleness.ts";
+import { checkResult, type ResultVerdict } from "./result/check.ts";
+import { refusalReply, resultReply, STORE_UNAVAILABLE } from "./result/reply.ts";
 import { scrubProgress } from "./result/scrub.ts";
-import type { Services } from "./services.ts";
+import type { BrokerCall, BrokerServices } from "./types.ts";
 
-const UNRECORDED: Refusal = {
+const OUTCOME_NOT_RECORDED: Refusal = {
   code: "outcome_unknown",
   message:
     "The call was sent, but its outcome could not be recorded, so it is withheld. Check whether it took effect before you repeat it.",
@@ -26,27 +29,83 @@ const CANCELLED: Exchange = {
   },
 };
 
-async function dispatchOnce({ ready }: Intent, call: Call): Promise<Exchange> {
-  const { session, tool, endpoint } = ready;
-  const { onProgress, traceparent } = call;
+interface Dispatched {
+  kind: "dispatched";
+  intent: Intent;
+  exchange: Exchange;
+}
+
+/** Returns undefined if the caller's key, run or Issuer is no longer valid; the endpoint then answers 401. */
+export async function callTool(services: BrokerServices, call: BrokerCall): Promise<JsonObject | undefined> {
+  const overload = services.capacity.enter(call.identity);
   try {
-    if (call.isCancelled()) return CANCELLED;
-    return await session.callOnce({
-      name: tool.name,
-      arguments: call.arguments,
-      definition: tool.reviewed.definition,
-      traceparent,
-      onProgress: onProgress && ((progress) => onProgress(scrubProgress(progress, endpoint.secret))),
-    });
+    return await runCall(services, overload ? { ...call, refusal: overload } : call, true);
+  } catch (error) {
+    if (!isFault(error, "store_unavailable")) throw error;
+    return refuse(services, { refusal: STORE_UNAVAILABLE, connector: null, invocationId: undefined });
   } finally {
-    session.release();
+    if (overload === undefined) services.capacity.leave(call.identity);
   }
 }
 
+async function runCall(
+  services: BrokerServices,
+  call: BrokerCall,
+  mayRepeat: boolean,
+): Promise<JsonObject | undefined> {
+  const calledAt = performance.now();
+  const sent = await admitAndDispatch(services, call, calledAt);
+  if (sent.kind === "unauthorized") return void services.authenticator.forget(call.identity);
+  if (sent.kind === "denied") return refuse(services, sent);
+
+  const { intent, exchange } = sent;
+  const { obligations, listing, endpoint } = intent.ready;
+  const { reviewed, limits } = obligations;
+  const verdict = checkResult(exchange, { reviewed, limits, secret: endpoint.secret, listing });
+  const reply = await recordOutcome(services, intent, withBlockedRunAdvice(verdict, obligations), calledAt);
+
+  // A server that had forgotten the session ran nothing. The one repeat is a new call, with its own receipt.
+  const sessionLost = exchange.kind === "http-error" && exchange.sessionLost && verdict.outcome === "failed";
+  return sessionLost && mayRepeat ? runCall(services, call, false) : reply;
+}
+
+/** Owns the call's upstream session: admission opens it, and it is released here however the call ends. */
+async function admitAndDispatch(
+  services: BrokerServices,
+  call: BrokerCall,
+  calledAt: number,
+): Promise<Dispatched | Denial | Unauthorized> {
+  const lease = createSessionLease(services.upstreams);
+  try {
+    const admission = await admitCall(services, call, calledAt, lease);
+    if (admission.kind !== "admitted") return admission;
+
+    // The intent is committed: nothing below may send this call a second time.
+    services.credentialUsage.note(admission.ready.endpoint.revision?.id);
+    return { kind: "dispatched", intent: admission, exchange: await dispatchOnce(admission, call) };
+  } finally {
+    lease.release();
+  }
+}
+
+function dispatchOnce({ ready }: Intent, call: BrokerCall): Exchange | Promise<Exchange> {
+  if (call.isCancelled()) return CANCELLED;
+  const { session, tool, endpoint } = ready;
+  const { onProgress, traceparent } = call;
+  return session.callOnce({
+    name: tool.name,
+    arguments: call.arguments,
+    definition: tool.reviewed.definition,
+    traceparent,
+    onProgress: onProgress && ((progress) => onProgress(scrubProgress(progress, endpoint.secret))),
+  });
+}
+
+/** Writes the outcome, and returns the caller's reply. A result is withheld unless its outcome was written. */
 async function recordOutcome(
-  services: Services,
+  services: BrokerServices,
   intent: Intent,
-  verdict: Verdict,
+  verdict: ResultVerdict,
   calledAt: number,
 ): Promise<JsonObject> {
   const { invocationId } = intent;
@@ -65,54 +124,18 @@ async function recordOutcome(
   services.metrics.calls.inc({ connector, outcome, code: record.code ?? "" });
   services.metrics.callSeconds.observe({ connector }, (performance.now() - calledAt) / 1000);
   if (verdict.outcome === "completed") {
-    return written ? resultReply(verdict.result, invocationId) : refusalReply(UNRECORDED, invocationId);
+    return written
+      ? resultReply(verdict.result, invocationId)
+      : refusalReply(OUTCOME_NOT_RECORDED, invocationId);
   }
   services.log.warn({ invocationId, connector, outcome, cause: verdict.cause }, "A call did not complete.");
   return refusalReply(verdict.refusal, invocationId);
 }
 
-async function invoke(
-  services: Services,
-  call: Call,
-  overload: Refusal | undefined,
-  mayRepeat: boolean,
-): Promise<JsonObject | undefined> {
-  const calledAt = performance.now();
-  const admission = await admit(services, call, calledAt, overload ?? call.refusal);
-  if (admission.kind === "unauthorized") return void services.authenticator.forget(call.identity);
-  if (admission.kind === "refused") {
-    const { connector, refusal, invocationId } = admission;
-    services.metrics.calls.inc({ connector: connector ?? "", outcome: "denied", code: refusal.code });
-    return refusalReply(refusal, invocationId);
-  }
-
-  // The intent is committed: nothing below may send it again.
-  const { terms, listing, endpoint } = admission.ready;
-  services.uses.note(endpoint.revision?.id);
-  const exchange = await dispatchOnce(admission, call);
-  const verdict = checkResult(exchange, {
-    reviewed: terms.reviewed,
-    limits: terms.limits,
-    secret: endpoint.secret,
-    listing,
-  });
-  const reply = await recordOutcome(services, admission, withRunAdvice(verdict, terms), calledAt);
-
-  // A server that has forgotten the session ran nothing. The next try is a new call, with its own receipt.
-  const sessionLost = exchange.kind === "http-error" && exchange.sessionLost && verdict.outcome === "failed";
-  return sessionLost && mayRepeat ? invoke(services, call, undefined, false) : reply;
-}
-
-/** The life of one call. Nothing comes back if its key no longer holds. */
-export async function callTool(services: Services, call: Call): Promise<JsonObject | undefined> {
-  const overload = services.capacity.enter(call.identity);
-  try {
-    return await invoke(services, call, overload, true);
-  } catch (error) {
-    if (!isFault(error, "store_unavailable")) throw error;
-    services.metrics.calls.inc({ connector: "", outcome: "denied", code: NO_STORE.code });
-    return refusalReply(NO_STORE, undefined);
-  } finally {
-    if (overload === undefined) services.capacity.leave(call.identity);
-  }
+function refuse(
+  { metrics }: BrokerServices,
+  { refusal, connector, invocationId }: Omit<Denial, "kind">,
+): JsonObject {
+  metrics.calls.inc({ connector: connector ?? "", outcome: "denied", code: refusal.code });
+  return refusalReply(refusal, invocationId);
 }

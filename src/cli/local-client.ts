@@ -1,20 +1,30 @@
 import { type Control, createControl } from "../control/control.ts";
 import { type Actor, localAdmin } from "../control/identity/actor.ts";
+import type { Authenticator } from "../control/identity/authenticator.ts";
 import { invoke } from "../control/operations/invoke.ts";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "../control/operations/list.ts";
 import { Fault } from "../core/fault.ts";
 import { openDatabase } from "../io/postgres/open.ts";
 import type { Settings } from "../io/settings.ts";
 
-type Opened = Awaited<ReturnType<typeof openDatabase>>;
+type OpenedDatabase = Awaited<ReturnType<typeof openDatabase>>;
+type LogStream = { write(line: string): void };
 
 export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
-export type Local = { control: Control; actor: Actor } & Pick<Opened, "embedded" | "migration">;
+export type Local = { control: Control; actor: Actor } & Pick<OpenedDatabase, "embedded" | "migration">;
 
-async function holderOf(control: Control, token: string): Promise<Actor> {
-  const authenticator = (await import("../control/identity/authenticate.ts")).createAuthenticator(control);
-  const holder = await authenticator.identify(token);
-  if (holder && (await authenticator.confirm(holder))) return holder;
+/** Loaded on first use: most commands act as the local administrator, and need neither of these modules. */
+async function loadAuthenticator(control: Control, stderr: LogStream | undefined): Promise<Authenticator> {
+  const [{ createAuthenticator }, { createLog }] = await Promise.all([
+    import("../control/identity/authenticator.ts"),
+    import("../io/log.ts"),
+  ]);
+  return createAuthenticator(control, createLog(control.settings.logLevel, stderr));
+}
+
+async function authenticate(authenticator: Authenticator, token: string): Promise<Actor> {
+  const actor = await authenticator.identify(token);
+  if (actor && (await authenticator.confirm(actor))) return actor;
   const hint = "Unset it to act as the local administrator.";
   throw new Fault("unauthorized", "TOOLGRANT_TOKEN is unknown, expired or revoked.", hint);
 }
@@ -22,19 +32,21 @@ async function holderOf(control: Control, token: string): Promise<Actor> {
 /** The operations, run in this process on the database. */
 export async function openLocal(
   settings: Settings,
-  options: Parameters<typeof openDatabase>[1],
+  options: (Parameters<typeof openDatabase>[1] & { stderr?: LogStream }) | undefined,
 ): Promise<{ call: Call; local: Local; close(): Promise<void> }> {
   const db = await openDatabase(settings, options);
   const control = createControl(db, settings);
   const actor = localAdmin();
+  let authenticator: Promise<Authenticator> | undefined;
   return {
     async call(name, input) {
       // Runs and approvals depend on who asks, so for them a token counts here as it would on a server.
       const isPersonal = OPERATIONS.some(
         (operation) => operation.name === name && operation.who === "caller",
       );
-      const token = isPersonal ? settings.token : undefined;
-      return invoke(control, token === undefined ? actor : await holderOf(control, token), name, input);
+      if (!isPersonal || settings.token === undefined) return invoke(control, actor, name, input);
+      authenticator ??= loadAuthenticator(control, options?.stderr);
+      return invoke(control, await authenticate(await authenticator, settings.token), name, input);
     },
     local: { control, actor, embedded: db.embedded, migration: db.migration },
     close: control.close,

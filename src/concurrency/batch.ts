@@ -1,8 +1,8 @@
-const LARGEST_BATCH = 512;
+const MAX_BATCH_SIZE = 512;
 /** With this many waiting, a second batch is worth its overhead: the process need not idle through a commit. */
-const WORTH_A_SECOND = 12;
+const SECOND_BATCH_THRESHOLD = 12;
 
-interface Waiting<Item, Result> {
+interface QueuedItem<Item, Result> {
   item: Item;
   resolve(result: Result): void;
   reject(error: unknown): void;
@@ -15,15 +15,15 @@ interface Waiting<Item, Result> {
 export function batched<Item, Result>(
   work: (items: Item[]) => Promise<Result[]>,
 ): (item: Item) => Promise<Result> {
-  const queue: Waiting<Item, Result>[] = [];
-  let out = 0;
-  let gathering: NodeJS.Immediate | undefined;
+  const queue: QueuedItem<Item, Result>[] = [];
+  let inFlight = 0;
+  let scheduled: NodeJS.Immediate | undefined;
 
   async function send(): Promise<void> {
-    clearImmediate(gathering);
-    gathering = undefined;
-    const batch = queue.splice(0, LARGEST_BATCH);
-    out++;
+    clearImmediate(scheduled);
+    scheduled = undefined;
+    const batch = queue.splice(0, MAX_BATCH_SIZE);
+    inFlight++;
     try {
       const results = await work(batch.map(({ item }) => item));
       for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
@@ -31,13 +31,13 @@ export function batched<Item, Result>(
       // Those in the queue have already sat through this time-out; they are spared another.
       for (const { reject } of batch.concat(queue.splice(0))) reject(error);
     }
-    out--;
+    inFlight--;
     sendIfDue();
   }
 
   function sendIfDue(): void {
-    if (out < 2 && queue.length >= WORTH_A_SECOND) void send();
-    else if (out === 0 && queue.length > 0) gathering ??= setImmediate(send);
+    if (inFlight < 2 && queue.length >= SECOND_BATCH_THRESHOLD) void send();
+    else if (inFlight === 0 && queue.length > 0) scheduled ??= setImmediate(send);
   }
 
   return (item) =>

@@ -60,10 +60,10 @@ export function createGauges(
   control: Control,
   metrics: Metrics,
   log: Log,
-  controls: boolean,
+  isController: boolean,
 ): () => Promise<void> {
   const up = gauge(metrics, "database_up", "1 if the database answered this scrape.");
-  const measureState = controls ? stateGauges(control, metrics) : undefined;
+  const measureState = isController ? stateGauges(control, metrics) : undefined;
   return async () => {
     try {
       await ping(control.db);

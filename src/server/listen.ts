@@ -3,26 +3,26 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
-import type { Env } from "../api/deps.ts";
+import type { NodeEnv } from "../api/router.ts";
 import { codeOf, Fault, messageOf } from "../core/fault.ts";
 
 /** Longer than a load balancer's usual minute, so that it is never we who close a socket it is about to use. */
-const KEEP_ALIVE = 75_000;
-const LAST_REPLIES = 2_000;
+const KEEP_ALIVE_TIMEOUT = 75_000;
+const CLOSE_GRACE_PERIOD = 2_000;
 
 export interface Address {
   host: string;
   port: number;
 }
 
-export interface Listener {
+export interface HttpListener {
   url: string;
   close(): Promise<void>;
 }
 
-export async function listen(app: Hono<Env>, { host, port }: Address): Promise<Listener> {
+export async function startListener(app: Hono<NodeEnv>, { host, port }: Address): Promise<HttpListener> {
   const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE, requestTimeout: 60_000 },
+    { keepAliveTimeout: KEEP_ALIVE_TIMEOUT, requestTimeout: 60_000 },
     getRequestListener(app.fetch),
   );
   try {
@@ -40,7 +40,7 @@ export async function listen(app: Hono<Env>, { host, port }: Address): Promise<L
     url: `http://${family === "IPv6" ? `[${address}]` : address}:${bound}`,
     async close() {
       const closed = once(server.close(), "close");
-      const timer = setTimeout(() => server.closeAllConnections(), LAST_REPLIES);
+      const timer = setTimeout(() => server.closeAllConnections(), CLOSE_GRACE_PERIOD);
       await closed;
       clearTimeout(timer);
     },

@@ -1,11 +1,12 @@
 import { Hono } from "hono";
-import type { Env } from "../api/deps.ts";
-import { operationRoutes } from "../api/operations.ts";
-import { resourceRoutes } from "../api/resources.ts";
+import { protectedResourceRoutes } from "../api/protected-resource.ts";
+import type { NodeEnv } from "../api/router.ts";
+import { apiRoutes } from "../api/routes.ts";
 import { webhookRoutes } from "../api/webhook.ts";
 import { createBroker } from "../broker/broker.ts";
 import { mcpEndpoint } from "../broker/endpoint/routes.ts";
 import type { Control } from "../control/control.ts";
+import { createAuthenticator } from "../control/identity/authenticator.ts";
 import { repositoryWorkspace } from "../control/proposals/repository-workspace.ts";
 import { directoryWorkspace } from "../control/proposals/workspace.ts";
 import type { ControllerOptions, RunningController } from "../control/reconcile/controller.ts";
@@ -14,7 +15,7 @@ import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
 import { createGauges } from "./gauges.ts";
 import { healthRoutes } from "./health.ts";
-import { type Address, listen } from "./listen.ts";
+import { type Address, startListener } from "./listen.ts";
 
 interface ServerOptions {
   address: Address;
@@ -24,7 +25,7 @@ interface ServerOptions {
   startController: (() => Promise<RunningController>) | undefined;
 }
 
-export interface Server {
+export interface RunningServer {
   url: string;
   /** Fails readiness, lets the calls in flight finish, and then stops. */
   stop(): Promise<void>;
@@ -33,25 +34,27 @@ export interface Server {
 export async function startServer(
   { control, log, metrics }: { control: Control; log: Log; metrics: Metrics },
   { address, brokers, from, startController }: ServerOptions,
-): Promise<Server> {
+): Promise<RunningServer> {
   const { db, settings } = control;
+  const isController = startController !== undefined;
+  const authenticator = createAuthenticator(control, log);
   // A controller's playground calls tools too, though it serves no `/mcp`.
-  const broker = await createBroker(control, log, metrics);
+  const broker = await createBroker({ control, authenticator, log, metrics });
   const endpoint = brokers ? mcpEndpoint({ broker, settings, log }) : undefined;
   const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
   let controller: RunningController | undefined;
   let draining = false;
   const phase = (): "starting" | "serving" | "draining" => {
     if (draining) return "draining";
-    return startController === undefined || controller?.isReady() ? "serving" : "starting";
+    return !isController || controller?.isReady() ? "serving" : "starting";
   };
 
-  const app = new Hono<Env>();
-  const measure = createGauges(control, metrics, log, startController !== undefined);
-  app.route("/", resourceRoutes(control));
+  const app = new Hono<NodeEnv>();
+  const measure = createGauges(control, metrics, log, isController);
+  app.route("/", protectedResourceRoutes(control));
   if (endpoint) app.route("/", endpoint.routes);
-  app.route("/", operationRoutes({ ...control, workspace }, log, startController !== undefined, broker));
-  if (startController) app.route("/", webhookRoutes(db, settings.webhookSecret));
+  app.route("/", apiRoutes({ control: { ...control, workspace }, authenticator, broker, log }, isController));
+  if (isController) app.route("/", webhookRoutes(db, settings.webhookSecret));
   app.route("/", healthRoutes({ db, metrics, phase, measure }));
   app.notFound((c) =>
     c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
@@ -65,7 +68,7 @@ export async function startServer(
 
   // Loaded now, so that the first call does not wait for it. The port is taken before anything is applied.
   await control.states.fresh();
-  const listener = await listen(app, address);
+  const listener = await startListener(app, address);
   async function stop(): Promise<void> {
     draining = true;
     endpoint?.closeStreams();

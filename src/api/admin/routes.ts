@@ -4,9 +4,9 @@ import { originGuard } from "../../broker/endpoint/origin.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { authorise } from "../../control/operations/authorise.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
-import type { Gate } from "../bearer.ts";
-import { type ApiDeps, apiRoutes, type Env } from "../deps.ts";
+import type { ApiAuth } from "../auth.ts";
 import { readJson } from "../rest/input.ts";
+import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
 import { ADMIN_TOOLS, callAdminTool } from "./tools.ts";
 
 const PATH = "/admin/mcp";
@@ -27,13 +27,13 @@ function adminServer(deps: ApiDeps, actor: Actor): Server {
 }
 
 /** The operations as MCP tools, for administrators. It keeps no sessions, so each request is authenticated. */
-export function adminRoutes(deps: ApiDeps, gate: Gate): Hono<Env> {
+export function adminMcpRoutes(deps: ApiDeps, auth: ApiAuth): Hono<NodeEnv> {
   const guardOrigin = originGuard(deps.control.settings);
-  const routes = apiRoutes(deps.log);
+  const routes = createApiRouter(deps.log);
   return routes.all(PATH, async (c) => {
     const guarded = guardOrigin(c.env);
     if (guarded) return guarded;
-    const actor = await gate.bearer(c.req.header("authorization"), PATH);
+    const actor = await auth.fromBearer(c.req.header("authorization"), PATH);
     authorise(actor, { who: "admin", name: PATH });
     const { method, url, headers } = c.req.raw;
     const parsedBody = method === "POST" ? await readJson(c.env, actor) : undefined;

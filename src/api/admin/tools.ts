@@ -4,23 +4,23 @@ import { invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
-import type { ApiDeps } from "../deps.ts";
-import { ENDPOINTS, type Endpoint } from "../rest/endpoints.ts";
-import { problemOf } from "../rest/problem.ts";
+import { REST_OPERATIONS, type RestOperation } from "../rest/operations.ts";
+import { toProblemDetails } from "../rest/problem.ts";
+import type { ApiDeps } from "../router.ts";
 
 /** A person's consent, which a model that has read an upstream's text must not be able to give. */
-const CONSENT = "sendSecretTo";
+const CONSENT_FIELD = "sendSecretTo";
 const TOKEN = /\btg[a-z]*_[0-9a-f-]+_[0-9a-f]{64}/g;
 
 /** Judged by the reply's schema, so that a new operation cannot forget to say so. */
-function givesToken({ output }: Endpoint): boolean {
+function returnsToken({ output }: RestOperation): boolean {
   return /"\w*token":\{"type":"string"/i.test(JSON.stringify(output));
 }
 
-const OFFERED = ENDPOINTS.filter((endpoint) => !givesToken(endpoint) && !endpoint.inPerson);
+const OFFERED = REST_OPERATIONS.filter((operation) => !returnsToken(operation) && !operation.inPerson);
 
 export const ADMIN_TOOLS = OFFERED.map(({ name, summary, input, method }): Tool => {
-  const { [CONSENT]: _, ...properties } = input.properties;
+  const { [CONSENT_FIELD]: _, ...properties } = input.properties;
   return {
     name,
     description: summary,
@@ -29,13 +29,13 @@ export const ADMIN_TOOLS = OFFERED.map(({ name, summary, input, method }): Tool 
   };
 }).sort((a, b) => (a.name < b.name ? -1 : 1));
 
-function offered(name: string, input: object): OperationName {
-  const endpoint = OFFERED.find((one) => one.name === name);
+function requireOffered(name: string, input: object): OperationName {
+  const operation = OFFERED.find((one) => one.name === name);
   const elsewhere = "A person can do it with the command line, the console or the REST API.";
-  if (CONSENT in input)
+  if (CONSENT_FIELD in input)
     throw new Fault("forbidden", "An assistant cannot send a secret to a new host.", elsewhere);
-  if (endpoint) return endpoint.name;
-  const withheld = ENDPOINTS.find((one) => one.name === name);
+  if (operation) return operation.name;
+  const withheld = REST_OPERATIONS.find((one) => one.name === name);
   if (withheld) {
     const why = withheld.inPerson ? "is a person's decision" : "gives out a token";
     throw new Fault("forbidden", `${name} ${why}, so it is not offered here.`, elsewhere);
@@ -56,11 +56,11 @@ export async function callAdminTool(
 ): Promise<CallToolResult> {
   try {
     const text = withoutTokens(
-      await invoke(control, actor, offered(name, input), input as InputOf<OperationName>),
+      await invoke(control, actor, requireOffered(name, input), input as InputOf<OperationName>),
     );
     return { content: [{ type: "text", text }], structuredContent: JSON.parse(text) };
   } catch (error) {
-    const { code, detail, hint } = problemOf(error, log);
+    const { code, detail, hint } = toProblemDetails(error, log);
     const text = `${detail} ${hint}`.replace(TOKEN, "[token]");
     return { isError: true, content: [{ type: "text", text }], _meta: { "toolgrant/error": { code } } };
   }

@@ -20,7 +20,7 @@ function isOwnPage({ req }: Context, publicUrl: string | undefined): boolean {
  * Another site can make a browser send the cookie, but not the console's header: that takes a preflight, and the API
  * answers none. Reads need it too, since some of them contact upstreams.
  */
-export function refuseForeign(c: Context, publicUrl: string | undefined): void {
+export function refuseCrossSite(c: Context, publicUrl: string | undefined): void {
   if (pageOrigin(c) !== undefined && isOwnPage(c, publicUrl)) return;
   throw new Fault(
     "forbidden",

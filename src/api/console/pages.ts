@@ -13,7 +13,7 @@ const PAGES = [
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
-const guarded = secureHeaders({
+const securityHeaders = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: NONE,
     scriptSrc: SELF,
@@ -33,10 +33,10 @@ const guarded = secureHeaders({
   strictTransportSecurity: false,
 });
 
-function cached(how: string): MiddlewareHandler {
+function cacheControl(directives: string): MiddlewareHandler {
   return async (c, next) => {
     await next();
-    if (c.res.ok) c.header("cache-control", how);
+    if (c.res.ok) c.header("cache-control", directives);
   };
 }
 
@@ -47,13 +47,13 @@ export function pageRoutes(): Hono {
   // An asset's name changes with its content.
   routes.get(
     "/assets/*",
-    guarded,
-    cached("public, max-age=31536000, immutable"),
+    securityHeaders,
+    cacheControl("public, max-age=31536000, immutable"),
     compress(),
     serveStatic({ root }),
   );
   const page = serveStatic({ root, path: "index.html" });
   for (const path of ["/", ...PAGES.map((name) => `/${name}/*`)])
-    routes.get(path, guarded, cached("no-cache"), page);
+    routes.get(path, securityHeaders, cacheControl("no-cache"), page);
   return routes;
 }

@@ -2,37 +2,37 @@
 
 import type { Context, Hono } from "hono";
 import Type from "typebox";
-import type { Broker } from "../../broker/contract.ts";
 import { innerClient } from "../../broker/endpoint/in-process-client.ts";
+import type { Broker } from "../../broker/types.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { checkedInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
 import { closedObject } from "../../core/shape.ts";
-import { type ApiDeps, apiRoutes, type Env } from "../deps.ts";
-import { BASE } from "../rest/endpoints.ts";
 import { readJson } from "../rest/input.ts";
+import { API_BASE } from "../rest/operations.ts";
+import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
 
-const Call = closedObject({
+const CallBody = closedObject({
   name: Type.String({ maxLength: 200 }),
   arguments: Type.Unsafe<Record<string, unknown>>({ type: "object" }),
 });
 
-export function playgroundRoutes({ log, identify }: ApiDeps, broker: Broker): Hono<Env> {
-  async function person(c: Context<Env>): Promise<Actor> {
+export function playgroundRoutes({ log, identify }: ApiDeps, broker: Broker): Hono<NodeEnv> {
+  async function identifyPerson(c: Context<NodeEnv>): Promise<Actor> {
     const actor = await identify(c);
     c.header("cache-control", "no-store");
     if (actor.run === undefined) return actor;
     throw new Fault("forbidden", "A run cannot use the playground.", "Call tools at /mcp.");
   }
 
-  const routes = apiRoutes(log);
-  routes.get(`${BASE}/playground/tools`, async (c) =>
-    c.json<object>(await innerClient(broker, await person(c), c.req.raw.signal).listTools()),
+  const routes = createApiRouter(log);
+  routes.get(`${API_BASE}/playground/tools`, async (c) =>
+    c.json<object>(await innerClient(broker, await identifyPerson(c), c.req.raw.signal).listTools()),
   );
-  routes.post(`${BASE}/playground/call`, async (c) => {
-    const actor = await person(c);
+  routes.post(`${API_BASE}/playground/call`, async (c) => {
+    const actor = await identifyPerson(c);
     const client = innerClient(broker, actor, c.req.raw.signal);
-    const call = checkedInput(Call, await readJson(c.env, actor));
+    const call = checkedInput(CallBody, await readJson(c.env, actor));
     return c.json<object>(await client.callTool(call));
   });
   return routes;

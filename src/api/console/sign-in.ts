@@ -1,60 +1,93 @@
 import type { Context, Hono } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import Type, { type Static, type TObject } from "typebox";
 import type { Control } from "../../control/control.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import {
-  closeSession,
-  openSession,
-  type SignIn,
-  sessionActor,
+  CONSOLE_SESSION_LIFETIME,
+  closeConsoleSession,
+  type IssuerSignIn,
+  openConsoleSession,
   signedInPerson,
-} from "../../control/identity/sessions.ts";
-import { isToken } from "../../control/identity/tokens.ts";
+} from "../../control/identity/console-sessions.ts";
+import { isApiKey } from "../../control/identity/tokens.ts";
 import { checkedInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import { closedObject } from "../../core/shape.ts";
 import type { RelyingParty } from "../../io/oidc/sign-in.ts";
-import type { Gate } from "../bearer.ts";
-import { type ApiDeps, apiRoutes, type Env } from "../deps.ts";
-import { BASE } from "../rest/endpoints.ts";
+import type { ApiAuth } from "../auth.ts";
 import { readJson } from "../rest/input.ts";
-import { attemptCookie, sessionCookie } from "./cookies.ts";
-import { pageOrigin, refuseForeign } from "./csrf.ts";
+import { API_BASE } from "../rest/operations.ts";
+import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
+import { pageOrigin, refuseCrossSite } from "./csrf.ts";
 
 const text = Type.String({ maxLength: 300 });
-const WithKey = closedObject({ key: text });
-const Start = closedObject({ issuer: text });
-const Finish = closedObject({ query: Type.String({ pattern: "^\\?", maxLength: 16_384 }) });
-const Pending = closedObject({ issuer: text, redirectUri: text, state: text, nonce: text, verifier: text });
+const KeyBody = closedObject({ key: text });
+const StartBody = closedObject({ issuer: text });
+const FinishBody = closedObject({ query: Type.String({ pattern: "^\\?", maxLength: 16_384 }) });
+const PendingSignIn = closedObject({
+  issuer: text,
+  redirectUri: text,
+  state: text,
+  nonce: text,
+  verifier: text,
+});
+
+interface Cookie {
+  read(c: Context): string | undefined;
+  write(c: Context, value: string): void;
+  clear(c: Context): void;
+}
+
+/** Over HTTPS a cookie is Secure, and its name starts with `__Host-`, which no neighbouring host can set. */
+const cookiePrefix = (c: Context): "host" | undefined =>
+  pageOrigin(c)?.startsWith("https:") ? "host" : undefined;
+
+function defineCookie(name: string, maxAge: number): Cookie {
+  return {
+    read: (c) => getCookie(c, name, cookiePrefix(c)),
+    write: (c, value) =>
+      setCookie(c, name, value, { maxAge, httpOnly: true, sameSite: "Strict", prefix: cookiePrefix(c) }),
+    clear: (c) => void deleteCookie(c, name, { prefix: cookiePrefix(c) }),
+  };
+}
+
+const sessionCookie = defineCookie("toolgrant_session", CONSOLE_SESSION_LIFETIME / 1000);
+
+/** While the browser is away at the identity provider. */
+const pendingSignInCookie = defineCookie("toolgrant_sign_in", 600);
 
 /** A token, if the request has one. Otherwise the console's session. */
-export function identifyWithSession(control: Control, gate: Gate): ApiDeps["identify"] {
+export function identifyWithSession(control: Control, auth: ApiAuth): ApiDeps["identify"] {
   return async (c) => {
     const authorization = c.req.header("authorization");
     const cookie = sessionCookie.read(c);
     // A proxy in front may have the browser send a password of its own.
     if (cookie === undefined || /^Bearer /i.test(authorization ?? ""))
-      return gate.bearer(authorization, BASE);
-    refuseForeign(c, control.settings.publicUrl);
-    return gate.admit(await sessionActor(control, cookie));
+      return auth.fromBearer(authorization, API_BASE);
+    refuseCrossSite(c, control.settings.publicUrl);
+    return auth.fromCookie(cookie);
   };
 }
 
-async function bodyOf<Schema extends TObject>(schema: Schema, c: Context<Env>): Promise<Static<Schema>> {
+async function readValidBody<Schema extends TObject>(
+  schema: Schema,
+  c: Context<NodeEnv>,
+): Promise<Static<Schema>> {
   return checkedInput(schema, await readJson(c.env));
 }
 
 /** The cookie is the browser's own to change, which can only spoil its own sign-in. */
-function pendingOf(c: Context): Static<typeof Pending> {
+function readPendingSignIn(c: Context): Static<typeof PendingSignIn> {
   try {
-    return checkedInput(Pending, JSON.parse(attemptCookie.read(c) ?? ""));
+    return checkedInput(PendingSignIn, JSON.parse(pendingSignInCookie.read(c) ?? ""));
   } catch {
     throw new Fault("sign_in_failed", "This sign-in has expired, or began in another browser.", "Try again.");
   }
 }
 
-export function signInRoutes({ control, log }: ApiDeps, gate: Gate): Hono<Env> {
+export function signInRoutes({ control, log }: ApiDeps, auth: ApiAuth): Hono<NodeEnv> {
   const { settings, states } = control;
   let party: Promise<RelyingParty> | undefined;
   function oidc(): Promise<RelyingParty> {
@@ -77,48 +110,48 @@ export function signInRoutes({ control, log }: ApiDeps, gate: Gate): Hono<Env> {
     throw new Fault("not_found", "That Issuer does not sign people in.", "It needs a clientId, and no hold.");
   }
 
-  async function leave(c: Context): Promise<void> {
+  async function endSession(c: Context): Promise<void> {
     const cookie = sessionCookie.read(c);
-    if (cookie !== undefined) await closeSession(control, cookie);
+    if (cookie !== undefined) await closeConsoleSession(control, cookie);
     sessionCookie.clear(c);
   }
 
-  async function enter(c: Context, actor: Actor, signIn?: SignIn): Promise<Response> {
-    await leave(c);
-    sessionCookie.write(c, await openSession(control, actor, signIn));
+  async function startSession(c: Context, actor: Actor, signIn?: IssuerSignIn): Promise<Response> {
+    await endSession(c);
+    sessionCookie.write(c, await openConsoleSession(control, actor, signIn));
     return c.json({});
   }
 
-  const routes = apiRoutes(log);
+  const routes = createApiRouter(log);
   routes.use("/auth/*", async (c, next) => {
-    refuseForeign(c, settings.publicUrl);
+    refuseCrossSite(c, settings.publicUrl);
     c.header("cache-control", "no-store");
     await next();
   });
   routes.get("/auth/issuers", async (c) => c.json({ issuers: (await clients()).map(({ name }) => name) }));
   routes.post("/auth/key", async (c) => {
-    const key = (await bodyOf(WithKey, c)).key.trim();
-    if (isToken(key)) return enter(c, await gate.bearer(`Bearer ${key}`, BASE));
+    const key = (await readValidBody(KeyBody, c)).key.trim();
+    if (isApiKey(key)) return startSession(c, await auth.fromBearer(`Bearer ${key}`, API_BASE));
     throw new Fault("unauthorized", "That is not an API key.", "A key starts with tg_.");
   });
   routes.post("/auth/start", async (c) => {
-    const { issuer } = await bodyOf(Start, c);
+    const { issuer } = await readValidBody(StartBody, c);
     // The provider takes only a redirect address that was registered with it.
     const { url, attempt } = await (await oidc()).begin(await clientOf(issuer), `${pageOrigin(c)}/signed-in`);
-    attemptCookie.write(c, JSON.stringify({ issuer, ...attempt }));
+    pendingSignInCookie.write(c, JSON.stringify({ issuer, ...attempt }));
     return c.json({ url });
   });
   routes.post("/auth/finish", async (c) => {
-    const { query } = await bodyOf(Finish, c);
-    const { issuer, ...attempt } = pendingOf(c);
+    const { query } = await readValidBody(FinishBody, c);
+    const { issuer, ...attempt } = readPendingSignIn(c);
     const client = await clientOf(issuer);
     const claims = await (await oidc()).finish(client, attempt, query);
     const signIn = { issuer, clientId: client.clientId, claims };
-    attemptCookie.clear(c);
-    return enter(c, await gate.admit(await signedInPerson(control, signIn)), signIn);
+    pendingSignInCookie.clear(c);
+    return startSession(c, await auth.requireActive(await signedInPerson(control, signIn)), signIn);
   });
   routes.post("/auth/sign-out", async (c) => {
-    await leave(c);
+    await endSession(c);
     return c.json({});
   });
   return routes;

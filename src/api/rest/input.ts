@@ -2,15 +2,15 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { TSchema } from "typebox";
 import { readBody } from "../../broker/endpoint/body.ts";
-import { roomFor } from "../../broker/limits/memory.ts";
+import { createMemoryReservation } from "../../broker/limits/memory.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { quoted } from "../../core/text/inert.ts";
-import type { Env } from "../deps.ts";
-import type { Endpoint } from "./endpoints.ts";
+import type { NodeEnv } from "../router.ts";
+import type { RestOperation } from "./operations.ts";
 
-const BODY_CODES: Record<number, string> = {
+const FAULT_CODES_BY_STATUS: Record<number, string> = {
   413: "too_large",
   415: "unsupported_media_type",
   429: "overloaded",
@@ -21,13 +21,13 @@ function invalid(message: string): Fault {
 }
 
 /** Text that is not of the field's type stays text, for validation to refuse. */
-function typed(text: string, schema: TSchema | undefined): Json {
+function parseParameter(text: string, schema: TSchema | undefined): Json {
   const type = schema && "type" in schema ? schema.type : undefined;
   if (type === "boolean" && (text === "true" || text === "false")) return text === "true";
   return (type === "integer" || type === "number") && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
-function readQuery({ input }: Endpoint, url: string): JsonObject {
+function readQuery({ input }: RestOperation, url: string): JsonObject {
   const query = new URL(url).searchParams;
   const fields = [...new Set(query.keys())].map((name): [string, Json] => {
     const schema = own(input.properties, name);
@@ -35,39 +35,48 @@ function readQuery({ input }: Endpoint, url: string): JsonObject {
     const texts = query.getAll(name);
     // A list repeats its name, and `name=` is the empty one.
     if ("items" in schema)
-      return [name, texts.filter(Boolean).map((text) => typed(text, schema.items as TSchema))];
+      return [name, texts.filter(Boolean).map((text) => parseParameter(text, schema.items as TSchema))];
     if (texts.length > 1) throw invalid(`The parameter ${name} is given twice.`);
-    return [name, typed(texts.join(), schema)];
+    return [name, parseParameter(texts.join(), schema)];
   });
   return Object.fromEntries(fields);
 }
 
 /** The JSON of a request, within the broker's limits. */
-export async function readJson({ incoming, outgoing }: HttpBindings, from?: Actor): Promise<Json> {
+export async function readJson({ incoming, outgoing }: HttpBindings, actor?: Actor): Promise<Json> {
   const { "content-length": length = "0", "transfer-encoding": chunked } = incoming.headers;
   if (length === "0" && chunked === undefined) return {};
-  const room = roomFor(from);
-  const body = await readBody(incoming, room);
+  const reservation = createMemoryReservation(actor);
+  const body = await readBody(incoming, reservation);
   // A request that waits behind another on its connection has no socket yet, and may never see a close.
-  if ("json" in body && outgoing.socket?.destroyed === false) outgoing.once("close", room.release);
-  else room.release();
+  if ("json" in body && outgoing.socket?.destroyed === false) outgoing.once("close", reservation.release);
+  else reservation.release();
   if ("json" in body) return body.json;
-  throw new Fault(BODY_CODES[body.status] ?? "invalid_input", body.message, "Nothing was changed.");
+  throw new Fault(
+    FAULT_CODES_BY_STATUS[body.status] ?? "invalid_input",
+    body.message,
+    "Nothing was changed.",
+  );
 }
 
-async function readFields(c: Context<Env>, from: Actor): Promise<JsonObject> {
+async function readBodyFields(c: Context<NodeEnv>, actor: Actor): Promise<JsonObject> {
   if (new URL(c.req.url).search !== "")
     throw invalid("This route takes its input in the body, not the query.");
-  const json = await readJson(c.env, from);
+  const json = await readJson(c.env, actor);
   if (isJsonObject(json)) return json;
   throw invalid("The body must be a JSON object.");
 }
 
 /** Puts an operation's input together from the path, and the query or the body. `invoke` validates it. */
-export async function readInput(endpoint: Endpoint, c: Context<Env>, from: Actor): Promise<JsonObject> {
-  const input = endpoint.rest === "query" ? readQuery(endpoint, c.req.url) : await readFields(c, from);
-  for (const name of endpoint.inPath) {
-    const value = typed(c.req.param(name) ?? "", endpoint.input.properties[name]);
+export async function readInput(
+  operation: RestOperation,
+  c: Context<NodeEnv>,
+  actor: Actor,
+): Promise<JsonObject> {
+  const input =
+    operation.otherFieldsIn === "query" ? readQuery(operation, c.req.url) : await readBodyFields(c, actor);
+  for (const name of operation.pathFields) {
+    const value = parseParameter(c.req.param(name) ?? "", operation.input.properties[name]);
     if (name in input && input[name] !== value)
       throw invalid(`The ${name} differs from the one in the path.`);
     input[name] = value;

@@ -1,6 +1,6 @@
 import Type, { type TSchema } from "typebox";
 import { PACKAGE } from "../../io/files/packaged.ts";
-import type { Endpoint } from "./endpoints.ts";
+import type { RestOperation } from "./operations.ts";
 
 const PROBLEM = Type.Object({
   type: Type.String(),
@@ -19,18 +19,22 @@ const problem = (description: string): object => ({
 });
 
 /** Generators name their types after these: `key_create` has KeyCreateRequest and KeyCreateResponse. */
-function schemaName({ name }: Endpoint, part: "Request" | "Response"): string {
+function schemaName({ name }: RestOperation, part: "Request" | "Response"): string {
   return name.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase()) + part;
 }
 
 /** Later releases add fields to replies, which a generated client must not refuse. */
-function opened(schema: TSchema): unknown {
+function withOpenObjects(schema: TSchema): unknown {
   return JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "additionalProperties" && value === false ? undefined : value,
   );
 }
 
-function bodyOf({ input, inPath, rest }: Endpoint): { required: string[] } | undefined {
+function requestBodySchema({
+  input,
+  pathFields: inPath,
+  otherFieldsIn: rest,
+}: RestOperation): { required: string[] } | undefined {
   const fields = Object.entries(input.properties).filter(([name]) => !inPath.includes(name));
   if (rest !== "body" || fields.length === 0) return undefined;
   const required = (input.required ?? []).filter((name) => !inPath.includes(name));
@@ -38,29 +42,29 @@ function bodyOf({ input, inPath, rest }: Endpoint): { required: string[] } | und
   return body;
 }
 
-function parametersOf({ input, inPath, rest }: Endpoint): object[] {
+function parametersOf({ input, pathFields: inPath, otherFieldsIn: rest }: RestOperation): object[] {
   return Object.entries(input.properties).flatMap(([name, schema]) => {
     if (inPath.includes(name)) return { name, in: "path", required: true, schema };
     return rest === "query" ? { name, in: "query", required: input.required?.includes(name), schema } : [];
   });
 }
 
-function operationOf(endpoint: Endpoint): object {
-  const { name, summary, who, status = 200 } = endpoint;
-  const body = bodyOf(endpoint);
+function describeOperation(operation: RestOperation): object {
+  const { name, summary, who, status = 200 } = operation;
+  const body = requestBodySchema(operation);
   return {
     operationId: name,
     summary,
     description: who === "admin" ? "For administrators." : "For any caller that it concerns.",
-    parameters: parametersOf(endpoint),
+    parameters: parametersOf(operation),
     requestBody: body && {
       required: body.required.length > 0,
-      content: json(schemaName(endpoint, "Request")),
+      content: json(schemaName(operation, "Request")),
     },
     responses: {
       [status]: {
         description: status === 202 ? "Proposed. It takes effect once merged." : "Done.",
-        content: json(schemaName(endpoint, "Response")),
+        content: json(schemaName(operation, "Response")),
       },
       401: problem("The token is missing, unknown, expired or revoked."),
       403: problem("This caller may not do that."),
@@ -70,16 +74,16 @@ function operationOf(endpoint: Endpoint): object {
 }
 
 /** The OpenAPI 3.1 description of these endpoints. */
-export function describeApi(endpoints: Endpoint[], publicUrl: string | undefined): object {
+export function describeApi(operations: RestOperation[], publicUrl: string | undefined): object {
   const paths: Record<string, Record<string, object>> = {};
   const schemas: Record<string, unknown> = { Problem: PROBLEM };
-  for (const endpoint of endpoints.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-    paths[endpoint.path] = {
-      ...paths[endpoint.path],
-      [endpoint.method.toLowerCase()]: operationOf(endpoint),
+  for (const operation of operations.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+    paths[operation.path] = {
+      ...paths[operation.path],
+      [operation.method.toLowerCase()]: describeOperation(operation),
     };
-    schemas[schemaName(endpoint, "Request")] = bodyOf(endpoint);
-    schemas[schemaName(endpoint, "Response")] = opened(endpoint.output);
+    schemas[schemaName(operation, "Request")] = requestBodySchema(operation);
+    schemas[schemaName(operation, "Response")] = withOpenObjects(operation.output);
   }
   return {
     openapi: "3.1.0",

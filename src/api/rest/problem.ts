@@ -37,7 +37,7 @@ const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
   503: { "retry-after": "5" },
 };
 
-export interface Problem {
+export interface ProblemDetails {
   type: "about:blank";
   title: string;
   status: number;
@@ -46,7 +46,7 @@ export interface Problem {
   hint: string;
 }
 
-function told(error: unknown): Fault {
+function publicFault(error: unknown): Fault {
   if (!(error instanceof Fault))
     return new Fault("internal", "Internal error.", "The server's log says more.");
   // It can come before authentication, and the driver's text names the database.
@@ -55,15 +55,15 @@ function told(error: unknown): Fault {
 }
 
 /** What a client is told of an error, as RFC 9457 has it. The server's own troubles are logged. */
-export function problemOf(error: unknown, log: Log): Problem {
-  const { code, message, hint } = told(error);
+export function toProblemDetails(error: unknown, log: Log): ProblemDetails {
+  const { code, message, hint } = publicFault(error);
   const status = STATUSES.get(code) ?? CONFLICT;
   if (status >= 500) log.error({ error }, "An API request failed.");
   return { type: "about:blank", title: STATUS_CODES[status] ?? "", status, detail: message, code, hint };
 }
 
 export function problemResponse(error: unknown, log: Log, headers: Record<string, string> = {}): Response {
-  const problem = problemOf(error, log);
+  const problem = toProblemDetails(error, log);
   return new Response(JSON.stringify(problem), {
     status: problem.status,
     headers: {

@@ -3,42 +3,42 @@ import { authorise } from "../../control/operations/authorise.ts";
 import { invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
-import { type ApiDeps, apiRoutes, type Env } from "../deps.ts";
-import { BASE, ENDPOINTS, type Endpoint } from "./endpoints.ts";
+import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
 import { readInput } from "./input.ts";
 import { describeApi } from "./openapi.ts";
+import { API_BASE, REST_OPERATIONS, type RestOperation } from "./operations.ts";
 import { problemResponse } from "./problem.ts";
 
 const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
-const LISTED = `${BASE}/openapi.json lists the routes.`;
+const ROUTES_HINT = `${API_BASE}/openapi.json lists the routes.`;
 
-const patternOf = ({ path }: Endpoint): string => path.replace(/\{(\w+)\}/g, ":$1");
+const honoPattern = ({ path }: RestOperation): string => path.replace(/\{(\w+)\}/g, ":$1");
 
 /** The operations as REST. A server that is no controller has only those meant for brokers. */
-export function restRoutes({ control, log, identify }: ApiDeps, isController: boolean): Hono<Env> {
-  const served = ENDPOINTS.filter(({ onBroker }) => isController || onBroker);
+export function restRoutes({ control, log, identify }: ApiDeps, isController: boolean): Hono<NodeEnv> {
+  const served = REST_OPERATIONS.filter(({ onBroker }) => isController || onBroker);
   const description = describeApi(served, control.settings.publicUrl);
-  const routes = apiRoutes(log);
-  routes.get(`${BASE}/openapi.json`, (c) => c.json(description));
+  const routes = createApiRouter(log);
+  routes.get(`${API_BASE}/openapi.json`, (c) => c.json(description));
 
-  for (const endpoint of served) {
-    routes.on(endpoint.method, patternOf(endpoint), async (c) => {
+  for (const operation of served) {
+    routes.on(operation.method, honoPattern(operation), async (c) => {
       const actor = await identify(c);
-      authorise(actor, endpoint);
-      const input = (await readInput(endpoint, c, actor)) as InputOf<OperationName>;
-      const output: object = await invoke(control, actor, endpoint.name, input);
-      return Response.json(output, { status: endpoint.status ?? 200, headers: HEADERS });
+      authorise(actor, operation);
+      const input = (await readInput(operation, c, actor)) as InputOf<OperationName>;
+      const output: object = await invoke(control, actor, operation.name, input);
+      return Response.json(output, { status: operation.status ?? 200, headers: HEADERS });
     });
   }
-  for (const endpoint of ENDPOINTS) {
-    const allow = served.flatMap(({ path, method }) => (path === endpoint.path ? method : [])).join(", ");
+  for (const operation of REST_OPERATIONS) {
+    const allow = served.flatMap(({ path, method }) => (path === operation.path ? method : [])).join(", ");
     const fault = allow
-      ? new Fault("method_not_allowed", `This route takes ${allow}.`, LISTED)
+      ? new Fault("method_not_allowed", `This route takes ${allow}.`, ROUTES_HINT)
       : new Fault("not_found", "This server is only a broker.", "Send the request to a controller.");
-    routes.all(patternOf(endpoint), () => problemResponse(fault, log, allow ? { allow } : {}));
+    routes.all(honoPattern(operation), () => problemResponse(fault, log, allow ? { allow } : {}));
   }
-  routes.all(`${BASE}/*`, () =>
-    problemResponse(new Fault("not_found", "There is no such route.", LISTED), log),
+  routes.all(`${API_BASE}/*`, () =>
+    problemResponse(new Fault("not_found", "There is no such route.", ROUTES_HINT), log),
   );
   return routes;
 }

@@ -5,12 +5,13 @@ import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import type { CallGuard, GuardVerdict } from "../../io/postgres/tables/admission.ts";
-import type { Call } from "../contract.ts";
-import type { Verdict } from "../result/check.ts";
+import type { ResultVerdict } from "../result/check.ts";
+import type { BrokerCall } from "../types.ts";
 import { approversOf } from "./guard.ts";
-import { type Allowed, blocksRun, type Terms } from "./obligations.ts";
+import { blocksRun, type Obligations } from "./obligations.ts";
+import type { ReadyCall } from "./resolve.ts";
 
-const REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal> = {
+const GUARD_REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal> = {
   twin_open: {
     code: "run_blocked",
     message:
@@ -52,28 +53,28 @@ async function askForApproval(
   return { code: "approval_required", message, approvalId: id };
 }
 
-export async function refusalFor(
+export async function guardRefusal(
   db: Database,
   verdict: GuardVerdict,
-  { identity, arguments: args }: Call,
-  { tool, permit, terms }: Omit<Allowed, "kind"> & { terms: Terms },
+  { identity, arguments: args }: BrokerCall,
+  { tool, permit, obligations }: ReadyCall,
   guard: CallGuard | undefined,
 ): Promise<Refusal> {
-  if (verdict !== "approval_required") return REFUSALS[verdict];
+  if (verdict !== "approval_required") return GUARD_REFUSALS[verdict];
   return askForApproval(db, identity, guard?.approval ?? "", {
     connector: tool.connector.name,
     tool: tool.name,
-    toolDigest: terms.reviewed.digest,
-    effect: terms.reviewed.effect,
+    toolDigest: obligations.reviewed.digest,
+    effect: obligations.reviewed.effect,
     arguments: args,
-    grant: (terms.permits.find(({ approval }) => approval) ?? permit).grant.metadata.name,
-    by: approversOf(terms),
+    grant: (obligations.permits.find(({ approval }) => approval) ?? permit).grant.metadata.name,
+    by: approversOf(obligations),
   });
 }
 
 /** The usual advice, to try again or to check with another tool, is of no use in a run that is now blocked. */
-export function withRunAdvice(verdict: Verdict, terms: Terms): Verdict {
-  if (verdict.outcome !== "unresolved" || !blocksRun(terms)) return verdict;
+export function withBlockedRunAdvice(verdict: ResultVerdict, obligations: Obligations): ResultVerdict {
+  if (verdict.outcome !== "unresolved" || !blocksRun(obligations)) return verdict;
   const message = `${verdict.cause} The call may have taken effect, so this run is blocked until an operator decides it. Stop calling tools, and tell the user.`;
   return { ...verdict, refusal: { ...verdict.refusal, message } };
 }

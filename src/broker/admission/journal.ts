@@ -3,21 +3,21 @@ import { batched } from "../../concurrency/batch.ts";
 import type { Log } from "../../io/log.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
+  type AdmissionRequest,
   type AdmissionVerdict,
-  type Application,
   type OutcomeEvent,
   writeJournal,
 } from "../../io/postgres/tables/admission.ts";
 
 /** How long a reply waits for its outcome to be written: enough for PostgreSQL to restart. */
-export const OUTCOME_PATIENCE = 10_000;
-const RETRY_PAUSE = 250;
+export const OUTCOME_WRITE_TIMEOUT = 10_000;
+const RETRY_DELAY = 250;
 
-type Entry = Application | OutcomeEvent;
+type JournalEntry = AdmissionRequest | OutcomeEvent;
 
 /** The broker's writes. Concurrent calls share each round trip and commit. */
 export interface Journal {
-  admit(application: Application): Promise<AdmissionVerdict>;
+  admit(request: AdmissionRequest): Promise<AdmissionVerdict>;
   /** Whether it was written in time. If not, the attempts go on until `close`. */
   settle(event: OutcomeEvent): Promise<boolean>;
   /** Makes one last attempt at what is unwritten. */
@@ -25,19 +25,19 @@ export interface Journal {
 }
 
 export function createJournal(db: Queryable, log: Log): Journal {
-  const enter = batched(async (entries: Entry[]) => {
-    const applications = entries.filter((entry) => "version" in entry);
+  const enqueue = batched(async (entries: JournalEntry[]) => {
+    const requests = entries.filter((entry) => "version" in entry);
     const outcomes = entries.filter((entry) => "outcome" in entry);
-    const verdicts = (await writeJournal(db, applications, outcomes)).values();
+    const verdicts = (await writeJournal(db, requests, outcomes)).values();
     return entries.map((entry) => ("version" in entry ? verdicts.next().value : undefined));
   });
-  const write = (event: OutcomeEvent): Promise<boolean> => enter(event).then(() => true);
+  const write = (event: OutcomeEvent): Promise<boolean> => enqueue(event).then(() => true);
   const retrying = new Set<Promise<boolean>>();
   let closed = false;
 
-  async function keepTrying(event: OutcomeEvent): Promise<boolean> {
+  async function retryUntilWritten(event: OutcomeEvent): Promise<boolean> {
     do {
-      await pause(RETRY_PAUSE);
+      await pause(RETRY_DELAY);
       if (await write(event).catch(() => false)) return true;
     } while (!closed);
     log.error(
@@ -47,15 +47,15 @@ export function createJournal(db: Queryable, log: Log): Journal {
     return false;
   }
 
-  function retry(event: OutcomeEvent): Promise<boolean> {
-    const written = keepTrying(event).finally(() => retrying.delete(written));
+  function retryInBackground(event: OutcomeEvent): Promise<boolean> {
+    const written = retryUntilWritten(event).finally(() => retrying.delete(written));
     retrying.add(written);
-    return Promise.race([written, pause(OUTCOME_PATIENCE, false, { ref: false })]);
+    return Promise.race([written, pause(OUTCOME_WRITE_TIMEOUT, false, { ref: false })]);
   }
 
   return {
-    admit: async (application) => (await enter(application)) ?? "stale",
-    settle: (event) => write(event).catch(() => retry(event)),
+    admit: async (request) => (await enqueue(request)) ?? "stale",
+    settle: (event) => write(event).catch(() => retryInBackground(event)),
     async close() {
       closed = true;
       await Promise.all(retrying);

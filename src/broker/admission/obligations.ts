@@ -5,11 +5,11 @@ import type { ReviewedTool, Role } from "../../core/manifest/manifest.ts";
 import type { Decision, Refusal } from "../../core/policy/decision.ts";
 import { lineageOf, roleOf } from "../../core/policy/projects.ts";
 import type { Permit } from "../../core/policy/snapshot.ts";
-import type { Call } from "../contract.ts";
+import type { BrokerCall } from "../types.ts";
 
-export type Allowed = Extract<Decision, { kind: "allowed" }>;
+export type AllowedDecision = Extract<Decision, { kind: "allowed" }>;
 
-export interface Terms {
+export interface Obligations {
   /** For a run, the stricter of what it froze and what is live. */
   reviewed: ReviewedTool;
   limits: Limits;
@@ -25,7 +25,11 @@ export const NO_SOURCE_STATE: Refusal = {
     "Calls of this run must say which code they come from. Do not retry; tell the user to start the agent with `toolgrant exec` in a git checkout.",
 };
 
-export function termsOf(state: State, { identity }: Call, { tool, permit, alsoBy = [] }: Allowed): Terms {
+export function obligationsOf(
+  state: State,
+  { identity }: BrokerCall,
+  { tool, permit, alsoBy = [] }: AllowedDecision,
+): Obligations {
   const { reviewed, connector } = tool;
   const permits = [permit, ...alsoBy];
   if (identity.run === undefined) return { reviewed, limits: connector.limits, permits, roles: [] };
@@ -52,12 +56,12 @@ export function termsOf(state: State, { identity }: Call, { tool, permit, alsoBy
   };
 }
 
-export function lacksSourceState({ roles }: Terms, { sourceState }: Call): boolean {
+export function lacksSourceState({ roles }: Obligations, { sourceState }: BrokerCall): boolean {
   return sourceState === undefined && roles.flat().some(({ requireSourceState }) => requireSourceState);
 }
 
 /** Whether the call, if it ends unresolved, blocks its run. */
-export function blocksRun({ reviewed, roles }: Terms): boolean {
+export function blocksRun({ reviewed, roles }: Obligations): boolean {
   return (
     roles.flat().some(({ onUnresolved }) => onUnresolved === "block") ||
     (roles.length > 0 && reviewed.effect === "write")

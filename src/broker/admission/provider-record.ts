@@ -3,18 +3,19 @@ import { own } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { admittanceTo, providerUse } from "../../core/policy/providers.ts";
 import { inertLine } from "../../core/text/inert.ts";
-import type { Call } from "../contract.ts";
+import type { BrokerCall } from "../types.ts";
 
-const LONGEST_ID = 200;
+const MAX_ID_LENGTH = 200;
 
 /** It is the caller's text, and in a refusal unchecked. */
-const kept = (id: string | undefined): string | null => (id ? inertLine(id.slice(0, LONGEST_ID)) : null);
+const recordedId = (id: string | undefined): string | null =>
+  id ? inertLine(id.slice(0, MAX_ID_LENGTH)) : null;
 
 /** What a receipt says of the provider that a call named, or of a listing that was not cut down by groups. */
 export function providerRecord(
   connector: Connector,
   tool: string,
-  call: Call,
+  call: BrokerCall,
   admitted: boolean,
 ): ProviderRecord | undefined {
   const { terms, providers = {} } = connector.spec;
@@ -25,8 +26,8 @@ export function providerRecord(
     use?.admittance === "admin" ||
     listed.some((id) => admittanceTo(connector, id, call.identity) === "admin");
   return {
-    provider: kept(use?.provider),
-    actionId: kept(use?.actionId),
+    provider: recordedId(use?.provider),
+    actionId: recordedId(use?.actionId),
     requiredGroups: use?.requiredGroups ? [...use.requiredGroups] : null,
     adminBypass: admitted && bypasses,
   };

@@ -1,4 +1,4 @@
-import { openEndpoint, readyEndpoint } from "../../control/connectors/endpoints.ts";
+// The first half of admission: everything that can be done for a call before its intent is written.
 import type { State } from "../../control/state/states.ts";
 import { Fault } from "../../core/fault.ts";
 import { decide } from "../../core/policy/decide.ts";
@@ -6,43 +6,67 @@ import type { Decision, Refusal } from "../../core/policy/decision.ts";
 import type { Permit, ToolPolicy } from "../../core/policy/snapshot.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { Endpoint } from "../../io/mcp/endpoint.ts";
-import type { Session } from "../../io/mcp/exchange.ts";
-import { type Call, ownerOf } from "../contract.ts";
-import { failureOf } from "../result/failure.ts";
-import { type Listing, listingOf } from "../result/listing.ts";
-import type { Services } from "../services.ts";
-import { type Allowed, lacksSourceState, NO_SOURCE_STATE, type Terms, termsOf } from "./obligations.ts";
+import { classifyFailure } from "../result/failure.ts";
+import { type ProviderListing, providerListingOf } from "../result/provider-listing.ts";
+import type { BrokerCall } from "../types.ts";
+import { pickCredential } from "./credential.ts";
+import {
+  type AllowedDecision,
+  lacksSourceState,
+  NO_SOURCE_STATE,
+  type Obligations,
+  obligationsOf,
+} from "./obligations.ts";
+import type { BorrowedSession } from "./session-lease.ts";
+import {
+  type AdmissionContext,
+  checkBeforeContact,
+  STALE,
+  type Stale,
+  type Unauthorized,
+} from "./staleness.ts";
 
-export interface Ready {
+/** An allowed call with an open upstream session. Once its intent is committed, it can be sent. */
+export interface ReadyCall {
   kind: "ready";
   tool: ToolPolicy;
   permit: Permit;
-  terms: Terms;
-  /** For a tool that lists providers. */
-  listing: Listing | undefined;
+  obligations: Obligations;
+  /** Set if the tool lists providers: how to filter its result. */
+  listing: ProviderListing | undefined;
   endpoint: Endpoint;
-  /** Whoever holds this must release it. */
-  session: Session;
+  session: BorrowedSession;
 }
 
-export interface Refused {
+export interface RefusedCall {
   kind: "refused";
   refusal: Refusal;
   tool?: ToolPolicy | undefined;
   permit?: Permit | undefined;
-  /** For the operator, where that differs from what the caller is told. */
+  /** The reason for the receipt, if the operator should see more than the caller is told. */
   cause?: string;
 }
 
-export type Prepared =
-  | Ready
-  | Refused
-  /** The catalog was checked, so decide on the new state. */
-  | { kind: "again" }
-  /** The server must be contacted, which cached state and a cached key are not enough for. */
-  | { kind: "unconfirmed" };
+type Resolved = ReadyCall | RefusedCall | Stale | Unauthorized;
 
-export function decideCall(state: State, call: Call): Decision {
+/** Decides the call, checks the server's catalog if that is due, and opens a session for an allowed call. */
+export function resolveCall(context: AdmissionContext, state: State): Resolved | Promise<Resolved> {
+  const { call, calledAt, services } = context;
+  const decision = decideCall(state, call);
+  const connector = dependsOnCatalog(decision) ? decision.tool?.connector : undefined;
+  if (connector && services.freshness.isStale(state, state.connection(connector), calledAt)) {
+    return recheckCatalog(context, state, decision, connector);
+  }
+  if (decision.kind === "refused") return decision;
+
+  const obligations = obligationsOf(state, call, decision);
+  if (lacksSourceState(obligations, call)) {
+    return { kind: "refused", refusal: NO_SOURCE_STATE, tool: decision.tool, permit: decision.permit };
+  }
+  return openSession(context, state, decision, obligations);
+}
+
+export function decideCall(state: State, call: BrokerCall): Decision {
   const named = call.connector === undefined ? state.policy.byExposedName.get(call.name) : undefined;
   return decide(state, {
     caller: call.identity,
@@ -53,73 +77,67 @@ export function decideCall(state: State, call: Call): Decision {
   });
 }
 
-function unreachable({ tool, permit }: Allowed, { code, message, hint }: Problem): Refused {
-  const problem = {
-    code:
-      code === "upstream_refused" || code === "login_required" ? "upstream_refused" : "upstream_unreachable",
-    message,
-    hint,
-  } as const;
-  const { refusal, cause } = failureOf(
-    { kind: "unsent", problem },
+/** Whether a new discovery of the server's tools could change this decision. */
+function dependsOnCatalog(decision: Decision): boolean {
+  return decision.kind === "allowed" || ["tool_changed", "not_verified"].includes(decision.refusal.code);
+}
+
+/** A discovery that succeeds makes the decision stale. If it fails, the call is refused either way. */
+async function recheckCatalog(
+  context: AdmissionContext,
+  state: State,
+  decision: Decision,
+  connector: ToolPolicy["connector"],
+): Promise<Resolved> {
+  const { call, calledAt, services } = context;
+  const obstacle = await checkBeforeContact(context, state);
+  if (obstacle) return obstacle;
+  const problem = await services.freshness.recheck(state.connection(connector), call.identity, calledAt);
+  if (problem === undefined) return STALE;
+  return decision.kind === "allowed" ? refuseAsUnreachable(decision, problem) : decision;
+}
+
+async function openSession(
+  context: AdmissionContext,
+  state: State,
+  decision: AllowedDecision,
+  obligations: Obligations,
+): Promise<Resolved> {
+  const { services, call, lease } = context;
+  const { tool, permit } = decision;
+  const credential = pickCredential(services.control, state, call.identity, tool.connector);
+  if (credential === undefined) return STALE;
+  try {
+    // Usually the token is cached and the session is open, so nothing is sent before the commit.
+    let endpoint = credential.cachedEndpoint();
+    if (!endpoint || !services.upstreams.isReady(endpoint, credential.sessionOwner)) {
+      const obstacle = await checkBeforeContact(context, state);
+      if (obstacle) return obstacle;
+      endpoint = await credential.loadEndpoint();
+    }
+    const opened = await lease.open(endpoint, credential.sessionOwner);
+    if (opened.kind === "problem") return refuseAsUnreachable(decision, opened.problem);
+    const listing = providerListingOf(state, tool, call.identity);
+    return { kind: "ready", tool, permit, obligations, listing, endpoint, session: opened.session };
+  } catch (error) {
+    if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
+    return refuseAsUnreachable(decision, error);
+  }
+}
+
+/** The caller hears only that the server refused or was unreachable. The details go in the receipt. */
+function refuseAsUnreachable(
+  { tool, permit }: AllowedDecision,
+  { code, message, hint }: Problem,
+): RefusedCall {
+  const wasRefused = code === "upstream_refused" || code === "login_required";
+  const { refusal, cause } = classifyFailure(
+    {
+      kind: "unsent",
+      problem: { code: wasRefused ? "upstream_refused" : "upstream_unreachable", message, hint },
+    },
     tool.reviewed.effect,
     tool.connector.limits,
   );
   return { kind: "refused", refusal, tool, permit, cause };
-}
-
-async function openSession(
-  services: Services,
-  state: State,
-  call: Call,
-  allowed: Allowed,
-  confirmed: boolean,
-): Promise<Prepared> {
-  const { tool, permit } = allowed;
-  const terms = termsOf(state, call, allowed);
-  if (lacksSourceState(terms, call)) return { kind: "refused", refusal: NO_SOURCE_STATE, tool, permit };
-  const owner = ownerOf(call.identity);
-  const { connector, active } = state.connection(tool.connector);
-  if (active === undefined) return { kind: "again" };
-  try {
-    const ready = readyEndpoint(services.control, connector.manifest, active);
-    if (!confirmed && !(ready && services.upstreams.isReady(ready, owner))) return { kind: "unconfirmed" };
-    const endpoint = ready ?? (await openEndpoint(services.control, connector.manifest, active));
-    const prepared = await services.upstreams.prepare(endpoint, owner);
-    if (prepared.kind === "problem") return unreachable(allowed, prepared.problem);
-    const listing = listingOf(state, tool, call.identity);
-    return { kind: "ready", tool, permit, terms, listing, endpoint, session: prepared.session };
-  } catch (error) {
-    if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
-    return unreachable(allowed, error);
-  }
-}
-
-/** A new discovery could change this decision. */
-function restsOnCatalog(decision: Decision): boolean {
-  return decision.kind === "allowed" || ["tool_changed", "not_verified"].includes(decision.refusal.code);
-}
-
-/** All that comes before admission. `confirmed`: the database has vouched for this state and key. */
-export async function prepare(
-  services: Services,
-  state: State,
-  call: Call,
-  calledAt: number,
-  confirmed: boolean,
-): Promise<Prepared> {
-  const decision = decideCall(state, call);
-  const connector = decision.tool?.connector;
-  const { freshness } = services;
-  if (
-    connector &&
-    restsOnCatalog(decision) &&
-    freshness.isStale(state, state.connection(connector), calledAt)
-  ) {
-    if (!confirmed) return { kind: "unconfirmed" };
-    const problem = await freshness.recheck(state.connection(connector), call.identity, calledAt);
-    if (problem === undefined) return { kind: "again" };
-    if (decision.kind === "allowed") return unreachable(decision, problem);
-  }
-  return decision.kind === "allowed" ? openSession(services, state, call, decision, confirmed) : decision;
 }

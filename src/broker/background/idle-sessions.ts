@@ -6,47 +6,47 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { Destination } from "../../io/mcp/sessions.ts";
 import { endedAmong } from "../../io/postgres/tables/runs.ts";
-import type { Services } from "../services.ts";
+import { RUN_SESSION_PREFIX } from "../admission/credential.ts";
+import type { BrokerServices } from "../types.ts";
 
-const POLL = 1_000;
-const RUN = "run:";
+const POLL_INTERVAL = 1_000;
 
 /** Runs keep sessions on revisions that are no longer the active one. */
-const usableRevisions = memoize((state: State) =>
+const usableVersionIds = memoize((state: State) =>
   memoize(({ manifest }: ConnectorPolicy): Set<string | undefined> => {
     if (manifest.spec.auth.type === "none") return new Set([undefined]);
     return new Set(lineageOf(manifest, state.revisions).revisions.map(({ id }) => id));
   }),
 );
 
-function isOff(state: State, { connector: name, url, revision }: Destination): boolean {
+function isDisallowed(state: State, { connector: name, url, revision }: Destination): boolean {
   const connector = state.policy.connectors.get(name);
   if (connector?.manifest.spec.url !== url) return true;
   const { open, active } = state.connection(connector);
-  if (!open || active === undefined || !usableRevisions(state)(connector).has(revision?.id)) return true;
+  if (!open || active === undefined || !usableVersionIds(state)(connector).has(revision?.id)) return true;
   return revision !== undefined && state.holds.has(holdTarget.credential(name, revision.label));
 }
 
 /** A server drops a session whose pings are answered with an expired token. */
-async function renewToken({ control }: Services, state: State, name: string): Promise<void> {
+async function renewToken({ control }: BrokerServices, state: State, name: string): Promise<void> {
   const connector = state.policy.connectors.get(name);
   const active = connector?.manifest.spec.auth.type === "oauth2" && state.connection(connector).active;
   if (
     active &&
-    !isOff(state, { connector: name, url: connector.manifest.spec.url, revision: active.revision })
+    !isDisallowed(state, { connector: name, url: connector.manifest.spec.url, revision: active.revision })
   )
     await openEndpoint(control, connector.manifest, active);
 }
 
-async function tend(services: Services): Promise<void> {
+async function reapOnce(services: BrokerServices): Promise<void> {
   const { control, upstreams } = services;
   const state = await control.states.current();
-  upstreams.abandon((destination) => isOff(state, destination));
+  upstreams.abandon((destination) => isDisallowed(state, destination));
   const runs = [...upstreams.owners()].flatMap((owner) =>
-    owner.startsWith(RUN) ? owner.slice(RUN.length) : [],
+    owner.startsWith(RUN_SESSION_PREFIX) ? owner.slice(RUN_SESSION_PREFIX.length) : [],
   );
   const ended = runs.length === 0 ? [] : await endedAmong(control.db, runs);
-  upstreams.dismiss(new Set(ended.map((id) => RUN + id)));
+  upstreams.dismiss(new Set(ended.map((id) => RUN_SESSION_PREFIX + id)));
   await Promise.allSettled(
     [...upstreams.connectorsInSession()].map((name) => renewToken(services, state, name)),
   );
@@ -56,12 +56,12 @@ async function tend(services: Services): Promise<void> {
  * An idle session reconnects and answers pings with the credential, and may hold a browser, so a broker must learn
  * of a hold or the end of a run even while nobody calls. Returns how to stop, which takes one last look.
  */
-export function tendSessions(services: Services): () => Promise<void> {
-  const look = (): Promise<void> =>
-    tend(services).catch((error) => services.log.debug({ error }, "Could not look for sessions to end."));
-  const timer = setInterval(look, POLL).unref();
+export function reapIdleSessions(services: BrokerServices): () => Promise<void> {
+  const reap = (): Promise<void> =>
+    reapOnce(services).catch((error) => services.log.debug({ error }, "Could not look for sessions to end."));
+  const timer = setInterval(reap, POLL_INTERVAL).unref();
   return () => {
     clearInterval(timer);
-    return look();
+    return reap();
   };
 }

@@ -1,32 +1,33 @@
-import type { Services } from "../services.ts";
+import type { BrokerServices } from "../types.ts";
 
-const POLL = 250;
+const POLL_INTERVAL = 250;
 /** Discovery spends a server's quota, and some servers announce a change to every new session. */
-const PAUSE = 5_000;
+const COOLDOWN = 5_000;
 
 /** Checks a catalog again once its server has announced a change, with no call to ask for it. Returns how to stop. */
-export function heedAnnouncements({ control, freshness, log }: Services): () => void {
-  const heeded = new Map<string, number>();
-  const resting = new Set<string>();
+export function refreshOnListChanged({ control, freshness, log }: BrokerServices): () => void {
+  const handled = new Map<string, number>();
+  const coolingDown = new Set<string>();
   const stopping = new AbortController();
 
-  async function heed(connector: string, announcedAt: number): Promise<void> {
-    resting.add(connector);
+  async function refresh(connector: string, announcedAt: number): Promise<void> {
+    coolingDown.add(connector);
     try {
       const problem = await freshness.refresh(connector, announcedAt, stopping.signal);
       // After a failure the controller retries, and calls check for themselves.
-      heeded.set(connector, announcedAt);
+      handled.set(connector, announcedAt);
       if (problem) log.debug({ connector, cause: problem.message }, "Could not check an announced change.");
     } catch (error) {
       log.debug({ connector, error }, "Could not check an announced change.");
     }
-    setTimeout(() => resting.delete(connector), PAUSE).unref();
+    setTimeout(() => coolingDown.delete(connector), COOLDOWN).unref();
   }
 
   const timer = setInterval(() => {
     for (const [connector, announcedAt] of control.announcedChanges)
-      if (heeded.get(connector) !== announcedAt && !resting.has(connector)) void heed(connector, announcedAt);
-  }, POLL).unref();
+      if (handled.get(connector) !== announcedAt && !coolingDown.has(connector))
+        void refresh(connector, announcedAt);
+  }, POLL_INTERVAL).unref();
   return () => {
     clearInterval(timer);
     stopping.abort();

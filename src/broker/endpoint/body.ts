@@ -1,56 +1,67 @@
 import type { IncomingMessage } from "node:http";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import type { Json } from "../../core/json.ts";
-import type { Room } from "../limits/memory.ts";
-import { httpRejection, type Rejection, RPC } from "./responses.ts";
+import type { MemoryReservation } from "../limits/memory.ts";
+import { type HttpRejection, httpRejection, RPC_CODES } from "./responses.ts";
 import { valueCounter } from "./values.ts";
 
-type Body = { json: Json } | Rejection;
+type ParsedBody = { json: Json } | HttpRejection;
 
-const BODY_BYTES = 4 * 1024 * 1024;
-const BODY_VALUES = 500_000;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_BODY_VALUES = 500_000;
 /** Roughly what each takes in memory, besides its text. */
-const VALUE_COST = 32;
-const CHUNK_COST = 256;
+const BYTES_PER_VALUE = 32;
+const BYTES_PER_CHUNK = 256;
 
 const TOO_LARGE = httpRejection(413, "The request body is over the limit of 4 MiB.");
-const TOO_MANY = httpRejection(413, "The request body is over the limit of 500,000 JSON values.");
-const NO_ROOM = httpRejection(429, "Too many large requests are in flight. Try again shortly.", {
+const TOO_MANY_VALUES = httpRejection(413, "The request body is over the limit of 500,000 JSON values.");
+const NO_MEMORY = httpRejection(429, "Too many large requests are in flight. Try again shortly.", {
   "retry-after": "1",
 });
 const NOT_JSON = httpRejection(415, "Send the body uncompressed, with Content-Type: application/json.");
-const CUT: Rejection = { status: 400, code: RPC.parseError, message: "The request body was cut short." };
-const UNPARSED: Rejection = { status: 400, code: RPC.parseError, message: "The body is not JSON in UTF-8." };
+const TRUNCATED: HttpRejection = {
+  status: 400,
+  code: RPC_CODES.parseError,
+  message: "The request body was cut short.",
+};
+const INVALID_JSON: HttpRejection = {
+  status: 400,
+  code: RPC_CODES.parseError,
+  message: "The body is not JSON in UTF-8.",
+};
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-function parse(chunks: Buffer[]): Body {
+function parse(chunks: Buffer[]): ParsedBody {
   try {
     return { json: JSON.parse(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))) };
   } catch {
-    return UNPARSED;
+    return INVALID_JSON;
   }
 }
 
 /** Reads Node's request by its events: a web stream would cost more than the rest of the call. */
-export function readBody(incoming: IncomingMessage, room: Room): Body | Promise<Body> {
+export function readBody(
+  incoming: IncomingMessage,
+  reservation: MemoryReservation,
+): ParsedBody | Promise<ParsedBody> {
   const { headers } = incoming;
   const encoded = (headers["content-encoding"] ?? "identity") !== "identity";
   if (encoded || !isJsonContentType(headers["content-type"])) return NOT_JSON;
-  if (Number(headers["content-length"]) > BODY_BYTES) return TOO_LARGE;
-  if (incoming.destroyed) return CUT;
+  if (Number(headers["content-length"]) > MAX_BODY_BYTES) return TOO_LARGE;
+  if (incoming.destroyed) return TRUNCATED;
 
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     const countValues = valueCounter();
     let bytes = 0;
-    const finish = (body: Body): void => {
+    const finish = (body: ParsedBody): void => {
       incoming.off("data", onData).off("end", onEnd).off("close", onClose);
       resolve(body);
     };
     const onEnd = (): void => finish(parse(chunks));
-    const onClose = (): void => finish(CUT);
-    const refuse = (rejection: Rejection): void => {
+    const onClose = (): void => finish(TRUNCATED);
+    const refuse = (rejection: HttpRejection): void => {
       incoming.pause();
       finish(rejection);
     };
@@ -58,9 +69,10 @@ export function readBody(incoming: IncomingMessage, room: Room): Body | Promise<
       bytes += chunk.length;
       chunks.push(chunk);
       const values = countValues(chunk);
-      if (bytes > BODY_BYTES) refuse(TOO_LARGE);
-      else if (values > BODY_VALUES) refuse(TOO_MANY);
-      else if (!room.fits(bytes + values * VALUE_COST + chunks.length * CHUNK_COST)) refuse(NO_ROOM);
+      if (bytes > MAX_BODY_BYTES) refuse(TOO_LARGE);
+      else if (values > MAX_BODY_VALUES) refuse(TOO_MANY_VALUES);
+      else if (!reservation.growTo(bytes + values * BYTES_PER_VALUE + chunks.length * BYTES_PER_CHUNK))
+        refuse(NO_MEMORY);
     };
     incoming.on("data", onData).on("end", onEnd).on("close", onClose);
   });

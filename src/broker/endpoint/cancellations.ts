@@ -1,17 +1,17 @@
+import type { RequestContext } from "./message.ts";
 import type { RequestId } from "./responses.ts";
-import type { Visit } from "./visit.ts";
 
-interface Ticket {
+interface TrackedCall {
   cancelled: boolean;
   release(): void;
 }
 
 export interface Cancellations {
-  track(visit: Visit, id: RequestId): Ticket;
-  cancel(visit: Visit, id: RequestId): void;
+  track(context: RequestContext, id: RequestId): TrackedCall;
+  cancel(context: RequestContext, id: RequestId): void;
 }
 
-function keyOf({ identity, connector }: Visit, id: RequestId): string {
+function keyOf({ identity, connector }: RequestContext, id: RequestId): string {
   return `${identity.run?.id ?? identity.keyId ?? identity.subject}\n${connector ?? ""}\n${typeof id} ${id}`;
 }
 
@@ -20,23 +20,23 @@ function keyOf({ identity, connector }: Visit, id: RequestId): string {
  * may share ids too, so one id can stand for several calls.
  */
 export function createCancellations(): Cancellations {
-  const inFlight = new Map<string, Set<Ticket>>();
+  const inFlight = new Map<string, Set<TrackedCall>>();
   return {
-    track(visit, id) {
-      const key = keyOf(visit, id);
-      const tickets = inFlight.get(key) ?? new Set();
-      const ticket: Ticket = {
+    track(context, id) {
+      const key = keyOf(context, id);
+      const calls = inFlight.get(key) ?? new Set();
+      const call: TrackedCall = {
         cancelled: false,
         release() {
-          tickets.delete(ticket);
-          if (tickets.size === 0) inFlight.delete(key);
+          calls.delete(call);
+          if (calls.size === 0) inFlight.delete(key);
         },
       };
-      inFlight.set(key, tickets.add(ticket));
-      return ticket;
+      inFlight.set(key, calls.add(call));
+      return call;
     },
-    cancel(visit, id) {
-      for (const ticket of inFlight.get(keyOf(visit, id)) ?? []) ticket.cancelled = true;
+    cancel(context, id) {
+      for (const call of inFlight.get(keyOf(context, id)) ?? []) call.cancelled = true;
     },
   };
 }

@@ -1,15 +1,15 @@
 import type { Actor } from "../../control/identity/actor.ts";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Broker } from "../contract.ts";
+import type { Broker } from "../types.ts";
 
-interface InnerClient {
+interface InProcessClient {
   listTools(): Promise<{ tools: JsonObject[] }>;
   callTool(call: { name: string; arguments: Record<string, unknown> }): Promise<JsonObject>;
 }
 
 /** What an MCP client of `/mcp` would see and could do, for a caller in the broker's own process. */
-export function innerClient(broker: Broker, identity: Actor, signal: AbortSignal): InnerClient {
+export function innerClient(broker: Broker, identity: Actor, signal: AbortSignal): InProcessClient {
   return {
     listTools: async () => ({ tools: await broker.listTools(identity, undefined) }),
     async callTool({ name, arguments: args }) {

@@ -1,11 +1,21 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { HttpBindings } from "@hono/node-server";
 import { CLIENT_CAPABILITIES_META_KEY, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
+import type { SourceState } from "../../control/audit/receipt-format.ts";
+import type { Actor } from "../../control/identity/actor.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
-import { type Rejection, type RequestId, RPC } from "./responses.ts";
+import { type HttpRejection, type RequestId, RPC_CODES } from "./responses.ts";
 import { checkVersion, OLDEST_VERSION, VERSION_2026 } from "./versions.ts";
 
+/** One HTTP request of an authenticated caller. */
+export interface RequestContext extends HttpBindings {
+  identity: Actor;
+  /** Set for a request to `/mcp/<connector>`. */
+  connector: string | undefined;
+}
+
 /** One JSON-RPC request or notification. */
-export interface Message {
+export interface RpcMessage {
   /** A notification has none. */
   id: RequestId | undefined;
   method: string;
@@ -13,31 +23,31 @@ export interface Message {
   meta: JsonObject;
   version: string;
   /** Only of a tools/call, whose refusal needs a receipt. Any other message has headers that agree with it. */
-  mismatch?: Rejection;
+  mismatch?: HttpRejection;
 }
 
 /** Ids and progress tokens are kept and repeated for as long as a stream lasts. */
-const LONGEST_ID = 1_024;
+const MAX_ID_LENGTH = 1_024;
 
 export function isRequestId(value: Json | undefined): value is RequestId {
-  return typeof value === "string" ? value.length <= LONGEST_ID : Number.isSafeInteger(value);
+  return typeof value === "string" ? value.length <= MAX_ID_LENGTH : Number.isSafeInteger(value);
 }
 
-export function idOf(body: Json): RequestId | undefined {
+export function requestIdOf(body: Json): RequestId | undefined {
   return isJsonObject(body) && isRequestId(body.id) ? body.id : undefined;
 }
 
-export function invalidRequest(message: string): Rejection {
-  return { status: 400, code: RPC.invalidRequest, message };
+export function invalidRequest(message: string): HttpRejection {
+  return { status: 400, code: RPC_CODES.invalidRequest, message };
 }
 
-export function invalidParams(message: string): Rejection {
-  return { status: 400, code: RPC.invalidParams, message };
+export function invalidParams(message: string): HttpRejection {
+  return { status: 400, code: RPC_CODES.invalidParams, message };
 }
 
-export function mismatch(header: string): Rejection {
+export function headerRejection(header: string): HttpRejection {
   const message = `The ${header} header is missing, or differs from the body.`;
-  return { status: 400, code: RPC.headerMismatch, message };
+  return { status: 400, code: RPC_CODES.headerMismatch, message };
 }
 
 /** Text that a header cannot carry comes as `=?base64?…?=`. */
@@ -47,18 +57,20 @@ export function headerSays(header: string | string[], text: string): boolean {
 }
 
 /** A gateway in front may have judged the request by these headers, so they must tell the truth. */
-function checkHeaders(message: Message, headers: IncomingHttpHeaders): Rejection | undefined {
+function checkHeaders(message: RpcMessage, headers: IncomingHttpHeaders): HttpRejection | undefined {
   const required = message.version === VERSION_2026 && message.id !== undefined;
   const { "mcp-method": method, "mcp-name": name } = headers;
-  if (method === undefined ? required : method !== message.method) return mismatch("Mcp-Method");
+  if (method === undefined ? required : method !== message.method) return headerRejection("Mcp-Method");
   const called = message.params.name;
   if (message.method !== "tools/call" || typeof called !== "string") return undefined;
-  return (name === undefined ? required : !headerSays(name, called)) ? mismatch("Mcp-Name") : undefined;
+  return (name === undefined ? required : !headerSays(name, called))
+    ? headerRejection("Mcp-Name")
+    : undefined;
 }
 
-function checkEnvelope({ id, meta, version }: Message): Rejection | undefined {
+function checkEnvelope({ id, meta, version }: RpcMessage): HttpRejection | undefined {
   const claimed = meta[PROTOCOL_VERSION_META_KEY];
-  if (claimed !== undefined && claimed !== version) return mismatch("MCP-Protocol-Version");
+  if (claimed !== undefined && claimed !== version) return headerRejection("MCP-Protocol-Version");
   const needsEnvelope = version === VERSION_2026 && id !== undefined;
   if (needsEnvelope && (claimed === undefined || !isJsonObject(meta[CLIENT_CAPABILITIES_META_KEY]))) {
     const keys = `${PROTOCOL_VERSION_META_KEY} and ${CLIENT_CAPABILITIES_META_KEY}`;
@@ -67,18 +79,18 @@ function checkEnvelope({ id, meta, version }: Message): Rejection | undefined {
   return undefined;
 }
 
-export function versionOf(headers: IncomingHttpHeaders): string {
+export function protocolVersionOf(headers: IncomingHttpHeaders): string {
   return String(headers["mcp-protocol-version"] ?? OLDEST_VERSION);
 }
 
-export function readMessage(body: Json, headers: IncomingHttpHeaders): Message | Rejection {
+export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessage | HttpRejection {
   if (Array.isArray(body)) return invalidRequest("Batches are not supported. Send one message a request.");
   if (!isJsonObject(body) || body.jsonrpc !== "2.0" || typeof body.method !== "string") {
     return invalidRequest("The body is not a JSON-RPC 2.0 request or notification.");
   }
   const { id, method, params = {} } = body;
   if (id !== undefined && !isRequestId(id)) {
-    return invalidRequest(`An id must be a safe integer, or a string of up to ${LONGEST_ID} characters.`);
+    return invalidRequest(`An id must be a safe integer, or a string of up to ${MAX_ID_LENGTH} characters.`);
   }
   if (!isJsonObject(params)) return invalidParams("params must be an object.");
   const { _meta: meta = {} } = params;
@@ -86,8 +98,29 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): Message |
 
   // The handshake settles the version in its body, whatever the header proposes.
   const handshake = method === "initialize" && meta[PROTOCOL_VERSION_META_KEY] === undefined;
-  const message = { id, method, params, meta, version: handshake ? OLDEST_VERSION : versionOf(headers) };
+  const message = {
+    id,
+    method,
+    params,
+    meta,
+    version: handshake ? OLDEST_VERSION : protocolVersionOf(headers),
+  };
   const rejection = checkEnvelope(message) ?? checkVersion(message.version) ?? checkHeaders(message, headers);
-  const isMismatchedCall = method === "tools/call" && rejection?.code === RPC.headerMismatch;
+  const isMismatchedCall = method === "tools/call" && rejection?.code === RPC_CODES.headerMismatch;
   return isMismatchedCall ? { ...message, mismatch: rejection } : (rejection ?? message);
+}
+
+const GIT_ID = "([0-9a-f]{64}|[0-9a-f]{40})";
+const SOURCE_STATE = new RegExp(`^base=${GIT_ID}; ?head=${GIT_ID}; ?tree=${GIT_ID}$`);
+
+const BAD_SOURCE_STATE = invalidRequest(
+  "Toolgrant-Source-State must be base=SHA; head=SHA; tree=SHA, with whole git ids.",
+);
+
+/** Which code the caller says that it has checked out. */
+export function readSourceState(headers: IncomingHttpHeaders): SourceState | HttpRejection | undefined {
+  const header = headers["toolgrant-source-state"];
+  if (header === undefined) return undefined;
+  const [, base, head, tree] = SOURCE_STATE.exec(String(header)) ?? [];
+  return base && head && tree ? { base, head, tree } : BAD_SOURCE_STATE;
 }

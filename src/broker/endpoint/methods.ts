@@ -1,17 +1,17 @@
-import type { Broker } from "../contract.ts";
-import { answerCall } from "./call.ts";
+import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
-import type { Listeners } from "./listeners.ts";
-import { isRequestId, type Message, versionOf } from "./message.ts";
-import { BAD_TOKEN, httpRejection, reject } from "./responses.ts";
-import { answerWithSdk } from "./sdk.ts";
+import type { RequestContext } from "./message.ts";
+import { isRequestId, protocolVersionOf, type RpcMessage } from "./message.ts";
+import type { NotificationStreams } from "./notification-streams.ts";
+import { BAD_TOKEN, httpRejection, rejectionResponse } from "./responses.ts";
+import { handleWithSdk } from "./sdk.ts";
+import { handleToolsCall } from "./tools-call.ts";
 import { checkVersion, VERSION_2026 } from "./versions.ts";
-import type { Visit } from "./visit.ts";
 
-export interface Serving {
+export interface EndpointServices {
   broker: Broker;
   cancellations: Cancellations;
-  listeners: Listeners;
+  streams: NotificationStreams;
 }
 
 const POST_ONLY = httpRejection(405, `In ${VERSION_2026}, listen with subscriptions/listen.`, {
@@ -22,31 +22,42 @@ const GET_OR_POST = httpRejection(405, "Use POST, or GET to listen. There are no
 });
 
 /** Admission checks the key of a call. Every other message has it confirmed here. */
-async function answerOther(services: Serving, visit: Visit, message: Message): Promise<Response> {
-  const { broker, cancellations, listeners } = services;
+async function handleOtherMessage(
+  services: EndpointServices,
+  context: RequestContext,
+  message: RpcMessage,
+): Promise<Response> {
+  const { broker, cancellations, streams } = services;
   const { id, method, params, version } = message;
   // Ahead of the database, since a cancellation is racing a dispatch.
   if (method === "notifications/cancelled" && isRequestId(params.requestId)) {
-    cancellations.cancel(visit, params.requestId);
+    cancellations.cancel(context, params.requestId);
   }
-  if (!(await broker.confirm(visit.identity))) return reject(BAD_TOKEN, id);
+  if (!(await broker.confirm(context.identity))) return rejectionResponse(BAD_TOKEN, id);
   if (id === undefined) return new Response(null, { status: 202 });
   if (method === "subscriptions/listen" && version === VERSION_2026)
-    return listeners.subscribe(visit, id, params);
-  const tools = method === "tools/list" ? await broker.listTools(visit.identity, visit.connector) : [];
-  return answerWithSdk(message, visit.incoming.headers, tools);
+    return streams.subscribe(context, id, params);
+  const tools = method === "tools/list" ? await broker.listTools(context.identity, context.connector) : [];
+  return handleWithSdk(message, context.incoming.headers, tools);
 }
 
-export function answerMessage(services: Serving, visit: Visit, message: Message): Promise<Response> {
-  if (message.method !== "tools/call") return answerOther(services, visit, message);
-  return answerCall(services.broker, services.cancellations, visit, message);
+export function handleMessage(
+  services: EndpointServices,
+  context: RequestContext,
+  message: RpcMessage,
+): Promise<Response> {
+  if (message.method !== "tools/call") return handleOtherMessage(services, context, message);
+  return handleToolsCall(services.broker, services.cancellations, context, message);
 }
 
 /** Any HTTP method but POST. */
-export async function answerBodiless({ broker, listeners }: Serving, visit: Visit): Promise<Response> {
-  if (!(await broker.confirm(visit.identity))) return reject(BAD_TOKEN);
-  if (visit.incoming.method !== "GET") return reject(GET_OR_POST);
-  const version = versionOf(visit.incoming.headers);
+export async function handleNonPost(
+  { broker, streams }: EndpointServices,
+  context: RequestContext,
+): Promise<Response> {
+  if (!(await broker.confirm(context.identity))) return rejectionResponse(BAD_TOKEN);
+  if (context.incoming.method !== "GET") return rejectionResponse(GET_OR_POST);
+  const version = protocolVersionOf(context.incoming.headers);
   const rejection = version === VERSION_2026 ? POST_ONLY : checkVersion(version);
-  return rejection === undefined ? listeners.stream(visit) : reject(rejection);
+  return rejection === undefined ? streams.stream(context) : rejectionResponse(rejection);
 }

@@ -2,13 +2,13 @@ import type { HttpBindings } from "@hono/node-server";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/inert.ts";
 import type { Settings } from "../../io/settings.ts";
-import { httpRejection, reject } from "./responses.ts";
+import { httpRejection, rejectionResponse } from "./responses.ts";
 
-const FOREIGN = httpRejection(403, "This Origin is not allowed. Add it to TOOLGRANT_ALLOW_ORIGINS.");
+const FOREIGN_ORIGIN = httpRejection(403, "This Origin is not allowed. Add it to TOOLGRANT_ALLOW_ORIGINS.");
 const LOOPBACK = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d{1,5})?$/;
 
 /** `URL.origin` is "null" for the schemes of browser extensions and editors. */
-function originOf(text: string): string {
+function parseOrigin(text: string): string {
   const url = URL.parse(text);
   if (url?.host) return `${url.protocol}//${url.host}`;
   throw new Fault(
@@ -23,12 +23,12 @@ export function originGuard(
   settings: Pick<Settings, "allowOrigins" | "publicUrl">,
 ): (http: HttpBindings) => Response | undefined {
   const { allowOrigins, publicUrl } = settings;
-  const allowed = new Set([...allowOrigins, ...(publicUrl ? [publicUrl] : [])].map(originOf));
+  const allowed = new Set([...allowOrigins, ...(publicUrl ? [publicUrl] : [])].map(parseOrigin));
 
   return ({ incoming, outgoing }) => {
     const { origin, "access-control-request-headers": requested = "" } = incoming.headers;
     if (origin === undefined) return undefined;
-    if (!allowed.has(origin) && !LOOPBACK.test(origin)) return reject(FOREIGN);
+    if (!allowed.has(origin) && !LOOPBACK.test(origin)) return rejectionResponse(FOREIGN_ORIGIN);
     outgoing.setHeader("access-control-allow-origin", origin);
     outgoing.setHeader("access-control-expose-headers", "www-authenticate, retry-after");
     outgoing.setHeader("vary", "origin");

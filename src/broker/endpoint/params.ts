@@ -3,23 +3,27 @@ import type { IncomingHttpHeaders } from "node:http";
 import { isFault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { mirroredValues } from "../../io/mcp/mirror.ts";
-import type { Broker } from "../contract.ts";
-import { headerSays, mismatch } from "./message.ts";
-import { BAD_TOKEN, type Rejection } from "./responses.ts";
-import type { Visit } from "./visit.ts";
+import type { Broker } from "../types.ts";
+import type { RequestContext } from "./message.ts";
+import { headerRejection, headerSays } from "./message.ts";
+import { BAD_TOKEN, type HttpRejection } from "./responses.ts";
 
-interface Called {
+interface CalledTool {
   name: string;
   args: JsonObject;
   /** In 2026, a header may not be left out. */
   required: boolean;
 }
 
-type Values = ReturnType<typeof mirroredValues>;
+type MirroredValues = ReturnType<typeof mirroredValues>;
 
 const DECIMAL = /^-?\d+(\.\d+)?$/;
 
-function disagreeing(values: Values, headers: IncomingHttpHeaders, required: boolean): string | undefined {
+function firstMismatchedHeader(
+  values: MirroredValues,
+  headers: IncomingHttpHeaders,
+  required: boolean,
+): string | undefined {
   return values.find(([name, value]) => {
     const header = headers[name];
     if (header === undefined) return required && value !== undefined;
@@ -29,32 +33,32 @@ function disagreeing(values: Values, headers: IncomingHttpHeaders, required: boo
 }
 
 /** Cached state may clear a call, but only the caller's own listing may reject one: that reveals no other tool. */
-async function compare(
+async function compareHeaders(
   broker: Broker,
-  { incoming: { headers }, identity, connector }: Visit,
-  { name, args, required }: Called,
-): Promise<Rejection | undefined> {
+  { incoming: { headers }, identity, connector }: RequestContext,
+  { name, args, required }: CalledTool,
+): Promise<HttpRejection | undefined> {
   const sent = Object.keys(headers).filter((header) => header.startsWith("mcp-param-"));
   if (!required && sent.length === 0) return undefined;
 
   const cached = await broker.definitionOf(connector, name);
   const values = cached ? mirroredValues(cached, args) : [];
   const areDeclared = sent.every((header) => values.some(([declared]) => declared === header));
-  if (areDeclared && disagreeing(values, headers, required) === undefined) return undefined;
+  if (areDeclared && firstMismatchedHeader(values, headers, required) === undefined) return undefined;
 
   if (!(await broker.confirm(identity))) return BAD_TOKEN;
   const listed = (await broker.listTools(identity, connector)).find((tool) => tool.name === name);
-  const header = listed && disagreeing(mirroredValues(listed, args), headers, required);
-  return header === undefined ? undefined : mismatch(header);
+  const header = listed && firstMismatchedHeader(mirroredValues(listed, args), headers, required);
+  return header === undefined ? undefined : headerRejection(header);
 }
 
 /** With `"no-store"`, the headers could not be checked, and the call must be refused as not made. */
 export function checkParams(
   broker: Broker,
-  visit: Visit,
-  called: Called,
-): Promise<Rejection | "no-store" | undefined> {
-  return compare(broker, visit, called).catch((error) => {
+  context: RequestContext,
+  tool: CalledTool,
+): Promise<HttpRejection | "no-store" | undefined> {
+  return compareHeaders(broker, context, tool).catch((error) => {
     if (isFault(error, "store_unavailable")) return "no-store";
     throw error;
   });

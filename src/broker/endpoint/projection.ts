@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { OFF_SCHEMA } from "../result/check.ts";
-import { asText } from "../result/reply.ts";
+import { jsonTextBlock } from "../result/reply.ts";
 import { OLDEST_VERSION, VERSION_2026 } from "./versions.ts";
 
 function isBlockOf(type: string, block: Json): boolean {
@@ -23,13 +23,13 @@ export function projectResult(result: JsonObject, version: string): JsonObject {
     // SDK 1 holds even an error to the outputSchema, and would throw the whole result away.
     const textOnly = version !== VERSION_2026 && isJsonObject(result._meta) && OFF_SCHEMA in result._meta;
     if (textOnly || needsTextCopy(content, structuredContent))
-      content = [...content, asText(structuredContent)];
+      content = [...content, jsonTextBlock(structuredContent)];
     const bare = version === VERSION_2026 || isJsonObject(structuredContent);
     if (!textOnly) projected.structuredContent = bare ? structuredContent : { result: structuredContent };
   }
   // Links came with 2025-06-18.
   if (version === OLDEST_VERSION) {
-    content = content.map((block) => (isBlockOf("resource_link", block) ? asText(block) : block));
+    content = content.map((block) => (isBlockOf("resource_link", block) ? jsonTextBlock(block) : block));
   }
   projected.content = content;
   if (version === VERSION_2026) projected.resultType = "complete";

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../core/json.ts";
 export type RequestId = string | number;
 
 /** Why a request is turned away, in HTTP's terms and JSON-RPC's. */
-export interface Rejection {
+export interface HttpRejection {
   status: number;
   code: number;
   message: string;
@@ -11,7 +11,7 @@ export interface Rejection {
   headers?: Record<string, string>;
 }
 
-export const RPC = {
+export const RPC_CODES = {
   parseError: -32700,
   invalidRequest: -32600,
   invalidParams: -32602,
@@ -22,8 +22,12 @@ export const RPC = {
 } as const;
 
 /** A rejection for which JSON-RPC has no code of its own. */
-export function httpRejection(status: number, message: string, headers?: Record<string, string>): Rejection {
-  return { status, code: RPC.serverError, message, headers };
+export function httpRejection(
+  status: number,
+  message: string,
+  headers?: Record<string, string>,
+): HttpRejection {
+  return { status, code: RPC_CODES.serverError, message, headers };
 }
 
 export const NO_TOKEN = httpRejection(
@@ -39,18 +43,25 @@ export const BAD_TOKEN = httpRejection(401, "The token is unknown, expired or re
 export const STORE_DOWN = httpRejection(503, "The broker cannot reach its database. Try again later.", {
   "retry-after": "5",
 });
-export const INTERNAL: Rejection = { status: 500, code: RPC.internalError, message: "Internal error." };
+export const INTERNAL_ERROR: HttpRejection = {
+  status: 500,
+  code: RPC_CODES.internalError,
+  message: "Internal error.",
+};
 
 /** What a caller is told depends on its token, so nothing may be stored for another. */
 export const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
 
-export function errorMessage({ code, message, data }: Rejection, id: RequestId | undefined): JsonObject {
+export function rpcErrorMessage(
+  { code, message, data }: HttpRejection,
+  id: RequestId | undefined,
+): JsonObject {
   return { jsonrpc: "2.0", id: id ?? null, error: { code, message, ...(data && { data }) } };
 }
 
-export function reject(rejection: Rejection, id?: RequestId): Response {
+export function rejectionResponse(rejection: HttpRejection, id?: RequestId): Response {
   const { status, headers } = rejection;
-  return new Response(JSON.stringify(errorMessage(rejection, id)), {
+  return new Response(JSON.stringify(rpcErrorMessage(rejection, id)), {
     status,
     headers: { ...JSON_HEADERS, ...headers },
   });

@@ -1,22 +1,29 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
-import { resourceAt } from "../../control/identity/resource.ts";
+import { resourceUrl } from "../../control/identity/protected-resource.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Log } from "../../io/log.ts";
 import type { Settings } from "../../io/settings.ts";
-import type { Broker } from "../contract.ts";
-import { type Room, roomFor } from "../limits/memory.ts";
-import { NO_STORE, refusalReply } from "../result/reply.ts";
+import { createMemoryReservation, type MemoryReservation } from "../limits/memory.ts";
+import { refusalReply, STORE_UNAVAILABLE } from "../result/reply.ts";
+import type { Broker } from "../types.ts";
 import { readBody } from "./body.ts";
-import { sendRejection, sendResult } from "./call.ts";
 import { createCancellations } from "./cancellations.ts";
 import { compactBroker } from "./compact.ts";
-import { createListeners } from "./listeners.ts";
-import { idOf, type Message, readMessage } from "./message.ts";
-import { answerBodiless, answerMessage, type Serving } from "./methods.ts";
+import { type RpcMessage, readMessage, requestIdOf } from "./message.ts";
+import { type EndpointServices, handleMessage, handleNonPost } from "./methods.ts";
+import { createNotificationStreams } from "./notification-streams.ts";
 import { originGuard } from "./origin.ts";
-import { BAD_TOKEN, httpRejection, INTERNAL, NO_TOKEN, reject, STORE_DOWN } from "./responses.ts";
+import {
+  BAD_TOKEN,
+  httpRejection,
+  INTERNAL_ERROR,
+  NO_TOKEN,
+  rejectionResponse,
+  STORE_DOWN,
+} from "./responses.ts";
+import { sendRejection, sendResult } from "./tools-call.ts";
 
 type Env = { Bindings: HttpBindings };
 
@@ -34,56 +41,62 @@ const INTERRUPTED: Refusal = {
   message: "The broker lost its database during the call. Check whether it took effect before you repeat it.",
 };
 
-async function receive({ incoming }: HttpBindings, room: Room): Promise<Message | Response> {
-  const body = await readBody(incoming, room);
-  if ("status" in body) return reject(body);
+async function receiveMessage(
+  { incoming }: HttpBindings,
+  reservation: MemoryReservation,
+): Promise<RpcMessage | Response> {
+  const body = await readBody(incoming, reservation);
+  if ("status" in body) return rejectionResponse(body);
   const message = readMessage(body.json, incoming.headers);
-  return "status" in message ? reject(message, idOf(body.json)) : message;
+  return "status" in message ? rejectionResponse(message, requestIdOf(body.json)) : message;
 }
 
 /** A model can act on a refusal, so a call gets one; only the body says whether this is a call. */
-async function answerOutage(http: HttpBindings, known: Message | undefined): Promise<Response> {
-  const room = roomFor();
+async function handleOutage(http: HttpBindings, known: RpcMessage | undefined): Promise<Response> {
+  const reservation = createMemoryReservation();
   const message =
-    known ?? (http.incoming.method === "POST" ? await receive(http, room).finally(room.release) : undefined);
-  if (message === undefined || !("method" in message)) return reject(STORE_DOWN);
+    known ??
+    (http.incoming.method === "POST"
+      ? await receiveMessage(http, reservation).finally(reservation.release)
+      : undefined);
+  if (message === undefined || !("method" in message)) return rejectionResponse(STORE_DOWN);
   if (message.method !== "tools/call" || message.id === undefined) {
     return sendRejection(http.outgoing, STORE_DOWN, message.id);
   }
-  const refusal = known === undefined ? NO_STORE : INTERRUPTED;
+  const refusal = known === undefined ? STORE_UNAVAILABLE : INTERRUPTED;
   return sendResult(http.outgoing, message, refusalReply(refusal, undefined));
 }
 
-async function answer(
-  services: Serving,
+async function handleRequest(
+  services: EndpointServices,
   { settings, log }: EndpointDeps,
   c: Context<Env>,
 ): Promise<Response> {
   const { incoming, outgoing } = c.env;
   const token = BEARER.exec(incoming.headers.authorization ?? "")?.[1];
-  if (token === undefined) return reject(NO_TOKEN);
-  let message: Message | undefined;
-  let room: Room | undefined;
+  if (token === undefined) return rejectionResponse(NO_TOKEN);
+  let message: RpcMessage | undefined;
+  let reservation: MemoryReservation | undefined;
   try {
-    const identity = await services.broker.identify(token, resourceAt(settings.publicUrl, c.req.path));
-    if (identity === undefined) return reject(BAD_TOKEN);
+    const identity = await services.broker.identify(token, resourceUrl(settings.publicUrl, c.req.path));
+    if (identity === undefined) return rejectionResponse(BAD_TOKEN);
     const mode = incoming.url?.includes("?") ? c.req.queries("mode")?.join() : undefined;
-    if (mode !== undefined && mode !== "compact") return reject(BAD_MODE);
+    if (mode !== undefined && mode !== "compact") return rejectionResponse(BAD_MODE);
 
-    const visit = { incoming, outgoing, identity, connector: c.req.param("connector") };
-    if (incoming.method !== "POST") return await answerBodiless(services, visit);
-    room = roomFor(identity);
-    const received = await receive(visit, room);
+    const context = { incoming, outgoing, identity, connector: c.req.param("connector") };
+    if (incoming.method !== "POST") return await handleNonPost(services, context);
+    reservation = createMemoryReservation(identity);
+    const received = await receiveMessage(context, reservation);
     if (!("method" in received)) return received;
     message = received;
     const serving = mode === undefined ? services : { ...services, broker: compactBroker(services.broker) };
-    return await answerMessage(serving, visit, message);
+    return await handleMessage(serving, context, message);
   } catch (error) {
-    if (isFault(error, "store_unavailable")) return answerOutage(c.env, message);
+    if (isFault(error, "store_unavailable")) return handleOutage(c.env, message);
     log.error({ error }, "An MCP request failed.");
-    return sendRejection(outgoing, INTERNAL, message?.id);
+    return sendRejection(outgoing, INTERNAL_ERROR, message?.id);
   } finally {
-    room?.release();
+    reservation?.release();
   }
 }
 
@@ -94,11 +107,11 @@ export function mcpEndpoint(deps: EndpointDeps): {
 } {
   const { broker, settings } = deps;
   const guardOrigin = originGuard(settings);
-  const listeners = createListeners(broker, settings);
-  const services = { broker, listeners, cancellations: createCancellations() };
+  const streams = createNotificationStreams(broker, settings);
+  const services = { broker, streams, cancellations: createCancellations() };
   const routes = new Hono<Env>();
   for (const path of ["/mcp", "/mcp/", `/mcp/${CONNECTOR}`, `/mcp/${CONNECTOR}/`]) {
-    routes.all(path, (c) => guardOrigin(c.env) ?? answer(services, deps, c));
+    routes.all(path, (c) => guardOrigin(c.env) ?? handleRequest(services, deps, c));
   }
-  return { routes, closeStreams: listeners.close };
+  return { routes, closeStreams: streams.close };
 }

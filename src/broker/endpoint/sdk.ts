@@ -7,7 +7,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
-import type { Message } from "./message.ts";
+import type { RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
 import { VERSION_2026, VERSIONS_2025 } from "./versions.ts";
 
@@ -21,7 +21,11 @@ function listingServer(tools: JsonObject[]): Server {
   return server;
 }
 
-async function exchange(server: Server, message: Message, headers: IncomingHttpHeaders): Promise<Response> {
+async function forwardToServer(
+  server: Server,
+  message: RpcMessage,
+  headers: IncomingHttpHeaders,
+): Promise<Response> {
   const { id, method, params, version } = message;
   const options = { parsedBody: { jsonrpc: "2.0", id, method, params } };
   // The SDK is shown no token, and the URL is never dialled.
@@ -43,14 +47,14 @@ async function exchange(server: Server, message: Message, headers: IncomingHttpH
 }
 
 /** Answers a request other than `tools/call`: the handshakes, `ping`, `tools/list` and unknown methods. */
-export async function answerWithSdk(
-  message: Message,
+export async function handleWithSdk(
+  message: RpcMessage,
   headers: IncomingHttpHeaders,
   tools: JsonObject[],
 ): Promise<Response> {
   const server = listingServer(tools);
   try {
-    const response = await exchange(server, message, headers);
+    const response = await forwardToServer(server, message, headers);
     return new Response(await response.text(), { status: response.status, headers: JSON_HEADERS });
   } finally {
     await server.close();

@@ -1,4 +1,4 @@
-import { type Rejection, RPC } from "./responses.ts";
+import { type HttpRejection, RPC_CODES } from "./responses.ts";
 
 /** Has no handshake: each request names its version, in a header and in `_meta`. */
 export const VERSION_2026 = "2026-07-28";
@@ -11,11 +11,11 @@ export const VERSIONS_2025 = ["2025-11-25", "2025-06-18", OLDEST_VERSION];
 
 const SUPPORTED = [VERSION_2026, ...VERSIONS_2025];
 
-export function checkVersion(version: string): Rejection | undefined {
+export function checkVersion(version: string): HttpRejection | undefined {
   if (SUPPORTED.includes(version)) return undefined;
   return {
     status: 400,
-    code: RPC.unsupportedVersion,
+    code: RPC_CODES.unsupportedVersion,
     message: `Unsupported protocol version. Use one of ${SUPPORTED.join(", ")}.`,
     data: { supported: SUPPORTED, requested: version.slice(0, 64) },
   };

@@ -2,7 +2,7 @@ import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import { count } from "../../core/text/count.ts";
 import type { Settings } from "../../io/settings.ts";
-import { createShares, type Holder } from "./quota.ts";
+import { createQuota, type QuotaScope } from "./quota.ts";
 
 /** Counts the calls in flight, so that overload is refused and not queued. */
 export interface Capacity {
@@ -13,7 +13,7 @@ export interface Capacity {
   drain(): Promise<void>;
 }
 
-const WHO_IS_AT: Record<Holder, string> = {
+const LIMIT_OWNERS: Record<QuotaScope, string> = {
   caller: "you are at the",
   dispatcher: "the runs of your dispatcher are at their",
   broker: "the broker is at its",
@@ -24,22 +24,25 @@ function overloaded(reason: string): Refusal {
 }
 
 export function createCapacity(limits: Pick<Settings, "callsPerCaller" | "callsPerBroker">): Capacity {
-  const calls = createShares(limits.callsPerCaller, limits.callsPerBroker);
-  let drained: (() => void) | undefined;
+  const calls = createQuota(limits.callsPerCaller, limits.callsPerBroker);
+  let onDrained: (() => void) | undefined;
 
   return {
     enter(identity) {
-      if (drained) return overloaded("the broker is shutting down");
-      const full = calls.take(identity);
-      return full && overloaded(`${WHO_IS_AT[full]} limit of ${count(calls.limits[full], "call")} in flight`);
+      if (onDrained) return overloaded("the broker is shutting down");
+      const exceeded = calls.take(identity);
+      return (
+        exceeded &&
+        overloaded(`${LIMIT_OWNERS[exceeded]} limit of ${count(calls.limits[exceeded], "call")} in flight`)
+      );
     },
     leave(identity) {
-      calls.giveBack(identity);
-      if (calls.total() === 0) drained?.();
+      calls.release(identity);
+      if (calls.total() === 0) onDrained?.();
     },
     drain: () =>
       new Promise((resolve) => {
-        drained = resolve;
+        onDrained = resolve;
         if (calls.total() === 0) resolve();
       }),
   };

@@ -1,16 +1,16 @@
 import type { Actor } from "../../control/identity/actor.ts";
-import { accountOf } from "../../control/identity/actor.ts";
+import { quotaAccountOf } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 
 /** Whose limit is in the way. */
-export type Holder = "caller" | "dispatcher" | "broker";
+export type QuotaScope = "caller" | "dispatcher" | "broker";
 
 /** Something scarce, of which no caller gets all: not even by starting more runs. */
-export interface Shares {
-  limits: Record<Holder, number>;
+export interface Quota {
+  limits: Record<QuotaScope, number>;
   /** The limit that this would pass, or else it is counted until it is given back. */
-  take(identity: Actor, amount?: number): Holder | undefined;
-  giveBack(identity: Actor, amount?: number): void;
+  take(identity: Actor, amount?: number): QuotaScope | undefined;
+  release(identity: Actor, amount?: number): void;
   total(): number;
 }
 
@@ -21,14 +21,14 @@ function add(amounts: Map<string, number>, name: string, change: number): void {
 }
 
 /** All the runs of one dispatcher get half of the broker's. */
-export function createShares(caller: number, broker: number): Shares {
+export function createQuota(caller: number, broker: number): Quota {
   const limits = { caller, dispatcher: Math.max(caller, Math.ceil(broker / 2)), broker };
   const byAccount = new Map<string, number>();
   const byDispatcher = new Map<string, number>();
   let total = 0;
 
   function count(identity: Actor, change: number): undefined {
-    add(byAccount, accountOf(identity), change);
+    add(byAccount, quotaAccountOf(identity), change);
     if (identity.run) add(byDispatcher, dispatcherOf(identity), change);
     total += change;
   }
@@ -36,12 +36,12 @@ export function createShares(caller: number, broker: number): Shares {
   return {
     limits,
     take(identity, amount = 1) {
-      if ((byAccount.get(accountOf(identity)) ?? 0) + amount > caller) return "caller";
+      if ((byAccount.get(quotaAccountOf(identity)) ?? 0) + amount > caller) return "caller";
       if (identity.run && (byDispatcher.get(dispatcherOf(identity)) ?? 0) + amount > limits.dispatcher)
         return "dispatcher";
       return total + amount > broker ? "broker" : count(identity, amount);
     },
-    giveBack: (identity, amount = 1) => count(identity, -amount),
+    release: (identity, amount = 1) => count(identity, -amount),
     total: () => total,
   };
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "../../control/identity/actor.ts";
-import { accountOf } from "../../control/identity/actor.ts";
+import { quotaAccountOf } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";
@@ -7,8 +7,8 @@ import type { Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 
 /** For a subject or a root run, and for all the runs of one dispatcher. */
-const RECEIPTS_A_MINUTE = { subject: 600, dispatcher: 3_000 };
-type Counted = keyof typeof RECEIPTS_A_MINUTE;
+const MAX_RECEIPTS_PER_MINUTE = { subject: 600, dispatcher: 3_000 };
+type RefusalScope = keyof typeof MAX_RECEIPTS_PER_MINUTE;
 
 /** Keeps an agent in a loop from filling the database, or from using up other callers' receipts. */
 export interface RefusalQuota {
@@ -17,17 +17,20 @@ export interface RefusalQuota {
   close(): Promise<void>;
 }
 
-const none = (): Record<Counted, Map<string, number>> => ({ subject: new Map(), dispatcher: new Map() });
+const emptyCounts = (): Record<RefusalScope, Map<string, number>> => ({
+  subject: new Map(),
+  dispatcher: new Map(),
+});
 
 export function createRefusalQuota(db: Queryable, log: Log, metrics: Metrics): RefusalQuota {
-  let taken = none();
+  let counts = emptyCounts();
 
   async function endMinute(): Promise<void> {
-    const ended = taken;
-    taken = none();
-    for (const counted of ["subject", "dispatcher"] as const) {
-      for (const [name, refusals] of ended[counted]) {
-        const details = { [counted]: name, unrecorded: refusals - RECEIPTS_A_MINUTE[counted] };
+    const ended = counts;
+    counts = emptyCounts();
+    for (const scope of ["subject", "dispatcher"] as const) {
+      for (const [name, refusals] of ended[scope]) {
+        const details = { [scope]: name, unrecorded: refusals - MAX_RECEIPTS_PER_MINUTE[scope] };
         if (details.unrecorded <= 0) continue;
         await recordAct(db, "broker", "count_refusals", details).catch((error) =>
           log.error({ error, ...details }, "A count of refusals could not be recorded."),
@@ -36,18 +39,18 @@ export function createRefusalQuota(db: Queryable, log: Log, metrics: Metrics): R
     }
   }
 
-  function isWithin(counted: Counted, name: string): boolean {
-    const refusals = (taken[counted].get(name) ?? 0) + 1;
-    taken[counted].set(name, refusals);
-    if (refusals > RECEIPTS_A_MINUTE[counted]) metrics.unrecordedRefusals.inc();
-    return refusals <= RECEIPTS_A_MINUTE[counted];
+  function countRefusal(scope: RefusalScope, name: string): boolean {
+    const refusals = (counts[scope].get(name) ?? 0) + 1;
+    counts[scope].set(name, refusals);
+    if (refusals > MAX_RECEIPTS_PER_MINUTE[scope]) metrics.unrecordedRefusals.inc();
+    return refusals <= MAX_RECEIPTS_PER_MINUTE[scope];
   }
 
   const timer = setInterval(endMinute, 60_000).unref();
   return {
     take: (identity) =>
-      isWithin("subject", accountOf(identity)) &&
-      (identity.run === undefined || isWithin("dispatcher", dispatcherOf(identity))),
+      countRefusal("subject", quotaAccountOf(identity)) &&
+      (identity.run === undefined || countRefusal("dispatcher", dispatcherOf(identity))),
     close() {
       clearInterval(timer);
       return endMinute();

@@ -4,7 +4,7 @@ import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { scrubText } from "./scrub.ts";
 
 /** A block that clients accept, and the word in `accept` that admits it. */
-interface Block {
+interface CheckedBlock {
   kind: ReviewedTool["accept"][number];
   block: JsonObject;
 }
@@ -18,7 +18,7 @@ function isReserved(key: string): boolean {
 }
 
 /** What an upstream may say in `_meta`, if anything is left. */
-export function foreignMeta(meta: Json | undefined): JsonObject | undefined {
+export function unreservedMeta(meta: Json | undefined): JsonObject | undefined {
   const entries = isJsonObject(meta) ? Object.entries(meta).filter(([key]) => !isReserved(key)) : [];
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
@@ -27,8 +27,8 @@ export function foreignMeta(meta: Json | undefined): JsonObject | undefined {
  * Drops what would make clients reject a sound block: many servers write `null` for an absent field, or
  * a date with no zone. Icons go too, since they can carry images that `accept` does not admit.
  */
-function tidy({ _meta, annotations, icons: _icons, ...fields }: JsonObject): JsonObject {
-  const meta = foreignMeta(_meta);
+function dropInvalidFields({ _meta, annotations, icons: _icons, ...fields }: JsonObject): JsonObject {
+  const meta = unreservedMeta(_meta);
   return {
     ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
     ...(annotations && isSpecType.Annotations(annotations) ? { annotations } : undefined),
@@ -37,24 +37,27 @@ function tidy({ _meta, annotations, icons: _icons, ...fields }: JsonObject): Jso
 }
 
 /** Scrubs the bytes and not their encoding, so that the data stays valid base64. */
-function scrubBinary(holder: JsonObject, key: string, secret: string | undefined): JsonObject {
-  if (!secret) return holder;
-  const bytes = Buffer.from(String(holder[key]), "base64").toString("latin1");
+function scrubBinary(container: JsonObject, key: string, secret: string | undefined): JsonObject {
+  if (!secret) return container;
+  const bytes = Buffer.from(String(container[key]), "base64").toString("latin1");
   const scrubbed = scrubText(bytes, secret);
   return scrubbed === bytes
-    ? holder
-    : { ...holder, [key]: Buffer.from(scrubbed, "latin1").toString("base64") };
+    ? container
+    : { ...container, [key]: Buffer.from(scrubbed, "latin1").toString("base64") };
 }
 
 /** Keeps only the fields that MCP defines. `undefined` if clients would reject the block. */
-export function readBlock(raw: Json, secret: string | undefined): Block | undefined {
+export function readBlock(raw: Json, secret: string | undefined): CheckedBlock | undefined {
   if (!isJsonObject(raw)) return undefined;
   // Nearly every block is plain text, which needs no schema.
   if (raw.type === "text" && typeof raw.text === "string" && !raw.annotations && !raw._meta) {
     return { kind: "text", block: { type: "text", text: raw.text } };
   }
-  const tidied = { ...tidy(raw), ...(isJsonObject(raw.resource) && { resource: tidy(raw.resource) }) };
-  const parsed = specTypeSchemas.ContentBlock["~standard"].validate(tidied);
+  const cleaned = {
+    ...dropInvalidFields(raw),
+    ...(isJsonObject(raw.resource) && { resource: dropInvalidFields(raw.resource) }),
+  };
+  const parsed = specTypeSchemas.ContentBlock["~standard"].validate(cleaned);
   if (parsed.issues !== undefined) return undefined;
 
   const { type } = parsed.value;

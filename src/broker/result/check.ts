@@ -1,75 +1,137 @@
+// What a caller may see of an upstream's result. To add a check, write one function and list it in RESULT_CHECKS.
 import { checkOutput } from "../../core/catalog/output.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Limits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { count } from "../../core/text/count.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
-import { type Failure, failureOf, rejected, tooMuch } from "./failure.ts";
-import { filterListing, type Listing } from "./listing.ts";
-import { mayHoldSecret, scrubObject } from "./scrub.ts";
+import { type CallFailure, classifyFailure, resultRejected, resultTooLarge } from "./failure.ts";
+import { filterProviderListing, type ProviderListing } from "./provider-listing.ts";
+import { mayContainSecret, scrubObject } from "./scrub.ts";
 import { isDeeperThan, shapeResult } from "./shape.ts";
 
-export type Verdict = { outcome: "completed"; result: JsonObject; bytes: number } | Failure;
+export type ResultVerdict = { outcome: "completed"; result: JsonObject; bytes: number } | CallFailure;
 
-interface Expected {
+/** What the checks know about the call. */
+interface ResultRules {
   reviewed: ReviewedTool;
   limits: Limits;
+  /** The credential that the call was sent with. */
   secret: string | undefined;
-  listing?: Listing | undefined;
+  listing?: ProviderListing | undefined;
 }
 
-const RESULT_DEPTH = 128;
+/** A result on its way through the checks. */
+interface PendingResult {
+  result: JsonObject;
+  /** Computed on first use and then kept, so that a result which no later check changes is serialised once. */
+  serialised(): { json: string; bytes: number };
+}
 
-/** Marks an error whose `structuredContent` is not what the `outputSchema` describes. */
+/** Passes the result on, replaces it with `pending(changed)`, or fails the call. */
+type ResultCheck = (current: PendingResult, rules: ResultRules) => PendingResult | CallFailure;
+
+/** Each check gets what the one before it returned, and the first failure is the call's outcome. */
+const RESULT_CHECKS: readonly ResultCheck[] = [
+  // First, because the checks below recurse.
+  checkDepth,
+  checkShape,
+  // Before the size is checked: the list of all providers is far larger than the part that a caller may see.
+  filterProviders,
+  removeCredential,
+  checkSize,
+  checkOutputSchema,
+];
+
+const MAX_RESULT_DEPTH = 128;
+
+/** The `_meta` key that marks an error result whose `structuredContent` does not fit the `outputSchema`. */
 export const OFF_SCHEMA = "toolgrant/offSchema";
+
+/** The outcome of one dispatched call, and what its caller may see of it. */
+export function checkResult(exchange: Exchange, rules: ResultRules): ResultVerdict {
+  if (exchange.kind !== "result") return classifyFailure(exchange, rules.reviewed.effect, rules.limits);
+  let current = pending(exchange.result);
+  for (const check of RESULT_CHECKS) {
+    const checked = check(current, rules);
+    if ("outcome" in checked) return checked;
+    current = checked;
+  }
+  return { outcome: "completed", result: current.result, bytes: current.serialised().bytes };
+}
+
+function pending(result: JsonObject): PendingResult {
+  let known: { json: string; bytes: number } | undefined;
+  return {
+    result,
+    serialised() {
+      if (known) return known;
+      const json = JSON.stringify(result);
+      known = { json, bytes: Buffer.byteLength(json) };
+      return known;
+    },
+  };
+}
+
+function checkDepth(current: PendingResult, { reviewed }: ResultRules): PendingResult | CallFailure {
+  if (!isDeeperThan(current.result, MAX_RESULT_DEPTH)) return current;
+  return resultTooLarge(`it is nested over ${MAX_RESULT_DEPTH} levels deep`, reviewed.effect);
+}
+
+/** Keeps only the fields that MCP defines, and rejects content of a kind that the Review does not accept. */
+function checkShape(
+  { result }: PendingResult,
+  { reviewed, secret }: ResultRules,
+): PendingResult | CallFailure {
+  const shaped = shapeResult(result, reviewed, secret);
+  return "problem" in shaped ? resultRejected(shaped.problem, reviewed.effect) : pending(shaped.result);
+}
+
+function filterProviders(
+  current: PendingResult,
+  { reviewed, listing }: ResultRules,
+): PendingResult | CallFailure {
+  if (listing === undefined) return current;
+  const filtered = filterProviderListing(current.result, listing);
+  if (filtered !== undefined) return pending(filtered);
+  return resultRejected("it is not a list of providers that can be filtered", reviewed.effect);
+}
+
+function removeCredential(current: PendingResult, rules: ResultRules): PendingResult | CallFailure {
+  const { reviewed, limits, secret } = rules;
+  if (!secret) return current;
+  const { json, bytes } = current.serialised();
+  // Scrubbing is slow, so a result that is already too large is rejected without it.
+  if (bytes > limits.resultBytes) return checkSize(current, rules);
+  if (!mayContainSecret(json, secret)) return current;
+
+  // A secret such as "text" also matches the result's own keys and types, so the shape is checked again.
+  const scrubbed = scrubObject(current.result, secret);
+  const shaped = shapeResult(scrubbed, reviewed, secret);
+  const keptItsKeys = Object.keys(current.result).every((key) => key in scrubbed);
+  if ("result" in shaped && keptItsKeys) return pending(shaped.result);
+  return resultRejected("the connector's credential cannot be removed from it", reviewed.effect);
+}
+
+function checkSize(current: PendingResult, { reviewed, limits }: ResultRules): PendingResult | CallFailure {
+  const { bytes } = current.serialised();
+  if (bytes <= limits.resultBytes) return current;
+  const limit = limits.resultBytes.toLocaleString("en-US");
+  const reason = `it has ${count(bytes, "byte")}, and the limit is ${limit} (resultBytes)`;
+  return resultTooLarge(reason, reviewed.effect);
+}
+
+/** An error result may differ from the schema. It is passed on with a marker, which its size does not include. */
+function checkOutputSchema(current: PendingResult, { reviewed }: ResultRules): PendingResult | CallFailure {
+  const { result } = current;
+  if (fitsOutputSchema(result, reviewed)) return current;
+  if (result.isError !== true)
+    return resultRejected("it does not fit the reviewed outputSchema", reviewed.effect);
+  const _meta = { ...(isJsonObject(result._meta) && result._meta), [OFF_SCHEMA]: true };
+  return { result: { ...result, _meta }, serialised: current.serialised };
+}
 
 function fitsOutputSchema({ structuredContent, isError }: JsonObject, reviewed: ReviewedTool): boolean {
   if (!isJsonObject(reviewed.definition.outputSchema)) return true;
   return structuredContent === undefined ? isError === true : checkOutput(reviewed, structuredContent);
-}
-
-/** Shaped again, since a secret such as "text" would take the structure with it. */
-function withoutSecret(result: JsonObject, reviewed: ReviewedTool, secret: string): JsonObject | undefined {
-  const scrubbed = scrubObject(result, secret);
-  const shaped = shapeResult(scrubbed, reviewed, secret);
-  return "result" in shaped && Object.keys(result).every((key) => key in scrubbed)
-    ? shaped.result
-    : undefined;
-}
-
-function admit(raw: JsonObject, { reviewed, limits, secret, listing }: Expected): Verdict {
-  const { effect } = reviewed;
-  if (isDeeperThan(raw, RESULT_DEPTH))
-    return tooMuch(`it is nested over ${RESULT_DEPTH} levels deep`, effect);
-  const shaped = shapeResult(raw, reviewed, secret);
-  if ("problem" in shaped) return rejected(shaped.problem, effect);
-
-  // Before its size is taken: the list of all providers is far larger than what is left of it.
-  let result = listing ? filterListing(shaped.result, listing) : shaped.result;
-  if (result === undefined) return rejected("it is not a list of providers that can be filtered", effect);
-  const text = JSON.stringify(result);
-  let bytes = Buffer.byteLength(text);
-  // Scrubbing is slow, and not spent on what is too large anyway.
-  if (secret && bytes <= limits.resultBytes && mayHoldSecret(text, secret)) {
-    const scrubbed = withoutSecret(result, reviewed, secret);
-    if (scrubbed === undefined)
-      return rejected("the connector's credential cannot be removed from it", effect);
-    result = scrubbed;
-    bytes = Buffer.byteLength(JSON.stringify(result));
-  }
-  if (bytes > limits.resultBytes) {
-    const limit = limits.resultBytes.toLocaleString("en-US");
-    return tooMuch(`it has ${count(bytes, "byte")}, and the limit is ${limit} (resultBytes)`, effect);
-  }
-
-  if (fitsOutputSchema(result, reviewed)) return { outcome: "completed", result, bytes };
-  if (result.isError !== true) return rejected("it does not fit the reviewed outputSchema", effect);
-  const _meta = { ...(isJsonObject(result._meta) && result._meta), [OFF_SCHEMA]: true };
-  return { outcome: "completed", result: { ...result, _meta }, bytes };
-}
-
-/** The outcome of one dispatched call, and what its caller may see of it. */
-export function checkResult(exchange: Exchange, expected: Expected): Verdict {
-  if (exchange.kind === "result") return admit(exchange.result, expected);
-  return failureOf(exchange, expected.reviewed.effect, expected.limits);
 }

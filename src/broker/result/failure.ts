@@ -5,9 +5,9 @@ import { count } from "../../core/text/count.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
 
 type Effect = ReviewedTool["effect"];
-type Loss = Extract<Exchange, { kind: "lost" }>["cause"];
+type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
 
-export interface Failure {
+export interface CallFailure {
   outcome: "failed" | "unresolved";
   refusal: Refusal;
   /** For the operator. Like the refusal, it never holds an upstream's text. */
@@ -33,26 +33,26 @@ const HARMLESS_STATUSES: ReadonlyMap<number, string> = new Map([
 /** Parse error, invalid request, method not found, header mismatch. */
 const HARMLESS_RPC_CODES: ReadonlySet<number> = new Set([-32700, -32600, -32601, -32020]);
 
-function failed(code: RefusalCode, cause: string, advice: string): Failure {
+function failed(code: RefusalCode, cause: string, advice: string): CallFailure {
   const message = `The call had no effect. ${cause} ${advice}`;
   return { outcome: "failed", refusal: { code, message }, cause };
 }
 
-function unresolved(code: RefusalCode, cause: string, effect: Effect, adviceIfRead: string): Failure {
+function unresolved(code: RefusalCode, cause: string, effect: Effect, adviceIfRead: string): CallFailure {
   const advice = effect === "read" ? `This tool only reads. ${adviceIfRead}` : CHECK_FIRST;
   return { outcome: "unresolved", refusal: { code, message: `${cause} ${advice}` }, cause };
 }
 
 /** The tool ran, and what it returned cannot be passed on. */
-export function rejected(reason: string, effect: Effect, advice: string = TELL_USER): Failure {
+export function resultRejected(reason: string, effect: Effect, advice: string = TELL_USER): CallFailure {
   return unresolved("result_rejected", `The result was rejected: ${reason}.`, effect, advice);
 }
 
-export function tooMuch(reason: string, effect: Effect): Failure {
-  return rejected(reason, effect, "Try again, asking for less.");
+export function resultTooLarge(reason: string, effect: Effect): CallFailure {
+  return resultRejected(reason, effect, "Try again, asking for less.");
 }
 
-function httpFailure(status: number, sessionLost: boolean, effect: Effect): Failure {
+function httpFailure(status: number, sessionLost: boolean, effect: Effect): CallFailure {
   if (sessionLost) return failed("upstream_unreachable", "The server had forgotten the session.", RETRY);
   const cause = `The server answered HTTP ${status}.`;
   const advice = status === 400 && effect === "read" ? CHECK_ARGUMENTS : HARMLESS_STATUSES.get(status);
@@ -60,22 +60,22 @@ function httpFailure(status: number, sessionLost: boolean, effect: Effect): Fail
   return unresolved("outcome_unknown", cause, effect, RETRY_LATER);
 }
 
-function rpcFailure(code: number, effect: Effect): Failure {
+function rpcFailure(code: number, effect: Effect): CallFailure {
   const cause = `The server answered with JSON-RPC error ${code}.`;
   if (HARMLESS_RPC_CODES.has(code)) return failed("upstream_refused", cause, TELL_USER);
   if (effect === "read") return failed("upstream_refused", cause, CHECK_ARGUMENTS);
   return unresolved("outcome_unknown", cause, effect, CHECK_ARGUMENTS);
 }
 
-function inputFailure(effect: Effect): Failure {
+function inputFailure(effect: Effect): CallFailure {
   const cause = "The server asked for further input, which is not relayed.";
   if (effect === "read") return failed("upstream_refused", cause, TELL_USER);
   return unresolved("outcome_unknown", cause, effect, TELL_USER);
 }
 
-function lossFailure(loss: Loss, effect: Effect, limits: Limits): Failure {
+function lossFailure(loss: LossCause, effect: Effect, limits: Limits): CallFailure {
   if (loss === "streamBytes") {
-    return tooMuch(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect);
+    return resultTooLarge(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect);
   }
   const cause = {
     silenceTime: `The server was silent for ${limits.silenceTime / 1000} s (silenceTime).`,
@@ -88,11 +88,11 @@ function lossFailure(loss: Loss, effect: Effect, limits: Limits): Failure {
 }
 
 /** `failed` only where the call provably had no effect; all else is `unresolved`. */
-export function failureOf(
+export function classifyFailure(
   exchange: Exclude<Exchange, { kind: "result" }>,
   effect: Effect,
   limits: Limits,
-): Failure {
+): CallFailure {
   switch (exchange.kind) {
     case "unsent": {
       // The problem may name hosts and settings, which are the operator's business.

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 
-export function asText(value: Json): JsonObject {
+export function jsonTextBlock(value: Json): JsonObject {
   return { type: "text", text: JSON.stringify(value) };
 }
 
@@ -30,7 +30,7 @@ export function refusalReply(refusal: Refusal, invocationId: string | undefined)
   };
 }
 
-export const NO_STORE: Refusal = {
+export const STORE_UNAVAILABLE: Refusal = {
   code: "store_unavailable",
   message: "The call was not made, because the broker cannot reach its database. You may try again later.",
 };

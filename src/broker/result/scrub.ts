@@ -7,16 +7,19 @@ import type { Progress } from "../../io/mcp/exchange.ts";
 const REDACTED = "[redacted]";
 
 /** A shorter piece of base64 would turn up by chance. */
-const SHORTEST_BASE64 = 8;
+const MIN_BASE64_LENGTH = 8;
 
-interface Detector {
+interface SecretDetector {
   /** For each form, its runs of letters and digits, longest first. Every spelling keeps them. */
   words: string[][];
   /** Compiled when it is first needed, which for most tokens is never. */
   pattern(): RE2JS;
 }
 
-const detectors = new LRUCache<string, Detector>({ max: 1_000, memoMethod: (secret) => detectorOf(secret) });
+const detectors = new LRUCache<string, SecretDetector>({
+  max: 1_000,
+  memoMethod: (secret) => createDetector(secret),
+});
 
 /** The secret encoded alone, and at each of the three offsets that it can have inside longer data. */
 function base64Forms(secret: string): string[] {
@@ -27,12 +30,12 @@ function base64Forms(secret: string): string[] {
       .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
   );
   return [bytes.toString("base64").replaceAll("=", ""), ...inside]
-    .filter((form) => form.length >= SHORTEST_BASE64)
+    .filter((form) => form.length >= MIN_BASE64_LENGTH)
     .flatMap((form) => [form, form.replaceAll("+", "-").replaceAll("/", "_")]);
 }
 
 /** Encoders disagree on which punctuation to escape, so each such character may be spelled any way. */
-function spellings(character: string): string {
+function characterPattern(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
   const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, "0");
   const choices = [
@@ -49,32 +52,32 @@ function wordsOf(form: string): string[] {
   return (form.match(/[A-Za-z0-9]+/g) ?? []).toSorted((a, b) => b.length - a.length);
 }
 
-function formsOf(secret: string): string[] {
+function encodedForms(secret: string): string[] {
   return [secret, Buffer.from(secret).toString("latin1"), ...base64Forms(secret)];
 }
 
-function detectorOf(secret: string): Detector {
+function createDetector(secret: string): SecretDetector {
   // Longest first, in case one begins with another.
   const secrets = secret.split("\n").toSorted((a, b) => b.length - a.length);
-  const forms = [...new Set(secrets.flatMap(formsOf))];
+  const forms = [...new Set(secrets.flatMap(encodedForms))];
   let compiled: RE2JS | undefined;
   return {
     words: forms.map(wordsOf),
     pattern() {
-      compiled ??= RE2JS.compile(forms.map((form) => Array.from(form, spellings).join("")).join("|"));
+      compiled ??= RE2JS.compile(forms.map((form) => Array.from(form, characterPattern).join("")).join("|"));
       return compiled;
     },
   };
 }
 
 /** The fast path. `text` may be serialised JSON, since escaping leaves letters and digits alone. */
-export function mayHoldSecret(text: string, secret: string): boolean {
+export function mayContainSecret(text: string, secret: string): boolean {
   return detectors.memo(secret).words.some((form) => form.every((word) => text.includes(word)));
 }
 
 /** Removes the secret, whether plain, JSON-escaped, URL-encoded or in base64. */
 export function scrubText(text: string, secret: string): string {
-  if (!mayHoldSecret(text, secret)) return text;
+  if (!mayContainSecret(text, secret)) return text;
   return detectors.memo(secret).pattern().matcher(text).replaceAll(REDACTED);
 }
 

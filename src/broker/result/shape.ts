@@ -1,12 +1,12 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
-import { foreignMeta, readBlock } from "./blocks.ts";
+import { readBlock, unreservedMeta } from "./blocks.ts";
 
-type Shaped = { result: JsonObject } | { problem: string };
+type ShapedResult = { result: JsonObject } | { problem: string };
 
-const MALFORMED: Shaped = { problem: "it is not a valid MCP tool result" };
+const MALFORMED: ShapedResult = { problem: "it is not a valid MCP tool result" };
 
-function notAccepted(kind: string): Shaped {
+function notAccepted(kind: string): ShapedResult {
   return { problem: `it holds ${kind} content, which the tool's Review does not list in accept` };
 }
 
@@ -17,7 +17,11 @@ export function isDeeperThan(value: Json, levels: number): boolean {
 }
 
 /** Rebuilds a result from the fields that a client may see, so that no protocol-level key gets through. */
-export function shapeResult(raw: JsonObject, reviewed: ReviewedTool, secret: string | undefined): Shaped {
+export function shapeResult(
+  raw: JsonObject,
+  reviewed: ReviewedTool,
+  secret: string | undefined,
+): ShapedResult {
   const blocks = raw.content ?? [];
   const isError = raw.isError ?? false;
   // Without content, these mark another family of result: the tool has not finished.
@@ -42,7 +46,7 @@ export function shapeResult(raw: JsonObject, reviewed: ReviewedTool, secret: str
     result.structuredContent = structuredContent;
   }
   if (typeof raw.isError === "boolean") result.isError = raw.isError;
-  const meta = foreignMeta(raw._meta);
+  const meta = unreservedMeta(raw._meta);
   if (meta !== undefined) result._meta = meta;
   return { result };
 }

@@ -1,6 +1,7 @@
 import { createBroker } from "../../broker/broker.ts";
-import type { Broker } from "../../broker/contract.ts";
+import type { Broker } from "../../broker/types.ts";
 import type { Actor } from "../../control/identity/actor.ts";
+import { createAuthenticator } from "../../control/identity/authenticator.ts";
 import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { createMetrics } from "../../io/metrics.ts";
@@ -20,7 +21,9 @@ export async function withLocalBroker<Result>(
   use: (broker: Broker, identity: Actor) => Promise<Result>,
 ): Promise<Result> {
   const { control, actor } = (await cli.client()).local;
-  const broker = await createBroker(control, createLog("error", cli.host.stderr), createMetrics());
+  const log = createLog("error", cli.host.stderr);
+  const authenticator = createAuthenticator(control, log);
+  const broker = await createBroker({ control, authenticator, log, metrics: createMetrics() });
   try {
     const { token } = cli.settings;
     const identity = token === undefined ? actor : await broker.identify(token);

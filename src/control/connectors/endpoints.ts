@@ -11,8 +11,8 @@ import { loginId, type Slot } from "../credentials/oauth/stored.ts";
 import type { Target } from "../state/connection.ts";
 
 /** A Target lasts as long as its state, so a new login or an erased one is seen with the next state. */
-const known = new WeakMap<Target, { endpoint: Endpoint; holder?: Holder }>();
-const holders = new WeakMap<Control, Map<string, Holder>>();
+const endpointCache = new WeakMap<Target, { endpoint: Endpoint; holder?: Holder }>();
+const tokenCaches = new WeakMap<Control, Map<string, Holder>>();
 
 export function slotOf({ keyring }: Control, { spec }: Connector, revision: Revision): Slot {
   const client: OAuthClient = JSON.parse(unseal(keyring, revision));
@@ -20,25 +20,25 @@ export function slotOf({ keyring }: Control, { spec }: Connector, revision: Revi
   return { id, connector: revision.connector, client, headers: spec.headers };
 }
 
-function holderOf(control: Control, { id }: Slot): Holder {
-  const own = holders.get(control) ?? new Map<string, Holder>();
+function tokenCacheFor(control: Control, { id }: Slot): Holder {
+  const own = tokenCaches.get(control) ?? new Map<string, Holder>();
   const holder = own.get(id) ?? createHolder(control);
-  holders.set(control, own.set(id, holder));
+  tokenCaches.set(control, own.set(id, holder));
   return holder;
 }
 
 /** The endpoint, unless it takes a query or a request to get its token. Throws `keyring_unavailable`. */
-export function readyEndpoint(
+export function cachedEndpoint(
   { keyring }: Control,
   connector: Connector,
   target: Target,
 ): Endpoint | undefined {
-  const found = known.get(target);
+  const found = endpointCache.get(target);
   if (found) return found.holder?.ready() === found.endpoint.token ? found.endpoint : undefined;
   const { revision } = target;
   if (revision && isOAuthSource(revision.source)) return undefined;
   const endpoint = endpointOf(connector, revision && unseal(keyring, revision), revision);
-  known.set(target, { endpoint });
+  endpointCache.set(target, { endpoint });
   return endpoint;
 }
 
@@ -49,15 +49,16 @@ export async function openEndpoint(
   target: Target,
 ): Promise<Endpoint> {
   const { revision } = target;
-  const ready = readyEndpoint(control, connector, target);
+  const ready = cachedEndpoint(control, connector, target);
   if (ready || revision === undefined) return ready ?? endpointOf(connector, undefined);
 
-  const slot = slotOf(control, connector, revision);
-  const holder = holderOf(control, slot);
+  const record = slotOf(control, connector, revision);
+  const holder = tokenCacheFor(control, record);
   // A login outlives its client secret, so its token alone would not show that a new secret works.
-  const { flow, clientSecret } = slot.client;
-  const proving = revision.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;
-  const endpoint = endpointOf(connector, await holder.load(slot, proving), revision);
-  known.set(target, { endpoint, holder });
+  const { flow, clientSecret } = record.client;
+  const mustProveSecret =
+    revision.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;
+  const endpoint = endpointOf(connector, await holder.load(record, mustProveSecret), revision);
+  endpointCache.set(target, { endpoint, holder });
   return endpoint;
 }

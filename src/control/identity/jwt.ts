@@ -9,33 +9,33 @@ import { type IssuerKeys, watchKeys } from "../../io/oidc/keys.ts";
 import { claimedIssuer, type Verified, verifyToken } from "../../io/oidc/verify.ts";
 import type { Control } from "../control.ts";
 import type { Actor } from "./actor.ts";
-import { hasAdminGroup } from "./admins.ts";
+import { hasAdminGroup } from "./actor.ts";
 import { hashToken } from "./tokens.ts";
 
-const LOGGED_A_MINUTE = 30;
+const MAX_LOGGED_PER_MINUTE = 30;
 
 /** `resource` is the public URL that the token was sent to. */
-export type IdentifyJwt = (token: string, resource?: string) => Promise<Actor | undefined>;
+export type VerifyJwt = (token: string, resource?: string) => Promise<Actor | undefined>;
 
-interface Known {
+interface AcceptedJwt {
   actor: Actor;
   verified: Verified;
   issuerKeys: IssuerKeys;
 }
 
 /** For the operator. Only what an issuer has signed is given as a subject. */
-interface Rejected {
+interface RejectedJwt {
   reason: string;
   issuer?: string;
   sub?: string;
 }
 
 /** Anybody can send a token, so each complaint is logged once a minute, and only so many. */
-function rejectionLog(log: Log): (rejected: Rejected) => void {
+function rejectionLog(log: Log): (rejected: RejectedJwt) => void {
   const logged = new Set<string>();
   return (rejected) => {
     const line = JSON.stringify(rejected);
-    if (logged.has(line) || logged.size >= LOGGED_A_MINUTE) return;
+    if (logged.has(line) || logged.size >= MAX_LOGGED_PER_MINUTE) return;
     logged.add(line);
     setTimeout(() => logged.delete(line), 60_000).unref();
     const { reason, ...about } = rejected;
@@ -43,9 +43,9 @@ function rejectionLog(log: Log): (rejected: Rejected) => void {
   };
 }
 
-export function createJwtIdentifier({ fetch, states, settings }: Control, log: Log): IdentifyJwt {
+export function createVerifyJwt({ fetch, states, settings }: Control, log: Log): VerifyJwt {
   // Bounded by the tokens' own length, since one with many groups is ten times the size of another.
-  const known = new LRUCache<string, Known>({ maxSize: 16_000_000 });
+  const cache = new LRUCache<string, AcceptedJwt>({ maxSize: 16_000_000 });
   const keysByUrl = new Map<string, IssuerKeys>();
   const logRejection = rejectionLog(log);
 
@@ -59,12 +59,16 @@ export function createJwtIdentifier({ fetch, states, settings }: Control, log: L
       ...claimant,
       admin: hasAdminGroup(settings, claimant.groups),
       keyId: undefined,
-      holdsUnder: (other) => Date.now() < expiresAt && isSameUnder(other),
+      isValidUnder: (other) => Date.now() < expiresAt && isSameUnder(other),
     };
   }
 
   /** Keys are fetched only from the url of an Issuer, never from anywhere that a token names. */
-  async function recognise(policy: Policy, token: string, resource?: string): Promise<Known | Rejected> {
+  async function verifyUncached(
+    policy: Policy,
+    token: string,
+    resource?: string,
+  ): Promise<AcceptedJwt | RejectedJwt> {
     const claimed = claimedIssuer(token);
     if (claimed === undefined) return { reason: "it is neither an API key nor a JWT with an issuer" };
     const issuer = issuersAt(policy, claimed)[0]?.spec.url;
@@ -81,15 +85,18 @@ export function createJwtIdentifier({ fetch, states, settings }: Control, log: L
   return async (token, resource) => {
     const key = `${hashToken(token)} ${resource}`;
     const { policy } = await states.cached();
-    const seen = known.get(key);
-    if (seen?.actor.holdsUnder?.(policy) && (await seen.issuerKeys.current()) === seen.verified.keys) {
-      return seen.actor;
+    const cached = cache.get(key);
+    if (
+      cached?.actor.isValidUnder?.(policy) &&
+      (await cached.issuerKeys.current()) === cached.verified.keys
+    ) {
+      return cached.actor;
     }
-    known.delete(key);
+    cache.delete(key);
     // An Issuer may have been applied since the state was cached.
-    const found = await recognise((await states.current()).policy, token, resource);
+    const found = await verifyUncached((await states.current()).policy, token, resource);
     if ("reason" in found) return void logRejection(found);
-    known.set(key, found, { size: token.length });
+    cache.set(key, found, { size: token.length });
     return found.actor;
   };
 }

@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 
-const TOKEN = /^tg_[0-9a-f]{12}_[0-9a-f]{64}$/;
+const API_KEY = /^tg_[0-9a-f]{12}_[0-9a-f]{64}$/;
 const RUN_TOKEN = /^tgr_[0-9a-f]{16}_[0-9a-f]{64}$/;
 
 /** The id is in the token so that a leaked one can be revoked; the prefix is for secret scanners. */
@@ -22,12 +22,12 @@ export function runIdOf(idOrToken: string): string {
   return isRunToken(idOrToken) ? idOrToken.slice(4, 20) : idOrToken;
 }
 
-export function isToken(text: string): boolean {
-  return TOKEN.test(text);
+export function isApiKey(text: string): boolean {
+  return API_KEY.test(text);
 }
 
 export function keyIdOf(idOrToken: string): string {
-  return isToken(idOrToken) ? idOrToken.slice(3, 15) : idOrToken;
+  return isApiKey(idOrToken) ? idOrToken.slice(3, 15) : idOrToken;
 }
 
 /** 256 random bits need neither salt nor stretching. */

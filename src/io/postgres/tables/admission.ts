@@ -1,7 +1,7 @@
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
 
-export interface CallEvent {
+export interface CallEventRow {
   invocationId: string;
   subject: string;
   connector: string | null;
@@ -30,13 +30,13 @@ export interface CallGuard {
   approval?: string | undefined;
 }
 
-export interface Application {
+export interface AdmissionRequest {
   /** The state that the call was decided on. */
   version: string;
   keyId: string | undefined;
   runId: string | undefined;
   /** Left out, the version, the key and the run are checked and nothing is written. */
-  event?: CallEvent | undefined;
+  event?: CallEventRow | undefined;
   guard?: CallGuard | undefined;
 }
 
@@ -58,31 +58,53 @@ export interface OutcomeEvent {
  */
 export async function writeJournal(
   db: Queryable,
-  applications: readonly Application[],
+  requests: readonly AdmissionRequest[],
   outcomes: readonly OutcomeEvent[],
 ): Promise<AdmissionVerdict[]> {
-  const guards = applications.flatMap(({ guard }, index) => (guard ? [{ item: index + 1, ...guard }] : []));
+  const guards = requests.flatMap(({ guard }, index) => (guard ? [{ item: index + 1, ...guard }] : []));
   const rows = await db.query<{ verdicts: AdmissionVerdict[] }>(
     "select settle($1, $2, $3), admit($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) as verdicts",
     [
       outcomes.map(({ invocationId }) => invocationId),
       outcomes.map(({ outcome }) => outcome),
       outcomes.map(({ body }) => body).join("\n"),
-      applications.map(({ version }) => version),
-      applications.map(({ keyId }) => keyId ?? null),
-      applications.map(({ runId }) => runId ?? null),
-      applications.map(({ event }) => event?.invocationId ?? null),
-      applications.map(({ event }) => event?.subject ?? null),
-      applications.map(({ event }) => event?.connector ?? null),
-      applications.map(({ event }) => event?.tool ?? null),
-      applications.map(({ event }) => event?.grant ?? null),
-      applications.map(({ event }) => event?.lifetime ?? null),
-      applications.map(({ event }) => event?.body ?? "").join("\n"),
+      requests.map(({ version }) => version),
+      requests.map(({ keyId }) => keyId ?? null),
+      requests.map(({ runId }) => runId ?? null),
+      requests.map(({ event }) => event?.invocationId ?? null),
+      requests.map(({ event }) => event?.subject ?? null),
+      requests.map(({ event }) => event?.connector ?? null),
+      requests.map(({ event }) => event?.tool ?? null),
+      requests.map(({ event }) => event?.grant ?? null),
+      requests.map(({ event }) => event?.lifetime ?? null),
+      requests.map(({ event }) => event?.body ?? "").join("\n"),
       guards.length === 0 ? null : JSON.stringify(guards),
     ],
     CALL_PATH_TIMEOUT,
   );
   return onlyRow(rows, "events").verdicts;
+}
+
+/**
+ * For each caller, whether its API key and its run, where it has them, are still valid. It writes nothing. These are
+ * the conditions under which the SQL function `admit` does not answer `unauthorized`, and must stay the same.
+ */
+export async function areKeysAndRunsLive(
+  db: Queryable,
+  callers: readonly Pick<AdmissionRequest, "keyId" | "runId">[],
+): Promise<boolean[]> {
+  const rows = await db.query<{ live: boolean }>(
+    `select (c.key_id is null or (
+         select k.revoked_at is null and k.expires_at > now() from keys k where k.id = c.key_id
+       ) is true) and (c.run is null or (
+         select r.finished_at is null and r.expires_at > now() from runs r where r.id = c.run
+       ) is true) as live
+     from unnest($1::text[], $2::text[]) with ordinality as c (key_id, run, item)
+     order by c.item`,
+    [callers.map(({ keyId }) => keyId ?? null), callers.map(({ runId }) => runId ?? null)],
+    CALL_PATH_TIMEOUT,
+  );
+  return rows.map(({ live }) => live);
 }
 
 export async function forgetRateUses(db: Queryable): Promise<void> {

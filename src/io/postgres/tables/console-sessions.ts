@@ -1,6 +1,6 @@
 import type { Queryable } from "../database.ts";
 
-interface NewSession {
+interface NewConsoleSession {
   hash: string;
   keyId: string | null;
   signIn: string | null;
@@ -9,14 +9,14 @@ interface NewSession {
   lifetime: number;
 }
 
-interface StoredSession {
+interface StoredConsoleSession {
   key: { id: string; subject: string; groups: string[]; admin: boolean } | null;
   signIn: string | null;
   expiresAt: string;
 }
 
 /** Also drops those that have expired. */
-export async function insertSession(tx: Queryable, session: NewSession): Promise<void> {
+export async function insertConsoleSession(tx: Queryable, session: NewConsoleSession): Promise<void> {
   await tx.query(
     `with expired as (delete from console_sessions where expires_at <= now())
      insert into console_sessions (hash, key_id, sign_in, targets, expires_at)
@@ -29,8 +29,11 @@ export async function insertSession(tx: Queryable, session: NewSession): Promise
  * Nothing if, at any time since it began, its holder was held or its Issuer removed: a restore or a revert
  * does not bring back a session that may have been stolen.
  */
-export async function readSession(db: Queryable, hash: string): Promise<StoredSession | undefined> {
-  const [session] = await db.query<StoredSession>(
+export async function readConsoleSession(
+  db: Queryable,
+  hash: string,
+): Promise<StoredConsoleSession | undefined> {
+  const [session] = await db.query<StoredConsoleSession>(
     `select s.sign_in as "signIn", s.expires_at as "expiresAt", (
        select json_build_object('id', id, 'subject', subject, 'groups', groups, 'admin', admin)
        from keys where id = s.key_id
@@ -48,6 +51,6 @@ export async function readSession(db: Queryable, hash: string): Promise<StoredSe
   return session;
 }
 
-export async function deleteSession(db: Queryable, hash: string): Promise<void> {
+export async function deleteConsoleSession(db: Queryable, hash: string): Promise<void> {
   await db.query("delete from console_sessions where hash = $1", [hash]);
 }

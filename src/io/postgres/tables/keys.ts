@@ -13,7 +13,7 @@ interface StoredKey {
   state: "active" | "expired" | "revoked";
 }
 
-const KEY = `id, subject, groups, admin, created_by as "createdBy", created_at as "createdAt",
+const KEY_COLUMNS = `id, subject, groups, admin, created_by as "createdBy", created_at as "createdAt",
   expires_at as "expiresAt", revoked_at as "revokedAt",
   case when revoked_at is not null then 'revoked' when expires_at <= now() then 'expired' else 'active' end as state`;
 
@@ -26,14 +26,14 @@ export async function insertKey(
 ): Promise<StoredKey> {
   const rows = await tx.query<StoredKey>(
     `insert into keys (id, hash, subject, groups, admin, created_by, expires_at)
-     values ($1, $2, $3, $4::text[], $5, $6, now() + $7::float8 * interval '1 millisecond') returning ${KEY}`,
+     values ($1, $2, $3, $4::text[], $5, $6, now() + $7::float8 * interval '1 millisecond') returning ${KEY_COLUMNS}`,
     [key.id, key.hash, key.subject, key.groups, key.admin, key.createdBy, key.lifetime],
   );
   return onlyRow(rows, "keys");
 }
 
 export async function readKeys(db: Queryable): Promise<StoredKey[]> {
-  return db.query(`select ${KEY} from keys order by created_at, id`);
+  return db.query(`select ${KEY_COLUMNS} from keys order by created_at, id`);
 }
 
 export async function activeKeysByHash(
@@ -41,7 +41,7 @@ export async function activeKeysByHash(
   hashes: string[],
 ): Promise<(StoredKey & { hash: string })[]> {
   return db.query(
-    `select hash, ${KEY} from keys where hash = any ($1::text[]) and revoked_at is null and expires_at > now()`,
+    `select hash, ${KEY_COLUMNS} from keys where hash = any ($1::text[]) and revoked_at is null and expires_at > now()`,
     [hashes],
     CALL_PATH_TIMEOUT,
   );
@@ -49,7 +49,7 @@ export async function activeKeysByHash(
 
 export async function markKeyRevoked(tx: Queryable, id: string): Promise<StoredKey | undefined> {
   const [key] = await tx.query<StoredKey>(
-    `update keys set revoked_at = coalesce(revoked_at, now()) where id = $1 returning ${KEY}`,
+    `update keys set revoked_at = coalesce(revoked_at, now()) where id = $1 returning ${KEY_COLUMNS}`,
     [id],
   );
   return key;

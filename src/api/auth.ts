@@ -1,26 +1,27 @@
 import type { Control } from "../control/control.ts";
 import { refuseIfHeld } from "../control/holds/refuse.ts";
 import type { Actor } from "../control/identity/actor.ts";
-import { createAuthenticator } from "../control/identity/authenticate.ts";
-import { resourceAt } from "../control/identity/resource.ts";
+import type { Authenticator } from "../control/identity/authenticator.ts";
+import { resourceUrl } from "../control/identity/protected-resource.ts";
 import { Fault } from "../core/fault.ts";
-import type { Log } from "../io/log.ts";
 
 const BEARER = /^Bearer +(\S+)$/i;
 
-export interface Gate {
+/** Each method returns an actor who may use the API now, or throws `unauthorized` or `forbidden`. */
+export interface ApiAuth {
   /** Who an Authorization header stands for. `path` is that of the resource, below the public URL. */
-  bearer(authorization: string | undefined, path: string): Promise<Actor>;
+  fromBearer(authorization: string | undefined, path: string): Promise<Actor>;
+  /** Who the console's session cookie stands for. */
+  fromCookie(cookie: string): Promise<Actor>;
   /** Gives the actor back if its key, run and Issuer stand as of now, and no hold stops it. */
-  admit(actor: Actor | undefined): Promise<Actor>;
+  requireActive(actor: Actor | undefined): Promise<Actor>;
 }
 
 /** Unlike a tool call, an operation has no admission to check its caller later, so all of it happens here. */
-export function createGate(control: Control, log: Log): Gate {
-  const authenticator = createAuthenticator(control, log);
+export function createApiAuth(control: Control, authenticator: Authenticator): ApiAuth {
   const { publicUrl } = control.settings;
 
-  async function admit(actor: Actor | undefined): Promise<Actor> {
+  async function requireActive(actor: Actor | undefined): Promise<Actor> {
     if (actor === undefined || !(await authenticator.confirm(actor))) {
       throw new Fault(
         "unauthorized",
@@ -33,10 +34,12 @@ export function createGate(control: Control, log: Log): Gate {
   }
 
   return {
-    admit,
-    async bearer(authorization, path) {
+    requireActive,
+    fromCookie: async (cookie) => requireActive(await authenticator.identifyCookie(cookie)),
+    async fromBearer(authorization, path) {
       const token = BEARER.exec(authorization ?? "")?.[1];
-      if (token !== undefined) return admit(await authenticator.identify(token, resourceAt(publicUrl, path)));
+      if (token !== undefined)
+        return requireActive(await authenticator.identify(token, resourceUrl(publicUrl, path)));
       throw new Fault(
         "unauthorized",
         "The request has no token.",

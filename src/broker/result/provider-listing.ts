@@ -2,9 +2,9 @@
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { mayUseProvider } from "../../core/policy/providers.ts";
 import type { Caller, Snapshot, ToolPolicy } from "../../core/policy/snapshot.ts";
-import { asText } from "./reply.ts";
+import { jsonTextBlock } from "./reply.ts";
 
-export interface Listing {
+export interface ProviderListing {
   /** The way to the array. */
   path: string[];
   /** Of an item: its provider. */
@@ -12,7 +12,11 @@ export interface Listing {
   mayShow(provider: string): boolean;
 }
 
-export function listingOf(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Listing | undefined {
+export function providerListingOf(
+  snapshot: Snapshot,
+  tool: ToolPolicy,
+  caller: Caller,
+): ProviderListing | undefined {
   const { name } = tool.connector;
   // A run's tool is the frozen one, which may be from before the Connector had providers.
   const terms = tool.connector.manifest.spec.terms?.providers;
@@ -28,7 +32,11 @@ export function listingOf(snapshot: Snapshot, tool: ToolPolicy, caller: Caller):
 }
 
 /** Nothing if the shape is unknown. That goes for text or a list beside the array too: it could name a provider. */
-function filtered(value: Json | undefined, [step, ...rest]: string[], listing: Listing): Json | undefined {
+function filterAtPath(
+  value: Json | undefined,
+  [step, ...rest]: string[],
+  listing: ProviderListing,
+): Json | undefined {
   if (step === undefined) {
     if (!Array.isArray(value)) return undefined;
     const providers = value.map((item) => (isJsonObject(item) ? own(item, listing.field) : undefined));
@@ -39,40 +47,40 @@ function filtered(value: Json | undefined, [step, ...rest]: string[], listing: L
   const isHarmless = ([key, other]: [string, Json]): boolean =>
     key === step || other === null || typeof other === "boolean" || typeof other === "number";
   const inner = Object.entries(value).every(isHarmless)
-    ? filtered(own(value, step), rest, listing)
+    ? filterAtPath(own(value, step), rest, listing)
     : undefined;
   return inner === undefined ? undefined : { ...value, [step]: inner };
 }
 
-function filteredBlock(block: Json, listing: Listing): Json | undefined {
+function filterTextBlock(block: Json, listing: ProviderListing): Json | undefined {
   if (!isJsonObject(block) || typeof block.text !== "string") return undefined;
   try {
-    const kept = filtered(JSON.parse(block.text), listing.path, listing);
-    return kept && asText(kept);
+    const kept = filterAtPath(JSON.parse(block.text), listing.path, listing);
+    return kept && jsonTextBlock(kept);
   } catch {
     return undefined;
   }
 }
 
 /** An error's text could name any provider, so only its code is passed on. */
-function failure({ structuredContent }: JsonObject): JsonObject {
+function errorCodeOnly({ structuredContent }: JsonObject): JsonObject {
   const error = isJsonObject(structuredContent) ? structuredContent.error : undefined;
   const code = isJsonObject(error) && typeof error.code === "string" ? error.code : "";
   const payload = { ok: false, error: { code: /^[a-z_]{1,64}$/.test(code) ? code : "listing_failed" } };
   return {
-    content: [asText(payload)],
+    content: [jsonTextBlock(payload)],
     structuredContent: payload,
     isError: true,
   };
 }
 
 /** Filters every text block and `structuredContent`. Nothing if any of them has a shape that is not known. */
-export function filterListing(result: JsonObject, listing: Listing): JsonObject | undefined {
-  if (result.isError === true) return failure(result);
+export function filterProviderListing(result: JsonObject, listing: ProviderListing): JsonObject | undefined {
+  if (result.isError === true) return errorCodeOnly(result);
   const blocks = Array.isArray(result.content) ? result.content : [];
-  const content = blocks.map((block) => filteredBlock(block, listing));
+  const content = blocks.map((block) => filterTextBlock(block, listing));
   if (!content.every((block) => block !== undefined)) return undefined;
   if (result.structuredContent === undefined) return { content };
-  const structuredContent = filtered(result.structuredContent, listing.path, listing);
+  const structuredContent = filterAtPath(result.structuredContent, listing.path, listing);
   return structuredContent === undefined ? undefined : { content, structuredContent };
 }

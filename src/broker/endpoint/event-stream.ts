@@ -2,15 +2,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { JsonObject } from "../../core/json.ts";
 
-export function acceptsEvents({ headers: { accept = "*/*" } }: IncomingMessage): boolean {
+export function acceptsEventStream({ headers: { accept = "*/*" } }: IncomingMessage): boolean {
   return /text\/event-stream|text\/\*|\*\/\*/i.test(accept);
 }
 
-export function hasGone(incoming: IncomingMessage): boolean {
+export function hasDisconnected(incoming: IncomingMessage): boolean {
   return !incoming.socket.writable;
 }
 
-export function startEvents(outgoing: ServerResponse): void {
+export function startEventStream(outgoing: ServerResponse): void {
   outgoing.writeHead(200, {
     "content-type": "text/event-stream",
     "cache-control": "no-store, no-transform",
@@ -18,7 +18,7 @@ export function startEvents(outgoing: ServerResponse): void {
   });
 }
 
-export function eventOf(message: JsonObject): string {
+export function formatEvent(message: JsonObject): string {
   return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
 }
 

@@ -9,49 +9,60 @@ import { claimantOf } from "../../core/policy/claims.ts";
 import { targetsOf } from "../../core/policy/holds.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
-import { deleteSession, insertSession, readSession } from "../../io/postgres/tables/console-sessions.ts";
+import {
+  deleteConsoleSession,
+  insertConsoleSession,
+  readConsoleSession,
+} from "../../io/postgres/tables/console-sessions.ts";
 import type { Control } from "../control.ts";
 import type { Actor } from "./actor.ts";
-import { hasAdminGroup, keyActor } from "./admins.ts";
+import { hasAdminGroup, keyActor } from "./actor.ts";
 import { limitPerCaller } from "./limiter.ts";
 import { hashToken } from "./tokens.ts";
 
-export const SESSION_LIFETIME = 8 * 3_600_000;
-const SIGN_INS_A_MINUTE = 100;
+export const CONSOLE_SESSION_LIFETIME = 8 * 3_600_000;
+const MAX_SIGN_INS_PER_MINUTE = 100;
 
 const recentSignIns = memoize(
   (_control: Control) => new LRUCache<string, number>({ max: 10_000, ttl: 60_000, noUpdateTTL: true }),
 );
 
 /** What an Issuer said of a person, to its client. */
-export interface SignIn {
+export interface IssuerSignIn {
   issuer: string;
   clientId: string;
   claims: JsonObject;
 }
 
 /** An ID token's audience is the client. In all else it is judged like any token of its Issuer. */
-function claimantUnder(policy: Policy, { issuer, clientId, claims }: SignIn): ReturnType<typeof claimantOf> {
+function claimantUnder(
+  policy: Policy,
+  { issuer, clientId, claims }: IssuerSignIn,
+): ReturnType<typeof claimantOf> {
   const spec = policy.issuers.get(issuer)?.spec;
   if (spec?.clientId !== clientId) return "its Issuer no longer signs people in";
   const claimant = claimantOf(policy, { ...claims, aud: spec.audience });
   return typeof claimant === "string" || claimant.issuer === issuer ? claimant : "its Issuer has moved";
 }
 
-async function personOf(control: Control, signIn: SignIn, expiresAt: number): Promise<Actor | string> {
+async function signInActor(
+  control: Control,
+  signIn: IssuerSignIn,
+  expiresAt: number,
+): Promise<Actor | string> {
   const claimant = claimantUnder((await control.states.current()).policy, signIn);
   if (typeof claimant === "string") return claimant;
   return {
     ...claimant,
     admin: hasAdminGroup(control.settings, claimant.groups),
     keyId: undefined,
-    holdsUnder: (policy) =>
+    isValidUnder: (policy) =>
       Date.now() < expiresAt && isDeepStrictEqual(claimantUnder(policy, signIn), claimant),
   };
 }
 
-export async function signedInPerson(control: Control, signIn: SignIn): Promise<Actor> {
-  const person = await personOf(control, signIn, Date.now() + SESSION_LIFETIME);
+export async function signedInPerson(control: Control, signIn: IssuerSignIn): Promise<Actor> {
+  const person = await signInActor(control, signIn, Date.now() + CONSOLE_SESSION_LIFETIME);
   if (typeof person !== "string") return person;
   throw new Fault("forbidden", `Your ID token was refused: ${person}.`, `Check the Issuer ${signIn.issuer}.`);
 }
@@ -59,24 +70,28 @@ export async function signedInPerson(control: Control, signIn: SignIn): Promise<
 /** Each sign-in stays in the trail. */
 function countSignIn(control: Control, { subject }: Actor): void {
   const earlier = recentSignIns(control).get(subject) ?? 0;
-  if (earlier >= SIGN_INS_A_MINUTE) {
-    const message = `You are at the limit of ${SIGN_INS_A_MINUTE} sign-ins a minute.`;
+  if (earlier >= MAX_SIGN_INS_PER_MINUTE) {
+    const message = `You are at the limit of ${MAX_SIGN_INS_PER_MINUTE} sign-ins a minute.`;
     throw new Fault("rate_limited", message, "Wait a minute.");
   }
   recentSignIns(control).set(subject, earlier + 1);
 }
 
 /** Gives the cookie's value, of which only a hash is kept. */
-export async function openSession(control: Control, actor: Actor, signIn?: SignIn): Promise<string> {
+export async function openConsoleSession(
+  control: Control,
+  actor: Actor,
+  signIn?: IssuerSignIn,
+): Promise<string> {
   countSignIn(control, actor);
   const cookie = randomBytes(32).toString("base64url");
   await control.db.transaction(async (tx) => {
-    await insertSession(tx, {
+    await insertConsoleSession(tx, {
       hash: hashToken(cookie),
       keyId: actor.keyId ?? null,
       signIn: signIn ? JSON.stringify(signIn) : null,
       targets: targetsOf(actor),
-      lifetime: SESSION_LIFETIME,
+      lifetime: CONSOLE_SESSION_LIFETIME,
     });
     await recordAct(tx, actor.subject, "sign_in", { keyId: actor.keyId, issuer: actor.issuer });
   });
@@ -84,16 +99,16 @@ export async function openSession(control: Control, actor: Actor, signIn?: SignI
 }
 
 /** Like `identify` for a token, it leaves the key's standing to be confirmed. */
-export async function sessionActor(control: Control, cookie: string): Promise<Actor | undefined> {
+export async function consoleSessionActor(control: Control, cookie: string): Promise<Actor | undefined> {
   const session = await limitPerCaller(control.db, undefined, () =>
-    readSession(control.db, hashToken(cookie)),
+    readConsoleSession(control.db, hashToken(cookie)),
   );
   if (session?.key) return keyActor(control.settings, session.key);
   if (!session?.signIn) return undefined;
-  const person = await personOf(control, JSON.parse(session.signIn), Date.parse(session.expiresAt));
+  const person = await signInActor(control, JSON.parse(session.signIn), Date.parse(session.expiresAt));
   return typeof person === "string" ? undefined : person;
 }
 
-export function closeSession({ db }: Control, cookie: string): Promise<void> {
-  return limitPerCaller(db, undefined, () => deleteSession(db, hashToken(cookie)));
+export function closeConsoleSession({ db }: Control, cookie: string): Promise<void> {
+  return limitPerCaller(db, undefined, () => deleteConsoleSession(db, hashToken(cookie)));
 }

@@ -9,11 +9,11 @@ import type { Control } from "../control.ts";
 export const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 /** The URL of the endpoint at this path. It never comes from the Host header, which the caller chooses. */
-export function resourceAt(publicUrl: string | undefined, path: string): string | undefined {
+export function resourceUrl(publicUrl: string | undefined, path: string): string | undefined {
   return publicUrl && publicUrl + (path.endsWith("/") ? path.slice(0, -1) : path);
 }
 
-function signInUnder({ policy, holds }: Snapshot): { servers: string[]; scopes?: string[] } | undefined {
+function signInOptions({ policy, holds }: Snapshot): { servers: string[]; scopes?: string[] } | undefined {
   const all = signInIssuers([...policy.issuers.values()]);
   const issuers = all.filter(({ metadata }) => !holds.has(holdTarget.issuer(metadata.name)));
   // Clients take the first server.
@@ -23,8 +23,8 @@ function signInUnder({ policy, holds }: Snapshot): { servers: string[]; scopes?:
 
 /** It is the same whether or not a Connector of that name exists. */
 export async function resourceMetadata(control: Control, path: string): Promise<JsonObject | undefined> {
-  const resource = resourceAt(control.settings.publicUrl, path);
-  const signIn = resource && signInUnder(await control.states.current());
+  const resource = resourceUrl(control.settings.publicUrl, path);
+  const signIn = resource && signInOptions(await control.states.current());
   if (!signIn) return undefined;
   return {
     resource,
@@ -36,13 +36,13 @@ export async function resourceMetadata(control: Control, path: string): Promise<
 }
 
 /** The WWW-Authenticate header for a 401 of the endpoint at this path. */
-export async function challengeAt(control: Control, path: string, hadToken: boolean): Promise<string> {
+export async function bearerChallenge(control: Control, path: string, hadToken: boolean): Promise<string> {
   const { publicUrl } = control.settings;
   const parts = ['Bearer realm="toolgrant"', ...(hadToken ? ['error="invalid_token"'] : [])];
   // With no database the answer is still a 401.
-  const signIn = publicUrl && (await control.states.current().then(signInUnder, () => undefined));
+  const signIn = publicUrl && (await control.states.current().then(signInOptions, () => undefined));
   if (!signIn) return parts.join(", ");
-  parts.push(`resource_metadata="${new URL(resourceAt(publicUrl + METADATA_PATH, path) ?? "")}"`);
+  parts.push(`resource_metadata="${new URL(resourceUrl(publicUrl + METADATA_PATH, path) ?? "")}"`);
   if (signIn.scopes) parts.push(`scope="${signIn.scopes.join(" ")}"`);
   return parts.join(", ");
 }

@@ -2,12 +2,11 @@ import { hash } from "node:crypto";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { State } from "../../control/state/states.ts";
 import { listTools } from "../../core/policy/list.ts";
-import type { Broker, WatchEvent } from "../contract.ts";
-import type { Services } from "../services.ts";
+import type { Broker, BrokerServices, WatchEvent } from "../types.ts";
 
-const POLL = 1_000;
+const POLL_INTERVAL = 1_000;
 /** A Grant expires with no change of state, so listings are compared this often regardless. */
-const RELIST = 30_000;
+const RELIST_INTERVAL = 30_000;
 
 interface Watcher {
   identity: Actor;
@@ -16,35 +15,35 @@ interface Watcher {
   seen?: { version: string; at: number; listing: string };
 }
 
-function look(state: State, watcher: Watcher): void {
+function compareListing(state: State, watcher: Watcher): void {
   const { seen } = watcher;
   const at = Date.now();
-  if (seen?.version === state.version && at - seen.at < RELIST) return;
+  if (seen?.version === state.version && at - seen.at < RELIST_INTERVAL) return;
   const listing = hash("sha256", JSON.stringify(listTools(state, watcher.identity, watcher.connector, at)));
   watcher.seen = { version: state.version, at, listing };
   if (seen && seen.listing !== listing) watcher.notify("list-changed");
 }
 
 /** Polls only while some client is listening, and once for all of them. */
-export function createWatch({ control, authenticator, viewOf, log }: Services): Broker["watch"] {
+export function createListingWatch({ control, authenticator, viewOf, log }: BrokerServices): Broker["watch"] {
   const watchers = new Set<Watcher>();
   let timer: NodeJS.Timeout | undefined;
-  const skip = (error: unknown): void => log.debug({ error }, "Could not look for changed listings.");
+  const logFailure = (error: unknown): void => log.debug({ error }, "Could not look for changed listings.");
 
   async function poll(): Promise<void> {
     const state = await control.states.current();
     await Promise.all(
       [...watchers].map(async (watcher) => {
         if (await authenticator.confirm(watcher.identity))
-          look(await viewOf(state, watcher.identity), watcher);
+          compareListing(await viewOf(state, watcher.identity), watcher);
         else watcher.notify("unauthorized");
       }),
     );
   }
 
   function schedule(): void {
-    const next = (): Promise<void> => poll().catch(skip).finally(schedule);
-    timer = watchers.size > 0 ? setTimeout(next, POLL).unref() : undefined;
+    const next = (): Promise<void> => poll().catch(logFailure).finally(schedule);
+    timer = watchers.size > 0 ? setTimeout(next, POLL_INTERVAL).unref() : undefined;
   }
 
   return (identity, connector, notify) => {
@@ -52,7 +51,7 @@ export function createWatch({ control, authenticator, viewOf, log }: Services): 
     watchers.add(watcher);
     Promise.resolve(control.states.cached())
       .then((state) => viewOf(state, identity))
-      .then((state) => look(state, watcher), skip);
+      .then((state) => compareListing(state, watcher), logFailure);
     if (timer === undefined) schedule();
     return () => void watchers.delete(watcher);
   };

@@ -1,18 +1,18 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import type { Control } from "../control/control.ts";
-import { challengeAt, METADATA_PATH, resourceMetadata } from "../control/identity/resource.ts";
+import { bearerChallenge, METADATA_PATH, resourceMetadata } from "../control/identity/protected-resource.ts";
 
-const ENDPOINT = /^\/(?:mcp(?:\/[a-z0-9-]{1,63})?|admin\/mcp)\/?$/;
+const MCP_PATH = /^\/(?:mcp(?:\/[a-z0-9-]{1,63})?|admin\/mcp)\/?$/;
 const NO_SIGN_IN = "Signing in needs an Issuer and TOOLGRANT_PUBLIC_URL. Until then, use an API key.";
 
 /** A token may be found wanting at any step of a request, and each such 401 must say where to get another. */
-function challenging(control: Control): MiddlewareHandler {
+function addChallenge(control: Control): MiddlewareHandler {
   return async (c, next) => {
     await next();
-    if (c.res.status !== 401 || !ENDPOINT.test(c.req.path)) return;
+    if (c.res.status !== 401 || !MCP_PATH.test(c.req.path)) return;
     const hadToken = /^Bearer /i.test(c.req.header("authorization") ?? "");
-    c.header("www-authenticate", await challengeAt(control, c.req.path, hadToken));
+    c.header("www-authenticate", await bearerChallenge(control, c.req.path, hadToken));
   };
 }
 
@@ -20,16 +20,16 @@ function challenging(control: Control): MiddlewareHandler {
  * Goes ahead of the MCP endpoints. Every server describes every endpoint, so a proxy in front may send these
  * paths to a broker or a controller.
  */
-export function resourceRoutes(control: Control): Hono {
+export function protectedResourceRoutes(control: Control): Hono {
   const { publicUrl } = control.settings;
   const routes = new Hono();
-  if (publicUrl) routes.use("/mcp/*", challenging(control)).use("/admin/mcp/*", challenging(control));
+  if (publicUrl) routes.use("/mcp/*", addChallenge(control)).use("/admin/mcp/*", addChallenge(control));
   // RFC 9728 puts the path of the public URL after the well-known part, where a proxy does not strip it.
   const prefix = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
   return routes.use(`${METADATA_PATH}/*`, cors()).get(`${METADATA_PATH}/*`, async (c) => {
     const rest = c.req.path.slice(METADATA_PATH.length);
     const unprefixed = rest.startsWith(prefix) ? rest.slice(prefix.length) : rest;
-    const path = [unprefixed, rest].find((candidate) => ENDPOINT.test(candidate));
+    const path = [unprefixed, rest].find((candidate) => MCP_PATH.test(candidate));
     if (path === undefined) return c.notFound();
     const metadata = await resourceMetadata(control, path);
     return metadata ? c.json<object>(metadata) : c.json({ error: NO_SIGN_IN }, 404);

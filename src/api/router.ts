@@ -5,16 +5,16 @@ import type { Actor } from "../control/identity/actor.ts";
 import type { Log } from "../io/log.ts";
 import { problemResponse } from "./rest/problem.ts";
 
-export type Env = { Bindings: HttpBindings };
+export type NodeEnv = { Bindings: HttpBindings };
 
 export interface ApiDeps {
   control: Control;
   log: Log;
   /** Who made a request, as of now. It throws the Fault `unauthorized` or `forbidden` if nobody who may. */
-  identify(c: Context<Env>): Promise<Actor>;
+  identify(c: Context<NodeEnv>): Promise<Actor>;
 }
 
 /** Routes that answer whatever they throw as a problem. */
-export function apiRoutes(log: Log): Hono<Env> {
-  return new Hono<Env>().onError((error) => problemResponse(error, log));
+export function createApiRouter(log: Log): Hono<NodeEnv> {
+  return new Hono<NodeEnv>().onError((error) => problemResponse(error, log));
 }

@@ -3,14 +3,14 @@ import type { Queryable } from "../../io/postgres/database.ts";
 import { saveUses } from "../../io/postgres/tables/credential-uses.ts";
 
 /** When each credential revision was last sent. A call only notes it in memory. */
-export interface Uses {
-  note(revision: string | undefined): void;
+export interface CredentialUsage {
+  note(versionId: string | undefined): void;
   close(): Promise<void>;
 }
 
-const FLUSH_TIME = 2_000;
+const FLUSH_INTERVAL = 2_000;
 
-export function createUses(db: Queryable, log: Log): Uses {
+export function createCredentialUsage(db: Queryable, log: Log): CredentialUsage {
   const pending = new Map<string, number>();
   let flushing: Promise<void> | undefined;
 
@@ -30,10 +30,10 @@ export function createUses(db: Queryable, log: Log): Uses {
     return flushing;
   }
 
-  const timer = setInterval(flush, FLUSH_TIME).unref();
+  const timer = setInterval(flush, FLUSH_INTERVAL).unref();
   return {
-    note(revision) {
-      if (revision !== undefined) pending.set(revision, performance.now());
+    note(versionId) {
+      if (versionId !== undefined) pending.set(versionId, performance.now());
     },
     async close() {
       clearInterval(timer);

@@ -9,7 +9,7 @@ import type { State } from "../../control/state/states.ts";
 import type { Problem } from "../../core/status/format.ts";
 
 /** Keeps calls from going to a server whose tool list has not been looked at lately. */
-export interface Freshness {
+export interface CatalogFreshness {
   /** `calledAt` is by `performance.now()`. */
   isStale(state: State, connection: Connection, calledAt: number): boolean;
   /** Discovers, or joins the discovery under way. Ask `isStale` again: that one may have begun too early. */
@@ -18,7 +18,7 @@ export interface Freshness {
   refresh(connector: string, announcedAt: number, signal: AbortSignal): Promise<Problem | undefined>;
 }
 
-export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
+export function createCatalogFreshness(control: Control, viewOf: ViewOf): CatalogFreshness {
   // By endpoint: runs that keep an older credential see a catalog of their own.
   const ownChecks = new LRUCache<string, { request: string; at: number }>({ max: 10_000 });
   const running = new Map<string, Promise<Problem | undefined>>();
@@ -27,12 +27,12 @@ export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
   function storedCheck(state: State, connection: Connection): { maxAge: number; at: number } {
     const sighting = connection.active?.sighting;
     const checkedAt = sighting?.answered === connection.request ? sighting.checkedAt : null;
-    const check = {
+    const runDiscovery = {
       maxAge: maxAgeOf(connection),
       at: checkedAt ? performance.now() - state.age(checkedAt) : -Infinity,
     };
-    stored.set(connection, check);
-    return check;
+    stored.set(connection, runDiscovery);
+    return runDiscovery;
   }
 
   function isStale(state: State, connection: Connection, calledAt: number): boolean {
@@ -44,14 +44,17 @@ export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
     return latest < Math.max(calledAt - maxAge, control.announcedChanges.get(connector.name) ?? -Infinity);
   }
 
-  function staleIn(state: State, name: string, calledAt: number): Discovery | undefined {
+  function staleDiscovery(state: State, name: string, calledAt: number): Discovery | undefined {
     const connector = state.policy.connectors.get(name);
     const connection = connector && state.connection(connector);
     const target = connection?.active;
     return target && isStale(state, connection, calledAt) ? { connection, target } : undefined;
   }
 
-  async function check(stale: Discovery | undefined, signal?: AbortSignal): Promise<Problem | undefined> {
+  async function runDiscovery(
+    stale: Discovery | undefined,
+    signal?: AbortSignal,
+  ): Promise<Problem | undefined> {
     if (stale === undefined) return undefined;
     const { connection, target } = stale;
     const at = performance.now();
@@ -62,7 +65,10 @@ export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
     return undefined;
   }
 
-  function share(endpoint: string, begin: () => Promise<Problem | undefined>): Promise<Problem | undefined> {
+  function joinOrStart(
+    endpoint: string,
+    begin: () => Promise<Problem | undefined>,
+  ): Promise<Problem | undefined> {
     const shared = running.get(endpoint) ?? begin().finally(() => running.delete(endpoint));
     running.set(endpoint, shared);
     return shared;
@@ -71,19 +77,19 @@ export function createFreshness(control: Control, viewOf: ViewOf): Freshness {
   return {
     isStale,
     recheck: ({ connector, active }, caller, calledAt) =>
-      share(active?.endpoint ?? "", async () => {
+      joinOrStart(active?.endpoint ?? "", async () => {
         // Somebody else may have just checked it, or disabled it.
         const state = await viewOf(await control.states.fresh(), caller);
-        return check(staleIn(state, connector.name, calledAt));
+        return runDiscovery(staleDiscovery(state, connector.name, calledAt));
       }),
     async refresh(name, announcedAt, signal) {
       // A discovery that was under way may have begun too early. The one after it cannot have.
       for (let round = 0; round < 2; round++) {
         const state = await control.states.fresh();
-        const stale = staleIn(state, name, announcedAt);
+        const stale = staleDiscovery(state, name, announcedAt);
         if (stale === undefined || !mayContact(state, stale)) break;
         const isJoined = running.has(stale.target.endpoint);
-        const problem = await share(stale.target.endpoint, () => check(stale, signal));
+        const problem = await joinOrStart(stale.target.endpoint, () => runDiscovery(stale, signal));
         if (!isJoined) return problem;
       }
       return undefined;

@@ -1,0 +1,101 @@
+// The second half of admission: the database writes the call's intent, or the receipt of its refusal.
+import type { State } from "../../control/state/states.ts";
+import { memoize } from "../../core/memoize.ts";
+import type { Refusal } from "../../core/policy/decision.ts";
+import { callGuardOf } from "./guard.ts";
+import { guardRefusal } from "./guard-refusals.ts";
+import { buildCallEvent } from "./receipt.ts";
+import { decideCall, type ReadyCall, type RefusedCall } from "./resolve.ts";
+import {
+  type AdmissionContext,
+  preconditionsOf,
+  retryIfStale,
+  STALE,
+  type Stale,
+  UNAUTHORIZED,
+  type Unauthorized,
+} from "./staleness.ts";
+
+/** A call whose intent is committed. It may be sent, once. */
+export interface Intent {
+  kind: "admitted";
+  ready: ReadyCall;
+  invocationId: string;
+}
+
+/** A call whose refusal is final. */
+export interface Denial {
+  kind: "denied";
+  refusal: Refusal;
+  connector: string | null;
+  /** Undefined if no receipt was written. */
+  invocationId: string | undefined;
+}
+
+export type Admission = Intent | Denial | Unauthorized;
+
+const NEVER_SENT = JSON.stringify({
+  durationMs: 0,
+  code: "store_unavailable",
+  cause: "The call was never sent.",
+});
+
+/** A refused call counts once against the caller's quota of receipts, however many times its commit is tried. */
+const getsReceipt = memoize(({ services, call }: AdmissionContext) =>
+  services.refusalQuota.take(call.identity),
+);
+
+/** In the same statement the database checks and spends the call's guard: its budgets, rates and approval. */
+export async function commitIntent(
+  context: AdmissionContext,
+  state: State,
+  ready: ReadyCall,
+): Promise<Admission | Stale> {
+  const { services, call, invocationId } = context;
+  const { journal, control } = services;
+  const event = buildCallEvent(invocationId, state, call, ready, control.settings);
+  const guard = callGuardOf(ready.obligations, call.identity, event);
+  const verdict = await journal.admit({ ...preconditionsOf(context, state), event, guard }).catch((error) => {
+    // The intent may have been committed although no answer came. If so, its receipt should say that nothing was sent.
+    void journal.settle({ invocationId, outcome: "failed", body: NEVER_SENT });
+    throw error;
+  });
+  if (verdict === "admitted") return { kind: "admitted", ready, invocationId };
+  if (verdict === "stale") return STALE;
+  if (verdict === "unauthorized") return UNAUTHORIZED;
+  return deny(context, await guardRefusal(control.db, verdict, call, ready, guard));
+}
+
+/** Even when the caller gets no receipt, the database is asked: on newer state the call might be allowed. */
+export async function commitRefusal(
+  context: AdmissionContext,
+  state: State,
+  refused: RefusedCall,
+): Promise<Admission | Stale> {
+  const { services, call, invocationId } = context;
+  const event = getsReceipt(context)
+    ? buildCallEvent(invocationId, state, call, refused, services.control.settings)
+    : undefined;
+  const verdict = await services.journal.admit({ ...preconditionsOf(context, state), event });
+  if (verdict === "stale") return STALE;
+  if (verdict === "unauthorized") return UNAUTHORIZED;
+  const connector = refused.tool?.connector.name ?? null;
+  return { kind: "denied", refusal: refused.refusal, connector, invocationId: event?.invocationId };
+}
+
+/**
+ * Refuses a call for a reason that newer state would not change, such as overload or a guard's verdict. Only the
+ * receipt is left to write, and the call is decided only to name its tool and Grant there.
+ */
+export async function deny(context: AdmissionContext, refusal: Refusal): Promise<Admission> {
+  const admission = await retryIfStale(context, async (state) => {
+    if (!getsReceipt(context)) return denyWithoutReceipt(refusal);
+    const { tool, permit } = decideCall(state, context.call);
+    return commitRefusal(context, state, { kind: "refused", refusal, tool, permit });
+  });
+  return admission.kind === "stale" ? denyWithoutReceipt(refusal) : admission;
+}
+
+export function denyWithoutReceipt(refusal: Refusal): Denial {
+  return { kind: "denied", refusal, connector: null, invocationId: undefined };
+}

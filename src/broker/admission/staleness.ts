@@ -1,0 +1,71 @@
+// A broker decides on cached state, which may be out of date. This file has the two ways to deal with that:
+// running a step again on newer state, and asking the database before a step that cannot be undone.
+import type { State } from "../../control/state/states.ts";
+import type { AdmissionRequest } from "../../io/postgres/tables/admission.ts";
+import type { BrokerCall, BrokerServices } from "../types.ts";
+import type { SessionLease } from "./session-lease.ts";
+
+/** What stays the same for one call, however many times its admission is tried. */
+export interface AdmissionContext {
+  services: BrokerServices;
+  call: BrokerCall;
+  /** When the call arrived, by `performance.now()`. */
+  calledAt: number;
+  invocationId: string;
+  lease: SessionLease;
+}
+
+/** The state that a step used is no longer the current one. The step has written nothing for the call. */
+export const STALE = { kind: "stale" } as const;
+export type Stale = typeof STALE;
+
+/** The caller's key, run or Issuer is no longer valid. */
+export const UNAUTHORIZED = { kind: "unauthorized" } as const;
+export type Unauthorized = typeof UNAUTHORIZED;
+
+/** One change of state costs a call one or two attempts. Only a constant stream of changes uses them all. */
+const MAX_ATTEMPTS = 24;
+
+/**
+ * Runs `attempt` on cached state as the caller sees it, and again on reloaded state for as long as it answers
+ * `STALE`. Returns `STALE` itself if the attempts run out.
+ */
+export async function retryIfStale<Result extends { kind: string }>(
+  { services, call: { identity } }: AdmissionContext,
+  attempt: (state: State) => Promise<Result | Stale>,
+): Promise<Result | Stale | Unauthorized> {
+  const { states } = services.control;
+  for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+    const state = await services.viewOf(await states.cached(), identity);
+    if (identity.isValidUnder?.(state.policy) === false) {
+      // The cached state may only be too old to know the caller's Issuer. `confirm` reloads it and checks again.
+      if (await services.authenticator.confirm(identity)) continue;
+      return UNAUTHORIZED;
+    }
+    const result = await attempt(state);
+    if (result.kind !== "stale") return result;
+    await states.current();
+  }
+  return STALE;
+}
+
+/** What the database must find unchanged for a decision on `state` to count. */
+export function preconditionsOf({ call: { identity } }: AdmissionContext, state: State): AdmissionRequest {
+  return { version: state.version, keyId: identity.keyId, runId: identity.run?.id };
+}
+
+/**
+ * Contacting an upstream sends it the credential, which cached state and a cached key are not enough for: either
+ * may have been revoked. Asks the database, and returns undefined if both are still good. Writes nothing.
+ */
+export async function checkBeforeContact(
+  context: AdmissionContext,
+  state: State,
+): Promise<Stale | Unauthorized | undefined> {
+  const { journal, control } = context.services;
+  const verdict = await journal.admit(preconditionsOf(context, state));
+  if (verdict === "unauthorized") return UNAUTHORIZED;
+  // Another call may have loaded a newer state while the database's answer was on its way.
+  const isCurrent = verdict === "admitted" && (await control.states.cached()).version === state.version;
+  return isCurrent ? undefined : STALE;
+}

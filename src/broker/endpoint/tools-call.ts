@@ -1,0 +1,108 @@
+import type { ServerResponse } from "node:http";
+import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import type { Progress } from "../../io/mcp/exchange.ts";
+import { validTraceparent } from "../../io/mcp/traceparent.ts";
+import { refusalReply, STORE_UNAVAILABLE } from "../result/reply.ts";
+import type { Broker } from "../types.ts";
+import type { Cancellations } from "./cancellations.ts";
+import {
+  acceptsEventStream,
+  alreadySent,
+  formatEvent,
+  hasDisconnected,
+  startEventStream,
+} from "./event-stream.ts";
+import type { RequestContext } from "./message.ts";
+import { invalidParams, invalidRequest, isRequestId, type RpcMessage, readSourceState } from "./message.ts";
+import { checkParams } from "./params.ts";
+import { projectResult } from "./projection.ts";
+import {
+  BAD_TOKEN,
+  type HttpRejection,
+  JSON_HEADERS,
+  type RequestId,
+  rejectionResponse,
+  rpcErrorMessage,
+} from "./responses.ts";
+import { VERSION_2026 } from "./versions.ts";
+
+function relayProgress(outgoing: ServerResponse, progressToken: RequestId): (progress: Progress) => void {
+  return ({ progress, total, message }) => {
+    // Later progress supersedes earlier, so a client that is behind loses some rather than fill memory.
+    if (outgoing.writableEnded || outgoing.destroyed || outgoing.writableNeedDrain) return;
+    if (!outgoing.headersSent) startEventStream(outgoing);
+    const params: JsonObject = { progressToken, progress };
+    if (total !== undefined) params.total = total;
+    if (message !== undefined) params.message = message;
+    outgoing.write(formatEvent({ jsonrpc: "2.0", method: "notifications/progress", params }));
+  };
+}
+
+function endEventStream(outgoing: ServerResponse, message: JsonObject): Response {
+  outgoing.end(formatEvent(message));
+  return alreadySent();
+}
+
+/** As JSON, unless progress has already begun a stream. */
+export function sendResult(
+  outgoing: ServerResponse,
+  { id, version }: RpcMessage,
+  result: JsonObject,
+): Response {
+  const message = { jsonrpc: "2.0", id: id ?? null, result: projectResult(result, version) };
+  if (outgoing.headersSent) return endEventStream(outgoing, message);
+  return new Response(JSON.stringify(message), { headers: JSON_HEADERS });
+}
+
+export function sendRejection(outgoing: ServerResponse, rejection: HttpRejection, id?: RequestId): Response {
+  return outgoing.headersSent
+    ? endEventStream(outgoing, rpcErrorMessage(rejection, id))
+    : rejectionResponse(rejection, id);
+}
+
+/** The only way from a request to `broker.callTool`. */
+export async function handleToolsCall(
+  broker: Broker,
+  cancellations: Cancellations,
+  context: RequestContext,
+  message: RpcMessage,
+): Promise<Response> {
+  const { incoming, outgoing, identity, connector } = context;
+  const { id, meta, version } = message;
+  const { name, arguments: args = {} } = message.params;
+  const { progressToken } = meta;
+  if (id === undefined) return rejectionResponse(invalidRequest("A tools/call needs an id."));
+  if (typeof name !== "string") return rejectionResponse(invalidParams("params.name must be a string."), id);
+  if (!isJsonObject(args)) return rejectionResponse(invalidParams("params.arguments must be an object."), id);
+  if (progressToken !== undefined && !isRequestId(progressToken)) {
+    return rejectionResponse(invalidParams("progressToken must be an integer or a short string."), id);
+  }
+  const sourceState = readSourceState(incoming.headers);
+  if (sourceState && "status" in sourceState) return rejectionResponse(sourceState, id);
+
+  const wantsProgress = progressToken !== undefined && acceptsEventStream(incoming);
+  const tracked = version === VERSION_2026 ? undefined : cancellations.track(context, id);
+  try {
+    const required = version === VERSION_2026;
+    const headerMismatch = message.mismatch ?? (await checkParams(broker, context, { name, args, required }));
+    if (headerMismatch === "no-store")
+      return sendResult(outgoing, message, refusalReply(STORE_UNAVAILABLE, undefined));
+    if (headerMismatch === BAD_TOKEN) return rejectionResponse(headerMismatch, id);
+    const result = await broker.callTool({
+      identity,
+      connector,
+      name,
+      arguments: args,
+      sourceState,
+      refusal: headerMismatch && { code: "invalid_arguments", message: headerMismatch.message },
+      traceparent: validTraceparent(meta.traceparent) ?? validTraceparent(incoming.headers.traceparent),
+      onProgress: wantsProgress ? relayProgress(outgoing, progressToken) : undefined,
+      isCancelled: () => tracked?.cancelled === true || hasDisconnected(incoming),
+    });
+    if (result === undefined) return sendRejection(outgoing, BAD_TOKEN, id);
+    // Its receipt is written. The protocol wants an error for it, on which a client may correct its headers.
+    return headerMismatch ? rejectionResponse(headerMismatch, id) : sendResult(outgoing, message, result);
+  } finally {
+    tracked?.release();
+  }
+}

@@ -1,0 +1,135 @@
+// Turns a token or a cookie into an actor. A process builds one authenticator, and hands it to its broker and its API.
+import { LRUCache } from "lru-cache";
+import { batched } from "../../concurrency/batch.ts";
+import type { Log } from "../../io/log.ts";
+import { areKeysAndRunsLive } from "../../io/postgres/tables/admission.ts";
+import { activeKeysByHash } from "../../io/postgres/tables/keys.ts";
+import type { Control } from "../control.ts";
+import { type Actor, keyActor } from "./actor.ts";
+import { consoleSessionActor } from "./console-sessions.ts";
+import type { VerifyJwt } from "./jwt.ts";
+import { runActorsByTokenHash } from "./run-actor.ts";
+import { hashToken, isApiKey, isRunToken } from "./tokens.ts";
+
+export interface Authenticator {
+  /**
+   * Who a bearer token stands for. That never changes, so the answer may come from memory, and the token may have
+   * been revoked since: `confirm` the actor, or have admission do so. `resource` is the public URL that the token
+   * was sent to.
+   */
+  identify(token: string, resource?: string): Promise<Actor | undefined>;
+  /** Who the console's session cookie stands for. This actor must be confirmed too. */
+  identifyCookie(cookie: string): Promise<Actor | undefined>;
+  /** Asks the database whether the actor's key, run and Issuer are still valid. It does not check holds. */
+  confirm(actor: Actor): Promise<boolean>;
+  /** Drops an actor from the cache. Call it when the actor's token has been found expired or revoked. */
+  forget(actor: Actor): void;
+}
+
+/** How a token arrived. A cookie's value must not work as a bearer token, nor the other way round. */
+type Carrier = "bearer" | "cookie";
+
+/** Handles one kind of token. */
+interface Verifier {
+  carrier: Carrier;
+  /** Whether the token has the form of this kind. */
+  recognises(token: string): boolean;
+  /** Returns undefined for a token that is not good. */
+  verify(token: string, resource: string | undefined): Promise<Actor | undefined>;
+}
+
+/** The actors behind stored tokens, by the token's hash. */
+interface ActorCache {
+  get(token: string, load: (hash: string) => Promise<Actor | undefined>): Promise<Actor | undefined>;
+  forget(actor: Actor): void;
+}
+
+export function createAuthenticator(control: Control, log: Log): Authenticator {
+  const cache = createActorCache();
+  // The first verifier that recognises a token decides. If it refuses the token, no other one is tried.
+  const verifiers: readonly Verifier[] = [
+    apiKeyVerifier(control, cache),
+    runTokenVerifier(control, cache),
+    jwtVerifier(control, log),
+    consoleSessionVerifier(control),
+  ];
+  const isLive = batched((actors: Actor[]) =>
+    areKeysAndRunsLive(
+      control.db,
+      actors.map(({ keyId, run }) => ({ keyId, runId: run?.id })),
+    ),
+  );
+
+  function verify(carrier: Carrier, token: string, resource?: string): Promise<Actor | undefined> {
+    const verifier = verifiers.find((one) => one.carrier === carrier && one.recognises(token));
+    return verifier ? verifier.verify(token, resource) : Promise.resolve(undefined);
+  }
+
+  return {
+    identify: (token, resource) => verify("bearer", token, resource),
+    identifyCookie: (cookie) => verify("cookie", cookie),
+    async confirm(actor) {
+      const issuerAccepts = actor.isValidUnder?.((await control.states.current()).policy) ?? true;
+      const isValid = issuerAccepts && (await isLive(actor));
+      if (!isValid) cache.forget(actor);
+      return isValid;
+    },
+    forget: cache.forget,
+  };
+}
+
+function apiKeyVerifier({ db, settings }: Control, cache: ActorCache): Verifier {
+  const load = batched(async (hashes: string[]): Promise<(Actor | undefined)[]> => {
+    const keys = new Map((await activeKeysByHash(db, hashes)).map((key) => [key.hash, key]));
+    return hashes.map((hash) => {
+      const key = keys.get(hash);
+      return key && keyActor(settings, key);
+    });
+  });
+  return { carrier: "bearer", recognises: isApiKey, verify: (token) => cache.get(token, load) };
+}
+
+function runTokenVerifier({ db }: Control, cache: ActorCache): Verifier {
+  const load = batched((hashes: string[]) => runActorsByTokenHash(db, hashes));
+  return { carrier: "bearer", recognises: isRunToken, verify: (token) => cache.get(token, load) };
+}
+
+/** Takes any bearer token without toolgrant's own prefix. The JWT code is loaded only when the first one arrives. */
+function jwtVerifier(control: Control, log: Log): Verifier {
+  let loaded: Promise<VerifyJwt> | undefined;
+  return {
+    carrier: "bearer",
+    recognises: (token) => !token.startsWith("tg"),
+    async verify(token, resource) {
+      loaded ??= import("./jwt.ts").then(({ createVerifyJwt }) => createVerifyJwt(control, log));
+      return (await loaded)(token, resource);
+    },
+  };
+}
+
+/** Never cached, so that signing out on one controller ends the session on all of them. */
+function consoleSessionVerifier(control: Control): Verifier {
+  return {
+    carrier: "cookie",
+    recognises: () => true,
+    verify: (cookie) => consoleSessionActor(control, cookie),
+  };
+}
+
+function createActorCache(): ActorCache {
+  const actors = new LRUCache<string, Actor>({ max: 10_000 });
+  const hashes = new WeakMap<Actor, string>();
+  return {
+    async get(token, load) {
+      const hash = hashToken(token);
+      const cached = actors.get(hash);
+      if (cached) return cached;
+      const actor = await load(hash);
+      if (actor === undefined) return undefined;
+      actors.set(hash, actor);
+      hashes.set(actor, hash);
+      return actor;
+    },
+    forget: (actor) => void actors.delete(hashes.get(actor) ?? ""),
+  };
+}
