@@ -9,15 +9,18 @@ const BEARER = /^Bearer +(\S+)$/i;
 
 /** Each method returns an actor who may use the API now, or throws `unauthorized` or `forbidden`. */
 export interface ApiAuth {
-  /** Who an Authorization header stands for. `path` is that of the resource, below the public URL. */
+  /** Who an Authorization header stands for. `path` is the resource's path below the public URL. */
   fromBearer(authorization: string | undefined, path: string): Promise<Actor>;
   /** Who the console's session cookie stands for. */
   fromCookie(cookie: string): Promise<Actor>;
-  /** Gives the actor back if its key, run and Issuer stand as of now, and no hold stops it. */
+  /** Returns the actor if its key, run and Issuer are valid right now, and no hold covers it. */
   requireActive(actor: Actor | undefined): Promise<Actor>;
 }
 
-/** Unlike a tool call, an operation has no admission to check its caller later, so all of it happens here. */
+/**
+ * A tool call's key and holds are checked in admission. An operation has no such step, so they are checked
+ * here.
+ */
 export function createApiAuth(control: Control, authenticator: Authenticator): ApiAuth {
   const { publicUrl } = control.settings;
 

@@ -1,4 +1,5 @@
-// The tool-round loop as a stream of events, run as the caller. The model's key never leaves the server.
+// The chat API: runs the tool-round loop as the caller, and streams its events. The model's key never leaves
+// the server.
 
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
@@ -60,7 +61,10 @@ async function relay(
 export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, broker: Broker): Hono<NodeEnv> {
   const running = new Map<string, number>();
 
-  /** Takes one of the caller's places, until its response has closed. */
+  /**
+   * Counts a chat against the caller's limit until its response closes. The returned signal aborts at that
+   * moment.
+   */
   function startChat({ subject }: Actor, { outgoing }: HttpBindings): AbortSignal {
     const others = running.get(subject) ?? 0;
     if (others >= MAX_CHATS_PER_CALLER)
@@ -97,7 +101,8 @@ export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, br
     const { converse } = await import("../agent/rounds/loop.ts");
     const client = innerClient(broker, actor, signal);
     const events = converse({ ...chat, client, model, rounds: settings.toolRounds, signal });
-    // A wrong choice of tools shows before the first event, and gets a status of its own.
+    // A bad choice of tools throws before the first event. Waiting for that event lets the error have its own
+    // HTTP status.
     const { value: start } = await events.next();
     c.header("x-accel-buffering", "no");
     return streamSSE(c, (stream) => relay(stream, start as RoundEvent, events, { log, signal }));

@@ -6,7 +6,10 @@ import { bearerChallenge, METADATA_PATH, resourceMetadata } from "../control/ide
 const MCP_PATH = /^\/(?:mcp(?:\/[a-z0-9-]{1,63})?|admin\/mcp)\/?$/;
 const NO_SIGN_IN = "Signing in needs an Issuer and TOOLGRANT_PUBLIC_URL. Until then, use an API key.";
 
-/** A token may be found wanting at any step of a request, and each such 401 must say where to get another. */
+/**
+ * A token can be rejected at any step of a request, so this adds to every 401 the header that says where to get
+ * another.
+ */
 function addChallenge(control: Control): MiddlewareHandler {
   return async (c, next) => {
     await next();
@@ -17,8 +20,8 @@ function addChallenge(control: Control): MiddlewareHandler {
 }
 
 /**
- * Goes ahead of the MCP endpoints. Every server describes every endpoint, so a proxy in front may send these
- * paths to a broker or a controller.
+ * Serves the RFC 9728 metadata. Mount it before the MCP endpoints, so that its middleware sees their responses.
+ * Every server describes every endpoint, so a proxy in front may send these paths to a broker or a controller.
  */
 export function protectedResourceRoutes(control: Control): Hono {
   const { publicUrl } = control.settings;

@@ -1,3 +1,4 @@
+// What every group of API routes is built from.
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Control } from "../control/control.ts";
@@ -10,11 +11,14 @@ export type NodeEnv = { Bindings: HttpBindings };
 export interface ApiDeps {
   control: Control;
   log: Log;
-  /** Who made a request, as of now. It throws the Fault `unauthorized` or `forbidden` if nobody who may. */
+  /**
+   * Who made a request, checked against the database now. Throws the Fault `unauthorized` or `forbidden`
+   * otherwise.
+   */
   identify(c: Context<NodeEnv>): Promise<Actor>;
 }
 
-/** Routes that answer whatever they throw as a problem. */
+/** A router that answers any error from its routes with RFC 9457 problem details. */
 export function createApiRouter(log: Log): Hono<NodeEnv> {
   return new Hono<NodeEnv>().onError((error) => problemResponse(error, log));
 }

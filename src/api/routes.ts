@@ -20,7 +20,10 @@ interface ServerParts {
   log: Log;
 }
 
-/** The views of the operations that a server offers: REST, and on a controller the admin MCP server and the console. */
+/**
+ * Mounts the API. Every server offers the operations over REST. A controller adds the admin MCP server, chat
+ * and the console.
+ */
 export function apiRoutes(
   { control, authenticator, broker, log }: ServerParts,
   isController: boolean,

@@ -4,13 +4,15 @@ import { singleFlight } from "../concurrency/single-flight.ts";
 import type { Queryable } from "../io/postgres/database.ts";
 import { requestSync } from "../io/postgres/tables/sync.ts";
 
-/** The most that GitHub delivers. */
+/** The largest payload that GitHub delivers. */
 const MAX_BODY_BYTES = 25 * 2 ** 20;
 
+/** Compares in constant time. Hashing first gives both sides the same length. */
 function safeEqual(given: string, expected: string): boolean {
   return timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", expected, "buffer"));
 }
 
+/** GitHub's signature for this body, or undefined if the body is too large. */
 async function expectedSignature(
   body: ReadableStream<Uint8Array> | null,
   secret: string,
@@ -33,7 +35,10 @@ async function isAuthentic({ headers, body }: Request, secret: string): Promise<
   return expected !== undefined && safeEqual(signature ?? "", expected);
 }
 
-/** Nothing in a delivery is read or believed: it only makes the leader poll now. */
+/**
+ * The forge's push webhook. Its payload is never parsed or trusted: a delivery only makes the leader poll the
+ * source now.
+ */
 export function webhookRoutes(db: Queryable, secret: string | undefined): Hono {
   const wake = singleFlight(() => requestSync(db));
   return new Hono().post("/webhook", async (c) => {

@@ -1,3 +1,4 @@
+// Builds a broker from its parts, and starts its background tasks. The life of a call is in call.ts.
 import type { Actor } from "../control/identity/actor.ts";
 import { createViews } from "../control/runs/view.ts";
 import type { State } from "../control/state/states.ts";
@@ -15,7 +16,7 @@ import { createRefusalQuota } from "./limits/refusal-quota.ts";
 import type { Broker, BrokerDeps, BrokerServices } from "./types.ts";
 
 export interface RunningBroker extends Broker {
-  /** Refuses new calls, and resolves when those in flight have their outcomes. */
+  /** Refuses new calls, and resolves once the calls in flight have their outcomes recorded. */
   drain(): Promise<void>;
 }
 

@@ -29,7 +29,7 @@ async function authenticate(authenticator: Authenticator, token: string): Promis
   throw new Fault("unauthorized", "TOOLGRANT_TOKEN is unknown, expired or revoked.", hint);
 }
 
-/** The operations, run in this process on the database. */
+/** Opens the database, so that a command can run operations in its own process. */
 export async function openLocal(
   settings: Settings,
   options: (Parameters<typeof openDatabase>[1] & { stderr?: LogStream }) | undefined,
@@ -40,7 +40,8 @@ export async function openLocal(
   let authenticator: Promise<Authenticator> | undefined;
   return {
     async call(name, input) {
-      // Runs and approvals depend on who asks, so for them a token counts here as it would on a server.
+      // Operations on runs and approvals depend on who asks, so for them TOOLGRANT_TOKEN counts as it would on
+      // a server.
       const isPersonal = OPERATIONS.some(
         (operation) => operation.name === name && operation.who === "caller",
       );

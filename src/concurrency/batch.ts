@@ -1,5 +1,8 @@
 const MAX_BATCH_SIZE = 512;
-/** With this many waiting, a second batch is worth its overhead: the process need not idle through a commit. */
+/**
+ * With this many items waiting, a second batch starts while the first is in flight. That is then worth its
+ * overhead, since the process does not sit idle during a commit.
+ */
 const SECOND_BATCH_THRESHOLD = 12;
 
 interface QueuedItem<Item, Result> {
@@ -9,8 +12,9 @@ interface QueuedItem<Item, Result> {
 }
 
 /**
- * Turns work on many items into work on one. Items that arrive while a batch is out go in the next,
- * so nobody waits on a timer, and a flood takes two connections however large it is.
+ * Turns a function on many items into a function on one, by batching concurrent calls. Items that arrive while
+ * a batch is in flight go in the next batch, so nobody waits on a timer. At most two batches are in flight, so
+ * a flood of any size takes two connections. `work` returns one result for each item, in order.
  */
 export function batched<Item, Result>(
   work: (items: Item[]) => Promise<Result[]>,
@@ -28,7 +32,8 @@ export function batched<Item, Result>(
       const results = await work(batch.map(({ item }) => item));
       for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
     } catch (error) {
-      // Those in the queue have already sat through this time-out; they are spared another.
+      // The queued items fail too: they have already waited through this timeout, and should not wait through
+      // another.
       for (const { reject } of batch.concat(queue.splice(0))) reject(error);
     }
     inFlight--;

@@ -1,7 +1,8 @@
 /**
- * Lets many callers share runs of `work`, one run at a time. Each gets a run that began after it asked,
- * never the one under way, which may have missed what the caller already knows. A failure reaches those
- * who wait for the next run too: otherwise each would sit through two time-outs.
+ * Lets concurrent callers share executions of `work`, with one in flight at a time. Each caller gets an
+ * execution that began after it asked, never the one under way, which may have missed a change that the caller
+ * already knows of. A failure also rejects those who are waiting for the next execution: otherwise each would
+ * wait through two timeouts.
  */
 export function singleFlight<Result>(work: () => Promise<Result>): () => Promise<Result> {
   let running: Promise<Result> | undefined;

@@ -15,11 +15,14 @@ export interface Control {
   states: States;
   /** Loaded on first use: most commands never talk to an upstream. */
   upstreams(): Promise<Upstreams>;
-  /** Every other request, such as to an identity provider, behind one guard that is loaded on first use. */
+  /**
+   * For every other outbound request, such as to an identity provider. It passes the network guard, which is
+   * loaded on first use.
+   */
   fetch: Fetch;
   /** Connectors whose server has announced a new tool list, and when, by `performance.now()`. */
   announcedChanges: Map<string, number>;
-  /** On a controller: the configuration that it follows. */
+  /** Set on a controller: the configuration that it follows, from which proposals start. */
   workspace?: Workspace | undefined;
   close(): Promise<void>;
 }

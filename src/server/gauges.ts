@@ -55,7 +55,10 @@ function stateGauges(control: Control, metrics: Metrics): () => Promise<void> {
   };
 }
 
-/** Gives the function that a scrape runs first. While the database is down, the gauges keep their values. */
+/**
+ * Registers the gauges, and returns the function that updates them before each scrape. While the database is
+ * down, `database_up` is 0 and the others keep their values.
+ */
 export function createGauges(
   control: Control,
   metrics: Metrics,

@@ -12,7 +12,10 @@ interface HealthDeps {
   measure(): Promise<void>;
 }
 
-/** Anyone may ask, so concurrent requests share their queries, and answers hold no detail. */
+/**
+ * These routes need no token, so concurrent requests share their queries, and the probes' answers give no
+ * details.
+ */
 export function healthRoutes({ db, metrics, phase, measure }: HealthDeps): Hono {
   const reachable = singleFlight(() => ping(db));
   const measured = singleFlight(measure);

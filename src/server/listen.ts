@@ -6,8 +6,12 @@ import type { Hono } from "hono";
 import type { NodeEnv } from "../api/router.ts";
 import { codeOf, Fault, messageOf } from "../core/fault.ts";
 
-/** Longer than a load balancer's usual minute, so that it is never we who close a socket it is about to use. */
+/**
+ * Longer than a load balancer's usual minute, so that this server never closes a socket that the balancer is
+ * about to reuse.
+ */
 const KEEP_ALIVE_TIMEOUT = 75_000;
+/** How long the last replies get to finish before their connections are cut. */
 const CLOSE_GRACE_PERIOD = 2_000;
 
 export interface Address {

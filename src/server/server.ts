@@ -1,3 +1,4 @@
+// Composes one server process from the broker, the API, the health routes and, on a controller, the loops.
 import { Hono } from "hono";
 import { protectedResourceRoutes } from "../api/protected-resource.ts";
 import type { NodeEnv } from "../api/router.ts";
@@ -19,7 +20,9 @@ import { type Address, startListener } from "./listen.ts";
 
 interface ServerOptions {
   address: Address;
+  /** Whether it serves `/mcp`. */
   brokers: boolean;
+  /** The directory or repository that a controller follows. */
   from: ControllerOptions["from"];
   /** Given for a server that is also a controller. */
   startController: (() => Promise<RunningController>) | undefined;
@@ -38,7 +41,7 @@ export async function startServer(
   const { db, settings } = control;
   const isController = startController !== undefined;
   const authenticator = createAuthenticator(control, log);
-  // A controller's playground calls tools too, though it serves no `/mcp`.
+  // Every server has a broker: a controller serves no `/mcp`, but its playground and its chat call tools.
   const broker = await createBroker({ control, authenticator, log, metrics });
   const endpoint = brokers ? mcpEndpoint({ broker, settings, log }) : undefined;
   const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
@@ -66,7 +69,8 @@ export async function startServer(
       : c.json({ error: "internal" }, 500);
   });
 
-  // Loaded now, so that the first call does not wait for it. The port is taken before anything is applied.
+  // The state is loaded now, so that the first call does not wait for it. The port is bound before the
+  // controller starts, so that a server which cannot listen applies nothing.
   await control.states.fresh();
   const listener = await startListener(app, address);
   async function stop(): Promise<void> {

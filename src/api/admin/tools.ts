@@ -8,11 +8,17 @@ import { REST_OPERATIONS, type RestOperation } from "../rest/operations.ts";
 import { toProblemDetails } from "../rest/problem.ts";
 import type { ApiDeps } from "../router.ts";
 
-/** A person's consent, which a model that has read an upstream's text must not be able to give. */
+/**
+ * This input field is a person's consent to send a secret to a new host. A model may have read an upstream's
+ * text, so it must not be able to give that consent.
+ */
 const CONSENT_FIELD = "sendSecretTo";
 const TOKEN = /\btg[a-z]*_[0-9a-f-]+_[0-9a-f]{64}/g;
 
-/** Judged by the reply's schema, so that a new operation cannot forget to say so. */
+/**
+ * Read from the output schema, so that a new operation which returns a token is withheld without having to
+ * declare it.
+ */
 function returnsToken({ output }: RestOperation): boolean {
   return /"\w*token":\{"type":"string"/i.test(JSON.stringify(output));
 }
@@ -43,7 +49,10 @@ function requireOffered(name: string, input: object): OperationName {
   throw new Fault("not_found", `There is no tool ${quoted(name)}.`, "List the tools.");
 }
 
-/** A token can still turn up in what others wrote, such as the arguments in a receipt. */
+/**
+ * No offered operation returns a token, but one can still appear in what others wrote, such as a receipt's
+ * arguments.
+ */
 function withoutTokens(value: object): string {
   return JSON.stringify(value).replace(TOKEN, "[token]");
 }

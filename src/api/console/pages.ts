@@ -29,7 +29,7 @@ const securityHeaders = secureHeaders({
   xFrameOptions: "DENY",
   // With no-referrer, the page's own requests could have `Origin: null`.
   referrerPolicy: "same-origin",
-  // That is for whoever ends TLS to decide, for the whole host.
+  // HSTS applies to the whole host, so it is left to whoever terminates TLS.
   strictTransportSecurity: false,
 });
 

@@ -1,4 +1,5 @@
-// A page has no token for `/mcp`, and a controller may not serve it. These routes are the same broker, in process.
+// The console's playground. A page has no token for `/mcp`, and a controller may not serve `/mcp` at all, so
+// these routes call the same broker in process.
 
 import type { Context, Hono } from "hono";
 import Type from "typebox";

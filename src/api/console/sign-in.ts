@@ -1,3 +1,4 @@
+// Signing in to the console, with an API key or through an Issuer, and the cookies that go with it.
 import type { Context, Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import Type, { type Static, type TObject } from "typebox";
@@ -55,15 +56,16 @@ function defineCookie(name: string, maxAge: number): Cookie {
 
 const sessionCookie = defineCookie("toolgrant_session", CONSOLE_SESSION_LIFETIME / 1000);
 
-/** While the browser is away at the identity provider. */
+/** Holds the state of a sign-in while the browser is at the identity provider. */
 const pendingSignInCookie = defineCookie("toolgrant_sign_in", 600);
 
-/** A token, if the request has one. Otherwise the console's session. */
+/** Identifies a request by its bearer token if it has one, and otherwise by the console's session cookie. */
 export function identifyWithSession(control: Control, auth: ApiAuth): ApiDeps["identify"] {
   return async (c) => {
     const authorization = c.req.header("authorization");
     const cookie = sessionCookie.read(c);
-    // A proxy in front may have the browser send a password of its own.
+    // Only a Bearer header overrides the cookie: a proxy in front may have the browser send Basic credentials
+    // of its own.
     if (cookie === undefined || /^Bearer /i.test(authorization ?? ""))
       return auth.fromBearer(authorization, API_BASE);
     refuseCrossSite(c, control.settings.publicUrl);
@@ -78,7 +80,7 @@ async function readValidBody<Schema extends TObject>(
   return checkedInput(schema, await readJson(c.env));
 }
 
-/** The cookie is the browser's own to change, which can only spoil its own sign-in. */
+/** The cookie is not signed: a browser that changes it can only break its own sign-in. */
 function readPendingSignIn(c: Context): Static<typeof PendingSignIn> {
   try {
     return checkedInput(PendingSignIn, JSON.parse(pendingSignInCookie.read(c) ?? ""));
@@ -136,7 +138,8 @@ export function signInRoutes({ control, log }: ApiDeps, auth: ApiAuth): Hono<Nod
   });
   routes.post("/auth/start", async (c) => {
     const { issuer } = await readValidBody(StartBody, c);
-    // The provider takes only a redirect address that was registered with it.
+    // The page's origin is safe to use here, since the provider accepts only a redirect URI that was registered
+    // with it.
     const { url, attempt } = await (await oidc()).begin(await clientOf(issuer), `${pageOrigin(c)}/signed-in`);
     pendingSignInCookie.write(c, JSON.stringify({ issuer, ...attempt }));
     return c.json({ url });

@@ -20,7 +20,10 @@ function invalid(message: string): Fault {
   return new Fault("invalid_input", message, "/api/v1/openapi.json describes each route.");
 }
 
-/** Text that is not of the field's type stays text, for validation to refuse. */
+/**
+ * Converts a path or query parameter to its field's type. Text that does not fit stays text, for validation to
+ * refuse.
+ */
 function parseParameter(text: string, schema: TSchema | undefined): Json {
   const type = schema && "type" in schema ? schema.type : undefined;
   if (type === "boolean" && (text === "true" || text === "false")) return text === "true";
@@ -33,7 +36,7 @@ function readQuery({ input }: RestOperation, url: string): JsonObject {
     const schema = own(input.properties, name);
     if (schema === undefined) throw invalid(`There is no parameter ${quoted(name)}.`);
     const texts = query.getAll(name);
-    // A list repeats its name, and `name=` is the empty one.
+    // A list is given by repeating its name, and `name=` is the empty list.
     if ("items" in schema)
       return [name, texts.filter(Boolean).map((text) => parseParameter(text, schema.items as TSchema))];
     if (texts.length > 1) throw invalid(`The parameter ${name} is given twice.`);
@@ -42,13 +45,14 @@ function readQuery({ input }: RestOperation, url: string): JsonObject {
   return Object.fromEntries(fields);
 }
 
-/** The JSON of a request, within the broker's limits. */
+/** Reads a request's JSON body, within the same size and memory limits as the broker's. An empty body is `{}`. */
 export async function readJson({ incoming, outgoing }: HttpBindings, actor?: Actor): Promise<Json> {
   const { "content-length": length = "0", "transfer-encoding": chunked } = incoming.headers;
   if (length === "0" && chunked === undefined) return {};
   const reservation = createMemoryReservation(actor);
   const body = await readBody(incoming, reservation);
-  // A request that waits behind another on its connection has no socket yet, and may never see a close.
+  // The memory stays reserved until the response closes. But a pipelined request that waits behind another has
+  // no socket yet, and may never get a close event, so its memory is released at once.
   if ("json" in body && outgoing.socket?.destroyed === false) outgoing.once("close", reservation.release);
   else reservation.release();
   if ("json" in body) return body.json;

@@ -18,12 +18,15 @@ const problem = (description: string): object => ({
   content: { "application/problem+json": { schema: reference("Problem") } },
 });
 
-/** Generators name their types after these: `key_create` has KeyCreateRequest and KeyCreateResponse. */
+/** Client generators name their types after these: `key_create` has KeyCreateRequest and KeyCreateResponse. */
 function schemaName({ name }: RestOperation, part: "Request" | "Response"): string {
   return name.replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase()) + part;
 }
 
-/** Later releases add fields to replies, which a generated client must not refuse. */
+/**
+ * Drops `additionalProperties: false`: later releases add fields to replies, which a generated client must not
+ * refuse.
+ */
 function withOpenObjects(schema: TSchema): unknown {
   return JSON.parse(JSON.stringify(schema), (key, value) =>
     key === "additionalProperties" && value === false ? undefined : value,
@@ -73,7 +76,7 @@ function describeOperation(operation: RestOperation): object {
   };
 }
 
-/** The OpenAPI 3.1 description of these endpoints. */
+/** The OpenAPI 3.1 description of these operations. */
 export function describeApi(operations: RestOperation[], publicUrl: string | undefined): object {
   const paths: Record<string, Record<string, object>> = {};
   const schemas: Record<string, unknown> = { Problem: PROBLEM };

@@ -4,13 +4,13 @@ import { OPERATIONS, type OperationName } from "../../control/operations/list.ts
 
 export const API_BASE = "/api/v1";
 
-/** An operation, with its route taken apart. */
+/** An operation, with its route parsed. */
 export interface RestOperation extends Operation<OperationName, TObject, TSchema> {
   method: string;
-  /** In full, with `{field}` for each field of the input that it holds. */
+  /** The full path, with `{field}` for each input field that is part of it. */
   path: string;
   pathFields: string[];
-  /** Where the other fields go. */
+  /** Where the input fields that are not in the path go. */
   otherFieldsIn: "query" | "body";
 }
 
@@ -25,7 +25,7 @@ function parseRoute(operation: Operation<OperationName, TObject, TSchema>): Rest
   };
 }
 
-/** A fixed path comes before a pattern that would also match it. */
+/** Sorted so that a fixed path comes before a pattern that would also match it. */
 export const REST_OPERATIONS = OPERATIONS.map(parseRoute).sort(
   (a, b) => a.pathFields.length - b.pathFields.length,
 );

@@ -29,7 +29,7 @@ const STATUSES = new Map(
   Object.entries(CODES_BY_STATUS).flatMap(([status, codes]) => codes.map((code) => [code, Number(status)])),
 );
 
-/** Any other code says that the present state stands in the way. */
+/** Any code that is not listed means that the request conflicts with the current state. */
 const CONFLICT = 409;
 
 const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
@@ -49,12 +49,12 @@ export interface ProblemDetails {
 function publicFault(error: unknown): Fault {
   if (!(error instanceof Fault))
     return new Fault("internal", "Internal error.", "The server's log says more.");
-  // It can come before authentication, and the driver's text names the database.
+  // This fault can occur before authentication, and the driver's message names the database, so it is replaced.
   if (error.code !== "store_unavailable") return error;
   return new Fault(error.code, "The server cannot reach its database.", "Try again later.");
 }
 
-/** What a client is told of an error, as RFC 9457 has it. The server's own troubles are logged. */
+/** What a client is told of an error, as RFC 9457 problem details. An error with a 5xx status is also logged. */
 export function toProblemDetails(error: unknown, log: Log): ProblemDetails {
   const { code, message, hint } = publicFault(error);
   const status = STATUSES.get(code) ?? CONFLICT;

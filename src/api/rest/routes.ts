@@ -14,7 +14,7 @@ const ROUTES_HINT = `${API_BASE}/openapi.json lists the routes.`;
 
 const honoPattern = ({ path }: RestOperation): string => path.replace(/\{(\w+)\}/g, ":$1");
 
-/** The operations as REST. A server that is no controller has only those meant for brokers. */
+/** The operations as REST routes. A server that is not a controller serves only those marked `onBroker`. */
 export function restRoutes({ control, log, identify }: ApiDeps, isController: boolean): Hono<NodeEnv> {
   const served = REST_OPERATIONS.filter(({ onBroker }) => isController || onBroker);
   const description = describeApi(served, control.settings.publicUrl);

@@ -8,22 +8,30 @@ import type { Connection } from "../../control/state/connection.ts";
 import type { State } from "../../control/state/states.ts";
 import type { Problem } from "../../core/status/format.ts";
 
-/** Keeps calls from going to a server whose tool list has not been looked at lately. */
+/** Keeps calls from going to a server whose tool list has not been checked recently enough. */
 export interface CatalogFreshness {
-  /** `calledAt` is by `performance.now()`. */
+  /**
+   * Whether the last check is older than the Connector allows, or older than a change that the server has
+   * announced. `calledAt` is by `performance.now()`.
+   */
   isStale(state: State, connection: Connection, calledAt: number): boolean;
-  /** Discovers, or joins the discovery under way. Ask `isStale` again: that one may have begun too early. */
+  /**
+   * Runs a discovery, or joins the one under way. Ask `isStale` again afterwards: a discovery that was joined
+   * may have begun too early for this call.
+   */
   recheck(connection: Connection, caller: Actor, calledAt: number): Promise<Problem | undefined>;
-  /** The same for no caller, until the live catalog has been looked at since `announcedAt`. */
+  /** Like `recheck`, but for no caller: makes sure that the live catalog has been checked since `announcedAt`. */
   refresh(connector: string, announcedAt: number, signal: AbortSignal): Promise<Problem | undefined>;
 }
 
 export function createCatalogFreshness(control: Control, viewOf: ViewOf): CatalogFreshness {
-  // By endpoint: runs that keep an older credential see a catalog of their own.
+  // This broker's own checks, by endpoint and not by Connector: a run that froze an older credential version
+  // sees a catalog of its own.
   const ownChecks = new LRUCache<string, { request: string; at: number }>({ max: 10_000 });
   const running = new Map<string, Promise<Problem | undefined>>();
   const stored = new WeakMap<Connection, { maxAge: number; at: number }>();
 
+  /** The last check that the database records, converted to this process's clock. */
   function storedCheck(state: State, connection: Connection): { maxAge: number; at: number } {
     const sighting = connection.active?.sighting;
     const checkedAt = sighting?.answered === connection.request ? sighting.checkedAt : null;
@@ -78,12 +86,13 @@ export function createCatalogFreshness(control: Control, viewOf: ViewOf): Catalo
     isStale,
     recheck: ({ connector, active }, caller, calledAt) =>
       joinOrStart(active?.endpoint ?? "", async () => {
-        // Somebody else may have just checked it, or disabled it.
+        // Another process may have just checked this Connector, or it may have been disabled.
         const state = await viewOf(await control.states.fresh(), caller);
         return runDiscovery(staleDiscovery(state, connector.name, calledAt));
       }),
     async refresh(name, announcedAt, signal) {
-      // A discovery that was under way may have begun too early. The one after it cannot have.
+      // A discovery that is already under way may have begun before the announcement. The next one cannot have,
+      // so two rounds are enough.
       for (let round = 0; round < 2; round++) {
         const state = await control.states.fresh();
         const stale = staleDiscovery(state, name, announcedAt);

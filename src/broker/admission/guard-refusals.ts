@@ -53,6 +53,7 @@ async function askForApproval(
   return { code: "approval_required", message, approvalId: id };
 }
 
+/** The refusal for a guard's verdict. For `approval_required`, it also files the request for approval. */
 export async function guardRefusal(
   db: Database,
   verdict: GuardVerdict,
@@ -72,7 +73,10 @@ export async function guardRefusal(
   });
 }
 
-/** The usual advice, to try again or to check with another tool, is of no use in a run that is now blocked. */
+/**
+ * Replaces the advice for an unresolved call that has blocked its run. The usual advice, to try again or to
+ * check with another tool, is of no use there.
+ */
 export function withBlockedRunAdvice(verdict: ResultVerdict, obligations: Obligations): ResultVerdict {
   if (verdict.outcome !== "unresolved" || !blocksRun(obligations)) return verdict;
   const message = `${verdict.cause} The call may have taken effect, so this run is blocked until an operator decides it. Stop calling tools, and tell the user.`;

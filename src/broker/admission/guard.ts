@@ -1,4 +1,5 @@
-// The part of a call's terms that only the database can check, since brokers share it.
+// A call's guard is the part of its obligations that only the database can check, since all brokers share the
+// counts: budgets, rates, approvals, blocked runs and duplicate writes.
 import { hash } from "node:crypto";
 import type { Actor } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
@@ -6,17 +7,21 @@ import type { Permit } from "../../core/policy/snapshot.ts";
 import type { CallGuard } from "../../io/postgres/tables/admission.ts";
 import { blocksRun, type Obligations } from "./obligations.ts";
 
-/** The columns are integers, and no run makes this many calls. */
+/** Budgets are sent as SQL integers. No run makes this many calls. */
 const MAX_CALL_BUDGET = 2 ** 31 - 1;
 
 const hashKey = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
 
+/** The distinct lists of approvers, from each Grant behind the call that asks for approval. */
 export function approversOf({ permits }: Obligations): string[][] {
   const lists = permits.flatMap(({ approval }) => (approval ? [[...approval]] : []));
   return [...new Map(lists.map((list) => [JSON.stringify(list), list])).values()];
 }
 
-/** Runs count as their dispatcher, so that starting another does not lift a rate. */
+/**
+ * The rate limits that apply, by counter key. A run's calls count for its dispatcher, so that starting another
+ * run does not get round a rate.
+ */
 function ratesOf({ permits }: Obligations, caller: Actor): Map<string, NonNullable<Permit["rate"]>> {
   return new Map(
     permits.flatMap(({ grant, rate }) =>
@@ -25,7 +30,10 @@ function ratesOf({ permits }: Obligations, caller: Actor): Map<string, NonNullab
   );
 }
 
-/** What admission must check and spend. Nothing for a plain read, which therefore takes no lock. */
+/**
+ * What admission must check and spend for this call. Returns undefined for a read outside a run, with no rate
+ * and no approval, which therefore takes no lock.
+ */
 export function callGuardOf(
   obligations: Obligations,
   caller: Actor,

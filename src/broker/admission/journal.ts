@@ -9,18 +9,22 @@ import {
   writeJournal,
 } from "../../io/postgres/tables/admission.ts";
 
-/** How long a reply waits for its outcome to be written: enough for PostgreSQL to restart. */
+/** How long a reply waits for its outcome to be written: long enough for PostgreSQL to restart. */
 export const OUTCOME_WRITE_TIMEOUT = 10_000;
 const RETRY_DELAY = 250;
 
 type JournalEntry = AdmissionRequest | OutcomeEvent;
 
-/** The broker's writes. Concurrent calls share each round trip and commit. */
+/** Writes the broker's intents, refusals and outcomes. Concurrent calls share one round trip and one commit. */
 export interface Journal {
+  /** Has the SQL function `admit` judge the request, and write its event if the verdict is `admitted`. */
   admit(request: AdmissionRequest): Promise<AdmissionVerdict>;
-  /** Whether it was written in time. If not, the attempts go on until `close`. */
+  /**
+   * Writes a call's outcome, and returns whether that succeeded within `OUTCOME_WRITE_TIMEOUT`. If not, it is
+   * retried in the background until `close`. Never rejects.
+   */
   settle(event: OutcomeEvent): Promise<boolean>;
-  /** Makes one last attempt at what is unwritten. */
+  /** Makes one last attempt at each outcome that is still unwritten. */
   close(): Promise<void>;
 }
 

@@ -1,4 +1,4 @@
-// What the Grants and roles behind an allowed call ask of it, beyond what `decide` can check.
+// What the Grants and roles behind an allowed call require of it, beyond what `decide` can check.
 import type { State } from "../../control/state/states.ts";
 import type { Limits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool, Role } from "../../core/manifest/manifest.ts";
@@ -10,12 +10,15 @@ import type { BrokerCall } from "../types.ts";
 export type AllowedDecision = Extract<Decision, { kind: "allowed" }>;
 
 export interface Obligations {
-  /** For a run, the stricter of what it froze and what is live. */
+  /** For a run, this and `limits` are the stricter of what the run froze and what is live. */
   reviewed: ReviewedTool;
   limits: Limits;
   /** Every Grant that has to allow the call. */
   permits: readonly Permit[];
-  /** For the run and each above it, root first: its role as frozen and as it is now. */
+  /**
+   * One entry for the run and for each of its ancestors, root first. Each has that run's role as it is now and
+   * as it was frozen.
+   */
   roles: Role[][];
 }
 
@@ -60,7 +63,7 @@ export function lacksSourceState({ roles }: Obligations, { sourceState }: Broker
   return sourceState === undefined && roles.flat().some(({ requireSourceState }) => requireSourceState);
 }
 
-/** Whether the call, if it ends unresolved, blocks its run. */
+/** Whether the call blocks its run if it ends unresolved. */
 export function blocksRun({ reviewed, roles }: Obligations): boolean {
   return (
     roles.flat().some(({ onUnresolved }) => onUnresolved === "block") ||

@@ -7,11 +7,14 @@ import type { BrokerCall } from "../types.ts";
 
 const MAX_ID_LENGTH = 200;
 
-/** It is the caller's text, and in a refusal unchecked. */
+/** The id comes from the caller, and in a refused call nothing has checked it, so it is cut short and escaped. */
 const recordedId = (id: string | undefined): string | null =>
   id ? inertLine(id.slice(0, MAX_ID_LENGTH)) : null;
 
-/** What a receipt says of the provider that a call named, or of a listing that was not cut down by groups. */
+/**
+ * The receipt's fields about providers: which one the call named, and whether an administrator bypassed its
+ * required groups, in a call or in a listing. Returns undefined for a Connector that has no providers.
+ */
 export function providerRecord(
   connector: Connector,
   tool: string,

@@ -1,3 +1,4 @@
+// Builds what the audit trail stores about a call. The fields are described in control/audit/receipt-format.ts.
 import type { CallRecord, OutcomeRecord, RunRecord } from "../../control/audit/receipt-format.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { State } from "../../control/state/states.ts";
@@ -31,7 +32,10 @@ type RecordedArguments = Pick<
 
 const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** Whole values only, since replay decides on them. Earlier arguments get the room first. */
+/**
+ * Fits arguments into `MAX_ARGUMENT_BYTES`, earlier ones first. A value is kept whole or not at all, since
+ * replay decides on it; one that is left out gets an excerpt.
+ */
 function capArguments(wanted: JsonObject): Pick<RecordedArguments, "arguments" | "truncated" | "excerpts"> {
   if (jsonBytes(wanted) <= MAX_ARGUMENT_BYTES) return { arguments: wanted, truncated: false };
   const kept: [string, JsonObject[string]][] = [];
@@ -59,13 +63,13 @@ function recordedArguments(
   recordAll: boolean,
 ): RecordedArguments {
   const { kind, tool, permit } = resolved;
-  // Arguments that were refused unchecked may be too deep even to serialise.
+  // A refused call's arguments may never have been checked, and may be too deeply nested even to serialise.
   if (kind === "refused" && boundsProblem(args, tool?.connector.limits ?? DEFAULT_LIMITS) !== undefined) {
     return { argumentDigest: null, arguments: {}, argumentNames: null, truncated: true };
   }
   const ruled = permit ? ruledArguments(permit, args) : {};
   const providerKey = tool && providerArgument(tool.connector.manifest, tool.name);
-  // The provider's gate is a rule too, and replay decides on it.
+  // The check of the provider's groups is a rule too, so replay needs the argument that names the provider.
   if (providerKey !== undefined && Object.hasOwn(args, providerKey))
     ruled[providerKey] = args[providerKey] ?? null;
   const names = Object.keys(args);
@@ -76,7 +80,10 @@ function recordedArguments(
   };
 }
 
-/** Calls are routed by look-up. A name that routes nowhere is split only to file its receipt. */
+/**
+ * The Connector and tool under which to file a call that matched no tool. Only receipts split `connector__tool`
+ * like this: calls are routed by looking up the whole name.
+ */
 function splitUnknownName(
   state: State,
   { connector, name }: BrokerCall,
@@ -108,7 +115,10 @@ function runRecord(caller: Actor): RunRecord | undefined {
   );
 }
 
-/** Of a result that was admitted, and so has no credential in it. */
+/**
+ * A result for the receipt, or an excerpt of a large one. It must have passed `checkResult`, which removes the
+ * credential.
+ */
 export function recordedResult(
   result: JsonObject,
   bytes: number,
@@ -117,7 +127,7 @@ export function recordedResult(
   return { resultExcerpt: Buffer.from(JSON.stringify(result)).toString("utf8", 0, MAX_RESULT_BYTES) };
 }
 
-/** The intent of a call that is ready, or the receipt of one that is refused. */
+/** The row for the audit trail: the intent of a ready call, or the receipt of a refused one. */
 export function buildCallEvent(
   invocationId: string,
   state: State,
@@ -130,9 +140,10 @@ export function buildCallEvent(
   const recorded = recordedArguments(call.arguments, resolved, settings.record.includes("arguments"));
   const refused = resolved.kind === "refused" ? resolved : undefined;
   const named = tool ? { connector: tool.connector.name, tool: tool.name } : splitUnknownName(state, call);
-  // A run may be refused by the manifests that it was started in. Otherwise the current ones speak.
+  // A run may have been refused by the manifests that it froze, so a refusal is described by the Connector that
+  // refused it. Any other call is described by the live Connector.
   const providerConnector = refused?.tool?.connector ?? state.policy.connectors.get(named.connector ?? "");
-  // One shape and no spreads: this runs for every call.
+  // This runs for every call, so the object always has the same keys and uses no object spread.
   const record: CallRecord = {
     groups: [...groups],
     admin: call.identity.admin || undefined,

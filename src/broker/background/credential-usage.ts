@@ -2,7 +2,7 @@ import type { Log } from "../../io/log.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { saveUses } from "../../io/postgres/tables/credential-uses.ts";
 
-/** When each credential revision was last sent. A call only notes it in memory. */
+/** Records when each credential version was last sent. A call only notes it in memory, and a timer writes it. */
 export interface CredentialUsage {
   note(versionId: string | undefined): void;
   close(): Promise<void>;

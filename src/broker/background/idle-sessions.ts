@@ -11,7 +11,10 @@ import type { BrokerServices } from "../types.ts";
 
 const POLL_INTERVAL = 1_000;
 
-/** Runs keep sessions on revisions that are no longer the active one. */
+/**
+ * The ids of the credential versions that a Connector's sessions may use. That is more than the active one,
+ * since a run keeps the version that it froze.
+ */
 const usableVersionIds = memoize((state: State) =>
   memoize(({ manifest }: ConnectorPolicy): Set<string | undefined> => {
     if (manifest.spec.auth.type === "none") return new Set([undefined]);
@@ -19,6 +22,10 @@ const usableVersionIds = memoize((state: State) =>
   }),
 );
 
+/**
+ * Whether a session must be dropped: its Connector is gone, moved, disabled or held, or its credential version
+ * is held or no longer usable.
+ */
 function isDisallowed(state: State, { connector: name, url, revision }: Destination): boolean {
   const connector = state.policy.connectors.get(name);
   if (connector?.manifest.spec.url !== url) return true;
@@ -27,7 +34,7 @@ function isDisallowed(state: State, { connector: name, url, revision }: Destinat
   return revision !== undefined && state.holds.has(holdTarget.credential(name, revision.label));
 }
 
-/** A server drops a session whose pings are answered with an expired token. */
+/** Keeps an OAuth token fresh, because a server drops a session whose pings are answered with an expired token. */
 async function renewToken({ control }: BrokerServices, state: State, name: string): Promise<void> {
   const connector = state.policy.connectors.get(name);
   const active = connector?.manifest.spec.auth.type === "oauth2" && state.connection(connector).active;
@@ -53,8 +60,9 @@ async function reapOnce(services: BrokerServices): Promise<void> {
 }
 
 /**
- * An idle session reconnects and answers pings with the credential, and may hold a browser, so a broker must learn
- * of a hold or the end of a run even while nobody calls. Returns how to stop, which takes one last look.
+ * Ends the upstream sessions that should no longer exist. An idle session still uses the credential to
+ * reconnect and to answer pings, and may keep a browser open on the server, so a broker must notice a hold or
+ * the end of a run even while nobody calls. Returns a function that stops the timer and makes one last pass.
  */
 export function reapIdleSessions(services: BrokerServices): () => Promise<void> {
   const reap = (): Promise<void> =>

@@ -1,10 +1,16 @@
 import type { BrokerServices } from "../types.ts";
 
 const POLL_INTERVAL = 250;
-/** Discovery spends a server's quota, and some servers announce a change to every new session. */
+/**
+ * The least time between two refreshes of one Connector. A discovery uses up the server's rate limit, and some
+ * servers announce a change to every new session.
+ */
 const COOLDOWN = 5_000;
 
-/** Checks a catalog again once its server has announced a change, with no call to ask for it. Returns how to stop. */
+/**
+ * Checks a server's catalog when it announces that its tool list has changed, without waiting for a call.
+ * Returns a function that stops this.
+ */
 export function refreshOnListChanged({ control, freshness, log }: BrokerServices): () => void {
   const handled = new Map<string, number>();
   const coolingDown = new Set<string>();
@@ -14,7 +20,8 @@ export function refreshOnListChanged({ control, freshness, log }: BrokerServices
     coolingDown.add(connector);
     try {
       const problem = await freshness.refresh(connector, announcedAt, stopping.signal);
-      // After a failure the controller retries, and calls check for themselves.
+      // Marked as handled even after a problem: the controller retries, and each call checks freshness for
+      // itself.
       handled.set(connector, announcedAt);
       if (problem) log.debug({ connector, cause: problem.message }, "Could not check an announced change.");
     } catch (error) {

@@ -5,7 +5,7 @@ import { listTools } from "../../core/policy/list.ts";
 import type { Broker, BrokerServices, WatchEvent } from "../types.ts";
 
 const POLL_INTERVAL = 1_000;
-/** A Grant expires with no change of state, so listings are compared this often regardless. */
+/** A Grant expires without any change of state, so listings are compared this often even on the same state. */
 const RELIST_INTERVAL = 30_000;
 
 interface Watcher {
@@ -24,7 +24,10 @@ function compareListing(state: State, watcher: Watcher): void {
   if (seen && seen.listing !== listing) watcher.notify("list-changed");
 }
 
-/** Polls only while some client is listening, and once for all of them. */
+/**
+ * Tells listening clients when their tool list changes or their token stops being valid. One timer serves all
+ * of them, and runs only while some client is listening.
+ */
 export function createListingWatch({ control, authenticator, viewOf, log }: BrokerServices): Broker["watch"] {
   const watchers = new Set<Watcher>();
   let timer: NodeJS.Timeout | undefined;

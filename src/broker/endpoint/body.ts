@@ -9,7 +9,7 @@ type ParsedBody = { json: Json } | HttpRejection;
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const MAX_BODY_VALUES = 500_000;
-/** Roughly what each takes in memory, besides its text. */
+/** Roughly how much memory a parsed JSON value and a received chunk take, besides their text. */
 const BYTES_PER_VALUE = 32;
 const BYTES_PER_CHUNK = 256;
 
@@ -40,7 +40,10 @@ function parse(chunks: Buffer[]): ParsedBody {
   }
 }
 
-/** Reads Node's request by its events: a web stream would cost more than the rest of the call. */
+/**
+ * Reads and parses a JSON body within the limits above. It uses Node's stream events, since a web stream would
+ * cost more than the rest of the call.
+ */
 export function readBody(
   incoming: IncomingMessage,
   reservation: MemoryReservation,

@@ -16,8 +16,9 @@ function keyOf({ identity, connector }: RequestContext, id: RequestId): string {
 }
 
 /**
- * 2025 clients cancel by request id, in a request of its own. With no sessions, clients that share a key
- * may share ids too, so one id can stand for several calls.
+ * Tracks the calls in flight of 2025 clients, which cancel a call by sending its request id in a separate
+ * request. The endpoint has no sessions, so clients that share a key may use the same ids, and one id can stand
+ * for several calls.
  */
 export function createCancellations(): Cancellations {
   const inFlight = new Map<string, Set<TrackedCall>>();

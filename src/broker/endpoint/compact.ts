@@ -1,4 +1,5 @@
-// `?mode=compact`: two tools in place of all, for agents whose context cannot hold a long list.
+// `?mode=compact` offers two tools, one to search and one to call, for agents whose context cannot hold a long
+// list.
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import { jsonTextBlock } from "../result/reply.ts";
@@ -55,11 +56,15 @@ const BAD_CALL: Refusal = {
   message: `external_mcp takes the strings "connector" and "tool", and the tool's own arguments in the object "arguments".`,
 };
 
-/** No Connector has the empty name, so the receipt names no tool of any server. */
+/** Marks the call as refused. No Connector has the empty name, so its receipt names no server's tool. */
 function withRefusal(call: BrokerCall, refusal: Refusal): BrokerCall {
   return { ...call, connector: "", refusal: call.refusal ?? refusal };
 }
 
+/**
+ * Turns a call of `external_mcp` into the call that it carries. At `/mcp/<connector>` no other Connector can be
+ * reached.
+ */
 function unwrapCall(call: BrokerCall): BrokerCall {
   const { connector, tool, arguments: args = {}, ...others } = call.arguments;
   if (typeof connector !== "string" || typeof tool !== "string") return withRefusal(call, BAD_CALL);
@@ -68,7 +73,10 @@ function unwrapCall(call: BrokerCall): BrokerCall {
   return { ...call, connector: isServedHere ? connector : "", name: tool, arguments: args };
 }
 
-/** Many clients show a model only `content`. The marker comes first, before anything that an upstream wrote. */
+/**
+ * Copies the receipt, which says `untrusted`, into `content`, since many clients show a model nothing else. It
+ * comes first, before anything that the upstream wrote.
+ */
 function withUntrustedMarker(reply: JsonObject): JsonObject {
   const receipt = isJsonObject(reply._meta) ? reply._meta["toolgrant/receipt"] : undefined;
   if (receipt === undefined) return reply;
@@ -79,6 +87,7 @@ function withUntrustedMarker(reply: JsonObject): JsonObject {
   return { ...reply, content: [jsonTextBlock(receipt), ...blocks, ...copy] };
 }
 
+/** The same broker, seen through those two tools. */
 export function compactBroker(broker: Broker): Broker {
   async function search(call: BrokerCall): Promise<JsonObject | undefined> {
     const { query = "", ...others } = call.arguments;

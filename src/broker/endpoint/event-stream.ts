@@ -1,3 +1,4 @@
+// Server-sent events, written straight to Node's response.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { JsonObject } from "../../core/json.ts";
@@ -23,8 +24,9 @@ export function formatEvent(message: JsonObject): string {
 }
 
 /**
- * Tells Hono that the response was written by hand. A clone is always a native Response: the original is
- * not, and is then sent a second time, if another Hono server started before this module loaded.
+ * Tells Hono that the response has already been written. It is cloned because a clone is always a native
+ * Response. If another Hono server started before this module was loaded, the original is not native, and Hono
+ * would send a second response.
  */
 export function alreadySent(): Response {
   return RESPONSE_ALREADY_SENT.clone();

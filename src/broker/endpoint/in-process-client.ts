@@ -8,7 +8,7 @@ interface InProcessClient {
   callTool(call: { name: string; arguments: Record<string, unknown> }): Promise<JsonObject>;
 }
 
-/** What an MCP client of `/mcp` would see and could do, for a caller in the broker's own process. */
+/** An MCP client for a caller in the broker's own process. It sees and may do the same as a client of `/mcp`. */
 export function innerClient(broker: Broker, identity: Actor, signal: AbortSignal): InProcessClient {
   return {
     listTools: async () => ({ tools: await broker.listTools(identity, undefined) }),

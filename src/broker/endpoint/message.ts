@@ -1,3 +1,4 @@
+// Reads one JSON-RPC message from a request's body and headers, and checks that the two agree.
 import type { IncomingHttpHeaders } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import { CLIENT_CAPABILITIES_META_KEY, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
@@ -16,17 +17,20 @@ export interface RequestContext extends HttpBindings {
 
 /** One JSON-RPC request or notification. */
 export interface RpcMessage {
-  /** A notification has none. */
+  /** Undefined for a notification. */
   id: RequestId | undefined;
   method: string;
   params: JsonObject;
   meta: JsonObject;
   version: string;
-  /** Only of a tools/call, whose refusal needs a receipt. Any other message has headers that agree with it. */
+  /**
+   * Set for a `tools/call` whose headers disagree with its body, since that refusal needs a receipt. Any other
+   * such message is rejected by `readMessage`.
+   */
   mismatch?: HttpRejection;
 }
 
-/** Ids and progress tokens are kept and repeated for as long as a stream lasts. */
+/** Ids and progress tokens are bounded because they are kept, and sent back, for as long as a stream lasts. */
 const MAX_ID_LENGTH = 1_024;
 
 export function isRequestId(value: Json | undefined): value is RequestId {
@@ -50,13 +54,13 @@ export function headerRejection(header: string): HttpRejection {
   return { status: 400, code: RPC_CODES.headerMismatch, message };
 }
 
-/** Text that a header cannot carry comes as `=?base64?…?=`. */
+/** Whether a header has this text. Text that a header cannot carry arrives encoded as `=?base64?…?=`. */
 export function headerSays(header: string | string[], text: string): boolean {
   const encoded = typeof header === "string" && header.startsWith("=?base64?") && header.endsWith("?=");
   return header === (encoded ? `=?base64?${Buffer.from(text).toString("base64")}?=` : text);
 }
 
-/** A gateway in front may have judged the request by these headers, so they must tell the truth. */
+/** A gateway in front may have authorised the request by these headers, so they must agree with the body. */
 function checkHeaders(message: RpcMessage, headers: IncomingHttpHeaders): HttpRejection | undefined {
   const required = message.version === VERSION_2026 && message.id !== undefined;
   const { "mcp-method": method, "mcp-name": name } = headers;
@@ -96,7 +100,7 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessag
   const { _meta: meta = {} } = params;
   if (!isJsonObject(meta)) return invalidParams("params._meta must be an object.");
 
-  // The handshake settles the version in its body, whatever the header proposes.
+  // `initialize` negotiates the version in its body, so the version header is ignored for it.
   const handshake = method === "initialize" && meta[PROTOCOL_VERSION_META_KEY] === undefined;
   const message = {
     id,
@@ -117,7 +121,7 @@ const BAD_SOURCE_STATE = invalidRequest(
   "Toolgrant-Source-State must be base=SHA; head=SHA; tree=SHA, with whole git ids.",
 );
 
-/** Which code the caller says that it has checked out. */
+/** The commits and the tree that the caller says it has checked out, from the Toolgrant-Source-State header. */
 export function readSourceState(headers: IncomingHttpHeaders): SourceState | HttpRejection | undefined {
   const header = headers["toolgrant-source-state"];
   if (header === undefined) return undefined;

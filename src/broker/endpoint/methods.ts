@@ -1,3 +1,4 @@
+// Sends an authenticated request to the handler for its HTTP method and its MCP method.
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
 import type { RequestContext } from "./message.ts";
@@ -21,7 +22,10 @@ const GET_OR_POST = httpRejection(405, "Use POST, or GET to listen. There are no
   allow: "GET, POST",
 });
 
-/** Admission checks the key of a call. Every other message has it confirmed here. */
+/**
+ * Any message but `tools/call`. Admission checks a call's key, but these have no admission, so it is confirmed
+ * here.
+ */
 async function handleOtherMessage(
   services: EndpointServices,
   context: RequestContext,
@@ -29,7 +33,7 @@ async function handleOtherMessage(
 ): Promise<Response> {
   const { broker, cancellations, streams } = services;
   const { id, method, params, version } = message;
-  // Ahead of the database, since a cancellation is racing a dispatch.
+  // This comes before the database check, since the cancellation is racing the call's dispatch.
   if (method === "notifications/cancelled" && isRequestId(params.requestId)) {
     cancellations.cancel(context, params.requestId);
   }

@@ -1,3 +1,4 @@
+// The long-lived streams on which clients hear that their tool list has changed.
 import { SUBSCRIPTION_ID_META_KEY } from "@modelcontextprotocol/server";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Settings } from "../../io/settings.ts";
@@ -22,7 +23,7 @@ export interface NotificationStreams {
   close(): void;
 }
 
-/** What one stream says, already framed. */
+/** What one stream sends at its start, on a change and at its end, already formatted as server-sent events. */
 interface StreamFrames {
   opening: string;
   changed: string;
@@ -63,14 +64,14 @@ function subscriptionFrames(id: RequestId, notifications: JsonObject): StreamFra
   };
 }
 
-/** Relays one caller's events until either side ends the stream. Returns how to end it. */
+/** Relays one caller's events until either side ends the stream. Returns a function that ends it. */
 function relay(
   broker: Broker,
   { outgoing, identity, connector }: RequestContext,
   frames: StreamFrames,
 ): () => void {
   const write = (frame: string): void => {
-    // A client that has stopped reading is cut off: it will list again when it comes back.
+    // A client that has stopped reading is disconnected. It lists the tools again when it reconnects.
     if (outgoing.writableNeedDrain) outgoing.destroy();
     else if (!outgoing.writableEnded) outgoing.write(frame);
   };
@@ -93,7 +94,7 @@ function relay(
   return () => end(frames.closing);
 }
 
-/** Streams have the same caps as calls in flight, counted apart from them. */
+/** Streams have the same limits as calls in flight, but are counted separately. */
 export function createNotificationStreams(
   broker: Broker,
   { callsPerCaller, callsPerBroker }: Pick<Settings, "callsPerCaller" | "callsPerBroker">,
@@ -105,7 +106,8 @@ export function createNotificationStreams(
   function listen(context: RequestContext, frames: StreamFrames, id?: RequestId): Response {
     const { incoming, outgoing, identity } = context;
     if (!acceptsEventStream(incoming)) return rejectionResponse(NOT_ACCEPTABLE, id);
-    // If it has gone, its close event has passed or will never come, so nothing would release the stream.
+    // If the client has disconnected, or the response has no socket yet, the close event has already fired or
+    // may never fire, so nothing would release the stream.
     if (closed || hasDisconnected(incoming) || outgoing.socket === null)
       return rejectionResponse(STOPPING, id);
     const exceeded = streams.take(identity);
@@ -128,7 +130,7 @@ export function createNotificationStreams(
       if (notifications.toolsListChanged === true) {
         return listen(context, subscriptionFrames(id, { toolsListChanged: true }), id);
       }
-      // Nothing else is offered, so the subscription is empty and ends at once.
+      // No other notification is offered, so the subscription is empty and ends at once.
       const { opening, closing } = subscriptionFrames(id, {});
       startEventStream(context.outgoing);
       context.outgoing.end(opening + closing);

@@ -7,7 +7,7 @@ import { httpRejection, rejectionResponse } from "./responses.ts";
 const FOREIGN_ORIGIN = httpRejection(403, "This Origin is not allowed. Add it to TOOLGRANT_ALLOW_ORIGINS.");
 const LOOPBACK = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d{1,5})?$/;
 
-/** `URL.origin` is "null" for the schemes of browser extensions and editors. */
+/** Built by hand, because `URL.origin` is "null" for the schemes of browser extensions and editors. */
 function parseOrigin(text: string): string {
   const url = URL.parse(text);
   if (url?.host) return `${url.protocol}//${url.host}`;
@@ -18,7 +18,11 @@ function parseOrigin(text: string): string {
   );
 }
 
-/** Answers a foreign page or a preflight; for an accepted page, lets it read the response to come. */
+/**
+ * Checks a browser's Origin header. The returned function answers a forbidden origin or a CORS preflight
+ * itself. Otherwise it sets the CORS headers, if there is an origin, and returns undefined so that the request
+ * goes on.
+ */
 export function originGuard(
   settings: Pick<Settings, "allowOrigins" | "publicUrl">,
 ): (http: HttpBindings) => Response | undefined {

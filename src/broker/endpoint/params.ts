@@ -1,4 +1,5 @@
-// A gateway in front may have judged a call by its Mcp-Param-* headers, so they must agree with its arguments.
+// A gateway in front may have authorised a call by its Mcp-Param-* headers, so they must agree with its
+// arguments.
 import type { IncomingHttpHeaders } from "node:http";
 import { isFault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
@@ -11,7 +12,7 @@ import { BAD_TOKEN, type HttpRejection } from "./responses.ts";
 interface CalledTool {
   name: string;
   args: JsonObject;
-  /** In 2026, a header may not be left out. */
+  /** Whether a header that the tool declares must be present, as in the 2026 protocol. */
   required: boolean;
 }
 
@@ -32,7 +33,10 @@ function firstMismatchedHeader(
   })?.[0];
 }
 
-/** Cached state may clear a call, but only the caller's own listing may reject one: that reveals no other tool. */
+/**
+ * The cached definition is enough to let a call pass. A rejection must rest on the caller's own listing, so
+ * that it reveals nothing about a tool that the caller cannot see.
+ */
 async function compareHeaders(
   broker: Broker,
   { incoming: { headers }, identity, connector }: RequestContext,
@@ -52,7 +56,10 @@ async function compareHeaders(
   return header === undefined ? undefined : headerRejection(header);
 }
 
-/** With `"no-store"`, the headers could not be checked, and the call must be refused as not made. */
+/**
+ * Returns `"no-store"` if the database is down and the headers could not be checked. The call must then be
+ * refused as not made.
+ */
 export function checkParams(
   broker: Broker,
   context: RequestContext,

@@ -7,27 +7,28 @@ function isBlockOf(type: string, block: Json): boolean {
   return isJsonObject(block) && block.type === type;
 }
 
-/** Many clients show a model only `content`. */
+/** Whether `structuredContent` must be repeated as text, since many clients show a model only `content`. */
 function needsTextCopy(content: Json[], structured: Json): boolean {
   if (isJsonObject(structured)) return content.length === 0;
   return !content.some((block) => isBlockOf("text", block));
 }
 
-/** A tool result as a client of this protocol version can take it. */
+/** Adapts a tool result to what a client of this protocol version accepts. */
 export function projectResult(result: JsonObject, version: string): JsonObject {
   const { structuredContent, ...rest } = result;
   let content = Array.isArray(result.content) ? result.content : [];
   const projected: JsonObject = rest;
 
   if (structuredContent !== undefined) {
-    // SDK 1 holds even an error to the outputSchema, and would throw the whole result away.
+    // Version 1 of the MCP SDK checks even an error against the outputSchema, and would discard the whole
+    // result.
     const textOnly = version !== VERSION_2026 && isJsonObject(result._meta) && OFF_SCHEMA in result._meta;
     if (textOnly || needsTextCopy(content, structuredContent))
       content = [...content, jsonTextBlock(structuredContent)];
     const bare = version === VERSION_2026 || isJsonObject(structuredContent);
     if (!textOnly) projected.structuredContent = bare ? structuredContent : { result: structuredContent };
   }
-  // Links came with 2025-06-18.
+  // Resource links were added in 2025-06-18, so older clients get them as text.
   if (version === OLDEST_VERSION) {
     content = content.map((block) => (isBlockOf("resource_link", block) ? jsonTextBlock(block) : block));
   }

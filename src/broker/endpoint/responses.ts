@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 
 export type RequestId = string | number;
 
-/** Why a request is turned away, in HTTP's terms and JSON-RPC's. */
+/** Why a request is rejected at the protocol level: an HTTP status and a JSON-RPC error. */
 export interface HttpRejection {
   status: number;
   code: number;
@@ -49,7 +49,7 @@ export const INTERNAL_ERROR: HttpRejection = {
   message: "Internal error.",
 };
 
-/** What a caller is told depends on its token, so nothing may be stored for another. */
+/** A response depends on the caller's token, so no cache may keep it for another caller. */
 export const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
 
 export function rpcErrorMessage(

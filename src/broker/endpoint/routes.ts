@@ -51,7 +51,10 @@ async function receiveMessage(
   return "status" in message ? rejectionResponse(message, requestIdOf(body.json)) : message;
 }
 
-/** A model can act on a refusal, so a call gets one; only the body says whether this is a call. */
+/**
+ * Answers while the database is down. A `tools/call` gets a refusal, which a model can act on, and anything
+ * else gets 503. Only the body tells them apart, so it is read here unless it is `known` already.
+ */
 async function handleOutage(http: HttpBindings, known: RpcMessage | undefined): Promise<Response> {
   const reservation = createMemoryReservation();
   const message =

@@ -11,7 +11,7 @@ import type { RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
 import { VERSION_2026, VERSIONS_2025 } from "./versions.ts";
 
-/** It is given one caller's listing and no broker, so no request to it can reach a tool. */
+/** This server gets one caller's tool list and no broker, so no request to it can call a tool. */
 function listingServer(tools: JsonObject[]): Server {
   const server = new Server(
     { name: "toolgrant", version: PACKAGE.version },
@@ -28,7 +28,7 @@ async function forwardToServer(
 ): Promise<Response> {
   const { id, method, params, version } = message;
   const options = { parsedBody: { jsonrpc: "2.0", id, method, params } };
-  // The SDK is shown no token, and the URL is never dialled.
+  // The SDK never sees the caller's token, and nothing connects to this URL.
   const request = new Request("http://localhost/mcp", {
     method: "POST",
     headers: {

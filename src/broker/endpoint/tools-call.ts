@@ -1,3 +1,5 @@
+// Handles `tools/call`. It does not go through the MCP SDK, whose server costs several times the rest of a
+// call.
 import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Progress } from "../../io/mcp/exchange.ts";
@@ -28,7 +30,8 @@ import { VERSION_2026 } from "./versions.ts";
 
 function relayProgress(outgoing: ServerResponse, progressToken: RequestId): (progress: Progress) => void {
   return ({ progress, total, message }) => {
-    // Later progress supersedes earlier, so a client that is behind loses some rather than fill memory.
+    // Later progress supersedes earlier progress, so for a client that reads slowly it is dropped and not
+    // buffered.
     if (outgoing.writableEnded || outgoing.destroyed || outgoing.writableNeedDrain) return;
     if (!outgoing.headersSent) startEventStream(outgoing);
     const params: JsonObject = { progressToken, progress };
@@ -43,7 +46,7 @@ function endEventStream(outgoing: ServerResponse, message: JsonObject): Response
   return alreadySent();
 }
 
-/** As JSON, unless progress has already begun a stream. */
+/** Sends the result as JSON, or as the last event if progress has already started an event stream. */
 export function sendResult(
   outgoing: ServerResponse,
   { id, version }: RpcMessage,
@@ -60,7 +63,7 @@ export function sendRejection(outgoing: ServerResponse, rejection: HttpRejection
     : rejectionResponse(rejection, id);
 }
 
-/** The only way from a request to `broker.callTool`. */
+/** The only path from an MCP request to `broker.callTool`. */
 export async function handleToolsCall(
   broker: Broker,
   cancellations: Cancellations,
@@ -100,7 +103,8 @@ export async function handleToolsCall(
       isCancelled: () => tracked?.cancelled === true || hasDisconnected(incoming),
     });
     if (result === undefined) return sendRejection(outgoing, BAD_TOKEN, id);
-    // Its receipt is written. The protocol wants an error for it, on which a client may correct its headers.
+    // A header mismatch now has its receipt. The protocol requires a JSON-RPC error for it, and not a tool
+    // result, so that the client can correct its headers.
     return headerMismatch ? rejectionResponse(headerMismatch, id) : sendResult(outgoing, message, result);
   } finally {
     tracked?.release();

@@ -1,9 +1,10 @@
+// The MCP protocol versions that the endpoint speaks.
 import { type HttpRejection, RPC_CODES } from "./responses.ts";
 
-/** Has no handshake: each request names its version, in a header and in `_meta`. */
+/** This version has no handshake: each request names its version, in a header and in `_meta`. */
 export const VERSION_2026 = "2026-07-28";
 
-/** Its clients send no version header. */
+/** Clients of this version send no version header, so it is the default. */
 export const OLDEST_VERSION = "2025-03-26";
 
 /** Newest first: `initialize` offers the first to a client that asks for none of them. */

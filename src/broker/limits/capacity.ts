@@ -6,7 +6,7 @@ import { createQuota, type QuotaScope } from "./quota.ts";
 
 /** Counts the calls in flight, so that overload is refused and not queued. */
 export interface Capacity {
-  /** A refusal, or else the call is counted until `leave`. */
+  /** Returns a refusal if there is no room for the call. Otherwise the call is counted until `leave`. */
   enter(identity: Actor): Refusal | undefined;
   leave(identity: Actor): void;
   /** Refuses new calls, and resolves when none is left. */

@@ -1,22 +1,26 @@
+// Bounds the memory that request bodies take, for each caller and for the process.
 import type { Actor } from "../../control/identity/actor.ts";
 import { createQuota } from "./quota.ts";
 
 const MiB = 1024 * 1024;
-/** No more than its connection costs anyway. A flood of large bodies therefore never keeps out an ordinary call. */
+/**
+ * A body up to this size is not counted, since it costs no more than its connection does. A flood of large
+ * bodies therefore never keeps out an ordinary call.
+ */
 const UNCOUNTED_BYTES = 16 * 1024;
 const ANONYMOUS: Actor = { subject: "", groups: [], admin: false, keyId: undefined };
 
-/** One for the process, as the heap is. */
+/** There is one quota for the whole process, because there is one heap. */
 const memory = createQuota(48 * MiB, 192 * MiB);
 
 /** The memory that one request's body may take, from its first byte until it is released. */
 export interface MemoryReservation {
-  /** Whether there is room for this many bytes in all. */
+  /** Raises the reservation to this many bytes in all. Returns false if the quota does not allow that. */
   growTo(bytes: number): boolean;
   release(): void;
 }
 
-/** Those who are not known yet count as one caller. */
+/** Callers who are not yet authenticated count as one caller. */
 export function createMemoryReservation(identity: Actor = ANONYMOUS): MemoryReservation {
   let reserved = 0;
   return {

@@ -2,13 +2,13 @@ import type { Actor } from "../../control/identity/actor.ts";
 import { quotaAccountOf } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 
-/** Whose limit is in the way. */
+/** Whom a limit applies to: one caller, all the runs of one dispatcher, or the whole broker. */
 export type QuotaScope = "caller" | "dispatcher" | "broker";
 
-/** Something scarce, of which no caller gets all: not even by starting more runs. */
+/** Shares out something scarce, so that no caller gets all of it, not even by starting more runs. */
 export interface Quota {
   limits: Record<QuotaScope, number>;
-  /** The limit that this would pass, or else it is counted until it is given back. */
+  /** Returns the scope whose limit this amount would exceed. Otherwise counts the amount until it is released. */
   take(identity: Actor, amount?: number): QuotaScope | undefined;
   release(identity: Actor, amount?: number): void;
   total(): number;
@@ -20,7 +20,10 @@ function add(amounts: Map<string, number>, name: string, change: number): void {
   else amounts.set(name, amount);
 }
 
-/** All the runs of one dispatcher get half of the broker's. */
+/**
+ * All the runs of one dispatcher together get half of the broker's limit, or one caller's limit if that is
+ * more.
+ */
 export function createQuota(caller: number, broker: number): Quota {
   const limits = { caller, dispatcher: Math.max(caller, Math.ceil(broker / 2)), broker };
   const byAccount = new Map<string, number>();

@@ -6,11 +6,17 @@ import type { Metrics } from "../../io/metrics.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { recordAct } from "../../io/postgres/tables/acts.ts";
 
-/** For a subject or a root run, and for all the runs of one dispatcher. */
+/**
+ * `subject` is for one subject or one root run with its children; `dispatcher` is for all of a dispatcher's
+ * runs.
+ */
 const MAX_RECEIPTS_PER_MINUTE = { subject: 600, dispatcher: 3_000 };
 type RefusalScope = keyof typeof MAX_RECEIPTS_PER_MINUTE;
 
-/** Keeps an agent in a loop from filling the database, or from using up other callers' receipts. */
+/**
+ * Limits how many refusals get a receipt, so that an agent in a loop can neither fill the database nor use up
+ * other callers' receipts. The rest are counted, and recorded once a minute as an admin event.
+ */
 export interface RefusalQuota {
   /** Counts one refusal, and says whether it still gets a receipt. */
   take(identity: Actor): boolean;

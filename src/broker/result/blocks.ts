@@ -1,15 +1,19 @@
+// Checks and cleans one content block of a tool result.
 import { isSpecType, specTypeSchemas } from "@modelcontextprotocol/server";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { scrubText } from "./scrub.ts";
 
-/** A block that clients accept, and the word in `accept` that admits it. */
+/** A block that MCP clients accept. `kind` is the word that the Review's `accept` must list for it. */
 interface CheckedBlock {
   kind: ReviewedTool["accept"][number];
   block: JsonObject;
 }
 
-/** Our own keys, and those that MCP reserves: clients act on them, or fail on a wrong type. */
+/**
+ * Whether a `_meta` key is toolgrant's own or reserved by MCP. Clients act on such keys, or fail on a wrong
+ * type.
+ */
 function isReserved(key: string): boolean {
   if (/^(?:progressToken|traceparent|tracestate|baggage)$/.test(key)) return true;
   const slash = key.indexOf("/");
@@ -17,15 +21,16 @@ function isReserved(key: string): boolean {
   return labels.some((label) => label === "toolgrant" || label === "modelcontextprotocol" || label === "mcp");
 }
 
-/** What an upstream may say in `_meta`, if anything is left. */
+/** An upstream's `_meta` without the reserved keys, or undefined if no key is left. */
 export function unreservedMeta(meta: Json | undefined): JsonObject | undefined {
   const entries = isJsonObject(meta) ? Object.entries(meta).filter(([key]) => !isReserved(key)) : [];
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /**
- * Drops what would make clients reject a sound block: many servers write `null` for an absent field, or
- * a date with no zone. Icons go too, since they can carry images that `accept` does not admit.
+ * Drops fields that would make clients reject an otherwise valid block: many servers write `null` for an absent
+ * field, or a date with no time zone. Icons are dropped too, since they can carry images that the Review's
+ * `accept` does not allow.
  */
 function dropInvalidFields({ _meta, annotations, icons: _icons, ...fields }: JsonObject): JsonObject {
   const meta = unreservedMeta(_meta);
@@ -36,7 +41,7 @@ function dropInvalidFields({ _meta, annotations, icons: _icons, ...fields }: Jso
   };
 }
 
-/** Scrubs the bytes and not their encoding, so that the data stays valid base64. */
+/** Scrubs the decoded bytes and not the base64 text, so that the data stays valid base64. */
 function scrubBinary(container: JsonObject, key: string, secret: string | undefined): JsonObject {
   if (!secret) return container;
   const bytes = Buffer.from(String(container[key]), "base64").toString("latin1");
@@ -46,7 +51,7 @@ function scrubBinary(container: JsonObject, key: string, secret: string | undefi
     : { ...container, [key]: Buffer.from(scrubbed, "latin1").toString("base64") };
 }
 
-/** Keeps only the fields that MCP defines. `undefined` if clients would reject the block. */
+/** Keeps only the fields that MCP defines. Returns undefined if clients would reject the block. */
 export function readBlock(raw: Json, secret: string | undefined): CheckedBlock | undefined {
   if (!isJsonObject(raw)) return undefined;
   // Nearly every block is plain text, which needs no schema.

@@ -1,3 +1,5 @@
+// Decides whether a call without a usable result failed or is unresolved, and what the model is told to do
+// next.
 import { FIXED_LIMITS, type Limits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
@@ -10,7 +12,7 @@ type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
 export interface CallFailure {
   outcome: "failed" | "unresolved";
   refusal: Refusal;
-  /** For the operator. Like the refusal, it never holds an upstream's text. */
+  /** For the operator. Like the refusal, it never contains text from the upstream. */
   cause: string;
 }
 
@@ -21,7 +23,7 @@ const CHECK_ARGUMENTS = "Check the arguments before you try again.";
 const CHECK_FIRST =
   "The call may have taken effect. Do not repeat it: check with a tool that only reads, or ask the user.";
 
-/** Statuses with which a server turns a request away before any tool sees it. */
+/** HTTP statuses with which a server refuses a request before any tool runs, each with the advice for the model. */
 const HARMLESS_STATUSES: ReadonlyMap<number, string> = new Map([
   [401, `It does not accept the connector's credential. ${TELL_USER}`],
   [403, `It does not permit this to the connector's credential. ${TELL_USER}`],
@@ -30,7 +32,7 @@ const HARMLESS_STATUSES: ReadonlyMap<number, string> = new Map([
   [429, "Wait before you try again."],
 ]);
 
-/** Parse error, invalid request, method not found, header mismatch. */
+/** JSON-RPC errors that mean that no tool ran: parse error, invalid request, method not found, header mismatch. */
 const HARMLESS_RPC_CODES: ReadonlySet<number> = new Set([-32700, -32600, -32601, -32020]);
 
 function failed(code: RefusalCode, cause: string, advice: string): CallFailure {
@@ -87,7 +89,7 @@ function lossFailure(loss: LossCause, effect: Effect, limits: Limits): CallFailu
   return unresolved("outcome_unknown", cause, effect, RETRY_LATER);
 }
 
-/** `failed` only where the call provably had no effect; all else is `unresolved`. */
+/** The outcome is `failed` only if the call provably had no effect. Anything else is `unresolved`. */
 export function classifyFailure(
   exchange: Exclude<Exchange, { kind: "result" }>,
   effect: Effect,
@@ -95,7 +97,8 @@ export function classifyFailure(
 ): CallFailure {
   switch (exchange.kind) {
     case "unsent": {
-      // The problem may name hosts and settings, which are the operator's business.
+      // The problem may name hosts and settings, so it goes in the cause for the operator, and not to the
+      // caller.
       const { code, message, hint } = exchange.problem;
       const failure =
         code === "upstream_refused"

@@ -1,24 +1,26 @@
-// The result of a tool that lists providers, cut down to those that the caller may use.
+// Filters the result of a tool that lists providers, so that it shows only those that the caller may use.
 import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import { mayUseProvider } from "../../core/policy/providers.ts";
 import type { Caller, Snapshot, ToolPolicy } from "../../core/policy/snapshot.ts";
 import { jsonTextBlock } from "./reply.ts";
 
 export interface ProviderListing {
-  /** The way to the array. */
+  /** The keys that lead to the array of items. */
   path: string[];
-  /** Of an item: its provider. */
+  /** The field of an item that names its provider. */
   field: string;
   mayShow(provider: string): boolean;
 }
 
+/** How to filter this tool's result, or undefined if the tool does not list providers. */
 export function providerListingOf(
   snapshot: Snapshot,
   tool: ToolPolicy,
   caller: Caller,
 ): ProviderListing | undefined {
   const { name } = tool.connector;
-  // A run's tool is the frozen one, which may be from before the Connector had providers.
+  // A run uses the tool that it froze, which may date from before the Connector had providers, so the live
+  // Connector is asked first.
   const terms = tool.connector.manifest.spec.terms?.providers;
   const current = snapshot.policy.connectors.get(name)?.manifest.spec.terms?.providers;
   const listing = own(current?.listings, tool.name) ?? own(terms?.listings, tool.name);
@@ -31,7 +33,10 @@ export function providerListingOf(
   );
 }
 
-/** Nothing if the shape is unknown. That goes for text or a list beside the array too: it could name a provider. */
+/**
+ * Returns undefined if the value does not have the expected shape. A string, array or object beside the path
+ * counts as unexpected too, since it could name a provider.
+ */
 function filterAtPath(
   value: Json | undefined,
   [step, ...rest]: string[],
@@ -74,7 +79,7 @@ function errorCodeOnly({ structuredContent }: JsonObject): JsonObject {
   };
 }
 
-/** Filters every text block and `structuredContent`. Nothing if any of them has a shape that is not known. */
+/** Filters every text block and `structuredContent`. Returns undefined if any of them has an unexpected shape. */
 export function filterProviderListing(result: JsonObject, listing: ProviderListing): JsonObject | undefined {
   if (result.isError === true) return errorCodeOnly(result);
   const blocks = Array.isArray(result.content) ? result.content : [];

@@ -1,3 +1,4 @@
+// The MCP tool results that the broker hands back: a checked result, or a refusal.
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 
@@ -9,13 +10,13 @@ function receiptMeta(invocationId: string): JsonObject {
   return { "toolgrant/receipt": { invocationId, untrusted: true } };
 }
 
-/** A result that `checkResult` admitted, with its receipt. */
+/** A result that has passed `checkResult`, with its receipt's id added. */
 export function resultReply(result: JsonObject, invocationId: string): JsonObject {
   const meta = isJsonObject(result._meta) ? result._meta : undefined;
   return { ...result, _meta: { ...meta, ...receiptMeta(invocationId) } };
 }
 
-/** A tool result and not a protocol error, so that the model reads the sentence. */
+/** A refusal is a tool result and not a protocol error, so that the model gets to read its message. */
 export function refusalReply(refusal: Refusal, invocationId: string | undefined): JsonObject {
   return {
     content: [{ type: "text", text: refusal.message }],

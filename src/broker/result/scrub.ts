@@ -1,4 +1,5 @@
-// A `secret` here may be several, one a line: an OAuth credential has tokens and a client secret.
+// Removes a Connector's credential from what its server sends back. A `secret` here may hold several secrets,
+// one on each line: an OAuth credential has tokens and a client secret.
 import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
@@ -10,7 +11,10 @@ const REDACTED = "[redacted]";
 const MIN_BASE64_LENGTH = 8;
 
 interface SecretDetector {
-  /** For each form, its runs of letters and digits, longest first. Every spelling keeps them. */
+  /**
+   * For each encoded form of the secret, its runs of letters and digits, longest first. No escaping changes
+   * those, so text that lacks one cannot contain that form.
+   */
   words: string[][];
   /** Compiled when it is first needed, which for most tokens is never. */
   pattern(): RE2JS;
@@ -34,7 +38,10 @@ function base64Forms(secret: string): string[] {
     .flatMap((form) => [form, form.replaceAll("+", "-").replaceAll("/", "_")]);
 }
 
-/** Encoders disagree on which punctuation to escape, so each such character may be spelled any way. */
+/**
+ * A pattern for one character. Encoders disagree on which punctuation to escape, so any
+ * character than a letter or a digit plain, backslash-escaped or URL-encoded.
+ */
 function characterPattern(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
   const hex = (value: number, digits: number): string => value.toString(16).padStart(digits, "0");
@@ -57,7 +64,7 @@ function encodedForms(secret: string): string[] {
 }
 
 function createDetector(secret: string): SecretDetector {
-  // Longest first, in case one begins with another.
+  // Longest first, in case one secret is a prefix of another.
   const secrets = secret.split("\n").toSorted((a, b) => b.length - a.length);
   const forms = [...new Set(secrets.flatMap(encodedForms))];
   let compiled: RE2JS | undefined;
@@ -70,7 +77,10 @@ function createDetector(secret: string): SecretDetector {
   };
 }
 
-/** The fast path. `text` may be serialised JSON, since escaping leaves letters and digits alone. */
+/**
+ * A quick test that never misses the secret, but may report it wrongly. `text` may be serialised JSON, since
+ * escaping leaves letters and digits alone.
+ */
 export function mayContainSecret(text: string, secret: string): boolean {
   return detectors.memo(secret).words.some((form) => form.every((word) => text.includes(word)));
 }
@@ -95,7 +105,7 @@ export function scrubObject(object: JsonObject, secret: string): JsonObject {
   );
 }
 
-/** A progress message is the upstream's text too. */
+/** A progress message comes from the upstream too, so it could contain the credential. */
 export function scrubProgress(progress: Progress, secret: string | undefined): Progress {
   if (!secret || progress.message === undefined) return progress;
   return { ...progress, message: scrubText(progress.message, secret) };

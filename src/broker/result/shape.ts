@@ -24,7 +24,7 @@ export function shapeResult(
 ): ShapedResult {
   const blocks = raw.content ?? [];
   const isError = raw.isError ?? false;
-  // Without content, these mark another family of result: the tool has not finished.
+  // Without `content`, these fields mark a task or a request for input: the tool has not finished.
   const unfinished = !raw.content && Boolean(raw.task ?? raw.inputRequests ?? raw.requestState);
   if (!Array.isArray(blocks) || typeof isError !== "boolean" || unfinished) return MALFORMED;
   if ((raw.resultType ?? "complete") !== "complete") return MALFORMED;
@@ -38,7 +38,8 @@ export function shapeResult(
   }
   const result: JsonObject = { content };
 
-  // `null` is a value only where a schema may have asked for it.
+  // A `structuredContent` of `null` counts as a value only if an output schema may have asked for it. Otherwise
+  // it means that the field is absent.
   const nullIsValue = isJsonObject(reviewed.definition.outputSchema) && !isError;
   const { structuredContent } = raw;
   if (structuredContent !== undefined && (structuredContent !== null || nullIsValue)) {

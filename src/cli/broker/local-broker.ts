@@ -15,7 +15,10 @@ export function unauthorized(): never {
   );
 }
 
-/** Runs a broker in this process, for TOOLGRANT_TOKEN's caller or the local user, until outcomes are recorded. */
+/**
+ * Runs a broker in this process, as TOOLGRANT_TOKEN's caller or else as the local administrator. It returns
+ * only once the outcomes of the calls have been recorded.
+ */
 export async function withLocalBroker<Result>(
   cli: Cli,
   use: (broker: Broker, identity: Actor) => Promise<Result>,

@@ -1,4 +1,4 @@
-// From a stored revision to what is sent to the server.
+// Turns a stored credential version into an `Endpoint`: the server's address, with the secret or token to send.
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { isOAuthSource } from "../../core/manifest/secret.ts";
 import { type Endpoint, endpointOf } from "../../io/mcp/endpoint.ts";
@@ -10,10 +10,14 @@ import { createHolder, type Holder } from "../credentials/oauth/holder.ts";
 import { loginId, type Slot } from "../credentials/oauth/stored.ts";
 import type { Target } from "../state/connection.ts";
 
-/** A Target lasts as long as its state, so a new login or an erased one is seen with the next state. */
+/**
+ * A Target belongs to one loaded state, so its entry goes with that state. A new or erased login is therefore
+ * noticed as soon as the next state is loaded.
+ */
 const endpointCache = new WeakMap<Target, { endpoint: Endpoint; holder?: Holder }>();
 const tokenCaches = new WeakMap<Control, Map<string, Holder>>();
 
+/** Identifies the stored token record of an OAuth credential version, and the client that renews it. */
 export function slotOf({ keyring }: Control, { spec }: Connector, revision: Revision): Slot {
   const client: OAuthClient = JSON.parse(unseal(keyring, revision));
   const id = client.flow === "authorization_code" ? loginId(revision) : revision.id;
@@ -27,7 +31,10 @@ function tokenCacheFor(control: Control, { id }: Slot): Holder {
   return holder;
 }
 
-/** The endpoint, unless it takes a query or a request to get its token. Throws `keyring_unavailable`. */
+/**
+ * Returns undefined if getting the endpoint's token would take a query or a request. Throws
+ * `keyring_unavailable`.
+ */
 export function cachedEndpoint(
   { keyring }: Control,
   connector: Connector,
@@ -42,7 +49,10 @@ export function cachedEndpoint(
   return endpoint;
 }
 
-/** Renews an OAuth token that needs it. Throws a Fault that says why there is none. */
+/**
+ * Like `cachedEndpoint`, but loads or renews an OAuth token if need be. Throws a Fault that says why there is
+ * no token.
+ */
 export async function openEndpoint(
   control: Control,
   connector: Connector,
@@ -54,7 +64,8 @@ export async function openEndpoint(
 
   const record = slotOf(control, connector, revision);
   const holder = tokenCacheFor(control, record);
-  // A login outlives its client secret, so its token alone would not show that a new secret works.
+  // A login's token stays valid when the client secret changes, so the token alone would not show that a new
+  // secret works.
   const { flow, clientSecret } = record.client;
   const mustProveSecret =
     revision.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;

@@ -2,7 +2,7 @@ import { userInfo } from "node:os";
 import type { Caller, Policy, RunScope } from "../../core/policy/snapshot.ts";
 import type { Settings } from "../../io/settings.ts";
 
-/** The moment that a run, or its campaign, was started in. */
+/** The generation that was live when a run, or its campaign, was started. */
 interface RunFreeze {
   seq: number;
   generation: string;
@@ -10,27 +10,33 @@ interface RunFreeze {
   at: string;
 }
 
-/** A campaign is one too, with no role, so that no Grant reaches it. */
+/** The run that an actor acts in. A campaign is a run too, but has no role, so no Grant applies to it. */
 export interface Run extends RunScope {
-  /** Its own id last, after those of the runs above it. */
+  /** The ids of the run's ancestors, root first, and then its own. */
   lineage: string[];
   task: string | null;
   freeze: RunFreeze;
 }
 
-/** Somebody who has been authenticated. */
+/** An authenticated principal. */
 export interface Actor extends Caller {
   admin: boolean;
-  /** The API key behind it, or behind its dispatcher. */
+  /** The API key that the actor used. For a run, the key of its dispatcher. */
   keyId: string | undefined;
   run?: Run | undefined;
-  /** `OWNER/NAME` from an Issuer's `repositoryClaim`: the only repository that its runs may have. */
+  /** `OWNER/NAME` from an Issuer's `repositoryClaim`: the only repository for which this actor may start runs. */
   repository?: string | undefined;
-  /** For what rests on an Issuer: false once it has expired, or these manifests would not vouch for it. */
+  /**
+   * Set if the actor was authenticated through an Issuer. Returns false once its JWT or console session has
+   * expired, or if the Issuers in `policy` would no longer accept it.
+   */
   isValidUnder?(policy: Policy): boolean;
 }
 
-/** Whose requests and refusals are counted together: a run's children add nothing to its share. */
+/**
+ * The name under which limits count an actor's requests and refusals. Child runs count as their root run, so
+ * starting children gains nothing.
+ */
 export function quotaAccountOf({ subject, run }: Actor): string {
   return run ? `run:${run.lineage[0]}` : subject;
 }

@@ -1,4 +1,5 @@
-// A browser's sign-in. It is in the database, so any controller knows it, and signing out ends it everywhere.
+// Console sessions. They are stored in the database, so every controller knows them, and signing out ends a
+// session everywhere.
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
@@ -27,14 +28,17 @@ const recentSignIns = memoize(
   (_control: Control) => new LRUCache<string, number>({ max: 10_000, ttl: 60_000, noUpdateTTL: true }),
 );
 
-/** What an Issuer said of a person, to its client. */
+/** The claims of an ID token, with the Issuer and the client that it was issued for. */
 export interface IssuerSignIn {
   issuer: string;
   clientId: string;
   claims: JsonObject;
 }
 
-/** An ID token's audience is the client. In all else it is judged like any token of its Issuer. */
+/**
+ * An ID token's audience is the client, so the Issuer's own audience is substituted. In all else it is checked
+ * like any token of that Issuer. Returns the reason, as a string, if it is refused.
+ */
 function claimantUnder(
   policy: Policy,
   { issuer, clientId, claims }: IssuerSignIn,
@@ -67,7 +71,7 @@ export async function signedInPerson(control: Control, signIn: IssuerSignIn): Pr
   throw new Fault("forbidden", `Your ID token was refused: ${person}.`, `Check the Issuer ${signIn.issuer}.`);
 }
 
-/** Each sign-in stays in the trail. */
+/** Sign-ins are rate-limited because each one adds an event to the audit trail. */
 function countSignIn(control: Control, { subject }: Actor): void {
   const earlier = recentSignIns(control).get(subject) ?? 0;
   if (earlier >= MAX_SIGN_INS_PER_MINUTE) {
@@ -77,7 +81,7 @@ function countSignIn(control: Control, { subject }: Actor): void {
   recentSignIns(control).set(subject, earlier + 1);
 }
 
-/** Gives the cookie's value, of which only a hash is kept. */
+/** Returns the cookie's value. Only its hash is stored. */
 export async function openConsoleSession(
   control: Control,
   actor: Actor,
@@ -98,7 +102,7 @@ export async function openConsoleSession(
   return cookie;
 }
 
-/** Like `identify` for a token, it leaves the key's standing to be confirmed. */
+/** Who a session cookie stands for. It does not check that the session's API key is still valid: `confirm` does. */
 export async function consoleSessionActor(control: Control, cookie: string): Promise<Actor | undefined> {
   const session = await limitPerCaller(control.db, undefined, () =>
     readConsoleSession(control.db, hashToken(cookie)),

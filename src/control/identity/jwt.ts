@@ -1,3 +1,4 @@
+// Verifies JWTs against the applied Issuers, and caches those that it accepts.
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { memoize } from "../../core/memoize.ts";
@@ -23,14 +24,14 @@ interface AcceptedJwt {
   issuerKeys: IssuerKeys;
 }
 
-/** For the operator. Only what an issuer has signed is given as a subject. */
+/** Why a token was refused, for the server's log. `sub` is set only if the issuer's signature was valid. */
 interface RejectedJwt {
   reason: string;
   issuer?: string;
   sub?: string;
 }
 
-/** Anybody can send a token, so each complaint is logged once a minute, and only so many. */
+/** Anybody can send a bad token, so each distinct rejection is logged once a minute, and only so many in all. */
 function rejectionLog(log: Log): (rejected: RejectedJwt) => void {
   const logged = new Set<string>();
   return (rejected) => {
@@ -44,7 +45,8 @@ function rejectionLog(log: Log): (rejected: RejectedJwt) => void {
 }
 
 export function createVerifyJwt({ fetch, states, settings }: Control, log: Log): VerifyJwt {
-  // Bounded by the tokens' own length, since one with many groups is ten times the size of another.
+  // Bounded by the tokens' total length and not by their number, since a token with many groups can be ten
+  // times the size of another.
   const cache = new LRUCache<string, AcceptedJwt>({ maxSize: 16_000_000 });
   const keysByUrl = new Map<string, IssuerKeys>();
   const logRejection = rejectionLog(log);

@@ -1,4 +1,4 @@
-// What an MCP client needs to sign a person in: RFC 9728.
+// OAuth protected resource metadata (RFC 9728), which tells an MCP client where to sign a person in.
 
 import type { JsonObject } from "../../core/json.ts";
 import { signInIssuers } from "../../core/policy/claims.ts";
@@ -16,12 +16,15 @@ export function resourceUrl(publicUrl: string | undefined, path: string): string
 function signInOptions({ policy, holds }: Snapshot): { servers: string[]; scopes?: string[] } | undefined {
   const all = signInIssuers([...policy.issuers.values()]);
   const issuers = all.filter(({ metadata }) => !holds.has(holdTarget.issuer(metadata.name)));
-  // Clients take the first server.
+  // The order matters: clients use the first server.
   const servers = [...new Set(issuers.map(({ spec }) => spec.url))];
   return issuers[0] && { servers, scopes: issuers[0].spec.scopes };
 }
 
-/** It is the same whether or not a Connector of that name exists. */
+/**
+ * The metadata of the endpoint at this path, or undefined if nobody can sign in. It is the same whether or not
+ * the path's Connector exists, so it reveals no names.
+ */
 export async function resourceMetadata(control: Control, path: string): Promise<JsonObject | undefined> {
   const resource = resourceUrl(control.settings.publicUrl, path);
   const signIn = resource && signInOptions(await control.states.current());
@@ -39,7 +42,7 @@ export async function resourceMetadata(control: Control, path: string): Promise<
 export async function bearerChallenge(control: Control, path: string, hadToken: boolean): Promise<string> {
   const { publicUrl } = control.settings;
   const parts = ['Bearer realm="toolgrant"', ...(hadToken ? ['error="invalid_token"'] : [])];
-  // With no database the answer is still a 401.
+  // If the database is down, the answer is still a 401, only without the metadata.
   const signIn = publicUrl && (await control.states.current().then(signInOptions, () => undefined));
   if (!signIn) return parts.join(", ");
   parts.push(`resource_metadata="${new URL(resourceUrl(publicUrl + METADATA_PATH, path) ?? "")}"`);

@@ -1,8 +1,9 @@
+// Builds the actors of runs from their stored rows.
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readLineages, runsByHash, type StoredRun } from "../../io/postgres/tables/runs.ts";
 import type { Actor } from "./actor.ts";
 
-/** A root run speaks as its dispatcher; a child is its own subject, with no groups. */
+/** A root run has its dispatcher's subject. A child run is a subject of its own, with no groups. */
 export function subjectOf({ id, lineage, dispatcher }: StoredRun): string {
   return lineage.length > 1 ? `run:${id}` : dispatcher;
 }
@@ -16,6 +17,7 @@ function actorOf(run: StoredRun, all: ReadonlyMap<string, StoredRun>): Actor {
     admin: false,
     keyId: run.keyId ?? undefined,
     issuer: issuer ?? undefined,
+    // A run keeps working after the JWT that started it expires. It ends if that Issuer is deleted.
     isValidUnder: issuer === null ? undefined : ({ issuers }) => issuers.has(issuer),
     run: {
       id,
@@ -36,13 +38,13 @@ export function isLive({ state }: StoredRun): boolean {
   return state === "active" || state === "blocked";
 }
 
-/** What these runs called as, by id, whether or not they have ended. */
+/** The actors of these runs and their ancestors, by run id, whether or not they have ended. */
 export async function runActors(db: Queryable, ids: string[]): Promise<Map<string, Actor>> {
   const all = new Map((await readLineages(db, ids)).map((run) => [run.id, run]));
   return new Map([...all].map(([id, run]) => [id, actorOf(run, all)]));
 }
 
-/** Who holds each of these run tokens, if its run has not ended. */
+/** The actor for each of these token hashes, in order. Undefined if the token is unknown or its run has ended. */
 export async function runActorsByTokenHash(db: Queryable, hashes: string[]): Promise<(Actor | undefined)[]> {
   const { ids, runs } = await runsByHash(db, hashes);
   const all = new Map(runs.map((run) => [run.id, run]));

@@ -1,9 +1,13 @@
+// The formats of API keys (`tg_ID_SECRET`) and run tokens (`tgr_ID_SECRET`).
 import { hash, randomBytes } from "node:crypto";
 
 const API_KEY = /^tg_[0-9a-f]{12}_[0-9a-f]{64}$/;
 const RUN_TOKEN = /^tgr_[0-9a-f]{16}_[0-9a-f]{64}$/;
 
-/** The id is in the token so that a leaked one can be revoked; the prefix is for secret scanners. */
+/**
+ * The token contains its id so that whoever finds a leaked one can have it revoked. The prefix is for secret
+ * scanners.
+ */
 export function newToken(): { id: string; token: string } {
   const id = randomBytes(6).toString("hex");
   return { id, token: `tg_${id}_${randomBytes(32).toString("hex")}` };
@@ -30,7 +34,7 @@ export function keyIdOf(idOrToken: string): string {
   return isApiKey(idOrToken) ? idOrToken.slice(3, 15) : idOrToken;
 }
 
-/** 256 random bits need neither salt nor stretching. */
+/** A token has 256 random bits, so its hash needs neither a salt nor stretching. */
 export function hashToken(token: string): string {
   return hash("sha256", token);
 }

@@ -1,41 +1,53 @@
+// The queries of the call path: admitting calls and settling their outcomes.
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
 
+/** A call's first event in the audit trail: its intent, or its refusal. */
 export interface CallEventRow {
   invocationId: string;
   subject: string;
   connector: string | null;
   tool: string;
   grant: string | null;
-  /** It is in the body too. */
+  /** Also in the body. It is repeated here for the call's guard, and is not written as a column. */
   argumentDigest: string | null;
-  /** Milliseconds until a pending call counts as unresolved. Nothing for a refusal. */
+  /** For an intent, the milliseconds until the call counts as unresolved. Null marks a refusal. */
   lifetime: number | null;
   /** JSON, on one line. */
   body: string;
 }
 
-/** What the SQL function `pass_guards` checks and spends for an intent. The names are its own. */
+/**
+ * What the SQL function `pass_guards` checks and spends for an intent. The field names are those of its SQL
+ * type.
+ */
 export interface CallGuard {
+  /** The names to lock first, so that brokers check and spend these counts one at a time. */
   locks: string[];
-  /** The run and those above it, root first, and how many calls each may make. */
+  /** The run and its ancestors, root first. `budgets` has how many calls each of them may make. */
   lineage?: string[] | undefined;
   budgets?: (number | null)[] | undefined;
-  /** Whether it blocks its run if it ends unresolved. */
+  /** Whether the call blocks its run if it ends unresolved. */
   blocks?: boolean | undefined;
+  /**
+   * The duplicate-write key. The call is refused as `twin_open` while another with this key is running or
+   * unresolved.
+   */
   twin?: string | undefined;
+  /** The counter key of each rate limit. The next two arrays have each one's number of calls and its window. */
   rates?: string[] | undefined;
   rate_calls?: number[] | undefined;
   rate_windows?: number[] | undefined;
+  /** The key that binds an approval to exactly this call. */
   approval?: string | undefined;
 }
 
 export interface AdmissionRequest {
-  /** The state that the call was decided on. */
+  /** The version of the state that the call was decided on. */
   version: string;
   keyId: string | undefined;
   runId: string | undefined;
-  /** Left out, the version, the key and the run are checked and nothing is written. */
+  /** Without an event the request is only a check of the version, the key and the run, and writes nothing. */
   event?: CallEventRow | undefined;
   guard?: CallGuard | undefined;
 }
@@ -43,7 +55,7 @@ export interface AdmissionRequest {
 export type GuardVerdict =
   "twin_open" | "run_blocked" | "budget_exhausted" | "rate_limited" | "approval_required";
 
-/** Only `admitted` writes anything. */
+/** The event is written only if the verdict is `admitted`. That goes for the event of a refusal too. */
 export type AdmissionVerdict = "admitted" | "stale" | "unauthorized" | GuardVerdict;
 
 export interface OutcomeEvent {
@@ -53,8 +65,9 @@ export interface OutcomeEvent {
 }
 
 /**
- * One round trip and one commit for all of them. An outcome with no intent, or for a call that has one already,
- * is ignored. Bodies go as lines, since escaping JSON for an array costs more than the rest.
+ * Settles the outcomes and judges the requests in one round trip and one commit, and returns a verdict for each
+ * request. An outcome is ignored if its call has no intent, or already has an outcome. Bodies are sent as lines
+ * of one string, since escaping JSON for an SQL array would cost more than all the rest.
  */
 export async function writeJournal(
   db: Queryable,
@@ -108,7 +121,7 @@ export async function areKeysAndRunsLive(
 }
 
 export async function forgetRateUses(db: Queryable): Promise<void> {
-  // Rows that admission has locked wait for the next time, so the two cannot deadlock.
+  // Rows that admission has locked are skipped until the next time, so the two cannot deadlock.
   await db.query(
     `delete from rate_uses where (rate, n) in (
        select rate, n from rate_uses where until < now() for update skip locked

@@ -4,7 +4,7 @@ interface NewConsoleSession {
   hash: string;
   keyId: string | null;
   signIn: string | null;
-  /** The holds that would stop its holder. */
+  /** The hold targets that cover the signed-in actor. A hold on any of them ends the session. */
   targets: string[];
   lifetime: number;
 }
@@ -15,7 +15,7 @@ interface StoredConsoleSession {
   expiresAt: string;
 }
 
-/** Also drops those that have expired. */
+/** Also deletes the sessions that have expired. */
 export async function insertConsoleSession(tx: Queryable, session: NewConsoleSession): Promise<void> {
   await tx.query(
     `with expired as (delete from console_sessions where expires_at <= now())
@@ -26,8 +26,9 @@ export async function insertConsoleSession(tx: Queryable, session: NewConsoleSes
 }
 
 /**
- * Nothing if, at any time since it began, its holder was held or its Issuer removed: a restore or a revert
- * does not bring back a session that may have been stolen.
+ * Returns undefined if the session has expired, or if at any time since it began its actor was held or its
+ * Issuer was removed. So lifting the hold or reverting the commit does not bring back a session that may have
+ * been stolen.
  */
 export async function readConsoleSession(
   db: Queryable,
