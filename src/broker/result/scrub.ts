@@ -39,8 +39,8 @@ function base64Forms(secret: string): string[] {
 }
 
 /**
- * A pattern for one character. Encoders disagree on which punctuation to escape, so any
- * character than a letter or a digit plain, backslash-escaped or URL-encoded.
+ * A pattern for one character of the secret. Encoders disagree on which punctuation to escape, so anything but
+ * a letter or a digit may be plain, backslash-escaped or URL-encoded.
  */
 function characterPattern(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
