@@ -1,6 +1,7 @@
 // The queries of the call path: admitting calls and settling their outcomes.
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
+import { IS_UNENDED } from "./runs.ts";
 
 /** A call's first event in the audit trail: its intent, or its refusal. */
 export interface CallEventRow {
@@ -110,7 +111,7 @@ export async function areKeysAndRunsLive(
     `select (c.key_id is null or (
          select k.revoked_at is null and k.expires_at > now() from keys k where k.id = c.key_id
        ) is true) and (c.run is null or (
-         select r.finished_at is null and r.expires_at > now() from runs r where r.id = c.run
+         select ${IS_UNENDED} from runs r where r.id = c.run
        ) is true) as live
      from unnest($1::text[], $2::text[]) with ordinality as c (key_id, run, item)
      order by c.item`,
