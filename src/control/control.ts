@@ -1,10 +1,10 @@
+import type { ParsedFile } from "../core/manifest/parsed.ts";
 import type { Fetch } from "../io/http/fetch.ts";
 import type { Guard } from "../io/http/guard.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Database } from "../io/postgres/database.ts";
 import { type Keyring, openKeyring } from "../io/secrets/keyring.ts";
 import type { Settings } from "../io/settings.ts";
-import type { Workspace } from "./proposals/workspace.ts";
 import { createStates, type States } from "./state/states.ts";
 
 /** What every use case is handed. */
@@ -24,6 +24,29 @@ export interface Control {
   announcedChanges: Map<string, number>;
   /** Set on a controller: the configuration that it follows, from which proposals start. */
   workspace?: Workspace | undefined;
+  close(): Promise<void>;
+}
+
+interface PublishedBranch {
+  branch: string;
+  commit: string;
+  pullRequestUrl: string | null;
+}
+
+/** The configuration that a proposal starts from. */
+export interface ProposalBase {
+  files: ParsedFile[];
+  /** A file's text; "" if there is none. */
+  readFile(file: string): Promise<string>;
+  /** Commits these texts to a new branch. "" deletes a file. Absent if there is no repository. */
+  publish?(files: Map<string, string>, commit: { topic: string; message: string }): Promise<PublishedBranch>;
+}
+
+/** Where a server finds the configuration that it follows, to propose changes to it. See proposals/. */
+export interface Workspace {
+  /** The config directory, if the server follows one. No secret may be read from inside it. */
+  dir?: string;
+  open(): Promise<ProposalBase>;
   close(): Promise<void>;
 }
 

@@ -1,8 +1,7 @@
 // Sends an authenticated request to the handler for its HTTP method and its MCP method.
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
-import type { RequestContext } from "./message.ts";
-import { isRequestId, protocolVersionOf, type RpcMessage } from "./message.ts";
+import { isRequestId, protocolVersionOf, type RequestContext, type RpcMessage } from "./message.ts";
 import type { NotificationStreams } from "./notification-streams.ts";
 import { BAD_TOKEN, httpRejection, rejectionResponse } from "./responses.ts";
 import { handleWithSdk } from "./sdk.ts";

@@ -11,8 +11,7 @@ import {
   hasDisconnected,
   startEventStream,
 } from "./event-stream.ts";
-import type { RequestContext } from "./message.ts";
-import { invalidParams, type RpcMessage } from "./message.ts";
+import { invalidParams, type RequestContext, type RpcMessage } from "./message.ts";
 import { type HttpRejection, httpRejection, type RequestId, rejectionResponse } from "./responses.ts";
 
 export interface NotificationStreams {

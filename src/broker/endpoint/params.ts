@@ -5,8 +5,7 @@ import { isFault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { mirroredValues } from "../../io/mcp/mirror.ts";
 import type { Broker } from "../types.ts";
-import type { RequestContext } from "./message.ts";
-import { headerRejection, headerSays } from "./message.ts";
+import { headerRejection, headerSays, type RequestContext } from "./message.ts";
 import { BAD_TOKEN, type HttpRejection } from "./responses.ts";
 
 interface CalledTool {

@@ -1,5 +1,4 @@
-// Handles `tools/call`. It does not go through the MCP SDK, whose server costs several times the rest of a
-// call.
+// Handles `tools/call` directly. The MCP SDK answers only the other methods (sdk.ts).
 import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { Progress } from "../../io/mcp/exchange.ts";
@@ -14,8 +13,14 @@ import {
   hasDisconnected,
   startEventStream,
 } from "./event-stream.ts";
-import type { RequestContext } from "./message.ts";
-import { invalidParams, invalidRequest, isRequestId, type RpcMessage, readSourceState } from "./message.ts";
+import {
+  invalidParams,
+  invalidRequest,
+  isRequestId,
+  type RequestContext,
+  type RpcMessage,
+  readSourceState,
+} from "./message.ts";
 import { checkParams } from "./params.ts";
 import { projectResult } from "./projection.ts";
 import {

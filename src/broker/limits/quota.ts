@@ -1,5 +1,4 @@
-import type { Actor } from "../../control/identity/actor.ts";
-import { quotaAccountOf } from "../../control/identity/actor.ts";
+import { type Actor, quotaAccountOf } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 
 /** Whom a limit applies to: one caller, all the runs of one dispatcher, or the whole broker. */

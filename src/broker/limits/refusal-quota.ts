@@ -1,5 +1,4 @@
-import type { Actor } from "../../control/identity/actor.ts";
-import { quotaAccountOf } from "../../control/identity/actor.ts";
+import { type Actor, quotaAccountOf } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";

@@ -14,7 +14,7 @@ import type { Target } from "../state/connection.ts";
  * A Target belongs to one loaded state, so its entry goes with that state. A new or erased login is therefore
  * noticed as soon as the next state is loaded.
  */
-const endpointCache = new WeakMap<Target, { endpoint: Endpoint; holder?: Holder }>();
+const endpointCache = new WeakMap<Target, { endpoint: Endpoint; tokenCache?: Holder }>();
 const tokenCaches = new WeakMap<Control, Map<string, Holder>>();
 
 /** Identifies the stored token record of an OAuth credential version, and the client that renews it. */
@@ -25,10 +25,10 @@ export function slotOf({ keyring }: Control, { spec }: Connector, revision: Revi
 }
 
 function tokenCacheFor(control: Control, { id }: Slot): Holder {
-  const own = tokenCaches.get(control) ?? new Map<string, Holder>();
-  const holder = own.get(id) ?? createHolder(control);
-  tokenCaches.set(control, own.set(id, holder));
-  return holder;
+  const caches = tokenCaches.get(control) ?? new Map<string, Holder>();
+  const tokenCache = caches.get(id) ?? createHolder(control);
+  tokenCaches.set(control, caches.set(id, tokenCache));
+  return tokenCache;
 }
 
 /**
@@ -41,7 +41,7 @@ export function cachedEndpoint(
   target: Target,
 ): Endpoint | undefined {
   const found = endpointCache.get(target);
-  if (found) return found.holder?.ready() === found.endpoint.token ? found.endpoint : undefined;
+  if (found) return found.tokenCache?.ready() === found.endpoint.token ? found.endpoint : undefined;
   const { revision } = target;
   if (revision && isOAuthSource(revision.source)) return undefined;
   const endpoint = endpointOf(connector, revision && unseal(keyring, revision), revision);
@@ -59,17 +59,17 @@ export async function openEndpoint(
   target: Target,
 ): Promise<Endpoint> {
   const { revision } = target;
-  const ready = cachedEndpoint(control, connector, target);
-  if (ready || revision === undefined) return ready ?? endpointOf(connector, undefined);
+  const cached = cachedEndpoint(control, connector, target);
+  if (cached || revision === undefined) return cached ?? endpointOf(connector, undefined);
 
   const record = slotOf(control, connector, revision);
-  const holder = tokenCacheFor(control, record);
+  const tokenCache = tokenCacheFor(control, record);
   // A login's token stays valid when the client secret changes, so the token alone would not show that a new
   // secret works.
   const { flow, clientSecret } = record.client;
-  const mustProveSecret =
+  const verifyingSecret =
     revision.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;
-  const endpoint = endpointOf(connector, await holder.load(record, mustProveSecret), revision);
-  endpointCache.set(target, { endpoint, holder });
+  const endpoint = endpointOf(connector, await tokenCache.load(record, verifyingSecret), revision);
+  endpointCache.set(target, { endpoint, tokenCache });
   return endpoint;
 }

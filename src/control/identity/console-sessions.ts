@@ -16,8 +16,7 @@ import {
   readConsoleSession,
 } from "../../io/postgres/tables/console-sessions.ts";
 import type { Control } from "../control.ts";
-import type { Actor } from "./actor.ts";
-import { hasAdminGroup, keyActor } from "./actor.ts";
+import { type Actor, hasAdminGroup, keyActor } from "./actor.ts";
 import { limitPerCaller } from "./limiter.ts";
 import { hashToken } from "./tokens.ts";
 

@@ -9,8 +9,7 @@ import type { Log } from "../../io/log.ts";
 import { type IssuerKeys, watchKeys } from "../../io/oidc/keys.ts";
 import { claimedIssuer, type Verified, verifyToken } from "../../io/oidc/verify.ts";
 import type { Control } from "../control.ts";
-import type { Actor } from "./actor.ts";
-import { hasAdminGroup } from "./actor.ts";
+import { type Actor, hasAdminGroup } from "./actor.ts";
 import { hashToken } from "./tokens.ts";
 
 const MAX_LOGGED_PER_MINUTE = 30;
