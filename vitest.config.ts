@@ -1,11 +1,35 @@
 import { defineConfig } from "vitest/config";
 
+/** The fault run, floods, browsers, the conformance suite and the build of the previous release. */
+const SLOW = [
+  "test/faults/{run,floods,limits}.test.ts",
+  "test/console/**/*.test.ts",
+  "test/e2e/{conformance,playwright}.test.ts",
+  "test/formats/rolling.test.ts",
+];
+
+/** Libraries' warnings about being used in a test. What the product prints is never hidden. */
+const LIBRARY_WARNING =
+  /oidc-provider WARNING: (Unsupported runtime|a quick start development-only in-memory adapter)/;
+
+export const SHARED = {
+  globalSetup: "test/support/postgres-setup.ts",
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  maxWorkers: 2,
+  // A worker loads each module once for all its files, so a test must undo what it does to the process.
+  isolate: false,
+  onConsoleLog: (log) => !LIBRARY_WARNING.test(log),
+};
+
+const { globalSetup: _once, ...inProject } = SHARED;
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    globalSetup: "test/support/postgres-setup.ts",
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    maxWorkers: 2,
+    ...SHARED,
+    projects: [
+      { test: { ...inProject, name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW } },
+      { test: { ...inProject, name: "slow", include: SLOW } },
+    ],
   },
 });

@@ -9,13 +9,12 @@ interface ChangesDeps {
   onStateChange(): void;
 }
 
-/** Notices what other processes write. It polls, since LISTEN does not survive a pooler. */
-export function changesLoop({ db, onSyncRequest, onStateChange }: ChangesDeps): Loop {
+/** Notices sync requests and state changes that other processes write. It polls, since LISTEN fails behind a connection pooler. */
+export function changesLoop({ db, onSyncRequest, onStateChange }: ChangesDeps): Loop<"changes"> {
   let requests: number | undefined;
   let version: string | undefined;
   return {
     name: "changes",
-    every: 250,
     async pass() {
       const { requested, served } = await readSyncReport(db);
       if (requested > served && requested !== requests) onSyncRequest();

@@ -1,9 +1,12 @@
-import type { ControllerOptions, StartController } from "../src/control/reconcile/controller.ts";
+import type { Control } from "../src/control/control.ts";
+import type { ControllerOptions, RunningController } from "../src/control/reconcile/controller.ts";
 import { directorySource } from "../src/control/reconcile/directory-source.ts";
 import { gitSource } from "../src/control/reconcile/git-source.ts";
 import { claimDatabase } from "../src/control/reconcile/ownership.ts";
 import type { Source } from "../src/control/reconcile/source.ts";
 import { profileOf } from "../src/io/files/profile.ts";
+import type { Log } from "../src/io/log.ts";
+import type { Metrics } from "../src/io/metrics.ts";
 import { reportProposals } from "../src/io/postgres/tables/sync.ts";
 import { changesLoop } from "./changes.ts";
 import { countLoop } from "./count.ts";
@@ -19,12 +22,32 @@ import { syncLoop } from "./sync.ts";
 import { tidyLoop } from "./tidy.ts";
 import { watchDirectory } from "./watch.ts";
 
+/** Milliseconds from the end of one pass of each loop to the start of the next. The sync loop has `--interval`. */
+const INTERVALS = {
+  changes: 250,
+  lease: 1_000,
+  discovery: 1_000,
+  seal: 1_000,
+  credentials: 5_000,
+  heal: 20_000,
+  proposals: 60_000,
+  count: 60_000,
+  tidy: 3_600_000,
+};
+
+type LoopName = keyof typeof INTERVALS | "sync";
+type Intervals = Record<LoopName, number>;
+
 function directoryOf({ from }: ControllerOptions): string | undefined {
   return from && "dir" in from ? from.dir : undefined;
 }
 
-/** Starts the loops, and says which wakes which. */
-export const startController: StartController = async ({ control, log, metrics }, options) => {
+/** Starts the loops, and says which wakes which. Tests pass shorter `intervals`. */
+export async function startController(
+  { control, log, metrics }: { control: Control; log: Log; metrics: Metrics },
+  options: ControllerOptions,
+  intervals: Partial<Intervals> = {},
+): Promise<RunningController> {
   const { db } = control;
   const { from, interval, takeOver } = options;
   const profile = profileOf(control.settings);
@@ -32,7 +55,7 @@ export const startController: StartController = async ({ control, log, metrics }
   const repository = from && "address" in from ? await gitSource(from) : undefined;
   const source: Source | undefined = dir === undefined ? repository : directorySource(dir);
   const proposes = repository !== undefined && from !== undefined && "propose" in from && from.propose;
-  // All that can fail comes before the loops, which would keep a process alive that has failed to start.
+  // Everything that can fail is done before any loop starts, since a running loop would keep the process from exiting.
   try {
     if (source) await claimDatabase(db, source, profile, takeOver);
     if (source && !proposes) await reportProposals(db, []);
@@ -42,22 +65,25 @@ export const startController: StartController = async ({ control, log, metrics }
   }
 
   const readiness = createReadiness();
-  const loops = new Map<string, RunningLoop>();
+  const every: Intervals = { ...INTERVALS, sync: interval, ...intervals };
+  const start = (loop: Loop<LoopName>): RunningLoop =>
+    runLoop(loop, { every: every[loop.name], log, metrics });
+  const loops = new Map<LoopName, RunningLoop>();
   let leads: boolean | undefined;
-  const wake = (...names: string[]): void => {
+  const wake = (...names: LoopName[]): void => {
     for (const name of names) loops.get(name)?.wake();
   };
-  const onLeader = (loop: Loop): void => {
+  const startForLeader = (loop: Loop<LoopName>): void => {
     const pass: Loop["pass"] = async (signal) => (leads ? loop.pass(signal) : undefined);
-    loops.set(loop.name, runLoop({ ...loop, pass }, { log, metrics }));
+    loops.set(loop.name, start({ ...loop, pass }));
   };
 
-  function report(now: boolean): void {
-    if (!now) readiness.skip();
-    if (now === leads) return;
-    leads = now;
-    metrics.leader.set(Number(now));
-    log.info({ source: source?.name }, now ? "This controller leads." : "This controller stands by.");
+  function onLeadership(isLeader: boolean): void {
+    if (!isLeader) readiness.skip();
+    if (isLeader === leads) return;
+    leads = isLeader;
+    metrics.leader.set(Number(isLeader));
+    log.info({ source: source?.name }, isLeader ? "This controller leads." : "This controller stands by.");
     wake(...loops.keys());
   }
 
@@ -74,18 +100,18 @@ export const startController: StartController = async ({ control, log, metrics }
   const onSyncRequest = (): void => wake("sync", "heal", "credentials", "proposals");
   const onStateChange = (): void => wake("credentials", "proposals");
   const onDiscovered = (): void => wake("discovery", "proposals");
-  onLeader(changesLoop({ db, onSyncRequest, onStateChange }));
-  onLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
-  onLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
-  onLeader(tidyLoop(control));
-  onLeader(sealLoop(db));
-  onLeader(countLoop(db));
+  startForLeader(changesLoop({ db, onSyncRequest, onStateChange }));
+  startForLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
+  startForLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
+  startForLeader(tidyLoop(control));
+  startForLeader(sealLoop(db));
+  startForLeader(countLoop(db));
   if (source) {
-    onLeader(syncLoop({ db, source, profile, interval, log, metrics, afterPass: afterSync }));
-    onLeader(healLoop({ db, source, profile, log }));
+    startForLeader(syncLoop({ db, source, profile, log, metrics, afterPass: afterSync }));
+    startForLeader(healLoop({ db, source, profile, log }));
   } else readiness.done("sync");
-  if (proposes) onLeader(proposalsLoop({ control, source: repository }));
-  const lease = runLoop(leaseLoop({ db, source, report }), { log, metrics });
+  if (proposes) startForLeader(proposalsLoop({ control, source: repository }));
+  const lease = start(leaseLoop({ db, source, onLeadership }));
   const watcher = dir === undefined ? undefined : watchDirectory(dir, log, () => wake("sync"));
 
   return {
@@ -96,4 +122,4 @@ export const startController: StartController = async ({ control, log, metrics }
       await repository?.mirror.close();
     },
   };
-};
+}

@@ -2,10 +2,10 @@ import type { Database } from "../src/io/postgres/database.ts";
 import { countMoreCalls } from "../src/io/postgres/tables/call-counts.ts";
 import type { Loop } from "./loop.ts";
 
-export function countLoop(db: Database): Loop {
+/** Adds new calls to the hourly counts that the console's chart shows. */
+export function countLoop(db: Database): Loop<"count"> {
   return {
     name: "count",
-    every: 60_000,
     async pass(signal) {
       while (!signal.aborted && (await countMoreCalls(db)));
     },

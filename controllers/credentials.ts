@@ -8,10 +8,10 @@ interface CredentialsDeps {
   afterPass(): void;
 }
 
-export function credentialsLoop({ control, configDir, afterPass }: CredentialsDeps): Loop {
+/** Rereads each Connector's secret, and stores it if it is new. */
+export function credentialsLoop({ control, configDir, afterPass }: CredentialsDeps): Loop<"credentials"> {
   return {
     name: "credentials",
-    every: 5_000,
     async pass() {
       await checkCredentials(control, "controller", configDir);
       afterPass();

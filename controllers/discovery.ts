@@ -8,13 +8,13 @@ import type { Loop } from "./loop.ts";
 interface DiscoveryDeps {
   control: Control;
   log: Log;
-  /** A discovery has succeeded, so there is room for another, and there may be news. */
+  /** A discovery has succeeded: another can start, and a tool may have changed. */
   onDiscovered(): void;
   onIdle(): void;
 }
 
-/** A pass only starts discoveries, so that a slow server holds up no other. */
-export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryDeps): Loop {
+/** A pass starts the discoveries that are due and does not wait for them, so that a slow server delays no other. */
+export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryDeps): Loop<"discovery"> {
   const running = new Map<string, Promise<void>>();
   const lastProblems = new Map<string, string | undefined>();
 
@@ -31,9 +31,8 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
 
   return {
     name: "discovery",
-    every: 1_000,
     async pass(signal) {
-      // Taken first: one that ends while the state is loading would look due again.
+      // Read before the state is loaded. Otherwise a discovery that ended during the load would look due again.
       const busy = new Set(running.keys());
       const state = await control.states.fresh();
       const due = openTargets(state).filter((one) => !busy.has(one.target.endpoint) && isDue(state, one));

@@ -12,10 +12,10 @@ interface HealDeps {
   log: Log;
 }
 
-export function healLoop({ db, source, profile, log }: HealDeps): Loop {
+/** Undoes edits that were made directly in the database. */
+export function healLoop({ db, source, profile, log }: HealDeps): Loop<"heal"> {
   return {
     name: "heal",
-    every: 20_000,
     async pass() {
       const healed = await healDatabase(db, source, profile);
       if (healed.length === 0) return;

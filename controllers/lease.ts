@@ -7,20 +7,22 @@ import { holdLease, releaseLease } from "../src/io/postgres/tables/leases.ts";
 import { announceSource, readSyncReport } from "../src/io/postgres/tables/sync.ts";
 import type { Loop } from "./loop.ts";
 
-const LIFETIME = 8_000;
+const LEASE_DURATION = 8_000;
 
 interface LeaseDeps {
   db: Database;
   source: Source | undefined;
-  report(leads: boolean): void;
+  onLeadership(leads: boolean): void;
 }
 
-/** Spares the source and the upstreams duplicate work. Safety never rests on it. */
-export function leaseLoop({ db, source, report }: LeaseDeps): Loop {
+/**
+ * Elects one controller to run the other loops, so that git and the upstreams are not asked twice. Correctness does not
+ * depend on it: if two controllers both believe that they lead, the compare-and-swap on `head` still orders their writes.
+ */
+export function leaseLoop({ db, source, onLeadership }: LeaseDeps): Loop<"lease"> {
   const holder = randomUUID();
   return {
     name: "lease",
-    every: 1_000,
     async pass() {
       let leads = false;
       try {
@@ -29,13 +31,13 @@ export function leaseLoop({ db, source, report }: LeaseDeps): Loop {
           await releaseLease(db, holder);
           throw ownedBy(owner);
         }
-        // A server with no source must not keep one that has a source from leading.
-        leads = await holdLease(db, source ? "sync" : "upkeep", holder, LIFETIME);
+        // Controllers with no source compete for a separate lease, so that they never block one that has a source.
+        leads = await holdLease(db, source ? "sync" : "upkeep", holder, LEASE_DURATION);
         if (leads && source) await announceSource(db, source.name);
         const followed = source && !leads && owner === null ? (await readSyncReport(db)).source : null;
         if (followed !== null && followed !== source?.name) throw ledBy(followed);
       } finally {
-        report(leads);
+        onLeadership(leads);
       }
     },
     // If the database is gone, the lease runs out by itself.

@@ -2,13 +2,11 @@ import { messageOf } from "../src/core/fault.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Metrics } from "../src/io/metrics.ts";
 
-/** One pass of work that rereads what it needs. The runner owns time. */
-export interface Loop {
-  name: string;
-  /** Milliseconds from the end of one pass to the start of the next, unless it is woken. */
-  every: number;
+/** One pass of work, which rereads the state that it needs. `runLoop` owns timers, wake-ups and backoff. */
+export interface Loop<Name extends string = string> {
+  name: Name;
   pass(signal: AbortSignal): Promise<void>;
-  /** Ends what passes have left running. */
+  /** Called at shutdown, to end any work that passes left running. */
   close?(): Promise<void>;
 }
 
@@ -18,25 +16,32 @@ export interface RunningLoop {
   stop(): Promise<void>;
 }
 
-const JITTER = 0.1;
-const MOST_DOUBLINGS = 3;
-const LONGEST_BACKOFF = 2 * 60_000;
+interface LoopOptions {
+  /** Milliseconds from the end of one pass to the start of the next, unless the loop is woken. */
+  every: number;
+  log: Log;
+  metrics: Metrics;
+}
 
-function delayOf({ every }: Loop, failures: number): number {
-  const backoff = Math.min(every * 2 ** Math.min(failures, MOST_DOUBLINGS), Math.max(every, LONGEST_BACKOFF));
+const JITTER = 0.1;
+const MAX_DOUBLINGS = 3;
+const MAX_BACKOFF = 2 * 60_000;
+
+function nextDelay(every: number, failures: number): number {
+  const backoff = Math.min(every * 2 ** Math.min(failures, MAX_DOUBLINGS), Math.max(every, MAX_BACKOFF));
   return backoff * (1 + JITTER * (2 * Math.random() - 1));
 }
 
-export function runLoop(loop: Loop, { log, metrics }: { log: Log; metrics: Metrics }): RunningLoop {
+export function runLoop(loop: Loop, { every, log, metrics }: LoopOptions): RunningLoop {
   const stopping = new AbortController();
   let woken = false;
   let interrupt = (): void => {};
   let failures = 0;
   let lastFailure: string | undefined;
 
-  function rest(): Promise<void> {
+  function waitForNextPass(): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, delayOf(loop, failures));
+      const timer = setTimeout(resolve, nextDelay(every, failures));
       interrupt = () => {
         clearTimeout(timer);
         resolve();
@@ -65,7 +70,7 @@ export function runLoop(loop: Loop, { log, metrics }: { log: Log; metrics: Metri
     while (!stopping.signal.aborted) {
       woken = false;
       await pass();
-      if (!woken) await rest();
+      if (!woken) await waitForNextPass();
     }
     await loop.close?.();
   }

@@ -3,6 +3,13 @@ import { createProposer } from "../src/control/proposals/propose.ts";
 import type { GitSource } from "../src/control/reconcile/git-source.ts";
 import type { Loop } from "./loop.ts";
 
-export function proposalsLoop({ control, source }: { control: Control; source: GitSource }): Loop {
-  return { name: "proposals", every: 60_000, pass: createProposer(control, source) };
+/** Pushes a branch with a refreshed Review for each Connector whose tools have changed upstream. */
+export function proposalsLoop({
+  control,
+  source,
+}: {
+  control: Control;
+  source: GitSource;
+}): Loop<"proposals"> {
+  return { name: "proposals", pass: createProposer(control, source) };
 }

@@ -1,5 +1,5 @@
-/** A server that hangs must not keep the others from being served. */
-const PATIENCE_WITH_DISCOVERY = 3_000;
+/** How long readiness waits for discoveries, so that one server that hangs does not keep the controller unready. */
+const DISCOVERY_TIMEOUT = 3_000;
 
 const STEPS = ["sync", "credentials", "discovery"] as const;
 type Step = (typeof STEPS)[number];
@@ -11,7 +11,7 @@ interface Readiness {
   isReady(): boolean;
 }
 
-/** Ready after the first sync and the discoveries it asks for, so that the first listing is whole. */
+/** A controller is ready after its first sync and the discoveries that follow it, so that a client's first listing has every tool. */
 export function createReadiness(): Readiness {
   let next = 0;
   let syncedAt = Infinity;
@@ -23,6 +23,6 @@ export function createReadiness(): Readiness {
     skip() {
       next = STEPS.length;
     },
-    isReady: () => next === STEPS.length || performance.now() - syncedAt > PATIENCE_WITH_DISCOVERY,
+    isReady: () => next === STEPS.length || performance.now() - syncedAt > DISCOVERY_TIMEOUT,
   };
 }

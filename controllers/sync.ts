@@ -11,18 +11,17 @@ interface SyncDeps {
   db: Database;
   source: Source;
   profile: Profile;
-  interval: number;
   log: Log;
   metrics: Metrics;
   afterPass(changed: boolean): void;
 }
 
-export function syncLoop({ db, source, profile, interval, log, metrics, afterPass }: SyncDeps): Loop {
+/** Fetches the source, and applies its revision if that is new and valid. */
+export function syncLoop({ db, source, profile, log, metrics, afterPass }: SyncDeps): Loop<"sync"> {
   const sync = createSync(db, source, profile);
   let lastRefusal: string | undefined;
   return {
     name: "sync",
-    every: interval,
     async pass(signal) {
       const synced = await sync(signal).catch((error) => {
         metrics.syncFailures.inc({ reason: codeOf(error) ?? "unexpected" });

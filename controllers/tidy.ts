@@ -5,10 +5,10 @@ import { forgetApprovals } from "../src/io/postgres/tables/approvals.ts";
 import { forgetEndpoints } from "../src/io/postgres/tables/observations.ts";
 import type { Loop } from "./loop.ts";
 
-export function tidyLoop({ db, states }: Control): Loop {
+/** Deletes rows that are no longer needed: discoveries of unused endpoints, old rate uses and old approvals. */
+export function tidyLoop({ db, states }: Control): Loop<"tidy"> {
   return {
     name: "tidy",
-    every: 3_600_000,
     async pass() {
       await forgetEndpoints(db, endpointsInUse(await states.fresh()));
       await forgetRateUses(db);

@@ -2,10 +2,10 @@ import { relative, sep } from "node:path";
 import { watch } from "chokidar";
 import type { Log } from "../src/io/log.ts";
 
-/** An editor or `git checkout` writes in several steps; the sync should see the last. */
-const QUIET = 100;
+/** An editor or `git checkout` writes in several steps, so the sync waits until the writes have paused this long. */
+const DEBOUNCE = 100;
 
-/** Only wakes the sync, which polls as well: a missed event delays it and nothing more. */
+/** Wakes the sync loop when a file changes. That loop also polls, so a missed event only delays a sync. */
 export function watchDirectory(dir: string, log: Log, onChange: () => void): { stop(): Promise<void> } {
   let timer: NodeJS.Timeout | undefined;
   const watcher = watch(dir, {
@@ -18,7 +18,7 @@ export function watchDirectory(dir: string, log: Log, onChange: () => void): { s
   })
     .on("all", () => {
       clearTimeout(timer);
-      timer = setTimeout(onChange, QUIET);
+      timer = setTimeout(onChange, DEBOUNCE);
     })
     .on("ready", onChange)
     .on("error", (error) =>

@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import colors from "picocolors";
-import { BIN, toolgrant } from "../test/support/cli.ts";
+import { BIN, runBuilt } from "../test/support/cli.ts";
 import { connectClient, refusalCode } from "../test/support/clients.ts";
 import { startDaemon } from "../test/support/daemon.ts";
 import { startEverything } from "../test/support/everything.ts";
@@ -27,7 +27,7 @@ function heading(title: string): void {
 
 async function run(command: string, expected = 0): Promise<string> {
   console.log(`\n${colors.bold(`$ toolgrant ${command}`)}`);
-  const { code, stdout, stderr } = await toolgrant(command.split(" "), { cwd, env });
+  const { code, stdout, stderr } = await runBuilt(command.split(" "), { cwd, env });
   if (code !== expected) throw new Error(`It ended with status ${code}:\n${stdout}${stderr}`);
   return stdout.trimEnd();
 }

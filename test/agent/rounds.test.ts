@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { toolRounds } from "../../src/agent/rounds/index.ts";
-import { toolgrant } from "../support/cli.ts";
 import { createGate } from "../support/gate.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { grant } from "../support/manifests.ts";
 import { insatiable, sendDeltas, startModel } from "../support/model.ts";
 import { governedProviders } from "../support/open-connector.ts";

@@ -1,5 +1,3 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
 import * as sdk2 from "@modelcontextprotocol/client";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as Transport1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -7,19 +5,12 @@ import { decodeJwt } from "jose";
 import { expect, onTestFinished, test } from "vitest";
 import { startIssuer } from "../support/issuer.ts";
 import { grant } from "../support/manifests.ts";
+import { reservePort } from "../support/ports.ts";
 import { createWorld, governing } from "../support/world.ts";
 
 const WELL_KNOWN = "/.well-known/oauth-protected-resource";
 /** The person is sent back here. Nothing listens: the test reads the address. */
 const CALLBACK = "http://127.0.0.1:1/callback";
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** What a desktop client keeps. It starts out knowing only the URL of the endpoint. */
 function desktop() {
@@ -54,7 +45,9 @@ const VISITS = [
 ];
 
 test("each official client signs a person in from the URL alone, and its token is good at that URL only", async () => {
-  const address = `127.0.0.1:${await freePort()}`;
+  const { port, release } = await reservePort();
+  onTestFinished(release);
+  const address = `127.0.0.1:${port}`;
   const world = await createWorld({
     env: { TOOLGRANT_PUBLIC_URL: `http://${address}`, TOOLGRANT_ADMIN_GROUPS: "corp:payments" },
   });

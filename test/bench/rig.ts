@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { toolgrant } from "../support/cli.ts";
+import { runBuilt } from "../support/cli.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { writeFiles } from "../support/files.ts";
 import { startPostgres } from "../support/postgres-server.ts";
@@ -34,7 +34,7 @@ async function createInstallation(rig, serverUrl) {
   const sql = await connect(rig.kept, env.TOOLGRANT_DATABASE_URL);
 
   async function run(command, cwd = undefined) {
-    const result = await toolgrant([...command.split(" "), "--json"], { cwd, env });
+    const result = await runBuilt([...command.split(" "), "--json"], { cwd, env });
     if (result.code !== 0) throw new Error(result.stderr);
     return result.json;
   }

@@ -135,7 +135,7 @@ test.runIf(hasPostgres)(
   async () => {
     const gate = createGate();
     const tools = { get_issue: { run: () => gate.hold(text("open")) } };
-    const { world, broker, agent } = await governedTracker({ upstream: { tools } });
+    const { world, broker, agent } = await governedTracker({ upstream: { tools }, world: { spawn: true } });
     const calling = agent.call("tracker__get_issue", KEY).catch(() => "lost");
     await gate.reached;
 

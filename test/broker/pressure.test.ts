@@ -62,7 +62,7 @@ test("an upstream that hangs holds up neither listing nor calls to another", asy
 
 test("SIGTERM fails readiness, refuses new calls and finishes those in flight", async () => {
   const gate = createGate();
-  const { world, broker, agent } = await governedTracker({ upstream: gated(gate) });
+  const { world, broker, agent } = await governedTracker({ upstream: gated(gate), world: { spawn: true } });
   const inFlight = call(agent);
   await gate.reached;
 

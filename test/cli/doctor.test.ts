@@ -2,11 +2,12 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { createRepository } from "../support/git.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { connector, toFiles } from "../support/manifests.ts";
-import { hasPostgres, runSql } from "../support/postgres.ts";
+import { hasPostgres } from "../support/postgres.ts";
+import { runSql } from "../support/postgres-server.ts";
 import { createWorld, governing } from "../support/world.ts";
 
 const AUTH = { type: "bearer", secret: { file: "tracker" } };

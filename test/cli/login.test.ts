@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
 import { refusalCode } from "../support/clients.ts";
 import { writeFiles } from "../support/files.ts";
 import { temporaryFolder } from "../support/folders.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { connector, toYaml } from "../support/manifests.ts";
 import { login, protect, registeredClient, storedTokens, tokenRequests } from "../support/oauth.ts";

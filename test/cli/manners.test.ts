@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { spawnToolgrant, toolgrant } from "../support/cli.ts";
+import { spawnToolgrant } from "../support/cli.ts";
 import { createGate } from "../support/gate.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { grant } from "../support/manifests.ts";
 import { text } from "../support/upstream.ts";
 import { createWorld, governedTracker, governing } from "../support/world.ts";

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
 import { temporaryFolder } from "../support/folders.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { grant } from "../support/manifests.ts";
 import { createWorld, governing } from "../support/world.ts";
 

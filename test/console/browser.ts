@@ -1,17 +1,15 @@
 import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { chromiumOptions } from "../support/chromium.ts";
 
-let browser;
-afterAll(async () => (await browser)?.close());
-
 /**
- * A browser profile of its own. The test fails if a page throws, breaks the content security policy, opens an
+ * A browser of its own. The test fails if a page throws, breaks the content security policy, opens an
  * alert, or asks anything of an origin other than the server's and those in `also`.
  */
 export async function openBrowser(server, { also = [], ...options } = {}) {
-  browser ??= chromium.launch(chromiumOptions());
-  const context = await (await browser).newContext({
+  const browser = await chromium.launch(chromiumOptions());
+  onTestFinished(() => browser.close());
+  const context = await browser.newContext({
     baseURL: server.url,
     viewport: { width: 1280, height: 800 },
     ...options,

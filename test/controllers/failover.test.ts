@@ -30,7 +30,7 @@ const waiting = async (world) =>
 
 describe.runIf(hasPostgres)("two controllers on one database", () => {
   test("kill -9 in the middle of an apply leaves the old generation, and the standby applies the new", async () => {
-    const { world, repository, start, applied } = await gitops();
+    const { world, repository, start, applied } = await gitops({ spawn: true });
     const leader = await start("controller");
     const standby = await start("controller");
     const old = await applied();
@@ -55,7 +55,7 @@ describe.runIf(hasPostgres)("two controllers on one database", () => {
   });
 
   test("a leader that is paused holding an older commit cannot apply it when it wakes", async () => {
-    const { world, repository, start, applied } = await gitops();
+    const { world, repository, start, applied } = await gitops({ spawn: true });
     // A git that, once armed, stops its controller as that reads a commit which it has already trusted.
     const bin = temporaryFolder();
     const [armed, paused] = [join(bin, "armed"), join(bin, "paused")];

@@ -3,14 +3,14 @@ import { createRepository } from "../support/git.ts";
 import { grant, toFiles } from "../support/manifests.ts";
 import { createWorld, governing } from "../support/world.ts";
 
-/** A repository that grants `get_issue` of a real server, and ways to follow it with real processes. */
+/** A repository that grants `get_issue` of a real server, and ways to follow it. */
 export async function gitops({ empty = false, ...place } = {}) {
   const world = await createWorld(place);
   const tracker = await world.upstream();
   const repository = createRepository(temporaryFolder());
   if (!empty) repository.commit(toFiles(...governing(tracker), grant("reads")));
   // A killed controller leaves its mirror behind.
-  world.env.TMPDIR = temporaryFolder();
+  if (place.spawn) world.env.TMPDIR = temporaryFolder();
   return {
     world,
     tracker,

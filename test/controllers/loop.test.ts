@@ -8,7 +8,7 @@ afterEach(() => void vi.useRealTimers());
 
 function run(pass) {
   const log = { info: vi.fn(), error: vi.fn() };
-  return { log, loop: runLoop({ name: "test", every: 1_000, pass }, { log, metrics: createMetrics() }) };
+  return { log, loop: runLoop({ name: "test", pass }, { every: 1_000, log, metrics: createMetrics() }) };
 }
 
 test("pauses are jittered, double after each failure up to eight times, and an outage is logged once", async () => {

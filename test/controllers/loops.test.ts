@@ -27,7 +27,7 @@ test("a discovery runs for a new request, for a changed Review and on a schedule
 });
 
 test("an upstream that hangs delays neither a sync, another's discovery, nor shutdown", async () => {
-  const { world, tracker, repository, start, applied } = await gitops();
+  const { world, tracker, repository, start, applied } = await gitops({ spawn: true });
   tracker.intercept(() => true);
   repository.commit(toFiles(...governing(tracker, { connector: { limits: { discoveryTime: "10m" } } })));
   const server = await start("serve");
@@ -108,7 +108,7 @@ test.for([["--branch", "prod"], ["--path", "prod"], ["--propose"]])(
 );
 
 test("a controller whose start fails half-way exits, so that it can be started again", async () => {
-  const { world, repository } = await gitops();
+  const { world, repository } = await gitops({ spawn: true });
   await world.sql("create trigger down before update on sync execute function refuse_change()");
 
   const { code } = await world.run("controller", "--repo", repository.url, "--listen", "127.0.0.1:0");

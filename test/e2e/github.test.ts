@@ -2,9 +2,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { savedCatalog } from "../cli/authoring/workspace.ts";
 import { realCatalogs } from "../support/catalogs.ts";
-import { toolgrant } from "../support/cli.ts";
 import { refusalCode } from "../support/clients.ts";
 import { temporaryFolder } from "../support/folders.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { connector, grant } from "../support/manifests.ts";
 import { pointedAt } from "../support/templates.ts";
 import { startUpstream, text } from "../support/upstream.ts";

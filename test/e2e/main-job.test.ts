@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
+import { runBuilt } from "../support/cli.ts";
 import { CLIENTS, refusalCode } from "../support/clients.ts";
 import { grant } from "../support/manifests.ts";
 import { STORES } from "../support/postgres.ts";
@@ -10,7 +10,7 @@ const TOKEN = "canary-4f1d9c2e7ab3";
 test.each(STORES)(
   "%s: from an empty directory to a governed call, with serve running",
   async (store) => {
-    const world = await createWorld({ store });
+    const world = await createWorld({ store, migrated: false });
     const tracker = await world.upstream({ headers: { authorization: `Bearer ${TOKEN}` } });
     world.secret("tracker", TOKEN);
     const server = await world.start("serve");
@@ -36,7 +36,7 @@ test.each(STORES)(
       );
       expect(refusalCode(await agent.call("tracker__create_issue", { title: "x" }))).toBe("not_granted");
     }
-    const called = await toolgrant(["call", "tracker", "get_issue", '{"key":"PAY-2"}'], {
+    const called = await runBuilt(["call", "tracker", "get_issue", '{"key":"PAY-2"}'], {
       env: { ...world.env, TOOLGRANT_TOKEN: key.token },
     });
     expect(called).toMatchObject({ code: 0, stdout: '{"key":"PAY-2"}\n' });

@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { withTables } from "../../scripts/reference-tables.ts";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";
 import { grantYaml, only } from "../core/manifest/reading.ts";
-import { BIN, toolgrant } from "../support/cli.ts";
+import { BIN, runBuilt } from "../support/cli.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { createRepository } from "../support/git.ts";
 import { connector, review, TRACKER_URL, toFiles } from "../support/manifests.ts";
@@ -46,7 +46,7 @@ test("the README's plan is what its Grant gives", async () => {
   const base = commit(toFiles(connector(), review()));
   commit({ "grant.yaml": matches(read("README.md"), /```yaml\n(.*?)```/gs)[0] });
 
-  const { stdout } = await toolgrant(["plan", "--against", base], { cwd: dir, env });
+  const { stdout } = await runBuilt(["plan", "--against", base], { cwd: dir, env });
 
   expect(read("README.md")).toContain(`\n${stdout.split("\n\n")[0]}\n`);
 });

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { workspace } from "../cli/authoring/workspace.ts";
-import { toolgrant } from "../support/cli.ts";
 import { startEverything } from "../support/everything.ts";
+import { toolgrant } from "../support/in-process.ts";
 
 const EXAMPLES = fileURLToPath(new URL("../../config-examples", import.meta.url));
 const configs = readdirSync(EXAMPLES).filter((name) => !["ci", "deploy", "prometheus"].includes(name));

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { SETTINGS } from "../../src/io/setting-list.ts";
-import { toolgrant } from "../support/cli.ts";
+import { toolgrant } from "../support/in-process.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { postgresProgram, startPostgres } from "../support/postgres-server.ts";
 import { usageError } from "../support/usage.ts";

@@ -31,6 +31,7 @@ const titles = (calls) => calls.map((call) => call.arguments.title);
 
 test.skipIf(!hasPostgres)("kill -9 before the intent leaves no call, no receipt and no block", async () => {
   const { world, tracker, brokers, start } = await dispatching({
+    world: { spawn: true },
     brokers: 2,
     oidc: true,
     upstream: { sdk: 1, stateful: true },
@@ -51,7 +52,7 @@ test.skipIf(!hasPostgres)("kill -9 before the intent leaves no call, no receipt 
 });
 
 test.skipIf(!hasPostgres)("kill -9 after the intent dispatches nothing, and blocks the run", async () => {
-  const given = await dispatching({ brokers: 2, oidc: true });
+  const given = await dispatching({ world: { spawn: true }, brokers: 2, oidc: true });
   const { world, tracker, brokers, start } = given;
   const run = await start();
   await write(brokers[0], run, "first");
@@ -78,6 +79,7 @@ test.skipIf(!hasPostgres)("kill -9 after the intent dispatches nothing, and bloc
 test.skipIf(!hasPostgres)("kill -9 after the dispatch never sends it again, and blocks the run", async () => {
   const gate = createGate();
   const given = await dispatching({
+    world: { spawn: true },
     brokers: 2,
     oidc: true,
     upstream: { tools: { create_issue: { run: () => gate.hold(text("PAY-9")) } } },
@@ -99,7 +101,11 @@ test.skipIf(!hasPostgres)("kill -9 after the dispatch never sends it again, and 
 test.skipIf(!hasPostgres).for(["SIGTERM", "SIGKILL"])(
   "%s under load: each dispatch happens once and has an intent, and only a kill leaves calls open",
   async (signal) => {
-    const { world, tracker, brokers, start } = await dispatching({ brokers: 2, oidc: true });
+    const { world, tracker, brokers, start } = await dispatching({
+      world: { spawn: true },
+      brokers: 2,
+      oidc: true,
+    });
     const runs = [await start(), await start(), await start()];
     let sent = 0;
     let running = true;

@@ -26,7 +26,7 @@ async function besieged({ env = {}, manifests = [], ...options } = {}) {
     ...options,
     grants,
     brokers: 0,
-    world: { env: { ...cappedAt(256), ...env } },
+    world: { spawn: true, env: { ...cappedAt(256), ...env } },
   });
   const { world, key } = given;
   const [server, ben] = await Promise.all([world.start("serve"), key("ben", "payments")]);

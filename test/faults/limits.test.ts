@@ -13,7 +13,7 @@ import { cappedAt } from "./capped.ts";
 
 const [KiB, MiB] = [2 ** 10, 2 ** 20];
 const [JSON_TYPE, EVENTS] = [{ "content-type": "application/json" }, { "content-type": "text/event-stream" }];
-const capped = () => createWorld({ env: cappedAt(256) });
+const capped = () => createWorld({ spawn: true, env: cappedAt(256) });
 const x = (length) => "x".repeat(length);
 const times = (length, make) => Array.from({ length }, (_, n) => make(n));
 const keyed = (length, value) => Object.fromEntries(times(length, (n) => [`k${n}`, value]));

@@ -3,7 +3,7 @@ import { grant } from "../support/manifests.ts";
 export const SECRET = "the-fixture's-credential";
 
 /** Later releases must answer these as the one that wrote the database did. They may add keys. */
-export const QUESTIONS = ["calls list", "access", "history", "key list"];
+export const QUESTIONS = ["calls list", "access", "history", "key list", "plan"];
 
 const object = (kind, name, spec) => ({ apiVersion: "toolgrant/v1", kind, metadata: { name }, spec });
 

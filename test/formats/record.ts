@@ -1,10 +1,11 @@
-// `npm run record-format [-- MAIN_JS]` saves a database in today's format, which every later release must open.
+// `npm run record-format [-- MAIN_JS COMMIT]` saves a database as this build writes it, or as a release's build does.
+// Every later release must open it.
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { toolgrant } from "../support/cli.ts";
+import { runBuilt } from "../support/cli.ts";
 import { writeFiles } from "../support/files.ts";
 import { connector, grant, review, TRACKER_TOOLS, toFiles } from "../support/manifests.ts";
 import { postgresProgram, startPostgres } from "../support/postgres-server.ts";
@@ -25,10 +26,10 @@ const env = {
   TOOLGRANT_ALLOW_HTTP: "true",
   TOOLGRANT_ALLOW_NETWORKS: "127.0.0.1/32",
 };
-const bin = process.argv[2];
+const [bin, commit] = process.argv.slice(2);
 const run = async (command, token = undefined) =>
   (
-    await toolgrant([...command.split(" "), "--json"], {
+    await runBuilt([...command.split(" "), "--json"], {
       bin,
       cwd: work,
       env: { ...env, TOOLGRANT_TOKEN: token },
@@ -67,13 +68,14 @@ try {
   const head = version > 1 ? (await run("audit verify")).head : undefined;
   const answers = {};
   for (const question of QUESTIONS) answers[question] = await run(question);
+  const exported = head && (await runBuilt(["audit", "export"], { bin, env })).stdout;
   const flags = ["--inserts", "--no-owner", "--no-privileges", postgres.url];
   const dump = execFileSync(postgresProgram("pg_dump"), flags, { encoding: "utf8" });
-  const folder = new URL(`schema-${version}/`, import.meta.url);
+  const folder = new URL(`schema-${version}${commit ? `-${commit}` : ""}/`, import.meta.url);
   mkdirSync(folder);
   // Comments, and the commands that only psql knows, go.
   writeFileSync(new URL("dump.sql", folder), dump.replace(/^(--.*|\\(un)?restrict .*|)\n/gm, ""));
-  writeFileSync(new URL("recorded.json", folder), JSON.stringify({ key, token, head, manifests, answers }));
+  writeFileSync(new URL("recorded.json", folder), JSON.stringify({ key, token, head, manifests, answers, exported }));
 } finally {
   await Promise.all([close(), postgres.stop()]);
   rmSync(work, { recursive: true });

@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
+import { runBuilt } from "../support/cli.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { grant } from "../support/manifests.ts";
@@ -11,16 +11,21 @@ import { hasPostgres } from "../support/postgres.ts";
 import { callAs } from "../support/runs.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
 
-/** The last commit with the schema before today's. A shallow clone does not have it. */
-const PREVIOUS = "ed53319618133dbedcdb58097cc598d46ebe78cf";
+/** The releases that must keep running on today's schema: those whose own is at most one version older. */
+const RELEASES = [
+  { commit: "ed53319618133dbedcdb58097cc598d46ebe78cf", schema: 1 },
+  { commit: "692ac393367b887425a9c2eb486a2786f24f91ce", schema: 2 },
+];
+const SCHEMA = 2;
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const hasHistory = spawnSync("git", ["cat-file", "-e", PREVIOUS], { cwd: ROOT }).status === 0;
+/** A shallow clone does not have the releases. */
+const hasHistory = RELEASES.every(({ commit }) => spawnSync("git", ["cat-file", "-e", commit], { cwd: ROOT }).status === 0);
 
-function buildPrevious() {
+function buildRelease(commit) {
   const cwd = temporaryFolder();
   writeFileSync(
     join(cwd, "source.tar"),
-    execFileSync("git", ["archive", PREVIOUS], { cwd: ROOT, maxBuffer: 2 ** 28 }),
+    execFileSync("git", ["archive", commit], { cwd: ROOT, maxBuffer: 2 ** 28 }),
   );
   execFileSync("tar", ["-xf", "source.tar"], { cwd });
   symlinkSync(join(ROOT, "node_modules"), join(cwd, "node_modules"));
@@ -28,19 +33,20 @@ function buildPrevious() {
   return join(cwd, "dist/src/main.js");
 }
 
-test.runIf(hasPostgres && hasHistory)(
-  "a broker of the previous release fails no call while the schema is migrated, and obeys the new release",
-  async () => {
-    const world = await createWorld();
-    const previous = { bin: buildPrevious(), cwd: world.dir, env: world.env };
+test.runIf(hasPostgres && hasHistory).for(RELEASES)(
+  "a broker of the release with schema $schema fails no call during the upgrade, and obeys the new release",
+  { timeout: 180_000 },
+  async ({ commit, schema }) => {
+    const world = await createWorld({ migrated: false, spawn: true });
+    const previous = { bin: buildRelease(commit), cwd: world.dir, env: world.env };
     const tracker = await world.upstream({ headers: { authorization: "Bearer s3cret" } });
     world.secret("tracker", "s3cret");
     world.put(
       ...governing(tracker, { connector: { auth: { type: "bearer", secret: { file: "tracker" } } } }),
       grant(),
     );
-    await toolgrant(["apply", "--yes"], previous);
-    const ana = (await toolgrant("key create --subject ana --groups payments --json".split(" "), previous))
+    await runBuilt(["apply", "--yes"], previous);
+    const ana = (await runBuilt("key create --subject ana --groups payments --json".split(" "), previous))
       .json;
     const old = await startDaemon(["broker"], previous);
     onTestFinished(() => old.stop("SIGKILL"));
@@ -58,7 +64,7 @@ test.runIf(hasPostgres && hasHistory)(
     await Promise.all(callers);
     codes.push(await read(old), await read(next));
 
-    expect([to - from, new Set(codes)]).toEqual([1, new Set(["ok"])]);
+    expect([from, to, new Set(codes)]).toEqual([schema, SCHEMA, new Set(["ok"])]);
     expect(await world.sql("select count(*) from events where outcome = 'completed'")).toEqual([
       { count: codes.length },
     ]);
@@ -66,5 +72,4 @@ test.runIf(hasPostgres && hasHistory)(
     await world.admin("revoke", { target: "grant/reads", reason: "Both must obey." });
     expect([await read(old), await read(next)]).toEqual(["revoked", "revoked"]);
   },
-  180_000,
 );

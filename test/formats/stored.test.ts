@@ -1,10 +1,11 @@
-// The folders beside this file are databases as releases wrote them. Never change or remove one.
+// The `schema-*` folders are databases as releases wrote them. Never change or remove one.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { sealContext } from "../../src/control/credentials/encryption.ts";
 import { keyIdOf } from "../../src/control/identity/tokens.ts";
 import { readSealed } from "../../src/io/postgres/tables/sealed.ts";
-import { hasPostgres, runSql } from "../support/postgres.ts";
+import { hasPostgres } from "../support/postgres.ts";
+import { runSql } from "../support/postgres-server.ts";
 import { createWorld } from "../support/world.ts";
 import { SECRET } from "./contents.ts";
 
@@ -30,8 +31,8 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
   });
 
   test.each(FORMATS)("a database of %s opens whole", async (format) => {
-    const { key, token, head, manifests, answers } = JSON.parse(read(format, "recorded.json"), timeless);
-    const world = await createWorld();
+    const { key, token, head, manifests, answers, exported = "" } = JSON.parse(read(format, "recorded.json"), timeless);
+    const world = await createWorld({ migrated: false });
     await runSql(world.env.TOOLGRANT_DATABASE_URL, read(format, "dump.sql"));
     writeFileSync(world.env.TOOLGRANT_KEY_FILE, key);
     world.write(manifests);
@@ -39,6 +40,7 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     // An answer's `at` is when it was asked for.
     for (const [question, { at: _, ...answer }] of Object.entries(answers))
       expect(await world.json(...question.split(" ")), question).toMatchObject(answer);
+    expect((await world.run("audit", "export")).stdout.slice(0, exported.length)).toBe(exported);
     const { db, keyring } = (await world.client()).local.control;
     const stored = await readSealed(db);
     expect(stored.map((value) => keyring.unseal(value.sealed, sealContext(value)))).toEqual([SECRET]);

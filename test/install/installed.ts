@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { toolgrant } from "../support/cli.ts";
+import { runBuilt } from "../support/cli.ts";
 import { connectClient } from "../support/clients.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { temporaryFolder } from "../support/folders.ts";
@@ -50,7 +50,7 @@ async function doMainJob(project, node) {
     env,
   };
   async function json(command) {
-    const result = await toolgrant([...command.split(" "), "--json"], options);
+    const result = await runBuilt([...command.split(" "), "--json"], options);
     expect(result.code, `${command}: ${result.stderr}`).toBe(0);
     return result.json;
   }

@@ -1,3 +1,4 @@
+// The built command, as a process. The demo, the benchmark and the fault run use this too, so it imports no source.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
@@ -10,9 +11,8 @@ export function spawnToolgrant(args, { env = {}, node = process.execPath, bin = 
   return spawn(node, [bin, ...args], { ...options, env: { PATH, HOME, ...env } });
 }
 
-/** Runs the built CLI to its end. `json` is its stdout, parsed. */
-export async function toolgrant(args, { input = "", ...options } = {}) {
-  const child = spawnToolgrant(args, options);
+/** Gives a command its input and waits for its end. `json` is its stdout, parsed. */
+export async function resultOf(child, input = "") {
   child.stdin.on("error", () => {}).end(input);
   const [stdout, stderr, [code]] = await Promise.all([
     text(child.stdout),
@@ -20,4 +20,9 @@ export async function toolgrant(args, { input = "", ...options } = {}) {
     once(child, "exit"),
   ]);
   return Object.defineProperty({ code, stdout, stderr }, "json", { get: () => JSON.parse(stdout) });
+}
+
+/** Runs the built command to its end. */
+export function runBuilt(args, { input = "", ...options } = {}) {
+  return resultOf(spawnToolgrant(args, options), input);
 }

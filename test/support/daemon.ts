@@ -3,11 +3,19 @@ import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import { spawnToolgrant } from "./cli.ts";
 
-/** Starts `serve`, `controller` or `broker` on a free port, and waits until it is ready. */
-export async function startDaemon(args, options = {}) {
+const READINESS_POLL = 10;
+
+/** Starts `serve`, `controller` or `broker` on a free port, and waits until it is ready. By default it is spawned. */
+export async function startDaemon(args, { launch = spawnToolgrant, ...options } = {}) {
   const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const child = spawnToolgrant([...args, ...listen, "--json"], options);
-  const exited = once(child, "close").then(([code]) => code);
+  const child = launch([...args, ...listen, "--json"], options);
+  const lines = createInterface(child.stderr);
+  let running = true;
+  const exited = Promise.all([once(child, "exit"), once(lines, "close")])
+    .then(([[code]]) => code)
+    .finally(() => {
+      running = false;
+    });
   const daemon = {
     child,
     exited,
@@ -21,7 +29,7 @@ export async function startDaemon(args, options = {}) {
       return exited;
     },
   };
-  createInterface(child.stderr).on("line", (line) => {
+  lines.on("line", (line) => {
     daemon.output += `${line}\n`;
   });
 
@@ -29,12 +37,11 @@ export async function startDaemon(args, options = {}) {
   child.stdout.on("data", (chunk) => {
     printed += chunk;
   });
-  const running = () => child.exitCode === null && child.signalCode === null;
-  while (running()) {
+  while (running) {
     daemon.url ||= /"url": "(.+)"/.exec(printed)?.[1] ?? "";
     const answer = daemon.url && (await fetch(`${daemon.url}/readyz`).catch(() => undefined));
     if (answer?.ok) return daemon;
-    await pause(25);
+    await pause(READINESS_POLL);
   }
   throw new Error(`toolgrant ${args[0]} exited with ${await exited}:\n${daemon.output}`);
 }

@@ -2,10 +2,9 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { createRemoteJWKSet, jwtVerify } from "jose";
-import { onTestFinished } from "vitest";
 import { openTokens } from "../../src/control/credentials/oauth/stored.ts";
 import { readTokens } from "../../src/io/postgres/tables/oauth-tokens.ts";
-import { spawnToolgrant } from "./cli.ts";
+import { startInProcess } from "./in-process.ts";
 
 const METADATA = "/.well-known/oauth-protected-resource/mcp";
 
@@ -40,8 +39,7 @@ export async function login(
   issuer,
   { person = "ana", args = ["tracker", "--port", "0"], env = world.env, answer = (url) => fetch(url) } = {},
 ) {
-  const child = spawnToolgrant(["login", ...args, "--json"], { cwd: world.dir, env });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  const child = startInProcess(["login", ...args, "--json"], { cwd: world.dir, env });
   const result = { stderr: "" };
   const page = new Promise((resolve) => {
     child.stderr.on("data", (chunk) => {
@@ -50,7 +48,7 @@ export async function login(
       if (found) resolve(found[1]);
     });
   });
-  const ended = Promise.all([text(child.stdout), once(child, "close")]);
+  const ended = Promise.all([text(child.stdout), once(child, "exit")]);
   const url = await Promise.race([page, ended.then(() => undefined)]);
   if (url) await answer(await issuer.signIn(url, person), child);
   const [stdout, [code]] = await ended;

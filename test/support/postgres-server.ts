@@ -10,10 +10,11 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import pg from "pg";
+import { reservePort } from "./ports.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
 
@@ -34,20 +35,23 @@ export function postgresProgram(name) {
   return existsSync(beside) ? beside : name;
 }
 
+/** Runs SQL on a connection of its own, and returns the rows. */
+export async function runSql(url, sql) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(sql)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
 /** PostgreSQL refuses to run as root. */
 function serverAccount() {
   if (process.getuid() !== 0) return {};
   const id = (flag, user) => Number(spawnSync("id", [flag, user], { encoding: "utf8" }).stdout);
   const user = id("-u", "postgres") ? "postgres" : "nobody";
   return { uid: id("-u", user), gid: id("-g", user) };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** Resolves once the server accepts connections, to a function that stops it with a signal. */
@@ -81,7 +85,7 @@ export async function startPostgres({ fsync = false } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "toolgrant-postgres-"));
   const options = { ...account, cwd: dir, env: { LC_ALL: "C" } };
   const password = randomBytes(12).toString("hex");
-  let port;
+  const { port, release } = await reservePort();
   let end;
 
   const halt = async (signal = "SIGINT") => end?.(signal);
@@ -100,6 +104,7 @@ export async function startPostgres({ fsync = false } = {}) {
   };
   const stop = async () => {
     await halt("SIGQUIT");
+    release();
     rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
   };
 
@@ -109,7 +114,6 @@ export async function startPostgres({ fsync = false } = {}) {
       for (const name of [".", "password"]) chownSync(join(dir, name), account.uid, account.gid);
     const init = "-D data -U postgres --pwfile=password -A scram-sha-256 -E UTF8 --no-sync";
     await promisify(execFile)(join(bin, "initdb"), init.split(" "), options);
-    port = await freePort();
     await restart();
   } catch (error) {
     await stop();

@@ -1,24 +1,63 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { findPostgres, startPostgres } from "./postgres-server.ts";
+import { findPostgres, runSql, startPostgres } from "./postgres-server.ts";
 
-/** In a process of its own, because creating the database blocks the event loop for seconds. */
-async function createTemplate(home) {
-  const module = new URL("../../src/io/postgres/drivers/embedded/pglite.ts", import.meta.url);
-  const script = `import { openPglite } from "${module}"; await (await openPglite(process.argv[1])).close();`;
-  await promisify(execFile)(process.execPath, ["--import=tsx", "--input-type=module", "-e", script, home]);
-  return home;
+/** Runs a script with one export of the source. In a process of its own, because PGlite blocks the event loop for seconds. */
+async function runWith(name, file, script) {
+  const source = `import { ${name} } from "${new URL(`../../src/io/postgres/${file}`, import.meta.url)}"; ${script}`;
+  await promisify(execFile)(process.execPath, ["--import=tsx", "--input-type=module", "-e", source]);
 }
 
-/**
- * Vitest's global set-up. A run has one PostgreSQL server and one embedded template, each made when the first
- * test asks for it over an owner-only socket, so that a run which needs neither pays for neither.
- */
+const migrate = (location) =>
+  runWith("openDatabase", "open.ts", `await (await openDatabase(${JSON.stringify(location)})).close();`);
+
+/** What tests can ask for, by path. Each is made on first use, so a run pays only for what it needs. */
+function createSupplies(dir) {
+  let server;
+  const made = new Map();
+  const get = (path) => made.get(path) ?? made.set(path, makers[path]()).get(path);
+  const makers = {
+    async "/postgres"() {
+      server = await startPostgres();
+      return server.url;
+    },
+    async "/postgres/migrated"() {
+      const url = await get("/postgres");
+      await runSql(url, "CREATE DATABASE migrated");
+      await migrate({ databaseUrl: new URL("migrated", url).href });
+      return "migrated";
+    },
+    async "/embedded"() {
+      const home = join(dir, "empty");
+      await runWith(
+        "openPglite",
+        "drivers/embedded/pglite.ts",
+        `await (await openPglite(${JSON.stringify(home)})).close();`,
+      );
+      return home;
+    },
+    async "/embedded/migrated"() {
+      const home = join(dir, "migrated");
+      cpSync(await get("/embedded"), home, { recursive: true });
+      await migrate({ home });
+      return home;
+    },
+  };
+  return {
+    get,
+    async close() {
+      await Promise.allSettled(made.values());
+      await server?.stop();
+    },
+  };
+}
+
+/** Vitest's global set-up: one PostgreSQL server and the template databases, which workers ask for over an owner-only socket. */
 export default async function setUp(project) {
   const hasPostgres = findPostgres() !== undefined;
   if (!hasPostgres && process.env.CI)
@@ -29,18 +68,9 @@ export default async function setUp(project) {
     );
 
   const dir = mkdtempSync(join(tmpdir(), "toolgrant-run-"));
-  let postgres;
-  let template;
-  const supply = async (what) => {
-    if (what === "/template") {
-      template ??= createTemplate(join(dir, "template"));
-      return template;
-    }
-    postgres ??= startPostgres();
-    return (await postgres).url;
-  };
+  const supplies = createSupplies(dir);
   const supplier = createServer((request, response) => {
-    supply(request.url).then(
+    supplies.get(request.url).then(
       (value) => response.end(value),
       (error) => response.writeHead(500).end(String(error)),
     );
@@ -50,7 +80,7 @@ export default async function setUp(project) {
 
   return async () => {
     supplier.close().closeAllConnections();
-    await Promise.allSettled([postgres?.then((server) => server.stop()), template]);
+    await supplies.close();
     rmSync(dir, { recursive: true, force: true });
   };
 }

@@ -4,11 +4,11 @@ import { cpSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { dataFolder } from "../../src/io/postgres/drivers/embedded/home.ts";
 import { grantDuty } from "../../src/io/postgres/roles.ts";
 import { temporaryFolder } from "./folders.ts";
+import { runSql } from "./postgres-server.ts";
 
 const run = inject("databases");
 
@@ -23,22 +23,12 @@ async function fromRun(path) {
   return body;
 }
 
-/** Runs SQL on a connection of its own, and returns the rows. */
-export async function runSql(url, sql) {
-  const client = new pg.Client(url);
-  await client.connect();
-  try {
-    return (await client.query(sql)).rows;
-  } finally {
-    await client.end();
-  }
-}
-
-/** The URL of a new, empty database on the run's server. */
-export async function createDatabase() {
+/** The URL of a new database on the run's server: an empty one, or a clone of the migrated template. */
+export async function createDatabase({ migrated = false } = {}) {
   const server = await fromRun("/postgres");
+  const template = migrated ? await fromRun("/postgres/migrated") : "template1";
   const name = `test_${randomBytes(6).toString("hex")}`;
-  await runSql(server, `CREATE DATABASE ${name}`);
+  await runSql(server, `CREATE DATABASE ${name} TEMPLATE ${template}`);
   return new URL(name, server).href;
 }
 
@@ -54,14 +44,16 @@ export async function urlWithDuty(url, db, duty) {
   return Object.assign(new URL(url), { username: role, password: ROLE_PASSWORD }).href;
 }
 
-/** The settings of an empty database that lasts until the running test ends. */
-export async function databaseEnvironment(store = DEFAULT_STORE) {
+/** The settings of a new database that lasts until the running test ends. */
+export async function databaseEnvironment(store = DEFAULT_STORE, { migrated = false } = {}) {
   const home = temporaryFolder();
   if (store === "embedded") {
-    cpSync(dataFolder(await fromRun("/template")), dataFolder(home), { recursive: true });
+    cpSync(dataFolder(await fromRun(migrated ? "/embedded/migrated" : "/embedded")), dataFolder(home), {
+      recursive: true,
+    });
     return { TOOLGRANT_HOME: home };
   }
-  const url = await createDatabase();
+  const url = await createDatabase({ migrated });
   const drop = `DROP DATABASE IF EXISTS ${new URL(url).pathname.slice(1)} WITH (FORCE)`;
   onTestFinished(async () => void (await runSql(await fromRun("/postgres"), drop)));
   const keyFile = join(home, "test.key");

@@ -1,27 +1,21 @@
 // A real Vault in dev mode on loopback. It takes seconds to start, so the tests of a file share one.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { reservePort } from "./ports.ts";
 import { findProgram } from "./programs.ts";
 
 const ROOT = "root-for-tests";
 
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
 /** Its policy `toolgrant` may read all of `secret/`, so only toolgrant's prefix keeps a manifest in. */
 export async function startVault() {
   const home = mkdtempSync(join(tmpdir(), "vault-"));
-  const address = `127.0.0.1:${await freePort()}`;
+  const { port, release } = await reservePort();
+  const address = `127.0.0.1:${port}`;
   const args = [
     "-dev",
     "-dev-no-store-token",
@@ -55,6 +49,7 @@ export async function startVault() {
     async stop() {
       child.kill("SIGKILL");
       await exited;
+      release();
       rmSync(home, { recursive: true });
     },
   };

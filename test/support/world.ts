@@ -1,20 +1,21 @@
-// One installation for one test: a database, a config directory, and the real processes that it starts.
+// One installation for one test: a database, a config directory, and the commands and servers that it runs.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { openClient } from "../../src/cli/client.ts";
 import { readSettings } from "../../src/io/settings.ts";
-import { toolgrant } from "./cli.ts";
+import { resultOf, spawnToolgrant } from "./cli.ts";
 import { connectClient } from "./clients.ts";
 import { startDaemon } from "./daemon.ts";
 import { writeFiles } from "./files.ts";
 import { temporaryFolder } from "./folders.ts";
+import { startInProcess } from "./in-process.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS, toFiles } from "./manifests.ts";
 import { databaseEnvironment, urlWithDuty } from "./postgres.ts";
 import { startUpstream } from "./upstream.ts";
 
-/** `expect.poll`, with the patience that several processes on a busy machine need. */
-export const eventually = (read) => expect.poll(read, { timeout: 45_000, interval: 50 });
+/** `expect.poll`, with a timeout that is long enough for a busy machine. */
+export const eventually = (read) => expect.poll(read, { timeout: 45_000, interval: 20 });
 
 /** The Connector and the Review of a test server, with its tools as they are now. */
 export function governing(
@@ -34,11 +35,21 @@ export function governing(
   ];
 }
 
-export async function createWorld({ store = undefined, env: extra = {}, database = undefined } = {}) {
+/**
+ * Commands and servers run in the test's process. With `spawn` each is a process of the built package, for tests of
+ * signals and crashes. With `migrated: false` the database has no schema yet.
+ */
+export async function createWorld({
+  store = undefined,
+  migrated = true,
+  spawn = false,
+  env: extra = {},
+  database = undefined,
+} = {}) {
   const dir = temporaryFolder();
   const secrets = temporaryFolder();
   const env = {
-    ...(database ?? (await databaseEnvironment(store))),
+    ...(database ?? (await databaseEnvironment(store, { migrated }))),
     TOOLGRANT_SECRETS_DIR: secrets,
     TOOLGRANT_ALLOW_NETWORKS: "127.0.0.1/32",
     TOOLGRANT_ALLOW_HTTP: "true",
@@ -46,6 +57,10 @@ export async function createWorld({ store = undefined, env: extra = {}, database
   };
   let client;
   const granted = {};
+  const launch = spawn ? spawnToolgrant : startInProcess;
+  // A server that is told to stop waits for its calls. This runs after the test's upstreams have closed, which ends those.
+  const stopping = [];
+  onTestFinished(async () => void (await Promise.all(stopping)));
 
   const world = {
     dir,
@@ -55,8 +70,8 @@ export async function createWorld({ store = undefined, env: extra = {}, database
     put: (...manifests) => writeFiles(dir, toFiles(...manifests)),
     secret: (name, value) => writeFileSync(join(secrets, name), `${value}\n`, { mode: 0o600 }),
 
-    /** The real CLI, in the config directory. */
-    run: (...args) => toolgrant(args, { cwd: dir, env }),
+    /** A command, in the config directory. */
+    run: (...args) => resultOf(launch(args, { cwd: dir, env })),
     /** The same with `--json`, which must succeed. */
     async json(...args) {
       const result = await world.run(...args, "--json");
@@ -68,7 +83,7 @@ export async function createWorld({ store = undefined, env: extra = {}, database
       return world.json("apply", "--yes");
     },
 
-    /** The CLI's client in this process, which saves starting one. It shares an embedded database. */
+    /** The CLI's client, for invoking operations directly. It shares an embedded database. */
     client() {
       if (client === undefined) {
         client = openClient(readSettings(env), { share: true });
@@ -102,8 +117,12 @@ export async function createWorld({ store = undefined, env: extra = {}, database
     /** `serve`, `controller` or `broker`, once it is ready. */
     async start(...args) {
       const limited = await world.envOf(args[0] === "broker" ? "broker" : "controller");
-      const starting = startDaemon(args, { cwd: dir, env: limited });
-      onTestFinished(async () => void (await (await starting.catch(() => undefined))?.stop("SIGKILL")));
+      const starting = startDaemon(args, { launch, cwd: dir, env: limited });
+      onTestFinished(async () => {
+        const daemon = await starting.catch(() => undefined);
+        if (spawn) await daemon?.stop("SIGKILL");
+        else stopping.push(daemon?.stop());
+      });
       return starting;
     },
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { spawnToolgrant, toolgrant } from "../../support/cli.ts";
+import { runBuilt, spawnToolgrant } from "../../support/cli.ts";
 import { refusalCode } from "../../support/clients.ts";
 import { writeFiles } from "../../support/files.ts";
 import { temporaryFolder } from "../../support/folders.ts";
@@ -134,7 +134,7 @@ test("what is missing is named, and no run is left open", async () => {
   const marker = join(repository.dir, "ran");
   const home = temporaryFolder();
   const run = (variables, flags = [], command = ["touch", marker]) =>
-    toolgrant([...EXEC, "--json", ...flags, "--", ...command], {
+    runBuilt([...EXEC, "--json", ...flags, "--", ...command], {
       cwd: repository.dir,
       env: { TOOLGRANT_HOME: home, ...variables },
     });

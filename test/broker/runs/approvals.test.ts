@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolgrant } from "../../support/cli.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { callAs, dispatching, runGrant, tally } from "../../support/runs.ts";

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { toolgrant } from "../../support/cli.ts";
 import { writeFiles } from "../../support/files.ts";
 import { temporaryFolder } from "../../support/folders.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { TRACKER_TOOLS } from "../../support/manifests.ts";
 import { startUpstream } from "../../support/upstream.ts";
 

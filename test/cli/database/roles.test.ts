@@ -1,8 +1,9 @@
 // Every broker and controller of the other tests runs under these roles too, which shows that they suffice.
 import { describe, expect, test } from "vitest";
 import { PRIVILEGES } from "../../../src/io/postgres/roles.ts";
-import { toolgrant } from "../../support/cli.ts";
-import { hasPostgres, runSql } from "../../support/postgres.ts";
+import { toolgrant } from "../../support/in-process.ts";
+import { hasPostgres } from "../../support/postgres.ts";
+import { runSql } from "../../support/postgres-server.ts";
 import { createWorld, governedTracker } from "../../support/world.ts";
 
 const DESIRED = ["generations", "changes", "objects", "head", "commit_holds", "holds", "keys", "credentials"];

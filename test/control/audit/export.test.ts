@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { toolgrant } from "../../support/cli.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { LATER, trailWorld } from "./trail.ts";
 
 const MANUAL = readFileSync(new URL("../../../docs/audit.md", import.meta.url), "utf8");

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { sealEvents } from "../../../src/control/audit/seal.ts";
-import { toolgrant } from "../../support/cli.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { eventually, governedTracker } from "../../support/world.ts";
 import { ACT, trailWorld } from "./trail.ts";

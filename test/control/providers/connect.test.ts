@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { credentialFor } from "../../../src/cli/providers/credential.ts";
 import { restAt } from "../../api/rest.ts";
 import { gitops } from "../../controllers/gitops.ts";
-import { toolgrant } from "../../support/cli.ts";
 import { temporaryFolder } from "../../support/folders.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { toFiles } from "../../support/manifests.ts";
 import {
   ADMIN_TOKEN,

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { toolgrant } from "../../support/cli.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { createRepository } from "../../support/git.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { connector, grant, review, toFiles, toYaml } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { createWorld } from "../../support/world.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolgrant } from "../../support/cli.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { grant } from "../../support/manifests.ts";
 import { STORES } from "../../support/postgres.ts";
 import { checkout, dispatching, RUN, runGrant } from "../../support/runs.ts";

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { toolgrant } from "../../support/cli.ts";
+import { runBuilt } from "../../support/cli.ts";
 import { createRepository } from "../../support/git.ts";
 import { startPostgres } from "../../support/postgres-server.ts";
 import { firstCommit } from "./config.ts";
@@ -34,7 +34,7 @@ export async function startCluster(trial, atEnd) {
     // A killed controller leaves its mirror behind.
     TMPDIR: folder,
   };
-  const created = await toolgrant(["key", "create", "--subject", "operator", "--admin", "--json"], { env });
+  const created = await runBuilt(["key", "create", "--subject", "operator", "--admin", "--json"], { env });
   if (created.code !== 0) throw new Error(created.stderr);
 
   const twice = (...args) =>

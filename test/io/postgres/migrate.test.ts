@@ -6,7 +6,8 @@ import { migrate } from "../../../src/io/postgres/migrate.ts";
 import { openDatabase } from "../../../src/io/postgres/open.ts";
 import { readSettings } from "../../../src/io/settings.ts";
 import { temporaryFolder } from "../../support/folders.ts";
-import { createDatabase, databaseEnvironment, hasPostgres, runSql, STORES } from "../../support/postgres.ts";
+import { createDatabase, databaseEnvironment, hasPostgres, STORES } from "../../support/postgres.ts";
+import { runSql } from "../../support/postgres-server.ts";
 import { closedAfterTest, failureOf, openDriver, ROUTES } from "./drivers/stores.ts";
 
 const STEPS = [

@@ -4,8 +4,8 @@ import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { translate } from "../../../../src/io/postgres/drivers/faults.ts";
 import { poolDriver } from "../../../../src/io/postgres/drivers/pool.ts";
-import { createDatabase, hasPostgres, runSql } from "../../../support/postgres.ts";
-import { startPostgres } from "../../../support/postgres-server.ts";
+import { createDatabase, hasPostgres } from "../../../support/postgres.ts";
+import { runSql, startPostgres } from "../../../support/postgres-server.ts";
 import { connectTo, failureOf } from "./stores.ts";
 
 const UNAVAILABLE = { code: "store_unavailable" };
