@@ -3,8 +3,8 @@ import type { ControllerOptions, RunningController } from "../src/control/reconc
 import { directorySource } from "../src/control/reconcile/directory-source.ts";
 import { gitSource } from "../src/control/reconcile/git-source.ts";
 import { claimDatabase } from "../src/control/reconcile/ownership.ts";
-import type { Source } from "../src/control/reconcile/source.ts";
-import { profileOf } from "../src/io/files/profile.ts";
+import type { ConfigSource } from "../src/control/reconcile/source.ts";
+import { loadProfile } from "../src/io/files/profile.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Metrics } from "../src/io/metrics.ts";
 import { reportProposals } from "../src/io/postgres/tables/sync.ts";
@@ -50,10 +50,10 @@ export async function startController(
 ): Promise<RunningController> {
   const { db } = control;
   const { from, interval, takeOver } = options;
-  const profile = profileOf(control.settings);
+  const profile = loadProfile(control.settings);
   const dir = directoryOf(options);
   const repository = from && "address" in from ? await gitSource(from) : undefined;
-  const source: Source | undefined = dir === undefined ? repository : directorySource(dir);
+  const source: ConfigSource | undefined = dir === undefined ? repository : directorySource(dir);
   const proposes = repository !== undefined && from !== undefined && "propose" in from && from.propose;
   // Everything that can fail is done before any loop starts, since a running loop would keep the process from exiting.
   try {

@@ -1,6 +1,5 @@
-import { discoverTarget } from "../src/control/connectors/discover.ts";
-import { CONCURRENT_DISCOVERIES } from "../src/control/connectors/discover-all.ts";
-import { type Discovery, isDue, openTargets } from "../src/control/connectors/schedule.ts";
+import { CONCURRENT_DISCOVERIES, discoverTarget } from "../src/control/connectors/discover.ts";
+import { contactableTargets, type DiscoveryJob, isDiscoveryDue } from "../src/control/connectors/schedule.ts";
 import type { Control } from "../src/control/control.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Loop } from "./loop.ts";
@@ -18,7 +17,7 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
   const running = new Map<string, Promise<void>>();
   const lastProblems = new Map<string, string | undefined>();
 
-  async function discover({ connection, target }: Discovery, signal: AbortSignal): Promise<void> {
+  async function discover({ connection, target }: DiscoveryJob, signal: AbortSignal): Promise<void> {
     const connector = connection.connector.name;
     const problem = await discoverTarget(control, connection, target, signal);
     if (signal.aborted) return;
@@ -35,7 +34,9 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
       // Read before the state is loaded. Otherwise a discovery that ended during the load would look due again.
       const busy = new Set(running.keys());
       const state = await control.states.fresh();
-      const due = openTargets(state).filter((one) => !busy.has(one.target.endpoint) && isDue(state, one));
+      const due = contactableTargets(state).filter(
+        (one) => !busy.has(one.target.endpoint) && isDiscoveryDue(state, one),
+      );
       for (const discovery of due.slice(0, CONCURRENT_DISCOVERIES - running.size)) {
         const { endpoint } = discovery.target;
         const ended = discover(discovery, signal)

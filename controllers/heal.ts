@@ -1,14 +1,14 @@
 import { healDatabase } from "../src/control/reconcile/heal.ts";
-import type { Source } from "../src/control/reconcile/source.ts";
-import type { Profile } from "../src/core/manifest/templates/template.ts";
+import type { ConfigSource } from "../src/control/reconcile/source.ts";
+import type { OperatorProfile } from "../src/core/manifest/templates/template.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Database } from "../src/io/postgres/database.ts";
 import type { Loop } from "./loop.ts";
 
 interface HealDeps {
   db: Database;
-  source: Source;
-  profile: Profile;
+  source: ConfigSource;
+  profile: OperatorProfile;
   log: Log;
 }
 

@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { ledBy, mayWrite, ownedBy } from "../src/control/reconcile/ownership.ts";
-import type { Source } from "../src/control/reconcile/source.ts";
+import { mayWrite, sourceContestedFault, sourceOwnedFault } from "../src/control/reconcile/ownership.ts";
+import type { ConfigSource } from "../src/control/reconcile/source.ts";
 import type { Database } from "../src/io/postgres/database.ts";
 import { readHead } from "../src/io/postgres/tables/head.ts";
-import { holdLease, releaseLease } from "../src/io/postgres/tables/leases.ts";
-import { announceSource, readSyncReport } from "../src/io/postgres/tables/sync.ts";
+import { acquireLease, releaseLease } from "../src/io/postgres/tables/leases.ts";
+import { readSyncReport, reportSource } from "../src/io/postgres/tables/sync.ts";
 import type { Loop } from "./loop.ts";
 
 const LEASE_DURATION = 8_000;
 
 interface LeaseDeps {
   db: Database;
-  source: Source | undefined;
+  source: ConfigSource | undefined;
   onLeadership(leads: boolean): void;
 }
 
@@ -29,13 +29,13 @@ export function leaseLoop({ db, source, onLeadership }: LeaseDeps): Loop<"lease"
         const { owner } = await readHead(db);
         if (source && !mayWrite(owner, source.owner)) {
           await releaseLease(db, holder);
-          throw ownedBy(owner);
+          throw sourceOwnedFault(owner);
         }
         // Controllers with no source compete for a separate lease, so that they never block one that has a source.
-        leads = await holdLease(db, source ? "sync" : "upkeep", holder, LEASE_DURATION);
-        if (leads && source) await announceSource(db, source.name);
+        leads = await acquireLease(db, source ? "sync" : "upkeep", holder, LEASE_DURATION);
+        if (leads && source) await reportSource(db, source.name);
         const followed = source && !leads && owner === null ? (await readSyncReport(db)).source : null;
-        if (followed !== null && followed !== source?.name) throw ledBy(followed);
+        if (followed !== null && followed !== source?.name) throw sourceContestedFault(followed);
       } finally {
         onLeadership(leads);
       }

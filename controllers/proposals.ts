@@ -1,5 +1,5 @@
 import type { Control } from "../src/control/control.ts";
-import { createProposer } from "../src/control/proposals/propose.ts";
+import { createRefreshProposer } from "../src/control/proposals/refresh-proposer.ts";
 import type { GitSource } from "../src/control/reconcile/git-source.ts";
 import type { Loop } from "./loop.ts";
 
@@ -11,5 +11,5 @@ export function proposalsLoop({
   control: Control;
   source: GitSource;
 }): Loop<"proposals"> {
-  return { name: "proposals", pass: createProposer(control, source) };
+  return { name: "proposals", pass: createRefreshProposer(control, source) };
 }

@@ -1,7 +1,7 @@
-import type { Source } from "../src/control/reconcile/source.ts";
+import type { ConfigSource } from "../src/control/reconcile/source.ts";
 import { createSync } from "../src/control/reconcile/sync.ts";
 import { codeOf } from "../src/core/fault.ts";
-import type { Profile } from "../src/core/manifest/templates/template.ts";
+import type { OperatorProfile } from "../src/core/manifest/templates/template.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Metrics } from "../src/io/metrics.ts";
 import type { Database } from "../src/io/postgres/database.ts";
@@ -9,8 +9,8 @@ import type { Loop } from "./loop.ts";
 
 interface SyncDeps {
   db: Database;
-  source: Source;
-  profile: Profile;
+  source: ConfigSource;
+  profile: OperatorProfile;
   log: Log;
   metrics: Metrics;
   afterPass(changed: boolean): void;

@@ -24,6 +24,7 @@ function silentHost(): Host {
     stdout: discard,
     stderr: discard,
     signals: new EventEmitter(),
+    ownsProcess: false,
   };
 }
 
@@ -37,10 +38,10 @@ export function idleProgram(): Command {
 }
 
 /** Every command that has no subcommands, with its full name, such as "calls list". */
-export function commandsOf(parent: Command, prefix = ""): [string, Command][] {
+export function leafCommands(parent: Command, prefix = ""): [string, Command][] {
   return parent.commands.flatMap((command) =>
     command.commands.length > 0
-      ? commandsOf(command, `${prefix}${command.name()} `)
+      ? leafCommands(command, `${prefix}${command.name()} `)
       : [[prefix + command.name(), command]],
   );
 }
@@ -54,7 +55,7 @@ export function listMetrics(): { name: string; help: string; labelNames?: string
 }
 
 function commandTable(): Table {
-  const rows = commandsOf(idleProgram()).map(([fullName, command]) => {
+  const rows = leafCommands(idleProgram()).map(([fullName, command]) => {
     const placeholders = command.registeredArguments.map((argument) => {
       const name = argument.name().toUpperCase() + (argument.variadic ? "…" : "");
       return argument.required ? name : `[${name}]`;

@@ -11,6 +11,14 @@ for (const stream of [stdout, stderr]) {
 }
 
 process.exitCode = await runProgram(process.argv.slice(2), {
-  host: { env, cwd: process.cwd(), stdin: process.stdin, stdout, stderr, signals: process },
+  host: {
+    env,
+    cwd: process.cwd(),
+    stdin: process.stdin,
+    stdout,
+    stderr,
+    signals: process,
+    ownsProcess: true,
+  },
   loadController: async () => (await import("../controllers/controller.ts")).startController,
 });

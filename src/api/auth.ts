@@ -1,5 +1,5 @@
 import type { Control } from "../control/control.ts";
-import { refuseIfHeld } from "../control/holds/refuse.ts";
+import { assertActorNotHeld } from "../control/holds/enforce.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import type { Authenticator } from "../control/identity/authenticator.ts";
 import { resourceUrl } from "../control/identity/protected-resource.ts";
@@ -32,7 +32,7 @@ export function createApiAuth(control: Control, authenticator: Authenticator): A
         "Get a new one. If it is a JWT, the server's log says what is wrong with it.",
       );
     }
-    await refuseIfHeld(control, actor);
+    await assertActorNotHeld(control, actor);
     return actor;
   }
 

@@ -5,14 +5,14 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import Type from "typebox";
-import { configuredModel } from "../agent/rounds/configured.ts";
 import type { Message, RoundEvent } from "../agent/rounds/events.ts";
-import { innerClient } from "../broker/endpoint/in-process-client.ts";
+import { configuredModel } from "../agent/rounds/model-settings.ts";
+import { inProcessClient } from "../broker/endpoint/in-process-client.ts";
 import type { Broker } from "../broker/types.ts";
 import type { Actor } from "../control/identity/actor.ts";
-import { checkedInput } from "../control/operations/input.ts";
+import { validateInput } from "../control/operations/input.ts";
 import { Fault } from "../core/fault.ts";
-import { closedObject, orNull } from "../core/shape.ts";
+import { closedObject, orNull } from "../core/typebox.ts";
 import type { Log } from "../io/log.ts";
 import { readJson } from "./rest/input.ts";
 import { API_BASE } from "./rest/operations.ts";
@@ -96,10 +96,10 @@ export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, br
   routes.post(`${API_BASE}/chat`, async (c) => {
     const actor = await identifyPerson(c);
     const model = configuredModel(settings);
-    const chat = checkedInput(ChatSchema, await readJson(c.env, actor));
+    const chat = validateInput(ChatSchema, await readJson(c.env, actor));
     const signal = startChat(actor, c.env);
     const { converse } = await import("../agent/rounds/loop.ts");
-    const client = innerClient(broker, actor, signal);
+    const client = inProcessClient(broker, actor, signal);
     const events = converse({ ...chat, client, model, rounds: settings.toolRounds, signal });
     // A bad choice of tools throws before the first event. Waiting for that event lets the error have its own
     // HTTP status.

@@ -1,9 +1,9 @@
 // Builds a broker from its parts, and starts its background tasks. The life of a call is in call.ts.
 import type { Actor } from "../control/identity/actor.ts";
-import { createViews } from "../control/runs/view.ts";
-import type { State } from "../control/state/states.ts";
-import { listedFor, listTools } from "../core/policy/list.ts";
-import { searchListed } from "../core/policy/search.ts";
+import { createRunViews } from "../control/runs/view.ts";
+import type { LiveState } from "../control/state/live.ts";
+import { listTools, visibleTools } from "../core/policy/list.ts";
+import { searchTools } from "../core/policy/search.ts";
 import { createCatalogFreshness } from "./admission/catalog-freshness.ts";
 import { createJournal } from "./admission/journal.ts";
 import { createCredentialUsage } from "./background/credential-usage.ts";
@@ -22,7 +22,7 @@ export interface RunningBroker extends Broker {
 
 export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { control, authenticator, log, metrics } = deps;
-  const viewOf = createViews(control.db, control.states);
+  const viewOf = createRunViews(control.db, control.states);
   const services: BrokerServices = {
     ...deps,
     upstreams: await control.upstreams(),
@@ -36,7 +36,7 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { journal, capacity, refusalQuota, credentialUsage } = services;
   const stopReaping = reapIdleSessions(services);
   const stopRefreshing = refreshOnListChanged(services);
-  const currentView = async (identity: Actor): Promise<State> =>
+  const currentView = async (identity: Actor): Promise<LiveState> =>
     viewOf(await control.states.current(), identity);
 
   return {
@@ -50,7 +50,7 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
       return tools?.get(name)?.reviewed.definition;
     },
     searchTools: async (identity, connector, query) =>
-      searchListed(listedFor(await currentView(identity), identity, connector, Date.now()), query),
+      searchTools(visibleTools(await currentView(identity), identity, connector, Date.now()), query),
     callTool: (call) => callTool(services, call),
     watch: createListingWatch(services),
     async drain() {

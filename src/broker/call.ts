@@ -81,7 +81,7 @@ async function admitAndDispatch(
     if (admission.kind !== "admitted") return admission;
 
     // The intent is committed: nothing below may send this call a second time.
-    services.credentialUsage.note(admission.ready.endpoint.revision?.id);
+    services.credentialUsage.note(admission.ready.endpoint.credentialVersion?.id);
     return { kind: "dispatched", intent: admission, exchange: await dispatchOnce(admission, call) };
   } finally {
     lease.release();

@@ -3,11 +3,11 @@ import type { SourceState } from "../control/audit/receipt-format.ts";
 import type { Control } from "../control/control.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import type { Authenticator } from "../control/identity/authenticator.ts";
-import type { ViewOf } from "../control/runs/view.ts";
+import type { RunViews } from "../control/runs/view.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Refusal } from "../core/policy/decision.ts";
 import type { Log } from "../io/log.ts";
-import type { Progress } from "../io/mcp/exchange.ts";
+import type { CallProgress } from "../io/mcp/exchange.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Metrics } from "../io/metrics.ts";
 import type { CatalogFreshness } from "./admission/catalog-freshness.ts";
@@ -27,7 +27,7 @@ export interface BrokerCall {
   /** Set if the call has been refused before any decision. Admission then only writes its receipt. */
   refusal?: Refusal;
   traceparent?: string;
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: CallProgress) => void;
   /** Whether the client has cancelled or disconnected. It is checked just before dispatch. */
   isCancelled(): boolean;
 }
@@ -69,7 +69,7 @@ export interface BrokerDeps {
 /** What the steps of a call and the background tasks share. */
 export interface BrokerServices extends BrokerDeps {
   upstreams: Upstreams;
-  viewOf: ViewOf;
+  viewOf: RunViews;
   journal: Journal;
   freshness: CatalogFreshness;
   capacity: Capacity;

@@ -1,16 +1,15 @@
 import { Fault } from "../core/fault.ts";
-import type { openDatabase } from "../io/postgres/open.ts";
 import type { Settings } from "../io/settings.ts";
-import type { Call, Local } from "./local-client.ts";
+import type { CallOperation, LocalAccess, LocalOptions } from "./local-client.ts";
 
 /** How commands reach live state: by running operations, on a server or directly on the database. */
 export interface OperationsClient {
-  call: Call;
+  call: CallOperation;
   /**
    * Direct access, for work that no server offers, such as `apply`. Reading it throws if TOOLGRANT_URL is in
    * use.
    */
-  readonly local: Local;
+  readonly local: LocalAccess;
   close(): Promise<void>;
 }
 
@@ -42,8 +41,8 @@ async function openRemote(settings: Settings): Promise<OperationsClient> {
 /** Loads the code of only one kind of client: the local one brings in every operation and the database. */
 export async function openClient(
   settings: Settings,
-  options: Parameters<typeof openDatabase>[1] & { serves?: true },
+  options: LocalOptions & { serves?: true },
 ): Promise<OperationsClient> {
-  if (settings.url !== undefined && !options?.serves) return openRemote(settings);
+  if (settings.url !== undefined && !options.serves) return openRemote(settings);
   return (await import("./local-client.ts")).openLocal(settings, options);
 }

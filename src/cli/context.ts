@@ -42,6 +42,6 @@ export interface Cli {
 type CommandHandler = (cli: Cli, ...input: never[]) => Promise<void>;
 
 /** Makes a commander action that loads its module only when it runs, which keeps start-up short. */
-export type Lazily = (
+export type LazyAction = (
   load: () => Promise<CommandHandler>,
 ) => (this: Command, ...input: unknown[]) => Promise<void>;

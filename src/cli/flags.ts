@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 /** `--groups a,b --groups c` is the same as `--groups a,b,c`. */
-export function list(value: string, earlier: string[] = []): string[] {
+export function commaList(value: string, earlier: string[] = []): string[] {
   const items = value.split(",").map((item) => item.trim());
   return [...new Set([...earlier, ...items.filter((item) => item !== "")])];
 }
@@ -19,7 +19,7 @@ export function withPagingFlags(command: Command): Command {
 }
 
 /** A `--format` flag that offers "text", which is the default, and `others`. */
-export function format(...others: string[]): Option {
+export function formatOption(...others: string[]): Option {
   return new Option("--format <format>", "how to report").choices(["text", ...others]).default("text");
 }
 

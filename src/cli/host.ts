@@ -18,6 +18,8 @@ export interface Host {
   stderr: Writable & StandardStream;
   /** Emits signals by name, as `process` does. */
   signals: Pick<EventEmitter, "on" | "off">;
+  /** False if other commands run in the same process. A server then sets no V8 flag and reports no process metrics. */
+  ownsProcess: boolean;
 }
 
 /**

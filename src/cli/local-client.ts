@@ -6,15 +6,20 @@ import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "../
 import { Fault } from "../core/fault.ts";
 import { openDatabase } from "../io/postgres/open.ts";
 import type { Settings } from "../io/settings.ts";
+import type { Host } from "./host.ts";
 
 type OpenedDatabase = Awaited<ReturnType<typeof openDatabase>>;
-type LogStream = { write(line: string): void };
+/** `stderr` takes the log, which says why a token was refused. */
+export type LocalOptions = Parameters<typeof openDatabase>[1] & { stderr?: Host["stderr"] };
 
-export type Call = <Name extends OperationName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
-export type Local = { control: Control; actor: Actor } & Pick<OpenedDatabase, "embedded" | "migration">;
+export type CallOperation = <Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+) => Promise<OutputOf<Name>>;
+export type LocalAccess = { control: Control; actor: Actor } & Pick<OpenedDatabase, "embedded" | "migration">;
 
 /** Loaded on first use: most commands act as the local administrator, and need neither of these modules. */
-async function loadAuthenticator(control: Control, stderr: LogStream | undefined): Promise<Authenticator> {
+async function loadAuthenticator(control: Control, stderr: LocalOptions["stderr"]): Promise<Authenticator> {
   const [{ createAuthenticator }, { createLog }] = await Promise.all([
     import("../control/identity/authenticator.ts"),
     import("../io/log.ts"),
@@ -32,8 +37,8 @@ async function authenticate(authenticator: Authenticator, token: string): Promis
 /** Opens the database, so that a command can run operations in its own process. */
 export async function openLocal(
   settings: Settings,
-  options: (Parameters<typeof openDatabase>[1] & { stderr?: LogStream }) | undefined,
-): Promise<{ call: Call; local: Local; close(): Promise<void> }> {
+  options: LocalOptions,
+): Promise<{ call: CallOperation; local: LocalAccess; close(): Promise<void> }> {
   const db = await openDatabase(settings, options);
   const control = createControl(db, settings);
   const actor = localAdmin();
@@ -46,7 +51,7 @@ export async function openLocal(
         (operation) => operation.name === name && operation.who === "caller",
       );
       if (!isPersonal || settings.token === undefined) return invoke(control, actor, name, input);
-      authenticator ??= loadAuthenticator(control, options?.stderr);
+      authenticator ??= loadAuthenticator(control, options.stderr);
       return invoke(control, await authenticate(await authenticator, settings.token), name, input);
     },
     local: { control, actor, embedded: db.embedded, migration: db.migration },

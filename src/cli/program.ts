@@ -9,7 +9,7 @@ import { addAuditCommands, addReceiptCommands } from "./audit/commands.ts";
 import { addAuthoringCommands } from "./authoring/commands.ts";
 import { addCallCommand, addCheckCommand } from "./broker/commands.ts";
 import { addCatalogCommand } from "./connectors/commands.ts";
-import type { Lazily } from "./context.ts";
+import type { LazyAction } from "./context.ts";
 import { addCredentialCommands } from "./credentials/commands.ts";
 import { addDatabaseCommands } from "./database/commands.ts";
 import { addDoctorCommand } from "./doctor/commands.ts";
@@ -43,7 +43,7 @@ interface ProgramDeps {
 }
 
 /** `--help` lists the commands in this order, each under the heading that was set last. */
-function addCommands(program: Command, lazily: Lazily, deps: ProgramDeps): void {
+function addCommands(program: Command, lazily: LazyAction, deps: ProgramDeps): void {
   program.commandsGroup("Write manifests:");
   addAuthoringCommands(program, lazily);
   addProviderCommands(program, lazily);
@@ -82,7 +82,7 @@ function addCommands(program: Command, lazily: Lazily, deps: ProgramDeps): void 
   addAccessCommands(program, lazily);
 }
 
-export function createProgram(lazily: Lazily, deps: ProgramDeps): Command {
+export function createProgram(lazily: LazyAction, deps: ProgramDeps): Command {
   const { version, description } = PACKAGE;
   const { stdout, stderr } = deps.host;
   const program = new Command("toolgrant")
@@ -109,7 +109,7 @@ export function createProgram(lazily: Lazily, deps: ProgramDeps): Command {
 export async function runProgram(args: string[], deps: ProgramDeps): Promise<number> {
   const { host } = deps;
   let status = 0;
-  const lazily: Lazily = (load) =>
+  const lazily: LazyAction = (load) =>
     async function (this: Command, ...input: unknown[]): Promise<void> {
       const { runCommand } = await import("./run-command.ts");
       status = await runCommand(host, this.optsWithGlobals(), async (cli) =>

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import picocolors from "picocolors";
 import { Fault, messageOf } from "../core/fault.ts";
-import { inertBlock } from "../core/text/inert.ts";
+import { escapeBlock } from "../core/text/escape.ts";
 import { readSettings } from "../io/settings.ts";
 import type { OperationsClient } from "./client.ts";
 import type { Cli } from "./context.ts";
@@ -42,7 +42,7 @@ async function askToConfirm(host: Host, question: string, interactive: boolean):
   }
   const prompts = await import("@clack/prompts");
   const answer = await prompts.confirm({
-    message: inertBlock(question),
+    message: escapeBlock(question),
     initialValue: false,
     input: host.stdin,
     output: host.stderr,
@@ -66,7 +66,7 @@ export async function runCommand(
   command: (cli: Cli) => Promise<void>,
 ): Promise<number> {
   const json = options.json === true;
-  const note = (text: string): void => void host.stderr.write(`${inertBlock(text)}\n`);
+  const note = (text: string): void => void host.stderr.write(`${escapeBlock(text)}\n`);
   const interactive = host.stdin.isTTY === true && host.stderr.isTTY === true;
   let status = 0;
   let printed = false;
@@ -74,7 +74,7 @@ export async function runCommand(
   let client: Promise<OperationsClient> | undefined;
 
   try {
-    const settings = readSettings(host.env);
+    const settings = readSettings(host.env, host.cwd);
     debug = settings.logLevel === "debug";
     const dir = resolve(host.cwd, options.directory);
     await command({
@@ -94,7 +94,7 @@ export async function runCommand(
       confirm: async (question, yes) => (yes ? undefined : askToConfirm(host, question, interactive)),
       client(options) {
         client ??= import("./client.ts").then(({ openClient }) =>
-          openClient(settings, { ...options, onWait: note }),
+          openClient(settings, { ...options, onWait: note, stderr: host.stderr }),
         );
         return client;
       },

@@ -1,9 +1,9 @@
 // Text formatting that the commands of several folders share.
 import type { AccessRow } from "../core/plan/access-format.ts";
 import { describeAudience } from "../core/policy/describe.ts";
-import type { Hold } from "../core/policy/hold-format.ts";
-import { inertLine } from "../core/text/inert.ts";
-import { alignColumns } from "../core/text/table.ts";
+import type { Hold } from "../core/policy/format.ts";
+import { escapeLine } from "../core/text/escape.ts";
+import { alignColumns } from "../core/text/format.ts";
 import type { Cli } from "./context.ts";
 
 /** An ISO time without its fraction of a second. */
@@ -38,7 +38,7 @@ export function fieldRows(fields: object): string[][] {
 export function tableWithRemarks(header: string[], rows: string[][], remarks: string[][]): string[] {
   return alignColumns([header, ...rows]).flatMap((line, index) => [
     line,
-    ...(remarks[index - 1] ?? []).map((remark) => `  ${inertLine(remark)}`),
+    ...(remarks[index - 1] ?? []).map((remark) => `  ${escapeLine(remark)}`),
   ]);
 }
 

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { Fault } from "../core/fault.ts";
-import { count } from "../core/text/count.ts";
+import { formatCount } from "../core/text/format.ts";
 
 /** Runs `work` when its turn comes in the caller's queue. Throws the Fault `overloaded` if that queue is full. */
 type PerCallerLimiter = <Result>(caller: string, work: () => Promise<Result>) => Promise<Result>;
@@ -18,7 +18,7 @@ export function createPerCallerLimiter({ concurrency, maxQueued }: LimiterOption
   return async (caller, work) => {
     const queue = queues.get(caller) ?? { run: pLimit(concurrency), size: 0 };
     if (queue.size >= maxQueued) {
-      const message = `The limit of ${count(maxQueued, "request")} waiting has been reached.`;
+      const message = `The limit of ${formatCount(maxQueued, "request")} waiting has been reached.`;
       throw new Fault("overloaded", message, "Send fewer at once.");
     }
     queues.set(caller, queue);

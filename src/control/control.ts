@@ -1,25 +1,25 @@
-import type { ParsedFile } from "../core/manifest/parsed.ts";
-import type { Fetch } from "../io/http/fetch.ts";
-import type { Guard } from "../io/http/guard.ts";
+import type { ParsedFile } from "../core/manifest/parsed-file.ts";
+import type { GuardedFetch } from "../io/http/fetch.ts";
+import type { NetworkGuard } from "../io/http/guard.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Database } from "../io/postgres/database.ts";
 import { type Keyring, openKeyring } from "../io/secrets/keyring.ts";
 import type { Settings } from "../io/settings.ts";
-import { createStates, type States } from "./state/states.ts";
+import { createStateCache, type StateCache } from "./state/live.ts";
 
 /** What every use case is handed. */
 export interface Control {
   db: Database;
   settings: Settings;
   keyring: Keyring;
-  states: States;
+  states: StateCache;
   /** Loaded on first use: most commands never talk to an upstream. */
   upstreams(): Promise<Upstreams>;
   /**
    * For every other outbound request, such as to an identity provider. It passes the network guard, which is
    * loaded on first use.
    */
-  fetch: Fetch;
+  fetch: GuardedFetch;
   /** Connectors whose server has announced a new tool list, and when, by `performance.now()`. */
   announcedChanges: Map<string, number>;
   /** Set on a controller: the configuration that it follows, from which proposals start. */
@@ -54,12 +54,12 @@ export function createControl(db: Database, settings: Settings): Control {
   const announcedChanges = new Map<string, number>();
   const onListChanged = (connector: string): void => void announcedChanges.set(connector, performance.now());
   let upstreams: Promise<Upstreams> | undefined;
-  let guard: Promise<Guard> | undefined;
+  let guard: Promise<NetworkGuard> | undefined;
   return {
     db,
     settings,
     keyring: openKeyring(settings),
-    states: createStates(db, settings.strict),
+    states: createStateCache(db, settings.strict),
     announcedChanges,
     upstreams() {
       upstreams ??= import("../io/mcp/upstreams.ts").then(({ createUpstreams }) =>

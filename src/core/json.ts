@@ -9,7 +9,7 @@ export function isJsonObject(value: unknown): value is JsonObject {
  * Looks a key up among the record's own properties. Keys come from upstreams and agents, so `__proto__` and
  * `constructor` must not find anything inherited.
  */
-export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
@@ -19,7 +19,7 @@ export function own<T>(record: Readonly<Record<string, T>> | undefined, key: str
  */
 export function valueAt(root: unknown, keys: readonly string[]): Json | undefined {
   return keys.reduce(
-    (value, key) => (isJsonObject(value) ? own(value, key) : undefined),
+    (value, key) => (isJsonObject(value) ? ownValue(value, key) : undefined),
     root as Json | undefined,
   );
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Fault } from "../core/fault.ts";
-import { quoted } from "../core/text/inert.ts";
+import { quoted } from "../core/text/escape.ts";
 import { readVaultSettings, type VaultSettings } from "./secrets/vault-settings.ts";
 import type { SettingName } from "./setting-list.ts";
 
@@ -50,9 +50,9 @@ function invalid(name: string, value: string, expected: string): Fault {
   return new Fault("invalid_setting", `TOOLGRANT_${name} is ${quoted(value)}.`, `Set it to ${expected}.`);
 }
 
-export function readSettings(env: Environment): Settings {
+export function readSettings(env: Environment, cwd = process.cwd()): Settings {
   const text = (name: SettingName): string | undefined => env[`TOOLGRANT_${name}`] || undefined;
-  const path = (name: SettingName): string | undefined => text(name) && resolve(text(name) ?? "");
+  const path = (name: SettingName): string | undefined => text(name) && resolve(cwd, text(name) ?? "");
   const list = (name: SettingName): string[] => text(name)?.match(/[^\s,]+/g) ?? [];
   const choice = (name: SettingName, choices: string[], fallback: string): string => {
     const value = text(name) ?? fallback;
@@ -84,7 +84,7 @@ export function readSettings(env: Environment): Settings {
     secretNames: Object.keys(env)
       .flatMap((name) => /^TOOLGRANT_SECRET_([A-Z0-9_]+)$/.exec(name)?.[1] ?? [])
       .sort(),
-    vault: readVaultSettings(text),
+    vault: readVaultSettings(text, cwd),
     templatesDir: path("TEMPLATES_DIR"),
     strict: choice("STRICT", ["true", "false"], "false") === "true",
     allowNetworks: list("ALLOW_NETWORKS"),

@@ -14,7 +14,7 @@ const KEEP_ALIVE_TIMEOUT = 75_000;
 /** How long the last replies get to finish before their connections are cut. */
 const CLOSE_GRACE_PERIOD = 2_000;
 
-export interface Address {
+export interface ListenAddress {
   host: string;
   port: number;
 }
@@ -24,7 +24,10 @@ export interface HttpListener {
   close(): Promise<void>;
 }
 
-export async function startListener(app: Hono<NodeEnv>, { host, port }: Address): Promise<HttpListener> {
+export async function startListener(
+  app: Hono<NodeEnv>,
+  { host, port }: ListenAddress,
+): Promise<HttpListener> {
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_TIMEOUT, requestTimeout: 60_000 },
     getRequestListener(app.fetch),

@@ -16,10 +16,10 @@ import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
 import { createGauges } from "./gauges.ts";
 import { healthRoutes } from "./health.ts";
-import { type Address, startListener } from "./listen.ts";
+import { type ListenAddress, startListener } from "./listen.ts";
 
 interface ServerOptions {
-  address: Address;
+  address: ListenAddress;
   /** Whether it serves `/mcp`. */
   brokers: boolean;
   /** The directory or repository that a controller follows. */

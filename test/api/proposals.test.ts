@@ -4,7 +4,7 @@ import { createClient } from "toolgrant";
 import { expect, onTestFinished, test } from "vitest";
 import { invoke } from "../../src/control/operations/invoke.ts";
 import { repositoryWorkspace } from "../../src/control/proposals/repository-workspace.ts";
-import { repositoryAt } from "../../src/io/git/address.ts";
+import { parseGitRemote } from "../../src/io/git/remote.ts";
 import { gitops } from "../controllers/gitops.ts";
 import { refusalCode } from "../support/clients.ts";
 import { temporaryFolder } from "../support/folders.ts";
@@ -236,7 +236,7 @@ test("proposals made at once each get their own commit, inside the followed fold
   const { control, actor } = (await (await createWorld()).client()).local;
   const repository = createRepository(temporaryFolder(), { format: "sha256" });
   const base = repository.commit({ "prod/.toolgrantignore": "connectors/hidden.yaml\n", "broken.yaml": "{" });
-  const address = repositoryAt(repository.url, "/");
+  const address = parseGitRemote(repository.url, "/");
   const workspace = repositoryWorkspace(control.db, {
     address,
     branch: "main",

@@ -1,6 +1,6 @@
 // `npm run bench`, or `npm run bench -- calls start`. It needs Linux and PostgreSQL's server, and uses only loopback.
 import { availableParallelism, cpus } from "node:os";
-import { alignColumns } from "../../src/core/text/table.ts";
+import { alignColumns } from "../../src/core/text/format.ts";
 import { findPostgres } from "../support/postgres-server.ts";
 import { measureApply } from "./apply.ts";
 import { measureCalls } from "./calls.ts";

@@ -77,7 +77,7 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     expect(missing.errors).toEqual(matching(/^database: .*createdb/));
   });
 
-  test("it holds a role against its duty, and fetches a repository as a controller would", async () => {
+  test("it checks the privileges of a role, and fetches a repository as a controller would", async () => {
     const world = await createWorld();
     const [broker, controller] = await Promise.all(["broker", "controller"].map(world.envOf));
     const repository = createRepository(temporaryFolder());

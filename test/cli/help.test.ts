@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { commandsOf, idleProgram } from "../../scripts/reference-tables.ts";
+import { idleProgram, leafCommands } from "../../scripts/reference-tables.ts";
 import { spawnToolgrant } from "../support/cli.ts";
 import { usageError, wordsOf } from "../support/usage.ts";
 
-test.each(commandsOf(idleProgram()))(
+test.each(leafCommands(idleProgram()))(
   "the help of `%s` has an example that it accepts",
   async (words, command) => {
     let help = "";

@@ -1,8 +1,10 @@
 // `npm run screenshots`: pictures of every page, empty and with 100,000 receipts, and the time of the first page.
 // It is no part of the suite. It runs under vitest to use the suite's servers.
+
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "vitest";
+import { sealEvents } from "../../src/control/audit/seal.ts";
 import { countMoreCalls } from "../../src/io/postgres/tables/call-counts.ts";
 import { openBrowser } from "./browser.ts";
 import { repeatReceipts } from "./receipts.ts";
@@ -135,7 +137,9 @@ test("the tour", async () => {
   const scene = await fill();
   await repeatReceipts(world, 100_000, 30);
   await time(ui, "Overview, before the receipts are counted", "/", ".bars");
-  while (await countMoreCalls((await world.client()).local.control.db));
+  const { db } = (await world.client()).local.control;
+  await sealEvents(db);
+  while (await countMoreCalls(db));
   await time(ui, "Overview", "/", ".bars");
   await time(ui, "Calls", "/calls", "tbody tr");
   await time(ui, "Calls, with a filter that matches none", "/calls?tool=none", ".empty:not(.loading)");

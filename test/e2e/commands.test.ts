@@ -1,6 +1,6 @@
 // Other tests run commands in process, from source. This runs each once from the built package, as a process.
 import { expect, onTestFinished, test } from "vitest";
-import { commandsOf, idleProgram } from "../../scripts/reference-tables.ts";
+import { idleProgram, leafCommands } from "../../scripts/reference-tables.ts";
 import { runBuilt } from "../support/cli.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { grant } from "../support/manifests.ts";
@@ -8,7 +8,9 @@ import { governedProviders } from "../support/open-connector.ts";
 import { checkout, RUN, runGrant } from "../support/runs.ts";
 import { createWorld, governing } from "../support/world.ts";
 
-const RUN_FLAGS = Object.entries(RUN).map(([name, value]) => `--${name} ${value}`).join(" ");
+const RUN_FLAGS = Object.entries(RUN)
+  .map(([name, value]) => `--${name} ${value}`)
+  .join(" ");
 const NO_SUCH_ID = "01900000-0000-7000-8000-000000000000";
 const SERVERS = ["serve", "controller --dir .", "broker"];
 
@@ -88,23 +90,29 @@ async function installation() {
 
 test("every command is in this file", () => {
   const lines = [...SERVERS, ...Object.values(COMMANDS).flatMap((rows) => rows.map(([line]) => line))];
-  const names = commandsOf(idleProgram()).map(([name]) => name);
+  const names = leafCommands(idleProgram()).map(([name]) => name);
 
   expect(names.filter((name) => !lines.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
 });
 
-test.for(Object.entries(COMMANDS))("the built commands for %s run", { timeout: 120_000 }, async ([group, rows]) => {
-  const { world, upstream } = await installation();
-  if (group === "providers") await governedProviders(world);
+test.for(Object.entries(COMMANDS))(
+  "the built commands for %s run",
+  { timeout: 120_000 },
+  async ([group, rows]) => {
+    const { world, upstream } = await installation();
+    if (group === "providers") await governedProviders(world);
 
-  for (const [line, expected] of rows) {
-    const args = ["--json", ...line.replace("UPSTREAM", upstream.url).split(" ")];
-    const result = await runBuilt(args, { cwd: world.dir, env: world.env, input: "a-key" });
+    for (const [line, expected] of rows) {
+      const args = ["--json", ...line.replace("UPSTREAM", upstream.url).split(" ")];
+      const result = await runBuilt(args, { cwd: world.dir, env: world.env, input: "a-key" });
 
-    expect.soft(result.code, `${line}: ${result.stderr}`).toBe(expected?.error || expected?.isError ? 1 : 0);
-    if (expected) expect.soft(result.json, line).toMatchObject(expected);
-  }
-});
+      expect
+        .soft(result.code, `${line}: ${result.stderr}`)
+        .toBe(expected?.error || expected?.isError ? 1 : 0);
+      if (expected) expect.soft(result.json, line).toMatchObject(expected);
+    }
+  },
+);
 
 test.for(SERVERS)("the built `%s` becomes ready, and exits on SIGTERM", async (line) => {
   const { world } = await installation();

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { withTables } from "../../scripts/reference-tables.ts";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";
-import { grantYaml, only } from "../core/manifest/reading.ts";
+import { grantYaml, parseValid } from "../core/manifest/parsing.ts";
 import { BIN, runBuilt } from "../support/cli.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { createRepository } from "../support/git.ts";
@@ -74,7 +74,7 @@ test("all YAML in the manual is valid", () => {
   for (const text of blocks) {
     if (text.includes("kind: Template"))
       expect(parseTemplateFile("a.yaml", Buffer.from(text)).mistakes).toEqual([]);
-    else only(text.startsWith("apiVersion") ? text : grantYaml(...text.split("\n")));
+    else parseValid(text.startsWith("apiVersion") ? text : grantYaml(...text.split("\n")));
   }
 });
 

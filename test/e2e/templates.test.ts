@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { directorySource } from "../../src/control/reconcile/directory-source.ts";
 import { healDatabase } from "../../src/control/reconcile/heal.ts";
 import { reviewDigest as digestOfReview } from "../../src/core/catalog/digests.ts";
-import { profileOf } from "../../src/io/files/profile.ts";
+import { loadProfile } from "../../src/io/files/profile.ts";
 import { readSettings } from "../../src/io/settings.ts";
 import { refusalCode } from "../support/clients.ts";
 import { compileFiles } from "../support/compiled.ts";
@@ -46,7 +46,7 @@ test("a changed template shows in a plan, ends a saved one, and is applied by a 
 
   const { control } = (await world.client()).local;
   await world.sql("update objects set body = replace(body, 'PAY-*', '*') where kind = 'Connector'");
-  const healed = await healDatabase(control.db, directorySource(world.dir), profileOf(control.settings));
+  const healed = await healDatabase(control.db, directorySource(world.dir), loadProfile(control.settings));
   expect(healed).toEqual(["Connector/tracker"]);
 
   const agent = await world.agent(await world.start("broker"));
@@ -130,7 +130,8 @@ test("the catalog tells a prerequisite from a credential, a discovery, a review 
 });
 
 test("a template that cannot be read stops everything, so that the one it replaces does not return", () => {
-  const load = (files) => () => profileOf(readSettings({ TOOLGRANT_TEMPLATES_DIR: temporaryFolder(files) }));
+  const load = (files) => () =>
+    loadProfile(readSettings({ TOOLGRANT_TEMPLATES_DIR: temporaryFolder(files) }));
   const github = toYaml(template({}, "github"));
 
   expect(load({ "a.yaml": github.replace("tools", "tool") })).toThrow(
@@ -139,9 +140,9 @@ test("a template that cannot be read stops everything, so that the one it replac
   expect(load({ "a.yaml": github, "b.yml": github })).toThrow(/both hold the template "github"/);
   expect(load({ "github.yaml": "" })).toThrow(/has no template/);
   expect(load({ "a.yaml": toYaml(connector()) })).toThrow(/not a template/);
-  expect(() => profileOf(readSettings({ TOOLGRANT_TEMPLATES_DIR: join(temporaryFolder(), "gone") }))).toThrow(
-    /ENOENT/,
-  );
+  expect(() =>
+    loadProfile(readSettings({ TOOLGRANT_TEMPLATES_DIR: join(temporaryFolder(), "gone") })),
+  ).toThrow(/ENOENT/);
 });
 
 test("a strict broker serves only the part of lax state that the profile allows, to runs that froze it too", async () => {

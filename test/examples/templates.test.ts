@@ -1,18 +1,18 @@
 import { cpSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { buildCatalog } from "../../src/core/catalog/build.ts";
-import { inspectFor } from "../../src/core/compile/reviewable.ts";
+import { inspectForConnector } from "../../src/core/compile/reviewable.ts";
 import { DEFAULT_LIMITS } from "../../src/core/manifest/limits.ts";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";
-import { packaged } from "../../src/io/files/packaged.ts";
+import { packagedPath } from "../../src/io/files/packaged.ts";
 import { savedCatalog, workspace } from "../cli/authoring/workspace.ts";
 import { realCatalogs } from "../support/catalogs.ts";
 import { compileFiles, PROFILE } from "../support/compiled.ts";
 
-const PAGE = readFileSync(packaged("docs", "templates.md"), "utf8");
+const PAGE = readFileSync(packagedPath("docs", "templates.md"), "utf8");
 const NAMES = [...PROFILE.templates.keys()];
 const exampleOf = (name) =>
-  readFileSync(packaged("config-examples", "templates", "connectors", `${name}.yaml`), "utf8");
+  readFileSync(packagedPath("config-examples", "templates", "connectors", `${name}.yaml`), "utf8");
 const connectorIn = (text) => compileFiles({ "a.yaml": text }).objects[0].manifest;
 
 /** Tools from their argument names; `!` marks a required one. */
@@ -67,7 +67,7 @@ function reviewable(name, tools) {
   const connector = connectorIn(exampleOf(name));
   const { catalog } = buildCatalog(tools, DEFAULT_LIMITS);
   return catalog.tools
-    .filter((tool) => inspectFor(connector, false, tool).problems.length === 0)
+    .filter((tool) => inspectForConnector(connector, false, tool).problems.length === 0)
     .map((tool) => tool.name);
 }
 
@@ -96,7 +96,7 @@ describe.for(NAMES)("the template %s", (name) => {
   test.skipIf(!CATALOGS[name])("is connected, reviewed and granted by the manual's commands", async () => {
     const [, script] = new RegExp(`## ${name}\n\n\`\`\`sh\n([^\`]*)\n\`\`\``).exec(PAGE);
     const space = workspace();
-    cpSync(packaged("config-examples", "templates", "projects"), `${space.dir}/projects`, {
+    cpSync(packagedPath("config-examples", "templates", "projects"), `${space.dir}/projects`, {
       recursive: true,
     });
 

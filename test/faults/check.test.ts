@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { sealOf } from "../../src/control/audit/links.ts";
+import { computeSeal } from "../../src/control/audit/links.ts";
 import { check } from "./check.ts";
 
 function chainOf(...events) {
   const links = [];
   for (const [index, event] of events.entries()) {
     const row = { seq: index + 1, event };
-    links.push({ ...row, hash: sealOf(links.at(-1) ?? { hash: "0".repeat(64) }, row).hash });
+    links.push({ ...row, hash: computeSeal(links.at(-1) ?? { hash: "0".repeat(64) }, row).hash });
   }
   return links;
 }

@@ -5,7 +5,7 @@ import { request } from "node:http";
 import pLimit from "p-limit";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { newRunToken, newToken } from "../../src/control/identity/tokens.ts";
+import { newApiKey, newRunToken } from "../../src/control/identity/tokens.ts";
 import { createGate } from "../support/gate.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { grant } from "../support/manifests.ts";
@@ -76,7 +76,7 @@ describe.runIf(hasPostgres)("a flood", () => {
     const [, claims, signature] = (await issuer.mint()).split(".");
     const header = () =>
       Buffer.from(JSON.stringify({ alg: "RS256", kid: randomUUID() })).toString("base64url");
-    const kinds = [newToken, newRunToken, () => ({ token: `${header()}.${claims}.${signature}` })];
+    const kinds = [newApiKey, newRunToken, () => ({ token: `${header()}.${claims}.${signature}` })];
     const others = "events where kind <> 'outcome' and subject <> 'ben'";
     const [events, began] = [await count(others), performance.now()];
 

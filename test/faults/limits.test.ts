@@ -3,7 +3,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { untilObjectLimit } from "../../src/core/manifest/object-limit.ts";
+import { createObjectLimiter } from "../../src/core/manifest/parsed-file.ts";
 import { connector, grant, policyTest, toYaml } from "../support/manifests.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { callAs, tally } from "../support/runs.ts";
@@ -75,7 +75,7 @@ test("manifests", async () => {
 });
 
 test("files past the limit of objects are not parsed, and nothing is assumed of them", () => {
-  const within = untilObjectLimit();
+  const within = createObjectLimiter();
   const files = times(5, (n) =>
     within(`${n}.yaml`, () => ({ objects: Array(100_000), broken: [], diagnostics: [] })),
   );

@@ -1,7 +1,7 @@
 // `npm run faults -- [--seed N] [--calls N] [--minutes N]`. It needs PostgreSQL's server binaries, and uses only loopback.
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { alignColumns } from "../../src/core/text/table.ts";
+import { alignColumns } from "../../src/core/text/format.ts";
 import { check } from "./check.ts";
 import { runTrial } from "./run/trial.ts";
 

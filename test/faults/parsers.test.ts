@@ -2,27 +2,31 @@
 // results have such tests beside their others.
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { ruledTools } from "../../src/cli/authoring/rule-flags.ts";
-import { argumentsOf, timeOf } from "../../src/cli/values.ts";
+import { applyRuleFlags } from "../../src/cli/authoring/rule-flags.ts";
+import { parseTimeFlag, parseToolArguments } from "../../src/cli/flag-values.ts";
 import { LINK_PATTERN, parseLink } from "../../src/control/audit/links.ts";
-import { canonicalTarget } from "../../src/control/holds/targets.ts";
-import { checkedInput } from "../../src/control/operations/input.ts";
-import { PAGING, pageOf } from "../../src/control/operations/page.ts";
-import { RATE_PATTERN, rateOf } from "../../src/core/manifest/rate.ts";
-import { placeOf, urlOf } from "../../src/core/manifest/repository.ts";
-import { instantOf, normalTime } from "../../src/core/manifest/time.ts";
-import { normalUrl, urlMistake } from "../../src/core/manifest/url.ts";
+import { normaliseHoldTarget } from "../../src/control/holds/targets.ts";
+import { validateInput } from "../../src/control/operations/input.ts";
+import { PAGING, paginate } from "../../src/control/operations/paging.ts";
+import { formatRepositoryUrl, parseRepositoryUrl } from "../../src/core/manifest/repository.ts";
+import {
+  normaliseTime,
+  normaliseUrl,
+  parseInstant,
+  parseRate,
+  RATE_PATTERN,
+  urlError,
+} from "../../src/core/manifest/values.ts";
 import { compileGlob } from "../../src/core/policy/conditions/glob.ts";
 import { compilePath } from "../../src/core/policy/conditions/path.ts";
 import { compileOrigins } from "../../src/core/policy/conditions/url.ts";
 import { parseHoldTarget } from "../../src/core/policy/holds.ts";
-import { filled } from "../../src/core/policy/variables.ts";
-import { closedObject } from "../../src/core/shape.ts";
+import { fillVariables } from "../../src/core/policy/variables.ts";
 import { parseDuration } from "../../src/core/text/duration.ts";
-import { repositoryAt } from "../../src/io/git/address.ts";
-import { pullRequestUrl } from "../../src/io/git/hosts.ts";
-import { networkRules } from "../../src/io/http/rules.ts";
-import { describeUrl } from "../../src/io/postgres/drivers/address.ts";
+import { closedObject } from "../../src/core/typebox.ts";
+import { parseGitRemote, pullRequestUrl } from "../../src/io/git/remote.ts";
+import { parseNetworkRules } from "../../src/io/http/rules.ts";
+import { describeDatabaseUrl } from "../../src/io/postgres/drivers/url.ts";
 import { readSettings } from "../../src/io/settings.ts";
 import { expectSound, mangled } from "./mangled.ts";
 
@@ -39,34 +43,35 @@ const PARSERS = {
   ],
   rates: [
     ["60/minute", "1/day"],
-    (text) => unless(!new RegExp(RATE_PATTERN).test(text), rateOf(text)),
+    (text) => unless(!new RegExp(RATE_PATTERN).test(text), parseRate(text)),
     ({ calls, window }, text) =>
       expect([calls > 0, window]).toEqual([true, UNITS[text.replace(`${calls}/`, "")]]),
   ],
   times: [
     ["2027-02-28", "2027-03-31T17:00:00.25+05:30", "9999-12-31 23:59:59z"],
-    instantOf,
-    (instant, text) => expect([Date.parse(text), instantOf(normalTime(text))]).toEqual([instant, instant]),
+    parseInstant,
+    (instant, text) =>
+      expect([Date.parse(text), parseInstant(normaliseTime(text))]).toEqual([instant, instant]),
   ],
   "times in flags": [
     ["999999999d", "2027-03-31"],
-    (text) => timeOf("--since", text),
+    (text) => parseTimeFlag("--since", text),
     (time) => expect(time).toMatch(/^[1-9]\d{3}-.*Z$/),
   ],
   "a Connector's URL": [
     ["https://mcp.example.com:443/a/../mcp?x=1", "http://[::1]/"],
-    (text) => (urlMistake(text) ? undefined : normalUrl(text)),
+    (text) => (urlError(text) ? undefined : normaliseUrl(text)),
     (url) => {
       expect(new URL(url)).toMatchObject({ username: "", password: "", hash: "" });
-      expect(normalUrl(url)).toBe(url);
+      expect(normaliseUrl(url)).toBe(url);
     },
   ],
   "a repository's URL": [
     ["https://github.com/acme/lib-*", "https://git.example:8443/a/b/c.git"],
-    placeOf,
+    parseRepositoryUrl,
     (place) =>
       expect(`/${place.owner}/${place.name}`).toBe(
-        posix.normalize(urlOf(place).replace(/^.+?\/\/[^/]+/, "")),
+        posix.normalize(formatRepositoryUrl(place).replace(/^.+?\/\/[^/]+/, "")),
       ),
   ],
   "a path under a rule": [
@@ -92,33 +97,33 @@ const PARSERS = {
   ],
   variables: [
     ["users/${subject}/a", "${project}"],
-    (text) => filled(text, ANA),
+    (text) => fillVariables(text, ANA),
     (value, text) => expect(value).toBe(text.replace(/\$\{subject\}/g, "ana")),
   ],
   "hold targets": [
     ["Grant/reads", "subject/corp:a/b@c", "tool/wiki/a/b", "credential/wiki@2026-12"],
-    (text) => parseHoldTarget(canonicalTarget(text)),
+    (text) => parseHoldTarget(normaliseHoldTarget(text)),
     ({ kind, connector, name, revision }, text) => {
       const rest = revision ? `${connector}@${revision}` : [connector, name].filter(Boolean).join("/");
-      expect(`${kind}/${rest}`).toBe(canonicalTarget(text));
+      expect(`${kind}/${rest}`).toBe(normaliseHoldTarget(text));
     },
   ],
   "rule flags": [
     ["limit={max: 50}", 'get:key={glob: ["a*"], oneOf: [&a x, *a]}', "a={b: &b [*b]}"],
     (text) => {
-      const ruled = ruledTools(["get"], undefined, undefined, { rule: [text], equals: [`x${text}`] });
+      const ruled = applyRuleFlags(["get"], undefined, undefined, { rule: [text], equals: [`x${text}`] });
       return unless(ruled.problems.length > 0, ruled);
     },
     (ruled) => expect(JSON.stringify(ruled)).toContain('"equals"'),
   ],
   "arguments in a flag": [
     ['{"key": "PAY-1"}', "[]"],
-    argumentsOf,
+    parseToolArguments,
     (args, text) => expect([text.trim()[0], args]).toEqual(["{", JSON.parse(text)]),
   ],
   cursors: [
     ["0", "2", "100"],
-    (cursor) => pageOf([0, 1, 2, 3, 4], checkedInput(closedObject(PAGING), { cursor, limit: 2 })),
+    (cursor) => paginate([0, 1, 2, 3, 4], validateInput(closedObject(PAGING), { cursor, limit: 2 })),
     ({ page }, cursor) => expect(page).toEqual([0, 1, 2, 3, 4].filter((n) => n >= cursor && n - 2 < cursor)),
   ],
   "a chain's head": [
@@ -128,7 +133,7 @@ const PARSERS = {
   ],
   "network rules": [
     ["10.0.0.0/8", "mcp.corp.example=10.1.2.3", "::ffff:10.0.0.0/104", "fd00::/8"],
-    (entry) => networkRules({ allowNetworks: [entry], allowHttp: false }).allowed[0],
+    (entry) => parseNetworkRules({ allowNetworks: [entry], allowHttp: false }).allowed[0],
     ({ host, network: [base, prefix] }, entry) => {
       const written = /:[^=]*$/.test(entry) ? 128 : 32;
       expect(base.toByteArray().length * 8 - prefix).toBe(
@@ -139,12 +144,12 @@ const PARSERS = {
   ],
   "the database's URL": [
     ["postgres://ana:sesame@db.example:5432/grants?application_name=a"],
-    describeUrl,
+    describeDatabaseUrl,
     (name, url) => expect(name).not.toContain(url.match(/^\w+:\/\/[^:/?]*:([^@]*sesame[^@]*)@/)?.[1] ?? "\0"),
   ],
   "a git remote": [
     ["https://ana:opensesame@github.com/acme/access.git", "git@gitlab.com:acme/access"],
-    (text) => pullRequestUrl(repositoryAt(text, "/").name, "main", "a/b#c") ?? undefined,
+    (text) => pullRequestUrl(parseGitRemote(text, "/").name, "main", "a/b#c") ?? undefined,
     (page, text) => {
       expect(page).toMatch(/^https:\/\/(github|gitlab)\./);
       if (/^https:\/\/[^/]*opensesame[^/]*@/.test(text))

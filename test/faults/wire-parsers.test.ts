@@ -4,15 +4,14 @@ import { validateHeaderValue } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { headerSays, readMessage } from "../../src/broker/endpoint/message.ts";
-import { checkParams } from "../../src/broker/endpoint/params.ts";
-import { readSourceState } from "../../src/broker/endpoint/source-state.ts";
-import { valueCounter } from "../../src/broker/endpoint/values.ts";
+import { jsonValueCounter } from "../../src/broker/endpoint/json-value-counter.ts";
+import { headerMatches, readMessage, readSourceState } from "../../src/broker/endpoint/message.ts";
+import { checkParamHeaders } from "../../src/broker/endpoint/param-headers.ts";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";
-import { listFolder, readBlobs } from "../../src/io/git/objects.ts";
+import { listTree, readBlobs } from "../../src/io/git/objects.ts";
 import { readSigners } from "../../src/io/git/signers.ts";
-import { mirroredHeaders } from "../../src/io/mcp/mirror.ts";
-import { readKeys } from "../../src/io/secrets/key-file.ts";
+import { routingHeaders } from "../../src/io/mcp/routing-headers.ts";
+import { readKeyFile } from "../../src/io/secrets/key-file.ts";
 import { openKeyring } from "../../src/io/secrets/keyring.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { expectSound, mangled } from "./mangled.ts";
@@ -73,17 +72,18 @@ test("Mcp-Param headers: what goes out is a legal header, and only what agrees c
   const agrees = async (region, header) => {
     const visit = { incoming: { headers: { "mcp-param-region": header } } };
     return (
-      (await checkParams(broker, visit, { name: "echo", args: { region }, required: true })) === undefined
+      (await checkParamHeaders(broker, visit, { name: "echo", args: { region }, required: true })) ===
+      undefined
     );
   };
   const value = fc.oneof(mangled(["eu", " é", "=?base64?ZXU=?="]), fc.jsonValue({ maxDepth: 1 }));
 
   await fc.assert(
     fc.asyncProperty(value, async (region) => {
-      const [, , , header] = mirroredHeaders({ name: "echo", definition: tool, arguments: { region } });
+      const [, , , header] = routingHeaders({ name: "echo", definition: tool, arguments: { region } });
       if (header !== undefined) validateHeaderValue("mcp-param-region", header);
       expect([await agrees(region, header), await agrees(region, `x${header}`)]).toEqual([true, false]);
-      if (typeof region === "string") expect(headerSays(header, `${region}x`)).toBe(false);
+      if (typeof region === "string") expect(headerMatches(header, `${region}x`)).toBe(false);
     }),
     SEEDED,
   );
@@ -115,7 +115,7 @@ test("a body's values are counted wherever its chunks are cut, and never inside 
   const json = fc.tuple(fc.jsonValue(), mangled(['\\",[{']), fc.jsonValue());
   fc.assert(
     fc.property(json, fc.nat(8), (value, size) => {
-      const [bytes, count] = [Buffer.from(JSON.stringify(value)), valueCounter()];
+      const [bytes, count] = [Buffer.from(JSON.stringify(value)), jsonValueCounter()];
       for (let at = 0; at < bytes.length; at += size + 1) count(bytes.subarray(at, at + size + 1));
       expect(count(Buffer.of())).toBe(marksIn(value));
     }),
@@ -126,7 +126,7 @@ test("a body's values are counted wherever its chunks are cut, and never inside 
 test("a key file gives whole keys or none", () =>
   expectSound(
     mangled([`${KEY}\n`, `# new\r\n${KEY} # a\n\n${KEY}`]),
-    fromFile(readKeys),
+    fromFile(readKeyFile),
     (keys) => {
       expect(new Set(keys.map(({ bytes }) => bytes.length))).toEqual(new Set([32]));
     },
@@ -135,10 +135,10 @@ test("a key file gives whole keys or none", () =>
 
 test("a sealed credential opens as what was sealed, or not at all", () => {
   const keyring = fromFile((keyFile) => openKeyring({ keyFile }))(KEY);
-  const inputs = mangled([keyring.seal("sesame", "a")]);
+  const inputs = mangled([keyring.encrypt("sesame", "a")]);
   return expectSound(
     inputs,
-    (sealed) => keyring.unseal(sealed, "a"),
+    (sealed) => keyring.decrypt(sealed, "a"),
     (secret) => expect(secret).toBe("sesame"),
     300,
   );
@@ -179,7 +179,7 @@ test("git's listing and blobs are read whatever the names and bytes, and never f
   const file = fc.record({ path, bytes: mangled([`\n${ID} blob 1\n`]).map((text) => Buffer.from(text)) });
   const read = async (git) => {
     const files = [];
-    for await (const [{ path }, bytes] of readBlobs(git, await listFolder(git, ID, "")))
+    for await (const [{ path }, bytes] of readBlobs(git, await listTree(git, ID, "")))
       files.push({ path, bytes });
     return files;
   };

@@ -94,7 +94,7 @@ async function startCommand(args, { env, cwd }) {
       done();
     },
   });
-  const host = { env, cwd, stdin: Readable.from([]), stdout, stderr, signals };
+  const host = { env, cwd, stdin: Readable.from([]), stdout, stderr, signals, ownsProcess: false };
   const ended = runProgram([...args, "--json"], { host, loadController: async () => startController });
   const json = JSON.parse(String(await once(stdout, "data")));
   if (json.error) throw new Error(`toolgrant ${args.join(" ")} failed: ${errors}`);

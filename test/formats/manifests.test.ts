@@ -11,11 +11,14 @@ const CASES = readdirSync(import.meta.dirname)
     return Object.entries(plans).map(([example, plan]) => ({ release, example, plan }));
   });
 
-test.for(CASES)("$example of $release has the digests and the plan that it had", async ({ release, example, plan }) => {
-  const folder = join(import.meta.dirname, release);
-  const world = await createWorld({ env: { TOOLGRANT_TEMPLATES_DIR: join(folder, "templates") } });
-  cpSync(join(folder, "examples", example), world.dir, { recursive: true });
+test.for(CASES)(
+  "$example of $release has the digests and the plan that it had",
+  async ({ release, example, plan }) => {
+    const folder = join(import.meta.dirname, release);
+    const world = await createWorld({ env: { TOOLGRANT_TEMPLATES_DIR: join(folder, "templates") } });
+    cpSync(join(folder, "examples", example), world.dir, { recursive: true });
 
-  expect(plan.changes).not.toEqual([]);
-  expect(await world.json("plan")).toMatchObject(plan);
-});
+    expect(plan.changes).not.toEqual([]);
+    expect(await world.json("plan")).toMatchObject(plan);
+  },
+);

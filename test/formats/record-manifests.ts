@@ -1,4 +1,4 @@
-// `tsx test/formats/record-manifests.ts CHECKOUT` saves the example manifests and the templates of a built release,
+// `npm run record-manifests -- CHECKOUT` saves the example manifests and the templates of a built release,
 // with the plan that it makes of each example. Every later release must read them the same way.
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -9,7 +9,10 @@ import { runBuilt } from "../support/cli.ts";
 const EXAMPLES = ["coding-agents", "multi-team", "quickstart", "templates"];
 
 const checkout = process.argv[2];
-const commit = execFileSync("git", ["rev-parse", "--short=7", "HEAD"], { cwd: checkout, encoding: "utf8" }).trim();
+const commit = execFileSync("git", ["rev-parse", "--short=7", "HEAD"], {
+  cwd: checkout,
+  encoding: "utf8",
+}).trim();
 const folder = join(import.meta.dirname, `manifests-${commit}`);
 const home = mkdtempSync(join(tmpdir(), "toolgrant-format-"));
 

@@ -75,7 +75,10 @@ try {
   mkdirSync(folder);
   // Comments, and the commands that only psql knows, go.
   writeFileSync(new URL("dump.sql", folder), dump.replace(/^(--.*|\\(un)?restrict .*|)\n/gm, ""));
-  writeFileSync(new URL("recorded.json", folder), JSON.stringify({ key, token, head, manifests, answers, exported }));
+  writeFileSync(
+    new URL("recorded.json", folder),
+    JSON.stringify({ key, token, head, manifests, answers, exported }),
+  );
 } finally {
   await Promise.all([close(), postgres.stop()]);
   rmSync(work, { recursive: true });

@@ -19,7 +19,9 @@ const RELEASES = [
 const SCHEMA = 2;
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** A shallow clone does not have the releases. */
-const hasHistory = RELEASES.every(({ commit }) => spawnSync("git", ["cat-file", "-e", commit], { cwd: ROOT }).status === 0);
+const hasHistory = RELEASES.every(
+  ({ commit }) => spawnSync("git", ["cat-file", "-e", commit], { cwd: ROOT }).status === 0,
+);
 
 function buildRelease(commit) {
   const cwd = temporaryFolder();

@@ -1,9 +1,9 @@
 // The `schema-*` folders are databases as releases wrote them. Never change or remove one.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { sealContext } from "../../src/control/credentials/encryption.ts";
+import { encryptionContext } from "../../src/control/credentials/encryption.ts";
 import { keyIdOf } from "../../src/control/identity/tokens.ts";
-import { readSealed } from "../../src/io/postgres/tables/sealed.ts";
+import { readEncryptedValues } from "../../src/io/postgres/tables/credentials.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { runSql } from "../support/postgres-server.ts";
 import { createWorld } from "../support/world.ts";
@@ -31,7 +31,14 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
   });
 
   test.each(FORMATS)("a database of %s opens whole", async (format) => {
-    const { key, token, head, manifests, answers, exported = "" } = JSON.parse(read(format, "recorded.json"), timeless);
+    const {
+      key,
+      token,
+      head,
+      manifests,
+      answers,
+      exported = "",
+    } = JSON.parse(read(format, "recorded.json"), timeless);
     const world = await createWorld({ migrated: false });
     await runSql(world.env.TOOLGRANT_DATABASE_URL, read(format, "dump.sql"));
     writeFileSync(world.env.TOOLGRANT_KEY_FILE, key);
@@ -42,8 +49,8 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
       expect(await world.json(...question.split(" ")), question).toMatchObject(answer);
     expect((await world.run("audit", "export")).stdout.slice(0, exported.length)).toBe(exported);
     const { db, keyring } = (await world.client()).local.control;
-    const stored = await readSealed(db);
-    expect(stored.map((value) => keyring.unseal(value.sealed, sealContext(value)))).toEqual([SECRET]);
+    const stored = await readEncryptedValues(db);
+    expect(stored.map((value) => keyring.decrypt(value.sealed, encryptionContext(value)))).toEqual([SECRET]);
     expect(await world.json("plan")).toMatchObject({ changes: [], holds: [{ target: "grant/files" }] });
     expect((await world.admin("status")).connectors).toMatchObject([{ state: "connected" }]);
     expect((await world.run("audit", "verify", ...(head ? ["--head", head] : []))).code).toBe(0);

@@ -12,7 +12,7 @@ function check(files) {
 
 test("imports from the same layer and from lower ones pass", () => {
   const result = check({
-    "src/core/text/count.ts": 'import { a } from "../json.ts";',
+    "src/core/text/format.ts": 'import { a } from "../json.ts";',
     "src/control/holds/targets.ts": 'import { a } from "../operations/fields.ts";\nimport pg from "pg";',
     "src/control/holds/operations.ts": 'import { a } from "../proposals/change.ts";',
     "src/control/operations/list.ts": 'import { a } from "../holds/operations.ts";',
@@ -48,7 +48,7 @@ test("so do a use case that imports operations, a forbidden import, and a folder
     "src/agent/relay.ts": 'import { a } from "../io/postgres/open.ts";',
     "src/console/app.tsx": 'import type { A } from "../control/control.ts";',
     "src/control/holds/operations.ts": 'import { invoke } from "../operations/invoke.ts";',
-    "src/control/proposals/change.ts": 'import { a } from "../holds/operations.ts";',
+    "src/control/proposals/propose-change.ts": 'import { a } from "../holds/operations.ts";',
     "src/control/unknown/new.ts": "",
     "src/io/mcp/call.ts": 'import { a } from "../postgres/open.ts";',
     "src/main.ts": 'import { a } from "../test/support/world.ts";',

@@ -1,11 +1,11 @@
 import { compile } from "../../src/core/compile/compile.ts";
 import { parseManifestFile } from "../../src/core/manifest/parse.ts";
-import { profileOf } from "../../src/io/files/profile.ts";
+import { loadProfile } from "../../src/io/files/profile.ts";
 import { readSettings } from "../../src/io/settings.ts";
 import { toFiles } from "./manifests.ts";
 
 /** The shipped templates, and not strict. */
-export const PROFILE = profileOf(readSettings({}));
+export const PROFILE = loadProfile(readSettings({}));
 
 /** Compiles `{ "a.yaml": text }`, valid or not. */
 export function compileFiles(files: Record<string, string>, profile = PROFILE) {

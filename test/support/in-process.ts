@@ -30,7 +30,10 @@ export function startInProcess(args, { env = {}, cwd = process.cwd() } = {}) {
       signals.emit(signal, signal);
     },
   });
-  runProgram(args, { host: { env, cwd, stdin, stdout, stderr, signals }, loadController }).then(
+  runProgram(args, {
+    host: { env, cwd, stdin, stdout, stderr, signals, ownsProcess: false },
+    loadController,
+  }).then(
     (code) => {
       // As in a process that has exited, whatever is written later is lost.
       for (const stream of [stdout, stderr]) stream.on("error", () => {}).end();

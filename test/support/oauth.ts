@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { createRemoteJWKSet, jwtVerify } from "jose";
-import { openTokens } from "../../src/control/credentials/oauth/stored.ts";
+import { decryptTokens } from "../../src/control/credentials/oauth/token-record.ts";
 import { readTokens } from "../../src/io/postgres/tables/oauth-tokens.ts";
 import { startInProcess } from "./in-process.ts";
 
@@ -65,7 +65,7 @@ export async function signIn(world, issuer, person = "ana", connector = "tracker
 
 export async function storedTokens(world) {
   const { db, keyring } = (await world.client()).local.control;
-  return (await readTokens(db)).map((row) => openTokens(keyring, row));
+  return (await readTokens(db)).map((row) => decryptTokens(keyring, row));
 }
 
 /** Moves the clock of the stored tokens on, and has brokers look at them again. */

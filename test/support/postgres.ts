@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inject, onTestFinished } from "vitest";
 import { dataFolder } from "../../src/io/postgres/drivers/embedded/home.ts";
-import { grantDuty } from "../../src/io/postgres/roles.ts";
+import { grantRolePrivileges } from "../../src/io/postgres/roles.ts";
 import { temporaryFolder } from "./folders.ts";
 import { runSql } from "./postgres-server.ts";
 
@@ -34,13 +34,13 @@ export async function createDatabase({ migrated = false } = {}) {
 
 const ROLE_PASSWORD = "not-a-secret";
 
-/** Limits a role of the run's server to a broker's or a controller's duty, and gives the URL that uses it. */
-export async function urlWithDuty(url, db, duty) {
-  const role = `test_${duty}`;
+/** Gives a role of the run's server the privileges of a broker or a controller, and returns the URL that uses it. */
+export async function urlWithRole(url, db, kind) {
+  const role = `test_${kind}`;
   await db
     .query(`create role ${role} login password '${ROLE_PASSWORD}'`)
     .catch((error) => ["42710", "23505"].includes(error.code) || Promise.reject(error));
-  await db.transaction((tx) => grantDuty(tx, role, duty));
+  await db.transaction((tx) => grantRolePrivileges(tx, role, kind));
   return Object.assign(new URL(url), { username: role, password: ROLE_PASSWORD }).href;
 }
 

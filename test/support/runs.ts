@@ -1,7 +1,8 @@
 // A Project whose runs may call the tracker, and the ways to start them.
 
-import { createAuthenticator } from "../../src/control/identity/authenticate.ts";
+import { createAuthenticator } from "../../src/control/identity/authenticator.ts";
 import { invoke } from "../../src/control/operations/invoke.ts";
+import { createLog } from "../../src/io/log.ts";
 import { grant } from "./manifests.ts";
 import { createWorld, governing } from "./world.ts";
 
@@ -24,7 +25,7 @@ export function runGrant(name = "runs", { to = {}, ...spec } = {}) {
 /** Invokes an operation as whoever holds a token. */
 export async function invokeAs(world, { token }, operation, input = {}) {
   const { control } = (await world.client()).local;
-  const actor = await createAuthenticator(control).identify(token);
+  const actor = await createAuthenticator(control, createLog("silent")).identify(token);
   if (actor === undefined) throw Object.assign(new Error("The token is no good."), { code: "unauthorized" });
   return invoke(control, actor, operation, input);
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";
-import { packaged } from "../../src/io/files/packaged.ts";
+import { packagedPath } from "../../src/io/files/packaged.ts";
 import { connector, TRACKER_URL, toYaml } from "./manifests.ts";
 
 /** A template for the tracker, as an operator would write it. The argument is merged into `spec`. */
@@ -27,7 +27,7 @@ export function profileWith(written, strict = false) {
 
 /** The text of a shipped template, pointed at a test's own server: no test may reach a hosted service. */
 export function pointedAt(name, url) {
-  const shipped = readFileSync(packaged("templates", `${name}.yaml`), "utf8");
+  const shipped = readFileSync(packagedPath("templates", `${name}.yaml`), "utf8");
   const moved = shipped.replace(/^( {2}url: )https:\/\/[^/]+/m, `$1${new URL(url).origin}`);
   if (moved === shipped) throw new Error(`The template ${name} has no URL to replace.`);
   return moved;

@@ -1,4 +1,4 @@
-import { commandsOf, idleProgram } from "../../scripts/reference-tables.ts";
+import { idleProgram, leafCommands } from "../../scripts/reference-tables.ts";
 
 /** The words of a shell command, up to its first pipe, redirection or comment. Enough for the manual's. */
 export function wordsOf(line) {
@@ -13,7 +13,7 @@ export function wordsOf(line) {
 export async function usageError(args) {
   const program = idleProgram();
   const silent = { writeErr() {}, writeOut() {} };
-  for (const command of [program, ...program.commands, ...commandsOf(program).map(([, leaf]) => leaf)])
+  for (const command of [program, ...program.commands, ...leafCommands(program).map(([, leaf]) => leaf)])
     command.configureOutput(silent);
   return program.parseAsync(args, { from: "user" }).then(
     () => undefined,

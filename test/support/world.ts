@@ -11,7 +11,7 @@ import { writeFiles } from "./files.ts";
 import { temporaryFolder } from "./folders.ts";
 import { startInProcess } from "./in-process.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS, toFiles } from "./manifests.ts";
-import { databaseEnvironment, urlWithDuty } from "./postgres.ts";
+import { databaseEnvironment, urlWithRole } from "./postgres.ts";
 import { startUpstream } from "./upstream.ts";
 
 /** `expect.poll`, with a timeout that is long enough for a busy machine. */
@@ -107,11 +107,11 @@ export async function createWorld({
     },
 
     /** The settings of a broker or a controller, with the limited role that it has in production. */
-    async envOf(duty) {
+    async envOf(role) {
       const url = env.TOOLGRANT_DATABASE_URL;
       if (url === undefined || database !== undefined) return env;
-      granted[duty] ??= world.client().then(({ local }) => urlWithDuty(url, local.control.db, duty));
-      return { ...env, TOOLGRANT_DATABASE_URL: await granted[duty] };
+      granted[role] ??= world.client().then(({ local }) => urlWithRole(url, local.control.db, role));
+      return { ...env, TOOLGRANT_DATABASE_URL: await granted[role] };
     },
 
     /** `serve`, `controller` or `broker`, once it is ready. */

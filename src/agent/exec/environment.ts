@@ -1,5 +1,5 @@
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 /** Variables that are never passed on, since an agent could use them to start a run of its own. */
 const RESERVED_NAME = /^(TOOLGRANT_|ACTIONS_ID_TOKEN_)/i;

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { singleFlight } from "../../concurrency/single-flight.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
-import { findCheckout, headOf } from "../../io/git/checkout.ts";
-import { gitIn, reasonOf } from "../../io/git/git.ts";
-import { objectId } from "../../io/git/objects.ts";
-import { treeOfWork } from "../../io/git/work-in-progress.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { gitIn, summarizeGitError } from "../../io/git/git.ts";
+import { resolveObjectId } from "../../io/git/objects.ts";
+import { findCheckout, readHeadCommit } from "../../io/git/untrusted-checkout.ts";
+import { hashWorkTree } from "../../io/git/work-in-progress.ts";
 
 export interface SourceState {
   /** The value of the Toolgrant-Source-State header, read after this call began. Undefined if git cannot tell. */
@@ -17,7 +17,7 @@ export interface SourceState {
 }
 
 async function resolveCommit(dir: string, ref: string): Promise<string> {
-  const id = await objectId(gitIn(dir), `${ref}^{commit}`, "commit").catch(() => undefined);
+  const id = await resolveObjectId(gitIn(dir), `${ref}^{commit}`, "commit").catch(() => undefined);
   if (id !== undefined) return id;
   throw new Fault(
     "unknown_ref",
@@ -37,7 +37,7 @@ export async function openSourceState(
 ): Promise<SourceState> {
   let lastReason: string | undefined;
   function warnUnavailable(error: unknown): undefined {
-    const reason = reasonOf(messageOf(error));
+    const reason = summarizeGitError(messageOf(error));
     if (reason !== lastReason) warn(`Calls go without a source state: ${reason}.`);
     lastReason = reason;
     return undefined;
@@ -46,14 +46,14 @@ export async function openSourceState(
   let base = baseRef === undefined ? undefined : await resolveCommit(dir, baseRef);
   const checkout = await findCheckout(dir).catch(warnUnavailable);
   if (checkout === undefined) return { read: async () => undefined, close: async () => {} };
-  base ??= await headOf(checkout).catch(warnUnavailable);
+  base ??= await readHeadCommit(checkout).catch(warnUnavailable);
   const scratch = await mkdtemp(join(tmpdir(), "toolgrant-exec-"));
   let reading: Promise<unknown> | undefined;
 
   const describe = async (): Promise<string> => {
-    const head = await headOf(checkout);
+    const head = await readHeadCommit(checkout);
     base ??= head;
-    return `base=${base}; head=${head}; tree=${await treeOfWork(checkout, scratch)}`;
+    return `base=${base}; head=${head}; tree=${await hashWorkTree(checkout, scratch)}`;
   };
   const read = singleFlight(() => describe().catch(warnUnavailable));
   return {

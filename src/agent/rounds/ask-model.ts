@@ -1,9 +1,9 @@
 import OpenAI, { APIConnectionError, APIError } from "openai";
 import type { ChatCompletionCreateParams } from "openai/resources/chat/completions";
 import { Fault } from "../../core/fault.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import type { Model } from "./configured.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Message, RoundEvent } from "./events.ts";
+import type { Model } from "./model-settings.ts";
 import type { ToolOffer } from "./offer.ts";
 import { createReplyBuilder, type ModelReply } from "./reply.ts";
 
@@ -46,7 +46,7 @@ function modelFault(error: unknown, { url, key, name }: Model): Fault {
   const hint = name === undefined ? "It may need a model's name: set TOOLGRANT_MODEL." : checkUrl;
   const isPermanent = error.status !== undefined && error.status < 500 && error.status !== 429;
   return failed(
-    `answered: ${inertLine(reason.slice(0, MAX_REASON_LENGTH))}`,
+    `answered: ${escapeLine(reason.slice(0, MAX_REASON_LENGTH))}`,
     isPermanent ? hint : "Try again later.",
   );
 }

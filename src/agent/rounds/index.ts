@@ -1,8 +1,8 @@
 // `toolgrant/rounds`: the tool-round loop, for other programs.
 import { readSettings } from "../../io/settings.ts";
-import { configuredModel, type Model } from "./configured.ts";
 import type { RoundEvent } from "./events.ts";
 import { type Conversation, converse } from "./loop.ts";
+import { configuredModel, type Model } from "./model-settings.ts";
 
 export type { Message, RoundEvent } from "./events.ts";
 

@@ -1,6 +1,6 @@
 import { askModel } from "./ask-model.ts";
-import type { Model } from "./configured.ts";
 import type { Message, RoundEvent } from "./events.ts";
+import type { Model } from "./model-settings.ts";
 import { chooseTools, type OfferFilter, type ToolClient } from "./offer.ts";
 import { runCall } from "./run-call.ts";
 

@@ -1,7 +1,7 @@
 // Chooses which of the caller's tools are offered to the model.
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { OfferedTool } from "./events.ts";
 

@@ -2,7 +2,7 @@ import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import type { Hono } from "hono";
 import { originGuard } from "../../broker/endpoint/origin.ts";
 import type { Actor } from "../../control/identity/actor.ts";
-import { authorise } from "../../control/operations/authorise.ts";
+import { authorise } from "../../control/operations/invoke.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
 import type { ApiAuth } from "../auth.ts";
 import { readJson } from "../rest/input.ts";

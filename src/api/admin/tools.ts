@@ -3,7 +3,7 @@ import type { Actor } from "../../control/identity/actor.ts";
 import { invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { REST_OPERATIONS, type RestOperation } from "../rest/operations.ts";
 import { toProblemDetails } from "../rest/problem.ts";
 import type { ApiDeps } from "../router.ts";

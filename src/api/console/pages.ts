@@ -2,7 +2,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono, type MiddlewareHandler } from "hono";
 import { compress } from "hono/compress";
 import { secureHeaders } from "hono/secure-headers";
-import { packaged } from "../../io/files/packaged.ts";
+import { packagedPath } from "../../io/files/packaged.ts";
 
 /** The first segment of each page's address. Any other path stays a 404, which MCP clients rely on. */
 const PAGES = [
@@ -42,7 +42,7 @@ function cacheControl(directives: string): MiddlewareHandler {
 
 /** The console's built files. They hold no data, so they need no sign-in. */
 export function pageRoutes(): Hono {
-  const root = packaged("dist", "console");
+  const root = packagedPath("dist", "console");
   const routes = new Hono();
   // An asset's name changes with its content.
   routes.get(

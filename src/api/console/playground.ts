@@ -3,12 +3,12 @@
 
 import type { Context, Hono } from "hono";
 import Type from "typebox";
-import { innerClient } from "../../broker/endpoint/in-process-client.ts";
+import { inProcessClient } from "../../broker/endpoint/in-process-client.ts";
 import type { Broker } from "../../broker/types.ts";
 import type { Actor } from "../../control/identity/actor.ts";
-import { checkedInput } from "../../control/operations/input.ts";
+import { validateInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
-import { closedObject } from "../../core/shape.ts";
+import { closedObject } from "../../core/typebox.ts";
 import { readJson } from "../rest/input.ts";
 import { API_BASE } from "../rest/operations.ts";
 import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
@@ -28,12 +28,12 @@ export function playgroundRoutes({ log, identify }: ApiDeps, broker: Broker): Ho
 
   const routes = createApiRouter(log);
   routes.get(`${API_BASE}/playground/tools`, async (c) =>
-    c.json<object>(await innerClient(broker, await identifyPerson(c), c.req.raw.signal).listTools()),
+    c.json<object>(await inProcessClient(broker, await identifyPerson(c), c.req.raw.signal).listTools()),
   );
   routes.post(`${API_BASE}/playground/call`, async (c) => {
     const actor = await identifyPerson(c);
-    const client = innerClient(broker, actor, c.req.raw.signal);
-    const call = checkedInput(CallBody, await readJson(c.env, actor));
+    const client = inProcessClient(broker, actor, c.req.raw.signal);
+    const call = validateInput(CallBody, await readJson(c.env, actor));
     return c.json<object>(await client.callTool(call));
   });
   return routes;

@@ -12,10 +12,10 @@ import {
   signedInPerson,
 } from "../../control/identity/console-sessions.ts";
 import { isApiKey } from "../../control/identity/tokens.ts";
-import { checkedInput } from "../../control/operations/input.ts";
+import { validateInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { closedObject } from "../../core/shape.ts";
+import { closedObject } from "../../core/typebox.ts";
 import type { RelyingParty } from "../../io/oidc/sign-in.ts";
 import type { ApiAuth } from "../auth.ts";
 import { readJson } from "../rest/input.ts";
@@ -77,13 +77,13 @@ async function readValidBody<Schema extends TObject>(
   schema: Schema,
   c: Context<NodeEnv>,
 ): Promise<Static<Schema>> {
-  return checkedInput(schema, await readJson(c.env));
+  return validateInput(schema, await readJson(c.env));
 }
 
 /** The cookie is not signed: a browser that changes it can only break its own sign-in. */
 function readPendingSignIn(c: Context): Static<typeof PendingSignIn> {
   try {
-    return checkedInput(PendingSignIn, JSON.parse(pendingSignInCookie.read(c) ?? ""));
+    return validateInput(PendingSignIn, JSON.parse(pendingSignInCookie.read(c) ?? ""));
   } catch {
     throw new Fault("sign_in_failed", "This sign-in has expired, or began in another browser.", "Try again.");
   }

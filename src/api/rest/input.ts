@@ -5,8 +5,8 @@ import { readBody } from "../../broker/endpoint/body.ts";
 import { createMemoryReservation } from "../../broker/limits/memory.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { Fault } from "../../core/fault.ts";
-import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { NodeEnv } from "../router.ts";
 import type { RestOperation } from "./operations.ts";
 
@@ -33,7 +33,7 @@ function parseParameter(text: string, schema: TSchema | undefined): Json {
 function readQuery({ input }: RestOperation, url: string): JsonObject {
   const query = new URL(url).searchParams;
   const fields = [...new Set(query.keys())].map((name): [string, Json] => {
-    const schema = own(input.properties, name);
+    const schema = ownValue(input.properties, name);
     if (schema === undefined) throw invalid(`There is no parameter ${quoted(name)}.`);
     const texts = query.getAll(name);
     // A list is given by repeating its name, and `name=` is the empty list.

@@ -1,6 +1,5 @@
 import type { Hono } from "hono";
-import { authorise } from "../../control/operations/authorise.ts";
-import { invoke } from "../../control/operations/invoke.ts";
+import { authorise, invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
 import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";

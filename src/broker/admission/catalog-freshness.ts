@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { discoverTarget } from "../../control/connectors/discover.ts";
-import { type Discovery, maxAgeOf, mayContact } from "../../control/connectors/schedule.ts";
+import { catalogMaxAge, type DiscoveryJob, mayContact } from "../../control/connectors/schedule.ts";
 import type { Control } from "../../control/control.ts";
 import type { Actor } from "../../control/identity/actor.ts";
-import type { ViewOf } from "../../control/runs/view.ts";
+import type { RunViews } from "../../control/runs/view.ts";
 import type { Connection } from "../../control/state/connection.ts";
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import type { Problem } from "../../core/status/format.ts";
 
 /** Keeps calls from going to a server whose tool list has not been checked recently enough. */
@@ -14,7 +14,7 @@ export interface CatalogFreshness {
    * Whether the last check is older than the Connector allows, or older than a change that the server has
    * announced. `calledAt` is by `performance.now()`.
    */
-  isStale(state: State, connection: Connection, calledAt: number): boolean;
+  isStale(state: LiveState, connection: Connection, calledAt: number): boolean;
   /**
    * Runs a discovery, or joins the one under way. Ask `isStale` again afterwards: a discovery that was joined
    * may have begun too early for this call.
@@ -24,7 +24,7 @@ export interface CatalogFreshness {
   refresh(connector: string, announcedAt: number, signal: AbortSignal): Promise<Problem | undefined>;
 }
 
-export function createCatalogFreshness(control: Control, viewOf: ViewOf): CatalogFreshness {
+export function createCatalogFreshness(control: Control, viewOf: RunViews): CatalogFreshness {
   // This broker's own checks, by endpoint and not by Connector: a run that froze an older credential version
   // sees a catalog of its own.
   const ownChecks = new LRUCache<string, { request: string; at: number }>({ max: 10_000 });
@@ -32,19 +32,20 @@ export function createCatalogFreshness(control: Control, viewOf: ViewOf): Catalo
   const stored = new WeakMap<Connection, { maxAge: number; at: number }>();
 
   /** The last check that the database records, converted to this process's clock. */
-  function storedCheck(state: State, connection: Connection): { maxAge: number; at: number } {
-    const sighting = connection.active?.sighting;
-    const checkedAt = sighting?.answered === connection.request ? sighting.checkedAt : null;
+  function storedCheck(state: LiveState, connection: Connection): { maxAge: number; at: number } {
+    const lastDiscovery = connection.active?.lastDiscovery;
+    const checkedAt =
+      lastDiscovery?.answered === connection.discoveryRequest ? lastDiscovery.checkedAt : null;
     const runDiscovery = {
-      maxAge: maxAgeOf(connection),
+      maxAge: catalogMaxAge(connection),
       at: checkedAt ? performance.now() - state.age(checkedAt) : -Infinity,
     };
     stored.set(connection, runDiscovery);
     return runDiscovery;
   }
 
-  function isStale(state: State, connection: Connection, calledAt: number): boolean {
-    const { connector, open, active, request } = connection;
+  function isStale(state: LiveState, connection: Connection, calledAt: number): boolean {
+    const { connector, open, active, discoveryRequest: request } = connection;
     if (!open || active === undefined) return false;
     const { maxAge, at } = stored.get(connection) ?? storedCheck(state, connection);
     const own = ownChecks.get(active.endpoint);
@@ -52,7 +53,7 @@ export function createCatalogFreshness(control: Control, viewOf: ViewOf): Catalo
     return latest < Math.max(calledAt - maxAge, control.announcedChanges.get(connector.name) ?? -Infinity);
   }
 
-  function staleDiscovery(state: State, name: string, calledAt: number): Discovery | undefined {
+  function staleDiscovery(state: LiveState, name: string, calledAt: number): DiscoveryJob | undefined {
     const connector = state.policy.connectors.get(name);
     const connection = connector && state.connection(connector);
     const target = connection?.active;
@@ -60,7 +61,7 @@ export function createCatalogFreshness(control: Control, viewOf: ViewOf): Catalo
   }
 
   async function runDiscovery(
-    stale: Discovery | undefined,
+    stale: DiscoveryJob | undefined,
     signal?: AbortSignal,
   ): Promise<Problem | undefined> {
     if (stale === undefined) return undefined;
@@ -69,7 +70,7 @@ export function createCatalogFreshness(control: Control, viewOf: ViewOf): Catalo
     const problem = await discoverTarget(control, connection, target, signal);
     if (problem) return problem;
     await control.states.current();
-    ownChecks.set(target.endpoint, { request: connection.request, at });
+    ownChecks.set(target.endpoint, { request: connection.discoveryRequest, at });
     return undefined;
   }
 

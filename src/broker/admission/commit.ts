@@ -1,6 +1,6 @@
 // The second half of admission: the database writes the call's intent, or the receipt of its refusal.
-import type { State } from "../../control/state/states.ts";
-import { memoize } from "../../core/memoize.ts";
+import type { LiveState } from "../../control/state/live.ts";
+import { memoize } from "../../core/collections.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import { callGuardOf } from "./guard.ts";
 import { guardRefusal } from "./guard-refusals.ts";
@@ -48,7 +48,7 @@ const getsReceipt = memoize(({ services, call }: AdmissionContext) =>
 /** In the same statement the database checks and spends the call's guard: its budgets, rates and approval. */
 export async function commitIntent(
   context: AdmissionContext,
-  state: State,
+  state: LiveState,
   ready: ReadyCall,
 ): Promise<Admission | Stale> {
   const { services, call, invocationId } = context;
@@ -69,7 +69,7 @@ export async function commitIntent(
 /** Even when the caller gets no receipt, the database is asked: on newer state the call might be allowed. */
 export async function commitRefusal(
   context: AdmissionContext,
-  state: State,
+  state: LiveState,
   refused: RefusedCall,
 ): Promise<Admission | Stale> {
   const { services, call, invocationId } = context;

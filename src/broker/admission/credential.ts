@@ -2,9 +2,9 @@
 import { cachedEndpoint, openEndpoint } from "../../control/connectors/endpoints.ts";
 import type { Control } from "../../control/control.ts";
 import type { Actor } from "../../control/identity/actor.ts";
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
-import type { Endpoint } from "../../io/mcp/endpoint.ts";
+import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 
 /** A run's session is filed under this prefix and the run's id. */
 export const RUN_SESSION_PREFIX = "run:";
@@ -14,9 +14,9 @@ export interface CallCredential {
   /** Whose upstream session the call uses, where the server keeps sessions: each run and subject has its own. */
   sessionOwner: string;
   /** Returns undefined if getting a token would take a query or a request. Throws `keyring_unavailable`. */
-  cachedEndpoint(): Endpoint | undefined;
+  cachedEndpoint(): UpstreamEndpoint | undefined;
   /** Loads or renews an OAuth token if need be. Throws a Fault that says why there is no credential. */
-  loadEndpoint(): Promise<Endpoint>;
+  loadEndpoint(): Promise<UpstreamEndpoint>;
 }
 
 /**
@@ -25,7 +25,7 @@ export interface CallCredential {
  */
 export function pickCredential(
   control: Control,
-  state: State,
+  state: LiveState,
   caller: Actor,
   connector: ConnectorPolicy,
 ): CallCredential | undefined {

@@ -1,6 +1,6 @@
 // What a model is told when a guard stops its call, or will stop its next one.
 
-import { type AskedCall, requestApproval } from "../../control/approvals/request.ts";
+import { type CallToApprove, requestApproval } from "../../control/approvals/request.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Database } from "../../io/postgres/database.ts";
@@ -37,7 +37,7 @@ async function askForApproval(
   db: Database,
   caller: Actor,
   binding: string,
-  call: AskedCall,
+  call: CallToApprove,
 ): Promise<Refusal> {
   const request = await requestApproval(db, caller, binding, call);
   if (request === undefined) {

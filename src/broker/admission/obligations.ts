@@ -1,9 +1,9 @@
 // What the Grants and roles behind an allowed call require of it, beyond what `decide` can check.
-import type { State } from "../../control/state/states.ts";
-import type { Limits } from "../../core/manifest/limits.ts";
-import type { ReviewedTool, Role } from "../../core/manifest/manifest.ts";
+import type { LiveState } from "../../control/state/live.ts";
+import type { ConnectorLimits } from "../../core/manifest/limits.ts";
+import type { ProjectRole, ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Decision, Refusal } from "../../core/policy/decision.ts";
-import { lineageOf, roleOf } from "../../core/policy/projects.ts";
+import { lineageOf, roleOfRun } from "../../core/policy/projects.ts";
 import type { Permit } from "../../core/policy/snapshot.ts";
 import type { BrokerCall } from "../types.ts";
 
@@ -12,14 +12,14 @@ export type AllowedDecision = Extract<Decision, { kind: "allowed" }>;
 export interface Obligations {
   /** For a run, this and `limits` are the stricter of what the run froze and what is live. */
   reviewed: ReviewedTool;
-  limits: Limits;
+  limits: ConnectorLimits;
   /** Every Grant that has to allow the call. */
   permits: readonly Permit[];
   /**
    * One entry for the run and for each of its ancestors, root first. Each has that run's role as it is now and
    * as it was frozen.
    */
-  roles: Role[][];
+  roles: ProjectRole[][];
 }
 
 export const NO_SOURCE_STATE: Refusal = {
@@ -29,7 +29,7 @@ export const NO_SOURCE_STATE: Refusal = {
 };
 
 export function obligationsOf(
-  state: State,
+  state: LiveState,
   { identity }: BrokerCall,
   { tool, permit, alsoBy = [] }: AllowedDecision,
 ): Obligations {
@@ -39,7 +39,7 @@ export function obligationsOf(
 
   const policies = [state.policy, state.frozen ?? state.policy];
   const roles = lineageOf(identity)
-    .map(({ run }) => policies.flatMap((policy) => (run && roleOf(policy, run)) ?? []))
+    .map(({ run }) => policies.flatMap((policy) => (run && roleOfRun(policy, run)) ?? []))
     .reverse();
   const live = state.policy.connectors.get(connector.name)?.tools.get(tool.name) ?? tool;
   const { limits } = live.connector;

@@ -1,16 +1,16 @@
 // Builds what the audit trail stores about a call. The fields are described in control/audit/receipt-format.ts.
 import type { CallRecord, OutcomeRecord, RunRecord } from "../../control/audit/receipt-format.ts";
 import type { Actor } from "../../control/identity/actor.ts";
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
-import { urlOf } from "../../core/manifest/repository.ts";
-import { boundsProblem } from "../../core/policy/bounds.ts";
+import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
+import { argumentLimitProblem } from "../../core/policy/argument-limits.ts";
+import { ruledArguments } from "../../core/policy/argument-rules.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import { providerArgument } from "../../core/policy/providers.ts";
-import { ruledArguments } from "../../core/policy/recorded.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { CallEventRow } from "../../io/postgres/tables/admission.ts";
 import type { Settings } from "../../io/settings.ts";
 import type { BrokerCall } from "../types.ts";
@@ -64,7 +64,10 @@ function recordedArguments(
 ): RecordedArguments {
   const { kind, tool, permit } = resolved;
   // A refused call's arguments may never have been checked, and may be too deeply nested even to serialise.
-  if (kind === "refused" && boundsProblem(args, tool?.connector.limits ?? DEFAULT_LIMITS) !== undefined) {
+  if (
+    kind === "refused" &&
+    argumentLimitProblem(args, tool?.connector.limits ?? DEFAULT_LIMITS) !== undefined
+  ) {
     return { argumentDigest: null, arguments: {}, argumentNames: null, truncated: true };
   }
   const ruled = permit ? ruledArguments(permit, args) : {};
@@ -85,7 +88,7 @@ function recordedArguments(
  * like this: calls are routed by looking up the whole name.
  */
 function splitUnknownName(
-  state: State,
+  state: LiveState,
   { connector, name }: BrokerCall,
 ): { connector: string | null; tool: string } {
   const [, prefix, rest] =
@@ -93,7 +96,7 @@ function splitUnknownName(
   const known = prefix !== undefined && rest !== undefined && state.policy.connectors.has(prefix);
   return {
     connector: known ? prefix : null,
-    tool: inertLine((known ? rest : name).slice(0, MAX_NAME_LENGTH)),
+    tool: escapeLine((known ? rest : name).slice(0, MAX_NAME_LENGTH)),
   };
 }
 
@@ -106,7 +109,7 @@ function runRecord(caller: Actor): RunRecord | undefined {
       campaign: run.campaign ?? null,
       task: run.task,
       project: run.project,
-      repository: run.repository ? urlOf(run.repository) : null,
+      repository: run.repository ? formatRepositoryUrl(run.repository) : null,
       role: run.role || null,
       stage: run.stage || null,
       frozenGeneration: run.freeze.generation,
@@ -130,7 +133,7 @@ export function recordedResult(
 /** The row for the audit trail: the intent of a ready call, or the receipt of a refused one. */
 export function buildCallEvent(
   invocationId: string,
-  state: State,
+  state: LiveState,
   call: BrokerCall,
   resolved: ReadyCall | RefusedCall,
   settings: Pick<Settings, "record">,

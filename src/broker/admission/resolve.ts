@@ -1,11 +1,11 @@
 // The first half of admission: everything that can be done for a call before its intent is written.
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import { Fault } from "../../core/fault.ts";
 import { decide } from "../../core/policy/decide.ts";
 import type { Decision, Refusal } from "../../core/policy/decision.ts";
 import type { Permit, ToolPolicy } from "../../core/policy/snapshot.ts";
 import type { Problem } from "../../core/status/format.ts";
-import type { Endpoint } from "../../io/mcp/endpoint.ts";
+import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 import { classifyFailure } from "../result/failure.ts";
 import { type ProviderListing, providerListingOf } from "../result/provider-listing.ts";
 import type { BrokerCall } from "../types.ts";
@@ -34,7 +34,7 @@ export interface ReadyCall {
   obligations: Obligations;
   /** Set if the tool lists providers: how to filter its result. */
   listing: ProviderListing | undefined;
-  endpoint: Endpoint;
+  endpoint: UpstreamEndpoint;
   session: BorrowedSession;
 }
 
@@ -50,7 +50,7 @@ export interface RefusedCall {
 type Resolved = ReadyCall | RefusedCall | Stale | Unauthorized;
 
 /** Decides the call, checks the server's catalog if that is due, and opens a session for an allowed call. */
-export function resolveCall(context: AdmissionContext, state: State): Resolved | Promise<Resolved> {
+export function resolveCall(context: AdmissionContext, state: LiveState): Resolved | Promise<Resolved> {
   const { call, calledAt, services } = context;
   const decision = decideCall(state, call);
   const connector = dependsOnCatalog(decision) ? decision.tool?.connector : undefined;
@@ -66,7 +66,7 @@ export function resolveCall(context: AdmissionContext, state: State): Resolved |
   return openSession(context, state, decision, obligations);
 }
 
-export function decideCall(state: State, call: BrokerCall): Decision {
+export function decideCall(state: LiveState, call: BrokerCall): Decision {
   const named = call.connector === undefined ? state.policy.byExposedName.get(call.name) : undefined;
   return decide(state, {
     caller: call.identity,
@@ -85,7 +85,7 @@ function dependsOnCatalog(decision: Decision): boolean {
 /** A discovery that succeeds makes the decision stale. If it fails, the call is refused either way. */
 async function recheckCatalog(
   context: AdmissionContext,
-  state: State,
+  state: LiveState,
   decision: Decision,
   connector: ToolPolicy["connector"],
 ): Promise<Resolved> {
@@ -99,7 +99,7 @@ async function recheckCatalog(
 
 async function openSession(
   context: AdmissionContext,
-  state: State,
+  state: LiveState,
   decision: AllowedDecision,
   obligations: Obligations,
 ): Promise<Resolved> {

@@ -1,6 +1,6 @@
 // A broker decides on cached state, which may be out of date. This file has the two ways to deal with that:
 // running a step again on newer state, and asking the database before a step that cannot be undone.
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import type { AdmissionRequest } from "../../io/postgres/tables/admission.ts";
 import type { BrokerCall, BrokerServices } from "../types.ts";
 import type { SessionLease } from "./session-lease.ts";
@@ -32,7 +32,7 @@ const MAX_ATTEMPTS = 24;
  */
 export async function retryIfStale<Result extends { kind: string }>(
   { services, call: { identity } }: AdmissionContext,
-  attempt: (state: State) => Promise<Result | Stale>,
+  attempt: (state: LiveState) => Promise<Result | Stale>,
 ): Promise<Result | Stale | Unauthorized> {
   const { states } = services.control;
   for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
@@ -50,7 +50,10 @@ export async function retryIfStale<Result extends { kind: string }>(
 }
 
 /** What the database must find unchanged for a decision on `state` to count. */
-export function preconditionsOf({ call: { identity } }: AdmissionContext, state: State): AdmissionRequest {
+export function preconditionsOf(
+  { call: { identity } }: AdmissionContext,
+  state: LiveState,
+): AdmissionRequest {
   return { version: state.version, keyId: identity.keyId, runId: identity.run?.id };
 }
 
@@ -60,7 +63,7 @@ export function preconditionsOf({ call: { identity } }: AdmissionContext, state:
  */
 export async function checkBeforeContact(
   context: AdmissionContext,
-  state: State,
+  state: LiveState,
 ): Promise<Stale | Unauthorized | undefined> {
   const { journal, control } = context.services;
   const verdict = await journal.admit(preconditionsOf(context, state));

@@ -1,6 +1,6 @@
 import type { Log } from "../../io/log.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { saveUses } from "../../io/postgres/tables/credential-uses.ts";
+import { saveCredentialUses } from "../../io/postgres/tables/credentials.ts";
 
 /** Records when each credential version was last sent. A call only notes it in memory, and a timer writes it. */
 export interface CredentialUsage {
@@ -17,7 +17,7 @@ export function createCredentialUsage(db: Queryable, log: Log): CredentialUsage 
   async function write(): Promise<void> {
     const seen = [...pending];
     if (seen.length === 0) return;
-    await saveUses(db, new Map(seen.map(([id, at]) => [id, performance.now() - at])));
+    await saveCredentialUses(db, new Map(seen.map(([id, at]) => [id, performance.now() - at])));
     for (const [id, at] of seen) if (pending.get(id) === at) pending.delete(id);
   }
 

@@ -1,11 +1,11 @@
 import { openEndpoint } from "../../control/connectors/endpoints.ts";
-import { lineageOf } from "../../control/state/connection.ts";
-import type { State } from "../../control/state/states.ts";
-import { memoize } from "../../core/memoize.ts";
+import { credentialHistory } from "../../control/state/connection.ts";
+import type { LiveState } from "../../control/state/live.ts";
+import { memoize } from "../../core/collections.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
-import type { Destination } from "../../io/mcp/sessions.ts";
-import { endedAmong } from "../../io/postgres/tables/runs.ts";
+import type { SessionTarget } from "../../io/mcp/session-pool.ts";
+import { findEndedRuns } from "../../io/postgres/tables/runs.ts";
 import { RUN_SESSION_PREFIX } from "../admission/credential.ts";
 import type { BrokerServices } from "../types.ts";
 
@@ -15,10 +15,10 @@ const POLL_INTERVAL = 1_000;
  * The ids of the credential versions that a Connector's sessions may use. That is more than the active one,
  * since a run keeps the version that it froze.
  */
-const usableVersionIds = memoize((state: State) =>
+const usableVersionIds = memoize((state: LiveState) =>
   memoize(({ manifest }: ConnectorPolicy): Set<string | undefined> => {
     if (manifest.spec.auth.type === "none") return new Set([undefined]);
-    return new Set(lineageOf(manifest, state.revisions).revisions.map(({ id }) => id));
+    return new Set(credentialHistory(manifest, state.credentialVersions).versions.map(({ id }) => id));
   }),
 );
 
@@ -26,21 +26,28 @@ const usableVersionIds = memoize((state: State) =>
  * Whether a session must be dropped: its Connector is gone, moved, disabled or held, or its credential version
  * is held or no longer usable.
  */
-function isDisallowed(state: State, { connector: name, url, revision }: Destination): boolean {
+function isDisallowed(state: LiveState, { connector: name, url, credentialVersion }: SessionTarget): boolean {
   const connector = state.policy.connectors.get(name);
   if (connector?.manifest.spec.url !== url) return true;
   const { open, active } = state.connection(connector);
-  if (!open || active === undefined || !usableVersionIds(state)(connector).has(revision?.id)) return true;
-  return revision !== undefined && state.holds.has(holdTarget.credential(name, revision.label));
+  if (!open || active === undefined || !usableVersionIds(state)(connector).has(credentialVersion?.id))
+    return true;
+  return (
+    credentialVersion !== undefined && state.holds.has(holdTarget.credential(name, credentialVersion.label))
+  );
 }
 
 /** Keeps an OAuth token fresh, because a server drops a session whose pings are answered with an expired token. */
-async function renewToken({ control }: BrokerServices, state: State, name: string): Promise<void> {
+async function renewToken({ control }: BrokerServices, state: LiveState, name: string): Promise<void> {
   const connector = state.policy.connectors.get(name);
   const active = connector?.manifest.spec.auth.type === "oauth2" && state.connection(connector).active;
   if (
     active &&
-    !isDisallowed(state, { connector: name, url: connector.manifest.spec.url, revision: active.revision })
+    !isDisallowed(state, {
+      connector: name,
+      url: connector.manifest.spec.url,
+      credentialVersion: active.version,
+    })
   )
     await openEndpoint(control, connector.manifest, active);
 }
@@ -48,12 +55,12 @@ async function renewToken({ control }: BrokerServices, state: State, name: strin
 async function reapOnce(services: BrokerServices): Promise<void> {
   const { control, upstreams } = services;
   const state = await control.states.current();
-  upstreams.abandon((destination) => isDisallowed(state, destination));
+  upstreams.dropSilently((destination) => isDisallowed(state, destination));
   const runs = [...upstreams.owners()].flatMap((owner) =>
     owner.startsWith(RUN_SESSION_PREFIX) ? owner.slice(RUN_SESSION_PREFIX.length) : [],
   );
-  const ended = runs.length === 0 ? [] : await endedAmong(control.db, runs);
-  upstreams.dismiss(new Set(ended.map((id) => RUN_SESSION_PREFIX + id)));
+  const ended = runs.length === 0 ? [] : await findEndedRuns(control.db, runs);
+  upstreams.endSessionsOf(new Set(ended.map((id) => RUN_SESSION_PREFIX + id)));
   await Promise.allSettled(
     [...upstreams.connectorsInSession()].map((name) => renewToken(services, state, name)),
   );

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Actor } from "../../control/identity/actor.ts";
-import type { State } from "../../control/state/states.ts";
+import type { LiveState } from "../../control/state/live.ts";
 import { listTools } from "../../core/policy/list.ts";
 import type { Broker, BrokerServices, WatchEvent } from "../types.ts";
 
@@ -15,7 +15,7 @@ interface Watcher {
   seen?: { version: string; at: number; listing: string };
 }
 
-function compareListing(state: State, watcher: Watcher): void {
+function compareListing(state: LiveState, watcher: Watcher): void {
   const { seen } = watcher;
   const at = Date.now();
   if (seen?.version === state.version && at - seen.at < RELIST_INTERVAL) return;

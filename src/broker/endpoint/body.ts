@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import type { Json } from "../../core/json.ts";
 import type { MemoryReservation } from "../limits/memory.ts";
+import { jsonValueCounter } from "./json-value-counter.ts";
 import { type HttpRejection, httpRejection, RPC_CODES } from "./responses.ts";
-import { valueCounter } from "./values.ts";
 
 type ParsedBody = { json: Json } | HttpRejection;
 
@@ -56,7 +56,7 @@ export function readBody(
 
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
-    const countValues = valueCounter();
+    const countValues = jsonValueCounter();
     let bytes = 0;
     const finish = (body: ParsedBody): void => {
       incoming.off("data", onData).off("end", onEnd).off("close", onClose);

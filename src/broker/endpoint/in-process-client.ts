@@ -9,7 +9,7 @@ interface InProcessClient {
 }
 
 /** An MCP client for a caller in the broker's own process. It sees and may do the same as a client of `/mcp`. */
-export function innerClient(broker: Broker, identity: Actor, signal: AbortSignal): InProcessClient {
+export function inProcessClient(broker: Broker, identity: Actor, signal: AbortSignal): InProcessClient {
   return {
     listTools: async () => ({ tools: await broker.listTools(identity, undefined) }),
     async callTool({ name, arguments: args }) {

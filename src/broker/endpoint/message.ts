@@ -55,7 +55,7 @@ export function headerRejection(header: string): HttpRejection {
 }
 
 /** Whether a header has this text. Text that a header cannot carry arrives encoded as `=?base64?…?=`. */
-export function headerSays(header: string | string[], text: string): boolean {
+export function headerMatches(header: string | string[], text: string): boolean {
   const encoded = typeof header === "string" && header.startsWith("=?base64?") && header.endsWith("?=");
   return header === (encoded ? `=?base64?${Buffer.from(text).toString("base64")}?=` : text);
 }
@@ -67,7 +67,7 @@ function checkHeaders(message: RpcMessage, headers: IncomingHttpHeaders): HttpRe
   if (method === undefined ? required : method !== message.method) return headerRejection("Mcp-Method");
   const called = message.params.name;
   if (message.method !== "tools/call" || typeof called !== "string") return undefined;
-  return (name === undefined ? required : !headerSays(name, called))
+  return (name === undefined ? required : !headerMatches(name, called))
     ? headerRejection("Mcp-Name")
     : undefined;
 }

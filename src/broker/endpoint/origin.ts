@@ -1,6 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Settings } from "../../io/settings.ts";
 import { httpRejection, rejectionResponse } from "./responses.ts";
 

@@ -1,8 +1,8 @@
 // Handles `tools/call` directly. The MCP SDK answers only the other methods (sdk.ts).
 import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import type { Progress } from "../../io/mcp/exchange.ts";
-import { validTraceparent } from "../../io/mcp/traceparent.ts";
+import type { CallProgress } from "../../io/mcp/exchange.ts";
+import { validTraceparent } from "../../io/mcp/exchange.ts";
 import { refusalReply, STORE_UNAVAILABLE } from "../result/reply.ts";
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
@@ -21,7 +21,7 @@ import {
   type RpcMessage,
   readSourceState,
 } from "./message.ts";
-import { checkParams } from "./params.ts";
+import { checkParamHeaders } from "./param-headers.ts";
 import { projectResult } from "./projection.ts";
 import {
   BAD_TOKEN,
@@ -33,7 +33,7 @@ import {
 } from "./responses.ts";
 import { VERSION_2026 } from "./versions.ts";
 
-function relayProgress(outgoing: ServerResponse, progressToken: RequestId): (progress: Progress) => void {
+function relayProgress(outgoing: ServerResponse, progressToken: RequestId): (progress: CallProgress) => void {
   return ({ progress, total, message }) => {
     // Later progress supersedes earlier progress, so for a client that reads slowly it is dropped and not
     // buffered.
@@ -92,7 +92,8 @@ export async function handleToolsCall(
   const tracked = version === VERSION_2026 ? undefined : cancellations.track(context, id);
   try {
     const required = version === VERSION_2026;
-    const headerMismatch = message.mismatch ?? (await checkParams(broker, context, { name, args, required }));
+    const headerMismatch =
+      message.mismatch ?? (await checkParamHeaders(broker, context, { name, args, required }));
     if (headerMismatch === "no-store")
       return sendResult(outgoing, message, refusalReply(STORE_UNAVAILABLE, undefined));
     if (headerMismatch === BAD_TOKEN) return rejectionResponse(headerMismatch, id);

@@ -1,6 +1,6 @@
 import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
-import { count } from "../../core/text/count.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Settings } from "../../io/settings.ts";
 import { createQuota, type QuotaScope } from "./quota.ts";
 
@@ -33,7 +33,9 @@ export function createCapacity(limits: Pick<Settings, "callsPerCaller" | "callsP
       const exceeded = calls.take(identity);
       return (
         exceeded &&
-        overloaded(`${LIMIT_OWNERS[exceeded]} limit of ${count(calls.limits[exceeded], "call")} in flight`)
+        overloaded(
+          `${LIMIT_OWNERS[exceeded]} limit of ${formatCount(calls.limits[exceeded], "call")} in flight`,
+        )
       );
     },
     leave(identity) {

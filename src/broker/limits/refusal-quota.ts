@@ -3,7 +3,7 @@ import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 
 /**
  * `subject` is for one subject or one root run with its children; `dispatcher` is for all of a dispatcher's
@@ -37,7 +37,7 @@ export function createRefusalQuota(db: Queryable, log: Log, metrics: Metrics): R
       for (const [name, refusals] of ended[scope]) {
         const details = { [scope]: name, unrecorded: refusals - MAX_RECEIPTS_PER_MINUTE[scope] };
         if (details.unrecorded <= 0) continue;
-        await recordAct(db, "broker", "count_refusals", details).catch((error) =>
+        await recordAdminEvent(db, "broker", "count_refusals", details).catch((error) =>
           log.error({ error, ...details }, "A count of refusals could not be recorded."),
         );
       }

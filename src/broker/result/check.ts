@@ -1,9 +1,9 @@
 // What a caller may see of an upstream's result. To add a check, write one function and list it in RESULT_CHECKS.
-import { checkOutput } from "../../core/catalog/output.ts";
+import { checkOutput } from "../../core/catalog/validation.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import type { Limits } from "../../core/manifest/limits.ts";
+import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
-import { count } from "../../core/text/count.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
 import { type CallFailure, classifyFailure, resultRejected, resultTooLarge } from "./failure.ts";
 import { filterProviderListing, type ProviderListing } from "./provider-listing.ts";
@@ -15,7 +15,7 @@ export type ResultVerdict = { outcome: "completed"; result: JsonObject; bytes: n
 /** What the checks know about the call. */
 interface ResultRules {
   reviewed: ReviewedTool;
-  limits: Limits;
+  limits: ConnectorLimits;
   /** The credential that the call was sent with. */
   secret: string | undefined;
   listing?: ProviderListing | undefined;
@@ -117,7 +117,7 @@ function checkSize(current: PendingResult, { reviewed, limits }: ResultRules): P
   const { bytes } = current.serialised();
   if (bytes <= limits.resultBytes) return current;
   const limit = limits.resultBytes.toLocaleString("en-US");
-  const reason = `it has ${count(bytes, "byte")}, and the limit is ${limit} (resultBytes)`;
+  const reason = `it has ${formatCount(bytes, "byte")}, and the limit is ${limit} (resultBytes)`;
   return resultTooLarge(reason, reviewed.effect);
 }
 

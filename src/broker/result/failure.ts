@@ -1,9 +1,9 @@
 // Decides whether a call without a usable result failed or is unresolved, and what the model is told to do
 // next.
-import { FIXED_LIMITS, type Limits } from "../../core/manifest/limits.ts";
+import { type ConnectorLimits, FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
-import { count } from "../../core/text/count.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
 
 type Effect = ReviewedTool["effect"];
@@ -75,9 +75,12 @@ function inputFailure(effect: Effect): CallFailure {
   return unresolved("outcome_unknown", cause, effect, TELL_USER);
 }
 
-function lossFailure(loss: LossCause, effect: Effect, limits: Limits): CallFailure {
+function lossFailure(loss: LossCause, effect: Effect, limits: ConnectorLimits): CallFailure {
   if (loss === "streamBytes") {
-    return resultTooLarge(`the response is over ${count(limits.streamBytes, "byte")} (streamBytes)`, effect);
+    return resultTooLarge(
+      `the response is over ${formatCount(limits.streamBytes, "byte")} (streamBytes)`,
+      effect,
+    );
   }
   const cause = {
     silenceTime: `The server was silent for ${limits.silenceTime / 1000} s (silenceTime).`,
@@ -93,7 +96,7 @@ function lossFailure(loss: LossCause, effect: Effect, limits: Limits): CallFailu
 export function classifyFailure(
   exchange: Exclude<Exchange, { kind: "result" }>,
   effect: Effect,
-  limits: Limits,
+  limits: ConnectorLimits,
 ): CallFailure {
   switch (exchange.kind) {
     case "unsent": {

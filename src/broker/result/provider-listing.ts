@@ -1,5 +1,5 @@
 // Filters the result of a tool that lists providers, so that it shows only those that the caller may use.
-import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
 import { mayUseProvider } from "../../core/policy/providers.ts";
 import type { Caller, Snapshot, ToolPolicy } from "../../core/policy/snapshot.ts";
 import { jsonTextBlock } from "./reply.ts";
@@ -23,7 +23,7 @@ export function providerListingOf(
   // Connector is asked first.
   const terms = tool.connector.manifest.spec.terms?.providers;
   const current = snapshot.policy.connectors.get(name)?.manifest.spec.terms?.providers;
-  const listing = own(current?.listings, tool.name) ?? own(terms?.listings, tool.name);
+  const listing = ownValue(current?.listings, tool.name) ?? ownValue(terms?.listings, tool.name);
   return (
     listing && {
       path: listing.items.split("."),
@@ -44,7 +44,7 @@ function filterAtPath(
 ): Json | undefined {
   if (step === undefined) {
     if (!Array.isArray(value)) return undefined;
-    const providers = value.map((item) => (isJsonObject(item) ? own(item, listing.field) : undefined));
+    const providers = value.map((item) => (isJsonObject(item) ? ownValue(item, listing.field) : undefined));
     if (!providers.every((provider) => typeof provider === "string")) return undefined;
     return value.filter((_, index) => listing.mayShow(providers[index] ?? ""));
   }
@@ -52,7 +52,7 @@ function filterAtPath(
   const isHarmless = ([key, other]: [string, Json]): boolean =>
     key === step || other === null || typeof other === "boolean" || typeof other === "number";
   const inner = Object.entries(value).every(isHarmless)
-    ? filterAtPath(own(value, step), rest, listing)
+    ? filterAtPath(ownValue(value, step), rest, listing)
     : undefined;
   return inner === undefined ? undefined : { ...value, [step]: inner };
 }

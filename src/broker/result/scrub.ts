@@ -3,7 +3,7 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
-import type { Progress } from "../../io/mcp/exchange.ts";
+import type { CallProgress } from "../../io/mcp/exchange.ts";
 
 const REDACTED = "[redacted]";
 
@@ -106,7 +106,7 @@ export function scrubObject(object: JsonObject, secret: string): JsonObject {
 }
 
 /** A progress message comes from the upstream too, so it could contain the credential. */
-export function scrubProgress(progress: Progress, secret: string | undefined): Progress {
+export function scrubProgress(progress: CallProgress, secret: string | undefined): CallProgress {
   if (!secret || progress.message === undefined) return progress;
   return { ...progress, message: scrubText(progress.message, secret) };
 }

@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import type { InputOf, OutputOf } from "../../control/operations/list.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { shortRevision } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { invalidFlag, timeOf } from "../values.ts";
+import { invalidFlag, parseTimeFlag } from "../flag-values.ts";
 import { accessTable, shortTime, table } from "../views.ts";
 
 function accessCsv(rows: OutputOf<"access">["access"], isPeriod: boolean): string {
@@ -46,7 +46,7 @@ function accessCsv(rows: OutputOf<"access">["access"], isPeriod: boolean): strin
         inactive,
         ...run,
         ...span,
-      ].map(inertLine);
+      ].map(escapeLine);
     },
   );
   return stringify([columns, ...records], { escape_formulas: true });
@@ -56,12 +56,12 @@ export async function access(
   cli: Cli,
   { format, ...query }: InputOf<"access"> & { format: "text" | "csv" },
 ): Promise<void> {
-  const at = query.at === undefined ? undefined : timeOf("--at", query.at);
+  const at = query.at === undefined ? undefined : parseTimeFlag("--at", query.at);
   if (at !== undefined && Date.parse(at) > Date.now() + 60_000) {
     throw invalidFlag("--at", query.at ?? "", "That is in the future; give a past time.");
   }
-  const since = query.since && timeOf("--since", query.since);
-  const until = query.until && timeOf("--until", query.until);
+  const since = query.since && parseTimeFlag("--since", query.since);
+  const until = query.until && parseTimeFlag("--until", query.until);
   const found = await (await cli.client()).call("access", { ...query, at, since, until });
   cli.print(found, ({ access: rows }) => {
     if (format === "csv") return accessCsv(rows, since !== undefined);
@@ -74,7 +74,7 @@ export async function access(
 }
 
 export async function unused(cli: Cli, options: { since: string }): Promise<void> {
-  const found = await (await cli.client()).call("unused", { since: timeOf("--since", options.since) });
+  const found = await (await cli.client()).call("unused", { since: parseTimeFlag("--since", options.since) });
   cli.print(found, ({ since, unused: grants }) => {
     if (grants.length === 0) return `Every granted tool has been called since ${shortTime(since)}.`;
     return table(

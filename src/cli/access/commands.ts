@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, format, list } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { commaList, examples, formatOption } from "../flags.ts";
 
 const GROUPS_FLAG = [
   "--groups <groups>",
   "the caller's groups (default: those of the subject's keys)",
-  list,
+  commaList,
 ] as const;
 
 /** Flags that describe the caller as a run. */
@@ -17,7 +17,7 @@ function withRunFlags(command: Command): Command {
     .option("--stage <stage>", "the run's stage");
 }
 
-export function addAccessCommands(program: Command, lazily: Lazily): void {
+export function addAccessCommands(program: Command, lazily: LazyAction): void {
   const explain = program
     .command("explain")
     .description("Say why a call would be allowed or refused now, without making it")
@@ -48,7 +48,7 @@ export function addAccessCommands(program: Command, lazily: Lazily): void {
     .option(...GROUPS_FLAG);
   withRunFlags(access)
     .option("--inactive", "also list what is held, expired or disabled")
-    .addOption(format("csv"))
+    .addOption(formatOption("csv"))
     .addHelpText(
       "after",
       examples(

@@ -1,11 +1,10 @@
 import type { InputOf } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
 import { describeRun } from "../../core/policy/describe.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { shortRevision } from "../../core/text/revision.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns, shortRevision } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { argumentsOf } from "../values.ts";
+import { parseToolArguments } from "../flag-values.ts";
 import { section } from "../views.ts";
 
 /** A tool can have thousands of Grants, so only this many are shown of those that are for other callers. */
@@ -32,7 +31,7 @@ export async function explain(
     connector,
     tool,
     ...callerFlags,
-    arguments: args === undefined ? undefined : argumentsOf(args),
+    arguments: args === undefined ? undefined : parseToolArguments(args),
   };
   cli.print(
     await (await cli.client()).call("explain", question),
@@ -48,7 +47,7 @@ export async function explain(
       if (shown.length < grants.length)
         lines.push(`and ${grants.length - shown.length} more for other callers`);
       return [
-        `${allowed ? cli.colors.green("Allowed") : cli.colors.red(`Refused (${code})`)}: ${inertLine(message)}`,
+        `${allowed ? cli.colors.green("Allowed") : cli.colors.red(`Refused (${code})`)}: ${escapeLine(message)}`,
         "",
         ...alignColumns([
           ["Subject", caller.subject || "-"],

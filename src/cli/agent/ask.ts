@@ -1,11 +1,11 @@
-import { configuredModel } from "../../agent/rounds/configured.ts";
 import type { CallEvent, ResultEvent, RoundEvent } from "../../agent/rounds/events.ts";
 import { converse } from "../../agent/rounds/loop.ts";
+import { configuredModel } from "../../agent/rounds/model-settings.ts";
 import type { ToolClient } from "../../agent/rounds/offer.ts";
-import { innerClient } from "../../broker/endpoint/in-process-client.ts";
+import { inProcessClient } from "../../broker/endpoint/in-process-client.ts";
 import { Fault } from "../../core/fault.ts";
-import { count } from "../../core/text/count.ts";
-import { inertBlock, inertLine } from "../../core/text/inert.ts";
+import { escapeBlock, escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import { withLocalBroker } from "../broker/local-broker.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
@@ -31,13 +31,13 @@ function excerpt(text: string): string[] {
     .slice(0, MAX_EXCERPT_LINES)
     .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line));
   const rest = lines.length - shown.length;
-  return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")}; --json shows them`];
+  return rest === 0 ? shown : [...shown, `… ${formatCount(rest, "more line")}; --json shows them`];
 }
 
 function progressText(event: RoundEvent): string | undefined {
   if (event.type === "start")
-    return `${count(event.tools.length, "tool")}, up to ${count(event.budget, "round")}.`;
-  if (event.type === "call") return inertLine(`→ ${event.name} ${event.arguments}`);
+    return `${formatCount(event.tools.length, "tool")}, up to ${formatCount(event.budget, "round")}.`;
+  if (event.type === "call") return escapeLine(`→ ${event.name} ${event.arguments}`);
   if (event.type !== "result") return undefined;
   const status = event.code ?? (event.isError ? "error" : "ok");
   const heading = `← ${status}${event.invocationId ? `, receipt ${event.invocationId}` : ""}`;
@@ -55,7 +55,7 @@ function createEventPrinter(cli: Cli): { show(event: RoundEvent): void; endLine(
     endLine,
     show(event) {
       if (event.type === "text" && !cli.json) {
-        cli.host.stdout.write(inertBlock(event.text));
+        cli.host.stdout.write(escapeBlock(event.text));
         midLine = !event.text.endsWith("\n");
         return;
       }
@@ -77,7 +77,7 @@ async function withToolClient(
 ): Promise<void> {
   if (cli.settings.url !== undefined)
     return (await import("../broker/remote-tools.ts")).withRemoteTools(cli.settings, { signal }, use);
-  return withLocalBroker(cli, (broker, identity) => use(innerClient(broker, identity, signal)));
+  return withLocalBroker(cli, (broker, identity) => use(inProcessClient(broker, identity, signal)));
 }
 
 export async function ask(cli: Cli, words: string[], options: AskOptions): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Approval } from "../../control/approvals/format.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { factLines, noteNextPage, shortTime } from "../views.ts";
 
@@ -18,7 +18,7 @@ function approvalText(approval: Approval): string {
     decided: decidedBy && [decidedBy, approval.reason].filter(Boolean).join(": "),
     call: approval.invocationId,
   });
-  return [inertLine(`${id}  ${state}  ${connector}.${tool} (${effect})`), ...facts].join("\n");
+  return [escapeLine(`${id}  ${state}  ${connector}.${tool} (${effect})`), ...facts].join("\n");
 }
 
 export async function list(

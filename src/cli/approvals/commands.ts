@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples, withPagingFlags } from "../flags.ts";
 
-export function addApprovalCommands(program: Command, lazily: Lazily): void {
+export function addApprovalCommands(program: Command, lazily: LazyAction): void {
   const approvals = program.command("approvals").description("List, approve and reject calls");
 
   const states = ["pending", "approved", "rejected", "spent", "expired", "all"];

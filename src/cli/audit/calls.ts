@@ -2,11 +2,10 @@
 import type { Receipt } from "../../control/audit/receipt-format.ts";
 import { keyIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns, formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { timeOf } from "../values.ts";
+import { parseTimeFlag } from "../flag-values.ts";
 import { factLines, fieldRows, noteNextPage, shortTime, table } from "../views.ts";
 
 const qualifiedToolName = ({ connector, tool }: Receipt): string =>
@@ -37,14 +36,14 @@ function unresolvedCallText(call: Receipt): string {
     "they began": call.excerpts ? JSON.stringify(call.excerpts) : null,
     cause: call.cause,
   });
-  return [inertLine(`${call.invocationId}  ${qualifiedToolName(call)} (${call.effect})`), ...facts].join(
+  return [escapeLine(`${call.invocationId}  ${qualifiedToolName(call)} (${call.effect})`), ...facts].join(
     "\n",
   );
 }
 
 export async function list(cli: Cli, options: InputOf<"calls_list">): Promise<void> {
-  const since = options.since && timeOf("--since", options.since);
-  const until = options.until && timeOf("--until", options.until);
+  const since = options.since && parseTimeFlag("--since", options.since);
+  const until = options.until && parseTimeFlag("--until", options.until);
   const key = options.key && keyIdOf(options.key);
   const page = await (await cli.client()).call("calls_list", { ...options, since, until, key });
   const showsUnresolved = options.outcome === "unresolved" && page.calls.length > 0;
@@ -71,7 +70,7 @@ export async function resolve(
 ): Promise<void> {
   const receipt = await (await cli.client()).call("calls_resolve", { invocationId, ...decision });
   cli.print(receipt, (call) =>
-    inertLine(`Resolved the call to ${qualifiedToolName(call)} as ${decision.as}.`),
+    escapeLine(`Resolved the call to ${qualifiedToolName(call)} as ${decision.as}.`),
   );
 }
 
@@ -81,5 +80,5 @@ export async function abandon(
   options: { run?: string; reason: string },
 ): Promise<void> {
   const result = await (await cli.client()).call("calls_abandon", { invocationId, ...options });
-  cli.print(result, ({ abandoned }) => `Abandoned ${count(abandoned.length, "unresolved call")}.`);
+  cli.print(result, ({ abandoned }) => `Abandoned ${formatCount(abandoned.length, "unresolved call")}.`);
 }

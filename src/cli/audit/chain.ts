@@ -1,10 +1,10 @@
 // `audit verify` and `audit prune`, which work on the audit hash chain.
 import { LINK_PATTERN } from "../../control/audit/links.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { invalidFlag, timeOf } from "../values.ts";
+import { invalidFlag, parseTimeFlag } from "../flag-values.ts";
 import { shortTime } from "../views.ts";
 
 export async function verify(cli: Cli, options: InputOf<"audit_verify">): Promise<void> {
@@ -14,17 +14,18 @@ export async function verify(cli: Cli, options: InputOf<"audit_verify">): Promis
   }
   const found = await (await cli.client()).call("audit_verify", { head: saved });
   cli.print(found, ({ problem, verified, head, checkpoint }) => {
-    if (problem) return inertLine(problem.message);
+    if (problem) return escapeLine(problem.message);
     return [
-      `The chain of ${count(verified, "event")} is intact${saved ? ", and passes through the saved head" : ""}.`,
+      `The chain of ${formatCount(verified, "event")} is intact${saved ? ", and passes through the saved head" : ""}.`,
       ...(checkpoint ? [`Checkpoint: ${checkpoint}`] : []),
       `Head: ${head}`,
     ].join("\n");
   });
   if (found.problem?.type === "pruned") cli.note("Look for that head in an export, or give a later one.");
   if (found.sealedNow > 0)
-    cli.note(`Sealed only now, so not protected until now: ${count(found.sealedNow, "event")}.`);
-  if (found.unsealed > 0) cli.note(`Not sealed yet, so not checked: ${count(found.unsealed, "event")}.`);
+    cli.note(`Sealed only now, so not protected until now: ${formatCount(found.sealedNow, "event")}.`);
+  if (found.unsealed > 0)
+    cli.note(`Not sealed yet, so not checked: ${formatCount(found.unsealed, "event")}.`);
   if (!found.valid) cli.exitWith(1);
 }
 
@@ -32,13 +33,13 @@ export async function prune(
   cli: Cli,
   { yes, ...options }: InputOf<"audit_prune"> & { yes?: boolean },
 ): Promise<void> {
-  const before = timeOf("--before", options.before);
+  const before = parseTimeFlag("--before", options.before);
   if (cli.interactive) await cli.confirm(`Remove the events before ${shortTime(before)} for good?`, yes);
   const done = await (await cli.client()).call("audit_prune", { ...options, before });
   cli.print(done, ({ removed, checkpoint }) =>
     removed === 0
       ? "There is nothing to prune."
-      : `Removed ${count(removed, "event")}.\nCheckpoint: ${checkpoint}`,
+      : `Removed ${formatCount(removed, "event")}.\nCheckpoint: ${checkpoint}`,
   );
   if (done.heldBy !== null) {
     cli.note(`The call ${done.heldBy} is pending or unresolved, so it and all later events were kept.`);

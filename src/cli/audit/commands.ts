@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples, withPagingFlags } from "../flags.ts";
 
 const TIME_HELP = "a time ago (90d), a date or an RFC 3339 time";
@@ -11,7 +11,7 @@ function eventNumber(value: string): number {
   return Number(seq);
 }
 
-export function addReceiptCommands(program: Command, lazily: Lazily): void {
+export function addReceiptCommands(program: Command, lazily: LazyAction): void {
   const calls = program.command("calls").description("List receipts, and decide unresolved calls");
 
   const outcomes = ["denied", "pending", "completed", "failed", "unresolved", "resolved", "abandoned"];
@@ -68,7 +68,7 @@ export function addReceiptCommands(program: Command, lazily: Lazily): void {
     .action(lazily(async () => (await import("./calls.ts")).abandon));
 }
 
-export function addAuditCommands(program: Command, lazily: Lazily): void {
+export function addAuditCommands(program: Command, lazily: LazyAction): void {
   const audit = program.command("audit").description("Verify, export and prune the trail");
 
   audit

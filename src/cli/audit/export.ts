@@ -1,17 +1,17 @@
 import { stringify } from "csv-stringify/sync";
-import type { ExportedEvent } from "../../control/audit/chain-format.ts";
+import type { ExportedEvent } from "../../control/audit/export.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
+import { parseTimeFlag } from "../flag-values.ts";
 import { escapeJson } from "../run-command.ts";
-import { timeOf } from "../values.ts";
 
 const COLUMNS = ["at", "kind", "invocation", "subject", "run", "connector", "tool", "grant_name", "outcome"];
 
 function csvRows(events: ExportedEvent[]): string {
   const records = events.map(({ seq, event, hash }) => [
     seq,
-    ...COLUMNS.map((column) => inertLine(String(event[column] ?? ""))),
+    ...COLUMNS.map((column) => escapeLine(String(event[column] ?? ""))),
     escapeJson(String(event.body)),
     hash,
   ]);
@@ -31,8 +31,8 @@ export async function exportEvents(
   cli: Cli,
   { format, ...options }: InputOf<"audit_export"> & { format: "jsonl" | "csv" },
 ): Promise<void> {
-  const since = options.since === undefined ? undefined : timeOf("--since", options.since);
-  const before = options.before === undefined ? undefined : timeOf("--before", options.before);
+  const since = options.since === undefined ? undefined : parseTimeFlag("--since", options.since);
+  const before = options.before === undefined ? undefined : parseTimeFlag("--before", options.before);
   const render = format === "csv" && !cli.json ? csvRows : jsonLines;
   const client = await cli.client();
   let page = await client.call("audit_export", { since, before, after: options.after });

@@ -1,7 +1,7 @@
 // Turns the credential flags of `toolgrant connect` into a Connector's `auth`.
 import { realpath } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import type { Auth, SecretRef, WrittenConnector } from "../../core/manifest/manifest.ts";
+import type { ConnectorAuth, SecretRef, WrittenConnector } from "../../core/manifest/manifest.ts";
 import type { Cli } from "../context.ts";
 
 export interface AuthOptions {
@@ -70,7 +70,7 @@ export async function authProblems(cli: Cli, options: AuthOptions, auth: Written
  */
 export function authFromFlags(
   options: AuthOptions,
-  before: Auth | undefined,
+  before: ConnectorAuth | undefined,
   templateScheme: string | undefined,
 ): WrittenAuth {
   const { header, scheme, oauth } = options;

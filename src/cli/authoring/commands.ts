@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, format, list } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { commaList, examples, formatOption } from "../flags.ts";
 
 /** Collects the values of a flag that may be given several times. */
 function repeated(value: string, earlier: string[] = []): string[] {
@@ -9,14 +9,14 @@ function repeated(value: string, earlier: string[] = []): string[] {
 
 const YES_HELP = "send the secret to a host that applied state does not pair it with";
 
-export function addAuthoringCommands(program: Command, lazily: Lazily): void {
+export function addAuthoringCommands(program: Command, lazily: LazyAction): void {
   program
     .command("init")
     .description("Scaffold a config directory: folders, CODEOWNERS, editor schemas and CI")
     .addOption(
       new Option("--ci <system>", "CI to set up").choices(["github", "gitlab", "none"]).default("github"),
     )
-    .option("--owners <owners>", "who must approve changes, such as @acme/security", list)
+    .option("--owners <owners>", "who must approve changes, such as @acme/security", commaList)
     .addHelpText("after", examples("init --owners @acme/security", "-C access init --ci gitlab"))
     .action(lazily(async () => (await import("./init.ts")).init));
 
@@ -42,7 +42,7 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     )
     .option("--client-id <id>", "a registered OAuth client (default: a login registers one)")
     .option("--issuer <url>", "the OAuth authorization server; needed with a client secret")
-    .option("--scopes <scopes>", "OAuth scopes, comma-separated", list)
+    .option("--scopes <scopes>", "OAuth scopes, comma-separated", commaList)
     .option("--header <name>", "send the secret in this header, not as a bearer token")
     .option("--scheme <word>", "the word before the token in Authorization (default: Bearer)")
     .option("--revision <label>", "the credential's label; a new one rotates it")
@@ -70,12 +70,16 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     .command("review")
     .description("Lock tool definitions into a Review; with no tool flag, refresh it or pick tools")
     .argument("<name>", "the Connector's name")
-    .option("--read <tools>", "review these tools as only reading", list)
-    .option("--write <tools>", "review these tools as having effects", list)
+    .option("--read <tools>", "review these tools as only reading", commaList)
+    .option("--write <tools>", "review these tools as having effects", commaList)
     .option("--all", "add every other reviewable tool as write")
-    .option("--drop <tools>", "take these tools out of the Review", list)
-    .option("--as <tool=name>", "the name that agents see for a tool", list)
-    .option("--accept <types>", "also admit image, audio, blob or resource_link from the named tools", list)
+    .option("--drop <tools>", "take these tools out of the Review", commaList)
+    .option("--as <tool=name>", "the name that agents see for a tool", commaList)
+    .option(
+      "--accept <types>",
+      "also admit image, audio, blob or resource_link from the named tools",
+      commaList,
+    )
     .addOption(
       new Option("--on-change <mode>", "when a tool changes upstream").choices(["block", "allow-compatible"]),
     )
@@ -97,15 +101,19 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
     .description("Write or update a Grant: who may call which reviewed tools")
     .argument("<name>", "the Grant's name")
     .option("--review <name>", "the Review whose tools are granted")
-    .option("--tools <tools>", "the whole list of tools, by exact name", list)
-    .option("--groups <groups>", "callers in any of these groups", list)
-    .option("--subjects <subjects>", "these callers; with --groups, both must match", list)
+    .option("--tools <tools>", "the whole list of tools, by exact name", commaList)
+    .option("--groups <groups>", "callers in any of these groups", commaList)
+    .option("--subjects <subjects>", "these callers; with --groups, both must match", commaList)
     .option("--everyone", "every authenticated caller")
     .option("--project <name>", "only runs of this Project")
     .option("--repository <key>", "only runs in this repository of the Project")
-    .option("--roles <roles>", "only runs in these roles", list)
-    .option("--stages <stages>", "only runs at these stages", list)
-    .option("--approval-by <groups>", "each call needs the approval of one of these groups or subjects", list)
+    .option("--roles <roles>", "only runs in these roles", commaList)
+    .option("--stages <stages>", "only runs at these stages", commaList)
+    .option(
+      "--approval-by <groups>",
+      "each call needs the approval of one of these groups or subjects",
+      commaList,
+    )
     .option("--no-approval", "no call needs approval any more")
     .option("--rate <rate>", "for each caller, such as 60/minute, or none")
     .option("--equals <argument=value>", "the argument must be this value", repeated)
@@ -128,7 +136,7 @@ export function addAuthoringCommands(program: Command, lazily: Lazily): void {
   program
     .command("validate")
     .description("Check every manifest and run the Tests; uses no secret, database or network")
-    .addOption(format("github"))
+    .addOption(formatOption("github"))
     .addHelpText("after", examples("validate", "-C access validate --format github"))
     .action(lazily(async () => (await import("./validate.ts")).validate));
 }

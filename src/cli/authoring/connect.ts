@@ -1,19 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import { buildConnector } from "../../control/authoring/connector.ts";
+import { draftConnector } from "../../control/authoring/connector.ts";
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
-import { choices } from "../../core/manifest/finding.ts";
-import type { Auth, Connector } from "../../core/manifest/manifest.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import type { Connector, ConnectorAuth } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
-import { missingAuth } from "../../core/manifest/templates/terms.ts";
-import { count } from "../../core/text/count.ts";
+import { missingAuthTypes } from "../../core/manifest/templates/constraints.ts";
+import { formatCount, joinWithOr } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { commandLine, noteNext } from "./advice.ts";
 import { type AuthOptions, authFromFlags, authProblems, secretFromFlags } from "./auth-flags.ts";
-import { describeChange, stage } from "./change.ts";
+import { findObject, loadConfig } from "./config.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
-import { writeAll } from "./files.ts";
-import { findObject, loadConfig } from "./lookup.ts";
+import { writeConfigFiles } from "./files.ts";
+import { commandLine, noteNext } from "./next-step.ts";
+import { describeChange, stageInDirectory } from "./stage.ts";
 import { locationFromFlags, type TemplateOptions } from "./template-flags.ts";
 import { fetchCatalog } from "./upstream.ts";
 
@@ -25,7 +24,7 @@ interface ConnectOptions extends TemplateOptions, AuthOptions {
 
 async function connectorFromFlags(
   cli: Cli,
-  { profile }: Compiled,
+  { profile }: CompiledConfig,
   name: string,
   options: ConnectOptions,
   before: Connector | undefined,
@@ -44,10 +43,10 @@ async function connectorFromFlags(
     enabled: options.enable ?? before?.spec.enabled ?? false,
     transport: options.transport,
   };
-  return buildConnector(name, before, changes, problems);
+  return draftConnector(name, before, changes, problems);
 }
 
-function changesSecretButNotRevision(before: Auth | undefined, after: Auth): boolean {
+function changesSecretButNotRevision(before: ConnectorAuth | undefined, after: ConnectorAuth): boolean {
   if (before === undefined || before.type === "none" || after.type === "none") return false;
   return before.revision === after.revision && !isDeepStrictEqual(before.secret, after.secret);
 }
@@ -56,7 +55,7 @@ export async function connect(cli: Cli, name: string, options: ConnectOptions): 
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
   const draft = await connectorFromFlags(cli, compiled, name, options, before?.manifest);
-  let change = await stage(cli, compiled, before, draft);
+  let change = await stageInDirectory(cli, compiled, before, draft);
 
   const connector = change.after.policy.connectors.get(name)?.manifest ?? draft.manifest;
   const unmet = connector.spec.terms?.unmet ?? [];
@@ -69,12 +68,13 @@ export async function connect(cli: Cli, name: string, options: ConnectOptions): 
     const typedTogether = namesHost && namesIssuer && secretFromFlags(options) !== undefined;
     toolCount = (await fetchCatalog(cli, connector, options.yes || typedTogether)).tools.length;
     // Staged again, since the file may have been edited while the server was being asked.
-    change = await stage(cli, compiled, before, draft);
+    change = await stageInDirectory(cli, compiled, before, draft);
   }
-  await writeAll(cli.dir, change.files);
+  await writeConfigFiles(cli.dir, change.files);
 
   const { enabled } = connector.spec;
-  const tested = toolCount === undefined ? "not tested" : `the server lists ${count(toolCount, "tool")}`;
+  const tested =
+    toolCount === undefined ? "not tested" : `the server lists ${formatCount(toolCount, "tool")}`;
   cli.print(
     { name, file: change.file, action: change.action, enabled, tools: toolCount },
     () => `${describeChange(change)}: ${enabled ? "enabled" : "disabled"}, ${tested}.`,
@@ -87,11 +87,11 @@ export async function connect(cli: Cli, name: string, options: ConnectOptions): 
   }
   for (const prerequisite of unmet) cli.note(`It is blocked. ${prerequisite}`);
   if (unmet.length > 0) return;
-  const authTypes = toolCount === undefined ? missingAuth(connector) : undefined;
+  const authTypes = toolCount === undefined ? missingAuthTypes(connector) : undefined;
   if (authTypes) {
     const flag =
       authTypes.includes("bearer") || !authTypes.includes("oauth2") ? "--secret-file FILE" : "--oauth";
-    cli.note(`Its server needs a credential, of type ${choices(authTypes)}.`);
+    cli.note(`Its server needs a credential, of type ${joinWithOr(authTypes)}.`);
     return noteNext(cli, `connect ${name} ${flag}`);
   }
   if (toolCount === undefined && usesLogin(connector.spec.auth))

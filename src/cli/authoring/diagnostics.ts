@@ -1,12 +1,12 @@
 // Prints diagnostics: for a terminal, and as annotations for GitHub Actions.
 import { join, relative, sep } from "node:path";
 import type { Colors } from "picocolors/types.js";
-import type { Diagnostic } from "../../core/manifest/parsed.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 
 function diagnosticLine({ file, line, column, message }: Diagnostic, severity: string): string {
-  return `${inertLine(file)}:${line}:${column}  ${severity}  ${inertLine(message)}`;
+  return `${escapeLine(file)}:${line}:${column}  ${severity}  ${escapeLine(message)}`;
 }
 
 export function diagnosticLines(diagnostics: readonly Diagnostic[], colors: Colors): string[] {
@@ -20,7 +20,7 @@ export function noteDiagnostics(cli: Cli, diagnostics: readonly Diagnostic[]): v
 }
 
 function escapeAnnotationText(text: string): string {
-  return inertLine(text).replaceAll("%", "%25");
+  return escapeLine(text).replaceAll("%", "%25");
 }
 
 function escapeAnnotationProperty(text: string): string {

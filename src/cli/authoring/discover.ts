@@ -1,13 +1,12 @@
 import type { CatalogTool } from "../../core/catalog/catalog.ts";
-import { inspectFor } from "../../core/compile/reviewable.ts";
-import { own } from "../../core/json.ts";
+import { inspectForConnector } from "../../core/compile/reviewable.ts";
+import { ownValue } from "../../core/json.ts";
 import type { Review } from "../../core/manifest/manifest.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns, formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { noteNext } from "./advice.ts";
-import { loadConfig, requireConnector } from "./lookup.ts";
+import { loadConfig, requireConnector } from "./config.ts";
+import { noteNext } from "./next-step.ts";
 import { shortDescription } from "./review-view.ts";
 import { fetchCatalog } from "./upstream.ts";
 
@@ -16,7 +15,7 @@ import { fetchCatalog } from "./upstream.ts";
  * reviewed.
  */
 function reviewedColumn(tool: CatalogTool, review: Review | undefined): string {
-  const reviewed = own(review?.spec.tools, tool.name);
+  const reviewed = ownValue(review?.spec.tools, tool.name);
   if (reviewed === undefined) return "-";
   return reviewed.digest === tool.digest ? reviewed.effect : "changed";
 }
@@ -29,7 +28,7 @@ export async function discover(cli: Cli, name: string, options: { yes?: boolean 
   const tools = catalog.tools.map((tool) => ({
     name: tool.name,
     digest: tool.digest,
-    ...inspectFor(connector, compiled.profile.strict, tool),
+    ...inspectForConnector(connector, compiled.profile.strict, tool),
   }));
 
   cli.print({ digest: catalog.digest, tools }, () => {
@@ -40,13 +39,13 @@ export async function discover(cli: Cli, name: string, options: { yes?: boolean 
     ]);
     const remarks = tools.flatMap((tool) => [
       ...tool.problems.map(
-        (text) => `${cli.colors.red("cannot be reviewed")}  ${inertLine(`${tool.name}: ${text}`)}`,
+        (text) => `${cli.colors.red("cannot be reviewed")}  ${escapeLine(`${tool.name}: ${text}`)}`,
       ),
       ...tool.warnings.map(
-        (text) => `${cli.colors.yellow("warning")}  ${inertLine(`${tool.name}: ${text}`)}`,
+        (text) => `${cli.colors.yellow("warning")}  ${escapeLine(`${tool.name}: ${text}`)}`,
       ),
     ]);
-    const total = `${count(tools.length, "tool")} in the catalog ${catalog.digest}`;
+    const total = `${formatCount(tools.length, "tool")} in the catalog ${catalog.digest}`;
     return [alignColumns([["TOOL", "REVIEWED", "DESCRIPTION"], ...rows]), remarks, [total]]
       .filter((lines) => lines.length > 0)
       .map((lines) => lines.join("\n"))

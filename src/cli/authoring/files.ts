@@ -5,7 +5,7 @@ import type { Stats } from "node:fs";
 import { chmod, lstat, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf, Fault, messageOf } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 function cannotWrite(file: string, reason: string): Fault {
   return new Fault(
@@ -62,7 +62,7 @@ async function writeTemporary(
 /**
  * Writes every text to a temporary file first and then renames them all, so that a full disk changes no file.
  */
-export async function writeAll(dir: string, files: ReadonlyMap<string, string>): Promise<void> {
+export async function writeConfigFiles(dir: string, files: ReadonlyMap<string, string>): Promise<void> {
   const moves = new Map<string, string>();
   try {
     for (const [file, text] of files) {

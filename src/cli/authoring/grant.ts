@@ -1,24 +1,24 @@
-import { errorsOf, placed } from "../../control/authoring/diagnostics.ts";
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
-import { buildGrant, type GrantChanges } from "../../control/authoring/grant.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
+import { draftGrant, type GrantChanges } from "../../control/authoring/grant.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { diffManifest } from "../../core/manifest/diff.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
-import { expiryOf } from "../../core/manifest/time.ts";
-import { manifestDiff } from "../../core/plan/manifest-diff.ts";
-import { diffText } from "../../core/plan/views/diff.ts";
-import { describeAudience, describeGuards, describeRule } from "../../core/policy/describe.ts";
-import { rulesOf } from "../../core/policy/imposed.ts";
+import { parseExpiry } from "../../core/manifest/values.ts";
+import { formatDiff } from "../../core/plan/views/diff.ts";
+import { describeApprovalAndRate, describeAudience, describeRule } from "../../core/policy/describe.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { toRuleList } from "../../core/policy/template-rules.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { alignColumns } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
-import { commandLine, noteNext } from "./advice.ts";
-import { describeChange, stage } from "./change.ts";
+import { findObject, loadConfig, noSuchObjectMessage } from "./config.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
-import { writeAll } from "./files.ts";
-import { findObject, loadConfig, missing } from "./lookup.ts";
-import { type RuleOptions, ruledTools } from "./rule-flags.ts";
+import { writeConfigFiles } from "./files.ts";
+import { commandLine, noteNext } from "./next-step.ts";
+import { applyRuleFlags, type RuleOptions } from "./rule-flags.ts";
+import { describeChange, stageInDirectory } from "./stage.ts";
 
 interface GrantOptions extends RuleOptions {
   review?: string;
@@ -73,7 +73,7 @@ function audienceFromFlags(options: GrantOptions): GrantChanges["to"] {
 
 function grantFromFlags(
   cli: Cli,
-  compiled: Compiled,
+  compiled: CompiledConfig,
   name: string,
   options: GrantOptions,
   before: Grant | undefined,
@@ -82,11 +82,13 @@ function grantFromFlags(
   const review =
     reviewName === undefined ? undefined : findObject(cli, compiled, "Review", reviewName)?.manifest;
   const names = options.tools ?? before?.spec.tools.map((tool) => tool.name);
-  const ruled = ruledTools(names ?? [], before, review, options);
+  const ruled = applyRuleFlags(names ?? [], before, review, options);
   const problems = [
     ...flagProblems(options, before === undefined),
     ...(review === undefined ? [] : toolProblems(cli, review, names ?? [])),
-    ...(reviewName !== undefined && review === undefined ? [missing(compiled, "Review", reviewName)] : []),
+    ...(reviewName !== undefined && review === undefined
+      ? [noSuchObjectMessage(compiled, "Review", reviewName)]
+      : []),
     ...ruled.problems,
   ];
   const to = audienceFromFlags(options);
@@ -106,7 +108,7 @@ function grantFromFlags(
     rate: rate === "none" ? null : rate,
     expires: expires === "never" ? null : expires,
   };
-  return buildGrant(name, { before, review }, changes, problems);
+  return draftGrant(name, { before, review }, changes, problems);
 }
 
 /**
@@ -121,7 +123,7 @@ function accessLines(manifest: Grant, { connectors }: Policy): string[] {
     const permit = connector?.tools
       .get(tool.name)
       ?.permits.find(({ grant }) => grant.metadata.name === metadata.name);
-    const rules = permit?.rules ?? [...rulesOf(spec.arguments), ...rulesOf(tool.arguments)];
+    const rules = permit?.rules ?? [...toRuleList(spec.arguments), ...toRuleList(tool.arguments)];
     return [
       `  ${tool.name}`,
       rules.map(({ path, rule }) => describeRule(path, rule)).join("; ") || "any arguments",
@@ -129,7 +131,7 @@ function accessLines(manifest: Grant, { connectors }: Policy): string[] {
   });
   const conditions = [
     ...(spec.expires === undefined ? [] : [`until ${spec.expires}`]),
-    ...describeGuards(manifest),
+    ...describeApprovalAndRate(manifest),
   ];
   return [`Granted to ${[describeAudience(spec.to), ...conditions].join(", ")}:`, ...alignColumns(rows)];
 }
@@ -138,18 +140,18 @@ export async function grant(cli: Cli, name: string, options: GrantOptions): Prom
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Grant", name);
   const draft = grantFromFlags(cli, compiled, name, options, before?.manifest);
-  const change = await stage(cli, compiled, before, draft);
+  const change = await stageInDirectory(cli, compiled, before, draft);
   // Tests run only in a valid configuration. If it was invalid before, a Test that fails now is not known to
   // be this Grant's doing, so it does not block the write.
   const failures = compiled.valid ? errorsOf(change.consequences) : [];
-  assertNoProblems(failures.map(placed));
-  await writeAll(cli.dir, change.files);
+  assertNoProblems(failures.map(formatDiagnostic));
+  await writeConfigFiles(cli.dir, change.files);
 
   const { manifest } = draft;
-  const diff = change.action === "updated" ? manifestDiff(before?.manifest, manifest) : undefined;
+  const diff = change.action === "updated" ? diffManifest(before?.manifest, manifest) : undefined;
   cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff }, () =>
     [
-      ...(diff === undefined ? [] : [diffText(diff, cli.colors).trimEnd(), ""]),
+      ...(diff === undefined ? [] : [formatDiff(diff, cli.colors).trimEnd(), ""]),
       ...accessLines(manifest, change.after.policy),
       `${describeChange(change)}.`,
     ].join("\n"),
@@ -161,7 +163,7 @@ export async function grant(cli: Cli, name: string, options: GrantOptions): Prom
       cli.note(`No longer granted: ${quoted(tool.name)}${rules && `, and its rules on ${rules} are gone`}.`);
   }
   const { expires } = manifest.spec;
-  if (expires !== undefined && (expiryOf(expires) ?? 0) <= Date.now())
+  if (expires !== undefined && (parseExpiry(expires) ?? 0) <= Date.now())
     cli.note("warning: this Grant has already expired.");
   noteDiagnostics(cli, change.consequences);
   noteNext(cli, "plan");

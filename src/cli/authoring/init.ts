@@ -1,8 +1,8 @@
 import { assertNoProblems } from "../../control/authoring/draft.ts";
-import { inertLine, quoted } from "../../core/text/inert.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
-import { noteNext } from "./advice.ts";
-import { statWithoutSymlinks, writeAll } from "./files.ts";
+import { statWithoutSymlinks, writeConfigFiles } from "./files.ts";
+import { noteNext } from "./next-step.ts";
 import { type CiSystem, PLACEHOLDER_OWNER, pathInRepository, rootFiles, scaffold } from "./scaffold.ts";
 
 /** `@user`, `@org/team` or an e-mail address. */
@@ -37,7 +37,7 @@ export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: st
     if (present === undefined) files.set(file, text);
     else kept.push(present);
   }
-  await writeAll(cli.dir, files);
+  await writeConfigFiles(cli.dir, files);
 
   const created = [...files.keys()];
   cli.print({ created, kept }, () =>
@@ -51,7 +51,7 @@ export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: st
   }
   if (path !== "" && forRoot.length > 0) {
     cli.note(
-      `Move ${forRoot.join(", ")} from ${inertLine(path)}/ to the repository's root, merging with any that are there.`,
+      `Move ${forRoot.join(", ")} from ${escapeLine(path)}/ to the repository's root, merging with any that are there.`,
     );
   }
   noteNext(cli, "connect NAME --url URL --enable");

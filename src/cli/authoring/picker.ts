@@ -1,11 +1,11 @@
 // The prompts with which `toolgrant review` asks for tools, when a new Review names none.
 import { autocompleteMultiselect, isCancel, multiselect } from "@clack/prompts";
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
-import { inspectFor } from "../../core/compile/reviewable.ts";
+import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { shortDescription } from "./review-view.ts";
 
@@ -15,7 +15,7 @@ const MAX_VISIBLE_TOOLS = 15;
 function promptOption(tool: CatalogTool): { value: string; label: string; hint: string } {
   const { annotations } = tool.definition;
   const claim = isJsonObject(annotations) && annotations.readOnlyHint === true ? "claims to only read; " : "";
-  return { value: tool.name, label: inertLine(tool.name), hint: claim + inertLine(shortDescription(tool)) };
+  return { value: tool.name, label: escapeLine(tool.name), hint: claim + escapeLine(shortDescription(tool)) };
 }
 
 async function ask(cli: Cli, message: string, tools: CatalogTool[], required: boolean): Promise<string[]> {
@@ -41,8 +41,8 @@ export async function pickTools(
   connector: Connector,
 ): Promise<{ read: string[]; write: string[] }> {
   const reviewable = catalog.tools.filter((tool) => {
-    const { problems } = inspectFor(connector, cli.settings.strict, tool);
-    if (problems.length > 0) cli.note(`${inertLine(tool.name)} cannot be reviewed. ${problems.join(" ")}`);
+    const { problems } = inspectForConnector(connector, cli.settings.strict, tool);
+    if (problems.length > 0) cli.note(`${escapeLine(tool.name)} cannot be reviewed. ${problems.join(" ")}`);
     return problems.length === 0;
   });
   if (reviewable.length === 0) return { read: [], write: [] };

@@ -2,7 +2,7 @@
 import type { AliasWording } from "../../control/authoring/exposed-names.ts";
 import type { ToolSelection } from "../../control/authoring/select-tools.ts";
 import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
-import { inertLine, quoted } from "../../core/text/inert.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 
 export interface ReviewOptions {
@@ -21,7 +21,7 @@ export interface ReviewOptions {
 
 export const ALIAS_WORDING: AliasWording = {
   input: "--as",
-  howToRename: (tool) => `Add --as ${inertLine(tool)}=NAME.`,
+  howToRename: (tool) => `Add --as ${escapeLine(tool)}=NAME.`,
 };
 
 const CONTENT_TYPES: ReviewedTool["accept"] = ["text", "image", "audio", "blob", "resource_link"];

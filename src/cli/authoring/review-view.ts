@@ -3,15 +3,15 @@ import type { Colors } from "picocolors/types.js";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { compareTools } from "../../core/catalog/compare.ts";
-import { diffTool } from "../../core/catalog/diff.ts";
 import { inspectTool } from "../../core/catalog/inspect.ts";
 import { digestOf } from "../../core/digest.ts";
-import { own } from "../../core/json.ts";
-import type { Limits } from "../../core/manifest/limits.ts";
+import { ownValue } from "../../core/json.ts";
+import { diffTool } from "../../core/manifest/diff.ts";
+import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
-import { diffText } from "../../core/plan/views/diff.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { formatDiff } from "../../core/plan/views/diff.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns } from "../../core/text/format.ts";
 
 const MAX_SUMMARY_LENGTH = 72;
 
@@ -51,12 +51,12 @@ export function buildReviewReport(
   after: Review,
   { refused, removed }: SelectedTools,
   catalog: Catalog,
-  limits: Limits,
+  limits: ConnectorLimits,
 ): ReviewReport {
   const tools = Object.entries(after.spec.tools).map(([name, tool]) => ({
     name,
     tool,
-    old: own(before?.spec.tools, name),
+    old: ownValue(before?.spec.tools, name),
   }));
   const accountedFor = new Set([...tools, ...refused, ...removed].map(({ name }) => name));
   return {
@@ -77,7 +77,7 @@ export function buildReviewReport(
       .filter(({ from, to }) => from !== to),
     unreviewed: catalog.tools.map(({ name }) => name).filter((name) => !accountedFor.has(name)),
     warnings: catalog.tools
-      .filter(({ name, digest }) => own(after.spec.tools, name)?.digest === digest)
+      .filter(({ name, digest }) => ownValue(after.spec.tools, name)?.digest === digest)
       .flatMap((tool) => inspectTool(tool, limits).warnings.map((message) => ({ name: tool.name, message }))),
   };
 }
@@ -89,9 +89,9 @@ function section(title: string, lines: string[], colors: Colors): string[] {
 export function changedToolLines({ changed }: ReviewReport, colors: Colors): string[] {
   const lines = changed.flatMap(({ name, compatible, changes, diff }, index) => [
     ...(index === 0 ? [] : [""]),
-    colors.yellow(`~ ${inertLine(name)} (${compatible ? "compatible" : "not compatible"})`),
-    ...changes.map((change) => `    ${inertLine(change)}`),
-    ...diffText(diff, colors)
+    colors.yellow(`~ ${escapeLine(name)} (${compatible ? "compatible" : "not compatible"})`),
+    ...changes.map((change) => `    ${escapeLine(change)}`),
+    ...formatDiff(diff, colors)
       .trimEnd()
       .split("\n")
       .map((line) => `    ${line}`),
@@ -117,7 +117,7 @@ export function reviewReportLines(report: ReviewReport, withUnreviewed: boolean,
     ...changedToolLines(report, colors),
     ...section("Removed", reasons("-", report.removed), colors),
     ...section("Cannot be reviewed", reasons("!", report.refused), colors),
-    ...section("New or not reviewed", withUnreviewed ? report.unreviewed.map(inertLine) : [], colors),
+    ...section("New or not reviewed", withUnreviewed ? report.unreviewed.map(escapeLine) : [], colors),
     ...section("Warnings", alignColumns(report.warnings.map(({ name, message }) => [name, message])), colors),
   ];
 }

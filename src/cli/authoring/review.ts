@@ -1,27 +1,27 @@
 import picocolors from "picocolors";
-import { errorsOf } from "../../control/authoring/diagnostics.ts";
 import { assertNoProblems, objectNameProblems } from "../../control/authoring/draft.ts";
 import type { StagedManifest } from "../../control/authoring/editor.ts";
 import { stalePinEdits } from "../../control/authoring/grant.ts";
-import { grantsOf, reviewOf } from "../../control/authoring/objects.ts";
-import { buildReview } from "../../control/authoring/review.ts";
+import { grantsOfReview, reviewOfConnector } from "../../control/authoring/objects.ts";
+import { draftReview } from "../../control/authoring/review.ts";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { errorsOf } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
 import { discoveryLimits, limitsOf } from "../../core/manifest/limits.ts";
-import type { Connector, Placed, Review } from "../../core/manifest/manifest.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import type { Connector, ManifestRecord, Review } from "../../core/manifest/manifest.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { commandLine, noteNext, shellWord } from "./advice.ts";
-import { describeChange, stage } from "./change.ts";
+import { findObject, loadConfig, requireConnector } from "./config.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
-import { writeAll } from "./files.ts";
-import { findObject, loadConfig, requireConnector } from "./lookup.ts";
+import { writeConfigFiles } from "./files.ts";
+import { commandLine, noteNext, shellWord } from "./next-step.ts";
 import { ALIAS_WORDING, type ReviewOptions, reviewFlagProblems, selectionFromFlags } from "./review-flags.ts";
 import { buildReviewReport, changedToolLines, reviewReportLines } from "./review-view.ts";
 import { readSavedCatalog } from "./saved-catalog.ts";
+import { describeChange, stageInDirectory } from "./stage.ts";
 import { fetchCatalog } from "./upstream.ts";
 
 /**
@@ -29,10 +29,10 @@ import { fetchCatalog } from "./upstream.ts";
  */
 function findReviewTarget(
   cli: Cli,
-  compiled: Compiled,
+  compiled: CompiledConfig,
   name: string,
-): { connector: Connector; before?: Placed<Review> } {
-  const ofConnector = reviewOf(compiled, name);
+): { connector: Connector; before?: ManifestRecord<Review> } {
+  const ofConnector = reviewOfConnector(compiled, name);
   const before = findObject(cli, compiled, "Review", ofConnector?.manifest.metadata.name ?? name);
   const connector = before?.manifest.spec.connector ?? name;
   if (connector !== name && compiled.policy.connectors.has(name)) {
@@ -111,11 +111,11 @@ export async function review(cli: Cli, name: string, options: ReviewOptions): Pr
   if (needsPicker)
     selection = { ...selection, ...(await (await import("./picker.ts")).pickTools(cli, catalog, connector)) };
   const context = { config: compiled, connector, before: before?.manifest, catalog, wording: ALIAS_WORDING };
-  const { review: draft, selected } = buildReview(context, selection, options.onChange);
+  const { review: draft, selected } = draftReview(context, selection, options.onChange);
   const after = draft.manifest;
   const pins = stalePinEdits(compiled, after);
-  const change = await stage(cli, compiled, before, draft, options.updateGrants ? pins : []);
-  await writeAll(cli.dir, change.files);
+  const change = await stageInDirectory(cli, compiled, before, draft, options.updateGrants ? pins : []);
+  await writeConfigFiles(cli.dir, change.files);
 
   const report = buildReviewReport(before?.manifest, after, selected, catalog, limits);
   const pinned = pins.map((edit) => edit.before.manifest.metadata.name);
@@ -124,13 +124,13 @@ export async function review(cli: Cli, name: string, options: ReviewOptions): Pr
   cli.print({ ...report, file: change.file, action: change.action, updatedGrants, staleGrants }, () =>
     [
       ...reviewReportLines(report, catalogChanged, cli.colors),
-      `${describeChange(change)}: ${count(report.tools.length, "tool")} of the catalog's ${catalog.tools.length}.`,
+      `${describeChange(change)}: ${formatCount(report.tools.length, "tool")} of the catalog's ${catalog.tools.length}.`,
       ...(updatedGrants.length > 0 ? [`Moved the pins of ${updatedGrants.join(", ")}.`] : []),
     ].join("\n"),
   );
   // A script may discard the JSON, so the accepted changes also go to stderr, where its log shows them.
   if (cli.json) for (const line of changedToolLines(report, picocolors.createColors(false))) cli.note(line);
   noteRenamedAndOutdated(cli, after, selected);
-  const isGranted = grantsOf(compiled, after).length > 0;
+  const isGranted = grantsOfReview(compiled, after).length > 0;
   noteNextStep(cli, after.metadata.name, change, { staleGrants, isGranted, catalog: options.catalog });
 }

@@ -1,9 +1,9 @@
 // Turns --equals, --glob, --rule and --drop-rule of `toolgrant grant` into a Grant's argument rules.
 import { parseDocument } from "yaml";
-import { schemaAt } from "../../core/catalog/paths.ts";
-import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { schemaAt } from "../../core/catalog/argument-paths.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 
 export interface RuleOptions {
@@ -67,7 +67,7 @@ function readYaml(text: string): Json | undefined {
  */
 function typedValue({ review }: RuleEdits, { path, tools }: RuleTarget, text: string): Json {
   const takesText = tools.some((tool) => {
-    const schema = own(review?.spec.tools, tool)?.definition.inputSchema;
+    const schema = ownValue(review?.spec.tools, tool)?.definition.inputSchema;
     const found = schemaAt(isJsonObject(schema) ? schema : {}, path.split("."));
     return found.kind !== "declared" || (found.types?.includes("string") ?? true);
   });
@@ -126,7 +126,7 @@ function setConditions(edits: RuleEdits, options: RuleOptions): void {
  * Applies the flags to a Grant's present rules, and returns its `tools` and `arguments` in their written
  * form.
  */
-export function ruledTools(
+export function applyRuleFlags(
   tools: readonly string[],
   before: Grant | undefined,
   review: Review | undefined,

@@ -5,8 +5,8 @@ import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { isJsonObject, type Json } from "../../core/json.ts";
-import { FIXED_LIMITS, type Limits } from "../../core/manifest/limits.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { type ConnectorLimits, FIXED_LIMITS } from "../../core/manifest/limits.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 function invalidCatalog(
   file: string,
@@ -46,7 +46,7 @@ async function readJson(cwd: string, file: string): Promise<Json> {
  * Reads the file of --catalog. It may hold a `tools/list` result, its whole JSON-RPC response, or just the
  * tools.
  */
-export async function readSavedCatalog(cwd: string, file: string, limits: Limits): Promise<Catalog> {
+export async function readSavedCatalog(cwd: string, file: string, limits: ConnectorLimits): Promise<Catalog> {
   const saved = await readJson(cwd, file);
   const result = isJsonObject(saved) && isJsonObject(saved.result) ? saved.result : saved;
   const { tools, nextCursor } = isJsonObject(result) ? result : { tools: result, nextCursor: null };

@@ -4,7 +4,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
-import { packaged } from "../../io/files/packaged.ts";
+import { packagedPath } from "../../io/files/packaged.ts";
 
 export type CiSystem = "github" | "gitlab" | "none";
 
@@ -79,11 +79,11 @@ export async function scaffold(
   files.set(IGNORE_FILE, IGNORE_FILE_TEXT);
   files.set("CODEOWNERS", codeOwners(path, owners));
   files.set(".vscode/settings.json", editorSettings());
-  for (const name of await readdir(packaged("schemas"))) {
-    files.set(`${SCHEMAS_FOLDER}/${name}`, await readFile(packaged("schemas", name), "utf8"));
+  for (const name of await readdir(packagedPath("schemas"))) {
+    files.set(`${SCHEMAS_FOLDER}/${name}`, await readFile(packagedPath("schemas", name), "utf8"));
   }
   for (const [file, example] of Object.entries(CI_FILES[ci])) {
-    const text = await readFile(packaged("config-examples", "ci", example), "utf8");
+    const text = await readFile(packagedPath("config-examples", "ci", example), "utf8");
     files.set(
       file,
       text.replace('CONFIG_DIR: "."', () => `CONFIG_DIR: ${JSON.stringify(path || ".")}`),

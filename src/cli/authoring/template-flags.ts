@@ -1,7 +1,7 @@
 // Turns --url, --template and --setting of `toolgrant connect` into the fields that say where a server is.
 import type { Connector } from "../../core/manifest/manifest.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
-import { quoted } from "../../core/text/inert.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 export interface TemplateOptions {
   url?: string;
@@ -22,7 +22,7 @@ interface ServerLocation {
 export function locationFromFlags(
   options: TemplateOptions,
   before: Connector | undefined,
-  profile: Profile,
+  profile: OperatorProfile,
 ): ServerLocation {
   const template = options.template ?? before?.spec.template;
   const templateSpec = template === undefined ? undefined : profile.templates.get(template)?.spec;

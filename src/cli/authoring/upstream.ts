@@ -2,11 +2,11 @@ import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
-import { endpointOf } from "../../io/mcp/endpoint.ts";
+import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
+import { createUpstreamEndpoint } from "../../io/mcp/endpoint.ts";
+import { catalogFromServer } from "../connectors/server-catalog.ts";
 import type { Cli } from "../context.ts";
 import { localCredential, oauthAdvice } from "../credentials/local.ts";
-import { catalogFromServer } from "../credentials/served.ts";
 
 /**
  * Lists a server's tools from this machine, with the local credential. If the Connector uses an OAuth login
@@ -17,10 +17,10 @@ export async function fetchCatalog(
   connector: Connector,
   yes: boolean | undefined,
 ): Promise<Catalog> {
-  assertUnblocked(connector);
+  assertPrerequisitesMet(connector);
   if (cli.settings.url !== undefined && usesLogin(connector.spec.auth))
     return catalogFromServer(cli, connector);
-  const endpoint = endpointOf(connector, await localCredential(cli, connector, yes));
+  const endpoint = createUpstreamEndpoint(connector, await localCredential(cli, connector, yes));
   cli.note(`Listing the tools of ${new URL(connector.spec.url).host}…`);
   const { createUpstreams } = await import("../../io/mcp/upstreams.ts");
   const upstreams = createUpstreams(cli.settings);

@@ -1,13 +1,13 @@
-import { errorsOf } from "../../control/authoring/diagnostics.ts";
-import { byPlace, type Compiled } from "../../core/compile/compile.ts";
-import type { Diagnostic } from "../../core/manifest/parsed.ts";
-import { expiryOf } from "../../core/manifest/time.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { type CompiledConfig, compareDiagnostics } from "../../core/compile/compile.ts";
+import { errorsOf } from "../../core/compile/diagnostics.ts";
+import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
+import { parseExpiry } from "../../core/manifest/values.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { noteNext } from "./advice.ts";
+import { loadConfig } from "./config.ts";
 import { annotationLines, diagnosticLines } from "./diagnostics.ts";
-import { loadConfig } from "./lookup.ts";
+import { noteNext } from "./next-step.ts";
 
 interface ValidationReport {
   valid: boolean;
@@ -16,11 +16,11 @@ interface ValidationReport {
 }
 
 /** Expiry is checked here, not in `compile`, which has no clock so that a commit's validity never changes. */
-function expiredGrants({ objects }: Compiled, now: number): Diagnostic[] {
+function expiredGrants({ objects }: CompiledConfig, now: number): Diagnostic[] {
   return objects.flatMap(({ manifest, locate }): Diagnostic[] => {
     if (manifest.kind !== "Grant" || manifest.spec.expires === undefined) return [];
     const { expires } = manifest.spec;
-    if (now < (expiryOf(expires) ?? 0)) return [];
+    if (now < (parseExpiry(expires) ?? 0)) return [];
     const message = `Grant ${quoted(manifest.metadata.name)} has expired (${expires}) and allows nothing. Extend it or delete it.`;
     return [{ severity: "warning", code: "grant_expired", ...locate(["spec", "expires"]), message }];
   });
@@ -29,13 +29,17 @@ function expiredGrants({ objects }: Compiled, now: number): Diagnostic[] {
 function summaryLine({ valid, objects, diagnostics }: ValidationReport): string {
   const errors = errorsOf(diagnostics).length;
   const warnings = diagnostics.length - errors;
-  const head = valid ? `Valid: ${count(objects, "object")}` : `Invalid: ${count(errors, "error")}`;
-  return warnings === 0 ? `${head}.` : `${head}, ${count(warnings, "warning")}.`;
+  const head = valid
+    ? `Valid: ${formatCount(objects, "object")}`
+    : `Invalid: ${formatCount(errors, "error")}`;
+  return warnings === 0 ? `${head}.` : `${head}, ${formatCount(warnings, "warning")}.`;
 }
 
 export async function validate(cli: Cli, options: { format: "text" | "github" }): Promise<void> {
   const compiled = await loadConfig(cli);
-  const diagnostics = [...compiled.diagnostics, ...expiredGrants(compiled, Date.now())].sort(byPlace);
+  const diagnostics = [...compiled.diagnostics, ...expiredGrants(compiled, Date.now())].sort(
+    compareDiagnostics,
+  );
   const report: ValidationReport = { valid: compiled.valid, objects: compiled.objects.length, diagnostics };
   const lines = (): string[] =>
     options.format === "github"

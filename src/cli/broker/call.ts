@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Cli } from "../context.ts";
-import { argumentsOf } from "../values.ts";
+import { parseToolArguments } from "../flag-values.ts";
 import { type BrokerToolResult, toolResultText, withLocalCaller } from "./local-caller.ts";
 
 async function callOnce(
@@ -29,7 +29,7 @@ export async function call(
   positionalArgs: string | undefined,
   options: { args?: string },
 ): Promise<void> {
-  const args = argumentsOf(positionalArgs ?? options.args ?? "{}");
+  const args = parseToolArguments(positionalArgs ?? options.args ?? "{}");
   const { subject, reply } = await callOnce(cli, connector, name, args);
 
   cli.print(reply, toolResultText);

@@ -1,16 +1,15 @@
-import { type Comparison, compareWithServer } from "../../control/connectors/compare.ts";
+import { type CatalogComparison, compareWithServer } from "../../control/connectors/compare.ts";
 import type { OutputOf } from "../../control/operations/list.ts";
-import { checkArguments } from "../../core/catalog/arguments.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../../core/catalog/values.ts";
+import { arrayOrEmpty, objectOrEmpty } from "../../core/catalog/json-values.ts";
+import { checkArguments } from "../../core/catalog/validation.ts";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { alignColumns, formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { alignColumns } from "../../core/text/table.ts";
 import type { Cli } from "../context.ts";
-import { argumentsOf } from "../values.ts";
+import { parseToolArguments } from "../flag-values.ts";
 import { fieldRows, section } from "../views.ts";
 import { type BrokerToolResult, type LocalCaller, toolResultText, withLocalCaller } from "./local-caller.ts";
 
@@ -19,7 +18,7 @@ interface TrialCall {
   args: JsonObject;
 }
 
-interface CheckReport extends Comparison {
+interface CheckReport extends CatalogComparison {
   connector: string;
   passed: boolean;
   /** Null if no call could be made. */
@@ -99,7 +98,7 @@ export async function check(
   tool: string | undefined,
   argumentsJson: string | undefined,
 ): Promise<void> {
-  const args = argumentsJson === undefined ? undefined : argumentsOf(argumentsJson);
+  const args = argumentsJson === undefined ? undefined : parseToolArguments(argumentsJson);
   const client = await cli.client();
   const { connector, comparison } = await compareWithServer(client.local.control, name);
   if (tool !== undefined) requireReadTool(connector, tool);
@@ -122,7 +121,7 @@ export async function check(
   cli.print(report, () => reportText(cli, report));
 
   if (differing > 0)
-    cli.note(`${count(differing, "reviewed tool")} changed or vanished: see \`toolgrant drift\`.`);
+    cli.note(`${formatCount(differing, "reviewed tool")} changed or vanished: see \`toolgrant drift\`.`);
   if (typeof result === "string") cli.note(`No call was made. ${result}`);
   else if (!succeeded) cli.note(`The call did not succeed: ${toolResultText(result)}`);
   if (!report.passed) cli.exitWith(differing > 0 ? 2 : 1);

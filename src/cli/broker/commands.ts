@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
-export function addCheckCommand(program: Command, lazily: Lazily): void {
+export function addCheckCommand(program: Command, lazily: LazyAction): void {
   program
     .command("check")
     .description(
@@ -15,7 +15,7 @@ export function addCheckCommand(program: Command, lazily: Lazily): void {
     .action(lazily(async () => (await import("./check.ts")).check));
 }
 
-export function addCallCommand(program: Command, lazily: Lazily): void {
+export function addCallCommand(program: Command, lazily: LazyAction): void {
   program
     .command("call")
     .description("Call a tool through the broker's checks, as TOOLGRANT_TOKEN's key or as local:<your user>")

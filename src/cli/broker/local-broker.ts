@@ -7,7 +7,7 @@ import { createLog } from "../../io/log.ts";
 import { createMetrics } from "../../io/metrics.ts";
 import type { Cli } from "../context.ts";
 
-export function unauthorized(): never {
+export function throwUnauthorized(): never {
   throw new Fault(
     "unauthorized",
     "TOOLGRANT_TOKEN is not a live key.",
@@ -30,7 +30,8 @@ export async function withLocalBroker<Result>(
   try {
     const { token } = cli.settings;
     const identity = token === undefined ? actor : await broker.identify(token);
-    if (identity === undefined || (token !== undefined && !(await broker.confirm(identity)))) unauthorized();
+    if (identity === undefined || (token !== undefined && !(await broker.confirm(identity))))
+      throwUnauthorized();
     return await use(broker, identity);
   } finally {
     await broker.drain();

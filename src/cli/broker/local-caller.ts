@@ -1,9 +1,9 @@
 // Lists and calls tools through a broker in this process, for `call` and `check`.
 import type { JsonObject } from "../../core/json.ts";
-import { inertBlock } from "../../core/text/inert.ts";
+import { escapeBlock } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
-import { unauthorized, withLocalBroker } from "./local-broker.ts";
+import { throwUnauthorized, withLocalBroker } from "./local-broker.ts";
 
 /** The parts of the broker's `tools/call` result that commands read. */
 export interface BrokerToolResult {
@@ -22,7 +22,7 @@ export function toolResultText({ content = [] }: BrokerToolResult): string {
   const blocks = content.map(
     ({ type, text, resource }) => text ?? resource?.text ?? `[${type}; --json shows it]`,
   );
-  return inertBlock(blocks.join("\n"));
+  return escapeBlock(blocks.join("\n"));
 }
 
 /** The first interrupt cancels a call that is not yet sent upstream, and waits for the outcome of one that is. */
@@ -40,7 +40,7 @@ export async function withLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) =>
       listTools: (connector) => broker.listTools(identity, connector),
       callTool: async (connector, name, args) =>
         (await broker.callTool({ identity, connector, name, arguments: args, isCancelled })) ??
-        unauthorized(),
+        throwUnauthorized(),
     });
   }).finally(() => stopHandling?.());
 }

@@ -1,7 +1,7 @@
 import { Client, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { ToolClient } from "../../agent/rounds/offer.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Settings } from "../../io/settings.ts";
 import { requireToken } from "../client.ts";
 
@@ -20,7 +20,7 @@ function requestFault(error: unknown, url: string, hint: string): Fault {
     );
   return new Fault(
     "server_unreachable",
-    `The request to ${url} failed: ${inertLine(messageOf(error).slice(0, 200))}`,
+    `The request to ${url} failed: ${escapeLine(messageOf(error).slice(0, 200))}`,
     hint,
   );
 }

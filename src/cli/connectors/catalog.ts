@@ -1,9 +1,9 @@
 import { connectorStatus } from "../../control/connectors/status.ts";
-import { connectionOf } from "../../control/state/connection.ts";
-import { choices } from "../../core/manifest/finding.ts";
-import type { TemplateEntry } from "../../core/manifest/templates/entry.ts";
+import { buildConnection } from "../../control/state/connection.ts";
+import type { TemplateSummary } from "../../core/manifest/templates/summary.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import type { ConnectorStatus } from "../../core/status/format.ts";
+import { joinWithOr } from "../../core/text/format.ts";
 import { loadConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
 import { shortTime, table, tableWithRemarks } from "../views.ts";
@@ -29,7 +29,7 @@ async function showTools(cli: Cli, connector: string): Promise<void> {
 /** The status of a Connector that is in the config directory but not yet applied. */
 function unappliedStatus(connector: ConnectorPolicy): ConnectorStatus {
   const status = connectorStatus(
-    connectionOf(connector, { revisions: [], sightings: new Map(), holds: new Set() }),
+    buildConnection(connector, { credentialVersions: [], discoveryRecords: new Map(), holds: new Set() }),
     undefined,
     { revisions: [], problem: undefined },
   );
@@ -40,18 +40,18 @@ function unappliedStatus(connector: ConnectorPolicy): ConnectorStatus {
   return { ...status, advice: `It is not applied yet: run \`toolgrant apply\`, or commit it.` };
 }
 
-function requirementsText({ url, auth, settings, prerequisites }: TemplateEntry): string {
+function requirementsText({ url, auth, settings, prerequisites }: TemplateSummary): string {
   const needs = [
     ...(url === null ? ["url"] : []),
     ...settings.filter(({ required }) => required).map(({ name }) => `settings.${name}`),
-    ...(auth === null || auth.includes("none") ? [] : [`auth (${choices(auth)})`]),
+    ...(auth === null || auth.includes("none") ? [] : [`auth (${joinWithOr(auth)})`]),
     ...prerequisites.map(({ field }) => field),
   ];
   return needs.join(", ") || "-";
 }
 
 /** A row for each template, with its description and prerequisites under it. */
-function templateLines(templates: TemplateEntry[]): string[] {
+function templateLines(templates: TemplateSummary[]): string[] {
   const rows = templates.map((template) => [
     template.name,
     String(template.tools.length),

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
-export function addCatalogCommand(program: Command, lazily: Lazily): void {
+export function addCatalogCommand(program: Command, lazily: LazyAction): void {
   program
     .command("catalog")
     .description(

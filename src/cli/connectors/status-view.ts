@@ -1,5 +1,5 @@
 import type { ConnectorStatus } from "../../core/status/format.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { alignColumns } from "../../core/text/format.ts";
 import { shortTime, tableWithRemarks } from "../views.ts";
 
 /** A row for each Connector, with its problem, quarantined tools and advice under it. */

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
 function port(value: string): number {
@@ -7,7 +7,7 @@ function port(value: string): number {
   throw new InvalidArgumentError("Give a port, or 0 for any that is free.");
 }
 
-export function addCredentialCommands(program: Command, lazily: Lazily): void {
+export function addCredentialCommands(program: Command, lazily: LazyAction): void {
   program
     .command("login")
     .description("Sign in to a Connector's OAuth server, for all of its callers")

@@ -1,6 +1,5 @@
 import type { OutputOf } from "../../control/operations/list.ts";
-import { count } from "../../core/text/count.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { alignColumns, formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 
 type KeyStatuses = OutputOf<"keyring_list">["keys"];
@@ -36,7 +35,7 @@ export async function rotate(cli: Cli): Promise<void> {
   const rotated = await (await cli.client()).call("keyring_rotate", {});
   cli.print(
     rotated,
-    ({ reencrypted, keys }) => `Encrypted ${count(reencrypted, "value")} again.\n\n${keysText(keys)}`,
+    ({ reencrypted, keys }) => `Encrypted ${formatCount(reencrypted, "value")} again.\n\n${keysText(keys)}`,
   );
   if (rotated.keys.length === 1)
     cli.note("The key file has one key. To replace it, add a new one above it first.");

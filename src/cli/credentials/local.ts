@@ -1,9 +1,9 @@
 // Gets the credential of a Connector as it is written in the config directory, where it may not be applied yet.
-import { createHolder } from "../../control/credentials/oauth/holder.ts";
+import { createTokenCache } from "../../control/credentials/oauth/token-cache.ts";
 import { isFault } from "../../core/fault.ts";
-import type { Connector, OAuth } from "../../core/manifest/manifest.ts";
-import { describeSecret, pairedBy, secretPairings } from "../../core/manifest/secret.ts";
-import type { Fetch } from "../../io/http/fetch.ts";
+import type { Connector, OAuthConfig } from "../../core/manifest/manifest.ts";
+import { describeSecret, pairingMatcher, secretPairings } from "../../core/manifest/secret.ts";
+import type { GuardedFetch } from "../../io/http/fetch.ts";
 import type { AccessToken } from "../../io/mcp/endpoint.ts";
 import { databaseExists } from "../../io/postgres/open.ts";
 import { readSecret } from "../../io/secrets/source.ts";
@@ -15,7 +15,7 @@ async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
   if (spec.auth.type === "none") return true;
   if (cli.settings.url === undefined && !databaseExists(cli.settings)) return false;
   const { pairings } = await (await cli.client()).call("pairings", {});
-  return secretPairings(spec).every(pairedBy(pairings));
+  return secretPairings(spec).every(pairingMatcher(pairings));
 }
 
 /**
@@ -39,7 +39,10 @@ export async function localSecret(
 }
 
 /** Provides a fetch behind the network guard, without opening the database as `Control.fetch` would require. */
-async function withGuardedFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promise<Result>): Promise<Result> {
+async function withGuardedFetch<Result>(
+  cli: Cli,
+  work: (fetch: GuardedFetch) => Promise<Result>,
+): Promise<Result> {
   const guard = (await import("../../io/http/guard.ts")).createGuard(cli.settings);
   try {
     return await work((await import("../../io/http/fetch.ts")).guardedFetch(guard));
@@ -55,16 +58,16 @@ async function withGuardedFetch<Result>(cli: Cli, work: (fetch: Fetch) => Promis
 async function localToken(
   cli: Cli,
   connector: Connector,
-  auth: OAuth,
+  auth: OAuthConfig,
   yes: boolean | undefined,
 ): Promise<AccessToken | string> {
   const record = draftTokenRecord(connector, auth, await localSecret(cli, connector, yes));
   if (auth.flow === "client_credentials") {
-    const { clientCredentials } = await import("../../io/oauth/grants.ts");
+    const { clientCredentials } = await import("../../io/oauth/token-requests.ts");
     return (await withGuardedFetch(cli, (fetch) => clientCredentials(fetch, record.client, record.headers)))
       .accessToken;
   }
-  const tokenCache = createHolder((await cli.client({ share: cli.interactive })).local.control);
+  const tokenCache = createTokenCache((await cli.client({ share: cli.interactive })).local.control);
   try {
     return await tokenCache.load(record, false);
   } catch (error) {
@@ -86,9 +89,9 @@ export function localCredential(
 /** For a Connector without `auth` that its server has refused: advice to use OAuth, if the server offers that. */
 export async function oauthAdvice(cli: Cli, { spec }: Connector): Promise<string | undefined> {
   if (spec.auth.type !== "none") return undefined;
-  const { findProtection } = await import("../../io/oauth/metadata.ts");
-  const found = await withGuardedFetch(cli, (fetch) => findProtection(fetch, spec.url, spec.headers)).catch(
-    () => undefined,
-  );
+  const { findProtectedResource } = await import("../../io/oauth/metadata.ts");
+  const found = await withGuardedFetch(cli, (fetch) =>
+    findProtectedResource(fetch, spec.url, spec.headers),
+  ).catch(() => undefined);
   return found?.issuer && "It takes OAuth: run `toolgrant connect` with --oauth, and then `toolgrant login`.";
 }

@@ -1,10 +1,9 @@
-import { type Login, needsNoLogin } from "../../control/credentials/oauth/login.ts";
+import { type LoginResult, needsNoLogin } from "../../control/credentials/oauth/login.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { noteNext } from "../authoring/advice.ts";
-import { loadConfig } from "../authoring/config.ts";
-import { findConnector } from "../authoring/lookup.ts";
+import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { findConnector, loadConfig } from "../authoring/config.ts";
+import { noteNext } from "../authoring/next-step.ts";
 import type { Cli } from "../context.ts";
 import { localSecret } from "./local.ts";
 import { draftTokenRecord, signIn, signInLocally } from "./sign-in.ts";
@@ -15,8 +14,12 @@ interface LoginOptions {
   yes?: boolean;
 }
 
-async function loginToDraft(cli: Cli, connector: Connector, { port, yes }: LoginOptions): Promise<Login> {
-  assertUnblocked(connector);
+async function loginToDraft(
+  cli: Cli,
+  connector: Connector,
+  { port, yes }: LoginOptions,
+): Promise<LoginResult> {
+  assertPrerequisitesMet(connector);
   const { auth } = connector.spec;
   if (auth.type !== "oauth2" || auth.flow !== "authorization_code")
     throw needsNoLogin(connector.metadata.name);
@@ -24,7 +27,7 @@ async function loginToDraft(cli: Cli, connector: Connector, { port, yes }: Login
   return signInLocally(cli, draftTokenRecord(connector, auth, await localSecret(cli, connector, yes)), port);
 }
 
-async function loginToApplied(cli: Cli, connector: string, { port }: LoginOptions): Promise<Login> {
+async function loginToApplied(cli: Cli, connector: string, { port }: LoginOptions): Promise<LoginResult> {
   const client = await cli.client({ share: true });
   return signIn(
     cli,
@@ -40,7 +43,7 @@ export async function login(cli: Cli, name: string, options: LoginOptions): Prom
   const isApplied = options.applied || cli.settings.url !== undefined;
   const draft = isApplied ? undefined : findConnector(cli, await loadConfig(cli), name);
   const done = draft ? await loginToDraft(cli, draft, options) : await loginToApplied(cli, name, options);
-  cli.print(done, ({ issuer }) => `${name} is signed in at ${inertLine(issuer)}.`);
+  cli.print(done, ({ issuer }) => `${name} is signed in at ${escapeLine(issuer)}.`);
   if (done.expiresAt)
     cli.note(`warning: The server gave no refresh token, so this login ends at ${done.expiresAt}.`);
 

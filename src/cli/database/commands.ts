@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
-export function addDatabaseCommands(program: Command, lazily: Lazily): void {
+export function addDatabaseCommands(program: Command, lazily: LazyAction): void {
   program
     .command("migrate")
     .description("Bring the database's schema up to date, as any command does if its role may")

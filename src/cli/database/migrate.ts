@@ -1,6 +1,6 @@
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
-import { grantDuty } from "../../io/postgres/roles.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { grantRolePrivileges } from "../../io/postgres/roles.ts";
 import type { Cli } from "../context.ts";
 
 export async function migrate(
@@ -16,8 +16,8 @@ export async function migrate(
     if (embedded)
       throw new Fault("invalid_input", "The embedded database has no roles.", "Set TOOLGRANT_DATABASE_URL.");
     await control.db.transaction(async (tx) => {
-      if (brokerRole !== undefined) await grantDuty(tx, brokerRole, "broker");
-      if (controllerRole !== undefined) await grantDuty(tx, controllerRole, "controller");
+      if (brokerRole !== undefined) await grantRolePrivileges(tx, brokerRole, "broker");
+      if (controllerRole !== undefined) await grantRolePrivileges(tx, controllerRole, "controller");
     });
   }
   cli.print(migration, ({ from, to }) =>

@@ -1,11 +1,11 @@
 import { Fault } from "../../core/fault.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { copyTables, isUsed, lockTables } from "../../io/postgres/copy.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
+import { copyTables, isDatabaseUsed, lockTables } from "../../io/postgres/copy.ts";
 import { databaseExists, openDatabase } from "../../io/postgres/open.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
-import { readSealed } from "../../io/postgres/tables/sealed.ts";
-import { keyFileOf } from "../../io/secrets/key-file.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
+import { readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
+import { keyFilePath } from "../../io/secrets/key-file.ts";
 import type { Cli } from "../context.ts";
 
 const ROWS_PER_PROGRESS_NOTE = 50_000;
@@ -25,35 +25,35 @@ export async function move(cli: Cli): Promise<void> {
     );
   if (!databaseExists(embedded))
     throw cannotMove(
-      `There is no embedded database in ${inertLine(home)}.`,
+      `There is no embedded database in ${escapeLine(home)}.`,
       "Set TOOLGRANT_HOME to its folder.",
     );
 
   const { control, actor, migration } = (await cli.client()).local;
-  const source = await openDatabase(embedded, { alone: true, onWait: cli.note });
+  const source = await openDatabase(embedded, { exclusive: true, onWait: cli.note });
   let rows = 0;
   function onRows(added: number): void {
     rows += added;
-    if (rows % ROWS_PER_PROGRESS_NOTE < added) cli.note(`Copied ${count(rows, "row")} so far.`);
+    if (rows % ROWS_PER_PROGRESS_NOTE < added) cli.note(`Copied ${formatCount(rows, "row")} so far.`);
   }
   try {
     if (source.migration.to !== migration.to)
       throw cannotMove("One of the two databases is of a newer release.", "Upgrade toolgrant.");
     await control.db.transaction(async (to) => {
       await lockTables(to);
-      if (await isUsed(to))
+      if (await isDatabaseUsed(to))
         throw cannotMove("The database in TOOLGRANT_DATABASE_URL is already in use.", "Name an empty one.");
-      await source.snapshot((from) => copyTables(from, to, onRows));
-      await recordAct(to, actor.subject, "database_move", { rows });
+      await source.readTransaction((from) => copyTables(from, to, onRows));
+      await recordAdminEvent(to, actor.subject, "database_move", { rows });
     });
   } finally {
     await source.close();
   }
 
-  cli.print({ rows }, () => `Copied ${count(rows, "row")} from ${inertLine(home)} to PostgreSQL.`);
-  if (cli.settings.keyFile === undefined && (await readSealed(control.db)).length > 0)
+  cli.print({ rows }, () => `Copied ${formatCount(rows, "row")} from ${escapeLine(home)} to PostgreSQL.`);
+  if (cli.settings.keyFile === undefined && (await readEncryptedValues(control.db)).length > 0)
     cli.note(
-      `Set TOOLGRANT_KEY_FILE to a copy of ${keyFileOf(cli.settings)}: it opens the stored credentials.`,
+      `Set TOOLGRANT_KEY_FILE to a copy of ${keyFilePath(cli.settings)}: it opens the stored credentials.`,
     );
   cli.note("Set TOOLGRANT_DATABASE_URL wherever you run toolgrant: without it, commands use the old copy.");
 }

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 import { REPOSITORY_FLAGS, withRepositoryFlags } from "../server/flags.ts";
 
-export function addDoctorCommand(program: Command, lazily: Lazily): void {
+export function addDoctorCommand(program: Command, lazily: LazyAction): void {
   withRepositoryFlags(program.command("doctor"))
     .description("Check settings, database, keyring, repository and secrets, and say how to fix each")
     .addOption(new Option("--broker", "check only what a broker needs").conflicts(REPOSITORY_FLAGS))

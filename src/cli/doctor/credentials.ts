@@ -1,13 +1,13 @@
-import { sealContext } from "../../control/credentials/encryption.ts";
+import { encryptionContext } from "../../control/credentials/encryption.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
-import { count } from "../../core/text/count.ts";
-import type { SealedValue } from "../../io/postgres/tables/sealed.ts";
+import { formatCount } from "../../core/text/format.ts";
+import type { EncryptedValue } from "../../io/postgres/tables/credentials.ts";
 import { openKeyring } from "../../io/secrets/keyring.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Settings } from "../../io/settings.ts";
 import { type DoctorResult, ok, runCheck } from "./result.ts";
 
-export async function checkKeyring(settings: Settings, stored: SealedValue[]): Promise<DoctorResult[]> {
+export async function checkKeyring(settings: Settings, stored: EncryptedValue[]): Promise<DoctorResult[]> {
   // Reading the embedded database's keys would create its key file, and `doctor` must change nothing.
   if (settings.keyFile === undefined && settings.databaseUrl === undefined && stored.length === 0)
     return [ok("No credential is stored. The embedded database makes its key with the first.")];
@@ -16,14 +16,14 @@ export async function checkKeyring(settings: Settings, stored: SealedValue[]): P
   const unreadable = new Map<string, DoctorResult>();
   for (const value of stored) {
     const [problem] = await runCheck(() => {
-      keyring.unseal(value.sealed, sealContext(value));
+      keyring.decrypt(value.sealed, encryptionContext(value));
       return [];
     });
     if (problem) unreadable.set(problem.message, problem);
   }
   if (unreadable.size > 0) return [...unreadable.values()];
-  const keys = count(keyring.keyIds().length, "key");
-  return [ok(`The key file has ${keys}, and opens ${count(stored.length, "stored credential")}.`)];
+  const keys = formatCount(keyring.keyIds().length, "key");
+  return [ok(`The key file has ${keys}, and opens ${formatCount(stored.length, "stored credential")}.`)];
 }
 
 /** Reads the secrets of the enabled Connectors, and sends them nowhere. */
@@ -44,5 +44,5 @@ export async function checkSecrets(
       else read++;
     }
   }
-  return problems.length > 0 ? problems : [ok(`${count(read, "secret")} can be read.`)];
+  return problems.length > 0 ? problems : [ok(`${formatCount(read, "secret")} can be read.`)];
 }

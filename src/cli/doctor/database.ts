@@ -1,16 +1,16 @@
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { databaseOn } from "../../io/postgres/drivers/connect.ts";
+import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driver.ts";
 import type { Driver } from "../../io/postgres/drivers/driver.ts";
 import { checkSchema } from "../../io/postgres/migrate.ts";
-import { readRights, readServer } from "../../io/postgres/tables/server.ts";
+import { readDatabaseServerInfo, readRolePrivileges } from "../../io/postgres/tables/server.ts";
 import { type DoctorResult, failure, ok, warning } from "./result.ts";
 
 const MIN_POSTGRES_MAJOR = 14;
 const LIMIT_ROLES_COMMAND = "`toolgrant migrate --broker-role NAME --controller-role NAME`";
 
 async function checkServer(db: Queryable, name: string): Promise<DoctorResult[]> {
-  const { major, readOnly, encoding, unsafe } = await readServer(db);
+  const { major, readOnly, encoding, unsafe } = await readDatabaseServerInfo(db);
   const problems = [
     major < MIN_POSTGRES_MAJOR && {
       message: "That version is too old.",
@@ -32,7 +32,7 @@ async function checkServer(db: Queryable, name: string): Promise<DoctorResult[]>
 }
 
 async function checkRole(db: Queryable, forBroker: boolean): Promise<DoctorResult> {
-  const { role, owns, reconciles, brokers } = await readRights(db);
+  const { role, owns, reconciles, brokers } = await readRolePrivileges(db);
   const subject = `The role ${quoted(role)}`;
   const kind = forBroker ? "broker" : "controller";
   if (!(forBroker ? brokers : reconciles))
@@ -53,7 +53,7 @@ export async function checkDatabase(
   driver: Driver,
   { embedded, forBroker }: { embedded: boolean; forBroker: boolean },
 ): Promise<{ results: DoctorResult[]; usable: boolean }> {
-  const db = databaseOn(driver);
+  const db = databaseFromDriver(driver);
   const results = embedded
     ? [
         warning(

@@ -1,11 +1,11 @@
 import { loadApplied } from "../../control/state/applied.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { databaseOn } from "../../io/postgres/drivers/connect.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
+import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driver.ts";
 import { databaseExists, openDriver } from "../../io/postgres/open.ts";
+import { type EncryptedValue, readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
-import { readSealed, type SealedValue } from "../../io/postgres/tables/sealed.ts";
 import type { Cli } from "../context.ts";
 import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";
 import { checkKeyring, checkSecrets } from "./credentials.ts";
@@ -19,7 +19,7 @@ type ReportRow = DoctorResult & { area: string };
 /** What earlier checks have learned, for later ones. */
 interface SharedState {
   head?: Head;
-  stored: SealedValue[];
+  stored: EncryptedValue[];
   /** The manifests of the config directory or repository, or the applied ones if that has none. */
   manifests: Manifest[];
 }
@@ -35,9 +35,9 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
       forBroker,
     });
     if (!usable) return results;
-    const db = databaseOn(driver);
+    const db = databaseFromDriver(driver);
     shared.head = await readHead(db);
-    shared.stored = await readSealed(db);
+    shared.stored = await readEncryptedValues(db);
     shared.manifests = [...(await loadApplied(db, shared.head.seq)).objects.values()].map(
       ({ manifest }) => manifest,
     );
@@ -55,11 +55,11 @@ async function examineServer(cli: Cli): Promise<DoctorResult[]> {
 function reportText({ colors }: Cli, checks: ReportRow[]): string {
   const paint = { ok: colors.green, warning: colors.yellow, error: colors.red };
   const lines = checks.flatMap(({ area, status, message, hint }) => [
-    `${paint[status](status.padEnd(9))}${area.padEnd(12)}${inertLine(message)}`,
-    ...(hint ? [`${"".padEnd(21)}${inertLine(hint)}`] : []),
+    `${paint[status](status.padEnd(9))}${area.padEnd(12)}${escapeLine(message)}`,
+    ...(hint ? [`${"".padEnd(21)}${escapeLine(hint)}`] : []),
   ]);
   const tally = (wanted: string): string =>
-    count(checks.filter(({ status }) => status === wanted).length, wanted);
+    formatCount(checks.filter(({ status }) => status === wanted).length, wanted);
   return [...lines, "", `${tally("error")}, ${tally("warning")}.`].join("\n");
 }
 

@@ -1,12 +1,11 @@
-import { errorsOf, placed } from "../../control/authoring/diagnostics.ts";
-import { asFault } from "../../control/problem.ts";
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
 import { gitSource } from "../../control/reconcile/git-source.ts";
-import { mayWrite, ownedBy } from "../../control/reconcile/ownership.ts";
-import { type Compiled, compile } from "../../core/compile/compile.ts";
-import { count } from "../../core/text/count.ts";
-import { shortRevision } from "../../core/text/revision.ts";
-import { profileOf } from "../../io/files/profile.ts";
+import { mayWrite, sourceOwnedFault } from "../../control/reconcile/ownership.ts";
+import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
+import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { asFault } from "../../core/status/problem.ts";
+import { formatCount, shortRevision } from "../../core/text/format.ts";
+import { loadProfile } from "../../io/files/profile.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import { loadConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
@@ -27,7 +26,7 @@ const EMPTY_HEAD: Head = {
 
 interface NamedConfig {
   name: string;
-  compiled: Compiled;
+  compiled: CompiledConfig;
 }
 
 /** Fetches the repository as a controller would, checking for a bad signature, a rewind and another owner. */
@@ -36,8 +35,8 @@ async function fetchConfig(cli: Cli, repository: RepositoryOptions, head: Head):
   try {
     const fetched = await source.fetch(head, new AbortController().signal);
     if (fetched.kind === "refused") throw asFault(fetched.problem);
-    if (!mayWrite(head.owner, source.owner)) throw ownedBy(head.owner);
-    const compiled = compile(await fetched.revision.read(), profileOf(cli.settings));
+    if (!mayWrite(head.owner, source.owner)) throw sourceOwnedFault(head.owner);
+    const compiled = compile(await fetched.revision.read(), loadProfile(cli.settings));
     return { name: `${source.name} at ${shortRevision(fetched.revision.id)}`, compiled };
   } finally {
     await source.mirror.close();
@@ -57,12 +56,12 @@ export function checkConfig({ name, compiled }: NamedConfig): DoctorResult {
   const [first] = errors;
   if (first) {
     return failure({
-      message: `${name} has ${count(errors.length, "error")}. ${placed(first)}`,
+      message: `${name} has ${formatCount(errors.length, "error")}. ${formatDiagnostic(first)}`,
       hint: "`toolgrant validate` shows them all.",
     });
   }
   if (compiled.objects.length > 0)
-    return ok(`${name} has ${count(compiled.objects.length, "valid object")}.`);
+    return ok(`${name} has ${formatCount(compiled.objects.length, "valid object")}.`);
   return warning(
     `${name} has no manifests.`,
     "Pass -C DIR or --repo URL, or start one with `toolgrant init`.",

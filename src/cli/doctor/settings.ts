@@ -1,6 +1,6 @@
-import { count } from "../../core/text/count.ts";
+import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { profileOf } from "../../io/files/profile.ts";
+import { loadProfile } from "../../io/files/profile.ts";
 import { createGuard } from "../../io/http/guard.ts";
 import { SETTINGS } from "../../io/setting-list.ts";
 import type { Settings } from "../../io/settings.ts";
@@ -32,6 +32,8 @@ export async function checkSettings(settings: Settings, names: string[]): Promis
   return [
     ...unknownSettings(names),
     ...(await runCheck(() => checkNetwork(settings))),
-    ...(await runCheck(() => [ok(`${count(profileOf(settings).templates.size, "template")} can be read.`)])),
+    ...(await runCheck(() => [
+      ok(`${formatCount(loadProfile(settings).templates.size, "template")} can be read.`),
+    ])),
   ];
 }

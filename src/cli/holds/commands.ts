@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
+import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
 const TARGET_HELP =
   "grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REV";
 const REASON_FLAG = ["--reason <text>", "why, for the trail"] as const;
 
-export function addHoldCommands(program: Command, lazily: Lazily): void {
+export function addHoldCommands(program: Command, lazily: LazyAction): void {
   program
     .command("revoke")
     .description("Hold something at once, without git, until it is restored")

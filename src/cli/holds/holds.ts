@@ -1,6 +1,6 @@
 import { parseHoldTarget } from "../../core/policy/holds.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { accessTable, holdLines, section } from "../views.ts";
 
@@ -31,7 +31,7 @@ export async function disable(
   const result = await (await cli.client()).call("disable", { connector, ...options });
   cli.print(result, ({ holds, erasedRevisions }) =>
     [
-      `Disabled ${connector}.${options.clearSecret ? ` Erased ${count(erasedRevisions, "stored revision")}.` : ""}`,
+      `Disabled ${connector}.${options.clearSecret ? ` Erased ${formatCount(erasedRevisions, "stored revision")}.` : ""}`,
       ...holdLines(holds).map((line) => `  ${line}`),
     ].join("\n"),
   );
@@ -41,6 +41,6 @@ export async function disable(
 
 export async function restore(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
   cli.print(await (await cli.client()).call("restore", { target, reason }), ({ restored, holds }) =>
-    [`Restored ${inertLine(restored.target)}.`, ...section("Still held", holdLines(holds))].join("\n"),
+    [`Restored ${escapeLine(restored.target)}.`, ...section("Still held", holdLines(holds))].join("\n"),
   );
 }

@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, list } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { commaList, examples } from "../flags.ts";
 
-export function addKeyCommands(program: Command, lazily: Lazily): void {
+export function addKeyCommands(program: Command, lazily: LazyAction): void {
   const key = program.command("key").description("Make, list and revoke API keys");
 
   key
     .command("create")
     .description("Make a key, and show how to give it to an MCP client")
     .requiredOption("--subject <name>", "who it identifies")
-    .option("--groups <groups>", "the groups that it is in", list)
+    .option("--groups <groups>", "the groups that it is in", commaList)
     .option("--admin", "mark it as an administrator's; it needs Grants all the same")
     .option("--ttl <duration>", "how long it lasts", "90d")
     .addHelpText("after", examples("key create --subject ci-bot --groups payments --ttl 30d"))

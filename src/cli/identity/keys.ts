@@ -1,9 +1,9 @@
 import { keyIdOf } from "../../control/identity/tokens.ts";
 import { parseDuration } from "../../core/text/duration.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
+import { invalidFlag } from "../flag-values.ts";
 import { DEFAULT_LISTEN } from "../server/flags.ts";
-import { invalidFlag } from "../values.ts";
 import { shortTime, table } from "../views.ts";
 
 function clientSetupLines(url: string, token: string): string[] {
@@ -27,7 +27,7 @@ export async function create(
   const url = `${cli.settings.publicUrl ?? cli.settings.url ?? `http://${DEFAULT_LISTEN}`}/mcp`;
   cli.print({ ...key, url }, ({ id, subject, expiresAt, token }) =>
     [
-      `Key ${id} identifies ${inertLine(subject)} until ${shortTime(expiresAt)}. Its token is shown only now:`,
+      `Key ${id} identifies ${escapeLine(subject)} until ${shortTime(expiresAt)}. Its token is shown only now:`,
       "",
       `  ${token}`,
       "",
@@ -55,7 +55,7 @@ export async function list(cli: Cli): Promise<void> {
 
 export async function revoke(cli: Cli, idOrToken: string, { reason }: { reason?: string }): Promise<void> {
   const key = await (await cli.client()).call("key_revoke", { id: keyIdOf(idOrToken), reason });
-  cli.print(key, ({ id, subject }) => `Revoked the key ${id} of ${inertLine(subject)}.`);
+  cli.print(key, ({ id, subject }) => `Revoked the key ${id} of ${escapeLine(subject)}.`);
   if (cli.json) return;
   cli.note(`To see its calls: toolgrant calls list --key ${key.id}`);
   if (key.admin) cli.note("It could make other keys and end holds. To see if it did: toolgrant history");

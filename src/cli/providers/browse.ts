@@ -1,7 +1,6 @@
 import type { ProviderDetail, ProviderSummary } from "../../control/providers/format.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns, formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { section, table } from "../views.ts";
 
@@ -32,13 +31,13 @@ export async function list(cli: Cli, filters: ProviderFilters): Promise<void> {
   ]);
   const header = ["PROVIDER", "NAME", "CATEGORIES", "AUTH", "ACTIONS", "CONNECTED", "ACCESS"];
   cli.print(found, () => (rows.length === 0 ? "" : table(header, rows)));
-  cli.note(`${count(found.total, "provider")} of ${found.connector}.`);
+  cli.note(`${formatCount(found.total, "provider")} of ${found.connector}.`);
   if (found.total === 0 && filters.category) cli.note(`The categories are ${found.categories.join(", ")}.`);
 }
 
 function authMethodLines({ type, fields }: ProviderDetail["auth"][number]): string[] {
   const rows = fields.map(({ key, required, label }) => [key, required ? "required" : "optional", label]);
-  return [inertLine(type), ...alignColumns(rows).map(indented)];
+  return [escapeLine(type), ...alignColumns(rows).map(indented)];
 }
 
 function actionLines({ id, description, fields }: ProviderDetail["actions"][number]): string[] {
@@ -48,7 +47,7 @@ function actionLines({ id, description, fields }: ProviderDetail["actions"][numb
     field.type,
     oneLine(field.description),
   ]);
-  return [inertLine(`${id}: ${oneLine(description)}`), ...alignColumns(rows).map(indented)];
+  return [escapeLine(`${id}: ${oneLine(description)}`), ...alignColumns(rows).map(indented)];
 }
 
 export async function show(cli: Cli, provider: string, { connector }: ProviderFilters): Promise<void> {

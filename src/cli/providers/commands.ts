@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, list } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { commaList, examples } from "../flags.ts";
 
 const AUTH_TYPES = ["no_auth", "api_key", "custom_credential", "oauth2"];
 
-export function addProviderCommands(program: Command, lazily: Lazily): void {
+export function addProviderCommands(program: Command, lazily: LazyAction): void {
   const providers = program
     .command("providers")
     .description("Browse and connect the providers behind one server");
@@ -30,7 +30,7 @@ export function addProviderCommands(program: Command, lazily: Lazily): void {
     .argument("<provider>", "its id")
     .addOption(new Option("--auth <type>", "how to connect, if there are several ways").choices(AUTH_TYPES))
     .option("--values <file>", "a file with a JSON object of the fields, or with the one value; - is stdin")
-    .option("--groups <groups>", "only for callers in one of these groups", list)
+    .option("--groups <groups>", "only for callers in one of these groups", commaList)
     .addOption(new Option("--open", "for whoever is granted the tool, as a new entry is").conflicts("groups"))
     .addHelpText(
       "after",

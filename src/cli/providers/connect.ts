@@ -1,16 +1,16 @@
-import { draft } from "../../control/authoring/draft.ts";
+import { draftManifest } from "../../control/authoring/draft.ts";
+import type { StagedManifest } from "../../control/authoring/editor.ts";
 import { withoutProvider, withProvider } from "../../control/providers/entry.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { noteNext } from "../authoring/advice.ts";
-import { type Change, describeChange, stage } from "../authoring/change.ts";
-import { loadConfig } from "../authoring/config.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { findObject, loadConfig, noSuchObjectMessage } from "../authoring/config.ts";
 import { noteDiagnostics } from "../authoring/diagnostics.ts";
-import { writeAll } from "../authoring/files.ts";
-import { findObject, missing } from "../authoring/lookup.ts";
+import { writeConfigFiles } from "../authoring/files.ts";
+import { noteNext } from "../authoring/next-step.ts";
+import { describeChange, stageInDirectory } from "../authoring/stage.ts";
 import type { Cli } from "../context.ts";
-import { credentialFor, type ProviderCredential } from "./credential.ts";
+import { type ProviderCredential, readProviderCredential } from "./credential.ts";
 
 interface ProviderOptions {
   connector?: string;
@@ -24,15 +24,19 @@ async function stageConnectorEdit(
   cli: Cli,
   name: string,
   edit: (written: Connector) => Connector,
-): Promise<Change> {
+): Promise<StagedManifest> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
   if (before === undefined)
-    throw new Fault("not_found", missing(compiled, "Connector", name), "Name the config directory with -C.");
-  return stage(cli, compiled, before, draft(edit(before.manifest)));
+    throw new Fault(
+      "not_found",
+      noSuchObjectMessage(compiled, "Connector", name),
+      "Name the config directory with -C.",
+    );
+  return stageInDirectory(cli, compiled, before, draftManifest(edit(before.manifest)));
 }
 
-function noteConsequences(cli: Cli, change: Change): void {
+function noteConsequences(cli: Cli, change: StagedManifest): void {
   noteDiagnostics(cli, change.consequences);
   if (change.action !== "unchanged") noteNext(cli, "plan");
 }
@@ -48,10 +52,10 @@ export async function connect(cli: Cli, provider: string, options: ProviderOptio
     withProvider(written, provider, options.open ? [] : options.groups);
   // Stage the edit first, so that no credential is sent unless the manifest can be written. It is staged again
   // afterwards, because the file may change while the person answers prompts and the server connects.
-  const groupsIn = ({ after }: Change): string[] =>
+  const groupsIn = ({ after }: StagedManifest): string[] =>
     after.policy.connectors.get(connector)?.manifest.spec.providers?.[provider]?.groups ?? [];
   const wanted = groupsIn(await stageConnectorEdit(cli, connector, edit));
-  const credential = await credentialFor(cli, found, options);
+  const credential = await readProviderCredential(cli, found, options);
   const { auth, authorizationUrl } = await client.call("provider_connect", {
     provider,
     connector,
@@ -60,7 +64,7 @@ export async function connect(cli: Cli, provider: string, options: ProviderOptio
     propose: false,
   });
   const change = await stageConnectorEdit(cli, connector, edit);
-  await writeAll(cli.dir, change.files);
+  await writeConfigFiles(cli.dir, change.files);
 
   const groups = groupsIn(change);
   const who =
@@ -74,7 +78,7 @@ export async function connect(cli: Cli, provider: string, options: ProviderOptio
         authorizationUrl === null ? connected : `To finish connecting ${provider}, open ${authorizationUrl}`,
         `${describeChange(change)}: ${provider} is ${who}.`,
       ]
-        .map(inertLine)
+        .map(escapeLine)
         .join("\n"),
   );
   noteConsequences(cli, change);
@@ -88,7 +92,7 @@ export async function disconnect(cli: Cli, provider: string, options: ProviderOp
   await stageConnectorEdit(cli, connector, edit);
   await client.call("provider_disconnect", { provider, connector, propose: false });
   const change = await stageConnectorEdit(cli, connector, edit);
-  await writeAll(cli.dir, change.files);
+  await writeConfigFiles(cli.dir, change.files);
 
   cli.print(
     { connector, provider, file: change.file, action: change.action },

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import type { AUTH_TYPES, CredentialField, ProviderDetail } from "../../control/providers/format.ts";
 import { codeOf, Fault } from "../../core/fault.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import type { Host } from "../host.ts";
 
@@ -69,7 +69,7 @@ async function promptForCredential(
     if (typeof answer !== "symbol") return answer;
     throw new Fault("cancelled", "Cancelled.", "Nothing was sent.");
   };
-  const options = methods.map((value) => ({ value, label: inertLine(value.type) }));
+  const options = methods.map((value) => ({ value, label: escapeLine(value.type) }));
   const method =
     methods.length > 1
       ? unlessCancelled<AuthMethods[number]>(
@@ -82,7 +82,7 @@ async function promptForCredential(
     prompts.log.info("Leave these empty if the server has your OAuth app.", { output });
 
   const ask = async ({ key, label, required, secret }: CredentialField): Promise<string | undefined> => {
-    const message = inertLine(`${label} (${key}${required ? "" : ", optional"})`);
+    const message = escapeLine(`${label} (${key}${required ? "" : ", optional"})`);
     return unlessCancelled<string | undefined>(
       await (secret ? prompts.password : prompts.text)({ message, input, output }),
     );
@@ -99,7 +99,7 @@ async function promptForCredential(
  * Has no `values` if the server's existing account is to be kept, or if there is no terminal and the auth
  * method can do without them.
  */
-export async function credentialFor(
+export async function readProviderCredential(
   cli: Cli,
   provider: ProviderDetail,
   { auth, values: file }: { auth?: ProviderCredential["auth"]; values?: string },
@@ -113,7 +113,7 @@ export async function credentialFor(
   const keys = methods[0].fields.flatMap(({ key, required }) => (required ? key : [])).join(", ");
   throw new Fault(
     "invalid_input",
-    inertLine(`${provider.id} needs ${keys}, and there is no terminal to ask on.`),
+    escapeLine(`${provider.id} needs ${keys}, and there is no terminal to ask on.`),
     VALUES_HINT,
   );
 }

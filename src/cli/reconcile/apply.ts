@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { discoverAll } from "../../control/connectors/discover-all.ts";
-import { isOwed, openTargets } from "../../control/connectors/schedule.ts";
+import { discoverAll } from "../../control/connectors/discover.ts";
+import { contactableTargets, needsDiscovery } from "../../control/connectors/schedule.ts";
 import { checkCredentials } from "../../control/credentials/check.ts";
-import { applyByHand, planStale, pruneGuarded } from "../../control/reconcile/apply.ts";
-import { ownedBy } from "../../control/reconcile/ownership.ts";
+import { applyManually, pruneGuardFault, stalePlanFault } from "../../control/reconcile/apply.ts";
+import { sourceOwnedFault } from "../../control/reconcile/ownership.ts";
 import { makePlan } from "../../core/plan/plan.ts";
 import { planText } from "../../core/plan/views/plan-terminal.ts";
 import type { ConnectorStatus } from "../../core/status/format.ts";
-import { count } from "../../core/text/count.ts";
-import { profileOf } from "../../io/files/profile.ts";
+import { formatCount } from "../../core/text/format.ts";
+import { loadProfile } from "../../io/files/profile.ts";
 import { workTreeRevision } from "../../io/git/worktree.ts";
 import { loadValidConfig } from "../authoring/config.ts";
 import type { OperationsClient } from "../client.ts";
@@ -30,10 +30,10 @@ interface ApplyOptions {
 async function discoverAfterApply(cli: Cli, client: OperationsClient): Promise<ConnectorStatus[]> {
   const { control, actor } = client.local;
   await checkCredentials(control, actor.subject, cli.dir);
-  const owed = openTargets(await control.states.fresh()).filter(isOwed);
+  const owed = contactableTargets(await control.states.fresh()).filter(needsDiscovery);
   const names = new Set(owed.map(({ connection }) => connection.connector.name));
   if (names.size > 0)
-    cli.note(`Discovering ${names.size > 5 ? count(names.size, "connector") : [...names].join(", ")}…`);
+    cli.note(`Discovering ${names.size > 5 ? formatCount(names.size, "connector") : [...names].join(", ")}…`);
   const problems = await discoverAll(control, owed);
 
   const { connectors } = await client.call("catalog", {});
@@ -52,24 +52,26 @@ export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
   const saved =
     options.plan === undefined
       ? undefined
-      : await loadPlan(resolve(cli.host.cwd, options.plan), profileOf(cli.settings));
+      : await loadPlan(resolve(cli.host.cwd, options.plan), loadProfile(cli.settings));
   const { objects } = saved ?? (await loadValidConfig(cli));
   const revision = saved ? saved.revision : await workTreeRevision(cli.dir);
   // Share the embedded database, so that the person can run other commands before they answer the prompt.
   const client = await cli.client({ share: cli.interactive });
   const { control, actor } = client.local;
   const { objects: live, holds, generation, owner } = await client.call("applied", {});
-  if (owner !== null && !takeOver) throw ownedBy(owner);
-  if (saved && (saved.generation !== generation || !isDeepStrictEqual(saved.holds, holds))) throw planStale();
+  if (owner !== null && !takeOver) throw sourceOwnedFault(owner);
+  if (saved && (saved.generation !== generation || !isDeepStrictEqual(saved.holds, holds)))
+    throw stalePlanFault();
 
   const plan = makePlan({ desired: objects, live, holds, generation });
   if (!cli.json) cli.print(plan, (data) => planText(data, cli.colors));
-  if (plan.prune.guarded && !allowPrune) throw pruneGuarded(plan.prune.removed, plan.prune.of);
+  if (plan.prune.guarded && !allowPrune) throw pruneGuardFault(plan.prune.removed, plan.prune.of);
   const needsConfirmation = saved === undefined && plan.changes.length > 0;
-  if (needsConfirmation) await cli.confirm(`Apply ${count(plan.changes.length, "change")}?`, options.yes);
+  if (needsConfirmation)
+    await cli.confirm(`Apply ${formatCount(plan.changes.length, "change")}?`, options.yes);
 
   const plannedOn = options.yes && !saved ? undefined : generation;
-  const newGeneration = await applyByHand(control, {
+  const newGeneration = await applyManually(control, {
     objects,
     by: actor.subject,
     revision,

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, format, wholeNumber } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { examples, formatOption, wholeNumber } from "../flags.ts";
 
-export function addPlanCommands(program: Command, lazily: Lazily): void {
+export function addPlanCommands(program: Command, lazily: LazyAction): void {
   program
     .command("plan")
     .description("Show who would gain and lose what, and which objects would change")
@@ -13,7 +13,7 @@ export function addPlanCommands(program: Command, lazily: Lazily): void {
     )
     .option("--replay <since>", "decide the recorded calls of this period again, such as 7d")
     .option("--out <file>", "save the plan for `apply --plan`")
-    .addOption(format("markdown"))
+    .addOption(formatOption("markdown"))
     .option("--detailed-exitcode", "exit 2 if there are changes")
     .addHelpText("after", examples("plan --replay 7d", "plan --against origin/main --format markdown"))
     .action(lazily(async () => (await import("./plan.ts")).plan));
@@ -34,12 +34,12 @@ export function addPlanCommands(program: Command, lazily: Lazily): void {
       "Report where git, the database, upstreams or secrets differ from applied state; exit 2 if so",
     )
     .option("--discover", "ask every enabled upstream first, instead of using the last discovery")
-    .addOption(format("markdown"))
+    .addOption(formatOption("markdown"))
     .addHelpText("after", examples("drift --discover", "drift --format markdown"))
     .action(lazily(async () => (await import("./drift.ts")).drift));
 }
 
-export function addControllerCommands(program: Command, lazily: Lazily): void {
+export function addControllerCommands(program: Command, lazily: LazyAction): void {
   program
     .command("status")
     .description("Show what is applied, what is in the way, the Connectors and the holds")

@@ -1,5 +1,5 @@
 import { gitDrift } from "../../core/plan/drift.ts";
-import type { Drift } from "../../core/plan/drift-format.ts";
+import type { DriftReport } from "../../core/plan/drift-format.ts";
 import { driftMarkdown } from "../../core/plan/views/drift-markdown.ts";
 import { driftText } from "../../core/plan/views/drift-terminal.ts";
 import { loadConfig } from "../authoring/config.ts";
@@ -14,7 +14,7 @@ export async function drift(
   noteDiagnostics(cli, desired.diagnostics);
   const client = await cli.client();
   if (options.discover) cli.note("Asking the upstreams…");
-  const report: Drift = await client.call("drift", { discover: options.discover });
+  const report: DriftReport = await client.call("drift", { discover: options.discover });
   const { objects: live, owner } = await client.call("applied", {});
 
   if (!desired.valid) {

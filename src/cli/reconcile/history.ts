@@ -1,5 +1,5 @@
 import type { OutputOf } from "../../control/operations/list.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { shortRevision } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { shortTime, table } from "../views.ts";
 

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { type Compiled, compile } from "../../core/compile/compile.ts";
+import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { isFault } from "../../core/fault.ts";
-import type { Placed } from "../../core/manifest/manifest.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
+import type { ManifestRecord } from "../../core/manifest/manifest.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { makePlan } from "../../core/plan/plan.ts";
-import type { Notice, Plan } from "../../core/plan/plan-format.ts";
+import type { Plan, PlanNotice } from "../../core/plan/plan-format.ts";
 import { planMarkdown } from "../../core/plan/views/plan-markdown.ts";
 import { planText } from "../../core/plan/views/plan-terminal.ts";
-import { profileWith } from "../../io/files/profile.ts";
+import { buildProfile } from "../../io/files/profile.ts";
 import { loadValidConfig } from "../authoring/config.ts";
 import type { Cli } from "../context.ts";
-import { timeOf } from "../values.ts";
+import { parseTimeFlag } from "../flag-values.ts";
 import { savePlan } from "./saved-plan.ts";
 
 interface PlanOptions {
@@ -22,14 +22,18 @@ interface PlanOptions {
 }
 
 /** The profile with the templates as they were at `commit`. Returns undefined if one of them is invalid. */
-async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promise<Profile | undefined> {
+async function profileAt(
+  cli: Cli,
+  { profile }: CompiledConfig,
+  commit: string,
+): Promise<OperatorProfile | undefined> {
   const { templatesDir } = cli.settings;
-  const { templatesAt } = await import("../../io/git/templates.ts");
+  const { templatesAt } = await import("../../io/git/worktree.ts");
   const templates = templatesDir === undefined ? undefined : await templatesAt(cli.dir, commit, templatesDir);
   // The base is never held to the strict profile: the pull request may be the one that makes it comply.
   if (templates === undefined) return { templates: profile.templates, strict: false };
   try {
-    return profileWith(templates, false);
+    return buildProfile(templates, false);
   } catch (error) {
     if (isFault(error, "invalid_template")) return undefined;
     throw error;
@@ -40,16 +44,16 @@ async function profileAt(cli: Cli, { profile }: Compiled, commit: string): Promi
  * Plans against the newest valid commit in the history of `ref`. A controller never applied the invalid commits
  * after that one, so the pull request that repairs them also brings in their changes.
  */
-async function planAgainst(cli: Cli, desired: Compiled, ref: string): Promise<Plan> {
+async function planAgainst(cli: Cli, desired: CompiledConfig, ref: string): Promise<Plan> {
   const { historyAt } = await import("../../io/git/worktree.ts");
-  const planFrom = (live: readonly Placed[], ...notices: Notice[]): Plan => {
+  const planFrom = (live: readonly ManifestRecord[], ...notices: PlanNotice[]): Plan => {
     const result = makePlan({ desired: desired.objects, live, holds: [], generation: null });
     return { ...result, notices: [...notices, ...result.notices] };
   };
-  let newestInvalid: Compiled | undefined;
+  let newestInvalid: CompiledConfig | undefined;
   for await (const { commit, files } of historyAt(cli.dir, ref)) {
     const profile = await profileAt(cli, desired, commit);
-    const base = compile(files, profile ?? profileWith([], false));
+    const base = compile(files, profile ?? buildProfile([], false));
     const isValid = base.valid && profile !== undefined;
     if (isValid && newestInvalid)
       return planFrom(base.objects, { type: "invalid_base", ref, comparedWith: commit });
@@ -59,8 +63,8 @@ async function planAgainst(cli: Cli, desired: Compiled, ref: string): Promise<Pl
   return planFrom(newestInvalid?.objects ?? [], { type: "invalid_base", ref });
 }
 
-async function planLive(cli: Cli, desired: Compiled, period: string | undefined): Promise<Plan> {
-  const since = period && timeOf("--replay", period);
+async function planLive(cli: Cli, desired: CompiledConfig, period: string | undefined): Promise<Plan> {
+  const since = period && parseTimeFlag("--replay", period);
   const client = await cli.client();
   const { objects: live, holds, generation } = await client.call("applied", {});
   const plan = makePlan({ desired: desired.objects, live, holds, generation });

@@ -1,10 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { compile } from "../../core/compile/compile.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
-import type { Placed } from "../../core/manifest/manifest.ts";
+import type { ManifestRecord } from "../../core/manifest/manifest.ts";
 import { parseManifestFile } from "../../core/manifest/parse.ts";
-import { unresolved } from "../../core/manifest/templates/resolve.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
+import { connectorAsWritten } from "../../core/manifest/templates/resolve.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { desiredDigest } from "../../core/plan/changes.ts";
 import type { Plan } from "../../core/plan/plan-format.ts";
 
@@ -14,7 +14,7 @@ import type { Plan } from "../../core/plan/plan-format.ts";
  */
 export interface SavedPlan extends Plan {
   revision: string | null;
-  objects: Placed[];
+  objects: ManifestRecord[];
 }
 
 export async function savePlan(path: string, saved: SavedPlan): Promise<void> {
@@ -30,11 +30,11 @@ export async function savePlan(path: string, saved: SavedPlan): Promise<void> {
 /** The file may have been edited, so its manifests are checked again. Returns undefined if they fail. */
 function revalidate(
   { formatVersion, objects, desiredDigest: digest, holds }: SavedPlan,
-  profile: Profile,
-): Placed[] | undefined {
+  profile: OperatorProfile,
+): ManifestRecord[] | undefined {
   if (formatVersion !== 1 || !Array.isArray(holds)) return undefined;
   const files = objects.map(({ manifest, file, line }) => {
-    const written = manifest.kind === "Connector" ? unresolved(manifest) : manifest;
+    const written = manifest.kind === "Connector" ? connectorAsWritten(manifest) : manifest;
     const parsed = parseManifestFile(String(file), Buffer.from(JSON.stringify(written)));
     return { ...parsed, objects: parsed.objects.map((object) => ({ ...object, line: Number(line) || 1 })) };
   });
@@ -42,7 +42,7 @@ function revalidate(
   return compiled.valid && desiredDigest(compiled.objects) === digest ? compiled.objects : undefined;
 }
 
-export async function loadPlan(path: string, profile: Profile): Promise<SavedPlan> {
+export async function loadPlan(path: string, profile: OperatorProfile): Promise<SavedPlan> {
   const bytes = await readFile(path).catch((error) => {
     throw new Fault(
       "read_failed",

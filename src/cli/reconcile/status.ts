@@ -1,7 +1,6 @@
 import type { Status } from "../../core/status/format.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { shortRevision } from "../../core/text/revision.ts";
-import { alignColumns } from "../../core/text/table.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { alignColumns, shortRevision } from "../../core/text/format.ts";
 import { diagnosticLines } from "../authoring/diagnostics.ts";
 import { connectorLines, credentialVersionLines } from "../connectors/status-view.ts";
 import type { Cli } from "../context.ts";
@@ -16,9 +15,9 @@ function headline({ conditions, problem, suspended }: Status, { colors }: Cli): 
   const title = status === "False" ? reason : type === "Ready" ? type : `${type} (${reason})`;
   const advice = suspended ? `${suspended.reason ?? ""} \`toolgrant resume\` ends it.`.trim() : problem?.hint;
   return [
-    `${paint(title)}: ${inertLine(message)}`,
+    `${paint(title)}: ${escapeLine(message)}`,
     ...diagnosticLines(problem?.diagnostics?.slice(1) ?? [], colors).map((line) => `  ${line}`),
-    ...(advice ? [inertLine(advice)] : []),
+    ...(advice ? [escapeLine(advice)] : []),
   ];
 }
 
@@ -36,7 +35,7 @@ export function statusText(data: Status, cli: Cli): string {
     ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
     ...credentialVersionLines(data.connectors),
     ...section("Holds", holdLines(data.holds)),
-    ...section("Warnings", data.warnings.map(inertLine)),
+    ...section("Warnings", data.warnings.map(escapeLine)),
   ].join("\n");
 }
 

@@ -3,7 +3,7 @@ import { Fault } from "../../core/fault.ts";
 import type { Status } from "../../core/status/format.ts";
 import type { OperationsClient } from "../client.ts";
 import type { Cli } from "../context.ts";
-import { invalidFlag, parseDurationFlag } from "../values.ts";
+import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
 import { statusText } from "./status.ts";
 
 const POLL_INTERVAL = 100;

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Lazily } from "../context.ts";
-import { examples, list, withPagingFlags } from "../flags.ts";
+import type { LazyAction } from "../context.ts";
+import { commaList, examples, withPagingFlags } from "../flags.ts";
 
 const TASK_FLAG = ["--task <id>", "your own name for the work, kept in each receipt"] as const;
 
@@ -16,7 +16,7 @@ export function withRunStartFlags(command: Command): Command {
     .option("--campaign <id>", "give it the access that this campaign froze");
 }
 
-export function addRunCommands(program: Command, lazily: Lazily): void {
+export function addRunCommands(program: Command, lazily: LazyAction): void {
   const run = program.command("run").description("Start, finish and list agents' runs");
 
   withRunStartFlags(run.command("start"))
@@ -48,14 +48,18 @@ export function addRunCommands(program: Command, lazily: Lazily): void {
     .action(lazily(async () => (await import("./runs.ts")).list));
 }
 
-export function addCampaignCommands(program: Command, lazily: Lazily): void {
+export function addCampaignCommands(program: Command, lazily: LazyAction): void {
   program
     .command("campaign")
     .description("Freeze a Project's access once for many runs")
     .command("start")
     .description("Start a campaign, and print a token that can only start and finish its runs")
     .requiredOption("--project <name>", "its Project")
-    .option("--roles <roles>", "the roles that its runs may have (default: all that you may start)", list)
+    .option(
+      "--roles <roles>",
+      "the roles that its runs may have (default: all that you may start)",
+      commaList,
+    )
     .option(...TASK_FLAG)
     .option("--ttl <duration>", "how long it can start runs, up to 30d", "7d")
     .addHelpText("after", examples("campaign start --project checkout --task upgrade-node"))

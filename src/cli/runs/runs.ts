@@ -1,10 +1,10 @@
 import { runIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { count } from "../../core/text/count.ts";
 import { parseDuration } from "../../core/text/duration.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { invalidFlag } from "../values.ts";
+import { invalidFlag } from "../flag-values.ts";
 import { noteNextPage, shortTime, table } from "../views.ts";
 
 function checkTtl({ ttl = "" }: { ttl?: string }): void {
@@ -12,7 +12,7 @@ function checkTtl({ ttl = "" }: { ttl?: string }): void {
 }
 
 function withToken(sentence: string, token: string): string {
-  return `${inertLine(sentence)} Its token is shown only now:\n\n  ${token}`;
+  return `${escapeLine(sentence)} Its token is shown only now:\n\n  ${token}`;
 }
 
 export async function start(cli: Cli, options: InputOf<"run_start">): Promise<void> {
@@ -40,7 +40,7 @@ export async function finish(cli: Cli, idOrToken: string): Promise<void> {
     await (await cli.client()).call("run_finish", { id: runIdOf(idOrToken) }),
     ({ id, kind, calls }) =>
       kind === "run"
-        ? `Finished the run ${id}, after ${count(calls, "call")}.`
+        ? `Finished the run ${id}, after ${formatCount(calls, "call")}.`
         : `Finished the campaign ${id}.`,
   );
 }

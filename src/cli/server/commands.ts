@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { StartController } from "../../control/reconcile/controller.ts";
-import type { Cli, Lazily } from "../context.ts";
+import type { Cli, LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 import { DEFAULT_LISTEN, REPOSITORY_FLAGS, withRepositoryFlags } from "./flags.ts";
 import type { ServeOptions, ServerRole } from "./serve.ts";
@@ -15,7 +15,7 @@ function withSourceFlags(command: Command): Command {
 
 export function addServerCommands(
   program: Command,
-  lazily: Lazily,
+  lazily: LazyAction,
   loadController: () => Promise<StartController>,
 ): void {
   const server = (role: ServerRole, description: string): Command =>

@@ -3,11 +3,11 @@ import type { ControllerOptions, StartController } from "../../control/reconcile
 import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
-import type { Address } from "../../server/listen.ts";
+import type { ListenAddress } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
+import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
 import { onFirstSignal } from "../host.ts";
-import { invalidFlag, parseDurationFlag } from "../values.ts";
 import { DEFAULT_BRANCH, DEFAULT_PATH } from "./flags.ts";
 import { directoryFromFlag, type RepositoryFlags, repositoryFromFlags } from "./source.ts";
 
@@ -22,7 +22,7 @@ export interface ServeOptions extends RepositoryFlags {
 
 const HOST_AND_PORT = /^(?:(?:\[([0-9a-fA-F:.]+)\]|([^:\s]+)):)?([0-9]{1,5})$/;
 
-function parseListenFlag(text: string): Address {
+function parseListenFlag(text: string): ListenAddress {
   const [, ipv6, host, port] = HOST_AND_PORT.exec(text) ?? [];
   if (port !== undefined && Number(port) <= 65_535)
     return { host: ipv6 ?? host ?? "127.0.0.1", port: Number(port) };
@@ -60,10 +60,10 @@ export async function serve(
           takeOver: options.takeOver === true,
         };
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
-  setFlagsFromString("--heap-growing-percent=50");
+  if (cli.host.ownsProcess) setFlagsFromString("--heap-growing-percent=50");
   const { control, embedded } = (await cli.client({ share: true, serves: true })).local;
   const deps = { control, log: createLog(cli.settings.logLevel, cli.host.stderr), metrics: createMetrics() };
-  addProcessMetrics(deps.metrics);
+  if (cli.host.ownsProcess) addProcessMetrics(deps.metrics);
 
   const signal = new Promise<string>((resolve) => onFirstSignal(cli.host, resolve));
   const server = await startServer(deps, {

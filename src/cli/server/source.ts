@@ -2,9 +2,9 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
-import { repositoryAt } from "../../io/git/address.ts";
+import { parseGitRemote } from "../../io/git/remote.ts";
 import type { Cli } from "../context.ts";
-import { invalidFlag, parseDurationFlag } from "../values.ts";
+import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
 
 export interface RepositoryFlags {
   repo?: string;
@@ -26,7 +26,7 @@ export function repositoryFromFlags(cli: Cli, flags: RepositoryFlags): Repositor
   if (repo === undefined) return undefined;
   const fetchTimeout = parseDurationFlag("--fetch-timeout", flags.fetchTimeout);
   return {
-    address: repositoryAt(repo, cli.dir),
+    address: parseGitRemote(repo, cli.dir),
     branch,
     path: parsePathFlag(path),
     allowedSigners: allowedSigners && resolve(cli.host.cwd, allowedSigners),

@@ -3,7 +3,7 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
 import { messageOf } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import { EscapedText } from "./text.tsx";
 
 interface LabelProps {
@@ -66,7 +66,7 @@ export function SelectField({
     const [value, text] = typeof option === "string" ? [option, option] : option;
     return (
       <option key={value} value={value}>
-        {inertLine(text)}
+        {escapeLine(text)}
       </option>
     );
   });

@@ -1,7 +1,7 @@
 // The layout of a page: its header, cards, lists of details and collapsible sections.
 import { type ReactNode, useEffect, useId, useState } from "react";
 import { Link } from "wouter";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import { EscapedText } from "./text.tsx";
 
 interface PageProps {
@@ -15,7 +15,7 @@ interface PageProps {
 
 export function Page({ title, description, parent, badge, actions, children }: PageProps): ReactNode {
   useEffect(() => {
-    document.title = `${inertLine(title)} · toolgrant`;
+    document.title = `${escapeLine(title)} · toolgrant`;
   }, [title]);
   return (
     <>

@@ -2,9 +2,9 @@
 // and the pull request.
 import type { ReactNode } from "react";
 import { accessLines } from "../../core/plan/views/access-lines.ts";
-import { plain } from "../../core/plan/views/phrase.ts";
 import { NO_ACCESS_CHANGE, noticeWords, planSummary } from "../../core/plan/views/plan-words.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { plainText } from "../../core/plan/views/terminal.ts";
+import { shortRevision } from "../../core/text/format.ts";
 import type { OutputOf } from "../../sdk/index.ts";
 import { Badge } from "./badge.tsx";
 import { CopyButton } from "./copy-button.tsx";
@@ -47,7 +47,7 @@ function ProposalDestination({ branch, commit, pullRequestUrl, files }: Proposal
 
 export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
   const { plan, warnings, files = [] } = proposal;
-  const cautions = [...plan.notices.map((notice) => plain(noticeWords(notice))), ...warnings];
+  const cautions = [...plan.notices.map((notice) => plainText(noticeWords(notice))), ...warnings];
   return (
     <div className="stack">
       <ProposalDestination {...proposal} />
@@ -60,13 +60,13 @@ export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
       <Table
         label="Access that changes"
         rows={accessLines(plan)}
-        rowKey={({ change, who, tool, grants }) => change + plain([...who, ...tool, ...grants])}
+        rowKey={({ change, who, tool, grants }) => change + plainText([...who, ...tool, ...grants])}
         empty={<p className="muted">{NO_ACCESS_CHANGE}</p>}
         columns={{
-          Who: ({ who }) => plain(who),
+          Who: ({ who }) => plainText(who),
           Change: ({ change }) => <Badge tone={CHANGE_BADGES[change][1]}>{CHANGE_BADGES[change][0]}</Badge>,
-          Tool: ({ tool }) => <Code>{plain(tool)}</Code>,
-          Conditions: ({ details }) => details.map(plain).join("; "),
+          Tool: ({ tool }) => <Code>{plainText(tool)}</Code>,
+          Conditions: ({ details }) => details.map(plainText).join("; "),
         }}
       />
       <h3>{planSummary(plan)}</h3>

@@ -1,7 +1,7 @@
 // Components for untrusted text. React already escapes markup. These also write out and highlight invisible
 // characters, including those that would reorder a line.
 import type { ReactNode } from "react";
-import { inertLine, invisibleCharacters } from "../../core/text/inert.ts";
+import { escapeLine, invisibleCharacters } from "../../core/text/escape.ts";
 
 /** After this many runs of invisible characters, the rest are still written out, but not highlighted. */
 const MAX_HIGHLIGHTS = 500;
@@ -11,13 +11,13 @@ export function EscapedText({ children }: { children: ReactNode }): ReactNode {
   const text = children.replaceAll("\r\n", "\n");
   const hidden = invisibleCharacters(text);
   if (hidden.length === 0) return text;
-  const pieces = text.split(new RegExp(`([${hidden.map(inertLine).join("")}]+)`, "u"));
+  const pieces = text.split(new RegExp(`([${hidden.map(escapeLine).join("")}]+)`, "u"));
   return pieces.map((piece, index) => {
     if (index % 2 === 0) return piece;
-    if (index > 2 * MAX_HIGHLIGHTS) return inertLine(piece);
+    if (index > 2 * MAX_HIGHLIGHTS) return escapeLine(piece);
     return (
       <mark key={index} title="Invisible characters">
-        {inertLine(piece)}
+        {escapeLine(piece)}
       </mark>
     );
   });

@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount, shortRevision } from "../../core/text/format.ts";
 import type { OutputOf } from "../../sdk/index.ts";
 import { Card, Collapsible, Page } from "../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
@@ -19,7 +18,7 @@ function GenerationChanges({ changes, created, updated, deleted }: Generation): 
   const lines = changes.map(({ action, kind, name }) => `${action} ${kind}/${name}`);
   if (amount <= 1) return lines[0] ?? "None";
   return (
-    <Collapsible summary={count(amount, "change")}>
+    <Collapsible summary={formatCount(amount, "change")}>
       <CodeBlock value={[...lines, ...(amount > lines.length ? ["…"] : [])].join("\n")} />
     </Collapsible>
   );
@@ -27,13 +26,13 @@ function GenerationChanges({ changes, created, updated, deleted }: Generation): 
 
 function summariseDetails(details: object): string {
   const words = Object.values(details).filter((value) => typeof value === "string");
-  return inertLine(words.slice(0, 3).join(" · ").slice(0, 80)) || "Show";
+  return escapeLine(words.slice(0, 3).join(" · ").slice(0, 80)) || "Show";
 }
 
 function VerificationResult({ problem, verified, head }: OutputOf<"audit_verify">): ReactNode {
   if (problem) return <ErrorBanner error={problem} />;
   const advice = head ? ` Keep its head elsewhere, to notice a rewrite later: \`${head}\`` : "";
-  return <Banner tone="good">{`The chain of ${count(verified, "event")} is whole.${advice}`}</Banner>;
+  return <Banner tone="good">{`The chain of ${formatCount(verified, "event")} is whole.${advice}`}</Banner>;
 }
 
 export function HistoryPage(): ReactNode {

@@ -3,11 +3,11 @@
 import Type, { type Static, type TObject } from "typebox";
 import { Fault } from "../../core/fault.ts";
 import type { AccessQuery } from "../../core/plan/access.ts";
-import { supposedCaller, supposedRuns } from "../../core/policy/assumed.ts";
+import { assumedCaller, assumedRuns } from "../../core/policy/assumed.ts";
 import type { Caller, Policy } from "../../core/policy/snapshot.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import type { Control } from "../control.ts";
-import { hasAdminGroup } from "../identity/admins.ts";
+import { hasAdminGroup } from "../identity/actor.ts";
 import { Principal, textLine } from "../operations/fields.ts";
 
 export const CALLER_QUERY = {
@@ -66,7 +66,7 @@ export async function resolveQueriedCaller(
 ): Promise<Caller> {
   const { groups, admin } = await resolvePerson(control, query, at);
   if (query.project !== undefined && query.role === undefined) throw invalid("A run needs a role.");
-  const caller = supposedCaller(policy, { ...query, groups });
+  const caller = assumedCaller(policy, { ...query, groups });
   if ("mistake" in caller) throw invalid(caller.mistake);
   return { ...caller, admin };
 }
@@ -79,7 +79,7 @@ export async function resolveQueriedCallers(
   at: number,
 ): Promise<QueriedPerson & Pick<AccessQuery, "runs">> {
   const person = await resolvePerson(control, query, at);
-  const runs = query.project === undefined ? undefined : supposedRuns(policy, query.project, query);
+  const runs = query.project === undefined ? undefined : assumedRuns(policy, query.project, query);
   if (runs && "mistake" in runs) throw invalid(runs.mistake);
   return { ...person, runs };
 }

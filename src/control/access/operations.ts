@@ -1,25 +1,30 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { name } from "../../core/manifest/kinds/common.ts";
-import type { Grant, Placed } from "../../core/manifest/manifest.ts";
+import { nameSchema } from "../../core/manifest/kinds/common.ts";
+import type { Grant, ManifestRecord } from "../../core/manifest/manifest.ts";
 import { AccessRowSchema } from "../../core/plan/access-format.ts";
 import { explain as explainCall } from "../../core/policy/explain.ts";
-import { ExplanationSchema } from "../../core/policy/explain-format.ts";
+import { ExplanationSchema, RunSummarySchema } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { RunSummarySchema, summaryOf } from "../../core/policy/run-summary.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { summariseRun } from "../../core/policy/projects.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
-import { lookUp, reviewOf } from "../authoring/objects.ts";
+import { findWrittenObject, reviewOfConnector } from "../authoring/objects.ts";
 import { assertHoldable } from "../holds/targets.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
 import { Reason, Time } from "../operations/fields.ts";
-import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
-import { holdAndPropose, openConfig, proposeChange } from "../proposals/change.ts";
-import { type Proposal, ProposalSchema } from "../proposals/format.ts";
-import { draftGrant, NewGrant } from "../proposals/grant.ts";
-import { mustFind } from "../proposals/stage.ts";
+import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
+import { GrantDraftInput, grantFromInput } from "../proposals/input/grant.ts";
+import {
+  holdAndPropose,
+  openProposalBase,
+  type Proposal,
+  ProposalSchema,
+  proposeChange,
+} from "../proposals/propose-change.ts";
+import { requireWrittenObject } from "../proposals/stage.ts";
 import { CALLER_QUERY, resolveQueriedCaller } from "./caller-query.ts";
 import { accessAt, accessDuring, appliedAt, parseEpoch, parsePeriod } from "./past-access.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
@@ -65,7 +70,7 @@ const explain = defineOperation({
     const { subject, groups, run } = caller;
     return {
       ...explanation,
-      caller: { subject, groups: [...groups], ...(run && { run: summaryOf(run) }) },
+      caller: { subject, groups: [...groups], ...(run && { run: summariseRun(run) }) },
       commit: state.head.appliedRevision,
       grants,
     };
@@ -107,7 +112,7 @@ const access = defineOperation({
     const rows = period
       ? await accessDuring(control, question, period.since, period.until)
       : await accessAt(control, policy, question, time);
-    const { page, next } = pageOf(rows, { limit, cursor });
+    const { page, next } = paginate(rows, { limit, cursor });
     return {
       at: new Date(at).toISOString(),
       generation: generation?.id ?? null,
@@ -143,8 +148,8 @@ const unused = defineOperation({
   run: async ({ control }, { since }) => ({ since, unused: await unusedGrants(control, since) }),
 });
 
-const project = name("The Project's name.");
-const { to: To, ...GRANT_FIELDS } = NewGrant.properties;
+const project = nameSchema("The Project's name.");
+const { to: To, ...GRANT_FIELDS } = GrantDraftInput.properties;
 
 const externalMcpGrants = defineOperation({
   name: "external_mcp_grants",
@@ -169,7 +174,7 @@ const externalMcpGrants = defineOperation({
     next: NextCursor,
   }),
   async run({ control }, { project, ...paging }) {
-    const { page, next } = pageOf(listProjectGrants(await control.states.fresh(), project), paging);
+    const { page, next } = paginate(listProjectGrants(await control.states.fresh(), project), paging);
     return { grants: page, next };
   },
 });
@@ -182,7 +187,7 @@ const grantExternalMcp = defineOperation({
   status: 202,
   input: closedObject({
     project,
-    connector: name("The Connector's name."),
+    connector: nameSchema("The Connector's name."),
     ...Type.Required(Type.Pick(To, ["repository", "roles", "stages"])).properties,
     ...GRANT_FIELDS,
     reason: Type.Optional(Reason),
@@ -193,11 +198,11 @@ const grantExternalMcp = defineOperation({
       title: `Grant ${connector} to ${project}`,
       reason,
       edit(config) {
-        mustFind(config, "Project", project);
-        mustFind(config, "Connector", connector);
-        const review = reviewOf(config, connector)?.manifest;
+        requireWrittenObject(config, "Project", project);
+        requireWrittenObject(config, "Connector", connector);
+        const review = reviewOfConnector(config, connector)?.manifest;
         if (review)
-          return [draftGrant(config, review, { ...fields, to: { project, repository, roles, stages } })];
+          return [grantFromInput(config, review, { ...fields, to: { project, repository, roles, stages } })];
         throw new Fault("not_reviewed", `${connector} has no Review.`, "Propose one, and merge it first.");
       },
     }),
@@ -208,7 +213,7 @@ function revokeGrant(context: OperationContext, grant: string, reason: string): 
     title: `Revoke the Grant ${grant}`,
     reason,
     edit(config) {
-      const before = lookUp(config, "Grant", grant);
+      const before = findWrittenObject(config, "Grant", grant);
       return before ? [{ before, after: undefined }] : [];
     },
   });
@@ -220,17 +225,17 @@ const revokeExternalMcp = defineOperation({
   who: "admin",
   route: "POST /tools/mcp/projects/{project}/grants/{grant}/revoke",
   status: 202,
-  input: closedObject({ project, grant: name("The Grant's name."), reason: Reason }),
+  input: closedObject({ project, grant: nameSchema("The Grant's name."), reason: Reason }),
   output: ProposalSchema,
   async run(context, { project, grant, reason }) {
-    const namesIn = (objects: Iterable<Placed>): string[] =>
+    const namesIn = (objects: Iterable<ManifestRecord>): string[] =>
       grantsToProject(objects, project).map(({ manifest }) => manifest.metadata.name);
     const applied = namesIn((await context.control.states.fresh()).objects.values());
     // The repository is fetched only for a Grant that is not applied yet, so that holding an applied one never
     // waits for git.
     if (
       !applied.includes(grant) &&
-      !namesIn((await openConfig(context.control)).config.objects).includes(grant)
+      !namesIn((await openProposalBase(context.control)).config.objects).includes(grant)
     ) {
       const message = `The Project ${project} has no Grant ${grant}, so nothing was held.${didYouMean(grant, applied)}`;
       throw new Fault("not_found", message, "List the Project's Grants.");
@@ -245,7 +250,7 @@ const grantRevoke = defineOperation({
   who: "admin",
   route: "POST /grants/{grant}/revoke",
   status: 202,
-  input: closedObject({ grant: name("The Grant's name."), reason: Reason }),
+  input: closedObject({ grant: nameSchema("The Grant's name."), reason: Reason }),
   output: ProposalSchema,
   async run(context, { grant, reason }) {
     const { db, states } = context.control;

@@ -1,14 +1,14 @@
 // Who could call what, at one time or over a period.
 
+import { sortedBy } from "../../core/collections.ts";
 import { Fault, isFault } from "../../core/fault.ts";
-import { sortedBy } from "../../core/lists.ts";
 import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { accessChangeTimes, generationsUntil } from "../../io/postgres/tables/generations.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import type { Control } from "../control.ts";
-import { type Applied, loadApplied } from "../state/applied.ts";
+import { type AppliedState, loadApplied } from "../state/applied.ts";
 import { type CallerQuery, resolveQueriedCallers } from "./caller-query.ts";
 
 type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
@@ -18,7 +18,11 @@ type AccessSpan = AccessRow & { since: string; until: string };
 const iso = (time: number): string => new Date(time).toISOString();
 
 /** The generation that was live at `time`, or the newest one if `time` is null. */
-export async function appliedAt({ db }: Control, time: string | null, previous?: Applied): Promise<Applied> {
+export async function appliedAt(
+  { db }: Control,
+  time: string | null,
+  previous?: AppliedState,
+): Promise<AppliedState> {
   const [generation] = await generationsUntil(db, time, 1);
   return loadApplied(db, generation?.seq ?? 0, previous);
 }
@@ -53,7 +57,7 @@ async function* unchangedIntervals(
   until: number,
 ): AsyncGenerator<{ policy: Policy; start: string; end: string }> {
   const changes = await accessChangeTimes(control.db, { since: iso(since), until: iso(until), subject });
-  let applied: Applied | undefined;
+  let applied: AppliedState | undefined;
   let start = since;
   for (const change of [...changes, until]) {
     while (start < change) {

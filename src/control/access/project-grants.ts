@@ -1,13 +1,14 @@
 import { Fault } from "../../core/fault.ts";
-import type { Grant, Placed } from "../../core/manifest/manifest.ts";
+import type { Grant, ManifestRecord } from "../../core/manifest/manifest.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import type { State } from "../state/states.ts";
+import type { LiveState } from "../state/live.ts";
 
-export function grantsToProject(objects: Iterable<Placed>, project: string): Placed<Grant>[] {
+export function grantsToProject(objects: Iterable<ManifestRecord>, project: string): ManifestRecord<Grant>[] {
   return [...objects].filter(
-    (one): one is Placed<Grant> => one.manifest.kind === "Grant" && one.manifest.spec.to.project === project,
+    (one): one is ManifestRecord<Grant> =>
+      one.manifest.kind === "Grant" && one.manifest.spec.to.project === project,
   );
 }
 
@@ -21,7 +22,7 @@ interface ProjectGrant {
 }
 
 /** The applied Grants that are addressed to a Project, sorted by name. Throws if the Project is not applied. */
-export function listProjectGrants({ objects, policy, holds }: State, project: string): ProjectGrant[] {
+export function listProjectGrants({ objects, policy, holds }: LiveState, project: string): ProjectGrant[] {
   if (!policy.projects.has(project)) {
     const message = `No Project ${quoted(project)} is applied.${didYouMean(project, policy.projects.keys())}`;
     throw new Fault("not_found", message, "Check its name.");

@@ -1,5 +1,5 @@
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";

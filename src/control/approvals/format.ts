@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import type { StoredApproval } from "../../io/postgres/tables/approvals.ts";
 
 /** How long a request waits for a decision. The decision is then valid for the same time again. */

@@ -1,10 +1,10 @@
 import Type from "typebox";
 import { digestOf } from "../../core/digest.ts";
-import { closedObject } from "../../core/shape.ts";
+import { closedObject } from "../../core/typebox.ts";
 import { readApprovals } from "../../io/postgres/tables/approvals.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
 import { Reason, textLine } from "../operations/fields.ts";
-import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { approverPrincipals, decideApproval } from "./decide.ts";
 import { type Approval, ApprovalSchema, ApprovalStateSchema, toApproval } from "./format.ts";
 

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
-import { urlOf } from "../../core/manifest/repository.ts";
+import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { findOrRequestApproval } from "../../io/postgres/tables/approvals.ts";
@@ -10,7 +10,7 @@ import { APPROVAL_LIFETIME, type ApprovalRequest } from "./format.ts";
 
 const MAX_WAITING = 100;
 
-export type AskedCall = Omit<ApprovalRequest, "project" | "repository" | "task">;
+export type CallToApprove = Omit<ApprovalRequest, "project" | "repository" | "task">;
 
 /**
  * Returns the unspent request for this exact call, and creates one if there is none. Returns undefined if the
@@ -20,10 +20,10 @@ export async function requestApproval(
   db: Database,
   caller: Actor,
   binding: string,
-  call: AskedCall,
+  call: CallToApprove,
 ): ReturnType<typeof findOrRequestApproval> {
   const { subject, run } = caller;
-  const repository = run?.repository ? urlOf(run.repository) : null;
+  const repository = run?.repository ? formatRepositoryUrl(run.repository) : null;
   const request: ApprovalRequest = {
     ...call,
     project: run?.project ?? null,

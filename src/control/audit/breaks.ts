@@ -1,7 +1,7 @@
 // Diagnoses a break in the audit chain: whether an event was edited, removed, inserted or moved.
 import Type, { type Static } from "typebox";
-import { closedObject } from "../../core/shape.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { closedObject } from "../../core/typebox.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
   type ChainLink,

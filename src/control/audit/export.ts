@@ -1,7 +1,7 @@
 import Type, { type Static } from "typebox";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { findSealBefore, readChain, readTrailPage } from "../../io/postgres/tables/chain.ts";
 import { firstEventSince } from "../../io/postgres/tables/retention.ts";

@@ -12,7 +12,7 @@ export function eventDigest({ event }: TrailRow): string {
 }
 
 /** Never change this formula: stored chains depend on it, and docs/audit.md gives it to auditors. */
-export function sealOf(previous: ChainLink, row: TrailRow): Seal {
+export function computeSeal(previous: ChainLink, row: TrailRow): Seal {
   const digest = eventDigest(row);
   return { seq: row.seq, digest, hash: hash("sha256", `${previous.hash} ${row.seq} ${digest}`) };
 }

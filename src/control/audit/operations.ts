@@ -1,12 +1,12 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import { readCallCounts } from "../../io/postgres/tables/call-counts.ts";
 import { countUnsealed } from "../../io/postgres/tables/chain.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Principal, Reason, Time, textLine } from "../operations/fields.ts";
-import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { requireManagedRun } from "../runs/finish.ts";
 import { ChainBreakSchema } from "./breaks.ts";
 import { ExportedEventSchema, exportPage, exportRange } from "./export.ts";
@@ -180,7 +180,7 @@ const auditExport = defineOperation({
     const [from = 0, through = 0] = cursor?.split("-").map(Number) ?? [];
     if (cursor === undefined) await sealIfPermitted(db);
     const range = cursor === undefined ? await exportRange(db, since, after) : { after: from, through };
-    const { events, next } = await db.snapshot((tx) => exportPage(tx, range, before));
+    const { events, next } = await db.readTransaction((tx) => exportPage(tx, range, before));
     return { events, next: next ? `${next.after}-${next.through}` : null };
   },
 });

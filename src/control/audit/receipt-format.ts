@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 
 const text = (description?: string): Type.TUnion<[Type.TString, Type.TNull]> =>
   orNull(Type.String(description ? { description } : {}));

@@ -1,6 +1,6 @@
 import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
 import type { CallRecord, OutcomeRecord, ProviderRecord, Receipt, RunRecord } from "./receipt-format.ts";

@@ -1,11 +1,11 @@
+import type { Replay } from "../../core/plan/plan-format.ts";
 import { createReplay } from "../../core/plan/replay.ts";
-import type { Replay } from "../../core/plan/replay-format.ts";
 import { assumedSnapshot } from "../../core/policy/assumed.ts";
 import type { RefusalCode } from "../../core/policy/decision.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
-import { runActors } from "../runs/actor.ts";
+import { runActors } from "../identity/run-actor.ts";
 import { toReceipt } from "./receipts.ts";
 
 const PAGE_SIZE = 5_000;

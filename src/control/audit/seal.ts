@@ -10,7 +10,7 @@ import {
   type Seal,
   type TrailRow,
 } from "../../io/postgres/tables/chain.ts";
-import { sealOf } from "./links.ts";
+import { computeSeal } from "./links.ts";
 
 const WRITER_TIMEOUT = 1_000;
 const POLL_INTERVAL = 25;
@@ -37,7 +37,7 @@ function sealsUpToGap(head: ChainLink, page: TrailRow[], gapsAreFinal: boolean):
   for (const row of page) {
     const previous = seals.at(-1) ?? head;
     if (row.seq !== previous.seq + 1 && !gapsAreFinal) break;
-    seals.push(sealOf(previous, row));
+    seals.push(computeSeal(previous, row));
   }
   return seals;
 }

@@ -7,7 +7,7 @@ import {
 } from "../../io/postgres/tables/chain.ts";
 import { readPruneTargets } from "../../io/postgres/tables/retention.ts";
 import { type ChainBreak, diagnoseBreak, diagnoseUnsealedEvent, findMissingEvent } from "./breaks.ts";
-import { formatLink, parseLink, sealOf, trailPages } from "./links.ts";
+import { computeSeal, formatLink, parseLink, trailPages } from "./links.ts";
 
 interface Verification {
   checkpoint: ChainLink;
@@ -77,7 +77,7 @@ async function walkChain(
   if (atStart) return { ...found, problem: atStart };
   for await (const page of trailPages(db, checkpoint.seq, through.seq)) {
     for (const row of page) {
-      const seal = sealOf(found.reached, row);
+      const seal = computeSeal(found.reached, row);
       if (seal.hash !== row.hash) return { ...found, problem: await diagnoseBreak(db, found.reached, row) };
       passedSaved ||= isSaved(seal);
       found.reached = seal;

@@ -1,10 +1,11 @@
 // Drafts a Connector, for `toolgrant connect` and for proposals.
-import { createReport } from "../../core/compile/report.ts";
+import { createDiagnosticReport } from "../../core/compile/report.ts";
 import { resolveConnector } from "../../core/compile/templates.ts";
+import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
 import type { Connector, WrittenConnector } from "../../core/manifest/manifest.ts";
-import type { Declared, Diagnostic } from "../../core/manifest/parsed.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
-import { applyFieldChanges, draft, type FieldChanges, type ManifestDraft } from "./draft.ts";
+import type { ParsedManifest } from "../../core/manifest/parsed-file.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
+import { applyFieldChanges, draftManifest, type FieldChanges, type ManifestDraft } from "./draft.ts";
 
 export type ConnectorChanges = FieldChanges<
   WrittenConnector["spec"] & Omit<WrittenConnector["metadata"], "name">
@@ -13,7 +14,7 @@ export type ConnectorChanges = FieldChanges<
 /**
  * Drafts a new Connector, or `before` with some fields changed. `problems` are thrown with the draft's own.
  */
-export function buildConnector(
+export function draftConnector(
   name: string,
   before: Connector | undefined,
   changes: ConnectorChanges,
@@ -23,7 +24,7 @@ export function buildConnector(
   const fields = { ...before?.metadata, ...before?.spec, url: before?.spec.url || undefined };
   const { name: _, description, labels, ...spec } = applyFieldChanges(fields, changes);
   const metadata = { name, description, labels };
-  return draft({ apiVersion: "toolgrant/v1", kind: "Connector", metadata, spec }, problems);
+  return draftManifest({ apiVersion: "toolgrant/v1", kind: "Connector", metadata, spec }, problems);
 }
 
 /**
@@ -31,10 +32,10 @@ export function buildConnector(
  * fit its template, `connector` is undefined and the diagnostics say why.
  */
 export function applyTemplate(
-  written: Declared<Connector>,
-  profile: Profile,
+  written: ParsedManifest<Connector>,
+  profile: OperatorProfile,
 ): { connector: Connector | undefined; diagnostics: Diagnostic[] } {
-  const report = createReport([]);
+  const report = createDiagnosticReport([]);
   const connector = resolveConnector(written, profile, report)?.manifest;
   return { connector, diagnostics: report.diagnostics };
 }

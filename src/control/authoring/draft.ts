@@ -1,15 +1,16 @@
 // A draft is a manifest that was built from a user's input, is valid on its own, and is in no file yet.
 // connector.ts, review.ts and grant.ts build drafts, and editor.ts puts them into files.
+
+import { errorsOf } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
-import { isName } from "../../core/manifest/name.ts";
-import type { Declared } from "../../core/manifest/parsed.ts";
+import type { ParsedManifest } from "../../core/manifest/parsed-file.ts";
 import { renderManifest } from "../../core/manifest/render.ts";
-import { quoted } from "../../core/text/inert.ts";
-import { errorsOf } from "./diagnostics.ts";
-import { parseText } from "./edit.ts";
+import { isValidName } from "../../core/manifest/values.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { parseManifestText } from "./yaml/edit-file.ts";
 
-export interface ManifestDraft<M extends Manifest = Manifest> extends Declared<M> {
+export interface ManifestDraft<M extends Manifest = Manifest> extends ParsedManifest<M> {
   /** The YAML to write if the object is new. An existing object is edited in place instead. */
   text: string;
 }
@@ -30,7 +31,7 @@ export function applyFieldChanges(fields: object, changes: object): Record<strin
  * name.
  */
 export function objectNameProblems(name: string): string[] {
-  if (isName(name)) return [];
+  if (isValidName(name)) return [];
   return [`${quoted(name)} is not a name: use up to 63 of a-z, 0-9 and -, with no - at either end.`];
 }
 
@@ -44,13 +45,13 @@ export function assertNoProblems(problems: readonly string[]): void {
  * Validates a manifest by rendering it and parsing it like any file. Its errors are thrown together with
  * `problems`, those that the caller found in the input, so that the user sees everything in one run.
  */
-export function draft<M extends Manifest>(
+export function draftManifest<M extends Manifest>(
   written: object,
   problems: readonly string[] = [],
 ): ManifestDraft<M> {
   // The round trip through JSON drops the fields that are undefined.
   const text = renderManifest(JSON.parse(JSON.stringify(written)));
-  const { objects, diagnostics } = parseText("draft.yaml", text);
+  const { objects, diagnostics } = parseManifestText("draft.yaml", text);
   assertNoProblems([...problems, ...errorsOf(diagnostics).map(({ message }) => message)]);
-  return { ...(objects[0] as Declared<M>), text };
+  return { ...(objects[0] as ParsedManifest<M>), text };
 }

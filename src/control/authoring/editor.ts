@@ -1,22 +1,23 @@
 // The one editor of manifest files, for the command line and for proposals. It only computes the files' new
 // texts: the caller writes them to disk, or commits them.
-import { type Compiled, compile } from "../../core/compile/compile.ts";
+
+import { groupedBy } from "../../core/collections.ts";
+import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
+import { diagnosticMatcher, errorsOf } from "../../core/compile/diagnostics.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Fault } from "../../core/fault.ts";
-import { groupedBy } from "../../core/lists.ts";
-import { type Kind, keyOf, type Placed } from "../../core/manifest/manifest.ts";
-import type { Diagnostic } from "../../core/manifest/parsed.ts";
+import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
+import { type Kind, type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE, selectFiles } from "../../core/manifest/selection.ts";
-import { diagnosticMatcher, errorsOf } from "./diagnostics.ts";
 import { assertNoProblems, type ManifestDraft } from "./draft.ts";
 import {
   appendDocument,
   assertWithinSizeLimit,
   editFile,
   type ManifestEdit,
-  parseText,
+  parseManifestText,
   unreadableFileFault,
-} from "./edit.ts";
+} from "./yaml/edit-file.ts";
 
 /** A draft, which replaces any object of its kind and name; or an edit of an object that exists. */
 export type ManifestChange = ManifestDraft | ManifestEdit;
@@ -41,7 +42,7 @@ export interface StagedManifest {
   /** The object's own warnings, and the diagnostics that the change adds to other objects. */
   consequences: Diagnostic[];
   /** The configuration with the change. */
-  after: Compiled;
+  after: CompiledConfig;
 }
 
 /** The file that a new object is written to. An object may be declared in any file. */
@@ -50,18 +51,21 @@ export function defaultManifestFile(kind: Kind, name: string): string {
 }
 
 /** Compiles the configuration with these texts in place of its files'. */
-export function compileWith({ files, profile }: Compiled, texts: ReadonlyMap<string, string>): Compiled {
+export function compileWith(
+  { files, profile }: CompiledConfig,
+  texts: ReadonlyMap<string, string>,
+): CompiledConfig {
   const kept = files.filter(({ file }) => !texts.has(file));
-  return compile([...kept, ...[...texts].map(([file, text]) => parseText(file, text))], profile);
+  return compile([...kept, ...[...texts].map(([file, text]) => parseManifestText(file, text))], profile);
 }
 
 /** Sorts changes into edits of existing objects and new objects. Edits that change nothing are left out. */
 function splitChanges(
-  config: Compiled,
+  config: CompiledConfig,
   changes: readonly ManifestChange[],
 ): { edits: ManifestEdit[]; additions: ManifestDraft[] } {
-  const existing = new Map<string, Placed>(
-    config.files.flatMap(({ objects }) => objects.map((object) => [keyOf(object.manifest), object])),
+  const existing = new Map<string, ManifestRecord>(
+    config.files.flatMap(({ objects }) => objects.map((object) => [manifestKey(object.manifest), object])),
   );
   const edits: ManifestEdit[] = [];
   const additions: ManifestDraft[] = [];
@@ -70,7 +74,7 @@ function splitChanges(
       edits.push(change);
       continue;
     }
-    const before = existing.get(keyOf(change.manifest));
+    const before = existing.get(manifestKey(change.manifest));
     if (before) edits.push({ before, after: change.manifest });
     else additions.push(change);
   }
@@ -95,7 +99,7 @@ async function assertWouldBeRead(texts: ReadonlyMap<string, string>, files: Conf
  * existing object is edited in place, keeping comments and layout. A new one is appended to its default file.
  */
 export async function editManifests(
-  config: Compiled,
+  config: CompiledConfig,
   changes: readonly ManifestChange[],
   files: ConfigFiles,
 ): Promise<Map<string, string>> {
@@ -118,11 +122,11 @@ export async function editManifests(
  * Throws the errors of the object `key` in `file`. Returns its warnings, and whatever is newly wrong
  * elsewhere.
  */
-function checkObject(before: Compiled, after: Compiled, file: string, key: string): Diagnostic[] {
+function checkObject(before: CompiledConfig, after: CompiledConfig, file: string, key: string): Diagnostic[] {
   const parsed = after.files.find((one) => one.file === file);
   const objects = parsed?.objects ?? [];
   const parseErrors = errorsOf(parsed?.diagnostics ?? []);
-  const index = objects.findIndex(({ manifest }) => keyOf(manifest) === key);
+  const index = objects.findIndex(({ manifest }) => manifestKey(manifest) === key);
   if (index === -1) assertNoProblems(parseErrors.map(({ message }) => `${file}: ${message}`));
 
   // The object's lines run up to the next valid object. Parse errors among them belong to a broken document
@@ -142,19 +146,19 @@ function checkObject(before: Compiled, after: Compiled, file: string, key: strin
  * the object's own errors are thrown, so that a person can work on one object while other files are broken.
  */
 export async function stageManifest(
-  config: Compiled,
+  config: CompiledConfig,
   {
     before,
     draft,
     otherEdits,
-  }: { before?: Placed; draft: ManifestDraft; otherEdits: readonly ManifestEdit[] },
+  }: { before?: ManifestRecord; draft: ManifestDraft; otherEdits: readonly ManifestEdit[] },
   files: ConfigFiles,
 ): Promise<StagedManifest> {
   const { manifest } = draft;
   const file = before?.file ?? defaultManifestFile(manifest.kind, manifest.metadata.name);
   const texts = await editManifests(config, [draft, ...otherEdits], files);
   const after = compileWith(config, texts);
-  const consequences = checkObject(config, after, file, keyOf(manifest));
+  const consequences = checkObject(config, after, file, manifestKey(manifest));
   const updated = texts.has(file) ? "updated" : "unchanged";
   return { file, action: before === undefined ? "created" : updated, files: texts, consequences, after };
 }

@@ -1,9 +1,9 @@
 // Checks that each tool of a Review gets a name for agents that is unique and short enough.
 import { digestOf } from "../../core/digest.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
-import { exposedNameOf, LONGEST_EXPOSED_NAME } from "../../core/policy/names.ts";
+import { exposedNameOf, MAX_EXPOSED_NAME_LENGTH } from "../../core/policy/build.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 /** How the command line or the API words the problems that mention its input for a tool's `as`. */
 export interface AliasWording {
@@ -19,7 +19,7 @@ export interface AliasWording {
 function generatedName(connector: string, tool: string, reviewed: ReviewedTool): string {
   const suffix = `_${digestOf([connector, tool]).slice(-8)}`;
   const readable = exposedNameOf(connector.slice(0, 20), tool, reviewed);
-  return readable.slice(0, LONGEST_EXPOSED_NAME - suffix.length) + suffix;
+  return readable.slice(0, MAX_EXPOSED_NAME_LENGTH - suffix.length) + suffix;
 }
 
 /**
@@ -54,14 +54,14 @@ export function assignExposedNames(
   for (const [name, tool] of [...tools].sort((a, b) => rank(a) - rank(b))) {
     const exposed = exposedNameOf(connector, name, tool);
     const owner = owners.get(exposed);
-    if (owner === undefined && exposed.length <= LONGEST_EXPOSED_NAME) {
+    if (owner === undefined && exposed.length <= MAX_EXPOSED_NAME_LENGTH) {
       owners.set(exposed, `${connector}.${name}`);
     } else if (mayRename(name, tool)) {
       const as = generatedName(connector, name, tool);
       tools.set(name, { ...tool, as });
       renamed.set(name, as);
     } else {
-      const why = owner ? `the name of ${quoted(owner)}` : `over ${LONGEST_EXPOSED_NAME} characters`;
+      const why = owner ? `the name of ${quoted(owner)}` : `over ${MAX_EXPOSED_NAME_LENGTH} characters`;
       problems.push(
         `Agents would see ${quoted(name)} as ${quoted(exposed)}, which is ${why}. ${wording.howToRename(name)}`,
       );

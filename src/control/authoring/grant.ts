@@ -1,11 +1,11 @@
 // Drafts a Grant, for `toolgrant grant` and for proposals, and updates Grants when their Review changes.
 import { reviewDigest } from "../../core/catalog/digests.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Grant, Review, WrittenGrant } from "../../core/manifest/manifest.ts";
-import { applyFieldChanges, draft, type FieldChanges, type ManifestDraft } from "./draft.ts";
-import type { ManifestEdit } from "./edit.ts";
-import { grantsOf } from "./objects.ts";
+import { applyFieldChanges, draftManifest, type FieldChanges, type ManifestDraft } from "./draft.ts";
+import { grantsOfReview } from "./objects.ts";
+import type { ManifestEdit } from "./yaml/edit-file.ts";
 
 type Audience = WrittenGrant["spec"]["to"];
 
@@ -54,7 +54,7 @@ function nextPin(
  * Drafts a new Grant, or `before` with some fields changed. `review` is the Review that the Grant will name,
  * if it exists. `problems` are thrown with the draft's own.
  */
-export function buildGrant(
+export function draftGrant(
   name: string,
   { before, review }: { before?: Grant; review: Review | undefined },
   changes: GrantChanges,
@@ -67,7 +67,7 @@ export function buildGrant(
     reviewDigest: nextPin(before, review, changes),
     to: mergeAudience(before?.spec.to, to),
   };
-  return draft({ apiVersion: "toolgrant/v1", kind: "Grant", metadata, spec }, problems);
+  return draftManifest({ apiVersion: "toolgrant/v1", kind: "Grant", metadata, spec }, problems);
 }
 
 /** Moves a Grant's pin to this digest. An unpinned Grant stays unpinned. */
@@ -83,22 +83,22 @@ function withoutTools(grant: Grant, removed: ReadonlySet<string>): Grant | undef
 }
 
 /** The edits that move the pin of each Grant that is pinned to another version of this Review. */
-export function stalePinEdits(config: Compiled, review: Review): ManifestEdit[] {
+export function stalePinEdits(config: CompiledConfig, review: Review): ManifestEdit[] {
   const digest = reviewDigest(review);
-  return grantsOf(config, review)
+  return grantsOfReview(config, review)
     .filter(({ manifest }) => (manifest.spec.reviewDigest ?? digest) !== digest)
     .map((before) => ({ before, after: withPin(before.manifest, digest) }));
 }
 
 /** The edits that keep a changed Review's Grants valid: their pins move, and they lose the removed tools. */
 export function followReviewEdits(
-  config: Compiled,
+  config: CompiledConfig,
   review: Review,
   removedTools: readonly string[],
 ): ManifestEdit[] {
   const digest = reviewDigest(review);
   const removed = new Set(removedTools);
-  return grantsOf(config, review).map((before) => ({
+  return grantsOfReview(config, review).map((before) => ({
     before,
     after: withoutTools(withPin(before.manifest, digest), removed),
   }));

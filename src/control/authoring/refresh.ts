@@ -2,19 +2,19 @@
 // result.
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { inspectTool } from "../../core/catalog/inspect.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
-import { inspectFor } from "../../core/compile/reviewable.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import { Fault } from "../../core/fault.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { type ConfigFiles, editManifests } from "./editor.ts";
 import { followReviewEdits } from "./grant.ts";
-import { lookUp } from "./objects.ts";
+import { findWrittenObject } from "./objects.ts";
 import { draftReviewWithTools } from "./review.ts";
 import { refreshTools } from "./select-tools.ts";
 
 interface RefreshInput extends Pick<ConfigFiles, "readFile"> {
-  compiled: Compiled;
+  compiled: CompiledConfig;
   /** The Review's name. */
   review: string;
   catalog: Catalog;
@@ -31,14 +31,14 @@ export async function refreshReview({
   catalog,
   readFile,
 }: RefreshInput): Promise<{ files: Map<string, string>; changed: string[]; removed: string[] }> {
-  const before = lookUp(compiled, "Review", name);
+  const before = findWrittenObject(compiled, "Review", name);
   if (before === undefined) {
     throw new Fault("not_found", `There is no Review ${quoted(name)}.`, "Write it with `toolgrant review`.");
   }
   const connector = compiled.policy.connectors.get(before.manifest.spec.connector);
   const isReviewable = (tool: CatalogTool): boolean => {
     const { problems } = connector
-      ? inspectFor(connector.manifest, compiled.profile.strict, tool)
+      ? inspectForConnector(connector.manifest, compiled.profile.strict, tool)
       : inspectTool(tool, DEFAULT_LIMITS);
     return problems.length === 0;
   };

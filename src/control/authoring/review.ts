@@ -2,7 +2,7 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import type { Review, ReviewedTool, WrittenReview } from "../../core/manifest/manifest.ts";
 import { renderManifest } from "../../core/manifest/render.ts";
-import { assertNoProblems, draft, type ManifestDraft } from "./draft.ts";
+import { assertNoProblems, draftManifest, type ManifestDraft } from "./draft.ts";
 import { type ReviewContext, type SelectedTools, selectTools, type ToolSelection } from "./select-tools.ts";
 
 type ReviewWithoutTools = Omit<WrittenReview, "spec"> & {
@@ -16,7 +16,7 @@ export function draftReviewWithTools(
   tools: ReadonlyMap<string, ReviewedTool>,
 ): ManifestDraft<Review> {
   const spec = { ...review.spec, discovery: catalog.digest, tools: Object.fromEntries(tools) };
-  const drafted = draft<Review>({ ...review, spec });
+  const drafted = draftManifest<Review>({ ...review, spec });
   // A Review is a lockfile, so it is written from the normalised manifest, which spells out the defaults.
   return { ...drafted, text: renderManifest(drafted.manifest) };
 }
@@ -25,7 +25,7 @@ export function draftReviewWithTools(
  * Drafts the Review that results from a reviewer's selection, for the Connector's present URL and credential
  * revision. Throws if the selection has problems.
  */
-export function buildReview(
+export function draftReview(
   context: ReviewContext,
   selection: ToolSelection,
   onChange: Review["spec"]["onChange"] | undefined,

@@ -2,11 +2,11 @@
 // selection.
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { toolDigest } from "../../core/catalog/digests.ts";
-import type { Compiled } from "../../core/compile/compile.ts";
-import { inspectFor } from "../../core/compile/reviewable.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import type { Connector, Review, ReviewedTool } from "../../core/manifest/manifest.ts";
-import { toolTermsOf } from "../../core/manifest/templates/terms.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { toolConstraintsOf } from "../../core/manifest/templates/constraints.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { type AliasWording, assignExposedNames } from "./exposed-names.ts";
 
@@ -28,7 +28,7 @@ export interface ToolSelection {
 }
 
 export interface ReviewContext {
-  config: Compiled;
+  config: CompiledConfig;
   /** With its template applied. */
   connector: Connector;
   /** The Connector's present Review, if it has one. */
@@ -208,7 +208,7 @@ function addTemplateContentTypes(
   for (const [name, tool] of tools) {
     const wasReviewed = before !== undefined && Object.hasOwn(before.spec.tools, name);
     if (wasReviewed || selection.acceptByTool?.has(name)) continue;
-    const accept = new Set([...tool.accept, ...(toolTermsOf(connector, name)?.accept ?? [])]);
+    const accept = new Set([...tool.accept, ...(toolConstraintsOf(connector, name)?.accept ?? [])]);
     tools.set(name, { ...tool, accept: [...accept] });
   }
 }
@@ -218,7 +218,7 @@ export function selectTools(context: ReviewContext, selection: ToolSelection): S
   const { strict } = config.profile;
   const unreviewable: Unreviewable = new Map();
   for (const tool of catalog.tools) {
-    const { problems } = inspectFor(connector, strict, tool);
+    const { problems } = inspectForConnector(connector, strict, tool);
     if (problems.length > 0) unreviewable.set(tool.name, problems.join(" "));
   }
 

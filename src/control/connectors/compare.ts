@@ -1,19 +1,19 @@
 import { Fault } from "../../core/fault.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
+import { asFault } from "../../core/status/problem.ts";
 import type { Control } from "../control.ts";
-import { asFault } from "../problem.ts";
-import { requireAppliedConnector, type State } from "../state/states.ts";
+import { type LiveState, requireAppliedConnector } from "../state/live.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 import { connectorStatuses } from "./status.ts";
 
-export interface Comparison {
+export interface CatalogComparison {
   catalog: { reviewed: string; discovered: string };
   /** Every reviewed tool. `discovered` is null if the server no longer lists it. */
   tools: { name: string; reviewed: string; discovered: string | null; matches: boolean }[];
 }
 
-async function notReady(control: Control, state: State, name: string): Promise<Fault> {
+async function notReady(control: Control, state: LiveState, name: string): Promise<Fault> {
   const status = (await connectorStatuses(control, state)).find((one) => one.name === name);
   const why = status?.nextStep ? `its next step is "${status.nextStep}"` : "it is disabled or held";
   return new Fault(
@@ -27,7 +27,7 @@ async function notReady(control: Control, state: State, name: string): Promise<F
 export async function compareWithServer(
   control: Control,
   name: string,
-): Promise<{ connector: ConnectorPolicy; comparison: Comparison }> {
+): Promise<{ connector: ConnectorPolicy; comparison: CatalogComparison }> {
   const before = await control.states.fresh();
   const connection = before.connection(requireAppliedConnector(before, name));
   const { connector } = connection;

@@ -2,15 +2,15 @@
 
 import Type, { type Static } from "typebox";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import { inspectFor } from "../../core/compile/reviewable.ts";
+import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
 import { type ConnectorStatus, ConnectorStatusSchema } from "../../core/status/format.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import type { Control } from "../control.ts";
-import { requireAppliedConnector, type State } from "../state/states.ts";
+import { type LiveState, requireAppliedConnector } from "../state/live.ts";
 import { connectorStatuses } from "./status.ts";
 
 const ToolSchema = closedObject({
@@ -49,14 +49,14 @@ export async function describeConnector(
   const reviewed = [...connector.tools.values()].map(
     (tool): Tool => ({
       ...common(tool.name),
-      state: connection.standings.get(tool.name) ?? "unverified",
+      state: connection.toolStatuses.get(tool.name) ?? "unverified",
       effect: tool.reviewed.effect,
       exposedName: tool.exposedName,
       grants: tool.permits.map(({ grant }) => grant.metadata.name),
       definition: tool.reviewed.definition,
     }),
   );
-  const seen = (connection.active ?? connection.candidate)?.sighting?.observation?.catalog.tools ?? [];
+  const seen = (connection.active ?? connection.candidate)?.lastDiscovery?.observation?.catalog.tools ?? [];
   const others = seen
     .filter((tool) => !connector.tools.has(tool.name))
     .map(
@@ -86,10 +86,15 @@ export const StoredCatalogSchema = closedObject({
 });
 
 /** The catalog of the last discovery, in the form of a `tools/list` result. */
-export function describeStoredCatalog(state: State, connector: string): Static<typeof StoredCatalogSchema> {
+export function describeStoredCatalog(
+  state: LiveState,
+  connector: string,
+): Static<typeof StoredCatalogSchema> {
   const { active, candidate } = state.connection(requireAppliedConnector(state, connector));
   // The next Review will be for the newest credential version, so its catalog is preferred.
-  const lastDiscovery = candidate?.sighting?.observation ? candidate.sighting : active?.sighting;
+  const lastDiscovery = candidate?.lastDiscovery?.observation
+    ? candidate.lastDiscovery
+    : active?.lastDiscovery;
   if (!lastDiscovery?.observation || lastDiscovery.checkedAt === null) {
     throw new Fault(
       "not_discovered",
@@ -137,7 +142,7 @@ export function describeDiscovery(
       name: tool.name,
       digest: tool.digest,
       definition: tool.definition,
-      ...inspectFor(connector, strict, tool),
+      ...inspectForConnector(connector, strict, tool),
     })),
   };
 }

@@ -1,10 +1,10 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
+import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
+import { asFault } from "../../core/status/problem.ts";
 import type { Control } from "../control.ts";
-import { asFault } from "../problem.ts";
-import { requireAppliedConnector } from "../state/states.ts";
+import { requireAppliedConnector } from "../state/live.ts";
 import { discoverTarget } from "./discover.ts";
 import { mayContact } from "./schedule.ts";
 
@@ -20,7 +20,7 @@ export async function discoverApplied(
   const connection = state.connection(requireAppliedConnector(state, name));
   const { manifest: connector } = connection.connector;
   const target = connection.candidate ?? connection.active;
-  assertUnblocked(connector);
+  assertPrerequisitesMet(connector);
   if (!connection.open || (target && !mayContact(state, { connection, target }))) {
     throw new Fault(
       "connector_disabled",

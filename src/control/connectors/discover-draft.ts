@@ -1,14 +1,14 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { describeSecret, pairedBy, secretPairings } from "../../core/manifest/secret.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
-import { endpointOf } from "../../io/mcp/endpoint.ts";
-import { clientOf } from "../../io/oauth/client.ts";
+import { describeSecret, pairingMatcher, secretPairings } from "../../core/manifest/secret.ts";
+import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
+import { asFault } from "../../core/status/problem.ts";
+import { createUpstreamEndpoint } from "../../io/mcp/endpoint.ts";
+import { toOAuthClient } from "../../io/oauth/client.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import { asFault } from "../problem.ts";
-import { appliedPairings } from "../state/states.ts";
+import { appliedPairings } from "../state/live.ts";
 
 async function draftCredential(
   control: Control,
@@ -23,8 +23,8 @@ async function draftCredential(
       "Propose the Connector alone and merge it, run `toolgrant login`, and then review it.",
     );
   }
-  const { clientCredentials } = await import("../../io/oauth/grants.ts");
-  return (await clientCredentials(control.fetch, clientOf(spec.url, spec.auth, secret), spec.headers))
+  const { clientCredentials } = await import("../../io/oauth/token-requests.ts");
+  return (await clientCredentials(control.fetch, toOAuthClient(spec.url, spec.auth, secret), spec.headers))
     .accessToken;
 }
 
@@ -38,8 +38,8 @@ export async function discoverDraft(
   connector: Connector,
   confirmed: string[] = [],
 ): Promise<Catalog> {
-  assertUnblocked(connector);
-  const isPaired = pairedBy(appliedPairings(await control.states.fresh()));
+  assertPrerequisitesMet(connector);
+  const isPaired = pairingMatcher(appliedPairings(await control.states.fresh()));
   const sent = secretPairings(connector.spec);
   const unknown = sent.filter((pairing) => !isPaired(pairing) && !confirmed.includes(pairing.origin));
   if (unknown[0]) {
@@ -54,7 +54,7 @@ export async function discoverDraft(
   await record({ tested: connector.spec.url, sent });
   const secret = sent[0] && (await readSecret(sent[0].secret, control.settings, control.workspace?.dir));
   const credential = await draftCredential(control, connector, secret);
-  const found = await (await control.upstreams()).discover(endpointOf(connector, credential));
+  const found = await (await control.upstreams()).discover(createUpstreamEndpoint(connector, credential));
   if (found.kind === "catalog") return found.catalog;
   throw asFault(found.problem);
 }

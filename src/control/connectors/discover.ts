@@ -3,13 +3,14 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import { type Observation, observe, standingsOf } from "../../core/catalog/observation.ts";
+import { computeToolStatuses, nextObservation, type Observation } from "../../core/catalog/observation.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Review } from "../../core/manifest/manifest.ts";
 import type { Problem } from "../../core/status/format.ts";
-import type { Endpoint } from "../../io/mcp/endpoint.ts";
+import { asProblem } from "../../core/status/problem.ts";
+import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import {
   bumpConnectionsVersion,
   lockConnections,
@@ -25,11 +26,10 @@ import {
 } from "../../io/postgres/tables/observations.ts";
 import type { Control } from "../control.ts";
 import { shouldActivate } from "../credentials/rotation.ts";
-import { asProblem } from "../problem.ts";
-import type { Connection, Target } from "../state/connection.ts";
-import type { State } from "../state/states.ts";
+import type { Connection, ConnectionTarget } from "../state/connection.ts";
+import type { LiveState } from "../state/live.ts";
 import { openEndpoint } from "./endpoints.ts";
-import type { Discovery } from "./schedule.ts";
+import type { DiscoveryJob } from "./schedule.ts";
 
 export const CONCURRENT_DISCOVERIES = 32;
 
@@ -38,7 +38,10 @@ function sameToolStatuses(
   before: Observation | undefined,
   after: Observation,
 ): boolean {
-  return review === undefined || isDeepStrictEqual(standingsOf(review, before), standingsOf(review, after));
+  return (
+    review === undefined ||
+    isDeepStrictEqual(computeToolStatuses(review, before), computeToolStatuses(review, after))
+  );
 }
 
 /**
@@ -51,23 +54,26 @@ async function advanceCandidate(
   observation: Observation,
 ): Promise<void> {
   const { connector, active, candidate } = connection;
-  if (candidate?.revision === undefined) return;
-  const { id, label, verifiedAt } = candidate.revision;
+  if (candidate?.version === undefined) return;
+  const { id, label, verifiedAt } = candidate.version;
   const activate = shouldActivate(
-    candidate.revision,
-    active?.revision,
+    candidate.version,
+    active?.version,
     connector.review?.manifest,
     observation,
   );
   if (activate || verifiedAt === null) await markVerified(tx, id, activate);
   if (!activate) return;
   await saveCredentialFinding(tx, connector.name, undefined);
-  await recordAct(tx, "controller", "activate_credential", { connector: connector.name, revision: label });
+  await recordAdminEvent(tx, "controller", "activate_credential", {
+    connector: connector.name,
+    revision: label,
+  });
 }
 
 async function recordCatalog(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   attempt: DiscoveryAttempt,
   catalog: Catalog,
 ): Promise<void> {
@@ -80,7 +86,7 @@ async function recordCatalog(
 
   const review = connector.review?.manifest;
   const before = previous?.observation ?? undefined;
-  const after = observe(before, catalog, review);
+  const after = nextObservation(before, catalog, review);
   const same = before?.catalog.digest === catalog.digest && isDeepStrictEqual(before, after);
   await saveDiscovery(tx, attempt, same ? undefined : after);
   // A new version makes every broker reload its state, so it is bumped only for what affects calls. A server whose
@@ -95,13 +101,13 @@ async function recordCatalog(
 /** Lists a server's tools with a stored credential, and records the result. Returns the problem if it failed. */
 export async function discoverTarget(
   control: Control,
-  { connector, request }: Connection,
-  target: Target,
+  { connector, discoveryRequest: request }: Connection,
+  target: ConnectionTarget,
   signal?: AbortSignal,
 ): Promise<Problem | undefined> {
   const { endpoint } = target;
   const attempt = { connector: connector.name, endpoint, request, startedAt: await databaseTime(control.db) };
-  let opened: Endpoint;
+  let opened: UpstreamEndpoint;
   try {
     opened = await openEndpoint(control, connector.manifest, target);
   } catch (error) {
@@ -125,7 +131,10 @@ export async function discoverTarget(
 }
 
 /** Runs the discoveries and waits for them all. Returns the problems, by Connector name. */
-export async function discoverAll(control: Control, discoveries: Discovery[]): Promise<Map<string, Problem>> {
+export async function discoverAll(
+  control: Control,
+  discoveries: DiscoveryJob[],
+): Promise<Map<string, Problem>> {
   const problems = new Map<string, Problem>();
   await pLimit(CONCURRENT_DISCOVERIES).map(discoveries, async ({ connection, target }) => {
     const problem = await discoverTarget(control, connection, target);

@@ -1,19 +1,28 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
-import { TemplateEntrySchema, templateEntries } from "../../core/manifest/templates/entry.ts";
+import { summariseTemplates, TemplateSummarySchema } from "../../core/manifest/templates/summary.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { closedObject } from "../../core/shape.ts";
 import { ConnectorStatusSchema } from "../../core/status/format.ts";
-import { profileOf } from "../../io/files/profile.ts";
-import { grantsOf, lookUp, reviewOf } from "../authoring/objects.ts";
+import { closedObject } from "../../core/typebox.ts";
+import { loadProfile } from "../../io/files/profile.ts";
+import { findWrittenObject, grantsOfReview, reviewOfConnector } from "../authoring/objects.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason, textLine } from "../operations/fields.ts";
-import { holdAndPropose, openConfig, proposeChange, type Request } from "../proposals/change.ts";
-import { ConnectorChange, draftConnector, resolved } from "../proposals/connector.ts";
-import { ProposalSchema } from "../proposals/format.ts";
-import { draftGrant, NewGrant } from "../proposals/grant.ts";
-import { draftReview, ReviewChange } from "../proposals/review.ts";
-import { mustFind } from "../proposals/stage.ts";
+import {
+  ConnectorDraftInput,
+  connectorFromInput,
+  requireResolvedConnector,
+} from "../proposals/input/connector.ts";
+import { GrantDraftInput, grantFromInput } from "../proposals/input/grant.ts";
+import { ReviewDraftInput, reviewFromInput } from "../proposals/input/review.ts";
+import {
+  holdAndPropose,
+  openProposalBase,
+  type ProposalRequest,
+  ProposalSchema,
+  proposeChange,
+} from "../proposals/propose-change.ts";
+import { requireWrittenObject } from "../proposals/stage.ts";
 import { connectionSettingsDigest } from "../state/connection.ts";
 import {
   ConnectorDetailSchema,
@@ -27,7 +36,7 @@ import { discoverApplied } from "./discover-applied.ts";
 import { discoverDraft } from "./discover-draft.ts";
 import { connectorStatuses } from "./status.ts";
 
-const { connector: ConnectorName } = ConnectorChange.properties;
+const { connector: ConnectorName } = ConnectorDraftInput.properties;
 const reason = Type.Optional(Reason);
 const sendSecretTo = Type.Optional(
   Type.Array(textLine(300), {
@@ -43,11 +52,11 @@ const catalog = defineOperation({
   route: "GET /catalog",
   input: closedObject({}),
   output: closedObject({
-    templates: Type.Array(TemplateEntrySchema),
+    templates: Type.Array(TemplateSummarySchema),
     connectors: Type.Array(ConnectorStatusSchema),
   }),
   run: async ({ control }) => ({
-    templates: templateEntries(profileOf(control.settings)),
+    templates: summariseTemplates(loadProfile(control.settings)),
     connectors: await connectorStatuses(control, await control.states.fresh()),
   }),
 });
@@ -84,16 +93,16 @@ const configureExternalMcp = defineOperation({
   who: "admin",
   route: "PUT /tools/mcp/{connector}",
   status: 202,
-  input: closedObject({ ...ConnectorChange.properties, reason }),
+  input: closedObject({ ...ConnectorDraftInput.properties, reason }),
   output: ProposalSchema,
   async run(context, { reason, ...change }) {
     const { connector: name, enabled, unset } = change;
     const applied = (await context.control.states.fresh()).policy.connectors.get(name);
     const disables = applied?.manifest.spec.enabled && !(enabled ?? !unset?.includes("enabled"));
-    const request: Request = {
+    const request: ProposalRequest = {
       title: `${disables ? "Disable" : "Configure"} the Connector ${name}`,
       reason,
-      edit: (config) => [draftConnector(config, change)],
+      edit: (config) => [connectorFromInput(config, change)],
     };
     return disables
       ? holdAndPropose(context, holdTarget.connector(name), request)
@@ -114,9 +123,9 @@ const connectorRemove = defineOperation({
       title: `Remove the Connector ${name}`,
       reason,
       edit(config) {
-        const review = reviewOf(config, name);
-        const dependents = review ? [review, ...grantsOf(config, review.manifest)] : [];
-        return [mustFind(config, "Connector", name), ...dependents].map((before) => ({
+        const review = reviewOfConnector(config, name);
+        const dependents = review ? [review, ...grantsOfReview(config, review.manifest)] : [];
+        return [requireWrittenObject(config, "Connector", name), ...dependents].map((before) => ({
           before,
           after: undefined,
         }));
@@ -144,7 +153,7 @@ const reviewExternalMcp = defineOperation({
   who: "admin",
   route: "POST /tools/mcp/{connector}/review",
   status: 202,
-  input: closedObject({ connector: ConnectorName, ...ReviewChange.properties, reason }),
+  input: closedObject({ connector: ConnectorName, ...ReviewDraftInput.properties, reason }),
   output: ProposalSchema,
   async run(context, { connector: name, reason, ...change }) {
     const { connector, catalog } = await discoverApplied(context.control, name);
@@ -152,10 +161,10 @@ const reviewExternalMcp = defineOperation({
       title: `Review the tools of ${name}`,
       reason,
       edit(config) {
-        mustFind(config, "Connector", name);
+        requireWrittenObject(config, "Connector", name);
         const newest = config.policy.connectors.get(name)?.manifest ?? connector;
         if (connectionSettingsDigest(newest) === connectionSettingsDigest(connector))
-          return draftReview(config, connector, catalog, change);
+          return reviewFromInput(config, connector, catalog, change);
         throw new Fault(
           "not_applied",
           `A change to ${name} is not applied yet.`,
@@ -172,11 +181,11 @@ const connectorTest = defineOperation({
     "Connect to a server as a Connector would, before it is applied, and list its tools. No tool is run.",
   who: "admin",
   route: "POST /connectors/{connector}/test",
-  input: closedObject({ ...ConnectorChange.properties, sendSecretTo }),
+  input: closedObject({ ...ConnectorDraftInput.properties, sendSecretTo }),
   output: DiscoveredCatalogSchema,
   async run(context, { sendSecretTo, ...change }) {
-    const { config } = await openConfig(context.control);
-    const connector = resolved(config, draftConnector(config, change));
+    const { config } = await openProposalBase(context.control);
+    const connector = requireResolvedConnector(config, connectorFromInput(config, change));
     return describeDiscovery(
       connector,
       await discoverDraft(context, connector, sendSecretTo),
@@ -192,10 +201,10 @@ const connectorPropose = defineOperation({
   route: "POST /connectors/{connector}/propose",
   status: 202,
   input: closedObject({
-    ...ConnectorChange.properties,
+    ...ConnectorDraftInput.properties,
     sendSecretTo,
-    review: ReviewChange,
-    grant: Type.Optional(NewGrant),
+    review: ReviewDraftInput,
+    grant: Type.Optional(GrantDraftInput),
     reason,
   }),
   output: ProposalSchema,
@@ -204,12 +213,17 @@ const connectorPropose = defineOperation({
       title: `Connect ${change.connector}`,
       reason,
       async edit(config) {
-        const isNew = lookUp(config, "Connector", change.connector) === undefined;
-        const written = draftConnector(config, { ...(isNew && { enabled: true }), ...change });
-        const connector = resolved(config, written);
+        const isNew = findWrittenObject(config, "Connector", change.connector) === undefined;
+        const written = connectorFromInput(config, { ...(isNew && { enabled: true }), ...change });
+        const connector = requireResolvedConnector(config, written);
         const catalog = await discoverDraft(context, connector, sendSecretTo);
-        const [review, ...moved] = draftReview(config, connector, catalog, choice);
-        return [written, review, ...moved, ...(grant ? [draftGrant(config, review.manifest, grant)] : [])];
+        const [review, ...moved] = reviewFromInput(config, connector, catalog, choice);
+        return [
+          written,
+          review,
+          ...moved,
+          ...(grant ? [grantFromInput(config, review.manifest, grant)] : []),
+        ];
       },
     }),
 });

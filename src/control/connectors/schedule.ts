@@ -2,8 +2,8 @@
 
 import { holdTarget } from "../../core/policy/holds.ts";
 import { parseDuration } from "../../core/text/duration.ts";
-import type { Connection, Target } from "../state/connection.ts";
-import { connectionsOf, type State } from "../state/states.ts";
+import type { Connection, ConnectionTarget } from "../state/connection.ts";
+import { type LiveState, listConnections } from "../state/live.ts";
 
 const MAX_RETRY_DELAY = 5 * 60_000;
 /**
@@ -12,40 +12,43 @@ const MAX_RETRY_DELAY = 5 * 60_000;
  */
 const MIN_QUARANTINE_CHECK_INTERVAL = 10_000;
 
-export interface Discovery {
+export interface DiscoveryJob {
   connection: Connection;
-  target: Target;
+  target: ConnectionTarget;
 }
 
 /** False if the Connector is disabled or held, or if this credential version is held. */
-export function mayContact(state: State, { connection, target: { revision: version } }: Discovery): boolean {
+export function mayContact(state: LiveState, { connection, target: { version } }: DiscoveryJob): boolean {
   const held = version && state.holds.has(holdTarget.credential(connection.connector.name, version.label));
   return connection.open && !held;
 }
 
 /** The active and candidate targets of all Connectors that may be contacted now. */
-export function openTargets(state: State): Discovery[] {
-  return connectionsOf(state)
+export function contactableTargets(state: LiveState): DiscoveryJob[] {
+  return listConnections(state)
     .flatMap((connection) =>
       [connection.active, connection.candidate].flatMap((target) => (target ? [{ connection, target }] : [])),
     )
     .filter((discovery) => mayContact(state, discovery));
 }
 
-export function maxAgeOf({ connector }: Connection): number {
+export function catalogMaxAge({ connector }: Connection): number {
   return parseDuration(connector.manifest.spec.discovery.maxAge) ?? 0;
 }
 
 /** The manifests ask for a discovery that has not succeeded yet, or the last one failed. */
-export function isOwed({ connection, target: { sighting: lastDiscovery } }: Discovery): boolean {
-  return lastDiscovery?.answered !== connection.request || lastDiscovery.failures > 0;
+export function needsDiscovery({ connection, target: { lastDiscovery } }: DiscoveryJob): boolean {
+  return lastDiscovery?.answered !== connection.discoveryRequest || lastDiscovery.failures > 0;
 }
 
 /**
  * Whether to discover now: the manifests ask for it, a failure's backoff has passed, or a periodic check is due.
  */
-export function isDue(state: State, { connection, target: { sighting: lastDiscovery } }: Discovery): boolean {
-  if (lastDiscovery?.attempted !== connection.request) return true;
+export function isDiscoveryDue(
+  state: LiveState,
+  { connection, target: { lastDiscovery } }: DiscoveryJob,
+): boolean {
+  if (lastDiscovery?.attempted !== connection.discoveryRequest) return true;
   const age = state.age(lastDiscovery.attemptedAt);
   if (lastDiscovery.failures > 0)
     return age >= Math.min(1_000 * 2 ** lastDiscovery.failures, MAX_RETRY_DELAY);
@@ -53,7 +56,10 @@ export function isDue(state: State, { connection, target: { sighting: lastDiscov
   const quarantined = (lastDiscovery.observation?.quarantines.length ?? 0) > 0;
   return (
     age >=
-    Math.min(every, quarantined ? Math.max(maxAgeOf(connection), MIN_QUARANTINE_CHECK_INTERVAL) : Infinity)
+    Math.min(
+      every,
+      quarantined ? Math.max(catalogMaxAge(connection), MIN_QUARANTINE_CHECK_INTERVAL) : Infinity,
+    )
   );
 }
 
@@ -61,8 +67,8 @@ export function isDue(state: State, { connection, target: { sighting: lastDiscov
  * The endpoints whose discovery records must be kept. That includes disabled and held Connectors, so that a
  * quarantine is still there when they come back.
  */
-export function endpointsInUse(state: State): string[] {
-  return connectionsOf(state).flatMap(({ active, candidate }) =>
+export function endpointsInUse(state: LiveState): string[] {
+  return listConnections(state).flatMap(({ active, candidate }) =>
     [active, candidate].flatMap((target) => target?.endpoint ?? []),
   );
 }

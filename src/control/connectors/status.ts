@@ -1,28 +1,28 @@
 // Each Connector's readiness, and the next step that it needs, as `toolgrant status` and `catalog` show them.
 
-import { choices } from "../../core/manifest/finding.ts";
-import { keyOf } from "../../core/manifest/manifest.ts";
+import { manifestKey } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
-import { missingAuth } from "../../core/manifest/templates/terms.ts";
-import type { ConnectorStatus, CredentialFinding, Problem } from "../../core/status/format.ts";
+import { missingAuthTypes } from "../../core/manifest/templates/constraints.ts";
+import type { ConnectorStatus, CredentialProblem, Problem } from "../../core/status/format.ts";
+import { joinWithOr } from "../../core/text/format.ts";
 import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Control } from "../control.ts";
 import { type CredentialStatus, credentialStatuses } from "../credentials/status.ts";
 import type { Connection } from "../state/connection.ts";
-import { connectionsOf, type State } from "../state/states.ts";
+import { type LiveState, listConnections } from "../state/live.ts";
 
 type NextStep = Pick<ConnectorStatus, "nextStep" | "advice">;
 
 function connectorState(
-  { open, active, candidate, request: discoveryRequest }: Connection,
+  { open, active, candidate, discoveryRequest }: Connection,
   problem: Problem | null,
 ): ConnectorStatus["state"] {
   if (!open) return "disabled";
   const target = active ?? candidate;
   if (target === undefined) return problem ? "unreachable" : "validating";
   if (problem?.code === "login_required" && !(active && candidate)) return "unreachable";
-  if (target.sighting?.attempted !== discoveryRequest) return "validating";
-  return target.sighting.failures > 0 ? "unreachable" : "connected";
+  if (target.lastDiscovery?.attempted !== discoveryRequest) return "validating";
+  return target.lastDiscovery.failures > 0 ? "unreachable" : "connected";
 }
 
 function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof NextStep>): NextStep {
@@ -33,11 +33,11 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Ne
 
   const { terms, auth } = connector.manifest.spec;
   if (terms?.unmet) return step("prerequisite", terms.unmet.join(" "));
-  const types = missingAuth(connector.manifest);
+  const types = missingAuthTypes(connector.manifest);
   if (types && state !== "connected")
     return step(
       "credential",
-      `Give it spec.auth, of type ${choices(types)}: see \`toolgrant connect --help\`.`,
+      `Give it spec.auth, of type ${joinWithOr(types)}: see \`toolgrant connect --help\`.`,
     );
   if (state === "disabled") {
     const held = connector.manifest.spec.enabled;
@@ -57,7 +57,7 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Ne
     return step(isCredential ? "credential" : "discovery", problem.hint + otherAccount);
   }
   if (review === undefined) return step("review", `Run \`toolgrant review ${name}\`.`);
-  const label = candidate?.revision?.label;
+  const label = candidate?.version?.label;
   if (label !== undefined && label !== review.spec.credentialRevision) {
     return step(
       "review",
@@ -83,19 +83,19 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Ne
  * as if calls were failing.
  */
 function candidateProblem({ candidate }: Connection): Problem | undefined {
-  const problem = candidate?.sighting?.problem;
+  const problem = candidate?.lastDiscovery?.problem;
   if (!problem) return undefined;
-  const message = `The new secret of revision "${candidate.revision?.label}" has not taken over. ${problem.message}`;
+  const message = `The new secret of revision "${candidate.version?.label}" has not taken over. ${problem.message}`;
   return { ...problem, message };
 }
 
 export function connectorStatus(
   connection: Connection,
-  finding: CredentialFinding | undefined,
+  finding: CredentialProblem | undefined,
   credential: CredentialStatus,
 ): ConnectorStatus {
-  const { connector, open, active, candidate, standings: toolStatuses } = connection;
-  const lastDiscovery = (active ?? candidate)?.sighting;
+  const { connector, open, active, candidate, toolStatuses } = connection;
+  const lastDiscovery = (active ?? candidate)?.lastDiscovery;
   const found = connector.manifest.spec.auth.type === "none" ? undefined : finding;
   const problems = [credential.problem, lastDiscovery?.problem, candidateProblem(connection), found];
   const problem = (open && problems.find(Boolean)) || null;
@@ -105,7 +105,7 @@ export function connectorStatus(
     url: connector.manifest.spec.url,
     state: connectorState(connection, problem),
     problem,
-    credentialRevision: active?.revision?.label ?? null,
+    credentialRevision: active?.version?.label ?? null,
     revisions: credential.revisions,
     catalogDigest: lastDiscovery?.observation?.catalog.digest ?? null,
     checkedAt: lastDiscovery?.checkedAt ?? null,
@@ -121,13 +121,13 @@ export function connectorStatus(
   return { ...status, ...nextStep(connection, status) };
 }
 
-export async function connectorStatuses({ db }: Control, state: State): Promise<ConnectorStatus[]> {
+export async function connectorStatuses({ db }: Control, state: LiveState): Promise<ConnectorStatus[]> {
   const findings = await readCredentialFindings(db);
   const credentialOf = await credentialStatuses(db, state);
-  return connectionsOf(state).map((connection) => {
+  return listConnections(state).map((connection) => {
     const { name, manifest } = connection.connector;
     const status = connectorStatus(connection, findings.get(name), credentialOf(connection));
-    const applied = state.objects.get(keyOf(manifest))?.manifest;
+    const applied = state.objects.get(manifestKey(manifest))?.manifest;
     const isDisabledByStrict =
       applied?.kind === "Connector" && applied.spec.enabled && !manifest.spec.enabled;
     const advice = "It or its Review breaks a rule of TOOLGRANT_STRICT: `toolgrant status` says which.";

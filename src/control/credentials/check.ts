@@ -3,16 +3,16 @@
 import { randomUUID } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { sourceKey } from "../../core/manifest/secret.ts";
+import { credentialSourceKey } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import type { CredentialFinding } from "../../core/status/format.ts";
-import { clientOf } from "../../io/oauth/client.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import type { CredentialProblem } from "../../core/status/format.ts";
+import { toOAuthClient } from "../../io/oauth/client.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import {
+  type CredentialVersion,
   deleteUnusedCredentials,
   insertCredentialVersion,
   lockConnections,
-  type Revision,
   readCredentialFindings,
   readCredentialVersions,
   saveCredentialFinding,
@@ -20,8 +20,8 @@ import {
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import { lineageOf } from "../state/connection.ts";
-import { connectionsOf } from "../state/states.ts";
+import { credentialHistory } from "../state/connection.ts";
+import { listConnections } from "../state/live.ts";
 import { credentialContext, decryptCredential } from "./encryption.ts";
 import { planRotation, type RotationStep, type SecretAuth } from "./rotation.ts";
 
@@ -34,7 +34,7 @@ async function readSecretValue(
 ): Promise<string> {
   if (auth.type !== "oauth2") return readSecret(auth.secret, settings, configDir);
   return JSON.stringify(
-    clientOf(url, auth, auth.secret && (await readSecret(auth.secret, settings, configDir))),
+    toOAuthClient(url, auth, auth.secret && (await readSecret(auth.secret, settings, configDir))),
   );
 }
 
@@ -46,22 +46,22 @@ interface SecretComparison extends RotationStep {
 export async function compareSecret(
   control: Control,
   connector: Connector,
-  versions: readonly Revision[],
+  versions: readonly CredentialVersion[],
   configDir: string | undefined,
 ): Promise<SecretComparison> {
   const { url, auth } = connector.spec;
   if (auth.type === "none") return { store: false };
   try {
     const secret = await readSecretValue(control, url, auth, configDir);
-    const matchesSource = (version: Revision): boolean =>
+    const matchesSource = (version: CredentialVersion): boolean =>
       decryptCredential(control.keyring, version) === secret;
-    return { secret, ...planRotation(auth, lineageOf(connector, versions), matchesSource) };
+    return { secret, ...planRotation(auth, credentialHistory(connector, versions), matchesSource) };
   } catch (error) {
     return { store: false, finding: asFinding(error) };
   }
 }
 
-function asFinding(error: unknown): CredentialFinding {
+function asFinding(error: unknown): CredentialProblem {
   if (!isFault(error, "secret_unavailable") && !isFault(error, "keyring_unavailable")) throw error;
   return { code: "secret_unavailable", message: error.message, hint: error.hint };
 }
@@ -82,7 +82,7 @@ async function storeSecret(
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
     if ((await readHolds(tx)).some(({ target }) => target === holdTarget.connector(metadata.name))) return;
-    const history = lineageOf(connector, await readCredentialVersions(tx));
+    const history = credentialHistory(connector, await readCredentialVersions(tx));
     const { store, discard } = planRotation(
       auth,
       history,
@@ -94,14 +94,14 @@ async function storeSecret(
       id: randomUUID(),
       connector: metadata.name,
       origin: new URL(spec.url).origin,
-      source: sourceKey(spec),
+      source: credentialSourceKey(spec),
       label: auth.revision,
     };
     await insertCredentialVersion(tx, {
       ...about,
-      sealed: control.keyring.seal(secret, credentialContext(about)),
+      sealed: control.keyring.encrypt(secret, credentialContext(about)),
     });
-    await recordAct(tx, by, "store_credential", { connector: about.connector, revision: about.label });
+    await recordAdminEvent(tx, by, "store_credential", { connector: about.connector, revision: about.label });
   });
 }
 
@@ -116,12 +116,12 @@ export async function checkCredentials(
 ): Promise<void> {
   const state = await control.states.fresh();
   const recorded = await readCredentialFindings(control.db);
-  for (const { connector, open } of connectionsOf(state)) {
+  for (const { connector, open } of listConnections(state)) {
     if (!open) continue;
     const { secret, store, discard, ...found } = await compareSecret(
       control,
       connector.manifest,
-      state.revisions,
+      state.credentialVersions,
       configDir,
     );
     if (secret !== undefined && (store || discard)) {
@@ -134,5 +134,3 @@ export async function checkCredentials(
     }
   }
 }
-
-export { decryptCredential as unseal } from "./encryption.ts"; // FORWARD

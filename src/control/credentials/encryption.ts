@@ -1,6 +1,6 @@
 // The encryption context of each stored secret. The keyring decrypts a value only with the context that it was
 // encrypted with, so a ciphertext that is copied to another row is useless.
-import type { EncryptedValue, Revision } from "../../io/postgres/tables/credentials.ts";
+import type { CredentialVersion, EncryptedValue } from "../../io/postgres/tables/credentials.ts";
 import type { Keyring } from "../../io/secrets/keyring.ts";
 
 /** It names the Connector and the origin too, so that editing a row cannot send its secret to another host. */
@@ -8,7 +8,7 @@ export function credentialContext({
   id,
   connector,
   origin,
-}: Pick<Revision, "id" | "connector" | "origin">): string {
+}: Pick<CredentialVersion, "id" | "connector" | "origin">): string {
   return `credential ${id} ${connector} ${origin}`;
 }
 
@@ -17,10 +17,10 @@ export function tokensContext(id: string): string {
 }
 
 /** The context of a stored value of either table. */
-export function sealContext(value: EncryptedValue): string {
+export function encryptionContext(value: EncryptedValue): string {
   return value.table === "credentials" ? credentialContext(value) : tokensContext(value.id);
 }
 
-export function decryptCredential(keyring: Keyring, version: Revision): string {
-  return keyring.unseal(version.sealed, credentialContext(version));
+export function decryptCredential(keyring: Keyring, version: CredentialVersion): string {
+  return keyring.decrypt(version.sealed, credentialContext(version));
 }

@@ -2,7 +2,7 @@
 
 import Type, { type Static } from "typebox";
 import { isFault } from "../../core/fault.ts";
-import { closedObject } from "../../core/shape.ts";
+import { closedObject } from "../../core/typebox.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
   type EncryptedValue,
@@ -10,9 +10,9 @@ import {
   readEncryptedValues,
   replaceCiphertext,
 } from "../../io/postgres/tables/credentials.ts";
-import { keyIdOf } from "../../io/secrets/keyring.ts";
+import { encryptionKeyId } from "../../io/secrets/keyring.ts";
 import type { Control } from "../control.ts";
-import { sealContext } from "./encryption.ts";
+import { encryptionContext } from "./encryption.ts";
 
 export const KeyUsageSchema = Type.Array(
   closedObject({
@@ -27,8 +27,8 @@ export const KeyUsageSchema = Type.Array(
 export async function readKeyUsage({ db, keyring }: Control): Promise<Static<typeof KeyUsageSchema>> {
   const values = await readEncryptedValues(db);
   const inFile = keyring.keyIds();
-  return [...new Set([...inFile, ...values.map(({ sealed }) => keyIdOf(sealed))])].map((id) => {
-    const own = values.filter(({ sealed }) => keyIdOf(sealed) === id);
+  return [...new Set([...inFile, ...values.map(({ sealed }) => encryptionKeyId(sealed))])].map((id) => {
+    const own = values.filter(({ sealed }) => encryptionKeyId(sealed) === id);
     const position = inFile.indexOf(id) + 1 || null;
     const use = own.length > 0 ? "needed" : "removable";
     const state = position === null ? "missing" : position === 1 ? "encrypts" : use;
@@ -38,9 +38,9 @@ export async function readKeyUsage({ db, keyring }: Control): Promise<Static<typ
 }
 
 function reencrypt({ keyring }: Control, value: EncryptedValue): string | undefined {
-  const context = sealContext(value);
+  const context = encryptionContext(value);
   try {
-    return keyring.seal(keyring.unseal(value.sealed, context), context);
+    return keyring.encrypt(keyring.decrypt(value.sealed, context), context);
   } catch (error) {
     // A value that cannot be decrypted stays as it is, and its key is reported as missing or needed.
     if (!isFault(error, "keyring_unavailable")) throw error;
@@ -60,7 +60,7 @@ export async function reencryptAll(
   await lockConnections(tx);
   let done = 0;
   for (const value of await readEncryptedValues(tx)) {
-    const ciphertext = keyIdOf(value.sealed) === newest ? undefined : reencrypt(control, value);
+    const ciphertext = encryptionKeyId(value.sealed) === newest ? undefined : reencrypt(control, value);
     if (ciphertext !== undefined && (await replaceCiphertext(tx, value, ciphertext))) done++;
   }
   return done;

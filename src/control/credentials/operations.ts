@@ -1,12 +1,12 @@
 import Type from "typebox";
 import { digestOf } from "../../core/digest.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
-import { listSecrets } from "../../io/secrets/names.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
+import { listSecrets } from "../../io/secrets/source.ts";
 import { appliedTokenRecord, finishLogin } from "../connectors/login.ts";
 import { defineOperation } from "../operations/define.ts";
 import { textLine } from "../operations/fields.ts";
-import { appliedPairings } from "../state/states.ts";
+import { appliedPairings } from "../state/live.ts";
 import { KeyUsageSchema, readKeyUsage, reencryptAll } from "./keyring.ts";
 import { startLogin } from "./oauth/login.ts";
 

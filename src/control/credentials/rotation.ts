@@ -1,28 +1,28 @@
 // The rules of secret rotation: when a new credential version is stored, and when calls switch to it.
 
-import { type Observation, standingsOf } from "../../core/catalog/observation.ts";
-import type { Auth, Review } from "../../core/manifest/manifest.ts";
+import { computeToolStatuses, type Observation } from "../../core/catalog/observation.ts";
+import type { ConnectorAuth, Review } from "../../core/manifest/manifest.ts";
 import { describeSecret, usesLogin } from "../../core/manifest/secret.ts";
-import type { CredentialFinding } from "../../core/status/format.ts";
-import type { Revision } from "../../io/postgres/tables/credentials.ts";
+import type { CredentialProblem } from "../../core/status/format.ts";
+import type { CredentialVersion } from "../../io/postgres/tables/credentials.ts";
 import type { CredentialHistory } from "../state/connection.ts";
 
-export type SecretAuth = Exclude<Auth, { type: "none" }>;
+export type SecretAuth = Exclude<ConnectorAuth, { type: "none" }>;
 
 /** What to do about the secret that is at its source now. */
 export interface RotationStep {
   /** Store it as a new credential version. */
   store: boolean;
   /** A version to delete: no call has used it, and the source no longer has its secret. */
-  discard?: Revision | undefined;
-  finding?: CredentialFinding;
+  discard?: CredentialVersion | undefined;
+  finding?: CredentialProblem;
 }
 
 function describeSource({ secret }: SecretAuth): string {
   return secret ? describeSecret(secret) : "the OAuth client";
 }
 
-function secretChanged(auth: SecretAuth): CredentialFinding {
+function secretChanged(auth: SecretAuth): CredentialProblem {
   return {
     code: "secret_changed",
     message: `The secret (${describeSource(auth)}) is no longer the one stored as revision "${auth.revision}".`,
@@ -33,7 +33,7 @@ function secretChanged(auth: SecretAuth): CredentialFinding {
   };
 }
 
-function labelReverted(auth: SecretAuth, active: Revision): CredentialFinding {
+function labelReverted(auth: SecretAuth, active: CredentialVersion): CredentialProblem {
   return {
     code: "label_reverted",
     message: `The Connector names revision "${auth.revision}" again, but calls keep the newer "${active.label}".`,
@@ -41,7 +41,7 @@ function labelReverted(auth: SecretAuth, active: Revision): CredentialFinding {
   };
 }
 
-function secretUnchanged(auth: SecretAuth, previous: Revision): CredentialFinding {
+function secretUnchanged(auth: SecretAuth, previous: CredentialVersion): CredentialProblem {
   return {
     code: "secret_unchanged",
     message: `Revision "${auth.revision}" waits: its secret is still that of revision "${previous.label}".`,
@@ -56,9 +56,9 @@ function secretUnchanged(auth: SecretAuth, previous: Revision): CredentialFindin
 export function planRotation(
   auth: SecretAuth,
   history: CredentialHistory,
-  matchesSource: (version: Revision) => boolean,
+  matchesSource: (version: CredentialVersion) => boolean,
 ): RotationStep {
-  const { revisions: versions, active, candidate } = history;
+  const { versions, active, candidate } = history;
   const follows = auth.rotation === "follow";
 
   if (active?.label === auth.revision) {
@@ -83,8 +83,8 @@ export function planRotation(
 
 /** Whether calls switch to `candidate`, after a successful discovery with it. */
 export function shouldActivate(
-  candidate: Revision,
-  active: Revision | undefined,
+  candidate: CredentialVersion,
+  active: CredentialVersion | undefined,
   review: Review | undefined,
   observation: Observation,
 ): boolean {
@@ -92,6 +92,6 @@ export function shouldActivate(
   // With a new label, a person has reviewed the tools that this credential sees. With the same label nobody has, so
   // every reviewed tool must still match.
   if (active?.label !== candidate.label) return true;
-  const toolStatuses = [...standingsOf(review, observation).values()];
+  const toolStatuses = [...computeToolStatuses(review, observation).values()];
   return toolStatuses.every((status) => status === "confirmed" || status === "compatible");
 }

@@ -3,16 +3,16 @@
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorStatus, Problem } from "../../core/status/format.ts";
+import { asProblem } from "../../core/status/problem.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { type Revision, readCredentialUses } from "../../io/postgres/tables/credentials.ts";
+import { type CredentialVersion, readCredentialUses } from "../../io/postgres/tables/credentials.ts";
 import { readTokens } from "../../io/postgres/tables/oauth-tokens.ts";
 import { readLiveRuns } from "../../io/postgres/tables/runs.ts";
-import { asProblem } from "../problem.ts";
 import { createFrozenPolicyCache } from "../runs/frozen-policy.ts";
 import { frozenCredentialVersion } from "../runs/view.ts";
 import type { Connection } from "../state/connection.ts";
-import type { State } from "../state/states.ts";
-import { loginId, loginProblem } from "./oauth/stored.ts";
+import type { LiveState } from "../state/live.ts";
+import { loginId, loginProblem } from "./oauth/token-record.ts";
 
 export interface CredentialStatus {
   revisions: ConnectorStatus["revisions"];
@@ -24,9 +24,9 @@ export interface CredentialStatus {
  * How many live runs use each credential version. A run counts for each Connector on which its Project has a Grant,
  * whether or not it has made a call yet.
  */
-async function countRuns(db: Queryable, state: State): Promise<Map<Revision, number>> {
-  const counts = new Map<Revision, number>();
-  if (state.revisions.length === 0) return counts;
+async function countRuns(db: Queryable, state: LiveState): Promise<Map<CredentialVersion, number>> {
+  const counts = new Map<CredentialVersion, number>();
+  if (state.credentialVersions.length === 0) return counts;
   const frozenPolicy = createFrozenPolicyCache(db);
   for (const { project, ...freeze } of await readLiveRuns(db, state.head.seq)) {
     for (const frozen of (await frozenPolicy(state, { project, freeze })).connectors.values()) {
@@ -40,13 +40,16 @@ async function countRuns(db: Queryable, state: State): Promise<Map<Revision, num
 
 export async function credentialStatuses(
   db: Queryable,
-  state: State,
+  state: LiveState,
 ): Promise<(connection: Connection) => CredentialStatus> {
   const runs = await countRuns(db, state);
   const uses = await readCredentialUses(db);
   const tokens = new Map((await readTokens(db)).map((row) => [row.id, row]));
 
-  function tokenProblem({ connector }: Connection, version: Revision | undefined): Problem | undefined {
+  function tokenProblem(
+    { connector }: Connection,
+    version: CredentialVersion | undefined,
+  ): Problem | undefined {
     if (version === undefined) return undefined;
     if (!usesLogin(connector.manifest.spec.auth)) return tokens.get(version.id)?.problem ?? undefined;
     const row = tokens.get(loginId(version));
@@ -56,8 +59,10 @@ export async function credentialStatuses(
 
   return (connection) => {
     const { name } = connection.connector;
-    const [active, candidate] = [connection.active?.revision, connection.candidate?.revision];
-    const own = state.revisions.filter(({ connector, retiredAt }) => connector === name && !retiredAt);
+    const [active, candidate] = [connection.active?.version, connection.candidate?.version];
+    const own = state.credentialVersions.filter(
+      ({ connector, retiredAt }) => connector === name && !retiredAt,
+    );
     return {
       revisions: own.map((version) => ({
         label: version.label,

@@ -1,11 +1,11 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
 import { AccessRowSchema } from "../../core/plan/access-format.ts";
-import { HoldSchema } from "../../core/policy/hold-format.ts";
+import { HoldSchema } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { closedObject } from "../../core/shape.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
+import { closedObject } from "../../core/typebox.ts";
 import {
   eraseCredentials,
   lockConnections,
@@ -14,9 +14,9 @@ import {
 import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason, textLine } from "../operations/fields.ts";
-import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
-import { requireAppliedConnector, type State } from "../state/states.ts";
-import { assertHoldable, canonicalTarget, remainingAccess, subjectWarnings } from "./targets.ts";
+import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
+import { type LiveState, requireAppliedConnector } from "../state/live.ts";
+import { assertHoldable, normaliseHoldTarget, remainingAccess, subjectWarnings } from "./targets.ts";
 
 const HoldTargetField = textLine(
   400,
@@ -31,7 +31,7 @@ const holdsList = defineOperation({
   input: closedObject(PAGING),
   output: closedObject({ holds: Type.Array(HoldSchema), next: NextCursor }),
   async run({ control }, paging) {
-    const { page, next } = pageOf(await readHolds(control.db), paging);
+    const { page, next } = paginate(await readHolds(control.db), paging);
     return { holds: page, next };
   },
 });
@@ -50,7 +50,7 @@ const revoke = defineOperation({
     warnings: Type.Array(Type.String()),
   }),
   async run({ control, actor, audited }, input) {
-    const target = canonicalTarget(input.target);
+    const target = normaliseHoldTarget(input.target);
     await assertHoldable(control.db, await control.states.fresh(), target);
     await audited((tx) => insertHolds(tx, [target], input.reason, actor.subject));
 
@@ -67,7 +67,7 @@ const revoke = defineOperation({
  * Reads the manifests and not the compiled policy. A Grant that gives nothing in this process now may do so later,
  * or on a broker without TOOLGRANT_STRICT.
  */
-function connectorGrantNames({ objects }: State, connector: string): string[] {
+function connectorGrantNames({ objects }: LiveState, connector: string): string[] {
   const manifests = [...objects.values()].map(({ manifest }) => manifest);
   const review = manifests.find(({ kind, spec }) => kind === "Review" && spec.connector === connector);
   return manifests
@@ -123,7 +123,7 @@ const restore = defineOperation({
   }),
   run: ({ audited }, input) =>
     audited(async (tx) => {
-      const target = canonicalTarget(input.target);
+      const target = normaliseHoldTarget(input.target);
       const holds = await readHolds(tx);
       const restored = holds.find((hold) => hold.target === target && hold.until !== "valid-commit");
       if (restored) {

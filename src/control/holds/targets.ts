@@ -3,17 +3,17 @@
 import { Fault } from "../../core/fault.ts";
 import { listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
+import { audiencesOverlap } from "../../core/policy/compare-audiences.ts";
 import { holdTarget, parseHoldTarget } from "../../core/policy/holds.ts";
-import { audiencesMeet } from "../../core/policy/overlap.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { readRun } from "../../io/postgres/tables/runs.ts";
-import { requireAppliedConnector, type State } from "../state/states.ts";
+import { type LiveState, requireAppliedConnector } from "../state/live.ts";
 
 /** Lower-cases the kind. Plans print `Grant/payments`, and people paste that. */
-export function canonicalTarget(typed: string): string {
+export function normaliseHoldTarget(typed: string): string {
   return typed.replace(/^[A-Za-z]+(?=\/)/, (kind) => kind.toLowerCase());
 }
 
@@ -27,7 +27,7 @@ function assertExists(what: string, name: string, names: string[]): void {
 }
 
 /** Throws unless the target exists. A mistyped hold would seem to have worked, but stop nothing. */
-export async function assertHoldable(db: Queryable, state: State, text: string): Promise<void> {
+export async function assertHoldable(db: Queryable, state: LiveState, text: string): Promise<void> {
   const target = parseHoldTarget(text);
   if (target === undefined) {
     throw new Fault(
@@ -56,7 +56,7 @@ export async function assertHoldable(db: Queryable, state: State, text: string):
     );
   }
   if (target.kind === "credential") {
-    const versions = state.revisions.filter(({ connector }) => connector === target.connector);
+    const versions = state.credentialVersions.filter(({ connector }) => connector === target.connector);
     assertExists(
       "credential revision",
       target.revision,
@@ -66,7 +66,7 @@ export async function assertHoldable(db: Queryable, state: State, text: string):
 }
 
 /** A subject can be held before it has ever called, so one that looks mistyped gets a warning and not an error. */
-export async function subjectWarnings(db: Queryable, state: State, text: string): Promise<string[]> {
+export async function subjectWarnings(db: Queryable, state: LiveState, text: string): Promise<string[]> {
   const target = parseHoldTarget(text);
   if (target?.kind !== "subject") return [];
   const { name } = target;
@@ -84,7 +84,7 @@ export async function subjectWarnings(db: Queryable, state: State, text: string)
 }
 
 /** For a held Grant: the other Grants that may still give the same tools to some of the same callers. */
-export function remainingAccess(state: State, target: string): AccessRow[] {
+export function remainingAccess(state: LiveState, target: string): AccessRow[] {
   const at = Date.now();
   const lost = listAccess(state.policy, { holds: [], at, inactive: true }).filter(
     ({ grant }) => holdTarget.grant(grant) === target,
@@ -92,6 +92,6 @@ export function remainingAccess(state: State, target: string): AccessRow[] {
   const audiences = new Map(lost.map(({ connector, tool, who }) => [`${connector} ${tool}`, who]));
   return listAccess(state.policy, { holds: state.holds, at }).filter(({ connector, tool, who }) => {
     const audience = audiences.get(`${connector} ${tool}`);
-    return audience !== undefined && audiencesMeet(audience, who);
+    return audience !== undefined && audiencesOverlap(audience, who);
   });
 }

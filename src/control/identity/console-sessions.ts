@@ -3,13 +3,13 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import { memoize } from "../../core/collections.ts";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { memoize } from "../../core/memoize.ts";
-import { claimantOf } from "../../core/policy/claims.ts";
-import { targetsOf } from "../../core/policy/holds.ts";
+import { callerFromClaims } from "../../core/policy/claims.ts";
+import { callerHoldTargets } from "../../core/policy/holds.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import {
   deleteConsoleSession,
   insertConsoleSession,
@@ -41,10 +41,10 @@ export interface IssuerSignIn {
 function claimantUnder(
   policy: Policy,
   { issuer, clientId, claims }: IssuerSignIn,
-): ReturnType<typeof claimantOf> {
+): ReturnType<typeof callerFromClaims> {
   const spec = policy.issuers.get(issuer)?.spec;
   if (spec?.clientId !== clientId) return "its Issuer no longer signs people in";
-  const claimant = claimantOf(policy, { ...claims, aud: spec.audience });
+  const claimant = callerFromClaims(policy, { ...claims, aud: spec.audience });
   return typeof claimant === "string" || claimant.issuer === issuer ? claimant : "its Issuer has moved";
 }
 
@@ -93,10 +93,10 @@ export async function openConsoleSession(
       hash: hashToken(cookie),
       keyId: actor.keyId ?? null,
       signIn: signIn ? JSON.stringify(signIn) : null,
-      targets: targetsOf(actor),
+      targets: callerHoldTargets(actor),
       lifetime: CONSOLE_SESSION_LIFETIME,
     });
-    await recordAct(tx, actor.subject, "sign_in", { keyId: actor.keyId, issuer: actor.issuer });
+    await recordAdminEvent(tx, actor.subject, "sign_in", { keyId: actor.keyId, issuer: actor.issuer });
   });
   return cookie;
 }

@@ -1,13 +1,13 @@
 // Verifies JWTs against the applied Issuers, and caches those that it accepts.
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { memoize } from "../../core/memoize.ts";
-import { claimantOf, issuersAt } from "../../core/policy/claims.ts";
+import { memoize } from "../../core/collections.ts";
+import { callerFromClaims, issuersAt } from "../../core/policy/claims.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Log } from "../../io/log.ts";
-import { type IssuerKeys, watchKeys } from "../../io/oidc/keys.ts";
-import { claimedIssuer, type Verified, verifyToken } from "../../io/oidc/verify.ts";
+import { createIssuerKeys, type IssuerKeys } from "../../io/oidc/keys.ts";
+import { claimedIssuer, type VerifiedJwt, verifyJwt } from "../../io/oidc/verify.ts";
 import type { Control } from "../control.ts";
 import { type Actor, hasAdminGroup } from "./actor.ts";
 import { hashToken } from "./tokens.ts";
@@ -19,7 +19,7 @@ export type VerifyJwt = (token: string, resource?: string) => Promise<Actor | un
 
 interface AcceptedJwt {
   actor: Actor;
-  verified: Verified;
+  verified: VerifiedJwt;
   issuerKeys: IssuerKeys;
 }
 
@@ -50,11 +50,11 @@ export function createVerifyJwt({ fetch, states, settings }: Control, log: Log):
   const keysByUrl = new Map<string, IssuerKeys>();
   const logRejection = rejectionLog(log);
 
-  function actorOf(policy: Policy, { claims, expiresAt }: Verified, resource?: string): Actor | string {
-    const claimant = claimantOf(policy, claims, resource);
+  function actorOf(policy: Policy, { claims, expiresAt }: VerifiedJwt, resource?: string): Actor | string {
+    const claimant = callerFromClaims(policy, claims, resource);
     if (typeof claimant === "string") return claimant;
     const isSameUnder = memoize((other: Policy) =>
-      isDeepStrictEqual(claimantOf(other, claims, resource), claimant),
+      isDeepStrictEqual(callerFromClaims(other, claims, resource), claimant),
     );
     return {
       ...claimant,
@@ -74,9 +74,9 @@ export function createVerifyJwt({ fetch, states, settings }: Control, log: Log):
     if (claimed === undefined) return { reason: "it is neither an API key nor a JWT with an issuer" };
     const issuer = issuersAt(policy, claimed)[0]?.spec.url;
     if (issuer === undefined) return { reason: `no Issuer has the url ${quoted(claimed)}` };
-    const issuerKeys = keysByUrl.get(issuer) ?? watchKeys(fetch, issuer, log);
+    const issuerKeys = keysByUrl.get(issuer) ?? createIssuerKeys(fetch, issuer, log);
     keysByUrl.set(issuer, issuerKeys);
-    const verified = await verifyToken(token, issuerKeys);
+    const verified = await verifyJwt(token, issuerKeys);
     if (typeof verified === "string") return { reason: verified, issuer };
     const actor = actorOf(policy, verified, resource);
     if (typeof actor !== "string") return { actor, verified, issuerKeys };

@@ -1,7 +1,7 @@
 // A process has few database connections, and they go to whoever asks first. Work that a caller can request without
 // limit waits in that caller's own queue instead, so that a flood of it never delays other callers' admissions.
 import { createPerCallerLimiter } from "../../concurrency/per-caller-limiter.ts";
-import { memoize } from "../../core/memoize.ts";
+import { memoize } from "../../core/collections.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { type Actor, quotaAccountOf } from "./actor.ts";

@@ -1,13 +1,13 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
 import { DURATION_PATTERN, parseDuration } from "../../core/text/duration.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import { insertKey, markKeyRevoked, readKeys } from "../../io/postgres/tables/keys.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Principal, Reason, textLine } from "../operations/fields.ts";
-import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
-import { hashToken, newToken } from "./tokens.ts";
+import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
+import { hashToken, newApiKey } from "./tokens.ts";
 
 const DAY = 86_400_000;
 const MAX_KEY_LIFETIME = 3_650 * DAY;
@@ -58,7 +58,7 @@ const keyCreate = defineOperation({
     if (lifetime <= 0 || lifetime > MAX_KEY_LIFETIME) {
       throw new Fault("invalid_input", `A key cannot last ${ttl}.`, "Give a time above zero, up to 3650d.");
     }
-    const { id, token } = newToken();
+    const { id, token } = newApiKey();
     const about = { id, subject, groups: [...new Set(groups)].sort(), admin, createdBy: actor.subject };
     const key = await audited(
       (tx) => insertKey(tx, { ...about, hash: hashToken(token), lifetime }),
@@ -76,7 +76,7 @@ const keyList = defineOperation({
   input: closedObject(PAGING),
   output: closedObject({ keys: Type.Array(KeySchema), next: NextCursor }),
   async run({ control }, paging) {
-    const { page, next } = pageOf(await readKeys(control.db), paging);
+    const { page, next } = paginate(await readKeys(control.db), paging);
     return { keys: page, next };
   },
 });

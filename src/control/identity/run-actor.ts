@@ -4,7 +4,7 @@ import { readLineages, runsByHash, type StoredRun } from "../../io/postgres/tabl
 import type { Actor } from "./actor.ts";
 
 /** A root run has its dispatcher's subject. A child run is a subject of its own, with no groups. */
-export function subjectOf({ id, lineage, dispatcher }: StoredRun): string {
+export function runSubject({ id, lineage, dispatcher }: StoredRun): string {
   return lineage.length > 1 ? `run:${id}` : dispatcher;
 }
 
@@ -12,7 +12,7 @@ function actorOf(run: StoredRun, all: ReadonlyMap<string, StoredRun>): Actor {
   const { id, lineage, project, task, issuer } = run;
   const parent = all.get(lineage.at(-2) ?? "");
   return {
-    subject: subjectOf(run),
+    subject: runSubject(run),
     groups: run.groups,
     admin: false,
     keyId: run.keyId ?? undefined,
@@ -34,7 +34,7 @@ function actorOf(run: StoredRun, all: ReadonlyMap<string, StoredRun>): Actor {
   };
 }
 
-export function isLive({ state }: StoredRun): boolean {
+export function isRunLive({ state }: StoredRun): boolean {
   return state === "active" || state === "blocked";
 }
 
@@ -51,6 +51,6 @@ export async function runActorsByTokenHash(db: Queryable, hashes: string[]): Pro
   return hashes.map((hash) => {
     const run = all.get(ids.get(hash) ?? "");
     const isWhole = run?.lineage.every((id) => all.has(id));
-    return run && isWhole && isLive(run) ? actorOf(run, all) : undefined;
+    return run && isWhole && isRunLive(run) ? actorOf(run, all) : undefined;
   });
 }

@@ -8,7 +8,7 @@ const RUN_TOKEN = /^tgr_[0-9a-f]{16}_[0-9a-f]{64}$/;
  * The token contains its id so that whoever finds a leaked one can have it revoked. The prefix is for secret
  * scanners.
  */
-export function newToken(): { id: string; token: string } {
+export function newApiKey(): { id: string; token: string } {
   const id = randomBytes(6).toString("hex");
   return { id, token: `tg_${id}_${randomBytes(32).toString("hex")}` };
 }

@@ -1,7 +1,7 @@
 import type { Static, TSchema } from "typebox";
 import { Errors } from "typebox/schema";
 import { Fault } from "../../core/fault.ts";
-import { inertLine, quoted } from "../../core/text/inert.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 
 type SchemaError = ReturnType<typeof Errors>[1][number];
 
@@ -10,7 +10,7 @@ const MAX_FIELD_LENGTH = 100;
 
 /** Turns a schema error into sentences. They never quote a value, which could be a secret in the wrong field. */
 function describe(error: SchemaError): string[] {
-  const field = inertLine(error.instancePath.slice(1, MAX_FIELD_LENGTH).replaceAll("/", ".")) || "input";
+  const field = escapeLine(error.instancePath.slice(1, MAX_FIELD_LENGTH).replaceAll("/", ".")) || "input";
   switch (error.keyword) {
     case "additionalProperties":
     case "anyOf":
@@ -38,7 +38,7 @@ function describe(error: SchemaError): string[] {
  * Returns the input if it fits the schema, and otherwise throws `invalid_input`. It goes through JSON first, as it
  * would over a network, so that a field which is `undefined` counts as absent.
  */
-export function checkedInput<Schema extends TSchema>(
+export function validateInput<Schema extends TSchema>(
   schema: Schema,
   given: unknown,
 ): Static<Schema> & object {

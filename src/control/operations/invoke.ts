@@ -1,14 +1,14 @@
 import type { TSchema } from "typebox";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import type { Control } from "../control.ts";
-import { refuseIfHeld } from "../holds/refuse.ts";
+import { assertActorNotHeld } from "../holds/enforce.ts";
 import type { Actor } from "../identity/actor.ts";
 import { limitPerCaller } from "../identity/limiter.ts";
 import type { Operation, OperationContext } from "./define.ts";
-import { checkedInput } from "./input.ts";
+import { validateInput } from "./input.ts";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./list.ts";
 
 const byName = new Map<string, Operation<string, TSchema, TSchema>>(
@@ -46,11 +46,11 @@ export async function invoke<Name extends OperationName>(
     throw new Fault("not_found", `There is no operation ${quoted(name)}.`, "Check the client's version.");
   }
   authorise(actor, operation);
-  await refuseIfHeld(control, actor);
-  const input = checkedInput(operation.input, given);
+  await assertActorNotHeld(control, actor);
+  const input = validateInput(operation.input, given);
 
   const recordIn = (db: Queryable, details?: object): Promise<void> =>
-    recordAct(db, actor.subject, name, { ...withoutWriteOnly(operation.input, input), ...details });
+    recordAdminEvent(db, actor.subject, name, { ...withoutWriteOnly(operation.input, input), ...details });
   const record: OperationContext["record"] = (details) => recordIn(control.db, details);
   const audited: OperationContext["audited"] = (work, details) =>
     control.db.transaction(async (tx) => {

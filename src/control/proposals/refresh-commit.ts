@@ -1,12 +1,12 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { compile } from "../../core/compile/compile.ts";
+import { errorsOf } from "../../core/compile/diagnostics.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
-import { count } from "../../core/text/count.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { NewCommit } from "../../io/git/commits.ts";
 import { readBlobs } from "../../io/git/objects.ts";
-import { errorsOf } from "../authoring/diagnostics.ts";
 import { compileWith } from "../authoring/editor.ts";
 import { refreshReview } from "../authoring/refresh.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
@@ -22,7 +22,7 @@ const MAX_TOOLS_LISTED = 20;
 function toolListLines(label: string, tools: string[]): string[] {
   const shown = tools
     .slice(0, MAX_TOOLS_LISTED)
-    .map((tool) => `\`${inertLine(tool).replace(/[^\w.-]/g, "?")}\``);
+    .map((tool) => `\`${escapeLine(tool).replace(/[^\w.-]/g, "?")}\``);
   const more = tools.length > MAX_TOOLS_LISTED ? ` and ${tools.length - MAX_TOOLS_LISTED} more` : "";
   return tools.length === 0 ? [] : [`${label}: ${shown.join(", ")}${more}`];
 }
@@ -36,7 +36,7 @@ export async function refreshCommit(
   base: string,
   review: string,
   catalog: Catalog,
-  profile: Profile,
+  profile: OperatorProfile,
 ): Promise<NewCommit | undefined> {
   const folder = await source.readFolder(base);
   const entries = new Map(folder.entries.map((entry) => [entry.path, entry]));
@@ -67,7 +67,7 @@ export async function refreshCommit(
     ...toolListLines("Changed", changed),
     ...toolListLines("Gone or no longer reviewable, and taken out of their Grants", removed),
     ...(errors > 0
-      ? ["", `This needs an edit: \`toolgrant validate\` finds ${count(errors, "error")}.`]
+      ? ["", `This needs an edit: \`toolgrant validate\` finds ${formatCount(errors, "error")}.`]
       : []),
   ];
   return {

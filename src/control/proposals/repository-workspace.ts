@@ -1,17 +1,17 @@
 import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { asFault } from "../../core/status/problem.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { writeCommit } from "../../io/git/commits.ts";
-import { pullRequestUrl } from "../../io/git/hosts.ts";
 import { readBlobs } from "../../io/git/objects.ts";
+import { pullRequestUrl } from "../../io/git/remote.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
-import { asFault } from "../problem.ts";
+import type { ProposalBase, Workspace } from "../control.ts";
 import type { RepositoryOptions } from "../reconcile/controller.ts";
 import { type GitSource, gitSource } from "../reconcile/git-source.ts";
 import { commitFiles, PROPOSAL_AUTHOR, proposalBranchPrefix } from "./branch.ts";
-import type { ProposalBase, Workspace } from "./workspace.ts";
 
 /**
  * For a server that follows a git repository. The workspace makes its own mirror on first use, so it also

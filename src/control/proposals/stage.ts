@@ -1,16 +1,16 @@
 // Applies a proposal's changes to its base in memory. Unlike a command, a proposal must leave everything
 // valid.
-import type { Compiled } from "../../core/compile/compile.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { errorsOf, placed } from "../authoring/diagnostics.ts";
 import { compileWith, editManifests, type ManifestChange } from "../authoring/editor.ts";
-import { type DeclaredOfKind, lookUp, writtenNames } from "../authoring/objects.ts";
-import type { ProposalBase } from "./workspace.ts";
+import { type DeclaredOfKind, findWrittenObject, writtenNames } from "../authoring/objects.ts";
+import type { ProposalBase } from "../control.ts";
 
 const MAX_ERRORS_SHOWN = 10;
 
@@ -18,8 +18,12 @@ const MAX_ERRORS_SHOWN = 10;
  * Returns the object as it is written. If it is missing, errors that may hide it are reported before its
  * absence.
  */
-export function mustFind<K extends Kind>(config: Compiled, kind: K, name: string): DeclaredOfKind<K> {
-  const found = lookUp(config, kind, name);
+export function requireWrittenObject<K extends Kind>(
+  config: CompiledConfig,
+  kind: K,
+  name: string,
+): DeclaredOfKind<K> {
+  const found = findWrittenObject(config, kind, name);
   if (found) return found;
   assertValid(config, "The configuration already has");
   throw new Fault(
@@ -30,12 +34,12 @@ export function mustFind<K extends Kind>(config: Compiled, kind: K, name: string
 }
 
 /** `lead` is the start of a sentence that ends with the number of errors. */
-function assertValid({ valid, diagnostics }: Compiled, lead: string): void {
+function assertValid({ valid, diagnostics }: CompiledConfig, lead: string): void {
   if (valid) return;
   const errors = errorsOf(diagnostics);
   const lines = [
-    `${lead} ${count(errors.length, "error")}.`,
-    ...errors.slice(0, MAX_ERRORS_SHOWN).map(placed),
+    `${lead} ${formatCount(errors.length, "error")}.`,
+    ...errors.slice(0, MAX_ERRORS_SHOWN).map(formatDiagnostic),
   ];
   throw new Fault(
     "invalid_config",
@@ -54,9 +58,9 @@ function ignoredFileFault(file: string): Fault {
  */
 export async function stageProposal(
   base: ProposalBase,
-  config: Compiled,
+  config: CompiledConfig,
   changes: ManifestChange[],
-): Promise<{ texts: Map<string, string>; after: Compiled }> {
+): Promise<{ texts: Map<string, string>; after: CompiledConfig }> {
   const texts = await editManifests(config, changes, { readFile: base.readFile, ignoredFileFault });
   const after = compileWith(config, texts);
   assertValid(

@@ -1,8 +1,8 @@
 import { Fault } from "../../core/fault.ts";
-import { own } from "../../core/json.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { ownValue } from "../../core/json.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import type { ProviderAdmin } from "../../io/providers/admin.ts";
-import type { Auth, Provider } from "../../io/providers/shapes.ts";
+import type { AdminApiAuth, AdminApiProvider } from "../../io/providers/schemas.ts";
 import { credentialFields } from "./describe.ts";
 
 type CredentialValues = Readonly<Record<string, string>>;
@@ -12,12 +12,12 @@ type CredentialValues = Readonly<Record<string, string>>;
  * Throws if a value is unknown or missing.
  */
 export function chooseAuth(
-  { service, auth: methods }: Provider,
+  { service, auth: methods }: AdminApiProvider,
   type: string | undefined,
   values: CredentialValues,
-): Auth {
+): AdminApiAuth {
   const given = Object.keys(values);
-  const fits = (auth: Auth): boolean => {
+  const fits = (auth: AdminApiAuth): boolean => {
     const keys = credentialFields(auth).map(({ key }) => key);
     return given.every((key) => keys.includes(key));
   };
@@ -26,7 +26,7 @@ export function chooseAuth(
   const refuse = (message: string): Fault =>
     new Fault(
       "invalid_input",
-      inertLine(message),
+      escapeLine(message),
       `Nothing was sent. \`toolgrant providers show ${service}\` lists the fields.`,
     );
   if (auth === undefined)
@@ -40,13 +40,13 @@ export function chooseAuth(
   }
   // With no values, OAuth uses the client that the server already has.
   if (auth.type === "oauth2" && given.length === 0) return auth;
-  const missing = fields.filter(({ key, required }) => required && !own(values, key)?.trim());
+  const missing = fields.filter(({ key, required }) => required && !ownValue(values, key)?.trim());
   if (missing.length === 0) return auth;
   throw refuse(`With ${auth.type}, ${service} needs ${missing.map(({ key }) => key).join(", ")}.`);
 }
 
 function oauthClient(
-  { clientConfigFields = [] }: Auth,
+  { clientConfigFields = [] }: AdminApiAuth,
   values: CredentialValues,
 ): Record<string, string | CredentialValues> {
   const { clientId = "", clientSecret = "", ...others } = values;
@@ -65,7 +65,7 @@ function oauthClient(
 export async function sendCredential(
   admin: ProviderAdmin,
   id: string,
-  auth: Auth,
+  auth: AdminApiAuth,
   values: CredentialValues,
 ): Promise<string | null> {
   if (auth.type !== "oauth2") return admin.connect(id, auth.type, values).then(() => null);

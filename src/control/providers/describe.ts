@@ -1,16 +1,21 @@
 // Turns a server's own description of its providers into the API's format.
 
-import { isJsonObject, type Json, type JsonObject, own } from "../../core/json.ts";
-import { groupedBy } from "../../core/lists.ts";
+import { groupedBy } from "../../core/collections.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import type { Auth, Connections, Field, Provider } from "../../io/providers/shapes.ts";
+import type {
+  AdminApiAuth,
+  AdminApiConnections,
+  AdminApiField,
+  AdminApiProvider,
+} from "../../io/providers/schemas.ts";
 import type { CredentialField, InputField, ProviderDetail, ProviderSummary } from "./format.ts";
 
 /**
  * The fields that an auth method needs. The server leaves out the standard ones, such as `apiKey`, so they are
  * added here.
  */
-function authFields(auth: Auth): Field[] {
+function authFields(auth: AdminApiAuth): AdminApiField[] {
   if (auth.type === "api_key") {
     const { label = "API key", description = "" } = auth;
     return [{ key: "apiKey", label, description, required: true, secret: true }, ...(auth.extraFields ?? [])];
@@ -24,7 +29,7 @@ function authFields(auth: Auth): Field[] {
   ];
 }
 
-export function credentialFields(auth: Auth): CredentialField[] {
+export function credentialFields(auth: AdminApiAuth): CredentialField[] {
   return authFields(auth).map(
     ({ key, label, description = "", required, secret, inputType, defaultValue }) => ({
       key,
@@ -74,18 +79,18 @@ function inputFields(schema: JsonObject): InputField[] {
 }
 
 /** The auth type of each provider's default account, which is the one that calls use. */
-export function defaultAccounts(connections: Connections): Map<string, string> {
+export function defaultAccounts(connections: AdminApiConnections): Map<string, string> {
   return new Map(
     connections.filter((one) => one.default).map(({ service, authType }) => [service, authType]),
   );
 }
 
 export function summariseProvider(
-  provider: Provider,
+  provider: AdminApiProvider,
   connector: Connector,
   accounts: Map<string, string>,
 ): ProviderSummary {
-  const entry = own(connector.spec.providers, provider.service);
+  const entry = ownValue(connector.spec.providers, provider.service);
   const listed = entry?.groups === undefined ? "open" : "restricted";
   return {
     id: provider.service,
@@ -100,7 +105,7 @@ export function summariseProvider(
 }
 
 export function describeProvider(
-  provider: Provider,
+  provider: AdminApiProvider,
   connector: Connector,
   accounts: Map<string, string>,
 ): ProviderDetail {

@@ -1,6 +1,6 @@
 // Edits a provider's entry in a Connector's `spec.providers`.
 
-import { own } from "../../core/json.ts";
+import { ownValue } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 
 /**
@@ -13,7 +13,7 @@ export function withProvider(
   groups: readonly string[] | undefined,
 ): Connector {
   const { spec } = connector;
-  if (groups === undefined && own(spec.providers, id) !== undefined) return connector;
+  if (groups === undefined && ownValue(spec.providers, id) !== undefined) return connector;
   const entry = groups?.length ? { groups: [...new Set(groups)].sort() } : {};
   return { ...connector, spec: { ...spec, providers: { ...spec.providers, [id]: entry } } };
 }
@@ -31,7 +31,7 @@ export function withoutProvider(connector: Connector, id: string): Connector {
  * Whether the Connector now gives the provider to somebody who would lose it if its entry had only these groups.
  */
 export function allowsOtherGroups({ spec }: Connector, id: string, groups: readonly string[] = []): boolean {
-  const entry = own(spec.providers, id);
+  const entry = ownValue(spec.providers, id);
   if (entry === undefined || groups.length === 0) return false;
   return entry.groups?.some((group) => !groups.includes(group)) ?? true;
 }

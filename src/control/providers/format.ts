@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 
 export const AUTH_TYPES = ["no_auth", "api_key", "custom_credential", "oauth2"] as const;
 

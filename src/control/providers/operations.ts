@@ -1,15 +1,14 @@
 import Type from "typebox";
 import { codeOf, Fault } from "../../core/fault.ts";
-import { own } from "../../core/json.ts";
+import { ownValue } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { prefixFault } from "../../core/status/problem.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
 import { Principal, textLine } from "../operations/fields.ts";
-import { NextCursor, PAGING, pageOf } from "../operations/page.ts";
-import { despite } from "../problem.ts";
-import { proposeChange } from "../proposals/change.ts";
-import { type Proposal, ProposalSchema } from "../proposals/format.ts";
-import { mustFind } from "../proposals/stage.ts";
+import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
+import { type Proposal, ProposalSchema, proposeChange } from "../proposals/propose-change.ts";
+import { requireWrittenObject } from "../proposals/stage.ts";
 import { chooseAuth, sendCredential } from "./connect.ts";
 import { defaultAccounts, describeProvider, summariseProvider } from "./describe.ts";
 import { allowsOtherGroups, withoutProvider, withProvider } from "./entry.ts";
@@ -44,10 +43,10 @@ function proposeEntry(
   return proposeChange(context, {
     title,
     edit(config) {
-      const before = mustFind(config, "Connector", name);
+      const before = requireWrittenObject(config, "Connector", name);
       return [{ before, after: change(before.manifest) }];
     },
-  }).catch(despite("The server has done its part, but the proposal failed."));
+  }).catch(prefixFault("The server has done its part, but the proposal failed."));
 }
 
 const providersList = defineOperation({
@@ -82,7 +81,7 @@ const providersList = defineOperation({
         (category === undefined || categories.some((one) => one.toLowerCase() === category.toLowerCase())) &&
         (listed === undefined || listed === (access !== "unlisted")),
     );
-    const { page, next } = pageOf(matching, paging);
+    const { page, next } = paginate(matching, paging);
     const categories = [...new Set(all.flatMap((one) => one.categories))].sort();
     return { connector: name, providers: page, total: matching.length, categories, next };
   },
@@ -170,7 +169,7 @@ const providerDisconnect = defineOperation({
     const { name, admin } = server;
     // The server reports success even for a mistyped id, so the id is checked first. A listed provider is not
     // checked: it must be removable even if the server no longer offers it.
-    if (own(server.connector.spec.providers, id) === undefined) await requireProvider(server, id);
+    if (ownValue(server.connector.spec.providers, id) === undefined) await requireProvider(server, id);
     await withAttemptRecorded(context, { connector: name }, () => admin.disconnect(id));
 
     const change = (written: Connector): Connector => withoutProvider(written, id);

@@ -1,14 +1,14 @@
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { assertUnblocked } from "../../core/manifest/templates/terms.ts";
+import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { openAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
-import type { Provider } from "../../io/providers/shapes.ts";
+import { openProviderAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
+import type { AdminApiProvider } from "../../io/providers/schemas.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
-import { requireAppliedConnector, type State } from "../state/states.ts";
+import { type LiveState, requireAppliedConnector } from "../state/live.ts";
 
 export interface ProviderServer {
   name: string;
@@ -19,7 +19,7 @@ export interface ProviderServer {
 
 const SETUP_HINT = "Apply a Connector with `template: open-connector` and an adminSecret.";
 
-function chooseConnector(state: State, name: string | undefined): Connector {
+function chooseConnector(state: LiveState, name: string | undefined): Connector {
   const frontsProviders = ({ spec }: Connector): boolean => spec.terms?.providers !== undefined;
   if (name !== undefined) {
     const { manifest } = requireAppliedConnector(state, name);
@@ -48,7 +48,7 @@ export async function openProviderServer(
 ): Promise<ProviderServer> {
   const state = await control.states.fresh();
   const connector = chooseConnector(state, wanted);
-  assertUnblocked(connector);
+  assertPrerequisitesMet(connector);
   const { name } = connector.metadata;
   const { url, headers, adminSecret } = connector.spec;
   if (state.holds.has(holdTarget.connector(name))) {
@@ -60,10 +60,13 @@ export async function openProviderServer(
     throw new Fault("secret_unavailable", `The applied Connector "${name}" has no adminSecret.`, hint);
   }
   const token = await readSecret(adminSecret, control.settings, control.workspace?.dir);
-  return { name, connector, admin: openAdmin(control.fetch, { url, headers, token }) };
+  return { name, connector, admin: openProviderAdmin(control.fetch, { url, headers, token }) };
 }
 
-export async function requireProvider({ name, admin }: ProviderServer, id: string): Promise<Provider> {
+export async function requireProvider(
+  { name, admin }: ProviderServer,
+  id: string,
+): Promise<AdminApiProvider> {
   const provider = await admin.provider(id);
   if (provider !== undefined) return provider;
   const ids = (await admin.providers()).map(({ service }) => service);

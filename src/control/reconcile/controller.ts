@@ -1,12 +1,12 @@
 // The interface of the controller daemon, which is implemented in controllers/.
 
-import type { Address } from "../../io/git/address.ts";
+import type { GitRemote } from "../../io/git/remote.ts";
 import type { Log } from "../../io/log.ts";
 import type { Metrics } from "../../io/metrics.ts";
 import type { Control } from "../control.ts";
 
 export interface RepositoryOptions {
-  address: Address;
+  address: GitRemote;
   branch: string;
   /** The config directory inside the repository; empty for its root. */
   path: string;

@@ -1,7 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
-import { openDirectory } from "../../io/files/directory.ts";
-import type { Source } from "./source.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
+import { openConfigDirectory } from "../../io/files/directory.ts";
+import type { ConfigSource } from "./source.ts";
 
 function directoryDigest(files: readonly ParsedFile[]): string {
   return digestOf(
@@ -13,8 +13,8 @@ function directoryDigest(files: readonly ParsedFile[]): string {
   );
 }
 
-export function directorySource(dir: string): Source {
-  const directory = openDirectory(dir);
+export function directorySource(dir: string): ConfigSource {
+  const directory = openConfigDirectory(dir);
   return {
     name: dir,
     owner: null,

@@ -1,14 +1,14 @@
 import { upstreamDrift } from "../../core/plan/drift.ts";
-import type { Drift, DriftEntry } from "../../core/plan/drift-format.ts";
-import type { CredentialFinding, Problem } from "../../core/status/format.ts";
+import type { DriftEntry, DriftReport } from "../../core/plan/drift-format.ts";
+import type { CredentialProblem, Problem } from "../../core/status/format.ts";
 import { formatDuration, parseDuration } from "../../core/text/duration.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { shortRevision } from "../../core/text/format.ts";
 import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { Control } from "../control.ts";
 import { compareSecret } from "../credentials/check.ts";
 import type { Connection } from "../state/connection.ts";
-import { connectionsOf, type State } from "../state/states.ts";
+import { type LiveState, listConnections } from "../state/live.ts";
 import { databaseDrift } from "./heal.ts";
 
 /**
@@ -17,7 +17,7 @@ import { databaseDrift } from "./heal.ts";
  */
 const CATALOG_GRACE_PERIOD = 3_600_000;
 
-type DriftPart = Pick<Drift, "drift" | "unchecked">;
+type DriftPart = Pick<DriftReport, "drift" | "unchecked">;
 
 function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
   if (refusal === null) return [];
@@ -29,13 +29,13 @@ function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
  * Compares each secret at its source with the stored one. If this process cannot read a secret, it uses the finding
  * that the last credential check recorded.
  */
-async function credentialDrift(control: Control, state: State, open: Connection[]): Promise<DriftPart> {
+async function credentialDrift(control: Control, state: LiveState, open: Connection[]): Promise<DriftPart> {
   const recorded = await readCredentialFindings(control.db);
   const part: DriftPart = { drift: [], unchecked: [] };
   for (const { connector } of open) {
     const { name, manifest } = connector;
-    const here = (await compareSecret(control, manifest, state.revisions, undefined)).finding;
-    const finding: CredentialFinding | undefined =
+    const here = (await compareSecret(control, manifest, state.credentialVersions, undefined)).finding;
+    const finding: CredentialProblem | undefined =
       here?.code === "secret_unavailable" ? recorded.get(name) : here;
     if (finding?.code === "secret_unavailable") {
       part.unchecked.push({ type: "credential", name, reason: finding.message });
@@ -48,8 +48,8 @@ async function credentialDrift(control: Control, state: State, open: Connection[
 }
 
 /** Why the stored catalog cannot be relied on, if it cannot. */
-function whyUnchecked(state: State, { connector, active, candidate }: Connection): string | undefined {
-  const lastDiscovery = (active ?? candidate)?.sighting;
+function whyUnchecked(state: LiveState, { connector, active, candidate }: Connection): string | undefined {
+  const lastDiscovery = (active ?? candidate)?.lastDiscovery;
   if (lastDiscovery?.problem) return lastDiscovery.problem.message;
   if (!lastDiscovery?.checkedAt) return "It has not been discovered yet.";
   const age = state.age(lastDiscovery.checkedAt);
@@ -59,10 +59,10 @@ function whyUnchecked(state: State, { connector, active, candidate }: Connection
 }
 
 function uncheckedUpstreams(
-  state: State,
+  state: LiveState,
   open: Connection[],
   problems: ReadonlyMap<string, Problem>,
-): Drift["unchecked"] {
+): DriftReport["unchecked"] {
   return open.flatMap((connection) => {
     const { name, review } = connection.connector;
     const reason = problems.get(name)?.message ?? whyUnchecked(state, connection);
@@ -77,14 +77,14 @@ function uncheckedUpstreams(
 export async function readDrift(
   control: Control,
   problems: ReadonlyMap<string, Problem> = new Map(),
-): Promise<Drift> {
+): Promise<DriftReport> {
   const state = await control.states.fresh();
-  const connections = connectionsOf(state);
+  const connections = listConnections(state);
   const open = connections.filter((connection) => connection.open);
   const observations = new Map(
     connections.map(({ connector, active, candidate }) => [
       connector.name,
-      (active ?? candidate)?.sighting?.observation,
+      (active ?? candidate)?.lastDiscovery?.observation,
     ]),
   );
   const upstream = upstreamDrift(state.policy, (name) => observations.get(name) ?? undefined);

@@ -1,22 +1,22 @@
 import { Fault, messageOf } from "../../core/fault.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
 import type { Problem } from "../../core/status/format.ts";
-import { quoted } from "../../core/text/inert.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { shortRevision } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { descendsFrom, readCommit, trailersSince } from "../../io/git/commits.ts";
-import { reasonOf } from "../../io/git/git.ts";
+import { summarizeGitError } from "../../io/git/git.ts";
 import { createManifestReader } from "../../io/git/manifests.ts";
 import { type Mirror, openMirror } from "../../io/git/mirror.ts";
-import { type GitEntry, listFolder, objectId } from "../../io/git/objects.ts";
-import { readSigners, signatureChecker } from "../../io/git/signers.ts";
+import { type GitEntry, listTree, resolveObjectId } from "../../io/git/objects.ts";
+import { createSignatureChecker, readSigners } from "../../io/git/signers.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { RepositoryOptions } from "./controller.ts";
-import type { FetchResult, Source } from "./source.ts";
+import type { ConfigSource, FetchResult } from "./source.ts";
 
 const MAX_SUMMARY_LENGTH = 200;
 
-export interface GitSource extends Source, Pick<RepositoryOptions, "branch" | "path"> {
+export interface GitSource extends ConfigSource, Pick<RepositoryOptions, "branch" | "path"> {
   mirror: Mirror;
   /** The commit that was last fetched. */
   tip(): string | undefined;
@@ -45,7 +45,8 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
   if (allowedSigners !== undefined) await readSigners(allowedSigners);
   const mirror = await openMirror(address, options.fetchTimeout);
   const { git } = mirror;
-  const checkSignature = allowedSigners === undefined ? undefined : signatureChecker(mirror, allowedSigners);
+  const checkSignature =
+    allowedSigners === undefined ? undefined : createSignatureChecker(mirror, allowedSigners);
   const readManifests = createManifestReader();
   const name = `${address.name}#${branch}${path && `:${path}`}`;
   let tip: string | undefined;
@@ -61,7 +62,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
       if (error instanceof Fault && error.code !== "fetch_failed") throw error;
       tip = undefined;
       await mirror.clear();
-      const message = `The copy of ${address.name} cannot be read: ${reasonOf(messageOf(error))}.`;
+      const message = `The copy of ${address.name} cannot be read: ${summarizeGitError(messageOf(error))}.`;
       throw error instanceof Fault ? error : new Fault("fetch_failed", message, "Check the space in TMPDIR.");
     }
   }
@@ -93,7 +94,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
 
   const readFolder: GitSource["readFolder"] = (commit) =>
     withMirror(async () => {
-      const entries = await listFolder(git, commit, path);
+      const entries = await listTree(git, commit, path);
       if (entries === undefined) throw pathMissing(commit, path);
       return { entries, files: await readManifests(git, entries) };
     });
@@ -127,7 +128,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
       return withMirror(() => inspectCommit(id, head));
     },
     async readApplied({ appliedRevision }) {
-      const commit = tip && appliedRevision && (await objectId(git, appliedRevision, "commit"));
+      const commit = tip && appliedRevision && (await resolveObjectId(git, appliedRevision, "commit"));
       return commit ? (await readFolder(commit)).files : [];
     },
   };

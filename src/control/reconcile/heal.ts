@@ -1,11 +1,11 @@
 // Finds and undoes edits that were made by hand in the table of objects.
 
-import { createReport } from "../../core/compile/report.ts";
+import { createDiagnosticReport } from "../../core/compile/report.ts";
 import { resolveTemplates } from "../../core/compile/templates.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import type { DriftEntry } from "../../core/plan/drift-format.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import type { ObjectChange } from "../../io/postgres/tables/generations.ts";
 import { readHead, swapHead } from "../../io/postgres/tables/head.ts";
 import {
@@ -15,7 +15,7 @@ import {
   strayObjects,
 } from "../../io/postgres/tables/objects.ts";
 import { mayWrite } from "./ownership.ts";
-import type { Source } from "./source.ts";
+import type { ConfigSource } from "./source.ts";
 import { addGeneration } from "./write.ts";
 
 interface Damage {
@@ -46,14 +46,18 @@ export async function databaseDrift(db: Queryable, seq: number): Promise<DriftEn
  * Restores the objects of the live generation, even if the source has moved on since, and deletes stray rows.
  * Returns the keys of the objects that it healed.
  */
-export async function healDatabase(db: Database, source: Source, profile: Profile): Promise<string[]> {
+export async function healDatabase(
+  db: Database,
+  source: ConfigSource,
+  profile: OperatorProfile,
+): Promise<string[]> {
   const head = await readHead(db);
   if (head.suspension || !mayWrite(head.owner, source.owner)) return [];
   const { damaged, strays } = await findDamage(db, head.seq);
   if (damaged.length + strays.length === 0) return [];
 
   const written = damaged.length > 0 ? await source.readApplied(head) : [];
-  const files = resolveTemplates(written, profile, createReport([]));
+  const files = resolveTemplates(written, profile, createDiagnosticReport([]));
   const originals = new Map(files.flatMap(({ objects }) => objects.map((object) => [object.digest, object])));
   const changes = damaged.flatMap(({ kind, name, digest }): ObjectChange[] => {
     const object = originals.get(digest);
@@ -71,7 +75,7 @@ export async function healDatabase(db: Database, source: Source, profile: Profil
       summary: "Undo edits made in the database",
     };
     if (changes.length > 0) await addGeneration(tx, head, about, changes);
-    await recordAct(tx, "controller", "heal", { objects: healed });
+    await recordAdminEvent(tx, "controller", "heal", { objects: healed });
     return healed;
   });
 }

@@ -1,17 +1,17 @@
 import Type from "typebox";
+import { groupedBy } from "../../core/collections.ts";
 import { Fault } from "../../core/fault.ts";
-import { groupedBy } from "../../core/lists.ts";
-import type { Placed } from "../../core/manifest/manifest.ts";
-import { DriftSchema } from "../../core/plan/drift-format.ts";
-import { HoldSchema } from "../../core/policy/hold-format.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import type { ManifestRecord } from "../../core/manifest/manifest.ts";
+import { DriftReportSchema } from "../../core/plan/drift-format.ts";
+import { HoldSchema } from "../../core/policy/format.ts";
 import { StatusSchema } from "../../core/status/format.ts";
-import { readActs } from "../../io/postgres/tables/acts.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
+import { readAdminEvents } from "../../io/postgres/tables/admin-events.ts";
 import { generationsUntil, sampleChanges } from "../../io/postgres/tables/generations.ts";
 import { readHead, setAcceptedRewind, setSuspension } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, requestSync } from "../../io/postgres/tables/sync.ts";
 import { discoverAll } from "../connectors/discover.ts";
-import { openTargets } from "../connectors/schedule.ts";
+import { contactableTargets } from "../connectors/schedule.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason } from "../operations/fields.ts";
 import { readDrift } from "./drift.ts";
@@ -37,9 +37,9 @@ const drift = defineOperation({
   input: closedObject({
     discover: Type.Optional(Type.Boolean({ description: "Ask every enabled upstream first." })),
   }),
-  output: DriftSchema,
+  output: DriftReportSchema,
   async run({ control }, { discover }) {
-    const discoveries = discover ? openTargets(await control.states.fresh()) : [];
+    const discoveries = discover ? contactableTargets(await control.states.fresh()) : [];
     return readDrift(control, await discoverAll(control, discoveries));
   },
 });
@@ -53,7 +53,7 @@ const applied = defineOperation({
   output: closedObject({
     generation: orNull(Type.String()),
     owner: orNull(Type.String({ description: "The repository that owns the database." })),
-    objects: Type.Array(Type.Unsafe<Placed>({ type: "object" })),
+    objects: Type.Array(Type.Unsafe<ManifestRecord>({ type: "object" })),
     holds: Type.Array(HoldSchema),
   }),
   async run({ control }) {
@@ -110,7 +110,7 @@ const history = defineOperation({
       ...generation,
       changes: changes.get(generation.seq)?.map(({ action, kind, name }) => ({ action, kind, name })) ?? [],
     }));
-    return { generations, acts: await readActs(db, limit) };
+    return { generations, acts: await readAdminEvents(db, limit) };
   },
 });
 

@@ -2,13 +2,13 @@
 
 import { compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
+import { asFault } from "../../core/status/problem.ts";
 import type { Database } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { type Head, readHead, swapHead } from "../../io/postgres/tables/head.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
-import { asFault } from "../problem.ts";
-import type { Source } from "./source.ts";
+import type { ConfigSource } from "./source.ts";
 
 /**
  * Whether `source` may apply. It is null for `toolgrant apply` and for a plain directory, which never own a
@@ -18,7 +18,7 @@ export function mayWrite(owner: string | null, source: string | null): boolean {
   return owner === null || owner === source;
 }
 
-export function ownedBy(owner: string | null): Fault {
+export function sourceOwnedFault(owner: string | null): Fault {
   return new Fault(
     "source_owned",
     `This database is reconciled from ${owner}.`,
@@ -29,7 +29,7 @@ export function ownedBy(owner: string | null): Fault {
 /**
  * Throws unless the source can be fetched and is valid, so that a mistyped source cannot displace one that works.
  */
-async function assertApplicable(source: Source, head: Head, profile: Profile): Promise<void> {
+async function assertApplicable(source: ConfigSource, head: Head, profile: OperatorProfile): Promise<void> {
   const fetched = await source.fetch(head, new AbortController().signal);
   if (fetched.kind === "refused") throw asFault(fetched.problem);
   if (compile(await fetched.revision.read(), profile).valid) return;
@@ -46,8 +46,8 @@ async function assertApplicable(source: Source, head: Head, profile: Profile): P
  */
 export async function claimDatabase(
   db: Database,
-  source: Source,
-  profile: Profile,
+  source: ConfigSource,
+  profile: OperatorProfile,
   takeOver: boolean,
 ): Promise<void> {
   for (;;) {
@@ -57,16 +57,16 @@ export async function claimDatabase(
     // owns the database. So taking over from it must set the owner now, even though `mayWrite` passes.
     const displaces = takeOver && head.owner !== source.owner && leader.controllerAlive;
     if (mayWrite(head.owner, source.owner) && !displaces) return;
-    if (!takeOver) throw ownedBy(head.owner);
+    if (!takeOver) throw sourceOwnedFault(head.owner);
     await assertApplicable(source, head, profile);
     await db.transaction(async (tx) => {
       if ((await swapHead(tx, head, { owner: source.owner })) === undefined) return;
-      await recordAct(tx, "controller", "take_over", { from: head.owner, to: source.owner });
+      await recordAdminEvent(tx, "controller", "take_over", { from: head.owner, to: source.owner });
     });
   }
 }
 
-export function ledBy(other: string): Fault {
+export function sourceContestedFault(other: string): Fault {
   return new Fault(
     "source_contested",
     `The controller that leads follows another source: ${other}.`,

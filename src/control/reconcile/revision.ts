@@ -1,19 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Compiled, compile } from "../../core/compile/compile.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
-import { holdsForInvalid } from "../../core/plan/invalid.ts";
+import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
+import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
+import { holdsForInvalidCommit } from "../../core/plan/invalid-commit.ts";
 import type { Problem } from "../../core/status/format.ts";
-import { count } from "../../core/text/count.ts";
-import { shortRevision } from "../../core/text/revision.ts";
+import { formatCount, shortRevision } from "../../core/text/format.ts";
 import type { Database } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import type { Generation } from "../../io/postgres/tables/generations.ts";
 import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
 import { insertCommitHolds } from "../../io/postgres/tables/holds.ts";
-import { errorsOf, placed } from "../authoring/diagnostics.ts";
 import { loadApplied } from "../state/applied.ts";
-import { pruneGuarded } from "./apply.ts";
-import type { Source, SourceRevision } from "./source.ts";
+import { pruneGuardFault } from "./apply.ts";
+import type { ConfigSource, SourceRevision } from "./source.ts";
 import { writeObjects } from "./write.ts";
 
 const MAX_DIAGNOSTICS = 20;
@@ -23,12 +22,12 @@ export type ReconcileResult =
   | { kind: "refused"; version: string; problem: Problem }
   | { kind: "moved" };
 
-function invalidRevision(revision: SourceRevision, { diagnostics }: Compiled): Problem {
+function invalidRevision(revision: SourceRevision, { diagnostics }: CompiledConfig): Problem {
   const errors = errorsOf(diagnostics);
-  const first = errors.slice(0, 1).map(placed);
+  const first = errors.slice(0, 1).map(formatDiagnostic);
   return {
     code: "invalid_revision",
-    message: `Revision ${shortRevision(revision.id)} has ${count(errors.length, "error")}. ${first}`,
+    message: `Revision ${shortRevision(revision.id)} has ${formatCount(errors.length, "error")}. ${first}`,
     hint: "Fix it or revert it; `toolgrant validate` shows every error. The applied revision stays in force.",
     diagnostics: errors.slice(0, MAX_DIAGNOSTICS),
   };
@@ -41,14 +40,14 @@ function invalidRevision(revision: SourceRevision, { diagnostics }: Compiled): P
 async function refuse(
   db: Database,
   head: Head,
-  { files }: Compiled,
+  { files }: CompiledConfig,
   fields: Partial<HeadFields> & { attemptedRevision: string; refusal: Problem },
 ): Promise<ReconcileResult> {
   const { attemptedRevision: revision, refusal: problem } = fields;
   if (isDeepStrictEqual({ ...head, ...fields }, head))
     return { kind: "refused", version: head.version, problem };
   const live = await loadApplied(db, head.seq);
-  const held = holdsForInvalid(files, [...live.objects.values()]);
+  const held = holdsForInvalidCommit(files, [...live.objects.values()]);
   return db.transaction(async (tx): Promise<ReconcileResult> => {
     const version = await swapHead(tx, head, fields);
     if (version === undefined) return { kind: "moved" };
@@ -57,7 +56,7 @@ async function refuse(
       held,
       `Taken away by ${shortRevision(revision)}, which could not be applied.`,
     );
-    await recordAct(tx, "controller", "refuse_revision", { revision, code: problem.code, held });
+    await recordAdminEvent(tx, "controller", "refuse_revision", { revision, code: problem.code, held });
     return { kind: "refused", version, problem };
   });
 }
@@ -69,9 +68,9 @@ async function refuse(
 export async function reconcileRevision(
   db: Database,
   head: Head,
-  source: Source,
+  source: ConfigSource,
   revision: SourceRevision,
-  profile: Profile,
+  profile: OperatorProfile,
 ): Promise<ReconcileResult> {
   const compiled = compile(await revision.read(), profile);
   const trust =
@@ -92,8 +91,8 @@ export async function reconcileRevision(
   });
   if (written.kind === "moved") return written;
   if (written.kind === "applied") {
-    return { ...written, warnings: compiled.diagnostics.slice(0, MAX_DIAGNOSTICS).map(placed) };
+    return { ...written, warnings: compiled.diagnostics.slice(0, MAX_DIAGNOSTICS).map(formatDiagnostic) };
   }
-  const { code, message } = pruneGuarded(written.removed, written.of);
+  const { code, message } = pruneGuardFault(written.removed, written.of);
   return refuse(db, head, compiled, { ...attempt, refusal: { code, message, hint: source.pruneHint } });
 }

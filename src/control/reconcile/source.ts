@@ -1,4 +1,4 @@
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 
@@ -21,7 +21,7 @@ export type FetchResult =
  * Where a controller finds the desired state: a git repository or a directory. Its methods throw a Fault if it
  * cannot be read.
  */
-export interface Source {
+export interface ConfigSource {
   /** The name in messages and logs. It contains no credential. */
   name: string;
   /** The database's owner once this source is applied. Null for a plain directory, which never owns one. */

@@ -1,13 +1,13 @@
-import { expiryOf } from "../../core/manifest/time.ts";
-import { conditionsOf } from "../../core/status/conditions.ts";
+import { parseExpiry } from "../../core/manifest/values.ts";
+import { statusConditions } from "../../core/status/conditions.ts";
 import type { Status } from "../../core/status/format.ts";
-import { count } from "../../core/text/count.ts";
+import { formatCount } from "../../core/text/format.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import { connectorStatuses } from "../connectors/status.ts";
 import type { Control } from "../control.ts";
-import { connectionsOf, type State } from "../state/states.ts";
+import { type LiveState, listConnections } from "../state/live.ts";
 import { strictWarnings } from "../state/strict.ts";
 
 const EXPIRY_NOTICE = 14 * 86_400_000;
@@ -17,33 +17,35 @@ function expiresSoon(at: number): boolean {
   return at > Date.now() && at < Date.now() + EXPIRY_NOTICE;
 }
 
-export function expiringGrants({ objects }: State): { name: string; expires: string }[] {
+export function expiringGrants({ objects }: LiveState): { name: string; expires: string }[] {
   return [...objects.values()].flatMap(({ manifest }) => {
     const expires = manifest.kind === "Grant" ? manifest.spec.expires : undefined;
-    return expires && expiresSoon(expiryOf(expires) ?? 0) ? [{ name: manifest.metadata.name, expires }] : [];
+    return expires && expiresSoon(parseExpiry(expires) ?? 0)
+      ? [{ name: manifest.metadata.name, expires }]
+      : [];
   });
 }
 
 function capWarnings(warnings: string[], noun: string): string[] {
   const more = warnings.length - MAX_WARNINGS_PER_KIND;
   return more > 0
-    ? [...warnings.slice(0, MAX_WARNINGS_PER_KIND), `${count(more, `more ${noun}`)} will expire soon.`]
+    ? [...warnings.slice(0, MAX_WARNINGS_PER_KIND), `${formatCount(more, `more ${noun}`)} will expire soon.`]
     : warnings;
 }
 
-async function statusWarnings({ db, settings }: Control, state: State): Promise<string[]> {
+async function statusWarnings({ db, settings }: Control, state: LiveState): Promise<string[]> {
   const keys = (await readKeys(db))
     .filter((key) => key.state === "active" && expiresSoon(Date.parse(key.expiresAt)))
     .map(({ id, subject, expiresAt }) => `The key ${id} of ${subject} expires at ${expiresAt}.`);
   const grants = expiringGrants(state).map(({ name, expires }) => `The Grant ${name} expires: ${expires}.`);
   const unresolved = await countUnresolved(db);
   return [
-    ...(settings.strict ? strictWarnings(state.objects, connectionsOf(state)) : []),
+    ...(settings.strict ? strictWarnings(state.objects, listConnections(state)) : []),
     ...capWarnings(keys, "key"),
     ...capWarnings(grants, "Grant"),
     ...(unresolved > 0
       ? [
-          `${count(unresolved, "call")} may or may not have taken effect: \`toolgrant calls list --outcome unresolved\`.`,
+          `${formatCount(unresolved, "call")} may or may not have taken effect: \`toolgrant calls list --outcome unresolved\`.`,
         ]
       : []),
   ];
@@ -67,7 +69,7 @@ export async function readStatus(control: Control): Promise<Status> {
   };
   const syncPending = report.requested > report.served || report.fetchedAt === null;
   return {
-    conditions: conditionsOf({ ...facts, owned: head.owner !== null, syncPending }),
+    conditions: statusConditions({ ...facts, owned: head.owner !== null, syncPending }),
     source: followed ? report.source : null,
     fetchedAt: followed ? report.fetchedAt : null,
     attemptedRevision: (followed ? report.problemRevision : null) ?? head.attemptedRevision,

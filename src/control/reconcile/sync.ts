@@ -1,14 +1,14 @@
 import { Fault } from "../../core/fault.ts";
-import type { Profile } from "../../core/manifest/templates/template.ts";
+import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import type { Problem } from "../../core/status/format.ts";
+import { asProblem } from "../../core/status/problem.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import type { Generation } from "../../io/postgres/tables/generations.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, reportSyncPass } from "../../io/postgres/tables/sync.ts";
-import { asProblem } from "../problem.ts";
 import { mayWrite } from "./ownership.ts";
 import { reconcileRevision } from "./revision.ts";
-import type { Source } from "./source.ts";
+import type { ConfigSource } from "./source.ts";
 
 export type SyncResult =
   | { kind: "unchanged" | "idle" }
@@ -23,8 +23,8 @@ export type SyncResult =
  */
 export function createSync(
   db: Database,
-  source: Source,
-  profile: Profile,
+  source: ConfigSource,
+  profile: OperatorProfile,
 ): (signal: AbortSignal) => Promise<SyncResult> {
   let settled: string | undefined;
 

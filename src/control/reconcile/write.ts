@@ -1,10 +1,10 @@
 // Writes a generation. Both the controller and `toolgrant apply` go through this.
 
 import { isDeepStrictEqual } from "node:util";
-import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
-import { tripsPruneGuard } from "../../core/plan/prune.ts";
+import { type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
+import { tripsPruneGuard } from "../../core/plan/changes.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
-import { recordAct } from "../../io/postgres/tables/acts.ts";
+import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { retireCredentials } from "../../io/postgres/tables/credentials.ts";
 import { type Generation, type ObjectChange, writeGeneration } from "../../io/postgres/tables/generations.ts";
 import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
@@ -12,7 +12,7 @@ import { endCommitHolds, endProposalHolds } from "../../io/postgres/tables/holds
 import { moveObjects, type ObjectIndexEntry, readObjectIndex } from "../../io/postgres/tables/objects.ts";
 
 export interface WriteRequest {
-  objects: readonly Placed[];
+  objects: readonly ManifestRecord[];
   by: string;
   revision: string | null;
   summary: string | null;
@@ -30,18 +30,18 @@ export type WriteResult =
 
 interface ObjectDiff {
   changes: ObjectChange[];
-  moves: { from: ObjectIndexEntry; to: Placed }[];
+  moves: { from: ObjectIndexEntry; to: ManifestRecord }[];
   removed: number;
 }
 
-function diffObjects(desired: readonly Placed[], index: readonly ObjectIndexEntry[]): ObjectDiff {
+function diffObjects(desired: readonly ManifestRecord[], index: readonly ObjectIndexEntry[]): ObjectDiff {
   const live = new Map(index.map((entry) => [`${entry.kind}/${entry.name}`, entry]));
   const changes: ObjectChange[] = [];
   const moves: ObjectDiff["moves"] = [];
   for (const object of desired) {
     const { kind, metadata } = object.manifest;
-    const entry = live.get(keyOf(object.manifest));
-    live.delete(keyOf(object.manifest));
+    const entry = live.get(manifestKey(object.manifest));
+    live.delete(manifestKey(object.manifest));
     if (entry?.digest !== object.digest || entry.row !== "intact") {
       changes.push({ action: entry ? "update" : "create", kind, name: metadata.name, object });
     } else if (entry.file !== object.file || entry.line !== object.line) {
@@ -73,7 +73,7 @@ export async function addGeneration(
 ): Promise<Generation> {
   const generation = await writeGeneration(tx, { ...about, seq: head.seq + 1 }, changes);
   const { id, revision, created, updated, deleted } = generation;
-  await recordAct(tx, about.by, "apply", { generation: id, revision, created, updated, deleted });
+  await recordAdminEvent(tx, about.by, "apply", { generation: id, revision, created, updated, deleted });
   return generation;
 }
 

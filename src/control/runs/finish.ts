@@ -1,6 +1,6 @@
 import { Fault } from "../../core/fault.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
   lockRunTree,
@@ -46,12 +46,12 @@ export async function finishRun(tx: Queryable, run: StoredRun): Promise<void> {
     const named = `${unresolved.slice(0, MAX_IDS_SHOWN).join(", ")}${unresolved.length > MAX_IDS_SHOWN ? ", …" : ""}`;
     throw new Fault(
       "run_blocked",
-      `The run ${run.id} cannot finish: ${count(unresolved.length, "call")} may or may not have taken effect (${named}).`,
+      `The run ${run.id} cannot finish: ${formatCount(unresolved.length, "call")} may or may not have taken effect (${named}).`,
       `An operator sees them with \`toolgrant calls list --run ${run.id} --outcome unresolved\`, and decides with \`calls resolve\` or \`calls abandon\`.`,
     );
   }
   if (calls.length > 0) {
-    const message = `The run ${run.id} cannot finish yet: it has ${count(calls.length, "call")} in flight.`;
+    const message = `The run ${run.id} cannot finish yet: it has ${formatCount(calls.length, "call")} in flight.`;
     throw new Fault("run_pending", message, "Try again in a moment.");
   }
   await markFinished(tx, run);

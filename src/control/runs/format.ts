@@ -1,8 +1,8 @@
 import Type, { type Static } from "typebox";
-import { urlOf } from "../../core/manifest/repository.ts";
-import { closedObject, orNull } from "../../core/shape.ts";
+import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
+import { closedObject, orNull } from "../../core/typebox.ts";
 import type { StoredRun } from "../../io/postgres/tables/runs.ts";
-import { subjectOf } from "./actor.ts";
+import { runSubject } from "../identity/run-actor.ts";
 
 export const RunStateSchema = Type.Enum(["active", "blocked", "finished", "expired", "revoked"], {
   description: "blocked: a call is unresolved. revoked: its dispatcher's key is.",
@@ -38,13 +38,13 @@ export function toRunDescription(run: StoredRun): RunDescription {
     id,
     kind: run.mandate ? "campaign" : "run",
     state,
-    subject: subjectOf(run),
+    subject: runSubject(run),
     groups,
     dispatcher,
     parent: run.lineage.at(-2) ?? null,
     campaign,
     project,
-    repository: run.repository && urlOf(run.repository),
+    repository: run.repository && formatRepositoryUrl(run.repository),
     role,
     stage,
     task,

@@ -1,11 +1,11 @@
 import Type from "typebox";
-import { name } from "../../core/manifest/kinds/common.ts";
-import { closedObject } from "../../core/shape.ts";
+import { nameSchema } from "../../core/manifest/kinds/common.ts";
 import { DURATION_PATTERN } from "../../core/text/duration.ts";
+import { closedObject } from "../../core/typebox.ts";
 import { readRuns } from "../../io/postgres/tables/runs.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Principal, textLine } from "../operations/fields.ts";
-import { NextCursor, paginateRows, ROW_PAGING } from "../operations/page.ts";
+import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { finishRun, requireManagedRun } from "./finish.ts";
 import { RunSchema, RunStateSchema, toRunDescription } from "./format.ts";
 import { forbidden } from "./scope.ts";
@@ -28,12 +28,12 @@ const runStart = defineOperation({
   route: "POST /runs",
   onBroker: true,
   input: closedObject({
-    project: Type.Optional(name("A child, or a run of a campaign, has its own already.")),
+    project: Type.Optional(nameSchema("A child, or a run of a campaign, has its own already.")),
     repository: Type.Optional(
       textLine(512, "A key of the Project's, OWNER/NAME or a URL. Default: the only one."),
     ),
-    role: name("A role of the Project."),
-    stage: name("Such as implement. Grants can be addressed to it."),
+    role: nameSchema("A role of the Project."),
+    stage: nameSchema("Such as implement. Grants can be addressed to it."),
     task: Type.Optional(Task),
     ttl: Type.Optional(ttl("Default 8h.")),
     campaign: Type.Optional(Id),
@@ -53,9 +53,9 @@ const campaignStart = defineOperation({
   route: "POST /campaigns",
   onBroker: true,
   input: closedObject({
-    project: name("The Project."),
+    project: nameSchema("The Project."),
     roles: Type.Optional(
-      Type.Array(name("Default: all that you may start."), { minItems: 1, maxItems: 200 }),
+      Type.Array(nameSchema("Default: all that you may start."), { minItems: 1, maxItems: 200 }),
     ),
     task: Type.Optional(Task),
     ttl: Type.Optional(ttl("Default 7d.")),

@@ -3,8 +3,8 @@
 
 import { Fault } from "../../core/fault.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { count } from "../../core/text/count.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
   countRunsInTree,
@@ -14,10 +14,10 @@ import {
   readRun,
   type StoredRun,
 } from "../../io/postgres/tables/runs.ts";
-import { assertNotHeld } from "../holds/refuse.ts";
+import { assertNotHeld } from "../holds/enforce.ts";
 import type { Actor } from "../identity/actor.ts";
-import type { State } from "../state/states.ts";
-import { isLive } from "./actor.ts";
+import { isRunLive } from "../identity/run-actor.ts";
+import type { LiveState } from "../state/live.ts";
 import { firstChangeSince } from "./frozen-policy.ts";
 import { assertRole, assertSameRepository, dispatcherMandate, forbidden, repositoryFor } from "./scope.ts";
 
@@ -37,7 +37,7 @@ export interface RunRequest {
 /** The fields that a new run inherits from whoever starts it. */
 export type RunOrigin = Omit<NewRun, "id" | "hash" | "lifetime" | "role" | "stage">;
 
-export function fromDispatcher(state: State, actor: Actor, project: string): RunOrigin {
+export function fromDispatcher(state: LiveState, actor: Actor, project: string): RunOrigin {
   return {
     lineage: [],
     campaign: null,
@@ -54,7 +54,7 @@ export function fromDispatcher(state: State, actor: Actor, project: string): Run
   };
 }
 
-function asRoot(state: State, actor: Actor, request: RunRequest): RunOrigin {
+function asRoot(state: LiveState, actor: Actor, request: RunRequest): RunOrigin {
   if (request.project === undefined) {
     throw new Fault("invalid_input", "A run needs a project.", "Name one, or a campaign.");
   }
@@ -70,7 +70,7 @@ function asRoot(state: State, actor: Actor, request: RunRequest): RunOrigin {
  */
 async function inCampaign(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   actor: Actor,
   campaign: StoredRun & { mandate: Mandate },
   request: RunRequest,
@@ -96,7 +96,7 @@ async function inCampaign(
 
 async function asChild(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   parent: StoredRun,
   request: RunRequest,
 ): Promise<RunOrigin> {
@@ -110,7 +110,7 @@ async function asChild(
     parent.lineage.length >= MAX_RUN_DEPTH ||
     (await countRunsInTree(tx, parent.lineage[0] ?? "")) >= MAX_RUN_TREE_SIZE
   ) {
-    const limit = `${count(MAX_RUN_TREE_SIZE, "run")}, ${count(MAX_RUN_DEPTH, "level")} deep`;
+    const limit = `${formatCount(MAX_RUN_TREE_SIZE, "run")}, ${formatCount(MAX_RUN_DEPTH, "level")} deep`;
     throw new Fault("too_many_runs", `A run and its children are at most ${limit}.`, "Start a new root run.");
   }
   return { ...parent, groups: [] };
@@ -129,7 +129,7 @@ async function lockParent(tx: Queryable, actor: Actor, request: RunRequest, id: 
       "`toolgrant run list` shows the ids.",
     );
   }
-  if (!isLive(above))
+  if (!isRunLive(above))
     throw new Fault("run_ended", `${id} has ended: it is ${above.state}.`, "Start a new one.");
   const { project = above.project, campaign = id } = request;
   if (project !== above.project || (campaign !== id && campaign !== above.campaign)) {
@@ -140,7 +140,7 @@ async function lockParent(tx: Queryable, actor: Actor, request: RunRequest, id: 
 
 export async function resolveRunOrigin(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   actor: Actor,
   request: RunRequest,
 ): Promise<RunOrigin> {

@@ -1,11 +1,16 @@
 // Which project, repository and role a dispatcher may give a run.
 import { Fault } from "../../core/fault.ts";
-import { own } from "../../core/json.ts";
+import { ownValue } from "../../core/json.ts";
 import type { Project } from "../../core/manifest/manifest.ts";
-import { findRepository, fits, type Repository, repositoriesAt } from "../../core/manifest/repository.ts";
-import { mayStart } from "../../core/policy/projects.ts";
+import {
+  findRepository,
+  matchesRepository,
+  matchingRepositories,
+  type ProjectRepository,
+} from "../../core/manifest/repository.ts";
+import { mayStartRun } from "../../core/policy/projects.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Mandate } from "../../io/postgres/tables/runs.ts";
 import type { Actor } from "../identity/actor.ts";
@@ -27,7 +32,7 @@ export function dispatcherMandate(
 ): { project: Project; mandate: Mandate } {
   const project = policy.projects.get(name);
   const roles = Object.entries(project?.spec.roles ?? {})
-    .filter(([, role]) => actor.admin || mayStart(role, actor))
+    .filter(([, role]) => actor.admin || mayStartRun(role, actor))
     .map(([role]) => role);
   if (project && roles.length > 0) return { project, mandate: { roles, repository: actor.repository } };
   if (!actor.admin) {
@@ -51,7 +56,7 @@ export function assertRole({ metadata, spec }: Project, role: string, mandate?: 
   }
 }
 
-function namedRepository(project: Project, typed: string | undefined): Repository {
+function namedRepository(project: Project, typed: string | undefined): ProjectRepository {
   const { repositories } = project.spec;
   const keys = Object.keys(repositories);
   const text = typed ?? (keys.length === 1 ? keys[0] : undefined);
@@ -59,19 +64,19 @@ function namedRepository(project: Project, typed: string | undefined): Repositor
   if (found) return found;
   const where = `Project ${quoted(project.metadata.name)}`;
   const message =
-    text === undefined || own(repositories, text)
+    text === undefined || ownValue(repositories, text)
       ? `A run is bound to one repository, and ${text === undefined ? where : quoted(text)} has several.`
       : `${where} has no repository ${quoted(text)}.${didYouMean(text, keys)}`;
   throw new Fault("invalid_input", message, "Name one by its key in the Project, or as OWNER/NAME.");
 }
 
-function claimedRepository(project: Project, typed: string | undefined, claim: string): Repository {
-  const matches = repositoriesAt(project, claim);
+function claimedRepository(project: Project, typed: string | undefined, claim: string): ProjectRepository {
+  const matches = matchingRepositories(project, claim);
   // A repository claim is only OWNER/NAME, so it is ambiguous if the Project has that name on several hosts.
   const isUnambiguous = matches.every(({ host }) => host === matches[0]?.host);
   const named = typed === undefined ? undefined : findRepository(project, typed);
-  const isMeant = (match: Repository): boolean =>
-    typed === undefined || match.key === typed || (named !== undefined && fits(match, named));
+  const isMeant = (match: ProjectRepository): boolean =>
+    typed === undefined || match.key === typed || (named !== undefined && matchesRepository(match, named));
   const found = isUnambiguous
     ? (matches.find(({ key }) => key === typed) ?? matches.find(isMeant))
     : undefined;
@@ -93,15 +98,19 @@ export function repositoryFor(
   project: Project,
   typed: string | undefined,
   { repository }: Mandate,
-): Repository {
+): ProjectRepository {
   return repository === undefined
     ? namedRepository(project, typed)
     : claimedRepository(project, typed, repository);
 }
 
-export function assertSameRepository(project: Project, typed: string | undefined, parent: Repository): void {
+export function assertSameRepository(
+  project: Project,
+  typed: string | undefined,
+  parent: ProjectRepository,
+): void {
   if (typed === undefined || typed === parent.key) return;
   const named = findRepository(project, typed);
-  if (named && fits(parent, named)) return;
+  if (named && matchesRepository(parent, named)) return;
   throw forbidden("A child run has its parent's repository.", "Leave the repository out.");
 }

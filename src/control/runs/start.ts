@@ -1,12 +1,12 @@
 import { Fault } from "../../core/fault.ts";
-import { count } from "../../core/text/count.ts";
 import { parseDuration } from "../../core/text/duration.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { countRecentStarts, insertRun, type NewRun, type StoredRun } from "../../io/postgres/tables/runs.ts";
 import type { Actor } from "../identity/actor.ts";
 import { hashToken, newRunToken } from "../identity/tokens.ts";
-import type { State } from "../state/states.ts";
+import type { LiveState } from "../state/live.ts";
 import {
   fromDispatcher,
   MAX_RUN_TREE_SIZE,
@@ -38,7 +38,7 @@ function parseLifetime(kind: keyof typeof MAX_LIFETIME_DAYS, ttl: string): numbe
 async function assertStartRate(tx: Queryable, { dispatcher, lineage }: RunOrigin): Promise<void> {
   const kind = lineage.length > 0 ? "child run" : "root run";
   if ((await countRecentStarts(tx, dispatcher, lineage.length > 0)) < MAX_STARTS_PER_MINUTE[kind]) return;
-  const message = `${quoted(dispatcher)} is at the limit of ${count(MAX_STARTS_PER_MINUTE[kind], kind)} a minute.`;
+  const message = `${quoted(dispatcher)} is at the limit of ${formatCount(MAX_STARTS_PER_MINUTE[kind], kind)} a minute.`;
   throw new Fault("rate_limited", message, "Wait, then try again.");
 }
 
@@ -53,7 +53,7 @@ async function save(tx: Queryable, run: Omit<NewRun, "id" | "hash">): Promise<St
 
 export async function startRun(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   actor: Actor,
   request: RunRequest,
 ): Promise<StartedRun> {
@@ -65,7 +65,7 @@ export async function startRun(
 
 export async function startCampaign(
   tx: Queryable,
-  state: State,
+  state: LiveState,
   actor: Actor,
   {
     project: name,

@@ -1,14 +1,14 @@
 // Live state as one run sees it: together with the manifests, tool digests and credential versions that it froze.
 
-import { type Standing, standingsOf } from "../../core/catalog/observation.ts";
+import { computeToolStatuses, type ToolStatus } from "../../core/catalog/observation.ts";
+import { memoize } from "../../core/collections.ts";
 import { digestOf } from "../../core/digest.ts";
-import { memoize } from "../../core/memoize.ts";
 import type { ConnectorPolicy, Policy, ToolPolicy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import type { Revision } from "../../io/postgres/tables/credentials.ts";
+import type { CredentialVersion } from "../../io/postgres/tables/credentials.ts";
 import type { Actor, Run } from "../identity/actor.ts";
-import { type Connection, connectionOf, lineageOf } from "../state/connection.ts";
-import type { State, States } from "../state/states.ts";
+import { buildConnection, type Connection, credentialHistory } from "../state/connection.ts";
+import type { LiveState, StateCache } from "../state/live.ts";
 import { strictConnection } from "../state/strict.ts";
 import { createFrozenPolicyCache } from "./frozen-policy.ts";
 
@@ -16,7 +16,7 @@ import { createFrozenPolicyCache } from "./frozen-policy.ts";
  * Returns `state` as an actor sees it. If the actor's run froze a newer generation than `state` has, the state is
  * reloaded first.
  */
-export type ViewOf = (state: State, actor: Actor) => State | Promise<State>;
+export type RunViews = (state: LiveState, actor: Actor) => LiveState | Promise<LiveState>;
 
 /**
  * A digest of where a Connector's calls are sent. A run's call must be allowed by both its frozen generation and
@@ -32,14 +32,16 @@ const destinationDigest = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
  * that.
  */
 export function frozenCredentialVersion(
-  state: State,
+  state: LiveState,
   live: ConnectorPolicy,
   frozen: ConnectorPolicy,
   frozenAt: string,
-): Revision | undefined {
-  const used = lineageOf(live.manifest, state.revisions).revisions.filter(({ activatedAt }) => activatedAt);
+): CredentialVersion | undefined {
+  const used = credentialHistory(live.manifest, state.credentialVersions).versions.filter(
+    ({ activatedAt }) => activatedAt,
+  );
   const named = frozen.review?.manifest.spec.credentialRevision;
-  const own = new Set(lineageOf(frozen.manifest, state.revisions).revisions);
+  const own = new Set(credentialHistory(frozen.manifest, state.credentialVersions).versions);
   const kept = used.findLast(
     (one) => own.has(one) && (one.label === named || (one.activatedAt ?? "") <= frozenAt),
   );
@@ -50,21 +52,28 @@ export function frozenCredentialVersion(
  * Connections for older credential versions. All runs share them, because sessions and checks are cached by
  * Connection.
  */
-const olderConnections = memoize((_live: Connection) => new Map<Revision | undefined, Connection>());
-const frozenToolStatuses = memoize((_used: Connection) => new Map<ConnectorPolicy, Map<string, Standing>>());
+const olderConnections = memoize((_live: Connection) => new Map<CredentialVersion | undefined, Connection>());
+const frozenToolStatuses = memoize(
+  (_used: Connection) => new Map<ConnectorPolicy, Map<string, ToolStatus>>(),
+);
 
-function connectionFor(state: State, live: ConnectorPolicy, frozen: ConnectorPolicy, run: Run): Connection {
+function connectionFor(
+  state: LiveState,
+  live: ConnectorPolicy,
+  frozen: ConnectorPolicy,
+  run: Run,
+): Connection {
   const connection = state.connection(live);
-  if (connection.active?.revision === undefined) return connection;
+  if (connection.active?.version === undefined) return connection;
   const version = frozenCredentialVersion(state, live, frozen, run.freeze.at);
-  if (version === connection.active.revision) return connection;
-  const credentialVersions = state.revisions.filter(({ seq }) => seq <= (version?.seq ?? 0));
+  if (version === connection.active.version) return connection;
+  const credentialVersions = state.credentialVersions.filter(({ seq }) => seq <= (version?.seq ?? 0));
   const older =
     olderConnections(connection).get(version) ??
     strictConnection(
-      connectionOf(live, {
-        revisions: credentialVersions,
-        sightings: state.discoveryRecords,
+      buildConnection(live, {
+        credentialVersions,
+        discoveryRecords: state.discoveryRecords,
         holds: state.holds,
       }),
       state.strict,
@@ -73,22 +82,22 @@ function connectionFor(state: State, live: ConnectorPolicy, frozen: ConnectorPol
   return older;
 }
 
-function frozenToolStatus(connection: Connection, { connector, name }: ToolPolicy): Standing {
+function frozenToolStatus(connection: Connection, { connector, name }: ToolPolicy): ToolStatus {
   if (
     connector.review === undefined ||
     destinationDigest(connector) !== destinationDigest(connection.connector)
   ) {
     return "quarantined";
   }
-  const observation = connection.active?.sighting?.observation ?? undefined;
+  const observation = connection.active?.lastDiscovery?.observation ?? undefined;
   const known = frozenToolStatuses(connection);
-  const toolStatuses = known.get(connector) ?? standingsOf(connector.review.manifest, observation);
+  const toolStatuses = known.get(connector) ?? computeToolStatuses(connector.review.manifest, observation);
   known.set(connector, toolStatuses);
   const status = toolStatuses.get(name) ?? "unverified";
   return status === "unverified" && observation ? "quarantined" : status;
 }
 
-function buildView(state: State, frozen: Policy, run: Run): State {
+function buildView(state: LiveState, frozen: Policy, run: Run): LiveState {
   const connection = memoize((connector: ConnectorPolicy): Connection => {
     const live = state.policy.connectors.get(connector.name) ?? connector;
     const then = frozen.connectors.get(connector.name);
@@ -98,20 +107,20 @@ function buildView(state: State, frozen: Policy, run: Run): State {
     ...state,
     frozen,
     connection,
-    standing(tool) {
+    toolStatus(tool) {
       const used = connection(tool.connector);
       if (tool.connector !== used.connector) return frozenToolStatus(used, tool);
-      return used.standings.get(tool.name) ?? "unverified";
+      return used.toolStatuses.get(tool.name) ?? "unverified";
     },
-    credentialRevision: (connector) => connection(connector).active?.revision?.label,
+    credentialRevision: (connector) => connection(connector).active?.version?.label,
   };
 }
 
-export function createViews(db: Queryable, states: States): ViewOf {
+export function createRunViews(db: Queryable, states: StateCache): RunViews {
   const frozenPolicy = createFrozenPolicyCache(db);
-  const views = memoize((_state: State) => new WeakMap<Run, State>());
+  const views = memoize((_state: LiveState) => new WeakMap<Run, LiveState>());
 
-  async function load(known: State, run: Run): Promise<State> {
+  async function load(known: LiveState, run: Run): Promise<LiveState> {
     const state = known.head.seq < run.freeze.seq ? await states.current() : known;
     const view = buildView(state, await frozenPolicy(state, run), run);
     views(state).set(run, view);

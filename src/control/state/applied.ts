@@ -1,4 +1,4 @@
-import { keyOf, type Placed } from "../../core/manifest/manifest.ts";
+import { type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -13,23 +13,23 @@ import {
  * One generation's manifests. Moving an object makes no generation, so its `file` and `line` here may be out of
  * date.
  */
-export interface Applied {
+export interface AppliedState {
   generation: Generation | undefined;
   /** Keyed by `keyOf`. Rows that were edited by hand are left out, which can only narrow access. */
-  objects: ReadonlyMap<string, Placed>;
+  objects: ReadonlyMap<string, ManifestRecord>;
   policy: Policy;
 }
 
 export function withChanges(
-  before: Applied["objects"] | undefined,
+  before: AppliedState["objects"] | undefined,
   changes: StoredChange[],
-): Applied["objects"] {
+): AppliedState["objects"] {
   const objects = new Map(before);
   for (const { kind, name, digest, body, file, line } of changes) {
     objects.delete(`${kind}/${name}`);
     if (digest === null || body === null) continue;
-    const object: Placed = { manifest: JSON.parse(body), digest, file: file ?? "", line: line ?? 1 };
-    objects.set(keyOf(object.manifest), object);
+    const object: ManifestRecord = { manifest: JSON.parse(body), digest, file: file ?? "", line: line ?? 1 };
+    objects.set(manifestKey(object.manifest), object);
   }
   return objects;
 }
@@ -38,7 +38,11 @@ export function withChanges(
  * Loads generation `seq`. It reads only the changes since `previous`, unless that generation is no longer in the
  * database because a backup was restored.
  */
-export async function loadApplied(db: Queryable, seq: number, previous?: Applied): Promise<Applied> {
+export async function loadApplied(
+  db: Queryable,
+  seq: number,
+  previous?: AppliedState,
+): Promise<AppliedState> {
   const known = previous?.generation;
   const generations = await generationsBySeq(db, [seq, known?.seq ?? seq]);
   const generation = generations.find((candidate) => candidate.seq === seq);

@@ -1,21 +1,21 @@
-import { type Standing, standingsOf } from "../../core/catalog/observation.ts";
+import { computeToolStatuses, type ToolStatus } from "../../core/catalog/observation.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
-import { audienceOf, sourceKey } from "../../core/manifest/secret.ts";
+import { credentialAudience, credentialSourceKey } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
-import type { Revision } from "../../io/postgres/tables/credentials.ts";
+import type { CredentialVersion } from "../../io/postgres/tables/credentials.ts";
 import type { DiscoveryRecord } from "../../io/postgres/tables/observations.ts";
 
 /**
  * A server together with one credential version. Each pair is discovered separately, since a token's scopes can
  * change which tools are listed.
  */
-export interface Target {
+export interface ConnectionTarget {
   /** A digest of everything that can change what the server lists. It is the key of the discovery record. */
   endpoint: string;
-  revision: Revision | undefined;
-  sighting: DiscoveryRecord | undefined;
+  version: CredentialVersion | undefined;
+  lastDiscovery: DiscoveryRecord | undefined;
 }
 
 /** A Connector together with its state outside git: credentials, discoveries and holds. */
@@ -26,78 +26,83 @@ export interface Connection {
   /**
    * The target that calls use. Undefined until a credential version is activated, unless the Connector needs none.
    */
-  active: Target | undefined;
+  active: ConnectionTarget | undefined;
   /** The target for a newer credential version that is not activated yet. */
-  candidate: Target | undefined;
+  candidate: ConnectionTarget | undefined;
   /** A digest that changes whenever the manifests call for a new discovery. */
-  request: string;
-  standings: ReadonlyMap<string, Standing>;
+  discoveryRequest: string;
+  toolStatuses: ReadonlyMap<string, ToolStatus>;
 }
 
 export interface CredentialHistory {
   /** The versions that the Connector may use at its present origin, oldest first. */
-  revisions: Revision[];
-  active: Revision | undefined;
-  candidate: Revision | undefined;
+  versions: CredentialVersion[];
+  active: CredentialVersion | undefined;
+  candidate: CredentialVersion | undefined;
 }
 
 /**
  * Picks a Connector's credential versions out of all the stored ones, and says which is active and which is next.
  */
-export function lineageOf({ metadata, spec }: Connector, stored: readonly Revision[]): CredentialHistory {
+export function credentialHistory(
+  { metadata, spec }: Connector,
+  stored: readonly CredentialVersion[],
+): CredentialHistory {
   const { origin } = new URL(spec.url);
   const label = spec.auth.type === "none" ? undefined : spec.auth.revision;
-  const source = sourceKey(spec);
+  const source = credentialSourceKey(spec);
   // Only versions with the same audience count. An OAuth client secret must never be sent as a token, nor a token
   // as a client secret, and an OAuth client for one URL must not be used for another.
   const own = stored
     .filter((one) => one.connector === metadata.name && one.origin === origin && !one.retiredAt)
-    .filter((one) => audienceOf(one.source) === audienceOf(source));
+    .filter((one) => credentialAudience(one.source) === credentialAudience(source));
   // If the manifest now names another secret under the same label, the version stored under that label is unusable.
   // If that one was ever active, so are all earlier versions: calls must not fall back to them.
-  const isReplaced = (one: Revision): boolean => one.label === label && one.source !== source;
+  const isReplaced = (one: CredentialVersion): boolean => one.label === label && one.source !== source;
   const cut = own.findLastIndex((one) => isReplaced(one) && one.activatedAt !== null);
   const versions = own.slice(cut + 1).filter((one) => !isReplaced(one));
   const active = versions.findLast(({ activatedAt }) => activatedAt !== null);
   const candidate = versions.findLast(
     (version) => version.label === label && version.seq > (active?.seq ?? 0),
   );
-  return { revisions: versions, active, candidate };
+  return { versions, active, candidate };
 }
 
-function endpointDigest({ metadata, spec }: Connector, version: Revision | undefined): string {
+function endpointDigest({ metadata, spec }: Connector, version: CredentialVersion | undefined): string {
   const { url, transport, headers, auth } = spec;
   const carrier = auth.type === "bearer" ? auth.scheme : auth.type === "header" ? auth.header : null;
   return digestOf([metadata.name, url, transport, headers, auth.type, carrier, version?.id ?? null]);
 }
 
-export function connectionOf(
+export function buildConnection(
   connector: ConnectorPolicy,
   stored: {
-    revisions: readonly Revision[];
-    sightings: ReadonlyMap<string, DiscoveryRecord>;
+    credentialVersions: readonly CredentialVersion[];
+    discoveryRecords: ReadonlyMap<string, DiscoveryRecord>;
     holds: ReadonlySet<string>;
   },
 ): Connection {
   const { manifest, review } = connector;
-  const targetOf = (version: Revision | undefined): Target => {
+  const targetOf = (version: CredentialVersion | undefined): ConnectionTarget => {
     const endpoint = endpointDigest(manifest, version);
-    return { endpoint, revision: version, sighting: stored.sightings.get(endpoint) };
+    return { endpoint, version, lastDiscovery: stored.discoveryRecords.get(endpoint) };
   };
   const anonymous = manifest.spec.auth.type === "none";
-  const history = lineageOf(manifest, anonymous ? [] : stored.revisions);
+  const history = credentialHistory(manifest, anonymous ? [] : stored.credentialVersions);
   const active = anonymous || history.active ? targetOf(history.active) : undefined;
   return {
     connector,
     open: manifest.spec.enabled && !stored.holds.has(holdTarget.connector(connector.name)),
     active,
     candidate: history.candidate && targetOf(history.candidate),
-    request: digestOf([
+    discoveryRequest: digestOf([
       manifest.spec.discovery.request ?? null,
       manifest.spec.limits,
       review?.digest ?? null,
     ]),
-    standings: review ? standingsOf(review.manifest, active?.sighting?.observation ?? undefined) : new Map(),
+    toolStatuses: review
+      ? computeToolStatuses(review.manifest, active?.lastDiscovery?.observation ?? undefined)
+      : new Map(),
   };
 }
 

@@ -1,12 +1,12 @@
+import { sortedBy } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
-import { sortedBy } from "../lists.ts";
-import type { Limits } from "../manifest/limits.ts";
-import { count } from "../text/count.ts";
-import { inertLine, quoted } from "../text/inert.ts";
+import type { ConnectorLimits } from "../manifest/limits.ts";
+import { escapeLine, quoted } from "../text/escape.ts";
+import { formatCount } from "../text/format.ts";
 import { type Catalog, type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
 import { toolDigest } from "./digests.ts";
-import { objectOrEmpty, omitKeys } from "./values.ts";
+import { objectOrEmpty, omitKeys } from "./json-values.ts";
 
 type CatalogResult = { kind: "catalog"; catalog: Catalog } | { kind: "invalid"; message: string };
 
@@ -17,7 +17,7 @@ function toCatalogTool(name: string, listed: JsonObject): CatalogTool {
   if (defect === undefined) return { name, digest: toolDigest(name, definition), definition, requiresTasks };
 
   // A tool's digest is always taken of an object, so this digest of an array can never match a reviewed tool.
-  const escapedName = inertLine(name);
+  const escapedName = escapeLine(name);
   return {
     name: escapedName,
     digest: digestOf([escapedName, defect]),
@@ -31,9 +31,9 @@ function toCatalogTool(name: string, listed: JsonObject): CatalogTool {
  * Builds a catalog from the raw tools on all the pages of a `tools/list` result. A tool with a bad definition
  * stays in the catalog, so that `inspectTool` can say why it cannot be reviewed.
  */
-export function buildCatalog(listed: unknown[], limits: Limits): CatalogResult {
+export function buildCatalog(listed: unknown[], limits: ConnectorLimits): CatalogResult {
   if (listed.length > limits.tools) {
-    const message = `The server lists ${count(listed.length, "tool")}; the limit "tools" is ${limits.tools.toLocaleString("en-US")}.`;
+    const message = `The server lists ${formatCount(listed.length, "tool")}; the limit "tools" is ${limits.tools.toLocaleString("en-US")}.`;
     return { kind: "invalid", message };
   }
   const byName = new Map<string, CatalogTool>();

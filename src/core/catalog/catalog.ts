@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
-import { eachValue } from "./values.ts";
+import { eachValue } from "./json-values.ts";
 
 /** The keys of a `tools/list` entry that are left out of the tool's `definition`. */
 export const NON_DEFINITION_KEYS: readonly string[] = ["name", "icons", "execution", "_meta"];

@@ -1,12 +1,13 @@
 // Finds the parts of a tool definition that the official MCP clients cannot accept. They are left out of
 // listings, because one such tool makes a client reject the whole list.
+
+import { memoize } from "../collections.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { memoize } from "../memoize.ts";
+import { eachValue, objectOrEmpty } from "./json-values.ts";
 import { dialectOf } from "./schema/dialects.ts";
 import { expandSchema } from "./schema/expand.ts";
 import { SCHEMA_KEYWORDS } from "./schema/keywords.ts";
 import { schemaSummary } from "./schema/summary.ts";
-import { eachValue, objectOrEmpty } from "./values.ts";
 
 const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 /**

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
-import { quoted } from "../text/inert.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
+import { quoted } from "../text/escape.ts";
+import { objectOrEmpty } from "./json-values.ts";
 import { compareSchemas, describeValueChange, differingKeys, type ToolChange } from "./schema/changes.ts";
-import { objectOrEmpty } from "./values.ts";
 
 const MAX_PHRASES = 20;
 
@@ -17,9 +17,9 @@ const DEFAULT_HINTS = {
 
 function annotationChanges(before: JsonObject, after: JsonObject): ToolChange[] {
   return differingKeys(before, after).map((name) => {
-    const [from, to] = [own(before, name), own(after, name)];
+    const [from, to] = [ownValue(before, name), ownValue(after, name)];
     if (name === "title" && isTextOrMissing(to)) return { phrase: "rewords the title", compatible: true };
-    const spelledOut = from === undefined && to === own(DEFAULT_HINTS, name);
+    const spelledOut = from === undefined && to === ownValue(DEFAULT_HINTS, name);
     const phrase = spelledOut
       ? "spells out default annotations"
       : describeValueChange(`the annotation ${quoted(name)}`, from, to);
@@ -47,7 +47,7 @@ export function compareTools(
   discovered: JsonObject,
 ): { compatible: boolean; changes: string[] } {
   const changes = differingKeys(reviewed, discovered)
-    .flatMap((field) => fieldChanges(field, own(reviewed, field), own(discovered, field)))
+    .flatMap((field) => fieldChanges(field, ownValue(reviewed, field), ownValue(discovered, field)))
     .sort((a, b) => Number(a.compatible) - Number(b.compatible));
   const phrases = [...new Set(changes.map((change) => change.phrase))];
   const more = phrases.length > MAX_PHRASES ? [`and ${phrases.length - MAX_PHRASES} more`] : [];

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { memoize } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import type { JsonObject } from "../json.ts";
 import type { Review } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
 
 export function toolDigest(name: string, definition: JsonObject): string {
   return digestOf({ name, ...definition });

@@ -1,6 +1,6 @@
 // Checks `x-mcp-header`, with which a schema asks clients to copy an argument into an HTTP header.
 import type { JsonObject } from "../json.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import { describeSchemaPath } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 

@@ -1,6 +1,6 @@
 // Looks for prompt injection: passages in a tool's text that give the model instructions. It knows only
 // common English phrasings, so it is an aid for the reviewer, and not a filter.
-import { invisibleCharacters } from "../text/inert.ts";
+import { invisibleCharacters } from "../text/escape.ts";
 
 /**
  * Up to 60 characters of the same sentence. Every repetition in these patterns is bounded, so matching takes

@@ -1,22 +1,23 @@
 // Decides whether a discovered tool can be reviewed, and what its reviewer should be warned about.
+
+import { memoize } from "../collections.ts";
 import type { Json, JsonObject } from "../json.ts";
-import { FIXED_LIMITS, type Limits } from "../manifest/limits.ts";
-import { memoize } from "../memoize.ts";
-import { count } from "../text/count.ts";
+import { type ConnectorLimits, FIXED_LIMITS } from "../manifest/limits.ts";
+import { formatCount } from "../text/format.ts";
 import { type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
 import { memoizeByDigest } from "./digests.ts";
 import { headerProblem } from "./header-arguments.ts";
+import { measureJson, objectOrEmpty, omitKeys } from "./json-values.ts";
 import { expandSchema } from "./schema/expand.ts";
 import { allowsType, schemaSummary } from "./schema/summary.ts";
 import { schemaValidator } from "./schema/validator.ts";
-import { measureJson, objectOrEmpty, omitKeys } from "./values.ts";
 import { definitionWarnings, invisibleWarnings } from "./warnings.ts";
 
 /**
  * Each entry is a sentence that calls the tool "it". A tool with a problem cannot be reviewed, and its
  * `warnings` are then empty.
  */
-export interface Inspection {
+export interface ToolInspection {
   problems: string[];
   warnings: string[];
 }
@@ -29,7 +30,9 @@ const ALWAYS_COMPILES_NODES = 1_000;
 
 function limitProblems(what: string, size: number, unit: string, limit: number, limitName = ""): string[] {
   if (size <= limit) return [];
-  return [`Its ${what} has ${count(size, unit)}; the limit${limitName} is ${limit.toLocaleString("en-US")}.`];
+  return [
+    `Its ${what} has ${formatCount(size, unit)}; the limit${limitName} is ${limit.toLocaleString("en-US")}.`,
+  ];
 }
 
 function schemaProblem(field: string, written: Json | undefined): string | undefined {
@@ -74,7 +77,7 @@ function nameProblems(name: string): string[] {
   return limitProblems("name", name.length, "character", FIXED_LIMITS.toolName);
 }
 
-export function inspectTool(tool: CatalogTool, limits: Limits): Inspection {
+export function inspectTool(tool: CatalogTool, limits: ConnectorLimits): ToolInspection {
   const defect = tool.defect ?? definitionDefect(tool.definition);
   if (defect !== undefined) return { problems: [defect], warnings: [] };
 

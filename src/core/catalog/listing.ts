@@ -2,9 +2,9 @@
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../json.ts";
 import { NON_DEFINITION_KEYS } from "./catalog.ts";
 import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
+import { objectOrEmpty, omitKeys } from "./json-values.ts";
 import { type Narrowing, narrowSchema } from "./narrow.ts";
 import { expandSchema } from "./schema/expand.ts";
-import { objectOrEmpty, omitKeys } from "./values.ts";
 
 /**
  * Clients require `type: object` at the root, and reject `true` or `false` as the schema of a root property.

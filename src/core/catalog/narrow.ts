@@ -1,10 +1,10 @@
 // Writes the values that a Grant's `equals` and `oneOf` rules allow into a listed schema, as `const` or
 // `enum`. This only informs the model. core/policy enforces the rules.
-import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
+import { arrayOrEmpty, objectOrEmpty, omitKeys } from "./json-values.ts";
 import { mapSubschemas } from "./schema/keywords.ts";
 import { resolveReference } from "./schema/references.ts";
 import { allowsType, jsonSchemaType } from "./schema/summary.ts";
-import { arrayOrEmpty, objectOrEmpty, omitKeys } from "./values.ts";
 
 /** The argument at `path` may have only one of `values`. */
 export interface Narrowing {
@@ -91,7 +91,9 @@ function withBooleanAsObject(schema: JsonObject, step = ""): JsonObject {
   if (step === "*")
     return schema.type === "array" && (schema.items ?? true) === true ? { ...schema, items: {} } : schema;
   const properties = objectOrEmpty(schema.properties);
-  return own(properties, step) === true ? { ...schema, properties: { ...properties, [step]: {} } } : schema;
+  return ownValue(properties, step) === true
+    ? { ...schema, properties: { ...properties, [step]: {} } }
+    : schema;
 }
 
 function narrowAt(walk: NarrowingWalk, original: JsonObject, path: readonly string[]): JsonObject {

@@ -1,5 +1,5 @@
 // Compares what discoveries find with a Review, and quarantines the reviewed tools that have changed.
-import { own } from "../json.ts";
+import { ownValue } from "../json.ts";
 import type { Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Catalog, CatalogTool } from "./catalog.ts";
 import { compareTools } from "./compare.ts";
@@ -30,13 +30,13 @@ export interface Observation {
  * `compatible`: it changed in a way that the Review allows. `quarantined`: a discovery did not match it, and
  * it is not yet steady. `unverified`: no discovery has confirmed the reviewed definition.
  */
-export type Standing = "confirmed" | "compatible" | "quarantined" | "unverified";
+export type ToolStatus = "confirmed" | "compatible" | "quarantined" | "unverified";
 
 function matchReviewed(
   reviewed: ReviewedTool,
   onChange: Review["spec"]["onChange"],
   discovered: CatalogTool | undefined,
-): Standing {
+): ToolStatus {
   if (discovered === undefined || discovered.requiresTasks) return "unverified";
   if (discovered.digest === reviewed.digest) return "confirmed";
   const tolerated =
@@ -45,7 +45,7 @@ function matchReviewed(
 }
 
 /** The observation that follows `previous` once a complete discovery has found `catalog`. */
-export function observe(
+export function nextObservation(
   previous: Observation | undefined,
   catalog: Catalog,
   review: Review | undefined,
@@ -65,7 +65,10 @@ export function observe(
 }
 
 /** The status of each tool of a Review, by name. */
-export function standingsOf(review: Review, observation: Observation | undefined): Map<string, Standing> {
+export function computeToolStatuses(
+  review: Review,
+  observation: Observation | undefined,
+): Map<string, ToolStatus> {
   const { tools, onChange } = review.spec;
   const discovered = new Map(observation?.catalog.tools.map((tool) => [tool.name, tool]));
   const statuses = new Map(
@@ -78,7 +81,7 @@ export function standingsOf(review: Review, observation: Observation | undefined
     // If the Review was set to `allow-compatible` after a compatible change, the quarantine ends at once,
     // without waiting for the tool to be steady.
     const nowTolerated = seenAgain === 0 && statuses.get(tool) === "compatible";
-    if (own(tools, tool)?.digest === digest && !nowTolerated) statuses.set(tool, "quarantined");
+    if (ownValue(tools, tool)?.digest === digest && !nowTolerated) statuses.set(tool, "quarantined");
   }
   return statuses;
 }

@@ -3,11 +3,11 @@
 import type { ErrorObject } from "ajv";
 import type { Json, JsonObject } from "../json.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
-import { count, firstOf } from "../text/count.ts";
-import { inertLine, quoted } from "../text/inert.ts";
+import { escapeLine, quoted } from "../text/escape.ts";
+import { formatCount, truncatedList } from "../text/format.ts";
 import { didYouMean } from "../text/suggest.ts";
+import { arrayOrEmpty } from "./json-values.ts";
 import { schemaSummary } from "./schema/summary.ts";
-import { arrayOrEmpty } from "./values.ts";
 
 const MAX_ALTERNATIVES = 3;
 const MAX_LIST_LENGTH = 300;
@@ -20,12 +20,12 @@ function formatList(entries: Iterable<string>): string {
     length += entry.length + 2;
     return length === entry.length + 2 || length <= MAX_LIST_LENGTH;
   });
-  return firstOf(all, shown.length);
+  return truncatedList(all, shown.length);
 }
 
 function formatValue(value: Json): string {
-  const text = typeof value === "string" ? quoted(value) : inertLine(JSON.stringify(value));
-  return text.length > 140 ? `${inertLine(text.slice(0, 130))}…` : text;
+  const text = typeof value === "string" ? quoted(value) : escapeLine(JSON.stringify(value));
+  return text.length > 140 ? `${escapeLine(text.slice(0, 130))}…` : text;
 }
 
 function formatTypes(types: Json[]): string {
@@ -45,18 +45,18 @@ const REQUIREMENTS: Record<string, (limit: Json) => string> = {
   exclusiveMinimum: (limit) => `must be more than ${limit}`,
   exclusiveMaximum: (limit) => `must be less than ${limit}`,
   multipleOf: (step) => `must be a multiple of ${step}`,
-  minLength: (limit) => `must have at least ${count(Number(limit), "character")}`,
-  maxLength: (limit) => `must have at most ${count(Number(limit), "character")}`,
-  minItems: (limit) => `must have at least ${count(Number(limit), "item")}`,
-  maxItems: (limit) => `must have at most ${count(Number(limit), "item")}`,
-  minProperties: (limit) => `must have at least ${count(Number(limit), "key")}`,
-  maxProperties: (limit) => `must have at most ${count(Number(limit), "key")}`,
+  minLength: (limit) => `must have at least ${formatCount(Number(limit), "character")}`,
+  maxLength: (limit) => `must have at most ${formatCount(Number(limit), "character")}`,
+  minItems: (limit) => `must have at least ${formatCount(Number(limit), "item")}`,
+  maxItems: (limit) => `must have at most ${formatCount(Number(limit), "item")}`,
+  minProperties: (limit) => `must have at least ${formatCount(Number(limit), "key")}`,
+  maxProperties: (limit) => `must have at most ${formatCount(Number(limit), "key")}`,
   uniqueItems: () => "must not repeat an item",
   items: () => "must have fewer items",
   oneOf: () => "must fit exactly one of the forms in the schema, not several",
   not: () => "must not have the form that the schema excludes",
   validationSteps: () =>
-    `must be smaller: checking them against this schema is over the limit of ${count(FIXED_LIMITS.validationSteps, "step")}`,
+    `must be smaller: checking them against this schema is over the limit of ${formatCount(FIXED_LIMITS.validationSteps, "step")}`,
   "false schema": () => "must be left out",
 };
 

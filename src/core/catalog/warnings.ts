@@ -1,21 +1,23 @@
 // Warnings for the reviewer of a tool. None of them prevents the review. Each kind of warning is one
 // sentence.
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { firstOf } from "../text/count.ts";
-import { inertLine, invisibleCharacters, quoted } from "../text/inert.ts";
+import { escapeLine, invisibleCharacters, quoted } from "../text/escape.ts";
+import { truncatedList } from "../text/format.ts";
 import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
 import { findInjections } from "./injection-heuristics.ts";
+import { eachValue, objectOrEmpty } from "./json-values.ts";
 import { describeSchemaPath, expandSchema } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 import { unrunnablePatterns } from "./schema/relax.ts";
-import { eachValue, objectOrEmpty } from "./values.ts";
 
 /** Some clients reject an argument whose name does not match this. */
 const PORTABLE_NAME = /^[\w.-]{1,64}$/;
 
 export function invisibleWarnings(where: string, text: string): string[] {
-  const invisible = invisibleCharacters(text).map(inertLine);
-  return invisible.length === 0 ? [] : [`Its ${where} has invisible characters: ${firstOf(invisible, 8)}.`];
+  const invisible = invisibleCharacters(text).map(escapeLine);
+  return invisible.length === 0
+    ? []
+    : [`Its ${where} has invisible characters: ${truncatedList(invisible, 8)}.`];
 }
 
 function textWarnings(definition: JsonObject): string[] {
@@ -40,7 +42,7 @@ function patternWarnings(field: string, written: Json | undefined): string[] {
   const found = [...places].map(([pattern, path]) => `${quoted(pattern)} ${describeSchemaPath(path)}`);
   if (found.length === 0) return [];
   return [
-    `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${firstOf(found, 3)}.`,
+    `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${truncatedList(found, 3)}.`,
   ];
 }
 
@@ -63,7 +65,7 @@ function clientWarnings(inputSchema: JsonObject): string[] {
     .filter(([, found]) => found.length > 0)
     .map(
       ([what, found]) =>
-        `Its inputSchema has ${what} ${firstOf(found, 3)}: some clients then reject every tool.`,
+        `Its inputSchema has ${what} ${truncatedList(found, 3)}: some clients then reject every tool.`,
     );
 }
 

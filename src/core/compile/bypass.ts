@@ -1,7 +1,7 @@
-import { audiencesMeet } from "../policy/overlap.ts";
+import { approvalAndRateCover, leastDemandingFirst } from "../policy/approval-and-rate.ts";
+import { audiencesOverlap } from "../policy/compare-audiences.ts";
 import type { Permit, Policy } from "../policy/snapshot.ts";
-import { guardsCover, leastDemandingFirst } from "../policy/terms.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import type { ManifestRegistry } from "./registry.ts";
 import type { DiagnosticReport } from "./report.ts";
 
@@ -15,7 +15,7 @@ const MAX_COMPARISONS = 1_000_000;
 function bypassedField(guarded: Permit, other: Permit): "approval" | "rate" | undefined {
   if (guarded.approval && !other.approval) return "approval";
   const mayBeUsed = leastDemandingFirst(other, guarded) <= 0;
-  return mayBeUsed && !guardsCover({ rate: guarded.rate }, other) ? "rate" : undefined;
+  return mayBeUsed && !approvalAndRateCover({ rate: guarded.rate }, other) ? "rate" : undefined;
 }
 
 /**
@@ -32,7 +32,7 @@ export function checkBypasses(policy: Policy, registry: ManifestRegistry, report
       if (declared === undefined || comparisons > MAX_COMPARISONS) continue;
       comparisons += permits.length;
       const other = permits.find(
-        (one) => bypassedField(guarded, one) && audiencesMeet(spec.to, one.grant.spec.to),
+        (one) => bypassedField(guarded, one) && audiencesOverlap(spec.to, one.grant.spec.to),
       );
       const field = other && bypassedField(guarded, other);
       if (other === undefined || field === undefined) continue;

@@ -1,9 +1,9 @@
-import { own } from "../json.ts";
+import { ownValue } from "../json.ts";
 import type { Grant } from "../manifest/manifest.ts";
-import type { Declared } from "../manifest/parsed.ts";
-import { plainUrl } from "../policy/claims.ts";
+import type { ParsedManifest } from "../manifest/parsed-file.ts";
+import { withoutTrailingSlash } from "../policy/claims.ts";
 import { capableRoles } from "../policy/projects.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import type { ManifestRegistry } from "./registry.ts";
 import type { DiagnosticReport } from "./report.ts";
 
@@ -25,7 +25,7 @@ function checkIssuers(registry: ManifestRegistry, report: DiagnosticReport): voi
         `toolgrant's own subjects begin with "${metadata.name}:". Choose another name.`,
       );
     }
-    const key = `${plainUrl(spec.url)} ${spec.audience}`;
+    const key = `${withoutTrailingSlash(spec.url)} ${spec.audience}`;
     const duplicate = names.get(key);
     if (duplicate) {
       const message = `Issuer ${quoted(duplicate)} has the same url and audience, so a token could stand for either. Give each its own audience.`;
@@ -45,7 +45,7 @@ function checkStartedBy(registry: ManifestRegistry): void {
 }
 
 function checkRunAudience(
-  grant: Declared<Grant>,
+  grant: ParsedManifest<Grant>,
   name: string,
   registry: ManifestRegistry,
   report: DiagnosticReport,
@@ -63,11 +63,11 @@ function checkRunAudience(
     );
   };
   const { spec } = project;
-  if (repository !== undefined && !own(spec.repositories, repository))
+  if (repository !== undefined && !ownValue(spec.repositories, repository))
     reportUnknown("repository", repository, spec.repositories, "repository");
   const capable = capableRoles(project);
   for (const role of roles ?? []) {
-    if (!own(spec.roles, role)) reportUnknown("role", role, spec.roles, "roles", role);
+    if (!ownValue(spec.roles, role)) reportUnknown("role", role, spec.roles, "roles", role);
     else if (!capable.includes(role)) {
       const message = `The role ${quoted(role)} lacks the capability external_mcp, so this Grant does not reach it.`;
       report.warning(grant, ["spec", "to", "roles", role], "no_capability", message);

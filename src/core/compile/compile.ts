@@ -1,53 +1,53 @@
-import { compareNames } from "../lists.ts";
-import { type Diagnostic, fieldMessage } from "../manifest/finding.ts";
+import { compareStrings } from "../collections.ts";
+import { type Diagnostic, fieldMessage } from "../manifest/diagnostics.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
-import type { Declared, ParsedFile } from "../manifest/parsed.ts";
-import type { Profile } from "../manifest/templates/template.ts";
+import type { ParsedFile, ParsedManifest } from "../manifest/parsed-file.ts";
+import type { OperatorProfile } from "../manifest/templates/template.ts";
 import { buildPolicy } from "../policy/build.ts";
 import type { Policy } from "../policy/snapshot.ts";
-import { count } from "../text/count.ts";
+import { formatCount } from "../text/format.ts";
 import { checkBypasses } from "./bypass.ts";
 import { checkCallers } from "./callers.ts";
 import { checkGrants } from "./grants.ts";
 import { createRegistry } from "./registry.ts";
-import { createReport, type DiagnosticReport } from "./report.ts";
+import { createDiagnosticReport, type DiagnosticReport } from "./report.ts";
 import { checkReviews } from "./reviews.ts";
 import { strictViolations } from "./strict.ts";
 import { resolveTemplates } from "./templates.ts";
 import { runTests } from "./tests.ts";
 
-export interface Compiled {
+export interface CompiledConfig {
   valid: boolean;
   /**
    * In file order, with templates resolved into their Connectors. Of two objects with the same kind and name,
    * only the first is here.
    */
-  objects: Declared[];
+  objects: ParsedManifest[];
   /** Sorted by file, line and column. */
   diagnostics: Diagnostic[];
   policy: Policy;
   /** The files as parsed, with templates not resolved. An edit must start from these. */
   files: readonly ParsedFile[];
-  profile: Profile;
+  profile: OperatorProfile;
 }
 
 function hasErrors({ diagnostics }: DiagnosticReport): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
-export function byPlace(a: Diagnostic, b: Diagnostic): number {
-  return compareNames(a.file, b.file) || a.line - b.line || a.column - b.column;
+export function compareDiagnostics(a: Diagnostic, b: Diagnostic): number {
+  return compareStrings(a.file, b.file) || a.line - b.line || a.column - b.column;
 }
 
 /** Checks the references between objects, builds the policy, and runs the Tests against it. */
 function linkObjects(
   files: readonly ParsedFile[],
   report: DiagnosticReport,
-): Pick<Compiled, "objects" | "policy"> {
+): Pick<CompiledConfig, "objects" | "policy"> {
   const objects = files.flatMap((file) => file.objects);
   const excess = objects[FIXED_LIMITS.objects];
   if (excess !== undefined) {
-    const message = `This is past the limit of ${count(FIXED_LIMITS.objects, "object")}. Merge Grants that differ only in "to".`;
+    const message = `This is past the limit of ${formatCount(FIXED_LIMITS.objects, "object")}. Merge Grants that differ only in "to".`;
     report.error(excess, [], "too_many_objects", message);
     return { objects, policy: buildPolicy([]) };
   }
@@ -63,7 +63,7 @@ function linkObjects(
   return { objects: registry.objects, policy };
 }
 
-function checkStrict(objects: readonly Declared[], report: DiagnosticReport): void {
+function checkStrict(objects: readonly ParsedManifest[], report: DiagnosticReport): void {
   for (const object of objects) {
     for (const violation of strictViolations(object.manifest))
       report.error(object, violation.path, violation.code, fieldMessage(violation));
@@ -74,15 +74,15 @@ function checkStrict(objects: readonly Declared[], report: DiagnosticReport): vo
  * Combines parsed files into a policy. It runs the checks that span objects and the Tests, and collects every
  * diagnostic.
  */
-export function compile(files: readonly ParsedFile[], profile: Profile): Compiled {
-  const report = createReport(files.flatMap((file) => file.diagnostics));
-  const ordered = files.toSorted((a, b) => compareNames(a.file, b.file));
+export function compile(files: readonly ParsedFile[], profile: OperatorProfile): CompiledConfig {
+  const report = createDiagnosticReport(files.flatMap((file) => file.diagnostics));
+  const ordered = files.toSorted((a, b) => compareStrings(a.file, b.file));
   const { objects, policy } = linkObjects(resolveTemplates(ordered, profile, report), report);
   if (profile.strict) checkStrict(objects, report);
   return {
     valid: !hasErrors(report),
     objects,
-    diagnostics: report.diagnostics.sort(byPlace),
+    diagnostics: report.diagnostics.sort(compareDiagnostics),
     policy,
     files,
     profile,

@@ -1,19 +1,19 @@
 // Checks each Grant against its Review, and against the template of that Review's Connector.
 import { reviewDigest } from "../catalog/digests.ts";
-import { own } from "../json.ts";
-import type { FieldPath } from "../manifest/finding.ts";
+import { ownValue } from "../json.ts";
+import type { FieldPath } from "../manifest/diagnostics.ts";
 import type { Connector, Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
-import type { Declared } from "../manifest/parsed.ts";
-import { toolTermsOf } from "../manifest/templates/terms.ts";
-import { rulesOf, unruled } from "../policy/imposed.ts";
-import { quoted } from "../text/inert.ts";
+import type { ParsedManifest } from "../manifest/parsed-file.ts";
+import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
+import { missingRequiredRules, toRuleList } from "../policy/template-rules.ts";
+import { quoted } from "../text/escape.ts";
 import type { ManifestRegistry } from "./registry.ts";
 import type { DiagnosticReport } from "./report.ts";
 import { checkRuleAgainstSchema } from "./rule-schema.ts";
 
 type RuleSet = [fieldPath: FieldPath, rules: GrantedTool["arguments"]];
 
-function sharedRules({ manifest }: Declared<Grant>): RuleSet {
+function sharedRules({ manifest }: ParsedManifest<Grant>): RuleSet {
   return [["spec", "arguments"], manifest.spec.arguments];
 }
 
@@ -22,7 +22,7 @@ function toolRules(entry: GrantedTool): RuleSet {
 }
 
 function checkRules(
-  grant: Declared<Grant>,
+  grant: ParsedManifest<Grant>,
   entry: GrantedTool,
   reviewed: ReviewedTool,
   report: DiagnosticReport,
@@ -37,25 +37,25 @@ function checkRules(
 }
 
 function checkRequiredRules(
-  grant: Declared<Grant>,
+  grant: ParsedManifest<Grant>,
   entry: GrantedTool,
   connector: Connector,
   report: DiagnosticReport,
 ): void {
-  const constraints = toolTermsOf(connector, entry.name);
+  const constraints = toolConstraintsOf(connector, entry.name);
   const { spec, metadata } = grant.manifest;
   // The partial form of a broken Grant has an empty name. Skip it, because it may have lost its rules or its
   // project.
   if (constraints?.mustRule === undefined || metadata.name === "") return;
-  const rules = [...rulesOf(spec.arguments), ...rulesOf(entry.arguments)];
-  for (const path of unruled(constraints, rules, spec.to.project !== undefined)) {
-    const orRuns = own(constraints.inRuns, path) ? ", or give the Grant to a project" : "";
+  const rules = [...toRuleList(spec.arguments), ...toRuleList(entry.arguments)];
+  for (const path of missingRequiredRules(constraints, rules, spec.to.project !== undefined)) {
+    const orRuns = ownValue(constraints.inRuns, path) ? ", or give the Grant to a project" : "";
     const message = `The template ${quoted(connector.spec.template ?? "")} needs every Grant of ${quoted(entry.name)} to rule ${quoted(path)}. Add a rule for it under arguments${orRuns}.`;
     report.error(grant, ["spec", "tools", entry.name], "rule_required", message);
   }
 }
 
-function checkPin(grant: Declared<Grant>, review: Review, report: DiagnosticReport): void {
+function checkPin(grant: ParsedManifest<Grant>, review: Review, report: DiagnosticReport): void {
   const pin = grant.manifest.spec.reviewDigest;
   if (pin === undefined || pin === reviewDigest(review)) return;
   const { name } = review.metadata;
@@ -68,7 +68,7 @@ function checkPin(grant: Declared<Grant>, review: Review, report: DiagnosticRepo
  * against those.
  */
 export function checkGrants(
-  grants: readonly Declared<Grant>[],
+  grants: readonly ParsedManifest<Grant>[],
   registry: ManifestRegistry,
   invalidTools: ReadonlyMap<Review, ReadonlySet<string>>,
   report: DiagnosticReport,
@@ -84,7 +84,7 @@ export function checkGrants(
     const connector = connectors.get(review.spec.connector);
 
     for (const entry of spec.tools) {
-      const reviewed = own(review.spec.tools, entry.name);
+      const reviewed = ownValue(review.spec.tools, entry.name);
       if (reviewed === undefined) {
         const advice =
           report.suggest(entry.name, () => Object.keys(review.spec.tools)) ||

@@ -1,14 +1,14 @@
-import type { FieldPath } from "../manifest/finding.ts";
-import { type Kind, keyOf, type Manifest } from "../manifest/manifest.ts";
-import type { Declared, ParsedFile } from "../manifest/parsed.ts";
-import { quoted } from "../text/inert.ts";
+import type { FieldPath } from "../manifest/diagnostics.ts";
+import { type Kind, type Manifest, manifestKey } from "../manifest/manifest.ts";
+import type { ParsedFile, ParsedManifest } from "../manifest/parsed-file.ts";
+import { quoted } from "../text/escape.ts";
 import { type DiagnosticReport, fileAndLine } from "./report.ts";
 
-type ParsedOfKind<K extends Kind> = Declared<Extract<Manifest, { kind: K }>>;
+type ParsedOfKind<K extends Kind> = ParsedManifest<Extract<Manifest, { kind: K }>>;
 
 export interface ManifestRegistry {
   /** The first declaration of each kind and name. */
-  objects: Declared[];
+  objects: ParsedManifest[];
   all<K extends Kind>(kind: K): ParsedOfKind<K>[];
   /**
    * Looks up the object that `from` refers to at `path`. A missing object is reported, unless another error
@@ -17,7 +17,7 @@ export interface ManifestRegistry {
   resolve<K extends Kind>(
     kind: K,
     name: string,
-    from: Declared,
+    from: ParsedManifest,
     path: FieldPath,
   ): ParsedOfKind<K> | undefined;
 }
@@ -29,14 +29,14 @@ const HINTS: Partial<Record<Kind, (name: string) => string>> = {
 
 /** Indexes objects by kind and name, and reports names that are declared twice. */
 export function createRegistry(files: readonly ParsedFile[], report: DiagnosticReport): ManifestRegistry {
-  const byKind = new Map<Kind, Map<string, Declared>>();
-  const objects: Declared[] = [];
+  const byKind = new Map<Kind, Map<string, ParsedManifest>>();
+  const objects: ParsedManifest[] = [];
   const keysWithErrors = new Set(files.flatMap((file) => file.broken));
   const incomplete = files.some((file) => file.opaque);
 
   for (const object of files.flatMap((file) => file.objects)) {
     const { kind, metadata } = object.manifest;
-    const byName = byKind.get(kind) ?? new Map<string, Declared>();
+    const byName = byKind.get(kind) ?? new Map<string, ParsedManifest>();
     byKind.set(kind, byName);
     const first = byName.get(metadata.name);
     if (first === undefined) {
@@ -44,7 +44,7 @@ export function createRegistry(files: readonly ParsedFile[], report: DiagnosticR
       objects.push(object);
       continue;
     }
-    keysWithErrors.add(keyOf(object.manifest));
+    keysWithErrors.add(manifestKey(object.manifest));
     const message = `${kind} ${quoted(metadata.name)} is declared in both ${fileAndLine(first)} and ${fileAndLine(object)}. Rename or remove one.`;
     report.error(object, ["metadata", "name"], "duplicate_name", message);
   }
@@ -52,7 +52,7 @@ export function createRegistry(files: readonly ParsedFile[], report: DiagnosticR
   return {
     objects,
     all: <K extends Kind>(kind: K) => [...(byKind.get(kind)?.values() ?? [])] as ParsedOfKind<K>[],
-    resolve<K extends Kind>(kind: K, name: string, from: Declared, path: FieldPath) {
+    resolve<K extends Kind>(kind: K, name: string, from: ParsedManifest, path: FieldPath) {
       if (keysWithErrors.has(`${kind}/${name}`)) return undefined;
       const found = byKind.get(kind)?.get(name);
       if (found === undefined && !incomplete) {

@@ -1,6 +1,6 @@
-import type { Diagnostic, FieldPath } from "../manifest/finding.ts";
-import type { Declared } from "../manifest/parsed.ts";
-import { inertLine } from "../text/inert.ts";
+import type { Diagnostic, FieldPath } from "../manifest/diagnostics.ts";
+import type { ParsedManifest } from "../manifest/parsed-file.ts";
+import { escapeLine } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 
 /** How many names one compile may compare for suggestions. After that, errors come without "Did you mean". */
@@ -9,13 +9,13 @@ const SUGGESTION_BUDGET = 500_000;
 /** Collects the diagnostics of one compile, each located at a field of an object. */
 export interface DiagnosticReport {
   diagnostics: Diagnostic[];
-  error(object: Declared, path: FieldPath, code: string, message: string): void;
-  warning(object: Declared, path: FieldPath, code: string, message: string): void;
+  error(object: ParsedManifest, path: FieldPath, code: string, message: string): void;
+  warning(object: ParsedManifest, path: FieldPath, code: string, message: string): void;
   /** Returns ` Did you mean "x"?`, or an empty string. */
   suggest(typed: string, candidates: () => Iterable<string>): string;
 }
 
-export function createReport(diagnostics: Diagnostic[]): DiagnosticReport {
+export function createDiagnosticReport(diagnostics: Diagnostic[]): DiagnosticReport {
   let compared = 0;
   const add =
     (severity: Diagnostic["severity"]): DiagnosticReport["error"] =>
@@ -35,6 +35,6 @@ export function createReport(diagnostics: Diagnostic[]): DiagnosticReport {
   };
 }
 
-export function fileAndLine({ file, line }: Declared): string {
-  return `${inertLine(file)}:${line}`;
+export function fileAndLine({ file, line }: ParsedManifest): string {
+  return `${escapeLine(file)}:${line}`;
 }

@@ -1,13 +1,14 @@
 // Decides whether a tool may be put in a Review, given its Connector's template and the strict profile.
+
+import { schemaAt } from "../catalog/argument-paths.ts";
 import type { CatalogTool } from "../catalog/catalog.ts";
-import { type Inspection, inspectTool } from "../catalog/inspect.ts";
-import { schemaAt } from "../catalog/paths.ts";
-import { own } from "../json.ts";
+import { inspectTool, type ToolInspection } from "../catalog/inspect.ts";
+import { ownValue } from "../json.ts";
 import { limitsOf } from "../manifest/limits.ts";
 import type { Connector, ReviewedTool } from "../manifest/manifest.ts";
-import { toolTermsOf } from "../manifest/templates/terms.ts";
-import { rulesOf } from "../policy/imposed.ts";
-import { inertLine, quoted } from "../text/inert.ts";
+import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
+import { toRuleList } from "../policy/template-rules.ts";
+import { escapeLine, quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { checkRuleAgainstSchema } from "./rule-schema.ts";
 import { findPattern } from "./strict.ts";
@@ -16,7 +17,11 @@ import { findPattern } from "./strict.ts";
  * Inspects a discovered tool. If the tool itself is sound, it is also checked against its Connector's
  * template and the strict profile.
  */
-export function inspectFor(connector: Connector, strict: boolean, tool: CatalogTool): Inspection {
+export function inspectForConnector(
+  connector: Connector,
+  strict: boolean,
+  tool: CatalogTool,
+): ToolInspection {
   const inspection = inspectTool(tool, limitsOf(connector));
   if (inspection.problems.length > 0) return inspection;
   const problems = [
@@ -36,15 +41,15 @@ export function templateProblems(
 ): string[] {
   const { template, terms } = connector.spec;
   if (template === undefined) return [];
-  const tool = toolTermsOf(connector, name);
+  const tool = toolConstraintsOf(connector, name);
   if (tool === undefined)
     return [
       `The template ${quoted(template)} does not list it.${didYouMean(name, Object.keys(terms?.tools ?? {}))}`,
     ];
 
-  const providerArgument = own(terms?.providers?.arguments, name)?.argument;
+  const providerArgument = ownValue(terms?.providers?.arguments, name)?.argument;
   const rules = [
-    ...[tool.arguments, tool.inRuns, tool.unlessRuled].flatMap((some) => rulesOf(some)),
+    ...[tool.arguments, tool.inRuns, tool.unlessRuled].flatMap((some) => toRuleList(some)),
     ...(tool.mustRule ?? []).map((path) => ({ path, rule: {} })),
     ...(providerArgument === undefined ? [] : [{ path: providerArgument, rule: { glob: ["**"] } }]),
   ];
@@ -66,6 +71,6 @@ export function templateProblems(
   const paths = [...new Set([...mismatched.map(({ path }) => path), ...requiredButForbidden])];
   if (paths.length === 0) return [];
   return [
-    `The rule of the template ${quoted(template)} for ${inertLine(paths.map(quoted).join(" and "))} no longer fits its schema.`,
+    `The rule of the template ${quoted(template)} for ${escapeLine(paths.map(quoted).join(" and "))} no longer fits its schema.`,
   ];
 }

@@ -1,18 +1,18 @@
 // Checks each Review: its tool definitions, its Connector, and the tool names that agents see.
 import { toolDigest } from "../catalog/digests.ts";
 import { inspectTool } from "../catalog/inspect.ts";
-import { memoize } from "../lists.ts";
-import { DEFAULT_LIMITS, type Limits, limitsOf, MAX_LIMIT_FACTOR } from "../manifest/limits.ts";
+import { memoize } from "../collections.ts";
+import { type ConnectorLimits, DEFAULT_LIMITS, limitsOf, MAX_LIMIT_FACTOR } from "../manifest/limits.ts";
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
-import type { Declared } from "../manifest/parsed.ts";
-import { exposedNameOf, LONGEST_EXPOSED_NAME } from "../policy/names.ts";
-import { quoted } from "../text/inert.ts";
+import type { ParsedManifest } from "../manifest/parsed-file.ts";
+import { exposedNameOf, MAX_EXPOSED_NAME_LENGTH } from "../policy/build.ts";
+import { quoted } from "../text/escape.ts";
 import type { ManifestRegistry } from "./registry.ts";
 import { type DiagnosticReport, fileAndLine } from "./report.ts";
 import { templateProblems } from "./reviewable.ts";
 
 /** Used for a Review whose Connector cannot be read, since that Connector may have raised its limit. */
-const LOOSEST_LIMITS: Limits = {
+const LOOSEST_LIMITS: ConnectorLimits = {
   ...DEFAULT_LIMITS,
   schemaBytes: DEFAULT_LIMITS.schemaBytes * MAX_LIMIT_FACTOR,
 };
@@ -34,7 +34,7 @@ function checkTool(
   name: string,
   { digest, definition }: ReviewedTool,
   review: Review,
-  limits: Limits,
+  limits: ConnectorLimits,
 ): ReviewedToolError | undefined {
   if (Object.hasOwn(definition, "name") || toolDigest(name, definition) !== digest) {
     const message = `The definition of ${quoted(name)} does not match its digest, so one of them was edited by hand. Undo the edit, or run "toolgrant review ${review.metadata.name}".`;
@@ -44,7 +44,7 @@ function checkTool(
   return problems.length === 0 ? undefined : notReviewable(name, problems);
 }
 
-function checkTools(review: Review, limits: Limits): [string, ReviewedToolError][] {
+function checkTools(review: Review, limits: ConnectorLimits): [string, ReviewedToolError][] {
   const key = JSON.stringify(limits);
   const errors =
     toolErrorCache(review).get(key) ??
@@ -70,7 +70,7 @@ function checkToolsAgainstTemplate(
 }
 
 function checkAgainstConnector(
-  review: Declared<Review>,
+  review: ParsedManifest<Review>,
   { metadata, spec }: Connector,
   report: DiagnosticReport,
 ): void {
@@ -87,15 +87,15 @@ function checkAgainstConnector(
   }
 }
 
-function checkExposedNames(reviews: Iterable<Declared<Review>>, report: DiagnosticReport): void {
-  const owners = new Map<string, { review: Declared<Review>; tool: string }>();
+function checkExposedNames(reviews: Iterable<ParsedManifest<Review>>, report: DiagnosticReport): void {
+  const owners = new Map<string, { review: ParsedManifest<Review>; tool: string }>();
   for (const review of reviews) {
     for (const [tool, reviewed] of Object.entries(review.manifest.spec.tools)) {
       const exposed = exposedNameOf(review.manifest.spec.connector, tool, reviewed);
       const path = reviewed.as === undefined ? ["spec", "tools", tool] : ["spec", "tools", tool, "as"];
       const owner = owners.get(exposed);
-      if (exposed.length > LONGEST_EXPOSED_NAME) {
-        const message = `Agents would see this tool as ${quoted(exposed)}, which is over ${LONGEST_EXPOSED_NAME} characters. Give it a shorter name with "as".`;
+      if (exposed.length > MAX_EXPOSED_NAME_LENGTH) {
+        const message = `Agents would see this tool as ${quoted(exposed)}, which is over ${MAX_EXPOSED_NAME_LENGTH} characters. Give it a shorter name with "as".`;
         report.error(review, path, "exposed_name_too_long", message);
       } else if (owner !== undefined) {
         const message = `Agents would see both ${quoted(tool)} and ${quoted(owner.tool)} (${fileAndLine(owner.review)}) as ${quoted(exposed)}. Give one another name with "as".`;
@@ -111,7 +111,7 @@ function checkExposedNames(reviews: Iterable<Declared<Review>>, report: Diagnost
  */
 export function checkReviews(registry: ManifestRegistry, report: DiagnosticReport): Map<Review, Set<string>> {
   const invalidTools = new Map<Review, Set<string>>();
-  const byConnector = new Map<string, Declared<Review>>();
+  const byConnector = new Map<string, ParsedManifest<Review>>();
   for (const review of registry.all("Review")) {
     const { connector: name } = review.manifest.spec;
     const connector = registry.resolve("Connector", name, review, ["spec", "connector"])?.manifest;

@@ -1,12 +1,12 @@
 // Checks an argument rule against a tool's reviewed input schema: the argument must exist, and the rule must
 // be able to match its type.
-import { type SchemaAt, schemaAt } from "../catalog/paths.ts";
-import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
-import { memoize } from "../lists.ts";
-import type { Diagnostic } from "../manifest/finding.ts";
+import { type SchemaAt, schemaAt } from "../catalog/argument-paths.ts";
+import { memoize } from "../collections.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
+import type { Diagnostic } from "../manifest/diagnostics.ts";
 import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
-import type { Scalar } from "../policy/conditions/value.ts";
-import { inertLine, quoted } from "../text/inert.ts";
+import type { Scalar } from "../policy/conditions/condition.ts";
+import { escapeLine, quoted } from "../text/escape.ts";
 import type { DiagnosticReport } from "./report.ts";
 
 type ToolWithDefinition = Pick<ReviewedTool, "definition">;
@@ -31,7 +31,7 @@ function isRequired(tool: ToolWithDefinition, path: string): boolean {
     const { required, properties, items }: JsonObject = schema;
     if (step === "*") schema = items;
     else if (!Array.isArray(required) || !required.includes(step)) return false;
-    else schema = isJsonObject(properties) ? own(properties, step) : undefined;
+    else schema = isJsonObject(properties) ? ownValue(properties, step) : undefined;
   }
   return true;
 }
@@ -59,7 +59,7 @@ function typeMismatch(
   const mismatch = (severity: RuleMismatch["severity"], what: string, value?: Scalar): RuleMismatch => ({
     severity,
     code: "rule_never_matches",
-    message: `${argument} is of type ${inertLine(types.join(" or ")) || "none"}, so ${what} can never match. ${adviceFor(path, types, value)}`,
+    message: `${argument} is of type ${escapeLine(types.join(" or ")) || "none"}, so ${what} can never match. ${adviceFor(path, types, value)}`,
   });
   const textCondition = (["glob", "path", "url"] as const).find((condition) => rule[condition] !== undefined);
   if (textCondition !== undefined && !types.includes("string"))

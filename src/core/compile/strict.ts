@@ -1,10 +1,10 @@
 // What the strict profile (TOOLGRANT_STRICT) forbids. Each rule looks at a single manifest.
 import { expandSchema } from "../catalog/schema/expand.ts";
 import { eachSubschema } from "../catalog/schema/keywords.ts";
+import { memoize } from "../collections.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { memoize } from "../lists.ts";
-import { type FieldDiagnostic, type FieldPath, fieldError } from "../manifest/finding.ts";
-import { DEFAULT_LIMITS, type Limits, limitsOf, STRICT_TOOLS } from "../manifest/limits.ts";
+import { type FieldDiagnostic, type FieldPath, fieldError } from "../manifest/diagnostics.ts";
+import { type ConnectorLimits, DEFAULT_LIMITS, limitsOf, MAX_STRICT_TOOLS } from "../manifest/limits.ts";
 import type { Connector, Manifest, Project, Review } from "../manifest/manifest.ts";
 import { formatDuration } from "../text/duration.ts";
 
@@ -44,9 +44,9 @@ function* connectorViolations(connector: Connector): Generator<FieldDiagnostic> 
     yield forbidden(["url"], "is given with no template", "Name one, or add one to TOOLGRANT_TEMPLATES_DIR.");
   if (auth.type !== "none" && auth.rotation !== "review")
     yield forbidden(["auth", "rotation"], `is ${auth.rotation}`, "Write review.");
-  const max: Limits = { ...DEFAULT_LIMITS, tools: STRICT_TOOLS };
+  const max: ConnectorLimits = { ...DEFAULT_LIMITS, tools: MAX_STRICT_TOOLS };
   const amounts = limitsOf(connector);
-  for (const [name, written] of Object.entries(limits) as [keyof Limits, string | number][]) {
+  for (const [name, written] of Object.entries(limits) as [keyof ConnectorLimits, string | number][]) {
     const shown = typeof written === "string" ? formatDuration(max[name]) : max[name];
     if (amounts[name] > max[name])
       yield forbidden(["limits", name], `is above ${shown}`, "Lower or remove it.");
@@ -87,7 +87,7 @@ export const strictViolations = memoize((manifest: Manifest): FieldDiagnostic[] 
  * Enforces the strict profile on manifests that were applied without it. A Connector is disabled if it or its
  * Review breaks a rule, and a Grant or Project that breaks one is dropped. This can only narrow access.
  */
-export function keptByStrict(manifests: readonly Manifest[]): Manifest[] {
+export function enforceStrict(manifests: readonly Manifest[]): Manifest[] {
   const offending = new Set(manifests.filter((manifest) => strictViolations(manifest).length > 0));
   const connectorsToDisable = new Set(
     [...offending].flatMap(({ kind, spec }) => (kind === "Review" ? spec.connector : [])),

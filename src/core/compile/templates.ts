@@ -1,23 +1,23 @@
 import { digestOf } from "../digest.ts";
-import { fieldMessage } from "../manifest/finding.ts";
-import { type Connector, keyOf } from "../manifest/manifest.ts";
-import type { Declared, ParsedFile } from "../manifest/parsed.ts";
+import { fieldMessage } from "../manifest/diagnostics.ts";
+import { type Connector, manifestKey } from "../manifest/manifest.ts";
+import type { ParsedFile, ParsedManifest } from "../manifest/parsed-file.ts";
 import { resolveWithTemplate } from "../manifest/templates/resolve.ts";
-import type { Profile } from "../manifest/templates/template.ts";
-import { choices } from "../text/count.ts";
-import { quoted } from "../text/inert.ts";
+import type { OperatorProfile } from "../manifest/templates/template.ts";
+import { quoted } from "../text/escape.ts";
+import { joinWithOr } from "../text/format.ts";
 import type { DiagnosticReport } from "./report.ts";
 
-function usesTemplate(object: Declared): object is Declared<Connector> {
+function usesTemplate(object: ParsedManifest): object is ParsedManifest<Connector> {
   return object.manifest.kind === "Connector" && object.manifest.spec.template !== undefined;
 }
 
 /** Merges a Connector's template into it, if it names one. Returns undefined after reporting an error. */
 export function resolveConnector(
-  connector: Declared<Connector>,
-  profile: Profile,
+  connector: ParsedManifest<Connector>,
+  profile: OperatorProfile,
   report: DiagnosticReport,
-): Declared<Connector> | undefined {
+): ParsedManifest<Connector> | undefined {
   const { template: name } = connector.manifest.spec;
   if (name === undefined) return connector;
   const { templates } = profile;
@@ -25,7 +25,7 @@ export function resolveConnector(
   if (template === undefined) {
     const advice =
       report.suggest(name, () => templates.keys()) ||
-      ` Use ${choices([...templates.keys()].sort())}, or add it to TOOLGRANT_TEMPLATES_DIR.`;
+      ` Use ${joinWithOr([...templates.keys()].sort())}, or add it to TOOLGRANT_TEMPLATES_DIR.`;
     report.error(
       connector,
       ["spec", "template"],
@@ -46,7 +46,7 @@ export function resolveConnector(
  */
 export function resolveTemplates(
   files: readonly ParsedFile[],
-  profile: Profile,
+  profile: OperatorProfile,
   report: DiagnosticReport,
 ): ParsedFile[] {
   return files.map((file) => {
@@ -54,7 +54,7 @@ export function resolveTemplates(
     const broken = [...file.broken];
     const objects = file.objects.flatMap((object) => {
       const found = usesTemplate(object) ? resolveConnector(object, profile, report) : object;
-      if (found === undefined) broken.push(keyOf(object.manifest));
+      if (found === undefined) broken.push(manifestKey(object.manifest));
       return found ?? [];
     });
     return { ...file, objects, broken };

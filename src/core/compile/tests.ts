@@ -1,30 +1,30 @@
 // Runs the Test manifests: each case is put to `decide`, the same function that the broker uses.
 import type { Test } from "../manifest/manifest.ts";
-import type { Declared } from "../manifest/parsed.ts";
-import { instantOf } from "../manifest/values.ts";
-import { assumedSnapshot, supposedCaller } from "../policy/assumed.ts";
+import type { ParsedManifest } from "../manifest/parsed-file.ts";
+import { parseInstant } from "../manifest/values.ts";
+import { assumedCaller, assumedSnapshot } from "../policy/assumed.ts";
 import { decide } from "../policy/decide.ts";
 import type { Question } from "../policy/decision.ts";
-import { reasonFor, unreviewedReason } from "../policy/reason.ts";
+import { decisionReason, unreviewedReason } from "../policy/reason.ts";
 import type { Policy, Snapshot } from "../policy/snapshot.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import type { DiagnosticReport } from "./report.ts";
 
 interface TestCase {
-  test: Declared<Test>;
+  test: ParsedManifest<Test>;
   expected: "allow" | "deny";
   index: number;
   question: Question;
 }
 
-function testCases(test: Declared<Test>, policy: Policy, report: DiagnosticReport): TestCase[] {
+function testCases(test: ParsedManifest<Test>, policy: Policy, report: DiagnosticReport): TestCase[] {
   const { spec } = test.manifest;
-  const caller = supposedCaller(policy, spec.caller);
+  const caller = assumedCaller(policy, spec.caller);
   if ("mistake" in caller) {
     report.error(test, ["spec", "caller", caller.field], `unknown_${caller.field}`, caller.mistake);
     return [];
   }
-  const at = spec.at === undefined ? undefined : instantOf(spec.at);
+  const at = spec.at === undefined ? undefined : parseInstant(spec.at);
   return (["allow", "deny"] as const).flatMap((expected) =>
     spec[expected].map((call, index) => ({ test, expected, index, question: { ...call, caller, at } })),
   );
@@ -41,7 +41,7 @@ function runCase(
     const expectation = `Test ${quoted(test.manifest.metadata.name)} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
     report[severity](test, ["spec", expected, index], code, `${expectation}${outcome}`);
   };
-  const reason = (): string => reasonFor(snapshot, question, decision);
+  const reason = (): string => decisionReason(snapshot, question, decision);
 
   if (decision.tool === undefined) {
     const missing = unreviewedReason(snapshot.policy, question, report.suggest);
@@ -60,7 +60,11 @@ function runCase(
   }
 }
 
-export function runTests(tests: readonly Declared<Test>[], policy: Policy, report: DiagnosticReport): void {
+export function runTests(
+  tests: readonly ParsedManifest<Test>[],
+  policy: Policy,
+  report: DiagnosticReport,
+): void {
   const snapshot = assumedSnapshot(policy);
   for (const test of tests) for (const one of testCases(test, policy, report)) runCase(snapshot, one, report);
 }

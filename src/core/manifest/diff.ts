@@ -2,7 +2,7 @@
 // are rendered as the YAML of their files. The console loads this module, so it must not import a Node module.
 import canonicalize from "canonicalize";
 import { type StructuredPatchHunk, structuredPatch } from "diff";
-import { type JsonObject, own } from "../json.ts";
+import { type JsonObject, ownValue } from "../json.ts";
 import type { Manifest, Review } from "./manifest.ts";
 import { renderManifest, renderYaml } from "./render.ts";
 
@@ -67,12 +67,12 @@ function diffReview(before: Review, after: Review): string[] {
     linesWithTools(review, {}).filter((line) => line !== "  tools: {}");
   const bare: Review = { ...after, metadata: { name: after.metadata.name } };
   const toolLines = (review: Review, name: string): string[] => {
-    const tool = own(review.spec.tools, name);
+    const tool = ownValue(review.spec.tools, name);
     const lines = tool === undefined ? [] : linesWithTools(bare, { [name]: tool });
     return lines.slice(lines.indexOf("  tools:") + 1);
   };
   const hasChanged = (name: string): boolean =>
-    canonicalize(own(before.spec.tools, name)) !== canonicalize(own(after.spec.tools, name));
+    canonicalize(ownValue(before.spec.tools, name)) !== canonicalize(ownValue(after.spec.tools, name));
 
   const names = [...new Set([...Object.keys(before.spec.tools), ...Object.keys(after.spec.tools)])].sort();
   const toolDiffs = names

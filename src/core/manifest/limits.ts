@@ -16,7 +16,7 @@ export const DEFAULT_LIMITS = {
   streamBytes: MiB,
   resultBytes: 256 * KiB,
 };
-export type Limits = typeof DEFAULT_LIMITS;
+export type ConnectorLimits = typeof DEFAULT_LIMITS;
 
 /** A Connector may raise a limit to at most this many times its default. */
 export const MAX_LIMIT_FACTOR = 20;
@@ -39,16 +39,16 @@ export const FIXED_LIMITS = {
 } as const;
 
 /** The maximum number of tools in a catalog under TOOLGRANT_STRICT. */
-export const STRICT_TOOLS = 100;
+export const MAX_STRICT_TOOLS = 100;
 
-export function discoveryLimits(limits: Limits, strict: boolean): Limits {
-  return strict ? { ...limits, tools: Math.min(limits.tools, STRICT_TOOLS) } : limits;
+export function discoveryLimits(limits: ConnectorLimits, strict: boolean): ConnectorLimits {
+  return strict ? { ...limits, tools: Math.min(limits.tools, MAX_STRICT_TOOLS) } : limits;
 }
 
 /** The Connector's limits, with defaults filled in and durations in milliseconds. */
-export function limitsOf(connector: Connector): Limits {
+export function limitsOf(connector: Connector): ConnectorLimits {
   const limits = { ...DEFAULT_LIMITS };
-  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+  for (const name of Object.keys(limits) as (keyof ConnectorLimits)[]) {
     const written = connector.spec.limits[name];
     limits[name] = (typeof written === "string" ? parseDuration(written) : written) ?? limits[name];
   }

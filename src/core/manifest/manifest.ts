@@ -25,7 +25,7 @@ export type WrittenManifest =
 
 export type SecretRef = { file: string } | { env: string } | { vault: string; key: string };
 type CredentialRotation = { revision: string; rotation: "review" | "follow" };
-export type OAuth = CredentialRotation & {
+export type OAuthConfig = CredentialRotation & {
   type: "oauth2";
   flow: "authorization_code" | "client_credentials";
   issuer?: string;
@@ -34,11 +34,11 @@ export type OAuth = CredentialRotation & {
   /** The client secret. */
   secret?: SecretRef;
 };
-export type Auth =
+export type ConnectorAuth =
   | { type: "none" }
   | ({ type: "bearer"; scheme: string; secret: SecretRef } & CredentialRotation)
   | ({ type: "header"; header: string; secret: SecretRef } & CredentialRotation)
-  | OAuth;
+  | OAuthConfig;
 
 type ConnectorSpec = WithDefaults<
   WrittenConnector["spec"],
@@ -47,7 +47,7 @@ type ConnectorSpec = WithDefaults<
 type NormalisedConnectorFields = {
   /** If the template sets the URL, this is empty until compiling fills it in. */
   url: string;
-  auth: Auth;
+  auth: ConnectorAuth;
   discovery: WithDefaults<ConnectorSpec["discovery"], "maxAge">;
   adminSecret?: SecretRef;
   /** The constraints of the Connector's template. Compiling adds them; a manifest file cannot set them. */
@@ -73,13 +73,13 @@ export type Grant = Override<
 
 export type Test = Override<WrittenTest, { spec: WithDefaults<WrittenTest["spec"], "allow" | "deny"> }>;
 
-export type Role = WithDefaults<
+export type ProjectRole = WithDefaults<
   WrittenProject["spec"]["roles"][string],
   "capabilities" | "budget" | "onUnresolved" | "requireSourceState"
 >;
 export type Project = Override<
   WrittenProject,
-  { spec: Override<WrittenProject["spec"], { roles: Record<string, Role> }> }
+  { spec: Override<WrittenProject["spec"], { roles: Record<string, ProjectRole> }> }
 >;
 
 export type Issuer = Override<
@@ -91,7 +91,7 @@ export type Manifest = Connector | Review | Grant | Project | Issuer | Test;
 export type Kind = Manifest["kind"];
 
 /** A manifest with the file and line where it is declared. `digest` is `digestOf(manifest)`. */
-export interface Placed<M extends Manifest = Manifest> {
+export interface ManifestRecord<M extends Manifest = Manifest> {
   manifest: M;
   digest: string;
   file: string;
@@ -99,6 +99,6 @@ export interface Placed<M extends Manifest = Manifest> {
 }
 
 /** The kind and name, such as `Grant/payments`, which is unique in a config repository. */
-export function keyOf({ kind, metadata }: Manifest): string {
+export function manifestKey({ kind, metadata }: Manifest): string {
   return `${kind}/${metadata.name}`;
 }

@@ -1,11 +1,11 @@
 // Turns a manifest as it was written into its canonical form, from which its digest is computed.
 import { mapValues } from "../json.ts";
 import { parseDuration } from "../text/duration.ts";
-import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import { type ConnectorLimits, DEFAULT_LIMITS } from "./limits.ts";
 import type {
   ArgumentRule,
-  Auth,
   Connector,
+  ConnectorAuth,
   Grant,
   Issuer,
   Manifest,
@@ -21,9 +21,9 @@ import type {
   WrittenReview,
   WrittenTest,
 } from "./manifest.ts";
-import { placeOf, urlOf } from "./repository.ts";
-import type { ToolTerms } from "./templates/template.ts";
-import { normalTime, normalUrl } from "./values.ts";
+import { formatRepositoryUrl, parseRepositoryUrl } from "./repository.ts";
+import type { ToolConstraints } from "./templates/template.ts";
+import { normaliseTime, normaliseUrl } from "./values.ts";
 
 const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
 
@@ -45,14 +45,14 @@ function sortedSet<T>(items: readonly T[]): T[] {
   return [...new Set(items)].sort(compare);
 }
 
-function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
+function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): ConnectorAuth {
   if (auth === undefined || auth.type === "none") return { type: "none" };
   const { type, scheme = "Bearer", header = "", revision = "1", rotation = "review" } = auth;
   const secret = auth.secret as SecretRef;
   if (type === "oauth2") {
     const { flow = "authorization_code", issuer, clientId, scopes } = auth;
     const client = {
-      ...(issuer && { issuer: normalUrl(issuer).replace(/\/+$/, "") }),
+      ...(issuer && { issuer: normaliseUrl(issuer).replace(/\/+$/, "") }),
       ...(clientId && { clientId }),
       ...(scopes && { scopes: sortedSet(scopes) }),
       ...(secret && { secret }),
@@ -67,7 +67,8 @@ function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): Auth {
 function normaliseLimits(limits: WrittenConnector["spec"]["limits"] = {}): Connector["spec"]["limits"] {
   const changed = Object.entries(limits).filter(
     ([name, value]) =>
-      (typeof value === "string" ? parseDuration(value) : value) !== DEFAULT_LIMITS[name as keyof Limits],
+      (typeof value === "string" ? parseDuration(value) : value) !==
+      DEFAULT_LIMITS[name as keyof ConnectorLimits],
   );
   return mapValues(Object.fromEntries(changed), (value) =>
     typeof value === "string" ? normaliseDuration(value) : value,
@@ -78,7 +79,7 @@ function normaliseConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
   const { maxAge = "5m", every } = spec.discovery ?? {};
   const { template, settings = {}, providers = {}, adminSecret, maxToolRounds } = spec;
   return {
-    url: spec.url === undefined ? "" : normalUrl(spec.url),
+    url: spec.url === undefined ? "" : normaliseUrl(spec.url),
     enabled: spec.enabled ?? false,
     transport: spec.transport ?? "streamable-http",
     auth: normaliseAuth(spec.auth),
@@ -103,7 +104,7 @@ function normaliseConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
 function normaliseReview(spec: WrittenReview["spec"]): Review["spec"] {
   return {
     ...spec,
-    url: normalUrl(spec.url),
+    url: normaliseUrl(spec.url),
     credentialRevision: spec.credentialRevision ?? "1",
     onChange: spec.onChange ?? "block",
     tools: mapValues(spec.tools, (tool) => ({
@@ -125,7 +126,7 @@ function normaliseRule({ optional, ...rule }: ArgumentRule): ArgumentRule {
   };
 }
 
-export function normaliseToolConstraints(tool: ToolTerms): ToolTerms {
+export function normaliseToolConstraints(tool: ToolConstraints): ToolConstraints {
   const { mustRule, never, accept, ...ruleSets } = tool;
   const nonEmpty = Object.entries(ruleSets).filter(([, rules]) => Object.keys(rules).length > 0);
   return {
@@ -155,15 +156,15 @@ function normaliseGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
       ...(stages && { stages: sortedSet(stages) }),
     },
     ...(spec.approval && { approval: { by: sortedSet(spec.approval.by) } }),
-    ...(spec.expires && { expires: normalTime(spec.expires) }),
+    ...(spec.expires && { expires: normaliseTime(spec.expires) }),
   };
 }
 
 function normaliseProject(spec: WrittenProject["spec"]): Project["spec"] {
   return {
     repositories: mapValues(spec.repositories, ({ url }) => {
-      const location = placeOf(url);
-      return { url: location ? urlOf(location) : url };
+      const location = parseRepositoryUrl(url);
+      return { url: location ? formatRepositoryUrl(location) : url };
     }),
     roles: mapValues(spec.roles, (role) => ({
       capabilities: sortedSet(role.capabilities ?? []),
@@ -187,7 +188,7 @@ function normaliseTest(spec: WrittenTest["spec"]): Test["spec"] {
   return {
     ...spec,
     caller: groups.length === 0 ? caller : { ...caller, groups: sortedSet(groups) },
-    ...(spec.at && { at: normalTime(spec.at) }),
+    ...(spec.at && { at: normaliseTime(spec.at) }),
     allow: spec.allow ?? [],
     deny: spec.deny ?? [],
   };

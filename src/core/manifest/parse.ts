@@ -2,13 +2,13 @@
 // its kind (reading/), checked (checks/) and normalised. Checks across documents are in core/compile.
 import type { Document } from "yaml";
 import { digestOf } from "../digest.ts";
-import { inertLine } from "../text/inert.ts";
+import { escapeLine } from "../text/escape.ts";
 import { checkDocument } from "./checks/document.ts";
-import { type Diagnostic, fieldMessage, type OffsetDiagnostic } from "./finding.ts";
+import { type Diagnostic, fieldMessage, type OffsetDiagnostic } from "./diagnostics.ts";
 import { FIXED_LIMITS } from "./limits.ts";
 import type { Grant, Manifest, WrittenGrant, WrittenManifest } from "./manifest.ts";
 import { normalise } from "./normalise.ts";
-import { type Declared, oversizedFile, type ParsedFile } from "./parsed.ts";
+import { oversizedFile, type ParsedFile, type ParsedManifest } from "./parsed-file.ts";
 import { readFields } from "./reading/fields.ts";
 import { isMarkedDisabled, readKey, readKind } from "./reading/kind.ts";
 import { KIND_SCHEMAS } from "./schema.ts";
@@ -49,7 +49,7 @@ function addDiagnostic(
   severity: Diagnostic["severity"],
   { offset, code, message }: OffsetDiagnostic,
 ): void {
-  parsed.diagnostics.push({ severity, code, file: inertLine(parsed.file), ...positionOf(offset), message });
+  parsed.diagnostics.push({ severity, code, file: escapeLine(parsed.file), ...positionOf(offset), message });
 }
 
 function addDocument(document: Document.Parsed, state: ManifestParseState): void {
@@ -66,10 +66,10 @@ function addDocument(document: Document.Parsed, state: ManifestParseState): void
   if (!hasContent(root)) return;
 
   const { manifest, partialGrant } = syntax.length === 0 ? readManifest(root, state) : {};
-  const toParsed = <M extends Manifest>(found: M): Declared<M> => {
+  const toParsed = <M extends Manifest>(found: M): ParsedManifest<M> => {
     const start = positionOf(document.range[0]);
     const documentText = text.slice(document.range[0] - start.column + 1, document.range[2]);
-    const locate = lazyLocator(inertLine(parsed.file), documentText, start.line);
+    const locate = lazyLocator(escapeLine(parsed.file), documentText, start.line);
     const { line } = positionOf(root.offset);
     return { manifest: found, digest: digestOf(found), file: parsed.file, line, locate };
   };
@@ -139,5 +139,3 @@ function validPartOfGrant(
     spec: validSpec,
   }) as Grant;
 }
-
-export { unreadFile } from "./parsed.ts"; // FORWARD

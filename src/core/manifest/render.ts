@@ -1,7 +1,7 @@
 // Writes manifests and other JSON values as deterministic YAML.
 import { type ScalarTag, stringify } from "yaml";
 import { isJsonObject } from "../json.ts";
-import { invisibleCharacters } from "../text/inert.ts";
+import { invisibleCharacters } from "../text/escape.ts";
 import type { Manifest, WrittenManifest } from "./manifest.ts";
 import { alternativeFor, type FieldSchema, fieldSchema, KIND_SCHEMAS } from "./schema.ts";
 

@@ -1,10 +1,10 @@
 // Parses and matches the URLs of a Project's repositories: the code that agents work on, not the config
 // repository.
-import { sortedBy } from "../lists.ts";
+import { sortedBy } from "../collections.ts";
 import type { Project } from "./manifest.ts";
 
 /** One concrete repository of a Project. */
-export interface Repository {
+export interface ProjectRepository {
   /** Its key in the Project's `repositories`. */
   key: string;
   host: string;
@@ -13,7 +13,7 @@ export interface Repository {
   name: string;
 }
 
-type RepositoryLocation = Omit<Repository, "key">;
+type RepositoryLocation = Omit<ProjectRepository, "key">;
 
 const SEGMENT = "(?!\\.+(?:/|$))[\\w.-]+";
 const REPOSITORY_URL = new RegExp(
@@ -23,18 +23,18 @@ const REPOSITORY_URL = new RegExp(
 const MAX_URL_LENGTH = 512;
 
 /** Parses `https://HOST/OWNER/NAME`, where NAME may contain one `*`. Returns undefined for any other URL. */
-export function placeOf(url: string): RepositoryLocation | undefined {
+export function parseRepositoryUrl(url: string): RepositoryLocation | undefined {
   if (url.length > MAX_URL_LENGTH) return undefined;
   const [, host, owner, name] = REPOSITORY_URL.exec(url.replace(/(\.git)?\/?$/, "")) ?? [];
   return host && owner && name ? { host: host.toLowerCase(), owner, name } : undefined;
 }
 
-export function urlOf({ host, owner, name }: RepositoryLocation): string {
+export function formatRepositoryUrl({ host, owner, name }: RepositoryLocation): string {
   return `https://${host}/${owner}/${name}`;
 }
 
 /** Whether a repository matches a pattern. Case is ignored, as git hosts ignore it in owners and names. */
-export function fits(pattern: RepositoryLocation, concrete: RepositoryLocation): boolean {
+export function matchesRepository(pattern: RepositoryLocation, concrete: RepositoryLocation): boolean {
   const [start = "", end] = pattern.name.toLowerCase().split("*");
   const name = concrete.name.toLowerCase();
   const nameMatches =
@@ -44,9 +44,9 @@ export function fits(pattern: RepositoryLocation, concrete: RepositoryLocation):
   return ownerMatches && nameMatches && !name.includes("*");
 }
 
-function declaredRepositories({ spec }: Project): Repository[] {
+function declaredRepositories({ spec }: Project): ProjectRepository[] {
   return Object.entries(spec.repositories).flatMap(([key, { url }]) => {
-    const location = placeOf(url);
+    const location = parseRepositoryUrl(url);
     return location ? [{ key, ...location }] : [];
   });
 }
@@ -55,11 +55,11 @@ function declaredRepositories({ spec }: Project): Repository[] {
  * The Project's repositories that match `OWNER/NAME` or a URL, with any `*` replaced by the given name. Exact
  * matches come before patterns.
  */
-export function repositoriesAt(project: Project, text: string): Repository[] {
-  const rank = ({ key, name }: Repository): string => `${Number(name.includes("*"))}${key}`;
+export function matchingRepositories(project: Project, text: string): ProjectRepository[] {
+  const rank = ({ key, name }: ProjectRepository): string => `${Number(name.includes("*"))}${key}`;
   return sortedBy(declaredRepositories(project), rank).flatMap((entry) => {
-    const given = placeOf(text.startsWith("https://") ? text : `https://${entry.host}/${text}`);
-    if (given === undefined || !fits(entry, given)) return [];
+    const given = parseRepositoryUrl(text.startsWith("https://") ? text : `https://${entry.host}/${text}`);
+    if (given === undefined || !matchesRepository(entry, given)) return [];
     return [entry.name.includes("*") ? { ...entry, name: given.name } : entry];
   });
 }
@@ -68,7 +68,7 @@ export function repositoriesAt(project: Project, text: string): Repository[] {
  * Finds a repository by its key in the Project, unless that entry is a pattern, or else by `OWNER/NAME` or
  * URL.
  */
-export function findRepository(project: Project, text: string): Repository | undefined {
+export function findRepository(project: Project, text: string): ProjectRepository | undefined {
   const keyed = declaredRepositories(project).find(({ key, name }) => key === text && !name.includes("*"));
-  return keyed ?? repositoriesAt(project, text)[0];
+  return keyed ?? matchingRepositories(project, text)[0];
 }

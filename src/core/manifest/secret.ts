@@ -1,7 +1,7 @@
 // Identifies the secrets that Connectors refer to, and the origins that receive them. Nothing here reads a
 // secret.
 import { digestOf } from "../digest.ts";
-import type { Auth, Connector, SecretRef } from "./manifest.ts";
+import type { Connector, ConnectorAuth, SecretRef } from "./manifest.ts";
 
 const OAUTH_PREFIX = "oauth2:";
 
@@ -22,7 +22,7 @@ function secretKey(ref: SecretRef): string {
  * Identifies where a credential comes from: two Connectors have the same key if they ask for the same
  * credential. The key is stored in the database, so its format must not change.
  */
-export function sourceKey({ url, auth }: Connector["spec"]): string {
+export function credentialSourceKey({ url, auth }: Connector["spec"]): string {
   if (auth.type === "none") return "";
   if (auth.type !== "oauth2") return secretKey(auth.secret);
   const { flow, issuer, clientId, scopes, secret } = auth;
@@ -33,7 +33,7 @@ export function sourceKey({ url, auth }: Connector["spec"]): string {
  * Takes a `credentialSourceKey`. One credential version may be used in place of another only if their
  * audiences are equal. An OAuth token's audience is its server's URL; all static secrets share one audience.
  */
-export function audienceOf(source: string): string {
+export function credentialAudience(source: string): string {
   return isOAuthSource(source) ? source.slice(0, source.indexOf("/")) : "";
 }
 
@@ -42,12 +42,12 @@ export function isOAuthSource(source: string): boolean {
 }
 
 /** Whether a person must sign in before the Connector has a token. */
-export function usesLogin(auth: Auth): boolean {
+export function usesLogin(auth: ConnectorAuth): boolean {
   return auth.type === "oauth2" && auth.flow === "authorization_code";
 }
 
 /** A secret, and an origin that it is sent to. */
-export interface Pairing {
+export interface SecretPairing {
   secret: SecretRef;
   origin: string;
   /** The secret is an OAuth client secret, and this origin receives only the tokens obtained with it. */
@@ -58,7 +58,7 @@ export interface Pairing {
  * The origins that receive a Connector's secret. An OAuth client secret goes to its issuer, and the tokens
  * obtained with it go to the MCP server.
  */
-export function secretPairings({ url, auth }: Connector["spec"]): Pairing[] {
+export function secretPairings({ url, auth }: Connector["spec"]): SecretPairing[] {
   if (auth.type === "none" || auth.secret === undefined) return [];
   const { secret } = auth;
   const { origin } = new URL(url);
@@ -71,8 +71,8 @@ export function secretPairings({ url, auth }: Connector["spec"]): Pairing[] {
  * Returns a predicate that tells whether `known` covers a pairing. An origin that is known to receive only
  * tokens is not thereby allowed to receive the client secret.
  */
-export function pairedBy(known: readonly Pairing[]): (pairing: Pairing) => boolean {
-  const pairingKey = ({ secret, origin }: Pairing): string => `${origin} ${secretKey(secret)}`;
+export function pairingMatcher(known: readonly SecretPairing[]): (pairing: SecretPairing) => boolean {
+  const pairingKey = ({ secret, origin }: SecretPairing): string => `${origin} ${secretKey(secret)}`;
   const all = new Set(known.map(pairingKey));
   const direct = new Set(known.filter(({ asToken }) => !asToken).map(pairingKey));
   return (pairing) => (pairing.asToken ? all : direct).has(pairingKey(pairing));

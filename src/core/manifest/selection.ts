@@ -1,8 +1,8 @@
 // Decides which files of a config directory are manifests. Plain directories and git trees share this rule.
 import ignore from "ignore";
-import { sortedBy } from "../lists.ts";
+import { sortedBy } from "../collections.ts";
 import { FIXED_LIMITS } from "./limits.ts";
-import { oversizedFile, type ParsedFile, unreadFile } from "./parsed.ts";
+import { oversizedFile, type ParsedFile, unreadFile } from "./parsed-file.ts";
 
 export const IGNORE_FILE = ".toolgrantignore";
 

@@ -5,7 +5,7 @@ export const MAX_NAME_LENGTH = 63;
 
 const NAME = new RegExp(NAME_PATTERN);
 
-export function isName(text: string): boolean {
+export function isValidName(text: string): boolean {
   return text.length <= MAX_NAME_LENGTH && NAME.test(text);
 }
 
@@ -13,7 +13,7 @@ export function isName(text: string): boolean {
  * Says why the text is not an acceptable server URL, in words that follow the field's name. Returns undefined
  * if it is acceptable.
  */
-export function urlMistake(text: string): string | undefined {
+export function urlError(text: string): string | undefined {
   if (text.includes("${")) return "has a variable, and none is filled in here. Write the value out.";
   // The URL parser would silently repair spaces, backslashes, invisible characters and extra slashes, and the
   // resulting host might not be the one that a reviewer saw.
@@ -31,7 +31,7 @@ export function urlMistake(text: string): string | undefined {
  * Gives equivalent URLs the same spelling: a lower-case ASCII host, and no default port, dot segment or bare
  * `?`.
  */
-export function normalUrl(text: string): string {
+export function normaliseUrl(text: string): string {
   const url = new URL(text);
   if (url.search === "") url.search = "";
   return url.href;
@@ -53,7 +53,7 @@ export interface Rate {
 }
 
 /** Parses a rate such as `60/minute`. The text must match `RATE_PATTERN`. */
-export function rateOf(text: string): Rate {
+export function parseRate(text: string): Rate {
   const [calls, unit = ""] = text.split("/");
   return { calls: Number(calls), window: RATE_WINDOWS[unit] ?? Infinity };
 }
@@ -77,7 +77,7 @@ function startOfDate(date: string): number | undefined {
  * Parses an RFC 3339 time, or a date as midnight UTC, into epoch milliseconds. Returns undefined if the text
  * is neither.
  */
-export function instantOf(text: string): number | undefined {
+export function parseInstant(text: string): number | undefined {
   if (DATE.test(text)) return startOfDate(text);
   const [, date, time, zone] = TIME.exec(text) ?? [];
   if (date === undefined || startOfDate(date) === undefined) return undefined;
@@ -89,14 +89,14 @@ export function instantOf(text: string): number | undefined {
  * Parses a Grant's `expires` into the instant at which it stops allowing calls. A date lasts until the end of
  * that day in UTC.
  */
-export function expiryOf(text: string): number | undefined {
-  const instant = instantOf(text);
+export function parseExpiry(text: string): number | undefined {
+  const instant = parseInstant(text);
   return instant !== undefined && DATE.test(text) ? instant + DAY : instant;
 }
 
 /** Converts a time to UTC, and leaves a date unchanged. */
-export function normalTime(text: string): string {
-  const instant = instantOf(text);
+export function normaliseTime(text: string): string {
+  const instant = parseInstant(text);
   return instant === undefined || DATE.test(text)
     ? text
     : new Date(instant).toISOString().replace(".000Z", "Z");

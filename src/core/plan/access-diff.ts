@@ -2,8 +2,8 @@
 // counted.
 import type { Grant } from "../manifest/manifest.ts";
 import type { Audience } from "../policy/audience.ts";
+import { audienceCovers, audienceKey, splitAudience } from "../policy/compare-audiences.ts";
 import { isGrantHeld } from "../policy/holds.ts";
-import { audienceCovers, audienceKey, splitAudience } from "../policy/overlap.ts";
 import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { summarisePermit, toolFields } from "./access.ts";
 import { indexPermits, type PermitIndex, restrictionsCover } from "./cover.ts";

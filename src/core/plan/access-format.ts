@@ -1,6 +1,6 @@
 // The JSON shape of a row of `toolgrant access`. Plans use its parts too.
 import Type, { type Static } from "typebox";
-import { closedObject } from "../shape.ts";
+import { closedObject } from "../typebox.ts";
 
 /** Reads like a Grant's `to`: every given field must match. */
 export const AudienceSchema = closedObject({

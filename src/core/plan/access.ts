@@ -1,10 +1,10 @@
 // `toolgrant access`: who may call what.
-import { sortedBy } from "../lists.ts";
+import { sortedBy } from "../collections.ts";
 import type { Audience } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
-import { describeGuards, describeRule } from "../policy/describe.ts";
-import { audiencesMeet } from "../policy/overlap.ts";
-import { mayStart } from "../policy/projects.ts";
+import { audiencesOverlap } from "../policy/compare-audiences.ts";
+import { describeApprovalAndRate, describeRule } from "../policy/describe.ts";
+import { mayStartRun } from "../policy/projects.ts";
 import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import type { AccessRow, PermitSummary } from "./access-format.ts";
 import { findHoldOnAccess, findHoldOnSubject } from "./holds.ts";
@@ -39,7 +39,8 @@ export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
   return sortedBy(named, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
     tool.permits.flatMap((permit): AccessRow[] => {
       const { to } = permit.grant.spec;
-      if (!audiencesMeet(to, { project: to.project, ...asked }) || !canStartRun(policy, to, query)) return [];
+      if (!audiencesOverlap(to, { project: to.project, ...asked }) || !canStartRun(policy, to, query))
+        return [];
       const who = withoutHeldSubjects(to, holds);
       const held =
         findHoldOnAccess(holds, tool, permit, query.subject === undefined ? who : asked) !== undefined;
@@ -61,7 +62,7 @@ export function summarisePermit({ grant, rules }: Permit, tool: ToolPolicy): Per
     rules: [
       ...rules.map(({ path, rule }) => describeRule(path, rule)),
       ...describeProviders(tool),
-      ...describeGuards(grant),
+      ...describeApprovalAndRate(grant),
     ],
     ...(expires !== undefined && { expires }),
   };
@@ -79,7 +80,7 @@ function canStartRun({ projects }: Policy, { project, roles = [] }: Audience, qu
   const caller = { subject, groups, issuer: issuerOfName(subject || (groups[0] ?? "")) };
   return roles.some((name) => {
     const role = projects.get(project)?.spec.roles[name];
-    return role !== undefined && (query.runs?.roles?.includes(name) ?? true) && mayStart(role, caller);
+    return role !== undefined && (query.runs?.roles?.includes(name) ?? true) && mayStartRun(role, caller);
   });
 }
 

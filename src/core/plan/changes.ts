@@ -1,22 +1,26 @@
 // Which objects a plan creates, updates and deletes, and whether it deletes suspiciously many.
+
+import { sortedBy } from "../collections.ts";
 import { digestOf } from "../digest.ts";
-import { sortedBy } from "../lists.ts";
-import { keyOf, type Manifest, type Placed } from "../manifest/manifest.ts";
+import { type Manifest, type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
 import type { PlannedChange } from "./plan-format.ts";
 
 interface ChangedObjects {
-  created: Placed[];
-  updated: { before: Placed; after: Placed }[];
-  deleted: Placed[];
+  created: ManifestRecord[];
+  updated: { before: ManifestRecord; after: ManifestRecord }[];
+  deleted: ManifestRecord[];
 }
 
 /** Objects are compared by digest, so where and how one is written does not matter. */
-export function changedObjects(desired: readonly Placed[], live: readonly Placed[]): ChangedObjects {
-  const unmatched = new Map(live.map((object) => [keyOf(object.manifest), object]));
-  const created: Placed[] = [];
+export function changedObjects(
+  desired: readonly ManifestRecord[],
+  live: readonly ManifestRecord[],
+): ChangedObjects {
+  const unmatched = new Map(live.map((object) => [manifestKey(object.manifest), object]));
+  const created: ManifestRecord[] = [];
   const updated: ChangedObjects["updated"] = [];
   for (const after of desired) {
-    const key = keyOf(after.manifest);
+    const key = manifestKey(after.manifest);
     const before = unmatched.get(key);
     unmatched.delete(key);
     if (before === undefined) created.push(after);
@@ -26,7 +30,7 @@ export function changedObjects(desired: readonly Placed[], live: readonly Placed
 }
 
 /** One digest for a set of objects, whatever their order and files. */
-export function desiredDigest(objects: readonly Pick<Placed, "digest">[]): string {
+export function desiredDigest(objects: readonly Pick<ManifestRecord, "digest">[]): string {
   return digestOf(
     objects
       .map(({ digest }) => digest)
@@ -38,7 +42,7 @@ export function desiredDigest(objects: readonly Pick<Placed, "digest">[]): strin
 interface ObjectChange {
   action: PlannedChange["action"];
   /** The desired object or, for a delete, the live one. */
-  object: Placed;
+  object: ManifestRecord;
   before?: Manifest;
   after?: Manifest;
 }

@@ -1,9 +1,10 @@
 // What a change to a Project or an Issuer does to calls.
-import { own } from "../json.ts";
-import { groupedBy } from "../lists.ts";
-import type { Issuer, Manifest, Project, Role } from "../manifest/manifest.ts";
-import { fits, placeOf } from "../manifest/repository.ts";
-import { plainUrl } from "../policy/claims.ts";
+
+import { groupedBy } from "../collections.ts";
+import { ownValue } from "../json.ts";
+import type { Issuer, Manifest, Project, ProjectRole } from "../manifest/manifest.ts";
+import { matchesRepository, parseRepositoryUrl } from "../manifest/repository.ts";
+import { withoutTrailingSlash } from "../policy/claims.ts";
 import { unknownFieldDifferences } from "./differences.ts";
 import { directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
@@ -11,7 +12,7 @@ import type { Direction } from "./plan-format.ts";
 /** With more pairs of repositories than this to compare, the change is classed as `mixed`. */
 const MAX_REPOSITORY_PAIRS = 10_000;
 
-function startersCover(wide: Role["startedBy"], narrow: Role["startedBy"]): boolean {
+function startersCover(wide: ProjectRole["startedBy"], narrow: ProjectRole["startedBy"]): boolean {
   if (narrow === undefined || wide === undefined) return narrow === undefined;
   return (["groups", "subjects", "issuers"] as const).every(
     (field) =>
@@ -19,10 +20,10 @@ function startersCover(wide: Role["startedBy"], narrow: Role["startedBy"]): bool
   );
 }
 
-function roleCovers(wide: Role | undefined, narrow: Role): boolean {
+function roleCovers(wide: ProjectRole | undefined, narrow: ProjectRole): boolean {
   if (narrow.capabilities.length === 0) return true;
   if (wide === undefined) return false;
-  const coversBudget = (limit: keyof Role["budget"]): boolean =>
+  const coversBudget = (limit: keyof ProjectRole["budget"]): boolean =>
     (wide.budget[limit] ?? Infinity) >= (narrow.budget[limit] ?? Infinity);
   return (
     narrow.capabilities.every((capability) => wide.capabilities.includes(capability)) &&
@@ -36,16 +37,18 @@ function roleCovers(wide: Role | undefined, narrow: Role): boolean {
 
 function projectCovers({ spec: wide }: Project, { spec: narrow }: Project): boolean {
   return (
-    Object.entries(narrow.repositories).every(([key, { url }]) => own(wide.repositories, key)?.url === url) &&
-    Object.entries(narrow.roles).every(([name, role]) => roleCovers(own(wide.roles, name), role))
+    Object.entries(narrow.repositories).every(
+      ([key, { url }]) => ownValue(wide.repositories, key)?.url === url,
+    ) && Object.entries(narrow.roles).every(([name, role]) => roleCovers(ownValue(wide.roles, name), role))
   );
 }
 
 function mayOverlap(one: string, other: string): boolean {
-  const [a, b] = [placeOf(one), placeOf(other)];
+  const [a, b] = [parseRepositoryUrl(one), parseRepositoryUrl(other)];
   if (a === undefined || b === undefined) return true;
-  if (!a.name.includes("*") || !b.name.includes("*")) return fits(a, b) || fits(b, a);
-  return fits({ ...a, name: "*" }, { ...b, name: "any" });
+  if (!a.name.includes("*") || !b.name.includes("*"))
+    return matchesRepository(a, b) || matchesRepository(b, a);
+  return matchesRepository({ ...a, name: "*" }, { ...b, name: "any" });
 }
 
 /**
@@ -54,7 +57,7 @@ function mayOverlap(one: string, other: string): boolean {
  */
 function movesRepositories({ spec }: Project, other: Project): boolean {
   const entries = Object.entries(spec.repositories);
-  const isShared = (key: string): boolean => own(other.spec.repositories, key) !== undefined;
+  const isShared = (key: string): boolean => ownValue(other.spec.repositories, key) !== undefined;
   const [shared, alone] = [
     entries.filter(([key]) => isShared(key)),
     entries.filter(([key]) => !isShared(key)),
@@ -70,7 +73,7 @@ export function classifyProject(before: Project, after: Project): Direction {
 
 export function findIssuersSharingUrl(manifests: readonly Manifest[]): Set<string> {
   const issuers = manifests.filter((manifest) => manifest.kind === "Issuer");
-  const names = [...groupedBy(issuers, ({ spec }) => plainUrl(spec.url)).values()].map(
+  const names = [...groupedBy(issuers, ({ spec }) => withoutTrailingSlash(spec.url)).values()].map(
     (same) => new Set(same.map(({ metadata }) => metadata.name)),
   );
   return new Set(names.flatMap((same) => (same.size > 1 ? [...same] : [])));
@@ -93,6 +96,6 @@ export function classifyIssuer(
   )
     return "mixed";
   const keeps = (from: Issuer["spec"], to: Issuer["spec"]): boolean =>
-    Object.entries(from.require).every(([claim, value]) => own(to.require, claim) === value);
+    Object.entries(from.require).every(([claim, value]) => ownValue(to.require, claim) === value);
   return directionOf(!keeps(was, now), !keeps(now, was));
 }

@@ -1,9 +1,9 @@
 // Gives each changed object of a plan its class: the direction in which it changes access.
-import { own } from "../json.ts";
+import { ownValue } from "../json.ts";
 import type { Connector, Grant, Manifest, Review } from "../manifest/manifest.ts";
-import { expiryOf } from "../manifest/time.ts";
-import { audienceCovers } from "../policy/overlap.ts";
-import { approvalAndRateOf } from "../policy/terms.ts";
+import { parseExpiry } from "../manifest/values.ts";
+import { approvalAndRateOf } from "../policy/approval-and-rate.ts";
+import { audienceCovers } from "../policy/compare-audiences.ts";
 import { classifyIssuer, classifyProject, findIssuersSharingUrl } from "./classify-callers.ts";
 import { type Restrictions, restrictionsCover } from "./cover.ts";
 import {
@@ -93,7 +93,7 @@ function classifyReview(before: Review, after: Review, context: ClassifyContext)
   const tools = context.toolsByReview.get(after.metadata.name);
   if (tools === undefined) return "neutral";
   const ofTools = [...tools].flatMap((name) => {
-    const [was, now] = [own(before.spec.tools, name), own(after.spec.tools, name)];
+    const [was, now] = [ownValue(before.spec.tools, name), ownValue(after.spec.tools, name)];
     if (was === undefined || now === undefined) return directionOf(now !== undefined, was !== undefined);
     return toolDifferences(was, now).map(({ direction }) => direction);
   });
@@ -122,7 +122,7 @@ function grantCovers(wide: Grant, narrow: Grant): boolean {
 
 function restrictionsByTool(grant: Grant): Map<string, Restrictions> {
   const { spec } = grant;
-  const expiresAt = spec.expires === undefined ? Infinity : (expiryOf(spec.expires) ?? 0);
+  const expiresAt = spec.expires === undefined ? Infinity : (parseExpiry(spec.expires) ?? 0);
   return new Map(
     spec.tools.map((tool) => {
       const entries = [...Object.entries(spec.arguments), ...Object.entries(tool.arguments)];

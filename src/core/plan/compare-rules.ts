@@ -2,9 +2,8 @@
 // answer is false, so that a plan never calls a change narrower when it is not. How two conditions of the same
 // name compare is the `implies` of each one in policy/conditions/table.ts.
 
-import { groupedBy, setOf } from "../lists.ts";
+import { cachedSet, groupedBy, memoize } from "../collections.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
 import type { Scalar } from "../policy/conditions/condition.ts";
 import {
   type ConditionName,
@@ -59,7 +58,7 @@ function ruleFollows(narrow: readonly ArgumentRule[], wide: ArgumentRule): boole
 function listedValuesPass({ equals, oneOf }: ArgumentRule, wide: ArgumentRule): boolean {
   const passes = (value: Scalar): boolean =>
     isTextWithVariables(value)
-      ? wide.equals === value || (wide.oneOf !== undefined && setOf(wide.oneOf).has(value))
+      ? wide.equals === value || (wide.oneOf !== undefined && cachedSet(wide.oneOf).has(value))
       : valueProblem(wide, value, NOBODY) === undefined;
   return (equals !== undefined && passes(equals)) || (oneOf?.every(passes) ?? false);
 }

@@ -1,10 +1,10 @@
 // One permit covers another if it allows every call that the other does. This file searches for a covering permit,
 // which is how a plan knows that access is not new, or is not lost.
-import { addTo, groupedBy } from "../lists.ts";
+import { appendTo, groupedBy } from "../collections.ts";
+import { approvalAndRateCover } from "../policy/approval-and-rate.ts";
 import type { Audience } from "../policy/audience.ts";
-import { audienceCovers } from "../policy/overlap.ts";
+import { audienceCovers } from "../policy/compare-audiences.ts";
 import type { Permit } from "../policy/snapshot.ts";
-import { guardsCover } from "../policy/terms.ts";
 import { rulesImply } from "./compare-rules.ts";
 
 /** All that limits the calls under a permit, apart from its audience. */
@@ -13,7 +13,9 @@ export type Restrictions = Pick<Permit, "rules" | "expiresAt" | "approval" | "ra
 /** Whether `wide` allows every call that `narrow` does, for at least as long. In doubt, false. */
 export function restrictionsCover(wide: Restrictions, narrow: Restrictions): boolean {
   return (
-    wide.expiresAt >= narrow.expiresAt && guardsCover(wide, narrow) && rulesImply(narrow.rules, wide.rules)
+    wide.expiresAt >= narrow.expiresAt &&
+    approvalAndRateCover(wide, narrow) &&
+    rulesImply(narrow.rules, wide.rules)
   );
 }
 
@@ -63,9 +65,9 @@ export function indexPermits(permits: readonly Permit[]): PermitIndex {
   const bySubject = new Map<string | undefined, Permit[]>();
   for (const permit of permits) {
     const { groups, subjects, project } = permit.grant.spec.to;
-    if (subjects !== undefined) for (const subject of subjects) addTo(bySubject, subject, permit);
-    else if (groups !== undefined) for (const group of groups) addTo(byGroup, group, permit);
-    else addTo(unnamed, project, permit);
+    if (subjects !== undefined) for (const subject of subjects) appendTo(bySubject, subject, permit);
+    else if (groups !== undefined) for (const group of groups) appendTo(byGroup, group, permit);
+    else appendTo(unnamed, project, permit);
   }
 
   const searches = new Map<Permit[], CoverSearch>();

@@ -3,12 +3,12 @@
 
 import { compareTools } from "../catalog/compare.ts";
 import { digestOf } from "../digest.ts";
-import { own } from "../json.ts";
-import { DEFAULT_LIMITS, type Limits, limitsOf } from "../manifest/limits.ts";
+import { ownValue } from "../json.ts";
+import { type ConnectorLimits, DEFAULT_LIMITS, limitsOf } from "../manifest/limits.ts";
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
-import { toolRoundsOf } from "../manifest/templates/terms.ts";
+import { maxToolRoundsOf } from "../manifest/templates/constraints.ts";
 import { parseDuration } from "../text/duration.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import { type Difference, directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
 import { providerDifferences } from "./providers.ts";
@@ -26,7 +26,7 @@ export function unknownFieldDifferences(
 ): Difference[] {
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((field): Difference[] => {
     if (known.includes(field)) return [];
-    const [was, now] = [own(before, field), own(after, field)];
+    const [was, now] = [ownValue(before, field), ownValue(after, field)];
     if (was === now || digestOf(was) === digestOf(now)) return [];
     const values = typeof was === "string" && typeof now === "string";
     const phrase = `changes ${field}${values ? ` from ${quoted(was)} to ${quoted(now)}` : ""}`;
@@ -71,8 +71,13 @@ export function connectorDifferences(before: Connector, after: Connector): Diffe
     ...unknownFieldDifferences(before.spec, after.spec, KNOWN_CONNECTOR_FIELDS),
     ...unknownFieldDifferences(providerNaming(before), providerNaming(after), []),
     ...providerDifferences(before, after),
-    ...limitDifference("maxToolRounds", toolRoundsOf(before), toolRoundsOf(after), toolRoundsOf(after)),
-    ...(Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]).flatMap((name) =>
+    ...limitDifference(
+      "maxToolRounds",
+      maxToolRoundsOf(before),
+      maxToolRoundsOf(after),
+      maxToolRoundsOf(after),
+    ),
+    ...(Object.keys(DEFAULT_LIMITS) as (keyof ConnectorLimits)[]).flatMap((name) =>
       limitDifference(`limits.${name}`, was[name], now[name], after.spec.limits[name] ?? "its default"),
     ),
     // An older catalog hides an upstream change for longer.

@@ -1,6 +1,6 @@
 // The JSON shape of `toolgrant drift`.
 import Type, { type Static } from "typebox";
-import { closedObject } from "../shape.ts";
+import { closedObject } from "../typebox.ts";
 
 const DriftType = Type.Enum(["git", "database", "upstream", "credential"]);
 
@@ -22,7 +22,7 @@ const DriftEntrySchema = closedObject({
 });
 export type DriftEntry = Static<typeof DriftEntrySchema>;
 
-export const DriftSchema = closedObject({
+export const DriftReportSchema = closedObject({
   formatVersion: Type.Literal(1),
   drift: Type.Array(DriftEntrySchema),
   newTools: Type.Array(closedObject({ connector: Type.String(), tool: Type.String() }), {
@@ -32,4 +32,4 @@ export const DriftSchema = closedObject({
     closedObject({ type: DriftType, name: Type.Optional(Type.String()), reason: Type.String() }),
   ),
 });
-export type Drift = Static<typeof DriftSchema>;
+export type DriftReport = Static<typeof DriftReportSchema>;

@@ -1,14 +1,18 @@
 // Drift is where applied state differs from git, or an upstream tool differs from its Review.
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { compareTools } from "../catalog/compare.ts";
-import { diffTool } from "../catalog/diff.ts";
-import { type Observation, STEADY_DISCOVERIES, type Standing, standingsOf } from "../catalog/observation.ts";
-import { sortedBy } from "../lists.ts";
-import type { Placed, Review } from "../manifest/manifest.ts";
+import {
+  computeToolStatuses,
+  type Observation,
+  STEADY_DISCOVERIES,
+  type ToolStatus,
+} from "../catalog/observation.ts";
+import { sortedBy } from "../collections.ts";
+import { diffManifest, diffTool } from "../manifest/diff.ts";
+import type { ManifestRecord, Review } from "../manifest/manifest.ts";
 import type { ConnectorPolicy, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { changedObjects, listChanges } from "./changes.ts";
-import type { Drift, DriftEntry } from "./drift-format.ts";
-import { manifestDiff } from "./manifest-diff.ts";
+import type { DriftEntry, DriftReport } from "./drift-format.ts";
 
 const GIT_SUMMARY = {
   create: "is in git, and not yet applied",
@@ -17,19 +21,19 @@ const GIT_SUMMARY = {
 };
 
 /** The objects that differ between git and live state. */
-export function gitDrift(desired: readonly Placed[], live: readonly Placed[]): DriftEntry[] {
+export function gitDrift(desired: readonly ManifestRecord[], live: readonly ManifestRecord[]): DriftEntry[] {
   return listChanges(changedObjects(desired, live)).map(
     ({ action, object: { manifest }, before, after }) => ({
       type: "git",
       kind: manifest.kind,
       name: manifest.metadata.name,
       summary: GIT_SUMMARY[action],
-      ...(before && after && { diff: manifestDiff(before, after) }),
+      ...(before && after && { diff: diffManifest(before, after) }),
     }),
   );
 }
 
-type UpstreamDrift = Pick<Drift, "drift" | "newTools">;
+type UpstreamDrift = Pick<DriftReport, "drift" | "newTools">;
 
 /**
  * The reviewed tools that differ in the last discovery. Connectors that are disabled, or have had no discovery,
@@ -51,7 +55,7 @@ export function upstreamDrift(
 
 function connectorDrift(connector: ConnectorPolicy, review: Review, observation: Observation): UpstreamDrift {
   const { catalog, quarantines } = observation;
-  const statuses = standingsOf(review, observation);
+  const statuses = computeToolStatuses(review, observation);
   const seen = new Map(catalog.tools.map((tool) => [tool.name, tool]));
   const seenAgain = new Map(quarantines.map(({ tool, seenAgain }) => [tool, seenAgain]));
 
@@ -87,7 +91,7 @@ function connectorDrift(connector: ConnectorPolicy, review: Review, observation:
   return { drift, newTools };
 }
 
-const CONSEQUENCE: Record<Exclude<Standing, "confirmed">, string> = {
+const CONSEQUENCE: Record<Exclude<ToolStatus, "confirmed">, string> = {
   compatible: "still callable, as reviewed",
   quarantined: "quarantined",
   unverified: "not callable until a discovery confirms it",

@@ -1,7 +1,7 @@
 // Finds the hold, if any, that stops a row of `access` or of a plan.
 import type { Audience } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
-import { holdTarget, targetsOf } from "../policy/holds.ts";
+import { callerHoldTargets, holdTarget } from "../policy/holds.ts";
 import type { Permit, ToolPolicy } from "../policy/snapshot.ts";
 
 /** The target of a hold that stops every call of `tool` that `who` could make under `permit`. */
@@ -29,7 +29,7 @@ export function findHoldOnAccess(
 }
 
 export function findHoldOnSubject(holds: ReadonlySet<string>, subject: string): string | undefined {
-  return targetsOf({ subject, groups: [], issuer: issuerOfName(subject) }).find((target) =>
+  return callerHoldTargets({ subject, groups: [], issuer: issuerOfName(subject) }).find((target) =>
     holds.has(target),
   );
 }

@@ -1,13 +1,13 @@
 // A plan's notices: things that a reviewer should know, and that the access diff does not show.
-import { groupedBy, sortedBy } from "../lists.ts";
-import { describeSecret, type Pairing, pairedBy, secretPairings } from "../manifest/secret.ts";
+import { groupedBy, sortedBy } from "../collections.ts";
+import { describeSecret, pairingMatcher, type SecretPairing, secretPairings } from "../manifest/secret.ts";
+import { audiencesOverlap } from "../policy/compare-audiences.ts";
 import { isGrantHeld } from "../policy/holds.ts";
-import { audiencesMeet } from "../policy/overlap.ts";
 import type { Permit, Policy } from "../policy/snapshot.ts";
 import type { AccessDiff, PlanSide } from "./access-diff.ts";
-import type { Notice, PlannedChange } from "./plan-format.ts";
+import type { PlanNotice, PlannedChange } from "./plan-format.ts";
 
-function allSecretPairings(policy: Policy): (Pairing & { connector: string })[] {
+function allSecretPairings(policy: Policy): (SecretPairing & { connector: string })[] {
   return [...policy.connectors.values()].flatMap(({ name, manifest: { spec } }) =>
     [
       ...secretPairings(spec),
@@ -20,10 +20,10 @@ function allSecretPairings(policy: Policy): (Pairing & { connector: string })[] 
  * Reports each secret that would go to an origin where live state does not send it. Disabled Connectors count on
  * both sides, because the plan that later enables one would not show its URL.
  */
-export function credentialNotices(before: Policy, after: Policy): Notice[] {
+export function credentialNotices(before: Policy, after: Policy): PlanNotice[] {
   const live = allSecretPairings(before);
-  const isPaired = pairedBy(live);
-  const keyOf = ({ secret, asToken }: Pairing): string => `${asToken} ${describeSecret(secret)}`;
+  const isPaired = pairingMatcher(live);
+  const keyOf = ({ secret, asToken }: SecretPairing): string => `${asToken} ${describeSecret(secret)}`;
   const originOf = new Map(live.map((pairing) => [keyOf(pairing), pairing.origin]));
   const unpaired = allSecretPairings(after).filter((pairing) => !isPaired(pairing));
   return sortedBy(unpaired, ({ connector }) => connector).map((pairing) => {
@@ -41,7 +41,7 @@ export function overlapNotices(
   before: Policy,
   after: PlanSide,
   changedGrants: ReadonlySet<string>,
-): Notice[] {
+): PlanNotice[] {
   if (after.holds.size === 0) return [];
   const nameOf = ({ grant }: Permit): string => grant.metadata.name;
   const overlaps = [...after.policy.connectors.values()].flatMap(({ name: connector, tools }) =>
@@ -51,7 +51,7 @@ export function overlapNotices(
       if (held.length === 0) return [];
       return permits.flatMap((permit) => {
         if (!changedGrants.has(nameOf(permit)) || isGrantHeld(after.holds, permit)) return [];
-        const overlapping = held.find(({ grant }) => audiencesMeet(grant.spec.to, permit.grant.spec.to));
+        const overlapping = held.find(({ grant }) => audiencesOverlap(grant.spec.to, permit.grant.spec.to));
         return overlapping === undefined
           ? []
           : [{ grant: nameOf(permit), held: nameOf(overlapping), connector, tool }];
@@ -68,7 +68,7 @@ export function overlapNotices(
 }
 
 /** Someone who removes or narrows a Grant to end some access must be told if another Grant still gives it. */
-export function remainsNotices(remains: AccessDiff["remains"]): Notice[] {
+export function remainsNotices(remains: AccessDiff["remains"]): PlanNotice[] {
   return sortedBy([...remains], ([grant]) => grant).map(([grant, through]) => ({
     type: "access_remains",
     grant,
@@ -80,7 +80,7 @@ export function remainsNotices(remains: AccessDiff["remains"]): Notice[] {
  * The access diff names groups, subjects and roles. A change to an Issuer or a Project changes who is behind those
  * names, so it gets a notice.
  */
-export function callerNotices(changes: readonly PlannedChange[]): Notice[] {
+export function callerNotices(changes: readonly PlannedChange[]): PlanNotice[] {
   return changes.flatMap(({ kind, name, access }) =>
     (kind === "Project" || kind === "Issuer") && access !== "neutral"
       ? [{ type: "callers_change", kind, name, access }]

@@ -1,7 +1,7 @@
 // The JSON shape of a plan. Every view of a plan is rendered from it.
 import Type, { type Static } from "typebox";
 import { HoldSchema, RunSummarySchema } from "../policy/format.ts";
-import { closedObject } from "../shape.ts";
+import { closedObject } from "../typebox.ts";
 import { AudienceSchema, PermitSummarySchema, ToolFields } from "./access-format.ts";
 
 const DirectionSchema = Type.Enum(["widens", "narrows", "mixed", "neutral"], {
@@ -73,7 +73,7 @@ const PlanNoticeSchema = Type.Union([
     through: Type.Array(Type.String()),
   }),
 ]);
-export type Notice = Static<typeof PlanNoticeSchema>;
+export type PlanNotice = Static<typeof PlanNoticeSchema>;
 
 const TallyFields = {
   refused: Type.Integer({ description: "Calls that were allowed and would be refused." }),

@@ -1,18 +1,18 @@
-import { sortedBy } from "../lists.ts";
-import type { Placed } from "../manifest/manifest.ts";
+import { sortedBy } from "../collections.ts";
+import { diffManifest } from "../manifest/diff.ts";
+import type { ManifestRecord } from "../manifest/manifest.ts";
 import { buildPolicy } from "../policy/build.ts";
 import type { Hold } from "../policy/format.ts";
 import { diffAccess, type PlanSide } from "./access-diff.ts";
 import { changedObjects, desiredDigest, listChanges, tripsPruneGuard } from "./changes.ts";
 import { classifyChange, classifyContext } from "./classify.ts";
-import { manifestDiff } from "./manifest-diff.ts";
 import { callerNotices, credentialNotices, overlapNotices, remainsNotices } from "./notices.ts";
-import type { Direction, Notice, Plan, PlannedChange } from "./plan-format.ts";
+import type { Direction, Plan, PlanNotice, PlannedChange } from "./plan-format.ts";
 import { grantsWithChangedTemplate } from "./template-differences.ts";
 
 export interface PlanInput {
-  desired: readonly Placed[];
-  live: readonly Placed[];
+  desired: readonly ManifestRecord[];
+  live: readonly ManifestRecord[];
   holds: readonly Hold[];
   generation: string | null;
   /** Epoch milliseconds. With it, a Grant that has expired counts as giving nothing. */
@@ -45,14 +45,14 @@ export function makePlan(input: PlanInput): Plan {
       // A getter, because rendering YAML costs as much as parsing it, and the views of a large plan leave most
       // diffs out.
       get diff() {
-        return manifestDiff(before, after);
+        return diffManifest(before, after);
       },
     };
   });
 
   const { access, notices } =
     changes.length === 0 ? { access: [], notices: [] } : accessAndNotices(changes, input);
-  const guard: Notice[] = prune.guarded ? [{ type: "prune_guard", removed, of: live.length }] : [];
+  const guard: PlanNotice[] = prune.guarded ? [{ type: "prune_guard", removed, of: live.length }] : [];
   return {
     formatVersion: 1,
     generation,
@@ -110,7 +110,7 @@ function markUnexplainedGains(access: Plan["access"], changes: PlannedChange[]):
   return changes.map((change) => (change.kind === "Test" ? change : { ...change, access: "mixed" }));
 }
 
-function buildSide(objects: readonly Placed[], holds: readonly Hold[]): PlanSide {
+function buildSide(objects: readonly ManifestRecord[], holds: readonly Hold[]): PlanSide {
   const policy = buildPolicy(objects.map(({ manifest }) => manifest));
   return { policy, holds: new Set(holds.map(({ target }) => target)) };
 }

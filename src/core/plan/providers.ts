@@ -1,10 +1,11 @@
 // A Connector's providers in words, for `access` and plans. policy/providers.ts decides who may use them.
-import { own } from "../json.ts";
+
+import { memoize } from "../collections.ts";
+import { ownValue } from "../json.ts";
 import type { Connector } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
 import { providerArgument } from "../policy/providers.ts";
 import type { ToolPolicy } from "../policy/snapshot.ts";
-import { firstOf } from "../text/count.ts";
+import { truncatedList } from "../text/format.ts";
 import { type Difference, directionOf } from "./direction.ts";
 
 type ProviderEntry = { groups?: readonly string[] } | undefined;
@@ -44,7 +45,7 @@ const providerListText = memoize(({ spec: { providers = {} } }: Connector): stri
     .map((id) => [id, providers[id]?.groups] as const)
     .map(([id, groups]) => (groups ? `${id} (${describeGroups(groups)})` : id));
 
-  return named.length === 0 ? "no provider" : `providers ${firstOf(named, MAX_NAMED_PROVIDERS)}`;
+  return named.length === 0 ? "no provider" : `providers ${truncatedList(named, MAX_NAMED_PROVIDERS)}`;
 });
 
 /**
@@ -62,5 +63,5 @@ export function providerDifferences(
 ): Difference[] {
   return Object.keys({ ...was, ...now })
     .sort()
-    .flatMap((provider) => compareProvider(provider, own(was, provider), own(now, provider)));
+    .flatMap((provider) => compareProvider(provider, ownValue(was, provider), ownValue(now, provider)));
 }

@@ -1,13 +1,12 @@
 // `plan --replay`: decides recorded calls again, before and after a plan, and counts those whose answer changes.
 import { compareTools } from "../catalog/compare.ts";
+import { memoize, sortedBy } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import type { JsonObject } from "../json.ts";
-import { sortedBy } from "../lists.ts";
-import { memoize } from "../memoize.ts";
 import { decide } from "../policy/decide.ts";
 import type { RefusalCode } from "../policy/decision.ts";
 import { partialArguments } from "../policy/partial-arguments.ts";
-import { asIfStartedUnder, lineageOf, summaryOf } from "../policy/projects.ts";
+import { asIfStartedUnder, lineageOf, summariseRun } from "../policy/projects.ts";
 import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
 import { coverSearch } from "./cover.ts";
 import type { Replay, ReplayFlip } from "./plan-format.ts";
@@ -72,7 +71,7 @@ export function createReplay(before: Snapshot, after: Snapshot, now: number): Re
       const { caller, connector, tool } = call;
       // Each child run has a subject of its own, so its calls are counted under whoever started the root run.
       const { subject, groups } = lineageOf(caller).at(-1) ?? caller;
-      const run = caller.run && summaryOf(caller.run);
+      const run = caller.run && summariseRun(caller.run);
       const key = JSON.stringify([connector, tool, subject, run]);
       const flip = flips.get(key) ?? {
         subject,

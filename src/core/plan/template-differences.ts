@@ -1,24 +1,29 @@
 // What a change to the rules that a Connector's template imposes does to access.
 import { digestOf } from "../digest.ts";
 import type { Connector } from "../manifest/manifest.ts";
-import type { ToolTerms } from "../manifest/templates/template.ts";
-import { toolTermsOf } from "../manifest/templates/terms.ts";
-import { rulesOf, unruled, withTemplateRules } from "../policy/imposed.ts";
+import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
+import type { ToolConstraints } from "../manifest/templates/template.ts";
 import type { Policy } from "../policy/snapshot.ts";
+import { missingRequiredRules, toRuleList, withTemplateRules } from "../policy/template-rules.ts";
 import { rulesImply } from "./compare-rules.ts";
 import { directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
 
 /** Whether, for any Grant, `wide` allows every call that `narrow` does. In doubt, false. */
-function templateRulesCover(wide: ToolTerms | undefined, narrow: ToolTerms | undefined): boolean {
+function templateRulesCover(wide: ToolConstraints | undefined, narrow: ToolConstraints | undefined): boolean {
   if (wide === undefined || narrow === undefined) return narrow === undefined;
-  const fixed = (terms: ToolTerms, forRuns: boolean): ReturnType<typeof withTemplateRules> =>
+  const fixed = (terms: ToolConstraints, forRuns: boolean): ReturnType<typeof withTemplateRules> =>
     withTemplateRules({ ...terms, unlessRuled: {} }, [], forRuns);
   return [false, true].every(
     (forRuns) =>
       rulesImply(fixed(narrow, forRuns), fixed(wide, forRuns)) &&
-      rulesImply([...fixed(narrow, forRuns), ...rulesOf(narrow.unlessRuled)], rulesOf(wide.unlessRuled)) &&
-      unruled(wide, [], forRuns).every((path) => unruled(narrow, [], forRuns).includes(path)),
+      rulesImply(
+        [...fixed(narrow, forRuns), ...toRuleList(narrow.unlessRuled)],
+        toRuleList(wide.unlessRuled),
+      ) &&
+      missingRequiredRules(wide, [], forRuns).every((path) =>
+        missingRequiredRules(narrow, [], forRuns).includes(path),
+      ),
   );
 }
 
@@ -27,7 +32,7 @@ export function templateDirections(before: Connector, after: Connector): Directi
   const names = [before, after].flatMap(({ spec }) => Object.keys(spec.terms?.tools ?? {}));
   // No tool has the empty name, so it stands for those that neither side lists.
   return [...new Set(["", ...names])].map((name) => {
-    const [was, now] = [toolTermsOf(before, name), toolTermsOf(after, name)];
+    const [was, now] = [toolConstraintsOf(before, name), toolConstraintsOf(after, name)];
     return directionOf(!templateRulesCover(was, now), !templateRulesCover(now, was));
   });
 }

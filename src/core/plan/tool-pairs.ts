@@ -1,5 +1,5 @@
 // Matches each tool and permit before a plan with the same one after it.
-import { compareNames } from "../lists.ts";
+import { compareStrings } from "../collections.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { connectorDifferences, reviewDifferences, toolDifferences } from "./differences.ts";
 import type { Difference } from "./direction.ts";
@@ -42,7 +42,7 @@ export interface PermitPair {
 export function* pairPermits(before: readonly Permit[], after: readonly Permit[]): Generator<PermitPair> {
   for (let [b, a] = [0, 0]; b < before.length || a < after.length; ) {
     const [was, now] = [before[b]?.grant.metadata.name, after[a]?.grant.metadata.name];
-    const order = was === undefined ? 1 : now === undefined ? -1 : compareNames(was, now);
+    const order = was === undefined ? 1 : now === undefined ? -1 : compareStrings(was, now);
     yield { before: order <= 0 ? before[b++] : undefined, after: order >= 0 ? after[a++] : undefined };
   }
 }

@@ -1,8 +1,9 @@
 // Checks a call's arguments against argument rules. This file finds the values that a rule's dotted path names.
 // What a rule can require of those values (glob, path, url and so on) is in conditions/table.ts: add a new one there.
-import { isJsonObject, type Json, type JsonObject, own } from "../json.ts";
+
+import { memoize } from "../collections.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
 import { foldCase } from "./conditions/decode.ts";
 import { valueProblem } from "./conditions/table.ts";
 import type { PartialArguments } from "./partial-arguments.ts";
@@ -41,7 +42,7 @@ function ruleProblem(
       }
       if (!isJsonObject(value)) return "is not in an object";
       parents.push([value, step]);
-      const child = own(value, step);
+      const child = ownValue(value, step);
       if (child !== undefined) next.push(child);
       else if (!rule.optional && !rule.absent) return "is missing";
     }

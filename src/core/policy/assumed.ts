@@ -1,8 +1,8 @@
 // Made-up snapshots and callers, for asking what would be decided when no real call is being made.
-import { own } from "../json.ts";
+import { ownValue } from "../json.ts";
 import type { Test } from "../manifest/manifest.ts";
-import { findRepository, type Repository } from "../manifest/repository.ts";
-import { quoted } from "../text/inert.ts";
+import { findRepository, type ProjectRepository } from "../manifest/repository.ts";
+import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import type { Audience } from "./audience.ts";
 import { issuerOfName } from "./claims.ts";
@@ -13,7 +13,7 @@ export function assumedSnapshot(policy: Policy, holdTargets: Iterable<string> = 
   return {
     policy,
     holds: new Set(holdTargets),
-    standing: () => "confirmed",
+    toolStatus: () => "confirmed",
     credentialRevision: ({ manifest, review }) =>
       manifest.spec.auth.type === "none" ? undefined : review?.manifest.spec.credentialRevision,
   };
@@ -42,8 +42,8 @@ function findMistake(
   };
   if (project === undefined) return lacks("project", name, projects.keys());
   const { roles, repositories } = project.spec;
-  if (role !== undefined && !own(roles, role)) return lacks("role", role, Object.keys(roles));
-  if (repository === undefined || own(repositories, repository) || findRepository(project, repository)) {
+  if (role !== undefined && !ownValue(roles, role)) return lacks("role", role, Object.keys(roles));
+  if (repository === undefined || ownValue(repositories, repository) || findRepository(project, repository)) {
     return undefined;
   }
   return lacks("repository", repository, Object.keys(repositories));
@@ -52,13 +52,13 @@ function findMistake(
 function describedRepository(
   { projects }: Policy,
   { project = "", repository }: CallerDescription,
-): Repository | undefined {
+): ProjectRepository | undefined {
   const found = projects.get(project);
   return found && repository !== undefined ? findRepository(found, repository) : undefined;
 }
 
 /** The caller that a Test, or a question such as `explain`, describes. */
-export function supposedCaller(policy: Policy, described: CallerDescription): Caller | CallerMistake {
+export function assumedCaller(policy: Policy, described: CallerDescription): Caller | CallerMistake {
   // An omitted subject or stage becomes "". No Grant can name that, and `${subject}` treats it as having no value.
   const { subject = "", groups = [], project, repository: typed, role = "", stage = "" } = described;
   const caller = { subject, groups, issuer: issuerOfName(subject) };
@@ -76,7 +76,7 @@ export function supposedCaller(policy: Policy, described: CallerDescription): Ca
 }
 
 /** The audience of all the runs that match a question, which may leave out the repository, role or stage. */
-export function supposedRuns(
+export function assumedRuns(
   policy: Policy,
   project: string,
   described: CallerDescription,

@@ -1,7 +1,6 @@
 // An audience is a Grant's `to`. This file finds the Grants that reach a caller.
-import { addTo, setOf } from "../lists.ts";
+import { appendTo, cachedSet, memoize } from "../collections.ts";
 import type { Grant } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
 import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
 
 export type Audience = Grant["spec"]["to"];
@@ -17,8 +16,8 @@ export function reaches(to: Audience, caller: Caller): boolean {
   const { subjects, groups } = to;
   if (!reachesRun(to, caller.run)) return false;
   if (subjects === undefined && groups === undefined) return to.everyone === true || to.project !== undefined;
-  if (subjects !== undefined && !setOf(subjects).has(caller.subject)) return false;
-  return groups === undefined || caller.groups.some((group) => setOf(groups).has(group));
+  if (subjects !== undefined && !cachedSet(subjects).has(caller.subject)) return false;
+  return groups === undefined || caller.groups.some((group) => cachedSet(groups).has(group));
 }
 
 /** Positions in a tool's `permits`. Each permit is filed under the most specific field of its audience. */
@@ -33,9 +32,9 @@ const audienceIndex = memoize(({ permits }: ToolPolicy): AudienceIndex => {
   const index: AudienceIndex = { bySubject: new Map(), byGroup: new Map(), byProject: new Map(), others: [] };
   permits.forEach(({ grant }, position) => {
     const { subjects, groups, project } = grant.spec.to;
-    if (subjects !== undefined) for (const subject of subjects) addTo(index.bySubject, subject, position);
-    else if (groups !== undefined) for (const group of groups) addTo(index.byGroup, group, position);
-    else if (project !== undefined) addTo(index.byProject, project, position);
+    if (subjects !== undefined) for (const subject of subjects) appendTo(index.bySubject, subject, position);
+    else if (groups !== undefined) for (const group of groups) appendTo(index.byGroup, group, position);
+    else if (project !== undefined) appendTo(index.byProject, project, position);
     else index.others.push(position);
   });
   return index;

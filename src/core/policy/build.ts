@@ -1,20 +1,20 @@
 // Turns manifests into the `Policy` that `decide` reads.
 import { reviewDigest } from "../catalog/digests.ts";
-import { compareNames } from "../lists.ts";
+import { compareStrings } from "../collections.ts";
 import { limitsOf } from "../manifest/limits.ts";
 import type { Grant, Kind, Manifest, Review, ReviewedTool } from "../manifest/manifest.ts";
-import { toolTermsOf } from "../manifest/templates/terms.ts";
-import { expiryOf } from "../manifest/time.ts";
-import { rulesOf, unruled, withTemplateRules } from "./imposed.ts";
+import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
+import { parseExpiry } from "../manifest/values.ts";
+import { approvalAndRateOf } from "./approval-and-rate.ts";
 import { capableRoles } from "./projects.ts";
 import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
-import { approvalAndRateOf } from "./terms.ts";
+import { missingRequiredRules, toRuleList, withTemplateRules } from "./template-rules.ts";
 
 type MutableTool = Omit<ToolPolicy, "permits"> & { permits: Permit[] };
 type MutableConnector = Omit<ConnectorPolicy, "tools"> & { tools: Map<string, MutableTool> };
 
 /** The longest tool name that model providers accept. */
-export const LONGEST_EXPOSED_NAME = 64;
+export const MAX_EXPOSED_NAME_LENGTH = 64;
 
 /** A tool's name at `/mcp`. Calls find their tool by looking this up, never by splitting it. */
 export function exposedNameOf(connector: string, tool: string, reviewed: ReviewedTool): string {
@@ -27,7 +27,7 @@ function manifestsOfKind<K extends Kind>(
 ): Extract<Manifest, { kind: K }>[] {
   return manifests
     .filter((manifest): manifest is Extract<Manifest, { kind: K }> => manifest.kind === kind)
-    .sort((a, b) => compareNames(a.metadata.name, b.metadata.name));
+    .sort((a, b) => compareStrings(a.metadata.name, b.metadata.name));
 }
 
 function addReview(
@@ -36,7 +36,7 @@ function addReview(
   byExposedName: Map<string, ToolPolicy>,
 ): void {
   connector.review = { manifest: review, digest: reviewDigest(review) };
-  for (const [name, reviewed] of Object.entries(review.spec.tools).sort(([a], [b]) => compareNames(a, b))) {
+  for (const [name, reviewed] of Object.entries(review.spec.tools).sort(([a], [b]) => compareStrings(a, b))) {
     const exposedName = exposedNameOf(connector.name, name, reviewed);
     const tool = { connector, name, exposedName, reviewed, permits: [] };
     connector.tools.set(name, tool);
@@ -60,16 +60,16 @@ function withCapableRoles(grant: Grant, projects: Policy["projects"]): Grant | u
 
 function addGrant(connector: MutableConnector, grant: Grant): void {
   const { reviewDigest: pin, expires, tools } = grant.spec;
-  const expiresAt = expires === undefined ? Infinity : expiryOf(expires);
+  const expiresAt = expires === undefined ? Infinity : parseExpiry(expires);
   if (expiresAt === undefined || (pin !== undefined && pin !== connector.review?.digest)) return;
   const { approval, rate } = approvalAndRateOf(grant);
-  const shared = rulesOf(grant.spec.arguments);
+  const shared = toRuleList(grant.spec.arguments);
   const forRuns = grant.spec.to.project !== undefined;
   for (const entry of tools) {
-    const extra = rulesOf(entry.arguments);
+    const extra = toRuleList(entry.arguments);
     const own = extra.length === 0 ? shared : shared.concat(extra);
-    const terms = toolTermsOf(connector.manifest, entry.name);
-    if (terms === undefined || unruled(terms, own, forRuns).length > 0) continue;
+    const terms = toolConstraintsOf(connector.manifest, entry.name);
+    if (terms === undefined || missingRequiredRules(terms, own, forRuns).length > 0) continue;
     const rules = withTemplateRules(terms, own, forRuns);
     connector.tools.get(entry.name)?.permits.push({ grant, rules, expiresAt, approval, rate });
   }

@@ -1,9 +1,9 @@
 // Turns the claims of a JWT, whose signature is already verified, into a caller, as the Issuer manifests say.
-import { type Json, type JsonObject, own, valueAt } from "../json.ts";
-import { groupedBy } from "../lists.ts";
+
+import { groupedBy, memoize } from "../collections.ts";
+import { type Json, type JsonObject, ownValue, valueAt } from "../json.ts";
 import type { Issuer } from "../manifest/manifest.ts";
-import { memoize } from "../memoize.ts";
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import type { Caller, Policy } from "./snapshot.ts";
 
 /** A subject or group must be something that a Grant or a hold can name, and that a text column can store. */
@@ -16,10 +16,10 @@ interface TokenCaller extends Omit<Caller, "run"> {
   repository: string | undefined;
 }
 
-export const plainUrl = (url: string): string => url.replace(/\/$/, "");
+export const withoutTrailingSlash = (url: string): string => url.replace(/\/$/, "");
 
 export function sameIssuerUrl(one: string, other: string): boolean {
-  return plainUrl(one) === plainUrl(other);
+  return withoutTrailingSlash(one) === withoutTrailingSlash(other);
 }
 
 /** The Issuer that a subject or group such as `corp:ana` would be from. */
@@ -28,12 +28,12 @@ export function issuerOfName(name: string): string | undefined {
 }
 
 const issuersByUrl = memoize(({ issuers }: Policy) =>
-  groupedBy(issuers.values(), ({ spec }) => plainUrl(spec.url)),
+  groupedBy(issuers.values(), ({ spec }) => withoutTrailingSlash(spec.url)),
 );
 
 /** The Issuers that have this URL, sorted by name. Several may share a provider, each with its own audience. */
 export function issuersAt(policy: Policy, url: string): readonly Issuer[] {
-  return issuersByUrl(policy).get(plainUrl(url)) ?? [];
+  return issuersByUrl(policy).get(withoutTrailingSlash(url)) ?? [];
 }
 
 /**
@@ -41,7 +41,7 @@ export function issuersAt(policy: Policy, url: string): readonly Issuer[] {
  * `realm_access.roles` does.
  */
 function claimAt(claims: JsonObject, name: string): Json | undefined {
-  return own(claims, name) ?? valueAt(claims, name.split("."));
+  return ownValue(claims, name) ?? valueAt(claims, name.split("."));
 }
 
 function claimStrings(value: Json | undefined): string[] {
@@ -92,7 +92,11 @@ function callerUnderIssuer({ metadata, spec }: Issuer, claims: JsonObject): Toke
  * that fits two Issuers is refused: otherwise a caller who is refused or held under one name could get in under
  * the other.
  */
-export function claimantOf(policy: Policy, claims: JsonObject, resource?: string): TokenCaller | string {
+export function callerFromClaims(
+  policy: Policy,
+  claims: JsonObject,
+  resource?: string,
+): TokenCaller | string {
   const issuers = typeof claims.iss === "string" ? issuersAt(policy, claims.iss) : [];
   if (issuers.length === 0) return "no Issuer has its url";
   const audiences = claimStrings(claims.aud);

@@ -1,9 +1,10 @@
 // The one function that decides whether a caller may see or call a tool. `decideUnder` has the steps, in order.
-import { checkArguments } from "../catalog/arguments.ts";
+import { checkArguments } from "../catalog/validation.ts";
 import type { JsonObject } from "../json.ts";
+import { leastDemandingFirst } from "./approval-and-rate.ts";
+import { argumentLimitProblem } from "./argument-limits.ts";
 import { type BrokenRule, brokenRule, firstBrokenRule, isCheckable } from "./argument-rules.ts";
 import { permitsReaching } from "./audience.ts";
-import { boundsProblem } from "./bounds.ts";
 import type { Decision, PartialDecision, Question, Refusal } from "./decision.ts";
 import { findRevokingHold, holdTarget, isGrantHeld } from "./holds.ts";
 import { namesFitSchema, type PartialArguments } from "./partial-arguments.ts";
@@ -11,7 +12,6 @@ import { isInProject, lineageOf } from "./projects.ts";
 import { isProviderAllowed, providerArgument, providerUse } from "./providers.ts";
 import * as refusals from "./refusals.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
-import { leastDemandingFirst } from "./terms.ts";
 
 /** The one decision behind listing, calling, `explain`, Tests and replay. */
 export function decide(snapshot: Snapshot, question: Question): Decision;
@@ -81,7 +81,7 @@ function decideUnder(
     if (partial && !partial.isKnown(providerNamedBy))
       return { kind: "possible", verdict: "unknown", tool, candidates: [] };
     const use = providerUse(tool.connector.manifest, tool.name, args, caller);
-    if (use !== undefined && !isProviderAllowed(use.admittance))
+    if (use !== undefined && !isProviderAllowed(use.access))
       return { kind: "refused", refusal: refusals.PROVIDER_DENIED, tool, permit: first };
   }
 
@@ -136,7 +136,7 @@ function checkAvailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller)
   const { name, manifest } = tool.connector;
   if (!manifest.spec.enabled || snapshot.holds.has(holdTarget.connector(name)))
     return refusals.CONNECTOR_DISABLED;
-  const status = snapshot.standing(tool);
+  const status = snapshot.toolStatus(tool);
   if (status === "confirmed" || status === "compatible") return undefined;
   return status === "quarantined" ? refusals.TOOL_CHANGED : refusals.NOT_VERIFIED;
 }
@@ -148,7 +148,7 @@ function checkLimitsAndSchema(
 ): Refusal | undefined {
   if (partial !== undefined) return namesFitSchema(tool, partial) ? undefined : refusals.WRONG_ARGUMENT_NAMES;
   try {
-    const message = boundsProblem(args, tool.connector.limits) ?? checkArguments(tool.reviewed, args);
+    const message = argumentLimitProblem(args, tool.connector.limits) ?? checkArguments(tool.reviewed, args);
     return message === undefined ? undefined : { code: "invalid_arguments", message };
   } catch {
     return refusals.UNCHECKABLE;

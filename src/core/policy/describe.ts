@@ -1,6 +1,6 @@
 // Rules, audiences and runs in words, for refusals, `explain`, `access`, plans and the console.
 import type { ArgumentRule, Grant } from "../manifest/manifest.ts";
-import { inertLine } from "../text/inert.ts";
+import { escapeLine } from "../text/escape.ts";
 import type { Audience } from "./audience.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import { describeConditions } from "./conditions/table.ts";
@@ -27,7 +27,7 @@ export function describeRule(
     ...describeConditions(rule, (values, separator) => rewriteList(values).map(formatValue).join(separator)),
   ];
   const optional = rule.optional && !rule.absent ? ", if given," : "";
-  return inertLine(`${path}${optional} ${conditions.join(" and ") || "has a value"}`);
+  return escapeLine(`${path}${optional} ${conditions.join(" and ") || "has a value"}`);
 }
 
 /** `groups corp:payments`, `subject ci-bot`, `everyone`, `runs of checkout/api as implementer`. */
@@ -39,28 +39,28 @@ export function describeAudience(to: Audience): string {
   ]
     .filter(Boolean)
     .join(" in ");
-  if (project === undefined) return inertLine(people || (to.everyone ? "everyone" : "nobody"));
+  if (project === undefined) return escapeLine(people || (to.everyone ? "everyone" : "nobody"));
   const runs = [
     `runs of ${project}${repository === undefined ? "" : `/${repository}`}`,
     roles && `as ${roles.join(", ")}`,
     stages && `at ${stages.join(", ")}`,
     people && `for ${people}`,
   ];
-  return inertLine(runs.filter(Boolean).join(" "));
+  return escapeLine(runs.filter(Boolean).join(" "));
 }
 
 /** `a run of checkout/api as implementer at review`. */
 export function describeRun({ project, repository, role, stage }: RunSummary): string {
-  return inertLine(
+  return escapeLine(
     `a run of ${project}${repository ? `/${repository}` : ""} as ${role}${stage ? ` at ${stage}` : ""}`,
   );
 }
 
 /** A Grant's approval and rate limit in words: one item for each that it has. */
-export function describeGuards({ spec }: Grant): string[] {
+export function describeApprovalAndRate({ spec }: Grant): string[] {
   return [
     ...(spec.approval
-      ? [inertLine(`each call is approved by ${spec.approval.by.map(formatValue).join(" or ")}`)]
+      ? [escapeLine(`each call is approved by ${spec.approval.by.map(formatValue).join(" or ")}`)]
       : []),
     ...(spec.rate ? [`at most ${spec.rate}`] : []),
   ];

@@ -1,10 +1,10 @@
 import { reaches } from "./audience.ts";
 import { decide, isExpired } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
-import { describeAudience, describeGuards, describeRule } from "./describe.ts";
+import { describeApprovalAndRate, describeAudience, describeRule } from "./describe.ts";
 import type { Explanation } from "./format.ts";
 import { holdTarget, isGrantHeld } from "./holds.ts";
-import { brokenRuleReason, reasonFor } from "./reason.ts";
+import { brokenRuleReason, decisionReason } from "./reason.ts";
 import type { Permit, Snapshot } from "./snapshot.ts";
 
 type GrantVerdict = Omit<Explanation["grants"][number], "name">;
@@ -31,7 +31,7 @@ function explainGrant(
     };
   const rules = [
     ...permit.rules.map(({ path, rule }) => describeRule(path, rule)),
-    ...describeGuards(permit.grant),
+    ...describeApprovalAndRate(permit.grant),
   ].join("; ");
   return { verdict: "allows", reason: rules === "" ? `${audience}.` : `${audience}, when ${rules}.` };
 }
@@ -42,7 +42,7 @@ export function explain(snapshot: Snapshot, question: Question): Explanation {
   return {
     allowed: decision.kind === "allowed",
     ...(decision.kind === "refused" && { code: decision.refusal.code }),
-    message: reasonFor(snapshot, question, decision),
+    message: decisionReason(snapshot, question, decision),
     grants: (decision.tool?.permits ?? []).map((permit) => ({
       name: permit.grant.metadata.name,
       ...explainGrant(snapshot, permit, question, decision),

@@ -1,7 +1,7 @@
 // The JSON shapes of holds, runs and explanations. They have a file of their own because typebox is slow to
 // load, and `decide` does not need it.
 import Type, { type Static } from "typebox";
-import { closedObject, orNull } from "../shape.ts";
+import { closedObject, orNull } from "../typebox.ts";
 
 export const HoldSchema = closedObject({
   target: Type.String(),

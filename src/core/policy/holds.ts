@@ -45,19 +45,19 @@ export function isGrantHeld(holds: Snapshot["holds"], { grant }: Permit): boolea
  * The targets on which a hold would stop every call of this caller: its subject, Issuer, run and campaign, and
  * those of the runs above it.
  */
-export function targetsOf({ subject, issuer, run }: Caller): string[] {
+export function callerHoldTargets({ subject, issuer, run }: Caller): string[] {
   return [
     holdTarget.subject(subject),
     ...(issuer === undefined ? [] : [holdTarget.issuer(issuer)]),
     ...[run?.id, run?.campaign].flatMap((id) => (id === undefined ? [] : [holdTarget.run(id)])),
-    ...(run?.parent ? targetsOf(run.parent) : []),
+    ...(run?.parent ? callerHoldTargets(run.parent) : []),
   ];
 }
 
 /** The target of a hold that stops this caller's use of this tool under every Grant, if there is such a hold. */
 export function findRevokingHold(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): string | undefined {
   if (snapshot.holds.size === 0) return undefined;
-  const targets = [...targetsOf(caller), holdTarget.tool(tool.connector.name, tool.name)];
+  const targets = [...callerHoldTargets(caller), holdTarget.tool(tool.connector.name, tool.name)];
   const credentialRevision = snapshot.credentialRevision(tool.connector);
   if (credentialRevision !== undefined)
     targets.push(holdTarget.credential(tool.connector.name, credentialRevision));

@@ -1,16 +1,15 @@
 // Which tools a caller sees in `tools/list`, and the definition that is shown for each.
 import { listedTool } from "../catalog/listing.ts";
 import type { Narrowing } from "../catalog/narrow.ts";
+import { compareStrings, groupedBy, memoize } from "../collections.ts";
 import type { JsonObject } from "../json.ts";
-import { compareNames, groupedBy } from "../lists.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
-import { toolRoundsOf } from "../manifest/templates/terms.ts";
-import { memoize } from "../memoize.ts";
+import { maxToolRoundsOf } from "../manifest/templates/constraints.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import { valueProblem } from "./conditions/table.ts";
 import { decide, permitsFor } from "./decide.ts";
 import type { Caller, Permit, PermitRule, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
-import { filled, hasVariables, isTextWithVariables } from "./variables.ts";
+import { fillVariables, hasVariables, isTextWithVariables } from "./variables.ts";
 
 function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
   return equals === undefined ? (oneOf ?? []) : [equals];
@@ -22,7 +21,7 @@ function schemaNarrowings({ rules }: Permit, caller: Caller): Narrowing[] {
     const onPath = pathRules.map(({ rule }) => rule);
     const named = onPath
       .flatMap(listedValues)
-      .flatMap((value) => (isTextWithVariables(value) ? (filled(value, caller) ?? []) : value));
+      .flatMap((value) => (isTextWithVariables(value) ? (fillVariables(value, caller) ?? []) : value));
     const values = [...new Set(named)].filter((value) =>
       onPath.every((rule) => valueProblem(rule, value, caller) === undefined),
     );
@@ -60,7 +59,7 @@ function listedDefinition(tool: ToolPolicy, onlyPermit: Permit | undefined, call
 const grantedTools = memoize(({ byExposedName }: Policy): ToolPolicy[] =>
   [...byExposedName.values()]
     .filter(({ permits }) => permits.length > 0)
-    .sort((a, b) => compareNames(a.exposedName, b.exposedName)),
+    .sort((a, b) => compareStrings(a.exposedName, b.exposedName)),
 );
 
 export interface VisibleTool {
@@ -71,7 +70,7 @@ export interface VisibleTool {
 }
 
 /** The tools that a caller may call, sorted by name: all of them, or those of one Connector. */
-export function listedFor(
+export function visibleTools(
   snapshot: Snapshot,
   caller: Caller,
   connector: string | undefined,
@@ -98,7 +97,7 @@ const toolMeta = memoize(
     "toolgrant/source": {
       connector: connector.name,
       tool: name,
-      toolRounds: toolRoundsOf(connector.manifest),
+      toolRounds: maxToolRoundsOf(connector.manifest),
     },
   }),
 );
@@ -110,7 +109,7 @@ export function listTools(
   connector: string | undefined,
   at: number,
 ): JsonObject[] {
-  return listedFor(snapshot, caller, connector, at).map(({ tool, definition }) => ({
+  return visibleTools(snapshot, caller, connector, at).map(({ tool, definition }) => ({
     ...definition,
     name: connector === undefined ? tool.exposedName : tool.name,
     _meta: toolMeta(tool),

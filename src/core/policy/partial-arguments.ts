@@ -1,5 +1,5 @@
 // Replay decides calls from their receipts, and a receipt often keeps only some of a call's arguments.
-import { schemaAt } from "../catalog/paths.ts";
+import { schemaAt } from "../catalog/argument-paths.ts";
 import { isJsonObject, type JsonObject } from "../json.ts";
 import type { ToolPolicy } from "./snapshot.ts";
 

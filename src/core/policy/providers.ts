@@ -1,5 +1,5 @@
 // One server may front many providers. An argument names one, and the Connector says who may use each.
-import { type JsonObject, own } from "../json.ts";
+import { type JsonObject, ownValue } from "../json.ts";
 import type { Connector } from "../manifest/manifest.ts";
 import { lineageOf } from "./projects.ts";
 import type { Caller, Snapshot } from "./snapshot.ts";
@@ -15,11 +15,11 @@ interface ProviderUse {
   actionId: string | undefined;
   /** Empty if the provider is open to all, and undefined if the Connector does not list it. */
   requiredGroups: readonly string[] | undefined;
-  admittance: ProviderAccess;
+  access: ProviderAccess;
 }
 
-export function admittanceTo({ spec }: Connector, provider: string, caller: Caller): ProviderAccess {
-  const entry = own(spec.providers, provider);
+export function providerAccess({ spec }: Connector, provider: string, caller: Caller): ProviderAccess {
+  const entry = ownValue(spec.providers, provider);
   if (entry === undefined) return "unlisted";
   if (entry.groups?.some((group) => caller.groups.includes(group)) ?? true) return "allowed";
   return caller.admin === true && caller.run === undefined ? "admin" : "restricted";
@@ -31,7 +31,7 @@ export function isProviderAllowed(access: ProviderAccess): boolean {
 
 /** The argument by which a call of this tool names its provider. */
 export function providerArgument({ spec }: Connector, tool: string): string | undefined {
-  return own(spec.terms?.providers?.arguments, tool)?.argument;
+  return ownValue(spec.terms?.providers?.arguments, tool)?.argument;
 }
 
 /**
@@ -45,19 +45,20 @@ export function providerUse(
   caller: Caller,
 ): ProviderUse | undefined {
   const terms = connector.spec.terms?.providers;
-  const naming = own(terms?.arguments, tool);
+  const naming = ownValue(terms?.arguments, tool);
   if (naming === undefined) return undefined;
-  const value = own(args, naming.argument);
-  if ((value === undefined || value === "") && own(terms?.listings, tool) !== undefined) return undefined;
+  const value = ownValue(args, naming.argument);
+  if ((value === undefined || value === "") && ownValue(terms?.listings, tool) !== undefined)
+    return undefined;
 
   const text = typeof value === "string" ? value : "";
   const [provider = ""] = naming.separator === undefined ? [text] : text.split(naming.separator, 1);
-  const entry = own(connector.spec.providers, provider);
+  const entry = ownValue(connector.spec.providers, provider);
   return {
     provider,
     actionId: naming.separator === undefined ? undefined : text,
     requiredGroups: entry && (entry.groups ?? []),
-    admittance: admittanceTo(connector, provider, caller),
+    access: providerAccess(connector, provider, caller),
   };
 }
 
@@ -75,7 +76,7 @@ export function mayUseProvider(
   return [policy, frozen].every(({ connectors }) => {
     const manifest = connectors.get(connector)?.manifest;
     return (
-      manifest && lineageOf(caller).every((one) => isProviderAllowed(admittanceTo(manifest, provider, one)))
+      manifest && lineageOf(caller).every((one) => isProviderAllowed(providerAccess(manifest, provider, one)))
     );
   });
 }

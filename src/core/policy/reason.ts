@@ -1,13 +1,13 @@
 // Explains a decision to an operator, in `explain` and in a failed Test. Unlike a refusal, these sentences name
 // Grants and holds.
 
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { firstBrokenRule } from "./argument-rules.ts";
 import type { Decision, Question } from "./decision.ts";
-import { describeGuards, describeRule } from "./describe.ts";
+import { describeApprovalAndRate, describeRule } from "./describe.ts";
 import { findRevokingHold, holdTarget } from "./holds.ts";
-import { roleOf } from "./projects.ts";
+import { roleOfRun } from "./projects.ts";
 import { providerUse } from "./providers.ts";
 import type { Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 
@@ -26,18 +26,22 @@ export function unreviewedReason(
 function providerReason({ connector, name }: ToolPolicy, question: Question): string | undefined {
   const use =
     question.arguments && providerUse(connector.manifest, name, question.arguments, question.caller);
-  if (use === undefined || use.admittance === "allowed") return undefined;
+  if (use === undefined || use.access === "allowed") return undefined;
   const provider = `provider ${quoted(use.provider)}`;
-  if (use.admittance === "unlisted") return `Connector "${connector.name}" does not list the ${provider}.`;
+  if (use.access === "unlisted") return `Connector "${connector.name}" does not list the ${provider}.`;
   const needs = `The ${provider} needs one of the groups ${use.requiredGroups?.map(quoted).join(", ")}`;
-  return use.admittance === "admin" ? `${needs}; an administrator passes, and is audited.` : `${needs}.`;
+  return use.access === "admin" ? `${needs}; an administrator passes, and is audited.` : `${needs}.`;
 }
 
-export function reasonFor(snapshot: Snapshot, question: Question, decision: Decision): string {
+export function decisionReason(snapshot: Snapshot, question: Question, decision: Decision): string {
   const { tool, permit } = decision;
   if (tool === undefined) return unreviewedReason(snapshot.policy, question);
   const { run } = question.caller;
-  if (permit === undefined && run && !roleOf(snapshot.policy, run)?.capabilities.includes("external_mcp")) {
+  if (
+    permit === undefined &&
+    run &&
+    !roleOfRun(snapshot.policy, run)?.capabilities.includes("external_mcp")
+  ) {
     return `The role ${quoted(run.role)} lacks the capability external_mcp.`;
   }
   if (permit === undefined)
@@ -47,7 +51,7 @@ export function reasonFor(snapshot: Snapshot, question: Question, decision: Deci
   const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
   const providerNote = providerReason(tool, question);
   if (decision.kind === "allowed") {
-    const allows = [`${grant} allows it`, ...describeGuards(permit.grant)].join("; ");
+    const allows = [`${grant} allows it`, ...describeApprovalAndRate(permit.grant)].join("; ");
     return providerNote === undefined ? `${allows}.` : `${allows}. ${providerNote}`;
   }
 

@@ -1,12 +1,12 @@
 // The refusals that `decide` gives the model. No message names a Grant, repeats an argument's value, or gets longer
 // as the policy grows.
-import { quoted } from "../text/inert.ts";
+import { quoted } from "../text/escape.ts";
 import type { BrokenRule } from "./argument-rules.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import type { Refusal } from "./decision.ts";
 import { describeRule } from "./describe.ts";
 import type { Caller } from "./snapshot.ts";
-import { filled, isTextWithVariables } from "./variables.ts";
+import { fillVariables, isTextWithVariables } from "./variables.ts";
 
 const MAX_LISTED_VALUES = 20;
 const MAX_RULE_TEXT_LENGTH = 400;
@@ -77,7 +77,7 @@ function describeAllowed({ path, rule }: BrokenRule, caller: Caller): string {
   const shortenList = (values: readonly Scalar[]): Scalar[] => {
     const first = values
       .slice(0, MAX_LISTED_VALUES)
-      .map((one) => (isTextWithVariables(one) ? (filled(one, caller) ?? one) : one));
+      .map((one) => (isTextWithVariables(one) ? (fillVariables(one, caller) ?? one) : one));
     return values.length > MAX_LISTED_VALUES ? [...first, "…"] : first;
   };
   const text = describeRule(path, rule, shortenList);

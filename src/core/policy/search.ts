@@ -28,7 +28,7 @@ function matchScore({ tool, definition }: VisibleTool, queryWords: string[]): nu
 }
 
 /** The best matches among a caller's tools. An empty query matches all. */
-export function searchListed(
+export function searchTools(
   listed: readonly VisibleTool[],
   query: string,
 ): { total: number; tools: JsonObject[] } {

@@ -1,6 +1,6 @@
 // The data that `decide` reads: the caller, the manifests indexed as a `Policy`, and the state outside git.
-import type { Standing } from "../catalog/observation.ts";
-import type { Limits } from "../manifest/limits.ts";
+import type { ToolStatus } from "../catalog/observation.ts";
+import type { ConnectorLimits } from "../manifest/limits.ts";
 import type {
   ArgumentRule,
   Connector,
@@ -10,15 +10,15 @@ import type {
   Review,
   ReviewedTool,
 } from "../manifest/manifest.ts";
-import type { Repository } from "../manifest/repository.ts";
-import type { ApprovalAndRate } from "./terms.ts";
+import type { ProjectRepository } from "../manifest/repository.ts";
+import type { ApprovalAndRate } from "./approval-and-rate.ts";
 
 /** What policy knows about a run, which is one task of an agent. */
 export interface RunScope {
   id: string;
   project: string;
   /** Undefined only for the made-up run of a Test or an `explain` question that names no repository. */
-  repository: Repository | undefined;
+  repository: ProjectRepository | undefined;
   role: string;
   stage: string;
   campaign?: string | undefined;
@@ -74,7 +74,7 @@ export interface ToolPolicy {
 export interface ConnectorPolicy {
   name: string;
   manifest: Connector;
-  limits: Limits;
+  limits: ConnectorLimits;
   review?: { manifest: Review; digest: string };
   tools: ReadonlyMap<string, ToolPolicy>;
 }
@@ -95,7 +95,7 @@ export interface Snapshot {
   /** Hold targets, such as `grant/payments`. */
   holds: ReadonlySet<string>;
   /** Whether the tool on its server still matches its Review, according to the last discovery. */
-  standing(tool: ToolPolicy): Standing;
+  toolStatus(tool: ToolPolicy): ToolStatus;
   /** The label of the credential version that this Connector's calls use, if it has a credential. */
   credentialRevision(connector: ConnectorPolicy): string | undefined;
 }

@@ -32,7 +32,7 @@ export function variableValue(variable: string, caller: Caller): string | undefi
 /**
  * Fills in the variables, or returns undefined if one has no value. Values are not searched for further variables.
  */
-export function filled(template: string, caller: Caller, lookUp = variableValue): string | undefined {
+export function fillVariables(template: string, caller: Caller, lookUp = variableValue): string | undefined {
   let text = "";
   for (const piece of splitVariables(template)) {
     const value = "text" in piece ? piece.text : lookUp(piece.variable, caller);

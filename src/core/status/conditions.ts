@@ -1,5 +1,5 @@
 // Sums up the status as Kubernetes-style conditions: `Ready`, `Reconciling` and `Stalled`.
-import { firstOf } from "../text/count.ts";
+import { truncatedList } from "../text/format.ts";
 import type { Status, StatusCondition } from "./format.ts";
 
 type StatusFacts = Pick<Status, "problem" | "suspended" | "controllerAlive" | "generation" | "connectors"> & {
@@ -19,7 +19,7 @@ function notReady(reason: string, message: string, because?: "Reconciling" | "St
 }
 
 /** `Ready` is always there; `Reconciling` and `Stalled` only while they are true. */
-export function conditionsOf(facts: StatusFacts): StatusCondition[] {
+export function statusConditions(facts: StatusFacts): StatusCondition[] {
   const { problem, suspended, controllerAlive } = facts;
   if (suspended) return notReady("Suspended", `${suspended.by} suspended syncing at ${suspended.at}.`);
   if (problem) return notReady(pascalCase(problem.code), problem.message, "Stalled");
@@ -29,7 +29,7 @@ export function conditionsOf(facts: StatusFacts): StatusCondition[] {
   if (controllerAlive && facts.syncPending) return notReady("Syncing", "Reading the source.", "Reconciling");
   const validating = facts.connectors.filter(({ state }) => state === "validating").map(({ name }) => name);
   if (validating.length > 0) {
-    const names = firstOf(validating, 5);
+    const names = truncatedList(validating, 5);
     return notReady("Discovering", `Waiting for the discovery of ${names}.`, "Reconciling");
   }
   if (facts.generation === null && !controllerAlive)

@@ -1,7 +1,7 @@
 // The JSON shape of `toolgrant status`.
 import Type, { type Static } from "typebox";
 import { HoldSchema } from "../policy/format.ts";
-import { closedObject, orNull } from "../shape.ts";
+import { closedObject, orNull } from "../typebox.ts";
 
 const DiagnosticSchema = closedObject({
   severity: Type.Enum(["error", "warning"]),
@@ -30,7 +30,7 @@ const SuspensionSchema = closedObject({
 export type Suspension = Static<typeof SuspensionSchema>;
 
 /** Why the secret at a Connector's source is not the credential version that its calls use. */
-export interface CredentialFinding extends Problem {
+export interface CredentialProblem extends Problem {
   code: "secret_unavailable" | "secret_changed" | "label_reverted" | "secret_unchanged";
 }
 

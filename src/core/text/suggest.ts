@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { quoted } from "./inert.ts";
+import { quoted } from "./escape.ts";
 
 /** Returns ` Did you mean "x"?` to append to a message, or an empty string if no candidate is close. */
 export function didYouMean(typed: string, candidates: Iterable<string>): string {

@@ -4,13 +4,13 @@ import { closeSync, constants, type Dirent, fstatSync, openSync, readFileSync } 
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { sortedBy } from "../../core/collections.ts";
 import { codeOf, Fault } from "../../core/fault.ts";
-import { sortedBy } from "../../core/lists.ts";
-import { untilObjectLimit } from "../../core/manifest/object-limit.ts";
 import { parseManifestFile } from "../../core/manifest/parse.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
+import { createObjectLimiter } from "../../core/manifest/parsed-file.ts";
 import { IGNORE_FILE, selectFiles, skipRule } from "../../core/manifest/selection.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 import { unreadableFile, walkDirectory } from "./walk.ts";
 
 /**
@@ -43,7 +43,7 @@ async function listRoot(dir: string): Promise<Dirent[]> {
   try {
     return await readdir(dir, { withFileTypes: true });
   } catch (cause) {
-    const message = `The config directory ${inertLine(dir)} cannot be read (${codeOf(cause)}).`;
+    const message = `The config directory ${escapeLine(dir)} cannot be read (${codeOf(cause)}).`;
     throw new Fault("source_unreadable", message, "Check that it is a directory that this user may read.", {
       cause,
     });
@@ -62,7 +62,7 @@ async function readFiles(dir: string, previous: ParseCache, next: ParseCache): P
   const { entries, failures } = await walkDirectory(dir, children, skipRule(ignoreText));
   const { read, unread } = selectFiles(entries, ignoreText);
   const files = [...failures, ...unread];
-  const withinLimit = untilObjectLimit();
+  const withinLimit = createObjectLimiter();
   for (const [index, { path }] of read.entries()) {
     if (index % FILES_PER_YIELD === 0) await setImmediate();
     files.push(withinLimit(path, () => readAndParse(dir, path, previous, next)));
@@ -87,7 +87,7 @@ function readAndParse(dir: string, path: string, previous: ParseCache, next: Par
 /**
  * Each `read` returns all of the directory's files, sorted by path, and parses only those that have changed.
  */
-export function openDirectory(dir: string): { read(): Promise<ParsedFile[]> } {
+export function openConfigDirectory(dir: string): { read(): Promise<ParsedFile[]> } {
   let cache: ParseCache = new Map();
   return {
     async read() {

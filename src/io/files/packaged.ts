@@ -7,6 +7,6 @@ const require = createRequire(import.meta.url);
 export const PACKAGE: { version: string; description: string } = require("toolgrant/package.json");
 
 /** The path of something that ships in this package. */
-export function packaged(...path: string[]): string {
+export function packagedPath(...path: string[]): string {
   return join(dirname(require.resolve("toolgrant/package.json")), ...path);
 }

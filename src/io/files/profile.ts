@@ -2,14 +2,14 @@
 // toolgrant, and the operator's own from TOOLGRANT_TEMPLATES_DIR.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { memoize } from "../../core/collections.ts";
 import { codeOf, Fault } from "../../core/fault.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import { parseTemplateFile } from "../../core/manifest/templates/parse.ts";
-import type { Profile, Template } from "../../core/manifest/templates/template.ts";
-import { memoize } from "../../core/memoize.ts";
-import { inertLine, quoted } from "../../core/text/inert.ts";
+import type { OperatorProfile, Template } from "../../core/manifest/templates/template.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import type { Settings } from "../settings.ts";
-import { packaged } from "./packaged.ts";
+import { packagedPath } from "./packaged.ts";
 
 const MAX_ERRORS_SHOWN = 20;
 
@@ -19,7 +19,7 @@ function readOrThrow<T>(path: string, read: (path: string) => T): T {
   } catch (cause) {
     throw new Fault(
       "templates_unreadable",
-      `${inertLine(path)} cannot be read (${codeOf(cause)}).`,
+      `${escapeLine(path)} cannot be read (${codeOf(cause)}).`,
       "Set TOOLGRANT_TEMPLATES_DIR to a folder of templates that this user may read.",
       { cause },
     );
@@ -57,7 +57,7 @@ function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> 
   for (const { file, bytes } of folder) {
     if (bytes === undefined) {
       mistakes.push(
-        `${inertLine(file)} is not a file of at most ${FIXED_LIMITS.manifestBytes / 2 ** 20} MiB.`,
+        `${escapeLine(file)} is not a file of at most ${FIXED_LIMITS.manifestBytes / 2 ** 20} MiB.`,
       );
       continue;
     }
@@ -66,7 +66,7 @@ function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> 
     for (const template of parsed.templates) {
       const { name } = template.metadata;
       const first = files.get(name);
-      if (first) mistakes.push(inertLine(`${first} and ${file} both hold the template ${quoted(name)}.`));
+      if (first) mistakes.push(escapeLine(`${first} and ${file} both hold the template ${quoted(name)}.`));
       files.set(name, file);
       templates.set(name, template);
     }
@@ -82,21 +82,21 @@ function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> 
 }
 
 /** The templates in `folder` replace shipped ones of the same name. Throws the Fault `invalid_template`. */
-export function profileWith(folder: readonly TemplateFile[], strict: boolean): Profile {
+export function buildProfile(folder: readonly TemplateFile[], strict: boolean): OperatorProfile {
   const operatorTemplates = parseTemplates(folder);
   let templates: Map<string, Template> | undefined;
   return {
     strict,
     // Parsed on first use: most configurations name no template, and need not wait for the shipped ones.
     get templates() {
-      templates ??= new Map([...parseTemplates(readFolder(packaged("templates"))), ...operatorTemplates]);
+      templates ??= new Map([...parseTemplates(readFolder(packagedPath("templates"))), ...operatorTemplates]);
       return templates;
     },
   };
 }
 
 /** Memoized on the settings object, so a process reads the folder once. */
-export const profileOf = memoize(
-  ({ templatesDir, strict }: Settings): Profile =>
-    profileWith(templatesDir === undefined ? [] : readFolder(templatesDir), strict),
+export const loadProfile = memoize(
+  ({ templatesDir, strict }: Settings): OperatorProfile =>
+    buildProfile(templatesDir === undefined ? [] : readFolder(templatesDir), strict),
 );

@@ -2,8 +2,8 @@ import { type Dirent, lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf } from "../../core/fault.ts";
-import { unreadFile } from "../../core/manifest/parse.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
+import { unreadFile } from "../../core/manifest/parsed-file.ts";
 import { IGNORE_FILE, isManifestName, type TreeEntry } from "../../core/manifest/selection.ts";
 
 export interface WalkResult {

@@ -1,5 +1,5 @@
 import { type Git, splitNulTerminated } from "./git.ts";
-import { objectId } from "./objects.ts";
+import { resolveObjectId } from "./objects.ts";
 
 export interface Commit {
   tree: string;
@@ -21,7 +21,7 @@ export async function readCommit(git: Git, id: string): Promise<Commit> {
 /** Also returns false if `ancestor` is not in this repository at all. */
 export async function descendsFrom(git: Git, commit: string, ancestor: string): Promise<boolean> {
   if (commit === ancestor) return true;
-  if ((await objectId(git, ancestor, "commit")) === undefined) return false;
+  if ((await resolveObjectId(git, ancestor, "commit")) === undefined) return false;
   return (await git.text(["rev-list", "--count", ancestor, `^${commit}`])).trim() === "0";
 }
 

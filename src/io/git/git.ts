@@ -1,7 +1,7 @@
 // Runs the git program, with an environment that holds none of toolgrant's secrets.
 import type { Readable } from "node:stream";
 import { type SimpleGit, type SimpleGitOptions, simpleGit } from "simple-git";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 
 /**
  * The GIT_ and SSH_ variables that are passed on: those with which git finds its configuration and
@@ -87,9 +87,9 @@ export function gitIn(dir: string, fixed: Record<string, string> = {}): Git {
 }
 
 /** git's error output as one short line. It is escaped, because part of it may come from a remote. */
-export function reasonOf(stderr: string): string {
+export function summarizeGitError(stderr: string): string {
   const line = stderr.replace(/^((Error|fatal|error): )+/gm, "").replace(/\s+/g, " ");
-  return inertLine(line.trim().slice(0, MAX_ERROR_LENGTH)).replace(/\.$/, "");
+  return escapeLine(line.trim().slice(0, MAX_ERROR_LENGTH)).replace(/\.$/, "");
 }
 
 /** Splits the NUL-terminated entries that git prints with `-z`. */

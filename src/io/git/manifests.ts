@@ -1,8 +1,8 @@
 // Reads and parses the manifests in a git tree, without a checkout.
 import { setImmediate } from "node:timers/promises";
-import { untilObjectLimit } from "../../core/manifest/object-limit.ts";
 import { parseManifestFile } from "../../core/manifest/parse.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
+import { createObjectLimiter } from "../../core/manifest/parsed-file.ts";
 import { IGNORE_FILE, selectFiles } from "../../core/manifest/selection.ts";
 import type { Git } from "./git.ts";
 import { type GitEntry, readBlobs } from "./objects.ts";
@@ -32,7 +32,7 @@ export function createManifestReader(): ManifestReader {
   return async (git, entries) => {
     const { read, unread } = selectFiles(entries, await readIgnoreFile(git, entries));
     const parsed = new Map<string, ParsedFile>();
-    const withinLimit = untilObjectLimit();
+    const withinLimit = createObjectLimiter();
     const files = [...unread];
     function remember(entry: GitEntry, file: ParsedFile): ParsedFile {
       parsed.set(cacheKey(entry), file);

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { formatDuration } from "../../core/text/duration.ts";
-import type { Address } from "./address.ts";
-import { type Git, type GitOptions, gitIn, reasonOf } from "./git.ts";
+import { type Git, type GitOptions, gitIn, summarizeGitError } from "./git.ts";
+import type { GitRemote } from "./remote.ts";
 
 const SHA256_LENGTH = 64;
 
@@ -42,7 +42,7 @@ async function nonInteractiveOptions(git: Git, timeout: number): Promise<GitOpti
   };
 }
 
-export async function openMirror(remote: Address, timeout: number): Promise<Mirror> {
+export async function openMirror(remote: GitRemote, timeout: number): Promise<Mirror> {
   const scratch = await mkdtemp(join(tmpdir(), "toolgrant-mirror-"));
   const gitDir = join(scratch, "git");
   const git = gitIn(tmpdir(), { GIT_DIR: gitDir });
@@ -63,7 +63,7 @@ export async function openMirror(remote: Address, timeout: number): Promise<Mirr
       const reason = timedOut ? `git did not finish in ${formatDuration(timeout)}` : messageOf(error);
       throw new Fault(
         `${verb}_failed`,
-        `Cannot ${verb === "push" ? "push to" : "fetch"} ${remote.name}: ${reasonOf(remote.redact(reason))}.`,
+        `Cannot ${verb === "push" ? "push to" : "fetch"} ${remote.name}: ${summarizeGitError(remote.redact(reason))}.`,
         timedOut
           ? "Check that the host answers, or raise --fetch-timeout."
           : `Check that \`git ${verb}\` works for the controller's user, with no prompt.`,

@@ -12,7 +12,11 @@ export interface GitEntry extends TreeEntry {
 }
 
 /** The id of the object that `name` refers to. Undefined if there is none, or it is of another type. */
-export async function objectId(git: Git, name: string, type: "commit" | "tree"): Promise<string | undefined> {
+export async function resolveObjectId(
+  git: Git,
+  name: string,
+  type: "commit" | "tree",
+): Promise<string | undefined> {
   if (name.includes("\n")) return undefined;
   const answer = await git.text(["cat-file", "--batch-check"], { input: `${name}\n` });
   const [, id, found] = /^([0-9a-f]+) (\w+) \d+\n$/.exec(answer) ?? [];
@@ -23,8 +27,8 @@ export async function objectId(git: Git, name: string, type: "commit" | "tree"):
  * Lists everything below `path` in a commit, without following symlinks. Undefined if `path` is not a folder
  * there.
  */
-export async function listFolder(git: Git, commit: string, path: string): Promise<GitEntry[] | undefined> {
-  const tree = await objectId(git, `${commit}:${path}`, "tree");
+export async function listTree(git: Git, commit: string, path: string): Promise<GitEntry[] | undefined> {
+  const tree = await resolveObjectId(git, `${commit}:${path}`, "tree");
   if (tree === undefined) return undefined;
   const listing = await git.text(["ls-tree", "-r", "-z", "--long", "--full-tree", tree]);
   return splitNulTerminated(listing).map((line) => {

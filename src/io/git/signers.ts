@@ -4,7 +4,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { Fault, messageOf } from "../../core/fault.ts";
-import { reasonOf } from "./git.ts";
+import { summarizeGitError } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 
 const PGP_BLOCK = /-----BEGIN PGP PUBLIC KEY BLOCK-----.+?-----END PGP PUBLIC KEY BLOCK-----/gs;
@@ -26,7 +26,7 @@ function unusableSigners(file: string, reason: string): Fault {
 
 export async function readSigners(file: string): Promise<Signers> {
   const bytes = await readFile(file).catch((error) => {
-    throw unusableSigners(file, reasonOf(messageOf(error)));
+    throw unusableSigners(file, summarizeGitError(messageOf(error)));
   });
   const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   const signers = { ssh: `${text.replace(PGP_BLOCK, "")}\n`, gpg: text.match(PGP_BLOCK)?.join("\n") ?? "" };
@@ -48,7 +48,7 @@ async function writeTrustedKeys(home: string, { ssh, gpg }: Signers, file: strin
   await writeFile(join(home, "keys"), `${gpg}\n`);
   await promisify(execFile)("gpg", ["--homedir", home, "--batch", "--import", join(home, "keys")]).catch(
     (error) => {
-      throw unusableSigners(file, reasonOf(error.stderr || messageOf(error)));
+      throw unusableSigners(file, summarizeGitError(error.stderr || messageOf(error)));
     },
   );
 }
@@ -57,7 +57,7 @@ async function writeTrustedKeys(home: string, { ssh, gpg }: Signers, file: strin
  * Returns a function that says what is wrong with a commit's signature, or returns undefined if the signature
  * is good. It rereads the signers file on every call.
  */
-export function signatureChecker(
+export function createSignatureChecker(
   mirror: Mirror,
   file: string,
 ): (commit: string) => Promise<string | undefined> {
@@ -76,7 +76,7 @@ export function signatureChecker(
     try {
       await mirror.git.text(["verify-commit", commit], { config, env: { GNUPGHOME: home } });
     } catch (error) {
-      return `no allowed signer has signed it (${reasonOf(messageOf(error))})`;
+      return `no allowed signer has signed it (${summarizeGitError(messageOf(error))})`;
     }
     lastVerified = cacheKey;
     return undefined;

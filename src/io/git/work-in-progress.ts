@@ -3,8 +3,8 @@
 import { lstatSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, stat, symlink, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Checkout, runIsolatedGit } from "./checkout.ts";
 import { splitNulTerminated } from "./git.ts";
+import { type Checkout, runIsolatedGit } from "./untrusted-checkout.ts";
 
 type RunGit = (args: string[], paths?: string[]) => Promise<string>;
 
@@ -82,7 +82,7 @@ async function stageAll(run: RunGit, root: string): Promise<void> {
  * The id of the tree that committing every file would produce, untracked files included. Nothing is written
  * outside `scratch`, which keeps tree objects between calls, and no file's content is stored.
  */
-export async function treeOfWork(checkout: Checkout, scratch: string): Promise<string> {
+export async function hashWorkTree(checkout: Checkout, scratch: string): Promise<string> {
   const objects = join(scratch, "objects");
   await mkdir(objects, { recursive: true });
   const shadow = await mkdtemp(join(scratch, "git-"));

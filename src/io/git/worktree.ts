@@ -3,12 +3,12 @@ import { realpath } from "node:fs/promises";
 import { relative, sep } from "node:path";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
-import type { ParsedFile } from "../../core/manifest/parsed.ts";
-import { quoted } from "../../core/text/inert.ts";
+import type { ParsedFile } from "../../core/manifest/parsed-file.ts";
+import { quoted } from "../../core/text/escape.ts";
 import { isTemplateFileName, type TemplateFile } from "../files/profile.ts";
-import { gitIn, reasonOf } from "./git.ts";
+import { gitIn, summarizeGitError } from "./git.ts";
 import { createManifestReader } from "./manifests.ts";
-import { listFolder, objectId, readBlobs } from "./objects.ts";
+import { listTree, readBlobs, resolveObjectId } from "./objects.ts";
 
 /** How far back to look for a valid commit. */
 const MAX_COMMITS = 20;
@@ -25,11 +25,11 @@ export async function* historyAt(
   const prefix = await git.text(["rev-parse", "--show-prefix"]).catch((error) => {
     throw new Fault(
       "git_failed",
-      `Cannot compare with ${quoted(ref)}: ${reasonOf(messageOf(error))}.`,
+      `Cannot compare with ${quoted(ref)}: ${summarizeGitError(messageOf(error))}.`,
       "Run this in a git checkout.",
     );
   });
-  const commit = await objectId(git, `${ref}^{commit}`, "commit");
+  const commit = await resolveObjectId(git, `${ref}^{commit}`, "commit");
   if (commit === undefined) {
     throw new Fault(
       "unknown_ref",
@@ -40,7 +40,7 @@ export async function* historyAt(
   const readManifests = createManifestReader();
   const ancestors = await git.text(["rev-list", "--first-parent", `--max-count=${MAX_COMMITS}`, commit]);
   for (const id of ancestors.trim().split("\n")) {
-    const entries = await listFolder(git, id, prefix.replace(/\/?\n$/, ""));
+    const entries = await listTree(git, id, prefix.replace(/\/?\n$/, ""));
     yield { commit: id, files: await readManifests(git, entries ?? []) };
   }
 }
@@ -51,7 +51,7 @@ export async function* historyAt(
  */
 export async function workTreeRevision(dir: string): Promise<string | null> {
   const git = gitIn(dir);
-  const commit = await objectId(git, "HEAD", "commit").catch(() => undefined);
+  const commit = await resolveObjectId(git, "HEAD", "commit").catch(() => undefined);
   if (commit === undefined) return null;
   const status = await git.text(["status", "--porcelain", "--branch", "--untracked-files=all", "."]);
   return status.trimEnd().includes("\n") ? `${commit}-dirty` : commit;
@@ -71,7 +71,7 @@ export async function templatesAt(
   const segments = relative(root, await realpath(folder)).split(sep);
   if (segments[0] === "..") return undefined;
   const path = segments.join("/");
-  const entries = await listFolder(git, commit, path);
+  const entries = await listTree(git, commit, path);
   if (entries === undefined) {
     const isTrackedNow = (await git.text(["ls-files", "--", `:(top,literal)${path}`])) !== "";
     return isTrackedNow ? [] : undefined;

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { codeOf, Fault } from "../../core/fault.ts";
 import { formatDuration } from "../../core/text/duration.ts";
-import type { Guard } from "./guard.ts";
+import type { NetworkGuard } from "./guard.ts";
 import type { TransferFailure } from "./transfer.ts";
 
 /** The part of `RequestInit` that jose and openid-client use, plus two limits. */
@@ -21,7 +21,7 @@ interface FetchOptions {
  * its status: a redirect is returned, not followed. It throws the Fault `network_refused` or `fetch_failed`,
  * whose message names the host and nothing else that was sent or received.
  */
-export type Fetch = (url: string | URL, options?: FetchOptions) => Promise<Response>;
+export type GuardedFetch = (url: string | URL, options?: FetchOptions) => Promise<Response>;
 
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 /** These describe the bytes on the wire, not the decoded body. */
@@ -66,7 +66,7 @@ async function encodeRequest(url: URL, options: FetchOptions): Promise<{ headers
 }
 
 /** For small exchanges of text, such as with an identity provider. No request is ever retried. */
-export function guardedFetch(guard: Guard): Fetch {
+export function guardedFetch(guard: NetworkGuard): GuardedFetch {
   return async (address, options = {}) => {
     const { method = "GET", maxBytes = 1_048_576, timeout = 10_000 } = options;
     const url = URL.parse(String(address));

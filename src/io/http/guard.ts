@@ -5,13 +5,13 @@ import { Agent, buildConnector } from "undici";
 import { Fault } from "../../core/fault.ts";
 import { proxiedConnector } from "./proxy.ts";
 import {
-  dialable,
+  allowedAddresses,
   type HostResolver,
   type NetworkRules,
   type NetworkSettings,
-  networkRules,
+  parseNetworkRules,
 } from "./rules.ts";
-import { type ResponseHandler, Transfer } from "./transfer.ts";
+import { HttpTransfer, type ResponseHandler } from "./transfer.ts";
 
 interface HttpRequest {
   url: URL;
@@ -33,9 +33,9 @@ interface HttpRequest {
  * only to addresses that rules.ts allows. It follows no redirect, ignores proxy variables such as
  * HTTPS_PROXY, and never sends a request twice.
  */
-export interface Guard {
+export interface NetworkGuard {
   /** Only connecting has a timeout. The caller enforces any other by cancelling the transfer. */
-  send(request: HttpRequest, handler: ResponseHandler): Transfer;
+  send(request: HttpRequest, handler: ResponseHandler): HttpTransfer;
   /** Aborts every request that is still open. */
   close(): Promise<void>;
 }
@@ -66,7 +66,9 @@ function shareLookups(resolve: HostResolver): HostResolver {
 function checkedLookup(rules: NetworkRules, resolve: HostResolver, protocol: string): LookupFunction {
   return (host, _options, done) => {
     resolve(host)
-      .then((found) => dialable(rules, { protocol, host, addresses: found.map((one) => one.address) }))
+      .then((found) =>
+        allowedAddresses(rules, { protocol, host, addresses: found.map((one) => one.address) }),
+      )
       .catch((error: Error) => error)
       .then((allowed) => {
         if (allowed instanceof Error) return done(allowed, []);
@@ -89,7 +91,7 @@ function checkedConnector(
   return (options, done) => {
     const { protocol, hostname: host } = options;
     // A socket calls no lookup for an IP literal, so that is checked here.
-    const literal = isIP(host) ? dialable(rules, { protocol, host, addresses: [host] }) : undefined;
+    const literal = isIP(host) ? allowedAddresses(rules, { protocol, host, addresses: [host] }) : undefined;
     const refusal: unknown = signal.aborted ? signal.reason : literal;
     if (refusal instanceof Error) queueMicrotask(() => done(refusal, null));
     else (protocol === "https:" ? secure : plain)(options, done);
@@ -103,10 +105,10 @@ function checkedConnector(
 export function createGuard(
   settings: NetworkSettings,
   resolve: HostResolver = (host) => lookup(host, { all: true }),
-): Guard {
+): NetworkGuard {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const connectorArgs = [networkRules(settings), shareLookups(resolve), closing.signal] as const;
+  const connectorArgs = [parseNetworkRules(settings), shareLookups(resolve), closing.signal] as const;
   const options = {
     connect: settings.egressProxy
       ? proxiedConnector(settings.egressProxy, ...connectorArgs)
@@ -123,7 +125,7 @@ export function createGuard(
   return {
     send(request, handler) {
       const { url, method, headers, body } = request;
-      const transfer = new Transfer(handler, request.maxBytes);
+      const transfer = new HttpTransfer(handler, request.maxBytes);
       if (url.username || url.password) {
         const hint = "Take them out of the URL, and give the secret under `auth`.";
         const refusal = new Fault("network_refused", "The URL contains a user name or password.", hint);

@@ -5,8 +5,8 @@ import { isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { buildConnector } from "undici";
 import { codeOf, Fault } from "../../core/fault.ts";
+import { createProxyCheck } from "./proxy-check.ts";
 import type { HostResolver, NetworkRules } from "./rules.ts";
-import { judge } from "./survey.ts";
 
 const TUNNEL_TIMEOUT_MS = 10_000;
 
@@ -72,7 +72,7 @@ export function proxiedConnector(
   signal: AbortSignal,
 ): buildConnector.connector {
   const proxy = parseProxy(setting);
-  const checkDestination = judge(rules, resolve);
+  const checkDestination = createProxyCheck(rules, resolve);
   const secure = buildConnector({ signal, timeout: TUNNEL_TIMEOUT_MS, port: 443 });
 
   async function tunnel({ protocol, hostname: host, port }: buildConnector.Options): Promise<Socket> {

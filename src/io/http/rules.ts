@@ -3,7 +3,7 @@ import type { LookupAddress } from "node:dns";
 import { isIP } from "node:net";
 import { domainToASCII } from "node:url";
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Settings } from "../settings.ts";
 import { type Cidr, classifyAddress, isWithin, parseIpAddress } from "./ip-address.ts";
 
@@ -43,7 +43,7 @@ function parseEntry(entry: string): NetworkRules["allowed"][number] | undefined 
     : { host: host && normalizeHost(host), network: [base, prefix] };
 }
 
-export function networkRules({ allowNetworks, allowHttp }: NetworkSettings): NetworkRules {
+export function parseNetworkRules({ allowNetworks, allowHttp }: NetworkSettings): NetworkRules {
   const allowed = allowNetworks.map((entry) => {
     const parsed = parseEntry(entry);
     if (parsed) return parsed;
@@ -68,7 +68,10 @@ function settingToAllow(rules: NetworkRules, host: string, addresses: string[]):
  * Returns the addresses that may be connected to. If the request is not allowed, returns the Fault
  * `network_refused`, whose hint names every setting that is needed to allow it.
  */
-export function dialable(rules: NetworkRules, { protocol, host, addresses }: DialTarget): string[] | Fault {
+export function allowedAddresses(
+  rules: NetworkRules,
+  { protocol, host, addresses }: DialTarget,
+): string[] | Fault {
   const subject = (shown: string[]): string => (isIP(host) ? host : `${host} (${shown.join(", ")})`);
   const candidates = addresses.filter((address) => classifyAddress(parseIpAddress(address)) !== "forbidden");
   if (addresses.length > 0 && candidates.length === 0) {

@@ -31,7 +31,7 @@ const CANCELLED = new Error("The request was cancelled.");
  * One HTTP request and its response. It decompresses the body, enforces the size limit, and records whether
  * the request was written. This is a class, not a closure, because one is made for every call.
  */
-export class Transfer implements Dispatcher.DispatchHandler {
+export class HttpTransfer implements Dispatcher.DispatchHandler {
   /**
    * While this is false, no byte of the request has left the process. It never changes after `cancel`, so
    * cancelling and then reading false proves that the server will never see the request.

@@ -7,13 +7,13 @@
 //   (http/transfer.ts).
 import type { JsonObject } from "../../core/json.ts";
 import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { type Exchange, type OutboundCall, type Progress, validTraceparent } from "./exchange.ts";
-import { mirroredHeaders } from "./mirror.ts";
+import type { UpstreamEndpoint } from "./endpoint.ts";
+import { type CallProgress, type Exchange, type OutboundCall, validTraceparent } from "./exchange.ts";
 import { sendOneWay } from "./one-way.ts";
 import { connectionProblem } from "./problem.ts";
 import { UNSUPPORTED_VERSION, type UpstreamReply } from "./reply.ts";
 import { sendOnce } from "./request.ts";
+import { routingHeaders } from "./routing-headers.ts";
 
 /**
  * JSON-RPC errors with which a server asks for input: it needs a client capability that toolgrant does not
@@ -27,13 +27,13 @@ function buildCallRequest(channel: Channel, call: OutboundCall): OutboundMessage
   const params = { name, arguments: call.arguments };
   const request = buildRequest(channel, "tools/call", params, traceparent ? { traceparent } : {});
   if (traceparent) request.headers.push("traceparent", traceparent);
-  if (channel.modern) request.headers = request.headers.concat(mirroredHeaders(call));
+  if (channel.modern) request.headers = request.headers.concat(routingHeaders(call));
   return request;
 }
 
 function relayProgress({ progress, total, message }: JsonObject, call: OutboundCall): void {
   if (typeof progress !== "number" || !call.onProgress) return;
-  const relayed: Progress = { progress };
+  const relayed: CallProgress = { progress };
   if (typeof total === "number") relayed.total = total;
   if (typeof message === "string") relayed.message = message;
   try {
@@ -78,7 +78,7 @@ function toExchange(channel: Channel, reply: UpstreamReply): Exchange {
  */
 export async function callOnce(
   channel: Channel,
-  { limits }: Endpoint,
+  { limits }: UpstreamEndpoint,
   call: OutboundCall,
   onOutdated: () => void,
 ): Promise<Exchange> {

@@ -4,8 +4,8 @@
 // (2026) has neither: each request carries its version and the client's capabilities.
 import type { JsonObject } from "../../core/json.ts";
 import { PACKAGE } from "../files/packaged.ts";
-import type { Guard } from "../http/guard.ts";
-import type { AccessToken, Endpoint } from "./endpoint.ts";
+import type { NetworkGuard } from "../http/guard.ts";
+import type { AccessToken, UpstreamEndpoint } from "./endpoint.ts";
 import type { SseRouter } from "./sse-router.ts";
 
 export const MODERN_VERSION = "2026-07-28";
@@ -28,7 +28,7 @@ const MODERN_META = {
 
 /** All that is needed to send a message to one server. It is not a socket: the guard pools those. */
 export interface Channel {
-  guard: Guard;
+  guard: NetworkGuard;
   url: URL;
   /** Whether it speaks `MODERN_VERSION`. */
   modern: boolean;
@@ -59,7 +59,7 @@ export interface OutboundMessage {
 /**
  * Wraps the guard so that each request carries the token's current value, and a 401 is reported to the token.
  */
-function withToken(guard: Guard, token: AccessToken): Guard {
+function withToken(guard: NetworkGuard, token: AccessToken): NetworkGuard {
   return {
     ...guard,
     send(request, handler) {
@@ -80,7 +80,12 @@ function withToken(guard: Guard, token: AccessToken): Guard {
 }
 
 /** Leave out `version` for a channel on which `initialize` has not been answered yet. */
-export function channelTo(guard: Guard, endpoint: Endpoint, version?: string, sessionId?: string): Channel {
+export function createChannel(
+  guard: NetworkGuard,
+  endpoint: UpstreamEndpoint,
+  version?: string,
+  sessionId?: string,
+): Channel {
   const headers = new Map([
     ["user-agent", `${CLIENT_INFO.name}/${CLIENT_INFO.version}`],
     ["accept-encoding", "identity"],

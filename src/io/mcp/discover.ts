@@ -2,11 +2,11 @@
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { discoveryLimits, FIXED_LIMITS, STRICT_TOOLS } from "../../core/manifest/limits.ts";
-import { count } from "../../core/text/count.ts";
+import { discoveryLimits, FIXED_LIMITS, MAX_STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { formatDuration } from "../../core/text/duration.ts";
+import { formatCount } from "../../core/text/format.ts";
 import { buildRequest, type Channel } from "./channel.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { UpstreamFailure } from "./exchange.ts";
 import type { Handshaker, TimeLimit } from "./handshake.ts";
 import { asFailure, refusedProblem, replyProblem, SHUTTING_DOWN, unreachableProblem } from "./problem.ts";
@@ -50,8 +50,8 @@ async function listAllTools(
     if (!Array.isArray(page) || resultType !== "complete")
       return serverFault("The server answered tools/list without a list of tools.");
     if (tools.length + page.length > maxTools) {
-      const message = `The server lists more than ${count(maxTools, "tool")}, the limit \`tools\`.`;
-      const isFixed = strict && maxTools === STRICT_TOOLS;
+      const message = `The server lists more than ${formatCount(maxTools, "tool")}, the limit \`tools\`.`;
+      const isFixed = strict && maxTools === MAX_STRICT_TOOLS;
       const hint = isFixed
         ? "TOOLGRANT_STRICT allows no more."
         : "Raise `limits.tools` in the Connector. Or:";
@@ -68,7 +68,7 @@ async function listAllTools(
     bytes -= reply.bytes;
   }
   return asFailure(
-    refusedProblem(`The listing is over the limit of ${count(discoveryPages, "page")}.`, FEWER_TOOLS),
+    refusedProblem(`The listing is over the limit of ${formatCount(discoveryPages, "page")}.`, FEWER_TOOLS),
   );
 }
 
@@ -96,7 +96,7 @@ function revealsSecret(value: unknown, secrets: string | undefined): boolean {
   return false;
 }
 
-function toCatalog(tools: unknown[], { secret, limits }: Endpoint): DiscoveryResult {
+function toCatalog(tools: unknown[], { secret, limits }: UpstreamEndpoint): DiscoveryResult {
   if (revealsSecret(tools, secret)) {
     const message = "The server's listing contains the credential, so it was discarded.";
     return asFailure(
@@ -113,7 +113,7 @@ function toCatalog(tools: unknown[], { secret, limits }: Endpoint): DiscoveryRes
  */
 export async function discoverTools(
   handshaker: Handshaker,
-  endpoint: Endpoint,
+  endpoint: UpstreamEndpoint,
   strict: boolean,
   signal?: AbortSignal,
 ): Promise<DiscoveryResult> {

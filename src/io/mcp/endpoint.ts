@@ -1,5 +1,5 @@
 import { digestOf } from "../../core/digest.ts";
-import { type Limits, limitsOf } from "../../core/manifest/limits.ts";
+import { type ConnectorLimits, limitsOf } from "../../core/manifest/limits.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import type { UpstreamProblem } from "./exchange.ts";
 
@@ -21,7 +21,7 @@ export interface AccessToken {
 }
 
 /** An MCP server and the credential to send to it. It holds the secret, so it must never be logged. */
-export interface Endpoint {
+export interface UpstreamEndpoint {
   connector: string;
   /**
    * A digest that is equal for endpoints that may share channels and sessions: they have the same Connector,
@@ -34,13 +34,13 @@ export interface Endpoint {
   headers: [string, string][];
   token: AccessToken | undefined;
   /** The stored credential version that the secret came from. */
-  revision: { id: string; label: string } | undefined;
+  credentialVersion: { id: string; label: string } | undefined;
   /**
    * The secrets that must not be passed on if the server repeats them, one on each line. Read this after the
    * reply has arrived, since an OAuth token may be renewed while the call runs.
    */
   readonly secret: string | undefined;
-  limits: Limits;
+  limits: ConnectorLimits;
   /** Set if the URL or the secret is unusable, so that no request can be made. */
   problem: UpstreamProblem | undefined;
 }
@@ -63,11 +63,11 @@ function findProblem(
 }
 
 /** This computes a digest, so cache the result for as long as the Connector and the secret stay the same. */
-export function endpointOf(
+export function createUpstreamEndpoint(
   connector: Connector,
   credential: string | AccessToken | undefined,
-  credentialVersion?: Endpoint["revision"],
-): Endpoint {
+  credentialVersion?: UpstreamEndpoint["credentialVersion"],
+): UpstreamEndpoint {
   const token = typeof credential === "object" ? credential : undefined;
   const secret = typeof credential === "object" ? credential.value : credential;
   const { url, transport, auth } = connector.spec;
@@ -89,7 +89,7 @@ export function endpointOf(
     transport,
     headers,
     token,
-    revision: credentialVersion,
+    credentialVersion,
     get secret() {
       return auth.type === "none" ? undefined : (token?.secrets ?? secret);
     },

@@ -43,7 +43,7 @@ export type Exchange =
       cause: "silenceTime" | "callTime" | "streamBytes" | "requestsPerCall" | "cut" | "malformed";
     };
 
-export interface Progress {
+export interface CallProgress {
   progress: number;
   total?: number;
   message?: string;
@@ -55,11 +55,11 @@ export interface OutboundCall {
   /** The tool's reviewed definition. It says which arguments are copied into `Mcp-Param-*` headers. */
   definition: JsonObject;
   traceparent?: string;
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: CallProgress) => void;
 }
 
 /** The use of a pooled channel, from `Upstreams.prepare`. Whoever receives a lease must release it. */
-export interface Session {
+export interface LeasedSession {
   /** Sends `tools/call` at most once, whatever happens, and never rejects. */
   callOnce(call: OutboundCall): Promise<Exchange>;
   /** Until this is called, the pool neither evicts nor expires the session. A second call does nothing. */

@@ -3,19 +3,19 @@
 import { LRUCache } from "lru-cache";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
-import type { Guard } from "../http/guard.ts";
+import type { NetworkGuard } from "../http/guard.ts";
 import {
   buildBodiless,
   buildPost,
   buildRequest,
   type Channel,
   CLIENT_INFO,
-  channelTo,
+  createChannel,
   LEGACY_VERSIONS,
   MODERN_VERSION,
   SSE_VERSIONS,
 } from "./channel.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { UpstreamFailure, UpstreamProblem } from "./exchange.ts";
 import { sendOneWay } from "./one-way.ts";
 import { asFailure, EVENT_TOO_LARGE, NO_COMMON_VERSION, NOT_MCP, replyProblem } from "./problem.ts";
@@ -44,7 +44,7 @@ export interface OpenedChannel {
 }
 
 export interface Handshaker {
-  open(endpoint: Endpoint, timeLimit: TimeLimit): Promise<OpenedChannel | UpstreamFailure>;
+  open(endpoint: UpstreamEndpoint, timeLimit: TimeLimit): Promise<OpenedChannel | UpstreamFailure>;
   /** Ends the channel's session, if it has one, in the background. */
   end(channel: Channel): void;
   /** Resolves when the requests that `end` has started so far are finished. */
@@ -90,8 +90,12 @@ function openedChannel(channel: Channel, { capabilities }: JsonObject): OpenedCh
   return { kind: "open", channel, announcesListChanges: isJsonObject(tools) && tools.listChanged === true };
 }
 
-async function openModern(guard: Guard, endpoint: Endpoint, timeLimit: TimeLimit): Promise<HandshakeResult> {
-  const channel = channelTo(guard, endpoint, MODERN_VERSION);
+async function openModern(
+  guard: NetworkGuard,
+  endpoint: UpstreamEndpoint,
+  timeLimit: TimeLimit,
+): Promise<HandshakeResult> {
+  const channel = createChannel(guard, endpoint, MODERN_VERSION);
   const reply = await sendOnce(
     channel,
     buildRequest(channel, "server/discover", {}),
@@ -140,28 +144,28 @@ async function initialize(
 }
 
 function openLegacy(
-  guard: Guard,
-  endpoint: Endpoint,
+  guard: NetworkGuard,
+  endpoint: UpstreamEndpoint,
   timeLimit: TimeLimit,
   end: Handshaker["end"],
 ): Promise<HandshakeResult> {
-  return initialize(channelTo(guard, endpoint), timeLimit, end, (version, sessionId) =>
-    channelTo(guard, endpoint, version, sessionId),
+  return initialize(createChannel(guard, endpoint), timeLimit, end, (version, sessionId) =>
+    createChannel(guard, endpoint, version, sessionId),
   );
 }
 
 async function openSse(
-  guard: Guard,
-  endpoint: Endpoint,
+  guard: NetworkGuard,
+  endpoint: UpstreamEndpoint,
   timeLimit: TimeLimit,
   end: Handshaker["end"],
 ): Promise<OpenedChannel | UpstreamFailure> {
   const bytes = timeLimit.eventBytes ?? endpoint.limits.streamBytes;
-  const first = channelTo(guard, endpoint);
+  const first = createChannel(guard, endpoint);
   const problem = await openSseStream(first, { ...timeLimit, bytes });
   if (problem) return asFailure(problem);
   const attempt = await initialize(first, timeLimit, end, (version) => {
-    const channel = Object.assign(channelTo(guard, endpoint, version), {
+    const channel = Object.assign(createChannel(guard, endpoint, version), {
       url: first.url,
       router: first.router,
     });
@@ -176,7 +180,7 @@ async function openSse(
  * A handshake first tries the era that the server spoke last (modern, for an unknown server), and the other
  * era if the server rejects that one.
  */
-export function createHandshaker(guard: Guard): Handshaker {
+export function createHandshaker(guard: NetworkGuard): Handshaker {
   const knownLegacy = new LRUCache<string, true>({ max: 10_000, ttl: LEGACY_TTL_MS });
   const ending = new Set<Promise<unknown>>();
 
@@ -189,7 +193,10 @@ export function createHandshaker(guard: Guard): Handshaker {
     ending.add(sent);
   }
 
-  async function open(endpoint: Endpoint, timeLimit: TimeLimit): Promise<OpenedChannel | UpstreamFailure> {
+  async function open(
+    endpoint: UpstreamEndpoint,
+    timeLimit: TimeLimit,
+  ): Promise<OpenedChannel | UpstreamFailure> {
     if (endpoint.problem) return asFailure(endpoint.problem);
     if (endpoint.transport === "sse") return openSse(guard, endpoint, timeLimit, end);
     const attempt = (legacy: boolean): Promise<HandshakeResult> =>

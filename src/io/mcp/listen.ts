@@ -1,5 +1,5 @@
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
-import type { Transfer } from "../http/transfer.ts";
+import type { HttpTransfer } from "../http/transfer.ts";
 import { type BodyReader, eventReader, mediaTypeOf } from "./body.ts";
 import { buildBodiless, buildRequest, type Channel } from "./channel.ts";
 import { createServerMessageHandler } from "./one-way.ts";
@@ -16,7 +16,7 @@ const HEALTHY_AFTER_MS = 5_000;
  */
 export function listenToServer(channel: Channel, onSessionLost: () => void): () => void {
   const respond = createServerMessageHandler(channel);
-  let transfer: Transfer | undefined;
+  let transfer: HttpTransfer | undefined;
   let timer: NodeJS.Timeout | undefined;
   let delay = MIN_BACKOFF_MS;
   let wasServed = false;

@@ -1,6 +1,6 @@
 import { callOnce } from "./call.ts";
-import type { Endpoint } from "./endpoint.ts";
-import type { Session } from "./exchange.ts";
+import type { UpstreamEndpoint } from "./endpoint.ts";
+import type { LeasedSession } from "./exchange.ts";
 import type { OpenedChannel } from "./handshake.ts";
 import { listenToServer } from "./listen.ts";
 
@@ -9,7 +9,7 @@ import { listenToServer } from "./listen.ts";
  * states are open, retired (out of the pool, with calls still running) and ended.
  */
 export interface PooledChannel {
-  lease(endpoint: Endpoint): Session;
+  lease(endpoint: UpstreamEndpoint): LeasedSession;
   /** When the last lease was released, by `performance.now()`. Undefined while the channel is leased. */
   idleSince(): number | undefined;
   /** Takes the channel out of the pool. It ends when its last lease is released, or now if it has none. */
@@ -53,7 +53,7 @@ export function createPooledChannel(
     }
   }
 
-  function lease(endpoint: Endpoint): Session {
+  function lease(endpoint: UpstreamEndpoint): LeasedSession {
     let isHeld = true;
     leases++;
     return {

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
-import type { ResponseHandler, Transfer, TransferFailure } from "../http/transfer.ts";
+import type { HttpTransfer, ResponseHandler, TransferFailure } from "../http/transfer.ts";
 import {
   type BodyReader,
   eventReader,
@@ -51,7 +51,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   readonly #limits: RequestLimits;
   /** Undefined once the request has settled. */
   #resolve: ((reply: UpstreamReply) => void) | undefined;
-  #transfer: Transfer;
+  #transfer: HttpTransfer;
   #reader: BodyReader | undefined;
   #serverMessageHandler: ((message: JsonObject) => void) | undefined;
   #timer: NodeJS.Timeout;
@@ -170,7 +170,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     if (cause !== "cut" || this.#isAccepted || !this.#transfer.written) this.#lose(cause, STREAM_ENDED);
   }
 
-  #send({ method, headers, body }: OutboundMessage): Transfer {
+  #send({ method, headers, body }: OutboundMessage): HttpTransfer {
     const { guard, url } = this.#channel;
     return guard.send(
       { url, method, headers, body, maxBytes: this.#limits.bytes - this.#earlierBytes },

@@ -15,9 +15,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { createGuard } from "../http/guard.ts";
 import type { NetworkSettings } from "../http/rules.ts";
 import { type DiscoveryResult, discoverTools } from "./discover.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { UpstreamEndpoint } from "./endpoint.ts";
 import { createHandshaker } from "./handshake.ts";
-import { createSessionPool, type SessionLimits, type SessionPool } from "./sessions.ts";
+import { createSessionPool, type SessionLimits, type SessionPool } from "./session-pool.ts";
 
 /**
  * The client for all remote MCP servers. Every request goes through the network guard. No method rejects: a
@@ -25,7 +25,7 @@ import { createSessionPool, type SessionLimits, type SessionPool } from "./sessi
  */
 export interface Upstreams extends Omit<SessionPool, "close"> {
   /** Lists the server's tools. */
-  discover(endpoint: Endpoint, signal?: AbortSignal): Promise<DiscoveryResult>;
+  discover(endpoint: UpstreamEndpoint, signal?: AbortSignal): Promise<DiscoveryResult>;
 
   /** Ends every session, and aborts the calls that are still running. */
   close(): Promise<void>;

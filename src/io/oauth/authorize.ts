@@ -1,17 +1,17 @@
 // Logging in to an upstream MCP server: the OAuth authorization code flow, with PKCE.
 import * as openid from "openid-client";
 import { isJsonObject } from "../../core/json.ts";
-import type { Fetch } from "../http/fetch.ts";
-import type { Issued, OAuthClient, Terms } from "./client.ts";
-import { requestToken } from "./grants.ts";
-import { findAuthorizationServer, findProtection, isUrl, oauthFault, stringsIn } from "./metadata.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
+import type { IssuedTokens, OAuthClient, TokenConfig } from "./client.ts";
+import { findAuthorizationServer, findProtectedResource, isUrl, oauthFault, stringsIn } from "./metadata.ts";
+import { requestToken } from "./token-requests.ts";
 
 /**
  * What must be kept secret from `beginAuthorization` until `finishAuthorization`, while a person signs in. It
  * is serialised as JSON, so its field names must not change.
  */
-export interface Pending {
-  terms: Terms;
+export interface PendingAuthorization {
+  terms: TokenConfig;
   redirectUri: string;
   state: string;
   verifier: string;
@@ -20,18 +20,18 @@ export interface Pending {
 interface AuthorizationStart {
   authorizationUrl: string;
   scopes: string[];
-  pending: Pending;
+  pending: PendingAuthorization;
 }
 
 const USE_REGISTERED = "Register a client there, and set `auth.clientId` to its id.";
 
 /** Dynamic client registration (RFC 7591). */
 async function registerClient(
-  fetch: Fetch,
+  fetch: GuardedFetch,
   server: openid.ServerMetadata,
   redirectUri: string,
   scopes: string[],
-): Promise<Pick<Terms, "clientId" | "clientSecret">> {
+): Promise<Pick<TokenConfig, "clientId" | "clientSecret">> {
   const { host } = new URL(server.issuer);
   if (!isUrl(server.registration_endpoint))
     throw oauthFault(`${host} does not register clients by itself.`, USE_REGISTERED);
@@ -62,12 +62,12 @@ async function registerClient(
 }
 
 export async function beginAuthorization(
-  fetch: Fetch,
+  fetch: GuardedFetch,
   client: OAuthClient,
   headers: Record<string, string>,
   redirectUri: string,
 ): Promise<AuthorizationStart> {
-  const protectedResource = await findProtection(fetch, client.url, headers);
+  const protectedResource = await findProtectedResource(fetch, client.url, headers);
   // A server of MCP 2025-03-26 is its own authorization server, and publishes no resource metadata that says
   // so.
   const server = await findAuthorizationServer(
@@ -116,11 +116,11 @@ export async function beginAuthorization(
  * Exchanges the code for tokens. `query` is the query string of the URL that the browser was redirected to.
  */
 export function finishAuthorization(
-  fetch: Fetch,
+  fetch: GuardedFetch,
   client: OAuthClient,
-  { terms, redirectUri, state, verifier }: Pending,
+  { terms, redirectUri, state, verifier }: PendingAuthorization,
   query: string,
-): Promise<Issued> {
+): Promise<IssuedTokens> {
   const returnedTo = new URL(redirectUri);
   returnedTo.search = query;
   const checks = { expectedState: state, pkceCodeVerifier: verifier };

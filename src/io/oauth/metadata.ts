@@ -2,9 +2,9 @@
 import type { ServerMetadata } from "openid-client";
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { urlMistake } from "../../core/manifest/url.ts";
-import { quoted } from "../../core/text/inert.ts";
-import type { Fetch } from "../http/fetch.ts";
+import { urlError } from "../../core/manifest/values.ts";
+import { quoted } from "../../core/text/escape.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
 
 interface ProtectedResource {
   resource: string;
@@ -33,7 +33,7 @@ export function stringsIn(value: unknown): string[] {
 }
 
 export function isUrl(value: unknown): value is string {
-  return typeof value === "string" && urlMistake(value) === undefined;
+  return typeof value === "string" && urlError(value) === undefined;
 }
 
 function withoutTrailingSlash(url: string): string {
@@ -41,7 +41,7 @@ function withoutTrailingSlash(url: string): string {
 }
 
 async function fetchFirstDocument(
-  fetch: Fetch,
+  fetch: GuardedFetch,
   urls: string[],
   field: string,
 ): Promise<JsonObject | undefined> {
@@ -56,7 +56,11 @@ async function fetchFirstDocument(
 }
 
 /** The `WWW-Authenticate` header that the server sends to a client without a token. */
-async function fetchChallenge(fetch: Fetch, url: string, headers: Record<string, string>): Promise<string> {
+async function fetchChallenge(
+  fetch: GuardedFetch,
+  url: string,
+  headers: Record<string, string>,
+): Promise<string> {
   const response = await fetch(url, {
     method: "POST",
     headers: {
@@ -87,8 +91,8 @@ function resourceCovers(resource: string, url: URL): boolean {
  * Reads the MCP server's protected resource metadata (RFC 9728). `headers` are the Connector's fixed headers,
  * which may select a tenant.
  */
-export async function findProtection(
-  fetch: Fetch,
+export async function findProtectedResource(
+  fetch: GuardedFetch,
   address: string,
   headers: Record<string, string>,
 ): Promise<ProtectedResource> {
@@ -112,7 +116,7 @@ export async function findProtection(
 }
 
 /** Reads an authorization server's metadata, and checks that it describes `issuer`. */
-export async function findAuthorizationServer(fetch: Fetch, issuer: string): Promise<ServerMetadata> {
+export async function findAuthorizationServer(fetch: GuardedFetch, issuer: string): Promise<ServerMetadata> {
   const { origin, pathname, host } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   const candidates = [

@@ -1,8 +1,8 @@
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { sameIssuerUrl } from "../../core/policy/claims.ts";
-import { quoted } from "../../core/text/inert.ts";
-import type { Fetch } from "../http/fetch.ts";
+import { quoted } from "../../core/text/escape.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
 
 /** The timeout is short because a caller may wait for two requests in a row: the metadata, then the keys. */
 const FETCH_OPTIONS = { headers: { accept: "application/json" }, timeout: 5_000 };
@@ -19,7 +19,7 @@ async function readJsonObject(response: Response, url: string): Promise<JsonObje
 }
 
 /** An issuer's metadata, by OpenID Connect Discovery or else RFC 8414. */
-export async function discoverIssuer(fetch: Fetch, issuer: string): Promise<JsonObject> {
+export async function discoverIssuer(fetch: GuardedFetch, issuer: string): Promise<JsonObject> {
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   const url = `${origin}${path}/.well-known/openid-configuration`;
@@ -35,7 +35,7 @@ export async function discoverIssuer(fetch: Fetch, issuer: string): Promise<Json
 }
 
 /** The keys that an issuer publishes now. */
-export async function fetchKeys(fetch: Fetch, issuer: string): Promise<JsonObject[]> {
+export async function fetchKeys(fetch: GuardedFetch, issuer: string): Promise<JsonObject[]> {
   const { jwks_uri: url } = await discoverIssuer(fetch, issuer);
   if (typeof url !== "string") throw issuerFault(`The metadata of ${quoted(issuer)} has no jwks_uri.`);
   const { keys } = await readJsonObject(await fetch(url, FETCH_OPTIONS), url);

@@ -1,6 +1,6 @@
 // A cache of the signing keys (JWKS) that an Issuer publishes.
 import { createLocalJWKSet } from "jose";
-import type { Fetch } from "../http/fetch.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
 import type { Log } from "../log.ts";
 import { fetchKeys } from "./discovery.ts";
 
@@ -39,7 +39,7 @@ export interface IssuerKeys {
   refetch(): Promise<KeySet | undefined>;
 }
 
-export function watchKeys(fetch: Fetch, url: string, log: Log): IssuerKeys {
+export function createIssuerKeys(fetch: GuardedFetch, url: string, log: Log): IssuerKeys {
   let cached: { keys: KeySet; text: string; at: number } | undefined;
   let loading: Promise<void> | undefined;
   let isDown = false;

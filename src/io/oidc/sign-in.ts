@@ -3,8 +3,8 @@ import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import { Fault, messageOf } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { quoted } from "../../core/text/inert.ts";
-import type { Fetch } from "../http/fetch.ts";
+import { quoted } from "../../core/text/escape.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
 import { discoverIssuer } from "./discovery.ts";
 
 /** An issuer's metadata is cached, because anybody can begin a sign-in without authenticating. */
@@ -48,7 +48,7 @@ function throwSignInFault(error: unknown): never {
   );
 }
 
-export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
+export function relyingParty(fetch: GuardedFetch, allowHttp: boolean): RelyingParty {
   const servers = new LRUCache<string, JsonObject>({
     max: 100,
     ttl: METADATA_TTL_MS,
@@ -58,7 +58,7 @@ export function relyingParty(fetch: Fetch, allowHttp: boolean): RelyingParty {
   async function configure({ url, clientId }: OidcClient): Promise<oidc.Configuration> {
     const server = (await servers.forceFetch(url)) as oidc.ServerMetadata;
     const config = new oidc.Configuration(server, clientId, undefined, oidc.None());
-    config[oidc.customFetch] = (address, options) => fetch(address, options as Parameters<Fetch>[1]);
+    config[oidc.customFetch] = (address, options) => fetch(address, options as Parameters<GuardedFetch>[1]);
     if (allowHttp) oidc.allowInsecureRequests(config);
     oidc.enableNonRepudiationChecks(config);
     return config;

@@ -1,7 +1,7 @@
 // Verifies a caller's JWT against its issuer's keys.
 import { decodeJwt, errors, type JWTVerifyResult, jwtVerify } from "jose";
 import type { JsonObject } from "../../core/json.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { IssuerKeys, KeySet } from "./keys.ts";
 
 const VERIFY_OPTIONS = {
@@ -17,7 +17,7 @@ const VERIFY_OPTIONS = {
 /** Matches the `typ` of other JWTs that an issuer signs with the same keys, such as `logout+jwt`. */
 const OTHER_JWT_TYPE = /^(?!(application\/)?at\+jwt$).*\+jwt$/i;
 
-export interface Verified {
+export interface VerifiedJwt {
   claims: JsonObject;
   /** Epoch milliseconds. */
   expiresAt: number;
@@ -72,7 +72,7 @@ function describeJwtError(error: unknown): string {
  * Checks the signature and the time claims. Returns a string if the token is invalid: the reason, which never
  * quotes the token.
  */
-export async function verifyToken(token: string, issuerKeys: IssuerKeys): Promise<Verified | string> {
+export async function verifyJwt(token: string, issuerKeys: IssuerKeys): Promise<VerifiedJwt | string> {
   let keys = await issuerKeys.current();
   if (keys === undefined) return "its issuer's keys could not be fetched";
   try {

@@ -10,7 +10,7 @@ const PAGE_ROWS = 200;
  * Whether the database has ever been used. Every apply, key, hold and call leaves a generation or an event,
  * or has advanced the audit chain.
  */
-export async function isUsed(db: Queryable): Promise<boolean> {
+export async function isDatabaseUsed(db: Queryable): Promise<boolean> {
   const rows = await db.query<{ used: boolean }>(
     `select exists (select from generations) or exists (select from events)
        or exists (select from chain where head_seq > 0) as used`,

@@ -20,6 +20,6 @@ export interface Database extends Queryable {
    */
   transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
   /** A read-only transaction whose statements all see the same state. */
-  snapshot<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
+  readTransaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { codeOf, Fault, isFault, messageOf } from "../../core/fault.ts";
 import type { Queryable } from "./database.ts";
-import { databaseOn, inTransaction, type Transaction } from "./drivers/connect.ts";
+import { databaseFromDriver, inTransaction, type Transaction } from "./drivers/database-from-driver.ts";
 import type { Driver } from "./drivers/driver.ts";
 
 export interface SchemaVersions {
@@ -23,7 +23,7 @@ const NO_SCHEMA_TO_CREATE_IN = "3F000";
  */
 export async function checkSchema(driver: Driver, folder = FOLDER): Promise<SchemaVersions> {
   const latest = latestVersion(folder);
-  const found = await readSchemaVersion(databaseOn(driver)).catch((error: unknown) => {
+  const found = await readSchemaVersion(databaseFromDriver(driver)).catch((error: unknown) => {
     if (codeOf(error) === UNDEFINED_TABLE) return 0;
     throw error;
   });

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Settings } from "../settings.ts";
 import type { Database } from "./database.ts";
-import { databaseOn } from "./drivers/connect.ts";
+import { databaseFromDriver } from "./drivers/database-from-driver.ts";
 import type { Driver } from "./drivers/driver.ts";
 import { type EmbeddedOptions, openEmbedded } from "./drivers/embedded/embedded.ts";
 import { dataFolder } from "./drivers/embedded/home.ts";
@@ -28,7 +28,7 @@ export async function openDatabase(
   const embedded = location.databaseUrl === undefined;
   const driver = await openDriver(location, options);
   try {
-    return { ...databaseOn(driver), embedded, migration: await migrate(driver) };
+    return { ...databaseFromDriver(driver), embedded, migration: await migrate(driver) };
   } catch (error) {
     await driver.close();
     throw error;

@@ -1,6 +1,6 @@
 // The least privileges that a broker's and a controller's PostgreSQL roles need.
 import { Fault } from "../../core/fault.ts";
-import { quoted } from "../../core/text/inert.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "./database.ts";
 import { onlyRow } from "./tables/rows.ts";
 
@@ -91,7 +91,11 @@ async function checkRole(tx: Queryable, name: string): Promise<RoleCheck> {
  * Gives the PostgreSQL role `name` the privileges of a broker or a controller on toolgrant's tables, and
  * revokes any others that it has on them.
  */
-export async function grantDuty(tx: Queryable, name: string, databaseRole: DatabaseRole): Promise<void> {
+export async function grantRolePrivileges(
+  tx: Queryable,
+  name: string,
+  databaseRole: DatabaseRole,
+): Promise<void> {
   const { role, schema } = await checkRole(tx, name);
   // Take a lock, because PostgreSQL fails one of two concurrent transactions that grant on the same table.
   await tx.query("select lock_names(array['grants'])");

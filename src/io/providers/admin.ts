@@ -1,16 +1,16 @@
 import type { Static, TSchema } from "typebox";
 import { Check } from "typebox/schema";
 import { Fault, isFault } from "../../core/fault.ts";
-import { own } from "../../core/json.ts";
-import type { Fetch } from "../http/fetch.ts";
+import { ownValue } from "../../core/json.ts";
+import type { GuardedFetch } from "../http/fetch.ts";
 import {
   AdminApiAck,
   AdminApiAuthorization,
+  AdminApiConnections,
   AdminApiError,
+  AdminApiProvider,
   AdminApiProviders,
-  Connections,
-  Provider,
-} from "./shapes.ts";
+} from "./schemas.ts";
 
 type Values = Readonly<Record<string, string>>;
 
@@ -26,9 +26,9 @@ interface AdminAccess {
  * code, since its text may quote a credential.
  */
 export interface ProviderAdmin {
-  providers(): Promise<Provider[]>;
-  provider(id: string): Promise<Provider | undefined>;
-  connections(): Promise<Connections>;
+  providers(): Promise<AdminApiProvider[]>;
+  provider(id: string): Promise<AdminApiProvider | undefined>;
+  connections(): Promise<AdminApiConnections>;
   connect(id: string, authType: string, values: Values): Promise<unknown>;
   disconnect(id: string): Promise<unknown>;
   setOAuthClient(id: string, client: Record<string, string | Values>, values: Values): Promise<unknown>;
@@ -48,7 +48,7 @@ const HINTS: Record<string, string> = {
   oauth_client_config_required: "Give the clientId and clientSecret of your OAuth app.",
 };
 
-export function openAdmin(fetch: Fetch, { url, headers, token }: AdminAccess): ProviderAdmin {
+export function openProviderAdmin(fetch: GuardedFetch, { url, headers, token }: AdminAccess): ProviderAdmin {
   const base = new URL("api/", url.replace(/\/+(\?.*)?$/, ""));
   const unknownShape = (): Fault =>
     new Fault(
@@ -63,7 +63,7 @@ export function openAdmin(fetch: Fetch, { url, headers, token }: AdminAccess): P
     return new Fault(
       status === 404 && code === "not_found" ? "not_found" : "provider_failed",
       `${base.host} answered HTTP ${status}${code && ` with the code ${code}`}.`,
-      own(HINTS, code) ?? "Its text is withheld, since it may quote a credential. See its log.",
+      ownValue(HINTS, code) ?? "Its text is withheld, since it may quote a credential. See its log.",
     );
   }
 
@@ -96,11 +96,11 @@ export function openAdmin(fetch: Fetch, { url, headers, token }: AdminAccess): P
   return {
     providers: () => send("GET providers", AdminApiProviders),
     provider: (id) =>
-      send(`GET providers/${encode(id)}`, Provider).catch((error: unknown) => {
+      send(`GET providers/${encode(id)}`, AdminApiProvider).catch((error: unknown) => {
         if (isFault(error, "not_found")) return undefined;
         throw error;
       }),
-    connections: () => send("GET connections", Connections),
+    connections: () => send("GET connections", AdminApiConnections),
     connect: (id, authType, values) =>
       send(`PUT connections/${encode(id)}`, AdminApiAck, { authType, values }, values),
     disconnect: (id) => send(`DELETE connections/${encode(id)}`, AdminApiAck),

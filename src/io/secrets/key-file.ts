@@ -14,7 +14,7 @@ export interface EncryptionKey {
 
 export const MAKE_KEY_COMMAND = "`(umask 077; openssl rand -base64 32 > FILE)`";
 
-export function keyFileOf({ keyFile, home }: Pick<Settings, "keyFile" | "home">): string {
+export function keyFilePath({ keyFile, home }: Pick<Settings, "keyFile" | "home">): string {
   return keyFile ?? join(home, "keyring");
 }
 
@@ -23,7 +23,7 @@ export function keyringFault(message: string, hint: string): Fault {
 }
 
 /** Returns the keys, newest first. Throws the Fault `keyring_unavailable`. */
-export function readKeys(path: string): [EncryptionKey, ...EncryptionKey[]] {
+export function readKeyFile(path: string): [EncryptionKey, ...EncryptionKey[]] {
   if (!existsSync(path)) {
     throw keyringFault(
       `The key file ${path} does not exist, or cannot be reached.`,

@@ -3,10 +3,10 @@ import type { Settings } from "../settings.ts";
 import {
   createKeyFile,
   type EncryptionKey,
-  keyFileOf,
+  keyFilePath,
   keyringFault,
   MAKE_KEY_COMMAND,
-  readKeys,
+  readKeyFile,
 } from "./key-file.ts";
 
 /**
@@ -15,8 +15,8 @@ import {
  * copied to another row is useless there.
  */
 export interface Keyring {
-  seal(secret: string, context: string): string;
-  unseal(ciphertext: string, context: string): string;
+  encrypt(secret: string, context: string): string;
+  decrypt(ciphertext: string, context: string): string;
   /** The ids of the keys that are in the file now. The first is the one that `encrypt` uses. */
   keyIds(): string[];
 }
@@ -29,7 +29,7 @@ const STORE_AGAIN = "rotate the Connector's secret under a new auth.revision";
 
 /** Reads nothing until it is used, so a deployment without credentials needs no key. */
 export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "databaseUrl">): Keyring {
-  const path = keyFileOf(settings);
+  const path = keyFilePath(settings);
   let keys: EncryptionKey[] = [];
 
   const reread = (): EncryptionKey => {
@@ -39,7 +39,7 @@ export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "datab
         `Set it to the same key file for every process on this database. Make the first with ${MAKE_KEY_COMMAND}.`,
       );
     }
-    const found = readKeys(path);
+    const found = readKeyFile(path);
     keys = found;
     return found[0];
   };
@@ -60,12 +60,12 @@ export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "datab
   };
 
   return {
-    seal: (secret, context) => encryptWithKey(newestKey(), secret, context),
+    encrypt: (secret, context) => encryptWithKey(newestKey(), secret, context),
     keyIds() {
       newestKey();
       return keys.map(({ id }) => id);
     },
-    unseal(ciphertext, context) {
+    decrypt(ciphertext, context) {
       const [, id, body] = CIPHERTEXT.exec(ciphertext) ?? [];
       const secret =
         id && body ? decryptWithKey(findKey(id), Buffer.from(body, "base64url"), context) : undefined;
@@ -78,7 +78,7 @@ export function openKeyring(settings: Pick<Settings, "keyFile" | "home" | "datab
   };
 }
 
-export function keyIdOf(ciphertext: string): string {
+export function encryptionKeyId(ciphertext: string): string {
   return CIPHERTEXT.exec(ciphertext)?.[1] ?? "unknown";
 }
 

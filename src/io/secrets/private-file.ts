@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from "node:fs";
 import { codeOf, messageOf } from "../../core/fault.ts";
-import { inertLine } from "../../core/text/inert.ts";
+import { escapeLine } from "../../core/text/escape.ts";
 
 export const MAX_SECRET_BYTES = 65_536;
 /** What Kubernetes gives a secret mount, so that the pod's group can read it. */
@@ -55,5 +55,5 @@ function checkStats(path: string, stats: Stats): SecretProblem | undefined {
 }
 
 function shellQuote(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${inertLine(text).replaceAll("'", "'\\''")}'`;
+  return /^[\w./-]+$/.test(text) ? text : `'${escapeLine(text).replaceAll("'", "'\\''")}'`;
 }

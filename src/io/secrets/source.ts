@@ -4,9 +4,9 @@ import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { Fault } from "../../core/fault.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
-import { inertLine, quoted } from "../../core/text/inert.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import type { Settings } from "../settings.ts";
-import { keyFileOf } from "./key-file.ts";
+import { keyFilePath } from "./key-file.ts";
 import {
   MAX_SECRET_BYTES,
   type PrivateFile,
@@ -38,7 +38,7 @@ export async function readSecret(
   const [subject, found] = await lookUp(ref, settings, configDir);
   const secret = typeof found === "string" ? asHeaderValue(found) : found;
   if (typeof secret === "string") return secret;
-  throw new Fault("secret_unavailable", `${inertLine(subject)} ${secret.problem}.`, secret.hint);
+  throw new Fault("secret_unavailable", `${escapeLine(subject)} ${secret.problem}.`, secret.hint);
 }
 
 /**
@@ -124,7 +124,7 @@ function checkLocation(
   const tree = configDir === undefined ? undefined : workTree(configDir);
   if (tree === undefined || !contains(tree, path)) return undefined;
   return {
-    problem: `is inside the config repository ${inertLine(tree)}, where it could be committed`,
+    problem: `is inside the config repository ${escapeLine(tree)}, where it could be committed`,
     hint: "Move the secrets to a folder outside it, and set TOOLGRANT_SECRETS_DIR to that.",
   };
 }
@@ -158,7 +158,7 @@ function rejectOwnCredentials(
 ): string | SecretProblem {
   const hint = "Name another file, and keep that one in another folder.";
   const auth = settings.vault?.auth;
-  if (isSameFile(stats, keyFileOf(settings))) return { problem: "is toolgrant's own key file", hint };
+  if (isSameFile(stats, keyFilePath(settings))) return { problem: "is toolgrant's own key file", hint };
   if (auth && "tokenFile" in auth && isSameFile(stats, auth.tokenFile))
     return { problem: "is what toolgrant itself signs in to Vault with", hint };
   return text;

@@ -40,14 +40,14 @@ function parseVaultAddress(value: string, allowHttp: boolean): string {
   return url.href.replace(/\/$/, "");
 }
 
-function readVaultAuth(text: ReadSetting): VaultSettings["auth"] {
+function readVaultAuth(text: ReadSetting, cwd: string): VaultSettings["auth"] {
   const [token, file, role] = (["VAULT_TOKEN", "VAULT_TOKEN_FILE", "VAULT_ROLE"] as const).map(text);
   if (token !== undefined && (file ?? role) === undefined) return { token: token.trim() };
   if (token === undefined && role !== undefined) {
     const mount = parseVaultPath("VAULT_AUTH_MOUNT", text("VAULT_AUTH_MOUNT") ?? "kubernetes", "kubernetes");
-    return { tokenFile: resolve(file ?? SERVICE_ACCOUNT_TOKEN), kubernetes: { mount, role } };
+    return { tokenFile: resolve(cwd, file ?? SERVICE_ACCOUNT_TOKEN), kubernetes: { mount, role } };
   }
-  if (token === undefined && file !== undefined) return { tokenFile: resolve(file) };
+  if (token === undefined && file !== undefined) return { tokenFile: resolve(cwd, file) };
   throw invalid(
     `TOOLGRANT_VAULT_ADDR is set, with ${token ? "more than one" : "no"} way to sign in.`,
     "Set TOOLGRANT_VAULT_TOKEN, TOOLGRANT_VAULT_TOKEN_FILE or, for Kubernetes auth, TOOLGRANT_VAULT_ROLE.",
@@ -58,13 +58,13 @@ function readVaultAuth(text: ReadSetting): VaultSettings["auth"] {
  * Undefined if Vault is not configured. No error quotes a value, because a token is easily pasted into the
  * wrong variable.
  */
-export function readVaultSettings(text: ReadSetting): VaultSettings | undefined {
+export function readVaultSettings(text: ReadSetting, cwd: string): VaultSettings | undefined {
   const address = text("VAULT_ADDR");
   if (address === undefined) return undefined;
   return {
     address: parseVaultAddress(address, text("ALLOW_HTTP") === "true"),
     prefix: parseVaultPath("VAULT_PREFIX", text("VAULT_PREFIX"), "secret/toolgrant"),
     namespace: text("VAULT_NAMESPACE"),
-    auth: readVaultAuth(text),
+    auth: readVaultAuth(text, cwd),
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { tidyLoop } from "../../../controllers/tidy.ts";
-import { readActs } from "../../../src/io/postgres/tables/acts.ts";
+import { readAdminEvents } from "../../../src/io/postgres/tables/admin-events.ts";
 import { STORES } from "../../support/postgres.ts";
 import { dispatching, runGrant } from "../../support/runs.ts";
 import { LATER, trailWorld } from "./trail.ts";
@@ -35,7 +35,7 @@ test.for(STORES)(
     ]);
     expect(await listed({ outcome: "completed" })).toEqual([]);
     expect(await world.verify(head)).toMatchObject({ valid: true, checkpoint: first.checkpoint });
-    expect(await readActs(world.db, 1)).toMatchObject([
+    expect(await readAdminEvents(world.db, 1)).toMatchObject([
       { action: "audit_prune", details: { ...BEFORE, reason: "retention", through: first.checkpoint } },
     ]);
     for (const sql of [
@@ -67,7 +67,9 @@ test("a broken chain is pruned only by force, and the trail keeps what was wrong
 
   expect(await world.json("audit", "prune", "--before", "30d", "--force")).toMatchObject({ removed: 5 });
   expect(await world.verify()).toMatchObject({ valid: true, verified: 1 });
-  expect(await readActs(world.db, 1)).toMatchObject([{ details: { problem: { type: "edited", seq: 2 } } }]);
+  expect(await readAdminEvents(world.db, 1)).toMatchObject([
+    { details: { problem: { type: "edited", seq: 2 } } },
+  ]);
 });
 
 test("a prune that fails half way leaves a whole chain, and the next one ends its work", async () => {

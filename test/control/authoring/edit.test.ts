@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { editFile, parseText } from "../../../src/control/authoring/edit.ts";
+import { editFile, parseManifestText } from "../../../src/control/authoring/yaml/edit-file.ts";
 import { normalise } from "../../../src/core/manifest/normalise.ts";
 import { renderManifest } from "../../../src/core/manifest/render.ts";
 import { connector, grant, review, reviewed, toYaml } from "../../support/manifests.ts";
@@ -9,7 +9,7 @@ import { connector, grant, review, reviewed, toYaml } from "../../support/manife
 const HEAD = "apiVersion: toolgrant/v1\nkind: Grant\nmetadata: { name: reads }\nspec:\n  review: tracker\n";
 
 function edited(text, spec) {
-  const [before] = parseText("a.yaml", text).objects;
+  const [before] = parseManifestText("a.yaml", text).objects;
   const after = normalise({ ...before.manifest, spec: { ...before.manifest.spec, ...spec } });
   return editFile("a.yaml", text, [{ before, after }]);
 }
@@ -42,7 +42,7 @@ test("an alias is written out, and a value that others share is refused", () => 
 });
 
 test("a file that changed since it was read is refused", () => {
-  const [before] = parseText("a.yaml", toYaml(grant())).objects;
+  const [before] = parseManifestText("a.yaml", toYaml(grant())).objects;
   const since = toYaml(grant("reads", { tools: ["other"] }));
 
   expect(() => editFile("a.yaml", since, [{ before, after: undefined }])).toThrow("changed while");
@@ -89,11 +89,11 @@ test("any change, in any style, reads back as asked and leaves the rest of the f
         part.replaceAll("\n", eol),
       );
       const text = head + style(from).replaceAll("\n", eol) + tail;
-      const [before] = parseText("a.yaml", text).objects;
+      const [before] = parseManifestText("a.yaml", text).objects;
 
       const result = editFile("a.yaml", text, [{ before, after: normalise(to) }]);
 
-      expect(parseText("a.yaml", result).objects[0].manifest).toEqual(normalise(to));
+      expect(parseManifestText("a.yaml", result).objects[0].manifest).toEqual(normalise(to));
       expect([result.slice(0, head.length), result.slice(-tail.length)]).toEqual([head, tail]);
       expect(result.replaceAll(eol, "")).not.toMatch(/[\r\n]/);
     }),

@@ -1,8 +1,8 @@
 // The command line, proposals through the API and the controller's refreshes share one editor and its drafters.
 import { expect, test } from "vitest";
 import { refreshReview } from "../../../src/control/authoring/refresh.ts";
-import { draftConnector } from "../../../src/control/proposals/connector.ts";
-import { draftReview } from "../../../src/control/proposals/review.ts";
+import { connectorFromInput } from "../../../src/control/proposals/input/connector.ts";
+import { reviewFromInput } from "../../../src/control/proposals/input/review.ts";
 import { stageProposal } from "../../../src/control/proposals/stage.ts";
 import { buildCatalog } from "../../../src/core/catalog/build.ts";
 import { DEFAULT_LIMITS, FIXED_LIMITS } from "../../../src/core/manifest/limits.ts";
@@ -26,7 +26,7 @@ function catalogOf(definitions) {
 function proposeConnector(files, input) {
   const config = compileFiles(files);
   const base = { files: config.files, readFile: async (file) => files[file] ?? "" };
-  return stageProposal(base, config, [draftConnector(config, input)]);
+  return stageProposal(base, config, [connectorFromInput(config, input)]);
 }
 
 test.for([
@@ -70,7 +70,7 @@ test("the controller's refresh of a Review is refused if the file would be too l
 test("a proposal of an ignored file points to the ignore file", async () => {
   const config = compileFiles({});
   const base = { files: [], readFile: async (file) => (file === ".toolgrantignore" ? "connectors/\n" : "") };
-  const added = draftConnector(config, { connector: "tracker", url: TRACKER_URL });
+  const added = connectorFromInput(config, { connector: "tracker", url: TRACKER_URL });
 
   await expect(stageProposal(base, config, [added])).rejects.toMatchObject({
     code: "cannot_write",
@@ -85,7 +85,7 @@ test("the API asks for a shorter tool name in its own words, not with a flag", (
   const catalog = catalogOf({ [name]: TRACKER_TOOLS.get_issue });
 
   expect(() =>
-    draftReview(config, config.objects[0].manifest, catalog, { digest: catalog.digest, tools: [name] }),
+    reviewFromInput(config, config.objects[0].manifest, catalog, { digest: catalog.digest, tools: [name] }),
   ).toThrow(/which is over 64 characters\. Give it an `as`\.$/);
 });
 
@@ -96,7 +96,7 @@ test("a tool's content types from the API replace those that it had", () => {
   const config = compiled(connector(), review("tracker", { tools }));
   const catalog = catalogOf(TRACKER_TOOLS);
 
-  const [drafted] = draftReview(config, config.objects[0].manifest, catalog, {
+  const [drafted] = reviewFromInput(config, config.objects[0].manifest, catalog, {
     digest: catalog.digest,
     tools: [{ name: "get_issue", accept: ["audio"] }, "list_comments"],
   });

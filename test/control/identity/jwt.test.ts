@@ -2,8 +2,9 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { decodeJwt, SignJWT, UnsecuredJWT } from "jose";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createAuthenticator } from "../../../src/control/identity/authenticate.ts";
+import { createAuthenticator } from "../../../src/control/identity/authenticator.ts";
 import { invoke } from "../../../src/control/operations/invoke.ts";
+import { createLog } from "../../../src/io/log.ts";
 import { refusalCode } from "../../support/clients.ts";
 import { startIssuer } from "../../support/issuer.ts";
 import { grant } from "../../support/manifests.ts";
@@ -110,7 +111,7 @@ test("a token that was good stops when it expires, and a new signing key needs n
   expect(await send(broker, old)).toBe(401);
 
   const { control } = (await world.client()).local;
-  const authenticator = createAuthenticator(control);
+  const authenticator = createAuthenticator(control, createLog("silent"));
   const token = await corp.mint({ exp: now() + 600 });
   const actor = await authenticator.identify(token);
   expect(await authenticator.confirm(actor)).toBe(true);
@@ -125,7 +126,7 @@ test("a member of an admin group administers, until it or its Issuer is held", a
   const corp = await startIssuer();
   await world.apply(corp.manifest());
   const { control } = (await world.client()).local;
-  const { identify } = createAuthenticator(control);
+  const { identify } = createAuthenticator(control, createLog("silent"));
   const outcome = async (token) =>
     invoke(control, await identify(token), "key_list", {}).then(
       () => "ok",

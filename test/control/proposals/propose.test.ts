@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProposer } from "../../../src/control/proposals/propose.ts";
+import { createRefreshProposer } from "../../../src/control/proposals/refresh-proposer.ts";
 import { grant, TRACKER_TOOLS, toYaml } from "../../support/manifests.ts";
 import { governing } from "../../support/world.ts";
 import { following } from "../reconcile/following.ts";
@@ -22,7 +22,7 @@ async function proposing() {
     [GRANTS]: `\ufeff# Owned by payments.\n${toYaml(...grants)}`.replaceAll("\n", "\r\n"),
     "env/prod/only.yaml": toYaml(grant("only", { tools: ["list_comments"] })),
   });
-  const propose = createProposer(control, source);
+  const propose = createRefreshProposer(control, source);
   return {
     ...followed,
     tracker,
@@ -45,7 +45,7 @@ test("one branch follows the upstream and the base, is left alone while current,
   tracker.tools.get_issue.description = "Second.";
   const first = await round();
   expect(repository.git("show", first)).toMatch(/Changed: `get_issue`.*\+ +description: Second\./s);
-  expect([await round(), await round(createProposer(control, source))]).toEqual([first, first]);
+  expect([await round(), await round(createRefreshProposer(control, source))]).toEqual([first, first]);
 
   tracker.tools.get_issue.description = "Third.";
   const base = repository.commit({ "README.md": "Access.\n" });

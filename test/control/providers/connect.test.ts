@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { credentialFor } from "../../../src/cli/providers/credential.ts";
+import { readProviderCredential } from "../../../src/cli/providers/credential.ts";
 import { restAt } from "../../api/rest.ts";
 import { gitops } from "../../controllers/gitops.ts";
 import { temporaryFolder } from "../../support/folders.ts";
@@ -129,7 +129,9 @@ test("values that cannot be used are refused without being repeated", async () =
     [() => CANARY, "cannot be read"],
     [() => undefined, "needs user, password"],
   ]) {
-    const { message, hint } = await credentialFor({}, warehouse, { values: file() }).catch((error) => error);
+    const { message, hint } = await readProviderCredential({}, warehouse, { values: file() }).catch(
+      (error) => error,
+    );
     expect(message).toContain(complaint);
     expect(message + hint).not.toContain(CANARY);
   }

@@ -3,8 +3,8 @@
 import { onTestFinished } from "vitest";
 import { gitSource } from "../../../src/control/reconcile/git-source.ts";
 import { createSync } from "../../../src/control/reconcile/sync.ts";
-import { repositoryAt } from "../../../src/io/git/address.ts";
-import { holdLease } from "../../../src/io/postgres/tables/leases.ts";
+import { parseGitRemote } from "../../../src/io/git/remote.ts";
+import { acquireLease } from "../../../src/io/postgres/tables/leases.ts";
 import { PROFILE } from "../../support/compiled.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { createRepository } from "../../support/git.ts";
@@ -17,12 +17,12 @@ export async function following({ format = undefined, ...fixed } = {}) {
   const world = await createWorld();
   const repository = createRepository(temporaryFolder(), { format });
   const { control } = (await world.client()).local;
-  await holdLease(control.db, "sync", crypto.randomUUID(), 3_600_000);
+  await acquireLease(control.db, "sync", crypto.randomUUID(), 3_600_000);
 
   /** Another controller, as after a restart. Its pass gives "applied", "unchanged", "idle" or a problem's code. */
   async function controller({ repo = repository.url, ...options } = {}) {
     const defaults = { branch: "main", path: "", fetchTimeout: 30_000 };
-    const source = await gitSource({ address: repositoryAt(repo, "/"), ...defaults, ...fixed, ...options });
+    const source = await gitSource({ address: parseGitRemote(repo, "/"), ...defaults, ...fixed, ...options });
     onTestFinished(() => source.mirror.close());
     const sync = createSync(control.db, source, PROFILE);
     const pass = () =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { healDatabase } from "../../../src/control/reconcile/heal.ts";
-import { createStates } from "../../../src/control/state/states.ts";
+import { createStateCache } from "../../../src/control/state/live.ts";
 import { PROFILE } from "../../support/compiled.ts";
 import { grant, toFiles } from "../../support/manifests.ts";
 import { BASE, following } from "./following.ts";
@@ -15,7 +15,7 @@ test("rows changed by hand are drift, are never enforced, and are healed from th
   repository.commit();
   repository.git("push", "--force", "origin", "HEAD:main");
   expect(await pass()).toBe("rewound");
-  const loaded = async () => [...(await createStates(control.db).fresh()).objects.keys()].sort();
+  const loaded = async () => [...(await createStateCache(control.db).fresh()).objects.keys()].sort();
   const drift = async () => (await world.admin("drift")).drift.filter(({ type }) => type === "database");
   const before = await loaded();
 

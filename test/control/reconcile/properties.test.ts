@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyByHand } from "../../../src/control/reconcile/apply.ts";
-import { createStates } from "../../../src/control/state/states.ts";
+import { applyManually } from "../../../src/control/reconcile/apply.ts";
+import { createStateCache } from "../../../src/control/state/live.ts";
 import { compile } from "../../../src/core/compile/compile.ts";
 import { parseManifestFile } from "../../../src/core/manifest/parse.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
@@ -55,7 +55,7 @@ const compiled = (files) =>
 const contentOf = ({ objects }) =>
   Object.fromEntries([...objects].map(([key, { manifest, digest }]) => [key, { manifest, digest }]));
 const applyAll = (control, objects) =>
-  applyByHand(control, { objects, by: "test", revision: null, allowPrune: true, takeOver: false });
+  applyManually(control, { objects, by: "test", revision: null, allowPrune: true, takeOver: false });
 
 test("a broken commit never widens access, and a valid one gives what a fresh apply gives", async () => {
   const { world, control, repository, pass } = await following();
@@ -84,7 +84,7 @@ test("a broken commit never widens access, and a valid one gives what a fresh ap
     await applyAll(elsewhere, []);
     await applyAll(elsewhere, compiled(files).objects);
     const state = await control.states.fresh();
-    expect(contentOf(state)).toEqual(contentOf(await createStates(elsewhere.db).fresh()));
+    expect(contentOf(state)).toEqual(contentOf(await createStateCache(elsewhere.db).fresh()));
     expect(state.holdList).toEqual([]);
   });
   await fc.assert(step, { seed: 31, numRuns: 60, endOnFailure: true });
@@ -99,7 +99,7 @@ test("a plan after an apply is empty, and so is a second apply", async () => {
     const { objects: desired, valid } = compiled(files);
     expect(valid).toBe(true);
     await applyAll(control, desired);
-    for (const states of [control.states, createStates(control.db)]) {
+    for (const states of [control.states, createStateCache(control.db)]) {
       const live = [...(await states.fresh()).objects.values()];
       expect(makePlan({ desired, live, holds: [], generation: null }).changes).toEqual([]);
     }

@@ -1,7 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { createServer } from "node:net";
 import { afterEach, expect, test, vi } from "vitest";
-import { repositoryAt } from "../../../src/io/git/address.ts";
+import { parseGitRemote } from "../../../src/io/git/remote.ts";
 import { hostOverHttps, hostOverSsh, listening } from "../../support/git-hosts.ts";
 import { has } from "../../support/programs.ts";
 import { eventually } from "../../support/world.ts";
@@ -116,5 +116,5 @@ test.each([
   ["../access", "/srv/access"],
   ["--upload-pack=x", "/srv/config/--upload-pack=x"],
 ])("%s is shown as %s", (repo, name) => {
-  expect(repositoryAt(repo, "/srv/config").name).toBe(name);
+  expect(parseGitRemote(repo, "/srv/config").name).toBe(name);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { schemaAt } from "../../../src/core/catalog/paths.ts";
+import { schemaAt } from "../../../src/core/catalog/argument-paths.ts";
 import { acceptor, checker, object, TEXT } from "./tools.ts";
 
 const A = object({ a: TEXT });

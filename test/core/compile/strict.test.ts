@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { reviewDigest as digestOfReview } from "../../../src/core/catalog/digests.ts";
-import { keptByStrict } from "../../../src/core/compile/strict.ts";
-import { assumedSnapshot, supposedCaller } from "../../../src/core/policy/assumed.ts";
+import { enforceStrict } from "../../../src/core/compile/strict.ts";
+import { assumedCaller, assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { buildPolicy } from "../../../src/core/policy/build.ts";
 import { decide } from "../../../src/core/policy/decide.ts";
 import { compileFiles } from "../../support/compiled.ts";
@@ -40,7 +40,7 @@ function filesWith({
 
 function isListed(manifests) {
   const policy = buildPolicy(manifests);
-  const caller = supposedCaller(policy, { project: "checkout", repository: "api", role: "implementer" });
+  const caller = assumedCaller(policy, { project: "checkout", repository: "api", role: "implementer" });
   if ("mistake" in caller) return false;
   return (
     decide(assumedSnapshot(policy), { caller, connector: "tracker", tool: "get_issue" }).kind === "allowed"
@@ -55,7 +55,7 @@ test.each([
   const { diagnostics, objects } = compileWithStrict(true, filesWith(change));
 
   expect(diagnostics).toEqual([]);
-  expect(isListed(keptByStrict(objects.map(({ manifest }) => manifest)))).toBe(true);
+  expect(isListed(enforceStrict(objects.map(({ manifest }) => manifest)))).toBe(true);
 });
 
 test.each([
@@ -84,5 +84,5 @@ test.each([
   expect(nonStrict.diagnostics).toEqual([]);
   expect(diagnostics).toMatchObject([{ severity: "error", code: "strict" }]);
   expect(files[diagnostics[0].file].split("\n")[diagnostics[0].line - 1]).toContain(words);
-  expect([isListed(manifests), isListed(keptByStrict(manifests))]).toEqual([true, false]);
+  expect([isListed(manifests), isListed(enforceStrict(manifests))]).toEqual([true, false]);
 });

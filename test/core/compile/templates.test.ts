@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { maxToolRoundsOf } from "../../../src/core/manifest/templates/constraints.ts";
 import { parseTemplateFile } from "../../../src/core/manifest/templates/parse.ts";
-import { toolRoundsOf } from "../../../src/core/manifest/templates/terms.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { decide } from "../../../src/core/policy/decide.ts";
@@ -202,7 +202,7 @@ test("repeating the template's maxToolRounds keeps the digest, and another numbe
   );
 
   expect(same.digest).toBe(omitted.digest);
-  expect([omitted, one].map(({ manifest }) => toolRoundsOf(manifest))).toEqual([4, 1]);
+  expect([omitted, one].map(({ manifest }) => maxToolRoundsOf(manifest))).toEqual([4, 1]);
 });
 
 describe("a change of template in a plan", () => {

@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { diagnosticWith, grantYaml, only, parse, parseInvalid, ruleYaml, testCaseYaml } from "./reading.ts";
+import {
+  diagnosticWith,
+  grantYaml,
+  parse,
+  parseInvalid,
+  parseValid,
+  ruleYaml,
+  testCaseYaml,
+} from "./parsing.ts";
 
 test("aliases and merge keys give the same digest as values written out", () => {
   const short = grantYaml(
@@ -16,16 +24,16 @@ test("aliases and merge keys give the same digest as values written out", () => 
     "  c: { min: 1, max: 5 }",
     "  d: { min: 2, max: 5, optional: true }",
   );
-  expect(only(short).digest).toBe(only(long).digest);
+  expect(parseValid(short).digest).toBe(parseValid(long).digest);
 });
 
 test("one anchored scalar is text in a text field and a number in a numeric one", () => {
-  const { spec } = only(grantYaml("arguments: { a: { max: &n 1.50 }, b: { glob: [*n] } }")).manifest;
+  const { spec } = parseValid(grantYaml("arguments: { a: { max: &n 1.50 }, b: { glob: [*n] } }")).manifest;
   expect(spec.arguments).toEqual({ a: { max: 1.5 }, b: { glob: ["1.50"] } });
 });
 
 test("a quoted << is an ordinary key", () => {
-  expect(only(testCaseYaml('{ "<<": { a: 1 } }')).manifest.spec.allow[0].arguments).toEqual({
+  expect(parseValid(testCaseYaml('{ "<<": { a: 1 } }')).manifest.spec.allow[0].arguments).toEqual({
     "<<": { a: 1 },
   });
 });

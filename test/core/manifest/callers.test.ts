@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { grant, issuer, policyTest, project, toYaml } from "../../support/manifests.ts";
-import { diagnosticWith, only, parse, parseInvalid } from "./reading.ts";
+import { diagnosticWith, parse, parseInvalid, parseValid } from "./parsing.ts";
 
 const ACTIONS = "https://token.actions.githubusercontent.com";
 const projectAt = (url) => project("a", { repositories: { api: { url } } });
@@ -56,7 +56,7 @@ test("an issuer that anybody can use must be tied to an organisation", () => {
   }
   expect(parseInvalid(issuer("a", { url: "https://GitLab.com/" })).code).toBe("open_issuer");
   const unquoted = `${toYaml(issuer("a", { url: ACTIONS }))}  require: { repository_owner_id: 0123 }\n`;
-  expect(only(unquoted).manifest.spec.require).toEqual({ repository_owner_id: "0123" });
+  expect(parseValid(unquoted).manifest.spec.require).toEqual({ repository_owner_id: "0123" });
 });
 
 test("an issuer on plain http is a warning", () => {
@@ -76,5 +76,5 @@ test.each([
   ],
   [issuer(), issuer("corp", { require: {}, subjectClaim: "sub", groupsClaim: "groups" })],
 ])("equivalent spellings have the same digest (%#)", (one, other) => {
-  expect(only(other).digest).toBe(only(one).digest);
+  expect(parseValid(other).digest).toBe(parseValid(one).digest);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeSecret } from "../../../src/core/manifest/secret.ts";
 import { connector, review } from "../../support/manifests.ts";
-import { diagnosticWith, only, parse, parseInvalid } from "./reading.ts";
+import { diagnosticWith, parse, parseInvalid, parseValid } from "./parsing.ts";
 
 const secret = { file: "tracker" };
 
@@ -67,7 +67,7 @@ test.each(
 
 test("Authorization may be the auth header, but not a fixed header", () => {
   const auth = { type: "header", header: "Authorization", secret };
-  expect(only(connector("a", { auth })).manifest.spec.auth).toMatchObject(auth);
+  expect(parseValid(connector("a", { auth })).manifest.spec.auth).toMatchObject(auth);
   expect(parseInvalid(connector("a", { headers: { authorization: "x" } })).message).toContain(
     "Use spec.auth",
   );
@@ -90,7 +90,7 @@ test.each([
 });
 
 test("two ways of writing one OAuth client have one digest", () => {
-  const digest = (auth) => only(connector("a", { auth: { type: "oauth2", ...auth } })).digest;
+  const digest = (auth) => parseValid(connector("a", { auth: { type: "oauth2", ...auth } })).digest;
   expect(digest({ issuer: "https://A.example:443/", scopes: ["b", "a"], flow: "authorization_code" })).toBe(
     digest({ issuer: "https://a.example", scopes: ["a", "b", "a"] }),
   );
@@ -98,7 +98,7 @@ test("two ways of writing one OAuth client have one digest", () => {
 
 test("values at the edge of a limit are accepted", () => {
   const spec = { limits: { callTime: "10m", tools: 20_000 }, discovery: { every: "1s", maxAge: "0s" } };
-  expect(only(connector("a", spec)).manifest.spec).toMatchObject(spec);
+  expect(parseValid(connector("a", spec)).manifest.spec).toMatchObject(spec);
 });
 
 test("a secret is described by where the operator must put it", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnosticWith, grantYaml, only, parse, parseInvalid } from "./reading.ts";
+import { diagnosticWith, grantYaml, parse, parseInvalid, parseValid } from "./parsing.ts";
 
 const CLEAN = grantYaml("expires: 2027-03-31").replace(
   "{ name: a }",
@@ -18,8 +18,8 @@ test.each([
   ["a %YAML 1.1 header", `%YAML 1.1\n---\n${CLEAN}`],
   ["a quoted date", CLEAN.replace("2027-03-31", "'2027-03-31'")],
 ])("a file with %s has the clean file's digest", (_, text) => {
-  expect(only(text).digest).toBe(only(CLEAN).digest);
-  expect(only(text).manifest.metadata.description).toBe("One.\n\nTwo.\n");
+  expect(parseValid(text).digest).toBe(parseValid(CLEAN).digest);
+  expect(parseValid(text).manifest.metadata.description).toBe("One.\n\nTwo.\n");
 });
 
 test.each(["", "\n", "# only a comment", "---\n", "\ufeff"])("%j has no objects and no errors", (text) => {

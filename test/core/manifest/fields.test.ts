@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { grant } from "../../support/manifests.ts";
-import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./reading.ts";
+import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./parsing.ts";
 
 test("all errors are reported in one run, each once, with its line and column", () => {
   const text = [

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { grant, policyTest } from "../../support/manifests.ts";
-import { diagnosticWith, only, parseInvalid } from "./reading.ts";
+import { diagnosticWith, parseInvalid, parseValid } from "./parsing.ts";
 
 const grantWithRule = (rule, path = "key") => grant("a", { arguments: { [path]: rule } });
 
 test("to.everyone must be true, and cannot be combined with other fields", () => {
-  expect(only(grant("a", { to: { everyone: true } })).manifest.spec.to).toEqual({ everyone: true });
+  expect(parseValid(grant("a", { to: { everyone: true } })).manifest.spec.to).toEqual({ everyone: true });
   expect(parseInvalid(grant("a", { to: { everyone: true, groups: ["g"] } })).code).toBe("conflict");
   expect(parseInvalid(grant("a", { to: { everyone: false } })).code).toBe("invalid_value");
 });
@@ -60,7 +60,9 @@ test.each([
   { min: 1, max: 1 },
   { equals: "${subject}", oneOf: ["ana"] },
 ])("the rule %j is kept as written", (rule) => {
-  expect(only(grantWithRule(rule, "files.*.name")).manifest.spec.arguments).toEqual({ "files.*.name": rule });
+  expect(parseValid(grantWithRule(rule, "files.*.name")).manifest.spec.arguments).toEqual({
+    "files.*.name": rule,
+  });
 });
 
 test.each(["${HOME}", "${subject", "${}", "${subject}${ subject }"].flatMap(rulesUsing))(

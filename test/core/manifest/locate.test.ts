@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connectorYaml, parse } from "./reading.ts";
+import { connectorYaml, parse } from "./parsing.ts";
 
 const GRANT = `# The second document starts on line 7.
 apiVersion: toolgrant/v1

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { digestOf } from "../../../src/core/digest.ts";
 import { connector, grant, policyTest, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
-import { only } from "./reading.ts";
+import { parseValid } from "./parsing.ts";
 
 const bearer = { type: "bearer", secret: { env: "A" } };
 const allow = [{ connector: "c", tool: "t" }];
@@ -53,10 +53,10 @@ test.each([
   [grant, { expires: "2027-01-01T10:00:00Z" }, { expires: "2027-01-01T12:00:00.000+02:00" }],
   [testManifest, {}, { deny: [], caller: { groups: [] } }],
 ])("equivalent manifests have the same digest (%#)", (build, short, long) => {
-  const { manifest, digest } = only(build("a", long));
-  expect(digest).toBe(only(build("a", short)).digest);
+  const { manifest, digest } = parseValid(build("a", long));
+  expect(digest).toBe(parseValid(build("a", short)).digest);
   expect(digest).toBe(digestOf(manifest));
-  expect(only(manifest).manifest).toStrictEqual(manifest);
+  expect(parseValid(manifest).manifest).toStrictEqual(manifest);
 });
 
 test.each([
@@ -67,12 +67,12 @@ test.each([
   [grant, { expires: "2027-01-01" }, { expires: "2027-01-01T00:00:00Z" }],
   [testManifest, {}, { allow: [{ ...allow[0], arguments: {} }] }],
 ])("different manifests have different digests (%#)", (build, one, other) => {
-  expect(only(build("a", one)).digest).not.toBe(only(build("a", other)).digest);
+  expect(parseValid(build("a", one)).digest).not.toBe(parseValid(build("a", other)).digest);
 });
 
 test("empty labels and an empty description do not change the digest", () => {
   const metadata = { labels: {}, description: "", name: "reads" };
-  expect(only({ ...grant(), metadata }).digest).toBe(only(grant()).digest);
+  expect(parseValid({ ...grant(), metadata }).digest).toBe(parseValid(grant()).digest);
 });
 
 test("a tool's definition is never altered", () => {
@@ -84,6 +84,6 @@ test("a tool's definition is never altered", () => {
     items: {},
   };
   const definition = { description: "${HOME}\0", inputSchema };
-  const { tools } = only(review("a", { tools: reviewed({ t: definition }) })).manifest.spec;
+  const { tools } = parseValid(review("a", { tools: reviewed({ t: definition }) })).manifest.spec;
   expect(JSON.stringify(tools.t.definition)).toBe(JSON.stringify(definition));
 });

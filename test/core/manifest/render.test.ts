@@ -2,14 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { renderManifest, renderYaml } from "../../../src/core/manifest/render.ts";
-import { invisibleCharacters } from "../../../src/core/text/inert.ts";
+import { invisibleCharacters } from "../../../src/core/text/escape.ts";
 import { realCatalogs } from "../../support/catalogs.ts";
 import { connector, grant, policyTest, review, reviewed } from "../../support/manifests.ts";
-import { only } from "./reading.ts";
+import { parseValid } from "./parsing.ts";
 
 function expectRoundTrip(definitions) {
   const text = renderManifest(review("a", { tools: reviewed(definitions) }));
-  const { tools } = only(text).manifest.spec;
+  const { tools } = parseValid(text).manifest.spec;
   expect(Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, tool.definition]))).toEqual(
     definitions,
   );
@@ -19,7 +19,7 @@ function expectRoundTrip(definitions) {
 
 test("fields come in the order a person would write them, whatever order they had", () => {
   const tools = [{ arguments: { z: { max: 2, min: 1 }, 10: { equals: "no" } }, name: "b" }, "a"];
-  const { manifest } = only({
+  const { manifest } = parseValid({
     spec: { to: { everyone: true }, tools, review: "r" },
     ...{ metadata: { name: "g" }, kind: "Grant", apiVersion: "toolgrant/v1" },
   });
@@ -52,8 +52,8 @@ test.each([
   }),
   policyTest("a", { caller: {}, deny: [{ connector: "c", tool: "t", arguments: {} }] }),
 ])("a $kind parses back to its digest", (written) => {
-  const { manifest, digest } = only(written);
-  expect(only(renderManifest(manifest)).digest).toBe(digest);
+  const { manifest, digest } = parseValid(written);
+  expect(parseValid(renderManifest(manifest)).digest).toBe(digest);
 });
 
 test("hidden characters are escaped, and long text still has one line for each of its lines", () => {

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
-import { schemaFiles } from "../../../src/core/manifest/kinds/files.ts";
+import { schemaFiles } from "../../../src/core/manifest/kinds/schema-files.ts";
 import { KIND_SCHEMAS } from "../../../src/core/manifest/schema.ts";
 import { connector, grant, policyTest, review, reviewed } from "../../support/manifests.ts";
-import { parse } from "./reading.ts";
+import { parse } from "./parsing.ts";
 
 const FOLDER = new URL("../../../schemas/", import.meta.url);
 const read = (name) => readFileSync(new URL(name, FOLDER), "utf8");

@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
 import { FIXED_LIMITS } from "../../../src/core/manifest/limits.ts";
-import { diagnosticWith, grantYaml, only, parse, parseInvalid, testCaseYaml } from "./reading.ts";
+import { diagnosticWith, grantYaml, parse, parseInvalid, parseValid, testCaseYaml } from "./parsing.ts";
 
 const nested = (depth, core = "1") => `${"[".repeat(depth)}${core}${"]".repeat(depth)}`;
 
 test("a file may have 8 MiB and no more", () => {
   const full = `${grantYaml()}#`.padEnd(FIXED_LIMITS.manifestBytes, "x");
-  expect(only(full).manifest.kind).toBe("Grant");
+  expect(parseValid(full).manifest.kind).toBe("Grant");
   expect(parseInvalid(`${full}x`)).toMatchObject(diagnosticWith("file_too_large", "8 MiB"));
   expect(parse(`${full}x`).opaque).toBe(true);
 });
 
 test("values may nest 128 deep and no more", () => {
-  expect(only(testCaseYaml(`{ a: ${nested(123)} }`)).manifest.kind).toBe("Test");
+  expect(parseValid(testCaseYaml(`{ a: ${nested(123)} }`)).manifest.kind).toBe("Test");
   expect(parseInvalid(testCaseYaml(`{ a: ${nested(124)} }`)).code).toBe("limit_exceeded");
 });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./reading.ts";
+import { connectorYaml, diagnosticWith, grantYaml, parse, parseInvalid, ruleYaml } from "./parsing.ts";
 
 test.each([
   ["a duplicate key", grantYaml("review: s"), "duplicate_key", '"review" is in this map twice'],

@@ -3,11 +3,11 @@ import {
   connectorYaml,
   diagnosticWith,
   grantYaml,
-  only,
   parseInvalid,
+  parseValid,
   ruleYaml,
   testCaseYaml,
-} from "./reading.ts";
+} from "./parsing.ts";
 
 const SPELLINGS = [
   "no",
@@ -27,12 +27,12 @@ test.each(SPELLINGS)("%s is read as typed wherever the field is text", (typed) =
     `auth: { type: bearer, secret: { file: ${typed} }, revision: ${typed} }`,
     `headers: { ${typed}: ${typed} }`,
   ).replace("name: a", `name: a, labels: { ${typed}: ${typed} }`);
-  expect(only(connector).manifest).toMatchObject({
+  expect(parseValid(connector).manifest).toMatchObject({
     metadata: { labels: { [typed]: typed } },
     spec: { auth: { secret: { file: typed }, revision: typed }, headers: { [typed]: typed } },
   });
   const grant = ruleYaml(`{ glob: [${typed}] }`).replace("[g]", `[${typed}]`).replace("[t]", `[${typed}]`);
-  expect(only(grant).manifest.spec).toMatchObject({
+  expect(parseValid(grant).manifest.spec).toMatchObject({
     tools: [{ name: typed }],
     arguments: { key: { glob: [typed] } },
     to: { groups: [typed] },
@@ -40,7 +40,7 @@ test.each(SPELLINGS)("%s is read as typed wherever the field is text", (typed) =
 });
 
 test.each(["no", "on", "007", "1e3"])("%s is a name", (name) => {
-  expect(only(grantYaml().replace("name: a", `name: ${name}`)).manifest.metadata.name).toBe(name);
+  expect(parseValid(grantYaml().replace("name: a", `name: ${name}`)).manifest.metadata.name).toBe(name);
 });
 
 test.each(["yes", "on", "1", '"true"'])(
@@ -55,7 +55,7 @@ test.each(["yes", "on", "1", '"true"'])(
 
 test("an argument's value keeps the type that it was written with", () => {
   const text = ruleYaml('{ oneOf: [7, "7", "007", yes, true, 1.5, 0.0000001, 2027-03-31, !!str 8] }');
-  const { oneOf } = only(`%YAML 1.1\n---\n${text}`).manifest.spec.arguments.key;
+  const { oneOf } = parseValid(`%YAML 1.1\n---\n${text}`).manifest.spec.arguments.key;
   expect(oneOf).toEqual([true, 1e-7, 1.5, 7, "007", "2027-03-31", "7", "8", "yes"]);
 });
 
@@ -73,7 +73,7 @@ test.each(["007", "1.10", "1e3", "0x10", "+1", "1.", "0.12345678901234567890"])(
 );
 
 test("a numeric field takes any plain spelling but a leading zero", () => {
-  expect(only(ruleYaml("{ min: 1.10, max: 1e3 }")).manifest.spec.arguments.key).toEqual({
+  expect(parseValid(ruleYaml("{ min: 1.10, max: 1e3 }")).manifest.spec.arguments.key).toEqual({
     min: 1.1,
     max: 1000,
   });
@@ -127,7 +127,7 @@ test("a list item that is indented too far is not swallowed by the one above", (
   );
   expect(parseInvalid(text)).toMatchObject({ line: 12, ...diagnosticWith("ambiguous_value", "runs on") });
   const described = grantYaml().replace("{ name: a }", "\n  name: a\n  description: one\n    two");
-  expect(only(described).manifest.metadata.description).toBe("one two");
+  expect(parseValid(described).manifest.metadata.description).toBe("one two");
 });
 
 test("text that cannot be stored or digested is refused", () => {
@@ -139,7 +139,9 @@ test("text that cannot be stored or digested is refused", () => {
 });
 
 test("__proto__ and constructor are ordinary keys", () => {
-  const { spec } = only(grantYaml("arguments: { __proto__: { max: 1 }, constructor: { max: 2 } }")).manifest;
+  const { spec } = parseValid(
+    grantYaml("arguments: { __proto__: { max: 1 }, constructor: { max: 2 } }"),
+  ).manifest;
   expect(JSON.stringify(spec.arguments)).toBe('{"__proto__":{"max":1},"constructor":{"max":2}}');
   expect(parseInvalid(grantYaml("constructor: x")).code).toBe("unknown_field");
   expect(parseInvalid(grantYaml().replace("Grant", "constructor")).code).toBe("unknown_kind");

@@ -1,14 +1,14 @@
 // Checks plans against a model of every step that a caller takes: its token, the start of its run, and its calls.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { own } from "../../../src/core/json.ts";
+import { ownValue } from "../../../src/core/json.ts";
 import { normalise } from "../../../src/core/manifest/normalise.ts";
 import { findRepository } from "../../../src/core/manifest/repository.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { reaches } from "../../../src/core/policy/audience.ts";
-import { claimantOf } from "../../../src/core/policy/claims.ts";
+import { callerFromClaims } from "../../../src/core/policy/claims.ts";
 import { decide, permitsFor } from "../../../src/core/policy/decide.ts";
-import { mayStart } from "../../../src/core/policy/projects.ts";
+import { mayStartRun } from "../../../src/core/policy/projects.ts";
 import { compiled } from "../../support/compiled.ts";
 import { grant, issuer, project } from "../../support/manifests.ts";
 import { placed, tracker } from "./planned.ts";
@@ -117,11 +117,11 @@ const HABITS = [
 ];
 
 function callerOf(policy, token, task) {
-  const person = claimantOf(policy, token, RESOURCE);
+  const person = callerFromClaims(policy, token, RESOURCE);
   if (typeof person === "string") return undefined;
   if (task === undefined) return person;
   const repository = findRepository(policy.projects.get("p"), `o/${task.name}`);
-  const mayRun = repository && mayStart(policy.projects.get("p").spec.roles[task.role], person);
+  const mayRun = repository && mayStartRun(policy.projects.get("p").spec.roles[task.role], person);
   return mayRun ? { ...person, run: { id: "", project: "p", repository, ...task } } : undefined;
 }
 
@@ -144,7 +144,7 @@ function successesUnder(objects) {
     attempts.flatMap((caller, attempt) => {
       const decision = caller && decide(snapshot, { caller, connector: "tracker", tool: "get_issue" });
       if (decision?.kind !== "allowed") return [];
-      const role = own(policy.projects.get("p").spec.roles, caller.run?.role);
+      const role = ownValue(policy.projects.get("p").spec.roles, caller.run?.role);
       const { live } = permitsFor(snapshot, decision.tool, { caller });
       return HABITS.flatMap((habit, index) =>
         live.some((permit) => suits(permit, role, habit)) ? [[`${attempt} ${index}`, caller]] : [],

@@ -1,11 +1,11 @@
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
-import { holdsForInvalid } from "../../../src/core/plan/invalid.ts";
+import { holdsForInvalidCommit } from "../../../src/core/plan/invalid-commit.ts";
 import { ReplaySchema } from "../../../src/core/plan/plan-format.ts";
 import { createReplay } from "../../../src/core/plan/replay.ts";
 import { accessLines } from "../../../src/core/plan/views/access-lines.ts";
-import { plain } from "../../../src/core/plan/views/phrase.ts";
-import { assumedSnapshot, supposedCaller } from "../../../src/core/policy/assumed.ts";
+import { plainText } from "../../../src/core/plan/views/terminal.ts";
+import { assumedCaller, assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { compiled, compileFiles } from "../../support/compiled.ts";
 import { connector, grant, issuer, project, review, toFiles } from "../../support/manifests.ts";
 import { accessOf, planned, tracker } from "./planned.ts";
@@ -68,13 +68,13 @@ test("a change to a Connector names the runs that it touches", () => {
     [connector(), ...rest],
     [connector("tracker", { headers: { "X-Tenant": "b" } }), ...rest],
   );
-  expect(accessLines(plan).map(({ who }) => plain(who))).toEqual(["groups payments; runs of checkout"]);
+  expect(accessLines(plan).map(({ who }) => plainText(who))).toEqual(["groups payments; runs of checkout"]);
 });
 
 test("an invalid commit that deletes an Issuer holds it, and one that deletes a Project holds its Grants", () => {
   const live = toFiles(...tracker(project(), issuer(), toRuns(), grant()));
   const heldWith = (file, text) =>
-    holdsForInvalid(compileFiles({ ...live, [file]: text }).files, compileFiles(live).objects);
+    holdsForInvalidCommit(compileFiles({ ...live, [file]: text }).files, compileFiles(live).objects);
   expect(heldWith("issuers/corp.yaml", "")).toEqual(["issuer/corp"]);
   expect(heldWith("projects/checkout.yaml", "")).toEqual(["grant/runs"]);
   expect(heldWith("issuers/corp.yaml", "kind: [")).toEqual([]);
@@ -90,7 +90,7 @@ test("replay counts a run's calls under its own role, and places its repository 
     const run = (role, name) => ({ project: "checkout", repository: `acme/${name}`, role });
     [{}, run("implementer", "lib-a"), run("reviewer", "lib-a"), run("reviewer", "lib-keys")].forEach(
       (fields, index) => {
-        const caller = supposedCaller(before, { subject: "ana", groups: ["payments"], ...fields });
+        const caller = assumedCaller(before, { subject: "ana", groups: ["payments"], ...fields });
         replay.add({
           caller,
           connector: "tracker",
@@ -109,7 +109,7 @@ test("replay counts a run's calls under its own role, and places its repository 
   expect(Check(ReplaySchema, replay)).toBe(true);
   expect(
     accessLines({ ...planned(live, desired), replay }).map(
-      ({ who, details }) => `${plain(who)}: ${details.map(plain)}`,
+      ({ who, details }) => `${plainText(who)}: ${details.map(plainText)}`,
     ),
   ).toEqual([
     "groups payments: 1 call would be refused",

@@ -1,7 +1,7 @@
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
 import { gitDrift } from "../../../src/core/plan/drift.ts";
-import { DriftSchema } from "../../../src/core/plan/drift-format.ts";
+import { DriftReportSchema } from "../../../src/core/plan/drift-format.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { catalogOf, drifted } from "./drifted.ts";
@@ -26,7 +26,7 @@ test("what git has and live state does not is drift, with a diff where both have
 test("a changed tool is quarantined, with what changed and the Grants that it touches", () => {
   const drift = drifted(tracker(grant(), grant("other", { tools: ["list_comments"] })), REWORDED);
 
-  expect(Check(DriftSchema, drift)).toBe(true);
+  expect(Check(DriftReportSchema, drift)).toBe(true);
   expect(drift.drift).toEqual([
     {
       type: "upstream",

@@ -1,5 +1,5 @@
 import { buildCatalog } from "../../../src/core/catalog/build.ts";
-import { observe } from "../../../src/core/catalog/observation.ts";
+import { nextObservation } from "../../../src/core/catalog/observation.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { upstreamDrift } from "../../../src/core/plan/drift.ts";
 import { compiled } from "../../support/compiled.ts";
@@ -17,7 +17,7 @@ export function drifted(manifests, ...discoveries) {
   const { policy } = compiled(...manifests);
   const [{ review }] = policy.connectors.values();
   const observation = discoveries.reduce(
-    (last, tools) => observe(last, catalogOf(tools), review.manifest),
+    (last, tools) => nextObservation(last, catalogOf(tools), review.manifest),
     undefined,
   );
   return { formatVersion: 1, ...upstreamDrift(policy, () => observation), unchecked: [] };

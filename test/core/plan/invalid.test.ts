@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { unreadFile } from "../../../src/core/manifest/parse.ts";
-import { holdsForInvalid } from "../../../src/core/plan/invalid.ts";
+import { unreadFile } from "../../../src/core/manifest/parsed-file.ts";
+import { holdsForInvalidCommit } from "../../../src/core/plan/invalid-commit.ts";
 import { compileFiles } from "../../support/compiled.ts";
 import { connector, grant, toFiles, toYaml } from "../../support/manifests.ts";
 import { tracker } from "./planned.ts";
@@ -10,7 +10,7 @@ const UNPARSEABLE = "kind: [";
 
 function holdsAfter(edits, live = LIVE, unread = []) {
   const kept = Object.entries({ ...live, ...edits }).filter(([, text]) => text !== null);
-  return holdsForInvalid(
+  return holdsForInvalidCommit(
     [...compileFiles(Object.fromEntries(kept)).files, ...unread],
     compileFiles(live).objects,
   );

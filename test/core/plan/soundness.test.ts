@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
-import { keyOf } from "../../../src/core/manifest/manifest.ts";
+import { manifestKey } from "../../../src/core/manifest/manifest.ts";
 import { changedObjects, listChanges } from "../../../src/core/plan/changes.ts";
 import { classifyChange, classifyContext } from "../../../src/core/plan/classify.ts";
 import { rulesImply } from "../../../src/core/plan/compare-rules.ts";
@@ -38,7 +38,7 @@ const shows = (call) => (row) =>
 
 /** Live state with just this change made. */
 function withOnly({ kind, name }, { live, desired }) {
-  const isIt = ({ manifest }) => keyOf(manifest) === `${kind}/${name}`;
+  const isIt = ({ manifest }) => manifestKey(manifest) === `${kind}/${name}`;
   return [...live.filter((object) => !isIt(object)), ...desired.filter(isIt)];
 }
 

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { claimantOf } from "../../../src/core/policy/claims.ts";
+import { callerFromClaims } from "../../../src/core/policy/claims.ts";
 import { compiled } from "../../support/compiled.ts";
 import { issuer } from "../../support/manifests.ts";
 
 const TOKEN = { iss: "https://login.acme.example", aud: "toolgrant", sub: "ana" };
 const RESOURCE = "https://tools.acme.example/mcp";
 const judged = (issuers, claims) =>
-  claimantOf(compiled(...issuers).policy, { ...TOKEN, ...claims }, RESOURCE);
+  callerFromClaims(compiled(...issuers).policy, { ...TOKEN, ...claims }, RESOURCE);
 
 test.each([
   [

@@ -31,7 +31,7 @@ test("a caller whom no Grant reaches cannot tell a tool in any state from one th
   const holds = ["tool/tracker/get_issue", "connector/tracker", "subject/zed", "grant/reads"];
   const snapshot: Snapshot = {
     ...tracker([grant("reads", { expires: "2020-01-01" })], holds),
-    standing: () => "quarantined",
+    toolStatus: () => "quarantined",
   };
   const { refusal } = ask(snapshot, { caller: stranger, arguments: { bad: 1 } });
   expect(refusal.code).toBe("not_granted");
@@ -43,7 +43,7 @@ test("a caller who is reached hears the most basic obstacle first", () => {
   const bearer = connector("tracker", { auth: { type: "bearer", secret: { env: "TRACKER" } } });
   const { policy } = compiled(bearer, review(), keys("reads", "PAY"));
   const given = (holds, status, key) => {
-    const snapshot: Snapshot = { ...assumedSnapshot(policy, holds), standing: () => status };
+    const snapshot: Snapshot = { ...assumedSnapshot(policy, holds), toolStatus: () => status };
     return outcome(snapshot, call(key));
   };
   for (const hold of ["grant/reads", "subject/ana", "tool/tracker/get_issue", "credential/tracker@1"])

@@ -41,7 +41,7 @@ test("a caller sees the reviewed definitions of what is callable, and nothing el
   ];
   const snapshot: Snapshot = {
     ...tracker(grants),
-    standing: ({ name }) => (name === "list_comments" ? "quarantined" : "confirmed"),
+    toolStatus: ({ name }) => (name === "list_comments" ? "quarantined" : "confirmed"),
   };
   expect(listTools(snapshot, ana, undefined, NOW)).toMatchObject([
     { name: "tracker__get_issue", ...TRACKER_TOOLS.get_issue },

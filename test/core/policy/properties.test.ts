@@ -49,7 +49,7 @@ const world = fc
         specs.map((spec, index) => grant(`g${index}`, spec)),
         holds,
       ),
-      standing: ({ name }) => (name === "list_comments" ? ofComments : "confirmed"),
+      toolStatus: ({ name }) => (name === "list_comments" ? ofComments : "confirmed"),
     }),
   );
 const caller = fc.record({

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { listAccess } from "../../../src/core/plan/access.ts";
-import { supposedCaller, supposedRuns } from "../../../src/core/policy/assumed.ts";
+import { assumedCaller, assumedRuns } from "../../../src/core/policy/assumed.ts";
 import { listTools } from "../../../src/core/policy/list.ts";
 import { grant, project } from "../../support/manifests.ts";
 import { ana, ask, NOW, outcome, tracker } from "./world.ts";
@@ -14,7 +14,7 @@ const roles = {
 const granting = (to, spec = {}) =>
   tracker([project("checkout", { roles }), project("billing"), grant("a", { to, ...spec })]);
 const runIn = ({ policy }, fields = {}) =>
-  supposedCaller(policy, {
+  assumedCaller(policy, {
     ...ana,
     project: "checkout",
     repository: "api",
@@ -88,7 +88,7 @@ test("of the Grants that allow a call, the one that asks least is used", () => {
 test("a Grant to runs is the access of those runs, and of whoever may start one", () => {
   const { policy } = granting({ project: "checkout", repository: "libs", stages: ["build"] });
   const has = (query) => listAccess(policy, { holds: [], at: NOW, ...query }).length > 0;
-  const runs = (described) => supposedRuns(policy, "checkout", described);
+  const runs = (described) => assumedRuns(policy, "checkout", described);
   const starter = { subject: "corp:ana", groups: ["corp:payments"] };
 
   for (const query of [{}, starter, { ...ana, admin: true }, { runs: runs({ repository: "acme/lib-a" }) }]) {
@@ -99,7 +99,7 @@ test("a Grant to runs is the access of those runs, and of whoever may start one"
     { ...starter, holds: ["issuer/corp"] },
     { ...starter, runs: runs({ role: "reviewer" }) },
     ...[{ repository: "api" }, { role: "planner" }, { stage: "test" }].map((one) => ({ runs: runs(one) })),
-    { runs: supposedRuns(policy, "billing", {}) },
+    { runs: assumedRuns(policy, "billing", {}) },
   ]) {
     expect(has(query), JSON.stringify(query)).toBe(false);
   }

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { inertBlock, inertLine, invisibleCharacters, quoted } from "../../../src/core/text/inert.ts";
+import { escapeBlock, escapeLine, invisibleCharacters, quoted } from "../../../src/core/text/escape.ts";
 
 test("escapes, direction marks and hidden characters become visible, and other text stays", () => {
-  expect(inertLine("é\u001b[2K\u202e\u{e0041}\ud800日\n")).toBe(
+  expect(escapeLine("é\u001b[2K\u202e\u{e0041}\ud800日\n")).toBe(
     "é\\u{1b}[2K\\u{202e}\\u{e0041}\\u{d800}日\\u{a}",
   );
 });
 
 test("a block keeps line feeds and tabs, but no carriage return", () => {
-  expect(inertBlock("a\tb\r\nc")).toBe("a\tb\\u{d}\nc");
+  expect(escapeBlock("a\tb\r\nc")).toBe("a\tb\\u{d}\nc");
 });
 
 test("each invisible character is listed once", () => {

@@ -1,8 +1,12 @@
 import { expect, test } from "vitest";
-import { alignColumns, count } from "../../../src/core/text/count.ts";
+import { alignColumns, formatCount } from "../../../src/core/text/format.ts";
 
 test("a count agrees with its noun and groups its digits", () => {
-  expect([0, 1, 2000].map((amount) => count(amount, "tool"))).toEqual(["0 tools", "1 tool", "2,000 tools"]);
+  expect([0, 1, 2000].map((amount) => formatCount(amount, "tool"))).toEqual([
+    "0 tools",
+    "1 tool",
+    "2,000 tools",
+  ]);
 });
 
 test("columns line up after their cells are escaped, with no trailing blanks", () => {

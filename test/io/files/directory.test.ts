@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openDirectory } from "../../../src/io/files/directory.ts";
+import { openConfigDirectory } from "../../../src/io/files/directory.ts";
 import { writeFiles } from "../../support/files.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { grant, toYaml } from "../../support/manifests.ts";
@@ -27,7 +27,7 @@ async function readUnprivileged(dir) {
   const isRoot = process.geteuid() === 0;
   if (isRoot) process.seteuid(65534);
   try {
-    return await openDirectory(dir).read();
+    return await openConfigDirectory(dir).read();
   } finally {
     if (isRoot) process.seteuid(0);
   }
@@ -42,12 +42,12 @@ test("manifests are read at any depth, without hidden, ignored or other files", 
     "drafts/c.yaml": "oops",
     ".toolgrantignore": "\ufeffdrafts/\r\n",
   });
-  expect(summary(await openDirectory(dir).read())).toEqual({ "a.yaml": "a", "x/y/b.YML": "b" });
+  expect(summary(await openConfigDirectory(dir).read())).toEqual({ "a.yaml": "a", "x/y/b.YML": "b" });
 });
 
 test("a second read parses only what changed, even at the same size and time", async () => {
   const dir = temporaryFolder({ "a.yaml": named("a"), "b.yaml": named("b"), "c.yaml": named("c") });
-  const directory = openDirectory(dir);
+  const directory = openConfigDirectory(dir);
   const first = await directory.read();
   const { atime, mtime } = statSync(join(dir, "b.yaml"));
   writeFiles(dir, { "b.yaml": named("x"), "c.yaml": null, "d.yaml": named("d") });
@@ -63,14 +63,14 @@ test("links and nested repositories are reported and not followed", async () => 
   const dir = temporaryFolder({ "vendor/.git": "gitdir: elsewhere", "vendor/b.yaml": named("b") });
   symlinkSync(join(outside, "a.yaml"), join(dir, "a.yaml"));
   symlinkSync(outside, join(dir, "shared"));
-  expect(summary(await openDirectory(dir).read())).toEqual({
+  expect(summary(await openConfigDirectory(dir).read())).toEqual({
     "a.yaml": "symlink",
     shared: "symlink",
     vendor: "submodule",
   });
 
   symlinkSync(join(outside, "ignore"), join(dir, ".toolgrantignore"));
-  expect(summary(await openDirectory(dir).read())).toEqual({ ".toolgrantignore": "symlink" });
+  expect(summary(await openConfigDirectory(dir).read())).toEqual({ ".toolgrantignore": "symlink" });
 });
 
 test.each(["a.yaml", ".toolgrantignore"])(
@@ -78,7 +78,7 @@ test.each(["a.yaml", ".toolgrantignore"])(
   async (name) => {
     const dir = temporaryFolder();
     execFileSync("mkfifo", [join(dir, name)]);
-    expect(await openDirectory(dir).read()).toMatchObject([
+    expect(await openConfigDirectory(dir).read()).toMatchObject([
       { file: name, opaque: true, diagnostics: [{ code: "unreadable" }] },
     ]);
   },
@@ -104,10 +104,12 @@ test("an unreadable file or folder is an error, never absence, and an ignored fo
 test.runIf(process.platform === "linux")("a manifest whose name is not UTF-8 is an error", async () => {
   const dir = temporaryFolder();
   writeFileSync(Buffer.from(join(dir, "café.yaml"), "latin1"), named("a"));
-  expect(await openDirectory(dir).read()).toMatchObject([{ opaque: true }]);
+  expect(await openConfigDirectory(dir).read()).toMatchObject([{ opaque: true }]);
 });
 
 test.each(["missing", "a.yaml"])("%s is not an empty directory", async (name) => {
   const dir = temporaryFolder({ "a.yaml": named("a") });
-  await expect(openDirectory(join(dir, name)).read()).rejects.toMatchObject({ code: "source_unreadable" });
+  await expect(openConfigDirectory(join(dir, name)).read()).rejects.toMatchObject({
+    code: "source_unreadable",
+  });
 });

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { findCheckout, headOf } from "../../../src/io/git/checkout.ts";
-import { treeOfWork } from "../../../src/io/git/work-in-progress.ts";
+import { findCheckout, readHeadCommit } from "../../../src/io/git/untrusted-checkout.ts";
+import { hashWorkTree } from "../../../src/io/git/work-in-progress.ts";
 import { writeFiles } from "../../support/files.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { createRepository } from "../../support/git.ts";
@@ -17,7 +17,7 @@ const fingerprint = (dir) =>
 /** Reads the tree, and checks that this touched nothing. */
 async function treeIn(dir, around = dir) {
   const before = fingerprint(around);
-  const tree = await treeOfWork(await findCheckout(dir), temporaryFolder());
+  const tree = await hashWorkTree(await findCheckout(dir), temporaryFolder());
   expect(fingerprint(around)).toBe(before);
   return tree;
 }
@@ -86,7 +86,7 @@ test("marks in the index hide no edit, and a sparse checkout or a conflict loses
   git("-C", linked, "commit", "--all", "--message", "Mine");
   expect(() => git("-C", linked, "merge", "main")).toThrow();
   expect(await treeIn(linked)).toBe(committedTree(repository, "-C", linked));
-  expect(await headOf(await findCheckout(linked))).toBe(git("-C", linked, "rev-parse", "HEAD"));
+  expect(await readHeadCommit(await findCheckout(linked))).toBe(git("-C", linked, "rev-parse", "HEAD"));
 });
 
 test("no program that the repository, a submodule, the user's configuration or PATH names is run", async () => {
@@ -111,8 +111,8 @@ test("no program that the repository, a submodule, the user's configuration or P
     writeFileSync(join(place, ".git/config"), `[include]\npath = ${folder}/more.config\n`, { flag: "a" });
   }
 
-  await headOf(checkout);
-  const tree = await treeOfWork(checkout, temporaryFolder());
+  await readHeadCommit(checkout);
+  const tree = await hashWorkTree(checkout, temporaryFolder());
 
   expect(existsSync(ran)).toBe(false);
   expect(tree).toBe(committedTree({ git }));

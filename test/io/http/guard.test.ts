@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createGuard } from "../../../src/io/http/guard.ts";
-import { Transfer } from "../../../src/io/http/transfer.ts";
+import { HttpTransfer } from "../../../src/io/http/transfer.ts";
 import { createGate } from "../../support/gate.ts";
 import { LOOPBACK } from "../../support/upstream.ts";
 
@@ -102,7 +102,7 @@ test("a request cancelled while it connects is never written", async () => {
 
 test("a request that undici would move to a second socket is aborted instead", () => {
   const [first, second] = [{ abort: vi.fn() }, { abort: vi.fn() }];
-  const transfer = new Transfer({}, 1);
+  const transfer = new HttpTransfer({}, 1);
   transfer.onRequestStart(first);
   transfer.onRequestStart(second);
   expect(first.abort).not.toHaveBeenCalled();

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { guardedFetch } from "../../../src/io/http/fetch.ts";
 import { createGuard } from "../../../src/io/http/guard.ts";
-import { networkRules } from "../../../src/io/http/rules.ts";
-import { judge } from "../../../src/io/http/survey.ts";
+import { createProxyCheck } from "../../../src/io/http/proxy-check.ts";
+import { parseNetworkRules } from "../../../src/io/http/rules.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { LOOPBACK } from "../../support/upstream.ts";
 
@@ -65,22 +65,24 @@ test.each([
   ["mcp.test", answering("169.254.169.254")],
   ["mcp.test", answering("127.0.0.1", "fd00:ec2::254")],
 ])("the check itself blocks %s, whatever is allowed", async (host, resolve) => {
-  const rules = networkRules({ allowNetworks: ["0.0.0.0/0", "::/0"], allowHttp: true });
-  expect((await judge(rules, resolve)("https:", host)).message).toContain("link-local or cloud metadata");
+  const rules = parseNetworkRules({ allowNetworks: ["0.0.0.0/0", "::/0"], allowHttp: true });
+  expect((await createProxyCheck(rules, resolve)("https:", host)).message).toContain(
+    "link-local or cloud metadata",
+  );
 });
 
 test("one private address among public ones is enough to refuse, since the proxy would choose", async () => {
-  const rules = networkRules({ allowNetworks: [], allowHttp: false });
+  const rules = parseNetworkRules({ allowNetworks: [], allowHttp: false });
 
-  expect(await judge(rules, answering("8.8.8.8"))("https:", "mcp.test")).toBeUndefined();
-  expect((await judge(rules, answering("8.8.8.8", "10.0.0.1"))("https:", "mcp.test")).hint).toContain(
-    "mcp.test=10.0.0.1/32",
-  );
+  expect(await createProxyCheck(rules, answering("8.8.8.8"))("https:", "mcp.test")).toBeUndefined();
+  expect(
+    (await createProxyCheck(rules, answering("8.8.8.8", "10.0.0.1"))("https:", "mcp.test")).hint,
+  ).toContain("mcp.test=10.0.0.1/32");
 });
 
 test("DNS that never answers is waited for once", async () => {
   const resolve = vi.fn(() => new Promise(() => {}));
-  const check = judge(networkRules(LOOPBACK), resolve);
+  const check = createProxyCheck(parseNetworkRules(LOOPBACK), resolve);
 
   expect([await check("https:", "mcp.test"), await check("https:", "mcp.test")]).toEqual([
     undefined,

@@ -1,12 +1,12 @@
 // Only the pure check: nothing here is resolved or dialled.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dialable, networkRules } from "../../../src/io/http/rules.ts";
+import { allowedAddresses, parseNetworkRules } from "../../../src/io/http/rules.ts";
 
 const EVERYTHING = ["0.0.0.0/0", "::/0"];
 
 function check(addresses, allowNetworks = [], { host = "mcp.example", protocol = "https:", allowHttp } = {}) {
-  return dialable(networkRules({ allowNetworks, allowHttp }), { protocol, host, addresses });
+  return allowedAddresses(parseNetworkRules({ allowNetworks, allowHttp }), { protocol, host, addresses });
 }
 
 test.each(["8.8.8.8", "172.32.0.1", "2606:4700::1111", "::ffff:8.8.8.8", "64:ff9b::808:808"])(
@@ -92,7 +92,7 @@ test.each([
   ],
   ...["a=", "*.example=10.0.0.0/8", "a.example:443=10.0.0.1", "https://a.example=10.0.0.1", "a=b=10.0.0.1"],
 ])("the entry %s is an invalid setting", (entry) => {
-  expect(() => networkRules({ allowNetworks: ["10.0.0.0/8", entry], allowHttp: false })).toThrow(
+  expect(() => parseNetworkRules({ allowNetworks: ["10.0.0.0/8", entry], allowHttp: false })).toThrow(
     expect.objectContaining({ code: "invalid_setting", message: expect.stringContaining(`"${entry}"`) }),
   );
 });

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createGuard } from "../../../src/io/http/guard.ts";
 import { callOnce } from "../../../src/io/mcp/call.ts";
-import { channelTo } from "../../../src/io/mcp/channel.ts";
+import { createChannel } from "../../../src/io/mcp/channel.ts";
 import { startEverything } from "../../support/everything.ts";
 import { LOOPBACK, text } from "../../support/upstream.ts";
 import { BEARER, client, endpointAt, pair, SECRET, SERVERS, sent } from "./world.ts";
@@ -122,7 +122,7 @@ test("the reference server is discovered and called, reports progress, and can d
 
   const guard = createGuard(LOOPBACK);
   onTestFinished(() => guard.close());
-  const forgotten = channelTo(guard, endpoint, "2025-11-25", "forgotten");
+  const forgotten = createChannel(guard, endpoint, "2025-11-25", "forgotten");
   const onOutdated = vi.fn();
   const exchange = await callOnce(forgotten, endpoint, { name: "echo", arguments: {} }, onOutdated);
   expect(exchange).toEqual({ kind: "http-error", status: 400, sessionLost: true });

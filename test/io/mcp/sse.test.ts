@@ -55,9 +55,9 @@ test("each owner has a stream of its own, on which overlapping calls get their o
   const sessionOf = (n) => upstream.calls.find((one) => one.arguments.n === n).session;
   expect(sessionOf(1)).toBe(sessionOf(0));
   expect(sessionOf(2)).not.toBe(sessionOf(0));
-  upstreams.dismiss(new Set(["ana"]));
+  upstreams.endSessionsOf(new Set(["ana"]));
   await eventually(() => [...upstream.sessions.keys()]).toEqual([sessionOf(2)]);
-  upstreams.abandon(() => true);
+  upstreams.dropSilently(() => true);
   await eventually(() => upstream.sessions.size).toBe(0);
 });
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { endpointOf } from "../../../src/io/mcp/endpoint.ts";
+import { createUpstreamEndpoint } from "../../../src/io/mcp/endpoint.ts";
 import { createUpstreams } from "../../../src/io/mcp/upstreams.ts";
 import { connector } from "../../support/manifests.ts";
 import { LOOPBACK, startUpstream } from "../../support/upstream.ts";
@@ -18,7 +18,7 @@ export const SERVERS = [
 
 export function endpointAt(url, spec = {}, secret = undefined) {
   const defaults = { auth: { type: "none" }, headers: {}, limits: {} };
-  return endpointOf(connector("tracker", { url, ...defaults, ...spec }), secret);
+  return createUpstreamEndpoint(connector("tracker", { url, ...defaults, ...spec }), secret);
 }
 
 export async function serve(options = {}) {

@@ -4,8 +4,8 @@ import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { guardedFetch } from "../../../src/io/http/fetch.ts";
 import { createGuard } from "../../../src/io/http/guard.ts";
-import { watchKeys } from "../../../src/io/oidc/keys.ts";
-import { verifyToken } from "../../../src/io/oidc/verify.ts";
+import { createIssuerKeys } from "../../../src/io/oidc/keys.ts";
+import { verifyJwt } from "../../../src/io/oidc/verify.ts";
 import { startIssuer } from "../../support/issuer.ts";
 import { LOOPBACK } from "../../support/upstream.ts";
 
@@ -18,9 +18,11 @@ function verifier(url, settings = LOOPBACK) {
   const guard = createGuard(settings);
   onTestFinished(() => guard.close().finally(() => vi.useRealTimers()));
   const warnings = [];
-  const keys = watchKeys(guardedFetch(guard), url, { warn: ({ error }) => warnings.push(error.message) });
+  const keys = createIssuerKeys(guardedFetch(guard), url, {
+    warn: ({ error }) => warnings.push(error.message),
+  });
   const verify = async (token) => {
-    const verdict = await verifyToken(await token, keys);
+    const verdict = await verifyJwt(await token, keys);
     return typeof verdict === "string" ? verdict : "ok";
   };
   return { verify, warnings };

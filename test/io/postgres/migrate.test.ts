@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { databaseOn } from "../../../src/io/postgres/drivers/connect.ts";
+import { databaseFromDriver } from "../../../src/io/postgres/drivers/database-from-driver.ts";
 import { poolDriver } from "../../../src/io/postgres/drivers/pool.ts";
 import { migrate } from "../../../src/io/postgres/migrate.ts";
 import { openDatabase } from "../../../src/io/postgres/open.ts";
@@ -25,7 +25,7 @@ function release(...steps) {
 
 const version = (n) => release(...STEPS.slice(0, n));
 const notesOf = async (driver) =>
-  (await databaseOn(driver).query("SELECT n FROM notes ORDER BY n")).map(({ n }) => n);
+  (await databaseFromDriver(driver).query("SELECT n FROM notes ORDER BY n")).map(({ n }) => n);
 
 describe.each(ROUTES)("on %s", (route) => {
   test("each migration runs once however many start together, and only the release before still opens", async () => {

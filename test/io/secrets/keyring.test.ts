@@ -26,38 +26,38 @@ function keyringWith(content) {
 
 test("a value in the first format still opens", () => {
   const sealed = "v1.a317c475c9c2cce3.7SuqQ_KnKHo3Vik1T4pwYkF6mNW-SUxMhw227Am2se3VbA";
-  expect(keyringWith(OLD).keyring.unseal(sealed, "tracker@1")).toBe("s3cret");
+  expect(keyringWith(OLD).keyring.decrypt(sealed, "tracker@1")).toBe("s3cret");
 });
 
 test("a sealed value differs each time, and opens only unaltered and in its own context", () => {
   const { keyring } = keyringWith(OLD);
-  const sealed = keyring.seal("s3cret é", "tracker@1");
+  const sealed = keyring.encrypt("s3cret é", "tracker@1");
   const flipped = `${sealed.slice(0, 40)}${sealed[40] === "A" ? "B" : "A"}${sealed.slice(41)}`;
 
-  expect(keyring.unseal(sealed, "tracker@1")).toBe("s3cret é");
-  expect(keyring.seal("s3cret é", "tracker@1")).not.toBe(sealed);
-  expect(() => keyring.unseal(sealed, "billing@1")).toThrow(fault("cannot be decrypted"));
+  expect(keyring.decrypt(sealed, "tracker@1")).toBe("s3cret é");
+  expect(keyring.encrypt("s3cret é", "tracker@1")).not.toBe(sealed);
+  expect(() => keyring.decrypt(sealed, "billing@1")).toThrow(fault("cannot be decrypted"));
   for (const altered of [flipped, sealed.slice(0, -4), sealed.slice(0, 24), sealed.replace("v1", "v2"), ""])
-    expect(() => keyring.unseal(altered, "tracker@1")).toThrow(fault("cannot be decrypted"));
+    expect(() => keyring.decrypt(altered, "tracker@1")).toThrow(fault("cannot be decrypted"));
 });
 
 test("keys rotate without a restart, in a file as people save it", () => {
   const controller = keyringWith(OLD);
   const broker = keyringWith(OLD);
-  const before = controller.keyring.seal("before", "c");
-  expect(broker.keyring.unseal(before, "c")).toBe("before");
+  const before = controller.keyring.encrypt("before", "c");
+  expect(broker.keyring.decrypt(before, "c")).toBe("before");
 
   const rotated = `\uFEFF# newest first\r\n\r\n  ${NEW} # December\r\n${OLD}\r\n`;
   controller.write(rotated);
-  const after = controller.keyring.seal("after", "c");
-  expect(() => broker.keyring.unseal(after, "c")).toThrow(fault("is not in", "Add that key"));
+  const after = controller.keyring.encrypt("after", "c");
+  expect(() => broker.keyring.decrypt(after, "c")).toThrow(fault("is not in", "Add that key"));
   broker.write(rotated);
-  expect([before, after].map((sealed) => broker.keyring.unseal(sealed, "c"))).toEqual(["before", "after"]);
+  expect([before, after].map((sealed) => broker.keyring.decrypt(sealed, "c"))).toEqual(["before", "after"]);
 });
 
 test("a bad key file is reported by line, and never quoted", () => {
   const { keyring, keyFile, write } = keyringWith(`${NEW}\n${OLD.slice(4)}\n`);
-  const seal = () => keyring.seal("s3cret", "c");
+  const seal = () => keyring.encrypt("s3cret", "c");
   expect(seal).toThrow(expect.objectContaining({ message: `Line 2 of ${keyFile} is not a key.` }));
   write("# none yet\n");
   expect(seal).toThrow(fault("holds no key", "openssl rand"));
@@ -70,18 +70,20 @@ test("a bad key file is reported by line, and never quoted", () => {
 test("with PostgreSQL no key is made, and the fault says how to make one", () => {
   const home = temporaryFolder();
   const keyring = openKeyring({ home, databaseUrl: "postgres://127.0.0.1/toolgrant" });
-  expect(() => keyring.seal("s3cret", "c")).toThrow(fault("TOOLGRANT_KEY_FILE", "openssl rand -base64 32"));
+  expect(() => keyring.encrypt("s3cret", "c")).toThrow(
+    fault("TOOLGRANT_KEY_FILE", "openssl rand -base64 32"),
+  );
   expect(readdirSync(home)).toEqual([]);
 });
 
 test("the embedded default makes a private key when it first seals, and reports a lost one", () => {
   const home = join(temporaryFolder(), "state");
-  const sealed = openKeyring({ home }).seal("s3cret", "c");
+  const sealed = openKeyring({ home }).encrypt("s3cret", "c");
   expect([home, join(home, "keyring")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
-  expect(openKeyring({ home }).unseal(sealed, "c")).toBe("s3cret");
+  expect(openKeyring({ home }).decrypt(sealed, "c")).toBe("s3cret");
 
   rmSync(join(home, "keyring"));
-  expect(() => openKeyring({ home }).unseal(sealed, "c")).toThrow(fault("does not exist", "Restore it"));
+  expect(() => openKeyring({ home }).decrypt(sealed, "c")).toThrow(fault("does not exist", "Restore it"));
   expect(readdirSync(home)).toEqual([]);
 });
 
@@ -90,7 +92,7 @@ test("processes that make the first key at once all seal with the same one", asy
   const homes = Array.from({ length: 20 }, (_, index) => join(root, String(index)));
   const script = `import { openKeyring } from "${new URL("../../../src/io/secrets/keyring.ts", import.meta.url)}";
     process.once("message", (homes) => {
-      console.log(homes.map((home) => openKeyring({ home }).seal("s3cret", "c")).join());
+      console.log(homes.map((home) => openKeyring({ home }).encrypt("s3cret", "c")).join());
       process.disconnect();
     }).send("ready");`;
   const children = [1, 2, 3].map(() =>
@@ -103,7 +105,7 @@ test("processes that make the first key at once all seal with the same one", asy
 
   for (const output of await Promise.all(children.map((child) => text(child.stdout)))) {
     const sealed = output.trim().split(",");
-    expect(homes.map((home, index) => openKeyring({ home }).unseal(sealed[index], "c"))).toEqual(
+    expect(homes.map((home, index) => openKeyring({ home }).decrypt(sealed[index], "c"))).toEqual(
       homes.map(() => "s3cret"),
     );
   }

@@ -1,7 +1,7 @@
 // The overview's "Needs a person" card.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { count } from "../../../core/text/count.ts";
+import { formatCount } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Card, Collapsible } from "../../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, Loading } from "../../components/states.tsx";
@@ -45,7 +45,7 @@ export function QueuesCard({ status }: { status: OutputOf<"status"> }): ReactNod
         </ul>
       )}
       {status.warnings.length > 0 && (
-        <Collapsible summary={count(status.warnings.length, "warning")}>
+        <Collapsible summary={formatCount(status.warnings.length, "warning")}>
           {status.warnings.map((warning) => (
             <Banner key={warning} tone="warn">
               {warning}

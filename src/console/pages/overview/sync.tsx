@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { shortRevision } from "../../../core/text/revision.ts";
+import { shortRevision } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ActionButton } from "../../components/dialog.tsx";

@@ -1,7 +1,7 @@
 // Adapts a tool's input schema for the form library. The broker still validates the call against the
 // original.
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../../../core/json.ts";
-import { inertBlock } from "../../../core/text/inert.ts";
+import { escapeBlock } from "../../../core/text/escape.ts";
 
 /**
  * Patterns are dropped because the browser's regular expressions backtrack, so an upstream's pattern could
@@ -39,7 +39,7 @@ function adaptProperties(properties: JsonObject, required: unknown): JsonObject 
 }
 
 function adaptKeyword(value: Json, name: string, { required }: JsonObject): Json {
-  if (name === "title") return inertBlock(String(value));
+  if (name === "title") return escapeBlock(String(value));
   if (SUBSCHEMA_KEYWORDS.has(name))
     return Array.isArray(value) ? value.map(adaptSubschema) : adaptSubschema(value);
   if ((name === "anyOf" || name === "oneOf") && Array.isArray(value))

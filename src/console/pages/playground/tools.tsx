@@ -3,8 +3,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { groupedBy } from "../../../core/collections.ts";
 import type { JsonObject } from "../../../core/json.ts";
-import { groupedBy } from "../../../core/lists.ts";
 import { EmptyState } from "../../components/states.tsx";
 import { fetchJson } from "../../data/api.ts";
 import { useCurrentUser } from "../../data/queries.ts";

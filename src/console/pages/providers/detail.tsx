@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useParams } from "wouter";
-import { count } from "../../../core/text/count.ts";
+import { formatCount } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ConnectorLink } from "../../components/links.tsx";
@@ -22,7 +22,7 @@ function ProviderActionItem({
       <Code>{id}</Code>
       <Prose>{description}</Prose>
       {fields.length > 0 && (
-        <Collapsible summary={count(fields.length, "input field")}>
+        <Collapsible summary={formatCount(fields.length, "input field")}>
           <Table
             label="Input fields"
             rows={fields}
@@ -70,7 +70,7 @@ export function ProviderPage(): ReactNode {
                 }}
               />
             </Card>
-            <Card title={count(provider.actions.length, "action")}>
+            <Card title={formatCount(provider.actions.length, "action")}>
               <ul className="divided">
                 {provider.actions.map((action) => (
                   <ProviderActionItem key={action.id} {...action} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { count } from "../../../core/text/count.ts";
+import { formatCount } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filters } from "../../components/filters.tsx";
 import { Page } from "../../components/page.tsx";
@@ -68,7 +68,7 @@ function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
               }}
             />
             <div className="row spread">
-              <small>{count(total, "provider")}</small>
+              <small>{formatCount(total, "provider")}</small>
               <Pager next={next} />
             </div>
           </>

@@ -3,8 +3,8 @@ import canonicalize from "canonicalize";
 import { type ReactNode, useMemo, useState } from "react";
 import type { JsonObject } from "../../../core/json.ts";
 import { diffTool } from "../../../core/manifest/diff.ts";
-import { count } from "../../../core/text/count.ts";
-import { inertLine } from "../../../core/text/inert.ts";
+import { escapeLine } from "../../../core/text/escape.ts";
+import { formatCount } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Diff } from "../../components/diff.tsx";
@@ -67,7 +67,7 @@ function ToolItem({
         />
         {usable && effect && (
           <select
-            aria-label={`Effect of ${inertLine(name)}`}
+            aria-label={`Effect of ${escapeLine(name)}`}
             value={effect}
             onChange={({ target }) => choose(target.value as Effect)}
           >
@@ -130,7 +130,7 @@ export function AllowlistFields({
           onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         />
         <small role="status">
-          {allowed.size} of {count(tools.length, "tool")} chosen
+          {allowed.size} of {formatCount(tools.length, "tool")} chosen
         </small>
       </div>
       {matching.length === 0 && (

@@ -2,7 +2,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useParams } from "wouter";
-import { count } from "../../../core/text/count.ts";
+import { formatCount } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import type { FormValues } from "../../components/fields.tsx";
 import { Page } from "../../components/page.tsx";
@@ -151,7 +151,7 @@ function Wizard({
     ),
     Tools: tested && (
       <WizardStep key={step} title="Choose the tools" onBack={goTo("Test")} onNext={goTo("Access")}>
-        <Banner tone="good">{`The connection works. The server lists ${count(tested.tools.length, "tool")}.`}</Banner>
+        <Banner tone="good">{`The connection works. The server lists ${formatCount(tested.tools.length, "tool")}.`}</Banner>
         <AllowlistFields existing={existing} tools={tested.tools} chosen={chosen} onChange={setChosen} />
       </WizardStep>
     ),

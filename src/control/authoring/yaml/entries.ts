@@ -2,7 +2,7 @@
 import { isSeq, type YAMLMap, type YAMLSeq } from "yaml";
 import { isJsonObject, type Json } from "../../../core/json.ts";
 import { renderYaml } from "../../../core/manifest/render.ts";
-import { invisibleCharacters } from "../../../core/text/inert.ts";
+import { invisibleCharacters } from "../../../core/text/escape.ts";
 import { endOffset, lineEnd, lineStart, type Splice, startOffset } from "./splice.ts";
 
 /** The text that is being edited, and how to write into it. */

@@ -2,7 +2,7 @@
 // Rendering the whole document again would reformat lines that nobody asked to change.
 import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isScalar, isSeq, type Pair, type YAMLMap, type YAMLSeq } from "yaml";
-import { isJsonObject, type Json, type JsonObject, own } from "../../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../../core/json.ts";
 import { type AddedEntry, blockEntry, changeEntries, columnAt, flowYaml, type YamlText } from "./entries.ts";
 import { endOffset, lineEnd, type Splice, startOffset } from "./splice.ts";
 
@@ -41,7 +41,7 @@ export function patchMap(source: YamlText, map: YAMLMap, before: JsonObject, aft
   for (const [key, value] of Object.entries(after)) {
     const pair = pairs.get(key);
     follows = pair ?? follows;
-    const old = own(before, key);
+    const old = ownValue(before, key);
     if (isDeepStrictEqual(old, value)) continue;
     if (pair === undefined) {
       added.push({ key, value, follows });

@@ -2,13 +2,13 @@
 
 import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "../../../core/fault.ts";
-import type { Pending } from "../../../io/oauth/authorize.ts";
-import { recordAct } from "../../../io/postgres/tables/acts.ts";
+import type { PendingAuthorization } from "../../../io/oauth/authorize.ts";
+import { recordAdminEvent } from "../../../io/postgres/tables/admin-events.ts";
 import { bumpConnectionsVersion, lockConnections } from "../../../io/postgres/tables/credentials.ts";
 import { saveLogin } from "../../../io/postgres/tables/oauth-tokens.ts";
 import { requestDiscovery } from "../../../io/postgres/tables/observations.ts";
 import type { Control } from "../../control.ts";
-import { encryptTokens, type Slot } from "./stored.ts";
+import { encryptTokens, type TokenRecord } from "./token-record.ts";
 
 export interface LoginStart {
   authorizationUrl: string;
@@ -20,7 +20,7 @@ export interface LoginStart {
   ticket: string;
 }
 
-export interface Login {
+export interface LoginResult {
   connector: string;
   issuer: string;
   /** Without a refresh token, the login ends with its access token. */
@@ -28,28 +28,33 @@ export interface Login {
   expiresAt: string | null;
 }
 
-export const LOGIN_TIME = 10 * 60_000;
+export const LOGIN_TIMEOUT = 10 * 60_000;
 
-function ticketContext({ id }: Slot, by: string): string {
+function ticketContext({ id }: TokenRecord, by: string): string {
   return `login ${id} ${by}`;
 }
 
 export async function startLogin(
   { fetch, keyring }: Control,
-  record: Slot,
+  record: TokenRecord,
   by: string,
   redirectUri: string,
 ): Promise<LoginStart> {
   const { beginAuthorization } = await import("../../../io/oauth/authorize.ts");
   const { pending, ...shown } = await beginAuthorization(fetch, record.client, record.headers, redirectUri);
-  const contents = JSON.stringify({ pending, until: Date.now() + LOGIN_TIME });
-  return { ...shown, ticket: keyring.seal(contents, ticketContext(record, by)) };
+  const contents = JSON.stringify({ pending, until: Date.now() + LOGIN_TIMEOUT });
+  return { ...shown, ticket: keyring.encrypt(contents, ticketContext(record, by)) };
 }
 
-function decryptTicket({ keyring }: Control, record: Slot, by: string, ticket: string): Pending {
+function decryptTicket(
+  { keyring }: Control,
+  record: TokenRecord,
+  by: string,
+  ticket: string,
+): PendingAuthorization {
   try {
-    const contents: { pending: Pending; until: number } = JSON.parse(
-      keyring.unseal(ticket, ticketContext(record, by)),
+    const contents: { pending: PendingAuthorization; until: number } = JSON.parse(
+      keyring.decrypt(ticket, ticketContext(record, by)),
     );
     if (Date.now() < contents.until) return contents.pending;
   } catch (error) {
@@ -65,10 +70,10 @@ function decryptTicket({ keyring }: Control, record: Slot, by: string, ticket: s
 /** Exchanges the authorization code for tokens, and stores them in place of any earlier login. */
 export async function storeLogin(
   control: Control,
-  record: Slot,
+  record: TokenRecord,
   by: string,
   { ticket, query }: { ticket: string; query: string },
-): Promise<Login> {
+): Promise<LoginResult> {
   const { connector } = record;
   const pending = decryptTicket(control, record, by, ticket);
   const { terms } = pending;
@@ -82,7 +87,11 @@ export async function storeLogin(
     // The new login may be for another account, which may see other tools.
     await requestDiscovery(tx, connector);
     await bumpConnectionsVersion(tx);
-    await recordAct(tx, by, "login", { connector, issuer: terms.server.issuer, clientId: terms.clientId });
+    await recordAdminEvent(tx, by, "login", {
+      connector,
+      issuer: terms.server.issuer,
+      clientId: terms.clientId,
+    });
   });
 
   const { refreshToken, lifetime } = issued;
@@ -99,5 +108,3 @@ export function needsNoLogin(connector: string): Fault {
     `To make it one, run \`toolgrant connect ${connector} --oauth\`.`,
   );
 }
-
-export { finishLogin } from "../../connectors/login.ts"; // FORWARD

@@ -3,8 +3,9 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import { Fault, isFault } from "../../../core/fault.ts";
-import type { Fetch } from "../../../io/http/fetch.ts";
-import type { Issued } from "../../../io/oauth/client.ts";
+import { asFault, asProblem } from "../../../core/status/problem.ts";
+import type { GuardedFetch } from "../../../io/http/fetch.ts";
+import type { IssuedTokens } from "../../../io/oauth/client.ts";
 import {
   leaseTokens,
   readTokens,
@@ -14,8 +15,13 @@ import {
   type TokenRow,
 } from "../../../io/postgres/tables/oauth-tokens.ts";
 import type { Control } from "../../control.ts";
-import { asFault, asProblem } from "../../problem.ts";
-import { encryptTokens, loginProblem, openTokens, type Slot, type StoredTokens } from "./stored.ts";
+import {
+  decryptTokens,
+  encryptTokens,
+  loginProblem,
+  type StoredTokens,
+  type TokenRecord,
+} from "./token-record.ts";
 
 export interface CurrentTokens {
   stored: StoredTokens;
@@ -46,12 +52,13 @@ const POLL_INTERVAL = 50;
 
 async function requestTokens(
   { fetch }: Control,
-  record: Slot,
+  record: TokenRecord,
   stored: StoredTokens | undefined,
-): Promise<Issued> {
+): Promise<IssuedTokens> {
   const signal = AbortSignal.timeout(REQUEST_TIMEOUT);
-  const bounded: Fetch = (url, options) => fetch(url, { ...options, signal, timeout: REQUEST_TIMEOUT });
-  const { clientCredentials, refresh } = await import("../../../io/oauth/grants.ts");
+  const bounded: GuardedFetch = (url, options) =>
+    fetch(url, { ...options, signal, timeout: REQUEST_TIMEOUT });
+  const { clientCredentials, refresh } = await import("../../../io/oauth/token-requests.ts");
   return stored?.terms && stored.refreshToken
     ? refresh(bounded, record.client, stored.terms, stored.refreshToken)
     : clientCredentials(bounded, record.client, record.headers);
@@ -68,13 +75,13 @@ async function savePending({ unsaved }: RenewalOptions): Promise<void> {
  */
 async function renew(
   control: Control,
-  record: Slot,
+  record: TokenRecord,
   row: TokenRow,
   stored: StoredTokens | undefined,
   renewal: RenewalOptions,
 ): Promise<boolean> {
   const { db, keyring } = control;
-  let issued: Issued;
+  let issued: IssuedTokens;
   try {
     issued = await requestTokens(control, record, stored);
   } catch (error) {
@@ -93,7 +100,7 @@ async function renew(
   return true;
 }
 
-async function readOrCreateRow({ db }: Control, { id, connector, client }: Slot): Promise<TokenRow> {
+async function readOrCreateRow({ db }: Control, { id, connector, client }: TokenRecord): Promise<TokenRow> {
   let [row] = await readTokens(db, id);
   if (client.flow === "authorization_code") {
     const problem = loginProblem(connector, row);
@@ -116,14 +123,14 @@ async function readOrCreateRow({ db }: Control, { id, connector, client }: Slot)
  */
 export async function currentTokens(
   control: Control,
-  record: Slot,
+  record: TokenRecord,
   renewal: RenewalOptions,
 ): Promise<CurrentTokens> {
   await savePending(renewal);
   let isRenewed = false;
   for (;;) {
     const row = await readOrCreateRow(control, record);
-    const stored = openTokens(control.keyring, row);
+    const stored = decryptTokens(control.keyring, row);
     const { expiresIn, renewIn, leased, problem } = row;
     const mustReplace =
       renewal.verifyingSecret || (stored !== undefined && stored.accessToken === renewal.refused);

@@ -1,8 +1,8 @@
 // Describes how two versions of a schema differ. They are compared as written, without `expandSchema`,
 // because the newer one has not been inspected and may be invalid.
-import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
-import { inertLine, quoted } from "../../text/inert.ts";
-import { arrayOrEmpty, equalityKey, objectOrEmpty } from "../values.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../json.ts";
+import { escapeLine, quoted } from "../../text/escape.ts";
+import { arrayOrEmpty, equalityKey, objectOrEmpty } from "../json-values.ts";
 import { SCHEMA_KEYWORDS } from "./keywords.ts";
 
 export interface ToolChange {
@@ -27,12 +27,14 @@ const CONDITION_KEYWORDS = ["not", "if", "contains"];
 
 export function differingKeys(before: JsonObject, after: JsonObject): string[] {
   const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-  return [...keys].filter((key) => equalityKey(own(before, key)) !== equalityKey(own(after, key))).sort();
+  return [...keys]
+    .filter((key) => equalityKey(ownValue(before, key)) !== equalityKey(ownValue(after, key)))
+    .sort();
 }
 
 function shortJson(value: OptionalJson): string | undefined {
   const text = JSON.stringify(value);
-  return text !== undefined && text.length <= 40 ? inertLine(text) : undefined;
+  return text !== undefined && text.length <= 40 ? escapeLine(text) : undefined;
 }
 
 export function describeValueChange(what: string, before: OptionalJson, after: OptionalJson): string {
@@ -71,7 +73,7 @@ function propertyChanges(location: SchemaLocation, before: JsonObject, after: Js
     const what = `${memberNoun(location)} ${quotedPath(location, name)}`;
     if (!Object.hasOwn(to, name)) return breaking(`removes the ${what}`);
     if (Object.hasOwn(from, name))
-      return schemaChanges(descend(location, name), own(from, name), own(to, name));
+      return schemaChanges(descend(location, name), ownValue(from, name), ownValue(to, name));
     if (required.has(name)) return breaking(`adds the required ${what}`);
     return { phrase: `adds the optional ${what}`, compatible: location.takesArguments };
   });
@@ -136,7 +138,7 @@ function nestedChanges(
           phrase: `adds the definition ${quoted(name)} to the ${location.field}`,
           compatible: location.takesArguments,
         }
-      : schemaChanges(descend(location, `<${name}>`), own(before, name), own(after, name)),
+      : schemaChanges(descend(location, `<${name}>`), ownValue(before, name), ownValue(after, name)),
   );
 }
 
@@ -146,7 +148,7 @@ function keywordChanges(
   before: JsonObject,
   after: JsonObject,
 ): ToolChange[] {
-  const [from, to] = [own(before, keyword), own(after, keyword)];
+  const [from, to] = [ownValue(before, keyword), ownValue(after, keyword)];
   if ((keyword === "description" || keyword === "title") && typeof (to ?? "") === "string")
     return [{ phrase: `rewords ${describeLocation(location)}`, compatible: true }];
   if (keyword === "properties" && isJsonObject(to) && isJsonObject(from ?? {}))

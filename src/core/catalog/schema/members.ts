@@ -1,8 +1,9 @@
 // Finds the schema of one member of a value (a property or an array item), by combining every part of an
 // expanded schema that applies to that member.
-import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
-import { memoize } from "../../memoize.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../values.ts";
+
+import { memoize } from "../../collections.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../json.ts";
+import { arrayOrEmpty, objectOrEmpty } from "../json-values.ts";
 import { linearPattern } from "./patterns.ts";
 import { alternativeGroups, schemaSummary } from "./summary.ts";
 
@@ -17,7 +18,7 @@ function combine(keyword: "allOf" | "anyOf", found: (Json | undefined)[]): Json 
 function directMemberSchemas(schema: JsonObject, key: MemberKey): (Json | undefined)[] {
   if (typeof key === "number") return [arrayOrEmpty(schema.prefixItems)[key] ?? schema.items];
   if (key === undefined) return [schema.additionalProperties];
-  const named = own(objectOrEmpty(schema.properties), key);
+  const named = ownValue(objectOrEmpty(schema.properties), key);
   const matched = Object.entries(objectOrEmpty(schema.patternProperties)).flatMap(
     ([pattern, member]): Json[] => {
       const matches = linearPattern(pattern)?.test(key);

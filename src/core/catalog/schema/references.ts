@@ -1,6 +1,7 @@
 // Resolves a `$ref` inside one schema document. Nothing is ever fetched.
-import { isJsonObject, type Json, type JsonObject, own } from "../../json.ts";
-import { memoize } from "../../memoize.ts";
+
+import { memoize } from "../../collections.ts";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../json.ts";
 import { mapSubschemas } from "./keywords.ts";
 
 type ReferenceTarget = { kind: "found"; schema: JsonObject | boolean } | { kind: "remote" | "dangling" };
@@ -51,7 +52,7 @@ function resolvePointer(root: JsonObject, pointer: string): Json | undefined {
   for (const step of pointer.split("/").slice(1)) {
     const key = percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~");
     if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
-    else value = isJsonObject(value) ? own(value, key) : undefined;
+    else value = isJsonObject(value) ? ownValue(value, key) : undefined;
   }
   return value;
 }

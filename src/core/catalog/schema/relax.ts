@@ -2,7 +2,7 @@
 // subschema accept more, which could make an enclosing `not`, `if` or `oneOf` refuse a valid value, so those
 // are removed or weakened too.
 import type { JsonObject } from "../../json.ts";
-import { objectOrEmpty, omitKeys } from "../values.ts";
+import { objectOrEmpty, omitKeys } from "../json-values.ts";
 import { intersectSchemas } from "./expand.ts";
 import { mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";

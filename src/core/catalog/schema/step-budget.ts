@@ -4,7 +4,7 @@
 import { _, type CodeKeywordDefinition } from "ajv/dist/2020.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { FIXED_LIMITS } from "../../manifest/limits.ts";
-import { arrayOrEmpty, measureJson, objectOrEmpty } from "../values.ts";
+import { arrayOrEmpty, measureJson, objectOrEmpty } from "../json-values.ts";
 
 /**
  * A large value gets this many steps for each of its nodes, instead of the fixed limit. So raising a

@@ -1,9 +1,10 @@
 // Summarises the types and property names that an expanded schema declares, across its `allOf`, `anyOf` and
 // other combinators. A name counts as declared if any alternative declares it. Deciding which alternative a
 // value fits is left to the validator.
+
+import { memoize } from "../../collections.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
-import { memoize } from "../../memoize.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../values.ts";
+import { arrayOrEmpty, objectOrEmpty } from "../json-values.ts";
 import { linearPattern } from "./patterns.ts";
 
 /**

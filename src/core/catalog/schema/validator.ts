@@ -1,8 +1,8 @@
 // Compiles an upstream's schema with Ajv, set up so that no schema or value can crash or stall the process.
 import { Ajv2020, type ErrorObject, type FuncKeywordDefinition, type Options } from "ajv/dist/2020.js";
-import { isJsonObject, type Json, type JsonObject, mapValues, own } from "../../json.ts";
+import { isJsonObject, type Json, type JsonObject, mapValues, ownValue } from "../../json.ts";
 import { memoizeByDigest } from "../digests.ts";
-import { equalityKey, objectOrEmpty } from "../values.ts";
+import { equalityKey, objectOrEmpty } from "../json-values.ts";
 import { expandSchema, intersectSchemas } from "./expand.ts";
 import { eachSubschema, mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
@@ -86,7 +86,7 @@ const REPLACED_KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
  * Ajv ignores `__proto__` in `properties`, so its schema is repeated under a pattern that matches that name.
  */
 function withProtoAsPattern(schema: JsonObject): JsonObject {
-  const proto = own(objectOrEmpty(schema.properties), "__proto__");
+  const proto = ownValue(objectOrEmpty(schema.properties), "__proto__");
   if (proto === undefined) return schema;
   return {
     ...schema,

@@ -1,7 +1,7 @@
 // Checks a Connector's `auth` and its references to secrets.
-import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import type { WrittenConnector } from "../manifest.ts";
-import { urlMistake } from "../values.ts";
+import { urlError } from "../values.ts";
 
 type AuthFields = DeepPartial<NonNullable<WrittenConnector["spec"]["auth"]>>;
 
@@ -36,8 +36,7 @@ function* checkOAuthClient(auth: AuthFields): Generator<FieldDiagnostic> {
   if ("secret" in auth && !("issuer" in auth))
     yield missing("issuer", "with a client secret, so that the server cannot choose where that is sent");
   if (auth.issuer === undefined) return;
-  const error =
-    urlMistake(auth.issuer) ?? (auth.issuer.includes("?") ? "has a query. Remove it." : undefined);
+  const error = urlError(auth.issuer) ?? (auth.issuer.includes("?") ? "has a query. Remove it." : undefined);
   if (error !== undefined) yield fieldError("invalid_url", [...AUTH_PATH, "issuer"], error);
 }
 

@@ -1,8 +1,8 @@
 // Checks Projects and Issuers, the kinds that define who can be a caller.
-import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../diagnostics.ts";
 import type { WrittenIssuer, WrittenProject } from "../manifest.ts";
-import { placeOf } from "../repository.ts";
-import { isName, urlMistake } from "../values.ts";
+import { parseRepositoryUrl } from "../repository.ts";
+import { isValidName, urlError } from "../values.ts";
 
 /**
  * Anybody can get a token from these issuers, either with an audience of their choice or for a public client.
@@ -31,7 +31,7 @@ const OWNERSHIP_CLAIM = new RegExp(
 
 export function* checkProject(spec: DeepPartial<WrittenProject["spec"]>): Generator<FieldDiagnostic> {
   for (const field of ["repositories", "roles"] as const) {
-    for (const key of Object.keys(spec[field] ?? {}).filter((one) => !isName(one))) {
+    for (const key of Object.keys(spec[field] ?? {}).filter((one) => !isValidName(one))) {
       yield fieldError(
         "invalid_value",
         ["spec", field, key],
@@ -40,7 +40,7 @@ export function* checkProject(spec: DeepPartial<WrittenProject["spec"]>): Genera
     }
   }
   for (const [key, entry] of Object.entries(spec.repositories ?? {})) {
-    if (entry?.url === undefined || placeOf(entry.url) !== undefined) continue;
+    if (entry?.url === undefined || parseRepositoryUrl(entry.url) !== undefined) continue;
     const detail = "must be https://HOST/OWNER/NAME, with at most one *, and that in NAME.";
     yield fieldError("invalid_url", ["spec", "repositories", key, "url"], detail);
   }
@@ -50,7 +50,7 @@ export function* checkIssuer(spec: DeepPartial<WrittenIssuer["spec"]>): Generato
   const { url, require } = spec;
   if (url === undefined) return;
   const error =
-    urlMistake(url) ??
+    urlError(url) ??
     (/\?|\/\.well-known\//.test(url) &&
       "must be the iss claim of the tokens, with no query and no /.well-known part.");
   if (error) yield fieldError("invalid_url", ["spec", "url"], error);

@@ -1,8 +1,8 @@
 import { formatDuration, parseDuration } from "../../text/duration.ts";
-import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
-import { DEFAULT_LIMITS, type Limits, MAX_LIMIT_FACTOR } from "../limits.ts";
+import { type DeepPartial, type FieldDiagnostic, fieldError, fieldWarning } from "../diagnostics.ts";
+import { type ConnectorLimits, DEFAULT_LIMITS, MAX_LIMIT_FACTOR } from "../limits.ts";
 import type { WrittenConnector } from "../manifest.ts";
-import { urlMistake } from "../values.ts";
+import { urlError } from "../values.ts";
 import { checkAuth, checkSecret } from "./auth.ts";
 import { checkHeaders } from "./headers.ts";
 
@@ -10,7 +10,7 @@ type Spec = DeepPartial<WrittenConnector["spec"]>;
 
 function* checkUrl(url: string): Generator<FieldDiagnostic> {
   const path = ["spec", "url"];
-  const error = urlMistake(url);
+  const error = urlError(url);
   if (error !== undefined) yield fieldError("invalid_url", path, error);
   else if (/^http:/i.test(url)) {
     yield fieldWarning(
@@ -24,7 +24,7 @@ function* checkUrl(url: string): Generator<FieldDiagnostic> {
 function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<FieldDiagnostic> {
   for (const [name, written] of Object.entries(limits)) {
     const amount = typeof written === "string" ? parseDuration(written) : written;
-    const max = DEFAULT_LIMITS[name as keyof Limits] * MAX_LIMIT_FACTOR;
+    const max = DEFAULT_LIMITS[name as keyof ConnectorLimits] * MAX_LIMIT_FACTOR;
     if (amount === undefined || (amount > 0 && amount <= max)) continue;
     const shown = typeof written === "string" ? formatDuration(max) : max;
     yield fieldError(

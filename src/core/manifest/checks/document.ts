@@ -1,22 +1,22 @@
 // The checks of a single document that its schema cannot express. Checks across documents are in
 // core/compile.
-import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 import type { Kind, WrittenGrant, WrittenReview, WrittenTest } from "../manifest.ts";
-import { instantOf, urlMistake } from "../values.ts";
+import { parseInstant, urlError } from "../values.ts";
 import { checkIssuer, checkProject } from "./callers.ts";
 import { checkConnector } from "./connector.ts";
 import { checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
 
 function* checkTime(field: string, text: string | undefined): Generator<FieldDiagnostic> {
-  if (text === undefined || instantOf(text) !== undefined) return;
+  if (text === undefined || parseInstant(text) !== undefined) return;
   const detail =
     "must be a date that exists, as 2027-03-31, or a time with its zone, as 2027-03-31T17:00:00Z.";
   yield fieldError("invalid_value", ["spec", field], detail);
 }
 
 function* checkReview({ url, tools = {} }: DeepPartial<WrittenReview["spec"]>): Generator<FieldDiagnostic> {
-  const error = url === undefined ? undefined : urlMistake(url);
+  const error = url === undefined ? undefined : urlError(url);
   if (error !== undefined) yield fieldError("invalid_url", ["spec", "url"], error);
   for (const name of Object.keys(tools)) {
     if (name !== "" && name.length <= FIXED_LIMITS.toolName) continue;

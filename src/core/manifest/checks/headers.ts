@@ -1,4 +1,4 @@
-import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]{1,128}$/;
 /**

@@ -1,10 +1,10 @@
 // The checks of argument rules that need no tool schema. compile/rule-schema.ts checks rules against the
 // tool's schema, and core/policy evaluates them.
 import { didYouMean } from "../../text/suggest.ts";
-import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 import type { ArgumentRule } from "../manifest.ts";
-import { urlMistake } from "../values.ts";
+import { urlError } from "../values.ts";
 
 type Rule = DeepPartial<ArgumentRule>;
 
@@ -67,7 +67,7 @@ function checkVariables(text: string, path: FieldPath): FieldDiagnostic | undefi
 
 function originError(text: string): string | undefined {
   const filled = text.replace(/\$\{[\w.]{1,32}\}/g, "x");
-  if (/^[^/]*\/\/[^/?*]+\/?$/.test(filled) && urlMistake(filled) === undefined) return undefined;
+  if (/^[^/]*\/\/[^/?*]+\/?$/.test(filled) && urlError(filled) === undefined) return undefined;
   return "must be an origin, such as https://docs.example.com: http or https, a host and perhaps a port, with no path or wildcard.";
 }
 

@@ -1,9 +1,9 @@
 // The checks of a Template that its schema cannot express.
-import { own } from "../../json.ts";
+import { ownValue } from "../../json.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../finding.ts";
-import { fillSettings, settingNamesIn, type Template, type ToolTerms } from "../templates/template.ts";
-import { urlMistake } from "../values.ts";
+import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
+import { fillSettings, settingNamesIn, type Template, type ToolConstraints } from "../templates/template.ts";
+import { urlError } from "../values.ts";
 import { checkHeaders } from "./headers.ts";
 import { argumentPathError, checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
 
@@ -24,7 +24,7 @@ function* checkSettingsDeclared(
 }
 
 function* checkSettingUses(spec: Spec): Generator<FieldDiagnostic> {
-  const error = spec.url === undefined ? undefined : urlMistake(withDummySettings(spec.url));
+  const error = spec.url === undefined ? undefined : urlError(withDummySettings(spec.url));
   if (error !== undefined) yield fieldError("invalid_url", ["spec", "url"], error);
   yield* checkSettingsDeclared(settingNamesIn(spec.url ?? ""), ["spec", "url"], spec);
   const headers = Object.entries(spec.headers ?? {}).map(([name, value = ""]) => [name, value] as const);
@@ -41,7 +41,7 @@ function* checkSettingUses(spec: Spec): Generator<FieldDiagnostic> {
   }
 }
 
-function* checkTool(tool: DeepPartial<ToolTerms>, path: FieldPath): Generator<FieldDiagnostic> {
+function* checkTool(tool: DeepPartial<ToolConstraints>, path: FieldPath): Generator<FieldDiagnostic> {
   for (const field of ["arguments", "inRuns", "unlessRuled"] as const) {
     yield* checkArgumentRules(tool[field], [...path, field]);
     if (field !== "inRuns" && RUN_VARIABLE.test(JSON.stringify(tool[field] ?? {})))
@@ -66,7 +66,7 @@ export function* checkTemplate(spec: Spec): Generator<FieldDiagnostic> {
   // With a mistyped name here, the real tool would not be restricted by provider.
   for (const field of ["arguments", "listings"] as const) {
     for (const name of Object.keys(providers?.[field] ?? {})) {
-      if (own(tools, name) !== undefined || spec.tools === undefined) continue;
+      if (ownValue(tools, name) !== undefined || spec.tools === undefined) continue;
       const advice = didYouMean(name, Object.keys(tools)) || " Add it there, or remove it here.";
       yield fieldError("unknown_tool", ["spec", "providers", field, name], `is not in spec.tools.${advice}`);
     }

@@ -1,5 +1,5 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
+import { closedObject } from "../../typebox.ts";
 import { credentialRevisionSchema } from "./common.ts";
 
 /** A segment cannot start with a dot, so `..` cannot lead out of the folder. */

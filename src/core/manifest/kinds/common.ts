@@ -1,13 +1,13 @@
 // Schemas that several kinds share. Give every string with a `pattern` a `title` that completes the sentence
 // "It must be …", because error messages use it.
 import Type, { type Static, type TSchema, type TSchemaOptions, type TString, type TUnsafe } from "typebox";
-import { closedObject } from "../../shape.ts";
 import { DURATION_PATTERN } from "../../text/duration.ts";
+import { closedObject } from "../../typebox.ts";
 import { MAX_NAME_LENGTH, NAME_PATTERN } from "../values.ts";
 
 export const ApiVersionSchema = Type.Literal("toolgrant/v1");
 
-export function name(description: string): TString {
+export function nameSchema(description: string): TString {
   return Type.String({
     pattern: NAME_PATTERN,
     maxLength: MAX_NAME_LENGTH,
@@ -56,13 +56,13 @@ export function mapOf<Value extends TSchema>(
   });
 }
 
-export const ToolName = Type.String({ minLength: 1, maxLength: 128 });
+export const ToolNameSchema = Type.String({ minLength: 1, maxLength: 128 });
 
 /** A subject or a group. */
 export const PrincipalSchema = Type.String({ minLength: 1, maxLength: 256 });
 
-export const Metadata = closedObject({
-  name: name("Unique among objects of this kind."),
+export const MetadataSchema = closedObject({
+  name: nameSchema("Unique among objects of this kind."),
   description: Type.Optional(Type.String()),
   labels: Type.Optional(mapOf(Type.String())),
 });

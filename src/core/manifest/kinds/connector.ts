@@ -1,7 +1,14 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
+import { closedObject } from "../../typebox.ts";
 import { AuthSchema, SecretRefSchema } from "./auth.ts";
-import { ApiVersionSchema, durationSchema, Metadata, mapOf, name, PrincipalSchema } from "./common.ts";
+import {
+  ApiVersionSchema,
+  durationSchema,
+  MetadataSchema,
+  mapOf,
+  nameSchema,
+  PrincipalSchema,
+} from "./common.ts";
 
 const size = (description: string): Type.TInteger => Type.Integer({ minimum: 1, description });
 
@@ -42,9 +49,9 @@ export const ConnectorSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Connector"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
-      template: Type.Optional(name("A template that `toolgrant catalog` lists.")),
+      template: Type.Optional(nameSchema("A template that `toolgrant catalog` lists.")),
       settings: Type.Optional(mapOf(SettingSchema, { description: "Those that the template asks for." })),
       url: Type.Optional(
         Type.String({ description: "The server's MCP endpoint, unless the template fixes it." }),

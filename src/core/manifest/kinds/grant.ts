@@ -1,14 +1,14 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
+import { closedObject } from "../../typebox.ts";
 import { RATE_PATTERN } from "../values.ts";
 import {
   ApiVersionSchema,
   digestSchema,
-  Metadata,
+  MetadataSchema,
   mapOf,
-  name,
+  nameSchema,
   PrincipalSchema,
-  ToolName,
+  ToolNameSchema,
 } from "./common.ts";
 
 const ScalarSchema = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
@@ -43,24 +43,26 @@ export const GrantSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Grant"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
-      review: name("The Review whose tools are granted."),
+      review: nameSchema("The Review whose tools are granted."),
       reviewDigest: Type.Optional(digestSchema("Pins the Review: any change to it must move this too.")),
       tools: Type.Array(
         Type.Union([
-          ToolName,
-          closedObject({ name: ToolName, arguments: Type.Optional(ArgumentRulesSchema) }),
+          ToolNameSchema,
+          closedObject({ name: ToolNameSchema, arguments: Type.Optional(ArgumentRulesSchema) }),
         ]),
         { minItems: 1, description: "Exact names; there is no wildcard." },
       ),
       arguments: Type.Optional(ArgumentRulesSchema),
       to: closedObject(
         {
-          project: Type.Optional(name("With it the Grant reaches only runs; without it, never a run.")),
-          repository: Type.Optional(name("A key of the Project's repositories.")),
-          roles: Type.Optional(Type.Array(name("A role of the Project."), { minItems: 1 })),
-          stages: Type.Optional(Type.Array(name("A stage, as a dispatcher names it."), { minItems: 1 })),
+          project: Type.Optional(nameSchema("With it the Grant reaches only runs; without it, never a run.")),
+          repository: Type.Optional(nameSchema("A key of the Project's repositories.")),
+          roles: Type.Optional(Type.Array(nameSchema("A role of the Project."), { minItems: 1 })),
+          stages: Type.Optional(
+            Type.Array(nameSchema("A stage, as a dispatcher names it."), { minItems: 1 }),
+          ),
           groups: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
           subjects: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
           everyone: Type.Optional(Type.Literal(true)),

@@ -1,6 +1,6 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
-import { ApiVersionSchema, Metadata, mapOf } from "./common.ts";
+import { closedObject } from "../../typebox.ts";
+import { ApiVersionSchema, MetadataSchema, mapOf } from "./common.ts";
 
 const text = (description: string): Type.TString =>
   Type.String({ minLength: 1, maxLength: 1024, description });
@@ -9,7 +9,7 @@ export const IssuerSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Issuer"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
       url: Type.String({ description: "The iss claim of its tokens." }),
       audience: text("A token must have this in its aud claim."),

@@ -1,6 +1,6 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
-import { ApiVersionSchema, Metadata, mapOf, name, PrincipalSchema } from "./common.ts";
+import { closedObject } from "../../typebox.ts";
+import { ApiVersionSchema, MetadataSchema, mapOf, nameSchema, PrincipalSchema } from "./common.ts";
 
 const RoleSchema = closedObject({
   capabilities: Type.Optional(
@@ -13,7 +13,7 @@ const RoleSchema = closedObject({
       {
         groups: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
         subjects: Type.Optional(Type.Array(PrincipalSchema, { minItems: 1 })),
-        issuers: Type.Optional(Type.Array(name("An Issuer."), { minItems: 1 })),
+        issuers: Type.Optional(Type.Array(nameSchema("An Issuer."), { minItems: 1 })),
       },
       {
         minProperties: 1,
@@ -40,7 +40,7 @@ export const ProjectSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Project"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
       repositories: mapOf(
         closedObject({ url: Type.String({ description: "HTTPS. The last part may have a *." }) }),

@@ -1,14 +1,21 @@
 import Type from "typebox";
 import type { JsonObject } from "../../json.ts";
-import { closedObject } from "../../shape.ts";
-import { ApiVersionSchema, credentialRevisionSchema, digestSchema, Metadata, mapOf, name } from "./common.ts";
+import { closedObject } from "../../typebox.ts";
+import {
+  ApiVersionSchema,
+  credentialRevisionSchema,
+  digestSchema,
+  MetadataSchema,
+  mapOf,
+  nameSchema,
+} from "./common.ts";
 
 const ContentTypeSchema = Type.Enum(["text", "image", "audio", "blob", "resource_link"]);
 
 export const acceptSchema = (description: string): Type.TArray<typeof ContentTypeSchema> =>
   Type.Array(ContentTypeSchema, { minItems: 1, description });
 
-export const ReviewedTool = closedObject({
+export const ReviewedToolSchema = closedObject({
   effect: Type.Enum(["read", "write"], { description: "The reviewer's word, not the upstream's." }),
   as: Type.Optional(
     Type.String({
@@ -29,9 +36,9 @@ export const ReviewSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Review"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
-      connector: name("The Connector whose tools these are."),
+      connector: nameSchema("The Connector whose tools these are."),
       url: Type.String({ description: "Must equal the Connector's: a new URL needs a new review." }),
       credentialRevision: Type.Optional(
         credentialRevisionSchema('The revision that calls use. Default "1".'),
@@ -42,7 +49,7 @@ export const ReviewSchema = closedObject(
           description: "When a tool changes upstream. Default block.",
         }),
       ),
-      tools: mapOf(ReviewedTool),
+      tools: mapOf(ReviewedToolSchema),
     }),
   },
   { title: "Review", description: "The lockfile: the tool definitions that a person has read." },

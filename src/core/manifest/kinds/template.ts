@@ -1,7 +1,7 @@
 import Type from "typebox";
-import { closedObject } from "../../shape.ts";
+import { closedObject } from "../../typebox.ts";
 import { AuthTypeSchema } from "./auth.ts";
-import { ApiVersionSchema, Metadata, mapOf } from "./common.ts";
+import { ApiVersionSchema, MetadataSchema, mapOf } from "./common.ts";
 import { toolRoundsSchema } from "./connector.ts";
 import { ArgumentRuleSchema } from "./grant.ts";
 import { acceptSchema } from "./review.ts";
@@ -49,7 +49,7 @@ export const TemplateSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Template"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
       url: Type.Optional(text(`It may hold ${SETTING}. Without it, each Connector gives its own.`)),
       headers: Type.Optional(mapOf(Type.String(), { description: `Values may hold ${SETTING}.` })),

@@ -1,12 +1,12 @@
 import Type from "typebox";
 import type { JsonObject } from "../../json.ts";
-import { closedObject } from "../../shape.ts";
-import { ApiVersionSchema, Metadata, name, PrincipalSchema, ToolName } from "./common.ts";
+import { closedObject } from "../../typebox.ts";
+import { ApiVersionSchema, MetadataSchema, nameSchema, PrincipalSchema, ToolNameSchema } from "./common.ts";
 
 const TestCasesSchema = Type.Array(
   closedObject({
-    connector: name("The Connector that serves the tool."),
-    tool: ToolName,
+    connector: nameSchema("The Connector that serves the tool."),
+    tool: ToolNameSchema,
     arguments: Type.Optional(
       Type.Unsafe<JsonObject>({
         type: "object",
@@ -20,17 +20,17 @@ export const TestSchema = closedObject(
   {
     apiVersion: ApiVersionSchema,
     kind: Type.Literal("Test"),
-    metadata: Metadata,
+    metadata: MetadataSchema,
     spec: closedObject({
       caller: closedObject({
         subject: Type.Optional(PrincipalSchema),
         groups: Type.Optional(Type.Array(PrincipalSchema)),
-        project: Type.Optional(name("Makes the caller a run.")),
+        project: Type.Optional(nameSchema("Makes the caller a run.")),
         repository: Type.Optional(
           Type.String({ minLength: 1, description: "A key of the Project's, or OWNER/NAME." }),
         ),
-        role: Type.Optional(name("A role of the Project.")),
-        stage: Type.Optional(name("The run's stage.")),
+        role: Type.Optional(nameSchema("A role of the Project.")),
+        stage: Type.Optional(nameSchema("The run's stage.")),
       }),
       at: Type.Optional(
         Type.String({ description: "A date or an RFC 3339 time. Without it, expiry is ignored." }),

@@ -1,9 +1,9 @@
 // Converts a YAML tree to JSON by walking it together with its schema. Unlike a validator that runs
 // afterwards, this still sees how each value was spelled, and reports each error once.
 
-import { choices } from "../../text/count.ts";
+import { joinWithOr } from "../../text/format.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { type FieldPath, fieldName, isSafeToQuote, type OffsetDiagnostic } from "../finding.ts";
+import { type FieldPath, fieldName, isSafeToQuote, type OffsetDiagnostic } from "../diagnostics.ts";
 import type { Kind } from "../manifest.ts";
 import { alternativeFor, type FieldSchema, fieldSchema } from "../schema.ts";
 import { offsetOfEntry } from "../yaml/locate.ts";
@@ -156,7 +156,7 @@ function readMap(
   }
   if (map.node.entries.size < (schema.minProperties ?? 0)) {
     const advice = schema.properties
-      ? `Give it ${choices(Object.keys(schema.properties))}`
+      ? `Give it ${joinWithOr(Object.keys(schema.properties))}`
       : `It must be ${describeExpected(schema)}`;
     const detail = `is empty. ${advice}.`;
     reject(state, map.offset, path, { code: "empty_value", detail });
@@ -181,7 +181,7 @@ function rejectUnknownFields(
     suggested.add(known.find((name) => suggestion.includes(`"${name}"`)));
     const isBare = node.type === "scalar" && node.text === "" && suggestion === "";
     const field = isSafeToQuote(key) && !isBare ? `no field "${key}"` : "an unknown field here";
-    const detail = `has ${field}.${suggestion || ` It takes ${choices(known)}.`}`;
+    const detail = `has ${field}.${suggestion || ` It takes ${joinWithOr(known)}.`}`;
     reject(state, offset, path, /[^\S ]/.test(key) ? PADDED_KEY : { code: "unknown_field", detail });
   }
   return suggested;

@@ -1,8 +1,8 @@
 // Reads the kind and name of a document, and whether it is disabled, even if the rest of it is invalid.
 
-import { choices } from "../../text/count.ts";
+import { joinWithOr } from "../../text/format.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import type { OffsetDiagnostic } from "../finding.ts";
+import type { OffsetDiagnostic } from "../diagnostics.ts";
 import type { Kind } from "../manifest.ts";
 import { fieldSchema, isKind, KIND_SCHEMAS } from "../schema.ts";
 import { offsetOfField } from "../yaml/locate.ts";
@@ -25,13 +25,13 @@ export function readKind(root: YamlNode): { kind: Kind; root: MapNode } | Offset
     return {
       offset,
       code: "missing_field",
-      message: `kind is missing. Add it: it must be ${choices(KINDS)}. ${OR_IGNORE}`,
+      message: `kind is missing. Add it: it must be ${joinWithOr(KINDS)}. ${OR_IGNORE}`,
     };
   }
   return {
     offset,
     code: "unknown_kind",
-    message: `kind must be ${choices(KINDS)}.${didYouMean(kind, KINDS) || ` ${OR_IGNORE}`}`,
+    message: `kind must be ${joinWithOr(KINDS)}.${didYouMean(kind, KINDS) || ` ${OR_IGNORE}`}`,
   };
 }
 

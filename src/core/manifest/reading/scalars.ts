@@ -1,6 +1,6 @@
 // Reads one scalar. The schema decides its type, not YAML: in a text field, 007 is the text "007".
 
-import { choices } from "../../text/count.ts";
+import { joinWithOr } from "../../text/format.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import type { FieldSchema } from "../schema.ts";
 import type { ScalarNode } from "../yaml/tree.ts";
@@ -36,7 +36,7 @@ function matches(pattern: string, text: string): boolean {
 export function describeExpected(schema: FieldSchema): string {
   if (schema.const !== undefined) return String(schema.const);
   const types = (schema.anyOf ?? [schema]).flatMap(({ type }) => type ?? []);
-  return schema.title ?? choices(schema.enum ?? types.map((type) => TYPE_WORDS[type] ?? type));
+  return schema.title ?? joinWithOr(schema.enum ?? types.map((type) => TYPE_WORDS[type] ?? type));
 }
 
 export function emptyValueError({ text }: ScalarNode): ValueError {
@@ -50,7 +50,7 @@ export function emptyValueError({ text }: ScalarNode): ValueError {
 function readText(text: string, schema: FieldSchema): ReadResult {
   const allowed = typeof schema.const === "string" ? [schema.const] : schema.enum;
   if (allowed && !allowed.includes(text))
-    return invalid(`must be ${choices(allowed)}.${didYouMean(text, allowed)}`);
+    return invalid(`must be ${joinWithOr(allowed)}.${didYouMean(text, allowed)}`);
   const { minLength = 0, maxLength = Infinity, pattern } = schema;
   if (text.length < minLength) return invalid("is empty. Give it a value or remove it.");
   if (text.length > maxLength && [...text].length > maxLength)

@@ -1,8 +1,8 @@
 import generated from "../../../../schemas/template.json" with { type: "json" };
 import { mapValues } from "../../json.ts";
-import { inertLine } from "../../text/inert.ts";
+import { escapeLine } from "../../text/escape.ts";
 import { checkTemplate } from "../checks/template.ts";
-import { type DeepPartial, fieldMessage, type OffsetDiagnostic } from "../finding.ts";
+import { type DeepPartial, fieldMessage, type OffsetDiagnostic } from "../diagnostics.ts";
 import { normaliseToolConstraints } from "../normalise.ts";
 import { readFields } from "../reading/fields.ts";
 import { decodeText, positionLookup } from "../yaml/decode.ts";
@@ -65,7 +65,7 @@ export function parseTemplateFile(
     .sort((a, b) => a.offset - b.offset)
     .map(({ offset, message }) => {
       const { line, column } = positionOf(offset);
-      return `${inertLine(file)}:${line}:${column}: ${message}`;
+      return `${escapeLine(file)}:${line}:${column}: ${message}`;
     });
   return { templates, mistakes };
 }

@@ -1,11 +1,11 @@
 // Checks a Connector against its template and merges the two.
-import { mapValues, own, valueAt } from "../../json.ts";
-import { choices } from "../../text/count.ts";
-import { inertLine } from "../../text/inert.ts";
+import { mapValues, ownValue, valueAt } from "../../json.ts";
+import { escapeLine } from "../../text/escape.ts";
+import { joinWithOr } from "../../text/format.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import { type FieldDiagnostic, fieldError, fieldWarning } from "../finding.ts";
+import { type FieldDiagnostic, fieldError, fieldWarning } from "../diagnostics.ts";
 import type { Connector } from "../manifest.ts";
-import { normalUrl, urlMistake } from "../values.ts";
+import { normaliseUrl, urlError } from "../values.ts";
 import {
   fillSettings,
   settingError,
@@ -22,15 +22,15 @@ function* checkSettings({ settings = {} }: Spec, template: Template): Generator<
   const texts = textsWithSettings(template);
   const known = Object.keys(spec.settings ?? {});
   for (const name of new Set(texts.flatMap(settingNamesIn))) {
-    if (own(settings, name) !== undefined) continue;
-    const detail = `is missing. ${inertLine(own(spec.settings, name) ?? "")}`;
+    if (ownValue(settings, name) !== undefined) continue;
+    const detail = `is missing. ${escapeLine(ownValue(spec.settings, name) ?? "")}`;
     yield fieldError("missing_setting", ["spec", "settings", name], detail);
   }
   for (const [name, value] of Object.entries(settings)) {
     const path = ["spec", "settings", name];
     const error = settingError(name, value, texts);
     if (!known.includes(name)) {
-      const takes = ` It takes ${choices(known) || "none"}.`;
+      const takes = ` It takes ${joinWithOr(known) || "none"}.`;
       yield fieldError(
         "unknown_setting",
         path,
@@ -48,10 +48,10 @@ function* checkAuth({ auth }: Spec, { spec }: Template): Generator<FieldDiagnost
     yield fieldError(
       "conflict",
       ["spec", "auth", "type"],
-      `must be ${choices(types)} for this template's server.`,
+      `must be ${joinWithOr(types)} for this template's server.`,
     );
   } else if (auth.type === "bearer" && scheme !== undefined && auth.scheme !== scheme) {
-    const detail = `must be ${inertLine(scheme)} for this template's server.`;
+    const detail = `must be ${escapeLine(scheme)} for this template's server.`;
     yield fieldError("conflict", ["spec", "auth", "scheme"], detail);
   }
 }
@@ -103,8 +103,8 @@ export function resolveWithTemplate(
 
   const { maxToolRounds: rounds, ...spec } = written.spec;
   const { url, headers = {}, auth, maxToolRounds, tools, providers } = template.spec;
-  const filled = (text: string): string => fillSettings(text, (name) => own(spec.settings, name) ?? "");
-  const error = url === undefined ? undefined : urlMistake(filled(url));
+  const filled = (text: string): string => fillSettings(text, (name) => ownValue(spec.settings, name) ?? "");
+  const error = url === undefined ? undefined : urlError(filled(url));
   if (error !== undefined)
     return { diagnostics: [fieldError("invalid_url", ["spec", "settings"], `give a URL that ${error}`)] };
 
@@ -125,7 +125,7 @@ export function resolveWithTemplate(
   };
   const resolved: Spec = {
     ...spec,
-    url: url === undefined ? spec.url : normalUrl(filled(url)),
+    url: url === undefined ? spec.url : normaliseUrl(filled(url)),
     // An unmet prerequisite disables the Connector, so all code that checks `enabled` enforces prerequisites
     // too.
     enabled: spec.enabled && !blocked,
@@ -139,13 +139,13 @@ export function resolveWithTemplate(
   return {
     resolved: { ...written, spec: resolved },
     diagnostics: (blocked ? unmet : []).map((what) =>
-      fieldWarning("prerequisite_unmet", ["spec", "enabled"], `has no effect yet. ${inertLine(what)}`),
+      fieldWarning("prerequisite_unmet", ["spec", "enabled"], `has no effect yet. ${escapeLine(what)}`),
     ),
   };
 }
 
 /** Undoes `resolveWithTemplate`: returns the Connector as a person would have written it. */
-export function unresolved({ spec: { terms, url, ...spec }, ...connector }: Connector): object {
+export function connectorAsWritten({ spec: { terms, url, ...spec }, ...connector }: Connector): object {
   const isSet = (field: string): boolean => terms?.sets?.includes(field) ?? false;
   const headers = Object.fromEntries(
     Object.entries(spec.headers).filter(([name]) => !isSet(`headers.${name}`)),

@@ -5,7 +5,7 @@ import type { TemplateSchema } from "../kinds/template.ts";
 
 export type Template = Static<typeof TemplateSchema>;
 /** A template's constraints on one tool: chiefly argument rules that are added to its Grants. */
-export type ToolTerms = Template["spec"]["tools"][string];
+export type ToolConstraints = Template["spec"]["tools"][string];
 
 /**
  * A template's constraints on one Connector. They are stored in the applied Connector as `spec.terms`, so
@@ -23,7 +23,7 @@ export interface TemplateConstraints
 }
 
 /** The inputs to compiling that come from the operator's installation and not from manifests. */
-export interface Profile {
+export interface OperatorProfile {
   templates: ReadonlyMap<string, Template>;
   /** Whether TOOLGRANT_STRICT is set. */
   strict: boolean;

@@ -1,5 +1,5 @@
 // Decodes a file's bytes into text, and converts offsets in that text to lines and columns.
-import type { OffsetDiagnostic } from "../finding.ts";
+import type { OffsetDiagnostic } from "../diagnostics.ts";
 
 /** This decoder drops a leading byte-order mark. */
 const UTF8 = new TextDecoder("utf-8", { fatal: true });

@@ -1,7 +1,7 @@
 // Splits a file into YAML documents, with limits that bound the time and memory that a hostile file can cost.
 import { Composer, type CST, type Document, Lexer, Parser } from "yaml";
-import { count } from "../../text/count.ts";
-import type { OffsetDiagnostic } from "../finding.ts";
+import { formatCount } from "../../text/format.ts";
+import type { OffsetDiagnostic } from "../diagnostics.ts";
 import { FIXED_LIMITS } from "../limits.ts";
 
 /** Twice the depth that a tool's schema may have, and far too little to overflow the call stack. */
@@ -26,9 +26,9 @@ const OPTIONS = { schema: "core", merge: false, resolveKnownTags: false, uniqueK
 function exceededLimit({ tokens, documents }: Counts, parser: Parser): string | undefined {
   // The parser's stack also holds the document and the scalar being read.
   if (parser.stack.length > MAX_YAML_DEPTH + 2) return TOO_DEEP;
-  if (tokens > MAX_TOKENS) return `The document has over ${count(MAX_TOKENS, "YAML token")}. Split it.`;
+  if (tokens > MAX_TOKENS) return `The document has over ${formatCount(MAX_TOKENS, "YAML token")}. Split it.`;
   if (documents > FIXED_LIMITS.objects)
-    return `The file has over ${count(FIXED_LIMITS.objects, "document")}. Remove some.`;
+    return `The file has over ${formatCount(FIXED_LIMITS.objects, "document")}. Remove some.`;
   return undefined;
 }
 

@@ -1,7 +1,7 @@
 // Finds where in the text a field was written.
-import { memoize } from "../../lists.ts";
-import type { FieldPath } from "../finding.ts";
-import type { Declared } from "../parsed.ts";
+import { memoize } from "../../collections.ts";
+import type { FieldPath } from "../diagnostics.ts";
+import type { ParsedManifest } from "../parsed-file.ts";
 import { positionLookup, type TextPosition } from "./decode.ts";
 import { parseDocuments } from "./documents.ts";
 import { buildTree, textAt, type YamlEntry, type YamlNode } from "./tree.ts";
@@ -56,7 +56,7 @@ function reparse(text: string): Reparsed {
  * demand. The tree is cached in a WeakRef, which lives at least until the current synchronous job ends. So
  * one compile parses each document at most once more, in whatever order it locates fields.
  */
-export function lazyLocator(file: string, text: string, firstLine: number): Declared["locate"] {
+export function lazyLocator(file: string, text: string, firstLine: number): ParsedManifest["locate"] {
   let cached: WeakRef<Reparsed> | undefined;
   return (path) => {
     const reparsed = cached?.deref() ?? reparse(text);

@@ -1,7 +1,7 @@
 // Rewords the yaml package's syntax errors. Its own messages are never shown, because they can quote the
 // source, and with it a pasted token.
 import { type Document, type ErrorCode, isCollection, isScalar, visit, type YAMLError } from "yaml";
-import type { OffsetDiagnostic } from "../finding.ts";
+import type { OffsetDiagnostic } from "../diagnostics.ts";
 import type { TextPosition } from "./decode.ts";
 
 const GENERAL_MESSAGE =

@@ -1,8 +1,8 @@
 // Builds a tree from a YAML document, with aliases and merge keys resolved. Each value keeps its offset and
 // its original spelling.
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { count } from "../../text/count.ts";
-import { isSafeToQuote, type OffsetDiagnostic } from "../finding.ts";
+import { formatCount } from "../../text/format.ts";
+import { isSafeToQuote, type OffsetDiagnostic } from "../diagnostics.ts";
 import { MAX_YAML_DEPTH, TOO_DEEP } from "./documents.ts";
 
 /**
@@ -124,7 +124,7 @@ function resolveAlias(alias: Alias.Parsed, state: BuildState): YamlNode {
   if (source.aliasedValues > MAX_ALIASED_VALUES) return invalidNode(offset);
   source.aliasedValues += target.size;
   if (source.aliasedValues <= MAX_ALIASED_VALUES) return { ...target, offset };
-  const message = `The aliases of this file stand for over ${count(MAX_ALIASED_VALUES, "value")}. Use fewer, or split the file.`;
+  const message = `The aliases of this file stand for over ${formatCount(MAX_ALIASED_VALUES, "value")}. Use fewer, or split the file.`;
   return reject(state, offset, "limit_exceeded", message);
 }
 

@@ -1,7 +1,7 @@
 // Turns the rows of a plan's access diff into the lines that every view shows.
-import { groupedBy, sortedBy } from "../../lists.ts";
+import { groupedBy, sortedBy } from "../../collections.ts";
 import { describeAudience } from "../../policy/describe.ts";
-import { count } from "../../text/count.ts";
+import { formatCount } from "../../text/format.ts";
 import type { PermitSummary } from "../access-format.ts";
 import type { AccessChange, Plan } from "../plan-format.ts";
 import { listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
@@ -111,7 +111,9 @@ function sharedLines(
       change: "change",
       who: audiencesWords(rows),
       tool:
-        tools.length === 1 ? toolWords(first) : say`${[count(tools.length, "tool")]} of ${first.connector}`,
+        tools.length === 1
+          ? toolWords(first)
+          : say`${[formatCount(tools.length, "tool")]} of ${first.connector}`,
       details: (first[field] ?? []).map(sentencePhrase),
       grants: listPhrase(distinct(grantLabel), 1),
     }));

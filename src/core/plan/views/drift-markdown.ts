@@ -1,5 +1,5 @@
-import type { Drift, DriftEntry } from "../drift-format.ts";
-import { diffLines } from "./diff.ts";
+import type { DriftEntry, DriftReport } from "../drift-format.ts";
+import { escapedDiffLines } from "./diff.ts";
 import {
   driftGroups,
   driftSummary,
@@ -20,7 +20,7 @@ import {
 import { say, sentencePhrase } from "./phrase.ts";
 
 /** For an issue or a comment. */
-export function driftMarkdown(drift: Drift): string {
+export function driftMarkdown(drift: DriftReport): string {
   const groups = driftGroups(drift);
   const diffs = groups.flatMap(({ entries }) => entries).filter(({ diff }) => diff);
   const sections = [
@@ -31,7 +31,7 @@ export function driftMarkdown(drift: Drift): string {
     markdownSection(`### ${NEW_TOOLS_HEADING}\n`, "unreviewed-tool list", newToolsWords(drift), bullet),
     markdownSection("### Not checked\n", "skipped check", uncheckedWords(drift), bullet),
     markdownSection("### Diffs\n", "diff", diffs, (entry) =>
-      collapsedDiff(entryName(entry), diffLines(entry.diff ?? "")),
+      collapsedDiff(entryName(entry), escapedDiffLines(entry.diff ?? "")),
     ),
   ];
   return markdownComment(`## toolgrant drift\n\n**${driftSummary(drift)}**`, sections, "toolgrant drift");

@@ -1,7 +1,7 @@
 import type { Colors } from "picocolors/types.js";
-import { inertLine } from "../../text/inert.ts";
-import type { Drift, DriftEntry } from "../drift-format.ts";
-import { diffLines, signed } from "./diff.ts";
+import { escapeLine } from "../../text/escape.ts";
+import type { DriftEntry, DriftReport } from "../drift-format.ts";
+import { colorBySign, escapedDiffLines } from "./diff.ts";
 import {
   driftGroups,
   driftSummary,
@@ -11,30 +11,30 @@ import {
   newToolsWords,
   uncheckedWords,
 } from "./drift-words.ts";
-import { indentLines, plain, terminalSection } from "./terminal.ts";
+import { indentLines, plainText, terminalSection } from "./terminal.ts";
 
-export function driftText(drift: Drift, colors: Colors): string {
+export function driftText(drift: DriftReport, colors: Colors): string {
   const groups = driftGroups(drift).flatMap(({ heading, entries, next }) => {
     const lines = entries.flatMap((entry) => entryText(entry, colors));
-    const steps = next.map((step) => `${colors.bold("Next:")} ${plain(step)}`);
+    const steps = next.map((step) => `${colors.bold("Next:")} ${plainText(step)}`);
     return terminalSection(heading, [...lines, ...(lines.at(-1) === "" ? [] : [""]), ...steps], colors);
   });
   return [
     ...groups,
-    ...terminalSection(NEW_TOOLS_HEADING, newToolsWords(drift).map(plain), colors),
-    ...terminalSection("Not checked", uncheckedWords(drift).map(plain), colors),
+    ...terminalSection(NEW_TOOLS_HEADING, newToolsWords(drift).map(plainText), colors),
+    ...terminalSection("Not checked", uncheckedWords(drift).map(plainText), colors),
     driftSummary(drift),
   ].join("\n\n");
 }
 
 function entryText(entry: DriftEntry, colors: Colors): string[] {
   const paint = entry.callable === false ? colors.red : colors.yellow;
-  const title = `${paint(colors.bold(inertLine(entryName(entry))))} ${inertLine(entry.summary)}`;
+  const title = `${paint(colors.bold(escapeLine(entryName(entry))))} ${escapeLine(entry.summary)}`;
   const facts = [
-    ...(entry.changes ?? []).map((change) => `* ${inertLine(change)}`),
-    ...grantsWords(entry).map(plain),
+    ...(entry.changes ?? []).map((change) => `* ${escapeLine(change)}`),
+    ...grantsWords(entry).map(plainText),
   ];
-  const diff = diffLines(entry.diff ?? "").map((line) => signed(line, colors));
+  const diff = escapedDiffLines(entry.diff ?? "").map((line) => colorBySign(line, colors));
   const body = [...indentLines(facts, 2), ...indentLines(diff, 4)];
   return body.length === 0 ? [title] : [title, ...body, ""];
 }

@@ -1,7 +1,7 @@
 // The wording of a drift report, shared by the terminal and Markdown views.
-import { groupedBy } from "../../lists.ts";
-import { count } from "../../text/count.ts";
-import type { Drift, DriftEntry } from "../drift-format.ts";
+import { groupedBy } from "../../collections.ts";
+import { formatCount } from "../../text/format.ts";
+import type { DriftEntry, DriftReport } from "../drift-format.ts";
 import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 /** The entries of one type, and what to do about them. */
@@ -21,7 +21,7 @@ const HEADINGS = {
 const MAX_STEPS = 5;
 const MAX_TOOLS = 12;
 
-export function driftGroups({ drift }: Drift): DriftGroup[] {
+export function driftGroups({ drift }: DriftReport): DriftGroup[] {
   const byType = groupedBy(drift, ({ type }): string => type);
   return Object.entries(HEADINGS).flatMap(([type, heading]) => {
     const entries = (byType.get(type) ?? []).toSorted((a, b) => urgency(b) - urgency(a));
@@ -84,7 +84,7 @@ export function grantsWords({ grants }: DriftEntry): Phrase[] {
 
 export const NEW_TOOLS_HEADING = "Not reviewed (not drift; nobody can call these)";
 
-export function newToolsWords({ newTools }: Drift): Phrase[] {
+export function newToolsWords({ newTools }: DriftReport): Phrase[] {
   return [...groupedBy(newTools, ({ connector }) => connector)].map(([connector, tools]) => {
     const names = tools.map(({ tool }) => tool);
     const all =
@@ -95,7 +95,7 @@ export function newToolsWords({ newTools }: Drift): Phrase[] {
   });
 }
 
-export function uncheckedWords({ unchecked }: Drift): Phrase[] {
+export function uncheckedWords({ unchecked }: DriftReport): Phrase[] {
   return unchecked.map(
     ({ type, name, reason }) =>
       say`${[type]}${name === undefined ? [] : say` ${name}`}: ${sentencePhrase(reason)}`,
@@ -103,12 +103,12 @@ export function uncheckedWords({ unchecked }: Drift): Phrase[] {
 }
 
 /** `3 differences: 2 upstream, 1 git. 1 tool cannot be called.` */
-export function driftSummary({ drift, unchecked }: Drift): string {
+export function driftSummary({ drift, unchecked }: DriftReport): string {
   if (drift.length === 0) return unchecked.length === 0 ? "No drift." : "No drift in what could be checked.";
   const byType = [...groupedBy(drift, ({ type }) => type)].map(
     ([type, all]) => `${formatNumber(all.length)} ${type}`,
   );
   const blocked = drift.filter(({ callable }) => callable === false).length;
-  const stopped = blocked === 0 ? "" : ` ${count(blocked, "tool")} cannot be called.`;
-  return `${count(drift.length, "difference")}: ${byType.join(", ")}.${stopped}`;
+  const stopped = blocked === 0 ? "" : ` ${formatCount(blocked, "tool")} cannot be called.`;
+  return `${formatCount(drift.length, "difference")}: ${byType.join(", ")}.${stopped}`;
 }

@@ -1,6 +1,7 @@
 // Builds a Markdown comment that fits GitHub, and in which untrusted text cannot mention, link or format.
-import { count } from "../../text/count.ts";
-import { inertLine } from "../../text/inert.ts";
+
+import { escapeLine } from "../../text/escape.ts";
+import { formatCount } from "../../text/format.ts";
 import { formatNumber, type Phrase } from "./phrase.ts";
 
 /** GitHub's limit for one comment. */
@@ -21,7 +22,7 @@ function backticksAround(text: string, minLength: number): string {
 function truncate(text: string, max: number): string {
   if (text.length <= max) return text;
   const start = text.slice(0, max).replace(/\p{Cs}$/u, "");
-  return `${start}… (${count(text.length - start.length, "more character")})`;
+  return `${start}… (${formatCount(text.length - start.length, "more character")})`;
 }
 
 /**
@@ -29,7 +30,7 @@ function truncate(text: string, max: number): string {
  * `\|` in a table, so a backslash before a pipe is written another way.
  */
 function codeSpan(text: string, inTable: boolean): string {
-  const line = truncate(inertLine(text), MAX_SPAN_LENGTH) || " ";
+  const line = truncate(escapeLine(text), MAX_SPAN_LENGTH) || " ";
   const safe = inTable ? line.replace(/\\?\|/g, (pipe) => (pipe === "|" ? "\\|" : "\\\\u{7c}")) : line;
   const ticks = backticksAround(safe, 1);
   const pad = ticks.length > 1 ? " " : "";
@@ -64,7 +65,7 @@ export function firstPhrases(phrases: readonly Phrase[]): readonly Phrase[] {
  * work, so the name is escaped with entities.
  */
 export function collapsedDiff(name: string, lines: readonly string[]): string {
-  const label = truncate(inertLine(name), MAX_SPAN_LENGTH).replace(
+  const label = truncate(escapeLine(name), MAX_SPAN_LENGTH).replace(
     /[^\w ./-]/gu,
     (one) => `&#${one.codePointAt(0)};`,
   );
@@ -118,7 +119,7 @@ export function markdownComment(
 
   const cuts = parts
     .filter(({ kept, size }) => kept.length < size)
-    .map(({ kept, size, noun }) => `${formatNumber(size - kept.length)} of ${count(size, noun)}`);
+    .map(({ kept, size, noun }) => `${formatNumber(size - kept.length)} of ${formatCount(size, noun)}`);
   const warning = `> **Cut to fit one comment:** ${cuts.join(", ")}. Run \`${command}\` to see everything.`;
   const blocks = parts
     .filter(({ kept }) => kept.length > 0)

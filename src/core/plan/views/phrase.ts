@@ -48,5 +48,3 @@ export function listPhrase(
 export function formatNumber(amount: number): string {
   return amount.toLocaleString("en-US");
 }
-
-export { plain } from "./terminal.ts"; // FORWARD

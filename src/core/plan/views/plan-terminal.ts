@@ -1,9 +1,9 @@
 import type { Colors } from "picocolors/types.js";
 import { describeRun } from "../../policy/describe.ts";
-import { alignColumns } from "../../text/table.ts";
-import type { Notice, Plan, Replay } from "../plan-format.ts";
+import { alignColumns } from "../../text/format.ts";
+import type { Plan, PlanNotice, Replay } from "../plan-format.ts";
 import { accessLines } from "./access-lines.ts";
-import { signed } from "./diff.ts";
+import { colorBySign } from "./diff.ts";
 import {
   changeLocation,
   diffsToShow,
@@ -13,12 +13,12 @@ import {
   planSummary,
 } from "./plan-words.ts";
 import { replaySummary, tallyWords } from "./replay-words.ts";
-import { indentLines, plain, terminalSection } from "./terminal.ts";
+import { indentLines, plainText, terminalSection } from "./terminal.ts";
 
 const SIGNS = { gain: "+", change: "~", loss: "-", create: "+", update: "~", delete: "-" };
 
 export function planText(plan: Plan, colors: Colors): string {
-  const holds = alignColumns(plan.holds.map((hold) => [hold.target, plain(holdWords(hold))]));
+  const holds = alignColumns(plan.holds.map((hold) => [hold.target, plainText(holdWords(hold))]));
   return [
     ...terminalSection("Access", plan.changes.length === 0 ? [] : accessText(plan, colors), colors),
     ...terminalSection("Replay", plan.replay === undefined ? [] : replayText(plan.replay), colors),
@@ -36,26 +36,26 @@ export function planText(plan: Plan, colors: Colors): string {
 function accessText(plan: Plan, colors: Colors): string[] {
   if (plan.access.length === 0) return [NO_ACCESS_CHANGE];
   const rows = accessLines(plan).flatMap(({ change, who, tool, details }) => {
-    const [first = "", ...others] = details.map(plain);
+    const [first = "", ...others] = details.map(plainText);
     return [
-      [`${SIGNS[change]} ${plain(who)}`, plain(tool), first],
+      [`${SIGNS[change]} ${plainText(who)}`, plainText(tool), first],
       ...others.map((detail) => ["", "", detail]),
     ];
   });
-  return alignColumns(rows).map((line) => signed(line, colors));
+  return alignColumns(rows).map((line) => colorBySign(line, colors));
 }
 
 function replayText(replay: Replay): string[] {
   const rows = replay.flips.map((flip) => [
     flip.run ? `${flip.subject}, in ${describeRun(flip.run)}` : flip.subject,
     `${flip.connector}.${flip.tool}`,
-    tallyWords(flip).map(plain).join(", "),
+    tallyWords(flip).map(plainText).join(", "),
   ]);
   return [replaySummary(replay), ...indentLines(alignColumns(rows), 2)];
 }
 
-function noticeText(notice: Notice, colors: Colors): string {
-  const text = plain(noticeWords(notice));
+function noticeText(notice: PlanNotice, colors: Colors): string {
+  const text = plainText(noticeWords(notice));
   return notice.type === "access_remains" ? `  ${text}` : colors.yellow(`! ${text}`);
 }
 
@@ -69,8 +69,8 @@ function changesText(plan: Plan, colors: Colors): string[] {
     ]),
   );
   return plan.changes.flatMap((change, index) => {
-    const title = colors.bold(signed(titles[index] ?? "", colors));
-    const diff = diffOf(change).map((line) => signed(line, colors));
+    const title = colors.bold(colorBySign(titles[index] ?? "", colors));
+    const diff = diffOf(change).map((line) => colorBySign(line, colors));
     return diff.length === 0 ? [title] : [title, ...indentLines(diff, 4), ""];
   });
 }

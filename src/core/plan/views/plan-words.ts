@@ -1,9 +1,9 @@
 // The wording of a plan, shared by the terminal, Markdown and the console.
 import type { Hold } from "../../policy/format.ts";
-import { count } from "../../text/count.ts";
-import { inertLine } from "../../text/inert.ts";
-import type { Notice, Plan, PlannedChange } from "../plan-format.ts";
-import { diffLines } from "./diff.ts";
+import { escapeLine } from "../../text/escape.ts";
+import { formatCount } from "../../text/format.ts";
+import type { Plan, PlanNotice, PlannedChange } from "../plan-format.ts";
+import { escapedDiffLines } from "./diff.ts";
 import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
@@ -18,7 +18,7 @@ export function planSummary({ changes }: Plan): string {
   return counts.length === 0 ? "No changes." : `${counts.join(", ")}.`;
 }
 
-export function noticeWords(notice: Notice): Phrase {
+export function noticeWords(notice: PlanNotice): Phrase {
   switch (notice.type) {
     case "credential_to_new_host": {
       const { connector, secret, origin, knownOrigin } = notice;
@@ -46,7 +46,7 @@ export function noticeWords(notice: Notice): Phrase {
       return say`${`${notice.kind}/${notice.name}`} ${[verb]} ${[what]}. Read its diff.`;
     }
     case "prune_guard": {
-      const share = [`${formatNumber(notice.removed)} of ${count(notice.of, "object")}`];
+      const share = [`${formatNumber(notice.removed)} of ${formatCount(notice.of, "object")}`];
       return say`This removes ${share}. That needs ${commandPhrase("apply --allow-prune")}, or the commit trailer ${commandPhrase("Allow-Prune: yes")}.`;
     }
     case "access_remains": {
@@ -90,13 +90,13 @@ export function diffsToShow({ changes }: Plan): (change: PlannedChange) => strin
   const fewCreates = changes.filter(({ action }) => action === "create").length <= MAX_CREATES_SHOWN;
   return (change) => {
     const { action, kind, file } = change;
-    if (action === "update") return diffLines(change.diff);
+    if (action === "update") return escapedDiffLines(change.diff);
     if (action === "delete" || !fewCreates) return [];
-    const lines = diffLines(change.diff);
+    const lines = escapedDiffLines(change.diff);
     const spec = lines.slice(lines.indexOf("+spec:") + 1);
     const outline = kind === "Review" ? spec.filter((line) => REVIEW_OUTLINE.test(line)) : spec;
     const shown = outline.length === MAX_CREATE_LINES + 1 ? outline : outline.slice(0, MAX_CREATE_LINES);
     const rest = spec.length - shown.length;
-    return rest === 0 ? shown : [...shown, `… ${count(rest, "more line")} in ${inertLine(file)}`];
+    return rest === 0 ? shown : [...shown, `… ${formatCount(rest, "more line")} in ${escapeLine(file)}`];
   };
 }

@@ -1,8 +1,8 @@
 // The wording of a replay's counts, and which row of the access diff each count belongs to.
-import { addTo } from "../../lists.ts";
+import { appendTo } from "../../collections.ts";
 import type { Audience } from "../../policy/audience.ts";
-import { audienceKey } from "../../policy/overlap.ts";
-import { count } from "../../text/count.ts";
+import { audienceKey } from "../../policy/compare-audiences.ts";
+import { formatCount } from "../../text/format.ts";
 import type { AccessChange, Replay, ReplayFlip } from "../plan-format.ts";
 import { formatNumber, type Phrase } from "./phrase.ts";
 
@@ -13,7 +13,7 @@ const UNITS: Record<string, string> = { ms: "millisecond", s: "second", m: "minu
 /** ` in 7 days`, in the unit that was asked for. */
 function period(since = ""): string {
   const [, amount, unit = ""] = /^(\d{1,9})(ms|s|m|h|d)$/.exec(since) ?? [];
-  return amount === undefined ? "" : ` in ${count(Number(amount), UNITS[unit] ?? unit)}`;
+  return amount === undefined ? "" : ` in ${formatCount(Number(amount), UNITS[unit] ?? unit)}`;
 }
 
 /** `214 calls in 7 days would be refused`, and so on for each count above zero. */
@@ -25,13 +25,13 @@ export function tallyWords({ refused, allowed, unknown }: Tally, since?: string)
   ] as const;
   return outcomes
     .filter(([calls]) => calls > 0)
-    .map(([calls, outcome]) => [`${count(calls, "call")}${period(since)} ${outcome}`]);
+    .map(([calls, outcome]) => [`${formatCount(calls, "call")}${period(since)} ${outcome}`]);
 }
 
 export function replaySummary(replay: Replay): string {
   const { since, calls, refused, allowed, unknown } = replay;
   if (calls === 0) return `No calls were recorded${period(since)}.`;
-  const of = `Of ${count(calls, "call")}${period(since)}`;
+  const of = `Of ${formatCount(calls, "call")}${period(since)}`;
   if (refused + allowed + unknown === 0) return `${of}, none would be decided differently.`;
   const unknownNote =
     unknown > 0 ? `; ${formatNumber(unknown)} cannot be told from what their receipts keep` : "";
@@ -64,7 +64,7 @@ export function tallyFinder(replay: Replay): (row: AccessChange) => Tally {
   const keyOf = ({ connector, tool }: ReplayFlip | AccessChange, who: Audience): string =>
     `${connector} ${audienceKey(who)} ${tool}`;
   for (const flip of replay.flips)
-    for (const who of indexedAudiences(flip)) addTo(flips, keyOf(flip, who), flip);
+    for (const who of indexedAudiences(flip)) appendTo(flips, keyOf(flip, who), flip);
   return (row) => {
     const { project, repository, subjects, groups } = row.who;
     const people = subjects?.map((subject) => ({ subjects: [subject] })) ?? [{ groups }];

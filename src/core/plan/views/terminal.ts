@@ -1,15 +1,15 @@
 // What the terminal views share. markdown.ts is the counterpart for comments.
 import type { Colors } from "picocolors/types.js";
-import { inertLine } from "../../text/inert.ts";
+import { escapeLine } from "../../text/escape.ts";
 import type { Phrase } from "./phrase.ts";
 
 /** A phrase as one line of plain text, with control characters escaped and commands in quotes. */
-export function plain(phrase: Phrase): string {
+export function plainText(phrase: Phrase): string {
   const textOf = (part: Phrase[number]): string => {
     if (typeof part === "string") return part;
     return part.command ? `"${part.text}"` : part.text;
   };
-  return inertLine(phrase.map(textOf).join(""));
+  return escapeLine(phrase.map(textOf).join(""));
 }
 
 export function indentLines(lines: readonly string[], depth: number): string[] {

@@ -1,5 +1,5 @@
 // The `glob` condition: the whole argument must match one of the patterns.
-import { setOf } from "../../lists.ts";
+import { cachedSet } from "../../collections.ts";
 import type { Caller } from "../snapshot.ts";
 import { splitVariables, type TextOrVariable } from "../variables.ts";
 import { type Condition, MAX_COMPARED_LENGTH, stringCheck } from "./condition.ts";
@@ -13,7 +13,7 @@ export const globCondition: Condition<readonly string[]> = {
     );
   },
   describe: (patterns, format) => `matches ${format(patterns, " or ")}`,
-  implies: (narrow, wide) => narrow.every((pattern) => isGlobCovered(pattern, setOf(wide))),
+  implies: (narrow, wide) => narrow.every((pattern) => isGlobCovered(pattern, cachedSet(wide))),
 };
 
 // A token is a UTF-16 code unit to match literally, or one of these.

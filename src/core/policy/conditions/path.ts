@@ -1,10 +1,9 @@
 // The `path` condition: the argument must be a path inside a repository, under the allowed folders, and not
 // a credential file. It must be so however an upstream decodes it.
-import { setOf } from "../../lists.ts";
+import { cachedSet, memoize } from "../../collections.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
-import { memoize } from "../../memoize.ts";
 import type { Caller } from "../snapshot.ts";
-import { filled, hasVariables } from "../variables.ts";
+import { fillVariables, hasVariables } from "../variables.ts";
 import { type Condition, MAX_COMPARED_LENGTH, stringCheck, type ValueCheck } from "./condition.ts";
 import { isCredentialPath } from "./credential-files.ts";
 import { decodeFully, foldCase, variableAsName } from "./decode.ts";
@@ -90,7 +89,7 @@ function compileFolder(
     return () => fixed;
   }
   return (caller) => {
-    const folder = filled(template, caller, variableAsName);
+    const folder = fillVariables(template, caller, variableAsName);
     return folder === undefined ? undefined : read(folder);
   };
 }
@@ -122,7 +121,7 @@ const normalisedFolders = memoize(
 
 /** `narrow` must exclude every folder that the other excludes, and allow only folders inside those it allows. */
 function pathImplies(narrow: PathOperand, { within, except = [] }: PathOperand): boolean {
-  if (!except.every((folder) => narrow.except !== undefined && setOf(narrow.except).has(folder)))
+  if (!except.every((folder) => narrow.except !== undefined && cachedSet(narrow.except).has(folder)))
     return false;
   if (within === undefined) return true;
   const allowed = normalisedFolders(within);

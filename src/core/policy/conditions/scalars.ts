@@ -1,7 +1,8 @@
 // The conditions that compare an argument with written values: `equals`, `oneOf`, `min` and `max`.
+
+import { cachedSet } from "../../collections.ts";
 import type { Json } from "../../json.ts";
-import { setOf } from "../../lists.ts";
-import { filled, isTextWithVariables } from "../variables.ts";
+import { fillVariables, isTextWithVariables } from "../variables.ts";
 import type { Condition, Scalar, ValueCheck } from "./condition.ts";
 
 export const equalsCondition: Condition<Scalar> = {
@@ -13,7 +14,7 @@ export const equalsCondition: Condition<Scalar> = {
 export const oneOfCondition: Condition<readonly Scalar[]> = {
   compile: oneOfCheck,
   describe: (allowed, format) => `is one of ${format(allowed, ", ")}`,
-  implies: (narrow, wide) => narrow.every((value) => setOf(wide).has(value)),
+  implies: (narrow, wide) => narrow.every((value) => cachedSet(wide).has(value)),
 };
 
 export const minCondition: Condition<number> = {
@@ -33,7 +34,7 @@ function oneOfCheck(allowed: readonly Scalar[]): ValueCheck {
   const withVariables = allowed.filter(isTextWithVariables);
   const fixed = new Set<Json>(allowed.filter((value) => !isTextWithVariables(value)));
   return (value, caller) =>
-    fixed.has(value) || withVariables.some((text) => filled(text, caller) === value)
+    fixed.has(value) || withVariables.some((text) => fillVariables(text, caller) === value)
       ? undefined
       : "has another value";
 }

@@ -6,9 +6,10 @@
 //     core/manifest/checks/rules.ts; the type of argument that it needs goes both there and in
 //     core/compile/rule-schema.ts; and the sorting of its lists goes in core/manifest/normalise.ts.
 //  4. Add it to the table in docs/argument-rules.md.
+
+import { memoize } from "../../collections.ts";
 import type { Json } from "../../json.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
-import { memoize } from "../../memoize.ts";
 import type { Caller } from "../snapshot.ts";
 import type { Condition, FormatValues, ValueCheck } from "./condition.ts";
 import { globCondition } from "./glob.ts";

@@ -1,12 +1,12 @@
 // The `url` condition: the argument must be an HTTP or HTTPS URL on one of the listed origins.
-import { setOf } from "../../lists.ts";
-import { filled, hasVariables } from "../variables.ts";
+import { cachedSet } from "../../collections.ts";
+import { fillVariables, hasVariables } from "../variables.ts";
 import { type Condition, stringCheck, type ValueCheck } from "./condition.ts";
 
 export const urlCondition: Condition<{ origins: readonly string[] }> = {
   compile: ({ origins }) => stringCheck(compileOrigins(origins)),
   describe: ({ origins }, format) => `is a URL on ${format(origins, " or ")}`,
-  implies: (narrow, wide) => narrow.origins.every((origin) => setOf(wide.origins).has(origin)),
+  implies: (narrow, wide) => narrow.origins.every((origin) => cachedSet(wide.origins).has(origin)),
 };
 
 /** An origin with no user name, percent-escape or non-ASCII host, since parsers disagree about each of those. */
@@ -36,7 +36,8 @@ export function compileOrigins(origins: readonly string[]): ValueCheck<string> {
     if (origin === undefined)
       return "is not a plain http or https URL (no user name, backslash, white space or encoded host)";
     // A filled-in origin is compared as text and never parsed, so a subject cannot end the host early.
-    const allowed = fixed.has(origin) || templates.some((template) => filled(template, caller) === origin);
+    const allowed =
+      fixed.has(origin) || templates.some((template) => fillVariables(template, caller) === origin);
     return allowed ? undefined : "is on another origin";
   };
 }

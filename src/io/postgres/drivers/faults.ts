@@ -1,5 +1,5 @@
 import { codeOf, Fault, messageOf } from "../../../core/fault.ts";
-import { inertLine } from "../../../core/text/inert.ts";
+import { escapeLine } from "../../../core/text/escape.ts";
 
 /** The SQLSTATE of a write in a read-only transaction. */
 export const READ_ONLY = "25006";
@@ -12,7 +12,7 @@ const OUTAGE_SQLSTATE = /^(08|53|57|58|25P0[34])/;
 export function storeUnavailable(name: string, reason: string): Fault {
   return new Fault(
     "store_unavailable",
-    `Cannot use ${name}: ${inertLine(reason)}.`,
+    `Cannot use ${name}: ${escapeLine(reason)}.`,
     "Check that it is running, reachable and writable, then try again.",
   );
 }
@@ -26,12 +26,12 @@ export function sqlError(code: string, message: string): Error {
 }
 
 /** Turns whatever `pg` or PGlite threw into a Fault or a `sqlError`. */
-export function translate(error: unknown, name: string): Error {
+export function translateDriverError(error: unknown, name: string): Error {
   const sqlState = error instanceof Error && "severity" in error ? codeOf(error) : undefined;
   // Connecting to a name with several addresses fails with a code and no message.
   const message = messageOf(error) || (codeOf(error) ?? "the connection failed");
   const fault = (code: string, hint: string, reason = message): Fault =>
-    new Fault(code, `Cannot use ${name}: ${inertLine(reason)}.`, hint);
+    new Fault(code, `Cannot use ${name}: ${escapeLine(reason)}.`, hint);
 
   // PgBouncer reports all of its errors as 08P01, which PostgreSQL uses for a wrong number of parameters.
   // Only the message tells them apart.

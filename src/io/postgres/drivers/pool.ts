@@ -1,7 +1,6 @@
 import { connect, Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
-import { describeUrl } from "./address.ts";
 import {
   type Driver,
   type DriverSession,
@@ -10,7 +9,8 @@ import {
   type RawResult,
   type Statement,
 } from "./driver.ts";
-import { translate } from "./faults.ts";
+import { translateDriverError } from "./faults.ts";
+import { describeDatabaseUrl } from "./url.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 2_000;
@@ -22,7 +22,7 @@ const CANCEL_REQUEST = 80877102;
  */
 export function poolDriver(url: string): Driver {
   const connectionString = url.trim();
-  const name = describeUrl(connectionString);
+  const name = describeDatabaseUrl(connectionString);
   const sockets = new Set<Socket>();
   const pool = new pg.Pool({
     connectionString,
@@ -53,7 +53,7 @@ export function poolDriver(url: string): Driver {
       new Promise((resolve, reject) => {
         // Use the callback form, so that the client is never without an error listener, even for a tick.
         pool.connect((error, client) =>
-          client ? resolve(createSession(client, name)) : reject(translate(error, name)),
+          client ? resolve(createSession(client, name)) : reject(translateDriverError(error, name)),
         );
       }),
     close: () => (closing ??= close()),
@@ -73,7 +73,7 @@ function createSession(client: pg.PoolClient, name: string): DriverSession {
       try {
         return await send(client, statement);
       } catch (error) {
-        throw translate(lost ?? error, name);
+        throw translateDriverError(lost ?? error, name);
       } finally {
         running = false;
       }

@@ -121,7 +121,7 @@ export async function areKeysAndRunsLive(
   return rows.map(({ live }) => live);
 }
 
-export async function forgetRateUses(db: Queryable): Promise<void> {
+export async function deleteExpiredRateUses(db: Queryable): Promise<void> {
   // Rows that admission has locked are skipped until the next time, so the two cannot deadlock.
   await db.query(
     `delete from rate_uses where (rate, n) in (

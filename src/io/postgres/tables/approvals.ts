@@ -134,6 +134,6 @@ export async function markDecided(
  * Requests hold a call's full arguments, so they are deleted a week after they expire. The audit trail keeps each
  * decision and each use.
  */
-export async function forgetApprovals(db: Queryable): Promise<void> {
+export async function deleteExpiredApprovals(db: Queryable): Promise<void> {
   await db.query("delete from approvals where expires_at < now() - interval '7 days'");
 }

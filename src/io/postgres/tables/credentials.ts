@@ -1,11 +1,11 @@
 // Stored credential versions, what the last check of each secret found, and when each version was last used.
 
-import type { CredentialFinding } from "../../../core/status/format.ts";
+import type { CredentialProblem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { eraseTokens } from "./oauth-tokens.ts";
 
 /** One stored value of a Connector's secret. */
-export interface Revision {
+export interface CredentialVersion {
   id: string;
   seq: number;
   connector: string;
@@ -26,7 +26,7 @@ export interface Revision {
 }
 
 /** Oldest first. */
-export async function readCredentialVersions(db: Queryable): Promise<Revision[]> {
+export async function readCredentialVersions(db: Queryable): Promise<CredentialVersion[]> {
   return db.query(
     `select id, seq, connector, origin, source, label, sealed, created_at as "createdAt",
        verified_at as "verifiedAt", activated_at as "activatedAt", retired_at as "retiredAt"
@@ -49,7 +49,7 @@ export async function bumpConnectionsVersion(tx: Queryable): Promise<void> {
 
 export async function insertCredentialVersion(
   tx: Queryable,
-  version: Pick<Revision, "id" | "connector" | "origin" | "source" | "label" | "sealed">,
+  version: Pick<CredentialVersion, "id" | "connector" | "origin" | "source" | "label" | "sealed">,
 ): Promise<void> {
   const { id, connector, origin, source, label, sealed } = version;
   await tx.query(
@@ -86,7 +86,7 @@ export async function markVerified(tx: Queryable, id: string, activate: boolean)
   );
 }
 
-export async function readCredentialFindings(db: Queryable): Promise<Map<string, CredentialFinding>> {
+export async function readCredentialFindings(db: Queryable): Promise<Map<string, CredentialProblem>> {
   const rows = await db.query<{ connector: string; finding: string }>(
     "select connector, finding from credential_checks",
   );
@@ -96,7 +96,7 @@ export async function readCredentialFindings(db: Queryable): Promise<Map<string,
 export async function saveCredentialFinding(
   db: Queryable,
   connector: string,
-  finding: CredentialFinding | undefined,
+  finding: CredentialProblem | undefined,
 ): Promise<void> {
   if (finding === undefined) {
     await db.query("delete from credential_checks where connector = $1", [connector]);

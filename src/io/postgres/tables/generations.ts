@@ -1,5 +1,5 @@
 import canonicalize from "canonicalize";
-import type { Kind, Placed } from "../../../core/manifest/manifest.ts";
+import type { Kind, ManifestRecord } from "../../../core/manifest/manifest.ts";
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
 
@@ -31,7 +31,7 @@ export interface ObjectChange {
   action: "create" | "update" | "delete";
   kind: Kind;
   name: string;
-  object?: Placed;
+  object?: ManifestRecord;
 }
 
 const COLUMNS = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;

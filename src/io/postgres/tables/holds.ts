@@ -1,4 +1,4 @@
-import type { Hold } from "../../../core/policy/hold-format.ts";
+import type { Hold } from "../../../core/policy/format.ts";
 import type { Queryable } from "../database.ts";
 
 /** The holds in force now, or at the past time `at`. */

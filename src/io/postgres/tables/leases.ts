@@ -1,7 +1,7 @@
 import type { Queryable } from "../database.ts";
 
 /** Takes or renews a lease, timed by the database's clock. Returns false if another process has it. */
-export async function holdLease(
+export async function acquireLease(
   db: Queryable,
   name: string,
   holder: string,

@@ -1,4 +1,4 @@
-import type { Kind, Placed } from "../../../core/manifest/manifest.ts";
+import type { Kind, ManifestRecord } from "../../../core/manifest/manifest.ts";
 import type { Queryable } from "../database.ts";
 
 /** A live object without its manifest. */
@@ -52,7 +52,7 @@ export async function deleteStrayObjects(tx: Queryable): Promise<void> {
 /** Updates the file and line of objects. Those are not part of an object's digest, so this makes no generation. */
 export async function moveObjects(
   tx: Queryable,
-  moves: readonly { from: ObjectIndexEntry; to: Placed }[],
+  moves: readonly { from: ObjectIndexEntry; to: ManifestRecord }[],
 ): Promise<void> {
   await tx.query(
     `update objects o set file = m.file, line = m.line

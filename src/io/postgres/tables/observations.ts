@@ -97,7 +97,7 @@ export async function requestDiscovery(tx: Queryable, connector: string): Promis
  * Deletes the records of endpoints that are not in use, a day after their last attempt. Without that delay, this
  * could delete the record of an endpoint that an apply has just added.
  */
-export async function forgetEndpoints(db: Queryable, inUse: string[]): Promise<void> {
+export async function deleteUnusedDiscoveryRecords(db: Queryable, inUse: string[]): Promise<void> {
   await db.query(
     "delete from observations where endpoint <> all ($1::text[]) and attempted_at < now() - interval '1 day'",
     [inUse],

@@ -1,4 +1,4 @@
-import type { Repository } from "../../../core/manifest/repository.ts";
+import type { ProjectRepository } from "../../../core/manifest/repository.ts";
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
@@ -23,7 +23,7 @@ export interface StoredRun {
   keyId: string | null;
   project: string;
   /** `repository`, `role` and `stage` are null for a campaign. Only a campaign has a `mandate`. */
-  repository: Repository | null;
+  repository: ProjectRepository | null;
   role: string | null;
   stage: string | null;
   mandate: Mandate | null;
@@ -83,7 +83,7 @@ export async function readLineages(db: Queryable, ids: string[]): Promise<Stored
 }
 
 /** The ids, among these, of the runs that can never call again. */
-export async function endedAmong(db: Queryable, ids: string[]): Promise<string[]> {
+export async function findEndedRuns(db: Queryable, ids: string[]): Promise<string[]> {
   const rows = await db.query<{ id: string }>(
     `select r.id from runs r left join keys k on k.id = r.key_id
      where r.id = any ($1::text[]) and not ${IS_LIVE}`,

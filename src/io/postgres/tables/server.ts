@@ -18,7 +18,7 @@ interface RolePrivileges {
   brokers: boolean;
 }
 
-export async function readServer(db: Queryable): Promise<DatabaseServerInfo> {
+export async function readDatabaseServerInfo(db: Queryable): Promise<DatabaseServerInfo> {
   const rows = await db.query<DatabaseServerInfo>(
     `select current_setting('server_version_num')::integer / 10000 as major,
        current_setting('transaction_read_only') = 'on' as "readOnly", current_setting('server_encoding') as encoding,
@@ -29,7 +29,7 @@ export async function readServer(db: Queryable): Promise<DatabaseServerInfo> {
   return onlyRow(rows, "pg_settings");
 }
 
-export async function readRights(db: Queryable): Promise<RolePrivileges> {
+export async function readRolePrivileges(db: Queryable): Promise<RolePrivileges> {
   const rows = await db.query<RolePrivileges>(
     `select current_user as role, pg_has_role(relowner, 'member') as owns,
        has_table_privilege('generations', 'insert') as reconciles,

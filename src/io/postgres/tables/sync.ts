@@ -46,7 +46,7 @@ export async function requestSync(db: Queryable): Promise<number> {
   return onlyRow(rows, "sync").requested;
 }
 
-export async function announceSource(db: Queryable, source: string): Promise<void> {
+export async function reportSource(db: Queryable, source: string): Promise<void> {
   await db.query(
     `update sync set source = $1, fetched_at = null, problem = null, problem_revision = null, proposals = null
      where source is distinct from $1`,

@@ -3,7 +3,7 @@ import { driftMarkdown } from "../../../../src/core/plan/views/drift-markdown.ts
 import { driftText } from "../../../../src/core/plan/views/drift-terminal.ts";
 import { planMarkdown } from "../../../../src/core/plan/views/plan-markdown.ts";
 import { planText } from "../../../../src/core/plan/views/plan-terminal.ts";
-import { invisibleCharacters } from "../../../../src/core/text/inert.ts";
+import { invisibleCharacters } from "../../../../src/core/text/escape.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../../support/manifests.ts";
 import { drifted } from "../drifted.ts";
 import { hold, NO_COLORS, planned, tracker } from "../planned.ts";

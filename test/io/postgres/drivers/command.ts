@@ -1,12 +1,12 @@
 import { mkdir, rmdir } from "node:fs/promises";
-import { databaseOn } from "../../../../src/io/postgres/drivers/connect.ts";
+import { databaseFromDriver } from "../../../../src/io/postgres/drivers/database-from-driver.ts";
 import { openEmbedded } from "../../../../src/io/postgres/drivers/embedded/embedded.ts";
 import { tryLock } from "../../../../src/io/postgres/drivers/embedded/lock.ts";
 
 /* A process that uses the embedded database, for the tests to start, stop and kill. */
 
 const [role, folder] = process.argv.slice(2);
-const open = async (share) => databaseOn(await openEmbedded(folder, { share, waitMs: 180_000 }));
+const open = async (share) => databaseFromDriver(await openEmbedded(folder, { share, waitMs: 180_000 }));
 const stay = () => {
   console.log("ready");
   return new Promise(() => process.stdin.on("end", process.exit).resume());

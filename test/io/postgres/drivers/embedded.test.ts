@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { databaseOn } from "../../../../src/io/postgres/drivers/connect.ts";
+import { databaseFromDriver } from "../../../../src/io/postgres/drivers/database-from-driver.ts";
 import { openEmbedded } from "../../../../src/io/postgres/drivers/embedded/embedded.ts";
 import { databaseExists } from "../../../../src/io/postgres/open.ts";
 import { temporaryFolder } from "../../../support/folders.ts";
@@ -10,7 +10,7 @@ import { startCommand } from "./processes.ts";
 import { closedAfterTest, failureOf } from "./stores.ts";
 
 const newHome = async () => (await databaseEnvironment("embedded")).TOOLGRANT_HOME;
-const open = async (home, options) => closedAfterTest(databaseOn(await openEmbedded(home, options)));
+const open = async (home, options) => closedAfterTest(databaseFromDriver(await openEmbedded(home, options)));
 
 async function serve(home) {
   const holder = startCommand("serve", home);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { translate } from "../../../../src/io/postgres/drivers/faults.ts";
+import { translateDriverError } from "../../../../src/io/postgres/drivers/faults.ts";
 import { poolDriver } from "../../../../src/io/postgres/drivers/pool.ts";
 import { createDatabase, hasPostgres } from "../../../support/postgres.ts";
 import { runSql, startPostgres } from "../../../support/postgres-server.ts";
@@ -57,7 +57,7 @@ test.each([
   ["query_wait_timeout", "store_unavailable"],
 ])("PgBouncer's error %j becomes %s", (message, code) => {
   const error = Object.assign(new Error(message), { severity: "FATAL", code: "08P01" });
-  expect(translate(error, "the database")).toMatchObject({ code });
+  expect(translateDriverError(error, "the database")).toMatchObject({ code });
 });
 
 describe.runIf(hasPostgres)("on PostgreSQL", () => {

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { databaseOn } from "../../../../src/io/postgres/drivers/connect.ts";
+import { databaseFromDriver } from "../../../../src/io/postgres/drivers/database-from-driver.ts";
 import { openEmbedded } from "../../../../src/io/postgres/drivers/embedded/embedded.ts";
 import { poolDriver } from "../../../../src/io/postgres/drivers/pool.ts";
 import { databaseEnvironment, STORES } from "../../../support/postgres.ts";
@@ -21,11 +21,11 @@ export async function openDriver(route) {
 }
 
 export async function openEmpty(route) {
-  return databaseOn(await openDriver(route));
+  return databaseFromDriver(await openDriver(route));
 }
 
 export function connectTo(url) {
-  return closedAfterTest(databaseOn(poolDriver(url)));
+  return closedAfterTest(databaseFromDriver(poolDriver(url)));
 }
 
 /** The error that a promise rejects with. */

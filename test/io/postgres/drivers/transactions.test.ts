@@ -37,7 +37,7 @@ describe.each(ROUTES)("on %s", (route) => {
       await add(tx, 1).catch(() => {});
     });
     expect(await failureOf(swallowing)).toMatchObject({ code: "25P02" });
-    expect(await failureOf(db.snapshot((tx) => add(tx, 2)))).toMatchObject({ code: "25006" });
+    expect(await failureOf(db.readTransaction((tx) => add(tx, 2)))).toMatchObject({ code: "25006" });
     await expect(add(await db.transaction(async (tx) => tx), 3)).rejects.toThrow("has ended");
     expect(await notes()).toEqual([]);
   });
@@ -91,7 +91,7 @@ describe.each(ROUTES)("on %s", (route) => {
 
 test.runIf(hasPostgres)("a snapshot does not see what commits while it runs", async () => {
   const { db, notes } = await openWithNotes("postgres");
-  const seen = await db.snapshot(async (tx) => {
+  const seen = await db.readTransaction(async (tx) => {
     await tx.query("SELECT n FROM notes");
     await add(db, 1);
     return tx.query("SELECT n FROM notes");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endedAmong, readLiveRuns, readRun, readRuns } from "../../../../src/io/postgres/tables/runs.ts";
+import { findEndedRuns, readLiveRuns, readRun, readRuns } from "../../../../src/io/postgres/tables/runs.ts";
 import { STORES } from "../../../support/postgres.ts";
 import { dispatching } from "../../../support/runs.ts";
 
@@ -49,7 +49,7 @@ test.for(STORES)(
       expect({
         state: stored.state,
         listed: (await readRuns(db, { state, limit: 100 })).some(({ id }) => id === run.id),
-        ended: (await endedAmong(db, [run.id])).length > 0,
+        ended: (await findEndedRuns(db, [run.id])).length > 0,
         admitted: await admits(world, stored),
       }).toEqual({ state, listed: true, ended: !live, admitted: live });
     }

@@ -21,7 +21,7 @@ export interface EmbeddedOptions {
    * Fail if a server has the database open, instead of going through it. The caller would miss its later
    * writes.
    */
-  alone?: boolean;
+  exclusive?: boolean;
   /** Called at most once, when another command keeps this one waiting. */
   onWait?(text: string): void;
   /** How long to wait for the other command. Default a minute. */
@@ -116,7 +116,7 @@ async function findRoute(
       waiting = attempt.socket;
       if (!waiting || expired) await delay(RETRY_MS);
       else if (await joinSession(waiting, embeddedName(home))) {
-        if (!options.alone) return { kind: "shared", link: attempt.link };
+        if (!options.exclusive) return { kind: "shared", link: attempt.link };
         throw new Fault(
           "store_in_use",
           `A server, ${holder}, has ${embeddedName(home)} open.`,

@@ -7,7 +7,7 @@ import {
   type RawResult,
   type Statement,
 } from "../driver.ts";
-import { storeUnavailable, translate } from "../faults.ts";
+import { storeUnavailable, translateDriverError } from "../faults.ts";
 
 const VACUUM_INTERVAL_MS = 10 * 60_000;
 
@@ -60,7 +60,7 @@ function createSession(pglite: PGlite, name: string, endTurn: () => void): Drive
       try {
         return await send(pglite, statement);
       } catch (error) {
-        throw translate(error, name);
+        throw translateDriverError(error, name);
       } finally {
         if (!ended) idle = setTimeout(release, IDLE_TRANSACTION_MS);
       }

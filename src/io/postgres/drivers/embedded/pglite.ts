@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { PGlite } from "@electric-sql/pglite";
 import { Fault } from "../../../../core/fault.ts";
-import { inertLine } from "../../../../core/text/inert.ts";
+import { escapeLine } from "../../../../core/text/escape.ts";
 import { dataFolder, embeddedName, ensurePrivateFolder } from "./home.ts";
 
 /** The major version of PostgreSQL inside the pinned PGlite. */
@@ -51,7 +51,7 @@ function checkVersion(home: string): void {
   if (version === POSTGRES_VERSION) return;
   throw new Fault(
     "store_incompatible",
-    `${dataFolder(home)} was written by PostgreSQL ${inertLine(version)}, and this toolgrant embeds PostgreSQL ${POSTGRES_VERSION}.`,
+    `${dataFolder(home)} was written by PostgreSQL ${escapeLine(version)}, and this toolgrant embeds PostgreSQL ${POSTGRES_VERSION}.`,
     `Use the toolgrant release that made it, or ${START_AGAIN}.`,
   );
 }

@@ -1,1 +1,0 @@
-export { readSourceState } from "./message.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export type { ExportedEvent } from "./export.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { CONCURRENT_DISCOVERIES, discoverAll } from "./discover.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { connectionSettingsDigest as reachOf } from "../state/connection.ts"; // FORWARD

@@ -1,0 +1,66 @@
+import { digestOf } from "../../../core/digest.ts";
+import { Fault } from "../../../core/fault.ts";
+import type { IssuedTokens, OAuthClient, TokenConfig } from "../../../io/oauth/client.ts";
+import type { CredentialVersion } from "../../../io/postgres/tables/credentials.ts";
+import type { NewTokens, TokenRow } from "../../../io/postgres/tables/oauth-tokens.ts";
+import type { Keyring } from "../../../io/secrets/keyring.ts";
+import { tokensContext } from "../encryption.ts";
+
+/** Identifies the row that holds one credential's OAuth tokens, and has what is needed to renew them. */
+export interface TokenRecord {
+  id: string;
+  connector: string;
+  client: OAuthClient;
+  /** The Connector's fixed headers. */
+  headers: Record<string, string>;
+}
+
+/** What a row's ciphertext holds. It is stored as JSON, so its field names must not change. */
+export interface StoredTokens extends Omit<IssuedTokens, "lifetime"> {
+  /** Identifies the login. It stays the same through every refresh, until somebody logs in again. */
+  login: string;
+  terms?: TokenConfig | undefined;
+}
+
+/** A token is renewed when this much of its lifetime is left, or a fifth of its lifetime if that is less. */
+const RENEWAL_MARGIN = 60_000;
+
+/**
+ * The id of a login's row. It depends on the Connector, label, server, issuer, client and scopes, and not on a
+ * stored credential version, so a person can log in before the Connector is applied.
+ */
+export function loginId({
+  connector,
+  source,
+  label,
+}: Pick<CredentialVersion, "connector" | "source" | "label">): string {
+  return digestOf([connector, source, label]);
+}
+
+export function encryptTokens(
+  keyring: Keyring,
+  { id, client }: Pick<TokenRecord, "id" | "client">,
+  { lifetime, ...issued }: IssuedTokens,
+  kept: Pick<StoredTokens, "login" | "terms">,
+): NewTokens {
+  const stored: StoredTokens = { login: kept.login, terms: kept.terms, ...issued };
+  const isRenewable = client.flow === "client_credentials" || issued.refreshToken !== undefined;
+  return {
+    sealed: keyring.encrypt(JSON.stringify(stored), tokensContext(id)),
+    expiresIn: lifetime ?? null,
+    renewIn: lifetime !== undefined && isRenewable ? lifetime - Math.min(lifetime / 5, RENEWAL_MARGIN) : null,
+  };
+}
+
+export function decryptTokens(keyring: Keyring, { id, sealed }: TokenRow): StoredTokens | undefined {
+  return sealed === null ? undefined : JSON.parse(keyring.decrypt(sealed, tokensContext(id)));
+}
+
+/** A `login_required` Fault if there is no login, or it has ended. Otherwise undefined. */
+export function loginProblem(connector: string, row: TokenRow | undefined): Fault | undefined {
+  if (row?.sealed && (row.renewIn !== null || (row.expiresIn ?? 1) > 0)) return undefined;
+  const message = row
+    ? `The login for ${connector} has expired or was revoked.`
+    : `${connector} needs a login.`;
+  return new Fault("login_required", message, `Run \`toolgrant login ${connector}\`.`);
+}

@@ -1,1 +1,0 @@
-export { hasAdminGroup } from "./actor.ts"; // FORWARD

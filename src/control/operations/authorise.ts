@@ -1,1 +1,0 @@
-export { authorise } from "./invoke.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { type Proposal, ProposalSchema } from "./change.ts"; // FORWARD

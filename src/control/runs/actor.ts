@@ -1,1 +1,0 @@
-export { isLive, runActors, subjectOf } from "../identity/run-actor.ts"; // FORWARD

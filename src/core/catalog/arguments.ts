@@ -1,1 +1,0 @@
-export { checkArguments } from "./validation.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { diffTool } from "../manifest/diff.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { checkOutput } from "./validation.ts"; // FORWARD

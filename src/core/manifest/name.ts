@@ -1,1 +1,0 @@
-export { isName } from "./values.ts"; // FORWARD

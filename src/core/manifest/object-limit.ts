@@ -1,1 +1,0 @@
-export { untilObjectLimit } from "./parsed.ts"; // FORWARD

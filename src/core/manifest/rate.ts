@@ -1,1 +1,0 @@
-export { RATE_PATTERN, type Rate, rateOf } from "./values.ts"; // FORWARD

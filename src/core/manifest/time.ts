@@ -1,1 +1,0 @@
-export { expiryOf, instantOf, normalTime } from "./values.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { normalUrl, urlMistake } from "./values.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { memoize } from "./lists.ts"; // FORWARD

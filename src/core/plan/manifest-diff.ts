@@ -1,1 +1,0 @@
-export { diffManifest as manifestDiff } from "../manifest/diff.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { tripsPruneGuard } from "./changes.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export type { Replay } from "./plan-format.ts"; // FORWARD

@@ -1,0 +1,70 @@
+// Checks a call's arguments against the limits on size and depth, and for values that would not reach the upstream
+// unchanged.
+import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { type ConnectorLimits, FIXED_LIMITS } from "../manifest/limits.ts";
+import { formatCount } from "../text/format.ts";
+
+const { argumentDepth, argumentItems, argumentKeys } = FIXED_LIMITS;
+const LONE_SURROGATE = /\p{Cs}/u;
+
+function tooLarge({ argumentBytes }: ConnectorLimits): string {
+  return `The arguments are over the limit of ${formatCount(argumentBytes, "byte")} (argumentBytes). Send less.`;
+}
+
+function stringProblem(text: string, { stringBytes }: ConnectorLimits): string | undefined {
+  if (Buffer.byteLength(text) > stringBytes)
+    return `A string is over the limit of ${formatCount(stringBytes, "byte")} (stringBytes). Send a shorter one.`;
+  // It has no UTF-8 form, so the upstream would read another string than the one that was checked.
+  if (LONE_SURROGATE.test(text)) return "A string has half of a surrogate pair. Send well-formed Unicode.";
+  return undefined;
+}
+
+function numberProblem(number: number): string | undefined {
+  if (!Number.isFinite(number)) return "A number is not finite. Send a smaller one.";
+  if (Math.abs(number) > Number.MAX_SAFE_INTEGER)
+    return "An integer is beyond ±9,007,199,254,740,991 and would lose precision. Send it as a string if the tool accepts one.";
+  return undefined;
+}
+
+/** An array's items, or an object's keys and values. If there are too many, a message that names the limit. */
+function childrenOrProblem(container: Json[] | JsonObject): Json[] | string {
+  if (Array.isArray(container)) {
+    if (container.length <= argumentItems) return container;
+    return `An array is over the limit of ${formatCount(argumentItems, "item")}. Send fewer.`;
+  }
+  const keys: Json[] = Object.keys(container);
+  if (keys.length <= argumentKeys) return keys.concat(Object.values(container));
+  return `An object is over the limit of ${formatCount(argumentKeys, "key")}. Send fewer.`;
+}
+
+/**
+ * The first limit that the arguments exceed, as a sentence for the model. It goes level by level without
+ * recursing, so once it has passed, later checks can safely recurse.
+ */
+export function argumentLimitProblem(args: JsonObject, limits: ConnectorLimits): string | undefined {
+  if (!isJsonObject(args)) return "The arguments are not a JSON object. Send an object.";
+  let minBytes = 0;
+  let level: Json[] = [args];
+  for (let depth = 1; level.length > 0; depth++) {
+    const next: Json[] = [];
+    for (const value of level) {
+      let problem: string | undefined;
+      if (typeof value === "number") problem = numberProblem(value);
+      else if (typeof value === "string") {
+        problem = stringProblem(value, limits);
+        minBytes += value.length;
+      } else if (typeof value === "object" && value !== null) {
+        if (depth > argumentDepth)
+          return `The arguments are nested deeper than the limit of ${formatCount(argumentDepth, "level")}. Flatten them.`;
+        const contents = childrenOrProblem(value);
+        if (typeof contents === "string") return contents;
+        for (const item of contents) next.push(item);
+        minBytes += contents.length;
+      }
+      if (problem !== undefined) return problem;
+      if (minBytes > limits.argumentBytes) return tooLarge(limits);
+    }
+    level = next;
+  }
+  return Buffer.byteLength(JSON.stringify(args)) > limits.argumentBytes ? tooLarge(limits) : undefined;
+}

@@ -1,1 +1,0 @@
-export type { Scalar } from "./condition.ts"; // FORWARD

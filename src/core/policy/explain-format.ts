@@ -1,1 +1,0 @@
-export { type Explanation, ExplanationSchema } from "./format.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { type Hold, HoldSchema } from "./format.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { exposedNameOf, LONGEST_EXPOSED_NAME } from "./build.ts"; // FORWARD

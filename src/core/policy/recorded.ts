@@ -1,1 +1,0 @@
-export { ruledArguments } from "./argument-rules.ts"; // FORWARD

@@ -1,2 +1,0 @@
-export { type RunSummary, RunSummarySchema } from "./format.ts"; // FORWARD
-export { summaryOf } from "./projects.ts"; // FORWARD

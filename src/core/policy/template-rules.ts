@@ -1,0 +1,46 @@
+// The argument rules that a Connector's template adds to every Grant of a tool.
+
+import { compareStrings, memoize } from "../collections.ts";
+import type { ArgumentRule } from "../manifest/manifest.ts";
+import type { ToolConstraints } from "../manifest/templates/template.ts";
+import type { PermitRule } from "./snapshot.ts";
+
+type Rules = readonly PermitRule[];
+
+/** A manifest's map of rules as a list, sorted by path. */
+export function toRuleList(rules: Record<string, ArgumentRule> = {}): Rules {
+  return Object.entries(rules)
+    .map(([path, rule]) => ({ path, rule }))
+    .sort((a, b) => compareStrings(a.path, b.path));
+}
+
+const templateRuleSets = memoize((terms: ToolConstraints) => {
+  const never: Rules = (terms.never ?? []).map((path) => ({ path, rule: { absent: true } }));
+  const always = [...toRuleList(terms.arguments), ...never];
+  return {
+    always,
+    inRuns: [...toRuleList(terms.inRuns), ...always],
+    unlessRuled: toRuleList(terms.unlessRuled),
+  };
+});
+
+/**
+ * The arguments that the template requires a rule on (`mustRule`), and that neither the Grant's `own` rules nor,
+ * for runs, the template's `inRuns` cover.
+ */
+export function missingRequiredRules(terms: ToolConstraints, own: Rules, forRuns: boolean): string[] {
+  return (terms.mustRule ?? []).filter(
+    (path) => !own.some((one) => one.path === path) && !(forRuns && Object.hasOwn(terms.inRuns ?? {}, path)),
+  );
+}
+
+/**
+ * A Grant's `own` rules together with the template's. All must hold, so the Grant can only tighten the template's,
+ * except that its rule on an argument replaces one in `unlessRuled`.
+ */
+export function withTemplateRules(terms: ToolConstraints, own: Rules, forRuns: boolean): Rules {
+  const { always, inRuns, unlessRuled } = templateRuleSets(terms);
+  const defaults = unlessRuled.filter(({ path }) => !own.some((one) => one.path === path));
+  const imposed = forRuns ? inRuns : always;
+  return imposed.length + defaults.length === 0 ? own : [...own, ...imposed, ...defaults];
+}

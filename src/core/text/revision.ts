@@ -1,1 +1,0 @@
-export { shortRevision } from "./count.ts"; // FORWARD

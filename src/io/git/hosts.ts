@@ -1,1 +1,0 @@
-export { pullRequestUrl } from "./address.ts"; // FORWARD

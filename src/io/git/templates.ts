@@ -1,1 +1,0 @@
-export { templatesAt } from "./worktree.ts"; // FORWARD

@@ -1,1 +1,0 @@
-export { validTraceparent } from "./exchange.ts"; // FORWARD

@@ -1,0 +1,125 @@
+// Builds a `Database` on a `Driver`. Timeouts, transactions and the encoding of values are handled here, so
+// that they are the same on every driver.
+import { codeOf, type Fault, isFault } from "../../../core/fault.ts";
+import type { Database, Queryable, SqlParameter } from "../database.ts";
+import type { Driver, DriverSession, RawResult, Statement } from "./driver.ts";
+import { READ_ONLY, sqlError, storeUnavailable } from "./faults.ts";
+import { decodeRows, encodeParameter } from "./values.ts";
+
+const TIMEOUT_MS = 60_000;
+/** The timeout of BEGIN and ROLLBACK. They do almost no work, so a slow answer means an outage. */
+const CONTROL_TIMEOUT_MS = 15_000;
+
+type Isolation = "READ COMMITTED" | "REPEATABLE READ READ ONLY";
+
+export interface Transaction extends Queryable {
+  script(sql: string, timeoutMs: number): Promise<void>;
+}
+
+/** Closing the database closes the driver. */
+export function databaseFromDriver(driver: Driver): Database {
+  return {
+    async query<Row>(
+      sql: string,
+      parameters: readonly SqlParameter[] = [],
+      timeoutMs = TIMEOUT_MS,
+    ): Promise<Row[]> {
+      const statement = { sql, values: parameters.map(encodeParameter) };
+      const deadline = performance.now() + timeoutMs;
+      const session = await acquire(driver, timeoutMs);
+      let broken = false;
+      try {
+        const pending = session.run(statement);
+        return decodeRows(await withTimeout(driver, pending, timeoutMs, deadline - performance.now()));
+      } catch (error) {
+        const failure = outageIfReadOnly(driver, error);
+        broken = isFault(failure, "store_unavailable");
+        throw failure;
+      } finally {
+        session.release(broken);
+      }
+    },
+    transaction: (work) => inTransaction(driver, "READ COMMITTED", work),
+    readTransaction: (work) => inTransaction(driver, "REPEATABLE READ READ ONLY", work),
+    close: () => driver.close(),
+  };
+}
+
+export async function inTransaction<Result>(
+  driver: Driver,
+  isolation: Isolation,
+  work: (tx: Transaction) => Promise<Result>,
+): Promise<Result> {
+  const session = await acquire(driver, TIMEOUT_MS);
+  let outage: Fault | undefined;
+  let open = true;
+  let previous: Promise<unknown> = Promise.resolve();
+
+  /** Sends statements one at a time. After an outage the session's state is unknown, so no more are sent. */
+  const run = (statement: Statement, timeoutMs: number): Promise<RawResult> => {
+    const pending = previous.then(async () => {
+      if (outage) throw outage;
+      return withTimeout(driver, session.run(statement), timeoutMs).catch((error: unknown) => {
+        const failure = isolation === "READ COMMITTED" ? outageIfReadOnly(driver, error) : error;
+        if (isFault(failure, "store_unavailable")) outage = failure;
+        throw failure;
+      });
+    });
+    previous = pending.catch(() => {});
+    return pending;
+  };
+  const runIfOpen = (statement: Statement, timeoutMs: number): Promise<RawResult> =>
+    open ? run(statement, timeoutMs) : Promise.reject(new Error("This transaction has ended."));
+
+  try {
+    await run({ sql: `BEGIN ISOLATION LEVEL ${isolation}`, begins: true }, CONTROL_TIMEOUT_MS);
+    const result = await work({
+      query: async (sql, parameters = [], timeoutMs = TIMEOUT_MS) =>
+        decodeRows(await runIfOpen({ sql, values: parameters.map(encodeParameter) }, timeoutMs)),
+      script: async (sql, timeoutMs) => void (await runIfOpen({ sql }, timeoutMs)),
+    });
+    open = false;
+    const { command } = await run({ sql: "COMMIT", values: [] }, TIMEOUT_MS);
+    if (command !== "COMMIT")
+      throw sqlError("25P02", "A statement failed, so its transaction was rolled back.");
+    return result;
+  } catch (error) {
+    open = false;
+    await run({ sql: "ROLLBACK" }, CONTROL_TIMEOUT_MS).catch(() => {});
+    throw error;
+  } finally {
+    session.release(outage !== undefined);
+  }
+}
+
+/**
+ * After a failover, the old primary still answers but is read-only. Treating that as an outage drops the
+ * connection, so that the next one can reach the new primary.
+ */
+function outageIfReadOnly(driver: Driver, error: unknown): unknown {
+  return codeOf(error) === READ_ONLY ? storeUnavailable(driver.name, "it is read-only") : error;
+}
+
+function acquire(driver: Driver, timeoutMs: number): Promise<DriverSession> {
+  const acquiring = driver.acquire();
+  return withTimeout(driver, acquiring, timeoutMs).catch((error: unknown) => {
+    acquiring.then((late) => late.release(false)).catch(() => {});
+    throw error;
+  });
+}
+
+function withTimeout<T>(
+  driver: Driver,
+  promise: Promise<T>,
+  timeoutMs: number,
+  leftMs = timeoutMs,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void =>
+      reject(storeUnavailable(driver.name, `no answer within ${timeoutMs / 1000} s`));
+    // If the delay was in this process's event loop, the answer may already be waiting in a socket.
+    // `setImmediate` lets it be read before giving up.
+    const timer = setTimeout(() => setImmediate(giveUp), Math.max(leftMs, 1));
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

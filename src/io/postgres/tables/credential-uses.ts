@@ -1,1 +1,0 @@
-export { saveCredentialUses as saveUses } from "./credentials.ts"; // FORWARD

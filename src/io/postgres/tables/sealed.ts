@@ -1,1 +1,0 @@
-export { type EncryptedValue as SealedValue, readEncryptedValues as readSealed } from "./credentials.ts"; // FORWARD

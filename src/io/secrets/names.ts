@@ -1,1 +1,0 @@
-export { listSecrets } from "./source.ts"; // FORWARD
