@@ -16,7 +16,6 @@ import { healLoop } from "./heal.ts";
 import { leaseLoop } from "./lease.ts";
 import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
 import { proposalsLoop } from "./proposals.ts";
-import { createReadiness } from "./readiness.ts";
 import { sealLoop } from "./seal.ts";
 import { syncLoop } from "./sync.ts";
 import { tidyLoop } from "./tidy.ts";
@@ -37,6 +36,35 @@ const INTERVALS = {
 
 type LoopName = keyof typeof INTERVALS | "sync";
 type Intervals = Record<LoopName, number>;
+
+/** How long readiness waits for discoveries, so that one server that hangs does not keep the controller unready. */
+const READINESS_TIMEOUT = 3_000;
+
+const READINESS_STEPS = ["sync", "credentials", "discovery"] as const;
+type ReadinessStep = (typeof READINESS_STEPS)[number];
+
+interface Readiness {
+  done(step: ReadinessStep): void;
+  /** Another controller leads, so there is no first sync to wait for. */
+  skip(): void;
+  isReady(): boolean;
+}
+
+/** A controller is ready after its first sync and the discoveries that follow it, so that a client's first listing has every tool. */
+function createReadiness(): Readiness {
+  let next = 0;
+  let syncedAt = Infinity;
+  return {
+    done(step) {
+      if (READINESS_STEPS[next] !== step) return;
+      if (next++ === 0) syncedAt = performance.now();
+    },
+    skip() {
+      next = READINESS_STEPS.length;
+    },
+    isReady: () => next === READINESS_STEPS.length || performance.now() - syncedAt > READINESS_TIMEOUT,
+  };
+}
 
 function directoryOf({ from }: ControllerOptions): string | undefined {
   return from && "dir" in from ? from.dir : undefined;

@@ -3,9 +3,8 @@ import { assertActorNotHeld } from "../control/holds/enforce.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import type { Authenticator } from "../control/identity/authenticator.ts";
 import { resourceUrl } from "../control/identity/protected-resource.ts";
+import { bearerToken } from "../control/identity/tokens.ts";
 import { Fault } from "../core/fault.ts";
-
-const BEARER = /^Bearer +(\S+)$/i;
 
 /** Each method returns an actor who may use the API now, or throws `unauthorized` or `forbidden`. */
 export interface ApiAuth {
@@ -40,7 +39,7 @@ export function createApiAuth(control: Control, authenticator: Authenticator): A
     requireActive,
     fromCookie: async (cookie) => requireActive(await authenticator.identifyCookie(cookie)),
     async fromBearer(authorization, path) {
-      const token = BEARER.exec(authorization ?? "")?.[1];
+      const token = bearerToken(authorization);
       if (token !== undefined)
         return requireActive(await authenticator.identify(token, resourceUrl(publicUrl, path)));
       throw new Fault(

@@ -5,6 +5,14 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function objectOrEmpty(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+export function arrayOrEmpty(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /**
  * Looks a key up among the record's own properties. Keys come from upstreams and agents, so `__proto__` and
  * `constructor` must not find anything inherited.

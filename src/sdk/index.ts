@@ -1,8 +1,7 @@
 // `toolgrant`: the package's main export, a client of the REST API.
 import { ROUTES } from "#routes";
 import type { InputOf, OperationName, OutputOf } from "../control/operations/list.ts";
-import { ToolgrantError } from "./error.ts";
-import { type ClientOptions, type RequestOptions, sendRequest } from "./request.ts";
+import { type ClientOptions, type RequestOptions, sendRequest, ToolgrantError } from "./request.ts";
 
 export type { ClientOptions, InputOf, OperationName, OutputOf, RequestOptions };
 export { ToolgrantError };

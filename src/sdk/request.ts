@@ -1,6 +1,21 @@
-import { messageOf } from "../core/fault.ts";
+import { Fault, messageOf } from "../core/fault.ts";
 import { isJsonObject } from "../core/json.ts";
-import { ToolgrantError } from "./error.ts";
+
+/** The error that the client's methods throw. `status` is the HTTP status, or undefined if there was no reply. */
+export class ToolgrantError extends Fault {
+  readonly status: number | undefined;
+
+  constructor(
+    code: string,
+    message: string,
+    hint: string,
+    options: { status?: number; cause?: unknown } = {},
+  ) {
+    super(code, message, hint, options);
+    this.name = "ToolgrantError";
+    this.status = options.status;
+  }
+}
 
 export interface ClientOptions {
   /** The server's URL, without `/api/v1`. In a browser, the default is the page's origin. */

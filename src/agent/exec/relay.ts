@@ -7,13 +7,13 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { codeOf, messageOf } from "../../core/fault.ts";
-import type { SourceState } from "./source-state.ts";
+import type { SourceStateReader } from "./source-state.ts";
 
 interface RelayOptions {
   /** The broker's URL, without `/mcp`. */
   url: string;
   token: string;
-  source: Pick<SourceState, "read">;
+  source: Pick<SourceStateReader, "read">;
 }
 
 /**

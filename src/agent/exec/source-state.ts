@@ -10,7 +10,7 @@ import { resolveObjectId } from "../../io/git/objects.ts";
 import { findCheckout, readHeadCommit } from "../../io/git/untrusted-checkout.ts";
 import { hashWorkTree } from "../../io/git/work-in-progress.ts";
 
-export interface SourceState {
+export interface SourceStateReader {
   /** The value of the Toolgrant-Source-State header, read after this call began. Undefined if git cannot tell. */
   read(): Promise<string | undefined>;
   close(): Promise<void>;
@@ -34,7 +34,7 @@ export async function openSourceState(
   dir: string,
   baseRef: string | undefined,
   warn: (text: string) => void,
-): Promise<SourceState> {
+): Promise<SourceStateReader> {
   let lastReason: string | undefined;
   function warnUnavailable(error: unknown): undefined {
     const reason = summarizeGitError(messageOf(error));

@@ -2,7 +2,7 @@ import { askModel } from "./ask-model.ts";
 import type { Message, RoundEvent } from "./events.ts";
 import type { Model } from "./model-settings.ts";
 import { chooseTools, type OfferFilter, type ToolClient } from "./offer.ts";
-import { runCall } from "./run-call.ts";
+import { runModelCall } from "./run-call.ts";
 
 export interface Conversation extends OfferFilter {
   /** Connected to a broker's `/mcp`. */
@@ -47,7 +47,7 @@ export async function* converse(conversation: Conversation): AsyncGenerator<Roun
       const { id } = call;
       yield { type: "call", id, round: rounds + 1, ...call.function };
       signal?.throwIfAborted();
-      const result = await runCall(client, offers, call);
+      const result = await runModelCall(client, offers, call);
       messages.push({ role: "tool", tool_call_id: id, content: result.text });
       yield { type: "result", id, ...result };
     }

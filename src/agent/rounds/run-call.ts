@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { NOT_GRANTED } from "../../core/policy/refusals.ts";
 import type { ResultEvent } from "./events.ts";
 import type { ToolClient, ToolOffer } from "./offer.ts";
@@ -11,8 +11,6 @@ const NOT_AN_OBJECT: ResultForModel = {
   code: "invalid_arguments",
   text: "The arguments are not a JSON object, so the call was not made.",
 };
-
-const objectOrEmpty = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
 function parseModelArguments(argumentsJson: string): JsonObject | undefined {
   try {
@@ -45,7 +43,7 @@ function toResultForModel({ content, structuredContent, isError, _meta }: JsonOb
  * Makes one call that the model asked for. The model's mistakes come back as error results, which it can read.
  * A tool that was not offered is never called, even if the caller is granted it.
  */
-export async function runCall(
+export async function runModelCall(
   client: ToolClient,
   offers: readonly ToolOffer[],
   call: ModelToolCall,

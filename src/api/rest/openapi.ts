@@ -35,20 +35,22 @@ function withOpenObjects(schema: TSchema): unknown {
 
 function requestBodySchema({
   input,
-  pathFields: inPath,
-  otherFieldsIn: rest,
+  pathFields,
+  otherFieldsIn,
 }: RestOperation): { required: string[] } | undefined {
-  const fields = Object.entries(input.properties).filter(([name]) => !inPath.includes(name));
-  if (rest !== "body" || fields.length === 0) return undefined;
-  const required = (input.required ?? []).filter((name) => !inPath.includes(name));
+  const fields = Object.entries(input.properties).filter(([name]) => !pathFields.includes(name));
+  if (otherFieldsIn !== "body" || fields.length === 0) return undefined;
+  const required = (input.required ?? []).filter((name) => !pathFields.includes(name));
   const body = { ...input, properties: Object.fromEntries(fields), required };
   return body;
 }
 
-function parametersOf({ input, pathFields: inPath, otherFieldsIn: rest }: RestOperation): object[] {
+function parametersOf({ input, pathFields, otherFieldsIn }: RestOperation): object[] {
   return Object.entries(input.properties).flatMap(([name, schema]) => {
-    if (inPath.includes(name)) return { name, in: "path", required: true, schema };
-    return rest === "query" ? { name, in: "query", required: input.required?.includes(name), schema } : [];
+    if (pathFields.includes(name)) return { name, in: "path", required: true, schema };
+    return otherFieldsIn === "query"
+      ? { name, in: "query", required: input.required?.includes(name), schema }
+      : [];
   });
 }
 

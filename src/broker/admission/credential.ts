@@ -9,7 +9,7 @@ import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 /** A run's session is filed under this prefix and the run's id. */
 export const RUN_SESSION_PREFIX = "run:";
 
-/** How one call authenticates upstream. An `Endpoint` is the server's address together with the credential. */
+/** How one call authenticates upstream. An `UpstreamEndpoint` is the server's address together with the credential. */
 export interface CallCredential {
   /** Whose upstream session the call uses, where the server keeps sessions: each run and subject has its own. */
   sessionOwner: string;

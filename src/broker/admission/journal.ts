@@ -1,4 +1,4 @@
-import { setTimeout as pause } from "node:timers/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import { batched } from "../../concurrency/batch.ts";
 import type { Log } from "../../io/log.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -41,7 +41,7 @@ export function createJournal(db: Queryable, log: Log): Journal {
 
   async function retryUntilWritten(event: OutcomeEvent): Promise<boolean> {
     do {
-      await pause(RETRY_DELAY);
+      await delay(RETRY_DELAY);
       if (await write(event).catch(() => false)) return true;
     } while (!closed);
     log.error(
@@ -54,7 +54,7 @@ export function createJournal(db: Queryable, log: Log): Journal {
   function retryInBackground(event: OutcomeEvent): Promise<boolean> {
     const written = retryUntilWritten(event).finally(() => retrying.delete(written));
     retrying.add(written);
-    return Promise.race([written, pause(OUTCOME_WRITE_TIMEOUT, false, { ref: false })]);
+    return Promise.race([written, delay(OUTCOME_WRITE_TIMEOUT, false, { ref: false })]);
   }
 
   return {

@@ -19,7 +19,7 @@ export function providerRecord(
   connector: Connector,
   tool: string,
   call: BrokerCall,
-  admitted: boolean,
+  isAllowed: boolean,
 ): ProviderRecord | undefined {
   const { terms, providers = {} } = connector.spec;
   if (terms?.providers === undefined) return undefined;
@@ -31,6 +31,6 @@ export function providerRecord(
     provider: recordedId(use?.provider),
     actionId: recordedId(use?.actionId),
     requiredGroups: use?.requiredGroups ? [...use.requiredGroups] : null,
-    adminBypass: admitted && bypasses,
+    adminBypass: isAllowed && bypasses,
   };
 }

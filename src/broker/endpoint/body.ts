@@ -2,7 +2,6 @@ import type { IncomingMessage } from "node:http";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import type { Json } from "../../core/json.ts";
 import type { MemoryReservation } from "../limits/memory.ts";
-import { jsonValueCounter } from "./json-value-counter.ts";
 import { type HttpRejection, httpRejection, RPC_CODES } from "./responses.ts";
 
 type ParsedBody = { json: Json } | HttpRejection;
@@ -31,6 +30,28 @@ const INVALID_JSON: HttpRejection = {
 };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
+
+/**
+ * Counts the commas and opening brackets of JSON as its chunks arrive, which is about how many values it has.
+ * Parsed, `[{},{},…]` takes twenty times its length, so length alone does not bound memory.
+ */
+export function jsonValueCounter(): (chunk: Uint8Array) => number {
+  let values = 0;
+  let inString = false;
+  let escaped = false;
+  return (chunk) => {
+    for (let index = 0; index < chunk.length; index++) {
+      const byte = chunk[index];
+      if (escaped) escaped = false;
+      else if (byte === QUOTE) inString = !inString;
+      else if (inString) escaped = byte === BACKSLASH;
+      else if (byte === COMMA || byte === BRACKET || byte === BRACE) values++;
+    }
+    return values;
+  };
+}
 
 function parse(chunks: Buffer[]): ParsedBody {
   try {

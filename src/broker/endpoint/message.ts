@@ -61,7 +61,7 @@ export function headerMatches(header: string | string[], text: string): boolean 
 }
 
 /** A gateway in front may have authorised the request by these headers, so they must agree with the body. */
-function checkHeaders(message: RpcMessage, headers: IncomingHttpHeaders): HttpRejection | undefined {
+function checkRoutingHeaders(message: RpcMessage, headers: IncomingHttpHeaders): HttpRejection | undefined {
   const required = message.version === VERSION_2026 && message.id !== undefined;
   const { "mcp-method": method, "mcp-name": name } = headers;
   if (method === undefined ? required : method !== message.method) return headerRejection("Mcp-Method");
@@ -109,7 +109,8 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessag
     meta,
     version: handshake ? OLDEST_VERSION : protocolVersionOf(headers),
   };
-  const rejection = checkEnvelope(message) ?? checkVersion(message.version) ?? checkHeaders(message, headers);
+  const rejection =
+    checkEnvelope(message) ?? checkVersion(message.version) ?? checkRoutingHeaders(message, headers);
   const isMismatchedCall = method === "tools/call" && rejection?.code === RPC_CODES.headerMismatch;
   return isMismatchedCall ? { ...message, mismatch: rejection } : (rejection ?? message);
 }

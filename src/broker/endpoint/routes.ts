@@ -1,6 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { resourceUrl } from "../../control/identity/protected-resource.ts";
+import { bearerToken } from "../../control/identity/tokens.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Log } from "../../io/log.ts";
@@ -33,7 +34,6 @@ interface EndpointDeps {
   log: Log;
 }
 
-const BEARER = /^Bearer +(\S+)$/i;
 const CONNECTOR = ":connector{[a-z0-9-]{1,63}}";
 const BAD_MODE = httpRejection(400, "The only mode is ?mode=compact. Correct the URL.");
 const INTERRUPTED: Refusal = {
@@ -76,7 +76,7 @@ async function handleRequest(
   c: Context<Env>,
 ): Promise<Response> {
   const { incoming, outgoing } = c.env;
-  const token = BEARER.exec(incoming.headers.authorization ?? "")?.[1];
+  const token = bearerToken(incoming.headers.authorization);
   if (token === undefined) return rejectionResponse(NO_TOKEN);
   let message: RpcMessage | undefined;
   let reservation: MemoryReservation | undefined;

@@ -1,9 +1,10 @@
 // What a caller may see of an upstream's result. To add a check, write one function and list it in RESULT_CHECKS.
+
 import { checkOutput } from "../../core/catalog/validation.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
-import { formatCount } from "../../core/text/format.ts";
+import { formatCount, formatNumber } from "../../core/text/format.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
 import { type CallFailure, classifyFailure, resultRejected, resultTooLarge } from "./failure.ts";
 import { filterProviderListing, type ProviderListing } from "./provider-listing.ts";
@@ -116,7 +117,7 @@ function removeCredential(current: PendingResult, rules: ResultRules): PendingRe
 function checkSize(current: PendingResult, { reviewed, limits }: ResultRules): PendingResult | CallFailure {
   const { bytes } = current.serialised();
   if (bytes <= limits.resultBytes) return current;
-  const limit = limits.resultBytes.toLocaleString("en-US");
+  const limit = formatNumber(limits.resultBytes);
   const reason = `it has ${formatCount(bytes, "byte")}, and the limit is ${limit} (resultBytes)`;
   return resultTooLarge(reason, reviewed.effect);
 }

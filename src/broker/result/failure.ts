@@ -1,13 +1,14 @@
 // Decides whether a call without a usable result failed or is unresolved, and what the model is told to do
 // next.
+
 import { type ConnectorLimits, FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { Exchange } from "../../io/mcp/exchange.ts";
+import type { LossCause } from "../../io/mcp/reply.ts";
 
 type Effect = ReviewedTool["effect"];
-type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
 
 export interface CallFailure {
   outcome: "failed" | "unresolved";

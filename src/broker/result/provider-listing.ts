@@ -21,9 +21,9 @@ export function providerListingOf(
   const { name } = tool.connector;
   // A run uses the tool that it froze, which may date from before the Connector had providers, so the live
   // Connector is asked first.
-  const terms = tool.connector.manifest.spec.terms?.providers;
-  const current = snapshot.policy.connectors.get(name)?.manifest.spec.terms?.providers;
-  const listing = ownValue(current?.listings, tool.name) ?? ownValue(terms?.listings, tool.name);
+  const frozen = tool.connector.manifest.spec.terms?.providers;
+  const live = snapshot.policy.connectors.get(name)?.manifest.spec.terms?.providers;
+  const listing = ownValue(live?.listings, tool.name) ?? ownValue(frozen?.listings, tool.name);
   return (
     listing && {
       path: listing.items.split("."),

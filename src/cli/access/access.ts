@@ -52,7 +52,7 @@ function accessCsv(rows: OutputOf<"access">["access"], isPeriod: boolean): strin
   return stringify([columns, ...records], { escape_formulas: true });
 }
 
-export async function access(
+export async function accessCommand(
   cli: Cli,
   { format, ...query }: InputOf<"access"> & { format: "text" | "csv" },
 ): Promise<void> {
@@ -73,7 +73,7 @@ export async function access(
     cli.note(`At ${shortTime(at)}, revision ${shortRevision(found.commit ?? "unknown")}.`);
 }
 
-export async function unused(cli: Cli, options: { since: string }): Promise<void> {
+export async function unusedCommand(cli: Cli, options: { since: string }): Promise<void> {
   const found = await (await cli.client()).call("unused", { since: parseTimeFlag("--since", options.since) });
   cli.print(found, ({ since, unused: grants }) => {
     if (grants.length === 0) return `Every granted tool has been called since ${shortTime(since)}.`;

@@ -35,7 +35,7 @@ export function addAccessCommands(program: Command, lazily: LazyAction): void {
         "explain code get_file --project checkout --repository acme/api --role implementer",
       ),
     )
-    .action(lazily(async () => (await import("./explain.ts")).explain));
+    .action(lazily(async () => (await import("./explain.ts")).explainCommand));
 
   const access = program
     .command("access")
@@ -58,12 +58,12 @@ export function addAccessCommands(program: Command, lazily: LazyAction): void {
         "access --since 2027-03-01 --until 2027-04-01 --tool create_issue --format csv",
       ),
     )
-    .action(lazily(async () => (await import("./access.ts")).access));
+    .action(lazily(async () => (await import("./access.ts")).accessCommand));
 
   program
     .command("unused")
     .description("List the granted tools that nobody has called")
     .option("--since <time>", "a time ago, a date or an RFC 3339 time", "30d")
     .addHelpText("after", examples("unused --since 90d"))
-    .action(lazily(async () => (await import("./access.ts")).unused));
+    .action(lazily(async () => (await import("./access.ts")).unusedCommand));
 }

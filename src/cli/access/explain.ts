@@ -10,7 +10,7 @@ import { section } from "../views.ts";
 /** A tool can have thousands of Grants, so only this many are shown of those that are for other callers. */
 const MAX_GRANTS_FOR_OTHERS = 10;
 
-export async function explain(
+export async function explainCommand(
   cli: Cli,
   connector: string,
   tool: string,

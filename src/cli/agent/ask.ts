@@ -80,7 +80,7 @@ async function withToolClient(
   return withLocalBroker(cli, (broker, identity) => use(inProcessClient(broker, identity, signal)));
 }
 
-export async function ask(cli: Cli, words: string[], options: AskOptions): Promise<void> {
+export async function askCommand(cli: Cli, words: string[], options: AskOptions): Promise<void> {
   const { connectors, tools, stream } = options;
   const model = { ...configuredModel(cli.settings), ...(options.model && { name: options.model }) };
   const messages = [{ role: "user" as const, content: words.join(" ") }];

@@ -15,7 +15,7 @@ export function addExecCommand(program: Command, lazily: LazyAction): void {
       "after",
       examples("exec --project checkout --role implementer --stage implement --task PAY-12 -- ./agent.sh"),
     )
-    .action(lazily(async () => (await import("./exec/exec.ts")).exec));
+    .action(lazily(async () => (await import("./exec/exec.ts")).execCommand));
 }
 
 export function addAskCommand(program: Command, lazily: LazyAction): void {
@@ -35,5 +35,5 @@ export function addAskCommand(program: Command, lazily: LazyAction): void {
       "after",
       examples('ask "Is PAY-1 still open?"', 'ask --connectors tracker --tools get_issue "Sum up PAY-1"'),
     )
-    .action(lazily(async () => (await import("./ask.ts")).ask));
+    .action(lazily(async () => (await import("./ask.ts")).askCommand));
 }

@@ -21,7 +21,7 @@ function approvalText(approval: Approval): string {
   return [escapeLine(`${id}  ${state}  ${connector}.${tool} (${effect})`), ...facts].join("\n");
 }
 
-export async function list(
+export async function approvalsListCommand(
   cli: Cli,
   { state, ...range }: Omit<InputOf<"approvals_list">, "state"> & { state: Approval["state"] | "all" },
 ): Promise<void> {
@@ -32,11 +32,19 @@ export async function list(
   noteNextPage(cli, page.next, "approvals");
 }
 
-export async function approve(cli: Cli, id: string, { reason }: { reason?: string }): Promise<void> {
+export async function approvalsApproveCommand(
+  cli: Cli,
+  id: string,
+  { reason }: { reason?: string },
+): Promise<void> {
   cli.print(await (await cli.client()).call("approvals_approve", { id, reason }), approvalText);
   if (!cli.json) cli.note("The caller may now repeat the call, once.");
 }
 
-export async function reject(cli: Cli, id: string, { reason }: { reason?: string }): Promise<void> {
+export async function approvalsRejectCommand(
+  cli: Cli,
+  id: string,
+  { reason }: { reason?: string },
+): Promise<void> {
   cli.print(await (await cli.client()).call("approvals_reject", { id, reason }), approvalText);
 }

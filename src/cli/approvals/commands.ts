@@ -10,12 +10,13 @@ export function addApprovalCommands(program: Command, lazily: LazyAction): void 
     .description("List the calls that wait for a person, with their arguments")
     .addOption(new Option("--state <state>", "which to list").choices(states).default("pending"))
     .addHelpText("after", examples("approvals list"))
-    .action(lazily(async () => (await import("./approvals.ts")).list));
+    .action(lazily(async () => (await import("./approvals.ts")).approvalsListCommand));
 
   const descriptions = {
     approve: "Allow the call once, as the person whose token is in TOOLGRANT_TOKEN",
     reject: "Refuse the call, or take back an approval that is not spent",
   };
+  const handlers = { approve: "approvalsApproveCommand", reject: "approvalsRejectCommand" } as const;
   for (const verb of ["approve", "reject"] as const) {
     approvals
       .command(verb)
@@ -23,6 +24,6 @@ export function addApprovalCommands(program: Command, lazily: LazyAction): void 
       .argument("<id>", "the approval's id")
       .option("--reason <text>", "why, for the trail")
       .addHelpText("after", examples(`approvals ${verb} 3b8e0c5a91d2f467 --reason "CHG-118"`))
-      .action(lazily(async () => (await import("./approvals.ts"))[verb]));
+      .action(lazily(async () => (await import("./approvals.ts"))[handlers[verb]]));
   }
 }

@@ -41,7 +41,7 @@ function unresolvedCallText(call: Receipt): string {
   );
 }
 
-export async function list(cli: Cli, options: InputOf<"calls_list">): Promise<void> {
+export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">): Promise<void> {
   const since = options.since && parseTimeFlag("--since", options.since);
   const until = options.until && parseTimeFlag("--until", options.until);
   const key = options.key && keyIdOf(options.key);
@@ -57,13 +57,13 @@ export async function list(cli: Cli, options: InputOf<"calls_list">): Promise<vo
   }
 }
 
-export async function show(cli: Cli, invocationId: string): Promise<void> {
+export async function callsShowCommand(cli: Cli, invocationId: string): Promise<void> {
   cli.print(await (await cli.client()).call("calls_show", { invocationId }), (receipt) =>
     alignColumns(fieldRows(receipt)).join("\n"),
   );
 }
 
-export async function resolve(
+export async function callsResolveCommand(
   cli: Cli,
   invocationId: string,
   decision: Omit<InputOf<"calls_resolve">, "invocationId">,
@@ -74,7 +74,7 @@ export async function resolve(
   );
 }
 
-export async function abandon(
+export async function callsAbandonCommand(
   cli: Cli,
   invocationId: string | undefined,
   options: { run?: string; reason: string },

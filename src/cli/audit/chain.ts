@@ -7,7 +7,7 @@ import type { Cli } from "../context.ts";
 import { invalidFlag, parseTimeFlag } from "../flag-values.ts";
 import { shortTime } from "../views.ts";
 
-export async function verify(cli: Cli, options: InputOf<"audit_verify">): Promise<void> {
+export async function auditVerifyCommand(cli: Cli, options: InputOf<"audit_verify">): Promise<void> {
   const saved = options.head?.trim().toLowerCase();
   if (saved !== undefined && !new RegExp(LINK_PATTERN).test(saved)) {
     throw invalidFlag("--head", saved, "Give a head as `toolgrant audit verify` prints it: NUMBER:HASH.");
@@ -29,7 +29,7 @@ export async function verify(cli: Cli, options: InputOf<"audit_verify">): Promis
   if (!found.valid) cli.exitWith(1);
 }
 
-export async function prune(
+export async function auditPruneCommand(
   cli: Cli,
   { yes, ...options }: InputOf<"audit_prune"> & { yes?: boolean },
 ): Promise<void> {

@@ -33,14 +33,14 @@ export function addReceiptCommands(program: Command, lazily: LazyAction): void {
         "calls list --tool tracker.create_issue --since 2027-03-01 --until 2027-04-01",
       ),
     )
-    .action(lazily(async () => (await import("./calls.ts")).list));
+    .action(lazily(async () => (await import("./calls.ts")).callsListCommand));
 
   calls
     .command("show")
     .description("Show one receipt in full")
     .argument("<id>", "the invocation id")
     .addHelpText("after", examples("calls show 01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d"))
-    .action(lazily(async () => (await import("./calls.ts")).show));
+    .action(lazily(async () => (await import("./calls.ts")).callsShowCommand));
 
   calls
     .command("resolve")
@@ -56,7 +56,7 @@ export function addReceiptCommands(program: Command, lazily: LazyAction): void {
       "after",
       examples('calls resolve 01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d --as happened --reason "PAY-9 exists"'),
     )
-    .action(lazily(async () => (await import("./calls.ts")).resolve));
+    .action(lazily(async () => (await import("./calls.ts")).callsResolveCommand));
 
   calls
     .command("abandon")
@@ -65,7 +65,7 @@ export function addReceiptCommands(program: Command, lazily: LazyAction): void {
     .option("--run <id>", "instead, every unresolved call of this run and its children")
     .requiredOption("--reason <text>", "why, for the trail")
     .addHelpText("after", examples('calls abandon --run 9f2c41d07b3e8a65 --reason "task cancelled"'))
-    .action(lazily(async () => (await import("./calls.ts")).abandon));
+    .action(lazily(async () => (await import("./calls.ts")).callsAbandonCommand));
 }
 
 export function addAuditCommands(program: Command, lazily: LazyAction): void {
@@ -76,7 +76,7 @@ export function addAuditCommands(program: Command, lazily: LazyAction): void {
     .description("Recompute the hash chain, and print its head; exit 1 if it is broken")
     .option("--head <head>", "a head that was printed earlier, which the chain must pass through")
     .addHelpText("after", examples("audit verify", 'audit verify --head "$(cat saved-head)"'))
-    .action(lazily(async () => (await import("./chain.ts")).verify));
+    .action(lazily(async () => (await import("./chain.ts")).auditVerifyCommand));
 
   audit
     .command("export")
@@ -91,7 +91,7 @@ export function addAuditCommands(program: Command, lazily: LazyAction): void {
       "after",
       examples("audit export --before 90d > old.jsonl", "audit export --since 24h --format csv > day.csv"),
     )
-    .action(lazily(async () => (await import("./export.ts")).exportEvents));
+    .action(lazily(async () => (await import("./export.ts")).auditExportCommand));
 
   audit
     .command("prune")
@@ -101,5 +101,5 @@ export function addAuditCommands(program: Command, lazily: LazyAction): void {
     .option("--force", "go on if the chain is broken, and record the break")
     .option("--yes", "do not ask on a terminal")
     .addHelpText("after", examples("audit prune --before 90d"))
-    .action(lazily(async () => (await import("./chain.ts")).prune));
+    .action(lazily(async () => (await import("./chain.ts")).auditPruneCommand));
 }

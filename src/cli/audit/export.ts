@@ -27,7 +27,7 @@ function writeStdout(cli: Cli, text: string): Promise<boolean> {
   return new Promise((resolve) => cli.host.stdout.write(text, (error) => resolve(!error)));
 }
 
-export async function exportEvents(
+export async function auditExportCommand(
   cli: Cli,
   { format, ...options }: InputOf<"audit_export"> & { format: "jsonl" | "csv" },
 ): Promise<void> {

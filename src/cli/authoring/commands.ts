@@ -18,7 +18,7 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
     )
     .option("--owners <owners>", "who must approve changes, such as @acme/security", commaList)
     .addHelpText("after", examples("init --owners @acme/security", "-C access init --ci gitlab"))
-    .action(lazily(async () => (await import("./init.ts")).init));
+    .action(lazily(async () => (await import("./init.ts")).initCommand));
 
   program
     .command("connect")
@@ -56,7 +56,7 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
         "connect tracker --revision 2027-01",
       ),
     )
-    .action(lazily(async () => (await import("./connect.ts")).connect));
+    .action(lazily(async () => (await import("./connect.ts")).connectCommand));
 
   program
     .command("discover")
@@ -64,7 +64,7 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
     .argument("<name>", "the Connector's name")
     .option("-y, --yes", YES_HELP)
     .addHelpText("after", examples("discover tracker"))
-    .action(lazily(async () => (await import("./discover.ts")).discover));
+    .action(lazily(async () => (await import("./discover.ts")).discoverCommand));
 
   program
     .command("review")
@@ -94,7 +94,7 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
         "review tracker --update-grants",
       ),
     )
-    .action(lazily(async () => (await import("./review.ts")).review));
+    .action(lazily(async () => (await import("./review.ts")).reviewCommand));
 
   program
     .command("grant")
@@ -131,12 +131,12 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
         "grant payments --rule 'list_comments:limit={max: 50, optional: true}' --expires 2027-03-31",
       ),
     )
-    .action(lazily(async () => (await import("./grant.ts")).grant));
+    .action(lazily(async () => (await import("./grant.ts")).grantCommand));
 
   program
     .command("validate")
     .description("Check every manifest and run the Tests; uses no secret, database or network")
     .addOption(formatOption("github"))
     .addHelpText("after", examples("validate", "-C access validate --format github"))
-    .action(lazily(async () => (await import("./validate.ts")).validate));
+    .action(lazily(async () => (await import("./validate.ts")).validateCommand));
 }

@@ -51,7 +51,7 @@ function changesSecretButNotRevision(before: ConnectorAuth | undefined, after: C
   return before.revision === after.revision && !isDeepStrictEqual(before.secret, after.secret);
 }
 
-export async function connect(cli: Cli, name: string, options: ConnectOptions): Promise<void> {
+export async function connectCommand(cli: Cli, name: string, options: ConnectOptions): Promise<void> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
   const draft = await connectorFromFlags(cli, compiled, name, options, before?.manifest);

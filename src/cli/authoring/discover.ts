@@ -20,7 +20,7 @@ function reviewedColumn(tool: CatalogTool, review: Review | undefined): string {
   return reviewed.digest === tool.digest ? reviewed.effect : "changed";
 }
 
-export async function discover(cli: Cli, name: string, options: { yes?: boolean }): Promise<void> {
+export async function discoverCommand(cli: Cli, name: string, options: { yes?: boolean }): Promise<void> {
   const compiled = await loadConfig(cli);
   const connector = requireConnector(cli, compiled, name);
   const catalog = await fetchCatalog(cli, connector, options.yes);

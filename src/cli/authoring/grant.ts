@@ -1,11 +1,11 @@
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
 import { draftGrant, type GrantChanges } from "../../control/authoring/grant.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { diffManifest } from "../../core/manifest/diff.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
 import { parseExpiry } from "../../core/manifest/values.ts";
-import { formatDiff } from "../../core/plan/views/diff.ts";
+import { formatDiff } from "../../core/plan/views/terminal.ts";
 import { describeApprovalAndRate, describeAudience, describeRule } from "../../core/policy/describe.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { toRuleList } from "../../core/policy/template-rules.ts";
@@ -114,7 +114,7 @@ function grantFromFlags(
 /**
  * Describes what the Grant allows. The rules come from the compiled policy, so they include the template's.
  */
-function accessLines(manifest: Grant, { connectors }: Policy): string[] {
+function grantedToolLines(manifest: Grant, { connectors }: Policy): string[] {
   const { metadata, spec } = manifest;
   const connector = [...connectors.values()].find(
     ({ review }) => review?.manifest.metadata.name === spec.review,
@@ -136,7 +136,7 @@ function accessLines(manifest: Grant, { connectors }: Policy): string[] {
   return [`Granted to ${[describeAudience(spec.to), ...conditions].join(", ")}:`, ...alignColumns(rows)];
 }
 
-export async function grant(cli: Cli, name: string, options: GrantOptions): Promise<void> {
+export async function grantCommand(cli: Cli, name: string, options: GrantOptions): Promise<void> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Grant", name);
   const draft = grantFromFlags(cli, compiled, name, options, before?.manifest);
@@ -152,7 +152,7 @@ export async function grant(cli: Cli, name: string, options: GrantOptions): Prom
   cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff }, () =>
     [
       ...(diff === undefined ? [] : [formatDiff(diff, cli.colors).trimEnd(), ""]),
-      ...accessLines(manifest, change.after.policy),
+      ...grantedToolLines(manifest, change.after.policy),
       `${describeChange(change)}.`,
     ].join("\n"),
   );

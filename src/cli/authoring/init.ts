@@ -27,7 +27,10 @@ async function existingFile(dir: string, file: string): Promise<string | undefin
   return undefined;
 }
 
-export async function init(cli: Cli, { ci, owners }: { ci: CiSystem; owners?: string[] }): Promise<void> {
+export async function initCommand(
+  cli: Cli,
+  { ci, owners }: { ci: CiSystem; owners?: string[] },
+): Promise<void> {
   assertNoProblems(ownerProblems(owners));
   const path = pathInRepository(cli.dir);
   const files = new Map<string, string>();

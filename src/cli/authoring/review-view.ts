@@ -9,7 +9,7 @@ import { ownValue } from "../../core/json.ts";
 import { diffTool } from "../../core/manifest/diff.ts";
 import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { Review, ReviewedTool } from "../../core/manifest/manifest.ts";
-import { formatDiff } from "../../core/plan/views/diff.ts";
+import { formatDiff } from "../../core/plan/views/terminal.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns } from "../../core/text/format.ts";
 
@@ -82,7 +82,7 @@ export function buildReviewReport(
   };
 }
 
-function section(title: string, lines: string[], colors: Colors): string[] {
+function reviewSection(title: string, lines: string[], colors: Colors): string[] {
   return lines.length === 0 ? [] : [colors.bold(title), ...lines.map((line) => `  ${line}`.trimEnd()), ""];
 }
 
@@ -96,7 +96,7 @@ export function changedToolLines({ changed }: ReviewReport, colors: Colors): str
       .split("\n")
       .map((line) => `    ${line}`),
   ]);
-  return section("Changed upstream", lines, colors);
+  return reviewSection("Changed upstream", lines, colors);
 }
 
 export function reviewReportLines(report: ReviewReport, withUnreviewed: boolean, colors: Colors): string[] {
@@ -108,16 +108,20 @@ export function reviewReportLines(report: ReviewReport, withUnreviewed: boolean,
   const reasons = (mark: string, tools: ReviewReport["refused"]): string[] =>
     alignColumns(tools.map(({ name, reason }) => [`${mark} ${name}`, reason]));
   return [
-    ...section(
+    ...reviewSection(
       "Review",
       alignColumns(report.fields.map(({ name, from, to }) => [`~ ${name}`, `${from} → ${to}`])),
       colors,
     ),
-    ...section("Tools", alignColumns(set), colors),
+    ...reviewSection("Tools", alignColumns(set), colors),
     ...changedToolLines(report, colors),
-    ...section("Removed", reasons("-", report.removed), colors),
-    ...section("Cannot be reviewed", reasons("!", report.refused), colors),
-    ...section("New or not reviewed", withUnreviewed ? report.unreviewed.map(escapeLine) : [], colors),
-    ...section("Warnings", alignColumns(report.warnings.map(({ name, message }) => [name, message])), colors),
+    ...reviewSection("Removed", reasons("-", report.removed), colors),
+    ...reviewSection("Cannot be reviewed", reasons("!", report.refused), colors),
+    ...reviewSection("New or not reviewed", withUnreviewed ? report.unreviewed.map(escapeLine) : [], colors),
+    ...reviewSection(
+      "Warnings",
+      alignColumns(report.warnings.map(({ name, message }) => [name, message])),
+      colors,
+    ),
   ];
 }

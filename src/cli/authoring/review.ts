@@ -7,8 +7,8 @@ import { draftReview } from "../../control/authoring/review.ts";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
-import { errorsOf } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
+import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import { discoveryLimits, limitsOf } from "../../core/manifest/limits.ts";
 import type { Connector, ManifestRecord, Review } from "../../core/manifest/manifest.ts";
 import { quoted } from "../../core/text/escape.ts";
@@ -92,7 +92,7 @@ function noteNextStep(
   else noteNext(cli, `grant NAME --review ${name} --tools TOOL,TOOL --groups GROUP`);
 }
 
-export async function review(cli: Cli, name: string, options: ReviewOptions): Promise<void> {
+export async function reviewCommand(cli: Cli, name: string, options: ReviewOptions): Promise<void> {
   const compiled = await loadConfig(cli);
   const problems = reviewFlagProblems(options);
   if (objectNameProblems(name).length > 0) assertNoProblems([...objectNameProblems(name), ...problems]);

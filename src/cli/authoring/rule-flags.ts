@@ -14,14 +14,14 @@ export interface RuleOptions {
 }
 
 /** Conditions by argument. */
-type Rules = Map<string, JsonObject>;
+type ConditionsByArgument = Map<string, JsonObject>;
 
 /** A Grant's rules while the flags are being applied to them. */
 interface RuleEdits {
   review: Review | undefined;
   /** The rules for every granted tool: `spec.arguments`. */
-  shared: Rules;
-  byTool: Map<string, Rules>;
+  shared: ConditionsByArgument;
+  byTool: Map<string, ConditionsByArgument>;
   problems: string[];
 }
 
@@ -30,7 +30,7 @@ interface RuleEdits {
  * affected.
  */
 interface RuleTarget {
-  rules: Rules;
+  rules: ConditionsByArgument;
   path: string;
   tools: string[];
 }
@@ -132,7 +132,7 @@ export function applyRuleFlags(
   review: Review | undefined,
   options: RuleOptions,
 ): { tools: Json[]; arguments: JsonObject | undefined; problems: string[] } {
-  const toRules = (written: object = {}): Rules => new Map(Object.entries(written));
+  const toRules = (written: object = {}): ConditionsByArgument => new Map(Object.entries(written));
   const earlier = new Map(before?.spec.tools.map((tool) => [tool.name, tool.arguments]));
   const byTool = new Map(tools.map((tool) => [tool, toRules(earlier.get(tool))]));
   const edits: RuleEdits = { review, shared: toRules(before?.spec.arguments), byTool, problems: [] };

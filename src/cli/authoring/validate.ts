@@ -1,6 +1,6 @@
 import { type CompiledConfig, compareDiagnostics } from "../../core/compile/compile.ts";
-import { errorsOf } from "../../core/compile/diagnostics.ts";
 import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
+import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import { parseExpiry } from "../../core/manifest/values.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -35,7 +35,7 @@ function summaryLine({ valid, objects, diagnostics }: ValidationReport): string 
   return warnings === 0 ? `${head}.` : `${head}, ${formatCount(warnings, "warning")}.`;
 }
 
-export async function validate(cli: Cli, options: { format: "text" | "github" }): Promise<void> {
+export async function validateCommand(cli: Cli, options: { format: "text" | "github" }): Promise<void> {
   const compiled = await loadConfig(cli);
   const diagnostics = [...compiled.diagnostics, ...expiredGrants(compiled, Date.now())].sort(
     compareDiagnostics,

@@ -3,7 +3,7 @@ import type { Cli } from "../context.ts";
 import { parseToolArguments } from "../flag-values.ts";
 import { type BrokerToolResult, toolResultText, withLocalCaller } from "./local-caller.ts";
 
-async function callOnce(
+async function callThroughBroker(
   cli: Cli,
   connector: string,
   name: string,
@@ -22,7 +22,7 @@ async function callOnce(
   return { subject: "the holder of TOOLGRANT_TOKEN", reply: reply as BrokerToolResult };
 }
 
-export async function call(
+export async function callCommand(
   cli: Cli,
   connector: string,
   name: string,
@@ -30,7 +30,7 @@ export async function call(
   options: { args?: string },
 ): Promise<void> {
   const args = parseToolArguments(positionalArgs ?? options.args ?? "{}");
-  const { subject, reply } = await callOnce(cli, connector, name, args);
+  const { subject, reply } = await callThroughBroker(cli, connector, name, args);
 
   cli.print(reply, toolResultText);
   const code = reply._meta?.["toolgrant/error"]?.code;

@@ -1,9 +1,9 @@
 import { type CatalogComparison, compareWithServer } from "../../control/connectors/compare.ts";
 import type { OutputOf } from "../../control/operations/list.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../../core/catalog/json-values.ts";
 import { checkArguments } from "../../core/catalog/validation.ts";
 import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { arrayOrEmpty, objectOrEmpty } from "../../core/json.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { alignColumns, formatCount } from "../../core/text/format.ts";
@@ -92,7 +92,7 @@ function reportText(cli: Cli, { connector, catalog, tools, receipt, passed }: Ch
   ].join("\n");
 }
 
-export async function check(
+export async function checkCommand(
   cli: Cli,
   name: string,
   tool: string | undefined,

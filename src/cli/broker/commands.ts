@@ -12,7 +12,7 @@ export function addCheckCommand(program: Command, lazily: LazyAction): void {
     .argument("[tool]", "a read tool; by default, a granted one whose arguments its Grant settles")
     .argument("[arguments]", "a JSON object")
     .addHelpText("after", examples("check github", `check tracker get_issue '{"key": "PAY-1"}'`))
-    .action(lazily(async () => (await import("./check.ts")).check));
+    .action(lazily(async () => (await import("./check.ts")).checkCommand));
 }
 
 export function addCallCommand(program: Command, lazily: LazyAction): void {
@@ -24,5 +24,5 @@ export function addCallCommand(program: Command, lazily: LazyAction): void {
     .argument("[arguments]", "a JSON object")
     .option("--args <json>", "the same, as a flag")
     .addHelpText("after", examples(`call tracker get_issue '{"key": "PAY-1"}'`))
-    .action(lazily(async () => (await import("./call.ts")).call));
+    .action(lazily(async () => (await import("./call.ts")).callCommand));
 }

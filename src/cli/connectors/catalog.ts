@@ -64,7 +64,7 @@ function templateLines(templates: TemplateSummary[]): string[] {
   return tableWithRemarks(["TEMPLATE", "TOOLS", "A CONNECTOR NEEDS"], rows, remarks);
 }
 
-export async function catalog(cli: Cli, connector: string | undefined): Promise<void> {
+export async function catalogCommand(cli: Cli, connector: string | undefined): Promise<void> {
   if (connector !== undefined) return showTools(cli, connector);
   const { connectors: live, templates } = await (await cli.client()).call("catalog", {});
   const names = new Set(live.map(({ name }) => name));

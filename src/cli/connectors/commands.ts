@@ -10,5 +10,5 @@ export function addCatalogCommand(program: Command, lazily: LazyAction): void {
     )
     .argument("[connector]", "with --json, its tools in the form that `review --catalog` reads")
     .addHelpText("after", examples("catalog", "catalog tracker --json > /tmp/tracker.json"))
-    .action(lazily(async () => (await import("./catalog.ts")).catalog));
+    .action(lazily(async () => (await import("./catalog.ts")).catalogCommand));
 }

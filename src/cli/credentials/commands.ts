@@ -20,17 +20,17 @@ export function addCredentialCommands(program: Command, lazily: LazyAction): voi
     .option("--applied", "use the applied Connector, as with TOOLGRANT_URL, and read no config directory")
     .option("-y, --yes", "send the client secret to a host that applied state does not pair it with")
     .addHelpText("after", examples("login grafana", "login figma --applied --port 8400"))
-    .action(lazily(async () => (await import("./login.ts")).login));
+    .action(lazily(async () => (await import("./login.ts")).loginCommand));
 
   const keyring = program.command("keyring").description("The keys that encrypt stored credentials");
   keyring
     .command("list")
     .description("Say which keys of the key file are still needed")
     .addHelpText("after", examples("keyring list"))
-    .action(lazily(async () => (await import("./keyring.ts")).list));
+    .action(lazily(async () => (await import("./keyring.ts")).keyringListCommand));
   keyring
     .command("rotate")
     .description("Encrypt everything again under the first key; every process must have it already")
     .addHelpText("after", examples("keyring rotate"))
-    .action(lazily(async () => (await import("./keyring.ts")).rotate));
+    .action(lazily(async () => (await import("./keyring.ts")).keyringRotateCommand));
 }

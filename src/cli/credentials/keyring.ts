@@ -27,11 +27,11 @@ function keysText(keys: KeyStatuses): string {
   );
 }
 
-export async function list(cli: Cli): Promise<void> {
+export async function keyringListCommand(cli: Cli): Promise<void> {
   cli.print(await (await cli.client()).call("keyring_list", {}), ({ keys }) => keysText(keys));
 }
 
-export async function rotate(cli: Cli): Promise<void> {
+export async function keyringRotateCommand(cli: Cli): Promise<void> {
   const rotated = await (await cli.client()).call("keyring_rotate", {});
   cli.print(
     rotated,

@@ -39,7 +39,7 @@ async function loginToApplied(cli: Cli, connector: string, { port }: LoginOption
   );
 }
 
-export async function login(cli: Cli, name: string, options: LoginOptions): Promise<void> {
+export async function loginCommand(cli: Cli, name: string, options: LoginOptions): Promise<void> {
   const isApplied = options.applied || cli.settings.url !== undefined;
   const draft = isApplied ? undefined : findConnector(cli, await loadConfig(cli), name);
   const done = draft ? await loginToDraft(cli, draft, options) : await loginToApplied(cli, name, options);

@@ -12,18 +12,18 @@ export function addDatabaseCommands(program: Command, lazily: LazyAction): void 
       "after",
       examples("migrate", "migrate --broker-role toolgrant_broker --controller-role toolgrant_controller"),
     )
-    .action(lazily(async () => (await import("./migrate.ts")).migrate));
+    .action(lazily(async () => (await import("./migrate.ts")).migrateCommand));
 
   const database = program.command("database").description("Move the database, or ready a restored one");
   database
     .command("move")
     .description("Copy the embedded database into the empty one that TOOLGRANT_DATABASE_URL names")
     .addHelpText("after", examples("database move"))
-    .action(lazily(async () => (await import("./move.ts")).move));
+    .action(lazily(async () => (await import("./move.ts")).databaseMoveCommand));
   database
     .command("restored")
     .description("After restoring a backup: end every run, unspent approval and console session")
     .option("-y, --yes", "do not ask")
     .addHelpText("after", examples("database restored"))
-    .action(lazily(async () => (await import("./restored.ts")).restored));
+    .action(lazily(async () => (await import("./restored.ts")).databaseRestoredCommand));
 }

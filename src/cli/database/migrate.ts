@@ -3,7 +3,7 @@ import { quoted } from "../../core/text/escape.ts";
 import { grantRolePrivileges } from "../../io/postgres/roles.ts";
 import type { Cli } from "../context.ts";
 
-export async function migrate(
+export async function migrateCommand(
   cli: Cli,
   options: { brokerRole?: string; controllerRole?: string },
 ): Promise<void> {

@@ -15,7 +15,7 @@ function cannotMove(message: string, hint: string): Fault {
 }
 
 /** Copies the embedded database to PostgreSQL in one transaction. The embedded database is not changed. */
-export async function move(cli: Cli): Promise<void> {
+export async function databaseMoveCommand(cli: Cli): Promise<void> {
   const { home, databaseUrl } = cli.settings;
   const embedded = { home, databaseUrl: undefined };
   if (databaseUrl === undefined)

@@ -6,7 +6,7 @@ import { cleanUpAfterRestore } from "../../io/postgres/tables/restore-cleanup.ts
 import type { Cli } from "../context.ts";
 import { shortTime } from "../views.ts";
 
-export async function restored(cli: Cli, { yes }: { yes?: boolean }): Promise<void> {
+export async function databaseRestoredCommand(cli: Cli, { yes }: { yes?: boolean }): Promise<void> {
   const { control, actor } = (await cli.client()).local;
   await cli.confirm("End every run, unspent approval and console session?", yes);
   const ended = await control.db.transaction(async (tx) => {

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import type { LazyAction } from "../context.ts";
-import { examples } from "../flags.ts";
-import { REPOSITORY_FLAGS, withRepositoryFlags } from "../server/flags.ts";
+import { examples, REPOSITORY_FLAGS, withRepositoryFlags } from "../flags.ts";
 
 export function addDoctorCommand(program: Command, lazily: LazyAction): void {
   withRepositoryFlags(program.command("doctor"))
@@ -11,5 +10,5 @@ export function addDoctorCommand(program: Command, lazily: LazyAction): void {
       "after",
       examples("doctor", "doctor --repo git@git.example:acme/access.git", "doctor --broker"),
     )
-    .action(lazily(async () => (await import("./doctor.ts")).doctor));
+    .action(lazily(async () => (await import("./doctor.ts")).doctorCommand));
 }

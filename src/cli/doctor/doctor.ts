@@ -64,7 +64,10 @@ function reportText({ colors }: Cli, checks: ReportRow[]): string {
 }
 
 /** Runs every check. It changes nothing, and contacts no upstream. */
-export async function doctor(cli: Cli, options: RepositoryFlags & { broker?: boolean }): Promise<void> {
+export async function doctorCommand(
+  cli: Cli,
+  options: RepositoryFlags & { broker?: boolean },
+): Promise<void> {
   const { settings } = cli;
   const repository = repositoryFromFlags(cli, options);
   const forBroker = options.broker === true;

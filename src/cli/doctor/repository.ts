@@ -2,7 +2,7 @@ import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
 import { gitSource } from "../../control/reconcile/git-source.ts";
 import { mayWrite, sourceOwnedFault } from "../../control/reconcile/ownership.ts";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { asFault } from "../../core/status/problem.ts";
 import { formatCount, shortRevision } from "../../core/text/format.ts";
 import { loadProfile } from "../../io/files/profile.ts";

@@ -16,7 +16,7 @@ export function addHoldCommands(program: Command, lazily: LazyAction): void {
       "after",
       examples('revoke grant/payments --reason "INC-2041"', 'revoke subject/ci-bot --reason "leak"'),
     )
-    .action(lazily(async () => (await import("./holds.ts")).revoke));
+    .action(lazily(async () => (await import("./holds.ts")).revokeCommand));
 
   program
     .command("disable")
@@ -25,7 +25,7 @@ export function addHoldCommands(program: Command, lazily: LazyAction): void {
     .option("--clear-secret", "also erase its stored credentials and hold its Grants")
     .requiredOption(...REASON_FLAG)
     .addHelpText("after", examples('disable tracker --clear-secret --reason "token leaked"'))
-    .action(lazily(async () => (await import("./holds.ts")).disable));
+    .action(lazily(async () => (await import("./holds.ts")).disableCommand));
 
   program
     .command("restore")
@@ -33,5 +33,5 @@ export function addHoldCommands(program: Command, lazily: LazyAction): void {
     .argument("<target>", TARGET_HELP)
     .requiredOption(...REASON_FLAG)
     .addHelpText("after", examples('restore grant/payments --reason "INC-2041 closed"'))
-    .action(lazily(async () => (await import("./holds.ts")).restore));
+    .action(lazily(async () => (await import("./holds.ts")).restoreCommand));
 }

@@ -4,7 +4,7 @@ import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { accessTable, holdLines, section } from "../views.ts";
 
-export async function revoke(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
+export async function revokeCommand(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
   const result = await (await cli.client()).call("revoke", { target, reason });
   const isGrantHold = parseHoldTarget(result.holds[0]?.target ?? "")?.kind === "grant";
   cli.print(result, ({ holds, remaining }) =>
@@ -21,7 +21,7 @@ export async function revoke(cli: Cli, target: string, { reason }: { reason: str
   for (const warning of result.warnings) cli.note(`warning: ${warning}`);
 }
 
-export async function disable(
+export async function disableCommand(
   cli: Cli,
   nameOrTarget: string,
   options: { reason: string; clearSecret?: boolean },
@@ -39,7 +39,11 @@ export async function disable(
     cli.note("Revoke the secret at its issuer, and replace it at its source before you restore.");
 }
 
-export async function restore(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
+export async function restoreCommand(
+  cli: Cli,
+  target: string,
+  { reason }: { reason: string },
+): Promise<void> {
   cli.print(await (await cli.client()).call("restore", { target, reason }), ({ restored, holds }) =>
     [`Restored ${escapeLine(restored.target)}.`, ...section("Still held", holdLines(holds))].join("\n"),
   );

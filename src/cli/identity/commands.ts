@@ -13,13 +13,13 @@ export function addKeyCommands(program: Command, lazily: LazyAction): void {
     .option("--admin", "mark it as an administrator's; it needs Grants all the same")
     .option("--ttl <duration>", "how long it lasts", "90d")
     .addHelpText("after", examples("key create --subject ci-bot --groups payments --ttl 30d"))
-    .action(lazily(async () => (await import("./keys.ts")).create));
+    .action(lazily(async () => (await import("./keys.ts")).keyCreateCommand));
 
   key
     .command("list")
     .description("List the keys; their tokens are not stored")
     .addHelpText("after", examples("key list"))
-    .action(lazily(async () => (await import("./keys.ts")).list));
+    .action(lazily(async () => (await import("./keys.ts")).keyListCommand));
 
   key
     .command("revoke")
@@ -27,5 +27,5 @@ export function addKeyCommands(program: Command, lazily: LazyAction): void {
     .argument("<id>", "the key's id, or its token")
     .option("--reason <text>", "why, for the trail")
     .addHelpText("after", examples('key revoke 5c1f0e9ab2d4 --reason "pasted in a ticket"'))
-    .action(lazily(async () => (await import("./keys.ts")).revoke));
+    .action(lazily(async () => (await import("./keys.ts")).keyRevokeCommand));
 }

@@ -3,7 +3,7 @@ import { parseDuration } from "../../core/text/duration.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag } from "../flag-values.ts";
-import { DEFAULT_LISTEN } from "../server/flags.ts";
+import { DEFAULT_LISTEN } from "../flags.ts";
 import { shortTime, table } from "../views.ts";
 
 function clientSetupLines(url: string, token: string): string[] {
@@ -17,7 +17,7 @@ function clientSetupLines(url: string, token: string): string[] {
   ];
 }
 
-export async function create(
+export async function keyCreateCommand(
   cli: Cli,
   options: { subject: string; groups?: string[]; admin?: boolean; ttl: string },
 ): Promise<void> {
@@ -36,7 +36,7 @@ export async function create(
   );
 }
 
-export async function list(cli: Cli): Promise<void> {
+export async function keyListCommand(cli: Cli): Promise<void> {
   cli.print(await (await cli.client()).call("key_list", {}), ({ keys }) => {
     if (keys.length === 0) return "There are no keys. Make one with `toolgrant key create --subject NAME`.";
     return table(
@@ -53,7 +53,11 @@ export async function list(cli: Cli): Promise<void> {
   });
 }
 
-export async function revoke(cli: Cli, idOrToken: string, { reason }: { reason?: string }): Promise<void> {
+export async function keyRevokeCommand(
+  cli: Cli,
+  idOrToken: string,
+  { reason }: { reason?: string },
+): Promise<void> {
   const key = await (await cli.client()).call("key_revoke", { id: keyIdOf(idOrToken), reason });
   cli.print(key, ({ id, subject }) => `Revoked the key ${id} of ${escapeLine(subject)}.`);
   if (cli.json) return;

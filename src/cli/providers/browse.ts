@@ -18,7 +18,7 @@ function accessText({ access, groups }: ProviderSummary): string {
   return { unlisted: "not listed", open: "open", restricted: `groups ${groups.join(", ")}` }[access];
 }
 
-export async function list(cli: Cli, filters: ProviderFilters): Promise<void> {
+export async function providersListCommand(cli: Cli, filters: ProviderFilters): Promise<void> {
   const found = await (await cli.client()).call("providers_list", filters);
   const rows = found.providers.map((provider) => [
     provider.id,
@@ -50,7 +50,11 @@ function actionLines({ id, description, fields }: ProviderDetail["actions"][numb
   return [escapeLine(`${id}: ${oneLine(description)}`), ...alignColumns(rows).map(indented)];
 }
 
-export async function show(cli: Cli, provider: string, { connector }: ProviderFilters): Promise<void> {
+export async function providersShowCommand(
+  cli: Cli,
+  provider: string,
+  { connector }: ProviderFilters,
+): Promise<void> {
   cli.print(await (await cli.client()).call("provider_show", { provider, connector }), (found) =>
     [
       ...alignColumns([

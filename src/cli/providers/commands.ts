@@ -17,13 +17,13 @@ export function addProviderCommands(program: Command, lazily: LazyAction): void 
     .option("--category <name>", "only this category")
     .option("--listed", "only those that the applied Connector lists")
     .addHelpText("after", examples("providers list --search chat", "providers list --listed"))
-    .action(lazily(async () => (await import("./browse.ts")).list));
+    .action(lazily(async () => (await import("./browse.ts")).providersListCommand));
 
   command("show")
     .description("Show a provider's ways to connect, and its actions with their input fields")
     .argument("<provider>", "its id")
     .addHelpText("after", examples("providers show slack"))
-    .action(lazily(async () => (await import("./browse.ts")).show));
+    .action(lazily(async () => (await import("./browse.ts")).providersShowCommand));
 
   command("connect")
     .description("Hand a provider's credential to the server, and list the provider in the Connector")
@@ -39,11 +39,11 @@ export function addProviderCommands(program: Command, lazily: LazyAction): void 
         "providers connect github --groups developers --values - < token",
       ),
     )
-    .action(lazily(async () => (await import("./connect.ts")).connect));
+    .action(lazily(async () => (await import("./connect.ts")).providersConnectCommand));
 
   command("disconnect")
     .description("Have the server forget a provider's account, and remove it from the Connector")
     .argument("<provider>", "its id")
     .addHelpText("after", examples("providers disconnect github"))
-    .action(lazily(async () => (await import("./connect.ts")).disconnect));
+    .action(lazily(async () => (await import("./connect.ts")).providersDisconnectCommand));
 }

@@ -41,7 +41,11 @@ function noteConsequences(cli: Cli, change: StagedManifest): void {
   if (change.action !== "unchanged") noteNext(cli, "plan");
 }
 
-export async function connect(cli: Cli, provider: string, options: ProviderOptions): Promise<void> {
+export async function providersConnectCommand(
+  cli: Cli,
+  provider: string,
+  options: ProviderOptions,
+): Promise<void> {
   // `--groups "$UNSET"` gives an empty list, which must not open the provider to everyone.
   if (options.groups?.length === 0)
     throw new Fault("invalid_input", "--groups names no group.", "Name one, or pass --open.");
@@ -84,7 +88,11 @@ export async function connect(cli: Cli, provider: string, options: ProviderOptio
   noteConsequences(cli, change);
 }
 
-export async function disconnect(cli: Cli, provider: string, options: ProviderOptions): Promise<void> {
+export async function providersDisconnectCommand(
+  cli: Cli,
+  provider: string,
+  options: ProviderOptions,
+): Promise<void> {
   const client = await cli.client();
   const { connector } = await client.call("providers_list", { connector: options.connector, limit: 1 });
   const edit = (written: Connector): Connector => withoutProvider(written, provider);

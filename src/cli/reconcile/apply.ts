@@ -47,7 +47,7 @@ async function discoverAfterApply(cli: Cli, client: OperationsClient): Promise<C
   return connectors;
 }
 
-export async function apply(cli: Cli, options: ApplyOptions): Promise<void> {
+export async function applyCommand(cli: Cli, options: ApplyOptions): Promise<void> {
   const { allowPrune = false, takeOver = false } = options;
   const saved =
     options.plan === undefined

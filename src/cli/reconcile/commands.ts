@@ -16,7 +16,7 @@ export function addPlanCommands(program: Command, lazily: LazyAction): void {
     .addOption(formatOption("markdown"))
     .option("--detailed-exitcode", "exit 2 if there are changes")
     .addHelpText("after", examples("plan --replay 7d", "plan --against origin/main --format markdown"))
-    .action(lazily(async () => (await import("./plan.ts")).plan));
+    .action(lazily(async () => (await import("./plan.ts")).planCommand));
 
   program
     .command("apply")
@@ -26,7 +26,7 @@ export function addPlanCommands(program: Command, lazily: LazyAction): void {
     .option("--allow-prune", "allow removing everything, or over half of 20 or more objects")
     .option("--take-over", "apply although a controller's repository owns the database")
     .addHelpText("after", examples("apply", "apply --plan saved.json"))
-    .action(lazily(async () => (await import("./apply.ts")).apply));
+    .action(lazily(async () => (await import("./apply.ts")).applyCommand));
 
   program
     .command("drift")
@@ -36,7 +36,7 @@ export function addPlanCommands(program: Command, lazily: LazyAction): void {
     .option("--discover", "ask every enabled upstream first, instead of using the last discovery")
     .addOption(formatOption("markdown"))
     .addHelpText("after", examples("drift --discover", "drift --format markdown"))
-    .action(lazily(async () => (await import("./drift.ts")).drift));
+    .action(lazily(async () => (await import("./drift.ts")).driftCommand));
 }
 
 export function addControllerCommands(program: Command, lazily: LazyAction): void {
@@ -44,7 +44,7 @@ export function addControllerCommands(program: Command, lazily: LazyAction): voi
     .command("status")
     .description("Show what is applied, what is in the way, the Connectors and the holds")
     .addHelpText("after", examples("status"))
-    .action(lazily(async () => (await import("./status.ts")).status));
+    .action(lazily(async () => (await import("./status.ts")).statusCommand));
 
   program
     .command("sync")
@@ -53,26 +53,26 @@ export function addControllerCommands(program: Command, lazily: LazyAction): voi
     .option("--timeout <duration>", "how long to wait", "5m")
     .option("--accept-rewind <sha>", "follow the branch although it was rewound to this commit")
     .addHelpText("after", examples("sync --wait", "sync --accept-rewind 3f9c2ab --wait"))
-    .action(lazily(async () => (await import("./sync.ts")).sync));
+    .action(lazily(async () => (await import("./sync.ts")).syncCommand));
 
   program
     .command("suspend")
     .description("Stop the controller from applying anything; calls and holds go on working")
     .option("--reason <text>", "why, for the trail")
     .addHelpText("after", examples('suspend --reason "change freeze"'))
-    .action(lazily(async () => (await import("./sync.ts")).suspend));
+    .action(lazily(async () => (await import("./sync.ts")).suspendCommand));
 
   program
     .command("resume")
     .description("Let the controller apply again")
     .option("--reason <text>", "why, for the trail")
     .addHelpText("after", examples("resume"))
-    .action(lazily(async () => (await import("./sync.ts")).resume));
+    .action(lazily(async () => (await import("./sync.ts")).resumeCommand));
 
   program
     .command("history")
     .description("List what was applied and who did what; to roll back, git revert")
     .option("--limit <count>", "how many of each", wholeNumber, 20)
     .addHelpText("after", examples("history --limit 100"))
-    .action(lazily(async () => (await import("./history.ts")).history));
+    .action(lazily(async () => (await import("./history.ts")).historyCommand));
 }

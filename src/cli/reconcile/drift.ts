@@ -6,7 +6,7 @@ import { loadConfig } from "../authoring/config.ts";
 import { noteDiagnostics } from "../authoring/diagnostics.ts";
 import type { Cli } from "../context.ts";
 
-export async function drift(
+export async function driftCommand(
   cli: Cli,
   options: { discover?: boolean; format: "text" | "markdown" },
 ): Promise<void> {

@@ -37,7 +37,7 @@ function adminEventTable(events: History["acts"]): string {
   );
 }
 
-export async function history(cli: Cli, { limit }: { limit: number }): Promise<void> {
+export async function historyCommand(cli: Cli, { limit }: { limit: number }): Promise<void> {
   cli.print(await (await cli.client()).call("history", { limit }), ({ generations, acts }) => {
     const others = acts.filter(({ action }) => action !== "apply");
     return [

@@ -75,7 +75,7 @@ async function planLive(cli: Cli, desired: CompiledConfig, period: string | unde
   return { ...plan, replay: { since: period, ...replay } };
 }
 
-export async function plan(cli: Cli, options: PlanOptions): Promise<void> {
+export async function planCommand(cli: Cli, options: PlanOptions): Promise<void> {
   const desired = await loadValidConfig(cli);
   const result =
     options.against === undefined

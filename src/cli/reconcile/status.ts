@@ -39,6 +39,6 @@ export function statusText(data: Status, cli: Cli): string {
   ].join("\n");
 }
 
-export async function status(cli: Cli): Promise<void> {
+export async function statusCommand(cli: Cli): Promise<void> {
   cli.print(await (await cli.client()).call("status", {}), (data) => statusText(data, cli));
 }

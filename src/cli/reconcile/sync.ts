@@ -1,4 +1,4 @@
-import { setTimeout as pause } from "node:timers/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import { Fault } from "../../core/fault.ts";
 import type { Status } from "../../core/status/format.ts";
 import type { OperationsClient } from "../client.ts";
@@ -26,7 +26,7 @@ async function waitForSync(client: OperationsClient, request: number, timeout: n
         "Start one with `toolgrant controller --repo URL`, or use `toolgrant apply`.",
       );
     }
-    await pause(POLL_INTERVAL);
+    await delay(POLL_INTERVAL);
   }
   throw new Fault("timeout", "The sync did not end in time.", "See `toolgrant status`, or raise --timeout.");
 }
@@ -37,11 +37,11 @@ async function statusAfterDiscovery(client: OperationsClient): Promise<Status> {
     const status = await client.call("status", {});
     if (!status.conditions.some(({ type }) => type === "Reconciling") || performance.now() > deadline)
       return status;
-    await pause(POLL_INTERVAL);
+    await delay(POLL_INTERVAL);
   }
 }
 
-export async function sync(
+export async function syncCommand(
   cli: Cli,
   options: { wait?: boolean; timeout: string; acceptRewind?: string },
 ): Promise<void> {
@@ -66,11 +66,11 @@ export async function sync(
   if (status.problem || status.suspended) cli.exitWith(1);
 }
 
-export async function suspend(cli: Cli, { reason }: { reason?: string }): Promise<void> {
+export async function suspendCommand(cli: Cli, { reason }: { reason?: string }): Promise<void> {
   const result = await (await cli.client()).call("suspend", { reason });
   cli.print(result, () => "Suspended. No commit is applied until `toolgrant resume`; holds still work.");
 }
 
-export async function resume(cli: Cli, { reason }: { reason?: string }): Promise<void> {
+export async function resumeCommand(cli: Cli, { reason }: { reason?: string }): Promise<void> {
   cli.print(await (await cli.client()).call("resume", { reason }), () => "Resumed.");
 }

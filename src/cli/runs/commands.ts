@@ -27,14 +27,14 @@ export function addRunCommands(program: Command, lazily: LazyAction): void {
         "run start --project checkout --repository api --role implementer --stage implement --task PAY-7",
       ),
     )
-    .action(lazily(async () => (await import("./runs.ts")).start));
+    .action(lazily(async () => (await import("./runs.ts")).runStartCommand));
 
   run
     .command("finish")
     .description("End a run and its children, or a campaign; refused while a call is pending or unresolved")
     .argument("<id>", "its id, or its token")
     .addHelpText("after", examples("run finish 9f2c41d07b3e8a65"))
-    .action(lazily(async () => (await import("./runs.ts")).finish));
+    .action(lazily(async () => (await import("./runs.ts")).runFinishCommand));
 
   const states = ["active", "blocked", "finished", "expired", "revoked"];
   withPagingFlags(run.command("list"))
@@ -45,7 +45,7 @@ export function addRunCommands(program: Command, lazily: LazyAction): void {
     .option("--dispatcher <name>", "only those that this caller started")
     .option("--task <id>", "only for this task")
     .addHelpText("after", examples("run list --state blocked"))
-    .action(lazily(async () => (await import("./runs.ts")).list));
+    .action(lazily(async () => (await import("./runs.ts")).runListCommand));
 }
 
 export function addCampaignCommands(program: Command, lazily: LazyAction): void {
@@ -63,5 +63,5 @@ export function addCampaignCommands(program: Command, lazily: LazyAction): void 
     .option(...TASK_FLAG)
     .option("--ttl <duration>", "how long it can start runs, up to 30d", "7d")
     .addHelpText("after", examples("campaign start --project checkout --task upgrade-node"))
-    .action(lazily(async () => (await import("./runs.ts")).startCampaign));
+    .action(lazily(async () => (await import("./runs.ts")).campaignStartCommand));
 }

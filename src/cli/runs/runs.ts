@@ -15,7 +15,7 @@ function withToken(sentence: string, token: string): string {
   return `${escapeLine(sentence)} Its token is shown only now:\n\n  ${token}`;
 }
 
-export async function start(cli: Cli, options: InputOf<"run_start">): Promise<void> {
+export async function runStartCommand(cli: Cli, options: InputOf<"run_start">): Promise<void> {
   checkTtl(options);
   const run = await (await cli.client()).call("run_start", options);
   cli.print(run, ({ id, role, repository, expiresAt, token }) =>
@@ -25,7 +25,7 @@ export async function start(cli: Cli, options: InputOf<"run_start">): Promise<vo
     cli.note(`Give it to the agent as its bearer token. Afterwards: toolgrant run finish ${run.id}`);
 }
 
-export async function startCampaign(cli: Cli, options: InputOf<"campaign_start">): Promise<void> {
+export async function campaignStartCommand(cli: Cli, options: InputOf<"campaign_start">): Promise<void> {
   checkTtl(options);
   const campaign = await (await cli.client()).call("campaign_start", options);
   cli.print(campaign, ({ id, project, expiresAt, token }) =>
@@ -35,7 +35,7 @@ export async function startCampaign(cli: Cli, options: InputOf<"campaign_start">
     cli.note(`Start them with that token, or with: toolgrant run start --campaign ${campaign.id} …`);
 }
 
-export async function finish(cli: Cli, idOrToken: string): Promise<void> {
+export async function runFinishCommand(cli: Cli, idOrToken: string): Promise<void> {
   cli.print(
     await (await cli.client()).call("run_finish", { id: runIdOf(idOrToken) }),
     ({ id, kind, calls }) =>
@@ -45,7 +45,7 @@ export async function finish(cli: Cli, idOrToken: string): Promise<void> {
   );
 }
 
-export async function list(cli: Cli, options: InputOf<"run_list">): Promise<void> {
+export async function runListCommand(cli: Cli, options: InputOf<"run_list">): Promise<void> {
   const page = await (await cli.client()).call("run_list", options);
   cli.print(page, ({ runs }) => {
     if (runs.length === 0) return "No runs match.";

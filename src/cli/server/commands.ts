@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import type { StartController } from "../../control/reconcile/controller.ts";
 import type { Cli, LazyAction } from "../context.ts";
-import { examples } from "../flags.ts";
-import { DEFAULT_LISTEN, REPOSITORY_FLAGS, withRepositoryFlags } from "./flags.ts";
+import { DEFAULT_LISTEN, examples, REPOSITORY_FLAGS, withRepositoryFlags } from "../flags.ts";
 import type { ServeOptions, ServerRole } from "./serve.ts";
 
 function withSourceFlags(command: Command): Command {

@@ -7,8 +7,8 @@ import type { ListenAddress } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
+import { DEFAULT_BRANCH, DEFAULT_PATH } from "../flags.ts";
 import { onFirstSignal } from "../host.ts";
-import { DEFAULT_BRANCH, DEFAULT_PATH } from "./flags.ts";
 import { directoryFromFlag, type RepositoryFlags, repositoryFromFlags } from "./source.ts";
 
 export type ServerRole = "serve" | "controller" | "broker";

@@ -15,7 +15,7 @@ import { Banner } from "./states.tsx";
 import { Table } from "./table.tsx";
 import { Code, CodeBlock } from "./text.tsx";
 
-type Proposal = OutputOf<"connector_propose">;
+export type Proposal = OutputOf<"connector_propose">;
 
 const CHANGE_BADGES = {
   gain: ["gains", "warn"],

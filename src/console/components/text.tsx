@@ -58,5 +58,3 @@ export function Prose({ children }: { children: unknown }): ReactNode {
     </p>
   );
 }
-
-export const formatNumber = (amount: number): string => amount.toLocaleString("en-US");

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { OutputOf } from "../../sdk/index.ts";
+import type { DriftReport } from "../../core/plan/drift-format.ts";
 import { Badge } from "../components/badge.tsx";
 import { Diff } from "../components/diff.tsx";
 import { ConnectorLink } from "../components/links.tsx";
@@ -11,8 +11,6 @@ import { Table } from "../components/table.tsx";
 import { Code, EscapedText, ServerMessage } from "../components/text.tsx";
 import { api } from "../data/api.ts";
 import { queryClient, useOperation } from "../data/queries.ts";
-
-type DriftReport = OutputOf<"drift">;
 
 const DIFF_HEADINGS: Record<string, [string, string]> = {
   upstream: ["Reviewed", "Upstream now"],

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { formatNumber } from "../../core/text/format.ts";
 import type { InputOf } from "../../sdk/index.ts";
 import { Badge } from "../components/badge.tsx";
 import { ActionButton } from "../components/dialog.tsx";
@@ -8,7 +9,7 @@ import { CallsLink } from "../components/links.tsx";
 import { Page } from "../components/page.tsx";
 import { EmptyState, QueryView } from "../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
-import { Code, formatNumber } from "../components/text.tsx";
+import { Code } from "../components/text.tsx";
 import { RelativeTime } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useCurrentUser, useOperation } from "../data/queries.ts";

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { nameSchema } from "../../core/manifest/kinds/common.ts";
 import type { Grant, ManifestRecord } from "../../core/manifest/manifest.ts";
 import { AccessRowSchema } from "../../core/plan/access-format.ts";
-import { explain as explainCall } from "../../core/policy/explain.ts";
+import { explain } from "../../core/policy/explain.ts";
 import { ExplanationSchema, RunSummarySchema } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import { summariseRun } from "../../core/policy/projects.ts";
@@ -30,7 +30,7 @@ import { accessAt, accessDuring, appliedAt, parseEpoch, parsePeriod } from "./pa
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";
 
-const explain = defineOperation({
+const explainOperation = defineOperation({
   name: "explain",
   summary: "Say why a call would be allowed or refused now, without making it.",
   who: "admin",
@@ -61,7 +61,7 @@ const explain = defineOperation({
     const state = await control.states.fresh();
     const at = Date.now();
     const caller = await resolveQueriedCaller(control, state.policy, query, at);
-    const explanation = explainCall(state, { connector, tool, arguments: args, caller, at });
+    const explanation = explain(state, { connector, tool, arguments: args, caller, at });
     const places = await readGrantLocations(control.db, state.head.seq);
     const grants = explanation.grants.map((grant) => {
       const place = places.get(grant.name);
@@ -260,7 +260,7 @@ const grantRevoke = defineOperation({
 });
 
 export const ACCESS_OPERATIONS = [
-  explain,
+  explainOperation,
   access,
   unused,
   externalMcpGrants,

@@ -36,7 +36,7 @@ const approvalsList = defineOperation({
   },
 });
 
-function decide(
+function decideAndAudit(
   { actor, audited }: OperationContext,
   decision: Parameters<typeof decideApproval>[2],
 ): Promise<Approval> {
@@ -56,7 +56,7 @@ const approvalsApprove = defineOperation({
   inPerson: true,
   input: DecisionInput,
   output: ApprovalSchema,
-  run: (context, decision) => decide(context, { ...decision, approves: true }),
+  run: (context, decision) => decideAndAudit(context, { ...decision, approves: true }),
 });
 
 const approvalsReject = defineOperation({
@@ -66,7 +66,7 @@ const approvalsReject = defineOperation({
   route: "POST /approvals/{id}/reject",
   input: DecisionInput,
   output: ApprovalSchema,
-  run: (context, decision) => decide(context, { ...decision, approves: false }),
+  run: (context, decision) => decideAndAudit(context, { ...decision, approves: false }),
 });
 
 export const APPROVAL_OPERATIONS = [approvalsList, approvalsApprove, approvalsReject] as const;

@@ -14,7 +14,7 @@ import { formatLink, LINK_PATTERN, parseLink } from "./links.ts";
 import { pruneTrail } from "./prune.ts";
 import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
 import { requireReceipt, toReceipt } from "./receipts.ts";
-import { resolveCall, resolveCalls } from "./resolve.ts";
+import { resolveUnresolvedCall, resolveUnresolvedCalls } from "./resolve.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
 
@@ -99,7 +99,7 @@ const callsResolve = defineOperation({
   }),
   output: ReceiptSchema,
   run: ({ actor, audited }, { invocationId, ...resolution }) =>
-    audited((tx) => resolveCall(tx, actor.subject, invocationId, resolution)),
+    audited((tx) => resolveUnresolvedCall(tx, actor.subject, invocationId, resolution)),
 });
 
 const callsAbandon = defineOperation({
@@ -116,7 +116,9 @@ const callsAbandon = defineOperation({
   async run({ control, actor, audited }, { invocationId, run, reason }) {
     const resolution = { as: "abandoned", reason } as const;
     if (invocationId !== undefined && run === undefined) {
-      const receipt = await audited((tx) => resolveCall(tx, actor.subject, invocationId, resolution));
+      const receipt = await audited((tx) =>
+        resolveUnresolvedCall(tx, actor.subject, invocationId, resolution),
+      );
       return { abandoned: [receipt.invocationId] };
     }
     if (invocationId !== undefined || run === undefined) {
@@ -124,7 +126,7 @@ const callsAbandon = defineOperation({
     }
     await requireManagedRun(control.db, actor, run);
     const abandoned = await audited(
-      (tx) => resolveCalls(tx, actor.subject, { run }, resolution),
+      (tx) => resolveUnresolvedCalls(tx, actor.subject, { run }, resolution),
       ({ length }) => ({ calls: length }),
     );
     return { abandoned };

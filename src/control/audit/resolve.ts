@@ -13,7 +13,7 @@ interface Resolution {
 }
 
 /** Records the resolution of one unresolved call, or of all those of a run. Returns their ids. */
-export function resolveCalls(
+export function resolveUnresolvedCalls(
   tx: Queryable,
   by: string,
   which: Parameters<typeof recordResolutions>[1],
@@ -24,13 +24,15 @@ export function resolveCalls(
 }
 
 /** Resolves one call and returns its receipt. Throws if there is no such call, or if it is not unresolved. */
-export async function resolveCall(
+export async function resolveUnresolvedCall(
   tx: Queryable,
   by: string,
   invocationId: string,
   resolution: Resolution,
 ): Promise<Receipt> {
-  const resolved = isUuid(invocationId) ? await resolveCalls(tx, by, { invocationId }, resolution) : [];
+  const resolved = isUuid(invocationId)
+    ? await resolveUnresolvedCalls(tx, by, { invocationId }, resolution)
+    : [];
   const receipt = await requireReceipt(tx, invocationId);
   if (resolved.length > 0) return receipt;
   throw new Fault(

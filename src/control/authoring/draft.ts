@@ -1,8 +1,8 @@
 // A draft is a manifest that was built from a user's input, is valid on its own, and is in no file yet.
 // connector.ts, review.ts and grant.ts build drafts, and editor.ts puts them into files.
 
-import { errorsOf } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
+import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
 import type { ParsedManifest } from "../../core/manifest/parsed-file.ts";
 import { renderManifest } from "../../core/manifest/render.ts";

@@ -3,10 +3,10 @@
 
 import { groupedBy } from "../../core/collections.ts";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { diagnosticMatcher, errorsOf } from "../../core/compile/diagnostics.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Fault } from "../../core/fault.ts";
 import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
+import { diagnosticMatcher, errorsOf } from "../../core/manifest/diagnostics.ts";
 import { type Kind, type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE, selectFiles } from "../../core/manifest/selection.ts";
 import { assertNoProblems, type ManifestDraft } from "./draft.ts";

@@ -7,7 +7,7 @@ import { applyFieldChanges, draftManifest, type FieldChanges, type ManifestDraft
 import { grantsOfReview } from "./objects.ts";
 import type { ManifestEdit } from "./yaml/edit-file.ts";
 
-type Audience = WrittenGrant["spec"]["to"];
+type WrittenAudience = WrittenGrant["spec"]["to"];
 
 export interface GrantChanges
   extends FieldChanges<Pick<WrittenGrant["spec"], "approval" | "rate" | "expires">> {
@@ -23,14 +23,17 @@ export interface GrantChanges
   tools?: Json[];
   arguments?: JsonObject | null;
   /** Merged into the present audience, field by field. `everyone` replaces it. */
-  to?: Audience;
+  to?: WrittenAudience;
 }
 
 /**
  * Fields that are not given stay: every field of an audience must match, so dropping one would widen the
  * Grant.
  */
-function mergeAudience(before: Audience | undefined, given: Audience | undefined): Audience | undefined {
+function mergeAudience(
+  before: WrittenAudience | undefined,
+  given: WrittenAudience | undefined,
+): WrittenAudience | undefined {
   if (given === undefined) return before;
   return given.everyone ? given : applyFieldChanges({ ...before, everyone: undefined }, given);
 }

@@ -13,7 +13,7 @@ export interface CatalogComparison {
   tools: { name: string; reviewed: string; discovered: string | null; matches: boolean }[];
 }
 
-async function notReady(control: Control, state: LiveState, name: string): Promise<Fault> {
+async function notReadyFault(control: Control, state: LiveState, name: string): Promise<Fault> {
   const status = (await connectorStatuses(control, state)).find((one) => one.name === name);
   const why = status?.nextStep ? `its next step is "${status.nextStep}"` : "it is disabled or held";
   return new Fault(
@@ -34,13 +34,13 @@ export async function compareWithServer(
   const target = connection.active ?? connection.candidate;
   const review = connector.review?.manifest.spec;
   if (!review || !target || !mayContact(before, { connection, target }))
-    throw await notReady(control, before, name);
+    throw await notReadyFault(control, before, name);
 
   const problem = await discoverTarget(control, connection, target);
   if (problem) throw asFault(problem);
   const after = await control.states.fresh();
   const catalog = after.discoveryRecords.get(target.endpoint)?.observation?.catalog;
-  if (catalog === undefined) throw await notReady(control, after, name);
+  if (catalog === undefined) throw await notReadyFault(control, after, name);
 
   const digests = new Map(catalog.tools.map((tool) => [tool.name, tool.digest]));
   const tools = [...connector.tools.values()].map(({ name, reviewed: { digest } }) => {

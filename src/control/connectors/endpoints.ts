@@ -1,4 +1,4 @@
-// Turns a stored credential version into an `Endpoint`: the server's address, with the secret or token to send.
+// Turns a stored credential version into an `UpstreamEndpoint`: the server's address, with the secret or token to send.
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { isOAuthSource } from "../../core/manifest/secret.ts";
 import { createUpstreamEndpoint, type UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
@@ -11,7 +11,7 @@ import { loginId, type TokenRecord } from "../credentials/oauth/token-record.ts"
 import type { ConnectionTarget } from "../state/connection.ts";
 
 /**
- * A Target belongs to one loaded state, so its entry goes with that state. A new or erased login is therefore
+ * A `ConnectionTarget` belongs to one loaded state, so its entry goes with that state. A new or erased login is therefore
  * noticed as soon as the next state is loaded.
  */
 const endpointCache = new WeakMap<
@@ -24,11 +24,11 @@ const tokenCaches = new WeakMap<Control, Map<string, TokenCache>>();
 export function tokenRecordOf(
   { keyring }: Control,
   { spec }: Connector,
-  revision: CredentialVersion,
+  version: CredentialVersion,
 ): TokenRecord {
-  const client: OAuthClient = JSON.parse(decryptCredential(keyring, revision));
-  const id = client.flow === "authorization_code" ? loginId(revision) : revision.id;
-  return { id, connector: revision.connector, client, headers: spec.headers };
+  const client: OAuthClient = JSON.parse(decryptCredential(keyring, version));
+  const id = client.flow === "authorization_code" ? loginId(version) : version.id;
+  return { id, connector: version.connector, client, headers: spec.headers };
 }
 
 function tokenCacheFor(control: Control, { id }: TokenRecord): TokenCache {
@@ -49,13 +49,9 @@ export function cachedEndpoint(
 ): UpstreamEndpoint | undefined {
   const found = endpointCache.get(target);
   if (found) return found.tokenCache?.ready() === found.endpoint.token ? found.endpoint : undefined;
-  const { version: revision } = target;
-  if (revision && isOAuthSource(revision.source)) return undefined;
-  const endpoint = createUpstreamEndpoint(
-    connector,
-    revision && decryptCredential(keyring, revision),
-    revision,
-  );
+  const { version } = target;
+  if (version && isOAuthSource(version.source)) return undefined;
+  const endpoint = createUpstreamEndpoint(connector, version && decryptCredential(keyring, version), version);
   endpointCache.set(target, { endpoint });
   return endpoint;
 }
@@ -69,22 +65,18 @@ export async function openEndpoint(
   connector: Connector,
   target: ConnectionTarget,
 ): Promise<UpstreamEndpoint> {
-  const { version: revision } = target;
+  const { version } = target;
   const cached = cachedEndpoint(control, connector, target);
-  if (cached || revision === undefined) return cached ?? createUpstreamEndpoint(connector, undefined);
+  if (cached || version === undefined) return cached ?? createUpstreamEndpoint(connector, undefined);
 
-  const record = tokenRecordOf(control, connector, revision);
+  const record = tokenRecordOf(control, connector, version);
   const tokenCache = tokenCacheFor(control, record);
   // A login's token stays valid when the client secret changes, so the token alone would not show that a new
   // secret works.
   const { flow, clientSecret } = record.client;
   const verifyingSecret =
-    revision.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;
-  const endpoint = createUpstreamEndpoint(
-    connector,
-    await tokenCache.load(record, verifyingSecret),
-    revision,
-  );
+    version.verifiedAt === null && flow === "authorization_code" && clientSecret !== undefined;
+  const endpoint = createUpstreamEndpoint(connector, await tokenCache.load(record, verifyingSecret), version);
   endpointCache.set(target, { endpoint, tokenCache });
   return endpoint;
 }

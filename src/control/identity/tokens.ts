@@ -3,6 +3,7 @@ import { hash, randomBytes } from "node:crypto";
 
 const API_KEY = /^tg_[0-9a-f]{12}_[0-9a-f]{64}$/;
 const RUN_TOKEN = /^tgr_[0-9a-f]{16}_[0-9a-f]{64}$/;
+const BEARER = /^Bearer +(\S+)$/i;
 
 /**
  * The token contains its id so that whoever finds a leaked one can have it revoked. The prefix is for secret
@@ -37,4 +38,9 @@ export function keyIdOf(idOrToken: string): string {
 /** A token has 256 random bits, so its hash needs neither a salt nor stretching. */
 export function hashToken(token: string): string {
   return hash("sha256", token);
+}
+
+/** The token in an Authorization header, of whatever kind. */
+export function bearerToken(authorization: string | undefined): string | undefined {
+  return BEARER.exec(authorization ?? "")?.[1];
 }

@@ -2,7 +2,7 @@
 // merges.
 import Type, { type Static } from "typebox";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { diagnosticMatcher, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { diagnosticMatcher, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { makePlan } from "../../core/plan/plan.ts";
 import { PlanSchema } from "../../core/plan/plan-format.ts";
 import { prefixFault } from "../../core/status/problem.ts";

@@ -1,6 +1,6 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { compile } from "../../core/compile/compile.ts";
-import { errorsOf } from "../../core/compile/diagnostics.ts";
+import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { escapeLine } from "../../core/text/escape.ts";

@@ -1,8 +1,8 @@
 // Applies a proposal's changes to its base in memory. Unlike a command, a proposal must leave everything
 // valid.
 import type { CompiledConfig } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
 import { Fault } from "../../core/fault.ts";
+import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import { quoted } from "../../core/text/escape.ts";

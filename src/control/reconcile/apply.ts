@@ -1,6 +1,6 @@
 import { Fault } from "../../core/fault.ts";
 import type { ManifestRecord } from "../../core/manifest/manifest.ts";
-import { formatCount } from "../../core/text/format.ts";
+import { formatCount, formatNumber } from "../../core/text/format.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { type Generation, generationsBySeq } from "../../io/postgres/tables/generations.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
@@ -25,7 +25,7 @@ export interface ApplyRequest {
 export function pruneGuardFault(removed: number, of: number): Fault {
   return new Fault(
     "prune_guard",
-    `This would remove ${removed.toLocaleString("en-US")} of ${formatCount(of, "object")}.`,
+    `This would remove ${formatNumber(removed)} of ${formatCount(of, "object")}.`,
     "If that is intended, pass --allow-prune.",
   );
 }

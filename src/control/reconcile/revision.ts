@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/compile/diagnostics.ts";
+import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { holdsForInvalidCommit } from "../../core/plan/invalid-commit.ts";
 import type { Problem } from "../../core/status/format.ts";

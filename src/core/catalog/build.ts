@@ -1,12 +1,12 @@
 import { sortedBy } from "../collections.ts";
 import { digestOf } from "../digest.ts";
-import { isJsonObject, type JsonObject } from "../json.ts";
+import { isJsonObject, type JsonObject, objectOrEmpty } from "../json.ts";
 import type { ConnectorLimits } from "../manifest/limits.ts";
 import { escapeLine, quoted } from "../text/escape.ts";
-import { formatCount } from "../text/format.ts";
+import { formatCount, formatNumber } from "../text/format.ts";
 import { type Catalog, type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
 import { toolDigest } from "./digests.ts";
-import { objectOrEmpty, omitKeys } from "./json-values.ts";
+import { omitKeys } from "./json-values.ts";
 
 type CatalogResult = { kind: "catalog"; catalog: Catalog } | { kind: "invalid"; message: string };
 
@@ -33,7 +33,7 @@ function toCatalogTool(name: string, listed: JsonObject): CatalogTool {
  */
 export function buildCatalog(listed: unknown[], limits: ConnectorLimits): CatalogResult {
   if (listed.length > limits.tools) {
-    const message = `The server lists ${formatCount(listed.length, "tool")}; the limit "tools" is ${limits.tools.toLocaleString("en-US")}.`;
+    const message = `The server lists ${formatCount(listed.length, "tool")}; the limit "tools" is ${formatNumber(limits.tools)}.`;
     return { kind: "invalid", message };
   }
   const byName = new Map<string, CatalogTool>();

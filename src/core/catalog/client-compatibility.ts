@@ -2,8 +2,8 @@
 // listings, because one such tool makes a client reject the whole list.
 
 import { memoize } from "../collections.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json.ts";
-import { eachValue, objectOrEmpty } from "./json-values.ts";
+import { isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../json.ts";
+import { eachValue } from "./json-values.ts";
 import { dialectOf } from "./schema/dialects.ts";
 import { expandSchema } from "./schema/expand.ts";
 import { SCHEMA_KEYWORDS } from "./schema/keywords.ts";

@@ -1,6 +1,5 @@
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
+import { isJsonObject, type Json, type JsonObject, objectOrEmpty, ownValue } from "../json.ts";
 import { quoted } from "../text/escape.ts";
-import { objectOrEmpty } from "./json-values.ts";
 import { compareSchemas, describeValueChange, differingKeys, type ToolChange } from "./schema/changes.ts";
 
 const MAX_PHRASES = 20;

@@ -8,7 +8,7 @@ import { eachSubschema } from "./schema/keywords.ts";
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_TYPES: readonly unknown[] = ["string", "integer", "boolean"];
 
-function brokenRule(schema: JsonObject, path: string[], usedNames: Set<string>): string | undefined {
+function headerMistake(schema: JsonObject, path: string[], usedNames: Set<string>): string | undefined {
   const name = schema["x-mcp-header"];
   const isArgument = path.length > 0 && path.every((step, index) => index % 2 === 1 || step === "properties");
   if (!isArgument) return `only an argument that is reached through "properties" alone may have one`;
@@ -27,7 +27,7 @@ export function headerProblem(inputSchema: JsonObject): string | undefined {
   const usedNames = new Set<string>();
   let problem: string | undefined;
   eachSubschema(inputSchema, (schema, path) => {
-    const rule = schema["x-mcp-header"] === undefined ? undefined : brokenRule(schema, path, usedNames);
+    const rule = schema["x-mcp-header"] === undefined ? undefined : headerMistake(schema, path, usedNames);
     if (rule !== undefined)
       problem ??= `Its inputSchema has an invalid x-mcp-header ${describeSchemaPath(path)}: ${rule}.`;
   });

@@ -2,12 +2,13 @@
 
 import { memoize } from "../collections.ts";
 import type { Json, JsonObject } from "../json.ts";
+import { objectOrEmpty } from "../json.ts";
 import { type ConnectorLimits, FIXED_LIMITS } from "../manifest/limits.ts";
-import { formatCount } from "../text/format.ts";
+import { formatCount, formatNumber } from "../text/format.ts";
 import { type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
 import { memoizeByDigest } from "./digests.ts";
 import { headerProblem } from "./header-arguments.ts";
-import { measureJson, objectOrEmpty, omitKeys } from "./json-values.ts";
+import { measureJson, omitKeys } from "./json-values.ts";
 import { expandSchema } from "./schema/expand.ts";
 import { allowsType, schemaSummary } from "./schema/summary.ts";
 import { schemaValidator } from "./schema/validator.ts";
@@ -30,9 +31,7 @@ const ALWAYS_COMPILES_NODES = 1_000;
 
 function limitProblems(what: string, size: number, unit: string, limit: number, limitName = ""): string[] {
   if (size <= limit) return [];
-  return [
-    `Its ${what} has ${formatCount(size, unit)}; the limit${limitName} is ${limit.toLocaleString("en-US")}.`,
-  ];
+  return [`Its ${what} has ${formatCount(size, unit)}; the limit${limitName} is ${formatNumber(limit)}.`];
 }
 
 function schemaProblem(field: string, written: Json | undefined): string | undefined {

@@ -40,11 +40,3 @@ export function equalityKey(value: Json | undefined): string | undefined {
 export function omitKeys(object: JsonObject, keys: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }
-
-export function objectOrEmpty(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-export function arrayOrEmpty(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
-}

@@ -1,8 +1,8 @@
 // Turns a reviewed definition into the entry that an agent gets from `tools/list`.
-import { isJsonObject, type Json, type JsonObject, mapValues } from "../json.ts";
+import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty } from "../json.ts";
 import { NON_DEFINITION_KEYS } from "./catalog.ts";
 import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
-import { objectOrEmpty, omitKeys } from "./json-values.ts";
+import { omitKeys } from "./json-values.ts";
 import { type Narrowing, narrowSchema } from "./narrow.ts";
 import { expandSchema } from "./schema/expand.ts";
 

@@ -1,7 +1,7 @@
 // Writes the values that a Grant's `equals` and `oneOf` rules allow into a listed schema, as `const` or
 // `enum`. This only informs the model. core/policy enforces the rules.
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
-import { arrayOrEmpty, objectOrEmpty, omitKeys } from "./json-values.ts";
+import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty, ownValue } from "../json.ts";
+import { omitKeys } from "./json-values.ts";
 import { mapSubschemas } from "./schema/keywords.ts";
 import { resolveReference } from "./schema/references.ts";
 import { allowsType, jsonSchemaType } from "./schema/summary.ts";

@@ -2,11 +2,11 @@
 // value.
 import type { ErrorObject } from "ajv";
 import type { Json, JsonObject } from "../json.ts";
+import { arrayOrEmpty } from "../json.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
 import { escapeLine, quoted } from "../text/escape.ts";
 import { formatCount, truncatedList } from "../text/format.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { arrayOrEmpty } from "./json-values.ts";
 import { schemaSummary } from "./schema/summary.ts";
 
 const MAX_ALTERNATIVES = 3;

@@ -1,11 +1,11 @@
 // Warnings for the reviewer of a tool. None of them prevents the review. Each kind of warning is one
 // sentence.
-import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../json.ts";
 import { escapeLine, invisibleCharacters, quoted } from "../text/escape.ts";
 import { truncatedList } from "../text/format.ts";
 import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
 import { findInjections } from "./injection-heuristics.ts";
-import { eachValue, objectOrEmpty } from "./json-values.ts";
+import { eachValue } from "./json-values.ts";
 import { describeSchemaPath, expandSchema } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 import { unrunnablePatterns } from "./schema/relax.ts";

@@ -8,7 +8,7 @@ import { type ConnectorLimits, DEFAULT_LIMITS, limitsOf, MAX_STRICT_TOOLS } from
 import type { Connector, Manifest, Project, Review } from "../manifest/manifest.ts";
 import { formatDuration } from "../text/duration.ts";
 
-function forbidden(path: FieldPath, found: string, remedy: string): FieldDiagnostic {
+function strictError(path: FieldPath, found: string, remedy: string): FieldDiagnostic {
   return fieldError("strict", ["spec", ...path], `${found}, which TOOLGRANT_STRICT forbids. ${remedy}`);
 }
 
@@ -41,36 +41,40 @@ export function findPattern(definition: JsonObject): FieldPath | undefined {
 function* connectorViolations(connector: Connector): Generator<FieldDiagnostic> {
   const { template, auth, limits } = connector.spec;
   if (template === undefined)
-    yield forbidden(["url"], "is given with no template", "Name one, or add one to TOOLGRANT_TEMPLATES_DIR.");
+    yield strictError(
+      ["url"],
+      "is given with no template",
+      "Name one, or add one to TOOLGRANT_TEMPLATES_DIR.",
+    );
   if (auth.type !== "none" && auth.rotation !== "review")
-    yield forbidden(["auth", "rotation"], `is ${auth.rotation}`, "Write review.");
+    yield strictError(["auth", "rotation"], `is ${auth.rotation}`, "Write review.");
   const max: ConnectorLimits = { ...DEFAULT_LIMITS, tools: MAX_STRICT_TOOLS };
   const amounts = limitsOf(connector);
   for (const [name, written] of Object.entries(limits) as [keyof ConnectorLimits, string | number][]) {
     const shown = typeof written === "string" ? formatDuration(max[name]) : max[name];
     if (amounts[name] > max[name])
-      yield forbidden(["limits", name], `is above ${shown}`, "Lower or remove it.");
+      yield strictError(["limits", name], `is above ${shown}`, "Lower or remove it.");
   }
 }
 
 function* reviewViolations({ spec }: Review): Generator<FieldDiagnostic> {
-  if (spec.onChange !== "block") yield forbidden(["onChange"], `is ${spec.onChange}`, "Write block.");
+  if (spec.onChange !== "block") yield strictError(["onChange"], `is ${spec.onChange}`, "Write block.");
   const drop = "Take the tool out of the Review.";
   for (const [name, { effect, accept, definition }] of Object.entries(spec.tools)) {
-    if (effect !== "read") yield forbidden(["tools", name, "effect"], `is ${effect}`, drop);
+    if (effect !== "read") yield strictError(["tools", name, "effect"], `is ${effect}`, drop);
     if (accept.some((kind) => kind !== "text"))
-      yield forbidden(["tools", name, "accept"], "has more than text", "Write [text].");
+      yield strictError(["tools", name, "accept"], "has more than text", "Write [text].");
     const pattern = findPattern(definition);
-    if (pattern) yield forbidden(["tools", name, "definition", ...pattern], "holds a pattern", drop);
+    if (pattern) yield strictError(["tools", name, "definition", ...pattern], "holds a pattern", drop);
   }
 }
 
 function* projectViolations({ spec }: Project): Generator<FieldDiagnostic> {
   for (const [name, { onUnresolved, requireSourceState }] of Object.entries(spec.roles)) {
     if (onUnresolved !== "block")
-      yield forbidden(["roles", name, "onUnresolved"], `is ${onUnresolved}`, "Write block.");
+      yield strictError(["roles", name, "onUnresolved"], `is ${onUnresolved}`, "Write block.");
     if (!requireSourceState)
-      yield forbidden(["roles", name, "requireSourceState"], "is not true", "Write true.");
+      yield strictError(["roles", name, "requireSourceState"], "is not true", "Write true.");
   }
 }
 
@@ -80,7 +84,7 @@ export const strictViolations = memoize((manifest: Manifest): FieldDiagnostic[] 
   if (manifest.kind === "Project") return [...projectViolations(manifest)];
   if (manifest.kind !== "Grant" || manifest.spec.reviewDigest !== undefined) return [];
   const remedy = `Run "toolgrant grant ${manifest.metadata.name} --pin".`;
-  return [forbidden(["reviewDigest"], "is missing", remedy)];
+  return [strictError(["reviewDigest"], "is missing", remedy)];
 });
 
 /**

@@ -39,7 +39,7 @@ export function desiredDigest(objects: readonly Pick<ManifestRecord, "digest">[]
   );
 }
 
-interface ObjectChange {
+interface ManifestPair {
   action: PlannedChange["action"];
   /** The desired object or, for a delete, the live one. */
   object: ManifestRecord;
@@ -58,18 +58,18 @@ const KIND_ORDER: Record<Manifest["kind"], number> = {
 };
 
 /** All the changes in one list, sorted by kind and then by name. */
-export function listChanges({ created, updated, deleted }: ChangedObjects): ObjectChange[] {
+export function listChanges({ created, updated, deleted }: ChangedObjects): ManifestPair[] {
   const changes = [
-    ...created.map((object): ObjectChange => ({ action: "create", object, after: object.manifest })),
+    ...created.map((object): ManifestPair => ({ action: "create", object, after: object.manifest })),
     ...updated.map(
-      ({ before, after }): ObjectChange => ({
+      ({ before, after }): ManifestPair => ({
         action: "update",
         object: after,
         before: before.manifest,
         after: after.manifest,
       }),
     ),
-    ...deleted.map((object): ObjectChange => ({ action: "delete", object, before: object.manifest })),
+    ...deleted.map((object): ManifestPair => ({ action: "delete", object, before: object.manifest })),
   ];
   return sortedBy(
     changes,

@@ -12,8 +12,8 @@ import type { Direction } from "./plan-format.ts";
 /** Whether, for any Grant, `wide` allows every call that `narrow` does. In doubt, false. */
 function templateRulesCover(wide: ToolConstraints | undefined, narrow: ToolConstraints | undefined): boolean {
   if (wide === undefined || narrow === undefined) return narrow === undefined;
-  const fixed = (terms: ToolConstraints, forRuns: boolean): ReturnType<typeof withTemplateRules> =>
-    withTemplateRules({ ...terms, unlessRuled: {} }, [], forRuns);
+  const fixed = (constraints: ToolConstraints, forRuns: boolean): ReturnType<typeof withTemplateRules> =>
+    withTemplateRules({ ...constraints, unlessRuled: {} }, [], forRuns);
   return [false, true].every(
     (forRuns) =>
       rulesImply(fixed(narrow, forRuns), fixed(wide, forRuns)) &&

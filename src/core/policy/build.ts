@@ -68,9 +68,9 @@ function addGrant(connector: MutableConnector, grant: Grant): void {
   for (const entry of tools) {
     const extra = toRuleList(entry.arguments);
     const own = extra.length === 0 ? shared : shared.concat(extra);
-    const terms = toolConstraintsOf(connector.manifest, entry.name);
-    if (terms === undefined || missingRequiredRules(terms, own, forRuns).length > 0) continue;
-    const rules = withTemplateRules(terms, own, forRuns);
+    const constraints = toolConstraintsOf(connector.manifest, entry.name);
+    if (constraints === undefined || missingRequiredRules(constraints, own, forRuns).length > 0) continue;
+    const rules = withTemplateRules(constraints, own, forRuns);
     connector.tools.get(entry.name)?.permits.push({ grant, rules, expiresAt, approval, rate });
   }
 }

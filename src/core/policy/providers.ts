@@ -44,11 +44,11 @@ export function providerUse(
   args: JsonObject,
   caller: Caller,
 ): ProviderUse | undefined {
-  const terms = connector.spec.terms?.providers;
-  const naming = ownValue(terms?.arguments, tool);
+  const constraints = connector.spec.terms?.providers;
+  const naming = ownValue(constraints?.arguments, tool);
   if (naming === undefined) return undefined;
   const value = ownValue(args, naming.argument);
-  if ((value === undefined || value === "") && ownValue(terms?.listings, tool) !== undefined)
+  if ((value === undefined || value === "") && ownValue(constraints?.listings, tool) !== undefined)
     return undefined;
 
   const text = typeof value === "string" ? value : "";

@@ -14,13 +14,13 @@ export function toRuleList(rules: Record<string, ArgumentRule> = {}): Rules {
     .sort((a, b) => compareStrings(a.path, b.path));
 }
 
-const templateRuleSets = memoize((terms: ToolConstraints) => {
-  const never: Rules = (terms.never ?? []).map((path) => ({ path, rule: { absent: true } }));
-  const always = [...toRuleList(terms.arguments), ...never];
+const templateRuleSets = memoize((constraints: ToolConstraints) => {
+  const never: Rules = (constraints.never ?? []).map((path) => ({ path, rule: { absent: true } }));
+  const always = [...toRuleList(constraints.arguments), ...never];
   return {
     always,
-    inRuns: [...toRuleList(terms.inRuns), ...always],
-    unlessRuled: toRuleList(terms.unlessRuled),
+    inRuns: [...toRuleList(constraints.inRuns), ...always],
+    unlessRuled: toRuleList(constraints.unlessRuled),
   };
 });
 
@@ -28,9 +28,10 @@ const templateRuleSets = memoize((terms: ToolConstraints) => {
  * The arguments that the template requires a rule on (`mustRule`), and that neither the Grant's `own` rules nor,
  * for runs, the template's `inRuns` cover.
  */
-export function missingRequiredRules(terms: ToolConstraints, own: Rules, forRuns: boolean): string[] {
-  return (terms.mustRule ?? []).filter(
-    (path) => !own.some((one) => one.path === path) && !(forRuns && Object.hasOwn(terms.inRuns ?? {}, path)),
+export function missingRequiredRules(constraints: ToolConstraints, own: Rules, forRuns: boolean): string[] {
+  return (constraints.mustRule ?? []).filter(
+    (path) =>
+      !own.some((one) => one.path === path) && !(forRuns && Object.hasOwn(constraints.inRuns ?? {}, path)),
   );
 }
 
@@ -38,8 +39,8 @@ export function missingRequiredRules(terms: ToolConstraints, own: Rules, forRuns
  * A Grant's `own` rules together with the template's. All must hold, so the Grant can only tighten the template's,
  * except that its rule on an argument replaces one in `unlessRuled`.
  */
-export function withTemplateRules(terms: ToolConstraints, own: Rules, forRuns: boolean): Rules {
-  const { always, inRuns, unlessRuled } = templateRuleSets(terms);
+export function withTemplateRules(constraints: ToolConstraints, own: Rules, forRuns: boolean): Rules {
+  const { always, inRuns, unlessRuled } = templateRuleSets(constraints);
   const defaults = unlessRuled.filter(({ path }) => !own.some((one) => one.path === path));
   const imposed = forRuns ? inRuns : always;
   return imposed.length + defaults.length === 0 ? own : [...own, ...imposed, ...defaults];

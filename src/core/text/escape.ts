@@ -33,3 +33,8 @@ export function escapeBlock(text: string): string {
 export function quoted(text: string): string {
   return `"${escapeLine(text.length > 130 ? `${text.slice(0, 128)}…` : text)}"`;
 }
+
+/** A unified diff as lines for printing. It holds text from upstreams, so it is escaped. */
+export function escapedDiffLines(diff: string): string[] {
+  return diff === "" ? [] : escapeBlock(diff).replace(/\n$/, "").split("\n");
+}

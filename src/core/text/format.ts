@@ -1,10 +1,14 @@
 // Formatting for messages and tables. The console imports this file into a browser.
 import { escapeLine } from "./escape.ts";
 
+export function formatNumber(amount: number): string {
+  return amount.toLocaleString("en-US");
+}
+
 /** An amount with its noun, such as `1 tool` or `2,000 tools`. */
 export function formatCount(amount: number, noun: string): string {
   // The first call of toLocaleString loads locale data, which noticeably slows a short command.
-  return `${amount < 1_000 ? amount : amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${amount < 1_000 ? amount : formatNumber(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** The first `max` entries and the number of the rest, such as `a, b, c and 4 more`. */

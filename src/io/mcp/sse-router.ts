@@ -32,7 +32,7 @@ export interface SseRouter {
 /**
  * The id of the request that a reply or a progress notification belongs to. Undefined for any other message.
  */
-function requestIdOf({ id, method, params }: JsonObject): unknown {
+function relatedRequestId({ id, method, params }: JsonObject): unknown {
   if (method === undefined) return id;
   return method === "notifications/progress" && isJsonObject(params) ? params.progressToken : undefined;
 }
@@ -58,7 +58,7 @@ export function createSseRouter(): SseRouter {
     },
     forget: (id: number): void => void waiting.delete(id),
     deliver(message: JsonObject, bytes: number): boolean {
-      const requestId = requestIdOf(message);
+      const requestId = relatedRequestId(message);
       if (requestId !== undefined) {
         waiting.get(requestId)?.onDelivery(message, bytes);
         return true;

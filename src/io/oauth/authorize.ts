@@ -11,6 +11,7 @@ import { requestToken } from "./token-requests.ts";
  * is serialised as JSON, so its field names must not change.
  */
 export interface PendingAuthorization {
+  /** The key is serialised in the ticket of a login, so it cannot be renamed. */
   terms: TokenConfig;
   redirectUri: string;
   state: string;

@@ -36,7 +36,7 @@ export function isUrl(value: unknown): value is string {
   return typeof value === "string" && urlError(value) === undefined;
 }
 
-function withoutTrailingSlash(url: string): string {
+function comparableUrl(url: string): string {
   return new URL(url).href.replace(/\/$/, "");
 }
 
@@ -131,7 +131,7 @@ export async function findAuthorizationServer(fetch: GuardedFetch, issuer: strin
       "Set `auth.issuer` to the authorization server, or use `auth.type: bearer` with a token.",
     );
   }
-  if (!isUrl(found.issuer) || withoutTrailingSlash(found.issuer) !== withoutTrailingSlash(issuer)) {
+  if (!isUrl(found.issuer) || comparableUrl(found.issuer) !== comparableUrl(issuer)) {
     throw oauthFault(
       `The metadata of ${quoted(issuer)} names another issuer, ${quoted(String(found.issuer))}.`,
       "If that is the right one, set `auth.issuer` to it.",

@@ -101,7 +101,7 @@ export async function requestToken(
   throw tokenFault(lastError, client, tokenConfig);
 }
 
-export async function refresh(
+export async function refreshTokens(
   fetch: GuardedFetch,
   client: OAuthClient,
   tokenConfig: TokenConfig,

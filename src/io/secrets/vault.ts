@@ -1,10 +1,9 @@
 // Reads secrets from HashiCorp Vault. These requests do not go through the network guard: the operator
 // chooses Vault's address, and allowing that address in the guard would let Connectors reach it too.
 import { readFile } from "node:fs/promises";
-import { objectOrEmpty } from "../../core/catalog/json-values.ts";
 import { memoize } from "../../core/collections.ts";
 import { codeOf } from "../../core/fault.ts";
-import { isJsonObject, type JsonObject, valueAt } from "../../core/json.ts";
+import { isJsonObject, type JsonObject, objectOrEmpty, valueAt } from "../../core/json.ts";
 import type { SecretProblem } from "./private-file.ts";
 import type { VaultSettings } from "./vault-settings.ts";
 

@@ -12,7 +12,7 @@ import { finishWhenIdle } from "./finish.ts";
 type ExecOptions = InputOf<"run_start"> & { audience: string; base?: string; keepEnv?: string[] };
 
 /** Starts a run, runs the agent's command with a relay to the broker, and finishes the run when it exits. */
-export async function exec(cli: Cli, command: string[], options: ExecOptions): Promise<void> {
+export async function execCommand(cli: Cli, command: string[], options: ExecOptions): Promise<void> {
   const { audience, base, keepEnv = [], ...request } = options;
   const { env, withheld } = agentEnvironment(cli.host.env, keepEnv, cli.settings.token);
   const opened: { close(): unknown }[] = [];

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { useParams } from "wouter";
+import { formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CopyButton } from "../../components/copy-button.tsx";
 import { CallsLink, ConnectorLink, qualifiedToolName } from "../../components/links.tsx";
 import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
 import { QueryView } from "../../components/states.tsx";
-import { Code, CodeBlock, EscapedText, formatNumber } from "../../components/text.tsx";
+import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { Timestamp } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { formatCallDuration, type Receipt } from "./list.tsx";

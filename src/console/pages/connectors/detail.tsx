@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
+import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import { holdTarget } from "../../../core/policy/holds.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
@@ -19,7 +20,6 @@ import { withQuery } from "../../data/query-string.ts";
 import { HoldBanners } from "../holds.tsx";
 
 export type ConnectorDetails = OutputOf<"connector_show">;
-export type SecretRef = OutputOf<"secret_list">["secrets"][number]["secret"];
 
 /** Names where a secret is kept, such as `file tracker` or `vault mcp/tracker key token`. */
 export const describeSecretRef = (secret: SecretRef): string =>

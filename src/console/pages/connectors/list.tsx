@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { formatNumber } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filters } from "../../components/filters.tsx";
@@ -7,7 +8,7 @@ import { ConnectorLink } from "../../components/links.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
-import { EscapedText, formatNumber } from "../../components/text.tsx";
+import { EscapedText } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString } from "../../data/query-string.ts";
 

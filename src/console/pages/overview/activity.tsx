@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { formatNumber } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Card } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
-import { formatNumber } from "../../components/text.tsx";
 import { formatLocalTime } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";

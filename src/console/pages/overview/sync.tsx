@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import type { Status } from "../../../core/status/format.ts";
 import { shortRevision } from "../../../core/text/format.ts";
-import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ActionButton } from "../../components/dialog.tsx";
 import { ReasonField } from "../../components/fields.tsx";
@@ -12,8 +12,6 @@ import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { api } from "../../data/api.ts";
 import { queryClient, useOperation } from "../../data/queries.ts";
-
-type Status = OutputOf<"status">;
 
 async function syncNow(): Promise<void> {
   const { request } = await api.sync();

@@ -8,7 +8,7 @@ import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { fetchJson } from "../../data/api.ts";
 import { type ChatEntry, useConversation } from "./conversation.ts";
 import { OutcomeBadge } from "./result.tsx";
-import { type GrantedTool, groupByConnector, NoTools, toolOrigin, useGrantedTools } from "./tools.tsx";
+import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 function ChatEntryView({ entry }: { entry: ChatEntry }): ReactNode {
   if (entry.type === "error") return <ErrorBanner error={entry} />;
@@ -39,11 +39,11 @@ function ToolChooser({
   chosen,
   onChange,
 }: {
-  tools: GrantedTool[];
+  tools: PlaygroundTool[];
   chosen: Set<string>;
   onChange(chosen: Set<string>): void;
 }): ReactNode {
-  function toggle(group: GrantedTool[], on: boolean): void {
+  function toggle(group: PlaygroundTool[], on: boolean): void {
     const next = new Set(chosen);
     for (const { name } of group) next[on ? "add" : "delete"](name);
     onChange(next);
@@ -83,7 +83,7 @@ function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   event.currentTarget.form?.requestSubmit();
 }
 
-function ChatPanel({ tools }: { tools: GrantedTool[] }): ReactNode {
+function ChatPanel({ tools }: { tools: PlaygroundTool[] }): ReactNode {
   const [chosen, setChosen] = useState(new Set<string>());
   const [text, setText] = useState("");
   const { entries, busy, say, stop, clear } = useConversation();

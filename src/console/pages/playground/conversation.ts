@@ -44,7 +44,7 @@ async function* readEvents({ body }: Response): AsyncGenerator<ChatEvent> {
     yield JSON.parse(next.value.data);
 }
 
-interface Conversation {
+interface ChatState {
   entries: ChatEntry[];
   busy: boolean;
   say(text: string, choice: { connectors: string[]; tools: string[] | undefined }): Promise<void>;
@@ -52,7 +52,7 @@ interface Conversation {
   clear(): void;
 }
 
-export function useConversation(): Conversation {
+export function useConversation(): ChatState {
   const [entries, setEntries] = useState<ChatEntry[]>([]);
   const [running, setRunning] = useState<AbortController>();
   const messages = useRef<Message[]>([]);
@@ -60,7 +60,7 @@ export function useConversation(): Conversation {
   // Leaving the page aborts the request, which stops the model and its calls.
   useEffect(() => () => running?.abort(), [running]);
 
-  const say: Conversation["say"] = async (text, choice) => {
+  const say: ChatState["say"] = async (text, choice) => {
     const controller = new AbortController();
     setRunning(controller);
     add({ type: "question", text });

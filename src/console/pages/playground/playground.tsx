@@ -11,11 +11,11 @@ import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 import { type PlaygroundResult, ResultView } from "./result.tsx";
 import { SchemaForm, withoutEmptyArguments } from "./schema-form.tsx";
-import { type GrantedTool, groupByConnector, NoTools, toolOrigin, useGrantedTools } from "./tools.tsx";
+import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 const MAX_LISTED_TOOLS = 200;
 
-function CallPanel({ name, listed }: { name: string; listed: GrantedTool | undefined }): ReactNode {
+function CallPanel({ name, listed }: { name: string; listed: PlaygroundTool | undefined }): ReactNode {
   // Remember the tool, so that its form stays if access is taken away, and the user can see the refusal.
   const [initialTool] = useState(listed);
   const tool = listed ?? initialTool;
@@ -98,7 +98,7 @@ function CallPanel({ name, listed }: { name: string; listed: GrantedTool | undef
   );
 }
 
-function ToolPicker({ tools, chosen }: { tools: GrantedTool[]; chosen: string | undefined }): ReactNode {
+function ToolPicker({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string | undefined }): ReactNode {
   const [search, setSearch] = useState("");
   const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
   return (

@@ -9,7 +9,7 @@ import { EmptyState } from "../../components/states.tsx";
 import { fetchJson } from "../../data/api.ts";
 import { useCurrentUser } from "../../data/queries.ts";
 
-export interface GrantedTool {
+export interface PlaygroundTool {
   /** The name under which `/mcp` lists it. */
   name: string;
   description?: string;
@@ -17,18 +17,18 @@ export interface GrantedTool {
   _meta: { "toolgrant/source": { connector: string; tool: string } };
 }
 
-export const toolOrigin = (tool: GrantedTool): GrantedTool["_meta"]["toolgrant/source"] =>
+export const toolOrigin = (tool: PlaygroundTool): PlaygroundTool["_meta"]["toolgrant/source"] =>
   tool._meta["toolgrant/source"];
 
 /** What `tools/list` gives the person who is signed in. */
-export function useGrantedTools(): UseQueryResult<GrantedTool[]> {
+export function useGrantedTools(): UseQueryResult<PlaygroundTool[]> {
   return useQuery({
     queryKey: ["tools"],
-    queryFn: async () => (await fetchJson<{ tools: GrantedTool[] }>("/api/v1/playground/tools")).tools,
+    queryFn: async () => (await fetchJson<{ tools: PlaygroundTool[] }>("/api/v1/playground/tools")).tools,
   });
 }
 
-export function groupByConnector(tools: GrantedTool[]): [connector: string, tools: GrantedTool[]][] {
+export function groupByConnector(tools: PlaygroundTool[]): [connector: string, tools: PlaygroundTool[]][] {
   return [...groupedBy(tools, (tool) => toolOrigin(tool).connector)];
 }
 

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { formatCount } from "../../../core/text/format.ts";
+import { formatCount, formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filters } from "../../components/filters.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
-import { EscapedText, formatNumber } from "../../components/text.tsx";
+import { EscapedText } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 

@@ -16,15 +16,15 @@ import type { ConnectorDetails } from "../connectors/detail.tsx";
 
 type DiscoveredTool = OutputOf<"connector_test">["tools"][number];
 type Effect = "read" | "write";
-export type ToolSelection = ReadonlyMap<string, Effect>;
+export type ToolEffects = ReadonlyMap<string, Effect>;
 
-export const currentSelection = (details: ConnectorDetails | undefined): ToolSelection =>
+export const currentSelection = (details: ConnectorDetails | undefined): ToolEffects =>
   new Map(details?.tools.flatMap(({ name, effect }) => (effect ? [[name, effect]] : [])));
 
 /** The chosen tools that the server still lists, and that have no problem that prevents a review. */
 export function toAllowlist(
   tools: DiscoveredTool[],
-  chosen: ToolSelection,
+  chosen: ToolEffects,
 ): { name: string; effect: Effect }[] {
   return tools.flatMap(({ name, problems }) => {
     const effect = chosen.get(name);
@@ -95,8 +95,8 @@ export function AllowlistFields({
 }: {
   existing: ConnectorDetails | undefined;
   tools: DiscoveredTool[];
-  chosen: ToolSelection;
-  onChange(chosen: ToolSelection): void;
+  chosen: ToolEffects;
+  onChange(chosen: ToolEffects): void;
 }): ReactNode {
   const [search, setSearch] = useState("");
   const reviewed = new Map(

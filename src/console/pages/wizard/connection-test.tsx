@@ -2,13 +2,14 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { isFault } from "../../../core/fault.ts";
+import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { CheckField } from "../../components/fields.tsx";
 import { DescriptionList } from "../../components/page.tsx";
 import { Banner } from "../../components/states.tsx";
 import { Code, EscapedText } from "../../components/text.tsx";
 import { api } from "../../data/api.ts";
-import { describeSecretRef, type SecretRef } from "../connectors/detail.tsx";
+import { describeSecretRef } from "../connectors/detail.tsx";
 import type { ConnectorInput, WizardDraft } from "./draft.ts";
 import { WizardStep } from "./step.tsx";
 

@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from "react";
+import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import { SelectField, type SelectOption, TextField } from "../../components/fields.tsx";
 import { ErrorBanner } from "../../components/states.tsx";
 import { useOperation } from "../../data/queries.ts";
-import { describeSecretRef, type SecretRef } from "../connectors/detail.tsx";
+import { describeSecretRef } from "../connectors/detail.tsx";
 import type { AuthDraft, DraftProps } from "./draft.ts";
 
 const AUTH_LABELS = {

@@ -1,9 +1,11 @@
 // The values of the wizard's Connector fields, and their conversion to the input of an operation.
-import type { InputOf, OutputOf } from "../../../sdk/index.ts";
-import type { ConnectorDetails, SecretRef } from "../connectors/detail.tsx";
+
+import type { SecretRef } from "../../../core/manifest/manifest.ts";
+import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
+import type { InputOf } from "../../../sdk/index.ts";
+import type { ConnectorDetails } from "../connectors/detail.tsx";
 
 export type ConnectorInput = Omit<InputOf<"connector_test">, "sendSecretTo">;
-export type TemplateSummary = OutputOf<"catalog">["templates"][number];
 export type AuthDraft = NonNullable<ConnectorInput["auth"]>;
 
 export interface WizardDraft {

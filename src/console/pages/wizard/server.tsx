@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
 import { SelectField, TextField } from "../../components/fields.tsx";
 import { Banner } from "../../components/states.tsx";
 import { EscapedText } from "../../components/text.tsx";
-import { type DraftProps, type TemplateSummary, templateDefaults, type WizardDraft } from "./draft.ts";
+import { type DraftProps, templateDefaults, type WizardDraft } from "./draft.ts";
 
 const NAME_PATTERN = "[a-z0-9]([a-z0-9\\-]*[a-z0-9])?";
 

@@ -1,4 +1,5 @@
 // The wizard that connects a server or edits its Connector. It ends by proposing a commit.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link, useParams } from "wouter";
@@ -6,7 +7,7 @@ import { formatCount } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import type { FormValues } from "../../components/fields.tsx";
 import { Page } from "../../components/page.tsx";
-import { ProposalView } from "../../components/proposal.tsx";
+import { type Proposal, ProposalView } from "../../components/proposal.tsx";
 import { Banner, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
@@ -19,8 +20,6 @@ import { draftFromConnector, templateDefaults, toConnectorInput, type WizardDraf
 import { GrantFields, type GrantFormState, toGrantInput } from "./grant.tsx";
 import { ServerFields } from "./server.tsx";
 import { StepHeading, WizardStep } from "./step.tsx";
-
-type Proposal = OutputOf<"connector_propose">;
 
 const STEPS = ["Server", "Credential", "Test", "Tools", "Access", "Proposal"] as const;
 

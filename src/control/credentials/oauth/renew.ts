@@ -58,7 +58,7 @@ async function requestTokens(
   const signal = AbortSignal.timeout(REQUEST_TIMEOUT);
   const bounded: GuardedFetch = (url, options) =>
     fetch(url, { ...options, signal, timeout: REQUEST_TIMEOUT });
-  const { clientCredentials, refresh } = await import("../../../io/oauth/token-requests.ts");
+  const { clientCredentials, refreshTokens: refresh } = await import("../../../io/oauth/token-requests.ts");
   return stored?.terms && stored.refreshToken
     ? refresh(bounded, record.client, stored.terms, stored.refreshToken)
     : clientCredentials(bounded, record.client, record.headers);

@@ -19,6 +19,7 @@ export interface TokenRecord {
 export interface StoredTokens extends Omit<IssuedTokens, "lifetime"> {
   /** Identifies the login. It stays the same through every refresh, until somebody logs in again. */
   login: string;
+  /** Where and as which client a login is renewed. The key is stored, so it cannot be renamed. */
   terms?: TokenConfig | undefined;
 }
 

@@ -1,7 +1,7 @@
 // The API's input for a Connector, and how it becomes a draft.
 import Type, { type Static } from "typebox";
 import type { CompiledConfig } from "../../../core/compile/compile.ts";
-import { errorsOf } from "../../../core/compile/diagnostics.ts";
+import { errorsOf } from "../../../core/manifest/diagnostics.ts";
 import { MetadataSchema, nameSchema } from "../../../core/manifest/kinds/common.ts";
 import { ConnectorSchema } from "../../../core/manifest/kinds/connector.ts";
 import type { Connector } from "../../../core/manifest/manifest.ts";

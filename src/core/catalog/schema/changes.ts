@@ -1,8 +1,15 @@
 // Describes how two versions of a schema differ. They are compared as written, without `expandSchema`,
 // because the newer one has not been inspected and may be invalid.
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../../json.ts";
+import {
+  arrayOrEmpty,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectOrEmpty,
+  ownValue,
+} from "../../json.ts";
 import { escapeLine, quoted } from "../../text/escape.ts";
-import { arrayOrEmpty, equalityKey, objectOrEmpty } from "../json-values.ts";
+import { equalityKey } from "../json-values.ts";
 import { SCHEMA_KEYWORDS } from "./keywords.ts";
 
 export interface ToolChange {

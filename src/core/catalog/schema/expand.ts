@@ -1,11 +1,11 @@
 // Checks an upstream's schema, and turns it into the expanded form that the rest of this folder reads.
 
 import { memoize } from "../../collections.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
+import { arrayOrEmpty, isJsonObject, type Json, type JsonObject } from "../../json.ts";
 import { FIXED_LIMITS } from "../../manifest/limits.ts";
 import { quoted } from "../../text/escape.ts";
-import { formatCount } from "../../text/format.ts";
-import { arrayOrEmpty, measureJson } from "../json-values.ts";
+import { formatCount, formatNumber } from "../../text/format.ts";
+import { measureJson } from "../json-values.ts";
 import { type Dialect, dialectOf, translateAssertions } from "./dialects.ts";
 import { mapSubschemas, SCHEMA_KEYWORDS } from "./keywords.ts";
 import { resolveReference } from "./references.ts";
@@ -58,7 +58,7 @@ function keywordProblem(written: JsonObject, path: string[]): string | undefined
       return `has a ${keyword} ${describeSchemaPath(path)}, which can recur`;
     const spec = SCHEMA_KEYWORDS.get(keyword);
     if (spec?.subschemas === "direct" && Array.isArray(value) && value.length > MAX_BRANCHES)
-      return `has ${formatCount(value.length, "schema")} in "${keyword}" ${describeSchemaPath(path)}; the limit is ${MAX_BRANCHES.toLocaleString("en-US")}`;
+      return `has ${formatCount(value.length, "schema")} in "${keyword}" ${describeSchemaPath(path)}; the limit is ${formatNumber(MAX_BRANCHES)}`;
     if (spec?.fits(value) === false)
       return `is invalid ${describeSchemaPath(path)}: "${keyword}" must be ${spec.expected}`;
   }
@@ -123,7 +123,7 @@ const expandRoot = memoize((root: JsonObject): ExpansionResult => {
   const size = measureJson(root);
   if (size.depth > schemaDepth)
     return invalid(`is nested ${size.depth} levels deep; the limit is ${schemaDepth}`);
-  const limit = `the limit is ${schemaNodes.toLocaleString("en-US")}`;
+  const limit = `the limit is ${formatNumber(schemaNodes)}`;
   if (size.nodes > schemaNodes) return invalid(`has ${formatCount(size.nodes, "node")}; ${limit}`);
 
   const walk: ExpansionWalk = { root, dialect: dialectOf(root), inProgress: new Set(), done: new Map() };

@@ -2,8 +2,14 @@
 // expanded schema that applies to that member.
 
 import { memoize } from "../../collections.ts";
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../../json.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../json-values.ts";
+import {
+  arrayOrEmpty,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  objectOrEmpty,
+  ownValue,
+} from "../../json.ts";
 import { linearPattern } from "./patterns.ts";
 import { alternativeGroups, schemaSummary } from "./summary.ts";
 

@@ -60,7 +60,7 @@ function estimateProgramSize(pieces: string[]): number {
   return size;
 }
 
-function compile(pattern: string): RE2JS | false {
+function compileWithRe2(pattern: string): RE2JS | false {
   const tokens = pattern.match(TOKEN) ?? [];
   if (tokens.length > MAX_PROGRAM_SIZE || tokens.some((token) => UNSUPPORTED_ESCAPE.test(token)))
     return false;
@@ -73,7 +73,7 @@ function compile(pattern: string): RE2JS | false {
   }
 }
 
-const patternCache = new LRUCache<string, RE2JS | false>({ max: 1_000, memoMethod: compile });
+const patternCache = new LRUCache<string, RE2JS | false>({ max: 1_000, memoMethod: compileWithRe2 });
 
 /** Returns undefined if the pattern needs backtracking, is too large, or is invalid. */
 export function linearPattern(pattern: string): { test(text: string): boolean } | undefined {

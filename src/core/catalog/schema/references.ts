@@ -59,10 +59,10 @@ function resolvePointer(root: JsonObject, pointer: string): Json | undefined {
 
 /** What the `$ref` of `from`, a subschema of `root`, points at. Nothing outside `root` is ever found. */
 export function resolveReference(root: JsonObject, from: JsonObject): ReferenceTarget {
-  const { top, byId, bySubschema: around } = indexResources(root);
+  const { top, byId, bySubschema } = indexResources(root);
   const [id = "", ...rest] = String(from.$ref).split("#");
   const fragment = rest.join("#");
-  const resource = id === "" ? (around.get(from) ?? top) : byId.get(id);
+  const resource = id === "" ? (bySubschema.get(from) ?? top) : byId.get(id);
   if (resource === undefined) return { kind: "remote" };
 
   const isPointer = fragment === "" || fragment.startsWith("/");

@@ -2,7 +2,8 @@
 // subschema accept more, which could make an enclosing `not`, `if` or `oneOf` refuse a valid value, so those
 // are removed or weakened too.
 import type { JsonObject } from "../../json.ts";
-import { objectOrEmpty, omitKeys } from "../json-values.ts";
+import { objectOrEmpty } from "../../json.ts";
+import { omitKeys } from "../json-values.ts";
 import { intersectSchemas } from "./expand.ts";
 import { mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";

@@ -2,9 +2,9 @@
 // take minutes and gigabytes: think of a thousand alternatives tried on each of ten thousand items. So
 // validation counts its steps, and gives up when its budget is spent.
 import { _, type CodeKeywordDefinition } from "ajv/dist/2020.js";
-import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
+import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../../json.ts";
 import { FIXED_LIMITS } from "../../manifest/limits.ts";
-import { arrayOrEmpty, measureJson, objectOrEmpty } from "../json-values.ts";
+import { measureJson } from "../json-values.ts";
 
 /**
  * A large value gets this many steps for each of its nodes, instead of the fixed limit. So raising a

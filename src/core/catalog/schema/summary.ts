@@ -3,8 +3,7 @@
 // value fits is left to the validator.
 
 import { memoize } from "../../collections.ts";
-import { isJsonObject, type Json, type JsonObject } from "../../json.ts";
-import { arrayOrEmpty, objectOrEmpty } from "../json-values.ts";
+import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../../json.ts";
 import { linearPattern } from "./patterns.ts";
 
 /**

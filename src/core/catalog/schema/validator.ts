@@ -1,8 +1,8 @@
 // Compiles an upstream's schema with Ajv, set up so that no schema or value can crash or stall the process.
 import { Ajv2020, type ErrorObject, type FuncKeywordDefinition, type Options } from "ajv/dist/2020.js";
-import { isJsonObject, type Json, type JsonObject, mapValues, ownValue } from "../../json.ts";
+import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty, ownValue } from "../../json.ts";
 import { memoizeByDigest } from "../digests.ts";
-import { equalityKey, objectOrEmpty } from "../json-values.ts";
+import { equalityKey } from "../json-values.ts";
 import { expandSchema, intersectSchemas } from "./expand.ts";
 import { eachSubschema, mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
@@ -126,7 +126,7 @@ function usesUnevaluated(root: JsonObject): boolean {
   return uses;
 }
 
-function compile(schema: JsonObject): SchemaValidator {
+function compileWithAjv(schema: JsonObject): SchemaValidator {
   // Each schema gets its own Ajv. An instance keeps everything that it has compiled, so a shared one would
   // grow past the cache's limit.
   const ajv = new Ajv2020(AJV_OPTIONS);
@@ -160,7 +160,9 @@ function tryOr<T>(attempt: () => T, fallback: T): T {
 
 const compileOnce = memoizeByDigest(4_000, (written): { validator?: SchemaValidator | undefined } => {
   const expansion = expandSchema(written);
-  return expansion.kind === "invalid" ? {} : { validator: tryOr(() => compile(expansion.schema), undefined) };
+  return expansion.kind === "invalid"
+    ? {}
+    : { validator: tryOr(() => compileWithAjv(expansion.schema), undefined) };
 });
 
 /**

@@ -6,7 +6,7 @@ import { urlError } from "../values.ts";
 import { checkAuth, checkSecret } from "./auth.ts";
 import { checkHeaders } from "./headers.ts";
 
-type Spec = DeepPartial<WrittenConnector["spec"]>;
+type PartialConnectorSpec = DeepPartial<WrittenConnector["spec"]>;
 
 function* checkUrl(url: string): Generator<FieldDiagnostic> {
   const path = ["spec", "url"];
@@ -21,7 +21,7 @@ function* checkUrl(url: string): Generator<FieldDiagnostic> {
   }
 }
 
-function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<FieldDiagnostic> {
+function* checkLimits(limits: NonNullable<PartialConnectorSpec["limits"]>): Generator<FieldDiagnostic> {
   for (const [name, written] of Object.entries(limits)) {
     const amount = typeof written === "string" ? parseDuration(written) : written;
     const max = DEFAULT_LIMITS[name as keyof ConnectorLimits] * MAX_LIMIT_FACTOR;
@@ -36,7 +36,7 @@ function* checkLimits(limits: NonNullable<Spec["limits"]>): Generator<FieldDiagn
 }
 
 /** Only the checks that need no template. templates/resolve.ts checks a Connector against its template. */
-function* checkTemplateFields(spec: Spec): Generator<FieldDiagnostic> {
+function* checkTemplateFields(spec: PartialConnectorSpec): Generator<FieldDiagnostic> {
   for (const id of Object.keys(spec.providers ?? {}).filter((one) => !/^[a-z0-9_-]{1,128}$/.test(one))) {
     const detail = "is not a provider's id, which has lower-case letters, digits, _ and -.";
     yield fieldError("invalid_value", ["spec", "providers", id], detail);
@@ -52,7 +52,7 @@ function* checkTemplateFields(spec: Spec): Generator<FieldDiagnostic> {
     yield fieldError("conflict", ["spec", field], "goes with a template. Add spec.template, or remove this.");
 }
 
-export function* checkConnector(spec: Spec): Generator<FieldDiagnostic> {
+export function* checkConnector(spec: PartialConnectorSpec): Generator<FieldDiagnostic> {
   const { url, auth = {}, headers = {}, discovery, limits = {} } = spec;
   yield* checkTemplateFields(spec);
   if (url !== undefined) yield* checkUrl(url);

@@ -7,7 +7,7 @@ import { urlError } from "../values.ts";
 import { checkHeaders } from "./headers.ts";
 import { argumentPathError, checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
 
-type Spec = DeepPartial<Template["spec"]>;
+type PartialTemplateSpec = DeepPartial<Template["spec"]>;
 
 /** Fills each placeholder with a dummy value, so that the text can be checked as a URL or a header. */
 const withDummySettings = (text: string): string => fillSettings(text, () => "x");
@@ -15,7 +15,7 @@ const withDummySettings = (text: string): string => fillSettings(text, () => "x"
 function* checkSettingsDeclared(
   names: string[],
   path: FieldPath,
-  { settings = {} }: Spec,
+  { settings = {} }: PartialTemplateSpec,
 ): Generator<FieldDiagnostic> {
   for (const name of names.filter((one) => !Object.hasOwn(settings, one))) {
     const advice = didYouMean(name, Object.keys(settings)) || " Add it there.";
@@ -23,7 +23,7 @@ function* checkSettingsDeclared(
   }
 }
 
-function* checkSettingUses(spec: Spec): Generator<FieldDiagnostic> {
+function* checkSettingUses(spec: PartialTemplateSpec): Generator<FieldDiagnostic> {
   const error = spec.url === undefined ? undefined : urlError(withDummySettings(spec.url));
   if (error !== undefined) yield fieldError("invalid_url", ["spec", "url"], error);
   yield* checkSettingsDeclared(settingNamesIn(spec.url ?? ""), ["spec", "url"], spec);
@@ -59,7 +59,7 @@ function* checkTool(tool: DeepPartial<ToolConstraints>, path: FieldPath): Genera
   }
 }
 
-export function* checkTemplate(spec: Spec): Generator<FieldDiagnostic> {
+export function* checkTemplate(spec: PartialTemplateSpec): Generator<FieldDiagnostic> {
   yield* checkSettingUses(spec);
   const { tools = {}, providers } = spec;
   for (const [name, tool] of Object.entries(tools)) yield* checkTool(tool ?? {}, ["spec", "tools", name]);

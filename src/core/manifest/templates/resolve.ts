@@ -15,9 +15,12 @@ import {
   textsWithSettings,
 } from "./template.ts";
 
-type Spec = Connector["spec"];
+type ResolvedConnectorSpec = Connector["spec"];
 
-function* checkSettings({ settings = {} }: Spec, template: Template): Generator<FieldDiagnostic> {
+function* checkTemplateSettings(
+  { settings = {} }: ResolvedConnectorSpec,
+  template: Template,
+): Generator<FieldDiagnostic> {
   const { spec } = template;
   const texts = textsWithSettings(template);
   const known = Object.keys(spec.settings ?? {});
@@ -40,7 +43,10 @@ function* checkSettings({ settings = {} }: Spec, template: Template): Generator<
   }
 }
 
-function* checkAuth({ auth }: Spec, { spec }: Template): Generator<FieldDiagnostic> {
+function* checkAuthFitsTemplate(
+  { auth }: ResolvedConnectorSpec,
+  { spec }: Template,
+): Generator<FieldDiagnostic> {
   // A Connector with no credential yet is valid. Its status tells the user to add one.
   if (spec.auth === undefined || auth.type === "none") return;
   const { types, scheme } = spec.auth;
@@ -56,7 +62,7 @@ function* checkAuth({ auth }: Spec, { spec }: Template): Generator<FieldDiagnost
   }
 }
 
-function* checkFields(written: Spec, { spec }: Template): Generator<FieldDiagnostic> {
+function* checkFields(written: ResolvedConnectorSpec, { spec }: Template): Generator<FieldDiagnostic> {
   if (spec.url === undefined && written.url === "") {
     const detail = "is missing. This template is for a server that you run: give its MCP endpoint.";
     yield fieldError("missing_field", ["spec", "url"], detail);
@@ -78,7 +84,7 @@ function* checkFields(written: Spec, { spec }: Template): Generator<FieldDiagnos
   }
 }
 
-function unmetPrerequisites(written: Spec, { spec }: Template): string[] {
+function unmetPrerequisites(written: ResolvedConnectorSpec, { spec }: Template): string[] {
   return (spec.prerequisites ?? []).flatMap(({ field, equals, description }) => {
     const value = valueAt(written, field.split("."));
     const isMet = value !== undefined && (equals === undefined || String(value) === equals);
@@ -96,7 +102,7 @@ export function resolveWithTemplate(
   written: Connector,
   template: Template,
 ): { resolved?: Connector; diagnostics: FieldDiagnostic[] } {
-  const diagnostics = [checkFields, checkSettings, checkAuth].flatMap((check) => [
+  const diagnostics = [checkFields, checkTemplateSettings, checkAuthFitsTemplate].flatMap((check) => [
     ...check(written.spec, template),
   ]);
   if (diagnostics.length > 0) return { diagnostics };
@@ -123,7 +129,7 @@ export function resolveWithTemplate(
     ...(unmet.length > 0 && { unmet }),
     ...(sets.length > 0 && { sets }),
   };
-  const resolved: Spec = {
+  const resolved: ResolvedConnectorSpec = {
     ...spec,
     url: url === undefined ? spec.url : normaliseUrl(filled(url)),
     // An unmet prerequisite disables the Connector, so all code that checks `enabled` enforces prerequisites

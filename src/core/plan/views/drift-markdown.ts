@@ -1,5 +1,5 @@
+import { escapedDiffLines } from "../../text/escape.ts";
 import type { DriftEntry, DriftReport } from "../drift-format.ts";
-import { escapedDiffLines } from "./diff.ts";
 import {
   driftGroups,
   driftSummary,

@@ -1,7 +1,6 @@
 import type { Colors } from "picocolors/types.js";
-import { escapeLine } from "../../text/escape.ts";
+import { escapedDiffLines, escapeLine } from "../../text/escape.ts";
 import type { DriftEntry, DriftReport } from "../drift-format.ts";
-import { colorBySign, escapedDiffLines } from "./diff.ts";
 import {
   driftGroups,
   driftSummary,
@@ -11,7 +10,7 @@ import {
   newToolsWords,
   uncheckedWords,
 } from "./drift-words.ts";
-import { indentLines, plainText, terminalSection } from "./terminal.ts";
+import { colorBySign, indentLines, plainText, terminalSection } from "./terminal.ts";
 
 export function driftText(drift: DriftReport, colors: Colors): string {
   const groups = driftGroups(drift).flatMap(({ heading, entries, next }) => {

@@ -1,8 +1,8 @@
 // The wording of a drift report, shared by the terminal and Markdown views.
 import { groupedBy } from "../../collections.ts";
-import { formatCount } from "../../text/format.ts";
+import { formatCount, formatNumber } from "../../text/format.ts";
 import type { DriftEntry, DriftReport } from "../drift-format.ts";
-import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
+import { commandPhrase, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 /** The entries of one type, and what to do about them. */
 interface DriftGroup {

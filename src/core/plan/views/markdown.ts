@@ -1,8 +1,8 @@
 // Builds a Markdown comment that fits GitHub, and in which untrusted text cannot mention, link or format.
 
 import { escapeLine } from "../../text/escape.ts";
-import { formatCount } from "../../text/format.ts";
-import { formatNumber, type Phrase } from "./phrase.ts";
+import { formatCount, formatNumber } from "../../text/format.ts";
+import type { Phrase } from "./phrase.ts";
 
 /** GitHub's limit for one comment. */
 const MAX_COMMENT_LENGTH = 65_536;

@@ -1,5 +1,6 @@
 // A phrase keeps our own words apart from untrusted text, so that the terminal and Markdown views can share wording
 // and each escape that text in its own way.
+import { formatNumber } from "../../text/format.ts";
 
 /** Strings are our own words. `{ text }` is untrusted: it came from a manifest, a caller or an upstream. */
 export type Phrase = readonly (string | { text: string; command?: true })[];
@@ -43,8 +44,4 @@ export function listPhrase(
   const rest = texts.length - shown.length;
   const listed = shown.flatMap((text, index): Phrase => (index === 0 ? mark(text) : [", ", ...mark(text)]));
   return rest === 0 ? listed : [...listed, ` and ${formatNumber(rest)} more`];
-}
-
-export function formatNumber(amount: number): string {
-  return amount.toLocaleString("en-US");
 }

@@ -1,3 +1,4 @@
+import { formatNumber } from "../../text/format.ts";
 import type { Plan, PlannedChange, Replay } from "../plan-format.ts";
 import { type AccessLine, accessLines } from "./access-lines.ts";
 import {
@@ -10,7 +11,7 @@ import {
   tableHead,
   tableRow,
 } from "./markdown.ts";
-import { formatNumber, type Phrase, say } from "./phrase.ts";
+import { type Phrase, say } from "./phrase.ts";
 import {
   changeLocation,
   diffsToShow,

@@ -3,7 +3,6 @@ import { describeRun } from "../../policy/describe.ts";
 import { alignColumns } from "../../text/format.ts";
 import type { Plan, PlanNotice, Replay } from "../plan-format.ts";
 import { accessLines } from "./access-lines.ts";
-import { colorBySign } from "./diff.ts";
 import {
   changeLocation,
   diffsToShow,
@@ -13,7 +12,7 @@ import {
   planSummary,
 } from "./plan-words.ts";
 import { replaySummary, tallyWords } from "./replay-words.ts";
-import { indentLines, plainText, terminalSection } from "./terminal.ts";
+import { colorBySign, indentLines, plainText, terminalSection } from "./terminal.ts";
 
 const SIGNS = { gain: "+", change: "~", loss: "-", create: "+", update: "~", delete: "-" };
 

@@ -1,10 +1,9 @@
 // The wording of a plan, shared by the terminal, Markdown and the console.
 import type { Hold } from "../../policy/format.ts";
-import { escapeLine } from "../../text/escape.ts";
-import { formatCount } from "../../text/format.ts";
+import { escapedDiffLines, escapeLine } from "../../text/escape.ts";
+import { formatCount, formatNumber } from "../../text/format.ts";
 import type { Plan, PlanNotice, PlannedChange } from "../plan-format.ts";
-import { escapedDiffLines } from "./diff.ts";
-import { commandPhrase, formatNumber, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
+import { commandPhrase, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
 
 export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
 

@@ -2,9 +2,9 @@
 import { appendTo } from "../../collections.ts";
 import type { Audience } from "../../policy/audience.ts";
 import { audienceKey } from "../../policy/compare-audiences.ts";
-import { formatCount } from "../../text/format.ts";
+import { formatCount, formatNumber } from "../../text/format.ts";
 import type { AccessChange, Replay, ReplayFlip } from "../plan-format.ts";
-import { formatNumber, type Phrase } from "./phrase.ts";
+import type { Phrase } from "./phrase.ts";
 
 type Tally = Pick<ReplayFlip, "refused" | "allowed" | "unknown">;
 

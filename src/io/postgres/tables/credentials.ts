@@ -10,11 +10,11 @@ export interface CredentialVersion {
   seq: number;
   connector: string;
   origin: string;
-  /** The secret reference, as `sourceKey` gives it. */
+  /** The secret reference, as `credentialSourceKey` gives it. */
   source: string;
   /** The Connector's `auth.revision` when this was stored. Several versions can have the same label. */
   label: string;
-  /** The ciphertext. */
+  /** The ciphertext. It is named after its column, and has nothing to do with sealing the audit trail. */
   sealed: string;
   createdAt: string;
   /** When a discovery first succeeded with it. */

@@ -25,10 +25,10 @@ export interface Head extends HeadFields {
   suspension: Suspension | null;
 }
 
-type Row = Omit<Head, "refusal" | "suspension"> & { refusal: string | null; suspension: string | null };
+type HeadRow = Omit<Head, "refusal" | "suspension"> & { refusal: string | null; suspension: string | null };
 
 export async function readHead(db: Queryable): Promise<Head> {
-  const row = await db.query<Row>(
+  const row = await db.query<HeadRow>(
     `select version, (select coalesce(max(seq), 0) from generations) as seq, owner,
        applied_revision as "appliedRevision",
        attempted_revision as "attemptedRevision", refusal, trusted_source as "trustedSource",

@@ -23,7 +23,10 @@ export interface DiscoveryRecord {
   problem: Problem | null;
 }
 
-type Row = Omit<DiscoveryRecord, "observation" | "problem"> & { body: string | null; problem: string | null };
+type DiscoveryRow = Omit<DiscoveryRecord, "observation" | "problem"> & {
+  body: string | null;
+  problem: string | null;
+};
 
 /**
  * Reads all discovery records, or only that of `endpoint`. Catalogs are large, so one whose version is in `known`
@@ -35,7 +38,7 @@ export async function readDiscoveryRecords(
   endpoint: string | null = null,
 ): Promise<DiscoveryRecord[]> {
   const cached = new Map([...known].map(({ version, observation }) => [version, observation]));
-  const rows = await db.query<Row>(
+  const rows = await db.query<DiscoveryRow>(
     `select connector, endpoint, version, case when version <> all ($1::uuid[]) then body end as body, answered,
        checked_at as "checkedAt", attempted, attempted_at as "attemptedAt", failures, problem
      from observations where $2::text is null or endpoint = $2`,

@@ -39,7 +39,10 @@ export interface StoredRun {
   state: RunState;
 }
 
-type Row = Omit<StoredRun, "repository" | "mandate"> & { repository: string | null; mandate: string | null };
+type RunRow = Omit<StoredRun, "repository" | "mandate"> & {
+  repository: string | null;
+  mandate: string | null;
+};
 
 /** The run `r` has neither finished nor expired. The index `runs_unfinished` finds such runs. */
 export const IS_UNENDED = "r.finished_at is null and r.expires_at > now()";
@@ -68,18 +71,18 @@ const SELECT_RUNS = `select r.id, r.seq, r.lineage, r.campaign, r.dispatcher, r.
     r.expires_at as "expiresAt", r.finished_at as "finishedAt", ${STATE} as state
   from runs r join generations g on g.seq = r.generation left join keys k on k.id = r.key_id`;
 
-function parseRun(row: Row): StoredRun {
+function parseRun(row: RunRow): StoredRun {
   return { ...row, repository: fromJsonColumn(row.repository), mandate: fromJsonColumn(row.mandate) };
 }
 
 export async function readRun(db: Queryable, id: string): Promise<StoredRun | undefined> {
-  return (await db.query<Row>(`${SELECT_RUNS} where r.id = $1`, [id])).map(parseRun)[0];
+  return (await db.query<RunRow>(`${SELECT_RUNS} where r.id = $1`, [id])).map(parseRun)[0];
 }
 
 /** These runs and all their ancestors. */
 export async function readLineages(db: Queryable, ids: string[]): Promise<StoredRun[]> {
   const above = "select unnest(lineage) from runs where id = any ($1::text[])";
-  return (await db.query<Row>(`${SELECT_RUNS} where r.id in (${above})`, [ids])).map(parseRun);
+  return (await db.query<RunRow>(`${SELECT_RUNS} where r.id in (${above})`, [ids])).map(parseRun);
 }
 
 /** The ids, among these, of the runs that can never call again. */
@@ -107,7 +110,7 @@ export async function runsByHash(
   const rows =
     wanted.length === 0
       ? []
-      : await db.query<Row>(`${SELECT_RUNS} where r.id = any ($1::text[])`, [wanted], CALL_PATH_TIMEOUT);
+      : await db.query<RunRow>(`${SELECT_RUNS} where r.id = any ($1::text[])`, [wanted], CALL_PATH_TIMEOUT);
   return { ids: new Map(found.map(({ hash, id }) => [hash, id])), runs: rows.map(parseRun) };
 }
 
@@ -137,7 +140,7 @@ export interface RunFilter {
 /** Newest first. */
 export async function readRuns(db: Queryable, filter: RunFilter): Promise<StoredRun[]> {
   const { project, campaign, dispatcher, task, state, before, limit, repository } = filter;
-  const rows = await db.query<Row>(
+  const rows = await db.query<RunRow>(
     `${SELECT_RUNS}
      where ($1::text is null or r.project = $1) and ($2::text is null or r.campaign = $2)
        and ($3::text is null or r.dispatcher = $3) and ($4::text is null or r.task = $4)
@@ -179,7 +182,7 @@ export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> 
       ...[run.generationSeq, run.frozenAt, run.lifetime],
     ],
   );
-  return parseRun(onlyRow(await tx.query<Row>(`${SELECT_RUNS} where r.id = $1`, [run.id]), "runs"));
+  return parseRun(onlyRow(await tx.query<RunRow>(`${SELECT_RUNS} where r.id = $1`, [run.id]), "runs"));
 }
 
 /**

@@ -21,10 +21,10 @@ interface SyncReport {
 }
 
 type Serialised = "problem" | "notices" | "proposals";
-type Row = Omit<SyncReport, Serialised> & Record<Serialised, string | null>;
+type SyncRow = Omit<SyncReport, Serialised> & Record<Serialised, string | null>;
 
 export async function readSyncReport(db: Queryable): Promise<SyncReport> {
-  const rows = await db.query<Row>(
+  const rows = await db.query<SyncRow>(
     `select requested, served, source, fetched_at as "fetchedAt", problem, notices, proposals,
        problem_revision as "problemRevision",
        exists (select from leases where name = 'sync' and expires_at > now()) as "controllerAlive"

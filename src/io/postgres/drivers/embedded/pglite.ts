@@ -14,7 +14,7 @@ const START_AGAIN =
 /** Opens the data directory, creating it if need be. The caller holds the lock. */
 export async function openPglite(home: string): Promise<PGlite> {
   const folder = dataFolder(home);
-  if (existsSync(folder)) checkVersion(home);
+  if (existsSync(folder)) assertPostgresVersion(home);
   else await create(folder);
 
   const pglite = await start(folder).catch((cause: unknown) => {
@@ -44,7 +44,7 @@ async function create(folder: string): Promise<void> {
   renameSync(temporary, folder);
 }
 
-function checkVersion(home: string): void {
+function assertPostgresVersion(home: string): void {
   const file = join(dataFolder(home), "PG_VERSION");
   if (!existsSync(file)) throw damagedFault(home, "PG_VERSION is missing");
   const version = readFileSync(file, "utf8").trim();

@@ -6,7 +6,8 @@ import type { Driver, DriverSession, RawResult, Statement } from "../driver.ts";
 import { sqlError, storeUnavailable } from "../faults.ts";
 import { readMessages, writeMessage } from "./sockets.ts";
 
-/* One connection is one session. A holder that shares greets it, then answers each Statement with a Reply. */
+// Each connection is one database session. The process that holds the lock sends a greeting, if it shares the
+// database, and then answers each `Statement` with a `StatementReply`.
 
 type StatementReply = { answer: RawResult } | { error: { code: string; message: string; hint?: string } };
 
