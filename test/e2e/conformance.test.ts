@@ -14,7 +14,7 @@ import { text } from "../support/upstream.ts";
 import { createWorld, governing } from "../support/world.ts";
 
 const SUITE = createRequire(import.meta.url).resolve("@modelcontextprotocol/conformance/dist/index.js");
-const MANUAL = readFileSync(new URL("../../docs/protocols.md", import.meta.url), "utf8");
+const MANUAL = readFileSync(new URL("../../docs/broker.md", import.meta.url), "utf8");
 
 const IMAGE = { type: "image", mimeType: "image/png", data: "iVBORw0KGgo=" };
 const AUDIO = { type: "audio", mimeType: "audio/wav", data: "UklGRg==" };
