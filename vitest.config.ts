@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { QUICK_WASM } from "./test/support/postgres-server.ts";
 
 /** The fault run, floods, browsers, the conformance suite and the build of the previous release. */
 const SLOW = [
@@ -16,7 +17,9 @@ export const SHARED = {
   globalSetup: "test/support/postgres-setup.ts",
   testTimeout: 60_000,
   hookTimeout: 60_000,
-  maxWorkers: 2,
+  // One more than a small machine has cores, since tests also wait for timers.
+  maxWorkers: 3,
+  execArgv: [QUICK_WASM],
   // A worker loads each module once for all its files, so a test must undo what it does to the process.
   isolate: false,
   onConsoleLog: (log) => !LIBRARY_WARNING.test(log),

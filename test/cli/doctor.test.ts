@@ -65,7 +65,7 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
   });
 
   test("it migrates nothing, and names a schema that is too new or a database that is not there", async () => {
-    const { env } = await createWorld();
+    const { env } = await createWorld({ migrated: false });
     const url = env.TOOLGRANT_DATABASE_URL;
 
     expect((await doctor(env, "--broker")).warnings).toMatch(/fsync is off.*version 0.*toolgrant migrate/s);

@@ -47,7 +47,10 @@ async function startAll(world, tls) {
 }
 
 async function worldTrusting({ authorityFile }) {
-  return createWorld({ env: { NODE_EXTRA_CA_CERTS: authorityFile, TOOLGRANT_ALLOW_HTTP: "false" } });
+  return createWorld({
+    spawn: true,
+    env: { NODE_EXTRA_CA_CERTS: authorityFile, TOOLGRANT_ALLOW_HTTP: "false" },
+  });
 }
 
 test("each client lists and calls each upstream over HTTPS, with progress and its trace", async () => {

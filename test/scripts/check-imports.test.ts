@@ -59,7 +59,7 @@ test("so do a use case that imports operations, a forbidden import, and a folder
     expect.stringMatching(/^src\/agent\/relay.ts:1 .* only over HTTP/),
     expect.stringMatching(/^src\/console\/app.tsx:1 .* through the SDK/),
     expect.stringMatching(/^src\/control\/holds\/operations.ts:1 .* is below .*invoke.ts/),
-    expect.stringMatching(/^src\/control\/proposals\/change.ts:1 .* is below .*operations.ts/),
+    expect.stringMatching(/^src\/control\/proposals\/propose-change.ts:1 .* is below .*operations.ts/),
     expect.stringMatching(/^src\/control\/unknown\/new.ts is in no layer/),
     expect.stringMatching(/^src\/io\/mcp\/call.ts:1 .* never touches the database/),
     expect.stringMatching(/^src\/main.ts:1 .* in no layer/),

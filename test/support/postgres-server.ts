@@ -16,6 +16,12 @@ import { promisify } from "node:util";
 import pg from "pg";
 import { reservePort } from "./ports.ts";
 
+/** The password of `test_broker` and `test_controller`. */
+export const ROLE_PASSWORD = "not-a-secret";
+
+/** A flag for Node. Optimising PGlite's WebAssembly takes more CPU than a test's few queries win back. */
+export const QUICK_WASM = "--liftoff-only";
+
 const DEBIAN = "/usr/lib/postgresql";
 
 /** The folder of the installed server binaries, if there is one. */
@@ -78,7 +84,7 @@ async function launch(program, args, options) {
  * A private server on loopback. `halt()` shuts it down and keeps its data, `halt("SIGQUIT")` crashes it,
  * `restart()` brings it back on the same port, and `stop()` removes it.
  */
-export async function startPostgres({ fsync = false } = {}) {
+export async function startPostgres({ fsync = false, auth = "scram-sha-256" } = {}) {
   const bin = findPostgres();
   if (!bin) throw new Error("PostgreSQL's initdb and postgres are not installed.");
   const account = serverAccount();
@@ -112,7 +118,7 @@ export async function startPostgres({ fsync = false } = {}) {
     writeFileSync(join(dir, "password"), password);
     if (account.uid)
       for (const name of [".", "password"]) chownSync(join(dir, name), account.uid, account.gid);
-    const init = "-D data -U postgres --pwfile=password -A scram-sha-256 -E UTF8 --no-sync";
+    const init = `-D data -U postgres --pwfile=password -A ${auth} -E UTF8 --no-sync`;
     await promisify(execFile)(join(bin, "initdb"), init.split(" "), options);
     await restart();
   } catch (error) {

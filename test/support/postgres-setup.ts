@@ -5,16 +5,31 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { findPostgres, runSql, startPostgres } from "./postgres-server.ts";
+import { openDatabase } from "../../src/io/postgres/open.ts";
+import { grantRolePrivileges } from "../../src/io/postgres/roles.ts";
+import { findPostgres, QUICK_WASM, ROLE_PASSWORD, runSql, startPostgres } from "./postgres-server.ts";
 
 /** Runs a script with one export of the source. In a process of its own, because PGlite blocks the event loop for seconds. */
 async function runWith(name, file, script) {
   const source = `import { ${name} } from "${new URL(`../../src/io/postgres/${file}`, import.meta.url)}"; ${script}`;
-  await promisify(execFile)(process.execPath, ["--import=tsx", "--input-type=module", "-e", source]);
+  await promisify(execFile)(process.execPath, [
+    QUICK_WASM,
+    "--import=tsx",
+    "--input-type=module",
+    "-e",
+    source,
+  ]);
 }
 
-const migrate = (location) =>
-  runWith("openDatabase", "open.ts", `await (await openDatabase(${JSON.stringify(location)})).close();`);
+/** Migrates a database, and gives a role for brokers and one for controllers the privileges that they have in production. */
+async function createTemplate(databaseUrl) {
+  const db = await openDatabase({ databaseUrl });
+  for (const role of ["broker", "controller"]) {
+    await db.query(`create role test_${role} login password '${ROLE_PASSWORD}'`);
+    await db.transaction((tx) => grantRolePrivileges(tx, `test_${role}`, role));
+  }
+  await db.close();
+}
 
 /** What tests can ask for, by path. Each is made on first use, so a run pays only for what it needs. */
 function createSupplies(dir) {
@@ -23,13 +38,14 @@ function createSupplies(dir) {
   const get = (path) => made.get(path) ?? made.set(path, makers[path]()).get(path);
   const makers = {
     async "/postgres"() {
-      server = await startPostgres();
+      // Tests open thousands of connections, and SCRAM would double the cost of each. Private servers keep it.
+      server = await startPostgres({ auth: "md5" });
       return server.url;
     },
     async "/postgres/migrated"() {
       const url = await get("/postgres");
       await runSql(url, "CREATE DATABASE migrated");
-      await migrate({ databaseUrl: new URL("migrated", url).href });
+      await createTemplate(new URL("migrated", url).href);
       return "migrated";
     },
     async "/embedded"() {
@@ -44,7 +60,11 @@ function createSupplies(dir) {
     async "/embedded/migrated"() {
       const home = join(dir, "migrated");
       cpSync(await get("/embedded"), home, { recursive: true });
-      await migrate({ home });
+      await runWith(
+        "openDatabase",
+        "open.ts",
+        `await (await openDatabase(${JSON.stringify({ home })})).close();`,
+      );
       return home;
     },
   };

@@ -8,7 +8,7 @@ import { inject, onTestFinished } from "vitest";
 import { dataFolder } from "../../src/io/postgres/drivers/embedded/home.ts";
 import { grantRolePrivileges } from "../../src/io/postgres/roles.ts";
 import { temporaryFolder } from "./folders.ts";
-import { runSql } from "./postgres-server.ts";
+import { ROLE_PASSWORD, runSql } from "./postgres-server.ts";
 
 const run = inject("databases");
 
@@ -32,16 +32,11 @@ export async function createDatabase({ migrated = false } = {}) {
   return new URL(name, server).href;
 }
 
-const ROLE_PASSWORD = "not-a-secret";
-
-/** Gives a role of the run's server the privileges of a broker or a controller, and returns the URL that uses it. */
-export async function urlWithRole(url, db, kind) {
-  const role = `test_${kind}`;
-  await db
-    .query(`create role ${role} login password '${ROLE_PASSWORD}'`)
-    .catch((error) => ["42710", "23505"].includes(error.code) || Promise.reject(error));
-  await db.transaction((tx) => grantRolePrivileges(tx, role, kind));
-  return Object.assign(new URL(url), { username: role, password: ROLE_PASSWORD }).href;
+/** The URL for a broker's or a controller's limited role. Pass `db` unless it is a clone, which has the privileges already. */
+export async function urlWithRole(url, role, db = undefined) {
+  await fromRun("/postgres/migrated");
+  await db?.transaction((tx) => grantRolePrivileges(tx, `test_${role}`, role));
+  return Object.assign(new URL(url), { username: `test_${role}`, password: ROLE_PASSWORD }).href;
 }
 
 /** The settings of a new database that lasts until the running test ends. */

@@ -110,7 +110,10 @@ export async function createWorld({
     async envOf(role) {
       const url = env.TOOLGRANT_DATABASE_URL;
       if (url === undefined || database !== undefined) return env;
-      granted[role] ??= world.client().then(({ local }) => urlWithRole(url, local.control.db, role));
+      const isClone = migrated && extra.TOOLGRANT_DATABASE_URL === undefined;
+      granted[role] ??= isClone
+        ? urlWithRole(url, role)
+        : world.client().then(({ local }) => urlWithRole(url, role, local.control.db));
       return { ...env, TOOLGRANT_DATABASE_URL: await granted[role] };
     },
 

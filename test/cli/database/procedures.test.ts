@@ -50,7 +50,10 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     await run("pg_dump", "--format=custom", `--file=${backup}`, world.env.TOOLGRANT_DATABASE_URL);
     expect([(await file()).code, await read(broker, started)]).toEqual(["ok", "ok"]);
 
-    const after = await createWorld({ env: { TOOLGRANT_KEY_FILE: world.env.TOOLGRANT_KEY_FILE } });
+    const after = await createWorld({
+      migrated: false,
+      env: { TOOLGRANT_KEY_FILE: world.env.TOOLGRANT_KEY_FILE },
+    });
     const into = `--dbname=${after.env.TOOLGRANT_DATABASE_URL}`;
     await run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", into, backup);
     expect(await after.json("database", "restored", "--yes")).toMatchObject({ runs: 1, approvals: 1 });

@@ -129,9 +129,9 @@ test("values that cannot be used are refused without being repeated", async () =
     [() => CANARY, "cannot be read"],
     [() => undefined, "needs user, password"],
   ]) {
-    const { message, hint } = await readProviderCredential({}, warehouse, { values: file() }).catch(
-      (error) => error,
-    );
+    const { message, hint } = await readProviderCredential({ host: { cwd: folder } }, warehouse, {
+      values: file(),
+    }).catch((error) => error);
     expect(message).toContain(complaint);
     expect(message + hint).not.toContain(CANARY);
   }
