@@ -4,7 +4,7 @@ import { validateHeaderValue } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { jsonValueCounter } from "../../src/broker/endpoint/json-value-counter.ts";
+import { jsonValueCounter } from "../../src/broker/endpoint/body.ts";
 import { headerMatches, readMessage, readSourceState } from "../../src/broker/endpoint/message.ts";
 import { checkParamHeaders } from "../../src/broker/endpoint/param-headers.ts";
 import { parseTemplateFile } from "../../src/core/manifest/templates/parse.ts";

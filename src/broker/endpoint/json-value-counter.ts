@@ -1,1 +1,0 @@
-export { jsonValueCounter } from "./body.ts"; // FORWARD
