@@ -5,7 +5,7 @@ import { RUN } from "../support/runs.ts";
  * - `input`: an object, or a function of the scene that makes one anew for each attempt.
  * - `caller`, `run`: that this actor, too, succeeds. Otherwise it is refused as `forbidden`.
  * - `admin`: the code that an administrator gets, where the scene cannot let the operation succeed.
- * - `reads`: it is not a GET, yet changes nothing, so it leaves no act.
+ * - `reads`: it is not a GET, yet changes nothing, so it records no admin event.
  * - `token`: it gives out a token, so the admin MCP server must not offer it.
  * - `inPerson`: nor this one, which only a person may decide.
  */

@@ -11,8 +11,12 @@ const LOGIN_PAGE = `<!doctype html><title>Sign in</title>
 <form method="post"><label>Name <input name="login"></label><button>Sign in</button></form>`;
 const HOUR = 3600;
 
+/** An RSA key is slow to make, so a test leaves its keys for the next. No two are in use at once. */
+const spareKeys = [];
+
 function newKey() {
-  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const privateKey = spareKeys.pop() ?? generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
+  onTestFinished(() => void spareKeys.push(privateKey));
   const kid = randomUUID();
   return { kid, privateKey, jwk: { ...privateKey.export({ format: "jwk" }), kid, alg: "RS256", use: "sig" } };
 }

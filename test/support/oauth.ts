@@ -15,6 +15,7 @@ export function protect(upstream, issuer) {
     metadata: { resource: upstream.url, authorization_servers: [issuer.url], scopes_supported: ["mcp"] },
     revoked: new Set(),
     accepted: [],
+    latestToken: undefined,
   };
   upstream.intercept(async (message, req, res) => {
     if (req.url === METADATA)
@@ -24,6 +25,7 @@ export function protect(upstream, issuer) {
       () => undefined,
     );
     if (verified && !gate.revoked.has(token)) {
+      gate.latestToken = token;
       if (message.method === "tools/call") gate.accepted.push({ token, sub: verified.payload.sub });
       return false;
     }

@@ -70,10 +70,13 @@ test("a caller keeps its session while its token runs out by the clock, even whe
   await call();
   const [{ session }] = tracker.calls;
   const [{ token }] = gate.accepted;
+  const ping = () => tracker.sessions.get(session).server.ping();
 
   await eventually(async () => (await storedTokens(world))[0].accessToken).not.toBe(token);
+  // The broker stores a new token a moment before its sessions send it.
+  await eventually(() => ping().then(() => gate.latestToken)).not.toBe(token);
   gate.revoked.add(token);
-  await tracker.sessions.get(session).server.ping();
+  await ping();
 
   expect(await call()).toBe("ok");
   expect(tracker.calls.map((one) => one.session)).toEqual([session, session]);

@@ -122,8 +122,10 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
   });
 
   test("a wrong password, a missing database and a missing privilege each have their own fault", async () => {
-    const url = await createDatabase();
-    const role = `reader_${new URL(url).pathname.slice(1)}`;
+    // A private server asks for SCRAM, as PostgreSQL does by default.
+    const { url, stop } = await startPostgres();
+    onTestFinished(stop);
+    const role = "reader";
     await runSql(url, `CREATE TABLE notes (); CREATE ROLE ${role} LOGIN PASSWORD 'p/s@3#cret'`);
     const attempt = (parts) => failureOf(connectTo(`${changed(url, parts)}\n`).query("SELECT * FROM notes"));
     const failures = [
