@@ -96,3 +96,14 @@ test("every link leads to a file, and to a heading in it", () => {
 
   expect(broken).toEqual([]);
 });
+
+test("every source file that the architecture page names by its path exists", () => {
+  const paths = matches(read("docs/architecture.md"), /`([\w./-]+\/[\w.-]+\.ts)`/g).filter(
+    (path) => !path.includes("FEATURE"),
+  );
+
+  expect(paths.length).toBeGreaterThan(20);
+  expect(paths.filter((path) => ![".", "src"].some((base) => existsSync(join(ROOT, base, path))))).toEqual(
+    [],
+  );
+});
