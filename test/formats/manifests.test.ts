@@ -18,10 +18,7 @@ test.for(CASES)(
     const world = await createWorld({ env: { TOOLGRANT_TEMPLATES_DIR: join(folder, "templates") } });
     cpSync(join(folder, "examples", example), world.dir, { recursive: true });
 
-    // A change's `diff` is for people to read, so its layout may change.
-    const changes = plan.changes.map((change) => ({ ...change, diff: expect.any(String) }));
-
-    expect(changes).not.toEqual([]);
-    expect(await world.json("plan")).toMatchObject({ ...plan, changes });
+    expect(plan.changes).not.toEqual([]);
+    expect(await world.json("plan")).toMatchObject(plan);
   },
 );
