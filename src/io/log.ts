@@ -1,4 +1,4 @@
-import { type DestinationStream, type Logger, pino, stdTimeFunctions } from "pino";
+import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { Fault, messageOf } from "../core/fault.ts";
 
 export type Log = Logger;
@@ -10,7 +10,7 @@ function describeError(error: unknown): object {
 }
 
 /** A logger that writes JSON lines, by default to stderr. Log an error as `{ error }`. */
-export function createLog(level: string, stream: DestinationStream = process.stderr): Log {
+export function createLog(level: string, stream: DestinationStream & { fd?: number } = process.stderr): Log {
   return pino(
     {
       level,
@@ -18,6 +18,7 @@ export function createLog(level: string, stream: DestinationStream = process.std
       formatters: { level: (label) => ({ level: label }) },
       serializers: { error: describeError },
     },
-    stream,
+    // Node's own stream queues lines in memory while a pipe is full, and a crash would lose them.
+    stream.fd === undefined ? stream : destination({ fd: stream.fd, sync: true }),
   );
 }
