@@ -13,7 +13,8 @@ for (const stream of [stdout, stderr]) {
 process.exitCode = await runProgram(process.argv.slice(2), {
   host: {
     env,
-    cwd: process.cwd(),
+    // `process.cwd()` would throw in a directory that has been deleted, even for a command that does not need it.
+    cwd: ".",
     stdin: process.stdin,
     stdout,
     stderr,

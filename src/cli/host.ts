@@ -11,7 +11,7 @@ interface StandardStream {
 /** The process as a command sees it. `main.ts` hands in the real one, and tests hand in their own. */
 export interface Host {
   env: NodeJS.ProcessEnv;
-  /** The working directory, against which paths in flags are resolved. */
+  /** The working directory, against which paths in flags are resolved. It may itself be relative. */
   cwd: string;
   stdin: Readable & StandardStream;
   stdout: Writable & StandardStream;

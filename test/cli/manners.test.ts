@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { spawnToolgrant } from "../support/cli.ts";
+import { BIN, resultOf, spawnToolgrant } from "../support/cli.ts";
+import { temporaryFolder } from "../support/folders.ts";
 import { createGate } from "../support/gate.ts";
 import { toolgrant } from "../support/in-process.ts";
 import { grant } from "../support/manifests.ts";
@@ -53,4 +55,16 @@ test("drift reports what it can when the manifests are broken, and does not vouc
   expect(code).toBe(1);
   expect(json.drift).toMatchObject([{ type: "database", name: "reads" }]);
   expect(json.unchecked).toMatchObject([{ type: "git" }, { reason: expect.stringContaining("2d ago") }]);
+});
+
+test("a command that is given its directory works from one that has been deleted", async () => {
+  const world = await createWorld();
+  const command = [process.execPath, BIN, "-C", world.dir, "validate", "--json"];
+  const options = { cwd: temporaryFolder(), env: { ...world.env, PATH: process.env.PATH } };
+  world.put(...governing(await world.upstream()));
+
+  const result = await resultOf(spawn("sh", ["-c", 'rmdir "$PWD" && exec "$@"', "sh", ...command], options));
+
+  expect(result.code, result.stderr).toBe(0);
+  expect(result.json.valid).toBe(true);
 });

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { supervise } from "../../../agent/exec/child.ts";
 import { agentEnvironment } from "../../../agent/exec/environment.ts";
 import { startRelay } from "../../../agent/exec/relay.ts";
@@ -23,7 +24,7 @@ export async function execCommand(cli: Cli, command: string[], options: ExecOpti
 
   try {
     const dispatcher = closeLater(await openDispatcher(cli, audience));
-    const source = closeLater(await openSourceState(cli.host.cwd, base, cli.note));
+    const source = closeLater(await openSourceState(resolve(cli.host.cwd), base, cli.note));
     const supervisor = closeLater(supervise(cli.host, cli.interactive, cli.note));
     const { id, token } = await dispatcher.start(request, supervisor.interrupted);
     const relay = closeLater(await startRelay({ url: dispatcher.url, token, source }));
