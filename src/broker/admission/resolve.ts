@@ -120,7 +120,8 @@ async function openSession(
     const listing = providerListingOf(state, tool, call.identity);
     return { kind: "ready", tool, permit, obligations, listing, endpoint, session: opened.session };
   } catch (error) {
-    if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
+    // A fault of the database must not be recorded against the upstream.
+    if (!(error instanceof Fault) || error.code.startsWith("store_")) throw error;
     return refuseAsUnreachable(decision, error);
   }
 }

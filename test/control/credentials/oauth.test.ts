@@ -103,6 +103,22 @@ test("a 401 is never sent again: that call fails, and the next has a new token",
   expect(tokenRequests(issuer) - requests).toBe(1);
 });
 
+test.runIf(hasPostgres)(
+  "a fault of the database while a token is loaded is not blamed on the upstream",
+  async () => {
+    const { world, tracker, broker, call } = await signedIn();
+    await call();
+
+    await world.sql("revoke select on oauth_tokens from test_broker");
+    await age(world);
+
+    await expect(call()).rejects.toThrow();
+    expect(broker.output).toContain("store_forbidden");
+    expect((await world.receipts()).map(({ outcome }) => outcome)).toEqual(["completed"]);
+    expect(tracker.calls).toHaveLength(1);
+  },
+);
+
 test("an issuer's outage fails calls only once the token has expired, and a dead login asks for a new one", async () => {
   const { world, issuer, tracker, gate, call, status } = await signedIn();
   await call();
