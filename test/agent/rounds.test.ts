@@ -13,9 +13,9 @@ const ISSUE = ["tracker__get_issue", { key: "PAY-1" }];
 const messages = [{ role: "user", content: "Is PAY-1 open?" }];
 
 /** `tracker` has the default budget, `apps` its template's, and `wiki` its own. */
-async function setUp(...command) {
+async function setUp(command, { spawn = false } = {}) {
   const model = await startModel(insatiable(ISSUE));
-  const world = await createWorld({ env: model.env });
+  const world = await createWorld({ spawn, env: model.env });
   const tracker = await world.upstream({
     tools: { get_issue: { run: ({ key }) => text(`${key} is open\x1b[2J`) } },
   });
@@ -38,7 +38,7 @@ async function eventsOf(options) {
 }
 
 test("the budget is checked between rounds, and the last request goes without tools", async () => {
-  const { model, world, tracker, daemon } = await setUp("broker");
+  const { model, world, tracker, daemon } = await setUp(["broker"]);
   const { client } = await world.agent(daemon);
   onTestFinished(() => void vi.unstubAllEnvs());
 
@@ -80,7 +80,7 @@ test("the budget is checked between rounds, and the last request goes without to
 });
 
 test("streaming or not, and with either SDK's client, a model reads its results and mistakes alike", async () => {
-  const { model, world, tracker, daemon } = await setUp("broker");
+  const { model, world, tracker, daemon } = await setUp(["broker"]);
   const calls = [
     ISSUE,
     ["tracker__get_issue", { key: "HR-1" }],
@@ -159,7 +159,7 @@ test("an endpoint's oddities are borne, and its failures are told without the ke
 });
 
 test("ask shows each call and result, and the chat route streams the same as its caller", async () => {
-  const { model, world, tracker, daemon } = await setUp("controller", "--dir", "DIR");
+  const { model, world, tracker, daemon } = await setUp(["controller", "--dir", "DIR"], { spawn: true });
   const { token } = await world.admin("key_create", { subject: "ana", groups: ["payments"] });
   const ask = (env, ...args) =>
     toolgrant(["ask", "Is PAY-1 open?", ...args], { env: { ...world.env, TOOLGRANT_TOKEN: token, ...env } });

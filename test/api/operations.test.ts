@@ -14,7 +14,7 @@ const STATUSES = { unauthorized: 401, forbidden: 403 };
 
 /** ana is a member of the Project and may approve calls; the run is hers. */
 async function createScene() {
-  const world = await createWorld();
+  const world = await createWorld({ spawn: true });
   const tracker = await world.upstream({
     headers: { authorization: "Bearer s3cret-one" },
     tools: { create_issue: { run: () => Promise.reject(new Error("Lost.")) } },

@@ -40,6 +40,7 @@ async function administered(options = {}) {
 
 test("a server is tested, proposed, merged, called, refreshed, disabled and removed", async () => {
   const { world, repository, start, apiOf, merge, read } = await administered({
+    spawn: true,
     env: { TOOLGRANT_SECRET_WIKI: "other" },
   });
   const wiki = await world.upstream({ headers: { authorization: "Bearer s3cret-wiki" } });

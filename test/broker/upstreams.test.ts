@@ -25,7 +25,7 @@ describe.each([
       return results[key];
     };
     const { world, tracker, broker, agent } = await governedTracker({
-      world: { env: { TOOLGRANT_LOG_LEVEL: "debug" } },
+      world: { spawn: true, env: { TOOLGRANT_LOG_LEVEL: "debug" } },
       upstream: {
         ...era,
         headers: { authorization: `Bearer ${SECRET}` },

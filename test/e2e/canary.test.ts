@@ -30,7 +30,7 @@ test.runIf(has("vault"))(
     await vault.put("client", { secret: CLIENT });
     await vault.put("tracker", { token: VAULTED });
     const recording = { TOOLGRANT_RECORD: "arguments,results", TOOLGRANT_LOG_LEVEL: "debug" };
-    const world = await createWorld({ env: { ...(await vault.environment()), ...recording } });
+    const world = await createWorld({ spawn: true, env: { ...(await vault.environment()), ...recording } });
     world.secret("tracker", FILED);
     const issuer = await startIssuer({ clients: [registeredClient(CLIENT)] });
     const client = {

@@ -44,7 +44,7 @@ const COMMANDS = {
     [`calls resolve ${NO_SUCH_ID} --as happened --reason x`, { error: { code: "not_found" } }],
     [`calls abandon ${NO_SUCH_ID} --reason x`, { error: { code: "not_found" } }],
     ['explain tracker get_issue {"key":"PAY-1"} --subject ana', { allowed: true }],
-    ["access --subject ana", { access: [{ grant: "reads" }, { grant: "runs" }] }],
+    ["access --subject ana --tool tracker.get_issue", { access: [{ grant: "reads" }, { grant: "runs" }] }],
     ["unused", {}],
     ["ask hello", { error: { code: "no_model" } }],
     ["audit verify", {}],

@@ -4,7 +4,6 @@ import { text } from "node:stream/consumers";
 import { createRemoteJWKSet, jwtVerify } from "jose";
 import { decryptTokens } from "../../src/control/credentials/oauth/token-record.ts";
 import { readTokens } from "../../src/io/postgres/tables/oauth-tokens.ts";
-import { startInProcess } from "./in-process.ts";
 
 const METADATA = "/.well-known/oauth-protected-resource/mcp";
 
@@ -41,7 +40,7 @@ export async function login(
   issuer,
   { person = "ana", args = ["tracker", "--port", "0"], env = world.env, answer = (url) => fetch(url) } = {},
 ) {
-  const child = startInProcess(["login", ...args, "--json"], { cwd: world.dir, env });
+  const child = world.launch(["login", ...args, "--json"], { cwd: world.dir, env });
   const result = { stderr: "" };
   const page = new Promise((resolve) => {
     child.stderr.on("data", (chunk) => {

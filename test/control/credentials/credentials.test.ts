@@ -8,9 +8,9 @@ import { createWorld, eventually, governedTracker, governing } from "../../suppo
 const [OLD, NEW] = ["canary-old-93f1c7d2", "canary-new-5b8e0a64"];
 const bearer = (fields = {}) => ({ auth: { type: "bearer", secret: { file: "tracker" }, ...fields } });
 
-async function withOldSecret(fields) {
+async function withOldSecret(fields, place) {
   const upstream = { headers: { authorization: `Bearer ${OLD}` } };
-  const started = await governedTracker({ upstream, connector: bearer(fields) });
+  const started = await governedTracker({ upstream, connector: bearer(fields), world: place });
   const { world, tracker, agent } = started;
   tracker.headers = {};
   return {
@@ -26,7 +26,7 @@ async function withOldSecret(fields) {
 }
 
 test("the credential reaches the upstream and nothing else, and the caller's token never does", async () => {
-  const { world, tracker, broker, agent } = await withOldSecret();
+  const { world, tracker, broker, agent } = await withOldSecret({}, { spawn: true });
   const progress = [];
   tracker.tools.get_issue.run = async (_args, context) => {
     await context.progress(1, 2, `Using ${OLD}`);

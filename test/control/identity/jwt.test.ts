@@ -28,7 +28,7 @@ async function send(broker, token, [method, params] = CALL) {
 }
 
 test("only a good token of an Issuer gets a call through, and only while the Issuer vouches for it", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ spawn: true });
   const [tracker, corp, stranger] = await Promise.all([world.upstream(), startIssuer(), startIssuer()]);
   await world.apply(...governing(tracker), grant("reads", { to: { groups: ["corp:payments"] } }));
   const brokers = await Promise.all([world.start("broker"), world.start("broker")]);

@@ -138,7 +138,7 @@ test("values that cannot be used are refused without being repeated", async () =
 });
 
 test("over REST the entry is proposed, and the credential is forwarded once and kept nowhere", async () => {
-  const { world, repository, start, applied } = await gitops();
+  const { world, repository, start, applied } = await gitops({ spawn: true });
   const server = await startOpenConnector();
   world.secret("apps", RUNTIME_TOKEN);
   world.secret("apps-admin", ADMIN_TOKEN);
