@@ -35,14 +35,14 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
       const busy = new Set(running.keys());
       const state = await control.states.fresh();
       const due = contactableTargets(state).filter(
-        (one) => !busy.has(one.target.endpoint) && isDiscoveryDue(state, one),
+        (one) => !busy.has(one.target.endpointDigest) && isDiscoveryDue(state, one),
       );
       for (const discovery of due.slice(0, CONCURRENT_DISCOVERIES - running.size)) {
-        const { endpoint } = discovery.target;
+        const { endpointDigest } = discovery.target;
         const ended = discover(discovery, signal)
           .catch((error) => log.error({ error }, "A discovery could not be recorded."))
-          .finally(() => running.delete(endpoint));
-        running.set(endpoint, ended);
+          .finally(() => running.delete(endpointDigest));
+        running.set(endpointDigest, ended);
       }
       if (running.size === 0) onIdle();
     },

@@ -82,8 +82,8 @@ test("files past the limit of objects are not parsed, and nothing is assumed of 
 
   expect(files.map(({ objects }) => objects.length)).toEqual([100_000, 100_000, 100_000, 0, 0]);
   expect(files.slice(3)).toMatchObject([
-    { opaque: true, diagnostics: [{ code: "too_many_objects" }] },
-    { opaque: true, diagnostics: [] },
+    { incomplete: true, diagnostics: [{ code: "too_many_objects" }] },
+    { incomplete: true, diagnostics: [] },
   ]);
 });
 

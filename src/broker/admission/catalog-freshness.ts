@@ -48,7 +48,7 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     const { connector, open, active, discoveryRequest: request } = connection;
     if (!open || active === undefined) return false;
     const { maxAge, at } = stored.get(connection) ?? storedCheck(state, connection);
-    const own = ownChecks.get(active.endpoint);
+    const own = ownChecks.get(active.endpointDigest);
     const latest = own?.request === request ? Math.max(own.at, at) : at;
     return latest < Math.max(calledAt - maxAge, control.announcedChanges.get(connector.name) ?? -Infinity);
   }
@@ -70,7 +70,7 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     const problem = await discoverTarget(control, connection, target, signal);
     if (problem) return problem;
     await control.states.current();
-    ownChecks.set(target.endpoint, { request: connection.discoveryRequest, at });
+    ownChecks.set(target.endpointDigest, { request: connection.discoveryRequest, at });
     return undefined;
   }
 
@@ -86,7 +86,7 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
   return {
     isStale,
     recheck: ({ connector, active }, caller, calledAt) =>
-      joinOrStart(active?.endpoint ?? "", async () => {
+      joinOrStart(active?.endpointDigest ?? "", async () => {
         // Another process may have just checked this Connector, or it may have been disabled.
         const state = await viewOf(await control.states.fresh(), caller);
         return runDiscovery(staleDiscovery(state, connector.name, calledAt));
@@ -98,8 +98,8 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
         const state = await control.states.fresh();
         const stale = staleDiscovery(state, name, announcedAt);
         if (stale === undefined || !mayContact(state, stale)) break;
-        const isJoined = running.has(stale.target.endpoint);
-        const problem = await joinOrStart(stale.target.endpoint, () => runDiscovery(stale, signal));
+        const isJoined = running.has(stale.target.endpointDigest);
+        const problem = await joinOrStart(stale.target.endpointDigest, () => runDiscovery(stale, signal));
         if (!isJoined) return problem;
       }
       return undefined;

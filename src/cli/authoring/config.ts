@@ -57,8 +57,8 @@ export function findObject<K extends Kind>(
     throw new Fault("invalid_config", `${key} is declared at ${places}.`, "Keep one of them.");
   }
   const damaged = compiled.files.filter(
-    ({ file, broken, opaque }) =>
-      broken.includes(key) || (opaque && found.length === 0 && file === defaultManifestFile(kind, name)),
+    ({ file, broken, incomplete }) =>
+      broken.includes(key) || (incomplete && found.length === 0 && file === defaultManifestFile(kind, name)),
   );
   if (damaged.length === 0) return found[0];
   for (const { diagnostics } of damaged) noteDiagnostics(cli, errorsOf(diagnostics));
@@ -67,7 +67,7 @@ export function findObject<K extends Kind>(
 
 /** Says that there is no such object, and names the files that cannot be parsed and so might declare it. */
 export function noSuchObjectMessage(compiled: CompiledConfig, kind: Kind, name: string): string {
-  const unread = compiled.files.filter(({ opaque }) => opaque).map(({ file }) => quoted(file));
+  const unread = compiled.files.filter(({ incomplete }) => incomplete).map(({ file }) => quoted(file));
   const caveat = unread.length === 0 ? "" : ` It may be in ${unread.join(" or ")}, which cannot be read.`;
   return `There is no ${kind} ${quoted(name)}.${didYouMean(name, writtenNames(compiled, kind))}${caveat}`;
 }

@@ -22,7 +22,7 @@ export async function catalogFromServer(cli: Cli, wanted: Connector): Promise<Ca
   ) {
     throw new Fault(
       "not_applied",
-      `The server keeps the login of ${connector}, and has not applied this Connector.`,
+      `The toolgrant server keeps the login of ${connector}, and has not applied this Connector.`,
       `Commit it with \`enabled: true\`, run \`toolgrant login ${connector}\`, and try again.`,
     );
   }

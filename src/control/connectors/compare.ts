@@ -39,7 +39,7 @@ export async function compareWithServer(
   const problem = await discoverTarget(control, connection, target);
   if (problem) throw asFault(problem);
   const after = await control.states.fresh();
-  const catalog = after.discoveryRecords.get(target.endpoint)?.observation?.catalog;
+  const catalog = after.discoveryRecords.get(target.endpointDigest)?.observation?.catalog;
   if (catalog === undefined) throw await notReadyFault(control, after, name);
 
   const digests = new Map(catalog.tools.map((tool) => [tool.name, tool.digest]));

@@ -37,7 +37,8 @@ export async function discoverApplied(
   }
   const problem = await discoverTarget(control, connection, target);
   if (problem) throw asFault(problem);
-  const catalog = (await control.states.fresh()).discoveryRecords.get(target.endpoint)?.observation?.catalog;
+  const catalog = (await control.states.fresh()).discoveryRecords.get(target.endpointDigest)?.observation
+    ?.catalog;
   if (catalog) return { connector, catalog };
   throw new Fault("not_discovered", `${name} changed while it was being discovered.`, "Try again.");
 }

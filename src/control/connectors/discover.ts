@@ -80,7 +80,7 @@ async function recordCatalog(
   const connector = state.policy.connectors.get(attempt.connector);
   if (connector === undefined) return;
   await lockConnections(tx);
-  const [previous] = await readDiscoveryRecords(tx, state.discoveryRecords.values(), attempt.endpoint);
+  const [previous] = await readDiscoveryRecords(tx, state.discoveryRecords.values(), attempt.endpointDigest);
   // A discovery that began later has already stored its result, and this older one must not replace it.
   if (previous?.checkedAt && previous.checkedAt > attempt.startedAt) return;
 
@@ -95,7 +95,8 @@ async function recordCatalog(
     await bumpConnectionsVersion(tx);
 
   const connection = state.connection(connector);
-  if (connection.candidate?.endpoint === attempt.endpoint) await advanceCandidate(tx, connection, after);
+  if (connection.candidate?.endpointDigest === attempt.endpointDigest)
+    await advanceCandidate(tx, connection, after);
 }
 
 /** Lists a server's tools with a stored credential, and records the result. Returns the problem if it failed. */
@@ -105,8 +106,13 @@ export async function discoverTarget(
   target: ConnectionTarget,
   signal?: AbortSignal,
 ): Promise<Problem | undefined> {
-  const { endpoint } = target;
-  const attempt = { connector: connector.name, endpoint, request, startedAt: await databaseTime(control.db) };
+  const { endpointDigest } = target;
+  const attempt = {
+    connector: connector.name,
+    endpointDigest,
+    request,
+    startedAt: await databaseTime(control.db),
+  };
   let opened: UpstreamEndpoint;
   try {
     opened = await openEndpoint(control, connector.manifest, target);

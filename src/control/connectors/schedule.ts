@@ -69,6 +69,6 @@ export function isDiscoveryDue(
  */
 export function endpointsInUse(state: LiveState): string[] {
   return listConnections(state).flatMap(({ active, candidate }) =>
-    [active, candidate].flatMap((target) => target?.endpoint ?? []),
+    [active, candidate].flatMap((target) => target?.endpointDigest ?? []),
   );
 }

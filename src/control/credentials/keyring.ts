@@ -19,7 +19,7 @@ export const KeyUsageSchema = Type.Array(
     id: Type.String(),
     position: Type.Union([Type.Integer(), Type.Null()], { description: "Among the file's keys, from 1." }),
     state: Type.Enum(["encrypts", "needed", "removable", "missing"]),
-    values: Type.Integer({ description: "Stored revisions and logins that only this key opens." }),
+    values: Type.Integer({ description: "How many stored credentials and logins need this key." }),
     connectors: Type.Array(Type.String()),
   }),
 );

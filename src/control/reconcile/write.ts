@@ -53,8 +53,8 @@ function diffObjects(desired: readonly ManifestRecord[], index: readonly ObjectI
 }
 
 /**
- * If a change deletes a Grant or a Connector, or disables a Connector: the target of the proposal's hold that can
- * now end.
+ * A proposal to delete a Grant or a Connector, or to disable a Connector, holds it until it is merged. Returns the
+ * targets of such holds that this change makes unnecessary.
  */
 function obsoleteHoldTargets({ kind, name, object }: ObjectChange): string[] {
   const spec = object?.manifest.kind === "Connector" ? object.manifest.spec : undefined;

@@ -15,7 +15,7 @@ import {
  */
 export interface AppliedState {
   generation: Generation | undefined;
-  /** Keyed by `keyOf`. Rows that were edited by hand are left out, which can only narrow access. */
+  /** Keyed by `manifestKey`. Rows that were edited by hand are left out, which can only narrow access. */
   objects: ReadonlyMap<string, ManifestRecord>;
   policy: Policy;
 }

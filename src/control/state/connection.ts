@@ -13,7 +13,7 @@ import type { DiscoveryRecord } from "../../io/postgres/tables/observations.ts";
  */
 export interface ConnectionTarget {
   /** A digest of everything that can change what the server lists. It is the key of the discovery record. */
-  endpoint: string;
+  endpointDigest: string;
   version: CredentialVersion | undefined;
   lastDiscovery: DiscoveryRecord | undefined;
 }
@@ -68,7 +68,7 @@ export function credentialHistory(
   return { versions, active, candidate };
 }
 
-function endpointDigest({ metadata, spec }: Connector, version: CredentialVersion | undefined): string {
+function digestEndpoint({ metadata, spec }: Connector, version: CredentialVersion | undefined): string {
   const { url, transport, headers, auth } = spec;
   const carrier = auth.type === "bearer" ? auth.scheme : auth.type === "header" ? auth.header : null;
   return digestOf([metadata.name, url, transport, headers, auth.type, carrier, version?.id ?? null]);
@@ -84,8 +84,8 @@ export function buildConnection(
 ): Connection {
   const { manifest, review } = connector;
   const targetOf = (version: CredentialVersion | undefined): ConnectionTarget => {
-    const endpoint = endpointDigest(manifest, version);
-    return { endpoint, version, lastDiscovery: stored.discoveryRecords.get(endpoint) };
+    const endpointDigest = digestEndpoint(manifest, version);
+    return { endpointDigest, version, lastDiscovery: stored.discoveryRecords.get(endpointDigest) };
   };
   const anonymous = manifest.spec.auth.type === "none";
   const history = credentialHistory(manifest, anonymous ? [] : stored.credentialVersions);

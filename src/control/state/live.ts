@@ -66,7 +66,7 @@ async function loadState(
   const records = await readDiscoveryRecords(tx, previous?.discoveryRecords.values() ?? []);
 
   const holds = new Set(holdList.map(({ target }) => target));
-  const discoveryRecords = new Map(records.map((record) => [record.endpoint, record]));
+  const discoveryRecords = new Map(records.map((record) => [record.endpointDigest, record]));
   const connections = new Map<string, Connection>();
   const connect = (connector: ConnectorPolicy): Connection =>
     strictConnection(buildConnection(connector, { credentialVersions, discoveryRecords, holds }), strict);

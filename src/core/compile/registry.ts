@@ -32,7 +32,7 @@ export function createRegistry(files: readonly ParsedFile[], report: DiagnosticR
   const byKind = new Map<Kind, Map<string, ParsedManifest>>();
   const objects: ParsedManifest[] = [];
   const keysWithErrors = new Set(files.flatMap((file) => file.broken));
-  const incomplete = files.some((file) => file.opaque);
+  const incomplete = files.some((file) => file.incomplete);
 
   for (const object of files.flatMap((file) => file.objects)) {
     const { kind, metadata } = object.manifest;

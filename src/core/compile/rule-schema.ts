@@ -41,8 +41,8 @@ function hasType(value: Scalar, types: readonly string[]): boolean {
 }
 
 function adviceFor(path: string, types: readonly string[], value?: Scalar): string {
-  if (types.includes("array")) return `To rule each item, write ${quoted(`${path}.*`)}.`;
-  if (types.includes("object")) return `Rule one of its fields, as in ${quoted(`${path}.FIELD`)}.`;
+  if (types.includes("array")) return `For a rule on each item, write ${quoted(`${path}.*`)}.`;
+  if (types.includes("object")) return `Put the rule on one of its fields, as in ${quoted(`${path}.FIELD`)}.`;
   if (value === undefined) return "Use a condition for that type.";
   if (types.includes("string")) return `Quote it: "${value}".`;
   return typeof value === "string"
@@ -99,7 +99,7 @@ export function checkRuleAgainstSchema(
   }
   const argument = `Argument ${quoted(path)} of ${quoted(tool.name)}`;
   if (rule.absent && isRequired(tool.reviewed, path)) {
-    const message = `${argument} is required, so "absent" would refuse every call. Rule its value, or do not grant the tool.`;
+    const message = `${argument} is required, so "absent" would refuse every call. Put a rule on its value, or do not grant the tool.`;
     return { severity: "error", code: "rule_never_matches", message };
   }
   return found.kind === "declared" && found.types

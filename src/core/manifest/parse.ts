@@ -18,7 +18,6 @@ import { lazyLocator, offsetOfField } from "./yaml/locate.ts";
 import { syntaxErrors } from "./yaml/syntax.ts";
 import { buildTree, type FileParseState, hasContent, type YamlNode } from "./yaml/tree.ts";
 
-/** If there are any `yamlErrors`, the file may declare more than could be read. */
 interface ManifestParseState extends FileParseState {
   parsed: ParsedFile;
   positionOf(offset: number): TextPosition;
@@ -28,7 +27,7 @@ interface ManifestParseState extends FileParseState {
 export function parseManifestFile(file: string, bytes: Uint8Array): ParsedFile {
   if (bytes.length > FIXED_LIMITS.manifestBytes) return oversizedFile(file);
   const { text, error } = decodeText(bytes);
-  const parsed: ParsedFile = { file, objects: [], broken: [], opaque: false, diagnostics: [] };
+  const parsed: ParsedFile = { file, objects: [], broken: [], incomplete: false, diagnostics: [] };
   const state: ManifestParseState = {
     text,
     yamlErrors: [],
@@ -39,7 +38,7 @@ export function parseManifestFile(file: string, bytes: Uint8Array): ParsedFile {
   if (error) state.yamlErrors.push(error);
   else for (const document of parseDocuments(text, state.yamlErrors)) addDocument(document, state);
   for (const found of state.yamlErrors) addDiagnostic(state, "error", found);
-  parsed.opaque ||= state.yamlErrors.length > 0;
+  parsed.incomplete ||= state.yamlErrors.length > 0;
   parsed.diagnostics.sort((a, b) => a.line - b.line || a.column - b.column);
   return parsed;
 }
@@ -77,7 +76,7 @@ function addDocument(document: Document.Parsed, state: ManifestParseState): void
     return void parsed.objects.push(toParsed(manifest));
 
   const key = readKey(root);
-  if (key === undefined) parsed.opaque = true;
+  if (key === undefined) parsed.incomplete = true;
   else parsed.broken.push(key);
   if (key !== undefined && isMarkedDisabled(root)) {
     parsed.switchedOff ??= [];

@@ -30,11 +30,11 @@ export interface ParsedFile {
    */
   partialGrants?: ParsedManifest<Grant>[];
   /** Part of the file could not be read, so it may declare more than is listed here. */
-  opaque: boolean;
+  incomplete: boolean;
   diagnostics: Diagnostic[];
 }
 
-/** The result for a file that was not read. With severity "error" it is opaque: it could declare anything. */
+/** The result for a file that was not read. With severity "error" it counts as incomplete: it could declare anything. */
 export function unreadFile(
   file: string,
   severity: Diagnostic["severity"],
@@ -46,7 +46,7 @@ export function unreadFile(
     file: diagnostic.file,
     objects: [],
     broken: [],
-    opaque: severity === "error",
+    incomplete: severity === "error",
     diagnostics: [diagnostic],
   };
 }

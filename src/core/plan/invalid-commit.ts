@@ -14,9 +14,9 @@ export function holdsForInvalidCommit(
 ): string[] {
   const declared = files.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
   const present = new Set([...declared.map(manifestKey), ...files.flatMap(({ broken }) => broken)]);
-  const opaque = new Set(files.filter((file) => file.opaque).map(({ file }) => file));
+  const incomplete = new Set(files.filter((file) => file.incomplete).map(({ file }) => file));
   const deleted = live.filter(
-    ({ manifest, file }) => !present.has(manifestKey(manifest)) && !isUnder(file, opaque),
+    ({ manifest, file }) => !present.has(manifestKey(manifest)) && !isUnder(file, incomplete),
   );
 
   const off = new Set([

@@ -75,7 +75,7 @@ function copies(written, length, change) {
       return { file: object.file, line: index + 1, column: 1 };
     },
   }));
-  return { located, file: { file: object.file, objects, broken: [], opaque: false, diagnostics: [] } };
+  return { located, file: { file: object.file, objects, broken: [], incomplete: false, diagnostics: [] } };
 }
 
 test("no field is located if there are no diagnostics", () => {

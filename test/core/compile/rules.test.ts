@@ -40,7 +40,7 @@ test.each([
   ["limit", { glob: ["1*"] }, '"glob" can never match'],
   ["key", { max: 5 }, '"max" can never match'],
   ["labels", { oneOf: ["bug"] }, 'write "labels.*"'],
-  ["filter", { equals: "pay" }, "Rule one of its fields"],
+  ["filter", { equals: "pay" }, "Put the rule on one of its fields"],
   ["key", { absent: true }, "is required"],
   ["filter.taem", { absent: true }, 'Did you mean "team"?'],
   ["fliter.team", { equals: "pay" }, 'Did you mean "filter"?'],

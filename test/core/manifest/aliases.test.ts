@@ -66,8 +66,8 @@ test.each([
 
 test("long text counts towards the alias limit, which a file's documents share", () => {
   const document = testCaseYaml(`{ a: &a ${"x".repeat(100_000)}, b: [${Array(60).fill("*a")}] }`);
-  const { objects, diagnostics, opaque } = parse([document, document, document].join("---\n"));
+  const { objects, diagnostics, incomplete } = parse([document, document, document].join("---\n"));
   expect(objects).toHaveLength(1);
   expect(diagnostics).toMatchObject([{ code: "limit_exceeded" }]);
-  expect(opaque).toBe(true);
+  expect(incomplete).toBe(true);
 });

@@ -23,7 +23,13 @@ test.each([
 });
 
 test.each(["", "\n", "# only a comment", "---\n", "\ufeff"])("%j has no objects and no errors", (text) => {
-  expect(parse(text)).toEqual({ file: "a.yaml", objects: [], broken: [], opaque: false, diagnostics: [] });
+  expect(parse(text)).toEqual({
+    file: "a.yaml",
+    objects: [],
+    broken: [],
+    incomplete: false,
+    diagnostics: [],
+  });
 });
 
 test.each([
@@ -32,7 +38,7 @@ test.each([
   ["big-endian", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
 ])("UTF-16 %s is named as the cause", (_, bytes) => {
   expect(parseInvalid(bytes)).toMatchObject(diagnosticWith("encoding", "UTF-16"));
-  expect(parse(bytes).opaque).toBe(true);
+  expect(parse(bytes).incomplete).toBe(true);
 });
 
 test("a byte that is not UTF-8 is found", () => {

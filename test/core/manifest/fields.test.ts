@@ -21,7 +21,7 @@ test("all errors are reported in one run, each once, with its line and column", 
     "7:17 spec.to.groups must be a list, written [a, b] or with a - before each item.",
     "8:12 spec.expires must be a date that exists, as 2027-03-31, or a time with its zone, as 2027-03-31T17:00:00Z.",
   ]);
-  expect(parse(text)).toMatchObject({ objects: [], broken: ["Grant/reads"], opaque: false });
+  expect(parse(text)).toMatchObject({ objects: [], broken: ["Grant/reads"], incomplete: false });
 });
 
 test.each([
@@ -50,8 +50,8 @@ test.each([
 });
 
 test.each([grant("Payments"), { ...grant(), kind: "Grnt" }, { ...grant(), metadata: {} }])(
-  "a document whose kind or name is invalid makes its file opaque (%#)",
+  "a document whose kind or name is invalid makes its file incomplete (%#)",
   (written) => {
-    expect(parse(written)).toMatchObject({ broken: [], opaque: true });
+    expect(parse(written)).toMatchObject({ broken: [], incomplete: true });
   },
 );

@@ -8,11 +8,11 @@ const selectedPaths = (paths, ignoreText) =>
     ignoreText,
   ).read.map(({ path }) => path);
 const unreadDiagnostics = (entries, ignoreText) =>
-  selectFiles(entries, ignoreText).unread.map(({ diagnostics: [{ file, severity, code }], opaque }) => [
+  selectFiles(entries, ignoreText).unread.map(({ diagnostics: [{ file, severity, code }], incomplete }) => [
     file,
     severity,
     code,
-    opaque,
+    incomplete,
   ]);
 
 test("YAML files at any depth are read in order, and hidden ones are not", () => {

@@ -8,7 +8,7 @@ test("a file may have 8 MiB and no more", () => {
   const full = `${grantYaml()}#`.padEnd(FIXED_LIMITS.manifestBytes, "x");
   expect(parseValid(full).manifest.kind).toBe("Grant");
   expect(parseInvalid(`${full}x`)).toMatchObject(diagnosticWith("file_too_large", "8 MiB"));
-  expect(parse(`${full}x`).opaque).toBe(true);
+  expect(parse(`${full}x`).incomplete).toBe(true);
 });
 
 test("values may nest 128 deep and no more", () => {
@@ -22,7 +22,7 @@ test.each([
   ["aliases", testCaseYaml(`{ a: &a ${nested(100)}, b: ${nested(100, "*a")} }`)],
 ])("very deep nesting of %s is refused", (_, text) => {
   expect(parseInvalid(text)).toMatchObject(diagnosticWith("limit_exceeded", "nested"));
-  expect(parse(text).opaque).toBe(true);
+  expect(parse(text).incomplete).toBe(true);
 });
 
 test.each([

@@ -19,9 +19,9 @@ test.each([
   ["an open bracket", grantYaml("arguments: { a: { max: 1 }", "expires: 2027-01-01"), "syntax", "not closed"],
   ["a template placeholder", grantYaml("expires: {{ when }}"), "syntax", "placeholder"],
   ["an unquoted variable in brackets", ruleYaml("{ oneOf: [${subject}] }"), "syntax", "quote"],
-])("%s is one error on its line, and makes the file opaque", (_, text, code, words) => {
+])("%s is one error on its line, and makes the file incomplete", (_, text, code, words) => {
   expect(parseInvalid(text)).toMatchObject({ line: 8, ...diagnosticWith(code, words) });
-  expect(parse(text)).toMatchObject({ opaque: true, broken: ["Grant/a"] });
+  expect(parse(text)).toMatchObject({ incomplete: true, broken: ["Grant/a"] });
 });
 
 test("a stray line is an error wherever it lands", () => {
@@ -30,11 +30,11 @@ test("a stray line is an error wherever it lands", () => {
   );
   for (const index of lines.keys()) {
     for (const indent of [0, 2, 4, 6, 8, 10, 12]) {
-      const { objects, broken, opaque } = parse(
+      const { objects, broken, incomplete } = parse(
         lines.toSpliced(index, 0, `${" ".repeat(indent)}oops`).join("\n"),
       );
       expect(objects).toEqual([]);
-      expect(opaque || broken.includes("Grant/a")).toBe(true);
+      expect(incomplete || broken.includes("Grant/a")).toBe(true);
     }
   }
 });
@@ -87,9 +87,9 @@ test("a mangled file never throws, and never loses its object without an error",
   const edits = fc.array(fc.tuple(fc.nat(text.length), fc.nat(6), piece), { minLength: 1, maxLength: 4 });
   const property = fc.property(edits, (list) => {
     const mangled = list.reduce((now, [at, cut, put]) => now.slice(0, at) + put + now.slice(at + cut), text);
-    const { objects, diagnostics, broken, opaque } = parse(mangled);
+    const { objects, diagnostics, broken, incomplete } = parse(mangled);
     expect(objects.length + diagnostics.length).toBeGreaterThan(0);
-    expect(opaque || broken.length > 0).toBe(diagnostics.length > 0);
+    expect(incomplete || broken.length > 0).toBe(diagnostics.length > 0);
     for (const object of objects) expect(object.locate([]).line).toBe(object.line);
   });
   fc.assert(property, { seed: 1, numRuns: 600 });

@@ -79,7 +79,7 @@ test.each(["a.yaml", ".toolgrantignore"])(
     const dir = temporaryFolder();
     execFileSync("mkfifo", [join(dir, name)]);
     expect(await openConfigDirectory(dir).read()).toMatchObject([
-      { file: name, opaque: true, diagnostics: [{ code: "unreadable" }] },
+      { file: name, incomplete: true, diagnostics: [{ code: "unreadable" }] },
     ]);
   },
 );
@@ -98,13 +98,13 @@ test("an unreadable file or folder is an error, never absence, and an ignored fo
   for (const path of locked) chmodSync(path, 0o700);
 
   expect(summary(files)).toEqual({ "a.yaml": "unreadable", team: "unreadable" });
-  expect(files.map(({ opaque }) => opaque)).toEqual([true, true]);
+  expect(files.map(({ incomplete }) => incomplete)).toEqual([true, true]);
 });
 
 test.runIf(process.platform === "linux")("a manifest whose name is not UTF-8 is an error", async () => {
   const dir = temporaryFolder();
   writeFileSync(Buffer.from(join(dir, "café.yaml"), "latin1"), named("a"));
-  expect(await openConfigDirectory(dir).read()).toMatchObject([{ opaque: true }]);
+  expect(await openConfigDirectory(dir).read()).toMatchObject([{ incomplete: true }]);
 });
 
 test.each(["missing", "a.yaml"])("%s is not an empty directory", async (name) => {

@@ -70,7 +70,7 @@ function valuesToCompare(before: Manifest, after: Manifest): [JsonObject, JsonOb
   return [asWritten(before), asWritten(after)];
 }
 
-/** Each object's document, by `keyOf`. Scalars are left as text, since only keys and offsets are needed. */
+/** Each object's document, by `manifestKey`. Scalars are left as text, since only keys and offsets are needed. */
 function documentsByKey(text: string, objects: readonly ParsedManifest[]): Map<string, Document.Parsed> {
   const lineCounter = new LineCounter();
   const documents = parseAllDocuments(text, { schema: "failsafe", uniqueKeys: false, lineCounter });
@@ -95,7 +95,7 @@ function splicesFor(source: YamlText, document: Document.Parsed | undefined, edi
 
 /** Whether `edited` declares just the objects with these digests, and no document was broken or repaired. */
 function declaresExactly(edited: ParsedFile, original: ParsedFile, digests: Set<string>): boolean {
-  const intact = edited.opaque === original.opaque && edited.broken.length === original.broken.length;
+  const intact = edited.incomplete === original.incomplete && edited.broken.length === original.broken.length;
   const { objects } = edited;
   return intact && objects.length === digests.size && objects.every(({ digest }) => digests.has(digest));
 }
@@ -111,7 +111,7 @@ export function editFile(file: string, written: string, edits: readonly Manifest
     throw new Fault("file_changed", `${quoted(file)} changed while the command ran.`, "Run it again.");
   }
   for (const { after } of edits) if (after !== undefined) digests.add(digestOf(after));
-  if (digests.size === 0 && !original.opaque && original.broken.length === 0) return "";
+  if (digests.size === 0 && !original.incomplete && original.broken.length === 0) return "";
 
   const bom = written.startsWith(BOM) ? BOM : "";
   const eol = detectLineBreak(written);

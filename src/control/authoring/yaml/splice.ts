@@ -1,4 +1,4 @@
-// Replacements in a text, and the offsets of lines and YAML nodes that they are made from.
+// Replaces parts of a text, and finds where its lines and YAML nodes start and end.
 import { isCollection, isNode, isPair, type Node } from "yaml";
 
 /** Replaces the text from `start` up to `end`. */

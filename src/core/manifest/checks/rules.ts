@@ -37,7 +37,7 @@ function findContradiction(rule: Rule): string | undefined {
   const wantsNumber = "min" in rule || "max" in rule;
   const wantsText = "glob" in rule || "path" in rule || "url" in rule;
   if (wantsNumber && wantsText)
-    return "has min or max, for numbers, beside a condition for text, so nothing can match. Keep one sort.";
+    return "has min or max, for numbers, beside a condition for text, so nothing can match. Remove one of them.";
   const isAccepted = (value: unknown): boolean =>
     wantsNumber
       ? typeof value === "number" && value >= min && value <= max

@@ -2,10 +2,14 @@
 //  1. Add its field to `ArgumentRuleSchema` in core/manifest/kinds/grant.ts, and run `npm run schemas`.
 //  2. Write a `Condition` in this folder (url.ts is a short example), and add it to `CONDITIONS` below, which
 //     does not compile until you do. Calls, refusals, `explain`, `access`, plans and replay all read this table.
-//  3. Teach `validate` about it, which the compiler does not enforce: mistakes in how it is written go in
-//     core/manifest/checks/rules.ts; the type of argument that it needs goes both there and in
-//     core/compile/rule-schema.ts; and the sorting of its lists goes in core/manifest/normalise.ts.
-//  4. Add it to the table in docs/argument-rules.md.
+//  3. Teach `validate` about it. The compiler does not enforce this step.
+//     - If it needs a string or a number, list it in `findContradiction` (core/manifest/checks/rules.ts) and in
+//       `typeMismatch` (core/compile/rule-schema.ts).
+//     - If its operand can be written wrongly, check that in `checkValues` (core/manifest/checks/rules.ts).
+//     - If it holds lists, sort them in `normaliseRule` (core/manifest/normalise.ts).
+//  4. Add it to the generated rules in test/core/plan/states.ts, so that the plan's property test covers its
+//     `implies`.
+//  5. Add it to the table in docs/argument-rules.md.
 
 import { memoize } from "../../collections.ts";
 import type { Json } from "../../json.ts";

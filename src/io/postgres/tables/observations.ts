@@ -6,7 +6,7 @@ import { fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 /** The discovery record of one endpoint: its last catalog, and how the last attempt went. */
 export interface DiscoveryRecord {
   connector: string;
-  endpoint: string;
+  endpointDigest: string;
   /** Changes whenever `observation` does. */
   version: string;
   observation: Observation | null;
@@ -29,20 +29,21 @@ type DiscoveryRow = Omit<DiscoveryRecord, "observation" | "problem"> & {
 };
 
 /**
- * Reads all discovery records, or only that of `endpoint`. Catalogs are large, so one whose version is in `known`
+ * Reads all discovery records, or only that of `endpointDigest`. Catalogs are large, so one whose version is in `known`
  * is reused and not read again.
  */
 export async function readDiscoveryRecords(
   db: Queryable,
   known: Iterable<DiscoveryRecord>,
-  endpoint: string | null = null,
+  endpointDigest: string | null = null,
 ): Promise<DiscoveryRecord[]> {
   const cached = new Map([...known].map(({ version, observation }) => [version, observation]));
   const rows = await db.query<DiscoveryRow>(
-    `select connector, endpoint, version, case when version <> all ($1::uuid[]) then body end as body, answered,
+    `select connector, endpoint as "endpointDigest", version,
+       case when version <> all ($1::uuid[]) then body end as body, answered,
        checked_at as "checkedAt", attempted, attempted_at as "attemptedAt", failures, problem
      from observations where $2::text is null or endpoint = $2`,
-    [[...cached.keys()], endpoint],
+    [[...cached.keys()], endpointDigest],
   );
   return rows.map(({ body, problem, ...row }) => ({
     ...row,
@@ -53,7 +54,7 @@ export async function readDiscoveryRecords(
 
 export interface DiscoveryAttempt {
   connector: string;
-  endpoint: string;
+  endpointDigest: string;
   request: string;
   startedAt: string;
 }
@@ -70,7 +71,7 @@ export async function saveDiscovery(
      on conflict (connector, endpoint) do update set
        answered = $3, attempted = $3, checked_at = $4, attempted_at = $4, failures = 0, problem = null,
        body = coalesce($5, o.body), version = case when $5 is null then o.version else excluded.version end`,
-    [attempt.connector, attempt.endpoint, attempt.request, attempt.startedAt, toJsonColumn(changed)],
+    [attempt.connector, attempt.endpointDigest, attempt.request, attempt.startedAt, toJsonColumn(changed)],
   );
 }
 
@@ -85,7 +86,7 @@ export async function saveDiscoveryFailure(
      on conflict (connector, endpoint) do update set
        attempted = $3, attempted_at = now(), failures = o.failures + 1, problem = $5
      where o.checked_at is null or o.checked_at <= $4`,
-    [attempt.connector, attempt.endpoint, attempt.request, attempt.startedAt, JSON.stringify(problem)],
+    [attempt.connector, attempt.endpointDigest, attempt.request, attempt.startedAt, JSON.stringify(problem)],
   );
 }
 
