@@ -37,7 +37,8 @@ export function governing(
 
 /**
  * Commands and servers run in the test's process. With `spawn` each is a process of the built package, for tests of
- * signals and crashes, and of secrets in output: only a real process shows what a library prints. With `migrated: false` the database has no schema yet.
+ * signals and crashes, and of secrets in output: only a real process shows what a library prints.
+ * With `migrated: false` the database has no schema yet.
  */
 export async function createWorld({
   store = undefined,

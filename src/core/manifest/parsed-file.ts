@@ -34,7 +34,7 @@ export interface ParsedFile {
   diagnostics: Diagnostic[];
 }
 
-/** The result for a file that was not read. With severity "error" it counts as incomplete: it could declare anything. */
+/** The result for a file that was not read. With severity "error" it is incomplete: it could declare anything. */
 export function unreadFile(
   file: string,
   severity: Diagnostic["severity"],
