@@ -2,6 +2,7 @@
 import type { LiveState } from "../../control/state/live.ts";
 import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { ProjectRole, ReviewedTool } from "../../core/manifest/manifest.ts";
+import { droppedUrlParametersOf } from "../../core/manifest/templates/constraints.ts";
 import type { Decision, Refusal } from "../../core/policy/decision.ts";
 import { lineageOf, roleOfRun } from "../../core/policy/projects.ts";
 import type { Permit } from "../../core/policy/snapshot.ts";
@@ -13,6 +14,8 @@ export interface Obligations {
   /** For a run, this and `limits` are the stricter of what the run froze and what is live. */
   reviewed: ReviewedTool;
   limits: ConnectorLimits;
+  /** The query parameters to remove from the URLs in the result. For a run, the frozen ones and the live ones. */
+  dropUrlParameters: readonly string[];
   /** Every Grant that has to allow the call. */
   permits: readonly Permit[];
   /**
@@ -35,7 +38,9 @@ export function obligationsOf(
 ): Obligations {
   const { reviewed, connector } = tool;
   const permits = [permit, ...alsoBy];
-  if (identity.run === undefined) return { reviewed, limits: connector.limits, permits, roles: [] };
+  const dropUrlParameters = droppedUrlParametersOf(connector.manifest, tool.name);
+  if (identity.run === undefined)
+    return { reviewed, limits: connector.limits, dropUrlParameters, permits, roles: [] };
 
   const policies = [state.policy, state.frozen ?? state.policy];
   const roles = lineageOf(identity)
@@ -54,6 +59,7 @@ export function obligationsOf(
       ...limits,
       resultBytes: Math.min(limits.resultBytes, connector.limits.resultBytes, ...budgets),
     },
+    dropUrlParameters: [...dropUrlParameters, ...droppedUrlParametersOf(live.connector.manifest, tool.name)],
     permits,
     roles,
   };

@@ -10,6 +10,7 @@ import { type CallFailure, classifyFailure, resultRejected, resultTooLarge } fro
 import { filterProviderListing, type ProviderListing } from "./provider-listing.ts";
 import { mayContainSecret, scrubObject } from "./scrub.ts";
 import { isDeeperThan, shapeResult } from "./shape.ts";
+import { withoutUrlParameters } from "./url-parameters.ts";
 
 export type ResultVerdict = { outcome: "completed"; result: JsonObject; bytes: number } | CallFailure;
 
@@ -20,6 +21,8 @@ interface ResultRules {
   /** The credential that the call was sent with. */
   secret: string | undefined;
   listing?: ProviderListing | undefined;
+  /** The query parameters that the template removes from the URLs in this tool's results. */
+  dropUrlParameters?: readonly string[];
 }
 
 /** A result on its way through the checks. */
@@ -39,6 +42,7 @@ const RESULT_CHECKS: readonly ResultCheck[] = [
   checkShape,
   // Before the size is checked: the list of all providers is far larger than the part that a caller may see.
   filterProviders,
+  removeUrlParameters,
   removeCredential,
   checkSize,
   checkOutputSchema,
@@ -96,6 +100,11 @@ function filterProviders(
   const filtered = filterProviderListing(current.result, listing);
   if (filtered !== undefined) return pending(filtered);
   return resultRejected("it is not a list of providers that can be filtered", reviewed.effect);
+}
+
+function removeUrlParameters(current: PendingResult, { dropUrlParameters = [] }: ResultRules): PendingResult {
+  if (dropUrlParameters.length === 0) return current;
+  return pending(withoutUrlParameters(current.result, dropUrlParameters));
 }
 
 function removeCredential(current: PendingResult, rules: ResultRules): PendingResult | CallFailure {

@@ -12,7 +12,7 @@ import {
 
 const size = (description: string): Type.TInteger => Type.Integer({ minimum: 1, description });
 
-const LimitsSchema = closedObject({
+export const LimitsSchema = closedObject({
   discoveryTime: Type.Optional(durationSchema("One whole discovery.")),
   tools: Type.Optional(size("Tools in the catalog.")),
   schemaBytes: Type.Optional(size("One tool schema.")),

@@ -2,7 +2,7 @@ import Type from "typebox";
 import { closedObject } from "../../typebox.ts";
 import { AuthTypeSchema } from "./auth.ts";
 import { ApiVersionSchema, MetadataSchema, mapOf } from "./common.ts";
-import { toolRoundsSchema } from "./connector.ts";
+import { LimitsSchema, toolRoundsSchema } from "./connector.ts";
 import { ArgumentRuleSchema } from "./grant.ts";
 import { acceptSchema } from "./review.ts";
 
@@ -21,6 +21,12 @@ const ToolConstraintsSchema = closedObject({
   mustRule: Type.Optional(paths("Every Grant must rule these, unless inRuns does so for it.")),
   never: Type.Optional(paths("Refused, whether or not the tool's schema has them.")),
   accept: Type.Optional(acceptSchema("What `toolgrant review` accepts besides text.")),
+});
+
+const ParameterNameSchema = Type.String({
+  pattern: "^[A-Za-z0-9_-]+$",
+  maxLength: 64,
+  title: "the name of a query parameter, in letters, digits, _ and -",
 });
 
 const ProvidersSchema = closedObject(
@@ -76,12 +82,18 @@ export const TemplateSchema = closedObject(
           { description: "While one is unmet, the Connector is blocked." },
         ),
       ),
+      limits: Type.Optional(LimitsSchema),
       maxToolRounds: Type.Optional(toolRoundsSchema("The default for its Connectors.")),
       tools: mapOf(ToolConstraintsSchema, {
         minProperties: 1,
         title: "a map such as { get_issue: {} }",
         description: "The only tools that may be reviewed.",
       }),
+      dropUrlParameters: Type.Optional(
+        mapOf(Type.Array(ParameterNameSchema, { minItems: 1 }), {
+          description: "By tool. These query parameters are removed from the URLs in its results.",
+        }),
+      ),
       providers: Type.Optional(ProvidersSchema),
     }),
   },

@@ -15,6 +15,11 @@ export function toolConstraintsOf({ spec }: Connector, tool: string): ToolConstr
   return spec.template === undefined ? NO_CONSTRAINTS : ownValue(spec.terms?.tools, tool);
 }
 
+/** The query parameters that the Connector's template removes from the URLs in a tool's results. */
+export function droppedUrlParametersOf({ spec }: Connector, tool: string): readonly string[] {
+  return ownValue(spec.terms?.dropUrlParameters, tool) ?? [];
+}
+
 /** The maximum number of rounds of tool calls in `toolgrant ask`. */
 export function maxToolRoundsOf({ spec }: Connector): number {
   return spec.maxToolRounds ?? spec.terms?.maxToolRounds ?? 1;

@@ -108,7 +108,7 @@ export function resolveWithTemplate(
   if (diagnostics.length > 0) return { diagnostics };
 
   const { maxToolRounds: rounds, ...spec } = written.spec;
-  const { url, headers = {}, auth, maxToolRounds, tools, providers } = template.spec;
+  const { url, headers = {}, auth, maxToolRounds, tools, dropUrlParameters, providers } = template.spec;
   const filled = (text: string): string => fillSettings(text, (name) => ownValue(spec.settings, name) ?? "");
   const error = url === undefined ? undefined : urlError(filled(url));
   if (error !== undefined)
@@ -125,6 +125,7 @@ export function resolveWithTemplate(
     tools,
     ...(auth && { auth }),
     ...(maxToolRounds && { maxToolRounds }),
+    ...(dropUrlParameters && { dropUrlParameters }),
     ...(providers && { providers }),
     ...(unmet.length > 0 && { unmet }),
     ...(sets.length > 0 && { sets }),

@@ -12,7 +12,7 @@ export type ToolConstraints = Template["spec"]["tools"][string];
  * that brokers need no template files.
  */
 export interface TemplateConstraints
-  extends Pick<Template["spec"], "auth" | "maxToolRounds" | "tools" | "providers"> {
+  extends Pick<Template["spec"], "auth" | "maxToolRounds" | "tools" | "dropUrlParameters" | "providers"> {
   /** A message for each prerequisite that is not met. */
   unmet?: string[];
   /**
