@@ -7,11 +7,13 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import Type from "typebox";
 import type { Message, RoundEvent } from "../agent/rounds/events.ts";
 import { configuredModel } from "../agent/rounds/model-settings.ts";
+import { isSendable } from "../agent/rounds/provider-fields.ts";
 import { inProcessClient } from "../broker/endpoint/in-process-client.ts";
 import type { Broker } from "../broker/types.ts";
 import type { Actor } from "../control/identity/actor.ts";
 import { validateInput } from "../control/operations/input.ts";
 import { Fault } from "../core/fault.ts";
+import { quoted } from "../core/text/escape.ts";
 import { closedObject, orNull } from "../core/typebox.ts";
 import type { Log } from "../io/log.ts";
 import { readJson } from "./rest/input.ts";
@@ -23,8 +25,8 @@ const MAX_CHATS_PER_CALLER = 4;
 /** A model may think for longer than a proxy waits on a silent stream. */
 const HEARTBEAT_INTERVAL = 15_000;
 
-/** Text only, so that nobody can have the model's host fetch a URL. */
-const MessageSchema = closedObject({
+/** Text only, so that nobody can have the model's host fetch a URL. `checkFields` checks any further fields. */
+const MessageSchema = Type.Object({
   role: Type.Enum(["system", "user", "assistant", "tool"]),
   content: orNull(Type.String()),
   tool_call_id: Type.Optional(Type.String()),
@@ -37,6 +39,20 @@ const ChatSchema = closedObject({
   tools: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
   stream: Type.Optional(Type.Boolean()),
 });
+
+/** An assistant message comes back with whatever fields the model's provider put on it. No other message has any. */
+function checkFields(messages: readonly Message[]): void {
+  for (const [index, message] of messages.entries())
+    for (const [name, value] of Object.entries(message)) {
+      if (Object.hasOwn(MessageSchema.properties, name)) continue;
+      if (message.role === "assistant" && isSendable(name, value)) continue;
+      throw new Fault(
+        "invalid_input",
+        `There is no field ${quoted(`messages.${index}.${name}`)}.`,
+        "Send only text, and the messages of a `done` event as they came.",
+      );
+    }
+}
 
 async function relay(
   stream: SSEStreamingApi,
@@ -97,6 +113,7 @@ export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, br
     const actor = await identifyPerson(c);
     const model = configuredModel(settings);
     const chat = validateInput(ChatSchema, await readJson(c.env, actor));
+    checkFields(chat.messages);
     const signal = startChat(actor, c.env);
     const { converse } = await import("../agent/rounds/loop.ts");
     const client = inProcessClient(broker, actor, signal);

@@ -39,7 +39,7 @@ interface DoneEvent {
   answer: string;
   /** How many rounds were used. */
   rounds: number;
-  /** True if the budget of rounds ran out, so that the last request offered the model no tools. */
+  /** True if the budget of rounds ran out, so that the model was asked to answer without tools. */
   spent: boolean;
   /** The whole conversation. To continue it, add a message and pass it in again. */
   messages: Message[];

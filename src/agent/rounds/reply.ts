@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "../../core/fault.ts";
+import { type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { mergeDelta, providerFields } from "./provider-fields.ts";
 
 export interface ModelToolCall {
   id: string;
@@ -9,38 +11,59 @@ export interface ModelToolCall {
 
 export interface ModelReply {
   text: string;
+  /** Each has the fields that the provider added to it. */
   calls: ModelToolCall[];
+  /** The fields that the provider added to the message. */
+  fields: JsonObject;
+}
+
+export interface ReplyBuilder {
+  /** Returns the text that `part` adds. */
+  add(part: MessageDelta, finish: string | null): string;
+  hasText(): boolean;
+  build(): ModelReply;
 }
 
 interface ToolCallDelta {
   index?: number;
   id?: string;
   /** Some servers send the arguments as an object. */
-  function?: { name?: string; arguments?: unknown };
+  function?: { name?: string; arguments?: unknown } | null;
 }
 
 /** A whole message, or one delta of a streamed one. */
 interface MessageDelta {
-  content?: string | null;
+  /** Some servers send a list of parts, with the reasoning among them. */
+  content?: string | readonly unknown[] | null;
   refusal?: string | null;
   tool_calls?: readonly ToolCallDelta[] | null;
+}
+
+function textOf(content: MessageDelta["content"]): string {
+  if (!Array.isArray(content)) return String(content ?? "");
+  const texts = content.map(objectOrEmpty).filter(({ type }) => type === "text");
+  return texts.map(({ text }) => text).join("");
+}
+
+function addFields(target: object, delta: JsonObject): void {
+  Object.assign(target, mergeDelta(objectOrEmpty(target), delta));
 }
 
 /**
  * Assembles the model's reply. Streamed and whole replies both use this, so that they cannot behave
  * differently.
  */
-export function createReplyBuilder(): {
-  add(part: MessageDelta, finish: string | null): string;
-  build(): ModelReply;
-} {
+export function createReplyBuilder(): ReplyBuilder {
   const calls: ModelToolCall[] = [];
   const byIndex = new Map<number | undefined, ModelToolCall>();
   let text = "";
+  let fields: JsonObject = {};
   let finishReason: string | null = null;
 
-  function addCall({ index, id = "", function: { name, arguments: args } = {} }: ToolCallDelta): void {
-    let call = byIndex.get(index);
+  function addCall(delta: ToolCallDelta): void {
+    const { index, id = "" } = delta;
+    const { name, arguments: args } = delta.function ?? {};
+    let call = index === undefined ? calls.at(-1) : byIndex.get(index);
     // Some servers give every call the same index, or none.
     if (call === undefined || (name && (index === undefined || (id && id !== call.id)))) {
       call = { id, type: "function", function: { name: "", arguments: "" } };
@@ -50,16 +73,21 @@ export function createReplyBuilder(): {
     call.function.name ||= name ?? "";
     call.function.arguments +=
       typeof args === "object" && args !== null ? JSON.stringify(args) : (args ?? "");
+    addFields(call, providerFields(delta, "call"));
+    addFields(call.function, providerFields(delta.function, "function"));
   }
 
   return {
-    add({ content, refusal, tool_calls: parts }, finish) {
+    add(delta, finish) {
+      const { content, refusal, tool_calls: parts } = delta;
+      fields = mergeDelta(fields, providerFields(delta, "message"));
       for (const part of parts ?? []) addCall(part);
       finishReason ||= finish;
-      const added = (content ?? "") + (refusal ?? "");
+      const added = textOf(content) + (refusal ?? "");
       text += added;
       return added;
     },
+    hasText: () => text !== "",
     build() {
       // Refuse a truncated reply: a call that was cut short could be mistaken for one without arguments.
       if (!finishReason || (finishReason === "length" && calls.length > 0)) {
@@ -71,7 +99,7 @@ export function createReplyBuilder(): {
         if (!call.id || seen.has(call.id)) call.id = `call_${randomUUID()}`;
         seen.add(call.id);
       }
-      return { text, calls };
+      return { text, calls, fields };
     },
   };
 }
