@@ -10,16 +10,14 @@ async function callThroughBroker(
   args: JsonObject,
 ): Promise<{ subject: string; reply: BrokerToolResult }> {
   if (cli.settings.url === undefined) {
-    return withLocalCaller(cli, async ({ subject, callTool }) => ({
+    return withLocalCaller(cli, connector, async ({ subject, callTool }) => ({
       subject,
-      reply: await callTool(connector, name, args),
+      reply: await callTool(name, args),
     }));
   }
-  const { withRemoteTools } = await import("./remote-tools.ts");
-  const reply = await withRemoteTools(cli.settings, { connector }, (client) =>
-    client.callTool({ name, arguments: args }),
-  );
-  return { subject: "the holder of TOOLGRANT_TOKEN", reply: reply as BrokerToolResult };
+  const { callRemoteTool } = await import("./remote-tools.ts");
+  const reply = await callRemoteTool(cli.settings, connector, name, args);
+  return { subject: "the holder of TOOLGRANT_TOKEN", reply };
 }
 
 export async function callCommand(

@@ -58,7 +58,7 @@ async function pickTrialCall(
   { name: connector, tools }: ConnectorPolicy,
   named: string | undefined,
 ): Promise<TrialCall | string> {
-  const reads = (await caller.listTools(connector)).flatMap((listed) => {
+  const reads = (await caller.listTools()).flatMap((listed) => {
     const tool = tools.get(String(listed.name));
     if (tool?.reviewed.effect !== "read") return [];
     const args = argumentsFromSchema(listed);
@@ -102,9 +102,9 @@ export async function checkCommand(
   const client = await cli.client();
   const { connector, comparison } = await compareWithServer(client.local.control, name);
   if (tool !== undefined) requireReadTool(connector, tool);
-  const result = await withLocalCaller(cli, async (caller): Promise<BrokerToolResult | string> => {
+  const result = await withLocalCaller(cli, name, async (caller): Promise<BrokerToolResult | string> => {
     const trial = await pickTrialCall(caller, connector, tool);
-    return typeof trial === "string" ? trial : caller.callTool(name, trial.tool, args ?? trial.args);
+    return typeof trial === "string" ? trial : caller.callTool(trial.tool, args ?? trial.args);
   });
 
   const invocationId =

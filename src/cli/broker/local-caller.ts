@@ -1,4 +1,4 @@
-// Lists and calls tools through a broker in this process, for `call` and `check`.
+// Lists and calls one Connector's tools through a broker in this process, for `call` and `check`.
 import type { JsonObject } from "../../core/json.ts";
 import { escapeBlock } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
@@ -14,8 +14,8 @@ export interface BrokerToolResult {
 
 export interface LocalCaller {
   subject: string;
-  listTools(connector: string): Promise<JsonObject[]>;
-  callTool(connector: string, name: string, args: JsonObject): Promise<BrokerToolResult>;
+  listTools(): Promise<JsonObject[]>;
+  callTool(name: string, args: JsonObject): Promise<BrokerToolResult>;
 }
 
 export function toolResultText({ content = [] }: BrokerToolResult): string {
@@ -26,21 +26,29 @@ export function toolResultText({ content = [] }: BrokerToolResult): string {
 }
 
 /** The first interrupt cancels a call that is not yet sent upstream, and waits for the outcome of one that is. */
-export async function withLocalCaller<T>(cli: Cli, use: (caller: LocalCaller) => Promise<T>): Promise<T> {
+export async function withLocalCaller<T>(
+  cli: Cli,
+  connector: string,
+  use: (caller: LocalCaller) => Promise<T>,
+): Promise<T> {
   let cancelled = false;
   const isCancelled = (): boolean => cancelled;
   let stopHandling: (() => void) | undefined;
-  return withLocalBroker(cli, (broker, identity) => {
-    stopHandling = onFirstSignal(cli.host, () => {
-      cancelled = true;
-      cli.note("Waiting to record the outcome. Interrupt again to leave it unresolved.");
-    });
-    return use({
-      subject: identity.subject,
-      listTools: (connector) => broker.listTools(identity, connector),
-      callTool: async (connector, name, args) =>
-        (await broker.callTool({ identity, connector, name, arguments: args, isCancelled })) ??
-        throwUnauthorized(),
-    });
-  }).finally(() => stopHandling?.());
+  return withLocalBroker(
+    cli,
+    (broker, identity) => {
+      stopHandling = onFirstSignal(cli.host, () => {
+        cancelled = true;
+        cli.note("Waiting to record the outcome. Interrupt again to leave it unresolved.");
+      });
+      return use({
+        subject: identity.subject,
+        listTools: () => broker.listTools(identity, connector),
+        callTool: async (name, args) =>
+          (await broker.callTool({ identity, connector, name, arguments: args, isCancelled })) ??
+          throwUnauthorized(),
+      });
+    },
+    connector,
+  ).finally(() => stopHandling?.());
 }

@@ -1,17 +1,38 @@
 import { Client, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { ToolClient } from "../../agent/rounds/offer.ts";
-import { Fault, messageOf } from "../../core/fault.ts";
+import { Fault, isFault, messageOf } from "../../core/fault.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Settings } from "../../io/settings.ts";
 import { requireToken } from "../client.ts";
+import type { BrokerToolResult } from "./local-caller.ts";
 
 /** Longer than the largest `callTime` that a Connector may set, so that the broker always times out first. */
 const CALL_TIMEOUT = 11 * 60_000;
 
+/** The reason that the server gives in a JSON-RPC error, if it is toolgrant that answered. */
+function serverReason({ data }: SdkHttpError): string | undefined {
+  try {
+    return escapeLine(JSON.parse(String(data?.text)).error.message.slice(0, 500));
+  } catch {
+    return undefined;
+  }
+}
+
 function requestFault(error: unknown, url: string, hint: string): Fault {
   const status = error instanceof SdkHttpError ? error.status : undefined;
-  if (status === 401)
-    return new Fault("unauthorized", "TOOLGRANT_TOKEN is unknown, expired or revoked.", "Get a new one.");
+  if (error instanceof SdkHttpError && status === 401)
+    return new Fault(
+      "unauthorized",
+      `TOOLGRANT_TOKEN was refused. ${serverReason(error) ?? "It is unknown, expired or revoked."}`,
+      "Get a new one. If it is a JWT, the server's log says what is wrong with it.",
+    );
+  if (status === 431)
+    return new Fault(
+      "invalid_input",
+      `TOOLGRANT_TOKEN is too large for the server at ${url}, or for a proxy in front of it.`,
+      "Have the identity provider put fewer groups in it, or raise the proxy's limit on headers.",
+    );
   if (status === 404)
     return new Fault(
       "not_found",
@@ -25,19 +46,16 @@ function requestFault(error: unknown, url: string, hint: string): Fault {
   );
 }
 
-/**
- * Connects an MCP client to the server at TOOLGRANT_URL. It offers all of the caller's tools, or with
- * `connector`, only that Connector's tools, under their upstream names.
- */
+/** Connects an MCP client to the endpoint at `path` of the server at TOOLGRANT_URL. */
 export async function withRemoteTools<Result>(
   settings: Settings,
-  { connector, signal }: { connector?: string; signal?: AbortSignal },
+  { path = "/mcp", signal }: { path?: string; signal?: AbortSignal },
   use: (client: ToolClient) => Promise<Result>,
 ): Promise<Result> {
   const token = requireToken(settings);
   if (!/^[!-~]+$/.test(token))
     throw new Fault("unauthorized", "TOOLGRANT_TOKEN is malformed.", "Copy it again, on one line.");
-  const url = `${settings.url}/mcp${connector === undefined ? "" : `/${encodeURIComponent(connector)}`}`;
+  const url = `${settings.url}${path}`;
   const rethrowWithHint =
     (hint: string) =>
     (error: unknown): never => {
@@ -61,4 +79,30 @@ export async function withRemoteTools<Result>(
   } finally {
     await client.close();
   }
+}
+
+/**
+ * Calls a tool by its upstream name, at its Connector's endpoint. A token whose audience is /mcp is refused there, and
+ * is then used in the compact mode of /mcp, which takes the same two names.
+ */
+export async function callRemoteTool(
+  settings: Settings,
+  connector: string,
+  tool: string,
+  args: JsonObject,
+): Promise<BrokerToolResult> {
+  let isConnected = false;
+  try {
+    return (await withRemoteTools(settings, { path: `/mcp/${encodeURIComponent(connector)}` }, (client) => {
+      isConnected = true;
+      return client.callTool({ name: tool, arguments: args });
+    })) as BrokerToolResult;
+  } catch (error) {
+    if (isConnected || !isFault(error, "unauthorized")) throw error;
+  }
+  const reply = (await withRemoteTools(settings, { path: "/mcp?mode=compact" }, (client) =>
+    client.callTool({ name: "external_mcp", arguments: { connector, tool, arguments: args } }),
+  )) as BrokerToolResult;
+  // For a model's sake, the compact mode repeats the receipt as the first block.
+  return reply._meta?.["toolgrant/receipt"] ? { ...reply, content: reply.content?.slice(1) } : reply;
 }
