@@ -10,6 +10,7 @@ import { argumentLimitProblem } from "../../core/policy/argument-limits.ts";
 import { ruledArguments } from "../../core/policy/argument-rules.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import { providerArgument } from "../../core/policy/providers.ts";
+import { recordGroups } from "../../core/policy/recorded-groups.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { CallEventRow } from "../../io/postgres/tables/admission.ts";
 import type { Settings } from "../../io/settings.ts";
@@ -139,7 +140,8 @@ export function buildCallEvent(
   settings: Pick<Settings, "record">,
 ): CallEventRow {
   const { tool, permit } = resolved;
-  const { subject, groups, keyId } = call.identity;
+  const { subject, keyId } = call.identity;
+  const { groups, groupsOmitted, toolGroupsDigest } = recordGroups(call.identity.groups, tool, permit);
   const recorded = recordedArguments(call.arguments, resolved, settings.record.includes("arguments"));
   const refused = resolved.kind === "refused" ? resolved : undefined;
   const named = tool ? { connector: tool.connector.name, tool: tool.name } : splitUnknownName(state, call);
@@ -148,7 +150,9 @@ export function buildCallEvent(
   const providerConnector = refused?.tool?.connector ?? state.policy.connectors.get(named.connector ?? "");
   // This runs for every call, so the object always has the same keys and uses no object spread.
   const record: CallRecord = {
-    groups: [...groups],
+    groups,
+    groupsOmitted,
+    toolGroupsDigest,
     admin: call.identity.admin || undefined,
     keyId: keyId ?? null,
     generation: state.generation?.id ?? null,

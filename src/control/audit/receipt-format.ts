@@ -35,7 +35,15 @@ export type ProviderRecord = Static<typeof ProviderRecordSchema>;
 
 /** The body of a `call` event, which is written before a call is sent upstream, or when it is refused. */
 const CallRecordSchema = closedObject({
-  groups: Type.Array(Type.String()),
+  groups: Type.Array(Type.String(), {
+    description: "The caller's. If they are over 1 KB, those that the tool's Grants or providers name.",
+  }),
+  groupsOmitted: Type.Optional(Type.Integer({ description: "How many more groups the caller had." })),
+  toolGroupsDigest: Type.Optional(
+    Type.String({
+      description: "Of the groups that the tool's Grants and providers named, if none was omitted.",
+    }),
+  ),
   keyId: text(),
   generation: text(),
   commit: text("The revision that made the generation."),

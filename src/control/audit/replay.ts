@@ -30,6 +30,11 @@ export async function replayCalls(
       if (caller === undefined) continue;
       replay.add({
         caller,
+        // The table of runs has all of a run's groups.
+        recordedGroups:
+          receipt.run === null
+            ? { groups, groupsOmitted: receipt.groupsOmitted, toolGroupsDigest: receipt.toolGroupsDigest }
+            : undefined,
         connector: connector ?? "",
         tool,
         arguments: receipt.arguments,

@@ -7,12 +7,15 @@ import { decide } from "../policy/decide.ts";
 import type { RefusalCode } from "../policy/decision.ts";
 import { partialArguments } from "../policy/partial-arguments.ts";
 import { asIfStartedUnder, lineageOf, summariseRun } from "../policy/projects.ts";
+import { type RecordedGroups, uncertainGroups } from "../policy/recorded-groups.ts";
 import type { Caller, Permit, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
 import { coverSearch } from "./cover.ts";
 import type { Replay, ReplayFlip } from "./plan-format.ts";
 
 interface RecordedCall {
   caller: Caller;
+  /** Set if the caller's groups come from the receipt, which may keep only some. */
+  recordedGroups?: RecordedGroups | undefined;
   connector: string;
   tool: string;
   /** The top-level arguments that the receipt keeps. None of them is truncated. */
@@ -104,13 +107,14 @@ function callReplayer(
   at: number,
 ): (call: RecordedCall) => ReplayVerdict | "same" {
   const validationChange = memoize((tool: ToolPolicy) =>
-    compareValidation(before.policy.connectors.get(tool.connector.name)?.tools.get(tool.name), tool),
+    compareValidation(toolIn(before, tool.connector.name, tool.name), tool),
+  );
+  const isUntouched = memoize(
+    (tool: ToolPolicy) => toolDigest(tool) === toolDigest(toolIn(before, tool.connector.name, tool.name)),
   );
 
-  return (call) => {
-    if (!DECIDED_BY_MANIFESTS.includes(call.refusal)) return "same";
+  function compare(call: RecordedCall, was: ReplayedDecision, now: ReplayedDecision): ReplayVerdict | "same" {
     const recorded = call.refusal === undefined ? "allowed" : "refused";
-    const [was, now] = [decideRecorded(before, call, at), decideRecorded(after, call, at)];
     // If live state already disagrees with the receipt, an earlier change reversed this call, and not the plan.
     // Partial arguments are not checked against the schema, so they cannot reproduce `invalid_arguments`.
     const isUnreproducible = call.refusal === "invalid_arguments" && !hasAllArguments(call);
@@ -121,7 +125,30 @@ function callReplayer(
         ? now.verdict
         : inferFromReceipt(call, was, now, validationChange(now.tool));
     return verdict === recorded ? "same" : verdict;
+  }
+
+  return (call) => {
+    if (!DECIDED_BY_MANIFESTS.includes(call.refusal)) return "same";
+    const [was, now] = [decideRecorded(before, call, at), decideRecorded(after, call, at)];
+    const [oldTool, newTool] = [before, after].map((one) => toolIn(one, call.connector, call.tool));
+    const uncertain = call.recordedGroups ? uncertainGroups(call.recordedGroups, [oldTool, newTool]) : [];
+    if (uncertain.length === 0 || (newTool && isUntouched(newTool))) return compare(call, was, now);
+
+    // A group only adds access. So these are the most that the plan can give this caller, and the most that it can take.
+    const inAll = { ...call, caller: { ...call.caller, groups: [...call.caller.groups, ...uncertain] } };
+    const best = compare(call, was, decideRecorded(after, inAll, at));
+    const worst = compare(call, decideRecorded(before, inAll, at), now);
+    return best === worst ? best : "unknown";
   };
+}
+
+function toolIn({ policy }: Snapshot, connector: string, tool: string): ToolPolicy | undefined {
+  return policy.connectors.get(connector)?.tools.get(tool);
+}
+
+/** Covers everything in the manifests that decides a call of the tool. */
+function toolDigest(tool: ToolPolicy | undefined): string | undefined {
+  return tool && digestOf([tool.connector.manifest, tool.reviewed, tool.permits.map(({ grant }) => grant)]);
 }
 
 function hasAllArguments({ arguments: kept = {}, whole, argumentNames }: RecordedCall): boolean {
