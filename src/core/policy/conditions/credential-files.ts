@@ -1,5 +1,7 @@
 // Files and folders that usually hold credentials. Every `path` condition refuses them.
-const EXACT_NAMES = new Set([
+import { mayBeBlank, NAME_END, NAME_START, nameMatcher, readShortName } from "./file-names.ts";
+
+const isExactName = nameMatcher([
   ".aws",
   ".azure",
   ".dockercfg",
@@ -17,19 +19,33 @@ const EXACT_NAMES = new Set([
   ".vault-token",
   "_netrc",
   "credentials.json",
-  // What NTFS also calls `.git`.
-  "git~1",
 ]);
-const PREFIXES = /^(\.env[._~-]|id_(rsa|dsa|ecdsa|ed25519))/;
-const SUFFIXES = /\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)$/;
+const PREFIXES = new RegExp(String.raw`${NAME_START}(\.env[._~-]|id_(rsa|dsa|ecdsa|ed25519))`);
+const SUFFIXES = new RegExp(
+  String.raw`\.(env|pem|key|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)${NAME_END}`,
+);
+/** How the same prefixes and suffixes show in a Windows short name, which keeps three letters of an extension. */
+const SHORT_PREFIXES = /^(env|en$|id(rsa|dsa|ecd|ed2|$))/;
+const SHORT_SUFFIXES = /^(kdb|tfs|bac)$/;
 
-/** Whether any of a path's case-folded segments is a credential file, or a folder of them. */
+const isDockerFolder = nameMatcher([".docker"]);
+const isDockerConfig = nameMatcher(["config.json"]);
+
+function isCredentialName(segment: string): boolean {
+  if (isExactName(segment) || PREFIXES.test(segment) || SUFFIXES.test(segment)) return true;
+  const short = readShortName(segment);
+  return (
+    short !== undefined &&
+    (SHORT_SUFFIXES.test(short.extension) || short.starts.some((start) => SHORT_PREFIXES.test(start)))
+  );
+}
+
+/** Whether a server may take any of a path's folded segments for a credential file, or a folder of them. */
 export function isCredentialPath(segments: readonly string[]): boolean {
-  return segments.some(
-    (name, index) =>
-      EXACT_NAMES.has(name) ||
-      PREFIXES.test(name) ||
-      SUFFIXES.test(name) ||
-      (name === "config.json" && segments[index - 1] === ".docker"),
+  return (
+    segments.some(isCredentialName) ||
+    segments
+      .filter((segment) => !mayBeBlank(segment))
+      .some((segment, index, names) => isDockerConfig(segment) && isDockerFolder(names[index - 1] ?? ""))
   );
 }

@@ -6,6 +6,11 @@ import { variableValue } from "../variables.ts";
 const ESCAPES = /(?:%[0-9a-f]{2})+|%u([0-9a-f]{4})/gi;
 const IGNORABLE = /\p{Default_Ignorable_Code_Point}/gu;
 const PLAIN_ASCII = /^[ -$&-~]*$/;
+/**
+ * A separator or `..`; what ends a name in a URL, or starts an NTFS stream type; an end that a server would trim;
+ * or a Windows short name. A plain `:` is allowed, since the subjects of an Issuer have one.
+ */
+const NOT_ONE_NAME = /[/\\]|\.\.|[?#;]|:\$|^[\s"'\p{Cc}]|[.\s"'\p{Cc}]$|^[^.]{0,6}~\d+(\.[^.]{1,3})?$|^$/u;
 const MAX_ENCODING_LAYERS = 8;
 
 function decodeEscapes(escapes: string, codeUnit: string | undefined): string {
@@ -34,18 +39,26 @@ export function decodeFully(text: string): string | undefined {
   return undefined;
 }
 
-/** Goes through upper case first, so that `ſ` and `ı` fold to `s` and `i`. */
+/**
+ * Gives the same text for any two that some language or file system takes as equal but for case. Going through both
+ * cases folds `ſ`, `ı` and `ẞ`. That leaves the dot of `İ`, which many drop, and a sigma that depends on its place.
+ */
 export function foldCase(text: string): string {
-  return text.toUpperCase().toLowerCase();
+  if (PLAIN_ASCII.test(text)) return text.toLowerCase();
+  return text
+    .toLowerCase()
+    .toUpperCase()
+    .toLowerCase()
+    .replace(/i\u0307+/g, "i")
+    .replaceAll("ς", "σ");
 }
 
 /**
  * A variable's value for use in a glob or a path, where it must stand for a single name. Returns undefined if an
- * upstream could read it as anything else: it has a separator or `..`, is only dots and spaces, or changes when
- * decoded.
+ * upstream could read it as another name.
  */
 export function variableAsName(variable: string, caller: Caller): string | undefined {
   const value = variableValue(variable, caller);
-  if (value === undefined || /[/\\?#]|\.\.|^[.\s]*$/.test(value)) return undefined;
+  if (value === undefined || NOT_ONE_NAME.test(value)) return undefined;
   return decodeFully(value) === value ? value : undefined;
 }

@@ -6,7 +6,8 @@ import type { Caller } from "../snapshot.ts";
 import { fillVariables, hasVariables } from "../variables.ts";
 import { type Condition, MAX_COMPARED_LENGTH, stringCheck, type ValueCheck } from "./condition.ts";
 import { isCredentialPath } from "./credential-files.ts";
-import { decodeFully, foldCase, variableAsName } from "./decode.ts";
+import { decodeFully, variableAsName } from "./decode.ts";
+import { foldedSegments, mayBeBlank, mayBeParent, NAME_START, nameMatcher, PADDING } from "./file-names.ts";
 
 type PathOperand = NonNullable<ArgumentRule["path"]>;
 
@@ -24,7 +25,10 @@ export const pathCondition: Condition<PathOperand> = {
 const MAX_PATH_LENGTH = 4096;
 const CONTROL = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u;
 /** Matches a path that starts at another host, a drive, a URL scheme or a home directory. */
-const OUTSIDE_REPOSITORY = /^\s*([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*([/\\]|$))/i;
+const OUTSIDE_REPOSITORY = new RegExp(
+  String.raw`${NAME_START}([/\\]{2}|[a-z]:|[a-z][a-z0-9+.-]*:[/\\]|~[\w.-]*[${PADDING}]*([/\\]|$))`,
+  "i",
+);
 
 type Segments = readonly string[];
 
@@ -37,53 +41,51 @@ function isUnder(path: Segments, folder: Segments): boolean {
   return folder.every((segment, index) => path[index] === segment);
 }
 
-/** Windows drops the dots and spaces at the end of a name, and many servers trim. */
-function trimName(name: string): string {
-  let end = name.length;
-  while (end > 0 && (name[end - 1] === "." || name[end - 1] === " ")) end--;
-  return name.slice(0, end).trimStart();
-}
-
-/** A URL ends a name at `?`, `#` or `;`, and NTFS at `:`. */
-function stem(name: string): string {
-  return name.split(/[?#;:]/, 1)[0] ?? "";
-}
-
-function foldedSegments(decoded: string): string[] {
-  return foldCase(decoded).split(/[/\\]/);
-}
-
-function trimSegments(names: Segments): Segments {
-  return names.map(trimName).filter((name) => name !== "");
-}
-
 /**
- * Returns each way that an upstream might read the path, for the checks that forbid something. If no `path`
- * condition could accept it, returns the reason as a string.
+ * Returns the path's segments, decoded and folded as far as any upstream might, for the checks that forbid
+ * something. If no `path` condition could accept it, returns the reason as a string.
  */
-function possibleReadings(path: string): Segments[] | string {
+function readPath(path: string): Segments | string {
   if (path.length > MAX_PATH_LENGTH) return `is longer than ${MAX_PATH_LENGTH} characters`;
   const decoded = decodeFully(path);
   if (decoded === undefined) return "has percent-escapes that cannot be read";
   if (CONTROL.test(decoded)) return "has a control character";
-  const names = foldedSegments(decoded);
-  const stems = names.map(stem);
-  if (stems.some((name) => name.includes("..") && trimName(name) === "")) return 'has a ".." segment';
+  const segments = foldedSegments(decoded);
+  if (segments.some(mayBeParent)) return 'has a ".." segment';
   if (path.includes("\\")) return "has a backslash";
   if (OUTSIDE_REPOSITORY.test(decoded)) return "is outside the repository";
-  const readings = [trimSegments(names), trimSegments(stems)];
-  return readings.some(isCredentialPath) ? "names a credential file" : readings;
+  return isCredentialPath(segments) ? "names a credential file" : segments;
 }
 
-function exceptedSegments(folder: string): Segments | undefined {
+/** The name that is left if a server trims white space, and Windows drops the dots at the end. */
+function trimName(name: string): string {
+  let end = name.length;
+  while (end > 0 && /[.\s]/.test(name.charAt(end - 1))) end--;
+  return name.slice(0, end).trimStart();
+}
+
+/** Returns a test of whether a server may find a path in the folder, or undefined if that cannot be decoded. */
+function exceptedFolder(folder: string): ((path: Segments) => boolean) | undefined {
   const decoded = decodeFully(folder);
-  return decoded === undefined ? undefined : trimSegments(foldedSegments(decoded));
+  if (decoded === undefined) return undefined;
+  const names = foldedSegments(decoded)
+    .map(trimName)
+    .filter((name) => name !== "")
+    .map((name) => nameMatcher([name]));
+  return (path) => {
+    let depth = 0;
+    for (const segment of path) {
+      if (names[depth]?.(segment)) depth++;
+      else if (!mayBeBlank(segment)) break;
+    }
+    return depth === names.length;
+  };
 }
 
-function compileFolder(
+function compileFolder<Folder>(
   template: string,
-  read: (folder: string) => Segments | undefined,
-): (caller: Caller) => Segments | undefined {
+  read: (folder: string) => Folder | undefined,
+): (caller: Caller) => Folder | undefined {
   if (!hasVariables(template)) {
     const fixed = read(template);
     return () => fixed;
@@ -96,10 +98,10 @@ function compileFolder(
 
 export function compilePath(rule: PathOperand): ValueCheck<string> {
   const within = rule.within?.map((folder) => compileFolder(folder, splitPath));
-  const except = rule.except?.map((folder) => compileFolder(folder, exceptedSegments)) ?? [];
+  const except = rule.except?.map((folder) => compileFolder(folder, exceptedFolder)) ?? [];
   return (path, caller) => {
-    const readings = possibleReadings(path);
-    if (typeof readings === "string") return readings;
+    const segments = readPath(path);
+    if (typeof segments === "string") return segments;
     const written = splitPath(path);
     const inside = within?.some((folderFor) => {
       const folder = folderFor(caller);
@@ -107,10 +109,7 @@ export function compilePath(rule: PathOperand): ValueCheck<string> {
     });
     if (inside === false) return "is outside the allowed folders";
     // An `except` folder that has a missing variable, or cannot be decoded, excludes every path.
-    const excepted = except.some((folderFor) => {
-      const folder = folderFor(caller);
-      return folder === undefined || readings.some((reading) => isUnder(reading, folder));
-    });
+    const excepted = except.some((folderFor) => folderFor(caller)?.(segments) ?? true);
     return excepted ? "is in an excluded folder" : undefined;
   };
 }
