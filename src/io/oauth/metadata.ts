@@ -4,6 +4,7 @@ import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { urlError } from "../../core/manifest/values.ts";
 import { quoted } from "../../core/text/escape.ts";
+import { challengeParameter } from "../http/challenge.ts";
 import type { GuardedFetch } from "../http/fetch.ts";
 
 interface ProtectedResource {
@@ -71,11 +72,6 @@ async function fetchChallenge(
     body: JSON.stringify({ jsonrpc: "2.0", id: 0, method: "ping" }),
   });
   return response.headers.get("www-authenticate") ?? "";
-}
-
-function challengeParameter(challenge: string, name: string): string | undefined {
-  const [, inQuotes, bare] = new RegExp(`[ ,]${name}=(?:"([^"]*)"|([^ ,]+))`, "i").exec(challenge) ?? [];
-  return inQuotes ?? bare;
 }
 
 /**
