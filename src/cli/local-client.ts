@@ -16,7 +16,10 @@ export type CallOperation = <Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
 ) => Promise<OutputOf<Name>>;
-export type LocalAccess = { control: Control; actor: Actor } & Pick<OpenedDatabase, "embedded" | "migration">;
+export type LocalAccess = { control: Control; actor: Actor } & Pick<
+  OpenedDatabase,
+  "embedded" | "migration" | "transport"
+>;
 
 /** Loaded on first use: most commands act as the local administrator, and need neither of these modules. */
 async function loadAuthenticator(control: Control, stderr: LocalOptions["stderr"]): Promise<Authenticator> {
@@ -54,7 +57,7 @@ export async function openLocal(
       authenticator ??= loadAuthenticator(control, options.stderr);
       return invoke(control, await authenticate(await authenticator, settings.token), name, input);
     },
-    local: { control, actor, embedded: db.embedded, migration: db.migration },
+    local: { control, actor, embedded: db.embedded, migration: db.migration, transport: db.transport },
     close: control.close,
   };
 }

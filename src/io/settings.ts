@@ -11,6 +11,8 @@ type Environment = Readonly<Record<string, string | undefined>>;
 export interface Settings {
   home: string;
   databaseUrl: string | undefined;
+  /** The variables that decide on TLS to the database, such as PGSSLMODE. */
+  databaseEnv: Environment;
   keyFile: string | undefined;
   secretsDir: string | undefined;
   /** The value of `TOOLGRANT_SECRET_<name>`. */
@@ -46,6 +48,8 @@ export interface Settings {
   logLevel: string;
 }
 
+const DATABASE_VARIABLE = /^(PG(?!PASSWORD$)[A-Z]+|HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
+
 function invalid(name: string, value: string, expected: string): Fault {
   return new Fault("invalid_setting", `TOOLGRANT_${name} is ${quoted(value)}.`, `Set it to ${expected}.`);
 }
@@ -78,6 +82,7 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
   return {
     home: path("HOME") ?? join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "toolgrant"),
     databaseUrl: text("DATABASE_URL"),
+    databaseEnv: Object.fromEntries(Object.entries(env).filter(([name]) => DATABASE_VARIABLE.test(name))),
     keyFile: path("KEY_FILE"),
     secretsDir: path("SECRETS_DIR"),
     secretFromEnv: (name) => text(`SECRET_${name}`),

@@ -7,7 +7,7 @@ import { parse, parseAllDocuments } from "yaml";
 import { SETTINGS } from "../../src/io/setting-list.ts";
 import { toolgrant } from "../support/in-process.ts";
 import { hasPostgres } from "../support/postgres.ts";
-import { postgresProgram, startPostgres } from "../support/postgres-server.ts";
+import { postgresProgram, runSql, startPostgres } from "../support/postgres-server.ts";
 import { usageError } from "../support/usage.ts";
 
 const path = (name) => fileURLToPath(new URL(`../../config-examples/deploy/${name}`, import.meta.url));
@@ -50,9 +50,9 @@ test.each([
   }
 });
 
-test.runIf(hasPostgres)(
-  "roles.sql and the examples' migration give each server its rights and no more",
-  async () => {
+test.runIf(hasPostgres).each(["superuser", "createrole createdb", "createrole createdb noinherit"])(
+  "roles.sql, run twice by a %s user, and the examples' migration give each server its rights and no more",
+  async (attributes) => {
     const server = await startPostgres();
     onTestFinished(server.stop);
     const env = { ...process.env, OWNER_PASSWORD: "o'1", CONTROLLER_PASSWORD: "c2", BROKER_PASSWORD: "b3" };
@@ -64,7 +64,16 @@ test.runIf(hasPostgres)(
     const roleOf = async (...args) =>
       (await toolgrant(...args)).json.checks.find(({ message }) => message.startsWith("The role"));
 
-    await promisify(execFile)(postgresProgram("psql"), ["--file", path("roles.sql"), server.url], { env });
+    await runSql(server.url, `create role "Master" login password 'm' ${attributes}`);
+    const master = Object.assign(new URL(server.url), { username: "Master", password: "m" }).href;
+    const runRoles = (changes) =>
+      promisify(execFile)(postgresProgram("psql"), ["--file", path("roles.sql"), master], {
+        env: { ...env, ...changes },
+      });
+
+    await expect(runRoles({ BROKER_PASSWORD: undefined })).rejects.toThrow("Set OWNER_PASSWORD");
+    await runRoles({ BROKER_PASSWORD: "replaced" });
+    expect((await runRoles()).stderr).not.toContain("WARNING");
     const migrated = await toolgrant(pods[0].args, as("owner", "o'1"));
 
     expect(migrated.code, migrated.stderr).toBe(0);
@@ -72,5 +81,8 @@ test.runIf(hasPostgres)(
       await roleOf(["doctor", "--broker", "--json"], as("broker", "b3")),
       await roleOf(["doctor", "-C", path("../quickstart"), "--json"], as("controller", "c2")),
     ]).toMatchObject([{ status: "ok" }, { status: "ok" }]);
+    expect(
+      await runSql(server.url, "select has_database_privilege('public', 'toolgrant', 'connect') as open"),
+    ).toEqual([{ open: false }]);
   },
 );

@@ -26,7 +26,7 @@ import { parseDuration } from "../../src/core/text/duration.ts";
 import { closedObject } from "../../src/core/typebox.ts";
 import { parseGitRemote, pullRequestUrl } from "../../src/io/git/remote.ts";
 import { parseNetworkRules } from "../../src/io/http/rules.ts";
-import { describeDatabaseUrl } from "../../src/io/postgres/drivers/url.ts";
+import { parseDatabaseUrl } from "../../src/io/postgres/drivers/url.ts";
 import { readSettings } from "../../src/io/settings.ts";
 import { expectSound, mangled } from "./mangled.ts";
 
@@ -144,7 +144,7 @@ const PARSERS = {
   ],
   "the database's URL": [
     ["postgres://ana:sesame@db.example:5432/grants?application_name=a"],
-    describeDatabaseUrl,
+    (url) => parseDatabaseUrl(url, {}).name,
     (name, url) => expect(name).not.toContain(url.match(/^\w+:\/\/[^:/?]*:([^@]*sesame[^@]*)@/)?.[1] ?? "\0"),
   ],
   "a git remote": [

@@ -2,6 +2,7 @@ import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driver.ts";
 import type { Driver } from "../../io/postgres/drivers/driver.ts";
+import { describeTransport } from "../../io/postgres/drivers/transport.ts";
 import { checkSchema } from "../../io/postgres/migrate.ts";
 import { readDatabaseServerInfo, readRolePrivileges } from "../../io/postgres/tables/server.ts";
 import { type DoctorResult, failure, ok, warning } from "./result.ts";
@@ -29,6 +30,13 @@ async function checkServer(db: Queryable, name: string): Promise<DoctorResult[]>
       warning(`${setting} is off, so a crash can lose receipts and holds.`, "Turn it on in PostgreSQL."),
     ),
   ];
+}
+
+function checkTransport(driver: Driver): DoctorResult[] {
+  const transport = driver.transport?.();
+  if (!transport) return [];
+  const { message, hint } = describeTransport(transport);
+  return [hint ? warning(message, hint) : ok(message)];
 }
 
 async function checkRole(db: Queryable, forBroker: boolean): Promise<DoctorResult> {
@@ -61,7 +69,7 @@ export async function checkDatabase(
           "For production, run `toolgrant database move`.",
         ),
       ]
-    : await checkServer(db, driver.name);
+    : [...(await checkServer(db, driver.name)), ...checkTransport(driver)];
   const { from, to } = await checkSchema(driver);
   if (from < to) {
     const pending = warning(`The schema is at version ${from}, and needs ${to}.`, "Run `toolgrant migrate`.");

@@ -3,6 +3,7 @@ import type { ControllerOptions, StartController } from "../../control/reconcile
 import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
+import { describeTransport } from "../../io/postgres/drivers/transport.ts";
 import type { ListenAddress } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
@@ -61,9 +62,11 @@ export async function serve(
         };
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
   if (cli.host.ownsProcess) setFlagsFromString("--heap-growing-percent=50");
-  const { control, embedded } = (await cli.client({ share: true, serves: true })).local;
+  const { control, embedded, transport } = (await cli.client({ share: true, serves: true })).local;
   const deps = { control, log: createLog(cli.settings.logLevel, cli.host.stderr), metrics: createMetrics() };
   if (cli.host.ownsProcess) addProcessMetrics(deps.metrics);
+  const connection = transport && describeTransport(transport);
+  if (connection?.hint) deps.log.warn({ hint: connection.hint }, connection.message);
 
   const signal = new Promise<string>((resolve) => onFirstSignal(cli.host, resolve));
   const server = await startServer(deps, {

@@ -1,4 +1,6 @@
 // What the two drivers have in common: pool.ts for a PostgreSQL server, and embedded/ for PGlite.
+import type { Transport } from "./transport.ts";
+
 /**
  * A transaction that is idle this long is rolled back, so that a paused or dead process cannot keep its
  * locks.
@@ -34,5 +36,7 @@ export interface Driver {
   /** For messages: `the database "toolgrant" at db.internal:5432`. */
   name: string;
   acquire(): Promise<DriverSession>;
+  /** Of the latest connection to a server. The embedded database has none. */
+  transport?(): Transport | undefined;
   close(): Promise<void>;
 }

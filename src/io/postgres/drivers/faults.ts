@@ -1,5 +1,6 @@
 import { codeOf, Fault, messageOf } from "../../../core/fault.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
+import { recogniseTlsFailure } from "./tls/failures.ts";
 
 /** The SQLSTATE of a write in a read-only transaction. */
 export const READ_ONLY = "25006";
@@ -54,4 +55,16 @@ export function translateDriverError(error: unknown, name: string): Error {
   if (sqlState === undefined || (OUTAGE_SQLSTATE.test(sqlState) && !poolerMessage.startsWith("bind message")))
     return storeUnavailable(name, message);
   return sqlError(sqlState, message);
+}
+
+/** Like `translateDriverError`, for a connection that could not be made. A failure of TLS gets its own hint. */
+export function translateConnectError(error: unknown, name: string): Error {
+  const failure = recogniseTlsFailure(error);
+  if (!failure) return translateDriverError(error, name);
+  const code = codeOf(error)?.startsWith("28") ? "store_login_refused" : "store_unavailable";
+  return new Fault(
+    code,
+    `Cannot use ${name}: ${escapeLine(failure.reason ?? messageOf(error))}.`,
+    failure.hint,
+  );
 }

@@ -1,6 +1,6 @@
-import { connect, Socket } from "node:net";
-import { setTimeout as delay } from "node:timers/promises";
-import pg from "pg";
+import type pg from "pg";
+import { cancelStatement } from "./cancel.ts";
+import { openConnections } from "./connections.ts";
 import {
   type Driver,
   type DriverSession,
@@ -9,54 +9,29 @@ import {
   type RawResult,
   type Statement,
 } from "./driver.ts";
-import { translateDriverError } from "./faults.ts";
-import { describeDatabaseUrl } from "./url.ts";
-
-const CONNECT_TIMEOUT_MS = 10_000;
-const CLOSE_TIMEOUT_MS = 2_000;
-const CANCEL_REQUEST = 80877102;
+import { translateConnectError, translateDriverError } from "./faults.ts";
+import type { Environment } from "./tls/options.ts";
+import { parseDatabaseUrl } from "./url.ts";
 
 /**
  * A driver for a PostgreSQL server, with a connection pool. No session state outlives a transaction, so a
- * pooler such as PgBouncer may sit in between.
+ * pooler such as PgBouncer may sit in between. `env` has libpq's variables, such as PGSSLMODE.
  */
-export function poolDriver(url: string): Driver {
-  const connectionString = url.trim();
-  const name = describeDatabaseUrl(connectionString);
-  const sockets = new Set<Socket>();
-  const pool = new pg.Pool({
-    connectionString,
-    fallback_application_name: "toolgrant",
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    idleTimeoutMillis: 30_000,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    types: { getTypeParser: () => String },
-    stream() {
-      const socket = new Socket();
-      sockets.add(socket.once("close", () => sockets.delete(socket)));
-      // Once pg has closed its side, do not wait for an unresponsive server to close the other.
-      return socket.once("finish", () => socket.destroy());
-    },
-  });
-  // The pool drops an idle connection that fails, and the next query makes a new one.
-  pool.on("error", () => {});
-
+export function poolDriver(url: string, env: Environment = process.env): Driver {
+  const parsed = parseDatabaseUrl(url.trim(), env);
+  const { name } = parsed;
+  const connections = openConnections(parsed);
   let closing: Promise<void> | undefined;
-  const close = async (): Promise<void> => {
-    await Promise.race([pool.end(), delay(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
-    for (const socket of sockets) socket.destroy();
-  };
   return {
     name,
     acquire: () =>
-      new Promise((resolve, reject) => {
-        // Use the callback form, so that the client is never without an error listener, even for a tick.
-        pool.connect((error, client) =>
-          client ? resolve(createSession(client, name)) : reject(translateDriverError(error, name)),
-        );
-      }),
-    close: () => (closing ??= close()),
+      connections
+        .checkOut((client) => createSession(client, name))
+        .catch((error: unknown) => {
+          throw translateConnectError(error, name);
+        }),
+    transport: connections.transport,
+    close: () => (closing ??= connections.close()),
   };
 }
 
@@ -81,7 +56,7 @@ function createSession(client: pg.PoolClient, name: string): DriverSession {
     release(broken) {
       const giveBack = (): void => client.off("error", onError).release(broken);
       // A pooler forwards a cancellation only while the connection that it names is open.
-      if (running) sendCancelRequest(client).once("close", giveBack);
+      if (running) cancelStatement(client, giveBack);
       else giveBack();
     },
   };
@@ -96,23 +71,4 @@ async function send(client: pg.PoolClient, { sql, values, begins }: Statement): 
   }
   const query = { text: sql, values, rowMode: "array" as const, queryMode: "extended" };
   return client.query<(string | null)[]>(query);
-}
-
-/**
- * Sends a CancelRequest for the client's running statement. PostgreSQL does not notice a closed connection
- * while it waits for a lock. Without this, abandoned statements would use up its connections, and run long
- * after their callers were refused.
- */
-function sendCancelRequest(client: pg.PoolClient): Socket {
-  const { host, port, processID, secretKey } = client as pg.PoolClient & {
-    processID: number;
-    secretKey: number;
-  };
-  const packet = Buffer.alloc(16);
-  for (const [index, word] of [packet.length, CANCEL_REQUEST, processID, secretKey].entries())
-    packet.writeInt32BE(word, index * 4);
-  const socket = host.startsWith("/") ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
-  socket.on("error", () => {}).setTimeout(CLOSE_TIMEOUT_MS, () => socket.destroy());
-  socket.resume().write(packet);
-  return socket;
 }
