@@ -20,6 +20,14 @@ export function isFault(error: unknown, code: string): error is Fault {
   return error instanceof Fault && error.code === code;
 }
 
+/**
+ * Whether toolgrant's own database is at fault. Such an error says nothing about an upstream or a repository, and
+ * must not be recorded against one.
+ */
+export function isStoreFault(error: unknown): boolean {
+  return error instanceof Fault && error.code.startsWith("store_");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

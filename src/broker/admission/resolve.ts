@@ -1,6 +1,6 @@
 // The first half of admission: everything that can be done for a call before its intent is written.
 import type { LiveState } from "../../control/state/live.ts";
-import { Fault } from "../../core/fault.ts";
+import { Fault, isStoreFault } from "../../core/fault.ts";
 import { decide } from "../../core/policy/decide.ts";
 import type { Decision, Refusal } from "../../core/policy/decision.ts";
 import type { Permit, ToolPolicy } from "../../core/policy/snapshot.ts";
@@ -121,7 +121,7 @@ async function openSession(
     return { kind: "ready", tool, permit, obligations, listing, endpoint, session: opened.session };
   } catch (error) {
     // A fault of the database must not be recorded against the upstream.
-    if (!(error instanceof Fault) || error.code.startsWith("store_")) throw error;
+    if (!(error instanceof Fault) || isStoreFault(error)) throw error;
     return refuseAsUnreachable(decision, error);
   }
 }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { computeToolStatuses, nextObservation, type Observation } from "../../core/catalog/observation.ts";
-import { Fault } from "../../core/fault.ts";
+import { Fault, isStoreFault } from "../../core/fault.ts";
 import type { Review } from "../../core/manifest/manifest.ts";
 import type { Problem } from "../../core/status/format.ts";
 import { asProblem } from "../../core/status/problem.ts";
@@ -117,7 +117,7 @@ export async function discoverTarget(
   try {
     opened = await openEndpoint(control, connector.manifest, target);
   } catch (error) {
-    if (!(error instanceof Fault) || error.code === "store_unavailable") throw error;
+    if (!(error instanceof Fault) || isStoreFault(error)) throw error;
     const problem = asProblem(error);
     // A missing encryption key is this process's problem, so it is not recorded as a failure of the server.
     if (error.code !== "keyring_unavailable") await saveDiscoveryFailure(control.db, attempt, problem);

@@ -1,4 +1,4 @@
-import { Fault } from "../../core/fault.ts";
+import { Fault, isStoreFault } from "../../core/fault.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import type { Problem } from "../../core/status/format.ts";
 import { asProblem } from "../../core/status/problem.ts";
@@ -47,7 +47,7 @@ export function createSync(
   return async (signal) => {
     const served = (await readSyncReport(db)).requested;
     const synced = await attempt(signal).catch(async (error) => {
-      if (error instanceof Fault && error.code !== "store_unavailable" && !signal.aborted) {
+      if (error instanceof Fault && !isStoreFault(error) && !signal.aborted) {
         await reportSyncPass(db, { served, fetched: false, problem: asProblem(error) });
       }
       throw error;
