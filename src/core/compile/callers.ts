@@ -11,7 +11,7 @@ import type { DiagnosticReport } from "./report.ts";
  * A token's subject is prefixed with its Issuer's name. These prefixes are taken by the local administrator
  * and by child runs.
  */
-const RESERVED_ISSUER_NAMES = ["local", "run"];
+export const RESERVED_ISSUER_NAMES = ["local", "run"];
 
 function checkIssuers(registry: ManifestRegistry, report: DiagnosticReport): void {
   const names = new Map<string, string>();

@@ -7,7 +7,9 @@ import { buildPolicy } from "../policy/build.ts";
 import type { Policy } from "../policy/snapshot.ts";
 import { formatCount } from "../text/format.ts";
 import { checkBypasses } from "./bypass.ts";
+import { checkCallerNames } from "./caller-names.ts";
 import { checkCallers } from "./callers.ts";
+import { checkClientLimits } from "./client-limits.ts";
 import { checkGrants } from "./grants.ts";
 import { createRegistry } from "./registry.ts";
 import { createDiagnosticReport, type DiagnosticReport } from "./report.ts";
@@ -56,8 +58,11 @@ function linkObjects(
   const grants = [...registry.all("Grant"), ...files.flatMap(({ partialGrants = [] }) => partialGrants)];
   checkGrants(grants, registry, checkReviews(registry, report), report);
   checkCallers(registry, report);
+  // An Issuer with an error is missing from the registry, and its prefix would be taken for a mistake.
+  if (!hasErrors(report)) checkCallerNames(registry, report);
   const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
   checkBypasses(policy, registry, report);
+  checkClientLimits(policy, registry, report);
   // If an object is missing or invalid, a failing Test would only repeat that error.
   if (!hasErrors(report)) runTests(registry.all("Test"), policy, report);
   return { objects: registry.objects, policy };
