@@ -40,13 +40,16 @@ export function createApiAuth(control: Control, authenticator: Authenticator): A
     fromCookie: async (cookie) => requireActive(await authenticator.identifyCookie(cookie)),
     async fromBearer(authorization, path) {
       const token = bearerToken(authorization);
-      if (token !== undefined)
-        return requireActive(await authenticator.identify(token, resourceUrl(publicUrl, path)));
-      throw new Fault(
-        "unauthorized",
-        "The request has no token.",
-        "Send the header Authorization: Bearer TOKEN.",
-      );
+      if (token === undefined)
+        throw new Fault(
+          "unauthorized",
+          "The request has no token.",
+          "Send the header Authorization: Bearer TOKEN.",
+        );
+      const actor = await authenticator.identify(token, resourceUrl(publicUrl, path));
+      const refusal = actor ? undefined : authenticator.refusalOf(token);
+      if (refusal === undefined) return requireActive(actor);
+      throw new Fault("unauthorized", refusal, "Pass this on to whoever manages the identity provider.");
     },
   };
 }

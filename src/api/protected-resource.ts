@@ -1,21 +1,31 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import { httpRejection, rejectionResponse } from "../broker/endpoint/responses.ts";
 import type { Control } from "../control/control.ts";
+import type { Authenticator } from "../control/identity/authenticator.ts";
 import { bearerChallenge, METADATA_PATH, resourceMetadata } from "../control/identity/protected-resource.ts";
+import { bearerToken } from "../control/identity/tokens.ts";
 
 const MCP_PATH = /^\/(?:mcp(?:\/[a-z0-9-]{1,63})?|admin\/mcp)\/?$/;
 const NO_SIGN_IN = "Signing in needs an Issuer and TOOLGRANT_PUBLIC_URL. Until then, use an API key.";
 
+/** With its question mark, even if nothing follows that. */
+const queryOf = (url: string): string => /\?[^#]*/.exec(url)?.[0] ?? "";
+
 /**
  * A token can be rejected at any step of a request, so this adds to every 401 the header that says where to get
- * another.
+ * another, and the reason if the caller may know it.
  */
-function addChallenge(control: Control): MiddlewareHandler {
+function addChallenge(control: Control, authenticator: Authenticator): MiddlewareHandler {
   return async (c, next) => {
     await next();
     if (c.res.status !== 401 || !MCP_PATH.test(c.req.path)) return;
-    const hadToken = /^Bearer /i.test(c.req.header("authorization") ?? "");
-    c.header("www-authenticate", await bearerChallenge(control, c.req.path, hadToken));
+    const authorization = c.req.header("authorization") ?? "";
+    const hadToken = /^Bearer /i.test(authorization);
+    const refusal = authenticator.refusalOf(bearerToken(authorization) ?? "");
+    if (refusal !== undefined) c.res = rejectionResponse(httpRejection(401, refusal));
+    const target = c.req.path + queryOf(c.req.url);
+    c.header("www-authenticate", await bearerChallenge(control, target, { hadToken, refusal }));
   };
 }
 
@@ -23,10 +33,10 @@ function addChallenge(control: Control): MiddlewareHandler {
  * Serves the RFC 9728 metadata. Mount it before the MCP endpoints, so that its middleware sees their responses.
  * Every server describes every endpoint, so a proxy in front may send these paths to a broker or a controller.
  */
-export function protectedResourceRoutes(control: Control): Hono {
+export function protectedResourceRoutes(control: Control, authenticator: Authenticator): Hono {
   const { publicUrl } = control.settings;
-  const routes = new Hono();
-  if (publicUrl) routes.use("/mcp/*", addChallenge(control)).use("/admin/mcp/*", addChallenge(control));
+  const challenge = addChallenge(control, authenticator);
+  const routes = new Hono().use("/mcp/*", challenge).use("/admin/mcp/*", challenge);
   // RFC 9728 puts the path of the public URL after the well-known part, where a proxy does not strip it.
   const prefix = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
   return routes.use(`${METADATA_PATH}/*`, cors()).get(`${METADATA_PATH}/*`, async (c) => {
@@ -34,7 +44,7 @@ export function protectedResourceRoutes(control: Control): Hono {
     const unprefixed = rest.startsWith(prefix) ? rest.slice(prefix.length) : rest;
     const path = [unprefixed, rest].find((candidate) => MCP_PATH.test(candidate));
     if (path === undefined) return c.notFound();
-    const metadata = await resourceMetadata(control, path);
+    const metadata = await resourceMetadata(control, path + queryOf(c.req.url));
     return metadata ? c.json<object>(metadata) : c.json({ error: NO_SIGN_IN }, 404);
   });
 }

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import type { NodeEnv } from "../api/router.ts";
 import { codeOf, Fault, messageOf } from "../core/fault.ts";
+import { createHttpServer } from "../io/http/server.ts";
 
 /**
  * Longer than a load balancer's usual minute, so that this server never closes a socket that the balancer is
@@ -28,7 +28,7 @@ export async function startListener(
   app: Hono<NodeEnv>,
   { host, port }: ListenAddress,
 ): Promise<HttpListener> {
-  const server = createServer(
+  const server = createHttpServer(
     { keepAliveTimeout: KEEP_ALIVE_TIMEOUT, requestTimeout: 60_000 },
     getRequestListener(app.fetch),
   );

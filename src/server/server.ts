@@ -54,7 +54,7 @@ export async function startServer(
 
   const app = new Hono<NodeEnv>();
   const measure = createGauges(control, metrics, log, isController);
-  app.route("/", protectedResourceRoutes(control));
+  app.route("/", protectedResourceRoutes(control, authenticator));
   if (endpoint) app.route("/", endpoint.routes);
   app.route("/", apiRoutes({ control: { ...control, workspace }, authenticator, broker, log }, isController));
   if (isController) app.route("/", webhookRoutes(db, settings.webhookSecret));

@@ -36,11 +36,18 @@ function desktop() {
   };
 }
 
+const endpointOf = (path) => path.replace(/\/?\?.*/, "");
+
 const SDK1 = { Client: Client1, Transport: Transport1 };
 const SDK2 = { Client: sdk2.Client, Transport: sdk2.StreamableHTTPClientTransport };
 const VISITS = [
   { ...SDK1, path: "/mcp", request: { name: "tracker__get_issue", arguments: { key: "PAY-1" } } },
   { ...SDK2, path: "/mcp/tracker", request: { name: "get_issue", arguments: { key: "PAY-1" } } },
+  {
+    ...SDK2,
+    path: "/mcp/tracker/?mode=compact",
+    request: { name: "search_tools", arguments: { query: "" } },
+  },
   { ...SDK2, path: "/admin/mcp", request: { name: "status", arguments: {} } },
 ];
 
@@ -77,7 +84,7 @@ test("each official client signs a person in from the URL alone, and its token i
     expect((await call()).isError).toBeFalsy();
     const headers = { authorization: `Bearer ${kept.tokens.access_token}` };
     for (const other of [...VISITS.map((visit) => visit.path), "/api/v1/status"].filter(
-      (one) => one !== path,
+      (one) => endpointOf(one) !== endpointOf(path),
     )) {
       expect((await fetch(broker.url + other, { headers })).status, other).toBe(401);
     }
@@ -118,7 +125,13 @@ test("the metadata and the challenge follow the Issuers, under the public URL", 
   }
   expect((await get(`${WELL_KNOWN}/metrics`)).status).toBe(404);
   const pointer = `resource_metadata="${base}${WELL_KNOWN}/mcp/tracker", scope="email mcp"`;
-  expect(await challenge("/mcp/tracker/")).toBe(`Bearer realm="toolgrant", ${pointer}`);
+  expect(await challenge("/mcp/tracker")).toBe(`Bearer realm="toolgrant", ${pointer}`);
+  // VS Code and Codex follow the link, and compare `resource` with their URL exactly.
+  for (const target of ["/mcp?mode=compact", "/mcp/", "/mcp/tracker/?a=b%20c,d&mode=compact", "/mcp?a=\\"]) {
+    const [, quoted] = /resource_metadata=(".*?"), scope/.exec(await challenge(target));
+    const metadata = await (await get(JSON.parse(quoted).slice(base.length))).json();
+    expect(metadata.resource).toBe(base + target);
+  }
   const authorization = `Bearer ${await corp.mint({ aud: `${broker.url}/mcp/tracker` })}`;
   expect(await challenge("/mcp/tracker", { authorization })).toBe(
     `Bearer realm="toolgrant", error="invalid_token", ${pointer}`,

@@ -2,11 +2,12 @@ import { expect, test } from "vitest";
 import { toolgrant } from "../support/in-process.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { grant } from "../support/manifests.ts";
+import { insatiable, startModel } from "../support/model.ts";
 import { createWorld, governing } from "../support/world.ts";
 
 const PUBLIC_URL = "https://tools.acme.example";
 
-test("call and check take a token for /mcp or for their Connector's endpoint, and no other", async () => {
+test("commands that call tools take a token for /mcp or for their Connector's endpoint, and no other", async () => {
   const world = await createWorld({ env: { TOOLGRANT_PUBLIC_URL: PUBLIC_URL } });
   const [tracker, corp] = await Promise.all([world.upstream(), startIssuer()]);
   const [connector, review] = governing(tracker);
@@ -47,4 +48,13 @@ test("call and check take a token for /mcp or for their Connector's endpoint, an
     }
   }
   expect(tracker.calls).toHaveLength(6);
+
+  const model = await startModel(insatiable(["issue", { key: "PAY-1" }]));
+  const TOOLGRANT_TOKEN = await corp.mint({ aud: `${PUBLIC_URL}/mcp` });
+  for (const env of [remote, world.env]) {
+    const asked = await toolgrant(["ask", "Is it open?", "--json"], {
+      env: { ...env, ...model.env, TOOLGRANT_TOKEN },
+    });
+    expect(asked.json.calls[0]).toMatchObject({ isError: false });
+  }
 });

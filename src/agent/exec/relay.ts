@@ -7,6 +7,7 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { codeOf, messageOf } from "../../core/fault.ts";
+import { createHttpServer } from "../../io/http/server.ts";
 import type { SourceStateReader } from "./source-state.ts";
 
 interface RelayOptions {
@@ -108,7 +109,7 @@ export async function startRelay({
     await pipeline(response, outgoing);
   }
 
-  const server = http.createServer({ keepAliveTimeout: 75_000 }, (incoming, outgoing) => {
+  const server = createHttpServer({ keepAliveTimeout: 75_000 }, (incoming, outgoing) => {
     relay(incoming, outgoing).catch(() => outgoing.destroy());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

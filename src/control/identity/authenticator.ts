@@ -18,6 +18,8 @@ export interface Authenticator {
    * was sent to.
    */
   identify(token: string, resource?: string): Promise<Actor | undefined>;
+  /** Why `identify` has just refused this token, if that is something that its holder may be told. */
+  refusalOf(token: string): string | undefined;
   /** Who the console's session cookie stands for. This actor must be confirmed too. */
   identifyCookie(cookie: string): Promise<Actor | undefined>;
   /** Asks the database whether the actor's key, run and Issuer are still valid. It does not check holds. */
@@ -46,11 +48,12 @@ interface ActorCache {
 
 export function createAuthenticator(control: Control, log: Log): Authenticator {
   const cache = createActorCache();
+  const refusals = new LRUCache<string, string>({ max: 1_000, ttl: 10_000 });
   // The first verifier that recognises a token decides. If it refuses the token, no other one is tried.
   const verifiers: readonly Verifier[] = [
     apiKeyVerifier(control, cache),
     runTokenVerifier(control, cache),
-    jwtVerifier(control, log),
+    jwtVerifier(control, log, refusals),
     consoleSessionVerifier(control),
   ];
   const isLive = batched((actors: Actor[]) =>
@@ -67,6 +70,7 @@ export function createAuthenticator(control: Control, log: Log): Authenticator {
 
   return {
     identify: (token, resource) => verify("bearer", token, resource),
+    refusalOf: (token) => refusals.get(hashToken(token)),
     identifyCookie: (cookie) => verify("cookie", cookie),
     async confirm(actor) {
       const issuerAccepts = actor.isValidUnder?.((await control.states.current()).policy) ?? true;
@@ -95,14 +99,17 @@ function runTokenVerifier({ db }: Control, cache: ActorCache): Verifier {
 }
 
 /** Takes any bearer token without toolgrant's own prefix. The JWT code is loaded only when the first one arrives. */
-function jwtVerifier(control: Control, log: Log): Verifier {
+function jwtVerifier(control: Control, log: Log, refusals: LRUCache<string, string>): Verifier {
   let loaded: Promise<VerifyJwt> | undefined;
   return {
     carrier: "bearer",
     recognises: (token) => !token.startsWith("tg"),
     async verify(token, resource) {
       loaded ??= import("./jwt.ts").then(({ createVerifyJwt }) => createVerifyJwt(control, log));
-      return (await loaded)(token, resource);
+      const found = await (await loaded)(token, resource);
+      if (typeof found !== "string") return found;
+      refusals.set(hashToken(token), found);
+      return undefined;
     },
   };
 }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { memoize } from "../../core/collections.ts";
-import { callerFromClaims, issuersAt } from "../../core/policy/claims.ts";
+import { callerFromClaims, isForHolder, issuersAt } from "../../core/policy/claims.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Log } from "../../io/log.ts";
@@ -14,8 +14,11 @@ import { hashToken } from "./tokens.ts";
 
 const MAX_LOGGED_PER_MINUTE = 30;
 
-/** `resource` is the public URL that the token was sent to. */
-export type VerifyJwt = (token: string, resource?: string) => Promise<Actor | undefined>;
+/**
+ * `resource` is the public URL that the token was sent to. A refused token gives a sentence for its holder, or undefined
+ * if only the log may say why.
+ */
+export type VerifyJwt = (token: string, resource?: string) => Promise<Actor | string | undefined>;
 
 interface AcceptedJwt {
   actor: Actor;
@@ -96,7 +99,10 @@ export function createVerifyJwt({ fetch, states, settings }: Control, log: Log):
     cache.delete(key);
     // An Issuer may have been applied since the state was cached.
     const found = await verifyUncached((await states.current()).policy, token, resource);
-    if ("reason" in found) return void logRejection(found);
+    if ("reason" in found) {
+      logRejection(found);
+      return isForHolder(found.reason) ? `The token was refused: ${found.reason}.` : undefined;
+    }
     cache.set(key, found, { size: token.length });
     return found.actor;
   };

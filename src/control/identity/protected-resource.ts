@@ -8,7 +8,10 @@ import type { Control } from "../control.ts";
 
 export const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
-/** The URL of the endpoint at this path. It never comes from the Host header, which the caller chooses. */
+/**
+ * The URL of the endpoint at this path, to compare a token's audience with. It never comes from the Host header, which
+ * the caller chooses.
+ */
 export function resourceUrl(publicUrl: string | undefined, path: string): string | undefined {
   return publicUrl && publicUrl + (path.endsWith("/") ? path.slice(0, -1) : path);
 }
@@ -22,11 +25,13 @@ function signInOptions({ policy, holds }: Snapshot): { servers: string[]; scopes
 }
 
 /**
- * The metadata of the endpoint at this path, or undefined if nobody can sign in. It is the same whether or not
- * the path's Connector exists, so it reveals no names.
+ * The metadata of an endpoint, or undefined if nobody can sign in. It is the same whether or not the endpoint's
+ * Connector exists, so it reveals no names. `target` is the path and query as the client wrote them: VS Code and
+ * Codex refuse a `resource` that differs from their URL, even by a trailing slash.
  */
-export async function resourceMetadata(control: Control, path: string): Promise<JsonObject | undefined> {
-  const resource = resourceUrl(control.settings.publicUrl, path);
+export async function resourceMetadata(control: Control, target: string): Promise<JsonObject | undefined> {
+  const { publicUrl } = control.settings;
+  const resource = publicUrl && publicUrl + target;
   const signIn = resource && signInOptions(await control.states.current());
   if (!signIn) return undefined;
   return {
@@ -38,14 +43,21 @@ export async function resourceMetadata(control: Control, path: string): Promise<
   };
 }
 
-/** The WWW-Authenticate header for a 401 of the endpoint at this path. */
-export async function bearerChallenge(control: Control, path: string, hadToken: boolean): Promise<string> {
+const parameter = (name: string, value: string): string => `${name}="${value.replace(/["\\]/g, "\\$&")}"`;
+
+/** The WWW-Authenticate header for a 401 of the endpoint at `target`, which is a path and a query. */
+export async function bearerChallenge(
+  control: Control,
+  target: string,
+  { hadToken, refusal }: { hadToken: boolean; refusal: string | undefined },
+): Promise<string> {
   const { publicUrl } = control.settings;
   const parts = ['Bearer realm="toolgrant"', ...(hadToken ? ['error="invalid_token"'] : [])];
+  if (refusal !== undefined) parts.push(parameter("error_description", refusal));
   // If the database is down, the answer is still a 401, only without the metadata.
   const signIn = publicUrl && (await control.states.current().then(signInOptions, () => undefined));
   if (!signIn) return parts.join(", ");
-  parts.push(`resource_metadata="${new URL(resourceUrl(publicUrl + METADATA_PATH, path) ?? "")}"`);
-  if (signIn.scopes) parts.push(`scope="${signIn.scopes.join(" ")}"`);
+  parts.push(parameter("resource_metadata", new URL(publicUrl + METADATA_PATH + target).href));
+  if (signIn.scopes) parts.push(parameter("scope", signIn.scopes.join(" ")));
   return parts.join(", ");
 }

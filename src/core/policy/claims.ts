@@ -1,14 +1,28 @@
 // Turns the claims of a JWT, whose signature is already verified, into a caller, as the Issuer manifests say.
 
 import { groupedBy, memoize } from "../collections.ts";
-import { type Json, type JsonObject, ownValue, valueAt } from "../json.ts";
+import type { JsonObject } from "../json.ts";
 import type { Issuer } from "../manifest/manifest.ts";
 import { quoted } from "../text/escape.ts";
+import { claimAt, claimItems, claimStrings, isAmbiguous, isLeftOut } from "./claim-values.ts";
 import type { Caller, Policy } from "./snapshot.ts";
 
 /** A subject or group must be something that a Grant or a hold can name, and that a text column can store. */
 const USABLE_NAME = /^[^\p{C}]{1,256}$/u;
 const MAX_GROUPS = 1_000;
+
+const FEWER_GROUPS =
+  "Have the provider send only the groups that are assigned to the application, or use app roles with groupsClaim: roles";
+const TOO_MANY_GROUPS = `it has over ${MAX_GROUPS} groups. ${FEWER_GROUPS}`;
+const GROUPS_LEFT_OUT = `the provider left its groups out, as Entra does past 200. ${FEWER_GROUPS}`;
+
+/**
+ * Whether the holder of a refused token may be told this reason. These come after every other check, so they reveal
+ * nothing to a stranger, and signing in again would not help.
+ */
+export function isForHolder(reason: string): boolean {
+  return reason === TOO_MANY_GROUPS || reason === GROUPS_LEFT_OUT;
+}
 
 interface TokenCaller extends Omit<Caller, "run"> {
   issuer: string;
@@ -36,26 +50,20 @@ export function issuersAt(policy: Policy, url: string): readonly Issuer[] {
   return issuersByUrl(policy).get(withoutTrailingSlash(url)) ?? [];
 }
 
-/**
- * The name is tried as one key first, as `https://acme.example/groups` needs, and then as a dotted path, as
- * `realm_access.roles` does.
- */
-function claimAt(claims: JsonObject, name: string): Json | undefined {
-  return ownValue(claims, name) ?? valueAt(claims, name.split("."));
-}
-
-function claimStrings(value: Json | undefined): string[] {
-  return [value ?? []].flat().flatMap((item) => (typeof item === "object" ? [] : [String(item)]));
-}
-
 function formatClaim(values: string[]): string {
   return values.length === 0 ? "missing" : values.slice(0, 3).map(quoted).join(" and ");
 }
 
 function callerUnderIssuer({ metadata, spec }: Issuer, claims: JsonObject): TokenCaller | string {
+  const named = [...Object.keys(spec.require), spec.subjectClaim, spec.groupsClaim, spec.repositoryClaim];
+  const ambiguous = named.find((claim) => claim !== undefined && isAmbiguous(claims, claim));
+  if (ambiguous !== undefined) return `it has two different claims that ${quoted(ambiguous)} could name`;
+  const lacksGroups = isLeftOut(claims, spec.groupsClaim);
   for (const [claim, value] of Object.entries(spec.require)) {
-    const found = claimStrings(claimAt(claims, claim));
-    if (!found.includes(value))
+    // Such a token is refused below, with the remedy.
+    if (lacksGroups && claim === spec.groupsClaim) continue;
+    const found = claimItems(claim, claimAt(claims, claim));
+    if (!claimItems(claim, value).every((wanted) => found.includes(wanted)))
       return `its claim ${quoted(claim)} is ${formatClaim(found)}, not ${quoted(value)}`;
   }
   if (spec.subjectClaim === "email" && claimStrings(claims.email_verified).includes("false")) {
@@ -74,16 +82,40 @@ function callerUnderIssuer({ metadata, spec }: Issuer, claims: JsonObject): Toke
   if (spec.repositoryClaim !== undefined && repository === undefined) {
     return `it has no claim ${quoted(spec.repositoryClaim)}`;
   }
-  const groups = claimStrings(claimAt(claims, spec.groupsClaim))
+  if (lacksGroups) return GROUPS_LEFT_OUT;
+  const groups = [...new Set(claimItems(spec.groupsClaim, claimAt(claims, spec.groupsClaim)))]
     .map(withIssuerPrefix)
     .filter((group) => USABLE_NAME.test(group));
-  if (groups.length > MAX_GROUPS) return `it has over ${MAX_GROUPS} groups`;
+  if (groups.length > MAX_GROUPS) return TOO_MANY_GROUPS;
   return {
     subject: withIssuerPrefix(subject),
-    groups: [...new Set(groups)].sort(),
+    groups: groups.sort(),
     issuer: metadata.name,
     repository,
   };
+}
+
+/**
+ * Cognito's access tokens have no `aud` unless a resource was asked for. They name the app client, which is the audience
+ * of its ID tokens, in `client_id`. Other providers' `client_id` says only who asked for the token, and not what for.
+ */
+function audiencesOf({ aud, token_use: use, client_id: client }: JsonObject): string[] {
+  return aud === undefined && use === "access" && typeof client === "string" ? [client] : claimStrings(aud);
+}
+
+/** A client asks for the endpoint's URL as it was typed, perhaps with a trailing slash or a query such as `?mode=compact`. */
+function isUrlOf(resource: string, audience: string): boolean {
+  return withoutTrailingSlash(audience.replace(/\?.*/s, "")) === resource;
+}
+
+/** The Issuers that would judge a token with these audiences. */
+function issuersFor(issuers: readonly Issuer[], audiences: string[], resource?: string): readonly Issuer[] {
+  const named = issuers.filter(({ spec }) => audiences.includes(spec.audience));
+  if (named.length > 0 || resource === undefined || !audiences.some((one) => isUrlOf(resource, one)))
+    return named;
+  // Another spelling of the URL must not get a token past the Issuer whose audience that URL is.
+  const ofResource = issuers.filter(({ spec }) => spec.audience === resource);
+  return ofResource.length > 0 ? ofResource : signInIssuers(issuers);
 }
 
 /**
@@ -99,10 +131,8 @@ export function callerFromClaims(
 ): TokenCaller | string {
   const issuers = typeof claims.iss === "string" ? issuersAt(policy, claims.iss) : [];
   if (issuers.length === 0) return "no Issuer has its url";
-  const audiences = claimStrings(claims.aud);
-  const named = issuers.filter(({ spec }) => audiences.includes(spec.audience));
-  const isForResource = resource !== undefined && audiences.includes(resource);
-  const [issuer, secondIssuer] = named.length === 0 && isForResource ? signInIssuers(issuers) : named;
+  const audiences = audiencesOf(claims);
+  const [issuer, secondIssuer] = issuersFor(issuers, audiences, resource);
   if (secondIssuer !== undefined) return "it could stand for either of two Issuers";
   if (issuer !== undefined) return callerUnderIssuer(issuer, claims);
   const expected = issuers

@@ -6,6 +6,8 @@ import type { GuardedFetch } from "../http/fetch.ts";
 
 /** The timeout is short because a caller may wait for two requests in a row: the metadata, then the keys. */
 const FETCH_OPTIONS = { headers: { accept: "application/json" }, timeout: 5_000 };
+/** Kubernetes serves keys only as the first of these types, and most other issuers only as the second. */
+const KEYS_OPTIONS = { ...FETCH_OPTIONS, headers: { accept: "application/jwk-set+json, application/json" } };
 
 function issuerFault(message: string): Fault {
   return new Fault("issuer_unusable", message, "Check that the Issuer's url is the iss claim of its tokens.");
@@ -38,7 +40,7 @@ export async function discoverIssuer(fetch: GuardedFetch, issuer: string): Promi
 export async function fetchKeys(fetch: GuardedFetch, issuer: string): Promise<JsonObject[]> {
   const { jwks_uri: url } = await discoverIssuer(fetch, issuer);
   if (typeof url !== "string") throw issuerFault(`The metadata of ${quoted(issuer)} has no jwks_uri.`);
-  const { keys } = await readJsonObject(await fetch(url, FETCH_OPTIONS), url);
+  const { keys } = await readJsonObject(await fetch(url, KEYS_OPTIONS), url);
   if (!Array.isArray(keys)) throw issuerFault(`${quoted(url)} is not a JSON Web Key Set.`);
   return keys.filter(isJsonObject);
 }

@@ -21,6 +21,38 @@ test.each([
   [{ subjectClaim: "email" }, { email: "ana@acme.example" }, { subject: "corp:ana@acme.example" }],
   [{ require: { id: "7", amr: "mfa" } }, { id: 7, amr: ["pwd", "mfa"] }, { issuer: "corp" }],
   [{ repositoryClaim: "repository" }, { repository: "acme/api" }, { repository: "acme/api" }],
+  [
+    {
+      require: { "kubernetes.io.namespace": "agents" },
+      subjectClaim: "kubernetes.io.serviceaccount.name",
+      groupsClaim: "kubernetes.io.namespace",
+    },
+    { "kubernetes.io": { namespace: "agents", serviceaccount: { name: "triage" } } },
+    { subject: "corp:triage", groups: ["corp:agents"] },
+  ],
+  [
+    { groupsClaim: "access.tools.acme.example.roles" },
+    { access: { "tools.acme.example": { roles: ["a"] } } },
+    { groups: ["corp:a"] },
+  ],
+  [
+    { repositoryClaim: "https://acme.example/ci.repo" },
+    { "https://acme.example/ci": { repo: "acme/api" } },
+    { repository: "acme/api" },
+  ],
+  [{ groupsClaim: "a.b" }, { "a.b": "exact", a: { b: "path" } }, { groups: ["corp:exact"] }],
+  [{ groupsClaim: "a.b.c" }, { "a.b": { c: "same" }, a: { "b.c": "same" } }, { groups: ["corp:same"] }],
+  [{ require: { scope: "mcp" } }, { scope: "openid mcp" }, { issuer: "corp" }],
+  [{ require: { scp: "mcp read" } }, { scp: "read openid mcp" }, { issuer: "corp" }],
+  [{ require: { scp: "mcp read" } }, { scp: ["read", "mcp"] }, { issuer: "corp" }],
+  [{ groupsClaim: "scope" }, { scope: "a b" }, { groups: ["corp:a", "corp:b"] }],
+  [{}, { groups: "Platform Team" }, { groups: ["corp:Platform Team"] }],
+  [{}, { aud: undefined, token_use: "access", client_id: "toolgrant" }, { issuer: "corp" }],
+  [{}, { aud: `${RESOURCE}?mode=compact` }, { issuer: "corp" }],
+  [{}, { aud: `${RESOURCE}/` }, { issuer: "corp" }],
+  [{ groupsClaim: "roles" }, { roles: ["a"], _claim_names: { groups: "src1" } }, { groups: ["corp:a"] }],
+  [{ groupsClaim: "roles" }, { hasgroups: true }, { groups: [] }],
+  [{}, { _claim_names: { address: "src1" } }, { groups: [] }],
 ])("under %j, %j is a caller", (spec, claims, expected) => {
   expect(judged([issuer("corp", spec)], claims)).toMatchObject(expected);
 });
@@ -36,6 +68,21 @@ test.each([
   [{ require: { id: "7" } }, {}, 'its claim "id" is missing'],
   [{ repositoryClaim: "repository" }, { repository: ["acme/api"] }, 'no claim "repository"'],
   [{ subjectClaim: "email" }, { email: "ana@acme.example", email_verified: false }, "not verified"],
+  [{ require: { "a.b.c": "x" } }, { "a.b": { c: "x" }, a: { b: { c: "y" } } }, "two different claims"],
+  [{ subjectClaim: "a.b.c" }, { "a.b.c": "root", "a.b": { c: "ana" } }, "two different claims"],
+  [{ groupsClaim: "a.b.c" }, { "a.b": { c: ["x"] }, a: { "b.c": ["y"] } }, "two different claims"],
+  [{ require: { scope: "mcp" } }, { scope: "openid mcp:read" }, 'not "mcp"'],
+  [{ require: { scope: "mcp read" } }, { scope: "openid mcp" }, 'not "mcp read"'],
+  [{ require: { scope: " " } }, { scope: "openid" }, 'not " "'],
+  [{ require: { team: "core" } }, { team: "not core" }, 'not "core"'],
+  [{}, { aud: "other", token_use: "access", client_id: "toolgrant" }, 'its audience is "other"'],
+  [{}, { aud: undefined, token_use: "access", client_id: "other" }, 'its audience is "other"'],
+  [{}, { aud: undefined, client_id: "toolgrant" }, "its audience is missing"],
+  [{}, { aud: `${RESOURCE}/tracker?mode=compact` }, "its audience is"],
+  [{}, { aud: "toolgrant?mode=compact" }, "its audience is"],
+  [{}, { _claim_names: { groups: "src1" } }, "left its groups out"],
+  [{}, { hasgroups: true }, "left its groups out"],
+  [{ require: { groups: "staff" } }, { _claim_names: { groups: "src1" } }, "left its groups out"],
 ])("a token stands for nobody (%#)", (spec, claims, reason) => {
   expect(judged([issuer("corp", spec)], claims)).toContain(reason);
 });
@@ -49,4 +96,8 @@ test("of the Issuers of one provider, one alone judges a token", () => {
   expect(judged(sameUrl, { aud: RESOURCE, org: "acme" })).toMatchObject({ subject: "corp:ana" });
   expect(judged(sameUrl, { aud: RESOURCE })).toContain('"org" is missing');
   expect(judged(sameUrl, { aud: ["bots", "toolgrant"] })).toContain("either of two");
+  sameUrl.push(issuer("exact", { audience: RESOURCE }));
+  expect(judged(sameUrl, { aud: `${RESOURCE}?mode=compact`, org: "acme" })).toMatchObject({
+    issuer: "exact",
+  });
 });

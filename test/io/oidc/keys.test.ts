@@ -108,3 +108,21 @@ test("a plain OAuth server is found too, unless its metadata describes another i
   expect(await other.verify(sign({}))).toBe(NO_KEYS);
   expect(other.warnings).toEqual([expect.stringContaining("describes another issuer")]);
 });
+
+test("keys are fetched from Kubernetes, which serves each document as one media type only", async () => {
+  const { publicKey, privateKey } = await generateKeyPair("ES256");
+  const jwk = await exportJWK(publicKey);
+  const server = createServer((req, res) => {
+    const [type, document] =
+      req.url === "/openid/v1/jwks"
+        ? ["application/jwk-set+json", { keys: [jwk] }]
+        : ["application/json", { issuer: url, jwks_uri: `${url}/openid/v1/jwks` }];
+    if (!req.headers.accept.split(/, */).includes(type)) res.writeHead(406).end();
+    else res.setHeader("content-type", type).end(JSON.stringify(document));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const token = new SignJWT({ iss: url }).setProtectedHeader({ alg: "ES256" }).setExpirationTime("1h");
+  expect(await verifier(url).verify(token.sign(privateKey))).toBe("ok");
+});

@@ -12,8 +12,14 @@ export const IssuerSchema = closedObject(
     metadata: MetadataSchema,
     spec: closedObject({
       url: Type.String({ description: "The iss claim of its tokens." }),
-      audience: text("A token must have this in its aud claim."),
-      require: Type.Optional(mapOf(text("The claim must be this, or a list that has it."))),
+      audience: text("A token must have this in its aud claim. For Cognito, the app client's id."),
+      require: Type.Optional(
+        mapOf(
+          text(
+            "The claim must be this, or a list that has it. For scope and scp, it must have these scopes.",
+          ),
+        ),
+      ),
       subjectClaim: Type.Optional(text("Default sub.")),
       groupsClaim: Type.Optional(text("Default groups.")),
       repositoryClaim: Type.Optional(
