@@ -1,9 +1,11 @@
 // Logging in to an upstream MCP server: the OAuth authorization code flow, with PKCE.
 import * as openid from "openid-client";
 import { isJsonObject } from "../../core/json.ts";
+import { quoted } from "../../core/text/escape.ts";
 import type { GuardedFetch } from "../http/fetch.ts";
 import type { IssuedTokens, OAuthClient, TokenConfig } from "./client.ts";
 import { findAuthorizationServer, findProtectedResource, isUrl, oauthFault, stringsIn } from "./metadata.ts";
+import { isEntra, pageRefusesResource } from "./resource-indicator.ts";
 import { requestToken } from "./token-requests.ts";
 
 /**
@@ -62,6 +64,24 @@ async function registerClient(
   };
 }
 
+/** Entra and Cognito do PKCE without saying so. That is taken on trust only of an issuer that git names. */
+function assertSecureSignIn(server: openid.ServerMetadata, isPinned: boolean): void {
+  const { issuer, authorization_endpoint: page } = server;
+  const { host } = new URL(issuer);
+  const methods = stringsIn(server.code_challenge_methods_supported);
+  const hasSecurePage = isUrl(page) && (page.startsWith("https:") || !issuer.startsWith("https:"));
+  if (!hasSecurePage || (methods.length > 0 && !methods.includes("S256")))
+    throw oauthFault(
+      `${host} does not offer a secure sign-in with PKCE.`,
+      "Use `auth.flow: client_credentials`, or `auth.type: bearer` with a token.",
+    );
+  if (methods.length === 0 && !isPinned)
+    throw oauthFault(
+      `${host} does not say that it supports PKCE.`,
+      `If it does, as Entra and Cognito do, and you trust it, set \`auth.issuer\` to ${quoted(issuer)}.`,
+    );
+}
+
 export async function beginAuthorization(
   fetch: GuardedFetch,
   client: OAuthClient,
@@ -75,14 +95,8 @@ export async function beginAuthorization(
     fetch,
     client.issuer ?? protectedResource.issuer ?? new URL(client.url).origin,
   );
-  const page = server.authorization_endpoint;
-  const hasPkce = stringsIn(server.code_challenge_methods_supported).includes("S256");
-  if (!isUrl(page) || (server.issuer.startsWith("https:") && !page.startsWith("https:")) || !hasPkce) {
-    throw oauthFault(
-      `${new URL(server.issuer).host} does not offer a secure sign-in with PKCE.`,
-      "Use `auth.flow: client_credentials`, or `auth.type: bearer` with a token.",
-    );
-  }
+  const isPinned = client.issuer !== undefined;
+  assertSecureSignIn(server, isPinned);
   // `scopes_supported` has been cut down to `offline_access`. A server that knows that scope issues no
   // refresh token unless it is requested.
   const scopes = [
@@ -92,25 +106,26 @@ export async function beginAuthorization(
     ? { clientId: client.clientId }
     : await registerClient(fetch, server, redirectUri, scopes);
 
-  const terms = { server, resource: protectedResource.resource, ...identity };
-  const pending = {
-    terms,
-    redirectUri,
-    state: openid.randomState(),
-    verifier: openid.randomPKCECodeVerifier(),
-  };
-  const config = new openid.Configuration(server, terms.clientId);
+  const [state, verifier] = [openid.randomState(), openid.randomPKCECodeVerifier()];
+  const config = new openid.Configuration(server, identity.clientId);
   openid.allowInsecureRequests(config);
   const url = openid.buildAuthorizationUrl(config, {
     redirect_uri: redirectUri,
-    resource: terms.resource,
-    state: pending.state,
-    code_challenge: await openid.calculatePKCECodeChallenge(pending.verifier),
+    resource: protectedResource.resource,
+    state,
+    code_challenge: await openid.calculatePKCECodeChallenge(verifier),
     code_challenge_method: "S256",
     ...(scopes.length > 0 && { scope: scopes.join(" ") }),
-    ...(scopes.includes("offline_access") && { prompt: "consent" }),
+    // Google's way to ask for a refresh token. Other servers ignore a parameter that they do not know.
+    access_type: "offline",
+    // OpenID Connect and Google give a refresh token only with consent. Entra gives one without, and this would
+    // stop everybody in a tenant where only administrators may consent.
+    ...(!isEntra(server) && { prompt: "consent" }),
   });
-  return { authorizationUrl: url.href, scopes, pending };
+  if (isPinned && (isEntra(server) || (await pageRefusesResource(fetch, url))))
+    url.searchParams.delete("resource");
+  const terms = { server, resource: url.searchParams.get("resource") ?? "", ...identity };
+  return { authorizationUrl: url.href, scopes, pending: { terms, redirectUri, state, verifier } };
 }
 
 /**
@@ -125,7 +140,7 @@ export function finishAuthorization(
   const returnedTo = new URL(redirectUri);
   returnedTo.search = query;
   const checks = { expectedState: state, pkceCodeVerifier: verifier };
-  return requestToken(fetch, client, terms, (config) =>
-    openid.authorizationCodeGrant(config, returnedTo, checks, { resource: terms.resource }),
+  return requestToken(fetch, client, terms, (config, resource) =>
+    openid.authorizationCodeGrant(config, returnedTo, checks, resource),
   );
 }

@@ -19,7 +19,7 @@ export interface OAuthClient extends Pick<OAuthConfig, "flow" | "issuer" | "clie
  */
 export interface TokenConfig {
   server: ServerMetadata;
-  /** The resource indicator (RFC 8707). */
+  /** The resource indicator (RFC 8707). Empty, which OAuth reads as absent, if the server refuses one. */
   resource: string;
   clientId: string;
   /** Set only for a client that the login registered dynamically. */

@@ -111,31 +111,63 @@ export async function findProtectedResource(
   return { resource, issuer: stringsIn(found.authorization_servers).find(isUrl), scopes };
 }
 
-/** Reads an authorization server's metadata, and checks that it describes `issuer`. */
-export async function findAuthorizationServer(fetch: GuardedFetch, issuer: string): Promise<ServerMetadata> {
-  const { origin, pathname, host } = new URL(issuer);
+function fetchServerMetadata(fetch: GuardedFetch, issuer: string): Promise<JsonObject | undefined> {
+  const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   const candidates = [
     `${origin}/.well-known/oauth-authorization-server${path}`,
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
   ];
-  const found = await fetchFirstDocument(fetch, candidates, "issuer");
+  return fetchFirstDocument(fetch, candidates, "issuer");
+}
+
+/**
+ * Whether a tenant's metadata may speak for the issuer above it, as Atlassian's does. If it could do so with
+ * endpoints of its own choosing, it would be sent the codes that this issuer gives out (a mix-up attack).
+ */
+async function isTenantOf(
+  fetch: GuardedFetch,
+  parent: string,
+  tenant: string,
+  metadata: JsonObject,
+): Promise<boolean> {
+  if (!comparableUrl(tenant).startsWith(`${comparableUrl(parent)}/`)) return false;
+  const own = await fetchServerMetadata(fetch, parent);
+  return ["authorization_endpoint", "token_endpoint"].every((field) => {
+    const endpoint = metadata[field];
+    if (own !== undefined) return endpoint === own[field];
+    return endpoint === undefined || (isUrl(endpoint) && new URL(endpoint).origin === new URL(parent).origin);
+  });
+}
+
+/** The issuer that the metadata found at `asked` describes. Throws if it has no right to describe that one. */
+async function checkedIssuer(fetch: GuardedFetch, asked: string, metadata: JsonObject): Promise<string> {
+  // Entra's metadata for `common` and `organizations` has a placeholder where that word was.
+  const tenant = new URL(asked).pathname.split("/")[1] ?? "";
+  const declared = String(metadata.issuer).replace("{tenantid}", () => tenant);
+  if (isUrl(declared)) {
+    if (comparableUrl(declared) === comparableUrl(asked)) return declared;
+    if (await isTenantOf(fetch, declared, asked, metadata)) return declared;
+  }
+  throw oauthFault(
+    `The metadata of ${quoted(asked)} names another issuer, ${quoted(declared)}.`,
+    "If that is the right one, set `auth.issuer` to it.",
+  );
+}
+
+/** Reads an authorization server's metadata, and checks that it describes `issuer`. */
+export async function findAuthorizationServer(fetch: GuardedFetch, issuer: string): Promise<ServerMetadata> {
+  const found = await fetchServerMetadata(fetch, issuer);
   if (found === undefined || !isUrl(found.token_endpoint)) {
     throw oauthFault(
-      `${host} publishes no OAuth metadata with a token endpoint.`,
+      `${new URL(issuer).host} publishes no OAuth metadata with a token endpoint.`,
       "Set `auth.issuer` to the authorization server, or use `auth.type: bearer` with a token.",
-    );
-  }
-  if (!isUrl(found.issuer) || comparableUrl(found.issuer) !== comparableUrl(issuer)) {
-    throw oauthFault(
-      `The metadata of ${quoted(issuer)} names another issuer, ${quoted(String(found.issuer))}.`,
-      "If that is the right one, set `auth.issuer` to it.",
     );
   }
   return {
     ...Object.fromEntries(Object.entries(found).filter(([name]) => KEPT_FIELDS.includes(name))),
-    issuer: found.issuer,
+    issuer: await checkedIssuer(fetch, issuer, found),
     scopes_supported: stringsIn(found.scopes_supported).filter((scope) => scope === "offline_access"),
   };
 }

@@ -1,10 +1,12 @@
-// Requests to an OAuth token endpoint. When one is refused, only a standard error code is reported, and never
+// Requests to an OAuth token endpoint. When one is refused, only a known error code is reported, and never
 // the server's own text.
 import * as openid from "openid-client";
 import { Fault } from "../../core/fault.ts";
 import type { GuardedFetch } from "../http/fetch.ts";
 import type { IssuedTokens, OAuthClient, TokenConfig } from "./client.ts";
 import { findAuthorizationServer, findProtectedResource, oauthFault, stringsIn } from "./metadata.ts";
+import { isEntra, refusesResource } from "./resource-indicator.ts";
+import { standardTokenResponse } from "./token-response.ts";
 
 const HINTS = new Map([
   ["invalid_client", "Check `auth.clientId` and the client secret."],
@@ -15,9 +17,29 @@ const HINTS = new Map([
   ["invalid_grant", "Sign in again, with `toolgrant login`."],
   ["invalid_request", "Check the authorization server's log."],
   ["access_denied", "Sign in with an account that may use this server, and consent."],
+  ["redirect_uri_mismatch", "Register the redirect URI for the client, at the authorization server."],
   ["temporarily_unavailable", "Try again later."],
   ["server_error", "Try again later."],
 ]);
+
+/** The standard code for each that GitHub, Slack or OpenID Connect uses in its place. */
+const STANDARD_CODES = new Map([
+  ["bad_refresh_token", "invalid_grant"],
+  ["bad_verification_code", "invalid_grant"],
+  ["invalid_refresh_token", "invalid_grant"],
+  ["invalid_code", "invalid_grant"],
+  ["token_expired", "invalid_grant"],
+  ["token_revoked", "invalid_grant"],
+  ["interaction_required", "invalid_grant"],
+  ["consent_required", "invalid_grant"],
+  ["login_required", "invalid_grant"],
+  ["incorrect_client_credentials", "invalid_client"],
+  ["invalid_client_id", "invalid_client"],
+  ["bad_client_secret", "invalid_client"],
+]);
+
+/** The `resource` parameter of a token request, if it has one. */
+type ResourceParameter = Record<string, string>;
 
 /**
  * A token must be printable ASCII of bounded length: it goes into a header, and every result is searched for
@@ -25,11 +47,17 @@ const HINTS = new Map([
  */
 const VALID_TOKEN = /^[!-~]{1,16384}$/;
 
+function isOAuthError(error: unknown): error is openid.ResponseBodyError | openid.AuthorizationResponseError {
+  return error instanceof openid.ResponseBodyError || error instanceof openid.AuthorizationResponseError;
+}
+
+function isResourceRefusal(error: unknown): boolean {
+  return isOAuthError(error) && refusesResource(error.error_description ?? "");
+}
+
 function oauthErrorCode(error: unknown): string | undefined {
   if (error instanceof openid.WWWAuthenticateChallengeError) return "invalid_client";
-  const isAnswer =
-    error instanceof openid.ResponseBodyError || error instanceof openid.AuthorizationResponseError;
-  return isAnswer ? error.error : undefined;
+  return isOAuthError(error) ? (STANDARD_CODES.get(error.error) ?? error.error) : undefined;
 }
 
 /**
@@ -39,6 +67,11 @@ function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Token
   const cause = error instanceof Error ? error.cause : undefined;
   if (cause instanceof Fault) return cause;
   const { host } = new URL(server.issuer);
+  if (isResourceRefusal(error))
+    return oauthFault(
+      `${host} refuses the parameter \`resource\`.`,
+      "Set `auth.issuer` to the authorization server that refuses it, and it is left out.",
+    );
   const code = oauthErrorCode(error) ?? "";
   // If the rejected client was registered dynamically, the remedy is to log in again, which registers a new
   // one.
@@ -47,7 +80,8 @@ function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Token
     const kind = code === "invalid_grant" ? "oauth_grant_ended" : "oauth_failed";
     return new Fault(kind, `${host} refused to issue a token (${code}).`, hint);
   }
-  const answer = cause instanceof Response ? `HTTP ${cause.status}` : "nothing that OAuth allows";
+  const unknown = code ? "with an error of its own" : "nothing that OAuth allows";
+  const answer = cause instanceof Response ? `HTTP ${cause.status}` : unknown;
   return oauthFault(
     `Asked for a token, ${host} answered ${answer}.`,
     "Check the authorization server's log.",
@@ -78,20 +112,25 @@ export async function requestToken(
   fetch: GuardedFetch,
   client: OAuthClient,
   tokenConfig: TokenConfig,
-  send: (config: openid.Configuration) => Promise<openid.TokenEndpointResponse>,
+  send: (config: openid.Configuration, resource: ResourceParameter) => Promise<openid.TokenEndpointResponse>,
 ): Promise<IssuedTokens> {
+  const isPinned = client.issuer !== undefined;
+  const { resource, server } = tokenConfig;
+  const sendsResource = resource !== "" && !(isPinned && isEntra(server));
   let lastError: unknown;
   for (const authentication of clientAuthMethods(
     tokenConfig,
     client.clientSecret ?? tokenConfig.clientSecret,
   )) {
-    const config = new openid.Configuration(tokenConfig.server, tokenConfig.clientId, {}, authentication);
-    config[openid.customFetch] = fetch;
+    const config = new openid.Configuration(server, tokenConfig.clientId, {}, authentication);
+    config[openid.customFetch] = async (url, options) => standardTokenResponse(await fetch(url, options));
     // The network guard decides whether plain HTTP is allowed, so turn off the library's own check.
     openid.allowInsecureRequests(config);
     try {
-      return toIssuedTokens(await send(config));
+      return toIssuedTokens(await send(config, sendsResource ? { resource } : {}));
     } catch (error) {
+      if (sendsResource && isPinned && isResourceRefusal(error))
+        return requestToken(fetch, client, { ...tokenConfig, resource: "" }, send);
       lastError = error;
       // Only `invalid_client` is safe to retry with the next method: the code or refresh token has not been
       // used up.
@@ -107,8 +146,8 @@ export async function refreshTokens(
   tokenConfig: TokenConfig,
   refreshToken: string,
 ): Promise<IssuedTokens> {
-  const issued = await requestToken(fetch, client, tokenConfig, (config) =>
-    openid.refreshTokenGrant(config, refreshToken, { resource: tokenConfig.resource }),
+  const issued = await requestToken(fetch, client, tokenConfig, (config, resource) =>
+    openid.refreshTokenGrant(config, refreshToken, resource),
   );
   return { ...issued, refreshToken: issued.refreshToken ?? refreshToken };
 }
@@ -125,8 +164,8 @@ export async function clientCredentials(
   const { url, issuer = "", clientId = "", scopes } = client;
   const { resource } = await findProtectedResource(fetch, url, headers);
   const tokenConfig = { server: await findAuthorizationServer(fetch, issuer), resource, clientId };
-  const issued = await requestToken(fetch, client, tokenConfig, (config) =>
-    openid.clientCredentialsGrant(config, { resource, ...(scopes && { scope: scopes.join(" ") }) }),
+  const issued = await requestToken(fetch, client, tokenConfig, (config, parameter) =>
+    openid.clientCredentialsGrant(config, { ...parameter, ...(scopes && { scope: scopes.join(" ") }) }),
   );
   return { ...issued, refreshToken: undefined };
 }
