@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { draftConnector } from "../../control/authoring/connector.ts";
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
+import type { StagedManifest } from "../../control/authoring/editor.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { Fault, isFault } from "../../core/fault.ts";
 import type { Connector, ConnectorAuth } from "../../core/manifest/manifest.ts";
 import { usesLogin } from "../../core/manifest/secret.ts";
 import { missingAuthTypes } from "../../core/manifest/templates/constraints.ts";
@@ -9,6 +11,7 @@ import { formatCount, joinWithOr } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { type AuthOptions, authFromFlags, authProblems, secretFromFlags } from "./auth-flags.ts";
 import { findObject, loadConfig } from "./config.ts";
+import { noteConnectorStep, noteLoginStep } from "./connector-step.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
 import { writeConfigFiles } from "./files.ts";
 import { commandLine, noteNext } from "./next-step.ts";
@@ -51,6 +54,38 @@ function changesSecretButNotRevision(before: ConnectorAuth | undefined, after: C
   return before.revision === after.revision && !isDeepStrictEqual(before.secret, after.secret);
 }
 
+/** A Connector that was enabled is taken to have a login, which lasts until its server, client or label changes. */
+function needsLogin(before: Connector | undefined, after: Connector): boolean {
+  const loginOf = ({ spec: { url, template, settings, auth } }: Connector): unknown => [
+    url,
+    template,
+    settings,
+    auth,
+  ];
+  return (
+    usesLogin(after.spec.auth) &&
+    !(before?.spec.enabled && isDeepStrictEqual(loginOf(before), loginOf(after)))
+  );
+}
+
+async function countTools(
+  cli: Cli,
+  connector: Connector,
+  { action }: StagedManifest,
+  yes: boolean,
+): Promise<number> {
+  try {
+    return (await fetchCatalog(cli, connector, yes)).tools.length;
+  } catch (error) {
+    const wantsLogin = isFault(error, "login_required") || isFault(error, "not_applied");
+    if (!wantsLogin || action === "unchanged") throw error;
+    // The usual hint is to log in, but `login` would not find what this command has not written.
+    const login = commandLine(cli, `login ${connector.metadata.name}`);
+    const then = cli.settings.url === undefined ? `then \`${login}\`` : "which says what to do next";
+    throw new Fault(error.code, error.message, `Nothing was written. Run this without --enable, ${then}.`);
+  }
+}
+
 export async function connectCommand(cli: Cli, name: string, options: ConnectOptions): Promise<void> {
   const compiled = await loadConfig(cli);
   const before = findObject(cli, compiled, "Connector", name);
@@ -66,7 +101,7 @@ export async function connectCommand(cli: Cli, name: string, options: ConnectOpt
     const namesHost = options.url !== undefined || (options.template !== undefined && before === undefined);
     const namesIssuer = connector.spec.auth.type !== "oauth2" || options.issuer !== undefined;
     const typedTogether = namesHost && namesIssuer && secretFromFlags(options) !== undefined;
-    toolCount = (await fetchCatalog(cli, connector, options.yes || typedTogether)).tools.length;
+    toolCount = await countTools(cli, connector, change, options.yes || typedTogether);
     // Staged again, since the file may have been edited while the server was being asked.
     change = await stageInDirectory(cli, compiled, before, draft);
   }
@@ -94,9 +129,7 @@ export async function connectCommand(cli: Cli, name: string, options: ConnectOpt
     cli.note(`Its server needs a credential, of type ${joinWithOr(authTypes)}.`);
     return noteNext(cli, `connect ${name} ${flag}`);
   }
-  if (toolCount === undefined && usesLogin(connector.spec.auth))
-    cli.note(`To sign in: ${commandLine(cli, `login ${name}`)}`);
-  if (!enabled) cli.note(`To test and enable it: ${commandLine(cli, `connect ${name} --enable`)}`);
-  const isRotation = before !== undefined && options.revision !== undefined;
-  noteNext(cli, `review ${name}${isRotation ? " --update-grants" : ""}`);
+  if (toolCount === undefined && needsLogin(before?.manifest, draft.manifest))
+    return noteLoginStep(cli, connector, change.file);
+  noteConnectorStep(cli, change.after, connector, before !== undefined && options.revision !== undefined);
 }
