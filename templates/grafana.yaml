@@ -20,13 +20,16 @@ spec:
       # It points a Cloud Monitoring data source at another project.
       never: [projectName]
     list_prometheus_label_names: *datasource
-    list_prometheus_label_values: *datasource
+    list_prometheus_label_values: &label
+      <<: *datasource
+      # The server puts the label's name into an API path as it is.
+      arguments: { datasourceUid: *uid, labelName: { glob: ["*"] } }
     list_prometheus_metric_metadata: *datasource
     list_prometheus_metric_names: *datasource
     query_loki_logs: *datasource
     query_loki_stats: *datasource
     list_loki_label_names: *datasource
-    list_loki_label_values: *datasource
+    list_loki_label_values: *label
     get_dashboard_by_uid: &dashboard
       arguments: { uid: *uid }
       mustRule: [uid]

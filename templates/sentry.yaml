@@ -13,8 +13,15 @@ spec:
   auth: { types: [bearer, oauth2], scheme: Sentry-Bearer }
   # Left out on purpose: analyze_issue_with_seer, update_issue and execute_sentry_tool.
   tools:
-    find_projects: &confined # Each chooses a host, an organization or a project. A confined server lists no slug argument.
+    search_issues: &confined # Each chooses a host, an organization or a project. A confined server lists no slug argument.
       never: [regionUrl, url, organizationSlug, projectSlug, projectSlugOrId]
-    get_sentry_resource: *confined
     search_events: *confined
-    search_issues: *confined
+    get_sentry_resource:
+      <<: *confined
+      arguments:
+        # The server looks up a trace or a snapshot in the whole organization.
+        resourceType: { oneOf: [issue, event, replay, monitor, ai_conversation], optional: true }
+        # It goes into an API path.
+        resourceId: { glob: ["*", "*:*", "*:*:*"], optional: true }
+    # The server hides this tool under a project's URL. It is listed so that a Review which has it stays valid.
+    find_projects: *confined
