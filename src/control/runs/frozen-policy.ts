@@ -1,7 +1,6 @@
 // A run freezes the generation that is live when it starts. This rebuilds the manifests of that generation.
 
 import { LRUCache } from "lru-cache";
-import { enforceStrict } from "../../core/compile/strict.ts";
 import { digestOf } from "../../core/digest.ts";
 import { Fault } from "../../core/fault.ts";
 import { type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
@@ -13,6 +12,7 @@ import type { StoredRun } from "../../io/postgres/tables/runs.ts";
 import type { Run } from "../identity/actor.ts";
 import { withChanges } from "../state/applied.ts";
 import type { LiveState } from "../state/live.ts";
+import { buildStrictPolicy } from "../state/strict.ts";
 
 type FrozenRun = { project: string; freeze: Pick<Run["freeze"], "generation" | "seq"> };
 type Objects = ReadonlyMap<string, ManifestRecord>;
@@ -90,7 +90,7 @@ export function createFrozenPolicyCache(
       const content = digestOf(objects.map(({ digest }) => digest).sort());
       const manifests = objects.map(({ manifest }) => manifest);
       const policy =
-        byContent.get(content) ?? buildPolicy(state.strict ? enforceStrict(manifests) : manifests);
+        byContent.get(content) ?? (state.strict ? buildStrictPolicy(manifests) : buildPolicy(manifests));
       byContent.set(content, policy);
       return policy;
     },

@@ -5,7 +5,8 @@ import { memoize } from "../../core/collections.ts";
 import { enforceStrict, strictViolations } from "../../core/compile/strict.ts";
 import { fieldMessage } from "../../core/manifest/diagnostics.ts";
 import { MAX_STRICT_TOOLS } from "../../core/manifest/limits.ts";
-import { manifestKey } from "../../core/manifest/manifest.ts";
+import { type Manifest, manifestKey } from "../../core/manifest/manifest.ts";
+import { withoutRaisedTemplateLimits } from "../../core/manifest/templates/default-limits.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -14,9 +15,13 @@ import type { Connection } from "./connection.ts";
 
 const MAX_WARNINGS = 10;
 
+export function buildStrictPolicy(manifests: readonly Manifest[]): Policy {
+  return buildPolicy(enforceStrict(manifests.map(withoutRaisedTemplateLimits)));
+}
+
 export const strictPolicy = memoize(
   (objects: AppliedState["objects"]): Policy =>
-    buildPolicy(enforceStrict([...objects.values()].map(({ manifest }) => manifest))),
+    buildStrictPolicy([...objects.values()].map(({ manifest }) => manifest)),
 );
 
 function hasTooManyTools({ active }: Connection): boolean {
@@ -37,7 +42,7 @@ export function strictWarnings(
   connections: readonly Connection[],
 ): string[] {
   const ofObjects = [...objects.values()].flatMap(({ manifest, file, line }) =>
-    strictViolations(manifest)
+    strictViolations(withoutRaisedTemplateLimits(manifest))
       .slice(0, 1)
       .map(
         (violation) =>

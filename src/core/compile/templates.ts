@@ -2,6 +2,7 @@ import { digestOf } from "../digest.ts";
 import { fieldMessage } from "../manifest/diagnostics.ts";
 import { type Connector, manifestKey } from "../manifest/manifest.ts";
 import type { ParsedFile, ParsedManifest } from "../manifest/parsed-file.ts";
+import { withoutRaisedTemplateLimits } from "../manifest/templates/default-limits.ts";
 import { resolveWithTemplate } from "../manifest/templates/resolve.ts";
 import type { OperatorProfile } from "../manifest/templates/template.ts";
 import { quoted } from "../text/escape.ts";
@@ -34,9 +35,10 @@ export function resolveConnector(
     );
     return undefined;
   }
-  const { resolved: manifest, diagnostics } = resolveWithTemplate(connector.manifest, template);
+  const { resolved, diagnostics } = resolveWithTemplate(connector.manifest, template);
   for (const found of diagnostics)
     report[found.severity](connector, found.path, found.code, fieldMessage(found));
+  const manifest = resolved && profile.strict ? withoutRaisedTemplateLimits(resolved) : resolved;
   return manifest && { ...connector, manifest, digest: digestOf(manifest) };
 }
 

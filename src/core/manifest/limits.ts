@@ -41,16 +41,23 @@ export const FIXED_LIMITS = {
 /** The maximum number of tools in a catalog under TOOLGRANT_STRICT. */
 export const MAX_STRICT_TOOLS = 100;
 
+/** The highest limits under TOOLGRANT_STRICT. */
+export const STRICT_LIMITS: ConnectorLimits = { ...DEFAULT_LIMITS, tools: MAX_STRICT_TOOLS };
+
 export function discoveryLimits(limits: ConnectorLimits, strict: boolean): ConnectorLimits {
   return strict ? { ...limits, tools: Math.min(limits.tools, MAX_STRICT_TOOLS) } : limits;
+}
+
+/** A limit as a manifest has it, with a duration turned into milliseconds. */
+export function limitAmount(written: string | number | undefined): number | undefined {
+  return typeof written === "string" ? parseDuration(written) : written;
 }
 
 /** The Connector's limits, with defaults filled in and durations in milliseconds. */
 export function limitsOf(connector: Connector): ConnectorLimits {
   const limits = { ...DEFAULT_LIMITS };
   for (const name of Object.keys(limits) as (keyof ConnectorLimits)[]) {
-    const written = connector.spec.limits[name];
-    limits[name] = (typeof written === "string" ? parseDuration(written) : written) ?? limits[name];
+    limits[name] = limitAmount(connector.spec.limits[name]) ?? limits[name];
   }
   return limits;
 }

@@ -6,7 +6,7 @@ import { digestOf } from "../digest.ts";
 import { ownValue } from "../json.ts";
 import { type ConnectorLimits, DEFAULT_LIMITS, limitsOf } from "../manifest/limits.ts";
 import type { Connector, Review, ReviewedTool } from "../manifest/manifest.ts";
-import { maxToolRoundsOf } from "../manifest/templates/constraints.ts";
+import { droppedUrlParametersOf, maxToolRoundsOf } from "../manifest/templates/constraints.ts";
 import { parseDuration } from "../text/duration.ts";
 import { quoted } from "../text/escape.ts";
 import { type Difference, directionOf } from "./direction.ts";
@@ -41,6 +41,26 @@ function limitDifference(name: string, was: number, now: number, written: string
   return [{ direction: now > was ? "widens" : "narrows", phrase }];
 }
 
+/** The query parameters that `from` removes from the URLs in a tool's results, and `to` lets through. */
+function uncoveredUrlParameters(from: Connector, to: Connector): string[] {
+  return Object.entries(from.spec.terms?.dropUrlParameters ?? {}).flatMap(([tool, names]) =>
+    names
+      .filter((name) => !droppedUrlParametersOf(to, tool).includes(name))
+      .map((name) => `${quoted(name)} from the URLs that ${quoted(tool)} returns`),
+  );
+}
+
+function urlParameterDifferences(before: Connector, after: Connector): Difference[] {
+  return [
+    ...uncoveredUrlParameters(before, after).map(
+      (what): Difference => ({ direction: "widens", phrase: `no longer removes ${what}` }),
+    ),
+    ...uncoveredUrlParameters(after, before).map(
+      (what): Difference => ({ direction: "narrows", phrase: `removes ${what}` }),
+    ),
+  ];
+}
+
 /**
  * The fields of a Connector that are compared on their own, or that affect no call. `template` and `settings`
  * count only through what they resolve to: the URL, the headers and `terms`.
@@ -71,6 +91,7 @@ export function connectorDifferences(before: Connector, after: Connector): Diffe
     ...unknownFieldDifferences(before.spec, after.spec, KNOWN_CONNECTOR_FIELDS),
     ...unknownFieldDifferences(providerNaming(before), providerNaming(after), []),
     ...providerDifferences(before, after),
+    ...urlParameterDifferences(before, after),
     ...limitDifference(
       "maxToolRounds",
       maxToolRoundsOf(before),

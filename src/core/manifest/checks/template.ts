@@ -4,6 +4,7 @@ import { didYouMean } from "../../text/suggest.ts";
 import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import { fillSettings, settingNamesIn, type Template, type ToolConstraints } from "../templates/template.ts";
 import { urlError } from "../values.ts";
+import { checkConnector } from "./connector.ts";
 import { checkHeaders } from "./headers.ts";
 import { argumentPathError, checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
 
@@ -61,14 +62,21 @@ function* checkTool(tool: DeepPartial<ToolConstraints>, path: FieldPath): Genera
 
 export function* checkTemplate(spec: PartialTemplateSpec): Generator<FieldDiagnostic> {
   yield* checkSettingUses(spec);
-  const { tools = {}, providers } = spec;
+  const { limits = {}, tools = {}, dropUrlParameters, providers } = spec;
+  // The limits have the same bounds, and the same path, as in a Connector that names the template.
+  yield* checkConnector({ template: "", limits });
   for (const [name, tool] of Object.entries(tools)) yield* checkTool(tool ?? {}, ["spec", "tools", name]);
-  // With a mistyped name here, the real tool would not be restricted by provider.
-  for (const field of ["arguments", "listings"] as const) {
-    for (const name of Object.keys(providers?.[field] ?? {})) {
+  // With a mistyped name in one of these, the real tool would not be restricted.
+  const maps = [
+    { path: ["providers", "arguments"], byTool: providers?.arguments },
+    { path: ["providers", "listings"], byTool: providers?.listings },
+    { path: ["dropUrlParameters"], byTool: dropUrlParameters },
+  ];
+  for (const { path, byTool = {} } of maps) {
+    for (const name of Object.keys(byTool)) {
       if (ownValue(tools, name) !== undefined || spec.tools === undefined) continue;
       const advice = didYouMean(name, Object.keys(tools)) || " Add it there, or remove it here.";
-      yield fieldError("unknown_tool", ["spec", "providers", field, name], `is not in spec.tools.${advice}`);
+      yield fieldError("unknown_tool", ["spec", ...path, name], `is not in spec.tools.${advice}`);
     }
   }
 }

@@ -6,6 +6,7 @@ import { didYouMean } from "../../text/suggest.ts";
 import { type FieldDiagnostic, fieldError, fieldWarning } from "../diagnostics.ts";
 import type { Connector } from "../manifest.ts";
 import { normaliseUrl, urlError } from "../values.ts";
+import { mergeLimits, ownLimits } from "./default-limits.ts";
 import {
   fillSettings,
   settingError,
@@ -116,7 +117,9 @@ export function resolveWithTemplate(
 
   const unmet = unmetPrerequisites(written.spec, template);
   const blocked = spec.enabled && unmet.length > 0;
+  const merged = mergeLimits(spec.limits, template.spec.limits);
   const sets = [
+    ...merged.sets,
     ...(blocked ? ["enabled"] : []),
     ...Object.keys(headers).map((name) => `headers.${name}`),
     ...(url === undefined ? [] : ["url"]),
@@ -140,6 +143,7 @@ export function resolveWithTemplate(
       ...spec.headers,
       ...mapValues(headers, filled),
     },
+    limits: merged.limits,
     ...(rounds !== undefined && rounds !== (maxToolRounds ?? 1) && { maxToolRounds: rounds }),
     terms,
   };
@@ -152,11 +156,13 @@ export function resolveWithTemplate(
 }
 
 /** Undoes `resolveWithTemplate`: returns the Connector as a person would have written it. */
-export function connectorAsWritten({ spec: { terms, url, ...spec }, ...connector }: Connector): object {
+export function connectorAsWritten(connector: Connector): object {
+  const { terms, url, ...spec } = connector.spec;
   const isSet = (field: string): boolean => terms?.sets?.includes(field) ?? false;
   const headers = Object.fromEntries(
     Object.entries(spec.headers).filter(([name]) => !isSet(`headers.${name}`)),
   );
   const enabled = spec.enabled || isSet("enabled");
-  return { ...connector, spec: { ...spec, enabled, headers, ...(!isSet("url") && { url }) } };
+  const limits = ownLimits(connector);
+  return { ...connector, spec: { ...spec, enabled, headers, limits, ...(!isSet("url") && { url }) } };
 }

@@ -16,8 +16,8 @@ export interface TemplateConstraints
   /** A message for each prerequisite that is not met. */
   unmet?: string[];
   /**
-   * The fields that the template has set: `url`, `headers.NAME`, and `enabled` while an unmet prerequisite
-   * forces it to false.
+   * The fields that the template has set: `url`, `headers.NAME`, `limits.NAME`, and `enabled` while an unmet
+   * prerequisite forces it to false.
    */
   sets?: string[];
 }
