@@ -11,6 +11,7 @@ import { recordedResult } from "./admission/receipt.ts";
 import { createSessionLease } from "./admission/session-lease.ts";
 import type { Unauthorized } from "./admission/staleness.ts";
 import { checkResult, type ResultVerdict } from "./result/check.ts";
+import { withErrorText } from "./result/error-text.ts";
 import { refusalReply, resultReply, STORE_UNAVAILABLE } from "./result/reply.ts";
 import { scrubProgress } from "./result/scrub.ts";
 import type { BrokerCall, BrokerServices } from "./types.ts";
@@ -60,9 +61,12 @@ async function runCall(
 
   const { intent, exchange } = sent;
   const { obligations, listing, endpoint } = intent.ready;
-  const { reviewed, limits } = obligations;
-  const verdict = checkResult(exchange, { reviewed, limits, secret: endpoint.secret, listing });
-  const reply = await recordOutcome(services, intent, withBlockedRunAdvice(verdict, obligations), calledAt);
+  const { reviewed, limits, dropUrlParameters } = obligations;
+  const { strict } = services.control.settings;
+  const rules = { reviewed, limits, dropUrlParameters, secret: endpoint.secret, listing, strict };
+  const checked = withBlockedRunAdvice(checkResult(exchange, rules), obligations);
+  const verdict = withErrorText(checked, exchange, rules);
+  const reply = await recordOutcome(services, intent, verdict, calledAt);
 
   // A server that had forgotten the session ran nothing. The one repeat is a new call, with its own receipt.
   const sessionLost = exchange.kind === "http-error" && exchange.sessionLost && verdict.outcome === "failed";
@@ -114,7 +118,7 @@ async function recordOutcome(
   const record: OutcomeRecord =
     verdict.outcome === "completed"
       ? { durationMs, isError: verdict.result.isError === true, resultBytes: verdict.bytes }
-      : { durationMs, code: verdict.refusal.code, cause: verdict.cause };
+      : { durationMs, code: verdict.refusal.code, cause: [verdict.cause, verdict.remedy].join(" ").trim() };
   if (verdict.outcome === "completed" && services.control.settings.record.includes("results")) {
     Object.assign(record, recordedResult(verdict.result, verdict.bytes));
   }

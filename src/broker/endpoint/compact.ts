@@ -66,7 +66,8 @@ function withRefusal(call: BrokerCall, refusal: Refusal): BrokerCall {
  * reached.
  */
 function unwrapCall(call: BrokerCall): BrokerCall {
-  const { connector, tool, arguments: args = {}, ...others } = call.arguments;
+  const { connector, tool, arguments: given, ...others } = call.arguments;
+  const args = given ?? {};
   if (typeof connector !== "string" || typeof tool !== "string") return withRefusal(call, BAD_CALL);
   if (!isJsonObject(args) || Object.keys(others).length > 0) return withRefusal(call, BAD_CALL);
   const isServedHere = (call.connector ?? connector) === connector;
@@ -90,7 +91,8 @@ function withUntrustedMarker(reply: JsonObject): JsonObject {
 /** The same broker, seen through those two tools. */
 export function compactBroker(broker: Broker): Broker {
   async function search(call: BrokerCall): Promise<JsonObject | undefined> {
-    const { query = "", ...others } = call.arguments;
+    const { query: given, ...others } = call.arguments;
+    const query = given ?? "";
     if (typeof query !== "string" || query.length > MAX_QUERY_LENGTH || Object.keys(others).length > 0) {
       return broker.callTool(withRefusal(call, BAD_SEARCH));
     }

@@ -6,7 +6,7 @@ import type { SourceState } from "../../control/audit/receipt-format.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { type HttpRejection, type RequestId, RPC_CODES } from "./responses.ts";
-import { checkVersion, OLDEST_VERSION, VERSION_2026 } from "./versions.ts";
+import { checkVersion, DEFAULT_VERSION, VERSION_2026 } from "./versions.ts";
 
 /** One HTTP request of an authenticated caller. */
 export interface RequestContext extends HttpBindings {
@@ -84,7 +84,23 @@ function checkEnvelope({ id, meta, version }: RpcMessage): HttpRejection | undef
 }
 
 export function protocolVersionOf(headers: IncomingHttpHeaders): string {
-  return String(headers["mcp-protocol-version"] ?? OLDEST_VERSION);
+  return String(headers["mcp-protocol-version"] ?? DEFAULT_VERSION);
+}
+
+/** Deep enough for `params._meta`, the capabilities in it, and their own fields. */
+const PROTOCOL_FIELD_DEPTH = 5;
+
+/**
+ * Clients in many languages write `null` for a field that is absent. A tool's `arguments` are left as they are,
+ * since there null is a value.
+ */
+function withoutNulls(value: Json, depth: number): Json {
+  if (depth === 0 || !isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([, inner]) => inner !== null)
+      .map(([key, inner]) => [key, key === "arguments" ? inner : withoutNulls(inner, depth - 1)]),
+  );
 }
 
 export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessage | HttpRejection {
@@ -92,7 +108,9 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessag
   if (!isJsonObject(body) || body.jsonrpc !== "2.0" || typeof body.method !== "string") {
     return invalidRequest("The body is not a JSON-RPC 2.0 request or notification.");
   }
-  const { id, method, params = {} } = body;
+  const { method } = body;
+  const id = body.id === null && method.startsWith("notifications/") ? undefined : body.id;
+  const params = withoutNulls(body.params ?? {}, PROTOCOL_FIELD_DEPTH);
   if (id !== undefined && !isRequestId(id)) {
     return invalidRequest(`An id must be a safe integer, or a string of up to ${MAX_ID_LENGTH} characters.`);
   }
@@ -107,7 +125,7 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessag
     method,
     params,
     meta,
-    version: handshake ? OLDEST_VERSION : protocolVersionOf(headers),
+    version: handshake ? DEFAULT_VERSION : protocolVersionOf(headers),
   };
   const rejection =
     checkEnvelope(message) ?? checkVersion(message.version) ?? checkRoutingHeaders(message, headers);

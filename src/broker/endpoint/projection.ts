@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { OFF_SCHEMA } from "../result/check.ts";
 import { jsonTextBlock } from "../result/reply.ts";
-import { OLDEST_VERSION, VERSION_2026 } from "./versions.ts";
+import { DEFAULT_VERSION, VERSION_2026 } from "./versions.ts";
 
 function isBlockOf(type: string, block: Json): boolean {
   return isJsonObject(block) && block.type === type;
@@ -11,6 +11,13 @@ function isBlockOf(type: string, block: Json): boolean {
 function needsTextCopy(content: Json[], structured: Json): boolean {
   if (isJsonObject(structured)) return content.length === 0;
   return !content.some((block) => isBlockOf("text", block));
+}
+
+/** Audio was added in 2025-03-26. An older client can take the same bytes as an embedded resource. */
+function audioAsResource(block: Json): Json {
+  if (!isJsonObject(block) || block.type !== "audio") return block;
+  const { data: blob = "", mimeType = "" } = block;
+  return { type: "resource", resource: { uri: "toolgrant:audio", mimeType, blob } };
 }
 
 /** Adapts a tool result to what a client of this protocol version accepts. */
@@ -29,9 +36,11 @@ export function projectResult(result: JsonObject, version: string): JsonObject {
     if (!textOnly) projected.structuredContent = bare ? structuredContent : { result: structuredContent };
   }
   // Resource links were added in 2025-06-18, so older clients get them as text.
-  if (version === OLDEST_VERSION) {
+  // Versions are dates, so they compare as text.
+  if (version <= DEFAULT_VERSION) {
     content = content.map((block) => (isBlockOf("resource_link", block) ? jsonTextBlock(block) : block));
   }
+  if (version < DEFAULT_VERSION) content = content.map(audioAsResource);
   projected.content = content;
   if (version === VERSION_2026) projected.resultType = "complete";
   return projected;

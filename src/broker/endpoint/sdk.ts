@@ -9,13 +9,13 @@ import type { JsonObject } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
 import type { RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
-import { VERSION_2026, VERSIONS_2025 } from "./versions.ts";
+import { LEGACY_VERSIONS, VERSION_2026 } from "./versions.ts";
 
 /** This server gets one caller's tool list and no broker, so no request to it can call a tool. */
 function listingServer(tools: JsonObject[]): Server {
   const server = new Server(
     { name: "toolgrant", version: PACKAGE.version },
-    { capabilities: { tools: { listChanged: true } }, supportedProtocolVersions: VERSIONS_2025 },
+    { capabilities: { tools: { listChanged: true } }, supportedProtocolVersions: LEGACY_VERSIONS },
   );
   server.setRequestHandler("tools/list", () => ({ tools: tools as Tool[] }));
   return server;

@@ -128,7 +128,7 @@ function checkSize(current: PendingResult, { reviewed, limits }: ResultRules): P
   if (bytes <= limits.resultBytes) return current;
   const limit = formatNumber(limits.resultBytes);
   const reason = `it has ${formatCount(bytes, "byte")}, and the limit is ${limit} (resultBytes)`;
-  return resultTooLarge(reason, reviewed.effect);
+  return resultTooLarge(reason, reviewed.effect, "resultBytes");
 }
 
 /** An error result may differ from the schema. It is passed on with a marker, which its size does not include. */

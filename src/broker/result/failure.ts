@@ -13,8 +13,10 @@ type Effect = ReviewedTool["effect"];
 export interface CallFailure {
   outcome: "failed" | "unresolved";
   refusal: Refusal;
-  /** For the operator. Like the refusal, it never contains text from the upstream. */
+  /** What happened, for the operator. The only text from the upstream in it is the scopes that it asks for. */
   cause: string;
+  /** What the operator can do about it. The receipt has it after the cause. */
+  remedy?: string;
 }
 
 const RETRY = "You may try again.";
@@ -51,8 +53,14 @@ export function resultRejected(reason: string, effect: Effect, advice: string = 
   return unresolved("result_rejected", `The result was rejected: ${reason}.`, effect, advice);
 }
 
-export function resultTooLarge(reason: string, effect: Effect): CallFailure {
-  return resultRejected(reason, effect, "Try again, asking for less.");
+function raiseLimit(name: keyof ConnectorLimits): string {
+  return `To allow more, raise \`limits.${name}\` in the Connector.`;
+}
+
+/** `limit` is the Connector's limit that the result exceeds, if it is one of those. */
+export function resultTooLarge(reason: string, effect: Effect, limit?: keyof ConnectorLimits): CallFailure {
+  const failure = resultRejected(reason, effect, "Try again, asking for less.");
+  return limit ? { ...failure, remedy: raiseLimit(limit) } : failure;
 }
 
 function httpFailure(status: number, sessionLost: boolean, effect: Effect): CallFailure {
@@ -81,6 +89,7 @@ function lossFailure(loss: LossCause, effect: Effect, limits: ConnectorLimits): 
     return resultTooLarge(
       `the response is over ${formatCount(limits.streamBytes, "byte")} (streamBytes)`,
       effect,
+      loss,
     );
   }
   const cause = {
@@ -90,7 +99,11 @@ function lossFailure(loss: LossCause, effect: Effect, limits: ConnectorLimits): 
     cut: "The connection ended before the result.",
     malformed: "The server's answer was not valid MCP.",
   }[loss];
-  return unresolved("outcome_unknown", cause, effect, RETRY_LATER);
+  const failure = unresolved("outcome_unknown", cause, effect, RETRY_LATER);
+  if (loss === "callTime") return { ...failure, remedy: raiseLimit(loss) };
+  if (loss !== "silenceTime") return failure;
+  const also = `A call that takes over ${limits.callTime / 1000} s needs a higher \`limits.callTime\` too.`;
+  return { ...failure, remedy: `${raiseLimit(loss)} ${also}` };
 }
 
 /** The outcome is `failed` only if the call provably had no effect. Anything else is `unresolved`. */
@@ -110,8 +123,11 @@ export function classifyFailure(
           : failed(code, "The server could not be reached.", RETRY_LATER);
       return { ...failure, cause: `${message} ${hint}` };
     }
-    case "http-error":
-      return httpFailure(exchange.status, exchange.sessionLost, effect);
+    case "http-error": {
+      const { status, sessionLost, problem } = exchange;
+      const failure = httpFailure(status, sessionLost, effect);
+      return problem ? { ...failure, cause: problem.message, remedy: problem.hint } : failure;
+    }
     case "rpc-error":
       return rpcFailure(exchange.code, effect);
     case "input-required":

@@ -1,7 +1,7 @@
 // Parsers for the two forms of an MCP response body: JSON, and a stream of server-sent events (SSE).
 import type { IncomingHttpHeaders } from "node:http";
 import { createParser } from "eventsource-parser";
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 
 /** Turns the bytes of one response into JSON-RPC messages. */
 export interface BodyReader {
@@ -22,6 +22,8 @@ export interface MessageHandler {
 }
 
 const UTF8 = new TextDecoder();
+/** A timer with a much longer delay would overflow, and fire at once. */
+const MAX_RETRY_MS = 2 ** 30;
 
 function tryParseJson(text: string): unknown {
   try {
@@ -37,8 +39,22 @@ function emitMessages(value: unknown, handler: MessageHandler): void {
     handler.onMessage(isJsonObject(one) ? one : undefined);
 }
 
+/**
+ * The request that an id or a progress token from the server refers to. Ours are numbers, and like the official
+ * SDKs we accept one that comes back as a string.
+ */
+export function requestNumber(id: Json | undefined): number | undefined {
+  if (typeof id === "string") return Number(id);
+  return typeof id === "number" ? id : undefined;
+}
+
 export function mediaTypeOf(headers: IncomingHttpHeaders): string | undefined {
   return String(headers["content-type"]).split(";", 1)[0]?.trim().toLowerCase();
+}
+
+/** Whether a request for an event stream that got this status is worth making again a little later. */
+export function isBusyStatus(status: number): boolean {
+  return status === 409 || status === 429 || status >= 500;
 }
 
 /** Collects the whole body, then calls `done`. `value` is undefined if the text is not JSON. */
@@ -67,7 +83,7 @@ export function eventReader(handler: MessageHandler, maxEventSize?: number): Bod
       // An empty event only announces an id to resume from.
       if (event === "message" && data !== "") emitMessages(tryParseJson(data), handler);
     },
-    onRetry: (milliseconds) => handler.onRetry?.(milliseconds),
+    onRetry: (milliseconds) => handler.onRetry?.(Math.min(milliseconds, MAX_RETRY_MS)),
     onError: ({ type }) => type === "max-buffer-size-exceeded" && handler.onOverflow?.(),
   });
   return { feed: (chunk) => parser.feed(decoder.decode(chunk, { stream: true })), end() {} };

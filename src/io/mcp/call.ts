@@ -10,7 +10,7 @@ import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage
 import type { UpstreamEndpoint } from "./endpoint.ts";
 import { type CallProgress, type Exchange, type OutboundCall, validTraceparent } from "./exchange.ts";
 import { sendOneWay } from "./one-way.ts";
-import { connectionProblem } from "./problem.ts";
+import { connectionProblem, scopeProblem } from "./problem.ts";
 import { UNSUPPORTED_VERSION, type UpstreamReply } from "./reply.ts";
 import { sendOnce } from "./request.ts";
 import { routingHeaders } from "./routing-headers.ts";
@@ -63,11 +63,13 @@ function toExchange(channel: Channel, reply: UpstreamReply): Exchange {
       kind: "http-error",
       status: reply.status,
       sessionLost: reply.sessionUnknown && isStateful(channel),
+      text: reply.text,
+      problem: reply.missingScopes && scopeProblem(reply.status, reply.missingScopes),
     };
   if (reply.kind === "rpc-error" && INPUT_REQUIRED_CODES.includes(reply.code))
     return { kind: "input-required" };
   if (reply.kind !== "result") return reply;
-  const { resultType = "complete" } = reply.result;
+  const resultType = reply.result.resultType ?? "complete";
   if (resultType === "complete") return { kind: "result", result: reply.result };
   return resultType === "input_required" ? { kind: "input-required" } : { kind: "lost", cause: "malformed" };
 }

@@ -5,17 +5,20 @@
 import type { JsonObject } from "../../core/json.ts";
 import { PACKAGE } from "../files/packaged.ts";
 import type { NetworkGuard } from "../http/guard.ts";
+import type { HttpTransfer, ResponseHandler } from "../http/transfer.ts";
+import { type CookieJar, createCookieJar } from "./cookies.ts";
 import type { AccessToken, UpstreamEndpoint } from "./endpoint.ts";
 import type { SseRouter } from "./sse-router.ts";
 
 export const MODERN_VERSION = "2026-07-28";
 /** The versions that begin with `initialize`, newest first. */
-export const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26"] as const;
-/**
- * The HTTP+SSE transport belongs to 2024-11-05, but most servers that use it accept any version that their
- * SDK knows.
- */
-export const SSE_VERSIONS = [...LEGACY_VERSIONS, "2024-11-05"] as const;
+export const LEGACY_VERSIONS = [
+  "2025-11-25",
+  "2025-06-18",
+  "2025-03-26",
+  "2024-11-05",
+  "2024-10-07",
+] as const;
 
 export const CLIENT_INFO = { name: "toolgrant", version: PACKAGE.version };
 
@@ -35,6 +38,12 @@ export interface Channel {
   sessionId: string | undefined;
   /** Sent with every request. A flat list: name, value, name, value. */
   headers: string[];
+  token: AccessToken | undefined;
+  /** The endpoint's `secret`, as it is now. */
+  readSecret(): string | undefined;
+  cookies: CookieJar;
+  /** Whether several callers use it. Then it keeps no cookies, since one caller's would go with another's call. */
+  isShared: boolean;
   /**
    * Set only with `transport: sse`, where every reply arrives on one stream. That stream is the session, so
    * there is no `sessionId`.
@@ -56,48 +65,70 @@ export interface OutboundMessage {
   id: number | undefined;
 }
 
-/**
- * Wraps the guard so that each request carries the token's current value, and a 401 is reported to the token.
- */
-function withToken(guard: NetworkGuard, token: AccessToken): NetworkGuard {
-  return {
-    ...guard,
-    send(request, handler) {
-      const { value } = token;
-      return guard.send(
-        { ...request, headers: [...request.headers, "authorization", `Bearer ${value}`] },
-        {
-          onResponse(status, headers) {
-            if (status === 401) token.onRefused(value);
-            handler.onResponse(status, headers);
-          },
-          onData: (chunk) => handler.onData(chunk),
-          onEnd: (failure) => handler.onEnd(failure),
-        },
-      );
-    },
-  };
-}
-
-/** Leave out `version` for a channel on which `initialize` has not been answered yet. */
-export function createChannel(
-  guard: NetworkGuard,
-  endpoint: UpstreamEndpoint,
-  version?: string,
-  sessionId?: string,
-): Channel {
+/** A channel that has no protocol version and no session yet. */
+export function createChannel(guard: NetworkGuard, endpoint: UpstreamEndpoint): Channel {
   const headers = new Map([
     ["user-agent", `${CLIENT_INFO.name}/${CLIENT_INFO.version}`],
     ["accept-encoding", "identity"],
     ...endpoint.headers,
     ["accept", "application/json, text/event-stream"],
   ]);
-  headers.delete("content-type");
-  if (version) headers.set("mcp-protocol-version", version);
-  if (sessionId) headers.set("mcp-session-id", sessionId);
-  const modern = version === MODERN_VERSION;
-  const sender = endpoint.token ? withToken(guard, endpoint.token) : guard;
-  return { guard: sender, url: new URL(endpoint.url), modern, sessionId, headers: [...headers].flat() };
+  const cookies = createCookieJar(headers.get("cookie"));
+  for (const name of ["content-type", "cookie", "mcp-protocol-version", "mcp-session-id"])
+    headers.delete(name);
+  return {
+    guard,
+    url: new URL(endpoint.url),
+    modern: false,
+    sessionId: undefined,
+    headers: [...headers].flat(),
+    token: endpoint.token,
+    readSecret: () => endpoint.secret,
+    cookies,
+    isShared: false,
+  };
+}
+
+/** Sets what the handshake has settled on. Call it once for a channel. */
+export function setProtocol(channel: Channel, version: string | undefined, sessionId?: string): void {
+  channel.modern = version === MODERN_VERSION;
+  channel.sessionId = sessionId;
+  if (version) channel.headers.push("mcp-protocol-version", version);
+  if (sessionId) channel.headers.push("mcp-session-id", sessionId);
+}
+
+export function markShared(channel: Channel): void {
+  channel.isShared = true;
+  channel.cookies.clear();
+}
+
+/**
+ * Sends one HTTP request, with the token's current value and the session's cookies. A 401 is reported to the
+ * token.
+ */
+export function transmit(
+  channel: Channel,
+  { method, headers, body }: OutboundMessage,
+  options: { maxBytes: number; longLived?: boolean },
+  handler: ResponseHandler,
+): HttpTransfer {
+  const { guard, url, token, cookies } = channel;
+  const bearer = token?.value;
+  const cookie = cookies.header();
+  if (bearer !== undefined) headers = [...headers, "authorization", `Bearer ${bearer}`];
+  if (cookie !== undefined) headers = [...headers, "cookie", cookie];
+  return guard.send(
+    { url, method, headers, body, ...options },
+    {
+      onResponse(status, received) {
+        if (status === 401 && bearer !== undefined) token?.onRefused(bearer);
+        if (received["set-cookie"] && !channel.isShared) cookies.store(received["set-cookie"]);
+        handler.onResponse(status, received);
+      },
+      onData: (chunk) => handler.onData(chunk),
+      onEnd: (failure) => handler.onEnd(failure),
+    },
+  );
 }
 
 /**

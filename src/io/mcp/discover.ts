@@ -1,7 +1,7 @@
 // Discovery: lists all of a server's tools, within fixed limits, and builds a catalog from them.
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { discoveryLimits, FIXED_LIMITS, MAX_STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -28,6 +28,8 @@ function serverFault(message: string): UpstreamFailure {
   return asFailure(refusedProblem(message, SERVER_FAULT));
 }
 
+const nameOf = (tool: unknown): unknown => objectOrEmpty(tool).name;
+
 /** Reads every page of `tools/list`. Returns all the raw tools or a failure, never a partial list. */
 async function listAllTools(
   channel: Channel,
@@ -46,9 +48,16 @@ async function listAllTools(
       const asked = { method: "tools/list", url: channel.url };
       return asFailure(replyProblem(reply, asked, { time: timeoutProblem, bytes: TOO_LARGE }));
     }
-    const { tools: page, nextCursor: cursor = null, resultType = "complete" } = reply.result;
-    if (!Array.isArray(page) || resultType !== "complete")
+    const { tools: page, nextCursor: cursor = null, resultType } = reply.result;
+    if (!Array.isArray(page) || (resultType ?? "complete") !== "complete")
       return serverFault("The server answered tools/list without a list of tools.");
+    // A server that ends with an empty cursor takes that cursor for the start, and repeats its first page.
+    if (
+      params.cursor === "" &&
+      page.length > 0 &&
+      page.every((tool, at) => nameOf(tool) === nameOf(tools[at]))
+    )
+      return tools;
     if (tools.length + page.length > maxTools) {
       const message = `The server lists more than ${formatCount(maxTools, "tool")}, the limit \`tools\`.`;
       const isFixed = strict && maxTools === MAX_STRICT_TOOLS;
@@ -58,8 +67,9 @@ async function listAllTools(
       return asFailure(refusedProblem(message, `${hint} ${FEWER_TOOLS}`));
     }
     for (const tool of page) tools.push(tool);
-    // Servers written in languages without optional strings end with an empty cursor.
-    if (cursor === null || cursor === "") return tools;
+    // Servers written in languages without optional strings end with an empty cursor. MCP 2026 says that it is
+    // a cursor like any other, so there it is followed, once.
+    if (cursor === null || (cursor === "" && (!channel.modern || cursors.has("")))) return tools;
     if (typeof cursor !== "string") return serverFault("The server gave a cursor that is not text.");
     if (cursors.has(cursor))
       return serverFault("The server repeated a cursor, so its listing would never end.");

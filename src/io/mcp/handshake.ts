@@ -13,13 +13,13 @@ import {
   createChannel,
   LEGACY_VERSIONS,
   MODERN_VERSION,
-  SSE_VERSIONS,
+  setProtocol,
 } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { UpstreamFailure, UpstreamProblem } from "./exchange.ts";
 import { sendOneWay } from "./one-way.ts";
 import { asFailure, EVENT_TOO_LARGE, NO_COMMON_VERSION, NOT_MCP, replyProblem } from "./problem.ts";
-import type { FailedReply } from "./reply.ts";
+import { type FailedReply, METHOD_NOT_FOUND } from "./reply.ts";
 import { type RequestLimits, sendOnce } from "./request.ts";
 import { openSseStream } from "./sse.ts";
 
@@ -51,21 +51,27 @@ export interface Handshaker {
   ended(): Promise<unknown>;
 }
 
-/**
- * `rejected` means that the server answered and turned down this kind of handshake, so the other era is worth
- * trying.
- */
-type HandshakeResult = OpenedChannel | (UpstreamFailure & { rejected: boolean });
+/** `rejected` means that the server answered, and turned down this era's handshake. */
+type HandshakeFailure = UpstreamFailure & { rejected: boolean };
+type HandshakeResult = OpenedChannel | HandshakeFailure;
 
 /**
  * Servers reject a handshake of the wrong era with many different statuses. These statuses are about
- * something else, such as the credential or an outage, so the other era is not tried.
+ * something else, such as the credential or an outage.
  */
 const NON_PROTOCOL_STATUSES = [401, 403, 407, 408, 429, 502, 503, 504];
 /**
  * How long a server is remembered as legacy. It expires so that an upgraded server gets the modern protocol.
  */
 const LEGACY_TTL_MS = 3_600_000;
+/** Some legacy servers never answer a method that they do not know, so a probe is not waited for any longer. */
+const PROBE_TIME_MS = 5_000;
+
+/** The limit of a request whose failure is not final. It leaves at least half the time for what follows. */
+function probeTimeLimit(timeLimit: TimeLimit): TimeLimit {
+  const now = performance.now();
+  return { ...timeLimit, deadline: now + Math.min(PROBE_TIME_MS, (timeLimit.deadline - now) / 2) };
+}
 
 function toRequestLimits({ deadline, signal }: TimeLimit): RequestLimits {
   return { deadline, signal, silenceTime: Number.POSITIVE_INFINITY, bytes: DEFAULT_LIMITS.streamBytes };
@@ -95,7 +101,8 @@ async function openModern(
   endpoint: UpstreamEndpoint,
   timeLimit: TimeLimit,
 ): Promise<HandshakeResult> {
-  const channel = createChannel(guard, endpoint, MODERN_VERSION);
+  const channel = createChannel(guard, endpoint);
+  setProtocol(channel, MODERN_VERSION);
   const reply = await sendOnce(
     channel,
     buildRequest(channel, "server/discover", {}),
@@ -109,26 +116,26 @@ async function openModern(
     : { ...asFailure(NO_COMMON_VERSION), rejected: true };
 }
 
-/**
- * The legacy handshake. `initialize` is sent on `first`; `negotiated` then builds the channel for the version
- * and session id that the server answered with.
- */
+/** The legacy handshake, on a channel that has no protocol version yet. */
 async function initialize(
-  first: Channel,
+  channel: Channel,
   timeLimit: TimeLimit,
   end: Handshaker["end"],
-  negotiated: (version: string | undefined, sessionId: string | undefined) => Channel,
 ): Promise<HandshakeResult> {
   const params = { protocolVersion: LEGACY_VERSIONS[0], capabilities: {}, clientInfo: CLIENT_INFO };
-  const reply = await sendOnce(first, buildRequest(first, "initialize", params), toRequestLimits(timeLimit));
+  const reply = await sendOnce(
+    channel,
+    buildRequest(channel, "initialize", params),
+    toRequestLimits(timeLimit),
+  );
   if (reply.kind !== "result") {
-    end(first);
-    return failedHandshake(reply, "initialize", first, timeLimit);
+    end(channel);
+    return failedHandshake(reply, "initialize", channel, timeLimit);
   }
 
   const { protocolVersion } = reply.result;
-  const version = (first.router ? SSE_VERSIONS : LEGACY_VERSIONS).find((known) => known === protocolVersion);
-  const channel = negotiated(version, reply.sessionId || undefined);
+  const version = LEGACY_VERSIONS.find((known) => known === protocolVersion);
+  setProtocol(channel, version, channel.router ? undefined : reply.sessionId || undefined);
   if (version === undefined) {
     end(channel);
     return {
@@ -143,42 +150,29 @@ async function initialize(
   return failedHandshake(accepted, method, channel, timeLimit);
 }
 
-function openLegacy(
-  guard: NetworkGuard,
-  endpoint: UpstreamEndpoint,
-  timeLimit: TimeLimit,
-  end: Handshaker["end"],
-): Promise<HandshakeResult> {
-  return initialize(createChannel(guard, endpoint), timeLimit, end, (version, sessionId) =>
-    createChannel(guard, endpoint, version, sessionId),
-  );
-}
-
 async function openSse(
-  guard: NetworkGuard,
-  endpoint: UpstreamEndpoint,
-  timeLimit: TimeLimit,
+  channel: Channel,
+  limits: TimeLimit & { bytes: number },
   end: Handshaker["end"],
 ): Promise<OpenedChannel | UpstreamFailure> {
-  const bytes = timeLimit.eventBytes ?? endpoint.limits.streamBytes;
-  const first = createChannel(guard, endpoint);
-  const problem = await openSseStream(first, { ...timeLimit, bytes });
-  if (problem) return asFailure(problem);
-  const attempt = await initialize(first, timeLimit, end, (version) => {
-    const channel = Object.assign(createChannel(guard, endpoint, version), {
-      url: first.url,
-      router: first.router,
-    });
-    // The stream's handler still refers to `first`, so pass its notifications on to the new channel.
-    first.onListChanged = () => channel.onListChanged?.();
-    return channel;
-  });
-  return attempt.kind === "open" ? attempt : asFailure(attempt.problem);
+  const problem = await openSseStream(channel, limits);
+  return problem ? asFailure(problem) : initialize(channel, limits, end);
 }
 
 /**
- * A handshake first tries the era that the server spoke last (modern, for an unknown server), and the other
- * era if the server rejects that one.
+ * Whether the server still knows this channel's session. Any answer to a ping shows that, even that there is
+ * no such method.
+ */
+export async function answersPing(channel: Channel, timeLimit: TimeLimit): Promise<boolean> {
+  const limits = toRequestLimits(probeTimeLimit(timeLimit));
+  const reply = await sendOnce(channel, buildRequest(channel, "ping", {}), limits);
+  return reply.kind === "result" || (reply.kind === "rpc-error" && reply.code === METHOD_NOT_FOUND);
+}
+
+/**
+ * A server is first probed with `server/discover`. Legacy servers, and the gateways before them, answer a method
+ * that they do not know in every possible way, so whatever befalls the probe, `initialize` decides. A server
+ * that is known to be legacy is probed only if it rejects `initialize`.
  */
 export function createHandshaker(guard: NetworkGuard): Handshaker {
   const knownLegacy = new LRUCache<string, true>({ max: 10_000, ttl: LEGACY_TTL_MS });
@@ -193,24 +187,31 @@ export function createHandshaker(guard: NetworkGuard): Handshaker {
     ending.add(sent);
   }
 
+  async function openStreamable(endpoint: UpstreamEndpoint, timeLimit: TimeLimit): Promise<HandshakeResult> {
+    const isKnownLegacy = knownLegacy.has(endpoint.key);
+    const probe = isKnownLegacy ? undefined : await openModern(guard, endpoint, probeTimeLimit(timeLimit));
+    if (probe?.kind === "open") return probe;
+
+    const legacy = await initialize(createChannel(guard, endpoint), timeLimit, end);
+    if (legacy.kind === "open" && !isKnownLegacy) knownLegacy.set(endpoint.key, true);
+    if (legacy.kind === "open" || !legacy.rejected || probe?.rejected) return legacy;
+
+    // The server may speak only the modern era, and have been upgraded, or too slow or unwell for the probe.
+    const modern = await openModern(guard, endpoint, timeLimit);
+    if (modern.kind === "open") knownLegacy.delete(endpoint.key);
+    return modern.kind === "open" || (probe && legacy.problem === NO_COMMON_VERSION) ? modern : legacy;
+  }
+
   async function open(
     endpoint: UpstreamEndpoint,
     timeLimit: TimeLimit,
   ): Promise<OpenedChannel | UpstreamFailure> {
     if (endpoint.problem) return asFailure(endpoint.problem);
-    if (endpoint.transport === "sse") return openSse(guard, endpoint, timeLimit, end);
-    const attempt = (legacy: boolean): Promise<HandshakeResult> =>
-      legacy ? openLegacy(guard, endpoint, timeLimit, end) : openModern(guard, endpoint, timeLimit);
-    const wasLegacy = knownLegacy.has(endpoint.key);
-    const first = await attempt(wasLegacy);
-    if (first.kind === "open") return first;
-    if (!first.rejected) return asFailure(first.problem);
-
-    const second = await attempt(!wasLegacy);
-    if (second.kind === "problem") return asFailure((wasLegacy ? first : second).problem);
-    if (wasLegacy) knownLegacy.delete(endpoint.key);
-    else knownLegacy.set(endpoint.key, true);
-    return second;
+    const bytes = timeLimit.eventBytes ?? endpoint.limits.streamBytes;
+    const opened = await (endpoint.transport === "sse"
+      ? openSse(createChannel(guard, endpoint), { ...timeLimit, bytes }, end)
+      : openStreamable(endpoint, timeLimit));
+    return opened.kind === "open" ? opened : asFailure(opened.problem);
   }
 
   return { open, end, ended: () => Promise.all(ending) };

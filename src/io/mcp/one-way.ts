@@ -1,7 +1,7 @@
 // Messages that expect no JSON-RPC reply: answers to the server's requests, the cancellation of a call, and
 // the DELETE that ends a session.
 import type { JsonObject } from "../../core/json.ts";
-import { buildPost, type Channel, type OutboundMessage } from "./channel.ts";
+import { buildPost, type Channel, type OutboundMessage, transmit } from "./channel.ts";
 
 const TIMEOUT_MS = 5_000;
 const MAX_RESPONSE_BYTES = 16 * 1024;
@@ -11,7 +11,7 @@ const MAX_QUEUED_ANSWERS = 64;
 /**
  * Best effort: resolves when the request has ended, however it ended, or after a timeout. It never rejects.
  */
-export function sendOneWay(channel: Channel, { method, headers, body }: OutboundMessage): Promise<void> {
+export function sendOneWay(channel: Channel, message: OutboundMessage): Promise<void> {
   return new Promise((resolve) => {
     const finish = (): void => {
       clearTimeout(timer);
@@ -19,8 +19,8 @@ export function sendOneWay(channel: Channel, { method, headers, body }: Outbound
       resolve();
     };
     const timer = setTimeout(finish, TIMEOUT_MS).unref();
-    const request = { url: channel.url, method, headers, body, maxBytes: MAX_RESPONSE_BYTES };
-    const transfer = channel.guard.send(request, { onResponse() {}, onData() {}, onEnd: finish });
+    const handler = { onResponse() {}, onData() {}, onEnd: finish };
+    const transfer = transmit(channel, message, { maxBytes: MAX_RESPONSE_BYTES }, handler);
   });
 }
 

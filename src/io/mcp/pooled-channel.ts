@@ -1,7 +1,8 @@
 import { callOnce } from "./call.ts";
+import { isStateful } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
-import type { LeasedSession } from "./exchange.ts";
-import type { OpenedChannel } from "./handshake.ts";
+import type { Exchange, LeasedSession } from "./exchange.ts";
+import { answersPing, type OpenedChannel, type TimeLimit } from "./handshake.ts";
 import { listenToServer } from "./listen.ts";
 
 /**
@@ -10,6 +11,13 @@ import { listenToServer } from "./listen.ts";
  */
 export interface PooledChannel {
   lease(endpoint: UpstreamEndpoint): LeasedSession;
+  /**
+   * Whether something has happened that may mean that the server has lost the session. Servers say so in too
+   * many ways to tell from one answer, and a session that is dropped by mistake takes its state with it.
+   */
+  isInDoubt(): boolean;
+  /** Pings the server. True if it answers, which ends the doubt, and the channel is still open. */
+  confirm(timeLimit: TimeLimit): Promise<boolean>;
   /** When the last lease was released, by `performance.now()`. Undefined while the channel is leased. */
   idleSince(): number | undefined;
   /** Takes the channel out of the pool. It ends when its last lease is released, or now if it has none. */
@@ -24,17 +32,35 @@ interface PooledChannelEvents {
   onEnded(): void;
 }
 
+/** A server that limits requests or their size has not lost the session, and might refuse a ping too. */
+function castsDoubt(exchange: Exchange): boolean {
+  if (exchange.kind === "http-error") return exchange.status !== 429 && exchange.status !== 413;
+  return exchange.kind !== "result" && exchange.kind !== "input-required";
+}
+
 export function createPooledChannel(
   { channel, announcesListChanges }: OpenedChannel,
   events: PooledChannelEvents,
 ): PooledChannel {
   let state: "open" | "retired" | "ended" = "open";
   let leases = 0;
+  let isInDoubt = false;
   let releasedAt = performance.now();
   const wantsListChanges = channel.modern && announcesListChanges && channel.onListChanged !== undefined;
   const stopListening =
-    wantsListChanges || channel.sessionId !== undefined ? listenToServer(channel, retire) : undefined;
+    wantsListChanges || channel.sessionId !== undefined
+      ? listenToServer(channel, { onInterrupted: doubt, onSessionLost: retire })
+      : undefined;
   channel.router?.closed.then(retire);
+
+  function doubt(): void {
+    isInDoubt = isStateful(channel);
+  }
+
+  async function confirm(timeLimit: TimeLimit): Promise<boolean> {
+    if (await answersPing(channel, timeLimit)) isInDoubt = false;
+    return !isInDoubt && state === "open";
+  }
 
   function end(): void {
     if (state === "ended") return;
@@ -57,7 +83,11 @@ export function createPooledChannel(
     let isHeld = true;
     leases++;
     return {
-      callOnce: (call) => callOnce(channel, endpoint, call, retire),
+      async callOnce(call) {
+        const exchange = await callOnce(channel, endpoint, call, retire);
+        if (castsDoubt(exchange)) doubt();
+        return exchange;
+      },
       release() {
         if (!isHeld) return;
         isHeld = false;
@@ -68,5 +98,6 @@ export function createPooledChannel(
     };
   }
 
-  return { lease, retire, end, idleSince: () => (leases === 0 ? releasedAt : undefined) };
+  const idleSince = (): number | undefined => (leases === 0 ? releasedAt : undefined);
+  return { lease, confirm, retire, end, idleSince, isInDoubt: () => isInDoubt };
 }

@@ -1,5 +1,5 @@
 // Describes failures for an operator. Nothing that the server wrote is quoted, since it could hold a secret:
-// only an HTTP status, a JSON-RPC error code or the name of a system error.
+// only an HTTP status, a JSON-RPC error code, the name of a system error, or scopes that have been checked.
 import { codeOf, Fault } from "../../core/fault.ts";
 import { LEGACY_VERSIONS, MODERN_VERSION } from "./channel.ts";
 import type { UpstreamFailure, UpstreamProblem } from "./exchange.ts";
@@ -95,6 +95,15 @@ export function connectionProblem(error: Error | undefined, { host, hostname }: 
   }
 }
 
+export function scopeProblem(status: number, scopes: readonly string[]): UpstreamProblem {
+  const named =
+    scopes.length > 0 ? `It asks for the scopes "${scopes.join(" ")}".` : "It does not say which.";
+  return refusedProblem(
+    `The server answered HTTP ${status}: the credential lacks a scope (insufficient_scope). ${named}`,
+    "With OAuth, list all the scopes that the Connector needs in `auth.scopes`, and if it has a login, run `toolgrant login` again. Otherwise use a token that has them.",
+  );
+}
+
 function statusProblem(status: number): UpstreamProblem {
   const message = `The server answered HTTP ${status}.`;
   if (status < 400)
@@ -126,7 +135,10 @@ export function replyProblem(
   limits: LimitProblems,
 ): UpstreamProblem {
   if (reply.kind === "unsent") return reply.error ? connectionProblem(reply.error, url) : limits.time;
-  if (reply.kind === "http-error") return statusProblem(reply.status);
+  if (reply.kind === "http-error")
+    return reply.missingScopes
+      ? scopeProblem(reply.status, reply.missingScopes)
+      : statusProblem(reply.status);
   if (reply.kind === "rpc-error") {
     if (reply.code === UNSUPPORTED_VERSION) return NO_COMMON_VERSION;
     const hint =

@@ -1,16 +1,26 @@
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import type { IncomingHttpHeaders } from "node:http";
+import { type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { requestNumber } from "./body.ts";
+import { type Channel, isStateful } from "./channel.ts";
 import type { Exchange } from "./exchange.ts";
+import { missingScopes } from "./missing-scopes.ts";
 
 export type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
 
-/**
- * How one request ended. `sessionUnknown` means that the server does not know the session or the protocol
- * version that the request named. `Exchange` describes `unsent` and `lost`.
- */
+export interface HttpErrorReply {
+  kind: "http-error";
+  status: number;
+  /** The server does not know the session or the protocol version that the request named. */
+  sessionUnknown: boolean;
+  text?: string | undefined;
+  missingScopes?: string[] | undefined;
+}
+
+/** How one request ended. `Exchange` describes `text`, `unsent` and `lost`. */
 export type UpstreamReply =
   | { kind: "result"; result: JsonObject; bytes: number; sessionId: string | undefined }
-  | { kind: "rpc-error"; code: number }
-  | { kind: "http-error"; status: number; sessionUnknown: boolean }
+  | { kind: "rpc-error"; code: number; text?: string | undefined }
+  | HttpErrorReply
   /** If `error` is undefined, time ran out before there was a connection. */
   | { kind: "unsent"; error: Error | undefined }
   | { kind: "lost"; cause: LossCause };
@@ -18,37 +28,61 @@ export type UpstreamReply =
 export type FailedReply = Exclude<UpstreamReply, { kind: "result" }>;
 
 export const UNSUPPORTED_VERSION = -32022;
+export const METHOD_NOT_FOUND = -32601;
 
 /**
- * What the SDKs and their examples say when they do not know a session. A match is taken as proof that the
- * tool did not run, so keep this list narrow.
+ * What servers say when they do not know a session. With a 4xx status, a match is taken as proof that the tool
+ * did not run, so keep this list narrow. A session that is disowned in other words is found by a ping, before
+ * its next call.
  */
 const UNKNOWN_SESSION_TEXT =
-  /no valid session|(invalid|unknown|missing) session|session not found|server not initialized|unsupported protocol version/i;
+  /(no (valid|active)|invalid|unknown|missing|expired) session|session (id )?(not found|(has )?expired|(has been )?terminated|does not exist)|server not initialized|unsupported protocol version/i;
 /**
  * The JSON-RPC codes that come with those texts. With any other code, the same words may be about a tool's
  * arguments.
  */
 const TRANSPORT_CODES = [-32000, -32001, -32600];
+/** Refusals of the credential often quote it, and their text is of no use to a model. */
+const AUTH_STATUSES = [401, 403, 407];
 
-export function rpcErrorCode(message: JsonObject): number | undefined {
-  const code = isJsonObject(message.error) ? message.error.code : undefined;
-  return typeof code === "number" && Number.isInteger(code) && !("result" in message) ? code : undefined;
+/** Undefined unless the message is a JSON-RPC error. Some servers write `null` for the absent `result`. */
+export function readRpcError({
+  error,
+  result,
+}: JsonObject): Extract<UpstreamReply, { kind: "rpc-error" }> | undefined {
+  const { code, message, data } = objectOrEmpty(error);
+  if (typeof code !== "number" || !Number.isInteger(code) || (result ?? null) !== null) return undefined;
+  const text = [message, data].filter((part) => typeof part === "string" && part !== "").join(": ");
+  return { kind: "rpc-error", code, text };
+}
+
+/** What an error status and its headers say, before the body is read. */
+export function statusReply(channel: Channel, status: number, headers: IncomingHttpHeaders): HttpErrorReply {
+  return {
+    kind: "http-error",
+    status,
+    sessionUnknown: status === 404 || (status === 410 && isStateful(channel)),
+    missingScopes: missingScopes(headers, channel.readSecret()),
+  };
 }
 
 /**
- * Classifies an HTTP 400 by its body. It may be the server's JSON-RPC error for this request, or the server's
- * way of saying that the session is gone.
+ * Classifies an error status by its body. It may hold the server's JSON-RPC error for this request, or be the
+ * server's way of saying that the session is gone.
  */
-export function classifyBadRequest(
-  text: string,
-  value: unknown,
+export function classifyErrorBody(
+  reply: HttpErrorReply,
+  body: { text: string; value: unknown },
   id: number | undefined,
   inSession: boolean,
 ): UpstreamReply {
-  const code = isJsonObject(value) && value.id === id ? rpcErrorCode(value) : undefined;
-  const sessionUnknown = UNKNOWN_SESSION_TEXT.test(text);
-  if (code === undefined || (inSession && sessionUnknown && TRANSPORT_CODES.includes(code)))
-    return { kind: "http-error", status: 400, sessionUnknown };
-  return { kind: "rpc-error", code };
+  const { status } = reply;
+  const message = objectOrEmpty(body.value);
+  const error = readRpcError(message);
+  const ours = id !== undefined && requestNumber(message.id) === id ? error : undefined;
+  const isAboutSession = !ours || (inSession && TRANSPORT_CODES.includes(ours.code));
+  if (status < 500 && isAboutSession && UNKNOWN_SESSION_TEXT.test(body.text))
+    return { ...reply, sessionUnknown: true };
+  if (status === 400 && ours) return ours;
+  return AUTH_STATUSES.includes(status) ? reply : { ...reply, text: error?.text };
 }

@@ -7,14 +7,23 @@ import type { HttpTransfer, ResponseHandler, TransferFailure } from "../http/tra
 import {
   type BodyReader,
   eventReader,
+  isBusyStatus,
   jsonReader,
   type MessageHandler,
   mediaTypeOf,
+  requestNumber,
   textReader,
 } from "./body.ts";
-import { buildBodiless, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
+import { buildBodiless, type Channel, isStateful, type OutboundMessage, transmit } from "./channel.ts";
 import { createServerMessageHandler } from "./one-way.ts";
-import { classifyBadRequest, type LossCause, rpcErrorCode, type UpstreamReply } from "./reply.ts";
+import {
+  classifyErrorBody,
+  type HttpErrorReply,
+  type LossCause,
+  readRpcError,
+  statusReply,
+  type UpstreamReply,
+} from "./reply.ts";
 import type { SseRecipient } from "./sse-router.ts";
 
 export interface RequestLimits {
@@ -35,7 +44,13 @@ export interface RequestLimits {
  * How long the rest of a response is read after its reply has arrived, so that the connection can be reused.
  */
 const LINGER_MS = 1_000;
-const RESUME_DELAY_MS = 100;
+/** How long the body of an error status is waited for. The status alone will do if the body never ends. */
+const ERROR_BODY_TIME_MS = 2_000;
+/** The wait before a resumption, if the server names none, grows by this step up to the maximum. */
+const RESUME_STEP_MS = 100;
+const MAX_RESUME_DELAY_MS = 1_000;
+/** A server that says `retry: 0` is not polled any faster than this. */
+const MIN_RESUME_DELAY_MS = 25;
 const STREAM_ENDED = new Fault("upstream_unreachable", "The server had ended its SSE stream.", "Try again.");
 
 /**
@@ -55,17 +70,22 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   #reader: BodyReader | undefined;
   #serverMessageHandler: ((message: JsonObject) => void) | undefined;
   #timer: NodeJS.Timeout;
-  #resumeTimer: NodeJS.Timeout | undefined;
+  /** Waits for the next resumption, or for the body of an error status. */
+  #stepTimer: NodeJS.Timeout | undefined;
   #lastProgressAt = performance.now();
-  /** Counts the POST, each resumption, and each request from the server other than a ping. */
+  /**
+   * Counts the POST, each resumption that failed, and each request from the server other than a ping. The
+   * resumptions that a server does serve are its way of being polled, and only time bounds them.
+   */
   #requestCount = 1;
+  #resumptions = 0;
   /** Bytes that arrived on earlier transfers, or through the SSE router. */
   #earlierBytes = 0;
-  #status = 0;
+  /** Set while the body of an error status is being read. */
+  #httpError: HttpErrorReply | undefined;
   #sessionId: string | undefined;
   #lastEventId: string | undefined;
   #retryDelay: number | undefined;
-  #isResumed = false;
   /** The reply will come through the SSE router, so it no longer matters how the POST ends. */
   #isAccepted = false;
   #isTransferOpen = true;
@@ -95,21 +115,16 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   onResponse(status: number, headers: IncomingHttpHeaders): void {
     if (this.#isAccepted) return;
     const type = mediaTypeOf(headers);
-    if (this.#isResumed) {
+    if (this.#resumptions > 0) {
       // This is the status of the resuming GET. It must not be reported as the call's status, because a 401
       // or 404 there would be taken as proof that the call did not run.
       if (status === 200 && type === "text/event-stream") this.#reader = eventReader(this);
-      else this.#lose("cut");
+      else if (!isBusyStatus(status)) this.#lose("cut");
       return;
     }
-    this.#status = status;
     this.#sessionId = headers["mcp-session-id"]?.toString();
-    const inSession = isStateful(this.#channel);
-    if (status === 400)
-      this.#reader = textReader((text, value) =>
-        this.#settle(classifyBadRequest(text, value, this.#id, inSession)),
-      );
-    else if (status >= 300) this.#settle({ kind: "http-error", status, sessionUnknown: status === 404 });
+    if (status >= 400) this.#readErrorBody(statusReply(this.#channel, status, headers));
+    else if (status >= 300) this.#settle(statusReply(this.#channel, status, headers));
     else if (this.#id === undefined) this.#succeed({});
     else if (this.#channel.router?.isClosed) this.#lose("cut");
     else if (this.#channel.router) this.#isAccepted = true;
@@ -146,19 +161,20 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   onMessage(message: JsonObject | undefined): void {
     if (!this.#resolve) return;
     if (typeof message?.method === "string") this.#handleServerMessage(message);
-    else if (message === undefined || message.id !== this.#id) this.#sawMalformed = true;
+    else if (message === undefined || requestNumber(message.id) !== this.#id) this.#sawMalformed = true;
     else if (isJsonObject(message.result) && !message.error) this.#succeed(message.result);
     else {
-      const code = rpcErrorCode(message);
-      if (code === undefined) this.#lose("malformed");
-      else this.#settle({ kind: "rpc-error", code });
+      const error = readRpcError(message);
+      if (error) this.#settle(error);
+      else this.#lose("malformed");
     }
   }
 
   onDelivery(message: JsonObject, bytes: number): void {
     this.#isAccepted = true;
-    this.#status = 0;
+    this.#httpError = undefined;
     this.#reader = undefined;
+    clearTimeout(this.#stepTimer);
     this.#earlierBytes += bytes;
     if (this.#earlierBytes > this.#limits.bytes) this.#lose("streamBytes");
     else this.onMessage(message);
@@ -170,18 +186,22 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     if (cause !== "cut" || this.#isAccepted || !this.#transfer.written) this.#lose(cause, STREAM_ENDED);
   }
 
-  #send({ method, headers, body }: OutboundMessage): HttpTransfer {
-    const { guard, url } = this.#channel;
-    return guard.send(
-      { url, method, headers, body, maxBytes: this.#limits.bytes - this.#earlierBytes },
-      this,
+  #send(message: OutboundMessage): HttpTransfer {
+    return transmit(this.#channel, message, { maxBytes: this.#limits.bytes - this.#earlierBytes }, this);
+  }
+
+  #readErrorBody(reply: HttpErrorReply): void {
+    this.#httpError = reply;
+    this.#reader = textReader((text, value) =>
+      this.#settle(classifyErrorBody(reply, { text, value }, this.#id, isStateful(this.#channel))),
     );
+    this.#stepTimer = setTimeout(() => this.#lose("cut"), ERROR_BODY_TIME_MS);
   }
 
   #handleServerMessage(message: JsonObject): void {
     const { method, params, id } = message;
     if (method === "notifications/progress") {
-      if (!isJsonObject(params) || params.progressToken !== this.#id) return;
+      if (!isJsonObject(params) || requestNumber(params.progressToken) !== this.#id) return;
       this.#lastProgressAt = performance.now();
       this.#limits.onProgress?.(params);
     } else if (id === undefined || method === "ping" || this.#countRequest()) {
@@ -204,15 +224,17 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     if (!this.#resolve) return;
     const lastEventId = this.#channel.modern ? undefined : this.#lastEventId;
     if (lastEventId === undefined) this.#lose(this.#sawMalformed ? "malformed" : "cut");
-    else if (this.#countRequest()) {
+    else if (this.#reader || this.#countRequest()) {
       const resume = (): void => {
         this.#earlierBytes += this.#transfer.bytes;
-        this.#isResumed = true;
+        this.#resumptions++;
+        this.#reader = undefined;
         this.#isTransferOpen = true;
         this.#transfer = this.#send(buildBodiless(this.#channel, "GET", "last-event-id", lastEventId));
       };
-      const delay = this.#retryDelay ?? RESUME_DELAY_MS * (this.#requestCount - 1);
-      this.#resumeTimer = setTimeout(resume, Math.min(delay, 2 ** 30));
+      const delay =
+        this.#retryDelay ?? Math.min(RESUME_STEP_MS * (this.#resumptions + 1), MAX_RESUME_DELAY_MS);
+      this.#stepTimer = setTimeout(resume, Math.max(delay, MIN_RESUME_DELAY_MS));
     }
   }
 
@@ -243,9 +265,8 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     // written after it has been reported as unsent.
     this.#transfer.cancel();
     this.#isTransferOpen = false;
-    if (!this.#isResumed && !this.#transfer.written) this.#settle({ kind: "unsent", error });
-    else if (this.#status === 400) this.#settle({ kind: "http-error", status: 400, sessionUnknown: false });
-    else this.#settle({ kind: "lost", cause });
+    if (this.#resumptions === 0 && !this.#transfer.written) this.#settle({ kind: "unsent", error });
+    else this.#settle(this.#httpError ?? { kind: "lost", cause });
   }
 
   #settle(reply: UpstreamReply): void {
@@ -254,7 +275,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     this.#resolve = undefined;
     this.#limits.signal?.removeEventListener("abort", this);
     clearTimeout(this.#timer);
-    clearTimeout(this.#resumeTimer);
+    clearTimeout(this.#stepTimer);
     if (this.#id !== undefined) this.#channel.router?.forget(this.#id);
     if (this.#isTransferOpen) this.#timer = setTimeout(() => this.#transfer.cancel(), LINGER_MS).unref();
     resolve(reply);

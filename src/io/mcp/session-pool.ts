@@ -7,7 +7,7 @@
 // The pool opens and ends the sessions. A caller only holds a lease, which keeps its session from being
 // evicted or expired until the caller releases it.
 import { formatDuration } from "../../core/text/duration.ts";
-import { isStateful } from "./channel.ts";
+import { isStateful, markShared } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { LeasedSession, UpstreamFailure } from "./exchange.ts";
 import type { Handshaker, OpenedChannel, TimeLimit } from "./handshake.ts";
@@ -31,7 +31,7 @@ export interface SessionTarget {
 
 export interface SessionPool {
   /**
-   * Leases a channel, after a handshake if none is open. The broker calls this before admission, so that only
+   * Leases a channel, after a handshake if none is open, or a ping if its session is in doubt. The broker calls this before admission, so that only
    * the call itself is left to send once the intent is committed. The caller must release the lease.
    */
   prepare(endpoint: UpstreamEndpoint, owner: string): Promise<PrepareResult>;
@@ -97,8 +97,10 @@ export function createSessionPool(
     const { connector, url } = endpoint;
     const target: SessionTarget = { connector, url, credentialVersion: endpoint.credentialVersion };
     const key = owner === undefined ? endpoint.key : ownerKey(endpoint, owner);
+    if (owner === undefined) markShared(opened.channel);
     if (onListChanged) opened.channel.onListChanged = () => onListChanged(connector);
-    // Two handshakes can finish with the same key when a server starts or stops keeping sessions.
+    // This replaces a session that did not answer a ping. Two handshakes can also finish with the same key
+    // when a server starts or stops keeping sessions.
     channels.get(key)?.retire();
     const events = {
       onRetired(): void {
@@ -118,6 +120,7 @@ export function createSessionPool(
     endpoint: UpstreamEndpoint,
     owner: string,
     expectsSession: boolean,
+    timeLimit: TimeLimit,
   ): Promise<PrepareResult> {
     let pooled: PooledChannel | undefined;
     const slot = {
@@ -126,7 +129,7 @@ export function createSessionPool(
       evict: () => pooled?.retire(),
     };
     if (expectsSession && !slots.take(slot)) return asFailure(poolFull);
-    const opened = await handshaker.open(endpoint, handshakeTimeLimit(endpoint));
+    const opened = await handshaker.open(endpoint, timeLimit);
     const hasSession = opened.kind === "open" && isStateful(opened.channel);
     if (!hasSession) slots.release(slot);
     if (opened.kind === "problem") return opened;
@@ -138,10 +141,29 @@ export function createSessionPool(
     return { kind: "ready", session: pooled.lease(endpoint) };
   }
 
+  /**
+   * A session that fails its ping stays in the pool until a handshake has replaced it. So an outage, or an
+   * expired token, costs no session.
+   */
+  async function confirmOrOpen(
+    doubted: PooledChannel | undefined,
+    endpoint: UpstreamEndpoint,
+    owner: string,
+    expectsSession: boolean,
+  ): Promise<PrepareResult> {
+    const timeLimit = handshakeTimeLimit(endpoint);
+    if (doubted && (await doubted.confirm(timeLimit)))
+      return { kind: "ready", session: doubted.lease(endpoint) };
+    return open(endpoint, owner, expectsSession, timeLimit);
+  }
+
+  const findChannel = (endpoint: UpstreamEndpoint, owner: string): PooledChannel | undefined =>
+    channels.get(endpoint.key) ?? channels.get(ownerKey(endpoint, owner));
+
   async function prepare(endpoint: UpstreamEndpoint, owner: string): Promise<PrepareResult> {
     while (!isClosed) {
-      const pooled = channels.get(endpoint.key) ?? channels.get(ownerKey(endpoint, owner));
-      if (pooled) return { kind: "ready", session: pooled.lease(endpoint) };
+      const pooled = findChannel(endpoint, owner);
+      if (pooled && !pooled.isInDoubt()) return { kind: "ready", session: pooled.lease(endpoint) };
 
       // Until a server is known to keep sessions, all owners wait for the same handshake.
       const running =
@@ -149,7 +171,9 @@ export function createSessionPool(
       if (!running) {
         const expectsSession = slots.hasAnyFor(endpoint.key);
         const key = expectsSession ? ownerKey(endpoint, owner) : endpoint.key;
-        const opening = open(endpoint, owner, expectsSession).finally(() => handshakesInProgress.delete(key));
+        const opening = confirmOrOpen(pooled, endpoint, owner, expectsSession).finally(() =>
+          handshakesInProgress.delete(key),
+        );
         handshakesInProgress.set(key, opening);
         return opening;
       }
@@ -184,7 +208,7 @@ export function createSessionPool(
   const connectorsInSession = (): Set<string> =>
     new Set([...channels.values()].flatMap(({ owner, connector }) => (owner === undefined ? [] : connector)));
   const isReady: SessionPool["isReady"] = (endpoint, owner) =>
-    channels.has(endpoint.key) || channels.has(ownerKey(endpoint, owner));
+    findChannel(endpoint, owner)?.isInDoubt() === false;
   return {
     prepare,
     isReady,

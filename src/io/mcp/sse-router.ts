@@ -1,5 +1,6 @@
-import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
+import { requestNumber } from "./body.ts";
 import type { LossCause } from "./reply.ts";
 
 /** A request that is waiting for its reply on the SSE stream. */
@@ -32,8 +33,8 @@ export interface SseRouter {
 /**
  * The id of the request that a reply or a progress notification belongs to. Undefined for any other message.
  */
-function relatedRequestId({ id, method, params }: JsonObject): unknown {
-  if (method === undefined) return id;
+function relatedRequestId({ id, method, params }: JsonObject): Json | undefined {
+  if (typeof method !== "string") return id;
   return method === "notifications/progress" && isJsonObject(params) ? params.progressToken : undefined;
 }
 
@@ -60,7 +61,7 @@ export function createSseRouter(): SseRouter {
     deliver(message: JsonObject, bytes: number): boolean {
       const requestId = relatedRequestId(message);
       if (requestId !== undefined) {
-        waiting.get(requestId)?.onDelivery(message, bytes);
+        waiting.get(requestNumber(requestId))?.onDelivery(message, bytes);
         return true;
       }
       const isCounted = message.id !== undefined && message.method !== "ping" && waiting.size > 0;

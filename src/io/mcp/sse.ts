@@ -2,11 +2,11 @@
 // `endpoint`, gives the URL that requests are posted to.
 import type { TransferFailure } from "../http/transfer.ts";
 import { type BodyReader, eventReader, type MessageHandler, mediaTypeOf } from "./body.ts";
-import { buildBodiless, type Channel } from "./channel.ts";
+import { buildBodiless, type Channel, transmit } from "./channel.ts";
 import type { UpstreamProblem } from "./exchange.ts";
 import { createServerMessageHandler } from "./one-way.ts";
 import { EVENT_TOO_LARGE, NOT_MCP, refusedProblem, replyProblem } from "./problem.ts";
-import type { FailedReply, LossCause } from "./reply.ts";
+import { type FailedReply, type LossCause, statusReply } from "./reply.ts";
 import { createSseRouter, type SseRouter } from "./sse-router.ts";
 
 interface SseStreamLimits {
@@ -64,7 +64,7 @@ export function openSseStream(
   channel: Channel,
   limits: SseStreamLimits,
 ): Promise<UpstreamProblem | undefined> {
-  const { guard, url } = channel;
+  const { url } = channel;
   const { deadline, signal, timeoutProblem, bytes } = limits;
   const router = createSseRouter();
   let reader: BodyReader | undefined;
@@ -95,11 +95,10 @@ export function openSseStream(
     const giveUp = (): void => finish(timeoutProblem);
     const onOverflow = (): void => fail({ kind: "lost", cause: "streamBytes" });
 
-    const { method, headers, body } = buildBodiless(channel, "GET");
-    const request = { url, method, headers, body, maxBytes: Number.POSITIVE_INFINITY, longLived: true };
-    const transfer = guard.send(request, {
+    const options = { maxBytes: Number.POSITIVE_INFINITY, longLived: true };
+    const transfer = transmit(channel, buildBodiless(channel, "GET"), options, {
       onResponse(status, received) {
-        if (status >= 300) fail({ kind: "http-error", status, sessionUnknown: false });
+        if (status >= 300) fail(statusReply(channel, status, received));
         else if (mediaTypeOf(received) !== "text/event-stream") finish(NOT_MCP);
         else reader = eventReader({ ...createStreamHandler(channel, router, onEndpoint), onOverflow }, bytes);
       },

@@ -94,9 +94,9 @@ test("the handshake keeps a supported version and otherwise offers the newest of
     return (await world.send(body)).json.result.protocolVersion;
   };
 
-  for (const version of ["2025-03-26", "2025-06-18", "2025-11-25"])
+  for (const version of ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
     expect(await agreed(version)).toBe(version);
-  expect(await agreed("2024-11-05")).toBe("2025-11-25");
+  expect(await agreed("2023-01-01")).toBe("2025-11-25");
   expect((await world.send(request("ping"))).json.result).toEqual({});
 });
 

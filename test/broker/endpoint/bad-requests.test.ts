@@ -43,7 +43,7 @@ test.each([
   ["no Mcp-Method in 2026", CALL_2026, modern({ "mcp-method": undefined }), 400, -32020],
   ["a 2026 body under a 2025 header", CALL_2026, { "mcp-protocol-version": "2025-11-25" }, 400, -32020],
   ["a 2026 header over a 2025 body", CALL, HEADERS_2026, 400, -32602],
-  ["a past version", CALL, { "mcp-protocol-version": "2024-11-05" }, 400, -32022],
+  ["a past version", CALL, { "mcp-protocol-version": "2023-01-01" }, 400, -32022],
   ["a future version", claiming("2027-01-01"), modern({ "mcp-protocol-version": "2027-01-01" }), 400, -32022],
   ["a foreign Origin", CALL, { origin: "https://evil.example" }, 403, -32000],
 ])("nothing is dispatched for %s", async (_name, body, headers, status, code) => {

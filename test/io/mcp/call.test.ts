@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createGuard } from "../../../src/io/http/guard.ts";
 import { callOnce } from "../../../src/io/mcp/call.ts";
-import { createChannel } from "../../../src/io/mcp/channel.ts";
+import { createChannel, setProtocol } from "../../../src/io/mcp/channel.ts";
 import { startEverything } from "../../support/everything.ts";
 import { LOOPBACK, text } from "../../support/upstream.ts";
 import { BEARER, client, endpointAt, pair, SECRET, SERVERS, sent } from "./world.ts";
@@ -24,10 +24,17 @@ test.each(SERVERS)("%s: a call arrives once, whole, with its trace", async (_, o
   });
 });
 
-test.each(SERVERS)("%s: an error that the server raises is reported by its code", async (_, options) => {
-  const { call } = await pair(options);
-  expect(await call({ name: "missing" })).toEqual({ kind: "rpc-error", code: -32602 });
-});
+test.each(SERVERS)(
+  "%s: an error that the server raises is reported by its code and text",
+  async (_, options) => {
+    const { call } = await pair(options);
+    expect(await call({ name: "missing" })).toEqual({
+      kind: "rpc-error",
+      code: -32602,
+      text: "No tool missing",
+    });
+  },
+);
 
 test("a traceparent that is not one is left out", async () => {
   const { upstream, call } = await pair();
@@ -88,7 +95,7 @@ test.each(["acme", "", " padded ", "Zürich 😀", "two\r\nlines", "=?base64?YQ=
 
 test("a 2026 server that wants a header which the reviewed tool lacks is asked once", async () => {
   const { upstream, call } = await pair({ tools: { echo: ROUTED } });
-  expect(await call({ arguments: { owner: "acme" } })).toEqual({ kind: "rpc-error", code: -32020 });
+  expect(await call({ arguments: { owner: "acme" } })).toMatchObject({ kind: "rpc-error", code: -32020 });
   expect(sent(upstream, "tools/call")).toHaveLength(1);
   expect(sent(upstream, "tools/list")).toHaveLength(0);
 });
@@ -122,7 +129,8 @@ test("the reference server is discovered and called, reports progress, and can d
 
   const guard = createGuard(LOOPBACK);
   onTestFinished(() => guard.close());
-  const forgotten = createChannel(guard, endpoint, "2025-11-25", "forgotten");
+  const forgotten = createChannel(guard, endpoint);
+  setProtocol(forgotten, "2025-11-25", "forgotten");
   const onOutdated = vi.fn();
   const exchange = await callOnce(forgotten, endpoint, { name: "echo", arguments: {} }, onOutdated);
   expect(exchange).toEqual({ kind: "http-error", status: 400, sessionLost: true });

@@ -88,12 +88,23 @@ test("a later page that is cut off discards the earlier ones", async () => {
   expect(messageOf(await discover())).toBe("The connection ended before the server had answered tools/list.");
 });
 
-test("an empty cursor ends the listing", async () => {
-  const { upstream, discover } = await pair();
-  answer(upstream, "tools/list", (res, { id }) =>
-    sendJson(res, { id, result: { tools: [], nextCursor: "" } }),
-  );
-  expect((await discover()).catalog.tools).toEqual([]);
+test.each([
+  ["ends a 2025 listing", { sdk: 1 }, { start: ["a", ""], "": ["b"] }, ["a"]],
+  ["leads on in 2026", {}, { start: ["a", ""], "": ["b", "2"], 2: ["c"] }, ["a", "b", "c"]],
+  ["that comes twice ends a 2026 listing", {}, { start: ["a", ""], "": ["b", ""] }, ["a", "b"]],
+  [
+    "that leads back to the start ends it",
+    {},
+    { start: ["a", "2"], 2: ["b", ""], "": ["a", "2"] },
+    ["a", "b"],
+  ],
+])("an empty cursor %s", async (_, options, pages, names) => {
+  const { upstream, discover } = await pair(options);
+  answer(upstream, "tools/list", (res, { id, params }) => {
+    const [name, nextCursor] = pages[params.cursor ?? "start"];
+    sendJson(res, { id, result: { tools: [{ name, inputSchema: { type: "object" } }], nextCursor } });
+  });
+  expect((await discover()).catalog.tools.map(({ name }) => name)).toEqual(names);
 });
 
 test("the limit on tools is exact, and stops the paging", async () => {

@@ -55,17 +55,50 @@ test.each(CHANGES)("a server that goes from %s is discovered at once", async (_,
 });
 
 test.each([
-  ["HTTP 404", (res) => res.writeHead(404).end()],
-  ["HTTP 500", (res) => res.writeHead(500).end()],
-  ["HTTP 202", (res) => res.writeHead(202).end()],
+  ...[202, 302, 401, 403, 404, 429, 500, 503].map((status) => [
+    `HTTP ${status}`,
+    (res) => res.writeHead(status).end(),
+  ]),
+  ["a reset", (res) => res.socket.resetAndDestroy()],
+  ["an endless body", (res) => res.writeHead(200, JSON_TYPE).end(" ".repeat(2 ** 21))],
+  ["silence", () => {}],
   ["an empty result", (res, { id }) => sendJson(res, { id, result: {} })],
 ])("a 2025 server that answers the probe with %s is still reached", async (_, write) => {
-  const { upstream, call } = await pair(STATELESS);
+  const { upstream, call } = await pair(STATELESS, { limits: { silenceTime: "3s" } });
   answer(upstream, "server/discover", write);
   expect((await call()).kind).toBe("result");
 });
 
-test.each(["2025-03-26", "2025-06-18"])(
+test("a 2026 server that is too slow for the probe is asked again, and one that is down says so", async () => {
+  const { upstream, discover } = await pair(MODERN, { limits: { discoveryTime: "3s" } });
+  upstream.intercept(({ method }) => method === "server/discover" && sent(upstream, method).length === 1);
+  expect((await discover()).kind).toBe("catalog");
+
+  answer(upstream, "server/discover", (res) => res.writeHead(503).end());
+  expect((await discover()).problem.message).toBe("The server answered HTTP 503.");
+});
+
+test.each([
+  ["Streamable HTTP", STATEFUL],
+  ["SSE", { sse: true }],
+])("a server on %s that turns every id and progress token into text works", async (_, options) => {
+  const run = async (_args, { progress }) => {
+    await progress(1);
+    return { content: [] };
+  };
+  const { upstream, discover, call } = await pair({ ...options, tools: { echo: { run } } });
+  upstream.intercept((message) => {
+    if (message.id !== undefined) message.id = String(message.id);
+    if (message.params?._meta?.progressToken) message.params._meta.progressToken += "";
+  });
+  const progress = [];
+
+  expect((await discover()).kind).toBe("catalog");
+  expect((await call({ onProgress: (one) => progress.push(one) })).kind).toBe("result");
+  expect(progress).toEqual([{ progress: 1 }]);
+});
+
+test.each(["2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18"])(
   "a server that chooses %s is spoken to in it",
   async (protocolVersion) => {
     const { upstream, call } = await pair(STATELESS);
@@ -81,7 +114,7 @@ test("a server with no version in common is refused, and its session ended", asy
   const { upstream, discover } = await pair(STATELESS);
   answer(upstream, "initialize", (res, { id }) => {
     res.writeHead(200, { ...JSON_TYPE, "mcp-session-id": "old" });
-    res.end(rpc({ id, result: { protocolVersion: "2024-11-05" } }));
+    res.end(rpc({ id, result: { protocolVersion: "2023-01-01" } }));
   });
 
   expect((await discover()).problem.hint).toContain("2026-07-28, 2025-11-25");

@@ -111,6 +111,25 @@ test.each([404, 405])("a server that answers the GET with %i keeps its session",
   expect(sent(upstream, "initialize")).toHaveLength(1);
 });
 
+test("the stream is reopened after the server's retry, from its last event, or without one it has forgotten", async () => {
+  const { upstream, call } = await pair(STATEFUL);
+  answer(upstream, "GET", (res, _message, { headers }) => {
+    const last = Number(headers["last-event-id"] ?? 0);
+    if (last === 9) res.writeHead(400).end();
+    else res.writeHead(200, SSE_TYPE).end(`id: ${last + 1}\nretry: 1\ndata: \n\n`);
+  });
+  await call();
+
+  // With backoff in place of `retry`, these would take over two minutes.
+  await eventually(() =>
+    sent(upstream, "GET")
+      .slice(0, 11)
+      .map(({ headers }) => headers["last-event-id"]),
+  ).toEqual([undefined, ..."123456789", undefined]);
+  await call();
+  expect(sent(upstream, "initialize")).toHaveLength(1);
+});
+
 test("an endless event between calls is hung up on", async () => {
   const { upstream, call } = await pair(STATEFUL);
   let closed = 0;

@@ -18,7 +18,11 @@ const CASES = [
     http(code),
   ]),
   ["a 400 in plain text", status(400), http(400)],
-  ["a 400 for no id", (res) => sendJson(res, { id: null, error: error(-32700) }, 400), http(400)],
+  [
+    "a 400 for no id",
+    (res) => sendJson(res, { id: null, error: error(-32700) }, 400),
+    { ...http(400), text: "No." },
+  ],
   [
     "a 400 that is cut off",
     (res) => res.writeHead(400, JSON_TYPE).write("{", () => res.destroy()),
@@ -27,9 +31,13 @@ const CASES = [
   [
     "a 400 for our id",
     (res, { id }) => sendJson(res, { id, error: error(-32020) }, 400),
-    { kind: "rpc-error", code: -32020 },
+    { kind: "rpc-error", code: -32020, text: "No." },
   ],
-  ["a 500 for our id", (res, { id }) => sendJson(res, { id, error: error(-32601) }, 500), http(500)],
+  [
+    "a 500 for our id",
+    (res, { id }) => sendJson(res, { id, error: error(-32601) }, 500),
+    { ...http(500), text: "No." },
+  ],
   [
     "a request for input",
     (res, { id }) => sendJson(res, { id, result: { resultType: "input_required", requestState: "s" } }),
@@ -44,7 +52,14 @@ const CASES = [
   ["a 202", (res) => res.writeHead(202).end(), lost("malformed")],
   ["broken JSON", (res) => res.writeHead(200, JSON_TYPE).end("{"), lost("malformed")],
   ["a wrong id", (res, { id }) => sendJson(res, { id: id + 1, result }), lost("malformed")],
-  ["a wrong id in SSE", (res, { id }) => stream(res).end(event({ id: `${id}`, result })), lost("malformed")],
+  ["a wrong id in SSE", (res, { id }) => stream(res).end(event({ id: `${id}x`, result })), lost("malformed")],
+  ["our id as text", (res, { id }) => sendJson(res, { id: `${id}`, result }), done],
+  ["a null error", (res, { id }) => sendJson(res, { id, result, error: null }), done],
+  [
+    "an error with a null result",
+    (res, { id }) => sendJson(res, { id: `${id}`, result: null, error: { ...error(-32602), data: "Why." } }),
+    { kind: "rpc-error", code: -32602, text: "No.: Why." },
+  ],
   ["a result that is text", (res, { id }) => sendJson(res, { id, result: "Done." }), lost("malformed")],
   [
     "a result and an error",

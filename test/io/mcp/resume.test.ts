@@ -44,10 +44,23 @@ test("each resumption continues from the latest event", async () => {
   expect(resumed).toEqual(["e1", "e2"]);
 });
 
-test("a server that never finishes gets twelve requests in all", async () => {
-  const { exchange, resumed } = await interrupted((res) => res.writeHead(200, SSE_TYPE).end());
+test("a server that is polled may take any number of requests, within the call's time", async () => {
+  let polls = 0;
+  const finishing = await interrupted((res, id) =>
+    res.writeHead(200, SSE_TYPE).end(++polls < 20 ? "" : event({ id, result: {} })),
+  );
+  expect([finishing.exchange, finishing.resumed.length]).toEqual([{ kind: "result", result: {} }, 20]);
+
+  const spec = { limits: { callTime: "1s" } };
+  const endless = await interrupted((res) => res.writeHead(200, SSE_TYPE).end("retry: 0\n\n"), { spec });
+  expect(endless.exchange).toEqual({ kind: "lost", cause: "callTime" });
+  expect(endless.resumed.length).toBeLessThanOrEqual(41);
+});
+
+test("a resumption that fails is tried twelve times", async () => {
+  const { exchange, resumed } = await interrupted((res) => res.writeHead(503).end());
   expect(exchange).toEqual({ kind: "lost", cause: "requestsPerCall" });
-  expect(resumed).toHaveLength(11);
+  expect(resumed).toHaveLength(12);
 });
 
 test.each([400, 401, 404])(

@@ -97,7 +97,7 @@ test.each([
   const { upstream, call } = await pair(STATEFUL);
   answer(upstream, "tools/call", (res, { id }) => sendJson(res, { id, error: { code, message } }, 400));
 
-  expect(await call()).toEqual({ kind: "rpc-error", code });
+  expect(await call()).toEqual({ kind: "rpc-error", code, text: message });
   await call();
   expect(sent(upstream, "initialize")).toHaveLength(1);
 });
