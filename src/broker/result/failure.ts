@@ -5,8 +5,7 @@ import { type ConnectorLimits, FIXED_LIMITS } from "../../core/manifest/limits.t
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import type { Refusal, RefusalCode } from "../../core/policy/decision.ts";
 import { formatCount } from "../../core/text/format.ts";
-import type { Exchange } from "../../io/mcp/exchange.ts";
-import type { LossCause } from "../../io/mcp/reply.ts";
+import type { Exchange, LossCause } from "../../io/mcp/exchange.ts";
 
 type Effect = ReviewedTool["effect"];
 

@@ -63,12 +63,13 @@ function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): ConnectorAuth {
   return type === "bearer" ? { type, scheme, ...credential } : { type, header, ...credential };
 }
 
-/** Drops limits that equal their default. */
-function normaliseLimits(limits: WrittenConnector["spec"]["limits"] = {}): Connector["spec"]["limits"] {
+/** Drops limits that equal their default, unless there is a template, which may have a different default. */
+function normaliseLimits({ limits = {}, template }: WrittenConnector["spec"]): Connector["spec"]["limits"] {
   const changed = Object.entries(limits).filter(
     ([name, value]) =>
+      template !== undefined ||
       (typeof value === "string" ? parseDuration(value) : value) !==
-      DEFAULT_LIMITS[name as keyof ConnectorLimits],
+        DEFAULT_LIMITS[name as keyof ConnectorLimits],
   );
   return mapValues(Object.fromEntries(changed), (value) =>
     typeof value === "string" ? normaliseDuration(value) : value,
@@ -89,7 +90,7 @@ function normaliseConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
       maxAge: normaliseDuration(maxAge),
       ...(every && { every: normaliseDuration(every) }),
     },
-    limits: normaliseLimits(spec.limits),
+    limits: normaliseLimits(spec),
     ...(template && { template }),
     ...(Object.keys(settings).length > 0 && { settings }),
     ...(Object.keys(providers).length > 0 && {

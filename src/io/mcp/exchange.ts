@@ -51,6 +51,8 @@ export type Exchange =
       cause: "silenceTime" | "callTime" | "streamBytes" | "requestsPerCall" | "cut" | "malformed";
     };
 
+export type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
+
 export interface CallProgress {
   progress: number;
   total?: number;

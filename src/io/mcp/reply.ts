@@ -2,10 +2,8 @@ import type { IncomingHttpHeaders } from "node:http";
 import { type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { requestNumber } from "./body.ts";
 import { type Channel, isStateful } from "./channel.ts";
-import type { Exchange } from "./exchange.ts";
+import type { LossCause } from "./exchange.ts";
 import { missingScopes } from "./missing-scopes.ts";
-
-export type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];
 
 export interface HttpErrorReply {
   kind: "http-error";

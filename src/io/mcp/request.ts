@@ -15,11 +15,11 @@ import {
   textReader,
 } from "./body.ts";
 import { buildBodiless, type Channel, isStateful, type OutboundMessage, transmit } from "./channel.ts";
+import type { LossCause } from "./exchange.ts";
 import { createServerMessageHandler } from "./one-way.ts";
 import {
   classifyErrorBody,
   type HttpErrorReply,
-  type LossCause,
   readRpcError,
   statusReply,
   type UpstreamReply,

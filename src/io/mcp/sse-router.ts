@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import { FIXED_LIMITS } from "../../core/manifest/limits.ts";
 import { requestNumber } from "./body.ts";
-import type { LossCause } from "./reply.ts";
+import type { LossCause } from "./exchange.ts";
 
 /** A request that is waiting for its reply on the SSE stream. */
 export interface SseRecipient {

@@ -3,10 +3,10 @@
 import type { TransferFailure } from "../http/transfer.ts";
 import { type BodyReader, eventReader, type MessageHandler, mediaTypeOf } from "./body.ts";
 import { buildBodiless, type Channel, transmit } from "./channel.ts";
-import type { UpstreamProblem } from "./exchange.ts";
+import type { LossCause, UpstreamProblem } from "./exchange.ts";
 import { createServerMessageHandler } from "./one-way.ts";
 import { EVENT_TOO_LARGE, NOT_MCP, refusedProblem, replyProblem } from "./problem.ts";
-import { type FailedReply, type LossCause, statusReply } from "./reply.ts";
+import { type FailedReply, statusReply } from "./reply.ts";
 import { createSseRouter, type SseRouter } from "./sse-router.ts";
 
 interface SseStreamLimits {
