@@ -10,6 +10,7 @@ spec:
   prerequisites:
     - field: auth.clientId
       description: Figma admits only OAuth clients that it has approved, so ask it for a client id.
+  limits: { silenceTime: 1m, callTime: 1m }
   # Left out on purpose: use_figma, which runs code.
   tools:
     get_metadata: &file

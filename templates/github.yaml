@@ -7,6 +7,9 @@ metadata:
 spec:
   url: https://api.githubcopilot.com/mcp/readonly
   auth: { types: [bearer, oauth2], scheme: Bearer }
+  limits: { silenceTime: 30s }
+  # In a private repository, the download URL of each file in a listing, and of a large file, carries a token.
+  dropUrlParameters: { get_file_contents: [token] }
   tools:
     get_file_contents:
       arguments:

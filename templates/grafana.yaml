@@ -11,6 +11,7 @@ spec:
   settings:
     stack: Give the stack's name, as in NAME.grafana.net.
   auth: { types: [oauth2] }
+  limits: { silenceTime: 1m, callTime: 1m }
   # Left out on purpose: grafana_api_request, which reaches any API path, and tools with no argument to scope them.
   tools:
     query_prometheus: &datasource

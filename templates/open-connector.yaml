@@ -6,6 +6,7 @@ metadata:
   description: Many providers behind one self-hosted open-connector server.
 spec:
   auth: { types: [bearer], scheme: Bearer }
+  limits: { silenceTime: 1m, callTime: 1m }
   maxToolRounds: 4
   tools:
     list_apps: {}

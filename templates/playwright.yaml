@@ -5,6 +5,8 @@ metadata:
   name: playwright
   description: A browser, on a Playwright MCP server that you run in isolation.
 spec:
+  # The server sends no progress. It may start a browser, and then take 60 s to navigate.
+  limits: { silenceTime: 90s, callTime: 90s }
   # Left out on purpose: browser_run_code_unsafe, browser_evaluate, browser_file_upload and browser_drop.
   tools:
     browser_navigate: { mustRule: [url] }

@@ -11,6 +11,8 @@ spec:
     organization: Give the slug of the Sentry organization.
     project: Give the slug of one project in it.
   auth: { types: [bearer, oauth2], scheme: Sentry-Bearer }
+  # A search waits for a language model on the server.
+  limits: { silenceTime: 1m, callTime: 1m }
   # Left out on purpose: analyze_issue_with_seer, update_issue and execute_sentry_tool.
   tools:
     search_issues: &confined # Each chooses a host, an organization or a project. A confined server lists no slug argument.

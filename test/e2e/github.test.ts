@@ -12,15 +12,23 @@ import { createWorld } from "../support/world.ts";
 
 const catalog = realCatalogs().find(({ name }) => name.startsWith("github-wire"))?.tools;
 const READS = ["get_commit", "get_file_contents", "list_branches", "list_commits"];
+const RAW = "https://raw.githubusercontent.com/acme/checkout-api/main";
 const OWN = { owner: "acme", repo: "checkout-api" };
 
 /** A status line, and then the file: as text, as a blob or, from 1 MiB, as a link. */
 function fileContents({ owner, repo, path = "/" }) {
   const uri = `repo://${owner}/${repo}/refs/heads/main/contents/${encodeURI(path.replace(/^\//, ""))}`;
   const after = (status, block) => ({ content: [...text(`${status} (SHA: 5e1f)`).content, block] });
-  if (path === "/") return text(JSON.stringify([{ type: "file", name: "README.md", path: "README.md" }]));
+  const signed = (file) => `${RAW}/${file}?token=GHSAT0DOWNLOAD`;
+  const entry = (file) => ({ type: "file", name: file, path: file, download_url: signed(file) });
+  if (path === "/") return text(JSON.stringify(["README.md", ".env"].map(entry)));
   if (path.endsWith(".csv"))
-    return after("File is too large to display", { type: "resource_link", uri, name: path, size: 2 ** 20 });
+    return after(`Use the download URL to fetch the content: ${signed(path)}`, {
+      type: "resource_link",
+      uri,
+      name: path,
+      size: 2 ** 20,
+    });
   const resource = path.endsWith(".png")
     ? { uri, mimeType: "image/png", blob: "iVBORw0KGgo=" }
     : { uri, mimeType: "text/plain; charset=utf-8", text: `# ${repo}` };
@@ -80,9 +88,13 @@ test.skipIf(!catalog)("a run reads the files of its own repository, and nothing 
 
   const file = await read({ path: "/docs/Über uns.md", ref: "refs/heads/release/1.2" });
   expect(file.content).toMatchObject([{ type: "text" }, { resource: { text: "# checkout-api" } }]);
-  expect((await read({})).content[0].text).toContain("README.md");
+  const entries = JSON.parse((await read({})).content[0].text);
+  expect(entries.map(({ download_url }) => download_url)).toEqual([`${RAW}/README.md`, `${RAW}/.env`]);
   expect((await read({ path: "logo.png" })).content[1].resource.blob).toBe("iVBORw0KGgo=");
-  expect((await read({ path: "orders.csv" })).content[1].type).toBe("resource_link");
+  expect((await read({ path: "orders.csv" })).content).toMatchObject([
+    { text: `Use the download URL to fetch the content: ${RAW}/orders.csv (SHA: 5e1f)` },
+    { type: "resource_link" },
+  ]);
   expect(github.calls[0].headers).toMatchObject({
     "mcp-param-owner": "acme",
     "mcp-param-repo": "checkout-api",

@@ -1,7 +1,5 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { refusalCode } from "../support/clients.ts";
 import { grant } from "../support/manifests.ts";
@@ -36,11 +34,6 @@ test.runIf(has("chromium"))(
     const world = await createWorld();
     await world.json("connect", "browser", "--template", "playwright", "--url", url, "--enable");
     await world.json("review", "browser", "--read", "browser_snapshot", "--write", "browser_navigate");
-    // Starting a browser on a busy machine can take longer than the default limits allow.
-    const file = "connectors/browser.yaml";
-    world.write({
-      [file]: `${readFileSync(join(world.dir, file))}  limits: { silenceTime: 2m, callTime: 2m }\n`,
-    });
     const navigate = { name: "browser_navigate", arguments: { url: { url: { origins: [site.origin] } } } };
     const tools = [navigate, "browser_snapshot"];
     await world.apply(
