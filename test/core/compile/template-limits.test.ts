@@ -83,3 +83,7 @@ test.for([
 
   expect(mistakes).toEqual([expect.stringMatching(message)]);
 });
+
+test("a Connector's own limit wins even if it is toolgrant's default", () => {
+  expect(limitsIn(compileWith(SLOW, { silenceTime: "15s" })).silenceTime).toBe(15_000);
+});
