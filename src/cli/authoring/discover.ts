@@ -1,4 +1,5 @@
 import type { CatalogTool } from "../../core/catalog/catalog.ts";
+import { isSameTool } from "../../core/catalog/matching.ts";
 import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import { ownValue } from "../../core/json.ts";
 import type { Review } from "../../core/manifest/manifest.ts";
@@ -17,7 +18,7 @@ import { fetchCatalog } from "./upstream.ts";
 function reviewedColumn(tool: CatalogTool, review: Review | undefined): string {
   const reviewed = ownValue(review?.spec.tools, tool.name);
   if (reviewed === undefined) return "-";
-  return reviewed.digest === tool.digest ? reviewed.effect : "changed";
+  return isSameTool(reviewed, tool) ? reviewed.effect : "changed";
 }
 
 export async function discoverCommand(cli: Cli, name: string, options: { yes?: boolean }): Promise<void> {

@@ -4,6 +4,8 @@ import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { compareTools } from "../../core/catalog/compare.ts";
 import { inspectTool } from "../../core/catalog/inspect.ts";
+import { isSameTool } from "../../core/catalog/matching.ts";
+import { withSetOrderOf } from "../../core/catalog/ordering.ts";
 import { digestOf } from "../../core/digest.ts";
 import { ownValue } from "../../core/json.ts";
 import { diffTool } from "../../core/manifest/diff.ts";
@@ -69,7 +71,11 @@ export function buildReviewReport(
     changed: tools.flatMap(({ name, tool: { definition }, old }) =>
       old === undefined || digestOf(old.definition) === digestOf(definition)
         ? []
-        : { name, ...compareTools(old.definition, definition), diff: diffTool(old.definition, definition) },
+        : {
+            name,
+            ...compareTools(old.definition, definition),
+            diff: diffTool(old.definition, withSetOrderOf(definition, old.definition)),
+          },
     ),
     removed,
     fields: (["url", "credentialRevision", "onChange"] as const)
@@ -77,7 +83,10 @@ export function buildReviewReport(
       .filter(({ from, to }) => from !== to),
     unreviewed: catalog.tools.map(({ name }) => name).filter((name) => !accountedFor.has(name)),
     warnings: catalog.tools
-      .filter(({ name, digest }) => ownValue(after.spec.tools, name)?.digest === digest)
+      .filter((tool) => {
+        const reviewed = ownValue(after.spec.tools, tool.name);
+        return reviewed !== undefined && isSameTool(reviewed, tool);
+      })
       .flatMap((tool) => inspectTool(tool, limits).warnings.map((message) => ({ name: tool.name, message }))),
   };
 }

@@ -6,6 +6,7 @@ import { grantsOfReview, reviewOfConnector } from "../../control/authoring/objec
 import { draftReview } from "../../control/authoring/review.ts";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
+import { isSameCatalog } from "../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import { errorsOf } from "../../core/manifest/diagnostics.ts";
@@ -43,7 +44,12 @@ function findReviewTarget(
   return { connector: requireConnector(cli, compiled, connector), before };
 }
 
-async function loadCatalog(cli: Cli, connector: Connector, options: ReviewOptions): Promise<Catalog> {
+async function loadCatalog(
+  cli: Cli,
+  connector: Connector,
+  before: Review | undefined,
+  options: ReviewOptions,
+): Promise<Catalog> {
   const catalog = await (options.catalog === undefined
     ? fetchCatalog(cli, connector, options.yes)
     : readSavedCatalog(
@@ -51,7 +57,8 @@ async function loadCatalog(cli: Cli, connector: Connector, options: ReviewOption
         options.catalog,
         discoveryLimits(limitsOf(connector), cli.settings.strict),
       ));
-  if (options.digest === undefined || options.digest === catalog.digest) return catalog;
+  if (options.digest === undefined || isSameCatalog(options.digest, catalog, before?.spec.tools))
+    return catalog;
   throw new Fault(
     "catalog_changed",
     `The catalog's digest is ${catalog.digest}, not the one given.`,
@@ -107,7 +114,7 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
   assertNoProblems(problems);
 
   const limits = limitsOf(connector);
-  const catalog = await loadCatalog(cli, connector, options);
+  const catalog = await loadCatalog(cli, connector, before?.manifest, options);
   if (needsPicker)
     selection = { ...selection, ...(await (await import("./picker.ts")).pickTools(cli, catalog, connector)) };
   const context = { config: compiled, connector, before: before?.manifest, catalog, wording: ALIAS_WORDING };
@@ -120,7 +127,9 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
   const report = buildReviewReport(before?.manifest, after, selected, catalog, limits);
   const pinned = pins.map((edit) => edit.before.manifest.metadata.name);
   const [updatedGrants, staleGrants] = options.updateGrants ? [pinned, []] : [[], pinned];
-  const catalogChanged = before !== undefined && before.manifest.spec.discovery !== catalog.digest;
+  const catalogChanged =
+    before !== undefined &&
+    !isSameCatalog(before.manifest.spec.discovery, catalog, before.manifest.spec.tools);
   cli.print({ ...report, file: change.file, action: change.action, updatedGrants, staleGrants }, () =>
     [
       ...reviewReportLines(report, catalogChanged, cli.colors),

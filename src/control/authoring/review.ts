@@ -1,21 +1,31 @@
 // Drafts a Review, for `toolgrant review`, for proposals through the API, and for the controller's refreshes.
 import type { Catalog } from "../../core/catalog/catalog.ts";
+import { discoveryDigest, isSameCatalog } from "../../core/catalog/matching.ts";
 import type { Review, ReviewedTool, WrittenReview } from "../../core/manifest/manifest.ts";
 import { renderManifest } from "../../core/manifest/render.ts";
 import { assertNoProblems, draftManifest, type ManifestDraft } from "./draft.ts";
 import { type ReviewContext, type SelectedTools, selectTools, type ToolSelection } from "./select-tools.ts";
 
 type ReviewWithoutTools = Omit<WrittenReview, "spec"> & {
-  spec: Omit<WrittenReview["spec"], "discovery" | "tools">;
+  spec: Omit<WrittenReview["spec"], "discovery" | "tools"> & { discovery?: string };
 };
 
-/** Drafts `review` with these tools, and with the digest of the catalog that they were taken from. */
+/**
+ * Drafts `review` with these tools, and with the digest of the catalog that they were taken from. A `discovery` that is
+ * still of that catalog stays.
+ */
 export function draftReviewWithTools(
   review: ReviewWithoutTools,
   catalog: Catalog,
   tools: ReadonlyMap<string, ReviewedTool>,
 ): ManifestDraft<Review> {
-  const spec = { ...review.spec, discovery: catalog.digest, tools: Object.fromEntries(tools) };
+  const reviewed = Object.fromEntries(tools);
+  const { discovery = "" } = review.spec;
+  const spec = {
+    ...review.spec,
+    discovery: isSameCatalog(discovery, catalog, reviewed) ? discovery : discoveryDigest(catalog, reviewed),
+    tools: reviewed,
+  };
   const drafted = draftManifest<Review>({ ...review, spec });
   // A Review is a lockfile, so it is written from the normalised manifest, which spells out the defaults.
   return { ...drafted, text: renderManifest(drafted.manifest) };
@@ -39,6 +49,7 @@ export function draftReview(
     connector: connector.metadata.name,
     url,
     credentialRevision: auth.type === "none" ? undefined : auth.revision,
+    discovery: before?.spec.discovery,
     onChange: onChange ?? before?.spec.onChange,
   };
   const metadata = before?.metadata ?? { name: connector.metadata.name };

@@ -2,6 +2,7 @@
 // selection.
 import type { Catalog, CatalogTool } from "../../core/catalog/catalog.ts";
 import { toolDigest } from "../../core/catalog/digests.ts";
+import { isSameTool } from "../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { inspectForConnector } from "../../core/compile/reviewable.ts";
 import type { Connector, Review, ReviewedTool } from "../../core/manifest/manifest.ts";
@@ -65,7 +66,7 @@ type Unreviewable = Map<string, string>;
  * field.
  */
 function isCurrent(reviewed: ReviewedTool, listed: CatalogTool): boolean {
-  return reviewed.digest === listed.digest && toolDigest(listed.name, reviewed.definition) === listed.digest;
+  return isSameTool(reviewed, listed) && toolDigest(listed.name, reviewed.definition) === reviewed.digest;
 }
 
 /** Gives each reviewed tool the catalog's definition. Its `effect`, `as` and `accept` stay. */
@@ -131,10 +132,11 @@ function addNamed(
       } else if (unreviewable.has(name)) {
         selected.problems.push(`${quoted(name)} cannot be reviewed. ${unreviewable.get(name)}`);
       } else {
-        const { digest, definition } = listed;
+        const present = selected.tools.get(name);
+        const { digest, definition } = present && isCurrent(present, listed) ? present : listed;
         selected.tools.set(name, {
           accept: ["text"],
-          ...selected.tools.get(name),
+          ...present,
           effect,
           digest,
           definition,

@@ -1,3 +1,5 @@
+import { toolsByName } from "../../core/catalog/catalog.ts";
+import { isSameCatalog, isSameTool } from "../../core/catalog/matching.ts";
 import { Fault } from "../../core/fault.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
 import { asFault } from "../../core/status/problem.ts";
@@ -42,13 +44,22 @@ export async function compareWithServer(
   const catalog = after.discoveryRecords.get(target.endpointDigest)?.observation?.catalog;
   if (catalog === undefined) throw await notReadyFault(control, after, name);
 
-  const digests = new Map(catalog.tools.map((tool) => [tool.name, tool.digest]));
-  const tools = [...connector.tools.values()].map(({ name, reviewed: { digest } }) => {
-    const discovered = digests.get(name) ?? null;
-    return { name, reviewed: digest, discovered, matches: discovered === digest };
+  // A tool or a catalog that differs only in the order of its sets is reported under its reviewed digest.
+  const tools = [...connector.tools.values()].map(({ name, reviewed }) => {
+    const seen = toolsByName(catalog).get(name);
+    const matches = seen !== undefined && isSameTool(reviewed, seen);
+    return {
+      name,
+      reviewed: reviewed.digest,
+      discovered: matches ? reviewed.digest : (seen?.digest ?? null),
+      matches,
+    };
   });
+  const discovered = isSameCatalog(review.discovery, catalog, review.tools)
+    ? review.discovery
+    : catalog.digest;
   return {
     connector,
-    comparison: { catalog: { reviewed: review.discovery, discovered: catalog.digest }, tools },
+    comparison: { catalog: { reviewed: review.discovery, discovered }, tools },
   };
 }

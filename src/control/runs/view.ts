@@ -7,7 +7,12 @@ import type { ConnectorPolicy, Policy, ToolPolicy } from "../../core/policy/snap
 import type { Queryable } from "../../io/postgres/database.ts";
 import type { CredentialVersion } from "../../io/postgres/tables/credentials.ts";
 import type { Actor, Run } from "../identity/actor.ts";
-import { buildConnection, type Connection, credentialHistory } from "../state/connection.ts";
+import {
+  buildConnection,
+  type Connection,
+  credentialHistory,
+  discoveredDefinition,
+} from "../state/connection.ts";
 import type { LiveState, StateCache } from "../state/live.ts";
 import { strictConnection } from "../state/strict.ts";
 import { createFrozenPolicyCache } from "./frozen-policy.ts";
@@ -112,6 +117,7 @@ function buildView(state: LiveState, frozen: Policy, run: Run): LiveState {
       if (tool.connector !== used.connector) return frozenToolStatus(used, tool);
       return used.toolStatuses.get(tool.name) ?? "unverified";
     },
+    discoveredDefinition: (tool) => discoveredDefinition(connection(tool.connector), tool.name),
     credentialRevision: (connector) => connection(connector).active?.version?.label,
   };
 }

@@ -1,5 +1,7 @@
+import { toolsByName } from "../../core/catalog/catalog.ts";
 import { computeToolStatuses, type ToolStatus } from "../../core/catalog/observation.ts";
 import { digestOf } from "../../core/digest.ts";
+import type { JsonObject } from "../../core/json.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { credentialAudience, credentialSourceKey } from "../../core/manifest/secret.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
@@ -104,6 +106,12 @@ export function buildConnection(
       ? computeToolStatuses(review.manifest, active?.lastDiscovery?.observation ?? undefined)
       : new Map(),
   };
+}
+
+/** A tool's definition in the last discovery of the target that calls use. */
+export function discoveredDefinition({ active }: Connection, tool: string): JsonObject | undefined {
+  const catalog = active?.lastDiscovery?.observation?.catalog;
+  return catalog && toolsByName(catalog).get(tool)?.definition;
 }
 
 /**

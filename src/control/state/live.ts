@@ -15,7 +15,7 @@ import {
   readDiscoveryRecords,
 } from "../../io/postgres/tables/observations.ts";
 import { type AppliedState, loadApplied } from "./applied.ts";
-import { buildConnection, type Connection } from "./connection.ts";
+import { buildConnection, type Connection, discoveredDefinition } from "./connection.ts";
 import { strictConnection, strictPolicy } from "./strict.ts";
 
 /**
@@ -89,6 +89,7 @@ async function loadState(
     connection,
     age: (time) => now - Date.parse(time) + (performance.now() - askedAt),
     toolStatus: (tool) => connection(tool.connector).toolStatuses.get(tool.name) ?? "unverified",
+    discoveredDefinition: (tool) => discoveredDefinition(connection(tool.connector), tool.name),
     credentialRevision: (connector) => connection(connector).active?.version?.label,
   };
 }

@@ -1,8 +1,10 @@
 // Looks up the path of a Grant's argument rule in a tool's input schema.
 import type { Json } from "../json.ts";
+import { FIXED_LIMITS } from "../manifest/limits.ts";
 import { expandSchema } from "./schema/expand.ts";
-import { memberSchema } from "./schema/members.ts";
-import { allowsType, declaresProperty, schemaSummary } from "./schema/summary.ts";
+import { createMemberLookup, type MemberLookup } from "./schema/members.ts";
+import { validateWithinBudget } from "./schema/step-budget.ts";
+import { allowsType, declaresProperty, isClosed, schemaSummary } from "./schema/summary.ts";
 
 /**
  * `declared`: the schema names the argument, and `types` is undefined if it may have any type. `free-form`:
@@ -14,7 +16,7 @@ export type SchemaAt =
   | { kind: "free-form" }
   | { kind: "undeclared"; siblings: string[] };
 
-function anyItemSchema(schema: Json): Json {
+function anyItemSchema(memberSchema: MemberLookup, schema: Json): Json {
   return {
     anyOf: Array.from({ length: schemaSummary(schema).tupleLength + 1 }, (_, index) =>
       memberSchema(schema, index),
@@ -22,21 +24,29 @@ function anyItemSchema(schema: Json): Json {
   };
 }
 
-/** What an input schema says of the argument that a rule's path names. `*` stands for each item of an array. */
-export function schemaAt(inputSchema: Json | undefined, path: readonly string[]): SchemaAt {
-  const expansion = expandSchema(inputSchema);
-  if (expansion.kind === "invalid") return { kind: "undeclared", siblings: [] };
-
-  let schema: Json = expansion.schema;
+function followPath(root: Json, path: readonly string[]): SchemaAt {
+  const memberSchema = createMemberLookup();
+  let schema = root;
   let declared = true;
   for (const [index, step] of path.entries()) {
     const summary = schemaSummary(schema);
     const isObject = allowsType(summary.types, "object");
     const isArray = index > 0 && allowsType(summary.types, "array");
     if (step !== "*") declared = declaresProperty(summary, step);
-    const exists = step === "*" ? isArray : isObject && (declared || summary.openness !== "closed");
+    const exists =
+      step === "*" ? isArray : isObject && (declared || !isClosed(summary, index === 0 ? "root" : "nested"));
     if (!exists) return { kind: "undeclared", siblings: isArray && !isObject ? ["*"] : [...summary.names] };
-    schema = step === "*" ? anyItemSchema(schema) : memberSchema(schema, step);
+    schema = step === "*" ? anyItemSchema(memberSchema, schema) : memberSchema(schema, step);
   }
   return declared ? { kind: "declared", types: schemaSummary(schema).types?.slice() } : { kind: "free-form" };
+}
+
+/** What an input schema says of the argument that a rule's path names. `*` stands for each item of an array. */
+export function schemaAt(inputSchema: Json | undefined, path: readonly string[]): SchemaAt {
+  const unreachable: SchemaAt = { kind: "undeclared", siblings: [] };
+  const expansion = expandSchema(inputSchema);
+  if (expansion.kind === "invalid") return unreachable;
+  // A recursive schema goes on for ever, but no call's arguments are deeper than this.
+  if (expansion.recursive && path.length > FIXED_LIMITS.argumentDepth) return unreachable;
+  return validateWithinBudget(null, () => followPath(expansion.schema, path)) ?? unreachable;
 }

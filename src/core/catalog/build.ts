@@ -5,7 +5,7 @@ import type { ConnectorLimits } from "../manifest/limits.ts";
 import { escapeLine, quoted } from "../text/escape.ts";
 import { formatCount, formatNumber } from "../text/format.ts";
 import { type Catalog, type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
-import { toolDigest } from "./digests.ts";
+import { catalogDigest, toolDigest } from "./digests.ts";
 import { omitKeys } from "./json-values.ts";
 
 type CatalogResult = { kind: "catalog"; catalog: Catalog } | { kind: "invalid"; message: string };
@@ -46,5 +46,5 @@ export function buildCatalog(listed: unknown[], limits: ConnectorLimits): Catalo
     byName.set(tool.name, tool);
   }
   const tools = sortedBy([...byName.values()], ({ name }) => name);
-  return { kind: "catalog", catalog: { digest: digestOf(tools.map((tool) => tool.digest)), tools } };
+  return { kind: "catalog", catalog: { digest: catalogDigest(tools.map((tool) => tool.digest)), tools } };
 }

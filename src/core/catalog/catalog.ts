@@ -1,9 +1,12 @@
+import { memoize } from "../collections.ts";
 import type { JsonObject } from "../json.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
 import { eachValue } from "./json-values.ts";
 
 /** The keys of a `tools/list` entry that are left out of the tool's `definition`. */
 export const NON_DEFINITION_KEYS: readonly string[] = ["name", "icons", "execution", "_meta"];
+
+export const SCHEMA_FIELDS: readonly string[] = ["inputSchema", "outputSchema"];
 
 export interface CatalogTool {
   name: string;
@@ -23,6 +26,10 @@ export interface Catalog {
   digest: string;
   tools: CatalogTool[];
 }
+
+export const toolsByName = memoize(
+  ({ tools }: Catalog): ReadonlyMap<string, CatalogTool> => new Map(tools.map((tool) => [tool.name, tool])),
+);
 
 /**
  * Much deeper than any tool that can be reviewed, but shallow enough that serialising cannot overflow the

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, objectOrEmpty, ownValue } from "../json.ts";
 import { quoted } from "../text/escape.ts";
+import { withSetOrderOf } from "./ordering.ts";
 import { compareSchemas, describeValueChange, differingKeys, type ToolChange } from "./schema/changes.ts";
 
 const MAX_PHRASES = 20;
@@ -40,13 +41,15 @@ function fieldChanges(field: string, from: Json | undefined, to: Json | undefine
 /**
  * Describes how a tool differs from its reviewed definition, in escaped phrases, with the incompatible
  * changes first. The tool is compatible if only its wording changed, or optional arguments were added.
+ * Reordering a set is no change.
  */
 export function compareTools(
   reviewed: JsonObject,
   discovered: JsonObject,
 ): { compatible: boolean; changes: string[] } {
-  const changes = differingKeys(reviewed, discovered)
-    .flatMap((field) => fieldChanges(field, ownValue(reviewed, field), ownValue(discovered, field)))
+  const aligned = withSetOrderOf(discovered, reviewed);
+  const changes = differingKeys(reviewed, aligned)
+    .flatMap((field) => fieldChanges(field, ownValue(reviewed, field), ownValue(aligned, field)))
     .sort((a, b) => Number(a.compatible) - Number(b.compatible));
   const phrases = [...new Set(changes.map((change) => change.phrase))];
   const more = phrases.length > MAX_PHRASES ? [`and ${phrases.length - MAX_PHRASES} more`] : [];

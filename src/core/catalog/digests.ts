@@ -8,6 +8,11 @@ export function toolDigest(name: string, definition: JsonObject): string {
   return digestOf({ name, ...definition });
 }
 
+/** `toolDigests` are in the order of the tools' names. */
+export function catalogDigest(toolDigests: string[]): string {
+  return digestOf(toolDigests);
+}
+
 /**
  * The digest by which a Grant pins its Review. It leaves out `discovery`, the digest of the whole catalog, so
  * that a change to an unreviewed tool breaks no pin. It is memoized because a Review is large, and the same

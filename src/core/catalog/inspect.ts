@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../json.ts";
 import { objectOrEmpty } from "../json.ts";
 import { type ConnectorLimits, FIXED_LIMITS } from "../manifest/limits.ts";
 import { formatCount, formatNumber } from "../text/format.ts";
-import { type CatalogTool, findDefect, NON_DEFINITION_KEYS } from "./catalog.ts";
+import { type CatalogTool, findDefect, NON_DEFINITION_KEYS, SCHEMA_FIELDS } from "./catalog.ts";
 import { memoizeByDigest } from "./digests.ts";
 import { headerProblem } from "./header-arguments.ts";
 import { measureJson, omitKeys } from "./json-values.ts";
@@ -23,9 +23,9 @@ export interface ToolInspection {
   warnings: string[];
 }
 
-const SCHEMA_FIELDS = ["inputSchema", "outputSchema"];
 /**
- * A valid schema with at most this many nodes always compiles, so `toolgrant validate` need not compile it.
+ * A valid schema with at most this many nodes always compiles, unless it is recursive, so `toolgrant validate`
+ * need not compile it.
  */
 const ALWAYS_COMPILES_NODES = 1_000;
 
@@ -37,7 +37,8 @@ function limitProblems(what: string, size: number, unit: string, limit: number, 
 function schemaProblem(field: string, written: Json | undefined): string | undefined {
   const expansion = expandSchema(written);
   if (expansion.kind === "invalid") return `Its ${field} ${expansion.problem}.`;
-  if (expansion.nodes > ALWAYS_COMPILES_NODES && schemaValidator(written) === undefined)
+  const mayNotCompile = expansion.recursive || expansion.nodes > ALWAYS_COMPILES_NODES;
+  if (mayNotCompile && schemaValidator(written) === undefined)
     return `Its ${field} nests too many properties or alternatives to be compiled.`;
   if (field === "outputSchema") return undefined;
   if (!allowsType(schemaSummary(expansion.schema).types, "object"))

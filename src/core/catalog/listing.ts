@@ -5,6 +5,7 @@ import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibi
 import { omitKeys } from "./json-values.ts";
 import { type Narrowing, narrowSchema } from "./narrow.ts";
 import { expandSchema } from "./schema/expand.ts";
+import { withoutLeftovers } from "./schema/leftovers.ts";
 
 /**
  * Clients require `type: object` at the root, and reject `true` or `false` as the schema of a root property.
@@ -17,7 +18,7 @@ function asObjectSchema(schema: JsonObject): JsonObject {
 
 function listedInputSchema(inputSchema: Json | undefined, narrowings: readonly Narrowing[]): JsonObject {
   if (!isJsonObject(inputSchema) || expandSchema(inputSchema).kind === "invalid") return { type: "object" };
-  return asObjectSchema(narrowings.reduce(narrowSchema, inputSchema));
+  return asObjectSchema(narrowings.reduce(narrowSchema, withoutLeftovers(inputSchema)));
 }
 
 /** The field as it is listed, or undefined if clients would reject it. */
@@ -31,7 +32,9 @@ function listedField(field: string, value: Json): Json | undefined {
     );
   // `$id` is removed because clients cache validators by it, and could check one tool's results against
   // another tool's schema.
-  return unlistedOutputReason(value) === undefined ? asObjectSchema(omitKeys(value, ["$id"])) : undefined;
+  return unlistedOutputReason(value) === undefined
+    ? asObjectSchema(omitKeys(withoutLeftovers(value), ["$id"]))
+    : undefined;
 }
 
 /**

@@ -1,7 +1,8 @@
 // Writes the values that a Grant's `equals` and `oneOf` rules allow into a listed schema, as `const` or
 // `enum`. This only informs the model. core/policy enforces the rules.
 import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty, ownValue } from "../json.ts";
-import { omitKeys } from "./json-values.ts";
+import { FIXED_LIMITS } from "../manifest/limits.ts";
+import { measureJson, omitKeys } from "./json-values.ts";
 import { mapSubschemas } from "./schema/keywords.ts";
 import { resolveReference } from "./schema/references.ts";
 import { allowsType, jsonSchemaType } from "./schema/summary.ts";
@@ -20,15 +21,23 @@ interface NarrowingWalk {
    * copy.
    */
   changed: Set<Json>;
+  /** The nodes of the `$ref` targets that were copied. A long path through a recursive union can multiply them. */
+  copiedNodes: number;
 }
 
 const COMBINATORS = ["allOf", "anyOf", "oneOf"];
 /** Their values must be unique in a schema, so a copy of a subschema leaves them out. */
-const UNIQUE_KEYWORDS = ["$id", "$anchor", "$dynamicAnchor", "x-mcp-header"];
+const UNIQUE_KEYWORDS = ["id", "$id", "$anchor", "$dynamicAnchor", "x-mcp-header"];
+const ROOT_KEYWORDS = ["$schema", "$defs", "definitions"];
 const ANNOTATION_KEYWORDS = ["description", "title", "default"];
 
 function copySchema(schema: JsonObject): JsonObject {
   return omitKeys(mapSubschemas(schema, copySchema), UNIQUE_KEYWORDS);
+}
+
+/** A copy of what a `$ref` points at. That may be the root, whose definitions stay where they are. */
+function copyTarget(schema: JsonObject): JsonObject {
+  return copySchema(omitKeys(schema, ROOT_KEYWORDS));
 }
 
 function referenceTarget(root: JsonObject, schema: JsonObject): JsonObject | undefined {
@@ -40,7 +49,7 @@ function referenceTarget(root: JsonObject, schema: JsonObject): JsonObject | und
 function inlineReference(root: JsonObject, schema: JsonObject): JsonObject {
   const target = referenceTarget(root, schema);
   if (target === undefined) return schema;
-  const copy = copySchema(inlineReference(root, target));
+  const copy = copyTarget(inlineReference(root, target));
   const rest = omitKeys(schema, ["$ref"]);
   const clashes = Object.keys(omitKeys(rest, ANNOTATION_KEYWORDS)).some((keyword) =>
     Object.hasOwn(copy, keyword),
@@ -97,7 +106,9 @@ function withBooleanAsObject(schema: JsonObject, step = ""): JsonObject {
 }
 
 function narrowAt(walk: NarrowingWalk, original: JsonObject, path: readonly string[]): JsonObject {
+  if (original.$ref !== undefined && walk.copiedNodes > FIXED_LIMITS.schemaNodes) return original;
   const schema = inlineReference(walk.root, original);
+  if (schema !== original) walk.copiedNodes += measureJson(schema).nodes;
   const result = path.length === 0 ? restrictValues(walk, schema) : narrowMember(walk, schema, path);
   if (result === schema) return original;
   walk.changed.add(original);
@@ -122,7 +133,7 @@ function preserveReferenceTargets({ root, changed }: NarrowingWalk, narrowed: Js
   };
   const result = relinked(narrowed);
   const kept: JsonObject = {};
-  for (const [target, name] of names) kept[name] = copySchema(relinked(target));
+  for (const [target, name] of names) kept[name] = copyTarget(relinked(target));
   return names.size === 0 ? result : { ...result, $defs: { ...objectOrEmpty(result.$defs), ...kept } };
 }
 
@@ -131,7 +142,7 @@ function preserveReferenceTargets({ root, changed }: NarrowingWalk, narrowed: Js
  * such as a key of a free-form map, leaves the schema unchanged.
  */
 export function narrowSchema(root: JsonObject, { path, values }: Narrowing): JsonObject {
-  const walk: NarrowingWalk = { root, values: [...new Set(values)], changed: new Set() };
+  const walk: NarrowingWalk = { root, values: [...new Set(values)], changed: new Set(), copiedNodes: 0 };
   const narrowed = narrowAt(walk, root, path);
   return narrowed === root ? root : preserveReferenceTargets(walk, narrowed);
 }

@@ -3,6 +3,7 @@ import { ownValue } from "../json.ts";
 import type { Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { Catalog, CatalogTool } from "./catalog.ts";
 import { compareTools } from "./compare.ts";
+import { isSameTool, keepUnchangedTools } from "./matching.ts";
 
 /**
  * A quarantined tool that changes back is trusted again after this many discoveries in a row have matched it.
@@ -38,18 +39,19 @@ function matchReviewed(
   discovered: CatalogTool | undefined,
 ): ToolStatus {
   if (discovered === undefined || discovered.requiresTasks) return "unverified";
-  if (discovered.digest === reviewed.digest) return "confirmed";
+  if (isSameTool(reviewed, discovered)) return "confirmed";
   const tolerated =
     onChange === "allow-compatible" && compareTools(reviewed.definition, discovered.definition).compatible;
   return tolerated ? "compatible" : "unverified";
 }
 
-/** The observation that follows `previous` once a complete discovery has found `catalog`. */
+/** The observation that follows `previous` once a complete discovery has found the catalog `found`. */
 export function nextObservation(
   previous: Observation | undefined,
-  catalog: Catalog,
+  found: Catalog,
   review: Review | undefined,
 ): Observation {
+  const catalog = keepUnchangedTools(found, previous?.catalog);
   if (review === undefined) return { catalog, quarantines: [] };
   const discovered = new Map(catalog.tools.map((tool) => [tool.name, tool]));
   const earlier = new Map(previous?.quarantines.map((quarantine) => [quarantine.tool, quarantine]));

@@ -3,11 +3,13 @@
 import { isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../json.ts";
 import { escapeLine, invisibleCharacters, quoted } from "../text/escape.ts";
 import { truncatedList } from "../text/format.ts";
+import { SCHEMA_FIELDS } from "./catalog.ts";
 import { isWellFormedAnnotation, unlistedOutputReason } from "./client-compatibility.ts";
 import { findInjections } from "./injection-heuristics.ts";
 import { eachValue } from "./json-values.ts";
 import { describeSchemaPath, expandSchema } from "./schema/expand.ts";
 import { eachSubschema } from "./schema/keywords.ts";
+import { withoutLeftovers } from "./schema/leftovers.ts";
 import { unrunnablePatterns } from "./schema/relax.ts";
 
 /** Some clients reject an argument whose name does not match this. */
@@ -43,6 +45,15 @@ function patternWarnings(field: string, written: Json | undefined): string[] {
   if (found.length === 0) return [];
   return [
     `Its ${field} has a pattern that cannot be run in linear time, and is left to the upstream: ${truncatedList(found, 3)}.`,
+  ];
+}
+
+function leftoverWarnings(field: string, written: Json | undefined): string[] {
+  const expansion = expandSchema(written);
+  if (expansion.kind === "invalid" || expansion.leftovers.length === 0) return [];
+  const found = expansion.leftovers.map(({ keyword, path }) => `"${keyword}" ${describeSchemaPath(path)}`);
+  return [
+    `Its ${field} has a keyword in an old or invalid form, such as draft 3's "required: true", and is checked and listed with today's form: ${truncatedList(found, 3)}.`,
   ];
 }
 
@@ -88,7 +99,8 @@ export function definitionWarnings(definition: JsonObject): string[] {
     ...textWarnings(definition).slice(0, 20),
     ...patternWarnings("inputSchema", inputSchema),
     ...patternWarnings("outputSchema", definition.outputSchema),
-    ...clientWarnings(inputSchema),
+    ...SCHEMA_FIELDS.flatMap((field) => leftoverWarnings(field, definition[field])),
+    ...clientWarnings(withoutLeftovers(inputSchema)),
     ...omissionWarnings(definition),
   ];
 }

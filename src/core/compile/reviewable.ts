@@ -11,7 +11,7 @@ import { toRuleList } from "../policy/template-rules.ts";
 import { escapeLine, quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { checkRuleAgainstSchema } from "./rule-schema.ts";
-import { findPattern } from "./strict.ts";
+import { findPattern, findRecursion } from "./strict.ts";
 
 /**
  * Inspects a discovered tool. If the tool itself is sound, it is also checked against its Connector's
@@ -28,6 +28,9 @@ export function inspectForConnector(
     ...templateProblems(connector, tool.name, tool),
     ...(strict && findPattern(tool.definition)
       ? ["Its schema has a pattern, which TOOLGRANT_STRICT forbids."]
+      : []),
+    ...(strict && findRecursion(tool.definition)
+      ? ["Its schema has a recursive $ref, which TOOLGRANT_STRICT forbids."]
       : []),
   ];
   return problems.length === 0 ? inspection : { problems, warnings: [] };

@@ -1,6 +1,7 @@
 // Checks an argument rule against a tool's reviewed input schema: the argument must exist, and the rule must
 // be able to match its type.
 import { type SchemaAt, schemaAt } from "../catalog/argument-paths.ts";
+import { rewriteLeftovers } from "../catalog/schema/leftovers.ts";
 import { memoize } from "../collections.ts";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
 import type { Diagnostic } from "../manifest/diagnostics.ts";
@@ -28,7 +29,7 @@ function isRequired(tool: ToolWithDefinition, path: string): boolean {
   let schema: Json | undefined = tool.definition.inputSchema;
   for (const step of path.split(".")) {
     if (!isJsonObject(schema)) return false;
-    const { required, properties, items }: JsonObject = schema;
+    const { required, properties, items }: JsonObject = rewriteLeftovers(schema).schema;
     if (step === "*") schema = items;
     else if (!Array.isArray(required) || !required.includes(step)) return false;
     else schema = isJsonObject(properties) ? ownValue(properties, step) : undefined;

@@ -1,4 +1,5 @@
 // What the strict profile (TOOLGRANT_STRICT) forbids. Each rule looks at a single manifest.
+import { SCHEMA_FIELDS } from "../catalog/catalog.ts";
 import { expandSchema } from "../catalog/schema/expand.ts";
 import { eachSubschema } from "../catalog/schema/keywords.ts";
 import { memoize } from "../collections.ts";
@@ -29,13 +30,21 @@ function patternsIn(schema: Json | undefined): FieldPath[] {
  * because a `$ref` can point to a pattern outside the standard keywords.
  */
 export function findPattern(definition: JsonObject): FieldPath | undefined {
-  for (const field of ["inputSchema", "outputSchema"].filter((one) => one in definition)) {
+  for (const field of SCHEMA_FIELDS.filter((one) => one in definition)) {
     const [written] = patternsIn(definition[field]);
     if (written !== undefined) return [field, ...written];
     const expansion = expandSchema(definition[field]);
     if (expansion.kind !== "invalid" && patternsIn(expansion.schema).length > 0) return [field];
   }
   return undefined;
+}
+
+/** The first of a tool's schemas that has a recursive `$ref`. */
+export function findRecursion(definition: JsonObject): string | undefined {
+  return SCHEMA_FIELDS.find((field) => {
+    const expansion = expandSchema(definition[field]);
+    return expansion.kind === "expanded" && expansion.recursive;
+  });
 }
 
 function* connectorViolations(connector: Connector): Generator<FieldDiagnostic> {
@@ -66,6 +75,8 @@ function* reviewViolations({ spec }: Review): Generator<FieldDiagnostic> {
       yield strictError(["tools", name, "accept"], "has more than text", "Write [text].");
     const pattern = findPattern(definition);
     if (pattern) yield strictError(["tools", name, "definition", ...pattern], "holds a pattern", drop);
+    const recursive = findRecursion(definition);
+    if (recursive) yield strictError(["tools", name, "definition", recursive], "has a recursive $ref", drop);
   }
 }
 

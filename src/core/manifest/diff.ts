@@ -84,7 +84,7 @@ function diffReview(before: Review, after: Review): string[] {
 }
 
 function manifestLines(manifest: Manifest | undefined): string[] {
-  return manifest === undefined ? [] : splitLines(renderManifest(manifest));
+  return manifest === undefined ? [] : splitLines(renderManifest(manifest, "sorted"));
 }
 
 function splitLines(yaml: string): string[] {

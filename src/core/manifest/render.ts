@@ -53,21 +53,32 @@ const ESCAPED_TEXT: ScalarTag = {
 };
 
 /**
+ * What to do with the `properties` of a tool's schemas. A Review keeps the server's order, since a model tends to write
+ * arguments in that order. A diff sorts them, since their order is no change and the database does not keep it.
+ */
+type PropertyOrder = "kept" | "sorted";
+
+/**
  * Orders keys at every level. Objects become `Map`s, because an object would move keys such as "10" to the
  * front.
  */
-function orderKeys(value: unknown, declared: FieldSchema): unknown {
-  if (Array.isArray(value)) return value.map((item) => orderKeys(item, declared.items ?? {}));
+function orderKeys(value: unknown, declared: FieldSchema, order: PropertyOrder, parentKey = ""): unknown {
+  if (Array.isArray(value)) return value.map((item) => orderKeys(item, declared.items ?? {}, order));
   if (!isJsonObject(value)) return value;
   const schema = alternativeFor(declared, true);
-  const leading =
-    schema.additionalProperties === undefined ? LEADING_KEYS : Object.keys(schema.properties ?? {});
-  const keys = new Set([...leading.filter((key) => Object.hasOwn(value, key)), ...Object.keys(value).sort()]);
-  return new Map(Array.from(keys, (key) => [key, orderKeys(value[key], fieldSchema(schema, key) ?? {})]));
+  const isFreeForm = schema.additionalProperties === undefined;
+  const leading = isFreeForm ? LEADING_KEYS : Object.keys(schema.properties ?? {});
+  const keys =
+    order === "kept" && isFreeForm && parentKey === "properties"
+      ? Object.keys(value)
+      : new Set([...leading.filter((key) => Object.hasOwn(value, key)), ...Object.keys(value).sort()]);
+  return new Map(
+    Array.from(keys, (key) => [key, orderKeys(value[key], fieldSchema(schema, key) ?? {}, order, key)]),
+  );
 }
 
-function toYaml(value: unknown, schema: FieldSchema): string {
-  return stringify(orderKeys(value, schema), {
+function toYaml(value: unknown, schema: FieldSchema, order: PropertyOrder): string {
+  return stringify(orderKeys(value, schema, order), {
     aliasDuplicateObjects: false,
     blockQuote: "literal",
     // Quotes `no` and dates, for the YAML 1.1 tools that may also read the file.
@@ -100,14 +111,14 @@ function shortSpec(manifest: Manifest | WrittenManifest): object {
 }
 
 /**
- * Renders a manifest as YAML. The text depends only on the manifest's content, has no invisible characters,
- * and parses back to the same digest.
+ * Renders a manifest as YAML. The text depends only on the manifest's content and the order of its tools' properties,
+ * has no invisible characters, and parses back to the same digest.
  */
-export function renderManifest(manifest: Manifest | WrittenManifest): string {
-  return toYaml({ ...manifest, spec: shortSpec(manifest) }, KIND_SCHEMAS[manifest.kind]);
+export function renderManifest(manifest: Manifest | WrittenManifest, order: PropertyOrder = "kept"): string {
+  return toYaml({ ...manifest, spec: shortSpec(manifest) }, KIND_SCHEMAS[manifest.kind], order);
 }
 
 /** Like `renderManifest`, for any JSON value. */
-export function renderYaml(value: unknown): string {
-  return toYaml(value, {});
+export function renderYaml(value: unknown, order: PropertyOrder = "sorted"): string {
+  return toYaml(value, {}, order);
 }

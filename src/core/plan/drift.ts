@@ -1,12 +1,14 @@
 // Drift is where applied state differs from git, or an upstream tool differs from its Review.
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { compareTools } from "../catalog/compare.ts";
+import { isSameCatalog, isSameTool } from "../catalog/matching.ts";
 import {
   computeToolStatuses,
   type Observation,
   STEADY_DISCOVERIES,
   type ToolStatus,
 } from "../catalog/observation.ts";
+import { withSetOrderOf } from "../catalog/ordering.ts";
 import { sortedBy } from "../collections.ts";
 import { diffManifest, diffTool } from "../manifest/diff.ts";
 import type { ManifestRecord, Review } from "../manifest/manifest.ts";
@@ -84,7 +86,7 @@ function connectorDrift(connector: ConnectorPolicy, review: Review, observation:
 
   // If the catalog is still the one that the Review was made from, its unreviewed tools were left out on purpose,
   // and are not new.
-  const unreviewed = catalog.digest === review.spec.discovery ? [] : catalog.tools;
+  const unreviewed = isSameCatalog(review.spec.discovery, catalog, review.spec.tools) ? [] : catalog.tools;
   const newTools = unreviewed
     .filter(({ name }) => !connector.tools.has(name))
     .map(({ name }) => ({ connector: connector.name, tool: name }));
@@ -106,7 +108,8 @@ function describeUpstreamChange(
 ): UpstreamChange {
   if (seen === undefined) return { upstream: "vanished", summary: "is no longer listed", compatible: false };
   const steadiness = `not yet steady (${seenAgain} of ${STEADY_DISCOVERIES} discoveries)`;
-  if (seen.digest === reviewed.digest && !seen.requiresTasks) {
+  const isSame = isSameTool(reviewed, seen);
+  if (isSame && !seen.requiresTasks) {
     return { upstream: "back", summary: `is back as reviewed, but ${steadiness}` };
   }
   const compared = compareTools(reviewed.definition, seen.definition);
@@ -119,7 +122,9 @@ function describeUpstreamChange(
       ...(seen.requiresTasks ? ["now requires tasks, which toolgrant does not offer"] : []),
       ...compared.changes,
     ],
-    ...(seen.digest !== reviewed.digest && { diff: diffTool(reviewed.definition, seen.definition) }),
+    ...(!isSame && {
+      diff: diffTool(reviewed.definition, withSetOrderOf(seen.definition, reviewed.definition)),
+    }),
     compatible,
   };
 }

@@ -1,6 +1,7 @@
 // Which tools a caller sees in `tools/list`, and the definition that is shown for each.
 import { listedTool } from "../catalog/listing.ts";
 import type { Narrowing } from "../catalog/narrow.ts";
+import { withKeyOrderOf } from "../catalog/ordering.ts";
 import { compareStrings, groupedBy, memoize } from "../collections.ts";
 import type { JsonObject } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
@@ -39,19 +40,31 @@ const narrowingKind = memoize((rules: readonly PermitRule[]): "none" | "fixed" |
 });
 
 /**
- * Caches a tool's listed definitions that are the same for every caller. The key is the permit that narrows the
- * schema, or undefined if none does.
+ * What is listed of a tool, given its discovered definition. The database stores a Review with sorted keys, so the
+ * server's order of properties comes from the discovery, which every listed tool has had.
  */
-const sharedDefinitions = memoize((_tool: ToolPolicy) => new Map<Permit | undefined, JsonObject>());
+const toolListing = memoize(({ reviewed }: ToolPolicy) =>
+  memoize((discovered: JsonObject) => ({
+    ordered: withKeyOrderOf(reviewed.definition, discovered),
+    /** The definitions that are the same for every caller, by the permit that narrows the schema, if any does. */
+    shared: new Map<Permit | undefined, JsonObject>(),
+  })),
+);
 
 /** `onlyPermit` is given if exactly one permit reaches the caller. Only then do its rules narrow the schema. */
-function listedDefinition(tool: ToolPolicy, onlyPermit: Permit | undefined, caller: Caller): JsonObject {
+function listedDefinition(
+  snapshot: Snapshot,
+  tool: ToolPolicy,
+  onlyPermit: Permit | undefined,
+  caller: Caller,
+): JsonObject {
   const kind = onlyPermit === undefined ? "none" : narrowingKind(onlyPermit.rules);
   const permit = kind === "none" ? undefined : onlyPermit;
-  const shared = sharedDefinitions(tool);
+  const { ordered, shared } = toolListing(tool)(
+    snapshot.discoveredDefinition?.(tool) ?? tool.reviewed.definition,
+  );
   const definition =
-    shared.get(permit) ??
-    listedTool(tool.name, tool.reviewed.definition, permit ? schemaNarrowings(permit, caller) : []);
+    shared.get(permit) ?? listedTool(tool.name, ordered, permit ? schemaNarrowings(permit, caller) : []);
   if (kind !== "personal") shared.set(permit, definition);
   return definition;
 }
@@ -86,7 +99,15 @@ export function visibleTools(
     if (decision.kind === "refused") return [];
     const { live } = permitsFor(snapshot, decision.tool, { caller, at });
     return [
-      { tool, definition: listedDefinition(decision.tool, live.length === 1 ? live[0] : undefined, caller) },
+      {
+        tool,
+        definition: listedDefinition(
+          snapshot,
+          decision.tool,
+          live.length === 1 ? live[0] : undefined,
+          caller,
+        ),
+      },
     ];
   });
 }

@@ -1,5 +1,6 @@
 // The data that `decide` reads: the caller, the manifests indexed as a `Policy`, and the state outside git.
 import type { ToolStatus } from "../catalog/observation.ts";
+import type { JsonObject } from "../json.ts";
 import type { ConnectorLimits } from "../manifest/limits.ts";
 import type {
   ArgumentRule,
@@ -96,6 +97,8 @@ export interface Snapshot {
   holds: ReadonlySet<string>;
   /** Whether the tool on its server still matches its Review, according to the last discovery. */
   toolStatus(tool: ToolPolicy): ToolStatus;
+  /** The tool's definition in the last discovery, which nobody has checked. Only the order of its keys may be used. */
+  discoveredDefinition?(tool: ToolPolicy): JsonObject | undefined;
   /** The label of the credential version that this Connector's calls use, if it has a credential. */
   credentialRevision(connector: ConnectorPolicy): string | undefined;
 }

@@ -13,7 +13,7 @@ test.each([
   [TEXT, "does not describe an object"],
   [object({ a: { type: "text" } }), 'is invalid at "properties.a": "type" must be one of object, array,'],
   [object({ a: "string" }), 'is invalid at its root: "properties" must be a map of schemas'],
-  [object({ a: { required: true } }), '"required" must be a list of names'],
+  [object({ a: { required: "yes" } }), '"required" must be a list of names'],
   [object({ a: { anyOf: [] } }), '"anyOf" must be a list of one or more schemas'],
   [object({ a: { items: [[TEXT]] } }), '"items" must be a schema'],
   [object({}, { $defs: { unused: { minLength: -1 } } }), 'is invalid at "$defs.unused"'],
@@ -21,13 +21,6 @@ test.each([
   [object({ a: { $ref: "other.json#/a" } }), "has a remote $ref"],
   [object({ a: ref("missing") }), "points at no schema"],
   [object({ a: { $ref: "#/constructor" } }), "points at no schema"],
-  [object({ a: { $ref: "#" } }), "has a recursive $ref"],
-  [
-    object({ a: ref("a") }, { $defs: { a: { items: ref("b") }, b: { not: ref("a") } } }),
-    "has a recursive $ref",
-  ],
-  [object({ a: { $ref: "#node" } }, { $anchor: "node" }), "has a recursive $ref"],
-  [object({ a: { $ref: "Tree" } }, { $id: "Tree" }), "has a recursive $ref"],
   [object({ a: { $dynamicRef: "#a" } }), "has a $dynamicRef"],
   [object({ a: header("") }), "must be the name of an HTTP header"],
   [object({ a: header("A\r\nB") }), "must be the name of an HTTP header"],
@@ -66,8 +59,8 @@ test("a tool that requires tasks cannot be reviewed, and one that only offers th
 });
 
 test("an output schema is held to the same rules, and null stands for none", () => {
-  expect(inspect({ outputSchema: { items: { $ref: "#" } } }).problems).toEqual([
-    'Its outputSchema has a recursive $ref at "items": "#".',
+  expect(inspect({ outputSchema: { items: { $ref: "other.json" } } }).problems).toEqual([
+    'Its outputSchema has a remote $ref at "items": "other.json".',
   ]);
   expect(inspect({ outputSchema: null }).problems).toEqual([]);
 });

@@ -87,6 +87,7 @@ function schemas(patterns, isDraft07) {
       fc.record({ pattern: fc.constantFrom(...patterns) }),
       fc.record({ enum: few(value, 1) }),
       fc.constantFrom({ $ref: "#/definitions/a" }, true, false),
+      fc.constantFrom({ items: { $ref: "#" } }, { properties: { a: { $ref: "#/allOf/0" } } }),
     );
     const merged = few(fc.oneof(...keywords, conditional.map(Object.fromEntries)), 1);
     return {

@@ -1,3 +1,4 @@
+import canonicalize from "canonicalize";
 import { applyPatch } from "diff";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -5,12 +6,14 @@ import { compareTools } from "../../../src/core/catalog/compare.ts";
 import { toolDigest } from "../../../src/core/catalog/digests.ts";
 import { inspectTool } from "../../../src/core/catalog/inspect.ts";
 import { listedTool } from "../../../src/core/catalog/listing.ts";
+import { withKeyOrderOf } from "../../../src/core/catalog/ordering.ts";
 import { schemaValidator } from "../../../src/core/catalog/schema/validator.ts";
 import { diffTool } from "../../../src/core/manifest/diff.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
-import { renderYaml } from "../../../src/core/manifest/render.ts";
+import { renderManifest, renderYaml } from "../../../src/core/manifest/render.ts";
 import { realCatalogs } from "../../support/catalogs.ts";
-import { catalogOf, listedToClients } from "./tools.ts";
+import { review, reviewed } from "../../support/manifests.ts";
+import { catalogOf, listedToClients, propertyOrder } from "./tools.ts";
 
 const catalogs = realCatalogs().map(({ name, tools }) => ({ name, tools: catalogOf(tools).tools }));
 
@@ -36,6 +39,19 @@ describe.skipIf(catalogs.length === 0)("the catalogs in TOOLGRANT_CATALOGS", () 
     );
 
     expect(lists.map(schemas)).toEqual([whole, whole]);
+  });
+
+  test.each(catalogs)("the properties of $name keep their order in a Review and a listing", ({ tools }) => {
+    const definitions = Object.fromEntries(tools.map(({ name, definition }) => [name, definition]));
+    const written = parse(renderManifest(review("real", { tools: reviewed(definitions) }))).spec.tools;
+
+    for (const { name, definition } of tools) {
+      const stored = JSON.parse(canonicalize(definition));
+      const listed = listedTool(name, withKeyOrderOf(stored, definition), []);
+
+      expect(propertyOrder(written[name].definition), name).toEqual(propertyOrder(definition));
+      expect(propertyOrder(listed), name).toEqual(propertyOrder(definition));
+    }
   });
 
   test("each change between GitHub's dated catalogs has phrases and a diff that applies", () => {

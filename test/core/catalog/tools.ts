@@ -22,6 +22,13 @@ export function nested(depth, wrap, innermost) {
   return value;
 }
 
+/** The names in each `properties` at any depth, in their order, by the path to it. */
+export function propertyOrder(value, path = "") {
+  if (typeof value !== "object" || value === null) return {};
+  const inner = Object.entries(value).map(([key, member]) => propertyOrder(member, `${path}/${key}`));
+  return Object.assign(path.endsWith("/properties") ? { [path]: Object.keys(value) } : {}, ...inner);
+}
+
 export function catalogOf(tools) {
   const built = buildCatalog(tools, DEFAULT_LIMITS);
   if (built.kind === "invalid") throw new Error(built.message);

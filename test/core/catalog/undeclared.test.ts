@@ -11,6 +11,8 @@ test.each([
   ["properties", A, { a: "" }],
   ["a $ref", { $ref: "#/$defs/a" }, { a: "" }],
   ["allOf", { allOf: [A, B, { type: "object" }] }, { a: "", b: "" }],
+  ["allOf, beside empty properties", { allOf: [object({}), A] }, { a: "" }],
+  ["anyOf, beside empty properties", object({}, { anyOf: [A, B] }), { a: "" }],
   ["a nullable anyOf", { anyOf: [A, { type: "null" }] }, { a: "" }],
   ["an optional anyOf, as zod writes it", { anyOf: [{ not: {} }, A] }, { a: "" }],
   [
@@ -40,12 +42,18 @@ test.each([
 test.each([
   [{ type: "object" }],
   [true],
+  [object({})],
+  [object({}, { required: ["other"] })],
+  [{ anyOf: [object({}), { type: "null" }] }],
+  [{ anyOf: [A, object({})] }],
+  [{ allOf: [object({}), { type: "object" }] }],
+  [{ $ref: "#/$defs/map" }],
   [{ ...A, additionalProperties: true }],
   [{ ...A, additionalProperties: {} }],
   [{ allOf: [A, { additionalProperties: true }] }],
   [{ anyOf: [A, { type: "object" }] }],
 ])("%j is a free-form map, at any depth", (schema) => {
-  expect(acceptor(schema)({ other: { deep: [{ deeper: 1 }] } })).toBe(true);
+  expect(acceptor(schema, { $defs: { map: object({}) } })({ other: { deep: [{ deeper: 1 }] } })).toBe(true);
 });
 
 test.each([
@@ -59,14 +67,27 @@ test.each([
   expect(checker(object({ v: schema }))({ v })).toContain(`The argument "${path}" is not declared.`);
 });
 
-test("a tool with empty properties takes no arguments", () => {
-  const check = checker(object({}));
+test("empty properties are a free-form map in an array or a map too, unless others are forbidden", () => {
+  const map = object({});
 
-  expect(check({})).toBeUndefined();
-  expect(check(JSON.parse('{ "__proto__": 1 }'))).toBe(
-    'The argument "__proto__" is not declared. The tool takes no named arguments.',
-  );
+  expect(acceptor({ items: map })([{ a: 1 }])).toBe(true);
+  expect(acceptor({ additionalProperties: map })({ any: { a: 1 } })).toBe(true);
+  expect(acceptor({ ...map, additionalProperties: false })({ a: 1 })).toBe(false);
+  expect(acceptor({ ...map, unevaluatedProperties: false })({ a: 1 })).toBe(false);
 });
+
+test.each([[object({})], [{ allOf: [object({})] }], [{ $ref: "#/$defs/none", $defs: { none: object({}) } }]])(
+  "a tool with the schema %j takes no arguments",
+  (schema) => {
+    const check = checker(schema);
+
+    expect(schemaAt(schema, ["a"]).kind).toBe("undeclared");
+    expect(check({})).toBeUndefined();
+    expect(check(JSON.parse('{ "__proto__": 1 }'))).toBe(
+      'The argument "__proto__" is not declared. The tool takes no named arguments.',
+    );
+  },
+);
 
 test.each([{}, { additionalProperties: false }])("a near miss gets a suggestion, with %j", (more) => {
   const check = checker(object({ perPage: TEXT, owner: TEXT }, more));
@@ -84,6 +105,7 @@ const RULED = object(
     files: { type: "array", items: object({ path: TEXT }) },
     pair: { type: "array", items: [TEXT, { type: "boolean" }], additionalItems: false },
     input: { type: "object" },
+    inputs: object({}),
     anything: {},
   },
   { $defs: { key: { enum: ["a", "b"] } } },
@@ -96,6 +118,7 @@ test.each([
   ["files.*.path", { kind: "declared", types: ["string"] }],
   ["pair.*", { kind: "declared", types: ["string", "boolean"] }],
   ["input.channel.*.id", { kind: "free-form" }],
+  ["inputs.environment", { kind: "free-form" }],
   ["files.*.name", { kind: "undeclared", siblings: ["path"] }],
   ["files.path", { kind: "undeclared", siblings: ["*"] }],
   ["key.*", { kind: "undeclared", siblings: [] }],

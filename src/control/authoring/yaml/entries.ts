@@ -75,7 +75,7 @@ export function blockEntry(
   const rendered =
     key === undefined || source.oneLine
       ? `${key === undefined ? "- " : ""}${flowEntry(entry)}`
-      : renderYaml({ [key]: value }).replace(/\n$/, "");
+      : renderYaml({ [key]: value }, "kept").replace(/\n$/, "");
   return rendered
     .split("\n")
     .map((line) => `${line === "" ? "" : indent}${line}${source.eol}`)

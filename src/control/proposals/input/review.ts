@@ -1,6 +1,7 @@
 // The API's input for a Review, and how it becomes a draft.
 import Type, { type Static } from "typebox";
 import type { Catalog } from "../../../core/catalog/catalog.ts";
+import { isSameCatalog } from "../../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../../core/compile/compile.ts";
 import { Fault } from "../../../core/fault.ts";
 import { ownValue } from "../../../core/json.ts";
@@ -69,15 +70,15 @@ export function reviewFromInput(
   catalog: Catalog,
   { digest, tools: listed, onChange }: ReviewDraftInput,
 ): [ManifestDraft<Review>, ...ManifestEdit[]] {
-  if (digest !== catalog.digest) {
+  const { name } = connector.metadata;
+  const before = reviewOfConnector(config, name)?.manifest;
+  if (!isSameCatalog(digest, catalog, before?.spec.tools)) {
     throw new Fault(
       "catalog_changed",
       "The server's tools are not those of that digest.",
       "Discover them, and read them again.",
     );
   }
-  const { name } = connector.metadata;
-  const before = reviewOfConnector(config, name)?.manifest;
   if (before === undefined && findWrittenObject(config, "Review", name)) {
     throw new Fault("name_taken", `The Review ${name} is of another Connector.`, "Rename that Review first.");
   }

@@ -11,6 +11,7 @@ import {
 import { escapeLine, quoted } from "../../text/escape.ts";
 import { equalityKey } from "../json-values.ts";
 import { SCHEMA_KEYWORDS } from "./keywords.ts";
+import { saysRequired } from "./leftovers.ts";
 
 export interface ToolChange {
   phrase: string;
@@ -81,7 +82,7 @@ function propertyChanges(location: SchemaLocation, before: JsonObject, after: Js
     if (!Object.hasOwn(to, name)) return breaking(`removes the ${what}`);
     if (Object.hasOwn(from, name))
       return schemaChanges(descend(location, name), ownValue(from, name), ownValue(to, name));
-    if (required.has(name)) return breaking(`adds the required ${what}`);
+    if (required.has(name) || saysRequired(ownValue(to, name))) return breaking(`adds the required ${what}`);
     return { phrase: `adds the optional ${what}`, compatible: location.takesArguments };
   });
 }
@@ -179,7 +180,7 @@ function schemaChanges(location: SchemaLocation, before: OptionalJson, after: Op
     : [breaking(describeValueChange(describeLocation(location), before, after))];
 }
 
-/** The two schemas must differ. Reordering an `enum` or a `required` list is a compatible change. */
+/** The two schemas must differ. Another way to say the same, such as `required: []`, is a compatible change. */
 export function compareSchemas(
   field: SchemaLocation["field"],
   before: JsonObject,

@@ -1,5 +1,5 @@
 // The JSON Schema keywords that validation reads, from draft-04 to 2020-12, and what each may hold.
-import { isJsonObject, type Json, type JsonObject, mapValues } from "../../json.ts";
+import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty, ownValue } from "../../json.ts";
 
 interface KeywordSpec {
   expected: string;
@@ -107,4 +107,11 @@ export function eachSubschema(root: JsonObject, visit: (schema: JsonObject, path
     return null;
   };
   walk(root, []);
+}
+
+/** What `schema` has at the `steps` that `mapSubschemas` gave for another version of it. */
+export function subschemaAt(schema: JsonObject, [keyword = "", step]: string[]): Json | undefined {
+  const value = ownValue(schema, keyword);
+  if (step === undefined) return value;
+  return Array.isArray(value) ? value[Number(step)] : ownValue(objectOrEmpty(value), step);
 }

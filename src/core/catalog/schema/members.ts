@@ -11,14 +11,44 @@ import {
   ownValue,
 } from "../../json.ts";
 import { linearPattern } from "./patterns.ts";
+import { chargeSteps } from "./step-budget.ts";
 import { alternativeGroups, schemaSummary } from "./summary.ts";
 
 /** A property's name, an item's index, or undefined for any property that the schema does not name. */
 type MemberKey = string | number | undefined;
 
-function combine(keyword: "allOf" | "anyOf", found: (Json | undefined)[]): Json | undefined {
-  const parts = found.filter((part) => part !== undefined);
-  return parts.length > 1 ? { [keyword]: parts } : parts[0];
+type Combinator = "allOf" | "anyOf";
+
+/** Returns `true`, the schema that accepts anything, if nothing applies to the member. */
+export type MemberLookup = (schema: Json, member: string | number) => Json;
+
+/**
+ * Returns a function that combines schemas, and gives the same object for the same combination. Otherwise each level of
+ * a recursive union would multiply the size of its members' schemas.
+ */
+function schemaCombiner(): (keyword: Combinator, found: (Json | undefined)[]) => Json | undefined {
+  const ids = new Map<Json, number>();
+  const byKey = new Map<string, JsonObject>();
+  const combinations = new Set<Json>();
+  const idOf = (part: Json): number => ids.get(part) ?? ids.set(part, ids.size).size - 1;
+  return (keyword, found) => {
+    const flat = found.flatMap((part) => {
+      if (part === undefined) return [];
+      return (combinations.has(part) ? objectOrEmpty(part)[keyword] : undefined) ?? part;
+    });
+    const parts = [...new Set(flat)];
+    chargeSteps(flat.length);
+    if (parts.length <= 1) return parts[0];
+    const key = `${keyword} ${parts.map(idOf).sort()}`;
+    const known = byKey.get(key);
+    if (known !== undefined) return known;
+    // Summarising the combination copies the names of its parts.
+    for (const part of parts) chargeSteps(schemaSummary(part).names.size);
+    const combination = { [keyword]: parts };
+    byKey.set(key, combination);
+    combinations.add(combination);
+    return combination;
+  };
 }
 
 function directMemberSchemas(schema: JsonObject, key: MemberKey): (Json | undefined)[] {
@@ -34,35 +64,38 @@ function directMemberSchemas(schema: JsonObject, key: MemberKey): (Json | undefi
   return named === undefined && matched.length === 0 ? [schema.additionalProperties] : [named, ...matched];
 }
 
-function collectMemberSchema(schema: Json, key: MemberKey): Json | undefined {
-  if (!isJsonObject(schema)) return undefined;
-  const inGroups = alternativeGroups(schema).map((group) =>
-    combine(
-      "anyOf",
-      group.map((branch) => collectMemberSchema(branch, key)),
-    ),
-  );
-  const rest = typeof key === "number" ? schema.unevaluatedItems : schema.unevaluatedProperties;
-  return combine("allOf", [...directMemberSchemas(schema, key), ...inGroups]) ?? rest;
-}
-
-const memberCache = memoize((_schema: JsonObject) => new Map<MemberKey, Json>());
-
 /**
- * Returns `true`, the schema that accepts anything, if nothing applies to the member. Results are cached only
- * under names and indexes that the schema has, so a caller's arguments cannot make the cache grow.
+ * A lookup remembers its results, and a caller's arguments decide how many there are. So make one for each value or
+ * path, and use it within a step budget.
  */
-export function memberSchema(schema: Json, member: string | number): Json {
-  if (!isJsonObject(schema)) return true;
-  const { names, patterns, tupleLength } = schemaSummary(schema);
-  const isNamed = typeof member === "string" && names.has(member);
-  if (typeof member === "string" && !isNamed && patterns.size > 0)
-    return collectMemberSchema(schema, member) ?? true;
+export function createMemberLookup(): MemberLookup {
+  const combine = schemaCombiner();
+  const results = memoize((_schema: JsonObject) => new Map<MemberKey, Json | undefined>());
 
-  const nameKey = isNamed ? member : undefined;
-  const key = typeof member === "number" ? Math.min(member, tupleLength) : nameKey;
-  const cache = memberCache(schema);
-  const found = cache.get(key) ?? collectMemberSchema(schema, key) ?? true;
-  cache.set(key, found);
-  return found;
+  function collect(schema: Json, key: MemberKey): Json | undefined {
+    chargeSteps(1);
+    if (!isJsonObject(schema)) return undefined;
+    const known = results(schema);
+    if (known.has(key)) return known.get(key);
+    const inGroups = alternativeGroups(schema).map((group) =>
+      combine(
+        "anyOf",
+        group.map((branch) => memberOf(branch, key)),
+      ),
+    );
+    const rest = typeof key === "number" ? schema.unevaluatedItems : schema.unevaluatedProperties;
+    const found = combine("allOf", [...directMemberSchemas(schema, key), ...inGroups]) ?? rest;
+    known.set(key, found);
+    return found;
+  }
+
+  /** The members that a schema does not tell apart share one result. */
+  function memberOf(schema: Json, member: MemberKey): Json | undefined {
+    const { names, patterns, tupleLength } = schemaSummary(schema);
+    if (typeof member === "number") return collect(schema, Math.min(member, tupleLength));
+    const isDistinct = member !== undefined && (names.has(member) || patterns.size > 0);
+    return collect(schema, isDistinct ? member : undefined);
+  }
+
+  return (schema, member) => memberOf(schema, member) ?? true;
 }

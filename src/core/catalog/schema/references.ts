@@ -29,6 +29,9 @@ const indexResources = memoize((root: JsonObject): ResourceIndex => {
     const [id = "", fragment] = typeof schema.$id === "string" ? schema.$id.split("#") : [];
     const resource = id === "" || schema === root ? outer : { schema, anchors: new Map() };
     if (id !== "") index.byId.set(id, resource);
+    // Draft 4 names a subschema with `id: "#name"`.
+    const oldAnchor = typeof schema.id === "string" ? schema.id.split("#")[1] : undefined;
+    if (oldAnchor !== undefined && !resource.anchors.has(oldAnchor)) resource.anchors.set(oldAnchor, schema);
     for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor])
       if (typeof anchor === "string") resource.anchors.set(anchor, schema);
     index.bySubschema.set(schema, resource);

@@ -29,14 +29,12 @@ export function unrunnablePatterns({ pattern, patternProperties }: JsonObject): 
   return patterns.filter((one) => linearPattern(one) === undefined);
 }
 
-/**
- * Returns an expanded schema that accepts at least what `original` does, and has only patterns that RE2 can
- * run. Returns `original` itself if it has no others.
- */
-export function relaxSchema(original: JsonObject): JsonObject {
+/** Returns `original` itself if nothing in it is loosened. */
+function relax(original: JsonObject, linksAreLoosened: boolean): JsonObject {
+  if (original.$ref !== undefined && linksAreLoosened) return { ...original };
   const loosened = new Set<string | undefined>();
   let schema = mapSubschemas(original, (subschema, [keyword]) => {
-    const result = relaxSchema(subschema);
+    const result = relax(subschema, linksAreLoosened);
     if (result !== subschema) loosened.add(keyword);
     return result;
   });
@@ -54,4 +52,12 @@ export function relaxSchema(original: JsonObject): JsonObject {
   );
   schema = omitKeys(schema, [...dropped, "unevaluatedProperties", "unevaluatedItems"]);
   return oneOf !== undefined && loosened.has("oneOf") ? intersectSchemas(schema, { anyOf: oneOf }) : schema;
+}
+
+/**
+ * Returns an expanded schema that accepts at least what `original` does, and has only patterns that RE2 can
+ * run. If a recursive schema has others, any of its links is taken to lead to one.
+ */
+export function relaxSchema(original: JsonObject): JsonObject {
+  return relax(original, false) === original ? original : relax(original, true);
 }

@@ -22,21 +22,21 @@ const EXHAUSTED = new Error("Validation is past its limit.");
 /** Validation is synchronous, so only one runs at a time, and one counter is enough. */
 let stepsLeft = Infinity;
 
-function charge(steps: number): void {
+export function chargeSteps(steps: number): void {
   stepsLeft -= steps;
   if (stepsLeft < 0) throw EXHAUSTED;
 }
 
 /** Charges for text that is matched against a pattern, or was serialised to be compared. Returns the text. */
 export function chargeForText<Text extends string | undefined>(text: Text): Text {
-  charge(1 + (text?.length ?? 0) * STEPS_PER_CHARACTER);
+  chargeSteps(1 + (text?.length ?? 0) * STEPS_PER_CHARACTER);
   return text;
 }
 
 function chargeForValue(value: Json, steps: number): void {
-  if (typeof value === "string") charge(steps + value.length * STEPS_PER_LOOKUP);
-  else if (Array.isArray(value)) charge(steps + value.length);
-  else charge(isJsonObject(value) ? steps + Object.keys(value).length : steps);
+  if (typeof value === "string") chargeSteps(steps + value.length * STEPS_PER_LOOKUP);
+  else if (Array.isArray(value)) chargeSteps(steps + value.length);
+  else chargeSteps(isJsonObject(value) ? steps + Object.keys(value).length : steps);
 }
 
 /** An Ajv keyword that charges the budget each time that its schema is applied to a value. */
@@ -61,7 +61,7 @@ export function withStepCost(schema: JsonObject): JsonObject {
   return { ...schema, [STEP_KEYWORD_NAME]: 1 + branches * STEPS_PER_BRANCH + names * STEPS_PER_LOOKUP };
 }
 
-function runWithBudget(validate: () => boolean, steps: number): boolean | undefined {
+function runWithBudget<Result>(validate: () => Result, steps: number): Result | undefined {
   stepsLeft = steps;
   try {
     return validate();
@@ -77,7 +77,7 @@ function runWithBudget(validate: () => boolean, steps: number): boolean | undefi
  * Runs `validate`, and returns undefined if it exceeds the budget. Few values need more than the fixed limit,
  * so a value's size is measured only after a first run has exceeded it.
  */
-export function validateWithinBudget(value: Json, validate: () => boolean): boolean | undefined {
+export function validateWithinBudget<Result>(value: Json, validate: () => Result): Result | undefined {
   const fits = runWithBudget(validate, FIXED_LIMITS.validationSteps);
   if (fits !== undefined) return fits;
   const steps = measureJson(value).nodes * STEPS_PER_NODE;

@@ -5,13 +5,15 @@
 import { memoize } from "../../collections.ts";
 import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../../json.ts";
 import { linearPattern } from "./patterns.ts";
+import { linkTarget } from "./recursion.ts";
 
 /**
  * Whether an object may have properties that the schema does not name. `open`: the schema explicitly allows
- * them. `closed`: it forbids them, or has `properties` and says nothing about others. `silent`: it has no
- * `properties` either, so the object is a free-form map.
+ * them. `closed`: it forbids them, or names some in `properties` and says nothing about others. `silent`: it
+ * has no `properties` either, so the object is a free-form map. `empty`: it has only `properties: {}`, which
+ * `isClosed` reads by where it is.
  */
-type Openness = "open" | "closed" | "silent";
+type Openness = "open" | "closed" | "silent" | "empty";
 
 export interface SchemaSummary {
   /** Undefined if any type is allowed. */
@@ -42,7 +44,9 @@ export function alternativeGroups(schema: JsonObject): Json[][] {
     Object.values(objectOrEmpty(map)),
   );
   const conditional = schema.if === undefined ? [] : [[schema.then ?? true, schema.else ?? true]];
+  const target = linkTarget(schema);
   return [
+    ...(target === undefined ? [] : [[target]]),
     ...arrayOrEmpty(schema.allOf).map((part) => [part]),
     ...[schema.anyOf, schema.oneOf].filter((branches) => Array.isArray(branches)),
     ...conditional,
@@ -81,19 +85,21 @@ function intersectTypes(a: SchemaSummary["types"], b: SchemaSummary["types"]): S
 function ownOpenness(schema: JsonObject): Openness {
   const others = schema.additionalProperties ?? schema.unevaluatedProperties;
   if (others !== undefined) return others === false ? "closed" : "open";
-  return schema.properties === undefined ? "silent" : "closed";
+  if (schema.properties === undefined) return "silent";
+  return Object.keys(objectOrEmpty(schema.properties)).length === 0 ? "empty" : "closed";
 }
 
 function unionOfOpenness(summaries: SchemaSummary[]): Openness {
   const found = summaries
     .filter((summary) => allowsType(summary.types, "object"))
     .map((summary) => summary.openness);
-  if (found.includes("open")) return "open";
-  return found.includes("silent") ? "silent" : "closed";
+  return (["open", "silent", "empty"] as const).find((openness) => found.includes(openness)) ?? "closed";
 }
 
 function intersectOpenness(a: Openness, b: Openness): Openness {
-  return a === "silent" || b === "open" ? b : a;
+  return (
+    (["open", "closed", "empty"] as const).find((openness) => openness === a || openness === b) ?? "silent"
+  );
 }
 
 const summariseObject = memoize((schema: JsonObject): SchemaSummary => {
@@ -119,6 +125,14 @@ const summariseObject = memoize((schema: JsonObject): SchemaSummary => {
 export function schemaSummary(schema: Json): SchemaSummary {
   if (isJsonObject(schema)) return summariseObject(schema);
   return schema === false ? NOTHING : ANYTHING;
+}
+
+/**
+ * Whether an object takes only the properties that its schema declares. At the root, `properties: {}` is how servers
+ * say that a tool takes no arguments. Below it, it is how they write a free-form map.
+ */
+export function isClosed({ openness }: SchemaSummary, level: "root" | "nested"): boolean {
+  return openness === "closed" || (openness === "empty" && level === "root");
 }
 
 /**

@@ -8,6 +8,7 @@ import { eachSubschema, mapSubschemas } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
 import { relaxSchema } from "./relax.ts";
 import { chargeForText, STEP_KEYWORD, validateWithinBudget, withStepCost } from "./step-budget.ts";
+import { allowsType, schemaSummary } from "./summary.ts";
 
 export interface SchemaValidator {
   /** The schema as `expandSchema` returns it. */
@@ -20,7 +21,7 @@ export interface SchemaValidator {
 }
 
 const PROPERTIES_PER_BATCH = 100;
-const OVER_BUDGET_ERROR: ErrorObject = {
+export const OVER_BUDGET_ERROR: ErrorObject = {
   keyword: "validationSteps",
   instancePath: "",
   schemaPath: "",
@@ -47,6 +48,7 @@ const AJV_OPTIONS: Options = {
   messages: false,
   logger: false,
   loopRequired: 8,
+  inlineRefs: false,
   code: { regExp, optimize: false },
 };
 
@@ -110,6 +112,25 @@ function withPropertiesInBatches(schema: JsonObject): JsonObject {
   return intersectSchemas({ ...schema, properties: mapValues(properties, () => true) }, { allOf: batches });
 }
 
+/**
+ * Puts the properties that hold no object or array first. The alternatives of a recursive union then fail on their tag,
+ * and not after each has checked the whole tree below it, which takes time exponential in the tree's depth.
+ */
+function withScalarsFirst(schema: JsonObject): JsonObject {
+  if (!isJsonObject(schema.properties)) return schema;
+  const rank = ([, property]: [string, Json]): number => {
+    const { types } = schemaSummary(property);
+    return Number(allowsType(types, "object") || allowsType(types, "array"));
+  };
+  const entries = Object.entries(schema.properties).sort((a, b) => rank(a) - rank(b));
+  return { ...schema, properties: Object.fromEntries(entries) };
+}
+
+/** Links can be followed only before they are copied, so this comes before any other change. */
+function withTagsFirst(schema: JsonObject): JsonObject {
+  return mapSubschemas(withScalarsFirst(schema), withTagsFirst);
+}
+
 function prepareForAjv(schema: JsonObject): JsonObject {
   return withStepCost(withPropertiesInBatches(withProtoAsPattern(mapSubschemas(schema, prepareForAjv))));
 }
@@ -126,7 +147,7 @@ function usesUnevaluated(root: JsonObject): boolean {
   return uses;
 }
 
-function compileWithAjv(schema: JsonObject): SchemaValidator {
+function compileWithAjv(schema: JsonObject, recursive: boolean): SchemaValidator {
   // Each schema gets its own Ajv. An instance keeps everything that it has compiled, so a shared one would
   // grow past the cache's limit.
   const ajv = new Ajv2020(AJV_OPTIONS);
@@ -134,7 +155,7 @@ function compileWithAjv(schema: JsonObject): SchemaValidator {
   for (const definition of REPLACED_KEYWORDS)
     ajv.removeKeyword(definition.keyword).addKeyword({ ...definition, errors: false });
   ajv.addKeyword(STEP_KEYWORD);
-  const validate = ajv.compile(prepareForAjv(relaxSchema(schema)));
+  const validate = ajv.compile(prepareForAjv(relaxSchema(recursive ? withTagsFirst(schema) : schema)));
   // V8 fully parses generated code only when it first runs. Run it now, so that code which is too deep fails
   // here and not during a call.
   validate(null);
@@ -147,10 +168,10 @@ function compileWithAjv(schema: JsonObject): SchemaValidator {
 }
 
 /**
- * Catches a stack overflow, which a deep value or the code that Ajv generates can cause. In both uses, the
+ * Catches a stack overflow, which a deep value or the code that Ajv generates can cause. In every use, the
  * fallback refuses the value or the schema.
  */
-function tryOr<T>(attempt: () => T, fallback: T): T {
+export function tryOr<T>(attempt: () => T, fallback: T): T {
   try {
     return attempt();
   } catch {
@@ -162,7 +183,7 @@ const compileOnce = memoizeByDigest(4_000, (written): { validator?: SchemaValida
   const expansion = expandSchema(written);
   return expansion.kind === "invalid"
     ? {}
-    : { validator: tryOr(() => compileWithAjv(expansion.schema), undefined) };
+    : { validator: tryOr(() => compileWithAjv(expansion.schema, expansion.recursive), undefined) };
 });
 
 /**
