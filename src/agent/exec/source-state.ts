@@ -6,7 +6,7 @@ import { singleFlight } from "../../concurrency/single-flight.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { gitIn, summarizeGitError } from "../../io/git/git.ts";
-import { resolveObjectId } from "../../io/git/objects.ts";
+import { resolveRevision } from "../../io/git/refs.ts";
 import { findCheckout, readHeadCommit } from "../../io/git/untrusted-checkout.ts";
 import { hashWorkTree } from "../../io/git/work-in-progress.ts";
 
@@ -17,7 +17,10 @@ export interface SourceStateReader {
 }
 
 async function resolveCommit(dir: string, ref: string): Promise<string> {
-  const id = await resolveObjectId(gitIn(dir), `${ref}^{commit}`, "commit").catch(() => undefined);
+  const id = await resolveRevision(gitIn(dir), ref).catch((error: unknown) => {
+    if (error instanceof Fault) throw error;
+    return undefined;
+  });
   if (id !== undefined) return id;
   throw new Fault(
     "unknown_ref",

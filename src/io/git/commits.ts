@@ -1,5 +1,6 @@
 import { type Git, splitNulTerminated } from "./git.ts";
 import { resolveObjectId } from "./objects.ts";
+import { trailerValues } from "./trailers.ts";
 
 export interface Commit {
   tree: string;
@@ -33,9 +34,10 @@ export async function trailersSince(git: Git, key: string, since: string, commit
   // A rewritten history has new copies of old commits. Their trailers were acted on long ago, and must not
   // count again.
   const base = since.replace(/-dirty$/, "");
-  const range = (await descendsFrom(git, commit, base)) ? [commit, `^${base}`] : ["-1", commit];
-  const text = await git.text([...LOG, `--format=%(trailers:key=${key},valueonly)`, ...range]);
-  return text.split("\n").flatMap((line) => line.trim() || []);
+  const range = (await descendsFrom(git, commit, base)) ? [commit, `^${base}`] : ["--no-walk", commit];
+  const mentioning = ["--regexp-ignore-case", "--fixed-strings", `--grep=${key}`];
+  const text = await git.text([...LOG, "-z", "--encoding=UTF-8", "--format=%B", ...mentioning, ...range]);
+  return splitNulTerminated(text).flatMap((message) => trailerValues(message, key));
 }
 
 /**

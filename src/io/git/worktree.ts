@@ -9,6 +9,7 @@ import { isTemplateFileName, type TemplateFile } from "../files/profile.ts";
 import { gitIn, summarizeGitError } from "./git.ts";
 import { createManifestReader } from "./manifests.ts";
 import { listTree, readBlobs, resolveObjectId } from "./objects.ts";
+import { resolveRevision } from "./refs.ts";
 
 /** How far back to look for a valid commit. */
 const MAX_COMMITS = 20;
@@ -29,7 +30,7 @@ export async function* historyAt(
       "Run this in a git checkout.",
     );
   });
-  const commit = await resolveObjectId(git, `${ref}^{commit}`, "commit");
+  const commit = await resolveRevision(git, ref);
   if (commit === undefined) {
     throw new Fault(
       "unknown_ref",
