@@ -40,7 +40,7 @@ const MODE_ALIASES = new Map([
   ["requiressl=0", "prefer"],
 ]);
 
-export interface Option {
+interface Option {
   value: string;
   inUrl: boolean;
   /** For messages: `sslmode in TOOLGRANT_DATABASE_URL`, or `PGSSLMODE`. */
