@@ -5,7 +5,15 @@ import { reviewDigest } from "../../../src/core/catalog/digests.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { normalise } from "../../../src/core/manifest/normalise.ts";
 import { compileFiles } from "../../support/compiled.ts";
-import { connector, grant, review, TRACKER_TOOLS, toFiles, toYaml } from "../../support/manifests.ts";
+import {
+  connector,
+  grant,
+  review,
+  reviewed,
+  TRACKER_TOOLS,
+  toFiles,
+  toYaml,
+} from "../../support/manifests.ts";
 
 const pin = { reviewDigest: reviewDigest(normalise(review())) };
 
@@ -66,4 +74,16 @@ test("tools that are gone or unreviewable leave the Review and their Grants, and
     "mixed",
   ]);
   expect(merged.objects[2].manifest.spec.tools).toEqual([{ name: "get_issue", arguments: {} }]);
+});
+
+test("a reordered set proposes nothing, and a changed tool is proposed with its properties in order", async () => {
+  const move = (required) => ({
+    inputSchema: { type: "object", properties: { to: {}, from: {} }, required },
+  });
+  const files = toFiles(connector(), review("tracker", { tools: reviewed({ move: move(["to", "from"]) }) }));
+
+  expect((await propose(files, { move: move(["from", "to"]) })).files).toEqual(new Map());
+  expect((await propose(files, { move: move(["to"]) })).files.get("reviews/tracker.yaml")).toMatch(
+    /to: \{\}\n +from: \{\}/,
+  );
 });
