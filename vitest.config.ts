@@ -9,6 +9,9 @@ const SLOW = [
   "test/formats/rolling.test.ts",
 ];
 
+/** These have a configuration of their own, because they run only in a network namespace. */
+const INTEROP = "test/interop/**";
+
 /** Libraries' warnings about being used in a test. What the product prints is never hidden. */
 const LIBRARY_WARNING =
   /oidc-provider WARNING: (Unsupported runtime|a quick start development-only in-memory adapter)/;
@@ -31,7 +34,7 @@ export default defineConfig({
   test: {
     ...SHARED,
     projects: [
-      { test: { ...inProject, name: "quick", include: ["test/**/*.test.ts"], exclude: SLOW } },
+      { test: { ...inProject, name: "quick", include: ["test/**/*.test.ts"], exclude: [...SLOW, INTEROP] } },
       { test: { ...inProject, name: "slow", include: SLOW } },
     ],
   },

@@ -52,8 +52,8 @@ export async function runSql(url, sql) {
   }
 }
 
-/** PostgreSQL refuses to run as root. */
-function serverAccount() {
+/** The options of `spawn` for a server that refuses to run as root, as PostgreSQL does. */
+export function serverAccount() {
   if (process.getuid() !== 0) return {};
   const id = (flag, user) => Number(spawnSync("id", [flag, user], { encoding: "utf8" }).stdout);
   const user = id("-u", "postgres") ? "postgres" : "nobody";
@@ -84,8 +84,7 @@ async function launch(program, args, options) {
  * A private server on loopback. `halt()` shuts it down and keeps its data, `halt("SIGQUIT")` crashes it,
  * `restart()` brings it back on the same port, and `stop()` removes it.
  */
-export async function startPostgres({ fsync = false, auth = "scram-sha-256" } = {}) {
-  const bin = findPostgres();
+export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin = findPostgres() } = {}) {
   if (!bin) throw new Error("PostgreSQL's initdb and postgres are not installed.");
   const account = serverAccount();
   const dir = mkdtempSync(join(tmpdir(), "toolgrant-postgres-"));

@@ -12,6 +12,10 @@ function clientSetupLines(url: string, token: string): string[] {
     "Claude Code:",
     `  claude mcp add --transport http toolgrant ${url} --header "Authorization: Bearer ${token}"`,
     "",
+    "Codex and Gemini CLI, which read the token from AGENT_KEY each time they start:",
+    `  codex mcp add toolgrant --url ${url} --bearer-token-env-var AGENT_KEY`,
+    `  gemini mcp add --scope user --transport http toolgrant ${url} --header 'Authorization: Bearer \${AGENT_KEY}'`,
+    "",
     'Cursor (under "mcpServers" in mcp.json) and VS Code (under "servers"):',
     `  "toolgrant": ${JSON.stringify(server)}`,
   ];
