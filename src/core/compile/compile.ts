@@ -87,7 +87,9 @@ export function compile(files: readonly ParsedFile[], profile: OperatorProfile):
   return {
     valid: !hasErrors(report),
     objects,
-    diagnostics: report.diagnostics.sort(compareDiagnostics),
+    diagnostics: report.diagnostics
+      .filter(({ code }) => !(profile.allowHttp && code === "plain_http"))
+      .sort(compareDiagnostics),
     policy,
     files,
     profile,

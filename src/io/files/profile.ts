@@ -82,11 +82,16 @@ function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> 
 }
 
 /** The templates in `folder` replace shipped ones of the same name. Throws the Fault `invalid_template`. */
-export function buildProfile(folder: readonly TemplateFile[], strict: boolean): OperatorProfile {
+export function buildProfile(
+  folder: readonly TemplateFile[],
+  strict: boolean,
+  allowHttp = false,
+): OperatorProfile {
   const operatorTemplates = parseTemplates(folder);
   let templates: Map<string, Template> | undefined;
   return {
     strict,
+    allowHttp,
     // Parsed on first use: most configurations name no template, and need not wait for the shipped ones.
     get templates() {
       templates ??= new Map([...parseTemplates(readFolder(packagedPath("templates"))), ...operatorTemplates]);
@@ -97,6 +102,6 @@ export function buildProfile(folder: readonly TemplateFile[], strict: boolean): 
 
 /** Memoized on the settings object, so a process reads the folder once. */
 export const loadProfile = memoize(
-  ({ templatesDir, strict }: Settings): OperatorProfile =>
-    buildProfile(templatesDir === undefined ? [] : readFolder(templatesDir), strict),
+  ({ templatesDir, strict, allowHttp }: Settings): OperatorProfile =>
+    buildProfile(templatesDir === undefined ? [] : readFolder(templatesDir), strict, allowHttp),
 );

@@ -27,6 +27,8 @@ export interface OperatorProfile {
   templates: ReadonlyMap<string, Template>;
   /** Whether TOOLGRANT_STRICT is set. */
   strict: boolean;
+  /** Whether TOOLGRANT_ALLOW_HTTP is set. It only silences warnings. */
+  allowHttp?: boolean;
 }
 
 const PLACEHOLDER = /\$\{settings\.([A-Za-z][A-Za-z0-9]*)\}/g;
