@@ -6,7 +6,7 @@ import { CodeBlock, Prose } from "./text.tsx";
 
 /** A component of its own, so that the YAML is rendered only once its section is opened. */
 function YamlBlock({ value }: { value: JsonObject }): ReactNode {
-  return <CodeBlock value={useMemo(() => renderYaml(value), [value])} />;
+  return <CodeBlock value={useMemo(() => renderYaml(value, "kept"), [value])} />;
 }
 
 /** Everything that a model would read of a tool: its description, and the rest as YAML, as in the Review file. */

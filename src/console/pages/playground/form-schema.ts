@@ -1,6 +1,9 @@
 // Adapts a tool's input schema for the form library. The broker still validates the call against the
 // original.
-import { isJsonObject, type Json, type JsonObject, mapValues } from "../../../core/json.ts";
+import { mapSubschemas } from "../../../core/catalog/schema/keywords.ts";
+import { isRecursive } from "../../../core/catalog/schema/recursion.ts";
+import { resolveReference } from "../../../core/catalog/schema/references.ts";
+import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty } from "../../../core/json.ts";
 import { escapeBlock } from "../../../core/text/escape.ts";
 
 /**
@@ -56,7 +59,23 @@ function alternativeTitle({ const: constant, $ref, type, required }: JsonObject)
   return String(constant ?? type ?? $ref?.toString().split("/").at(-1) ?? "other");
 }
 
+function withoutReferences({ $ref: _, ...schema }: JsonObject): JsonObject {
+  return mapSubschemas(schema, withoutReferences);
+}
+
+/**
+ * The form library follows some recursive `$ref`s until the page runs out of memory. So in a recursive schema, only a
+ * `$ref` at the root is followed, and the others become fields that take any value.
+ */
 export function formSchema(schema: JsonObject): JsonObject {
+  if (!isRecursive(schema)) return adaptKeywords(schema);
+  const target = schema.$ref === undefined ? undefined : resolveReference(schema, schema);
+  return adaptKeywords(
+    withoutReferences({ ...(target?.kind === "found" && objectOrEmpty(target.schema)), ...schema }),
+  );
+}
+
+function adaptKeywords(schema: JsonObject): JsonObject {
   const kept = Object.entries(schema).filter(([name]) => !DROPPED_KEYWORDS.has(name));
   return mapValues(Object.fromEntries(kept), (value, name) => adaptKeyword(value, name, schema));
 }
@@ -66,9 +85,10 @@ function adaptSubschema(given: Json): Json {
   const schema = simplifyAnyOf(given);
   const { type, properties, description = "", default: defaultValue = null } = schema;
   return {
-    // An object without `properties` accepts any, so let the user add them.
-    ...(type === "object" && !properties && { additionalProperties: true }),
-    ...formSchema(schema),
+    // An object that names no properties accepts any, so let the user add them.
+    ...(type === "object" &&
+      Object.keys(objectOrEmpty(properties)).length === 0 && { additionalProperties: true }),
+    ...adaptKeywords(schema),
     // A boolean becomes a drop-down list, since a checkbox cannot tell "false" from "left out".
     ...(type === "boolean" && { type: ["string", "boolean"], enum: [true, false] }),
     ...(defaultValue !== null && {

@@ -1,6 +1,6 @@
 // The step in which a reviewer reads each discovered tool, and chooses those that go into the Review.
-import canonicalize from "canonicalize";
 import { type ReactNode, useMemo, useState } from "react";
+import { isSameDefinition, withSetOrderOf } from "../../../core/catalog/ordering.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { diffTool } from "../../../core/manifest/diff.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
@@ -34,7 +34,9 @@ export function toAllowlist(
 
 /** Undefined if the tool has not changed. Most have not, and comparing them is much cheaper than rendering YAML. */
 function diffSinceReview(reviewed: JsonObject, discovered: JsonObject): string | undefined {
-  return canonicalize(reviewed) === canonicalize(discovered) ? undefined : diffTool(reviewed, discovered);
+  return isSameDefinition(reviewed, discovered)
+    ? undefined
+    : diffTool(reviewed, withSetOrderOf(discovered, reviewed));
 }
 
 function ToolItem({
