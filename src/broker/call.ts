@@ -1,7 +1,9 @@
 // The life of one call: admit it, dispatch it once, check the result, record the outcome.
+
 import type { OutcomeRecord } from "../control/audit/receipt-format.ts";
 import { isFault } from "../core/fault.ts";
 import type { JsonObject } from "../core/json.ts";
+import { stringifyJson } from "../core/json-text.ts";
 import type { Refusal } from "../core/policy/decision.ts";
 import type { Exchange } from "../io/mcp/exchange.ts";
 import { admitCall } from "./admission/admit.ts";
@@ -122,7 +124,7 @@ async function recordOutcome(
   if (verdict.outcome === "completed" && services.control.settings.record.includes("results")) {
     Object.assign(record, recordedResult(verdict.result, verdict.bytes));
   }
-  const written = await services.journal.settle({ invocationId, outcome, body: JSON.stringify(record) });
+  const written = await services.journal.settle({ invocationId, outcome, body: stringifyJson(record) });
 
   const connector = intent.ready.tool.connector.name;
   services.metrics.calls.inc({ connector, outcome, code: record.code ?? "" });

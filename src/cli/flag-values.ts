@@ -1,6 +1,8 @@
 // Parsers for the values of flags. Handlers call them, not commander, so that `--help` does not load this file.
+
 import { Fault } from "../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../core/json.ts";
+import { parseJson } from "../core/json-text.ts";
 import { parseInstant } from "../core/manifest/values.ts";
 import { parseDuration } from "../core/text/duration.ts";
 import { quoted } from "../core/text/escape.ts";
@@ -29,7 +31,7 @@ export function parseTimeFlag(flag: string, text: string): string {
 
 export function parseToolArguments(text: string): JsonObject {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseJson(text);
     if (isJsonObject(value)) return value;
   } catch {
     // Reported below. The parser's own message is left out, because it quotes the text.

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import picocolors from "picocolors";
 import { Fault, messageOf } from "../core/fault.ts";
+import { stringifyJson } from "../core/json-text.ts";
 import { escapeBlock } from "../core/text/escape.ts";
 import { readSettings } from "../io/settings.ts";
 import type { OperationsClient } from "./client.ts";
@@ -24,7 +25,7 @@ export function escapeJson(text: string): string {
 }
 
 export function printJson({ stdout }: Host, data: unknown): void {
-  stdout.write(`${escapeJson(JSON.stringify(data, null, 2))}\n`);
+  stdout.write(`${escapeJson(stringifyJson(data, 2))}\n`);
 }
 
 function supportsColor({ stdout, env }: Host): boolean {

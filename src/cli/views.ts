@@ -1,4 +1,5 @@
 // Text formatting that the commands of several folders share.
+import { stringifyJson } from "../core/json-text.ts";
 import type { AccessRow } from "../core/plan/access-format.ts";
 import { describeAudience } from "../core/policy/describe.ts";
 import type { Hold } from "../core/policy/format.ts";
@@ -31,7 +32,7 @@ export function factLines(facts: Record<string, string | null>): string[] {
 export function fieldRows(fields: object): string[][] {
   return Object.entries(fields)
     .filter(([, value]) => value !== null)
-    .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+    .map(([name, value]) => [name, typeof value === "string" ? value : stringifyJson(value)]);
 }
 
 /** A table, with each row's remarks indented under it. */

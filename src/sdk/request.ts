@@ -1,5 +1,6 @@
 import { Fault, messageOf } from "../core/fault.ts";
 import { isJsonObject } from "../core/json.ts";
+import { parseJson, stringifyJson } from "../core/json-text.ts";
 
 /** The error that the client's methods throw. `status` is the HTTP status, or undefined if there was no reply. */
 export class ToolgrantError extends Fault {
@@ -57,13 +58,13 @@ function encodeRequest(route: string, input: object): { method: string; path: st
     return pathSegment(name, value);
   });
   if (method === "GET" || method === "DELETE") return { method, path: path + queryString(fields) };
-  return { method, path, body: JSON.stringify(Object.fromEntries(fields)) };
+  return { method, path, body: stringifyJson(Object.fromEntries(fields)) };
 }
 
 function decodeResponse(status: number, text: string): object {
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    json = parseJson(text);
   } catch {
     json = undefined;
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "../../core/fault.ts";
-import { type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { hasUnsafeInteger, type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { mergeDelta, providerFields } from "./provider-fields.ts";
 
 export interface ModelToolCall {
@@ -69,6 +69,15 @@ export function createReplyBuilder(): ReplyBuilder {
       call = { id, type: "function", function: { name: "", arguments: "" } };
       byIndex.set(index, call);
       calls.push(call);
+    }
+    if (hasUnsafeInteger(args)) {
+      const message =
+        "The model sent a call's arguments as an object, so a long number in them lost its last digits.";
+      throw new Fault(
+        "model_failed",
+        message,
+        "Use a server that sends them as JSON text, as OpenAI's API does.",
+      );
     }
     call.function.name ||= name ?? "";
     call.function.arguments +=

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { NOT_GRANTED } from "../../core/policy/refusals.ts";
 import type { ResultEvent } from "./events.ts";
 import type { ToolClient, ToolOffer } from "./offer.ts";
@@ -14,7 +15,7 @@ const NOT_AN_OBJECT: ResultForModel = {
 
 function parseModelArguments(argumentsJson: string): JsonObject | undefined {
   try {
-    const value: unknown = JSON.parse(argumentsJson.trim() || "{}");
+    const value: unknown = parseJson(argumentsJson.trim() || "{}");
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -32,7 +33,7 @@ function toResultForModel({ content, structuredContent, isError, _meta }: JsonOb
   const { code } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/error"]);
   const { invocationId } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/receipt"]);
   return {
-    text: blocks.length > 0 ? blocks.join("\n") : (JSON.stringify(structuredContent) ?? ""),
+    text: blocks.length > 0 ? blocks.join("\n") : (stringifyJson(structuredContent) ?? ""),
     isError: isError === true,
     ...(typeof code === "string" && { code }),
     ...(typeof invocationId === "string" && { invocationId }),

@@ -3,6 +3,7 @@ import type { Actor } from "../../control/identity/actor.ts";
 import { invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { REST_OPERATIONS, type RestOperation } from "../rest/operations.ts";
 import { toProblemDetails } from "../rest/problem.ts";
@@ -54,7 +55,7 @@ function requireOffered(name: string, input: object): OperationName {
  * arguments.
  */
 function withoutTokens(value: object): string {
-  return JSON.stringify(value).replace(TOKEN, "[token]");
+  return stringifyJson(value).replace(TOKEN, "[token]");
 }
 
 export async function callAdminTool(
@@ -67,7 +68,7 @@ export async function callAdminTool(
     const text = withoutTokens(
       await invoke(control, actor, requireOffered(name, input), input as InputOf<OperationName>),
     );
-    return { content: [{ type: "text", text }], structuredContent: JSON.parse(text) };
+    return { content: [{ type: "text", text }], structuredContent: parseJson(text) };
   } catch (error) {
     const { code, detail, hint } = toProblemDetails(error, log);
     const text = `${detail} ${hint}`.replace(TOKEN, "[token]");

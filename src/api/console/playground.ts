@@ -8,6 +8,7 @@ import type { Broker } from "../../broker/types.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { validateInput } from "../../control/operations/input.ts";
 import { Fault } from "../../core/fault.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { closedObject } from "../../core/typebox.ts";
 import { readJson } from "../rest/input.ts";
 import { API_BASE } from "../rest/operations.ts";
@@ -34,7 +35,7 @@ export function playgroundRoutes({ log, identify }: ApiDeps, broker: Broker): Ho
     const actor = await identifyPerson(c);
     const client = inProcessClient(broker, actor, c.req.raw.signal);
     const call = validateInput(CallBody, await readJson(c.env, actor));
-    return c.json<object>(await client.callTool(call));
+    return c.body(stringifyJson(await client.callTool(call)), 200, { "content-type": "application/json" });
   });
   return routes;
 }

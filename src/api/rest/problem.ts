@@ -49,9 +49,9 @@ export interface ProblemDetails {
 function publicFault(error: unknown): Fault {
   if (!(error instanceof Fault))
     return new Fault("internal", "Internal error.", "The server's log says more.");
-  // This fault can occur before authentication, and the driver's message names the database, so it is replaced.
-  if (error.code !== "store_unavailable") return error;
-  return new Fault(error.code, "The server cannot reach its database.", "Try again later.");
+  // These faults can occur before authentication, and their messages name the database, so they are replaced.
+  if (!["store_unavailable", "store_login_refused", "store_missing"].includes(error.code)) return error;
+  return new Fault("store_unavailable", "The server cannot reach its database.", "Try again later.");
 }
 
 /** What a client is told of an error, as RFC 9457 problem details. An error with a 5xx status is also logged. */

@@ -2,12 +2,14 @@ import type { Hono } from "hono";
 import { authorise, invoke } from "../../control/operations/invoke.ts";
 import type { InputOf, OperationName } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { type ApiDeps, createApiRouter, type NodeEnv } from "../router.ts";
 import { readInput } from "./input.ts";
 import { describeApi } from "./openapi.ts";
 import { API_BASE, REST_OPERATIONS, type RestOperation } from "./operations.ts";
 import { problemResponse } from "./problem.ts";
 
+const JSON_TYPE = { "content-type": "application/json" };
 const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 const ROUTES_HINT = `${API_BASE}/openapi.json lists the routes.`;
 
@@ -26,7 +28,10 @@ export function restRoutes({ control, log, identify }: ApiDeps, isController: bo
       authorise(actor, operation);
       const input = (await readInput(operation, c, actor)) as InputOf<OperationName>;
       const output: object = await invoke(control, actor, operation.name, input);
-      return Response.json(output, { status: operation.status ?? 200, headers: HEADERS });
+      return new Response(stringifyJson(output), {
+        status: operation.status ?? 200,
+        headers: { ...HEADERS, ...JSON_TYPE },
+      });
     });
   }
   for (const operation of REST_OPERATIONS) {

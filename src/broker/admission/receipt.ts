@@ -1,9 +1,11 @@
 // Builds what the audit trail stores about a call. The fields are described in control/audit/receipt-format.ts.
+
 import type { CallRecord, OutcomeRecord, RunRecord } from "../../control/audit/receipt-format.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { LiveState } from "../../control/state/live.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
 import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
 import { argumentLimitProblem } from "../../core/policy/argument-limits.ts";
@@ -31,7 +33,7 @@ type RecordedArguments = Pick<
   "argumentDigest" | "arguments" | "argumentNames" | "truncated" | "excerpts"
 >;
 
-const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
 
 /**
  * Fits arguments into `MAX_ARGUMENT_BYTES`, earlier ones first. A value is kept whole or not at all, since
@@ -48,7 +50,7 @@ function capArguments(wanted: JsonObject): Pick<RecordedArguments, "arguments" |
       kept.push([name, value]);
       bytesLeft -= size;
     } else if (excerpts.length < MAX_EXCERPTS) {
-      excerpts.push([name.slice(0, MAX_NAME_LENGTH), JSON.stringify(value).slice(0, EXCERPT_LENGTH)]);
+      excerpts.push([name.slice(0, MAX_NAME_LENGTH), stringifyJson(value).slice(0, EXCERPT_LENGTH)]);
     }
   }
   return { arguments: Object.fromEntries(kept), truncated: true, excerpts: Object.fromEntries(excerpts) };
@@ -128,7 +130,7 @@ export function recordedResult(
   bytes: number,
 ): Pick<OutcomeRecord, "result" | "resultExcerpt"> {
   if (bytes <= MAX_RESULT_BYTES) return { result };
-  return { resultExcerpt: Buffer.from(JSON.stringify(result)).toString("utf8", 0, MAX_RESULT_BYTES) };
+  return { resultExcerpt: Buffer.from(stringifyJson(result)).toString("utf8", 0, MAX_RESULT_BYTES) };
 }
 
 /** The row for the audit trail: the intent of a ready call, or the receipt of a refused one. */
@@ -183,6 +185,6 @@ export function buildCallEvent(
     grant: permit?.grant.metadata.name ?? null,
     argumentDigest: recorded.argumentDigest,
     lifetime: resolved.kind === "ready" ? resolved.obligations.limits.callTime + OUTCOME_WRITE_TIMEOUT : null,
-    body: JSON.stringify(record),
+    body: stringifyJson(record),
   };
 }

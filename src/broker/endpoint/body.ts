@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import type { Json } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
 import type { MemoryReservation } from "../limits/memory.ts";
 import { type HttpRejection, httpRejection, RPC_CODES } from "./responses.ts";
 
@@ -55,7 +56,7 @@ export function jsonValueCounter(): (chunk: Uint8Array) => number {
 
 function parse(chunks: Buffer[]): ParsedBody {
   try {
-    return { json: JSON.parse(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))) };
+    return { json: parseJson(utf8.decode(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))) };
   } catch {
     return INVALID_JSON;
   }

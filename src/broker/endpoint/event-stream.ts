@@ -1,7 +1,9 @@
 // Server-sent events, written straight to Node's response.
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 
 export function acceptsEventStream({ headers: { accept = "*/*" } }: IncomingMessage): boolean {
   return /text\/event-stream|text\/\*|\*\/\*/i.test(accept);
@@ -20,7 +22,7 @@ export function startEventStream(outgoing: ServerResponse): void {
 }
 
 export function formatEvent(message: JsonObject): string {
-  return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+  return `event: message\ndata: ${stringifyJson(message)}\n\n`;
 }
 
 /**

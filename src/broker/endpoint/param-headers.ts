@@ -1,6 +1,8 @@
 // A gateway in front may have authorised a call by its Mcp-Param-* headers, so they must agree with its
 // arguments.
+
 import type { IncomingHttpHeaders } from "node:http";
+import { compareNumbers, ExactNumber, isNumber } from "../../core/exact-number.ts";
 import { isFault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { paramHeaderValues } from "../../io/mcp/routing-headers.ts";
@@ -27,7 +29,8 @@ function firstMismatchedHeader(
   return values.find(([name, value]) => {
     const header = headers[name];
     if (header === undefined) return required && value !== undefined;
-    if (typeof value === "number" && DECIMAL.test(String(header))) return Number(header) !== value;
+    if (isNumber(value) && DECIMAL.test(String(header)))
+      return compareNumbers(new ExactNumber(String(header)), value) !== 0;
     return value === undefined || !headerMatches(header, String(value));
   })?.[0];
 }

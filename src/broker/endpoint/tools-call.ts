@@ -1,6 +1,8 @@
 // Handles `tools/call` directly. The MCP SDK answers only the other methods (sdk.ts).
+
 import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import type { CallProgress } from "../../io/mcp/exchange.ts";
 import { validTraceparent } from "../../io/mcp/exchange.ts";
 import { refusalReply, STORE_UNAVAILABLE } from "../result/reply.ts";
@@ -59,7 +61,7 @@ export function sendResult(
 ): Response {
   const message = { jsonrpc: "2.0", id: id ?? null, result: projectResult(result, version) };
   if (outgoing.headersSent) return endEventStream(outgoing, message);
-  return new Response(JSON.stringify(message), { headers: JSON_HEADERS });
+  return new Response(stringifyJson(message), { headers: JSON_HEADERS });
 }
 
 export function sendRejection(outgoing: ServerResponse, rejection: HttpRejection, id?: RequestId): Response {

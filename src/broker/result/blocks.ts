@@ -1,6 +1,6 @@
 // Checks and cleans one content block of a tool result.
 import { isSpecType, specTypeSchemas } from "@modelcontextprotocol/server";
-import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { isJsonObject, type Json, type JsonObject, roundNumbers } from "../../core/json.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { scrubText } from "./scrub.ts";
 
@@ -58,8 +58,9 @@ export function readBlock(raw: Json, secret: string | undefined): CheckedBlock |
   if (raw.type === "text" && typeof raw.text === "string" && !raw.annotations && !raw._meta) {
     return { kind: "text", block: { type: "text", text: raw.text } };
   }
+  // The SDK's schemas take only JavaScript's numbers, for a priority or a size.
   const cleaned = {
-    ...dropInvalidFields(raw),
+    ...dropInvalidFields(roundNumbers(raw, "_meta") as JsonObject),
     ...(isJsonObject(raw.resource) && { resource: dropInvalidFields(raw.resource) }),
   };
   const parsed = specTypeSchemas.ContentBlock["~standard"].validate(cleaned);

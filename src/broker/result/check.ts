@@ -2,6 +2,7 @@
 
 import { checkOutput } from "../../core/catalog/validation.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { ReviewedTool } from "../../core/manifest/manifest.ts";
 import { formatCount, formatNumber } from "../../core/text/format.ts";
@@ -71,7 +72,7 @@ function pending(result: JsonObject): PendingResult {
     result,
     serialised() {
       if (known) return known;
-      const json = JSON.stringify(result);
+      const json = stringifyJson(result);
       known = { json, bytes: Buffer.byteLength(json) };
       return known;
     },

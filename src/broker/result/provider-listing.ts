@@ -1,5 +1,7 @@
 // Filters the result of a tool that lists providers, so that it shows only those that the caller may use.
+import { isNumber } from "../../core/exact-number.ts";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
 import { mayUseProvider } from "../../core/policy/providers.ts";
 import type { Caller, Snapshot, ToolPolicy } from "../../core/policy/snapshot.ts";
 import { jsonTextBlock } from "./reply.ts";
@@ -50,7 +52,7 @@ function filterAtPath(
   }
   if (!isJsonObject(value)) return undefined;
   const isHarmless = ([key, other]: [string, Json]): boolean =>
-    key === step || other === null || typeof other === "boolean" || typeof other === "number";
+    key === step || other === null || typeof other === "boolean" || isNumber(other);
   const inner = Object.entries(value).every(isHarmless)
     ? filterAtPath(ownValue(value, step), rest, listing)
     : undefined;
@@ -60,7 +62,7 @@ function filterAtPath(
 function filterTextBlock(block: Json, listing: ProviderListing): Json | undefined {
   if (!isJsonObject(block) || typeof block.text !== "string") return undefined;
   try {
-    const kept = filterAtPath(JSON.parse(block.text), listing.path, listing);
+    const kept = filterAtPath(parseJson(block.text), listing.path, listing);
     return kept && jsonTextBlock(kept);
   } catch {
     return undefined;

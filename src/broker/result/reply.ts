@@ -1,9 +1,11 @@
 // The MCP tool results that the broker hands back: a checked result, or a refusal.
+
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 
 export function jsonTextBlock(value: Json): JsonObject {
-  return { type: "text", text: JSON.stringify(value) };
+  return { type: "text", text: stringifyJson(value) };
 }
 
 function receiptMeta(invocationId: string): JsonObject {

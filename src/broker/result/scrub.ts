@@ -1,7 +1,9 @@
 // Removes a Connector's credential from what its server sends back. A `secret` here may hold several secrets,
 // one on each line: an OAuth credential has tokens and a client secret.
+
 import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
+import { isNumber } from "../../core/exact-number.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { CallProgress } from "../../io/mcp/exchange.ts";
 
@@ -93,7 +95,7 @@ export function scrubText(text: string, secret: string): string {
 
 function scrubValue(value: Json, secret: string): Json {
   if (typeof value === "string") return scrubText(value, secret);
-  if (typeof value === "number") return scrubText(String(value), secret) === String(value) ? value : REDACTED;
+  if (isNumber(value)) return scrubText(String(value), secret) === String(value) ? value : REDACTED;
   if (Array.isArray(value)) return value.map((item) => scrubValue(item, secret));
   return isJsonObject(value) ? scrubObject(value, secret) : value;
 }

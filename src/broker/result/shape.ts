@@ -12,7 +12,7 @@ function notAccepted(kind: string): ShapedResult {
 
 /** Recurses no further than `levels`. */
 export function isDeeperThan(value: Json, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
+  if (!Array.isArray(value) && !isJsonObject(value)) return false;
   return levels === 0 || Object.values(value).some((child) => isDeeperThan(child, levels - 1));
 }
 

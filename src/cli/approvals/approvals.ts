@@ -1,5 +1,6 @@
 import type { Approval } from "../../control/approvals/format.ts";
 import type { InputOf } from "../../control/operations/list.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { factLines, noteNextPage, shortTime } from "../views.ts";
@@ -11,7 +12,7 @@ function approvalText(approval: Approval): string {
   const facts = factLines({
     caller: subject === dispatcher ? subject : `${subject}, started by ${dispatcher}`,
     run: run && [run, repository, task].filter(Boolean).join(", "),
-    arguments: JSON.stringify(approval.arguments),
+    arguments: stringifyJson(approval.arguments),
     approvers: approval.by.map((list) => list.join(" or ")).join("; and "),
     asked: shortTime(approval.requestedAt),
     expires: state === "pending" || state === "approved" ? shortTime(approval.expiresAt) : null,

@@ -1,7 +1,9 @@
 // The `calls` commands: list and show receipts, and decide unresolved calls.
+
 import type { Receipt } from "../../control/audit/receipt-format.ts";
 import { keyIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns, formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
@@ -31,7 +33,7 @@ function unresolvedCallText(call: Receipt): string {
     time: shortTime(call.at),
     caller: call.subject,
     run: call.run && [call.run, call.repository, call.task].filter(Boolean).join(", "),
-    arguments: JSON.stringify(call.arguments),
+    arguments: stringifyJson(call.arguments),
     "not kept": unrecorded.join(", "),
     "they began": call.excerpts ? JSON.stringify(call.excerpts) : null,
     cause: call.cause,

@@ -1,7 +1,9 @@
 // Turns --equals, --glob, --rule and --drop-rule of `toolgrant grant` into a Grant's argument rules.
+
 import { parseDocument } from "yaml";
 import { schemaAt } from "../../core/catalog/argument-paths.ts";
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
+import { isNumber, reviveInteger } from "../../core/exact-number.ts";
+import { hasUnsafeInteger, isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -43,18 +45,12 @@ function resolveTarget({ shared, byTool }: RuleEdits, target: string): RuleTarge
   return { rules: shared, path: target, tools: [...byTool.keys()] };
 }
 
-/** Returns undefined if the text is not YAML, or has a number too large to keep its exact value. */
+/** Returns undefined if the text is not YAML, or has a float so large that it may have been rounded. */
 function readYaml(text: string): Json | undefined {
-  const document = parseDocument(text, { stringKeys: true });
+  const document = parseDocument(text, { stringKeys: true, intAsBigInt: true });
   if (document.errors.length + document.warnings.length > 0) return undefined;
-  let exact = true;
-  const reviver = (_key: unknown, value: unknown): unknown => {
-    if (typeof value === "number" && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) exact = false;
-    return value;
-  };
   try {
-    const value: Json = document.toJS({ reviver });
-    return exact ? value : undefined;
+    return hasUnsafeInteger(document.toJS()) ? undefined : document.toJS({ reviver: reviveInteger });
   } catch {
     // An unquoted glob such as *-prod is parsed as a YAML alias, and throws because it has no anchor.
     return undefined;
@@ -72,7 +68,7 @@ function typedValue({ review }: RuleEdits, { path, tools }: RuleTarget, text: st
     return found.kind !== "declared" || (found.types?.includes("string") ?? true);
   });
   const value = takesText ? text : readYaml(text);
-  return typeof value === "number" || typeof value === "boolean" ? value : text;
+  return isNumber(value) || typeof value === "boolean" ? value : text;
 }
 
 function parseAssignments(

@@ -1,30 +1,30 @@
-import { Client, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+// The commands' MCP client. It speaks only to a broker, which keeps no sessions and answers in JSON. The official
+// client would round the 64-bit ids in arguments and results.
+import { randomUUID } from "node:crypto";
 import type { ToolClient } from "../../agent/rounds/offer.ts";
 import { Fault, isFault, messageOf } from "../../core/fault.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { arrayOrEmpty, isJsonObject, type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Settings } from "../../io/settings.ts";
 import { requireToken } from "../client.ts";
 import type { BrokerToolResult } from "./local-caller.ts";
 
-/** Longer than the largest `callTime` that a Connector may set, so that the broker always times out first. */
-const CALL_TIMEOUT = 11 * 60_000;
+const BEFORE_CALL = "Check TOOLGRANT_URL, and that the server runs.";
+const AFTER_CALL = "The call may have run. Look for its receipt before you repeat it.";
 
-/** The reason that the server gives in a JSON-RPC error, if it is toolgrant that answered. */
-function serverReason({ data }: SdkHttpError): string | undefined {
-  try {
-    return escapeLine(JSON.parse(String(data?.text)).error.message.slice(0, 500));
-  } catch {
-    return undefined;
-  }
-}
-
-function requestFault(error: unknown, url: string, hint: string): Fault {
-  const status = error instanceof SdkHttpError ? error.status : undefined;
-  if (error instanceof SdkHttpError && status === 401)
+/** `reason` is the message of the server's JSON-RPC error, or of the network's. */
+function requestFault(
+  status: number | undefined,
+  reason: string | undefined,
+  url: string,
+  hint: string,
+): Fault {
+  const shown = reason && escapeLine(reason.slice(0, 500));
+  if (status === 401)
     return new Fault(
       "unauthorized",
-      `TOOLGRANT_TOKEN was refused. ${serverReason(error) ?? "It is unknown, expired or revoked."}`,
+      `TOOLGRANT_TOKEN was refused. ${shown ?? "It is unknown, expired or revoked."}`,
       "Get a new one. If it is a JWT, the server's log says what is wrong with it.",
     );
   if (status === 431)
@@ -39,11 +39,41 @@ function requestFault(error: unknown, url: string, hint: string): Fault {
       `There is no MCP endpoint at ${url}.`,
       "Check the Connector's name, and that TOOLGRANT_URL is a broker's.",
     );
-  return new Fault(
-    "server_unreachable",
-    `The request to ${url} failed: ${escapeLine(messageOf(error).slice(0, 200))}`,
-    hint,
-  );
+  const what = shown ?? `the reply (HTTP ${status}) is not from toolgrant's MCP endpoint.`;
+  return new Fault("server_unreachable", `The request to ${url} failed: ${what}`, hint);
+}
+
+function readReply(text: string): JsonObject {
+  try {
+    return objectOrEmpty(parseJson(text));
+  } catch {
+    return {};
+  }
+}
+
+/** Sends one request, once, and returns its result. It follows no redirect, so the token goes nowhere else. */
+async function request(
+  { url, token, signal }: { url: string; token: string; signal: AbortSignal | undefined },
+  method: string,
+  params: object,
+): Promise<JsonObject> {
+  const hint = method === "tools/call" ? AFTER_CALL : BEFORE_CALL;
+  const headers = {
+    authorization: `Bearer ${token}`,
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    "mcp-protocol-version": "2025-11-25",
+  };
+  const body = stringifyJson({ jsonrpc: "2.0", id: randomUUID(), method, params });
+  const [status, text] = await fetch(url, { method: "POST", headers, body, signal, redirect: "error" })
+    .then(async (response) => [response.status, await response.text()] as const)
+    .catch((error: unknown) => {
+      throw requestFault(undefined, messageOf(error), url, hint);
+    });
+  const { result, error } = readReply(text);
+  if (isJsonObject(result)) return result;
+  const { message } = objectOrEmpty(error);
+  throw requestFault(status, typeof message === "string" ? message : undefined, url, hint);
 }
 
 /** Connects an MCP client to the endpoint at `path` of the server at TOOLGRANT_URL. */
@@ -55,30 +85,13 @@ export async function withRemoteTools<Result>(
   const token = requireToken(settings);
   if (!/^[!-~]+$/.test(token))
     throw new Fault("unauthorized", "TOOLGRANT_TOKEN is malformed.", "Copy it again, on one line.");
-  const url = `${settings.url}${path}`;
-  const rethrowWithHint =
-    (hint: string) =>
-    (error: unknown): never => {
-      throw requestFault(error, url, hint);
-    };
-  const client = new Client({ name: "toolgrant-cli", version: "1" });
-  // With no `authProvider` and no redirects, the transport sends nothing twice.
-  const requestInit = { headers: { authorization: `Bearer ${token}` }, redirect: "error" } as const;
-  const rethrowBeforeCall = rethrowWithHint("Check TOOLGRANT_URL, and that the server runs.");
-  try {
-    await client
-      .connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }))
-      .catch(rethrowBeforeCall);
-    return await use({
-      listTools: () => client.listTools(undefined, { signal }).catch(rethrowBeforeCall),
-      callTool: (params) =>
-        client
-          .request({ method: "tools/call", params }, { timeout: CALL_TIMEOUT, signal })
-          .catch(rethrowWithHint("The call may have run. Look for its receipt before you repeat it.")),
-    });
-  } finally {
-    await client.close();
-  }
+  const target = { url: `${settings.url}${path}`, token, signal };
+  // A wrong URL or token shows here, where it is certain that no call was made.
+  await request(target, "ping", {});
+  return use({
+    listTools: async () => ({ tools: arrayOrEmpty((await request(target, "tools/list", {})).tools) }),
+    callTool: (params) => request(target, "tools/call", params),
+  });
 }
 
 /**

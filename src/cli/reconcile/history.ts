@@ -1,4 +1,5 @@
 import type { OutputOf } from "../../control/operations/list.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { shortRevision } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { shortTime, table } from "../views.ts";
@@ -31,7 +32,7 @@ function adminEventTable(events: History["acts"]): string {
       by,
       action,
       Object.entries(details)
-        .map(([name, value]) => `${name}=${JSON.stringify(value).slice(0, 200)}`)
+        .map(([name, value]) => `${name}=${stringifyJson(value).slice(0, 200)}`)
         .join(" "),
     ]),
   );

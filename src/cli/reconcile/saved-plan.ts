@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { compile } from "../../core/compile/compile.ts";
 import { Fault, messageOf } from "../../core/fault.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import type { ManifestRecord } from "../../core/manifest/manifest.ts";
 import { parseManifestFile } from "../../core/manifest/parse.ts";
 import { connectorAsWritten } from "../../core/manifest/templates/resolve.ts";
@@ -18,7 +19,7 @@ export interface SavedPlan extends Plan {
 }
 
 export async function savePlan(path: string, saved: SavedPlan): Promise<void> {
-  await writeFile(path, `${JSON.stringify(saved, null, 2)}\n`).catch((error) => {
+  await writeFile(path, `${stringifyJson(saved, 2)}\n`).catch((error) => {
     throw new Fault(
       "write_failed",
       `Cannot save the plan: ${messageOf(error)}`,
@@ -35,7 +36,7 @@ function revalidate(
   if (formatVersion !== 1 || !Array.isArray(holds)) return undefined;
   const files = objects.map(({ manifest, file, line }) => {
     const written = manifest.kind === "Connector" ? connectorAsWritten(manifest) : manifest;
-    const parsed = parseManifestFile(String(file), Buffer.from(JSON.stringify(written)));
+    const parsed = parseManifestFile(String(file), Buffer.from(stringifyJson(written)));
     return { ...parsed, objects: parsed.objects.map((object) => ({ ...object, line: Number(line) || 1 })) };
   });
   const compiled = compile(files, profile);
@@ -51,7 +52,7 @@ export async function loadPlan(path: string, profile: OperatorProfile): Promise<
     );
   });
   try {
-    const saved: SavedPlan = JSON.parse(new TextDecoder().decode(bytes));
+    const saved: SavedPlan = parseJson(new TextDecoder().decode(bytes));
     const objects = revalidate(saved, profile);
     if (objects) return { ...saved, objects };
   } catch {

@@ -3,6 +3,7 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
 import { messageOf } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { EscapedText } from "./text.tsx";
 
@@ -138,7 +139,7 @@ export function parseList(text = ""): string[] | undefined {
 export function parseJsonObject(text: string, what: string): JsonObject {
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text);
+    parsed = parseJson(text);
   } catch (error) {
     throw new Error(`${what} are not JSON: ${messageOf(error)}.`);
   }

@@ -1,6 +1,8 @@
 // Components for untrusted text. React already escapes markup. These also write out and highlight invisible
 // characters, including those that would reorder a line.
+
 import type { ReactNode } from "react";
+import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine, invisibleCharacters } from "../../core/text/escape.ts";
 
 /** After this many runs of invisible characters, the rest are still written out, but not highlighted. */
@@ -44,7 +46,7 @@ export function ServerMessage({ children }: { children: string }): ReactNode {
 export function CodeBlock({ value }: { value: unknown }): ReactNode {
   return (
     <pre>
-      <EscapedText>{typeof value === "string" ? value : JSON.stringify(value, null, 2)}</EscapedText>
+      <EscapedText>{typeof value === "string" ? value : stringifyJson(value, 2)}</EscapedText>
     </pre>
   );
 }

@@ -1,3 +1,4 @@
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { createClient, ToolgrantError } from "../../sdk/index.ts";
 
 /**
@@ -16,7 +17,7 @@ export async function fetchRoute(path: string, body?: object, signal?: AbortSign
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
     headers: { ...headers, "content-type": "application/json" },
-    body: body && JSON.stringify(body),
+    body: body && stringifyJson(body),
     signal,
   }).catch(() => {
     signal?.throwIfAborted();
@@ -30,5 +31,5 @@ export async function fetchRoute(path: string, body?: object, signal?: AbortSign
 }
 
 export async function fetchJson<Body>(path: string, body?: object): Promise<Body> {
-  return (await fetchRoute(path, body)).json();
+  return parseJson(await (await fetchRoute(path, body)).text());
 }

@@ -2,6 +2,7 @@
 
 import { sortedBy } from "../../core/collections.ts";
 import { Fault, isFault } from "../../core/fault.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
@@ -83,7 +84,7 @@ export async function accessDuring(
   for await (const { policy, start, end } of unchangedIntervals(control, question.subject, since, until)) {
     try {
       for (const row of await accessAt(control, policy, question, start)) {
-        const key = JSON.stringify(row);
+        const key = stringifyJson(row);
         const before = latest.get(key);
         if (before && before.until >= start) before.until = end;
         else {

@@ -1,5 +1,6 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import type { StoredApproval } from "../../io/postgres/tables/approvals.ts";
 
@@ -44,5 +45,5 @@ export type Approval = Static<typeof ApprovalSchema>;
 
 export function toApproval({ id, state, subject, dispatcher, run, ...stored }: StoredApproval): Approval {
   const { seq: _seq, request, ...decision } = stored;
-  return { id, state, subject, dispatcher, run, ...(JSON.parse(request) as ApprovalRequest), ...decision };
+  return { id, state, subject, dispatcher, run, ...(parseJson(request) as ApprovalRequest), ...decision };
 }

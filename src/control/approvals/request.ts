@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { isFault } from "../../core/fault.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Database } from "../../io/postgres/database.ts";
@@ -36,7 +37,7 @@ export async function requestApproval(
     subject,
     dispatcher: dispatcherOf(caller),
     run: run?.id ?? null,
-    request: JSON.stringify(request),
+    request: stringifyJson(request),
     approvers: call.by.flat(),
     lifetime: APPROVAL_LIFETIME,
     maxWaiting: MAX_WAITING,

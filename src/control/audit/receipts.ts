@@ -1,5 +1,6 @@
 import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
+import { parseJson } from "../../core/json-text.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
@@ -39,8 +40,8 @@ export function toReceipt(stored: StoredReceipt): Receipt {
     approvalId,
     approvedBy,
     ...call
-  }: CallRecord = JSON.parse(stored.call);
-  const ending: Partial<OutcomeRecord> = JSON.parse(stored.ending ?? "{}");
+  }: CallRecord = parseJson(stored.call);
+  const ending: Partial<OutcomeRecord> = parseJson(stored.ending ?? "{}");
   return {
     invocationId,
     at,

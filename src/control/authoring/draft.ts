@@ -2,6 +2,7 @@
 // connector.ts, review.ts and grant.ts build drafts, and editor.ts puts them into files.
 
 import { Fault } from "../../core/fault.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
 import type { ParsedManifest } from "../../core/manifest/parsed-file.ts";
@@ -50,7 +51,7 @@ export function draftManifest<M extends Manifest>(
   problems: readonly string[] = [],
 ): ManifestDraft<M> {
   // The round trip through JSON drops the fields that are undefined.
-  const text = renderManifest(JSON.parse(JSON.stringify(written)));
+  const text = renderManifest(parseJson(stringifyJson(written)));
   const { objects, diagnostics } = parseManifestText("draft.yaml", text);
   assertNoProblems([...problems, ...errorsOf(diagnostics).map(({ message }) => message)]);
   return { ...(objects[0] as ParsedManifest<M>), text };

@@ -1,6 +1,8 @@
 import type { Static, TSchema } from "typebox";
 import { Errors } from "typebox/schema";
 import { Fault } from "../../core/fault.ts";
+import { type Json, roundNumbers } from "../../core/json.ts";
+import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { escapeLine, quoted } from "../../core/text/escape.ts";
 
 type SchemaError = ReturnType<typeof Errors>[1][number];
@@ -36,19 +38,22 @@ function describe(error: SchemaError): string[] {
 
 /**
  * Returns the input if it fits the schema, and otherwise throws `invalid_input`. It goes through JSON first, as it
- * would over a network, so that a field which is `undefined` counts as absent.
+ * would over a network, so that a field which is `undefined` counts as absent. Numbers stay exact only under
+ * `arguments`, which holds a tool's arguments or the rules on them.
  */
 export function validateInput<Schema extends TSchema>(
   schema: Schema,
   given: unknown,
 ): Static<Schema> & object {
-  let input: Static<Schema> & object;
+  let input: Json;
+  let rounded: Json;
   try {
-    input = JSON.parse(JSON.stringify(given));
+    input = roundNumbers(parseJson(stringifyJson(given)), "arguments");
+    rounded = roundNumbers(input);
   } catch {
     throw new Fault("invalid_input", "The input is not JSON, or is nested too deeply.", HINT);
   }
-  const [valid, errors] = Errors(schema, input);
-  if (valid) return input;
+  const [valid, errors] = Errors(schema, rounded);
+  if (valid) return input as Static<Schema> & object;
   throw new Fault("invalid_input", [...new Set(errors.flatMap(describe))].join(" "), HINT);
 }

@@ -22,7 +22,7 @@ function describeUndeclared(
   for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     if (takesOnlyDeclared && !declaresProperty(summary, String(key)))
       return undeclaredArgumentMessage(path, String(key), summary.names);
-    if (typeof member !== "object" || member === null) continue;
+    if (!Array.isArray(member) && !isJsonObject(member)) continue;
     const inner = memberSchema(schema, key);
     const found = isJsonObject(inner)
       ? describeUndeclared(memberSchema, inner, member, [...path, String(key)])

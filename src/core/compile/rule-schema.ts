@@ -1,8 +1,10 @@
 // Checks an argument rule against a tool's reviewed input schema: the argument must exist, and the rule must
 // be able to match its type.
+
 import { type SchemaAt, schemaAt } from "../catalog/argument-paths.ts";
 import { rewriteLeftovers } from "../catalog/schema/leftovers.ts";
 import { memoize } from "../collections.ts";
+import { isNumber } from "../exact-number.ts";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../json.ts";
 import type { Diagnostic } from "../manifest/diagnostics.ts";
 import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
@@ -38,7 +40,8 @@ function isRequired(tool: ToolWithDefinition, path: string): boolean {
 }
 
 function hasType(value: Scalar, types: readonly string[]): boolean {
-  return types.includes(typeof value) || (Number.isInteger(value) && types.includes("integer"));
+  if (!isNumber(value)) return types.includes(typeof value);
+  return types.includes("number") || (Number.isInteger(Number(value)) && types.includes("integer"));
 }
 
 function adviceFor(path: string, types: readonly string[], value?: Scalar): string {
@@ -74,7 +77,7 @@ function typeMismatch(
   const what =
     typeof wrongValue === "string"
       ? `the text ${quoted(wrongValue)}`
-      : `the ${typeof wrongValue} ${wrongValue}`;
+      : `the ${isNumber(wrongValue) ? "number" : "boolean"} ${wrongValue}`;
   return mismatch(values.some((value) => hasType(value, types)) ? "warning" : "error", what, wrongValue);
 }
 

@@ -1,4 +1,5 @@
 // Turns a manifest as it was written into its canonical form, from which its digest is computed.
+import { compareNumbers, isNumber } from "../exact-number.ts";
 import { mapValues } from "../json.ts";
 import { parseDuration } from "../text/duration.ts";
 import { type ConnectorLimits, DEFAULT_LIMITS } from "./limits.ts";
@@ -37,12 +38,16 @@ function normaliseDuration(text: string): string {
 
 /** Orders by type, and then by value or code unit, so that a digest does not depend on the locale. */
 function compare<T>(a: T, b: T): number {
-  if (typeof a !== typeof b) return typeof a < typeof b ? -1 : 1;
+  if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
+  const [typeOfA, typeOfB] = [a, b].map((value) => (isNumber(value) ? "number" : typeof value));
+  if (typeOfA !== typeOfB) return String(typeOfA) < String(typeOfB) ? -1 : 1;
   return a < b ? -1 : Number(a > b);
 }
 
 function sortedSet<T>(items: readonly T[]): T[] {
-  return [...new Set(items)].sort(compare);
+  return items
+    .toSorted(compare)
+    .filter((item, index, sorted) => index === 0 || compare(item, sorted[index - 1]) !== 0);
 }
 
 function normaliseAuth(auth: WrittenConnector["spec"]["auth"]): ConnectorAuth {

@@ -1,5 +1,7 @@
 // Writes manifests and other JSON values as deterministic YAML.
+
 import { type ScalarTag, stringify } from "yaml";
+import { ExactNumber } from "../exact-number.ts";
 import { isJsonObject } from "../json.ts";
 import { invisibleCharacters } from "../text/escape.ts";
 import type { Manifest, WrittenManifest } from "./manifest.ts";
@@ -77,13 +79,21 @@ function orderKeys(value: unknown, declared: FieldSchema, order: PropertyOrder, 
   );
 }
 
+const EXACT_NUMBER: ScalarTag = {
+  tag: "tag:yaml.org,2002:int",
+  default: true,
+  identify: (value) => value instanceof ExactNumber,
+  resolve: (text) => text,
+  stringify: ({ value }) => String(value),
+};
+
 function toYaml(value: unknown, schema: FieldSchema, order: PropertyOrder): string {
   return stringify(orderKeys(value, schema, order), {
     aliasDuplicateObjects: false,
     blockQuote: "literal",
     // Quotes `no` and dates, for the YAML 1.1 tools that may also read the file.
     compat: "yaml-1.1",
-    customTags: (tags) => [ESCAPED_TEXT, ...tags],
+    customTags: (tags) => [ESCAPED_TEXT, EXACT_NUMBER, ...tags],
     doubleQuotedAsJSON: true,
     lineWidth: 0,
   });

@@ -1,6 +1,8 @@
 // One permit covers another if it allows every call that the other does. This file searches for a covering permit,
 // which is how a plan knows that access is not new, or is not lost.
+
 import { appendTo, groupedBy } from "../collections.ts";
+import { stringifyJson } from "../json-text.ts";
 import { approvalAndRateCover } from "../policy/approval-and-rate.ts";
 import type { Audience } from "../policy/audience.ts";
 import { audienceCovers } from "../policy/compare-audiences.ts";
@@ -30,7 +32,7 @@ type CoverSearch = (restrictions: Restrictions, accepts: (permit: Permit) => boo
 
 /** Returns a function that finds one of `permits` that covers the given restrictions and passes `accepts`. */
 export function coverSearch(permits: readonly Permit[]): CoverSearch {
-  const signature = ({ rules }: Restrictions): string => JSON.stringify(rules);
+  const signature = ({ rules }: Restrictions): string => stringifyJson(rules);
   const many = permits.length > MAX_PERMITS_TRIED;
   const ranked = many ? permits.toSorted(loosestFirst) : permits;
   const loosest = ranked.slice(0, MAX_PERMITS_TRIED);

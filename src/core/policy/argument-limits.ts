@@ -1,10 +1,14 @@
 // Checks a call's arguments against the limits on size and depth, and for values that would not reach the upstream
 // unchanged.
+import { isNumber, type JsonNumber } from "../exact-number.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { stringifyJson } from "../json-text.ts";
 import { type ConnectorLimits, FIXED_LIMITS } from "../manifest/limits.ts";
 import { formatCount } from "../text/format.ts";
 
 const { argumentDepth, argumentItems, argumentKeys } = FIXED_LIMITS;
+/** Enough for a 256-bit integer. */
+const MAX_NUMBER_LENGTH = 100;
 const LONE_SURROGATE = /\p{Cs}/u;
 
 function tooLarge({ argumentBytes }: ConnectorLimits): string {
@@ -19,11 +23,10 @@ function stringProblem(text: string, { stringBytes }: ConnectorLimits): string |
   return undefined;
 }
 
-function numberProblem(number: number): string | undefined {
-  if (!Number.isFinite(number)) return "A number is not finite. Send a smaller one.";
-  if (Math.abs(number) > Number.MAX_SAFE_INTEGER)
-    return "An integer is beyond ±9,007,199,254,740,991 and would lose precision. Send it as a string if the tool accepts one.";
-  return undefined;
+function numberProblem(number: JsonNumber): string | undefined {
+  if (String(number).length > MAX_NUMBER_LENGTH)
+    return `A number is over the limit of ${MAX_NUMBER_LENGTH} characters. Send a shorter one.`;
+  return Number.isFinite(Number(number)) ? undefined : "A number is not finite. Send a smaller one.";
 }
 
 /** An array's items, or an object's keys and values. If there are too many, a message that names the limit. */
@@ -49,7 +52,7 @@ export function argumentLimitProblem(args: JsonObject, limits: ConnectorLimits):
     const next: Json[] = [];
     for (const value of level) {
       let problem: string | undefined;
-      if (typeof value === "number") problem = numberProblem(value);
+      if (isNumber(value)) problem = numberProblem(value);
       else if (typeof value === "string") {
         problem = stringProblem(value, limits);
         minBytes += value.length;
@@ -66,5 +69,5 @@ export function argumentLimitProblem(args: JsonObject, limits: ConnectorLimits):
     }
     level = next;
   }
-  return Buffer.byteLength(JSON.stringify(args)) > limits.argumentBytes ? tooLarge(limits) : undefined;
+  return Buffer.byteLength(stringifyJson(args)) > limits.argumentBytes ? tooLarge(limits) : undefined;
 }

@@ -1,8 +1,10 @@
 // Which tools a caller sees in `tools/list`, and the definition that is shown for each.
+
 import { listedTool } from "../catalog/listing.ts";
 import type { Narrowing } from "../catalog/narrow.ts";
 import { withKeyOrderOf } from "../catalog/ordering.ts";
 import { compareStrings, groupedBy, memoize } from "../collections.ts";
+import { ExactNumber } from "../exact-number.ts";
 import type { JsonObject } from "../json.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
 import { maxToolRoundsOf } from "../manifest/templates/constraints.ts";
@@ -26,7 +28,10 @@ function schemaNarrowings({ rules }: Permit, caller: Caller): Narrowing[] {
     const values = [...new Set(named)].filter((value) =>
       onPath.every((rule) => valueProblem(rule, value, caller) === undefined),
     );
-    return values.length === 0 ? [] : [{ path: path.split("."), values }];
+    // A JavaScript client would round such a number, and show the model another id than the rule allows.
+    const isListable = (value: Scalar): value is Exclude<Scalar, ExactNumber> =>
+      !(value instanceof ExactNumber);
+    return values.length > 0 && values.every(isListable) ? [{ path: path.split("."), values }] : [];
   });
 }
 

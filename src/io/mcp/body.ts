@@ -1,7 +1,9 @@
 // Parsers for the two forms of an MCP response body: JSON, and a stream of server-sent events (SSE).
+
 import type { IncomingHttpHeaders } from "node:http";
 import { createParser } from "eventsource-parser";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
 
 /** Turns the bytes of one response into JSON-RPC messages. */
 export interface BodyReader {
@@ -27,7 +29,7 @@ const MAX_RETRY_MS = 2 ** 30;
 
 function tryParseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }

@@ -5,6 +5,7 @@
 // - A 401 only marks the OAuth token for renewal (channel.ts).
 // - The network guard follows no redirect, and stops undici from resending on another socket
 //   (http/transfer.ts).
+import { ExactNumber, toNearest } from "../../core/exact-number.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
@@ -31,7 +32,11 @@ function buildCallRequest(channel: Channel, call: OutboundCall): OutboundMessage
   return request;
 }
 
-function relayProgress({ progress, total, message }: JsonObject, call: OutboundCall): void {
+function relayProgress(params: JsonObject, call: OutboundCall): void {
+  const [progress, total] = [params.progress, params.total].map((one) =>
+    one instanceof ExactNumber ? toNearest(one) : one,
+  );
+  const { message } = params;
   if (typeof progress !== "number" || !call.onProgress) return;
   const relayed: CallProgress = { progress };
   if (typeof total === "number") relayed.total = total;

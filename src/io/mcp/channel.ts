@@ -2,7 +2,9 @@
 // it.
 // MCP has two eras. The legacy versions begin with `initialize`, and may have a session. The modern version
 // (2026) has neither: each request carries its version and the client's capabilities.
+
 import type { JsonObject } from "../../core/json.ts";
+import { stringifyJson } from "../../core/json-text.ts";
 import { PACKAGE } from "../files/packaged.ts";
 import type { NetworkGuard } from "../http/guard.ts";
 import type { HttpTransfer, ResponseHandler } from "../http/transfer.ts";
@@ -137,7 +139,7 @@ export function transmit(
  */
 export function buildPost(channel: Channel, message: JsonObject): OutboundMessage {
   const headers = [...channel.headers, "content-type", "application/json"];
-  return { method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }), id: undefined };
+  return { method: "POST", headers, body: stringifyJson({ jsonrpc: "2.0", ...message }), id: undefined };
 }
 
 export function buildBodiless(

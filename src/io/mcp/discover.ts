@@ -1,7 +1,9 @@
 // Discovery: lists all of a server's tools, within fixed limits, and builds a catalog from them.
+
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
-import { isJsonObject, type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import { ExactNumber } from "../../core/exact-number.ts";
+import { isJsonObject, type JsonObject, objectOrEmpty, replaceScalars } from "../../core/json.ts";
 import { discoveryLimits, FIXED_LIMITS, MAX_STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -66,7 +68,9 @@ async function listAllTools(
         : "Raise `limits.tools` in the Connector. Or:";
       return asFailure(refusedProblem(message, `${hint} ${FEWER_TOOLS}`));
     }
-    for (const tool of page) tools.push(tool);
+    // A tool's digest is that of its canonical JSON, in which every number is a float.
+    for (const tool of page)
+      tools.push(replaceScalars(tool, (one) => (one instanceof ExactNumber ? Number(one) : one)));
     // Servers written in languages without optional strings end with an empty cursor. MCP 2026 says that it is
     // a cursor like any other, so there it is followed, once.
     if (cursor === null || (cursor === "" && (!channel.modern || cursors.has("")))) return tools;

@@ -1,5 +1,6 @@
 // Messages that expect no JSON-RPC reply: answers to the server's requests, the cancellation of a call, and
 // the DELETE that ends a session.
+import { isNumber } from "../../core/exact-number.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { buildPost, type Channel, type OutboundMessage, transmit } from "./channel.ts";
 
@@ -35,7 +36,7 @@ export function createServerMessageHandler(channel: Channel): (message: JsonObje
   return ({ id, method }) => {
     if (method === "notifications/tools/list_changed") channel.onListChanged?.();
     // A 2026 server asks for input in a call's result, and accepts no answer by POST.
-    const isRequest = typeof method === "string" && (typeof id === "string" || typeof id === "number");
+    const isRequest = typeof method === "string" && (typeof id === "string" || isNumber(id));
     if (!isRequest || channel.modern || queued >= MAX_QUEUED_ANSWERS) return;
     const error = { code: -32601, message: "This client offers only tool calls." };
     const answer = buildPost(channel, method === "ping" ? { id, result: {} } : { id, error });

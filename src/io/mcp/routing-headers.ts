@@ -2,6 +2,7 @@
 // headers, so that gateways can route it without reading the body.
 
 import { memoize } from "../../core/collections.ts";
+import { ExactNumber, type JsonNumber } from "../../core/exact-number.ts";
 import { isJsonObject, type JsonObject, valueAt } from "../../core/json.ts";
 import type { OutboundCall } from "./exchange.ts";
 
@@ -45,10 +46,10 @@ function encodeHeaderValue(text: string): string {
 export function paramHeaderValues(
   definition: JsonObject,
   args: JsonObject,
-): [header: string, value: string | number | boolean | undefined][] {
+): [header: string, value: string | JsonNumber | boolean | undefined][] {
   return findHeaderParams(definition).map(({ header, path }) => {
     const value = valueAt(args, path);
-    return [header, typeof value === "object" ? undefined : value];
+    return [header, typeof value === "object" && !(value instanceof ExactNumber) ? undefined : value];
   });
 }
 

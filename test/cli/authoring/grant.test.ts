@@ -91,7 +91,7 @@ test("everything wrong is said at once, and nothing is written", async () => {
     "grant reads --review tracker --tools get_isue --everyone --groups a --expires soon --equals key --drop-rule x --rule",
     "key={glob: [*-prod]}",
     "--rule",
-    "limit={equals: 9007199254740993}",
+    "limit={equals: 9007199254740993.0}",
   );
 
   for (const words of [

@@ -88,7 +88,7 @@ test.each([
   ["-.inf", "finite"],
   [".nan", "finite"],
   ["1e999", "finite"],
-  ["9007199254740993", "lose precision"],
+  ["9007199254740993.0", "lose precision"],
 ])("the number %s is refused", (typed, words) => {
   for (const text of [
     ruleYaml(`{ max: ${typed} }`),

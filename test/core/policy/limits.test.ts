@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { parseJson } from "../../../src/core/json-text.ts";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed } from "../../support/manifests.ts";
@@ -30,8 +31,8 @@ test.each([
   ["32 levels", nested(32), nested(33)],
   ["10,000 items", { a: Array(10_000).fill(0) }, { a: Array(10_001).fill(0) }],
   ["1,000 keys", { a: withKeys(1000) }, { a: withKeys(1001) }],
-  ["precision", { a: [-(2 ** 53 - 1)] }, JSON.parse('{"a":[-9007199254740993]}')],
-  ["not finite", { a: 1e-300 }, JSON.parse('{"a":1e999}')],
+  ["100 characters", parseJson(`{"a":${"9".repeat(100)}}`), parseJson(`{"a":${"9".repeat(101)}}`)],
+  ["not finite", { a: 1e-300 }, parseJson('{"a":1e999}')],
   ["surrogate", { a: "😀" }, { a: "\ud83d" }],
   ["not a JSON object", {}, null],
 ])("arguments pass at the limit, and past it the refusal says %s", (named, within, past) => {

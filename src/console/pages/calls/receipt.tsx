@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useParams } from "wouter";
+import { stringifyJson } from "../../../core/json-text.ts";
 import { formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CopyButton } from "../../components/copy-button.tsx";
@@ -62,7 +63,9 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
           <DescriptionList
             items={{
               Subject: <CallsLink filter={{ subject }}>{subject}</CallsLink>,
-              Groups: receipt.groups.join(", "),
+              Groups: receipt.groups
+                .concat(receipt.groupsOmitted ? `${receipt.groupsOmitted} more that were not recorded` : [])
+                .join(", "),
               Key: receipt.keyId && <CallsLink filter={{ key: receipt.keyId }}>{receipt.keyId}</CallsLink>,
               Run: run && <CallsLink filter={{ run }}>{run}</CallsLink>,
               "Started by": receipt.dispatcher,
@@ -114,7 +117,7 @@ export function ReceiptPage(): ReactNode {
         data?.outcome === "unresolved" ? (
           <ResolveButton receipt={data} variant="primary" />
         ) : (
-          data && <CopyButton text={JSON.stringify(data, null, 2)} label="Copy as JSON" />
+          data && <CopyButton text={stringifyJson(data, 2)} label="Copy as JSON" />
         )
       }
     >

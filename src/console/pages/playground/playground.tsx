@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
-import type { JsonObject } from "../../../core/json.ts";
+import { hasUnsafeInteger, type JsonObject, roundNumbers } from "../../../core/json.ts";
 import { handleSubmit, parseJsonObject, TextAreaField, TextField } from "../../components/fields.tsx";
 import { Card, Page } from "../../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, ErrorBoundary, QueryView } from "../../components/states.tsx";
@@ -14,6 +14,7 @@ import { SchemaForm, withoutEmptyArguments } from "./schema-form.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 const MAX_LISTED_TOOLS = 200;
+const FORM_ROUNDS = "The form rounds a number of over 15 digits.";
 
 function CallPanel({ name, listed }: { name: string; listed: PlaygroundTool | undefined }): ReactNode {
   // Remember the tool, so that its form stays if access is taken away, and the user can see the refusal.
@@ -22,14 +23,21 @@ function CallPanel({ name, listed }: { name: string; listed: PlaygroundTool | un
   const [value, setValue] = useState<JsonObject>({});
   const [json, setJson] = useState<string>();
   const call = useMutation({
-    mutationFn: async (given: JsonObject | string) =>
-      fetchJson<PlaygroundResult>("/api/v1/playground/call", {
+    async mutationFn(given: JsonObject | string) {
+      if (hasUnsafeInteger(given))
+        throw new Error(`${FORM_ROUNDS} Choose “Edit as JSON”, and type it again.`);
+      return fetchJson<PlaygroundResult>("/api/v1/playground/call", {
         name,
         arguments: typeof given === "string" ? parseJsonObject(given, "The arguments") : given,
-      }),
+      });
+    },
   });
   const toForm = useMutation({
-    mutationFn: async (text: string) => setValue(parseJsonObject(text, "The arguments")),
+    async mutationFn(text: string) {
+      const parsed = parseJsonObject(text, "The arguments");
+      if (roundNumbers(parsed) !== parsed) throw new Error(`${FORM_ROUNDS} Make this call as JSON.`);
+      setValue(parsed);
+    },
     onSuccess: () => setJson(undefined),
   });
   const [top, outcome] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];

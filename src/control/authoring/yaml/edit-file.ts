@@ -1,7 +1,9 @@
 // Edits the objects of one YAML file in place. Comments, layout and line endings stay as they were written.
+
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isMap, LineCounter, parse, parseAllDocuments } from "yaml";
 import { digestOf } from "../../../core/digest.ts";
+import { reviveInteger } from "../../../core/exact-number.ts";
 import { Fault } from "../../../core/fault.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { FIXED_LIMITS } from "../../../core/manifest/limits.ts";
@@ -53,7 +55,7 @@ export function appendDocument(text: string, document: string): string {
 
 /** The manifest with its fields in the order, and its tools in the form, that a person would write. */
 function asWritten(manifest: Manifest): JsonObject {
-  return parse(renderManifest(manifest));
+  return parse(renderManifest(manifest), reviveInteger, { intAsBigInt: true });
 }
 
 /**

@@ -1,6 +1,8 @@
 // Adds and removes the entries of one YAML map or list, in the style that it is written in: block or flow.
+
 import { isSeq, type YAMLMap, type YAMLSeq } from "yaml";
 import { isJsonObject, type Json } from "../../../core/json.ts";
+import { stringifyJson } from "../../../core/json-text.ts";
 import { renderYaml } from "../../../core/manifest/render.ts";
 import { invisibleCharacters } from "../../../core/text/escape.ts";
 import { endOffset, lineEnd, lineStart, type Splice, startOffset } from "./splice.ts";
@@ -49,7 +51,7 @@ function flowPair(key: string, value: Json): string {
 export function flowYaml(value: Json): string {
   if (typeof value === "string") return flowString(value);
   if (Array.isArray(value)) return `[${value.map(flowYaml).join(", ")}]`;
-  if (!isJsonObject(value)) return JSON.stringify(value);
+  if (!isJsonObject(value)) return stringifyJson(value);
   const pairs = Object.entries(value).map(([key, inner]) => flowPair(key, inner));
   return pairs.length === 0 ? "{}" : `{ ${pairs.join(", ")} }`;
 }

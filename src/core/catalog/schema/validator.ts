@@ -1,6 +1,15 @@
 // Compiles an upstream's schema with Ajv, set up so that no schema or value can crash or stall the process.
 import { Ajv2020, type ErrorObject, type FuncKeywordDefinition, type Options } from "ajv/dist/2020.js";
-import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty, ownValue } from "../../json.ts";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  objectOrEmpty,
+  ownValue,
+  roundNumbers,
+  unroundedItems,
+} from "../../json.ts";
 import { memoizeByDigest } from "../digests.ts";
 import { equalityKey } from "../json-values.ts";
 import { expandSchema, intersectSchemas } from "./expand.ts";
@@ -80,7 +89,7 @@ const REPLACED_KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
     keyword: "uniqueItems",
     type: "array",
     compile: (unique: boolean) => (items: Json[]) =>
-      !unique || new Set(items.map(meteredEqualityKey)).size === items.length,
+      !unique || new Set(unroundedItems(items).map(meteredEqualityKey)).size === items.length,
   },
 ];
 
@@ -160,7 +169,8 @@ function compileWithAjv(schema: JsonObject, recursive: boolean): SchemaValidator
   // here and not during a call.
   validate(null);
   const findErrors = (value: Json): ErrorObject[] | undefined => {
-    const fits = validateWithinBudget(value, () => validate(value));
+    const rounded = roundNumbers(value);
+    const fits = validateWithinBudget(rounded, () => validate(rounded));
     if (fits === undefined) return [OVER_BUDGET_ERROR];
     return fits ? undefined : (validate.errors ?? []);
   };

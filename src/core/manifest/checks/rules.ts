@@ -1,5 +1,6 @@
 // The checks of argument rules that need no tool schema. compile/rule-schema.ts checks rules against the
 // tool's schema, and core/policy evaluates them.
+import { compareNumbers, isNumber } from "../../exact-number.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import { FIXED_LIMITS } from "../limits.ts";
@@ -27,25 +28,27 @@ export function argumentPathError(key: string): string | undefined {
 
 /** Says why no value could satisfy the rule, or why it restricts nothing, if either is the case. */
 function findContradiction(rule: Rule): string | undefined {
-  const { equals, oneOf, min = -Infinity, max = Infinity } = rule;
+  const { equals, oneOf, min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = rule as ArgumentRule;
   const conditions = Object.keys(rule).filter((name) => name !== "optional");
   if (conditions.length === 0)
     return "has only optional, which restricts nothing. Add a condition or remove the rule.";
   if (rule.absent && (conditions.length > 1 || rule.optional))
     return "has absent beside other fields. Keep absent alone, or use optional: true with the conditions.";
-  if (min > max) return "has min above max, so nothing can match. Swap them.";
+  if (compareNumbers(min, max) > 0) return "has min above max, so nothing can match. Swap them.";
   const wantsNumber = "min" in rule || "max" in rule;
   const wantsText = "glob" in rule || "path" in rule || "url" in rule;
   if (wantsNumber && wantsText)
     return "has min or max, for numbers, beside a condition for text, so nothing can match. Remove one of them.";
   const isAccepted = (value: unknown): boolean =>
     wantsNumber
-      ? typeof value === "number" && value >= min && value <= max
+      ? isNumber(value) && compareNumbers(value, min) >= 0 && compareNumbers(value, max) <= 0
       : !wantsText || typeof value === "string";
   const values = equals === undefined ? oneOf : [equals];
   if (values && !values.some(isAccepted))
     return "allows no value that its other conditions accept. Correct the values or the conditions.";
-  if (equals !== undefined && oneOf && !oneOf.includes(equals) && ![equals, ...oneOf].some(hasVariable)) {
+  const isEqual = (value: unknown): boolean =>
+    isNumber(value) && isNumber(equals) ? compareNumbers(value, equals) === 0 : value === equals;
+  if (equals !== undefined && oneOf && !oneOf.some(isEqual) && ![equals, ...oneOf].some(hasVariable)) {
     return "has an equals that is not in its oneOf, so nothing can match. Keep one of them.";
   }
   return undefined;

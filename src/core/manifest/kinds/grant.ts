@@ -1,4 +1,5 @@
 import Type from "typebox";
+import type { JsonNumber } from "../../exact-number.ts";
 import { closedObject } from "../../typebox.ts";
 import { RATE_PATTERN } from "../values.ts";
 import {
@@ -11,7 +12,8 @@ import {
   ToolNameSchema,
 } from "./common.ts";
 
-const ScalarSchema = Type.Unsafe<string | number | boolean>({ type: ["string", "number", "boolean"] });
+const ScalarSchema = Type.Unsafe<string | JsonNumber | boolean>({ type: ["string", "number", "boolean"] });
+const NumberSchema = Type.Unsafe<JsonNumber>({ type: "number" });
 const TextListSchema = Type.Array(Type.String({ minLength: 1 }), { minItems: 1 });
 
 export const ArgumentRuleSchema = closedObject(
@@ -19,8 +21,8 @@ export const ArgumentRuleSchema = closedObject(
     equals: Type.Optional(ScalarSchema),
     oneOf: Type.Optional(Type.Array(ScalarSchema, { minItems: 1 })),
     glob: Type.Optional(TextListSchema),
-    min: Type.Optional(Type.Number()),
-    max: Type.Optional(Type.Number()),
+    min: Type.Optional(NumberSchema),
+    max: Type.Optional(NumberSchema),
     absent: Type.Optional(Type.Literal(true)),
     path: Type.Optional(
       closedObject({ within: Type.Optional(TextListSchema), except: Type.Optional(TextListSchema) }),

@@ -1,5 +1,6 @@
 // Reads one scalar. The schema decides its type, not YAML: in a text field, 007 is the text "007".
 
+import { type JsonNumber, numberFromText } from "../../exact-number.ts";
 import { joinWithOr } from "../../text/format.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import type { FieldSchema } from "../schema.ts";
@@ -7,7 +8,7 @@ import type { ScalarNode } from "../yaml/tree.ts";
 
 /** Why a value is invalid. `detail` is worded to follow the name of the field. */
 export type ValueError = { code: string; detail: string };
-export type ReadResult = { value: string | number | boolean | null } | ValueError;
+export type ReadResult = { value: string | JsonNumber | boolean | null } | ValueError;
 
 const invalid = (detail: string): ValueError => ({ code: "invalid_value", detail });
 const ambiguous = (detail: string): ValueError => ({ code: "ambiguous_value", detail });
@@ -72,15 +73,19 @@ function precisionError(value: number): ValueError | undefined {
   if (!Number.isFinite(value)) return NOT_FINITE;
   if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return undefined;
   return invalid(
-    `is beyond ±${Number.MAX_SAFE_INTEGER}, where numbers lose precision. Write a smaller one, or put text in quotes.`,
+    `is beyond ±${Number.MAX_SAFE_INTEGER}, where numbers lose precision. Write a whole number with all its digits, or put text in quotes.`,
   );
 }
+
+/** Such a number is read from its digits, so that a rule on a 64-bit id names that id and no other. */
+const LONG_INTEGER = /^-?[1-9]\d{15,98}$/;
 
 function readNumber({ text, value }: ScalarNode, schema: FieldSchema): ReadResult {
   if (typeof value !== "number")
     return invalid(`must be ${describeExpected(schema)}, without quotes, separators or a unit.`);
   if (/^[-+]?0\d/.test(text))
     return ambiguous("starts with 0, which some YAML readers take for octal. Remove the zeros.");
+  if (schema.type === "number" && LONG_INTEGER.test(text)) return { value: numberFromText(text) };
   const error = precisionError(value);
   if (error) return error;
   if (schema.type === "integer" && !Number.isInteger(value)) return invalid("must be a whole number.");
@@ -97,6 +102,7 @@ export function readArgument(node: ScalarNode): ReadResult {
   if (value === null) return text === "" ? emptyValueError(node) : { value };
   if (typeof value === "boolean") return { value };
   if (typeof value !== "number") return text.includes("\0") ? HAS_NUL : { value: text };
+  if (LONG_INTEGER.test(text)) return { value: numberFromText(text) };
   const error = precisionError(value);
   if (error) return error;
   // JavaScript prints 0.0000001 as 1e-7, but the decimal spelling is not ambiguous.

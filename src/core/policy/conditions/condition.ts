@@ -1,9 +1,10 @@
 // What every condition of an argument rule must provide. table.ts lists the conditions.
+import type { JsonNumber } from "../../exact-number.ts";
 import type { Json } from "../../json.ts";
 import type { ArgumentRule } from "../../manifest/manifest.ts";
 import type { Caller } from "../snapshot.ts";
 
-export type Scalar = string | number | boolean;
+export type Scalar = string | JsonNumber | boolean;
 
 /** Returns undefined if the value passes, or else the end of a sentence about the argument: `is out of range`. */
 export type ValueCheck<Value = Json> = (value: Value, caller: Caller) => string | undefined;

@@ -1,6 +1,7 @@
 // The conditions that compare an argument with written values: `equals`, `oneOf`, `min` and `max`.
 
 import { cachedSet } from "../../collections.ts";
+import { compareNumbers, isNumber, type JsonNumber, numberKey } from "../../exact-number.ts";
 import type { Json } from "../../json.ts";
 import { fillVariables, isTextWithVariables } from "../variables.ts";
 import type { Condition, Scalar, ValueCheck } from "./condition.ts";
@@ -17,31 +18,33 @@ export const oneOfCondition: Condition<readonly Scalar[]> = {
   implies: (narrow, wide) => narrow.every((value) => cachedSet(wide).has(value)),
 };
 
-export const minCondition: Condition<number> = {
-  compile: (min) => rangeCheck(min, Infinity),
+export const minCondition: Condition<JsonNumber> = {
+  compile: (min) => rangeCheck((value) => compareNumbers(value, min) >= 0),
   describe: (min, _format, { max }) =>
     max === undefined ? `is at least ${min}` : `is from ${min} to ${max}`,
-  implies: (narrow, wide) => narrow >= wide,
+  implies: (narrow, wide) => compareNumbers(narrow, wide) >= 0,
 };
 
-export const maxCondition: Condition<number> = {
-  compile: (max) => rangeCheck(-Infinity, max),
+export const maxCondition: Condition<JsonNumber> = {
+  compile: (max) => rangeCheck((value) => compareNumbers(value, max) <= 0),
   describe: (max, _format, { min }) => (min === undefined ? `is at most ${max}` : undefined),
-  implies: (narrow, wide) => narrow <= wide,
+  implies: (narrow, wide) => compareNumbers(narrow, wide) <= 0,
 };
 
 function oneOfCheck(allowed: readonly Scalar[]): ValueCheck {
   const withVariables = allowed.filter(isTextWithVariables);
   const fixed = new Set<Json>(allowed.filter((value) => !isTextWithVariables(value)));
+  const numbers = new Set(allowed.filter(isNumber).map(numberKey));
   return (value, caller) =>
-    fixed.has(value) || withVariables.some((text) => fillVariables(text, caller) === value)
+    (isNumber(value) ? numbers.has(numberKey(value)) : fixed.has(value)) ||
+    withVariables.some((text) => fillVariables(text, caller) === value)
       ? undefined
       : "has another value";
 }
 
-function rangeCheck(min: number, max: number): ValueCheck {
+function rangeCheck(isInRange: (value: JsonNumber) => boolean): ValueCheck {
   return (value) => {
-    if (typeof value !== "number") return "is not a number";
-    return value >= min && value <= max ? undefined : "is out of range";
+    if (!isNumber(value)) return "is not a number";
+    return isInRange(value) ? undefined : "is out of range";
   };
 }

@@ -1,5 +1,6 @@
 // Admin events: who changed what. They are the rows of `events` with the kind `act`.
 
+import { parseJson, stringifyJson } from "../../../core/json-text.ts";
 import type { Queryable } from "../database.ts";
 
 interface AdminEvent {
@@ -17,7 +18,7 @@ export async function recordAdminEvent(
 ): Promise<void> {
   await tx.query("insert into events (kind, subject, body) values ('act', $1, $2)", [
     by,
-    JSON.stringify({ action, details }),
+    stringifyJson({ action, details }),
   ]);
 }
 
@@ -27,5 +28,5 @@ export async function readAdminEvents(db: Queryable, limit: number): Promise<Adm
     "select at, subject as by, body from events where kind = 'act' order by seq desc limit $1",
     [limit],
   );
-  return rows.map(({ body, ...row }) => ({ ...row, ...JSON.parse(body) }));
+  return rows.map(({ body, ...row }) => ({ ...row, ...parseJson(body) }));
 }

@@ -1,4 +1,4 @@
-import canonicalize from "canonicalize";
+import { canonicalJson } from "../../../core/digest.ts";
 import type { Kind, ManifestRecord } from "../../../core/manifest/manifest.ts";
 import type { Queryable } from "../database.ts";
 import { onlyRow } from "./rows.ts";
@@ -120,7 +120,7 @@ export async function writeGeneration(
         chunk.map(({ name }) => name),
         chunk.map(({ action }) => action),
         chunk.map(({ object }) => object?.digest ?? null),
-        chunk.map(({ object }) => (object && canonicalize(object.manifest)) ?? null),
+        chunk.map(({ object }) => (object ? canonicalJson(object.manifest) : null)),
         chunk.map(({ object }) => object?.file ?? null),
         chunk.map(({ object }) => object?.line ?? null),
       ],
