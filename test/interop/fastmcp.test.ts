@@ -71,3 +71,26 @@ test("pydantic's recursive model is reviewed, and checked at every level", async
   expect((await find("kettle")).structuredContent.result).toMatchObject([{ item: "kettle" }]);
   expect(refusalCode(await find(7))).toBe("invalid_arguments");
 });
+
+test("FastMCP's client lists and calls, and sends a 64-bit id back with every digit", async () => {
+  const { home, world, broker, agent } = await governedLedger(
+    "find_rows,get_row,get_project",
+    "find_rows,get_row",
+  );
+
+  const client = await home.run(`python "${script("fastmcp_client.py")}" ${broker.url}/mcp`, {
+    AGENT_KEY: agent.key.token,
+  });
+
+  expect(client.json).toEqual({
+    tools: ["ledger__find_rows", "ledger__get_row"],
+    found: "1915883588174806058",
+    row: "{'row_id': 1915883588174806058, 'item': 'kettle'}",
+    refusal: "not_granted",
+  });
+  expect((await world.receipts()).map(({ outcome }) => outcome)).toEqual([
+    "completed",
+    "completed",
+    "denied",
+  ]);
+});
