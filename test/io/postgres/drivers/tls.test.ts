@@ -100,7 +100,8 @@ describe.runIf(hasPostgres && hasOpenssl)("on PostgreSQL with TLS", () => {
       ["either@localhost?sslmode=verify-ca", UNTRUSTED],
       ["either@localhost?sslmode=verify-full&sslrootcert=./ca.pem", "tls"],
       ["either@127.0.0.1?sslmode=verify-full&sslrootcert=./ca.pem", "tls"],
-      ["either@localhost?sslmode=verify-full&ssl=true", UNTRUSTED],
+      ["either@localhost?sslmode=verify-full&ssl=false", UNTRUSTED],
+      ["either@localhost?ssl=true", UNTRUSTED],
       ["either@localhost?sslrootcert=system", UNTRUSTED],
       ["either@localhost?sslrootcert=system", "tls", trusting],
       ["either@localhost?sslmode=verify-full", "tls", { NODE_EXTRA_CA_CERTS: "./ca.pem" }],
@@ -114,7 +115,7 @@ describe.runIf(hasPostgres && hasOpenssl)("on PostgreSQL with TLS", () => {
       ["either@localhost", /PGSSLROOTCERT.*ENOENT/, { PGSSLMODE: "verify-full", PGSSLROOTCERT: "./absent" }],
       ["either@localhost", "tls", { PGSSLROOTCERT: "./absent", PGSSLCERT: "./absent" }],
       ["either@localhost", "tls", { PGSSLMODE: "no-verify", HOME: "./home" }],
-      ["either@localhost?ssl=true", "tls"],
+      ["either@localhost?ssl=require", "tls"],
       ["either@localhost?sslmode=require&uselibpqcompat=true&pgbouncer=true&options=-c%20jit%3Doff", "tls"],
 
       ["either@localhost?sslmode=require&channel_binding=require", "tls"],

@@ -28,10 +28,13 @@ export type OptionName = keyof typeof VARIABLES;
 const MODES = ["disable", "allow", "prefer", "require", "no-verify", "verify-ca", "verify-full"] as const;
 const PROTOCOLS = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"] as const;
 
-/** Older ways to write `sslmode`, and the mode that each of their values means. */
+/**
+ * Older ways to write `sslmode`, and the mode that each of their values means. libpq reads `ssl=true` as
+ * `require`, but JDBC and `pg` verify the server, and so does toolgrant.
+ */
 const MODE_ALIASES = new Map([
-  ["ssl=true", "require"],
-  ["ssl=1", "require"],
+  ["ssl=true", "verify-full"],
+  ["ssl=1", "verify-full"],
   ["ssl=require", "require"],
   ["ssl=no-verify", "no-verify"],
   ["ssl=false", "disable"],
@@ -78,7 +81,7 @@ function resolveAlias([name, value]: [string, string]): [string, string] {
 
 /** `query` is the URL's options in order. The last of a name counts, and the URL comes before the environment. */
 export function readTlsOptions(query: [string, string][], env: Environment): TlsOptions {
-  // An alias never overrides `sslmode` itself, so `sslmode=verify-full&ssl=true` still verifies.
+  // An alias never overrides `sslmode` itself, so `sslmode=verify-full&ssl=false` still verifies.
   const given = new Map([...query.map(resolveAlias), ...query]);
   function option(name: OptionName): Option | undefined {
     const inUrl = given.has(name);
