@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { toolRounds } from "../../src/agent/rounds/index.ts";
+import { stringifyJson } from "../../src/core/json-text.ts";
 import { grant } from "../support/manifests.ts";
-import { sendDeltas, startModel } from "../support/model.ts";
+import { insatiable, sendDeltas, startModel } from "../support/model.ts";
 import { ANSWER, PROVIDERS } from "../support/model-providers.ts";
 import { createWorld, governing } from "../support/world.ts";
 
@@ -73,6 +74,26 @@ test("a refusal inside a stream is heeded, and content that comes as parts is re
     res.end('data: {"error":{"message":"ValidationException"}}\n\n');
   });
   expect(await ask(model)).toMatchObject({ answer: ANSWER, made: 1 });
+});
+
+test("a 64-bit id in a model's call keeps its digits, or the call is not made", async () => {
+  const text = '{"id":1915883588174806058}';
+  const sent = [];
+  const client = {
+    listTools: async () => ({ tools: [{ name: "get_issue" }] }),
+    callTool: async (call) => sent.push(stringifyJson(call.arguments)) && { content: [] },
+  };
+  const model = await startModel(insatiable(["get_issue", text]));
+  await ask(model, { client });
+  expect(sent).toEqual([text]);
+
+  model.script = (_, res) => {
+    const call = `{"id":"a","function":{"name":"get_issue","arguments":${text}}}`;
+    res.writeHead(200, { "content-type": "application/json" });
+    res.end(`{"choices":[{"finish_reason":"tool_calls","message":{"tool_calls":[${call}]}}]}`);
+  };
+  await expect(ask(model, { client, stream: false })).rejects.toThrow("lost its last digits");
+  expect(sent).toHaveLength(1);
 });
 
 test("the chat route takes back a provider's fields, but nothing that the model's host could fetch", async () => {

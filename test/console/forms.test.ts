@@ -73,6 +73,27 @@ describe.runIf(has("chromium"))("the playground's form", { timeout: 180_000 }, (
     expect(JSON.parse(await page.locator("textarea").inputValue())).toEqual(sent);
   });
 
+  test("refuses to round a 64-bit id, which JSON then sends and the receipt shows whole", async () => {
+    const id = "1915883588174806058";
+    const inputSchema = { type: "object", properties: { row: { type: "integer" } } };
+    const { page, button, field, sees, choose, upstreams } = await playground([
+      [{ name: "create_row", inputSchema }],
+    ]);
+    await choose("s0__create_row");
+
+    await field("row").fill(id);
+    await button("Call").click();
+    await sees(/The form rounds a number/);
+    expect(upstreams[0].calls).toEqual([]);
+
+    await button("Edit as JSON").click();
+    await page.locator("textarea").fill(`{"row": ${id}}`);
+    await button("Call").click();
+    await sees(/^completed$/);
+    await page.getByRole("link", { name: /receipt/i }).click();
+    await sees(new RegExp(`"row": ${id}`));
+  });
+
   test.skipIf(catalogs.length === 0)("has a field for each argument of real tools", async () => {
     const { page, button, choose } = await playground(catalogs);
     for (const [index, tools] of catalogs.entries()) {
