@@ -1,7 +1,7 @@
 // The life of one call: admit it, dispatch it once, check the result, record the outcome.
 
 import type { OutcomeRecord } from "../control/audit/receipt-format.ts";
-import { isFault } from "../core/fault.ts";
+import { isStoreOutage } from "../core/fault.ts";
 import type { JsonObject } from "../core/json.ts";
 import { stringifyJson } from "../core/json-text.ts";
 import type { Refusal } from "../core/policy/decision.ts";
@@ -44,7 +44,7 @@ export async function callTool(services: BrokerServices, call: BrokerCall): Prom
   try {
     return await runCall(services, overload ? { ...call, refusal: overload } : call, true);
   } catch (error) {
-    if (!isFault(error, "store_unavailable")) throw error;
+    if (!isStoreOutage(error)) throw error;
     return refuse(services, { refusal: STORE_UNAVAILABLE, connector: null, invocationId: undefined });
   } finally {
     if (overload === undefined) services.capacity.leave(call.identity);

@@ -28,6 +28,11 @@ export function isStoreFault(error: unknown): boolean {
   return error instanceof Fault && error.code.startsWith("store_");
 }
 
+/** Whether the database cannot be reached at all: it is down, is gone, or no longer takes the password. */
+export function isStoreOutage(error: unknown): boolean {
+  return ["store_unavailable", "store_login_refused", "store_missing"].some((code) => isFault(error, code));
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

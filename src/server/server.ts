@@ -11,7 +11,7 @@ import { createAuthenticator } from "../control/identity/authenticator.ts";
 import { repositoryWorkspace } from "../control/proposals/repository-workspace.ts";
 import { directoryWorkspace } from "../control/proposals/workspace.ts";
 import type { ControllerOptions, RunningController } from "../control/reconcile/controller.ts";
-import { isFault } from "../core/fault.ts";
+import { isStoreOutage } from "../core/fault.ts";
 import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
 import { createGauges } from "./gauges.ts";
@@ -64,8 +64,8 @@ export async function startServer(
   );
   app.onError((error, c) => {
     log.error({ error, path: c.req.path }, "A request failed.");
-    return isFault(error, "store_unavailable")
-      ? c.json({ error: error.code }, 503)
+    return isStoreOutage(error)
+      ? c.json({ error: "store_unavailable" }, 503)
       : c.json({ error: "internal" }, 500);
   });
 

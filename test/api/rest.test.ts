@@ -1,8 +1,11 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
 import { OPERATIONS } from "../../src/control/operations/list.ts";
+import { refusalCode } from "../support/clients.ts";
 import { grant } from "../support/manifests.ts";
-import { createWorld, governing } from "../support/world.ts";
+import { hasPostgres } from "../support/postgres.ts";
+import { runSql } from "../support/postgres-server.ts";
+import { createWorld, eventually, governing } from "../support/world.ts";
 import { restAt } from "./rest.ts";
 
 async function served(role = "serve") {
@@ -98,3 +101,24 @@ test("a broker serves only what is meant for it", async () => {
   });
   expect((await fetch(`${server.url}/admin/mcp`, { method: "POST" })).status).toBe(404);
 });
+
+test.runIf(hasPostgres)(
+  "a database that is gone is an outage to callers, who are not told its name",
+  async () => {
+    const { world, server, send } = await served();
+    const agent = await world.agent(server);
+    const call = () => agent.call("tracker__get_issue", { key: "PAY-1" });
+    await call();
+    const url = new URL(world.env.TOOLGRANT_DATABASE_URL);
+    await runSql(new URL("postgres", url).href, `DROP DATABASE ${url.pathname.slice(1)} WITH (FORCE)`);
+
+    // The first requests find their connections closed. Only a new connection learns that the database is gone.
+    await eventually(async () => (await send("GET /status")) && server.output).toContain("does not exist");
+    expect((await send("GET /status")).json).toMatchObject({
+      status: 503,
+      code: "store_unavailable",
+      detail: "The server cannot reach its database.",
+    });
+    expect(refusalCode(await call())).toBe("store_unavailable");
+  },
+);

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { Fault } from "../../core/fault.ts";
+import { Fault, isStoreOutage } from "../../core/fault.ts";
 import type { Log } from "../../io/log.ts";
 
 const CODES_BY_STATUS = {
@@ -47,11 +47,12 @@ export interface ProblemDetails {
 }
 
 function publicFault(error: unknown): Fault {
+  // An outage can occur before authentication, and its message names the database, so it is replaced.
+  if (isStoreOutage(error))
+    return new Fault("store_unavailable", "The server cannot reach its database.", "Try again later.");
   if (!(error instanceof Fault))
     return new Fault("internal", "Internal error.", "The server's log says more.");
-  // These faults can occur before authentication, and their messages name the database, so they are replaced.
-  if (!["store_unavailable", "store_login_refused", "store_missing"].includes(error.code)) return error;
-  return new Fault("store_unavailable", "The server cannot reach its database.", "Try again later.");
+  return error;
 }
 
 /** What a client is told of an error, as RFC 9457 problem details. An error with a 5xx status is also logged. */

@@ -3,7 +3,7 @@
 
 import type { IncomingHttpHeaders } from "node:http";
 import { compareNumbers, ExactNumber, isNumber } from "../../core/exact-number.ts";
-import { isFault } from "../../core/fault.ts";
+import { isStoreOutage } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { paramHeaderValues } from "../../io/mcp/routing-headers.ts";
 import type { Broker } from "../types.ts";
@@ -68,7 +68,7 @@ export function checkParamHeaders(
   tool: CalledTool,
 ): Promise<HttpRejection | "no-store" | undefined> {
   return compareHeaders(broker, context, tool).catch((error) => {
-    if (isFault(error, "store_unavailable")) return "no-store";
+    if (isStoreOutage(error)) return "no-store";
     throw error;
   });
 }

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { resourceUrl } from "../../control/identity/protected-resource.ts";
 import { bearerToken } from "../../control/identity/tokens.ts";
-import { isFault } from "../../core/fault.ts";
+import { isStoreOutage } from "../../core/fault.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { Log } from "../../io/log.ts";
 import type { Settings } from "../../io/settings.ts";
@@ -95,7 +95,7 @@ async function handleRequest(
     const serving = mode === undefined ? services : { ...services, broker: compactBroker(services.broker) };
     return await handleMessage(serving, context, message);
   } catch (error) {
-    if (isFault(error, "store_unavailable")) return handleOutage(c.env, message);
+    if (isStoreOutage(error)) return handleOutage(c.env, message);
     log.error({ error }, "An MCP request failed.");
     return sendRejection(outgoing, INTERNAL_ERROR, message?.id);
   } finally {
