@@ -56,14 +56,22 @@ export function compareNumbers(a: JsonNumber, b: JsonNumber): number {
   return x.sign * (x.exponent - y.exponent || (x.digits < y.digits ? -1 : Number(x.digits > y.digits)));
 }
 
+/** A float keeps any 15 digits, well within its range. */
+const SHORT_NUMBER = /^-?[\d.]{1,15}(?:[eE][+-]?\d\d?)?$/;
+/** The length of the longest 64-bit integer. */
+const MAX_ID_DIGITS = 20;
+
 /** Reads a JSON number. An integer must keep its spelling too, since many languages read `1e+21` as a float. */
 export function numberFromText(text: string): JsonNumber {
   const number = Number(text);
-  if (Number.isSafeInteger(number) && !/[.eE]/.test(text)) return number;
-  if (String(number) === text) return number;
+  if (SHORT_NUMBER.test(text) || String(number) === text) return number;
   const exact = new ExactNumber(text);
-  const isSame = /[.eE]/.test(text) && Number.isFinite(number) && compareNumbers(number, exact) === 0;
-  return isSame ? number : exact;
+  if (!/[.eE]/.test(text) || !Number.isFinite(number)) return exact;
+  if (compareNumbers(number, exact) === 0) return number;
+  // A rule takes `ID.0` for the id, but a server would read it as a float, and round it to another id.
+  const { sign, digits, exponent } = toDecimal(exact);
+  if (exponent < digits.length || exponent > MAX_ID_DIGITS) return exact;
+  return new ExactNumber((sign < 0 ? "-" : "") + digits.padEnd(exponent, "0"));
 }
 
 /** The nearest JavaScript number. */

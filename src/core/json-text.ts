@@ -23,10 +23,11 @@ export function parseJson(text: string): any {
   let inString = false;
   const masked = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
     if (token === '"') inString = !inString;
-    else if (!inString && numberFromText(token) instanceof ExactNumber) return `"${prefix}${token}"`;
-    return token;
+    if (inString || token === '"') return token;
+    const number = numberFromText(token);
+    return number instanceof ExactNumber ? `"${prefix}${number.text}"` : token;
   });
-  if (masked.length === text.length) return plain;
+  if (masked === text) return plain;
   return replaceScalars(JSON.parse(masked), (value) =>
     typeof value === "string" && value.startsWith(prefix)
       ? new ExactNumber(value.slice(prefix.length))

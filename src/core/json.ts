@@ -48,7 +48,9 @@ export function replaceScalars(root: Json, replace: (scalar: Json) => Json): Jso
   const holder = { root };
   const pending: JsonObject[] = [holder];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    for (const [key, value] of Object.entries(next)) {
+    // `Object.keys` would make a string of every index of a long array.
+    for (const key of Array.isArray(next) ? next.keys() : Object.keys(next)) {
+      const value = next[key] as Json;
       if (Array.isArray(value) || isJsonObject(value)) pending.push(value as JsonObject);
       else next[key] = replace(value);
     }

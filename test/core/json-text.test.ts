@@ -20,6 +20,15 @@ test.each([
   expect(stringifyJson(parseJson(`{"a" :\r\n\t${number} }`))).toBe(`{"a":${number}}`);
 });
 
+test.each([
+  ["1915883588174806058.0", "1915883588174806058"],
+  ["1.915883588174806058e18", "1915883588174806058"],
+  ["-191588358817480605801E1", "-191588358817480605801E1"],
+  ["-1915883588174806051e+1", "-19158835881748060510"],
+])("%s is written as %s, so that a server does not read an id as a float", (written, digits) => {
+  expect(stringifyJson(parseJson(`[${written}]`))).toBe(`[${digits}]`);
+});
+
 test("whatever JavaScript wrote is read as JSON.parse reads it, so stored data keeps its digests", () => {
   const numbers = fc.array(fc.double({ noNaN: true, noDefaultInfinity: true }));
   fc.assert(
