@@ -167,6 +167,14 @@ spec:
   }
 });
 
+test("a long number in a client's capabilities does not fail its handshake", async () => {
+  const { post } = await start();
+  const capabilities = `{"experimental":{"paging":{"maxRows":9223372036854775807}}}`;
+  const params = `{"protocolVersion":"2025-11-25","capabilities":${capabilities},"clientInfo":{"name":"a","version":"1"}}`;
+
+  expect(JSON.parse(await post("initialize", params))).toHaveProperty("result");
+});
+
 test("an approver sees the exact id, and the approval is good for no other", async () => {
   const { rows, call, remote } = await start({ spec: { approval: { by: ["leads"] } } });
   const write = async (value) =>

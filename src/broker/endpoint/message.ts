@@ -95,7 +95,9 @@ const PROTOCOL_FIELD_DEPTH = 5;
  * since there null is a value.
  */
 function withoutNulls(value: Json, depth: number): Json {
-  if (depth === 0 || !isJsonObject(value)) return value;
+  if (depth === 0) return value;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
+  if (!isJsonObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, inner]) => inner !== null)

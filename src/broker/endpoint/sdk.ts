@@ -5,7 +5,8 @@ import {
   type Tool,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import type { JsonObject } from "../../core/json.ts";
+import { ExactNumber, toNearest } from "../../core/exact-number.ts";
+import { type JsonObject, replaceScalars } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
 import type { RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
@@ -26,7 +27,9 @@ async function forwardToServer(
   message: RpcMessage,
   headers: IncomingHttpHeaders,
 ): Promise<Response> {
-  const { id, method, params, version } = message;
+  const { id, method, version } = message;
+  // The SDK's schemas take only JavaScript's numbers, and it sends none of these back.
+  const params = replaceScalars(message.params, (one) => (one instanceof ExactNumber ? toNearest(one) : one));
   const options = { parsedBody: { jsonrpc: "2.0", id, method, params } };
   // The SDK never sees the caller's token, and nothing connects to this URL.
   const request = new Request("http://localhost/mcp", {

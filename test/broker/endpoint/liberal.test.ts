@@ -6,7 +6,12 @@ const request = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });
 
 test("null is absent in the protocol's own fields, and a value in a tool's arguments", async () => {
   const world = await startEndpoint();
-  const clientInfo = { name: "go-agent", version: "1", title: null };
+  const clientInfo = {
+    name: "go-agent",
+    version: "1",
+    title: null,
+    icons: [{ src: "https://a.example/a.png", sizes: null }],
+  };
   const capabilities = { roots: { listChanged: null }, sampling: null };
 
   for (const [body, options] of [
