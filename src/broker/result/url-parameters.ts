@@ -7,7 +7,7 @@ const AMPERSAND = String.raw`&(?:amp;)?|\\{1,4}u0026`;
 const VALUE = String.raw`[^\s"'<>)&#\\]*`;
 
 /** The template's schema allows no character in a name that a pattern treats as special. */
-function parameterRemover(names: readonly string[]): (text: string) => string {
+export function parameterRemover(names: readonly string[]): (text: string) => string {
   const parameter = `(?:${names.join("|")})=${VALUE}`;
   const later = new RegExp(`(?:${AMPERSAND})${parameter}`, "gi");
   const first = new RegExp(`\\?${parameter}(${AMPERSAND})?`, "gi");
