@@ -35,7 +35,9 @@ export function createCookieJar(configured: string | undefined): CookieJar {
     // The pair goes back as it came, since the server alone knows how it is encoded.
     const pair = line.split(";", 1)[0]?.trim() ?? "";
     const name = nameOf(pair);
-    const cookie = /^[ -~]+$/.test(pair) && pair.includes("=") ? parseCookie(line) : null;
+    // A negative age deletes a cookie, as zero does, but the parser would ignore it.
+    const readable = line.replace(/;\s*max-age=-\d+/i, "; Max-Age=0");
+    const cookie = /^[ -~]+$/.test(pair) && pair.includes("=") ? parseCookie(readable) : null;
     if (!cookie || fixedNames.has(name)) return;
     const { maxAge, expires = Number.POSITIVE_INFINITY } = cookie;
     const expiresAt = maxAge === undefined ? Number(expires) : Date.now() + maxAge * 1000;

@@ -44,6 +44,7 @@ test.each([
   ["are sent as they came", ['a=x%2F+/=="y"; Secure', "b=2; Expires=soon"], 'fixed=1; a=x%2F+/=="y"; b=2'],
   ["are replaced by name", ["a=1", "a=2; Max-Age=60"], "fixed=1; a=2"],
   ["expire", ["a=1", "b=1", "a=; Max-Age=0", "b=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"], "fixed=1"],
+  ["are deleted by a negative age", ["a=1", "a=; Path=/; max-age=-1"], "fixed=1"],
   ["never replace the Connector's", ["fixed=2"], "fixed=1"],
   ["that a header cannot carry are ignored", ["a=\u0001", "nothing", `b=${"x".repeat(9_000)}`], "fixed=1"],
 ])("cookies %s", (_, lines, header) => {
