@@ -84,7 +84,7 @@ export function listenToServer(channel: Channel, events: ListenEvents): () => vo
           reader = eventReader(handler, DEFAULT_LIMITS.streamBytes);
         } else if (isBusyStatus(status) || lastEventId !== undefined) {
           // The server may have forgotten only that event. SDK 1 then answers 400 or 500.
-          if (status !== 409 && status !== 429) lastEventId = undefined;
+          if (status === 500 || !isBusyStatus(status)) lastEventId = undefined;
           reconnect();
         } else {
           stop();

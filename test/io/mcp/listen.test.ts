@@ -130,6 +130,18 @@ test("the stream is reopened after the server's retry, from its last event, or w
   expect(sent(upstream, "initialize")).toHaveLength(1);
 });
 
+test("a gateway's error does not lose the stream's place", async () => {
+  const { upstream, call } = await pair(STATEFUL);
+  answer(upstream, "GET", (res) => {
+    if (sent(upstream, "GET").length > 1) res.writeHead(503).end();
+    else res.writeHead(200, SSE_TYPE).end("id: e1\nretry: 1\ndata: \n\n");
+  });
+  await call();
+
+  await eventually(() => sent(upstream, "GET").length).toBeGreaterThan(2);
+  expect(sent(upstream, "GET")[2].headers["last-event-id"]).toBe("e1");
+});
+
 test("an endless event between calls is hung up on", async () => {
   const { upstream, call } = await pair(STATEFUL);
   let closed = 0;
