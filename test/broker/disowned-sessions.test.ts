@@ -15,13 +15,16 @@ const rpc =
 const PROOFS = [
   text(401, "Unauthorized: Session not found"),
   text(403, "Invalid session ID"),
-  text(410, ""),
+  text(410, "Session has been terminated"),
   text(400, "No active session"),
-  rpc(422, -32001, "Session has expired", true),
+  rpc(404, -32603, "No session with that id", true),
 ];
 const OTHERS = [
   text(401, ""),
   text(400, "Bad Request"),
+  text(410, ""),
+  rpc(422, -32001, "Session has expired", true),
+  rpc(404, -32001, "Not found", true),
   text(500, "Session not found"),
   text(202, ""),
   rpc(200, -32001, "Session not found", true),
@@ -101,5 +104,23 @@ test("a tool's own error, and an outage, leave the session and its state alone",
   tracker.intercept(undefined);
 
   expect(refusalCode(await write())).toBeUndefined();
+  expect(new Set(requests("tools/call").map(({ session }) => session)).size).toBe(1);
+});
+
+test("a tool that fails with a status or with words that a lost session has too is not run again", async () => {
+  const { tracker, write, requests } = await start();
+  const answers = [
+    rpc(404, -32602, "No such project.", true),
+    rpc(410, -32000, "The parent issue was deleted.", true),
+    text(408, "The database session has expired."),
+    text(422, 'Created, but could not index "Fix invalid session bug".'),
+  ];
+
+  for (const answer of answers) {
+    tracker.intercept((message, _req, res) => message.method === "tools/call" && answer(res, message));
+    await write();
+  }
+
+  expect(requests("tools/call")).toHaveLength(1 + answers.length);
   expect(new Set(requests("tools/call").map(({ session }) => session)).size).toBe(1);
 });

@@ -45,6 +45,28 @@ test("the model gets a JSON-RPC error's text, quoted, scrubbed and bounded, and 
   expect(JSON.stringify(receipts)).not.toContain("PAY?");
 });
 
+test("the text of an error that names no request reaches the model too, and proves nothing", async () => {
+  const { tracker, agent } = await governedTracker();
+  const body = JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32600, message: HINT } });
+  tracker.intercept(
+    ({ method }, _req, res) =>
+      method === "tools/call" && res.writeHead(200, { "content-type": "application/json" }).end(body),
+  );
+
+  const reply = await agent.call("tracker__get_issue", { key: "A" });
+
+  expect([refusalCode(reply), textOf(reply)]).toEqual(["outcome_unknown", expect.stringContaining(HINT)]);
+});
+
+test("the text loses the URL parameters that the template drops from results", () => {
+  const { refusal } = withErrorText(
+    { outcome: "failed", refusal: { code: "upstream_refused", message: "Refused." } },
+    { kind: "rpc-error", code: 1, text: "Could not fetch https://raw.example/a?token=ABC&ref=main" },
+    { reviewed: { accept: ["text"] }, dropUrlParameters: ["token"] },
+  );
+  expect(refusal.message).toContain("https://raw.example/a?ref=main");
+});
+
 test.each([
   ["under the strict profile", { strict: true }],
   ["for a tool that lists providers", { listing: {} }],

@@ -3,7 +3,13 @@
 import { buildCatalog } from "../../core/catalog/build.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { ExactNumber } from "../../core/exact-number.ts";
-import { isJsonObject, type JsonObject, objectOrEmpty, replaceScalars } from "../../core/json.ts";
+import {
+  arrayOrEmpty,
+  isJsonObject,
+  type JsonObject,
+  objectOrEmpty,
+  replaceScalars,
+} from "../../core/json.ts";
 import { discoveryLimits, FIXED_LIMITS, MAX_STRICT_TOOLS } from "../../core/manifest/limits.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -12,6 +18,7 @@ import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { UpstreamFailure } from "./exchange.ts";
 import type { Handshaker, TimeLimit } from "./handshake.ts";
 import { asFailure, refusedProblem, replyProblem, SHUTTING_DOWN, unreachableProblem } from "./problem.ts";
+import { INVALID_PARAMS, type UpstreamReply } from "./reply.ts";
 import { sendOnce } from "./request.ts";
 
 export type DiscoveryResult = { kind: "catalog"; catalog: Catalog } | UpstreamFailure;
@@ -32,6 +39,14 @@ function serverFault(message: string): UpstreamFailure {
 
 const nameOf = (tool: unknown): unknown => objectOrEmpty(tool).name;
 
+/** A server that ends its listing with an empty cursor refuses that cursor, or takes it for the start. */
+function isPastTheEnd(reply: UpstreamReply, listed: unknown[]): boolean {
+  if (reply.kind !== "result") return reply.kind === "rpc-error" && reply.code === INVALID_PARAMS;
+  const names = new Set(listed.map(nameOf));
+  const page = arrayOrEmpty(reply.result.tools);
+  return page.length > 0 && page.every((tool) => names.has(nameOf(tool)));
+}
+
 /** Reads every page of `tools/list`. Returns all the raw tools or a failure, never a partial list. */
 async function listAllTools(
   channel: Channel,
@@ -46,6 +61,7 @@ async function listAllTools(
   while (cursors.size < discoveryPages) {
     const limits = { deadline, signal, bytes, silenceTime: Number.POSITIVE_INFINITY };
     const reply = await sendOnce(channel, buildRequest(channel, "tools/list", params), limits);
+    if (params.cursor === "" && isPastTheEnd(reply, tools)) return tools;
     if (reply.kind !== "result") {
       const asked = { method: "tools/list", url: channel.url };
       return asFailure(replyProblem(reply, asked, { time: timeoutProblem, bytes: TOO_LARGE }));
@@ -53,13 +69,6 @@ async function listAllTools(
     const { tools: page, nextCursor: cursor = null, resultType } = reply.result;
     if (!Array.isArray(page) || (resultType ?? "complete") !== "complete")
       return serverFault("The server answered tools/list without a list of tools.");
-    // A server that ends with an empty cursor takes that cursor for the start, and repeats its first page.
-    if (
-      params.cursor === "" &&
-      page.length > 0 &&
-      page.every((tool, at) => nameOf(tool) === nameOf(tools[at]))
-    )
-      return tools;
     if (tools.length + page.length > maxTools) {
       const message = `The server lists more than ${formatCount(maxTools, "tool")}, the limit \`tools\`.`;
       const isFixed = strict && maxTools === MAX_STRICT_TOOLS;

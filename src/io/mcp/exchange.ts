@@ -27,8 +27,8 @@ export type Exchange =
    */
   | { kind: "unsent"; problem: UpstreamProblem }
   /**
-   * `sessionLost` is true if the request was part of a session, and the server answered 404, 410, or another
-   * 4xx with a text that says that it does not know the session. That session has been dropped from the pool.
+   * `sessionLost` is true if the request was part of a session, and the server's answer proves that it does
+   * not know the session (reply.ts). That session has been dropped from the pool.
    * `problem` is set if the server said what the operator must change.
    */
   | {
@@ -38,7 +38,7 @@ export type Exchange =
       text?: string | undefined;
       problem?: UpstreamProblem | undefined;
     }
-  /** Here and above, `text` is the message of a JSON-RPC error. It is the server's own, so it may hold a secret. */
+  /** Here, above and below, `text` is the message of a JSON-RPC error. It is the server's own, so it may hold a secret. */
   | { kind: "rpc-error"; code: number; text?: string | undefined }
   /** The server asked for more input, which toolgrant does not relay. */
   | { kind: "input-required" }
@@ -49,6 +49,7 @@ export type Exchange =
   | {
       kind: "lost";
       cause: "silenceTime" | "callTime" | "streamBytes" | "requestsPerCall" | "cut" | "malformed";
+      text?: string | undefined;
     };
 
 export type LossCause = Extract<Exchange, { kind: "lost" }>["cause"];

@@ -100,11 +100,14 @@ async function openModern(
   guard: NetworkGuard,
   endpoint: UpstreamEndpoint,
   timeLimit: TimeLimit,
+  isProbe = false,
 ): Promise<HandshakeResult> {
   const channel = createChannel(guard, endpoint);
   setProtocol(channel, MODERN_VERSION);
+  // A 401 to the probe may be about its method, so it is no reason to renew the token.
+  const token = isProbe && channel.token ? { ...channel.token, onRefused() {} } : channel.token;
   const reply = await sendOnce(
-    channel,
+    { ...channel, token },
     buildRequest(channel, "server/discover", {}),
     toRequestLimits(timeLimit),
   );
@@ -160,13 +163,23 @@ async function openSse(
 }
 
 /**
- * Whether the server still knows this channel's session. Any answer to a ping shows that, even that there is
- * no such method.
+ * The request that tests a session. `tools/list` is for a server that has just answered a call with a JSON-RPC
+ * error. If it was restarted behind a bridge, it waits for `initialize`, and until then answers only pings.
  */
-export async function answersPing(channel: Channel, timeLimit: TimeLimit): Promise<boolean> {
+export type SessionCheck = "ping" | "tools/list";
+
+/** Whether the server still serves this channel's session. */
+export async function knowsSession(
+  channel: Channel,
+  check: SessionCheck,
+  timeLimit: TimeLimit,
+): Promise<boolean> {
   const limits = toRequestLimits(probeTimeLimit(timeLimit));
-  const reply = await sendOnce(channel, buildRequest(channel, "ping", {}), limits);
-  return reply.kind === "result" || (reply.kind === "rpc-error" && reply.code === METHOD_NOT_FOUND);
+  const reply = await sendOnce(channel, buildRequest(channel, check, {}), limits);
+  if (reply.kind === "result") return true;
+  if (check === "ping") return reply.kind === "rpc-error" && reply.code === METHOD_NOT_FOUND;
+  // A refusal is quick and short, and a list may be neither.
+  return reply.kind === "lost" && (reply.cause === "callTime" || reply.cause === "streamBytes");
 }
 
 /**
@@ -189,7 +202,9 @@ export function createHandshaker(guard: NetworkGuard): Handshaker {
 
   async function openStreamable(endpoint: UpstreamEndpoint, timeLimit: TimeLimit): Promise<HandshakeResult> {
     const isKnownLegacy = knownLegacy.has(endpoint.key);
-    const probe = isKnownLegacy ? undefined : await openModern(guard, endpoint, probeTimeLimit(timeLimit));
+    const probe = isKnownLegacy
+      ? undefined
+      : await openModern(guard, endpoint, probeTimeLimit(timeLimit), true);
     if (probe?.kind === "open") return probe;
 
     const legacy = await initialize(createChannel(guard, endpoint), timeLimit, end);

@@ -2,7 +2,7 @@ import { callOnce } from "./call.ts";
 import { isStateful } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { Exchange, LeasedSession } from "./exchange.ts";
-import { answersPing, type OpenedChannel, type TimeLimit } from "./handshake.ts";
+import { knowsSession, type OpenedChannel, type SessionCheck, type TimeLimit } from "./handshake.ts";
 import { listenToServer } from "./listen.ts";
 
 /**
@@ -16,7 +16,7 @@ export interface PooledChannel {
    * many ways to tell from one answer, and a session that is dropped by mistake takes its state with it.
    */
   isInDoubt(): boolean;
-  /** Pings the server. True if it answers, which ends the doubt, and the channel is still open. */
+  /** Tests the session. True if the server serves it, which ends the doubt, and the channel is still open. */
   confirm(timeLimit: TimeLimit): Promise<boolean>;
   /** When the last lease was released, by `performance.now()`. Undefined while the channel is leased. */
   idleSince(): number | undefined;
@@ -44,22 +44,23 @@ export function createPooledChannel(
 ): PooledChannel {
   let state: "open" | "retired" | "ended" = "open";
   let leases = 0;
-  let isInDoubt = false;
+  /** Set while the session is in doubt. */
+  let dueCheck: SessionCheck | undefined;
   let releasedAt = performance.now();
   const wantsListChanges = channel.modern && announcesListChanges && channel.onListChanged !== undefined;
   const stopListening =
     wantsListChanges || channel.sessionId !== undefined
-      ? listenToServer(channel, { onInterrupted: doubt, onSessionLost: retire })
+      ? listenToServer(channel, { onInterrupted: () => doubt(dueCheck ?? "ping"), onSessionLost: retire })
       : undefined;
   channel.router?.closed.then(retire);
 
-  function doubt(): void {
-    isInDoubt = isStateful(channel);
+  function doubt(check: SessionCheck): void {
+    if (isStateful(channel)) dueCheck = check;
   }
 
   async function confirm(timeLimit: TimeLimit): Promise<boolean> {
-    if (await answersPing(channel, timeLimit)) isInDoubt = false;
-    return !isInDoubt && state === "open";
+    if (dueCheck && (await knowsSession(channel, dueCheck, timeLimit))) dueCheck = undefined;
+    return dueCheck === undefined && state === "open";
   }
 
   function end(): void {
@@ -85,7 +86,7 @@ export function createPooledChannel(
     return {
       async callOnce(call) {
         const exchange = await callOnce(channel, endpoint, call, retire);
-        if (castsDoubt(exchange)) doubt();
+        if (castsDoubt(exchange)) doubt(exchange.kind === "rpc-error" ? "tools/list" : "ping");
         return exchange;
       },
       release() {
@@ -99,5 +100,5 @@ export function createPooledChannel(
   }
 
   const idleSince = (): number | undefined => (leases === 0 ? releasedAt : undefined);
-  return { lease, confirm, retire, end, idleSince, isInDoubt: () => isInDoubt };
+  return { lease, confirm, retire, end, idleSince, isInDoubt: () => dueCheck !== undefined };
 }

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { requestNumber } from "./body.ts";
-import { type Channel, isStateful } from "./channel.ts";
+import type { Channel } from "./channel.ts";
 import type { LossCause } from "./exchange.ts";
 import { missingScopes } from "./missing-scopes.ts";
 
@@ -21,20 +21,22 @@ export type UpstreamReply =
   | HttpErrorReply
   /** If `error` is undefined, time ran out before there was a connection. */
   | { kind: "unsent"; error: Error | undefined }
-  | { kind: "lost"; cause: LossCause };
+  | { kind: "lost"; cause: LossCause; text?: string | undefined };
 
 export type FailedReply = Exclude<UpstreamReply, { kind: "result" }>;
 
 export const UNSUPPORTED_VERSION = -32022;
 export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
 
 /**
- * What servers say when they do not know a session. With a 4xx status, a match is taken as proof that the tool
- * did not run, so keep this list narrow. A session that is disowned in other words is found by a ping, before
- * its next call.
+ * What servers say when they do not know a session. With one of `SESSION_STATUSES`, a match is taken as proof
+ * that the tool did not run, so keep both lists narrow. A session that is disowned in any other way is found
+ * before its next call (pooled-channel.ts).
  */
 const UNKNOWN_SESSION_TEXT =
   /(no (valid|active)|invalid|unknown|missing|expired) session|session (id )?(not found|(has )?expired|(has been )?terminated|does not exist)|server not initialized|unsupported protocol version/i;
+const SESSION_STATUSES = [400, 401, 403, 404, 410];
 /**
  * The JSON-RPC codes that come with those texts. With any other code, the same words may be about a tool's
  * arguments.
@@ -59,7 +61,7 @@ export function statusReply(channel: Channel, status: number, headers: IncomingH
   return {
     kind: "http-error",
     status,
-    sessionUnknown: status === 404 || (status === 410 && isStateful(channel)),
+    sessionUnknown: status === 404,
     missingScopes: missingScopes(headers, channel.readSecret()),
   };
 }
@@ -79,8 +81,11 @@ export function classifyErrorBody(
   const error = readRpcError(message);
   const ours = id !== undefined && requestNumber(message.id) === id ? error : undefined;
   const isAboutSession = !ours || (inSession && TRANSPORT_CODES.includes(ours.code));
-  if (status < 500 && isAboutSession && UNKNOWN_SESSION_TEXT.test(body.text))
+  if (SESSION_STATUSES.includes(status) && isAboutSession && UNKNOWN_SESSION_TEXT.test(body.text))
     return { ...reply, sessionUnknown: true };
   if (status === 400 && ours) return ours;
-  return AUTH_STATUSES.includes(status) ? reply : { ...reply, text: error?.text };
+  if (AUTH_STATUSES.includes(status)) return reply;
+  // A 404 that answers this very request, and names no session, may be the tool's own "not found".
+  const mayBeFromTool = inSession && ours !== undefined && !/session/i.test(body.text);
+  return { ...reply, sessionUnknown: reply.sessionUnknown && !mayBeFromTool, text: error?.text };
 }

@@ -89,7 +89,8 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   /** The reply will come through the SSE router, so it no longer matters how the POST ends. */
   #isAccepted = false;
   #isTransferOpen = true;
-  #sawMalformed = false;
+  /** Set once a message has come that is not the reply. If it is an error that names no request, with its text. */
+  #malformed: { text: string | undefined } | undefined;
 
   constructor(
     channel: Channel,
@@ -161,7 +162,10 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   onMessage(message: JsonObject | undefined): void {
     if (!this.#resolve) return;
     if (typeof message?.method === "string") this.#handleServerMessage(message);
-    else if (message === undefined || requestNumber(message.id) !== this.#id) this.#sawMalformed = true;
+    else if (message === undefined || requestNumber(message.id) !== this.#id)
+      this.#malformed = {
+        text: message && (message.id ?? null) === null ? readRpcError(message)?.text : undefined,
+      };
     else if (isJsonObject(message.result) && !message.error) this.#succeed(message.result);
     else {
       const error = readRpcError(message);
@@ -204,7 +208,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
       if (!isJsonObject(params) || requestNumber(params.progressToken) !== this.#id) return;
       this.#lastProgressAt = performance.now();
       this.#limits.onProgress?.(params);
-    } else if (id === undefined || method === "ping" || this.#countRequest()) {
+    } else if ((id ?? null) === null || method === "ping" || this.#countRequest()) {
       this.#serverMessageHandler ??= createServerMessageHandler(this.#channel);
       this.#serverMessageHandler(message);
     }
@@ -223,7 +227,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
   #resumeOrLose(): void {
     if (!this.#resolve) return;
     const lastEventId = this.#channel.modern ? undefined : this.#lastEventId;
-    if (lastEventId === undefined) this.#lose(this.#sawMalformed ? "malformed" : "cut");
+    if (lastEventId === undefined) this.#lose(this.#malformed ? "malformed" : "cut");
     else if (this.#reader || this.#countRequest()) {
       const resume = (): void => {
         this.#earlierBytes += this.#transfer.bytes;
@@ -266,7 +270,7 @@ class PendingRequest implements ResponseHandler, MessageHandler, SseRecipient {
     this.#transfer.cancel();
     this.#isTransferOpen = false;
     if (this.#resumptions === 0 && !this.#transfer.written) this.#settle({ kind: "unsent", error });
-    else this.#settle(this.#httpError ?? { kind: "lost", cause });
+    else this.#settle(this.#httpError ?? { kind: "lost", cause, text: this.#malformed?.text });
   }
 
   #settle(reply: UpstreamReply): void {

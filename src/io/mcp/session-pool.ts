@@ -31,8 +31,9 @@ export interface SessionTarget {
 
 export interface SessionPool {
   /**
-   * Leases a channel, after a handshake if none is open, or a ping if its session is in doubt. The broker calls this before admission, so that only
-   * the call itself is left to send once the intent is committed. The caller must release the lease.
+   * Leases a channel, after a handshake if none is open, or a check if its session is in doubt. The broker
+   * calls this before admission, so that only the call itself is left to send once the intent is committed. The
+   * caller must release the lease.
    */
   prepare(endpoint: UpstreamEndpoint, owner: string): Promise<PrepareResult>;
   /** Whether a channel is already open, so that `prepare` would send nothing to the server. */
@@ -99,7 +100,7 @@ export function createSessionPool(
     const key = owner === undefined ? endpoint.key : ownerKey(endpoint, owner);
     if (owner === undefined) markShared(opened.channel);
     if (onListChanged) opened.channel.onListChanged = () => onListChanged(connector);
-    // This replaces a session that did not answer a ping. Two handshakes can also finish with the same key
+    // This replaces a session that failed its check. Two handshakes can also finish with the same key
     // when a server starts or stops keeping sessions.
     channels.get(key)?.retire();
     const events = {
@@ -142,7 +143,7 @@ export function createSessionPool(
   }
 
   /**
-   * A session that fails its ping stays in the pool until a handshake has replaced it. So an outage, or an
+   * A session that fails its check stays in the pool until a handshake has replaced it. So an outage, or an
    * expired token, costs no session.
    */
   async function confirmOrOpen(

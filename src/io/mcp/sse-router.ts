@@ -64,7 +64,7 @@ export function createSseRouter(): SseRouter {
         waiting.get(requestNumber(requestId))?.onDelivery(message, bytes);
         return true;
       }
-      const isCounted = message.id !== undefined && message.method !== "ping" && waiting.size > 0;
+      const isCounted = (message.id ?? null) !== null && message.method !== "ping" && waiting.size > 0;
       if (!isCounted || --requestsLeft >= 0) return false;
       failAll("requestsPerCall");
       return true;

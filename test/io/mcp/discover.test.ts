@@ -107,6 +107,18 @@ test.each([
   expect((await discover()).catalog.tools.map(({ name }) => name)).toEqual(names);
 });
 
+test.each([
+  ["lists the same tools in another order", { result: { tools: [tool("b"), tool("a")], nextCursor: "" } }],
+  ["calls it invalid", { error: { code: -32602, message: "Invalid cursor" } }],
+])("an empty cursor was the end if the 2026 server then %s", async (_, second) => {
+  const { upstream, discover } = await pair();
+  const first = { result: { tools: [tool("a"), tool("b")], nextCursor: "" } };
+  answer(upstream, "tools/list", (res, { id, params }) =>
+    sendJson(res, { id, ...(params.cursor === "" ? second : first) }),
+  );
+  expect((await discover()).catalog?.tools.map(({ name }) => name)).toEqual(["a", "b"]);
+});
+
 test("the limit on tools is exact, and stops the paging", async () => {
   const rawTools = ["a", "b", "c"].map((name) => tool(name));
   const { upstream, discover } = await pair({ rawTools, pageSize: 1 }, { limits: { tools: 3 } });

@@ -120,3 +120,35 @@ test("a server with no version in common is refused, and its session ended", asy
   expect((await discover()).problem.hint).toContain("2026-07-28, 2025-11-25");
   await eventually(() => sent(upstream, "DELETE")).toMatchObject([{ session: "old" }]);
 });
+
+test("a 401 has the OAuth token renewed, unless only the probe gets it", async () => {
+  const refused = [];
+  const token = { login: "1", value: "token", secrets: "token", onRefused: (value) => refused.push(value) };
+  const spec = { auth: { type: "oauth2" } };
+  const unauthorized = (res) => res.writeHead(401).end();
+  const [legacy, modern] = [await pair(STATELESS, spec, token), await pair(MODERN, spec, token)];
+
+  answer(legacy.upstream, "server/discover", unauthorized);
+  expect((await legacy.call()).kind).toBe("result");
+  expect(refused).toEqual([]);
+
+  answer(modern.upstream, "tools/call", unauthorized);
+  await modern.call();
+  expect(refused).toEqual(["token"]);
+
+  modern.upstream.intercept((_message, _req, res) => unauthorized(res));
+  await modern.discover();
+  expect(refused).toEqual(["token", "token"]);
+});
+
+test.each([
+  ["Streamable HTTP", STATEFUL],
+  ["SSE", { sse: true }],
+])("on %s a notification with a null id is not counted as a request", async (_, options) => {
+  async function run(_args, { notify }) {
+    for (let line = 0; line < 20; line++) await notify({ id: null, method: "notifications/step" });
+    return { content: [] };
+  }
+  const { call } = await pair({ ...options, tools: { echo: { run } } });
+  expect((await call()).kind).toBe("result");
+});

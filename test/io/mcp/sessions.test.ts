@@ -173,3 +173,36 @@ test("a server that hangs holds up neither calls to another nor closing", async 
   expect(healthy.sessions.size).toBe(0);
   expect((await call(endpointAt(healthy.url))).problem.message).toContain("stopped");
 });
+
+test.each([
+  ["Streamable HTTP", STATEFUL],
+  ["SSE", { sse: true }],
+])("on %s a restarted server that answers only pings until `initialize` gets one", async (_, options) => {
+  const { upstream, call } = await pair(options);
+  await call();
+  // What a bridge passes on once it has restarted a Python server behind the same session.
+  upstream.intercept((message) => {
+    if (sent(upstream, "initialize").length === 1 && message.method?.startsWith("tools/"))
+      message.params = { name: 1, cursor: 1 };
+  });
+
+  expect((await call()).kind).toBe("rpc-error");
+  expect((await call()).kind).toBe("result");
+});
+
+test.each([
+  ["fails every ping", "ping", (res) => res.writeHead(500).end()],
+  ["is slow to list its tools", "tools/list", () => {}],
+  [
+    "has a long list",
+    "tools/list",
+    (res, { id }) => sendJson(res, { id, result: { a: "x".repeat(2 ** 21) } }),
+  ],
+])("a tool's error costs no session on a server that %s", async (_, method, write) => {
+  const { upstream, call } = await pair(STATEFUL, { limits: { silenceTime: "3s" } });
+  expect((await call({ name: "missing" })).kind).toBe("rpc-error");
+  answer(upstream, method, write);
+
+  expect((await call()).kind).toBe("result");
+  expect(sent(upstream, "initialize")).toHaveLength(1);
+});
