@@ -39,6 +39,23 @@ test("a provider that wants its fields back is never refused, and gets none that
   expect(fields.sort()).toEqual(["content", "reasoning_content", "role", "tool_calls"]);
 });
 
+test("a call without arguments, after blank text, goes back in a form that Bedrock takes", async () => {
+  const model = await startModel(({ messages }, res) => {
+    if (messages.length > 1) return sendDeltas(res, [{ content: ANSWER }], "stop");
+    const calls = [undefined, "", " "].map((text, index) => ({
+      index,
+      id: `call_${index}`,
+      function: { name: "get_issue", arguments: text },
+    }));
+    return sendDeltas(res, [{ content: "\n\n" }, { tool_calls: calls }], "tool_calls");
+  });
+  expect(await ask(model)).toMatchObject({ answer: ANSWER, made: 3 });
+  expect(model.requests[1].messages[1]).toMatchObject({
+    content: null,
+    tool_calls: Array(3).fill({ function: { arguments: "{}" } }),
+  });
+});
+
 test("no tool runs after the budget, even if the model cannot be kept from asking", async () => {
   const model = await startModel((body, res) =>
     body.tools ? { calls: [["get_issue"]] } : PROVIDERS.Bedrock(body, res),

@@ -21,8 +21,9 @@ export interface Conversation extends OfferFilter {
 
 const NOT_CALLED = "This call was not made, and no further call will be. Answer with what you have.";
 
+/** Bedrock refuses text that is only white space. */
 function callMessage({ text, calls, fields }: ModelReply): Message {
-  return { ...fields, role: "assistant", content: text || null, tool_calls: calls };
+  return { ...fields, role: "assistant", content: text.trim() ? text : null, tool_calls: calls };
 }
 
 /** The messages that tell the model that the calls in its reply were not made. */

@@ -107,6 +107,8 @@ export function createReplyBuilder(): ReplyBuilder {
       for (const call of calls) {
         if (!call.id || seen.has(call.id)) call.id = `call_${randomUUID()}`;
         seen.add(call.id);
+        // Bedrock streams no text for a call without arguments, and its gateways then fail on that in the history.
+        if (call.function.arguments.trim() === "") call.function.arguments = "{}";
       }
       return { text, calls, fields };
     },

@@ -15,7 +15,7 @@ const NOT_AN_OBJECT: ResultForModel = {
 
 function parseModelArguments(argumentsJson: string): JsonObject | undefined {
   try {
-    const value: unknown = parseJson(argumentsJson.trim() || "{}");
+    const value: unknown = parseJson(argumentsJson);
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
