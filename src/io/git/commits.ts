@@ -36,7 +36,9 @@ export async function trailersSince(git: Git, key: string, since: string, commit
   const base = since.replace(/-dirty$/, "");
   const range = (await descendsFrom(git, commit, base)) ? [commit, `^${base}`] : ["--no-walk", commit];
   const mentioning = ["--regexp-ignore-case", "--fixed-strings", `--grep=${key}`];
-  const text = await git.text([...LOG, "-z", "--encoding=UTF-8", "--format=%B", ...mentioning, ...range]);
+  // git's own trailers follow as a second message, so that they count even after what looks like a quotation.
+  const format = `--format=%B%x00%n%(trailers:key=${key})`;
+  const text = await git.text([...LOG, "-z", "--encoding=UTF-8", format, ...mentioning, ...range]);
   return splitNulTerminated(text).flatMap((message) => trailerValues(message, key));
 }
 

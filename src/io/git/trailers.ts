@@ -47,11 +47,10 @@ function withoutQuotations(lines: Line[]): string[] {
   });
 }
 
-/** Whether a line between these two is part of a sentence that was wrapped around it. */
+/** Whether a line between these two is part of a sentence. A missing full stop alone does not show that. */
 function isInSentence(before: string, after: string): boolean {
-  if (TRAILER.test(after)) return false;
-  const runsOn = /[\p{L},:]$/u.test(before) && !TRAILER.test(before) && !BULLET.test(before);
-  return runsOn || /^\p{Ll}/u.test(after);
+  if (TRAILER.test(before) || BULLET.test(before) || TRAILER.test(after)) return false;
+  return /[,:]$/.test(before) || (/\p{L}$/u.test(before) && /^\p{Ll}/u.test(after));
 }
 
 /** The values of the lines that say only `key: value`, other than the subject, quotations and parts of sentences. */

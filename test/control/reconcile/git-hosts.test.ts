@@ -22,6 +22,17 @@ test("a trailer that a squash merge has buried counts, even with later commits o
   expect(await live()).toEqual([]);
 });
 
+test("what git takes for a trailer counts, whatever comes before it", async () => {
+  const { repository, pass } = await following();
+  repository.commit(BASE);
+  await pass();
+  repository.commit(
+    { connectors: null, reviews: null, grants: null, "README.md": "Retired.\n" },
+    "Revert the import\n\nThis reverts commit 0123abc. Back to the original list:\nana, bo\n\nAllow-Prune: yes",
+  );
+  expect(await pass()).toBe("applied");
+});
+
 test("the controller follows the branch, whatever a tag is called", async () => {
   const { repository, pass, live } = await following();
   repository.commit(BASE);
