@@ -148,6 +148,38 @@ test("no metadata speaks for a sibling, another host, or a root with other endpo
     await expect((await setUp(options)).login()).rejects.toThrow("names another issuer");
 });
 
+test("a dead refresh token ends the login, also as Atlassian reports it, or with a challenge", async () => {
+  const { server, login } = await setUp();
+  const { refresh } = await login();
+  const challenge = { "www-authenticate": 'Bearer realm="oauth"' };
+  for (const [code, ...reply] of [
+    [
+      "oauth_grant_ended",
+      403,
+      { error: "unauthorized_client", error_description: "refresh_token is invalid" },
+    ],
+    ["oauth_grant_ended", 401, { error: "invalid_grant" }, challenge],
+    [
+      "oauth_failed",
+      403,
+      { error: "unauthorized_client", error_description: "refresh_token is not allowed" },
+    ],
+    ["oauth_failed", 401, { error: "invalid_client" }, challenge],
+  ]) {
+    server.token = () => reply;
+    await expect.soft(refresh()).rejects.toMatchObject({ code });
+  }
+});
+
+test("a server that lists no way to send a client secret may want it in the form", async () => {
+  const { login, asService } = await setUp(
+    { token: (form) => (form.client_secret ? undefined : [200, { error: "incorrect_client_credentials" }]) },
+    { clientSecret: "secret" },
+  );
+  expect(await (await login()).refresh()).toMatchObject(TOKENS);
+  expect(await asService()).toMatchObject({ accessToken: "access" });
+});
+
 test("an error is read whatever its status and encoding, and its text is not repeated", async () => {
   const { server, login } = await setUp();
   const { refresh } = await login();

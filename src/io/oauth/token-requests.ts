@@ -57,7 +57,10 @@ function isResourceRefusal(error: unknown): boolean {
 
 function oauthErrorCode(error: unknown): string | undefined {
   if (error instanceof openid.WWWAuthenticateChallengeError) return "invalid_client";
-  return isOAuthError(error) ? (STANDARD_CODES.get(error.error) ?? error.error) : undefined;
+  if (!isOAuthError(error)) return undefined;
+  // Atlassian reports a dead refresh token as `unauthorized_client`, and only these words tell the two apart.
+  if (error.error_description === "refresh_token is invalid") return "invalid_grant";
+  return STANDARD_CODES.get(error.error) ?? error.error;
 }
 
 /**
@@ -95,9 +98,10 @@ function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Token
 function clientAuthMethods({ server }: TokenConfig, secret: string | undefined): openid.ClientAuth[] {
   if (secret === undefined) return [openid.None()];
   const supported = stringsIn(server.token_endpoint_auth_methods_supported);
-  if (!supported.includes("client_secret_post")) return [openid.ClientSecretBasic(secret)];
-  const basic = supported.includes("client_secret_basic") ? [openid.ClientSecretBasic(secret)] : [];
-  return [...basic, openid.ClientSecretPost(secret)];
+  const [basic, post] = [openid.ClientSecretBasic(secret), openid.ClientSecretPost(secret)];
+  if (supported.length === 0) return [basic, post];
+  if (!supported.includes("client_secret_post")) return [basic];
+  return supported.includes("client_secret_basic") ? [basic, post] : [post];
 }
 
 function toIssuedTokens(answer: openid.TokenEndpointResponse): IssuedTokens {

@@ -19,8 +19,9 @@ export async function standardTokenResponse(response: Response): Promise<Respons
     Object.entries(fields).filter(([, value]) => value !== null && value !== ""),
   );
   if (typeof body.error === "string" && !(response.ok && body.access_token)) {
-    // A 401's challenge says that the client was refused, whatever the body calls that.
-    const challenge = response.status === 401 && response.headers.get("www-authenticate");
+    // A 401's challenge says that the client was refused, unless the body plainly blames the grant.
+    const blamesClient = response.status === 401 && body.error !== "invalid_grant";
+    const challenge = blamesClient && response.headers.get("www-authenticate");
     return Response.json(body, { status: 400, headers: challenge ? { "www-authenticate": challenge } : {} });
   }
   return response.ok ? Response.json(body) : response;
