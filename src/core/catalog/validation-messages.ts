@@ -97,8 +97,10 @@ function closestErrors(errors: ErrorObject[]): ErrorObject[] {
   if (last === undefined || last.params.passingSchemas) return errors.slice(-1);
   const causes = errors.filter(({ keyword }) => !["anyOf", "oneOf", "if", "propertyNames"].includes(keyword));
   const near = causes.filter((error) => error.keyword !== "type" || error.instancePath !== last.instancePath);
-  if (near.length > 0)
-    return near.sort((a, b) => Number(a.keyword === "const") - Number(b.keyword === "const"));
+  // In a tree of tagged unions, the tags above the deepest one have each fitted some alternative.
+  const rank = (error: ErrorObject): number =>
+    error.keyword === "const" ? 1 / (1 + error.instancePath.length) : 0;
+  if (near.length > 0) return near.sort((a, b) => rank(a) - rank(b));
   return causes.length === 0
     ? [last]
     : [{ ...last, keyword: "type", schema: causes.flatMap(({ schema }) => schema) }];

@@ -25,6 +25,7 @@ test.each([
   [object({ a: { minimum: "1", maxLength: "20" } }), object({ a: { minimum: 1, maxLength: 20 } })],
   [object({ a: { enum: null, const: null } }, { required: null }), object({ a: { const: null } })],
   [object({ a: object([]), b: object(null) }, { $defs: [] }), object({ a: object({}), b: object({}) })],
+  [object({ a: [], b: { additionalProperties: [] } }), object({ a: {}, b: { additionalProperties: {} } })],
 ])("%j is reviewable with a warning, and is listed as %j", async (schema, listed) => {
   const untouched = structuredClone(schema);
   const definition = { inputSchema: schema, outputSchema: schema };

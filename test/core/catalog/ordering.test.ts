@@ -28,6 +28,14 @@ test.each([
   ["a set in $defs and items", (list) => ({ $defs: { a: { items: [{ required: list("a", "b") }] } } })],
   ["a set of a property named default", (list) => object({ default: { enum: list("a", "b") } })],
   ["names, beside a $ref by index", (list) => ({ required: list("a", "b"), not: { $ref: "#/anyOf/0" } })],
+  [
+    "other sets, beside a $ref by index",
+    (list) => ({ enum: list(true, false), oneOf: list(TEXT, NUMBER), not: { $ref: "#/anyOf/0" } }),
+  ],
+  [
+    "alternatives that name a definition by a number",
+    (list) => ({ anyOf: list({ $ref: "#/$defs/0" }, TEXT) }),
+  ],
 ])("reordering %s is no change", (_, schemaOf) => {
   for (const field of ["inputSchema", "outputSchema"]) {
     const [one, other] = inBothOrders(field, schemaOf);
@@ -41,6 +49,7 @@ test.each([
 test.each([
   ["a default", (list) => ({ default: list("a", "b") })],
   ["a set's lookalike in a default", (list) => ({ default: { required: list("a", "b") } })],
+  ["a default whose items are unique", (list) => ({ uniqueItems: true, default: list("a", "b") })],
   ["a const", (list) => ({ const: { enum: list("a", "b") } })],
   ["examples", (list) => ({ examples: list("a", "b") })],
   ["a member of an enum", (list) => ({ enum: [list(1, 2), { required: list("a", "b") }] })],
@@ -50,6 +59,10 @@ test.each([
   [
     "alternatives that a $ref names by index",
     (list) => ({ anyOf: list(TEXT, NUMBER), items: { $ref: "#/properties/value/anyOf/0" } }),
+  ],
+  [
+    "alternatives that a $ref names by an encoded index",
+    (list) => ({ anyOf: list(TEXT, NUMBER), items: { $ref: "#/properties/value/%61nyOf/%30" } }),
   ],
 ])("reordering %s is a change", (_, schemaOf) => {
   const [one, other] = inBothOrders("inputSchema", schemaOf);

@@ -136,6 +136,19 @@ test.each(["anyOf", "oneOf"])("a deep and wide tree fits a tagged %s whose tag c
   expect(check({ tree: deep({ op: 7, extra: 1 }) })).toContain("is not declared");
 });
 
+test.each([
+  ["allOf", (tag) => ({ allOf: [ref("Base"), tag] })],
+  ["a $ref beside its properties", (tag) => ({ ...ref("Base"), ...tag })],
+])("a deep tree fits a tagged union whose types inherit their children by %s", (_, inherit) => {
+  const node = () => ({ oneOf: Array.from({ length: 8 }, (_, n) => ref(`n${n}`)) });
+  const $defs = numbered(8, (n) => inherit(object({ op: { const: n } })));
+  const check = checker(object({ tree: node() }, { $defs: { ...$defs, Base: object({ left: node() }) } }));
+  const deep = (leaf) => ({ tree: nested(30, (left) => ({ left, op: 7 }), leaf) });
+
+  expect(check(deep({ op: 7 }))).toBeUndefined();
+  expect(check(deep({ op: 8 }))).toMatch(/^The argument "tree\.left\.left[^"]*" must be 0,/);
+});
+
 test("alternatives that double at each level of the value run out of steps", () => {
   const branch = object({ a: ref("node") });
   const check = checker({ ...ref("node"), $defs: { node: { allOf: [branch, { ...branch }] } } });

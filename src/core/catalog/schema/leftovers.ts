@@ -14,6 +14,7 @@ import { mapSubschemas, SCHEMA_KEYWORDS } from "./keywords.ts";
 const UNCHECKED_TYPES: readonly Json[] = ["any", "file"];
 const DECIMAL = /^-?\d{1,15}(?:\.\d{1,15})?$/;
 
+const isEmptyList = (value: Json): boolean => Array.isArray(value) && value.length === 0;
 const isInvalid = ([keyword, value]: [string, Json]): boolean =>
   SCHEMA_KEYWORDS.get(keyword)?.fits(value) === false;
 
@@ -34,13 +35,16 @@ function rewriteType(type: Json, schema: JsonObject): JsonObject | undefined {
 /** The keywords to write in place of one that has an invalid value. Undefined if its meaning is not clear. */
 function rewriteKeyword(keyword: string, value: Json, schema: JsonObject): JsonObject | undefined {
   // Go and C# write what is unset as null, and PHP writes an empty map as `[]`. An empty `properties` has a meaning.
-  const isEmptyList = Array.isArray(value) && value.length === 0;
-  if (keyword === "properties" && (value === null || isEmptyList)) return { properties: {} };
-  if (value === null || (isEmptyList && SCHEMA_KEYWORDS.get(keyword)?.subschemas === "named")) return {};
+  const subschemas = SCHEMA_KEYWORDS.get(keyword)?.subschemas;
+  if (keyword === "properties" && (value === null || isEmptyList(value))) return { properties: {} };
+  if (value === null || (isEmptyList(value) && subschemas === "named")) return {};
+  if (isEmptyList(value) && subschemas === "direct") return { [keyword]: {} };
   if (keyword === "required") return typeof value === "boolean" ? {} : undefined;
   if (keyword === "type") return rewriteType(value, schema);
   if (keyword === "dependencies" && isJsonObject(value))
     return { dependencies: mapValues(value, (needed) => (typeof needed === "string" ? [needed] : needed)) };
+  if (subschemas === "named" && isJsonObject(value))
+    return { [keyword]: mapValues(value, (one) => (isEmptyList(one) ? {} : one)) };
   // Swagger's annotations for Java hold bounds as text.
   return typeof value === "string" && DECIMAL.test(value) ? { [keyword]: Number(value) } : undefined;
 }

@@ -50,10 +50,14 @@ function percentDecode(step: string): string {
   }
 }
 
+export function pointerSteps(pointer: string): string[] {
+  const steps = pointer.split("/").slice(1);
+  return steps.map((step) => percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
 function resolvePointer(root: JsonObject, pointer: string): Json | undefined {
   let value: Json | undefined = root;
-  for (const step of pointer.split("/").slice(1)) {
-    const key = percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~");
+  for (const key of pointerSteps(pointer)) {
     if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
     else value = isJsonObject(value) ? ownValue(value, key) : undefined;
   }

@@ -4,29 +4,32 @@ import { appendTo, memoize, sortedBy } from "../../collections.ts";
 import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, mapValues, valueAt } from "../../json.ts";
 import { eachValue, equalityKey } from "../json-values.ts";
 import { mapSubschemas, subschemaAt } from "./keywords.ts";
+import { pointerSteps } from "./references.ts";
 
 const SET_KEYWORDS = ["required", "enum", "type", "allOf", "anyOf", "oneOf"];
 const MAPS_OF_SETS = ["dependentRequired", "dependencies"];
-/** A step of a JSON pointer that may be an index, as in `#/properties/a/anyOf/0`. */
-const INDEX_STEP = /\/(?:\d|%3\d)/;
 
 /** `steps` lead from the schema to the set. */
 type SetMapper = (members: Json[], steps: string[]) => Json[];
 
-/** If a `$ref` names a subschema by its index, reordering subschemas can change what the `$ref` means. */
-function refersByIndex(root: JsonObject): boolean {
-  let found = false;
-  eachValue(root, (value, _, key) => {
-    found ||= key === "$ref" && typeof value === "string" && INDEX_STEP.test(value);
+/**
+ * The keywords that a `$ref` names a member of by its index, such as `anyOf` in `#/properties/a/anyOf/0`. Reordering
+ * their subschemas can change what the `$ref` means.
+ */
+function indexedKeywords(...roots: JsonObject[]): Set<string | undefined> {
+  const keywords = new Set<string | undefined>();
+  eachValue(roots, (value, _, key) => {
+    const steps = key === "$ref" && typeof value === "string" ? pointerSteps(value) : [];
+    for (const [index, step] of steps.entries()) if (/^\d+$/.test(step)) keywords.add(steps[index - 1]);
   });
-  return found;
+  return keywords;
 }
 
 /** A copy of one schema object with `mapper` applied to each of its own sets. */
-function mapSets(schema: JsonObject, byIndex: boolean, mapper: SetMapper): JsonObject {
+function mapSets(schema: JsonObject, indexed: Set<string | undefined>, mapper: SetMapper): JsonObject {
   const isTarget = (member: Json): boolean => isJsonObject(member) || typeof member === "boolean";
   const at = (value: Json, ...steps: string[]): Json =>
-    Array.isArray(value) && !(byIndex && value.some(isTarget)) ? mapper(value, steps) : value;
+    Array.isArray(value) && !(indexed.has(steps[0]) && value.some(isTarget)) ? mapper(value, steps) : value;
   return mapValues(schema, (value, keyword) => {
     if (SET_KEYWORDS.includes(keyword)) return at(value, keyword);
     const hasSets = MAPS_OF_SETS.includes(keyword) && isJsonObject(value);
@@ -37,17 +40,17 @@ function mapSets(schema: JsonObject, byIndex: boolean, mapper: SetMapper): JsonO
 const keyOf = (value: Json): string => equalityKey(value) ?? "";
 
 /** Returns a function that sorts the sets of a schema, and of all its subschemas. */
-function setSorter(byIndex: boolean): (schema: JsonObject) => JsonObject {
+function setSorter(indexed: Set<string | undefined>): (schema: JsonObject) => JsonObject {
   const sort = memoize(
     (schema: JsonObject): JsonObject =>
-      mapSets(mapSubschemas(schema, sort), byIndex, (members) => sortedBy(members, keyOf)),
+      mapSets(mapSubschemas(schema, sort), indexed, (members) => sortedBy(members, keyOf)),
   );
   return sort;
 }
 
 /** Two schemas give equal results exactly when they differ only in the order of their sets. */
 export function sortSets(root: JsonObject): JsonObject {
-  return setSorter(refersByIndex(root))(root);
+  return setSorter(indexedKeywords(root))(root);
 }
 
 /**
@@ -72,11 +75,11 @@ function alignMembers(members: Json[], model: Json[], key: (member: Json) => str
 
 /** `root` with its sets in the order that they have in `modelRoot`, so that comparing the two shows only real changes. */
 export function alignSets(root: JsonObject, modelRoot: JsonObject): JsonObject {
-  const byIndex = refersByIndex(root) || refersByIndex(modelRoot);
-  const sort = setSorter(byIndex);
+  const indexed = indexedKeywords(root, modelRoot);
+  const sort = setSorter(indexed);
   const align = (schema: JsonObject, model: Json | undefined): JsonObject => {
     if (!isJsonObject(model)) return schema;
-    const aligned = mapSets(schema, byIndex, (members, steps) =>
+    const aligned = mapSets(schema, indexed, (members, steps) =>
       alignMembers(members, arrayOrEmpty(valueAt(model, steps)), (member) =>
         keyOf(isJsonObject(member) && steps[0] !== "enum" ? sort(member) : member),
       ),

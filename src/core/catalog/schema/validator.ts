@@ -135,9 +135,22 @@ function withScalarsFirst(schema: JsonObject): JsonObject {
   return { ...schema, properties: Object.fromEntries(entries) };
 }
 
+/** Ajv checks `allOf` first, and a type may inherit its children there. So its tags are repeated ahead of that. */
+function withTagsBeforeBases(schema: JsonObject): JsonObject {
+  if (!Array.isArray(schema.allOf)) return schema;
+  const tags = [schema, ...schema.allOf]
+    .flatMap((part) => Object.entries(objectOrEmpty(objectOrEmpty(part).properties)))
+    .flatMap(([name, property]) =>
+      Object.entries(objectOrEmpty(property))
+        .filter(([keyword]) => keyword === "const" || keyword === "enum")
+        .map(([keyword, value]) => ({ properties: { [name]: { [keyword]: value } } })),
+    );
+  return { ...schema, allOf: [...tags, ...schema.allOf] };
+}
+
 /** Links can be followed only before they are copied, so this comes before any other change. */
 function withTagsFirst(schema: JsonObject): JsonObject {
-  return mapSubschemas(withScalarsFirst(schema), withTagsFirst);
+  return withTagsBeforeBases(mapSubschemas(withScalarsFirst(schema), withTagsFirst));
 }
 
 function prepareForAjv(schema: JsonObject): JsonObject {
