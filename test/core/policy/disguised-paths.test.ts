@@ -87,6 +87,8 @@ test.each([
   "NPMRC~1 .",
   "docs/TEAMNO~1/a.md",
   "docs/TE03FA~1/a.md",
+  "docs/TEAMN~10/a.md",
+  "docs/5B8E~1",
 ])("%j is refused", (path) => {
   expect(pathProblem(path)).toBeDefined();
 });
@@ -108,6 +110,9 @@ test.each([
   "docs/notes~2",
   "docs/notes.md~",
   "environment~1.md",
+  "docs/2023~2024/a.md",
+  "docs/2023\uff5e2024/a.md",
+  "docs/te2024~25",
   ".docker/compose/config.json",
 ])("%j is an ordinary path", (path) => {
   expect(pathProblem(path)).toBeUndefined();
@@ -210,3 +215,10 @@ test.for([{ glob: ["home/${subject}/*"] }, { path: { within: ["home/${subject}"]
     );
   },
 );
+
+test("a short name outside ASCII can stand only for a folder whose name is outside it too", () => {
+  const path = "docs/第一章~3";
+
+  expect(problem({ path: { path: { except: ["docs/private"] } } }, { path }, "ana")).toBeUndefined();
+  expect(problem({ path: { path: { except: ["docs/第一章 notes"] } } }, { path }, "ana")).toBeDefined();
+});

@@ -16,7 +16,7 @@ const SEPARATOR = /[/\\\u2044\u2215\u2216¥₩]/;
 const BLANK = new RegExp(`^${NAME_END}`);
 /** The DOS alias that Windows gives a longer name: `PRIVAT~1.TXT`, or `PR3F0A~1.TXT` once those run out. */
 const SHORT_NAME = new RegExp(
-  String.raw`${NAME_START}([^.\s]{0,6})~[1-9]\d{0,6}(?:\.([^.${PADDING}?#;:]{1,3}))?${NAME_END}`,
+  String.raw`${NAME_START}([^.\s]{0,6})~([1-9]\d{0,6})(?:\.([^.${PADDING}?#;:]{1,3}))?${NAME_END}`,
 );
 
 /** Splits a decoded path. Folding case can undo Unicode normalisation, so that is done on both sides of it. */
@@ -38,20 +38,24 @@ function lettersAndDigits(text: string): string {
   return text.replace(/[^a-z0-9]/g, "");
 }
 
+const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
+
 interface ShortName {
   /** The possible starts of the long name. */
   starts: string[];
   /** The start of its extension. */
   extension: string;
+  /** If it is not, neither is the long name. */
+  isAscii: boolean;
 }
 
 /** What the segment says about the long name behind it, if it is written like a short name. */
 export function readShortName(segment: string): ShortName | undefined {
   if (!segment.includes("~")) return undefined;
-  const [, base, extension = ""] = SHORT_NAME.exec(segment) ?? [];
-  if (base === undefined) return undefined;
+  const [, base, number, extension = ""] = SHORT_NAME.exec(segment) ?? [];
+  if (base === undefined || `${base}~${number}`.length > 8) return undefined;
   const starts = [base, base.replace(/[0-9a-f]{4}$/, "")].map(lettersAndDigits);
-  return { starts, extension: lettersAndDigits(extension) };
+  return { starts, extension: lettersAndDigits(extension), isAscii: isAscii(base) };
 }
 
 function mayAbbreviate(name: string): (short: ShortName) => boolean {
@@ -59,7 +63,9 @@ function mayAbbreviate(name: string): (short: ShortName) => boolean {
   const dot = name.lastIndexOf(".");
   const extension = dot > 0 ? lettersAndDigits(name.slice(dot)) : "";
   return (short) =>
-    extension.startsWith(short.extension) && short.starts.some((start) => letters.startsWith(start));
+    (short.isAscii || !isAscii(name)) &&
+    extension.startsWith(short.extension) &&
+    short.starts.some((start) => letters.startsWith(start));
 }
 
 /** Returns a test of whether a server may take a segment for one of the names, which must be folded like one. */
