@@ -94,7 +94,13 @@ test.for([
     ["CHECKOUT-1A", "4f2c9e", "slack:C01:17.5"],
     ["1/events", "1?project=-1"],
   ],
-  ["figma", "get_metadata", "nodeId", ["", "0:1", "12-34", "I1:2;3:4;5:6"], ["1:2/x", "1:2&ids=3", "1:2#"]],
+  [
+    "figma",
+    "get_metadata",
+    "nodeId",
+    ["", "0:1", "12-34", "I1:2;3:4;5:6", "I1-2;3-4", "T1-2;3-4;5-6;7-8;9-10;11-12"],
+    ["1:2/x", "1:2&ids=3", "1:2#"],
+  ],
 ])("%s's %s takes an ordinary %s, and no other", ([name, tool, argument, ordinary, others]) => {
   expect([...ordinary, ...others].filter((value) => refuses(name, tool, argument, value))).toEqual(others);
 });
