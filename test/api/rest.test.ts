@@ -102,6 +102,35 @@ test("a broker serves only what is meant for it", async () => {
   expect((await fetch(`${server.url}/admin/mcp`, { method: "POST" })).status).toBe(404);
 });
 
+test("the administrators' MCP endpoint takes null for absent, and long numbers in a handshake", async () => {
+  const { server, key } = await served();
+  const client = '"protocolVersion":"2025-06-18","clientInfo":{"name":"go","version":"1","title":null}';
+
+  for (const [method, params] of [
+    [
+      "initialize",
+      `{${client},"capabilities":{"roots":null,"experimental":{"a":{"id":1915883588174806058}}}}`,
+    ],
+    ["initialize", `{${client},"capabilities":null}`],
+    ["tools/list", "null"],
+    ["tools/call", '{"name":"status","arguments":null,"_meta":null}'],
+  ]) {
+    const response = await fetch(`${server.url}/admin/mcp`, {
+      method: "POST",
+      headers: {
+        authorization: `Bearer ${key.token}`,
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+      },
+      body: `{"jsonrpc":"2.0","id":1,"method":"${method}","params":${params}}`,
+    });
+    const reply = await response.text();
+
+    expect(reply, params).toContain('"result":');
+    expect(reply, params).not.toContain('"isError":true');
+  }
+});
+
 test.runIf(hasPostgres)(
   "a database that is gone is an outage to callers, who are not told its name",
   async () => {

@@ -1,8 +1,11 @@
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import type { Hono } from "hono";
+import { withoutNulls } from "../../broker/endpoint/message.ts";
 import { originGuard } from "../../broker/endpoint/origin.ts";
+import { paramsForSdk } from "../../broker/endpoint/sdk.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import { authorise } from "../../control/operations/invoke.ts";
+import { isJsonObject, type Json } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
 import type { ApiAuth } from "../auth.ts";
 import { readJson } from "../rest/input.ts";
@@ -26,6 +29,13 @@ function adminServer(deps: ApiDeps, actor: Actor): Server {
   return server;
 }
 
+/** Takes what the broker's endpoint takes. Anything malformed is left for the SDK to refuse. */
+function messageForSdk(body: Json): Json {
+  if (!isJsonObject(body) || body.method === undefined) return body;
+  const params = withoutNulls(body.params ?? {});
+  return isJsonObject(params) ? { ...body, params: paramsForSdk(body.method, params) } : body;
+}
+
 /** The operations as MCP tools, for administrators. It keeps no sessions, so each request is authenticated. */
 export function adminMcpRoutes(deps: ApiDeps, auth: ApiAuth): Hono<NodeEnv> {
   const guardOrigin = originGuard(deps.control.settings);
@@ -36,7 +46,7 @@ export function adminMcpRoutes(deps: ApiDeps, auth: ApiAuth): Hono<NodeEnv> {
     const actor = await auth.fromBearer(c.req.header("authorization"), PATH);
     authorise(actor, { who: "admin", name: PATH });
     const { method, url, headers } = c.req.raw;
-    const parsedBody = method === "POST" ? await readJson(c.env, actor) : undefined;
+    const parsedBody = method === "POST" ? messageForSdk(await readJson(c.env, actor)) : undefined;
     const handler = createMcpHandler(() => adminServer(deps, actor));
     return handler.fetch(new Request(url, { method, headers }), { parsedBody });
   });

@@ -94,7 +94,7 @@ const PROTOCOL_FIELD_DEPTH = 5;
  * Clients in many languages write `null` for a field that is absent. A tool's `arguments` are left as they are,
  * since there null is a value.
  */
-function withoutNulls(value: Json, depth: number): Json {
+export function withoutNulls(value: Json, depth = PROTOCOL_FIELD_DEPTH): Json {
   if (depth === 0) return value;
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth - 1));
   if (!isJsonObject(value)) return value;
@@ -112,7 +112,7 @@ export function readMessage(body: Json, headers: IncomingHttpHeaders): RpcMessag
   }
   const { method } = body;
   const id = body.id === null && method.startsWith("notifications/") ? undefined : body.id;
-  const params = withoutNulls(body.params ?? {}, PROTOCOL_FIELD_DEPTH);
+  const params = withoutNulls(body.params ?? {});
   if (id !== undefined && !isRequestId(id)) {
     return invalidRequest(`An id must be a safe integer, or a string of up to ${MAX_ID_LENGTH} characters.`);
   }

@@ -6,7 +6,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { ExactNumber, toNearest } from "../../core/exact-number.ts";
-import { type JsonObject, replaceScalars } from "../../core/json.ts";
+import { type Json, type JsonObject, mapValues, replaceScalars } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
 import type { RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
@@ -22,14 +22,25 @@ function listingServer(tools: JsonObject[]): Server {
   return server;
 }
 
+/**
+ * A request's `params` as the SDK's schemas take them. They know only JavaScript's numbers, and the SDK sends none of
+ * these back. They also insist on `capabilities`, which a client that has none may leave out.
+ */
+export function paramsForSdk(method: Json | undefined, params: JsonObject): JsonObject {
+  const round = (one: Json): Json => (one instanceof ExactNumber ? toNearest(one) : one);
+  const rounded = mapValues(params, (value, key) =>
+    key === "arguments" ? value : replaceScalars(value, round),
+  );
+  return method === "initialize" ? { capabilities: {}, ...rounded } : rounded;
+}
+
 async function forwardToServer(
   server: Server,
   message: RpcMessage,
   headers: IncomingHttpHeaders,
 ): Promise<Response> {
   const { id, method, version } = message;
-  // The SDK's schemas take only JavaScript's numbers, and it sends none of these back.
-  const params = replaceScalars(message.params, (one) => (one instanceof ExactNumber ? toNearest(one) : one));
+  const params = paramsForSdk(method, message.params);
   const options = { parsedBody: { jsonrpc: "2.0", id, method, params } };
   // The SDK never sees the caller's token, and nothing connects to this URL.
   const request = new Request("http://localhost/mcp", {

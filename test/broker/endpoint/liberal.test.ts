@@ -16,6 +16,7 @@ test("null is absent in the protocol's own fields, and a value in a tool's argum
 
   for (const [body, options] of [
     [request("initialize", { protocolVersion: "2025-06-18", capabilities, clientInfo, _meta: null })],
+    [request("initialize", { protocolVersion: "2025-06-18", capabilities: null, clientInfo })],
     [request("ping", null)],
     [request("tools/list", null)],
     [request("tools/list", { cursor: null })],
