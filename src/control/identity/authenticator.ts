@@ -11,6 +11,9 @@ import type { VerifyJwt } from "./jwt.ts";
 import { runActorsByTokenHash } from "./run-actor.ts";
 import { hashToken, isApiKey, isRunToken } from "./tokens.ts";
 
+/** What to do about a reason from `refusalOf`. */
+export const REFUSAL_HINT = "Pass this on to whoever manages the identity provider.";
+
 export interface Authenticator {
   /**
    * Who a bearer token stands for. That never changes, so the answer may come from memory, and the token may have

@@ -129,6 +129,11 @@ test("1,000 groups work wherever a token goes, and more, or groups that were lef
       expect((await refused.json()).error.message).toMatch(reason);
     }
     for (const command of commands) expect((await run(token, ...command)).stderr).toMatch(reason);
+    const local = await toolgrant(commands[1], {
+      cwd: world.dir,
+      env: { ...world.env, TOOLGRANT_TOKEN: token },
+    });
+    expect(local.stderr).toMatch(reason);
     expect((await (await signInToConsole(sub)).json()).detail).toMatch(reason);
   }
   const stranger = await list(endpoints[0], await corp.mint({ sub: "cy", aud: "other" }));
