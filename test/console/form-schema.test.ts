@@ -25,3 +25,14 @@ test("the user can add keys to a nested object that names no properties", () => 
     undefined,
   ]);
 });
+
+test("a recursive model is a field for an object, not for text", () => {
+  const filter = { $ref: "#/$defs/Filter" };
+  const $defs = { Filter: object({ any: { type: "array", items: filter } }) };
+
+  expect(formSchema(object({ filter }, { $defs })).properties.filter).toEqual({
+    title: "filter",
+    type: "object",
+    additionalProperties: true,
+  });
+});

@@ -59,20 +59,23 @@ function alternativeTitle({ const: constant, $ref, type, required }: JsonObject)
   return String(constant ?? type ?? $ref?.toString().split("/").at(-1) ?? "other");
 }
 
-function withoutReferences({ $ref: _, ...schema }: JsonObject): JsonObject {
-  return mapSubschemas(schema, withoutReferences);
+function targetOf(root: JsonObject, schema: JsonObject): JsonObject {
+  const target = schema.$ref === undefined ? undefined : resolveReference(root, schema);
+  return target?.kind === "found" ? objectOrEmpty(target.schema) : {};
+}
+
+function withoutReferences(root: JsonObject, written: JsonObject): JsonObject {
+  const { $ref: _, ...schema } = mapSubschemas(written, (one) => withoutReferences(root, one));
+  return targetOf(root, written).type === "object" ? { type: "object", ...schema } : schema;
 }
 
 /**
  * The form library follows some recursive `$ref`s until the page runs out of memory. So in a recursive schema, only a
- * `$ref` at the root is followed, and the others become fields that take any value.
+ * `$ref` at the root is followed, and the others become fields that take any object, or any value.
  */
 export function formSchema(schema: JsonObject): JsonObject {
   if (!isRecursive(schema)) return adaptKeywords(schema);
-  const target = schema.$ref === undefined ? undefined : resolveReference(schema, schema);
-  return adaptKeywords(
-    withoutReferences({ ...(target?.kind === "found" && objectOrEmpty(target.schema)), ...schema }),
-  );
+  return adaptKeywords(withoutReferences(schema, { ...targetOf(schema, schema), ...schema }));
 }
 
 function adaptKeywords(schema: JsonObject): JsonObject {
