@@ -27,6 +27,7 @@ function listingServer(tools: JsonObject[]): Server {
  * these back. They also insist on `capabilities`, which a client that has none may leave out.
  */
 export function paramsForSdk(method: Json | undefined, params: JsonObject): JsonObject {
+  // `roundNumbers` recurses, and nothing bounds the depth of these.
   const round = (one: Json): Json => (one instanceof ExactNumber ? toNearest(one) : one);
   const rounded = mapValues(params, (value, key) =>
     key === "arguments" ? value : replaceScalars(value, round),

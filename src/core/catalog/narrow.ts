@@ -4,7 +4,7 @@ import { arrayOrEmpty, isJsonObject, type Json, type JsonObject, objectOrEmpty, 
 import { FIXED_LIMITS } from "../manifest/limits.ts";
 import { measureJson, omitKeys } from "./json-values.ts";
 import { mapSubschemas } from "./schema/keywords.ts";
-import { resolveReference } from "./schema/references.ts";
+import { referenceTarget } from "./schema/references.ts";
 import { allowsType, jsonSchemaType } from "./schema/summary.ts";
 
 /** The argument at `path` may have only one of `values`. */
@@ -38,11 +38,6 @@ function copySchema(schema: JsonObject): JsonObject {
 /** A copy of what a `$ref` points at. That may be the root, whose definitions stay where they are. */
 function copyTarget(schema: JsonObject): JsonObject {
   return copySchema(omitKeys(schema, ROOT_KEYWORDS));
-}
-
-function referenceTarget(root: JsonObject, schema: JsonObject): JsonObject | undefined {
-  const target = schema.$ref === undefined ? undefined : resolveReference(root, schema);
-  return target?.kind === "found" && isJsonObject(target.schema) ? target.schema : undefined;
 }
 
 /** The schema with a private copy of its target in place of its `$ref`. */

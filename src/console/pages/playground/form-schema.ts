@@ -2,7 +2,7 @@
 // original.
 import { mapSubschemas } from "../../../core/catalog/schema/keywords.ts";
 import { isRecursive } from "../../../core/catalog/schema/recursion.ts";
-import { resolveReference } from "../../../core/catalog/schema/references.ts";
+import { referenceTarget } from "../../../core/catalog/schema/references.ts";
 import { isJsonObject, type Json, type JsonObject, mapValues, objectOrEmpty } from "../../../core/json.ts";
 import { escapeBlock } from "../../../core/text/escape.ts";
 
@@ -59,14 +59,9 @@ function alternativeTitle({ const: constant, $ref, type, required }: JsonObject)
   return String(constant ?? type ?? $ref?.toString().split("/").at(-1) ?? "other");
 }
 
-function targetOf(root: JsonObject, schema: JsonObject): JsonObject {
-  const target = schema.$ref === undefined ? undefined : resolveReference(root, schema);
-  return target?.kind === "found" ? objectOrEmpty(target.schema) : {};
-}
-
 function withoutReferences(root: JsonObject, written: JsonObject): JsonObject {
   const { $ref: _, ...schema } = mapSubschemas(written, (one) => withoutReferences(root, one));
-  return targetOf(root, written).type === "object" ? { type: "object", ...schema } : schema;
+  return referenceTarget(root, written)?.type === "object" ? { type: "object", ...schema } : schema;
 }
 
 /**
@@ -75,7 +70,7 @@ function withoutReferences(root: JsonObject, written: JsonObject): JsonObject {
  */
 export function formSchema(schema: JsonObject): JsonObject {
   if (!isRecursive(schema)) return adaptKeywords(schema);
-  return adaptKeywords(withoutReferences(schema, { ...targetOf(schema, schema), ...schema }));
+  return adaptKeywords(withoutReferences(schema, { ...referenceTarget(schema, schema), ...schema }));
 }
 
 function adaptKeywords(schema: JsonObject): JsonObject {

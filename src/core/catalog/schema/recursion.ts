@@ -1,10 +1,10 @@
 // A recursive schema cannot have its `$ref`s replaced by their targets. In its expanded form each `$ref` is a link: an
 // object `{ $ref }` that names an entry of the root's `$defs`, and that this module can follow.
 import { memoize } from "../../collections.ts";
-import { isJsonObject, type JsonObject } from "../../json.ts";
+import type { JsonObject } from "../../json.ts";
 import { mapSubschemas } from "./keywords.ts";
 import { rewriteLeftovers } from "./leftovers.ts";
-import { resolveReference } from "./references.ts";
+import { referenceTarget } from "./references.ts";
 
 const linkTargets = new WeakMap<JsonObject, JsonObject>();
 
@@ -20,8 +20,8 @@ export function linkTarget(schema: JsonObject): JsonObject | undefined {
 function successors(root: JsonObject, schema: JsonObject): JsonObject[] {
   const next: JsonObject[] = [];
   mapSubschemas(rewriteLeftovers(schema).schema, (subschema) => next.push(subschema));
-  const target = typeof schema.$ref === "string" ? resolveReference(root, schema) : undefined;
-  return target?.kind === "found" && isJsonObject(target.schema) ? [...next, target.schema] : next;
+  const target = referenceTarget(root, schema);
+  return target ? [...next, target] : next;
 }
 
 /** Whether any `$ref` leads back to a schema that holds it. A chain of `$ref`s can be too long to recurse on. */

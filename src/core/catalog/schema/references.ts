@@ -78,3 +78,9 @@ export function resolveReference(root: JsonObject, from: JsonObject): ReferenceT
     ? { kind: "found", schema }
     : { kind: "dangling" };
 }
+
+/** The schema object that the `$ref` of `from` points at, if it has one that does. */
+export function referenceTarget(root: JsonObject, from: JsonObject): JsonObject | undefined {
+  const target = typeof from.$ref === "string" ? resolveReference(root, from) : undefined;
+  return target?.kind === "found" && isJsonObject(target.schema) ? target.schema : undefined;
+}
