@@ -16,7 +16,8 @@ spec:
     get_metadata: &file
       arguments:
         fileKey: { glob: ["*"] }
-        # 1-2 or 1:2, and I1-2;3-4 or I1:2;3:4 inside an instance. The server is not public, so assume that it goes into a path.
+        # 1-2 or 1:2, and I1-2;3-4 or I1:2;3:4 inside an instance.
+        # The server is not public, so assume that it goes into a path.
         nodeId:
           glob:
             [
