@@ -12,11 +12,8 @@ import { callAs } from "../support/runs.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
 
 /** The releases that must keep running on today's schema: those whose own is at most one version older. */
-const RELEASES = [
-  { commit: "ed53319618133dbedcdb58097cc598d46ebe78cf", schema: 1 },
-  { commit: "692ac393367b887425a9c2eb486a2786f24f91ce", schema: 2 },
-];
-const SCHEMA = 2;
+const RELEASES = [{ commit: "692ac393367b887425a9c2eb486a2786f24f91ce", schema: 2 }];
+const SCHEMA = 3;
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** A shallow clone does not have the releases. */
 const hasHistory = RELEASES.every(

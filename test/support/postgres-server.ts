@@ -7,6 +7,7 @@ import {
   mkdtempSync,
   readdirSync,
   realpathSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -23,6 +24,11 @@ export const ROLE_PASSWORD = "not-a-secret";
 export const QUICK_WASM = "--liftoff-only";
 
 const DEBIAN = "/usr/lib/postgresql";
+
+/** libfaketime, where Debian installs it. */
+export const FAKETIME = ["x86_64", "aarch64"]
+  .map((machine) => `/usr/lib/${machine}-linux-gnu/faketime/libfaketime.so.1`)
+  .find(existsSync);
 
 /** The folder of the installed server binaries, if there is one. */
 export function findPostgres() {
@@ -82,10 +88,17 @@ async function launch(program, args, options) {
 
 /**
  * A private server on loopback. `halt()` shuts it down and keeps its data, `halt("SIGQUIT")` crashes it,
- * `restart()` brings it back on the same port, and `stop()` removes it.
+ * `restart()` brings it back on the same port, and `stop()` removes it. With `fakeClock`, `setClock(seconds)` puts
+ * its wall clock that far ahead of the real one, at once.
  */
-export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin = findPostgres() } = {}) {
+export async function startPostgres({
+  fsync = false,
+  auth = "scram-sha-256",
+  bin = findPostgres(),
+  fakeClock = false,
+} = {}) {
   if (!bin) throw new Error("PostgreSQL's initdb and postgres are not installed.");
+  if (fakeClock && !FAKETIME) throw new Error("libfaketime is not installed.");
   const account = serverAccount();
   const dir = mkdtempSync(join(tmpdir(), "toolgrant-postgres-"));
   const options = { ...account, cwd: dir, env: { LC_ALL: "C" } };
@@ -93,6 +106,18 @@ export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin
   const { port, release } = await reservePort();
   let end;
 
+  const clock = join(dir, "clock");
+  const faked = fakeClock && {
+    LD_PRELOAD: FAKETIME,
+    FAKETIME_TIMESTAMP_FILE: clock,
+    FAKETIME_NO_CACHE: "1",
+    FAKETIME_DONT_FAKE_MONOTONIC: "1",
+  };
+  // Renamed into place, so that the server never reads half a file.
+  const setClock = (seconds) => {
+    writeFileSync(`${clock}.new`, `${seconds < 0 ? "" : "+"}${seconds}\n`);
+    renameSync(`${clock}.new`, clock);
+  };
   const halt = async (signal = "SIGINT") => end?.(signal);
   const restart = async () => {
     await halt();
@@ -105,7 +130,8 @@ export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin
       timezone: "Asia/Kolkata",
     };
     const args = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
-    end = await launch(join(bin, "postgres"), ["-D", "data", ...args], options);
+    const env = { ...options.env, ...faked };
+    end = await launch(join(bin, "postgres"), ["-D", "data", ...args], { ...options, env });
   };
   const stop = async () => {
     await halt("SIGQUIT");
@@ -115,6 +141,7 @@ export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin
 
   try {
     writeFileSync(join(dir, "password"), password);
+    setClock(0);
     if (account.uid)
       for (const name of [".", "password"]) chownSync(join(dir, name), account.uid, account.gid);
     const init = `-D data -U postgres --pwfile=password -A ${auth} -E UTF8 --no-sync`;
@@ -124,5 +151,6 @@ export async function startPostgres({ fsync = false, auth = "scram-sha-256", bin
     await stop();
     throw error;
   }
-  return { url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`, port, halt, restart, stop };
+  const url = `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
+  return { url, port, halt, restart, stop, setClock };
 }
