@@ -18,16 +18,18 @@ import type { Broker, BrokerDeps, BrokerServices } from "./types.ts";
 export interface RunningBroker extends Broker {
   /** Refuses new calls, and resolves once the calls in flight have their outcomes recorded. */
   drain(): Promise<void>;
+  /** Whether the database would record a call now. */
+  canRecord(): Promise<boolean>;
 }
 
 export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { control, authenticator, log, metrics } = deps;
-  const viewOf = createRunViews(control.db, control.states);
+  const viewOf = createRunViews(control.callDb, control.states);
   const services: BrokerServices = {
     ...deps,
     upstreams: await control.upstreams(),
     viewOf,
-    journal: createJournal(control.db, log),
+    journal: createJournal(control, log),
     freshness: createCatalogFreshness(control, viewOf),
     capacity: createCapacity(control.settings),
     refusalQuota: createRefusalQuota(control.db, log, metrics),
@@ -53,6 +55,7 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
       searchTools(visibleTools(await currentView(identity), identity, connector, Date.now()), query),
     callTool: (call) => callTool(services, call),
     watch: createListingWatch(services),
+    canRecord: journal.canRecord,
     async drain() {
       await capacity.drain();
       stopRefreshing();

@@ -1,4 +1,7 @@
-const MAX_BATCH_SIZE = 512;
+import { isStoreFault } from "../core/fault.ts";
+
+/** Each call of a batch may take a few locks, and PostgreSQL has room for only some thousands. */
+const MAX_BATCH_SIZE = 128;
 /**
  * With this many items waiting, a second batch starts while the first is in flight. That is then worth its
  * overhead, since the process does not sit idle during a commit.
@@ -14,7 +17,9 @@ interface QueuedItem<Item, Result> {
 /**
  * Turns a function on many items into a function on one, by batching concurrent calls. Items that arrive while
  * a batch is in flight go in the next batch, so nobody waits on a timer. At most two batches are in flight, so
- * a flood of any size takes two connections. `work` returns one result for each item, in order.
+ * a flood of any size takes two connections. `work` returns one result for each item, in order. If it fails for
+ * another reason than the database's own, it must have changed nothing: the batch is then halved until the item at
+ * fault is alone.
  */
 export function batched<Item, Result>(
   work: (items: Item[]) => Promise<Result[]>,
@@ -23,14 +28,25 @@ export function batched<Item, Result>(
   let inFlight = 0;
   let scheduled: NodeJS.Immediate | undefined;
 
+  async function run(batch: QueuedItem<Item, Result>[]): Promise<void> {
+    try {
+      const results = await work(batch.map(({ item }) => item));
+      for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
+    } catch (error) {
+      if (isStoreFault(error)) throw error;
+      if (batch.length === 1) return batch[0]?.reject(error);
+      await run(batch.slice(0, batch.length >> 1));
+      await run(batch.slice(batch.length >> 1));
+    }
+  }
+
   async function send(): Promise<void> {
     clearImmediate(scheduled);
     scheduled = undefined;
     const batch = queue.splice(0, MAX_BATCH_SIZE);
     inFlight++;
     try {
-      const results = await work(batch.map(({ item }) => item));
-      for (const [index, { resolve }] of batch.entries()) resolve(results[index] as Result);
+      await run(batch);
     } catch (error) {
       // The queued items fail too: they have already waited through this timeout, and should not wait through
       // another.

@@ -2,7 +2,7 @@ import type { ParsedFile } from "../core/manifest/parsed-file.ts";
 import type { GuardedFetch } from "../io/http/fetch.ts";
 import type { NetworkGuard } from "../io/http/guard.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
-import type { Database } from "../io/postgres/database.ts";
+import { type Database, MAX_CONNECTIONS } from "../io/postgres/database.ts";
 import { type Keyring, openKeyring } from "../io/secrets/keyring.ts";
 import type { Settings } from "../io/settings.ts";
 import { createStateCache, type StateCache } from "./state/live.ts";
@@ -10,6 +10,11 @@ import { createStateCache, type StateCache } from "./state/live.ts";
 /** What every use case is handed. */
 export interface Control {
   db: Database;
+  /**
+   * The same database with the connections that `db` may not use. It is only for the short queries that every call
+   * waits for, which therefore never queue behind other work.
+   */
+  callDb: Database;
   settings: Settings;
   keyring: Keyring;
   states: StateCache;
@@ -50,13 +55,16 @@ export interface Workspace {
   close(): Promise<void>;
 }
 
+const RESERVED_CONNECTIONS = 3;
+
 export function createControl(db: Database, settings: Settings): Control {
   const announcedChanges = new Map<string, number>();
   const onListChanged = (connector: string): void => void announcedChanges.set(connector, performance.now());
   let upstreams: Promise<Upstreams> | undefined;
   let guard: Promise<NetworkGuard> | undefined;
   return {
-    db,
+    db: db.limitedTo(MAX_CONNECTIONS - RESERVED_CONNECTIONS),
+    callDb: db,
     settings,
     keyring: openKeyring(settings),
     states: createStateCache(db, settings.strict),

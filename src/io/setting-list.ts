@@ -1,6 +1,10 @@
 /** Every `TOOLGRANT_` variable: its meaning and its default, in Markdown. The manual's table is made from this. */
 export const SETTINGS = {
   DATABASE_URL: ["The URL of the PostgreSQL database.", "the embedded database"],
+  DATABASE_POOLER: [
+    "Set it to `true` behind a [pooler](operations.md#poolers) that toolgrant does not recognise by itself.",
+    "`false`",
+  ],
   HOME: [
     "The directory of the embedded database and its key file.",
     "`toolgrant` in `XDG_STATE_HOME`, or in `~/.local/state`",

@@ -13,6 +13,8 @@ export interface Settings {
   databaseUrl: string | undefined;
   /** The variables that decide on TLS to the database, such as PGSSLMODE. */
   databaseEnv: Environment;
+  /** Treat the database as behind a pooler, even if it does not look so. */
+  databasePooler: boolean;
   keyFile: string | undefined;
   secretsDir: string | undefined;
   /** The value of `TOOLGRANT_SECRET_<name>`. */
@@ -83,6 +85,7 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     home: path("HOME") ?? join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "toolgrant"),
     databaseUrl: text("DATABASE_URL"),
     databaseEnv: Object.fromEntries(Object.entries(env).filter(([name]) => DATABASE_VARIABLE.test(name))),
+    databasePooler: choice("DATABASE_POOLER", ["true", "false"], "false") === "true",
     keyFile: path("KEY_FILE"),
     secretsDir: path("SECRETS_DIR"),
     secretFromEnv: (name) => text(`SECRET_${name}`),

@@ -5,7 +5,6 @@ import { expiringGrants, readStatus } from "../control/reconcile/status.ts";
 import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
 import { countUnsealed } from "../io/postgres/tables/chain.ts";
-import { ping } from "../io/postgres/tables/head.ts";
 import { countUnresolved } from "../io/postgres/tables/receipts.ts";
 
 const DRIFT_TYPES = ["git", "database", "upstream", "credential"];
@@ -29,7 +28,11 @@ function stateGauges(control: Control, metrics: Metrics): () => Promise<void> {
   );
   const expiring = gauge(metrics, "grants_expiring", "Grants that expire within 14 days.");
   const holds = gauge(metrics, "holds", "Holds in force.");
-  const unresolved = gauge(metrics, "unresolved_calls", "Calls that may or may not have taken effect.");
+  const unresolved = gauge(
+    metrics,
+    "unresolved_calls",
+    "Unresolved calls that wait for an operator's decision.",
+  );
   const unsealed = gauge(metrics, "unsealed_events", "Events that are not in the hash chain yet.");
 
   return async () => {
@@ -64,14 +67,19 @@ export function createGauges(
   metrics: Metrics,
   log: Log,
   isController: boolean,
+  canRecord: () => Promise<boolean>,
 ): () => Promise<void> {
-  const up = gauge(metrics, "database_up", "1 if the database answered this scrape.");
+  const up = gauge(
+    metrics,
+    "database_up",
+    "1 if the database answered this scrape, and would record a call.",
+  );
   const measureState = isController ? stateGauges(control, metrics) : undefined;
   return async () => {
     try {
-      await ping(control.db);
-      await measureState?.();
-      up.set(1);
+      const isUp = await canRecord();
+      if (isUp) await measureState?.();
+      up.set(Number(isUp));
     } catch (error) {
       log.debug({ error }, "Could not read the state for a scrape.");
       up.set(0);

@@ -1,11 +1,9 @@
 import { Hono } from "hono";
 import { singleFlight } from "../concurrency/single-flight.ts";
 import type { Metrics } from "../io/metrics.ts";
-import type { Queryable } from "../io/postgres/database.ts";
-import { ping } from "../io/postgres/tables/head.ts";
 
 interface HealthDeps {
-  db: Queryable;
+  canRecord(): Promise<boolean>;
   metrics: Metrics;
   phase(): "starting" | "serving" | "draining";
   /** Brings the gauges up to date. */
@@ -16,17 +14,13 @@ interface HealthDeps {
  * These routes need no token, so concurrent requests share their queries, and the probes' answers give no
  * details.
  */
-export function healthRoutes({ db, metrics, phase, measure }: HealthDeps): Hono {
-  const reachable = singleFlight(() => ping(db));
+export function healthRoutes({ canRecord, metrics, phase, measure }: HealthDeps): Hono {
   const measured = singleFlight(measure);
   return new Hono()
     .get("/healthz", (c) => c.json({ status: "ok" }))
     .get("/readyz", async (c) => {
       if (phase() !== "serving") return c.json({ status: phase() }, 503);
-      return reachable().then(
-        () => c.json({ status: "ready" }),
-        () => c.json({ status: "store_unavailable" }, 503),
-      );
+      return (await canRecord()) ? c.json({ status: "ready" }) : c.json({ status: "store_unavailable" }, 503);
     })
     .get("/metrics", async (c) => {
       await measured();

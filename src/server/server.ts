@@ -53,12 +53,12 @@ export async function startServer(
   };
 
   const app = new Hono<NodeEnv>();
-  const measure = createGauges(control, metrics, log, isController);
+  const measure = createGauges(control, metrics, log, isController, broker.canRecord);
   app.route("/", protectedResourceRoutes(control, authenticator));
   if (endpoint) app.route("/", endpoint.routes);
   app.route("/", apiRoutes({ control: { ...control, workspace }, authenticator, broker, log }, isController));
   if (isController) app.route("/", webhookRoutes(db, settings.webhookSecret));
-  app.route("/", healthRoutes({ db, metrics, phase, measure }));
+  app.route("/", healthRoutes({ canRecord: broker.canRecord, metrics, phase, measure }));
   app.notFound((c) =>
     c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
   );
@@ -71,7 +71,7 @@ export async function startServer(
 
   // The state is loaded now, so that the first call does not wait for it. The port is bound before the
   // controller starts, so that a server which cannot listen applies nothing.
-  await control.states.fresh();
+  await control.states.current();
   const listener = await startListener(app, address);
   async function stop(): Promise<void> {
     draining = true;

@@ -32,6 +32,7 @@ const listings = () => ({
   "--since 7d": listing({ since: daysAgo(7) }, PAGE),
   "--until 25d": listing({ until: daysAgo(25) }, PAGE),
   "--since, no match": listing({ since: daysAgo(0) }, 0),
+  "--key, no match": listing({ key: "0123456789ab" }, 0),
   "--outcome failed, no match": listing({ outcome: "failed" }, 0),
   ...Object.fromEntries(
     ["subject", "run", "connector", "tool", "grant"].map((field) => [

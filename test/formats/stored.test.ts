@@ -48,6 +48,9 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     for (const [question, { at: _, ...answer }] of Object.entries(answers))
       expect(await world.json(...question.split(" ")), question).toMatchObject(answer);
     expect((await world.run("audit", "export")).stdout.slice(0, exported.length)).toBe(exported);
+    const withKey = answers["calls list"].calls.filter(({ keyId }) => keyId === keyIdOf(token));
+    expect(withKey).not.toEqual([]);
+    expect((await world.json("calls", "list", "--key", keyIdOf(token))).calls).toMatchObject(withKey);
     const { db, keyring } = (await world.client()).local.control;
     const stored = await readEncryptedValues(db);
     expect(stored.map((value) => keyring.decrypt(value.sealed, encryptionContext(value)))).toEqual([SECRET]);

@@ -98,3 +98,16 @@ test.each([
   const logs = [...controller.logs(), ...broker.logs()];
   expect(logs.filter(({ level }) => level === "error")).toEqual([]);
 });
+
+test("PgBouncer is recognised, and a setting that cannot be pinned through it stops a broker's start", async () => {
+  const server = await serverWithRoles(18);
+  const change = "alter database toolgrant set default_transaction_isolation = 'repeatable read'";
+  await createHome().run(`psql --command "${change}" "${urlOf(server, "toolgrant_owner")}"`);
+  expect((await migrate(server, "sslmode=require")).code).toBe(0);
+  const [direct, pooled] = [await worldOn(server), await worldOn(await startPgBouncer(server))];
+
+  await direct.start("broker");
+  await expect(pooled.start("broker")).rejects.toThrow(
+    /default_transaction_isolation is "repeatable read".*pooler/,
+  );
+});

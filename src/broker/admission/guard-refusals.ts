@@ -12,6 +12,11 @@ import { blocksRun, type Obligations } from "./obligations.ts";
 import type { ReadyCall } from "./resolve.ts";
 
 const GUARD_REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal> = {
+  busy: {
+    code: "overloaded",
+    message:
+      "The call was not made: it waited too long for another call under the same run or limit. Try again shortly.",
+  },
   twin_open: {
     code: "run_blocked",
     message:

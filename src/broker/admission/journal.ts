@@ -1,13 +1,18 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { batched } from "../../concurrency/batch.ts";
+import { retryWhileBusy } from "../../concurrency/retry.ts";
+import { singleFlight } from "../../concurrency/single-flight.ts";
+import type { Control } from "../../control/control.ts";
+import { isStoreFault, messageOf } from "../../core/fault.ts";
 import type { Log } from "../../io/log.ts";
-import type { Queryable } from "../../io/postgres/database.ts";
 import {
   type AdmissionRequest,
   type AdmissionVerdict,
   type OutcomeEvent,
+  probeJournal,
   writeJournal,
 } from "../../io/postgres/tables/admission.ts";
+import { CALL_PATH_TIMEOUT } from "../../io/postgres/tables/rows.ts";
 
 /** How long a reply waits for its outcome to be written: long enough for PostgreSQL to restart. */
 export const OUTCOME_WRITE_TIMEOUT = 10_000;
@@ -17,32 +22,73 @@ type JournalEntry = AdmissionRequest | OutcomeEvent;
 
 /** Writes the broker's intents, refusals and outcomes. Concurrent calls share one round trip and one commit. */
 export interface Journal {
-  /** Has the SQL function `admit` judge the request, and write its event if the verdict is `admitted`. */
+  /**
+   * Has the SQL function `admit_calls` judge the request, and write its event if the verdict is `admitted`. A request
+   * whose lock is taken joins later batches, so that it alone waits. Its verdict is `busy` if the lock stays taken.
+   */
   admit(request: AdmissionRequest): Promise<AdmissionVerdict>;
   /**
    * Writes a call's outcome, and returns whether that succeeded within `OUTCOME_WRITE_TIMEOUT`. If not, it is
    * retried in the background until `close`. Never rejects.
    */
   settle(event: OutcomeEvent): Promise<boolean>;
+  /** Whether the database would record a call now. The log says why not. Concurrent askers share one probe. */
+  canRecord(): Promise<boolean>;
   /** Makes one last attempt at each outcome that is still unwritten. */
   close(): Promise<void>;
 }
 
-export function createJournal(db: Queryable, log: Log): Journal {
-  const enqueue = batched(async (entries: JournalEntry[]) => {
+export function createJournal({ db, callDb, states }: Control, log: Log): Journal {
+  /** Why the database last failed, until it has recorded something again. */
+  let outage: string | undefined;
+
+  function noteFailure(error: unknown): void {
+    // An outage is one line in the log, not one for each call.
+    if (messageOf(error) !== outage)
+      log.error({ error }, "Calls are refused, because the database cannot record them.");
+    outage = messageOf(error);
+  }
+
+  function noteSuccess(): void {
+    if (outage !== undefined) log.info("The database records calls again.");
+    outage = undefined;
+  }
+
+  async function writeBatch(entries: JournalEntry[]): Promise<(AdmissionVerdict | undefined)[]> {
     const requests = entries.filter((entry) => "version" in entry);
     const outcomes = entries.filter((entry) => "outcome" in entry);
-    const verdicts = (await writeJournal(db, requests, outcomes)).values();
-    return entries.map((entry) => ("version" in entry ? verdicts.next().value : undefined));
-  });
-  const write = (event: OutcomeEvent): Promise<boolean> => enqueue(event).then(() => true);
+    try {
+      const verdicts = await writeJournal(callDb, requests, outcomes, states.expectedTime());
+      // A full database still answers a batch that writes nothing.
+      if (outage && requests.some(({ event }, index) => event && verdicts[index] === "admitted"))
+        noteSuccess();
+      let next = 0;
+      return entries.map((entry) => ("version" in entry ? verdicts[next++] : undefined));
+    } catch (error) {
+      if (isStoreFault(error)) noteFailure(error);
+      throw error;
+    }
+  }
+
+  const enqueue = batched(writeBatch);
+  // A repeated outcome can wait for its own first attempt, or for an operator who is deciding its call. So repeats
+  // have batches of their own, on connections that calls do not need.
+  const enqueueRepeat = batched((events: OutcomeEvent[]) =>
+    writeJournal(db, [], events, states.expectedTime()),
+  );
   const retrying = new Set<Promise<boolean>>();
   let closed = false;
 
   async function retryUntilWritten(event: OutcomeEvent): Promise<boolean> {
     do {
       await delay(RETRY_DELAY);
-      if (await write(event).catch(() => false)) return true;
+      if (
+        await enqueueRepeat(event).then(
+          () => true,
+          () => false,
+        )
+      )
+        return true;
     } while (!closed);
     log.error(
       { invocationId: event.invocationId, outcome: event.outcome },
@@ -58,8 +104,22 @@ export function createJournal(db: Queryable, log: Log): Journal {
   }
 
   return {
-    admit: async (request) => (await enqueue(request)) ?? "stale",
-    settle: (event) => write(event).catch(() => retryInBackground(event)),
+    admit: async (request) =>
+      (await retryWhileBusy(
+        () => enqueue(request),
+        (verdict) => verdict === "busy",
+        CALL_PATH_TIMEOUT,
+      )) ?? "stale",
+    settle: (event) =>
+      enqueue(event).then(
+        () => true,
+        () => retryInBackground(event),
+      ),
+    canRecord: singleFlight(async () => {
+      const hadFailed = outage !== undefined;
+      await probeJournal(callDb, hadFailed).then(() => hadFailed && noteSuccess(), noteFailure);
+      return outage === undefined;
+    }),
     async close() {
       closed = true;
       await Promise.all(retrying);

@@ -43,12 +43,17 @@ function unresolvedCallText(call: Receipt): string {
   );
 }
 
+/** The flags of a filter, as the operations take them. */
+function parseFilter<Flags extends { since?: string; until?: string; key?: string }>(flags: Flags): Flags {
+  const since = flags.since && parseTimeFlag("--since", flags.since);
+  const until = flags.until && parseTimeFlag("--until", flags.until);
+  return { ...flags, since, until, key: flags.key && keyIdOf(flags.key) };
+}
+
 export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">): Promise<void> {
-  const since = options.since && parseTimeFlag("--since", options.since);
-  const until = options.until && parseTimeFlag("--until", options.until);
-  const key = options.key && keyIdOf(options.key);
-  const page = await (await cli.client()).call("calls_list", { ...options, since, until, key });
-  const showsUnresolved = options.outcome === "unresolved" && page.calls.length > 0;
+  const page = await (await cli.client()).call("calls_list", parseFilter(options));
+  const isQueue = options.outcome === "unresolved" && !options.lostReads;
+  const showsUnresolved = isQueue && page.calls.length > 0;
   cli.print(page, ({ calls }) => {
     if (calls.length === 0) return "No calls match.";
     return showsUnresolved ? calls.map(unresolvedCallText).join("\n\n") : receiptTable(calls);
@@ -56,7 +61,7 @@ export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">)
   noteNextPage(cli, page.next, "calls");
   if (showsUnresolved && !cli.json) {
     cli.note("Look upstream, then: toolgrant calls resolve ID --as happened|not-happened --reason TEXT");
-  }
+  } else if (isQueue && !cli.json) cli.note("Lost reads need no decision. --lost-reads lists them too.");
 }
 
 export async function callsShowCommand(cli: Cli, invocationId: string): Promise<void> {
@@ -79,8 +84,8 @@ export async function callsResolveCommand(
 export async function callsAbandonCommand(
   cli: Cli,
   invocationId: string | undefined,
-  options: { run?: string; reason: string },
+  options: InputOf<"calls_abandon">,
 ): Promise<void> {
-  const result = await (await cli.client()).call("calls_abandon", { invocationId, ...options });
+  const result = await (await cli.client()).call("calls_abandon", { invocationId, ...parseFilter(options) });
   cli.print(result, ({ abandoned }) => `Abandoned ${formatCount(abandoned.length, "unresolved call")}.`);
 }

@@ -11,13 +11,8 @@ function eventNumber(value: string): number {
   return Number(seq);
 }
 
-export function addReceiptCommands(program: Command, lazily: LazyAction): void {
-  const calls = program.command("calls").description("List receipts, and decide unresolved calls");
-
-  const outcomes = ["denied", "pending", "completed", "failed", "unresolved", "resolved", "abandoned"];
-  withPagingFlags(calls.command("list"))
-    .description("List receipts, newest first")
-    .addOption(new Option("--outcome <outcome>", "only this outcome").choices(outcomes))
+function withCallFilter(command: Command): Command {
+  return command
     .option("--since <time>", "a time ago (24h), a date or an RFC 3339 time")
     .option("--until <time>", "only calls before this")
     .option("--subject <name>", "only this caller")
@@ -25,7 +20,17 @@ export function addReceiptCommands(program: Command, lazily: LazyAction): void {
     .option("--run <id>", "only this run and its children, or this campaign")
     .option("--connector <name>", "only this Connector")
     .option("--tool <name>", "only this tool, as TOOL or CONNECTOR.TOOL")
-    .option("--grant <name>", "only what this Grant allowed, or came closest to")
+    .option("--grant <name>", "only what this Grant allowed, or came closest to");
+}
+
+export function addReceiptCommands(program: Command, lazily: LazyAction): void {
+  const calls = program.command("calls").description("List receipts, and decide unresolved calls");
+
+  const outcomes = ["denied", "pending", "completed", "failed", "unresolved", "resolved", "abandoned"];
+  withPagingFlags(withCallFilter(calls.command("list")))
+    .description("List receipts, newest first")
+    .addOption(new Option("--outcome <outcome>", "only this outcome").choices(outcomes))
+    .option("--lost-reads", "with --outcome unresolved, also the reads that need no decision")
     .addHelpText(
       "after",
       examples(
@@ -58,13 +63,17 @@ export function addReceiptCommands(program: Command, lazily: LazyAction): void {
     )
     .action(lazily(async () => (await import("./calls.ts")).callsResolveCommand));
 
-  calls
-    .command("abandon")
+  withCallFilter(calls.command("abandon"))
     .description("Give up on finding out whether unresolved calls took effect, which unblocks their run")
-    .argument("[id]", "the invocation id")
-    .option("--run <id>", "instead, every unresolved call of this run and its children")
+    .argument("[id]", "the invocation id; without it, every unresolved call that the filters match")
     .requiredOption("--reason <text>", "why, for the trail")
-    .addHelpText("after", examples('calls abandon --run 9f2c41d07b3e8a65 --reason "task cancelled"'))
+    .addHelpText(
+      "after",
+      examples(
+        'calls abandon --run 9f2c41d07b3e8a65 --reason "task cancelled"',
+        'calls abandon --connector tracker --since 2h --reason "the tracker was down"',
+      ),
+    )
     .action(lazily(async () => (await import("./calls.ts")).callsAbandonCommand));
 }
 

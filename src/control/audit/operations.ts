@@ -24,6 +24,22 @@ const RunId = textLine(63, "A run or a campaign, with the runs below it.");
 const link = (description: string): Type.TString => Type.String({ pattern: LINK_PATTERN, description });
 const Checkpoint = orNull(link("Where the chain starts, once it has been pruned."));
 
+const CALL_FILTER = {
+  subject: Type.Optional(Principal),
+  run: Type.Optional(RunId),
+  connector: Type.Optional(textLine(63)),
+  tool: Type.Optional(textLine(200, "TOOL or CONNECTOR.TOOL.")),
+  key: Type.Optional(
+    Type.String({
+      pattern: "^[0-9a-f]{12}$",
+      description: "The id of an API key. The runs that it started count too.",
+    }),
+  ),
+  grant: Type.Optional(textLine(63)),
+  since: Type.Optional(Time),
+  until: Type.Optional(Time),
+};
+
 const callsList = defineOperation({
   name: "calls_list",
   summary: "List receipts, newest first.",
@@ -31,19 +47,10 @@ const callsList = defineOperation({
   route: "GET /calls",
   input: closedObject({
     outcome: Type.Optional(OutcomeSchema),
-    subject: Type.Optional(Principal),
-    run: Type.Optional(RunId),
-    connector: Type.Optional(textLine(63)),
-    tool: Type.Optional(textLine(200, "TOOL or CONNECTOR.TOOL.")),
-    key: Type.Optional(
-      Type.String({
-        pattern: "^[0-9a-f]{12}$",
-        description: "The id of an API key. The runs that it started count too.",
-      }),
+    lostReads: Type.Optional(
+      Type.Boolean({ description: "With the outcome `unresolved`: also the reads that need no decision." }),
     ),
-    grant: Type.Optional(textLine(63)),
-    since: Type.Optional(Time),
-    until: Type.Optional(Time),
+    ...CALL_FILTER,
     ...ROW_PAGING,
   }),
   output: closedObject({ calls: Type.Array(ReceiptSchema), next: NextCursor }),
@@ -104,29 +111,30 @@ const callsResolve = defineOperation({
 
 const callsAbandon = defineOperation({
   name: "calls_abandon",
-  summary: "Give up on finding out: for one unresolved call, or for all of a run's.",
+  summary: "Give up on finding out: for one unresolved call, or for all that match a filter.",
   who: "admin",
   route: "POST /calls/abandon",
-  input: closedObject({
-    invocationId: Type.Optional(InvocationId),
-    run: Type.Optional(RunId),
-    reason: Reason,
-  }),
+  input: closedObject({ invocationId: Type.Optional(InvocationId), ...CALL_FILTER, reason: Reason }),
   output: closedObject({ abandoned: Type.Array(Type.String()) }),
-  async run({ control, actor, audited }, { invocationId, run, reason }) {
+  async run({ control, actor, audited }, { invocationId, reason, ...filter }) {
     const resolution = { as: "abandoned", reason } as const;
-    if (invocationId !== undefined && run === undefined) {
+    const hasFilter = Object.values(filter).some((value) => value !== undefined);
+    if (hasFilter === (invocationId !== undefined)) {
+      throw new Fault(
+        "invalid_input",
+        "Name either one call, or a filter such as a run or a Connector.",
+        "Nothing was changed.",
+      );
+    }
+    if (invocationId !== undefined) {
       const receipt = await audited((tx) =>
         resolveUnresolvedCall(tx, actor.subject, invocationId, resolution),
       );
       return { abandoned: [receipt.invocationId] };
     }
-    if (invocationId !== undefined || run === undefined) {
-      throw new Fault("invalid_input", "Name either a call or a run.", "Nothing was changed.");
-    }
-    await requireManagedRun(control.db, actor, run);
+    if (filter.run !== undefined) await requireManagedRun(control.db, actor, filter.run);
     const abandoned = await audited(
-      (tx) => resolveUnresolvedCalls(tx, actor.subject, { run }, resolution),
+      (tx) => resolveUnresolvedCalls(tx, actor.subject, filter, resolution),
       ({ length }) => ({ calls: length }),
     );
     return { abandoned };

@@ -100,6 +100,9 @@ export const ReceiptSchema = closedObject({
   at: Type.String(),
   verb: Type.Enum(["connector_action_invoked", "connector_access_denied"]),
   outcome: OutcomeSchema,
+  needsDecision: Type.Boolean({
+    description: "It is unresolved, and is a write or blocks its run, so an operator must decide it.",
+  }),
   subject: Type.String(),
   admin: Type.Boolean(),
   connector: text(),

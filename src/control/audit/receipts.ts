@@ -47,6 +47,7 @@ export function toReceipt(stored: StoredReceipt): Receipt {
     at,
     verb: outcome === "denied" ? "connector_access_denied" : "connector_action_invoked",
     outcome,
+    needsDecision: outcome === "unresolved" && stored.needsDecision,
     subject,
     admin,
     connector,

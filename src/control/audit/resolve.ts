@@ -3,7 +3,7 @@
 import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { recordResolutions } from "../../io/postgres/tables/receipts.ts";
+import { type CallFilter, recordResolutions } from "../../io/postgres/tables/receipts.ts";
 import type { Receipt } from "./receipt-format.ts";
 import { requireReceipt } from "./receipts.ts";
 
@@ -12,15 +12,15 @@ interface Resolution {
   reason: string;
 }
 
-/** Records the resolution of one unresolved call, or of all those of a run. Returns their ids. */
+/** Records the resolution of the unresolved calls that match. Returns their ids. */
 export function resolveUnresolvedCalls(
   tx: Queryable,
   by: string,
-  which: Parameters<typeof recordResolutions>[1],
+  filter: CallFilter,
   resolution: Resolution,
 ): Promise<string[]> {
   const outcome = resolution.as === "abandoned" ? "abandoned" : "resolved";
-  return recordResolutions(tx, which, { outcome, by, body: JSON.stringify(resolution) });
+  return recordResolutions(tx, filter, { outcome, by, body: JSON.stringify(resolution) });
 }
 
 /** Resolves one call and returns its receipt. Throws if there is no such call, or if it is not unresolved. */

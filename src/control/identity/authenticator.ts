@@ -61,7 +61,7 @@ export function createAuthenticator(control: Control, log: Log): Authenticator {
   ];
   const isLive = batched((actors: Actor[]) =>
     areKeysAndRunsLive(
-      control.db,
+      control.callDb,
       actors.map(({ keyId, run }) => ({ keyId, runId: run?.id })),
     ),
   );
@@ -85,9 +85,9 @@ export function createAuthenticator(control: Control, log: Log): Authenticator {
   };
 }
 
-function apiKeyVerifier({ db, settings }: Control, cache: ActorCache): Verifier {
+function apiKeyVerifier({ callDb, settings }: Control, cache: ActorCache): Verifier {
   const load = batched(async (hashes: string[]): Promise<(Actor | undefined)[]> => {
-    const keys = new Map((await activeKeysByHash(db, hashes)).map((key) => [key.hash, key]));
+    const keys = new Map((await activeKeysByHash(callDb, hashes)).map((key) => [key.hash, key]));
     return hashes.map((hash) => {
       const key = keys.get(hash);
       return key && keyActor(settings, key);
@@ -96,8 +96,8 @@ function apiKeyVerifier({ db, settings }: Control, cache: ActorCache): Verifier 
   return { carrier: "bearer", recognises: isApiKey, verify: (token) => cache.get(token, load) };
 }
 
-function runTokenVerifier({ db }: Control, cache: ActorCache): Verifier {
-  const load = batched((hashes: string[]) => runActorsByTokenHash(db, hashes));
+function runTokenVerifier({ callDb }: Control, cache: ActorCache): Verifier {
+  const load = batched((hashes: string[]) => runActorsByTokenHash(callDb, hashes));
   return { carrier: "bearer", recognises: isRunToken, verify: (token) => cache.get(token, load) };
 }
 

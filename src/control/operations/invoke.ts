@@ -1,4 +1,5 @@
 import type { TSchema } from "typebox";
+import { memoize } from "../../core/collections.ts";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -14,6 +15,15 @@ import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./l
 const byName = new Map<string, Operation<string, TSchema, TSchema>>(
   OPERATIONS.map((operation) => [operation.name, operation]),
 );
+
+/**
+ * Operations that read and operations that write each get a few connections. So no burst of slow questions keeps a
+ * revocation waiting, and neither kind takes those of the controller's loops or of a broker's token renewals.
+ */
+const sharesOf = memoize((control: Control) => ({
+  reading: { ...control, db: control.db.limitedTo(3) },
+  writing: { ...control, db: control.db.limitedTo(3) },
+}));
 
 /**
  * Throws `forbidden` unless the actor may use the operation. The REST and admin MCP routes also call this before
@@ -36,7 +46,7 @@ function withoutWriteOnly(schema: TSchema, input: object): object {
 
 /** Authorises, validates and audits one operation, whether it came by REST, admin MCP or the command line. */
 export async function invoke<Name extends OperationName>(
-  control: Control,
+  whole: Control,
   actor: Actor,
   name: Name,
   given: InputOf<Name>,
@@ -46,9 +56,10 @@ export async function invoke<Name extends OperationName>(
     throw new Fault("not_found", `There is no operation ${quoted(name)}.`, "Check the client's version.");
   }
   authorise(actor, operation);
-  await assertActorNotHeld(control, actor);
+  await assertActorNotHeld(whole, actor);
   const input = validateInput(operation.input, given);
 
+  const control = sharesOf(whole)[operation.route.startsWith("GET") ? "reading" : "writing"];
   const recordIn = (db: Queryable, details?: object): Promise<void> =>
     recordAdminEvent(db, actor.subject, name, { ...withoutWriteOnly(operation.input, input), ...details });
   const record: OperationContext["record"] = (details) => recordIn(control.db, details);
@@ -59,5 +70,5 @@ export async function invoke<Name extends OperationName>(
       return result;
     });
   const run = (): Promise<unknown> => operation.run({ control, actor, audited, record }, input);
-  return (await (actor.admin ? run() : limitPerCaller(control.db, actor, run))) as OutputOf<Name>;
+  return (await (actor.admin ? run() : limitPerCaller(whole.db, actor, run))) as OutputOf<Name>;
 }

@@ -7,7 +7,12 @@ import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { type CredentialVersion, readCredentialVersions } from "../../io/postgres/tables/credentials.ts";
-import { type Head, readHead, readStateVersion } from "../../io/postgres/tables/head.ts";
+import {
+  type Head,
+  readHead,
+  readStateVersion,
+  readStateVersionAndTime,
+} from "../../io/postgres/tables/head.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import {
   type DiscoveryRecord,
@@ -16,6 +21,7 @@ import {
 } from "../../io/postgres/tables/observations.ts";
 import { type AppliedState, loadApplied } from "./applied.ts";
 import { buildConnection, type Connection, discoveredDefinition } from "./connection.ts";
+import { createSteadyClock } from "./steady-clock.ts";
 import { strictConnection, strictPolicy } from "./strict.ts";
 
 /**
@@ -49,6 +55,8 @@ export interface StateCache {
   fresh(): Promise<LiveState>;
   /** Like `fresh`, but costs only one cheap query if nothing that decides a call has changed. */
   current(): Promise<LiveState>;
+  /** What the database's clock should read now, going by what `current` has seen of it. */
+  expectedTime(): number | null;
 }
 
 async function loadState(
@@ -106,8 +114,15 @@ export function createStateCache(db: Database, strict: boolean): StateCache {
     last = await db.readTransaction((tx) => loadState(tx, last, strict));
     return last;
   });
-  const liveVersion = singleFlight(() => readStateVersion(db));
+  const clock = createSteadyClock();
+  const liveVersion = singleFlight(async () => {
+    const askedAt = performance.now();
+    const { version, time } = await readStateVersionAndTime(db);
+    clock.observe(time, askedAt, performance.now());
+    return version;
+  });
   return {
+    expectedTime: () => clock.timeAt(performance.now()),
     cached: () => last ?? fresh(),
     fresh,
     async current() {

@@ -9,16 +9,19 @@ import { poolDriver } from "./drivers/pool.ts";
 import type { Transport } from "./drivers/transport.ts";
 import { migrate, type SchemaVersions } from "./migrate.ts";
 
-type DatabaseLocation = Pick<Settings, "home" | "databaseUrl"> & Partial<Pick<Settings, "databaseEnv">>;
+type DatabaseLocation = Pick<Settings, "home" | "databaseUrl"> &
+  Partial<Pick<Settings, "databaseEnv" | "databasePooler">>;
 
 /**
  * Opens the PostgreSQL server if there is a URL, and otherwise the embedded database. It does not migrate.
  */
 export async function openDriver(
-  { home, databaseUrl, databaseEnv }: DatabaseLocation,
+  { home, databaseUrl, databaseEnv, databasePooler }: DatabaseLocation,
   options: EmbeddedOptions,
 ): Promise<Driver> {
-  return databaseUrl === undefined ? openEmbedded(home, options) : poolDriver(databaseUrl, databaseEnv);
+  return databaseUrl === undefined
+    ? openEmbedded(home, options)
+    : poolDriver(databaseUrl, databaseEnv, databasePooler);
 }
 
 /** Opens the database, and brings its schema up to date. */

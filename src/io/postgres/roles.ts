@@ -15,7 +15,7 @@ const ALL = "select, insert, update, delete";
  * ones.
  */
 const APPEND_EVENTS =
-  "select, insert (kind, invocation, subject, run, connector, tool, grant_name, outcome, body)";
+  "select, insert (kind, invocation, subject, key_id, run, connector, tool, grant_name, outcome, body)";
 
 /**
  * Every table, with what each role may do to it. A table comes after those that it refers to, because copy.ts

@@ -36,7 +36,8 @@ export function CallsPage(): ReactNode {
   const [{ outcome, subject, key, connector, tool, grant, run, since, until, cursor }] = useQueryString();
   const filter = { outcome, subject, key, connector, tool, grant, run, since, until };
   // Only the first page gets new calls, so later pages are not polled.
-  const calls = useOperation("calls_list", { ...filter, cursor, limit: PAGE_SIZE } as InputOf<"calls_list">, {
+  const input = { ...filter, lostReads: true, cursor, limit: PAGE_SIZE } as InputOf<"calls_list">;
+  const calls = useOperation("calls_list", input, {
     keepPrevious: true,
     once: Boolean(cursor),
   });

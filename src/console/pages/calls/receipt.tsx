@@ -114,7 +114,7 @@ export function ReceiptPage(): ReactNode {
       description={<Code>{id}</Code>}
       badge={data && <Badge>{data.outcome}</Badge>}
       actions={
-        data?.outcome === "unresolved" ? (
+        data?.needsDecision ? (
           <ResolveButton receipt={data} variant="primary" />
         ) : (
           data && <CopyButton text={stringifyJson(data, 2)} label="Copy as JSON" />

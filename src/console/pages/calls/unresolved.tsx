@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
+import { formatCount } from "../../../core/text/format.ts";
+import type { InputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ActionButton } from "../../components/dialog.tsx";
 import { CheckField, type FormValues, ReasonField } from "../../components/fields.tsx";
+import { Filters } from "../../components/filters.tsx";
 import { CallsLink, qualifiedToolName } from "../../components/links.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
@@ -45,18 +48,49 @@ export function ResolveButton({
   );
 }
 
+function AbandonAllButton({ filter }: { filter: Omit<InputOf<"calls_abandon">, "reason"> }): ReactNode {
+  async function run({ reason = "" }: FormValues): Promise<string> {
+    const { abandoned } = await api.callsAbandon({ ...filter, reason });
+    return `Abandoned ${formatCount(abandoned.length, "call")}.`;
+  }
+  return (
+    <ActionButton
+      label="Abandon all that match"
+      title="Abandon the matching calls"
+      confirm="Abandon"
+      run={run}
+    >
+      <p>This closes every unresolved call that the filter matches, on all pages, and unblocks their runs.</p>
+      <ReasonField />
+    </ActionButton>
+  );
+}
+
 export function UnresolvedPage(): ReactNode {
-  const [{ cursor }] = useQueryString();
+  const [{ subject, connector, tool, run, since, until, cursor }] = useQueryString();
+  const filter = { subject, connector, tool, run, since, until };
+  const isFiltered = Object.values(filter).some(Boolean);
   const calls = useOperation(
     "calls_list",
-    { outcome: "unresolved", cursor, limit: PAGE_SIZE },
+    { ...filter, outcome: "unresolved", cursor, limit: PAGE_SIZE },
     { keepPrevious: true },
   );
   return (
     <Page
       title="Unresolved calls"
-      description="They were sent, and may or may not have taken effect. None is sent again, and each may block its run."
+      description="They were sent, and may or may not have taken effect. None is sent again. A lost read is here only if it blocks its run."
+      actions={isFiltered && Boolean(calls.data?.calls.length) && <AbandonAllButton filter={filter} />}
     >
+      <Filters
+        by={{
+          subject: "Caller",
+          connector: "Connector",
+          tool: "Tool",
+          run: "Run",
+          since: { label: "From", time: true },
+          until: { label: "Until", time: true },
+        }}
+      />
       <QueryView query={calls}>
         {({ calls: rows, next }) => (
           <>
@@ -65,7 +99,13 @@ export function UnresolvedPage(): ReactNode {
               rows={rows}
               rowKey={({ invocationId }) => invocationId}
               empty={
-                <EmptyState title="No call is unresolved.">One shows here when its reply is lost.</EmptyState>
+                isFiltered ? (
+                  <EmptyState title="No call matches.">Names must match whole.</EmptyState>
+                ) : (
+                  <EmptyState title="No call is unresolved.">
+                    One shows here when its reply is lost.
+                  </EmptyState>
+                )
               }
               columns={{
                 ...RECEIPT_COLUMNS,

@@ -2,6 +2,8 @@
 import { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import pg from "pg";
+import { MAX_CONNECTIONS } from "../database.ts";
+import { pinSettings } from "./session-settings.ts";
 import { requireChannelBinding } from "./tls/channel-binding.ts";
 import { loadTlsContext, type TlsContext } from "./tls/context.ts";
 import { clearerFailure, mayFallBack } from "./tls/failures.ts";
@@ -14,8 +16,11 @@ const CLOSE_TIMEOUT_MS = 2_000;
 const LOOPBACK = /^((::ffff:)?127\.|::1$)/;
 
 export interface Connections {
-  /** Calls `use` in the tick that the client leaves the pool, so that it is never without an error listener. */
-  checkOut<Result>(use: (client: pg.PoolClient) => Result): Promise<Result>;
+  /**
+   * Calls `use` in the tick that the client leaves the pool, so that it is never without an error listener.
+   * `ownsSession` is false behind a pooler.
+   */
+  checkOut<Result>(use: (client: pg.PoolClient, ownsSession: boolean) => Result): Promise<Result>;
   /** Of the latest connection, if there has been one. */
   transport(): Transport | undefined;
   close(): Promise<void>;
@@ -33,7 +38,7 @@ function closeOnFinish<Stream extends pg.Connection["stream"]>(stream: Stream): 
   return stream.once("finish", () => stream.destroy());
 }
 
-export function openConnections(url: DatabaseUrl): Connections {
+export function openConnections(url: DatabaseUrl, assumePooler: boolean): Connections {
   const { connectionString, host, tls } = url;
   const [first, second] = attemptsOf(url);
   const tlsContext = first || second ? loadTlsContext(tls, host) : undefined;
@@ -47,6 +52,7 @@ export function openConnections(url: DatabaseUrl): Connections {
   class Client extends pg.Client {
     readonly context: TlsContext | undefined;
     readonly checkBinding: (() => void) | undefined;
+    ownsSession = false;
 
     constructor(config?: pg.ClientConfig) {
       const context = (fallingBack > 0 ? second : first) ? tlsContext?.() : undefined;
@@ -69,6 +75,7 @@ export function openConnections(url: DatabaseUrl): Connections {
   const pool = new pg.Pool({
     Client,
     connectionString,
+    max: MAX_CONNECTIONS,
     fallback_application_name: "toolgrant",
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 30_000,
@@ -80,7 +87,7 @@ export function openConnections(url: DatabaseUrl): Connections {
       sockets.add(socket.once("close", () => sockets.delete(socket)));
       return closeOnFinish(socket);
     },
-    onConnect(client) {
+    async onConnect(client) {
       const { context, checkBinding, connection } = client as Client;
       checkBinding?.();
       transport = {
@@ -89,6 +96,7 @@ export function openConnections(url: DatabaseUrl): Connections {
         // A check protects nothing if failing it leads to plain text.
         verifies: context && second === undefined ? context.verifies : "nothing",
       };
+      (client as Client).ownsSession = await pinSettings(client as Client, url.name, assumePooler);
     },
   });
   // The pool drops an idle connection that fails, and the next query makes a new one.
@@ -96,7 +104,9 @@ export function openConnections(url: DatabaseUrl): Connections {
 
   const attempt: Connections["checkOut"] = (use) =>
     new Promise((resolve, reject) => {
-      pool.connect((error, client) => (client ? resolve(use(client)) : reject(error)));
+      pool.connect((error, client) =>
+        client ? resolve(use(client, client instanceof Client && client.ownsSession)) : reject(error),
+      );
     });
   return {
     checkOut: (use) =>

@@ -1,14 +1,25 @@
 // Builds a `Database` on a `Driver`. Timeouts, transactions and the encoding of values are handled here, so
 // that they are the same on every driver.
+import { retryWhileBusy } from "../../../concurrency/retry.ts";
 import { codeOf, type Fault, isFault } from "../../../core/fault.ts";
-import type { Database, Queryable, SqlParameter } from "../database.ts";
-import type { Driver, DriverSession, RawResult, Statement } from "./driver.ts";
+import { type Database, LockBusy, type PreparedSql, type Queryable, type SqlParameter } from "../database.ts";
+import {
+  type Driver,
+  type DriverSession,
+  IDLE_TRANSACTION_MS,
+  NO_ROWS,
+  type RawResult,
+  type Statement,
+} from "./driver.ts";
 import { READ_ONLY, sqlError, storeUnavailable } from "./faults.ts";
+import { limitDriver } from "./limit.ts";
 import { decodeRows, encodeParameter } from "./values.ts";
 
 const TIMEOUT_MS = 60_000;
 /** The timeout of BEGIN and ROLLBACK. They do almost no work, so a slow answer means an outage. */
 const CONTROL_TIMEOUT_MS = 15_000;
+/** Long enough for the server to end a transaction whose process has lost its link. */
+const LOCK_TIMEOUT_MS = IDLE_TRANSACTION_MS + 5_000;
 
 type Isolation = "READ COMMITTED" | "REPEATABLE READ READ ONLY";
 
@@ -19,30 +30,49 @@ export interface Transaction extends Queryable {
 /** Closing the database closes the driver. */
 export function databaseFromDriver(driver: Driver): Database {
   return {
-    async query<Row>(
-      sql: string,
-      parameters: readonly SqlParameter[] = [],
-      timeoutMs = TIMEOUT_MS,
-    ): Promise<Row[]> {
-      const statement = { sql, values: parameters.map(encodeParameter) };
-      const deadline = performance.now() + timeoutMs;
-      const session = await acquire(driver, timeoutMs);
-      let broken = false;
-      try {
-        const pending = session.run(statement);
-        return decodeRows(await withTimeout(driver, pending, timeoutMs, deadline - performance.now()));
-      } catch (error) {
-        const failure = outageIfReadOnly(driver, error);
-        broken = isFault(failure, "store_unavailable");
-        throw failure;
-      } finally {
-        session.release(broken);
-      }
+    query: async (sql, parameters = [], timeoutMs = TIMEOUT_MS) =>
+      decodeRows(await runAlone(driver, toStatement(sql, parameters), timeoutMs)),
+    async transaction(work) {
+      const attempt = () =>
+        inTransaction(driver, "READ COMMITTED", work).catch((error: unknown) => {
+          if (error instanceof LockBusy) return error;
+          throw error;
+        });
+      const result = await retryWhileBusy(attempt, (one) => one instanceof LockBusy, LOCK_TIMEOUT_MS);
+      if (!(result instanceof LockBusy)) return result;
+      throw storeUnavailable(driver.name, `a lock was not released within ${LOCK_TIMEOUT_MS / 1000} s`);
     },
-    transaction: (work) => inTransaction(driver, "READ COMMITTED", work),
     readTransaction: (work) => inTransaction(driver, "REPEATABLE READ READ ONLY", work),
+    limitedTo: (connections) => databaseFromDriver(limitDriver(driver, connections)),
     close: () => driver.close(),
   };
+}
+
+function toStatement(sql: string | PreparedSql, parameters: readonly SqlParameter[]): Statement {
+  const values = parameters.map(encodeParameter);
+  return typeof sql === "string" ? { sql, values } : { sql: sql.sql, name: sql.name, values };
+}
+
+/** Runs one statement outside any transaction. One timeout covers the wait for a session and for the answer. */
+async function runAlone(driver: Driver, statement: Statement, timeoutMs: number): Promise<RawResult> {
+  let session: DriverSession | undefined;
+  let isOver = false;
+  let broken = false;
+  const running = driver.acquire().then((acquired) => {
+    if (!isOver) session = acquired;
+    else acquired.release(false);
+    return session?.run(statement) ?? NO_ROWS;
+  });
+  try {
+    return await withTimeout(driver, running, timeoutMs);
+  } catch (error) {
+    const failure = outageIfReadOnly(driver, error);
+    broken = isFault(failure, "store_unavailable");
+    throw failure;
+  } finally {
+    isOver = true;
+    session?.release(broken);
+  }
 }
 
 export async function inTransaction<Result>(
@@ -75,7 +105,7 @@ export async function inTransaction<Result>(
     await run({ sql: `BEGIN ISOLATION LEVEL ${isolation}`, begins: true }, CONTROL_TIMEOUT_MS);
     const result = await work({
       query: async (sql, parameters = [], timeoutMs = TIMEOUT_MS) =>
-        decodeRows(await runIfOpen({ sql, values: parameters.map(encodeParameter) }, timeoutMs)),
+        decodeRows(await runIfOpen(toStatement(sql, parameters), timeoutMs)),
       script: async (sql, timeoutMs) => void (await runIfOpen({ sql }, timeoutMs)),
     });
     open = false;
@@ -108,18 +138,13 @@ function acquire(driver: Driver, timeoutMs: number): Promise<DriverSession> {
   });
 }
 
-function withTimeout<T>(
-  driver: Driver,
-  promise: Promise<T>,
-  timeoutMs: number,
-  leftMs = timeoutMs,
-): Promise<T> {
+function withTimeout<T>(driver: Driver, promise: Promise<T>, timeoutMs: number): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void =>
       reject(storeUnavailable(driver.name, `no answer within ${timeoutMs / 1000} s`));
     // If the delay was in this process's event loop, the answer may already be waiting in a socket.
     // `setImmediate` lets it be read before giving up.
-    const timer = setTimeout(() => setImmediate(giveUp), Math.max(leftMs, 1));
+    const timer = setTimeout(() => setImmediate(giveUp), timeoutMs);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

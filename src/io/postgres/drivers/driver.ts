@@ -9,6 +9,8 @@ export const IDLE_TRANSACTION_MS = 10_000;
 
 export interface Statement {
   sql: string;
+  /** A driver may keep the statement prepared under this name. */
+  name?: string;
   /** If `values` is left out, `sql` is a script: it may hold several statements, and returns no rows. */
   values?: (string | null)[];
   /** Set if this statement opens a transaction. */

@@ -1,4 +1,4 @@
-import { codeOf, Fault, messageOf } from "../../../core/fault.ts";
+import { codeOf, Fault, isFault, messageOf } from "../../../core/fault.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
 import { recogniseTlsFailure } from "./tls/failures.ts";
 
@@ -6,9 +6,10 @@ import { recogniseTlsFailure } from "./tls/failures.ts";
 export const READ_ONLY = "25006";
 /**
  * The SQLSTATEs that count as an outage: connection errors (08), lack of resources (53), shutdown or
- * cancellation (57), I/O errors (58), and a transaction that was idle or ran for too long (25P03, 25P04).
+ * cancellation (57), I/O errors (58), a transaction that was idle or ran for too long (25P03, 25P04), and the
+ * server's own `lock_timeout` (55P03).
  */
-const OUTAGE_SQLSTATE = /^(08|53|57|58|25P0[34])/;
+const OUTAGE_SQLSTATE = /^(08|53|57|58|25P0[34]|55P03)/;
 
 export function storeUnavailable(name: string, reason: string): Fault {
   return new Fault(
@@ -60,6 +61,7 @@ export function translateDriverError(error: unknown, name: string): Error {
 /** Like `translateDriverError`, for a connection that could not be made. A failure of TLS gets its own hint. */
 export function translateConnectError(error: unknown, name: string): Error {
   const failure = recogniseTlsFailure(error);
+  if (!failure && isFault(error, "store_unavailable")) return error;
   if (!failure) return translateDriverError(error, name);
   const code = codeOf(error)?.startsWith("28") ? "store_login_refused" : "store_unavailable";
   return new Fault(

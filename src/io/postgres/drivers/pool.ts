@@ -14,19 +14,19 @@ import type { Environment } from "./tls/options.ts";
 import { parseDatabaseUrl } from "./url.ts";
 
 /**
- * A driver for a PostgreSQL server, with a connection pool. No session state outlives a transaction, so a
- * pooler such as PgBouncer may sit in between. `env` has libpq's variables, such as PGSSLMODE.
+ * A driver for a PostgreSQL server, with a connection pool. A pooler such as PgBouncer may sit in between: no
+ * session state then outlives a transaction. `env` has libpq's variables, such as PGSSLMODE.
  */
-export function poolDriver(url: string, env: Environment = process.env): Driver {
+export function poolDriver(url: string, env: Environment = process.env, assumePooler = false): Driver {
   const parsed = parseDatabaseUrl(url.trim(), env);
   const { name } = parsed;
-  const connections = openConnections(parsed);
+  const connections = openConnections(parsed, assumePooler);
   let closing: Promise<void> | undefined;
   return {
     name,
     acquire: () =>
       connections
-        .checkOut((client) => createSession(client, name))
+        .checkOut((client, ownsSession) => createSession(client, name, ownsSession))
         .catch((error: unknown) => {
           throw translateConnectError(error, name);
         }),
@@ -35,7 +35,7 @@ export function poolDriver(url: string, env: Environment = process.env): Driver 
   };
 }
 
-function createSession(client: pg.PoolClient, name: string): DriverSession {
+function createSession(client: pg.PoolClient, name: string, mayPrepare: boolean): DriverSession {
   let lost: Error | undefined;
   let running = false;
   const onError = (error: Error): void => {
@@ -46,7 +46,7 @@ function createSession(client: pg.PoolClient, name: string): DriverSession {
     async run(statement) {
       running = true;
       try {
-        return await send(client, statement);
+        return await send(client, statement, mayPrepare);
       } catch (error) {
         throw translateDriverError(lost ?? error, name);
       } finally {
@@ -62,13 +62,23 @@ function createSession(client: pg.PoolClient, name: string): DriverSession {
   };
 }
 
-async function send(client: pg.PoolClient, { sql, values, begins }: Statement): Promise<RawResult> {
+async function send(
+  client: pg.PoolClient,
+  { sql, name, values, begins }: Statement,
+  mayPrepare: boolean,
+): Promise<RawResult> {
   if (values === undefined) {
     await client.query(
       begins ? `${sql}; SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}` : sql,
     );
     return NO_ROWS;
   }
-  const query = { text: sql, values, rowMode: "array" as const, queryMode: "extended" };
+  const query = {
+    text: sql,
+    name: mayPrepare ? name : undefined,
+    values,
+    rowMode: "array" as const,
+    queryMode: "extended",
+  };
   return client.query<(string | null)[]>(query);
 }

@@ -3,3 +3,275 @@
 -- An endpoint's discoveries are numbered as they begin, because a clock can step back. `begun` is the last number
 -- that was given out, and `recorded` that of the discovery whose catalog is stored.
 alter table observations add column begun bigint not null default 0, add column recorded bigint not null default 0;
+
+-- The trail ----------------------------------------------------------------------------------------
+
+-- A sealed event cannot change, so calls that earlier releases recorded have their key only in the body.
+alter table events add column key_id text;
+create function key_of_call(key_id text, body text) returns text language sql immutable parallel safe
+return coalesce(key_id, btrim(nullif(split_part(split_part(body, '"keyId":', 2), ',', 1), 'null'), '"'));
+create index calls_by_key on events (key_of_call(key_id, body), seq) where kind = 'call';
+
+-- The limited roles may insert only the columns that are named for them.
+do $$
+declare
+  writer regrole;
+begin
+  for writer in
+    select acl.grantee from pg_attribute, aclexplode(attacl) acl
+    where attrelid = 'events'::regclass and attname = 'subject' and acl.privilege_type = 'INSERT' and acl.grantee <> 0
+  loop
+    execute format('grant insert (key_id) on events to %s', writer);
+  end loop;
+end $$;
+
+-- An unresolved call needs no decision if `blocks` is false and it has no `twin`. Plain reads had no such mark.
+update open_calls o set blocks = false from events e
+where o.blocks is null and e.invocation = o.invocation and e.kind = 'call'
+  and split_part(e.body, '"effect":', 2) like '"read"%';
+
+-- Locks --------------------------------------------------------------------------------------------
+
+-- Each name has a lock of its own.
+create function lock_key(name text) returns bigint language sql immutable
+return hashtextextended(name, 1953460076);
+
+-- Returns false if the lock is not free within a moment, so that nobody keeps a connection while waiting for it.
+create function lock_briefly(name text) returns boolean language plpgsql set lock_timeout = '100ms' as $$
+begin
+  perform pg_advisory_xact_lock(lock_key(name));
+  return true;
+exception when lock_not_available then
+  return false;
+end $$;
+
+-- The previous release calls this, and must exclude this one. It still takes its 1,024 stripes first,
+-- which keep its calls from before this migration apart from those after it.
+create or replace function lock_names(names text[]) returns void language plpgsql as $$
+declare
+  stripe integer;
+  own bigint;
+begin
+  for stripe in select distinct hashtext(name) & 1023 from unnest(names) as name order by 1 loop
+    perform pg_advisory_xact_lock(1953460076, stripe);
+  end loop;
+  for own in select distinct lock_key(name) from unnest(names) as name order by 1 loop
+    perform pg_advisory_xact_lock(own);
+  end loop;
+end $$;
+
+-- Admission ----------------------------------------------------------------------------------------
+-- `admit`, `pass_guards`, `spend` and `settle` stay, for the previous release. The functions below replace them.
+
+-- The time by this server's clock, unless that has stepped away from what the broker expects it to be.
+create function steady_time(expected_ms float8) returns timestamptz language sql
+return case when abs(date_part('epoch', clock_timestamp()) * 1000 - expected_ms) > 2000
+  then to_timestamp(expected_ms / 1000) else clock_timestamp() end;
+
+-- Gives the refusal, or else spends the call's rates and approval. The guard's locks must be held.
+create function spend_guard(g call_guard, invocation uuid, moment timestamptz) returns text language plpgsql
+set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+  used bigint[];
+  ends timestamptz[];
+  free_at timestamptz;
+  approval text;
+begin
+  if g.twin is not null and exists (
+    select from open_calls o where o.twin = g.twin and o.deadline > moment - interval '10 minutes'
+  ) then return 'twin_open'; end if;
+
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    ends[i] := moment + g.rate_windows[i] * interval '1 millisecond';
+    used[i] := coalesce((select max(u.n) from rate_uses u where u.rate = g.rates[i]), 0);
+    free_at := (select u.until from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i]);
+    -- Uses that a wrong clock dated in the future count as made now.
+    if free_at > ends[i] + interval '5 seconds' then
+      with misdated as (delete from rate_uses u where u.rate = g.rates[i] and u.until > ends[i] returning u.rate, u.n)
+      insert into rate_uses select m.rate, m.n, ends[i] from misdated m;
+    end if;
+    if free_at > moment then return 'rate_limited'; end if;
+  end loop;
+
+  if g.approval is not null then
+    approval := (
+      select a.id from approvals a
+      where a.binding = g.approval and a.spent_by is null and a.approved and a.expires_at > moment limit 1
+    );
+    if approval is null then return 'approval_required'; end if;
+    -- Somebody may be deciding it again, and have its row locked.
+    update approvals set spent_by = invocation where id = (
+      select a.id from approvals a where a.id = approval and a.approved for update skip locked
+    );
+    if not found then return 'busy'; end if;
+  end if;
+
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    delete from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i];
+    insert into rate_uses values (g.rates[i], used[i] + 1, ends[i]);
+  end loop;
+  return 'admitted';
+end $$;
+
+-- Takes the verdicts so far, and gives them with the guards' refusals. It opens the calls that pass.
+-- A statement costs more than many rows do, so the runs of a whole batch are read once and written once.
+create function check_guards(
+  verdicts text[], guards call_guard[], run_ids text[], invocations uuid[], lifetimes integer[], moment timestamptz
+) returns text[] language plpgsql
+set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+  g call_guard;
+  ids text[];
+  made integer[];
+  blocked boolean[];
+  twins text[] := '{}';
+  place integer;
+begin
+  select array_agg(r.id), array_agg(r.calls), array_agg((
+    select true from open_calls o where o.root = r.id and o.deadline <= moment and o.blocks limit 1
+  )) into ids, made, blocked
+  from runs r where r.id = any (array(select unnest(one.lineage) from unnest(guards) as one));
+
+  foreach g in array guards loop
+    continue when verdicts[g.item] <> 'admitted';
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      if made[array_position(ids, g.lineage[i])] >= g.budgets[i] then verdicts[g.item] := 'budget_exhausted'; end if;
+    end loop;
+    if blocked[array_position(ids, g.lineage[1])] then verdicts[g.item] := 'run_blocked'; end if;
+    if g.twin = any (twins) then verdicts[g.item] := 'twin_open'; end if;
+    if verdicts[g.item] = 'admitted' and (coalesce(g.twin, g.approval) is not null or g.rates <> '{}') then
+      verdicts[g.item] := spend_guard(g, invocations[g.item], moment);
+    end if;
+    continue when verdicts[g.item] <> 'admitted';
+    if g.twin is not null then twins := twins || g.twin; end if;
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      place := array_position(ids, g.lineage[i]);
+      if place is not null then made[place] := made[place] + 1; end if;
+    end loop;
+  end loop;
+
+  with counted as (
+    update runs r set calls = made[array_position(ids, r.id)]
+    where r.id = any (ids) and r.calls < made[array_position(ids, r.id)]
+  )
+  insert into open_calls (invocation, deadline, run, root, blocks, twin)
+  select invocations[item], moment + lifetimes[item] * interval '1 millisecond',
+    run_ids[item], lineage[1], blocks, twin
+  from unnest(guards) where verdicts[item] = 'admitted';
+  return verdicts;
+end $$;
+
+-- Judges a batch of calls, and records those whose verdict is `admitted`. It waits for no lock: a call whose lock
+-- is taken gets the verdict `busy`, and its broker asks again.
+create function admit_calls(
+  expected_ms float8, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[],
+  connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json
+) returns text[] language plpgsql set plan_cache_mode = force_generic_plan as $$
+declare
+  verdicts text[];
+  lines text[] := string_to_array(bodies, E'\n', '');
+  guards call_guard[];
+  g call_guard;
+  name text;
+  busy integer[] := '{}';
+  moment timestamptz;
+begin
+  -- Locks come first: each later statement then sees all that their last holder wrote. That is so only at this
+  -- isolation level, which cannot be pinned behind a pooler.
+  if guarded is not null then
+    if current_setting('transaction_isolation') <> 'read committed' then
+      raise operator_intervention using message = 'default_transaction_isolation must be read committed';
+    end if;
+    guards := array(select one from json_populate_recordset(null::call_guard, guarded) as one);
+    foreach g in array guards loop
+      foreach name in array g.locks loop
+        continue when pg_try_advisory_xact_lock(lock_key(name));
+        busy := busy || g.item;
+        exit;
+      end loop;
+    end loop;
+  end if;
+  moment := steady_time(expected_ms);
+
+  select array_agg(case
+    when a.key_id is not null and (
+      select k.revoked_at is null and k.expires_at > greatest(moment, now()) from keys k where k.id = a.key_id
+    ) is not true then 'unauthorized'
+    when a.run is not null and (
+      select r.finished_at is null and r.expires_at > greatest(moment, now()) from runs r where r.id = a.run
+    ) is not true then 'unauthorized'
+    when a.version is distinct from (select s.version from state_version s) then 'stale'
+    when a.item = any (busy) then 'busy'
+    else 'admitted'
+  end order by a.item) into verdicts
+  from unnest(versions, key_ids, run_ids) with ordinality as a (version, key_id, run, item);
+
+  if guards is not null then
+    verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment);
+    foreach g in array guards loop
+      continue when verdicts[g.item] <> 'admitted';
+      lifetimes[g.item] := 0;
+      -- Only now is it known which approval the call has spent, so that joins its receipt here.
+      if g.approval is not null then
+        lines[g.item] := (
+          select format('{"approvalId":%s,"approvedBy":%s,', to_json(a.id), to_json(a.decided_by))
+          from approvals a where a.binding = g.approval and a.spent_by = invocations[g.item]
+        ) || substr(lines[g.item], 2);
+      end if;
+    end loop;
+  end if;
+
+  -- Rows with a `lifetime` are intents, and it is 0 where `check_guards` has opened the call. A row without a body
+  -- is only a check, and writes nothing.
+  with admitted as (
+    select * from unnest(verdicts, key_ids, run_ids, invocations, subjects, connectors, tools, grants, lifetimes, lines)
+      as a (verdict, key_id, run, invocation, subject, connector, tool, grant_name, lifetime, body)
+    where verdict = 'admitted' and body is not null
+  ), opened as (
+    insert into open_calls (invocation, deadline, blocks)
+    select invocation, moment + lifetime * interval '1 millisecond', false from admitted where lifetime > 0
+  )
+  insert into events (kind, invocation, subject, key_id, run, connector, tool, grant_name, outcome, body)
+  select 'call', invocation, subject, key_id, run, connector, tool, grant_name,
+    case when lifetime is null then 'denied' end, body
+  from admitted;
+  return verdicts;
+end $$;
+
+-- Records outcomes, and is safe to repeat. One that comes after an operator has decided the call is recorded all the
+-- same. `open_calls` is nearly empty when planned and full of dead rows when used, hence no scans.
+create function settle_calls(expected_ms float8, invocations uuid[], outcomes text[], bodies text)
+returns void language plpgsql
+set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+begin
+  insert into events (kind, invocation, outcome, body)
+  select 'outcome', s.invocation, s.outcome, s.body
+  from unnest(invocations, outcomes, string_to_array(bodies, E'\n')) as s (invocation, outcome, body)
+  where coalesce(
+    (select true from open_calls o where o.invocation = s.invocation),
+    (select true from events e where e.invocation = s.invocation and e.kind = 'resolution')
+  )
+  on conflict do nothing;
+
+  if 'unresolved' = any (outcomes) then
+    update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (invocations);
+    invocations := array(select id from unnest(invocations, outcomes) as s (id, outcome) where outcome <> 'unresolved');
+  end if;
+  delete from open_calls where invocation = any (invocations);
+end $$;
+
+-- Fails if a call could not be recorded, and leaves no row behind. Only `with_event` really inserts an event, which
+-- shows whether its table can grow, because even one that is rolled back leaves a gap in the trail's numbers.
+create function probe_journal(with_event boolean) returns void language plpgsql as $$
+declare
+  probe uuid := gen_random_uuid();
+begin
+  insert into open_calls (invocation, deadline) values (probe, now());
+  delete from open_calls where invocation = probe;
+  begin
+    insert into events (kind, invocation, subject, key_id, connector, tool, grant_name, body)
+    select 'call', probe, '', '', '', '', '', repeat(' ', 1800) where with_event;
+    raise sqlstate 'TG000';
+  exception when sqlstate 'TG000' then
+  end;
+end $$;

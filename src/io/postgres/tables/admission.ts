@@ -1,6 +1,6 @@
 // The queries of the call path: admitting calls and settling their outcomes.
-import type { Queryable } from "../database.ts";
-import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
+import type { Queryable, SqlParameter } from "../database.ts";
+import { CALL_PATH_TIMEOUT } from "./rows.ts";
 import { IS_UNENDED } from "./runs.ts";
 
 /** A call's first event in the audit trail: its intent, or its refusal. */
@@ -19,7 +19,7 @@ export interface CallEventRow {
 }
 
 /**
- * What the SQL function `pass_guards` checks and spends for an intent. The field names are those of its SQL
+ * What the SQL function `check_guards` checks and spends for an intent. The field names are those of its SQL
  * type.
  */
 export interface CallGuard {
@@ -53,8 +53,9 @@ export interface AdmissionRequest {
   guard?: CallGuard | undefined;
 }
 
+/** `busy` means that another transaction has one of the guard's locks, and that nothing was checked or spent. */
 export type GuardVerdict =
-  "twin_open" | "run_blocked" | "budget_exhausted" | "rate_limited" | "approval_required";
+  "busy" | "twin_open" | "run_blocked" | "budget_exhausted" | "rate_limited" | "approval_required";
 
 /** The event is written only if the verdict is `admitted`. That goes for the event of a refusal too. */
 export type AdmissionVerdict = "admitted" | "stale" | "unauthorized" | GuardVerdict;
@@ -65,43 +66,74 @@ export interface OutcomeEvent {
   body: string;
 }
 
+const SETTLE = { name: "settle", sql: "select settle_calls($1, $2, $3, $4)" };
+const ADMIT = {
+  name: "admit",
+  sql: "select admit_calls($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) as verdicts",
+};
+const SETTLE_AND_ADMIT = {
+  name: "settle_and_admit",
+  sql: `${SETTLE.sql}, admit_calls($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) as verdicts`,
+};
+
+function outcomeParameters(outcomes: readonly OutcomeEvent[]): SqlParameter[] {
+  return [
+    outcomes.map(({ invocationId }) => invocationId),
+    outcomes.map(({ outcome }) => outcome),
+    outcomes.map(({ body }) => body).join("\n"),
+  ];
+}
+
+function requestParameters(requests: readonly AdmissionRequest[]): SqlParameter[] {
+  const guards = requests.flatMap(({ guard }, index) => (guard ? [{ item: index + 1, ...guard }] : []));
+  return [
+    requests.map(({ version }) => version),
+    requests.map(({ keyId }) => keyId ?? null),
+    requests.map(({ runId }) => runId ?? null),
+    requests.map(({ event }) => event?.invocationId ?? null),
+    requests.map(({ event }) => event?.subject ?? null),
+    requests.map(({ event }) => event?.connector ?? null),
+    requests.map(({ event }) => event?.tool ?? null),
+    requests.map(({ event }) => event?.grant ?? null),
+    requests.map(({ event }) => event?.lifetime ?? null),
+    requests.map(({ event }) => event?.body ?? "").join("\n"),
+    guards.length === 0 ? null : JSON.stringify(guards),
+  ];
+}
+
 /**
  * Settles the outcomes and judges the requests in one round trip and one commit, and returns a verdict for each
  * request. An outcome is ignored if its call has no intent, or already has an outcome. Bodies are sent as lines
- * of one string, since escaping JSON for an SQL array would cost more than all the rest.
+ * of one string, since escaping JSON for an SQL array would cost more than all the rest. `expectedTime` is what the
+ * database's clock should read, in epoch milliseconds, and counts in its place if that has stepped.
  */
 export async function writeJournal(
   db: Queryable,
   requests: readonly AdmissionRequest[],
   outcomes: readonly OutcomeEvent[],
+  expectedTime: number | null = null,
 ): Promise<AdmissionVerdict[]> {
-  const guards = requests.flatMap(({ guard }, index) => (guard ? [{ item: index + 1, ...guard }] : []));
-  const rows = await db.query<{ verdicts: AdmissionVerdict[] }>(
-    "select settle($1, $2, $3), admit($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) as verdicts",
+  const [settles, admits] = [outcomes.length > 0, requests.length > 0];
+  const [row] = await db.query<{ verdicts?: AdmissionVerdict[] }>(
+    settles && admits ? SETTLE_AND_ADMIT : admits ? ADMIT : SETTLE,
     [
-      outcomes.map(({ invocationId }) => invocationId),
-      outcomes.map(({ outcome }) => outcome),
-      outcomes.map(({ body }) => body).join("\n"),
-      requests.map(({ version }) => version),
-      requests.map(({ keyId }) => keyId ?? null),
-      requests.map(({ runId }) => runId ?? null),
-      requests.map(({ event }) => event?.invocationId ?? null),
-      requests.map(({ event }) => event?.subject ?? null),
-      requests.map(({ event }) => event?.connector ?? null),
-      requests.map(({ event }) => event?.tool ?? null),
-      requests.map(({ event }) => event?.grant ?? null),
-      requests.map(({ event }) => event?.lifetime ?? null),
-      requests.map(({ event }) => event?.body ?? "").join("\n"),
-      guards.length === 0 ? null : JSON.stringify(guards),
+      expectedTime,
+      ...(settles ? outcomeParameters(outcomes) : []),
+      ...(admits ? requestParameters(requests) : []),
     ],
     CALL_PATH_TIMEOUT,
   );
-  return onlyRow(rows, "events").verdicts;
+  return row?.verdicts ?? [];
+}
+
+/** Throws if a call could not be recorded now. With `withEvent` it also finds out whether the trail can grow. */
+export async function probeJournal(db: Queryable, withEvent: boolean): Promise<void> {
+  await db.query("select probe_journal($1)", [withEvent], CALL_PATH_TIMEOUT);
 }
 
 /**
  * For each caller, whether its API key and its run, where it has them, are still valid. It writes nothing. These are
- * the conditions under which the SQL function `admit` does not answer `unauthorized`, and must stay the same.
+ * the conditions under which the SQL function `admit_calls` does not answer `unauthorized`, and must stay the same.
  */
 export async function areKeysAndRunsLive(
   db: Queryable,
@@ -121,11 +153,12 @@ export async function areKeysAndRunsLive(
   return rows.map(({ live }) => live);
 }
 
+/** They are kept for a day longer than they count, so that a clock which has stepped ahead deletes none that does. */
 export async function deleteExpiredRateUses(db: Queryable): Promise<void> {
   // Rows that admission has locked are skipped until the next time, so the two cannot deadlock.
   await db.query(
     `delete from rate_uses where (rate, n) in (
-       select rate, n from rate_uses where until < now() for update skip locked
+       select rate, n from rate_uses where until < now() - interval '1 day' for update skip locked
      )`,
   );
 }

@@ -1,5 +1,5 @@
 import type { Queryable } from "../database.ts";
-import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
+import { CALL_PATH_TIMEOUT, lockName, onlyRow } from "./rows.ts";
 import { inClaimedRepository } from "./runs.ts";
 
 export type ApprovalState = "pending" | "approved" | "rejected" | "spent" | "expired";
@@ -56,7 +56,7 @@ export async function findOrRequestApproval(
   tx: Queryable,
   { id, binding, subject, dispatcher, run, request, approvers, lifetime, maxWaiting }: NewApproval,
 ): Promise<Pick<StoredApproval, "id" | "state"> | undefined> {
-  await tx.query("select lock_names(array[$1])", [`approvals ${dispatcher}`], CALL_PATH_TIMEOUT);
+  await lockName(tx, `approvals ${dispatcher}`);
   const [found] = await tx.query<Pick<StoredApproval, "id" | "state">>(
     `with standing as (
        select id, ${STATE} as state from approvals where binding = $2 and spent_by is null and expires_at > now()

@@ -83,6 +83,8 @@ export async function readStateVersion(db: Queryable): Promise<string> {
   ).version;
 }
 
-export async function ping(db: Queryable): Promise<void> {
-  await db.query("select 1", [], CALL_PATH_TIMEOUT);
+/** With the time on the database's clock, in epoch milliseconds. */
+export async function readStateVersionAndTime(db: Queryable): Promise<{ version: string; time: number }> {
+  const sql = "select version, date_part('epoch', clock_timestamp()) * 1000 as time from state_version";
+  return onlyRow(await db.query({ name: "state_version", sql }, [], CALL_PATH_TIMEOUT), "head");
 }

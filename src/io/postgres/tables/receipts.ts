@@ -1,9 +1,8 @@
-import type { Queryable } from "../database.ts";
+import type { Queryable, SqlParameter } from "../database.ts";
 import { runsUnder } from "./runs.ts";
 
-export interface ReceiptFilter {
+export interface CallFilter {
   invocationId?: string;
-  outcome?: string;
   subject?: string;
   /** A run or a campaign. Calls of the runs below it match too. */
   run?: string;
@@ -15,6 +14,12 @@ export interface ReceiptFilter {
   grant?: string;
   since?: string;
   until?: string;
+}
+
+export interface ReceiptFilter extends CallFilter {
+  outcome?: string;
+  /** Makes the outcome `unresolved` match the calls that need no decision too. */
+  lostReads?: boolean;
   /** Only calls older than the one with this `seq`. */
   before?: number;
   limit: number;
@@ -30,6 +35,8 @@ export interface StoredReceipt {
   tool: string;
   grant: string | null;
   outcome: "denied" | "pending" | "completed" | "failed" | "unresolved" | "resolved" | "abandoned";
+  /** Whether an operator must decide the call if it is unresolved. */
+  needsDecision: boolean;
   call: string;
   finishedAt: string | null;
   ending: string | null;
@@ -38,7 +45,35 @@ export interface StoredReceipt {
   decision: string | null;
 }
 
-const CURSOR_TIME = "(select at from events where seq = $6)";
+/**
+ * The open call `o` is a write, or blocks its run, so an operator must decide it once it is unresolved. Any other is a
+ * read that can simply be made again.
+ */
+export const NEEDS_DECISION = "(o.blocks is not false or o.twin is not null)";
+
+/** The call `c` matches a `CallFilter`, whose `filterParameters` must be the query's first. */
+const MATCHES = `c.kind = 'call'
+  and ($1::uuid is null or c.invocation = $1)
+  and ($2::text is null or c.subject = $2)
+  and ($3::text is null or c.run = any (array(${runsUnder("$3")})))
+  and ($4::text is null or c.connector = $4)
+  and ($5::text is null or c.tool = $5 or (c.connector = $6 and c.tool = $7))
+  and ($8::text is null or key_of_call(c.key_id, c.body) = $8)
+  and ($9::text is null or c.grant_name = $9)
+  and ($10::timestamptz is null or c.at >= $10)
+  and ($11::timestamptz is null or c.at < $11)`;
+
+function filterParameters(filter: CallFilter): SqlParameter[] {
+  const { invocationId, subject, run, connector, tool, key, grant, since, until } = filter;
+  // A tool's own name may contain a dot, so `a.b` matches both the tool `a.b` and the tool `b` of the Connector
+  // `a`.
+  const [, ofConnector, ownName] = /^([^.]+)\.(.+)$/.exec(tool ?? "") ?? [];
+  return [invocationId, subject, run, connector, tool, ofConnector, ownName, key, grant, since, until].map(
+    (value) => value ?? null,
+  );
+}
+
+const CURSOR_TIME = "(select at from events where seq = $14)";
 
 /**
  * Newest first. The query is shaped for the planner. Each outcome has its own condition, so that the rare ones are
@@ -47,17 +82,15 @@ const CURSOR_TIME = "(select at from events where seq = $6)";
  * index to find the few that exist.
  */
 export async function readReceipts(db: Queryable, filter: ReceiptFilter): Promise<StoredReceipt[]> {
-  const { invocationId, outcome, subject, connector, since, before, limit, run, tool, grant, until } = filter;
-  const isTimed = (since ?? until) !== undefined;
-  // A tool's own name may contain a dot, so `a.b` matches both the tool `a.b` and the tool `b` of the Connector
-  // `a`.
-  const [, ofConnector, ownName] = /^([^.]+)\.(.+)$/.exec(tool ?? "") ?? [];
+  const { outcome = null, lostReads = false, before = null, limit } = filter;
+  const isTimed = (filter.since ?? filter.until) !== undefined;
   return db.query(
     `select c.seq, c.invocation as "invocationId", c.at, c.subject, c.run, c.connector, c.tool, c.grant_name as grant,
        coalesce(
          c.outcome, nullif(e.outcome, 'unresolved'), d.outcome,
          case when o.deadline > now() and e.outcome is null then 'pending' else 'unresolved' end
        ) as outcome,
+       ${NEEDS_DECISION} as "needsDecision",
        c.body as call, e.at as "finishedAt", e.body as ending,
        d.at as "decidedAt", d.subject as "decidedBy", d.body as decision
      from events c
@@ -66,68 +99,44 @@ export async function readReceipts(db: Queryable, filter: ReceiptFilter): Promis
        select * from events d where d.invocation = c.invocation and d.kind = 'resolution' limit 1
      ) d on true
      left join open_calls o on o.invocation = c.invocation
-     where c.kind = 'call'
-       and ($1::uuid is null or c.invocation = $1)
+     where ${MATCHES}
        and case
-         when $2::text = 'denied' then c.outcome = 'denied'
-         when $2 = 'pending' then o.deadline > now()
-         when $2 = 'unresolved' then o.deadline <= now()
-         when $2 in ('resolved', 'abandoned') then coalesce(e.outcome, 'unresolved') = 'unresolved'
-           and c.invocation = any (array(select invocation from events where outcome = $2))
-         else $2 is null or e.outcome = $2
+         when $12::text = 'denied' then c.outcome = 'denied'
+         when $12 = 'pending' then o.deadline > now()
+         when $12 = 'unresolved' then o.deadline <= now() and ($13::boolean or ${NEEDS_DECISION})
+         when $12 in ('resolved', 'abandoned') then coalesce(e.outcome, 'unresolved') = 'unresolved'
+           and c.invocation = any (array(select invocation from events where outcome = $12))
+         else $12 is null or e.outcome = $12
        end
-       and ($3::text is null or c.subject = $3)
-       and ($4::text is null or c.connector = $4)
-       and ($5::timestamptz is null or c.at >= $5)
        and case
-         when $6::bigint is null then true
-         when $12::boolean then c.at <= ${CURSOR_TIME} and (c.at < ${CURSOR_TIME} or c.seq < $6)
-         else c.seq < $6
+         when $14::bigint is null then true
+         when $15::boolean then c.at <= ${CURSOR_TIME} and (c.at < ${CURSOR_TIME} or c.seq < $14)
+         else c.seq < $14
        end
-       and ($8::text is null or c.run = any (array(${runsUnder("$8")})))
-       and ($9::text is null or c.tool = $9 or (c.connector = $13 and c.tool = $14))
-       and ($10::text is null or c.grant_name = $10)
-       and ($11::timestamptz is null or c.at < $11)
-       -- The first match is the receipt's own: arguments come later in the body.
-       and ($15::text is null or substring(c.body from '"keyId":"?([^",]*)') = $15)
-     order by case when $12 then c.at end desc, c.seq desc limit $7`,
-    [
-      invocationId,
-      outcome,
-      subject,
-      connector,
-      since,
-      before,
-      limit,
-      run,
-      tool,
-      grant,
-      until,
-      isTimed,
-      ofConnector,
-      ownName,
-      filter.key,
-    ].map((value) => value ?? null),
+     order by case when $15 then c.at end desc, c.seq desc limit $16`,
+    [...filterParameters(filter), outcome, lostReads, before, isTimed, limit],
   );
 }
 
 /**
- * Closes the unresolved call with this id, or all those of this run and of the runs below it. Returns their ids.
+ * Closes the unresolved calls that match and need a decision, and returns their ids. A call that is named by its id or
+ * its run is closed even if it needs none.
  */
 export async function recordResolutions(
   tx: Queryable,
-  which: { invocationId?: string | undefined; run?: string | undefined },
+  filter: CallFilter,
   { outcome, by, body }: { outcome: "resolved" | "abandoned"; by: string; body: string },
 ): Promise<string[]> {
   const rows = await tx.query<{ invocation: string }>(
     `with closed as (
-       delete from open_calls
-       where deadline <= now() and (invocation = $1 or run = any (array(${runsUnder("$2")})))
-       returning invocation
+       delete from open_calls o using events c
+       where c.invocation = o.invocation and ${MATCHES} and o.deadline <= now()
+         and ($1 is not null or $3 is not null or ${NEEDS_DECISION})
+       returning o.invocation
      )
      insert into events (kind, invocation, outcome, subject, body)
-     select 'resolution', invocation, $3, $4, $5 from closed returning invocation`,
-    [which.invocationId ?? null, which.run ?? null, outcome, by, body],
+     select 'resolution', invocation, $12, $13, $14 from closed returning invocation`,
+    [...filterParameters(filter), outcome, by, body],
   );
   return rows.map(({ invocation }) => invocation).sort();
 }
@@ -144,7 +153,10 @@ export async function readToolsUsedSince(
   );
 }
 
+/** The calls that wait for an operator's decision. */
 export async function countUnresolved(db: Queryable): Promise<number> {
-  const [row] = await db.query<{ count: number }>("select count(*) from open_calls where deadline <= now()");
+  const [row] = await db.query<{ count: number }>(
+    `select count(*) from open_calls o where deadline <= now() and ${NEEDS_DECISION}`,
+  );
   return row?.count ?? 0;
 }

@@ -1,6 +1,7 @@
 // The queries for pruning the audit trail, and the runs and approvals that go with it.
 
 import type { Queryable } from "../database.ts";
+import { NEEDS_DECISION } from "./receipts.ts";
 import { onlyRow } from "./rows.ts";
 
 /**
@@ -20,6 +21,7 @@ export async function firstEventSince(db: Queryable, time: string): Promise<numb
   return row?.seq;
 }
 
+/** The oldest call that is pending, or waits for a decision. */
 export async function oldestOpenCall(
   db: Queryable,
 ): Promise<{ seq: number; invocationId: string } | undefined> {
@@ -27,6 +29,7 @@ export async function oldestOpenCall(
     `with open as materialized (
        select e.seq, e.invocation as "invocationId"
        from open_calls o join events e on e.invocation = o.invocation and e.kind = 'call'
+       where o.deadline > now() or ${NEEDS_DECISION}
      )
      select * from open order by seq limit 1`,
   );
@@ -65,7 +68,8 @@ export async function pruneBatch(
   if (moved === undefined) return undefined;
   const [removed] = await tx.query<{ count: number }>(
     `with unsealed as (delete from seals where seq > $1 and seq <= $2),
-       removed as (delete from events where seq > $1 and seq <= $2 returning 1)
+       removed as (delete from events where seq > $1 and seq <= $2 returning kind, invocation),
+       lost_reads as (delete from open_calls where invocation in (select invocation from removed where kind = 'call'))
      select count(*) from removed`,
     [after, moved.seq],
   );

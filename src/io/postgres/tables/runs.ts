@@ -1,6 +1,6 @@
 import type { ProjectRepository } from "../../../core/manifest/repository.ts";
 import type { Queryable } from "../database.ts";
-import { CALL_PATH_TIMEOUT, fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
+import { CALL_PATH_TIMEOUT, fromJsonColumn, lockName, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** Which runs a campaign may start. It is never more than its dispatcher could start. */
 export interface Mandate {
@@ -49,7 +49,7 @@ export const IS_UNENDED = "r.finished_at is null and r.expires_at > now()";
 
 /**
  * Whether the run `r`, started with the key `k` if any, may still call. A run expires no later than its key, so
- * only the key's revocation is looked at. The SQL function `admit` has its own copy of this rule, and
+ * only the key's revocation is looked at. The SQL function `admit_calls` has its own copy of this rule, and
  * test/io/postgres/tables/runs.test.ts checks that the two agree.
  */
 const IS_LIVE = `(${IS_UNENDED} and k.revoked_at is null)`;
@@ -190,7 +190,7 @@ export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> 
  * and no child starts meanwhile.
  */
 export async function lockRunTree(tx: Queryable, root: string): Promise<void> {
-  await tx.query("select lock_names(array[$1])", [root]);
+  await lockName(tx, root);
 }
 
 export async function countRunsInTree(tx: Queryable, root: string): Promise<number> {

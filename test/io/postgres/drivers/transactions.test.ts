@@ -1,7 +1,9 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { databaseFromDriver } from "../../../../src/io/postgres/drivers/database-from-driver.ts";
+import { poolDriver } from "../../../../src/io/postgres/drivers/pool.ts";
 import { createGate } from "../../../support/gate.ts";
-import { hasPostgres } from "../../../support/postgres.ts";
-import { failureOf, openEmpty, ROUTES } from "./stores.ts";
+import { databaseEnvironment, hasPostgres } from "../../../support/postgres.ts";
+import { closedAfterTest, failureOf, openEmpty, ROUTES } from "./stores.ts";
 
 async function openWithNotes(route) {
   const db = await openEmpty(route);
@@ -100,15 +102,20 @@ test.runIf(hasPostgres)("a snapshot does not see what commits while it runs", as
 });
 
 test.runIf(hasPostgres)(
-  "a transaction leaves no setting or prepared statement on its connection",
+  "behind a pooler, no setting or prepared statement is left on a connection",
   async () => {
-    const { db } = await openWithNotes("postgres");
+    const { TOOLGRANT_DATABASE_URL: url } = await databaseEnvironment("postgres");
+    const [db, direct] = [true, false].map((pooler) =>
+      closedAfterTest(databaseFromDriver(poolDriver(url, {}, pooler))),
+    );
+    for (const one of [db, direct]) await one.query({ name: "one", sql: "SELECT 1" });
     const session = `SELECT pg_backend_pid() AS pid, (SELECT count(*) FROM pg_prepared_statements) AS prepared,
     ARRAY(SELECT name FROM pg_settings WHERE source IN ('session', 'client') ORDER BY name) AS settings`;
     const [{ pid }] = await db.transaction((tx) => tx.query(session));
     expect(await db.query(session)).toEqual([
       { pid, prepared: 0, settings: ["application_name", "client_encoding"] },
     ]);
+    expect(await direct.query(session)).toMatchObject([{ prepared: 1 }]);
   },
 );
 

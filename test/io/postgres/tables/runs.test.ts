@@ -3,11 +3,11 @@ import { findEndedRuns, readLiveRuns, readRun, readRuns } from "../../../../src/
 import { STORES } from "../../../support/postgres.ts";
 import { dispatching } from "../../../support/runs.ts";
 
-/** Whether the migration's `admit` accepts the run. It is given no event, so it writes nothing. */
+/** Whether the migration's `admit_calls` accepts the run. It is given no event, so it writes nothing. */
 async function admits(world, { id, keyId }) {
   const [{ verdicts }] = await world.sql(
-    `select admit(
-       array[(select version from state_version)], array[$1::text], array[$2::text],
+    `select admit_calls(
+       null, array[(select version from state_version)], array[$1::text], array[$2::text],
        '{}', '{}', '{}', '{}', '{}', '{}', '', null
      ) as verdicts`,
     [keyId, id],
@@ -16,7 +16,7 @@ async function admits(world, { id, keyId }) {
 }
 
 test.for(STORES)(
-  "the queries and the SQL function `admit` agree on which runs are live (%s)",
+  "the queries and the SQL function `admit_calls` agree on which runs are live (%s)",
   async (store) => {
     const { world, key, start, as } = await dispatching({ brokers: 0, world: { store } });
     const { db, states } = (await world.client()).local.control;

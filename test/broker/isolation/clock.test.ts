@@ -1,0 +1,71 @@
+import { describe, expect, test } from "vitest";
+import { deleteExpiredRateUses } from "../../../src/io/postgres/tables/admission.ts";
+import { grant } from "../../support/manifests.ts";
+import { hasPostgres } from "../../support/postgres.ts";
+import { FAKETIME } from "../../support/postgres-server.ts";
+import { callAs, dispatching, runGrant } from "../../support/runs.ts";
+import { eventually } from "../../support/world.ts";
+import { ownServer } from "./sessions.ts";
+
+const HOUR = 3_600;
+const LOST = { title: "Lost" };
+
+async function stepping(grants) {
+  const { postgres, place } = await ownServer({ fakeClock: true });
+  const given = await dispatching({ world: place, grants });
+  given.tracker.intercept(
+    ({ params }, _req, res) => params?.arguments?.title === "Lost" && !!res.writeHead(502).end(),
+  );
+  return { ...given, setClock: postgres.setClock };
+}
+
+describe.runIf(hasPostgres && (FAKETIME || process.env.CI))("a step of the database's clock", () => {
+  test.for([HOUR, -HOUR])("by %i s lets nothing past a rate, a lost write or a blocked run", async (step) => {
+    const limited = grant("reads", { rate: "2/minute" });
+    const { world, setClock, start, read, call, key, ana } = await stepping([
+      limited,
+      grant("writes", { tools: ["create_issue"] }),
+      runGrant(),
+    ]);
+    const [ben, run] = [await key("ben", "payments"), await start()];
+    const write = async (holder) => (await call(holder, "create_issue", LOST)).code;
+    expect([await read(ana), await read(ana), await write(ana)]).toEqual(["ok", "ok", "outcome_unknown"]);
+
+    setClock(step);
+    await deleteExpiredRateUses((await world.client()).local.control.db);
+    expect([await read(ana), await write(ana)]).toEqual(["rate_limited", "run_blocked"]);
+    expect([await read(ben), await read(ben)]).toEqual(["ok", "ok"]);
+    expect([await write(ben), await write(run)]).toEqual(["outcome_unknown", "outcome_unknown"]);
+    expect(await read(run)).toBe("run_blocked");
+
+    setClock(0);
+    expect([await read(ben), await write(ben), await read(run)]).toEqual([
+      "rate_limited",
+      "run_blocked",
+      "run_blocked",
+    ]);
+    expect(await world.sql("select from rate_uses where until > now() + interval '1 minute'")).toEqual([]);
+  });
+
+  test("back revives no key that has expired", async () => {
+    const { world, setClock, read, ana } = await stepping([grant()]);
+    expect(await read(ana)).toBe("ok");
+    await world.sql("update keys set expires_at = now() - interval '5 seconds'");
+
+    setClock(-HOUR);
+
+    expect(await read(ana)).toBe("unauthorized");
+  });
+
+  test("ahead, which a broker took for the time, keeps nobody limited for that long", async () => {
+    const { world, setClock, read, ana } = await stepping([grant("reads", { rate: "1/second" })]);
+    setClock(HOUR);
+    const misled = await world.start("broker");
+    expect((await callAs(misled, ana, "get_issue", { key: "PAY-1" })).code).toBe("ok");
+
+    setClock(0);
+
+    expect(await read(ana)).toBe("rate_limited");
+    await eventually(() => read(ana)).toBe("ok");
+  });
+});

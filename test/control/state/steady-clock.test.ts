@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { createSteadyClock } from "../../../src/control/state/steady-clock.ts";
+
+const HOUR = 3_600_000;
+
+test("the steady clock follows drift at once, a step once it has lasted a minute, and no slow reading", () => {
+  const clock = createSteadyClock();
+  /** Reads a database clock that is `ahead` at `moment`, and returns how far ahead the steady clock then is. */
+  const offsetAfter = (moment, ahead, roundTrip = 0) => {
+    clock.observe(moment + ahead, moment - roundTrip, moment);
+    return clock.timeAt(moment) - moment;
+  };
+
+  expect(clock.timeAt(0)).toBeNull();
+  expect([offsetAfter(0, 5), offsetAfter(1_000, 900), offsetAfter(2_000, 0, 600)]).toEqual([5, 900, 900]);
+  expect([offsetAfter(3_000, HOUR), offsetAfter(62_000, HOUR), offsetAfter(63_000, 0)]).toEqual([
+    900, 900, 0,
+  ]);
+  expect([offsetAfter(64_000, -HOUR), offsetAfter(123_000, -HOUR), offsetAfter(124_000, -HOUR)]).toEqual([
+    0,
+    0,
+    -HOUR,
+  ]);
+});
