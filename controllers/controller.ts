@@ -10,7 +10,7 @@ import type { Metrics } from "../src/io/metrics.ts";
 import { reportProposals } from "../src/io/postgres/tables/sync.ts";
 import { changesLoop } from "./changes.ts";
 import { countLoop } from "./count.ts";
-import { credentialsLoop } from "./credentials.ts";
+import { credentialsLoop, vaultLoop } from "./credentials.ts";
 import { discoveryLoop } from "./discovery.ts";
 import { healLoop } from "./heal.ts";
 import { leaseLoop } from "./lease.ts";
@@ -28,6 +28,8 @@ const INTERVALS = {
   discovery: 1_000,
   seal: 1_000,
   credentials: 5_000,
+  // Each pass of `credentials` also wakes it.
+  vault: 60_000,
   heal: 20_000,
   proposals: 60_000,
   count: 60_000,
@@ -40,7 +42,7 @@ type Intervals = Record<LoopName, number>;
 /** How long readiness waits for discoveries, so that one server that hangs does not keep the controller unready. */
 const READINESS_TIMEOUT = 3_000;
 
-const READINESS_STEPS = ["sync", "credentials", "discovery"] as const;
+const READINESS_STEPS = ["sync", "credentials", "vault", "discovery"] as const;
 type ReadinessStep = (typeof READINESS_STEPS)[number];
 
 interface Readiness {
@@ -122,6 +124,11 @@ export async function startController(
 
   function afterCredentials(): void {
     readiness.done("credentials");
+    wake("vault", "discovery");
+  }
+
+  function afterVault(): void {
+    readiness.done("vault");
     wake("discovery");
   }
 
@@ -130,6 +137,7 @@ export async function startController(
   const onDiscovered = (): void => wake("discovery", "proposals");
   startForLeader(changesLoop({ db, onSyncRequest, onStateChange }));
   startForLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
+  startForLeader(vaultLoop({ control, configDir: dir, afterPass: afterVault }));
   startForLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
   startForLeader(tidyLoop(control));
   startForLeader(sealLoop(db));

@@ -1,4 +1,5 @@
-import { CONCURRENT_DISCOVERIES, discoverTarget } from "../src/control/connectors/discover.ts";
+import { discoverTarget } from "../src/control/connectors/discover.ts";
+import { createDiscoveryQueue } from "../src/control/connectors/discovery-queue.ts";
 import { contactableTargets, type DiscoveryJob, isDiscoveryDue } from "../src/control/connectors/schedule.ts";
 import type { Control } from "../src/control/control.ts";
 import type { Log } from "../src/io/log.ts";
@@ -7,14 +8,15 @@ import type { Loop } from "./loop.ts";
 interface DiscoveryDeps {
   control: Control;
   log: Log;
-  /** A discovery has succeeded: another can start, and a tool may have changed. */
+  /** A discovery has succeeded: a tool may have changed. */
   onDiscovered(): void;
   onIdle(): void;
 }
 
-/** A pass starts the discoveries that are due and does not wait for them, so that a slow server delays no other. */
+/** A pass queues the discoveries that are due and does not wait for them, so that a slow server delays no other. */
 export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryDeps): Loop<"discovery"> {
-  const running = new Map<string, Promise<void>>();
+  const enqueue = createDiscoveryQueue(control);
+  const pending = new Map<string, Promise<void>>();
   const lastProblems = new Map<string, string | undefined>();
 
   async function discover({ connection, target }: DiscoveryJob, signal: AbortSignal): Promise<void> {
@@ -32,20 +34,21 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
     name: "discovery",
     async pass(signal) {
       // Read before the state is loaded. Otherwise a discovery that ended during the load would look due again.
-      const busy = new Set(running.keys());
+      const busy = new Set(pending.keys());
       const state = await control.states.fresh();
-      const due = contactableTargets(state).filter(
-        (one) => !busy.has(one.target.endpointDigest) && isDiscoveryDue(state, one),
-      );
-      for (const discovery of due.slice(0, CONCURRENT_DISCOVERIES - running.size)) {
-        const { endpointDigest } = discovery.target;
-        const ended = discover(discovery, signal)
+      for (const job of contactableTargets(state)) {
+        const { endpointDigest } = job.target;
+        if (busy.has(endpointDigest) || !isDiscoveryDue(state, job)) continue;
+        const ended = enqueue(job, async (current, stateNow) => {
+          // Another process may have discovered it while it waited.
+          if (!signal.aborted && isDiscoveryDue(stateNow, current)) await discover(current, signal);
+        })
           .catch((error) => log.error({ error }, "A discovery could not be recorded."))
-          .finally(() => running.delete(endpointDigest));
-        running.set(endpointDigest, ended);
+          .finally(() => pending.delete(endpointDigest));
+        pending.set(endpointDigest, ended);
       }
-      if (running.size === 0) onIdle();
+      if (pending.size === 0) onIdle();
     },
-    close: async () => void (await Promise.all(running.values())),
+    close: async () => void (await Promise.all(pending.values())),
   };
 }

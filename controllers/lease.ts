@@ -7,8 +7,6 @@ import { acquireLease, releaseLease } from "../src/io/postgres/tables/leases.ts"
 import { readSyncReport, reportSource } from "../src/io/postgres/tables/sync.ts";
 import type { Loop } from "./loop.ts";
 
-const LEASE_DURATION = 8_000;
-
 interface LeaseDeps {
   db: Database;
   source: ConfigSource | undefined;
@@ -32,7 +30,7 @@ export function leaseLoop({ db, source, onLeadership }: LeaseDeps): Loop<"lease"
           throw sourceOwnedFault(owner);
         }
         // Controllers with no source compete for a separate lease, so that they never block one that has a source.
-        leads = await acquireLease(db, source ? "sync" : "upkeep", holder, LEASE_DURATION);
+        leads = await acquireLease(db, source ? "sync" : "upkeep", holder);
         if (leads && source) await reportSource(db, source.name);
         const followed = source && !leads && owner === null ? (await readSyncReport(db)).source : null;
         if (followed !== null && followed !== source?.name) throw sourceContestedFault(followed);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { messageOf } from "../src/core/fault.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Metrics } from "../src/io/metrics.ts";
@@ -34,6 +35,8 @@ function nextDelay(every: number, failures: number): number {
 
 export function runLoop(loop: Loop, { every, log, metrics }: LoopOptions): RunningLoop {
   const stopping = new AbortController();
+  // Each open discovery listens to it.
+  setMaxListeners(0, stopping.signal);
   let woken = false;
   let interrupt = (): void => {};
   let failures = 0;

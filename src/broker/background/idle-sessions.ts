@@ -52,7 +52,7 @@ async function renewToken({ control }: BrokerServices, state: LiveState, name: s
     await openEndpoint(control, connector.manifest, active);
 }
 
-async function reapOnce(services: BrokerServices): Promise<void> {
+async function reapOnce(services: BrokerServices): Promise<LiveState> {
   const { control, upstreams } = services;
   const state = await control.states.current();
   upstreams.dropSilently((destination) => isDisallowed(state, destination));
@@ -61,9 +61,7 @@ async function reapOnce(services: BrokerServices): Promise<void> {
   );
   const ended = runs.length === 0 ? [] : await findEndedRuns(control.db, runs);
   upstreams.endSessionsOf(new Set(ended.map((id) => RUN_SESSION_PREFIX + id)));
-  await Promise.allSettled(
-    [...upstreams.connectorsInSession()].map((name) => renewToken(services, state, name)),
-  );
+  return state;
 }
 
 /**
@@ -72,11 +70,28 @@ async function reapOnce(services: BrokerServices): Promise<void> {
  * the end of a run even while nobody calls. Returns a function that stops the timer and makes one last pass.
  */
 export function reapIdleSessions(services: BrokerServices): () => Promise<void> {
-  const reap = (): Promise<void> =>
-    reapOnce(services).catch((error) => services.log.debug({ error }, "Could not look for sessions to end."));
+  const renewals = new Map<string, Promise<void>>();
+  let isStopped = false;
+
+  async function reap(): Promise<void> {
+    try {
+      const state = await reapOnce(services);
+      // One renewal at a time for each Connector, so that they do not pile up behind an authorization server that hangs.
+      for (const name of services.upstreams.connectorsInSession()) {
+        if (isStopped || renewals.has(name)) continue;
+        const forget = (): void => void renewals.delete(name);
+        renewals.set(name, renewToken(services, state, name).then(forget, forget));
+      }
+    } catch (error) {
+      services.log.debug({ error }, "Could not look for sessions to end.");
+    }
+  }
+
   const timer = setInterval(reap, POLL_INTERVAL).unref();
-  return () => {
+  return async () => {
+    isStopped = true;
     clearInterval(timer);
-    return reap();
+    // A renewal under way may have spent the refresh token, so its result must be saved.
+    await Promise.all([reap(), ...renewals.values()]);
   };
 }

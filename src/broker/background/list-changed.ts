@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { BrokerServices } from "../types.ts";
 
 const POLL_INTERVAL = 250;
@@ -15,6 +16,8 @@ export function refreshOnListChanged({ control, freshness, log }: BrokerServices
   const handled = new Map<string, number>();
   const coolingDown = new Set<string>();
   const stopping = new AbortController();
+  // Each open discovery listens to it.
+  setMaxListeners(0, stopping.signal);
 
   async function refresh(connector: string, announcedAt: number): Promise<void> {
     coolingDown.add(connector);

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { discoverAll } from "../../control/connectors/discover.ts";
+import { discoverAll } from "../../control/connectors/discovery-queue.ts";
 import { contactableTargets, needsDiscovery } from "../../control/connectors/schedule.ts";
 import { checkCredentials } from "../../control/credentials/check.ts";
 import { applyManually, pruneGuardFault, stalePlanFault } from "../../control/reconcile/apply.ts";

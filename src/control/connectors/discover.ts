@@ -1,7 +1,6 @@
 // Discovery: asks a Connector's server for its tools, and stores the catalog or the failure.
 
 import { isDeepStrictEqual } from "node:util";
-import pLimit from "p-limit";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { computeToolStatuses, nextObservation, type Observation } from "../../core/catalog/observation.ts";
 import { Fault, isStoreFault } from "../../core/fault.ts";
@@ -18,8 +17,8 @@ import {
   saveCredentialFinding,
 } from "../../io/postgres/tables/credentials.ts";
 import {
+  beginDiscovery,
   type DiscoveryAttempt,
-  databaseTime,
   readDiscoveryRecords,
   saveDiscovery,
   saveDiscoveryFailure,
@@ -29,9 +28,6 @@ import { shouldActivate } from "../credentials/rotation.ts";
 import type { Connection, ConnectionTarget } from "../state/connection.ts";
 import type { LiveState } from "../state/live.ts";
 import { openEndpoint } from "./endpoints.ts";
-import type { DiscoveryJob } from "./schedule.ts";
-
-export const CONCURRENT_DISCOVERIES = 32;
 
 function sameToolStatuses(
   review: Review | undefined,
@@ -82,7 +78,7 @@ async function recordCatalog(
   await lockConnections(tx);
   const [previous] = await readDiscoveryRecords(tx, state.discoveryRecords.values(), attempt.endpointDigest);
   // A discovery that began later has already stored its result, and this older one must not replace it.
-  if (previous?.checkedAt && previous.checkedAt > attempt.startedAt) return;
+  if (previous && previous.recorded > attempt.number) return;
 
   const review = connector.review?.manifest;
   const before = previous?.observation ?? undefined;
@@ -107,12 +103,7 @@ export async function discoverTarget(
   signal?: AbortSignal,
 ): Promise<Problem | undefined> {
   const { endpointDigest } = target;
-  const attempt = {
-    connector: connector.name,
-    endpointDigest,
-    request,
-    startedAt: await databaseTime(control.db),
-  };
+  const attempt = await beginDiscovery(control.db, { connector: connector.name, endpointDigest, request });
   let opened: UpstreamEndpoint;
   try {
     opened = await openEndpoint(control, connector.manifest, target);
@@ -134,17 +125,4 @@ export async function discoverTarget(
   const state = await control.states.current();
   await control.db.transaction((tx) => recordCatalog(tx, state, attempt, discovered.catalog));
   return undefined;
-}
-
-/** Runs the discoveries and waits for them all. Returns the problems, by Connector name. */
-export async function discoverAll(
-  control: Control,
-  discoveries: DiscoveryJob[],
-): Promise<Map<string, Problem>> {
-  const problems = new Map<string, Problem>();
-  await pLimit(CONCURRENT_DISCOVERIES).map(discoveries, async ({ connection, target }) => {
-    const problem = await discoverTarget(control, connection, target);
-    if (problem) problems.set(connection.connector.name, problem);
-  });
-  return problems;
 }

@@ -7,7 +7,7 @@ import type { Control } from "../control.ts";
 import { type LoginResult, needsNoLogin, storeLogin } from "../credentials/oauth/login.ts";
 import { loginId, type TokenRecord } from "../credentials/oauth/token-record.ts";
 import { requireAppliedConnector } from "../state/live.ts";
-import { discoverAll } from "./discover.ts";
+import { discoverAll } from "./discovery-queue.ts";
 import { tokenRecordOf } from "./endpoints.ts";
 import { contactableTargets } from "./schedule.ts";
 

@@ -43,6 +43,7 @@ export function needsDiscovery({ connection, target: { lastDiscovery } }: Discov
 
 /**
  * Whether to discover now: the manifests ask for it, a failure's backoff has passed, or a periodic check is due.
+ * A last attempt that lies in the future is infinitely old, which makes any target due.
  */
 export function isDiscoveryDue(
   state: LiveState,

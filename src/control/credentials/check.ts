@@ -107,17 +107,18 @@ async function storeSecret(
 
 /**
  * For each Connector that is enabled and not held: stores its secret if that is new, and records any finding about
- * it.
+ * it. `selects` narrows those Connectors.
  */
 export async function checkCredentials(
   control: Control,
   by: string,
   configDir: string | undefined,
+  selects: (connector: Connector) => boolean = () => true,
 ): Promise<void> {
   const state = await control.states.fresh();
   const recorded = await readCredentialFindings(control.db);
   for (const { connector, open } of listConnections(state)) {
-    if (!open) continue;
+    if (!open || !selects(connector.manifest)) continue;
     const { secret, store, discard, ...found } = await compareSecret(
       control,
       connector.manifest,

@@ -10,7 +10,7 @@ import { readAdminEvents } from "../../io/postgres/tables/admin-events.ts";
 import { generationsUntil, sampleChanges } from "../../io/postgres/tables/generations.ts";
 import { readHead, setAcceptedRewind, setSuspension } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, requestSync } from "../../io/postgres/tables/sync.ts";
-import { discoverAll } from "../connectors/discover.ts";
+import { discoverAll } from "../connectors/discovery-queue.ts";
 import { contactableTargets } from "../connectors/schedule.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason } from "../operations/fields.ts";

@@ -34,7 +34,10 @@ export interface LiveState extends Snapshot, AppliedState {
   credentialVersions: CredentialVersion[];
   discoveryRecords: ReadonlyMap<string, DiscoveryRecord>;
   connection(connector: ConnectorPolicy): Connection;
-  /** Milliseconds since a time on the database's clock. It may overestimate, and never underestimates. */
+  /**
+   * Milliseconds since a time that the database stored before this state was loaded. Infinity if that time lies in
+   * the future: the clock has stepped, so the real age is unknown.
+   */
   age(time: string): number;
 }
 
@@ -87,7 +90,8 @@ async function loadState(
     credentialVersions,
     discoveryRecords,
     connection,
-    age: (time) => now - Date.parse(time) + (performance.now() - askedAt),
+    age: (time) =>
+      Date.parse(time) > now ? Infinity : now - Date.parse(time) + (performance.now() - askedAt),
     toolStatus: (tool) => connection(tool.connector).toolStatuses.get(tool.name) ?? "unverified",
     discoveredDefinition: (tool) => discoveredDefinition(connection(tool.connector), tool.name),
     credentialRevision: (connector) => connection(connector).active?.version?.label,

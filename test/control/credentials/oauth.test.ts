@@ -241,7 +241,7 @@ test("a new client secret takes over while calls keep failing with the old one",
   await age(world);
   expect(await call()).toBe("upstream_unreachable");
   // Steady calls renew this pause as soon as it ends.
-  await world.sql("update oauth_tokens set leased_until = now() + interval '1 hour'");
+  await world.sql("update oauth_tokens set leased_until = now() + interval '3 seconds'");
 
   world.secret("client", "regenerated-secret");
 

@@ -17,7 +17,11 @@ export async function following({ format = undefined, ...fixed } = {}) {
   const world = await createWorld();
   const repository = createRepository(temporaryFolder(), { format });
   const { control } = (await world.client()).local;
-  await acquireLease(control.db, "sync", crypto.randomUUID(), 3_600_000);
+  const holder = crypto.randomUUID();
+  const lead = () => acquireLease(control.db, "sync", holder);
+  await lead();
+  const renewing = setInterval(() => lead().catch(() => undefined), 1_000);
+  onTestFinished(() => clearInterval(renewing));
 
   /** Another controller, as after a restart. Its pass gives "applied", "unchanged", "idle" or a problem's code. */
   async function controller({ repo = repository.url, ...options } = {}) {

@@ -21,6 +21,7 @@ import {
   loginProblem,
   type StoredTokens,
   type TokenRecord,
+  timeLeft,
 } from "./token-record.ts";
 
 export interface CurrentTokens {
@@ -47,6 +48,8 @@ export interface RenewalOptions {
 const REQUEST_TIMEOUT = 20_000;
 /** Longer than a request can take, so that a lease expires only if its process has died. */
 const LEASE_DURATION = 30_000;
+/** Long enough for most renewals to end. */
+const MIN_LEASE_WAIT = 2_000;
 const RETRY_PAUSE = 3_000;
 const POLL_INTERVAL = 50;
 
@@ -118,6 +121,29 @@ async function readOrCreateRow({ db }: Control, { id, connector, client }: Token
 }
 
 /**
+ * Returns a function that says whether to go on waiting for another process's renewal. A lease is timed by this
+ * process from when it first sees it, since the database's clock can step. So a lease from the future lasts no longer
+ * than any other, and one that only looks expired still gets time to end.
+ */
+function watchLease(): (row: TokenRow) => boolean {
+  let watched: string | null = null;
+  let deadline = 0;
+  return ({ leased, leasedUntil, leaseEndsIn }) => {
+    if (!leased) return false;
+    if (leasedUntil !== watched) {
+      watched = leasedUntil;
+      deadline = performance.now() + Math.min(Math.max(leaseEndsIn ?? 0, MIN_LEASE_WAIT), LEASE_DURATION);
+    }
+    return performance.now() < deadline;
+  };
+}
+
+/** A pause with more time left than a pause lasts began before the clock stepped back, and is over. */
+function isPaused({ leaseEndsIn }: TokenRow): boolean {
+  return leaseEndsIn !== null && leaseEndsIn > 0 && leaseEndsIn <= RETRY_PAUSE;
+}
+
+/**
  * Returns the record's tokens. If they need renewal, this process renews them or waits for the one that already
  * does.
  */
@@ -127,11 +153,12 @@ export async function currentTokens(
   renewal: RenewalOptions,
 ): Promise<CurrentTokens> {
   await savePending(renewal);
+  const isLeased = watchLease();
   let isRenewed = false;
   for (;;) {
     const row = await readOrCreateRow(control, record);
     const stored = decryptTokens(control.keyring, row);
-    const { expiresIn, renewIn, leased, problem } = row;
+    const { expiresIn, renewIn } = timeLeft(row, stored);
     const mustReplace =
       renewal.verifyingSecret || (stored !== undefined && stored.accessToken === renewal.refused);
     const isDue = mustReplace || (renewIn ?? 1) <= 0;
@@ -141,15 +168,15 @@ export async function currentTokens(
 
     // A lease with a problem is the pause after a failed renewal. While the old client secret is rejected, calls
     // keep the row paused, so the test of a new secret ignores the pause.
-    if (leased && problem && !renewal.verifyingSecret) {
+    if (row.problem && isPaused(row) && !renewal.verifyingSecret) {
       // Renewal begins before the token expires, so during a short outage of the authorization server the old token
       // still works.
       if (stored && !mustReplace && (expiresIn ?? 0) > 0)
         return { stored, goodFor: Math.min(RETRY_PAUSE, expiresIn ?? 0) };
-      throw asFault(problem);
+      throw asFault(row.problem);
     }
-    if (leased && !problem) await delay(POLL_INTERVAL);
-    else if (await leaseTokens(control.db, row, LEASE_DURATION, renewal.verifyingSecret))
+    if (isLeased(row)) await delay(POLL_INTERVAL);
+    else if (await leaseTokens(control.db, row, LEASE_DURATION))
       isRenewed = await renew(control, record, row, stored, renewal);
   }
 }

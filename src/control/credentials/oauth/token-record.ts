@@ -16,7 +16,7 @@ export interface TokenRecord {
 }
 
 /** What a row's ciphertext holds. It is stored as JSON, so its field names must not change. */
-export interface StoredTokens extends Omit<IssuedTokens, "lifetime"> {
+export interface StoredTokens extends IssuedTokens {
   /** Identifies the login. It stays the same through every refresh, until somebody logs in again. */
   login: string;
   /** Where and as which client a login is renewed. The key is stored, so it cannot be renamed. */
@@ -41,9 +41,10 @@ export function loginId({
 export function encryptTokens(
   keyring: Keyring,
   { id, client }: Pick<TokenRecord, "id" | "client">,
-  { lifetime, ...issued }: IssuedTokens,
+  issued: IssuedTokens,
   kept: Pick<StoredTokens, "login" | "terms">,
 ): NewTokens {
+  const { lifetime } = issued;
   const stored: StoredTokens = { login: kept.login, terms: kept.terms, ...issued };
   const isRenewable = client.flow === "client_credentials" || issued.refreshToken !== undefined;
   return {
@@ -55,6 +56,18 @@ export function encryptTokens(
 
 export function decryptTokens(keyring: Keyring, { id, sealed }: TokenRow): StoredTokens | undefined {
   return sealed === null ? undefined : JSON.parse(keyring.decrypt(sealed, tokensContext(id)));
+}
+
+/**
+ * The row's times, or zero if the token has more time left than it was issued for. The database's clock has then
+ * stepped back, and nobody knows how old the token is.
+ */
+export function timeLeft(
+  { expiresIn, renewIn }: TokenRow,
+  stored: StoredTokens | undefined,
+): Pick<TokenRow, "expiresIn" | "renewIn"> {
+  const isFromFuture = (expiresIn ?? 0) > Math.ceil(stored?.lifetime ?? Infinity);
+  return isFromFuture ? { expiresIn: 0, renewIn: 0 } : { expiresIn, renewIn };
 }
 
 /** A `login_required` Fault if there is no login, or it has ended. Otherwise undefined. */

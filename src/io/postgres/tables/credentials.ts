@@ -77,10 +77,16 @@ export async function eraseCredentials(tx: Queryable, connector: string): Promis
   return erased.length;
 }
 
+/**
+ * A run keeps the versions that were active when it froze. So an activation is dated after every unfinished run's
+ * freeze, even if the clock has stepped back since.
+ */
 export async function markVerified(tx: Queryable, id: string, activate: boolean): Promise<void> {
   await tx.query(
     `update credentials set verified_at = coalesce(verified_at, now()),
-       activated_at = coalesce(activated_at, case when $2 then now() end)
+       activated_at = coalesce(activated_at, case when $2 then greatest(
+         now(), (select max(frozen_at) + interval '1 millisecond' from runs where finished_at is null)
+       ) end)
      where id = $1`,
     [id, activate],
   );
@@ -111,7 +117,7 @@ export async function saveCredentialFinding(
 
 /**
  * Records when credential versions were last used. `ages` maps a version's id to milliseconds before now. Versions
- * that have been erased are skipped.
+ * that have been erased are skipped. A stored time that lies in the future is replaced.
  */
 export async function saveCredentialUses(db: Queryable, ages: ReadonlyMap<string, number>): Promise<void> {
   await db.query(
@@ -119,7 +125,8 @@ export async function saveCredentialUses(db: Queryable, ages: ReadonlyMap<string
      select c.id, now() - used.age * interval '1 millisecond'
      from unnest($1::uuid[], $2::float8[]) as used (id, age) join credentials c using (id)
      order by c.id for key share of c
-     on conflict (revision) do update set last_used_at = greatest(u.last_used_at, excluded.last_used_at)`,
+     on conflict (revision) do update set last_used_at = excluded.last_used_at
+     where u.last_used_at not between excluded.last_used_at and clock_timestamp()`,
     [[...ages.keys()], [...ages.values()]],
   );
 }

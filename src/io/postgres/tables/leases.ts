@@ -1,17 +1,20 @@
 import type { Queryable } from "../database.ts";
 
+const LEASE_DURATION = "interval '8 seconds'";
+
+/**
+ * SQL for whether the lease `l` is in force. One with more time left than a lease lasts was taken before the clock
+ * stepped back. It has ended, or a controller that died then would keep it until the clock caught up.
+ */
+export const IS_IN_FORCE = `l.expires_at between clock_timestamp() and clock_timestamp() + ${LEASE_DURATION}`;
+
 /** Takes or renews a lease, timed by the database's clock. Returns false if another process has it. */
-export async function acquireLease(
-  db: Queryable,
-  name: string,
-  holder: string,
-  lifetime: number,
-): Promise<boolean> {
+export async function acquireLease(db: Queryable, name: string, holder: string): Promise<boolean> {
   const rows = await db.query(
-    `insert into leases as l (name, holder, expires_at) values ($1, $2, now() + $3::int * interval '1 millisecond')
+    `insert into leases as l (name, holder, expires_at) values ($1, $2, now() + ${LEASE_DURATION})
      on conflict (name) do update set holder = excluded.holder, expires_at = excluded.expires_at
-     where l.holder = excluded.holder or l.expires_at <= now() returning name`,
-    [name, holder, lifetime],
+     where l.holder = excluded.holder or not (${IS_IN_FORCE}) returning name`,
+    [name, holder],
   );
   return rows.length > 0;
 }

@@ -11,7 +11,12 @@ export interface TokenRow {
   expiresIn: number | null;
   /** Milliseconds from now until it is due for renewal. Null if it does not expire, or cannot be renewed. */
   renewIn: number | null;
+  /** Whether a renewal has begun and not ended. Its process may have died. */
   leased: boolean;
+  /** When the lease, or the pause after a failed renewal, ends. It is exact, so it tells one lease from the next. */
+  leasedUntil: string | null;
+  /** Milliseconds from now until then. */
+  leaseEndsIn: number | null;
   /** Why the last renewal failed, if it did. */
   problem: Problem | null;
 }
@@ -25,9 +30,11 @@ export interface NewTokens {
 /** All rows, or only the one with `id`. */
 export async function readTokens(db: Queryable, id: string | null = null): Promise<TokenRow[]> {
   const rows = await db.query<Omit<TokenRow, "problem"> & { problem: string | null }>(
-    `select id, version, sealed, problem, leased_until > now() is true as leased,
-       (extract(epoch from expires_at - now()) * 1000)::bigint as "expiresIn",
-       (extract(epoch from renew_at - now()) * 1000)::bigint as "renewIn"
+    `select id, version, sealed, problem, leased_until is not null and problem is null as leased,
+       extract(epoch from leased_until)::text as "leasedUntil",
+       (extract(epoch from leased_until - clock_timestamp()) * 1000)::bigint as "leaseEndsIn",
+       (extract(epoch from expires_at - clock_timestamp()) * 1000)::bigint as "expiresIn",
+       (extract(epoch from renew_at - clock_timestamp()) * 1000)::bigint as "renewIn"
      from oauth_tokens where $1::text is null or id = $1`,
     [id],
   );
@@ -65,20 +72,19 @@ export async function saveLogin(
 type RowVersion = Pick<TokenRow, "id" | "version">;
 
 /**
- * Takes the lease, and returns true for the one process that may now renew these tokens. `despitePause` ignores the
- * pause after a failed renewal, but not a renewal in progress.
+ * Takes the lease if the tokens and their lease are still as they were read, and returns true for the one process that
+ * may now renew them. The caller decides whether the lease that it read has ended.
  */
 export async function leaseTokens(
   db: Queryable,
-  { id, version }: RowVersion,
+  { id, version, leasedUntil }: TokenRow,
   duration: number,
-  despitePause = false,
 ): Promise<boolean> {
   const won = await db.query(
     `update oauth_tokens set leased_until = now() + $3 * interval '1 millisecond', problem = null
-     where id = $1 and version = $2 and (leased_until > now() is not true or ($4 and problem is not null))
+     where id = $1 and version = $2 and extract(epoch from leased_until)::text is not distinct from $4
      returning id`,
-    [id, version, duration, despitePause],
+    [id, version, duration, leasedUntil],
   );
   return won.length > 0;
 }

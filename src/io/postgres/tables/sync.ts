@@ -1,5 +1,6 @@
 import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
+import { IS_IN_FORCE } from "./leases.ts";
 import { fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
 
 /** What the controller reports about its sync passes. It is for display: no decision on access depends on it. */
@@ -27,7 +28,7 @@ export async function readSyncReport(db: Queryable): Promise<SyncReport> {
   const rows = await db.query<SyncRow>(
     `select requested, served, source, fetched_at as "fetchedAt", problem, notices, proposals,
        problem_revision as "problemRevision",
-       exists (select from leases where name = 'sync' and expires_at > now()) as "controllerAlive"
+       exists (select from leases l where name = 'sync' and ${IS_IN_FORCE}) as "controllerAlive"
      from sync`,
   );
   const row = onlyRow(rows, "sync");
