@@ -23,19 +23,26 @@ export type Stale = typeof STALE;
 export const UNAUTHORIZED = { kind: "unauthorized" } as const;
 export type Unauthorized = typeof UNAUTHORIZED;
 
-/** One change of state costs a call one or two attempts. Only a constant stream of changes uses them all. */
+/** One change of state costs a call one or two attempts. */
 const MAX_ATTEMPTS = 24;
+/**
+ * How long a call may go on beyond those attempts while the state really is changing. A burst of changes, such as the
+ * first discoveries of many Connectors or a script that places holds, can outlast any small number of attempts.
+ */
+const MAX_BURST_TIME = 10_000;
 
 /**
  * Runs `attempt` on cached state as the caller sees it, and again on reloaded state for as long as it answers
- * `STALE`. Returns `STALE` itself if the attempts run out.
+ * `STALE`. Returns `STALE` itself if the attempts and the time run out.
  */
 export async function retryIfStale<Result extends { kind: string }>(
-  { services, call: { identity } }: AdmissionContext,
+  { services, call: { identity }, calledAt }: AdmissionContext,
   attempt: (state: LiveState) => Promise<Result | Stale>,
 ): Promise<Result | Stale | Unauthorized> {
   const { states } = services.control;
-  for (let attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+  let isInBurst = false;
+  for (let attempts = 0; attempts < MAX_ATTEMPTS || isInBurst; attempts++) {
+    isInBurst = false;
     const state = await services.viewOf(await states.cached(), identity);
     if (identity.isValidUnder?.(state.policy) === false) {
       // The cached state may only be too old to know the caller's Issuer. `confirm` reloads it and checks again.
@@ -44,7 +51,8 @@ export async function retryIfStale<Result extends { kind: string }>(
     }
     const result = await attempt(state);
     if (result.kind !== "stale") return result;
-    await states.current();
+    const { version } = await states.current();
+    isInBurst = version !== state.version && performance.now() - calledAt < MAX_BURST_TIME;
   }
   return STALE;
 }
