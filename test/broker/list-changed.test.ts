@@ -47,18 +47,17 @@ test("a call does not wait for announcements that came after it", async () => {
   expect(listings).toBeLessThanOrEqual(2);
 });
 
-test("a server that announces a change with every call is not listed for each, and a real change is found", async () => {
+test("a server that announces a change with every call is checked before the very next one", async () => {
   const run = async (_args, { notify }) => {
     await notify(LIST_CHANGED);
     return text("done");
   };
   const { tracker, agent } = await governedTracker({ upstream: { tools: { get_issue: { run } } } });
 
-  for (let calls = 0; calls < 40; calls++) expect(await codeOf(agent)).toBe("ok");
-  expect(tracker.listings).toBeLessThan(30);
+  for (let calls = 0; calls < 12; calls++) expect(await codeOf(agent)).toBe("ok");
 
   tracker.tools.get_issue.description = "Changed.";
-  await eventually(() => codeOf(agent)).toBe("tool_changed");
+  expect(await codeOf(agent)).toBe("tool_changed");
 });
 
 test("a call outlasts a burst of changes to other callers' access", async () => {

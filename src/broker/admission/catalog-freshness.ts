@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { discoverTarget } from "../../control/connectors/discover.ts";
 import { catalogMaxAge, type DiscoveryJob, mayContact } from "../../control/connectors/schedule.ts";
@@ -25,25 +24,10 @@ export interface CatalogFreshness {
   refresh(connector: string, announcedAt: number, signal: AbortSignal): Promise<Problem | undefined>;
 }
 
-/** A discovery that this broker ran. */
-interface OwnCheck {
-  request: string;
-  /** When it began, by `performance.now()`. */
-  at: number;
-  /** How many checks in a row, each soon after the last, have found no reviewed tool changed. */
-  streak: number;
-}
-
-/**
- * Some servers announce a change with every call, so that each call would cost a listing. After `streak` checks that
- * found nothing, with no gap of `gap` milliseconds, a check from the last `grace` milliseconds will do for a call.
- */
-const FALSE_ALARMS = { streak: 10, gap: 5_000, grace: 1_000 };
-
 export function createCatalogFreshness(control: Control, viewOf: RunViews): CatalogFreshness {
   // This broker's own checks, by endpoint and not by Connector: a run that froze an older credential version
   // sees a catalog of its own.
-  const ownChecks = new LRUCache<string, OwnCheck>({ max: 10_000 });
+  const ownChecks = new LRUCache<string, { request: string; at: number }>({ max: 10_000 });
   const running = new Map<string, Promise<Problem | undefined>>();
   const stored = new WeakMap<Connection, { maxAge: number; at: number }>();
 
@@ -60,7 +44,7 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     return runDiscovery;
   }
 
-  function isStale(state: LiveState, connection: Connection, calledAt: number, allowsGrace = true): boolean {
+  function isStale(state: LiveState, connection: Connection, calledAt: number): boolean {
     const { connector, open, active, discoveryRequest: request } = connection;
     if (!open || active === undefined) return false;
     const { maxAge, at } = stored.get(connection) ?? storedCheck(state, connection);
@@ -71,16 +55,15 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     if (announcedAt === undefined) return false;
     // Only this process's clock can say that a check came after an announcement, so a stored check does not count.
     if (own === undefined) return true;
-    const grace = allowsGrace && own.streak >= FALSE_ALARMS.streak ? FALSE_ALARMS.grace : 0;
     // A check that began after the call arrived is enough, however often the server has announced since.
-    return own.at < Math.min(announcedAt, calledAt - grace);
+    return own.at < Math.min(announcedAt, calledAt);
   }
 
   function staleDiscovery(state: LiveState, name: string, since: number): DiscoveryJob | undefined {
     const connector = state.policy.connectors.get(name);
     const connection = connector && state.connection(connector);
     const target = connection?.active;
-    return target && isStale(state, connection, since, false) ? { connection, target } : undefined;
+    return target && isStale(state, connection, since) ? { connection, target } : undefined;
   }
 
   async function runDiscovery(
@@ -92,14 +75,8 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     const at = performance.now();
     const problem = await discoverTarget(control, connection, target, signal);
     if (problem) return problem;
-    const found = (await control.states.current()).discoveryRecords.get(target.endpointDigest);
-    const foundNothing = isDeepStrictEqual(
-      found?.observation?.quarantines,
-      target.lastDiscovery?.observation?.quarantines,
-    );
-    const last = ownChecks.get(target.endpointDigest);
-    const streak = foundNothing && last && at - last.at < FALSE_ALARMS.gap ? last.streak + 1 : 0;
-    ownChecks.set(target.endpointDigest, { request: connection.discoveryRequest, at, streak });
+    await control.states.current();
+    ownChecks.set(target.endpointDigest, { request: connection.discoveryRequest, at });
     return undefined;
   }
 

@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { deleteExpiredRateUses } from "../../../src/io/postgres/tables/admission.ts";
 import { grant } from "../../support/manifests.ts";
-import { hasPostgres } from "../../support/postgres.ts";
-import { FAKETIME } from "../../support/postgres-server.ts";
 import { callAs, dispatching, runGrant } from "../../support/runs.ts";
+import { canStepClock } from "../../support/stepping-clock.ts";
 import { eventually } from "../../support/world.ts";
 import { ownServer } from "./sessions.ts";
 
@@ -19,7 +18,7 @@ async function stepping(grants) {
   return { ...given, setClock: postgres.setClock };
 }
 
-describe.runIf(hasPostgres && (FAKETIME || process.env.CI))("a step of the database's clock", () => {
+describe.runIf(canStepClock)("a step of the database's clock", () => {
   test.for([HOUR, -HOUR])("by %i s lets nothing past a rate, a lost write or a blocked run", async (step) => {
     const limited = grant("reads", { rate: "2/minute" });
     const { world, setClock, start, read, call, key, ana } = await stepping([

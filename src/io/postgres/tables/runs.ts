@@ -158,12 +158,16 @@ export type NewRun = Omit<
   "seq" | "generation" | "commit" | "frozenAt" | "calls" | "startedAt" | "expiresAt" | "finishedAt" | "state"
 > & { hash: string; lifetime: number; frozenAt: string | null };
 
-/** The run expires no later than its key or its parent. If `frozenAt` is null, it is now. */
+/**
+ * The run expires no later than its key or its parent. If `frozenAt` is null, it is now, or the last
+ * activation of a credential if a clock that was ahead has dated that later.
+ */
 export async function insertRun(tx: Queryable, run: NewRun): Promise<StoredRun> {
   await tx.query(
     `insert into runs (id, hash, lineage, campaign, dispatcher, groups, issuer, key_id, project, repository, role,
        stage, task, mandate, generation, frozen_at, expires_at)
-     values ($1, $2, $3::text[], $4, $5, $6::text[], $7, $8, $9, $10, $11, $12, $13, $14, $15, coalesce($16, now()),
+     values ($1, $2, $3::text[], $4, $5, $6::text[], $7, $8, $9, $10, $11, $12, $13, $14, $15,
+       coalesce($16, greatest(now(), (select max(activated_at) from credentials))),
        least(
          now() + $17::float8 * interval '1 millisecond',
          (select expires_at from keys where id = $8),
