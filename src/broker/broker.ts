@@ -1,8 +1,9 @@
 // Builds a broker from its parts, and starts its background tasks. The life of a call is in call.ts.
-import type { Actor } from "../control/identity/actor.ts";
+import { runInSlices } from "../concurrency/time-slices.ts";
+import { type Actor, quotaAccountOf } from "../control/identity/actor.ts";
 import { createRunViews } from "../control/runs/view.ts";
-import type { LiveState } from "../control/state/live.ts";
-import { listTools, visibleTools } from "../core/policy/list.ts";
+import type { VisibleTool } from "../core/policy/list.ts";
+import { createListingCache } from "../core/policy/listing-cache.ts";
 import { searchTools } from "../core/policy/search.ts";
 import { createCatalogFreshness } from "./admission/catalog-freshness.ts";
 import { createJournal } from "./admission/journal.ts";
@@ -36,23 +37,27 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { journal, capacity, refusalQuota, credentialUsage } = services;
   const stopReaping = reapIdleSessions(services);
   const stopRefreshing = refreshOnListChanged(services);
-  const currentView = async (identity: Actor): Promise<LiveState> =>
-    viewOf(await control.states.current(), identity);
+  const listings = createListingCache();
+
+  async function visibleTools(caller: Actor, connector: string | undefined): Promise<VisibleTool[]> {
+    const view = await viewOf(await control.states.current(), caller);
+    return runInSlices(quotaAccountOf(caller), listings.tools(view, { caller, connector, at: Date.now() }));
+  }
 
   return {
     identify: authenticator.identify,
     confirm: authenticator.confirm,
     listTools: async (identity, connector) =>
-      listTools(await currentView(identity), identity, connector, Date.now()),
+      (await visibleTools(identity, connector)).map(({ definition }) => definition),
     async definitionOf(connector, name) {
       const { policy } = await control.states.cached();
       const tools = connector === undefined ? policy.byExposedName : policy.connectors.get(connector)?.tools;
       return tools?.get(name)?.reviewed.definition;
     },
     searchTools: async (identity, connector, query) =>
-      searchTools(visibleTools(await currentView(identity), identity, connector, Date.now()), query),
+      runInSlices(quotaAccountOf(identity), searchTools(await visibleTools(identity, connector), query)),
     callTool: (call) => callTool(services, call),
-    watch: createListingWatch(services),
+    watch: createListingWatch(services, listings),
     async drain() {
       await capacity.drain();
       stopRefreshing();

@@ -43,7 +43,7 @@ export interface Broker {
   identify(token: string, resource?: string): Promise<Actor | undefined>;
   /** Asks the database whether the caller's key, run and Issuer are still valid. */
   confirm(identity: Actor): Promise<boolean>;
-  /** The MCP definitions of the tools that the caller may call. */
+  /** The MCP definitions of the tools that the caller may call. They are shared, so do not modify them. */
   listTools(identity: Actor, connector: string | undefined): Promise<JsonObject[]>;
   /** A tool's reviewed definition in cached state. It does not check who may call the tool. */
   definitionOf(connector: string | undefined, name: string): Promise<JsonObject | undefined>;

@@ -4,8 +4,9 @@ import type { Cancellations } from "./cancellations.ts";
 import { isRequestId, protocolVersionOf, type RequestContext, type RpcMessage } from "./message.ts";
 import type { NotificationStreams } from "./notification-streams.ts";
 import { BAD_TOKEN, httpRejection, rejectionResponse } from "./responses.ts";
-import { handleWithSdk } from "./sdk.ts";
+import { askSdk, sdkResponse } from "./sdk.ts";
 import { handleToolsCall } from "./tools-call.ts";
+import { handleToolsList } from "./tools-list.ts";
 import { checkVersion, VERSION_2026 } from "./versions.ts";
 
 export interface EndpointServices {
@@ -40,8 +41,8 @@ async function handleOtherMessage(
   if (id === undefined) return new Response(null, { status: 202 });
   if (method === "subscriptions/listen" && version === VERSION_2026)
     return streams.subscribe(context, id, params);
-  const tools = method === "tools/list" ? await broker.listTools(context.identity, context.connector) : [];
-  return handleWithSdk(message, context.incoming.headers, tools);
+  if (method === "tools/list") return handleToolsList(broker, context, message);
+  return sdkResponse(await askSdk(context, message));
 }
 
 export function handleMessage(

@@ -2,23 +2,24 @@ import type { IncomingHttpHeaders } from "node:http";
 import {
   createMcpHandler,
   Server,
-  type Tool,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { nextSlice } from "../../concurrency/time-slices.ts";
+import { quotaAccountOf } from "../../control/identity/actor.ts";
 import { ExactNumber, toNearest } from "../../core/exact-number.ts";
 import { type Json, type JsonObject, mapValues, replaceScalars } from "../../core/json.ts";
 import { PACKAGE } from "../../io/files/packaged.ts";
-import type { RpcMessage } from "./message.ts";
+import type { RequestContext, RpcMessage } from "./message.ts";
 import { JSON_HEADERS } from "./responses.ts";
 import { LEGACY_VERSIONS, VERSION_2026 } from "./versions.ts";
 
-/** This server gets one caller's tool list and no broker, so no request to it can call a tool. */
-function listingServer(tools: JsonObject[]): Server {
+/** This server gets no broker, so no request to it can call a tool. tools-list.ts fills in its empty list. */
+function createServer(): Server {
   const server = new Server(
     { name: "toolgrant", version: PACKAGE.version },
     { capabilities: { tools: { listChanged: true } }, supportedProtocolVersions: LEGACY_VERSIONS },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: tools as Tool[] }));
+  server.setRequestHandler("tools/list", () => ({ tools: [] }));
   return server;
 }
 
@@ -61,17 +62,29 @@ async function forwardToServer(
   return transport.handleRequest(request, options);
 }
 
-/** Answers a request other than `tools/call`: the handshakes, `ping`, `tools/list` and unknown methods. */
-export async function handleWithSdk(
+interface SdkAnswer {
+  status: number;
+  text: string;
+}
+
+/**
+ * Answers a request other than `tools/call`: the handshakes, `ping`, `tools/list` and unknown methods. Each costs more
+ * than a call does, so it waits for a time slice.
+ */
+export async function askSdk(
+  { identity, incoming }: RequestContext,
   message: RpcMessage,
-  headers: IncomingHttpHeaders,
-  tools: JsonObject[],
-): Promise<Response> {
-  const server = listingServer(tools);
+): Promise<SdkAnswer> {
+  await nextSlice(quotaAccountOf(identity));
+  const server = createServer();
   try {
-    const response = await forwardToServer(server, message, headers);
-    return new Response(await response.text(), { status: response.status, headers: JSON_HEADERS });
+    const response = await forwardToServer(server, message, incoming.headers);
+    return { status: response.status, text: await response.text() };
   } finally {
     await server.close();
   }
+}
+
+export function sdkResponse({ status, text }: SdkAnswer): Response {
+  return new Response(text, { status, headers: JSON_HEADERS });
 }

@@ -31,6 +31,10 @@ const destinationDigest = memoize(({ manifest: { spec } }: ConnectorPolicy) =>
   digestOf([spec.url, spec.transport, spec.headers, spec.auth.type]),
 );
 
+function wasActivatedBy({ activatedAt }: CredentialVersion, time: string): boolean {
+  return activatedAt !== null && activatedAt <= time;
+}
+
 /**
  * The credential version that a run uses: the one that was active when it froze, or the one that its frozen Review
  * names. If a newer secret has since been activated under the same label, as with `rotation: follow`, the run uses
@@ -47,9 +51,7 @@ export function frozenCredentialVersion(
   );
   const named = frozen.review?.manifest.spec.credentialRevision;
   const own = new Set(credentialHistory(frozen.manifest, state.credentialVersions).versions);
-  const kept = used.findLast(
-    (one) => own.has(one) && (one.label === named || (one.activatedAt ?? "") <= frozenAt),
-  );
+  const kept = used.findLast((one) => own.has(one) && (one.label === named || wasActivatedBy(one, frozenAt)));
   return kept && used.findLast(({ label }) => label === kept.label);
 }
 
@@ -126,9 +128,25 @@ export function createRunViews(db: Queryable, states: StateCache): RunViews {
   const frozenPolicy = createFrozenPolicyCache(db);
   const views = memoize((_state: LiveState) => new WeakMap<Run, LiveState>());
 
+  const sharedViews = memoize((_state: LiveState) =>
+    memoize((_frozen: Policy) => new Map<number, LiveState>()),
+  );
+
+  /**
+   * Runs that froze the same manifests share a view, and so all that is cached for it. The time of a freeze matters only
+   * for which credential versions had been activated by then.
+   */
+  function sharedView(state: LiveState, frozen: Policy, run: Run): LiveState {
+    const activated = state.credentialVersions.filter((one) => wasActivatedBy(one, run.freeze.at)).length;
+    const shared = sharedViews(state)(frozen);
+    const view = shared.get(activated) ?? buildView(state, frozen, run);
+    shared.set(activated, view);
+    return view;
+  }
+
   async function load(known: LiveState, run: Run): Promise<LiveState> {
     const state = known.head.seq < run.freeze.seq ? await states.current() : known;
-    const view = buildView(state, await frozenPolicy(state, run), run);
+    const view = sharedView(state, await frozenPolicy(state, run), run);
     views(state).set(run, view);
     return view;
   }

@@ -1,7 +1,7 @@
 // An audience is a Grant's `to`. This file finds the Grants that reach a caller.
 import { appendTo, cachedSet, memoize } from "../collections.ts";
 import type { Grant } from "../manifest/manifest.ts";
-import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
+import type { Caller, Permit } from "./snapshot.ts";
 
 export type Audience = Grant["spec"]["to"];
 
@@ -20,7 +20,9 @@ export function reaches(to: Audience, caller: Caller): boolean {
   return groups === undefined || caller.groups.some((group) => cachedSet(groups).has(group));
 }
 
-/** Positions in a tool's `permits`. Each permit is filed under the most specific field of its audience. */
+type Addressed = Pick<Permit, "grant">;
+
+/** Positions in a list of permits or Grants. Each is filed under the most specific field of its audience. */
 interface AudienceIndex {
   bySubject: Map<string, number[]>;
   byGroup: Map<string, number[]>;
@@ -28,9 +30,9 @@ interface AudienceIndex {
   others: number[];
 }
 
-const audienceIndex = memoize(({ permits }: ToolPolicy): AudienceIndex => {
+const audienceIndex = memoize((entries: readonly Addressed[]): AudienceIndex => {
   const index: AudienceIndex = { bySubject: new Map(), byGroup: new Map(), byProject: new Map(), others: [] };
-  permits.forEach(({ grant }, position) => {
+  entries.forEach(({ grant }, position) => {
     const { subjects, groups, project } = grant.spec.to;
     if (subjects !== undefined) for (const subject of subjects) appendTo(index.bySubject, subject, position);
     else if (groups !== undefined) for (const group of groups) appendTo(index.byGroup, group, position);
@@ -41,17 +43,17 @@ const audienceIndex = memoize(({ permits }: ToolPolicy): AudienceIndex => {
 });
 
 /**
- * A tool's permits that reach a caller, sorted by Grant name. The index skips those addressed to others, so their
- * number adds no cost.
+ * Those of a tool's permits, or of a policy's Grants, that reach a caller, in the same order. The index skips those
+ * addressed to others, so their number adds no cost.
  */
-export function permitsReaching(tool: ToolPolicy, caller: Caller): Permit[] {
-  if (tool.permits.length === 0) return [];
-  const { bySubject, byGroup, byProject, others } = audienceIndex(tool);
+export function filterReaching<Entry extends Addressed>(entries: readonly Entry[], caller: Caller): Entry[] {
+  if (entries.length === 0) return [];
+  const { bySubject, byGroup, byProject, others } = audienceIndex(entries);
   const positions = new Set(caller.run ? byProject.get(caller.run.project) : others);
   for (const position of bySubject.get(caller.subject) ?? []) positions.add(position);
   for (const group of caller.groups) for (const position of byGroup.get(group) ?? []) positions.add(position);
   return [...positions]
     .sort((a, b) => a - b)
-    .map((position) => tool.permits[position] as Permit)
-    .filter((permit) => reaches(permit.grant.spec.to, caller));
+    .map((position) => entries[position] as Entry)
+    .filter(({ grant }) => reaches(grant.spec.to, caller));
 }

@@ -7,7 +7,7 @@ import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
 import { parseExpiry } from "../manifest/values.ts";
 import { approvalAndRateOf } from "./approval-and-rate.ts";
 import { capableRoles } from "./projects.ts";
-import type { ConnectorPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
+import type { ConnectorPolicy, GrantPolicy, Permit, Policy, ToolPolicy } from "./snapshot.ts";
 import { missingRequiredRules, toRuleList, withTemplateRules } from "./template-rules.ts";
 
 type MutableTool = Omit<ToolPolicy, "permits"> & { permits: Permit[] };
@@ -58,21 +58,25 @@ function withCapableRoles(grant: Grant, projects: Policy["projects"]): Grant | u
     : { ...grant, spec: { ...grant.spec, to: { ...to, roles: roles.sort() } } };
 }
 
-function addGrant(connector: MutableConnector, grant: Grant): void {
+function addGrant(connector: MutableConnector, grant: Grant, manifest: Grant): GrantPolicy | undefined {
   const { reviewDigest: pin, expires, tools } = grant.spec;
   const expiresAt = expires === undefined ? Infinity : parseExpiry(expires);
-  if (expiresAt === undefined || (pin !== undefined && pin !== connector.review?.digest)) return;
+  if (expiresAt === undefined || (pin !== undefined && pin !== connector.review?.digest)) return undefined;
   const { approval, rate } = approvalAndRateOf(grant);
   const shared = toRuleList(grant.spec.arguments);
   const forRuns = grant.spec.to.project !== undefined;
+  const permits: Permit[] = [];
   for (const entry of tools) {
     const extra = toRuleList(entry.arguments);
     const own = extra.length === 0 ? shared : shared.concat(extra);
     const constraints = toolConstraintsOf(connector.manifest, entry.name);
     if (constraints === undefined || missingRequiredRules(constraints, own, forRuns).length > 0) continue;
     const rules = withTemplateRules(constraints, own, forRuns);
-    connector.tools.get(entry.name)?.permits.push({ grant, rules, expiresAt, approval, rate });
+    const permit = { grant, rules, expiresAt, approval, rate };
+    connector.tools.get(entry.name)?.permits.push(permit);
+    permits.push(permit);
   }
+  return { grant, manifest, connector, expiresAt, permits };
 }
 
 /**
@@ -100,10 +104,10 @@ export function buildPolicy(manifests: Iterable<Manifest>): Policy {
     addReview(connector, review, byExposedName);
     if (review.spec.url === connector.manifest.spec.url) byReview.set(review.metadata.name, connector);
   }
-  for (const grant of manifestsOfKind(all, "Grant")) {
+  const grants = manifestsOfKind(all, "Grant").flatMap((grant) => {
     const connector = byReview.get(grant.spec.review);
     const reaching = withCapableRoles(grant, projects);
-    if (connector !== undefined && reaching !== undefined) addGrant(connector, reaching);
-  }
-  return { connectors, byExposedName, projects, issuers };
+    return (connector && reaching && addGrant(connector, reaching, grant)) ?? [];
+  });
+  return { connectors, byExposedName, grants, projects, issuers };
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from "../json.ts";
 import { leastDemandingFirst } from "./approval-and-rate.ts";
 import { argumentLimitProblem } from "./argument-limits.ts";
 import { type BrokenRule, brokenRule, firstBrokenRule, isCheckable } from "./argument-rules.ts";
-import { permitsReaching } from "./audience.ts";
+import { filterReaching } from "./audience.ts";
 import type { Decision, PartialDecision, Question, Refusal } from "./decision.ts";
 import { findRevokingHold, holdTarget, isGrantHeld } from "./holds.ts";
 import { namesFitSchema, type PartialArguments } from "./partial-arguments.ts";
@@ -49,6 +49,7 @@ export function decide(
 /**
  * Decides for one caller under one set of manifests. A step that reads an argument's value must first ask
  * `partial` whether it is known, as the provider step does. Replay then needs no change of its own.
+ * Whatever a step reads before the arguments must be part of the keys in listing-keys.ts.
  */
 function decideUnder(
   snapshot: Snapshot,
@@ -100,7 +101,7 @@ function decideUnder(
   return { kind: "possible", verdict: isSure ? "allowed" : "unknown", tool, candidates };
 }
 
-export function isExpired(permit: Permit, at: number | undefined): boolean {
+export function isExpired(permit: Pick<Permit, "expiresAt">, at: number | undefined): boolean {
   return at !== undefined && !(at < permit.expiresAt);
 }
 
@@ -111,7 +112,7 @@ export function permitsFor(
   { caller, at }: Pick<Question, "caller" | "at">,
 ): Record<"live" | "held" | "expired", Permit[]> {
   const permits: Record<"live" | "held" | "expired", Permit[]> = { live: [], held: [], expired: [] };
-  for (const permit of permitsReaching(tool, caller)) {
+  for (const permit of filterReaching(tool.permits, caller)) {
     if (isExpired(permit, at)) permits.expired.push(permit);
     else if (isGrantHeld(snapshot.holds, permit)) permits.held.push(permit);
     else permits.live.push(permit);
@@ -131,7 +132,7 @@ function refuseWithoutLiveGrant(
 }
 
 /** Checks what can stop a call under every Grant: a hold, a disabled Connector, or an unconfirmed tool. */
-function checkAvailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
+export function checkAvailability(snapshot: Snapshot, tool: ToolPolicy, caller: Caller): Refusal | undefined {
   if (findRevokingHold(snapshot, tool, caller) !== undefined) return refusals.REVOKED;
   const { name, manifest } = tool.connector;
   if (!manifest.spec.enabled || snapshot.holds.has(holdTarget.connector(name)))

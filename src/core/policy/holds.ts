@@ -37,7 +37,7 @@ export function parseHoldTarget(text: string): ParsedHoldTarget | undefined {
   return connector && revision ? { kind: "credential", connector, revision } : undefined;
 }
 
-export function isGrantHeld(holds: Snapshot["holds"], { grant }: Permit): boolean {
+export function isGrantHeld(holds: Snapshot["holds"], { grant }: Pick<Permit, "grant">): boolean {
   return holds.size > 0 && holds.has(holdTarget.grant(grant.metadata.name));
 }
 

@@ -3,15 +3,15 @@
 import { listedTool } from "../catalog/listing.ts";
 import type { Narrowing } from "../catalog/narrow.ts";
 import { withKeyOrderOf } from "../catalog/ordering.ts";
-import { compareStrings, groupedBy, memoize } from "../collections.ts";
+import { groupedBy, memoize, sortedBy } from "../collections.ts";
 import { ExactNumber } from "../exact-number.ts";
 import type { JsonObject } from "../json.ts";
-import type { ArgumentRule } from "../manifest/manifest.ts";
+import type { ArgumentRule, ReviewedTool } from "../manifest/manifest.ts";
 import { maxToolRoundsOf } from "../manifest/templates/constraints.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import { valueProblem } from "./conditions/table.ts";
 import { decide, permitsFor } from "./decide.ts";
-import type { Caller, Permit, PermitRule, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
+import type { Caller, Permit, PermitRule, Snapshot, ToolPolicy } from "./snapshot.ts";
 import { fillVariables, hasVariables, isTextWithVariables } from "./variables.ts";
 
 function listedValues({ equals, oneOf }: ArgumentRule): readonly Scalar[] {
@@ -39,20 +39,21 @@ function schemaNarrowings({ rules }: Permit, caller: Caller): Narrowing[] {
  * Whether rules narrow the listed schema to an `enum`: `none`, `fixed` if the same for every caller, or `personal`
  * if they use variables.
  */
-const narrowingKind = memoize((rules: readonly PermitRule[]): "none" | "fixed" | "personal" => {
+export const narrowingKind = memoize((rules: readonly PermitRule[]): "none" | "fixed" | "personal" => {
   if (rules.every(({ rule }) => listedValues(rule).length === 0)) return "none";
   return hasVariables(JSON.stringify(rules)) ? "personal" : "fixed";
 });
 
 /**
  * What is listed of a tool, given its discovered definition. The database stores a Review with sorted keys, so the
- * server's order of properties comes from the discovery, which every listed tool has had.
+ * server's order of properties comes from the discovery, which every listed tool has had. A reviewed tool is the same
+ * object in each generation that leaves its Review alone.
  */
-const toolListing = memoize(({ reviewed }: ToolPolicy) =>
+const toolListing = memoize((reviewed: ReviewedTool) =>
   memoize((discovered: JsonObject) => ({
     ordered: withKeyOrderOf(reviewed.definition, discovered),
-    /** The definitions that are the same for every caller, by the permit that narrows the schema, if any does. */
-    shared: new Map<Permit | undefined, JsonObject>(),
+    /** The definitions that are the same for every caller, by the rules that narrow the schema, or else by the tool. */
+    shared: new WeakMap<Permit["rules"] | ReviewedTool, JsonObject>(),
   })),
 );
 
@@ -65,79 +66,99 @@ function listedDefinition(
 ): JsonObject {
   const kind = onlyPermit === undefined ? "none" : narrowingKind(onlyPermit.rules);
   const permit = kind === "none" ? undefined : onlyPermit;
-  const { ordered, shared } = toolListing(tool)(
+  const { ordered, shared } = toolListing(tool.reviewed)(
     snapshot.discoveredDefinition?.(tool) ?? tool.reviewed.definition,
   );
+  const key = permit?.rules ?? tool.reviewed;
   const definition =
-    shared.get(permit) ?? listedTool(tool.name, ordered, permit ? schemaNarrowings(permit, caller) : []);
-  if (kind !== "personal") shared.set(permit, definition);
+    shared.get(key) ?? listedTool(tool.name, ordered, permit ? schemaNarrowings(permit, caller) : []);
+  if (kind !== "personal") shared.set(key, definition);
   return definition;
 }
 
-const grantedTools = memoize(({ byExposedName }: Policy): ToolPolicy[] =>
-  [...byExposedName.values()]
-    .filter(({ permits }) => permits.length > 0)
-    .sort((a, b) => compareStrings(a.exposedName, b.exposedName)),
-);
-
+/** A tool in a listing. It is shared between callers and outlives its Policy, so it must not be modified. */
 export interface VisibleTool {
-  /** From the current manifests, even for a run, because calls are routed by those. */
-  tool: ToolPolicy;
-  /** Shared between callers, so it must not be modified. */
+  connector: string;
+  name: string;
+  exposedName: string;
+  effect: ReviewedTool["effect"];
+  /** Its entry in `tools/list`. */
   definition: JsonObject;
 }
 
-/** The tools that a caller may call, sorted by name: all of them, or those of one Connector. */
-export function visibleTools(
-  snapshot: Snapshot,
-  caller: Caller,
-  connector: string | undefined,
-  at: number,
-): VisibleTool[] {
-  const { policy } = snapshot;
-  const tools =
-    connector === undefined
-      ? grantedTools(policy)
-      : [...(policy.connectors.get(connector)?.tools.values() ?? [])];
-  return tools.flatMap((tool) => {
-    const decision = decide(snapshot, { caller, connector: tool.connector.name, tool: tool.name, at });
-    if (decision.kind === "refused") return [];
-    const { live } = permitsFor(snapshot, decision.tool, { caller, at });
-    return [
-      {
-        tool,
-        definition: listedDefinition(
-          snapshot,
-          decision.tool,
-          live.length === 1 ? live[0] : undefined,
-          caller,
-        ),
-      },
-    ];
-  });
+/** Each definition's entries, by what they add to it. Equal entries are one object, which is serialised only once. */
+const entriesOf = memoize((_definition: JsonObject) => new Map<string, VisibleTool>());
+
+/** `tool` is from the current manifests, even for a run, because calls are routed by those. */
+function listedEntry(tool: ToolPolicy, listedName: string, definition: JsonObject): VisibleTool {
+  const { connector, name, exposedName, reviewed } = tool;
+  const toolRounds = maxToolRoundsOf(connector.manifest);
+  const key = JSON.stringify([listedName, connector.name, name, exposedName, reviewed.effect, toolRounds]);
+  const entry = entriesOf(definition).get(key) ?? {
+    connector: connector.name,
+    name,
+    exposedName,
+    effect: reviewed.effect,
+    definition: {
+      ...definition,
+      name: listedName,
+      // This lets a client choose tools by Connector, and learn their budget of tool rounds.
+      _meta: { "toolgrant/source": { connector: connector.name, tool: name, toolRounds } },
+    },
+  };
+  entriesOf(definition).set(key, entry);
+  return entry;
 }
 
-/** A listed tool's `_meta`. It lets a client choose tools by Connector, and learn their budget of tool rounds. */
-const toolMeta = memoize(
-  ({ connector, name }: ToolPolicy): JsonObject => ({
-    "toolgrant/source": {
-      connector: connector.name,
-      tool: name,
-      toolRounds: maxToolRoundsOf(connector.manifest),
-    },
-  }),
-);
+/** Who asks for a listing, and when: at `/mcp`, or with a connector at `/mcp/<connector>`. */
+export interface ListingQuestion {
+  caller: Caller;
+  connector: string | undefined;
+  at: number;
+}
 
-/** The definitions that `tools/list` shows: at `/mcp`, or with a connector at `/mcp/<connector>`. */
+/** Whether the tool's name at `/mcp` leads to it. It does unless another tool has taken the same name. */
+export function ownsExposedName({ policy }: Snapshot, tool: ToolPolicy): boolean {
+  return policy.byExposedName.get(tool.exposedName) === tool;
+}
+
+/** The tool as it is listed, or undefined if the caller may not call it. */
+export function visibleTool(
+  snapshot: Snapshot,
+  { caller, connector, at }: ListingQuestion,
+  tool: ToolPolicy,
+): VisibleTool | undefined {
+  if (connector === undefined && !ownsExposedName(snapshot, tool)) return undefined;
+  const decision = decide(snapshot, { caller, connector: tool.connector.name, tool: tool.name, at });
+  if (decision.kind === "refused") return undefined;
+  const { live } = permitsFor(snapshot, decision.tool, { caller, at });
+  const definition = listedDefinition(
+    snapshot,
+    decision.tool,
+    live.length === 1 ? live[0] : undefined,
+    caller,
+  );
+  return listedEntry(tool, connector === undefined ? tool.exposedName : tool.name, definition);
+}
+
+export function sortedByListedName(tools: readonly VisibleTool[]): VisibleTool[] {
+  return sortedBy(tools, ({ definition }) => String(definition.name));
+}
+
+/**
+ * The definitions that `tools/list` shows, found by deciding every tool. A broker gets the same from listing-cache.ts,
+ * which shares that work between callers.
+ */
 export function listTools(
   snapshot: Snapshot,
   caller: Caller,
   connector: string | undefined,
   at: number,
 ): JsonObject[] {
-  return visibleTools(snapshot, caller, connector, at).map(({ tool, definition }) => ({
-    ...definition,
-    name: connector === undefined ? tool.exposedName : tool.name,
-    _meta: toolMeta(tool),
-  }));
+  const { byExposedName, connectors } = snapshot.policy;
+  const tools = connector === undefined ? byExposedName : connectors.get(connector)?.tools;
+  const visible = [...(tools?.values() ?? [])].flatMap(
+    (tool) => visibleTool(snapshot, { caller, connector, at }, tool) ?? [],
+  );
+  return sortedByListedName(visible).map(({ definition }) => definition);
 }

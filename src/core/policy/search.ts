@@ -1,4 +1,5 @@
 // Keyword search over the tools that are listed for a caller.
+import { memoize } from "../collections.ts";
 import type { JsonObject } from "../json.ts";
 import type { VisibleTool } from "./list.ts";
 
@@ -11,9 +12,13 @@ function splitWords(text: string): string[] {
   return (spaced.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.replace(/(?<=\w{3})s$/, ""));
 }
 
-function matchScore({ tool, definition }: VisibleTool, queryWords: string[]): number {
-  const names = splitWords(`${tool.connector.name} ${tool.name} ${tool.exposedName}`);
-  const descriptionWords = new Set(splitWords(`${definition.title ?? ""} ${definition.description ?? ""}`));
+const wordsOf = memoize(({ connector, name, exposedName, definition }: VisibleTool) => ({
+  names: splitWords(`${connector} ${name} ${exposedName}`),
+  descriptionWords: new Set(splitWords(`${definition.title ?? ""} ${definition.description ?? ""}`)),
+}));
+
+function matchScore(tool: VisibleTool, queryWords: string[]): number {
+  const { names, descriptionWords } = wordsOf(tool);
   const points = (word: string): number => {
     if (names.includes(word)) return 4;
     return word.length > 2 && names.some((name) => name.includes(word))
@@ -27,22 +32,25 @@ function matchScore({ tool, definition }: VisibleTool, queryWords: string[]): nu
   );
 }
 
-/** The best matches among a caller's tools. An empty query matches all. */
-export function searchTools(
+/** The best matches among a caller's tools. An empty query matches all. It yields after each tool. */
+export function* searchTools(
   listed: readonly VisibleTool[],
   query: string,
-): { total: number; tools: JsonObject[] } {
+): Generator<void, { total: number; tools: JsonObject[] }> {
   const queryWords = [...new Set(splitWords(query))].slice(0, MAX_QUERY_WORDS);
-  const found = listed
-    .map((entry) => ({ entry, score: matchScore(entry, queryWords) }))
-    .filter(({ score }) => queryWords.length === 0 || score > 0)
-    .sort((a, b) => b.score - a.score);
+  const found: { tool: VisibleTool; score: number }[] = [];
+  for (const tool of listed) {
+    const score = matchScore(tool, queryWords);
+    if (queryWords.length === 0 || score > 0) found.push({ tool, score });
+    yield;
+  }
+  found.sort((a, b) => b.score - a.score);
   return {
     total: found.length,
-    tools: found.slice(0, MAX_RESULTS).map(({ entry: { tool, definition } }) => ({
-      connector: tool.connector.name,
-      tool: tool.name,
-      effect: tool.reviewed.effect,
+    tools: found.slice(0, MAX_RESULTS).map(({ tool: { connector, name, effect, definition } }) => ({
+      connector,
+      tool: name,
+      effect,
       description: definition.description ?? "",
       inputSchema: definition.inputSchema ?? {},
     })),

@@ -80,10 +80,20 @@ export interface ConnectorPolicy {
   tools: ReadonlyMap<string, ToolPolicy>;
 }
 
+/** One Grant, with all its permits. */
+export interface GrantPolicy extends Pick<Permit, "grant" | "expiresAt"> {
+  /** The Grant as it was written. Unlike `grant`, it is the same object in each generation that leaves it alone. */
+  manifest: Grant;
+  connector: ConnectorPolicy;
+  permits: readonly Permit[];
+}
+
 /** One set of manifests, indexed for deciding. */
 export interface Policy {
   connectors: ReadonlyMap<string, ConnectorPolicy>;
   byExposedName: ReadonlyMap<string, ToolPolicy>;
+  /** The Grants that are valid, sorted by name. */
+  grants: readonly GrantPolicy[];
   projects: ReadonlyMap<string, Project>;
   issuers: ReadonlyMap<string, Issuer>;
 }
