@@ -28,6 +28,12 @@ function isUpToDate({ listing, version, at }: Watcher, state: LiveState, now: nu
   return listing !== undefined && version === state.version && at <= now && now < listing.expiresAt;
 }
 
+/** Node sends what was written at the end of the tick. Waiting for that makes the time slice count it. */
+function tell({ notify }: Watcher, event: WatchEvent): Promise<void> {
+  notify(event);
+  return new Promise((resolve) => process.nextTick(resolve));
+}
+
 /**
  * Tells listening clients when their tool list changes or their token stops being valid. One timer serves all
  * of them, and runs only while some client is listening.
@@ -53,7 +59,8 @@ export function createListingWatch(
         listings.digest(view, { caller, connector, at }, before),
       );
       Object.assign(watcher, { listing, version: view.version, at });
-      if (before && before.digest !== listing.digest && watchers.has(watcher)) watcher.notify("list-changed");
+      if (before && before.digest !== listing.digest && watchers.has(watcher))
+        await tell(watcher, "list-changed");
     } catch (error) {
       logFailure(error);
     }
@@ -77,7 +84,7 @@ export function createListingWatch(
       if (isSliceOver()) await nextSlice(ACCOUNTS.confirming);
       if (live[index] !== false && watcher.identity.isValidUnder?.(policy) !== false) continue;
       authenticator.forget(watcher.identity);
-      if (watchers.delete(watcher)) watcher.notify("unauthorized");
+      if (watchers.delete(watcher)) await tell(watcher, "unauthorized");
     }
   }
 

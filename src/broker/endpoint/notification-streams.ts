@@ -72,12 +72,7 @@ function relay(
   const write = (frame: string): void => {
     // A client that has stopped reading is disconnected. It lists the tools again when it reconnects.
     if (outgoing.writableNeedDrain) outgoing.destroy();
-    else if (!outgoing.writableEnded) {
-      // Node would put off the system call until the end of the tick, where no time slice accounts for it.
-      outgoing.cork();
-      outgoing.write(frame);
-      outgoing.uncork();
-    }
+    else if (!outgoing.writableEnded) outgoing.write(frame);
   };
   const end = (frame: string): void => {
     write(frame);
