@@ -5,7 +5,7 @@ import { Fault } from "../../core/fault.ts";
 import type { AccessQuery } from "../../core/plan/access.ts";
 import { assumedCaller, assumedRuns } from "../../core/policy/assumed.ts";
 import type { Caller, Policy } from "../../core/policy/snapshot.ts";
-import { readKeys } from "../../io/postgres/tables/keys.ts";
+import { readKeysOfSubject, type StoredKey } from "../../io/postgres/tables/keys.ts";
 import type { Control } from "../control.ts";
 import { hasAdminGroup } from "../identity/actor.ts";
 import { Principal, textLine } from "../operations/fields.ts";
@@ -25,6 +25,8 @@ export type CallerQuery = Static<TObject<typeof CALLER_QUERY>>;
 
 type QueriedPerson = Pick<AccessQuery, "subject" | "admin"> & { groups: string[] | undefined };
 
+export type QueriedCallers = QueriedPerson & Pick<AccessQuery, "runs">;
+
 function invalid(message: string): Fault {
   return new Fault(
     "invalid_input",
@@ -33,23 +35,31 @@ function invalid(message: string): Fault {
   );
 }
 
+/** The subject's keys, past and present, if the query names a subject but no groups. */
+export async function readQueriedKeys(
+  { db }: Control,
+  { subject, groups }: CallerQuery,
+): Promise<StoredKey[]> {
+  return subject === undefined || groups !== undefined ? [] : readKeysOfSubject(db, subject);
+}
+
 /**
  * If the query names a subject but no groups, the groups are those of the subject's keys that were valid at the
  * time `at`.
  */
-async function resolvePerson(
-  { db, settings }: Control,
+function resolvePerson(
+  { settings }: Control,
   query: CallerQuery,
+  queriedKeys: readonly StoredKey[],
   at: number,
-): Promise<QueriedPerson> {
+): QueriedPerson {
   const { subject, project, repository, role, stage } = query;
   if (project === undefined && (repository ?? role ?? stage) !== undefined) {
     throw invalid("A repository, a role or a stage needs a project.");
   }
   const isLookedUp = subject !== undefined && query.groups === undefined;
-  const keys = (isLookedUp ? await readKeys(db) : []).filter(
+  const keys = queriedKeys.filter(
     (key) =>
-      key.subject === subject &&
       Date.parse(key.createdAt) <= at &&
       at < Math.min(Date.parse(key.expiresAt), Date.parse(key.revokedAt ?? key.expiresAt)),
   );
@@ -64,7 +74,7 @@ export async function resolveQueriedCaller(
   query: CallerQuery,
   at: number,
 ): Promise<Caller> {
-  const { groups, admin } = await resolvePerson(control, query, at);
+  const { groups, admin } = resolvePerson(control, query, await readQueriedKeys(control, query), at);
   if (query.project !== undefined && query.role === undefined) throw invalid("A run needs a role.");
   const caller = assumedCaller(policy, { ...query, groups });
   if ("mistake" in caller) throw invalid(caller.mistake);
@@ -72,13 +82,14 @@ export async function resolveQueriedCaller(
 }
 
 /** The person that the query describes and, if it names a Project, all the runs that match. For `access`. */
-export async function resolveQueriedCallers(
+export function resolveQueriedCallers(
   control: Control,
-  policy: Policy,
+  policy: Pick<Policy, "projects">,
   query: CallerQuery,
+  keys: readonly StoredKey[],
   at: number,
-): Promise<QueriedPerson & Pick<AccessQuery, "runs">> {
-  const person = await resolvePerson(control, query, at);
+): QueriedCallers {
+  const person = resolvePerson(control, query, keys, at);
   const runs = query.project === undefined ? undefined : assumedRuns(policy, query.project, query);
   if (runs && "mistake" in runs) throw invalid(runs.mistake);
   return { ...person, runs };

@@ -26,7 +26,7 @@ import {
 } from "../proposals/propose-change.ts";
 import { requireWrittenObject } from "../proposals/stage.ts";
 import { CALLER_QUERY, resolveQueriedCaller } from "./caller-query.ts";
-import { accessAt, accessDuring, appliedAt, parseEpoch, parsePeriod } from "./past-access.ts";
+import { accessAt, accessDuring, generationAt, parseEpoch, parsePeriod } from "./past-access.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";
 
@@ -108,10 +108,10 @@ const access = defineOperation({
     const period = parsePeriod(instant, since, until);
     const at = period?.until ?? (instant === undefined ? Date.now() : parseEpoch(instant));
     const time = period ? new Date(at).toISOString() : (instant ?? null);
-    const { generation, policy } = await appliedAt(control, time);
+    const generation = await generationAt(control, time);
     const rows = period
       ? await accessDuring(control, question, period.since, period.until)
-      : await accessAt(control, policy, question, time);
+      : await accessAt(control, generation, question, time);
     const { page, next } = paginate(rows, { limit, cursor });
     return {
       at: new Date(at).toISOString(),

@@ -1,108 +1,203 @@
-// Who could call what, at one time or over a period.
+// Who could call what, at one time or over a period. It runs in time slices, since `serve` has a broker in its process.
 
-import { sortedBy } from "../../core/collections.ts";
+import { isDeepStrictEqual } from "node:util";
+import { runInSlices } from "../../concurrency/time-slices.ts";
+import { groupedBy } from "../../core/collections.ts";
 import { Fault, isFault } from "../../core/fault.ts";
 import { stringifyJson } from "../../core/json-text.ts";
-import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
+import type { AccessQuery } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
-import type { Policy } from "../../core/policy/snapshot.ts";
-import { accessChangeTimes, generationsUntil } from "../../io/postgres/tables/generations.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import {
+  changeLog,
+  changesBetween,
+  type Generation,
+  generationsUntil,
+  readAccessEvents,
+  type StoredChange,
+} from "../../io/postgres/tables/generations.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import type { Control } from "../control.ts";
-import { type AppliedState, loadApplied } from "../state/applied.ts";
-import { type CallerQuery, resolveQueriedCallers } from "./caller-query.ts";
+import { type AccessTracker, createAccessTracker } from "./access-tracker.ts";
+import {
+  type CallerQuery,
+  type QueriedCallers,
+  readQueriedKeys,
+  resolveQueriedCallers,
+} from "./caller-query.ts";
 
 type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
 
 type AccessSpan = AccessRow & { since: string; until: string };
 
+/** All questions about access together get the time slices of one caller. */
+const ACCOUNT = "operation: access";
+const GENERATIONS_PER_QUERY = 200;
+
 const iso = (time: number): string => new Date(time).toISOString();
 
 /** The generation that was live at `time`, or the newest one if `time` is null. */
-export async function appliedAt(
-  { db }: Control,
-  time: string | null,
-  previous?: AppliedState,
-): Promise<AppliedState> {
-  const [generation] = await generationsUntil(db, time, 1);
-  return loadApplied(db, generation?.seq ?? 0, previous);
+export async function generationAt({ db }: Control, time: string | null): Promise<Generation | undefined> {
+  return (await generationsUntil(db, time, 1))[0];
 }
 
+function* applyAll(tracker: AccessTracker, changes: readonly StoredChange[]): Generator<void, void> {
+  for (const change of changes) {
+    tracker.apply(change);
+    yield;
+  }
+}
+
+/** A tracker with the manifests of generation `seq`, and the holds that were in force at `time`. */
+async function loadTracker(db: Queryable, seq: number, time: string | null): Promise<AccessTracker> {
+  const tracker = createAccessTracker();
+  for (const { target } of await readHolds(db, time)) tracker.countHold(target, 1);
+  await runInSlices(ACCOUNT, applyAll(tracker, await changesBetween(db, 0, seq)));
+  return tracker;
+}
+
+/** Sorts by Connector and tool, and otherwise keeps the order. Only the tools are compared, not all the rows. */
+function sortedByTool<Row extends AccessRow>(rows: readonly Row[]): Row[] {
+  const byTool = groupedBy(rows, ({ connector, tool }) => `${connector} ${tool}`);
+  return [...byTool.keys()].sort().flatMap((key) => byTool.get(key) ?? []);
+}
+
+/** `generation` is the one that was live at `time`. */
 export async function accessAt(
   control: Control,
-  policy: Policy,
+  generation: Generation | undefined,
   { tool, inactive, ...query }: AccessQuestion,
   time: string | null,
 ): Promise<AccessRow[]> {
   const at = time === null ? Date.now() : Date.parse(time);
-  const holds = (await readHolds(control.db, time)).map(({ target }) => target);
-  const callers = await resolveQueriedCallers(control, policy, query, at);
-  return listAccess(policy, { ...callers, tool, inactive, holds, at });
+  const tracker = await loadTracker(control.db, generation?.seq ?? 0, time);
+  const callers = resolveQueriedCallers(control, tracker, query, await readQueriedKeys(control, query), at);
+  const rows = await runInSlices(ACCOUNT, tracker.update(at, { ...callers, tool, inactive }));
+  return sortedByTool([...rows.values()].flat());
 }
 
-function nextExpiry({ connectors }: Policy, after: number): number {
-  let next = Infinity;
-  for (const { tools } of connectors.values())
-    for (const { permits } of tools.values())
-      for (const { expiresAt } of permits) if (expiresAt > after) next = Math.min(next, expiresAt);
-  return next;
+/** Returns a function that gives the changes from the generation that it last reached, at first `seq`, up to a later one. */
+function readAhead(db: Queryable, seq: number, last: number): (through: number) => Promise<StoredChange[]> {
+  let reached = seq;
+  let read = seq;
+  let page = new Map<number, StoredChange[]>();
+  return async (through) => {
+    const changes: StoredChange[][] = [];
+    while (reached < through) {
+      if (reached === read) {
+        read = Math.min(reached + GENERATIONS_PER_QUERY, last);
+        page = groupedBy(await changeLog(db, reached, read), (change) => change.seq);
+      }
+      changes.push(page.get(++reached) ?? []);
+    }
+    return changes.flat();
+  };
 }
 
-/**
- * Splits the period at every moment when access could change: a new generation, a hold, a key, or a Grant's expiry.
- */
-async function* unchangedIntervals(
+interface Moment {
+  at: number;
+  /** The same tracker each time, brought up to this moment. It must be updated before the next one is asked for. */
+  tracker: AccessTracker;
+  /** Whether a key or a Project has changed, so that the query may describe other callers than before. */
+  mayChangeCallers: boolean;
+}
+
+/** The start of the period, and every moment in it when access could change: a generation, a hold, a key or an expiry. */
+async function* momentsOfChange(
   control: Control,
   subject: string | undefined,
   since: number,
   until: number,
-): AsyncGenerator<{ policy: Policy; start: string; end: string }> {
-  const changes = await accessChangeTimes(control.db, { since: iso(since), until: iso(until), subject });
-  let applied: AppliedState | undefined;
-  let start = since;
-  for (const change of [...changes, until]) {
-    while (start < change) {
-      applied = await appliedAt(control, iso(start), applied);
-      const end = Math.min(change, nextExpiry(applied.policy, start));
-      yield { policy: applied.policy, start: iso(start), end: iso(end) };
-      start = end;
+): AsyncGenerator<Moment> {
+  const { db } = control;
+  const first = (await generationAt(control, iso(since)))?.seq ?? 0;
+  const tracker = await loadTracker(db, first, iso(since));
+  const events = await readAccessEvents(db, { since: iso(since), until: iso(until), subject });
+  const last = events.reduce(
+    (max, event) => (event.kind === "generation" ? Math.max(max, event.seq) : max),
+    first,
+  );
+  const changesThrough = readAhead(db, first, last);
+
+  let next = 0;
+  for (let at = since; at < until; at = Math.min(events[next]?.time ?? until, tracker.nextExpiry())) {
+    let mayChangeCallers = at === since;
+    for (let event = events[next]; event && event.time <= at; event = events[++next]) {
+      if (event.kind === "key") mayChangeCallers = true;
+      else if (event.kind === "generation") {
+        const changes = await changesThrough(event.seq);
+        await runInSlices(ACCOUNT, applyAll(tracker, changes));
+        mayChangeCallers ||= changes.some(({ kind }) => kind === "Project");
+      } else tracker.countHold(event.target, event.kind === "held" ? 1 : -1);
     }
+    yield { at, tracker, mayChangeCallers };
+  }
+}
+
+/** Spans in the order in which they began. `open` has those that have not ended, by Grant and then by their row's text. */
+interface Spans {
+  all: AccessSpan[];
+  open: Map<string, Map<string, AccessSpan>>;
+}
+
+/** Ends the spans of these Grants whose rows are gone at `time`, and begins one, to last `until`, for each new row. */
+function* recordRows(
+  { all, open }: Spans,
+  rowsByGrant: ReadonlyMap<string, AccessRow[]>,
+  time: string,
+  until: string,
+): Generator<void, void> {
+  for (const [grant, rows] of rowsByGrant) {
+    const before = open.get(grant);
+    const after = new Map<string, AccessSpan>();
+    for (const row of rows) {
+      const key = stringifyJson(row);
+      const known = before?.get(key) ?? after.get(key);
+      const span = known ?? { ...row, since: time, until };
+      if (known === undefined) all.push(span);
+      after.set(key, span);
+    }
+    for (const [key, span] of before ?? []) if (!after.has(key)) span.until = time;
+    open.set(grant, after);
+    yield;
   }
 }
 
 /** One row for each unbroken span of time in which a Grant gave a tool under the same conditions. */
 export async function accessDuring(
   control: Control,
-  question: AccessQuestion,
+  { tool, inactive, ...query }: AccessQuestion,
   since: number,
   until: number,
 ): Promise<AccessSpan[]> {
-  const spans: AccessSpan[] = [];
-  const latest = new Map<string, AccessSpan>();
+  const keys = await readQueriedKeys(control, query);
+  const spans: Spans = { all: [], open: new Map() };
+  let callers: QueriedCallers | undefined;
   let inputError: Fault | undefined;
   let wasEverValid = false;
-  for await (const { policy, start, end } of unchangedIntervals(control, question.subject, since, until)) {
+  for await (const { at, tracker, mayChangeCallers } of momentsOfChange(
+    control,
+    query.subject,
+    since,
+    until,
+  )) {
+    const before = callers;
     try {
-      for (const row of await accessAt(control, policy, question, start)) {
-        const key = stringifyJson(row);
-        const before = latest.get(key);
-        if (before && before.until >= start) before.until = end;
-        else {
-          const span = { ...row, since: start, until: end };
-          latest.set(key, span);
-          spans.push(span);
-        }
-      }
-      wasEverValid = true;
+      if (mayChangeCallers) callers = resolveQueriedCallers(control, tracker, query, keys, at);
+      wasEverValid ||= callers !== undefined;
     } catch (error) {
       // A Project or a role may have existed for only part of the period, so the query is an error only if it was
       // invalid throughout.
       if (!isFault(error, "invalid_input")) throw error;
       inputError = error;
+      callers = undefined;
     }
+    if (!isDeepStrictEqual(before, callers)) tracker.invalidateAll();
+    const rows = await runInSlices(ACCOUNT, tracker.update(at, callers && { ...callers, tool, inactive }));
+    await runInSlices(ACCOUNT, recordRows(spans, rows, iso(at), iso(until)));
   }
   if (inputError && !wasEverValid) throw inputError;
-  return sortedBy(spans, (span) => `${span.connector} ${span.tool} ${span.since} ${span.grant}`);
+  return sortedByTool(spans.all);
 }
 
 export function parseEpoch(time: string): number {

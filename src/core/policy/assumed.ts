@@ -31,7 +31,7 @@ type CallerDescription = Test["spec"]["caller"];
  * Test that expects refusals would pass.
  */
 function findMistake(
-  { projects }: Policy,
+  { projects }: Pick<Policy, "projects">,
   name: string,
   { role, repository }: CallerDescription,
 ): CallerMistake | undefined {
@@ -50,7 +50,7 @@ function findMistake(
 }
 
 function describedRepository(
-  { projects }: Policy,
+  { projects }: Pick<Policy, "projects">,
   { project = "", repository }: CallerDescription,
 ): ProjectRepository | undefined {
   const found = projects.get(project);
@@ -77,7 +77,7 @@ export function assumedCaller(policy: Policy, described: CallerDescription): Cal
 
 /** The audience of all the runs that match a question, which may leave out the repository, role or stage. */
 export function assumedRuns(
-  policy: Policy,
+  policy: Pick<Policy, "projects">,
   project: string,
   described: CallerDescription,
 ): Audience | CallerMistake {

@@ -70,6 +70,20 @@ export async function changesBetween(db: Queryable, after: number, through: numb
   );
 }
 
+/** Every change of the generations after `after`, up to `through`, oldest first. */
+export async function changeLog(
+  db: Queryable,
+  after: number,
+  through: number,
+): Promise<(StoredChange & { seq: number })[]> {
+  return db.query(
+    `select seq, kind, name, digest, o.body, o.file, o.line
+     from changes left join objects o using (kind, name, seq, digest)
+     where seq > $1 and seq <= $2 order by seq`,
+    [after, through],
+  );
+}
+
 /** The changes that turn generation `from` back into the earlier generation `to`. */
 export async function changesToRevert(db: Queryable, from: number, to: number): Promise<StoredChange[]> {
   return db.query(
@@ -136,23 +150,32 @@ export async function writeGeneration(
   return onlyRow(rows, "generations");
 }
 
-/**
- * The times within a period at which a generation, a hold or one of the subject's keys began or ended, in order.
- * They are epoch milliseconds, rounded up so that the change has happened by then.
- */
-export async function accessChangeTimes(
+/** Something that may have changed access: a generation, a hold that began or ended, or one of a subject's keys. */
+export type AccessEvent = { time: number } & (
+  | { kind: "generation"; seq: number }
+  | { kind: "held" | "restored"; target: string }
+  | { kind: "key" }
+);
+
+/** The events within a period, in order. Times are epoch milliseconds, rounded up so that each has happened by then. */
+export async function readAccessEvents(
   db: Queryable,
   { since, until, subject }: { since: string; until: string; subject: string | undefined },
-): Promise<number[]> {
-  const rows = await db.query<{ time: number }>(
-    `select distinct ceil(extract(epoch from at) * 1000)::float8 as time from (
-       select at from generations
-       union all select unnest(array[at, ended_at]) from holds
-       union all select unnest(array[at, ended_at]) from commit_holds
-       union all select unnest(array[created_at, expires_at, revoked_at]) from keys where subject = $3
-     ) changes
-     where at > $1 and at < $2 order by time`,
+): Promise<AccessEvent[]> {
+  return db.query(
+    `with held as (
+       select target, at, ended_at from (
+         select target, at, ended_at from holds union all select target, at, ended_at from commit_holds
+       ) h
+       where ended_at is null or (ended_at > $1 and ended_at > at)
+     )
+     select ceil(extract(epoch from at) * 1000)::float8 as time, kind, seq, target from (
+       select at, 'generation' as kind, seq, null as target from generations
+       union all select at, 'held', null, target from held
+       union all select ended_at, 'restored', null, target from held
+       union all select unnest(array[created_at, expires_at, revoked_at]), 'key', null, null from keys where subject = $3
+     ) events
+     where at > $1 and at < $2 order by at`,
     [since, until, subject ?? null],
   );
-  return rows.map(({ time }) => time);
 }

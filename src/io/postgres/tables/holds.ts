@@ -10,7 +10,7 @@ export async function readHolds(db: Queryable, at: string | null = null): Promis
        union all
        select target, reason, 'controller', at, ended_at, 'valid-commit' from commit_holds
      ) h
-     where case when $1::timestamptz is null then ended_at is null else at <= $1 and coalesce(ended_at > $1, true) end
+     where (ended_at is null or ended_at > $1::timestamptz) and coalesce(at <= $1, true)
      order by target, until`,
     [at],
   );

@@ -1,7 +1,7 @@
 import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
 
-interface StoredKey {
+export interface StoredKey {
   id: string;
   subject: string;
   groups: string[];
@@ -34,6 +34,10 @@ export async function insertKey(
 
 export async function readKeys(db: Queryable): Promise<StoredKey[]> {
   return db.query(`select ${KEY_COLUMNS} from keys order by created_at, id`);
+}
+
+export async function readKeysOfSubject(db: Queryable, subject: string): Promise<StoredKey[]> {
+  return db.query(`select ${KEY_COLUMNS} from keys where subject = $1`, [subject]);
 }
 
 export async function activeKeysByHash(
