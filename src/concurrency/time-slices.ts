@@ -29,6 +29,11 @@ export function nextSlice(account: string): Promise<void> {
   });
 }
 
+/** How many of an account's tasks are waiting for a slice. */
+export function backlogOf(account: string): number {
+  return waiting.get(account)?.length ?? 0;
+}
+
 export function isSliceOver(): boolean {
   return performance.now() >= sliceEnd;
 }

@@ -1,4 +1,6 @@
 // Sends an authenticated request to the handler for its HTTP method and its MCP method.
+import { backlogOf } from "../../concurrency/time-slices.ts";
+import { quotaAccountOf } from "../../control/identity/actor.ts";
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
 import { isRequestId, protocolVersionOf, type RequestContext, type RpcMessage } from "./message.ts";
@@ -21,6 +23,16 @@ const POST_ONLY = httpRejection(405, `In ${VERSION_2026}, listen with subscripti
 const GET_OR_POST = httpRejection(405, "Use POST, or GET to listen. There are no sessions to end.", {
   allow: "GET, POST",
 });
+
+/** Requests that wait for a time slice take memory, and a caller can send them faster than they are answered. */
+const MAX_BACKLOG = 512;
+const BACKLOGGED = httpRejection(
+  429,
+  `Too many requests are waiting: the limit is ${MAX_BACKLOG}. Send fewer at once.`,
+  {
+    "retry-after": "1",
+  },
+);
 
 /**
  * Any message but `tools/call`. Admission checks a call's key, but these have no admission, so it is confirmed
@@ -50,6 +62,8 @@ export function handleMessage(
   context: RequestContext,
   message: RpcMessage,
 ): Promise<Response> {
+  if (message.id !== undefined && backlogOf(quotaAccountOf(context.identity)) >= MAX_BACKLOG)
+    return Promise.resolve(rejectionResponse(BACKLOGGED, message.id));
   if (message.method !== "tools/call") return handleOtherMessage(services, context, message);
   return handleToolsCall(services.broker, services.cancellations, context, message);
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runInSlices } from "../../../src/concurrency/time-slices.ts";
 import { createGate } from "../../support/gate.ts";
 import { eventually } from "../../support/world.ts";
 import { call2025, startEndpoint, tool } from "./world.ts";
@@ -32,6 +33,23 @@ test.each(["tools/list", "ping"])(
     expect([...ofBob, ...(await Promise.all(flood))].every(({ json }) => json.result)).toBe(true);
   },
 );
+
+test("a caller with too many requests waiting gets 429 until they are answered, and nobody else does", async () => {
+  const world = await startEndpoint();
+  let isBusy = true;
+  function* busy() {
+    while (isBusy) yield;
+  }
+  const backlog = Array.from({ length: 512 }, () => runInSlices("ana", busy()));
+  const statusOf = async (options) => (await world.send(request("tools/list"), options)).status;
+
+  const during = await Promise.all([statusOf(), statusOf(AS_BOB)]).finally(() => {
+    isBusy = false;
+  });
+  await Promise.all(backlog);
+
+  expect([...during, await statusOf()]).toEqual([429, 200, 200]);
+});
 
 test("a tool is serialised once, whoever lists it and with whatever other tools", async () => {
   let times = 0;

@@ -4,6 +4,7 @@ import { assumedCaller, assumedSnapshot } from "../../../src/core/policy/assumed
 import { buildPolicy } from "../../../src/core/policy/build.ts";
 import { listTools } from "../../../src/core/policy/list.ts";
 import { createListingCache } from "../../../src/core/policy/listing-cache.ts";
+import { searchTools } from "../../../src/core/policy/search.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, project, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { fronting } from "../../support/open-connector.ts";
@@ -49,23 +50,14 @@ const describedAnew = {
   ...TRACKER_TOOLS,
   get_issue: { ...TRACKER_TOOLS.get_issue, description: "Read it." },
 };
+const takingWikiName = reviewed({ get_issue: TRACKER_TOOLS.get_issue }, { as: "wiki__get_issue" });
 const TRACKERS = [
   manifestsOf(connector(), review()),
   manifestsOf(connector(), review("tracker", { tools: reviewed(describedAnew) })),
   manifestsOf(connector("tracker", { enabled: false }), review()),
+  manifestsOf(connector(), review("tracker", { tools: { ...reviewed(TRACKER_TOOLS), ...takingWikiName } })),
 ];
-const WIKIS = [
-  manifestsOf(connector("wiki"), review("wiki")),
-  manifestsOf(
-    connector("wiki"),
-    review("wiki", {
-      tools: {
-        ...reviewed(TRACKER_TOOLS),
-        ...reviewed({ get_issue: TRACKER_TOOLS.get_issue }, { as: "tracker__get_issue" }),
-      },
-    }),
-  ),
-];
+const WIKI = manifestsOf(connector("wiki"), review("wiki"));
 const PROJECTS = [
   manifestsOf(checkout()),
   manifestsOf(checkout({ repositories: { api: { url: "https://github.com/acme/checkout-api" } } })),
@@ -77,8 +69,8 @@ const APPS = [{ slack: {} }, { slack: { groups: ["ops"] } }].map((providers) =>
 
 const usuallyFirst = (values) => fc.constantFrom(values[0], values[0], ...values);
 const policy = fc
-  .tuple(...[TRACKERS, WIKIS, PROJECTS, APPS].map(usuallyFirst), fc.subarray(GRANTS, { minLength: 6 }))
-  .map((parts) => buildPolicy(parts.flat()));
+  .tuple(...[TRACKERS, PROJECTS, APPS].map(usuallyFirst), fc.subarray(GRANTS, { minLength: 6 }))
+  .map((parts) => buildPolicy([...WIKI, ...parts.flat()]));
 const REORDERED = { inputSchema: { properties: { limit: {}, title: {}, key: {} } } };
 const HOLDS = [
   ...GRANTS.map(({ metadata }) => `grant/${metadata.name}`),
@@ -202,4 +194,15 @@ test("a listing of one's own costs only the Connector that makes it so, and noth
   expect(workOf(cache.tools(before, asking("bob")))).toBe(3);
   const after = assumedSnapshot(before.policy, ["subject/zed"]);
   expect(workOf(createListingCache().digest(after, asking("ana"), digest))).toBe(0);
+});
+
+test("a search of a listing can be interrupted after each tool", () => {
+  const snapshot = tracker([grant("all", { tools: Object.keys(TRACKER_TOOLS) })]);
+  const tools = finish(createListingCache().tools(snapshot, asking("ana")));
+
+  expect(workOf(searchTools(tools, "comments"))).toBe(3);
+  expect(finish(searchTools(tools, "comments"))).toMatchObject({
+    total: 1,
+    tools: [{ tool: "list_comments" }],
+  });
 });
