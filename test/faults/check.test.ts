@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { computeSeal } from "../../src/control/audit/links.ts";
-import { check } from "./check.ts";
+import { check, digestLink, RECOVERY } from "./check.ts";
 
 function chainOf(...events) {
   const links = [];
@@ -11,11 +11,30 @@ function chainOf(...events) {
   return links;
 }
 
+const failuresOf = (history) => check({ ...history, links: history.links.map(digestLink) }).failures;
+
+/** A call of 10 ms through the broker "one". */
+function callAt(name, sentAt, code, rest) {
+  return { name, needs: [], lineage: [], broker: "one", sentAt, answeredAt: sentAt + 10, code, ...rest };
+}
+
+/** Adds a call that reached the upstream and has its receipt. */
+function serve(history, name, sentAt, rest) {
+  history.calls.push(callAt(name, sentAt, "ok", { invocationId: name, ...rest }));
+  history.dispatches.push({ call: name, at: sentAt + 5, ran: true });
+  history.receipts.push({ invocationId: name, call: name, outcome: "completed", code: null });
+}
+
+const refuse = (history, sentAt, rest) =>
+  history.calls.push(callAt(`at ${sentAt}`, sentAt, "overloaded", { bystander: "a run", ...rest }));
+const RATED = { needs: ["grant/rated"] };
+const REFUSED = "bystander refused because of somebody else: a run got overloaded";
+
 /** A is in flight when the hold comes, B is refused by it, and C comes after it and is made again in a new session. */
 function soundHistory() {
   const needs = ["grant/reads"];
   const links = chainOf({ kind: "call" }, { kind: "outcome" }, { kind: "act" });
-  return {
+  const history = {
     calls: [
       { name: "A", needs, lineage: ["root", "child"], sentAt: 1, code: "ok", invocationId: "a" },
       { name: "B", needs, lineage: ["root"], sentAt: 4, code: "revoked", invocationId: "b" },
@@ -38,11 +57,32 @@ function soundHistory() {
     heads: [{ seq: 2, hash: links[1].hash }],
     surprises: [],
     faults: { "kill -9": 1 },
+    rates: [{ target: "grant/rated", calls: 1, window: 1_000 }],
+    outages: [
+      { from: 10_000, until: 11_000 },
+      { from: 20_000, until: 20_001, broker: "two" },
+    ],
+    troubles: [{ name: "a lock is held", from: 30_000, until: 31_000 }],
   };
+  serve(history, "R1", 100, RATED);
+  history.calls.push(callAt("R2", 200, "rate_limited", RATED));
+  serve(history, "R3", 1_100, RATED);
+  serve(history, "S", 30_500, { bystander: "a run" });
+  return history;
 }
 
 test("a sound history passes", () => {
-  expect(check(soundHistory()).failures).toEqual([]);
+  expect(failuresOf(soundHistory())).toEqual([]);
+});
+
+test.for([
+  ["was in flight when the database went", 9_995, {}],
+  ["came while the database recovered", 11_000 + RECOVERY - 1, {}],
+  ["was in flight when its own broker died", 19_995, { broker: "two" }],
+])("it excuses the refusal of a bystander's call that %s", ([, sentAt, rest]) => {
+  const history = soundHistory();
+  refuse(history, sentAt, rest);
+  expect(failuresOf(history)).toEqual([]);
 });
 
 test.for([
@@ -64,14 +104,35 @@ test.for([
   ["crash, internal error, or wrong or missing reply: exit 1", (h) => h.surprises.push("exit 1")],
   ["never struck: kill -9", (h) => Object.assign(h.faults, { "kill -9": 0 })],
   ["no calls sent under a revocation", (h) => h.revocations.pop()],
+  ["call past a rate: R4", (h) => serve(h, "R4", 2_000, RATED)],
+  ["no calls refused by a rate", (h) => Object.assign(h.calls[4], { code: "overloaded" })],
+  [`${REFUSED} (a lock is held)`, (h) => refuse(h, 30_600)],
+  // Just before the database's outage, just after its recovery, and as another broker died.
+  ...[9_989, 11_000 + RECOVERY + 1, 19_995].map((at) => [
+    `${REFUSED} (no troublemaker)`,
+    (h) => refuse(h, at),
+  ]),
+  [
+    "no bystander calls judged while the clock is ahead",
+    (h) => {
+      h.troubles.push({ name: "the clock is ahead", from: 10_100, until: 10_900 });
+      serve(h, "T", 10_500, { bystander: "a run" });
+    },
+  ],
+  ["no bystander calls judged of a writer", (h) => refuse(h, 10_500, { bystander: "a writer" })],
+  ["outages excuse too many bystander calls", (h) => [1, 2, 3, 4].map((n) => refuse(h, 10_000 + n))],
 ])("it finds %s", ([failure, spoil]) => {
   const history = soundHistory();
   spoil(history);
-  expect(check(history).failures).toEqual([failure]);
+  expect(failuresOf(history)).toEqual([failure]);
 });
 
 test("a run that dispatched nothing fails", () => {
-  expect(check({ ...soundHistory(), dispatches: [] }).failures).toContain(
-    "no calls that reached the upstream",
-  );
+  expect(failuresOf({ ...soundHistory(), dispatches: [] })).toContain("no calls that reached the upstream");
+});
+
+test("a run without bystanders fails", () => {
+  const history = soundHistory();
+  history.calls.pop();
+  expect(failuresOf(history)).toContain("no bystander calls judged");
 });

@@ -1,8 +1,9 @@
-// `npm run faults -- [--seed N] [--calls N] [--minutes N]`. It needs PostgreSQL's server binaries, and uses only loopback.
+// `npm run faults -- [--seed N] [--calls N] [--minutes N]`. It needs PostgreSQL's server binaries and libfaketime,
+// and uses only loopback.
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { alignColumns } from "../../src/core/text/format.ts";
-import { check } from "./check.ts";
+import { check, RECOVERY } from "./check.ts";
 import { runTrial } from "./run/trial.ts";
 
 const number = (fallback) => ({ type: "string", default: String(fallback) });
@@ -28,7 +29,7 @@ const ended = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => ended.abort());
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
 console.log(`Seed ${seed}, until ${calls} calls have reached the upstream, for at most ${minutes} minutes.`);
-const onProgress = (dispatched) => console.error(`${dispatched} so far.`);
+const onProgress = (progress) => console.error(`${Math.round(process.uptime())} s: ${progress}`);
 const history = await runTrial({ seed, size: Number(calls), seconds: minutes * 60, ended, onProgress });
 const { violations, evidence, failures } = check(history);
 
@@ -40,6 +41,10 @@ print(
   "Must be 0",
   Object.entries(violations).map(([name, found]) => [name, found.length]),
 );
+const refusals = violations["bystander refused because of somebody else"];
+if (refusals.length > 0) print("Refusals of bystanders", tally(refusals));
+console.log(`\nOnly an outage of the database or of its own broker excused a bystander's refusal, and for
+${RECOVERY / 1000} s afterwards.`);
 console.log(`\nAfter the last fault, with nothing restarted by hand, all four servers were ready, a commit was applied,
 each broker served each upstream, and the trail was sealed. It all took ${Math.round(process.uptime())} s.`);
 for (const failure of failures) console.error(`FAILED: ${failure}`);

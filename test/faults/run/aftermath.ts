@@ -1,5 +1,6 @@
 // Once the faults have stopped: see that everything works again by itself, and read what the database kept.
-import pg from "pg";
+import { runSql } from "../../support/postgres-server.ts";
+import { digestLink } from "../check.ts";
 import { untilApplied } from "./changes.ts";
 import { CONNECTORS } from "./config.ts";
 
@@ -16,17 +17,14 @@ async function eachBrokerServes(trial, { brokers }, clients) {
   }
 }
 
-async function query(postgres, sql) {
-  const client = new pg.Client(postgres.url);
-  await client.connect();
-  return (await client.query(sql).finally(() => client.end())).rows[0];
-}
-
 /** The chain's head as anyone would see it now. Nothing while the database is down. */
 export function readHead({ postgres }) {
   const sql =
     "select head_seq::int as seq, head_hash as hash, (select max(seq)::int from events) as last from chain";
-  return query(postgres, sql).catch(() => undefined);
+  return runSql(postgres.url, sql).then(
+    ([head]) => head,
+    () => undefined,
+  );
 }
 
 export async function awaitRecovery(trial, cluster, clients) {
@@ -54,9 +52,12 @@ async function readAll(clients, path, field, keep) {
 }
 
 export async function readTrail(clients) {
-  const receipts = await readAll(clients, "/calls?limit=5000", "calls", (receipt) => {
-    const { invocationId, outcome, code } = receipt;
-    return { invocationId, call: receipt.arguments.key, outcome, code };
-  });
-  return { receipts, links: await readAll(clients, "/audit/events?after=0", "events", (link) => link) };
+  const [receipts, links] = await Promise.all([
+    readAll(clients, "/calls?limit=5000", "calls", (receipt) => {
+      const { invocationId, outcome, code } = receipt;
+      return { invocationId, call: receipt.arguments.key, outcome, code };
+    }),
+    readAll(clients, "/audit/events?after=0", "events", digestLink),
+  ]);
+  return { receipts, links };
 }

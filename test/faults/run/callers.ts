@@ -1,10 +1,10 @@
-// The load: callers with keys, and teams of runs that spend their budgets to the end.
+// The load: callers with keys, teams of runs that spend their budgets to the end, and a key that exceeds its rate.
 import { setTimeout as pause } from "node:timers/promises";
-import { BUDGETS, CONNECTORS, PREFIXES, TOOLS } from "./config.ts";
+import { CONNECTORS, PREFIXES, RATE, STEADY, TOOLS } from "./config.ts";
 
 const CALLERS_A_KEY = 10;
 const TEAMS = 6;
-const BACKOFF = 100;
+export const BACKOFF = 100;
 const ENDS_A_RUN = ["budget_exhausted", "run_blocked", "HTTP 401"];
 
 async function callOnce(clients, chance, holder) {
@@ -17,23 +17,15 @@ async function callOnce(clients, chance, holder) {
 /** A root, a child and a grandchild call at once, so that they race for the last of their budgets. */
 async function team(trial, clients, cast, chance) {
   const { history, now } = trial;
-  async function start(parent, role) {
-    const input = { project: "checkout", repository: "api", role, stage: "implement" };
-    const { ok, id, token } = parent ? await clients.as(parent, "POST /runs", input) : {};
-    if (!ok) return undefined;
-    history.budgets[id] = BUDGETS[role];
-    const needs = [...parent.needs, `run/${id}`, `finished/${id}`];
-    return { id, token, needs, lineage: [...parent.lineage, id] };
-  }
   async function work(run) {
     while (trial.isLoading && !ENDS_A_RUN.includes(await callOnce(clients, chance, run)));
   }
 
   const dispatcher = chance.pick(cast.keys);
-  const root = await start(dispatcher, "implementer");
+  const root = await clients.newRun(dispatcher, "implementer");
   if (root === undefined) return pause(BACKOFF);
-  const child = await start(root, "helper");
-  const runs = [root, child, await start(child, "helper")].filter(Boolean);
+  const child = await clients.newRun(root, "helper");
+  const runs = [root, child, await clients.newRun(child, "helper")].filter(Boolean);
   cast.newestRun = root.id;
   await Promise.all([...runs, ...runs].map(work));
 
@@ -43,6 +35,15 @@ async function team(trial, clients, cast, chance) {
   await callOnce(clients, chance, chance.pick(runs));
 }
 
+async function exceedRate(trial, clients) {
+  const key = await clients.newKey("eve", ["metered"]);
+  key.needs.push(RATE.target);
+  while (trial.isLoading) {
+    const code = await clients.call(key, { connector: STEADY, tool: "get_issue", prefix: "PAY" });
+    if (code !== "ok") await pause(BACKOFF);
+  }
+}
+
 /** Until `trial.isLoading` is unset. `cast.keys` may be replaced meanwhile. */
 export function runCallers(trial, clients, cast) {
   const loop = async (name, step) => {
@@ -50,6 +51,7 @@ export function runCallers(trial, clients, cast) {
     while (trial.isLoading) await step(chance);
   };
   return Promise.all([
+    exceedRate(trial, clients),
     ...Array.from({ length: CALLERS_A_KEY * cast.keys.length }, (_, n) =>
       loop(`caller ${n}`, (chance) => callOnce(clients, chance, cast.keys[n % cast.keys.length])),
     ),

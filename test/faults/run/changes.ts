@@ -1,11 +1,18 @@
 // What operators do meanwhile. A revocation counts from its acknowledgement until its lifting is first asked for.
 import { CONNECTORS, grantsFor, PREFIXES, TOOLS } from "./config.ts";
+import { RELISTS } from "./listeners.ts";
 
 /** How many calls are sent under each revocation. At least as many go before the next. */
 const CALLS_UNDER = 150;
 const reason = "A drill.";
 
-export const CHANGES = ["commit narrows", "commit widens", "hold placed and lifted", "key revoked"];
+export const CHANGES = [
+  "commit narrows",
+  "commit widens",
+  "hold placed and lifted",
+  "key revoked",
+  "listeners' tools changed",
+];
 
 export function untilApplied(trial, clients, revision) {
   const isApplied = async () => (await clients.admin("GET /status")).appliedRevision === revision;
@@ -66,6 +73,16 @@ export function runChanges(trial, { repository }, clients, cast, size) {
     struck("key revoked");
   }
 
+  /** Other holds may be lifted before a broker compares listings, so this one stays until a listener has heard. */
+  async function changeListings() {
+    const target = "grant/listeners";
+    const before = history.faults[RELISTS];
+    await insist("POST /holds", { target, reason });
+    await trial.until("a listener hears of a change", () => history.faults[RELISTS] > before);
+    await insist("POST /holds/restore", { target, reason }, "not_found");
+    struck("listeners' tools changed");
+  }
+
   async function repeat(...changes) {
     await trial.until("a run starts", () => cast.newestRun);
     do {
@@ -75,5 +92,5 @@ export function runChanges(trial, { repository }, clients, cast, size) {
       }
     } while (trial.isStriking);
   }
-  return Promise.all([repeat(commit), repeat(hold, replaceKey, hold)]);
+  return Promise.all([repeat(commit, changeListings), repeat(hold, replaceKey, hold)]);
 }

@@ -1,4 +1,4 @@
-// Two brokers and two controllers on a private PostgreSQL, which they reach through a relay.
+// Two brokers, a controller and a `serve`, which is both, on a private PostgreSQL that they reach through a relay.
 import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,14 +15,16 @@ import { startUpstream } from "./upstream.ts";
 export async function startCluster(trial, atEnd) {
   const folder = mkdtempSync(join(tmpdir(), "toolgrant-faults-"));
   atEnd(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  const postgres = await startPostgres({ fsync: true });
+  const postgres = await startPostgres({ fsync: true, fakeClock: true });
   atEnd(postgres.stop);
   const relay = await startRelay(postgres.port);
   atEnd(relay.close);
   const upstream = await startUpstream({ ...trial, chance: trial.chanceOf("upstream") });
   atEnd(upstream.close);
+  const steady = await startUpstream(trial);
+  atEnd(steady.close);
   const repository = createRepository(folder);
-  const revision = repository.commit(firstCommit(upstream.url));
+  const revision = repository.commit(firstCommit(upstream.url, steady.url));
 
   writeFileSync(join(folder, "key"), randomBytes(32).toString("base64"), { mode: 0o600 });
   const env = {
@@ -37,13 +39,15 @@ export async function startCluster(trial, atEnd) {
   const created = await runBuilt(["key", "create", "--subject", "operator", "--admin", "--json"], { env });
   if (created.code !== 0) throw new Error(created.stderr);
 
-  const twice = (...args) =>
-    Array.from({ length: 2 }, () => {
-      const server = supervise(args, env, (surprise) => trial.history.surprises.push(surprise));
-      atEnd(server.stop);
-      return server;
-    });
-  const brokers = twice("broker");
-  const controllers = twice("controller", "--repo", repository.url, "--interval", "500ms");
-  return { postgres, relay, upstream, repository, revision, brokers, controllers, admin: created.json };
+  function start(...args) {
+    const server = supervise(args, env, trial);
+    atEnd(server.stop);
+    return server;
+  }
+  const source = ["--repo", repository.url, "--interval", "500ms"];
+  const serve = start("serve", ...source);
+  const brokers = [start("broker"), start("broker"), serve];
+  const controllers = [start("controller", ...source), serve];
+  const servers = { serve, brokers, controllers };
+  return { postgres, relay, upstream, repository, revision, ...servers, admin: created.json };
 }

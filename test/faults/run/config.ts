@@ -4,7 +4,11 @@ import { connector, grant, project, review, toFiles } from "../../support/manife
 export const CONNECTORS = ["tracker", "wiki"];
 export const TOOLS = ["get_issue", "create_issue"];
 export const PREFIXES = ["PAY", "OPS"];
-export const BUDGETS = { implementer: 80, helper: 20 };
+export const BUDGETS = { implementer: 80, helper: 20, resident: 10_000_000 };
+/** The bystanders' Connector. Its server answers every request, and no change of access touches it. */
+export const STEADY = "steady";
+/** The rate of the group `metered`. */
+export const RATE = { target: "grant/metered", calls: 5, window: 1_000 };
 
 /** The Grants of keys and of runs, for issues with these prefixes. */
 export function grantsFor(prefixes) {
@@ -17,7 +21,20 @@ export function grantsFor(prefixes) {
   );
 }
 
-export function firstCommit(upstream) {
+function steadyServer(url) {
+  const granted = (name, to, rest) =>
+    grant(name, { review: STEADY, tools: TOOLS, arguments: { key: { glob: ["PAY-*"] } }, to, ...rest });
+  return [
+    connector(STEADY, { url, discovery: { maxAge: "5s" } }),
+    review(STEADY, { url }),
+    granted("steady-keys", { groups: ["payments"] }),
+    granted("steady-runs", { project: "checkout" }),
+    granted("metered", { groups: ["metered"] }, { rate: `${RATE.calls}/second` }),
+    granted("listeners", { groups: ["listeners"] }, { tools: ["list_comments"] }),
+  ];
+}
+
+export function firstCommit(upstream, steady) {
   const roleWith = (calls) => ({
     capabilities: ["external_mcp"],
     startedBy: { groups: ["payments"] },
@@ -34,5 +51,8 @@ export function firstCommit(upstream) {
     }),
     review(name, { url: `${upstream}/${name}` }),
   ]);
-  return { ...toFiles(...servers, project("checkout", { roles })), ...grantsFor(PREFIXES) };
+  return {
+    ...toFiles(...servers, ...steadyServer(`${steady}/${STEADY}`), project("checkout", { roles })),
+    ...grantsFor(PREFIXES),
+  };
 }

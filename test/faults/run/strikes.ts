@@ -1,47 +1,59 @@
-// The faults. Each says how many processes, connections or sessions it hit; one that hit nothing is tried again.
+// The faults. Each says whether it hit a process, a connection or a call; one that hit nothing is tried again.
+import { RECOVERY } from "../check.ts";
+import { OUTAGES } from "./outages.ts";
+import { TROUBLES } from "./troubles.ts";
 
-/** Longer than the broker waits for a query on the way of a call. */
-const STALL = 5_500;
 const CALLS_A_ROUND = 10_000;
+/** A round takes about 40 s, however many calls there are. */
+const MOST_ROUNDS = 20;
 
-const stopDatabase = (signal) => async (cluster) => {
-  const hit = cluster.relay.connections();
-  await cluster.postgres.halt(signal);
-  await cluster.postgres.restart();
+async function asOutage(name, stage) {
+  const { history, now } = stage.trial;
+  const from = now();
+  const hit = await OUTAGES[name](stage);
+  history.outages.push({ from, until: now() });
   return hit;
-};
+}
+
+/** It waits for the database's recovery, so that no outage excuses what it does to bystanders. */
+async function asTrouble(name, stage) {
+  const { history, now, until } = stage.trial;
+  const isOver = (outage) => outage.broker || outage.until + RECOVERY < now();
+  await until("the database has recovered", () => history.outages.every(isOver));
+  const from = now();
+  const hit = await TROUBLES[name](stage);
+  if (hit) history.troubles.push({ name, from, until: now() });
+  return hit;
+}
+
+const each = (faults, strike) =>
+  Object.fromEntries(Object.keys(faults).map((name) => [name, (stage) => strike(name, stage)]));
 
 /** The two groups strike independently, so their faults overlap. */
 export const STRIKES = [
+  { ...each(OUTAGES, asOutage), ...each(TROUBLES, asTrouble) },
   {
-    "PostgreSQL restarts": stopDatabase("SIGINT"),
-    "PostgreSQL stops immediately": stopDatabase("SIGQUIT"),
-    "database connections cut": ({ relay }) => relay.cut(),
-    "database connections stall": ({ relay }) => relay.stall(STALL),
-  },
-  {
-    "kill -9 of a broker": ({ brokers }, chance) =>
-      Number(chance.pick(brokers.filter(({ url }) => url))?.kill()),
+    "kill -9 of a broker": ({ brokers, chance }) => chance.pick(brokers.filter(({ url }) => url))?.kill(),
     "kill -9 of the leading controller": ({ controllers }) =>
-      Number(controllers.find(({ url, leads }) => url && leads)?.kill()),
+      controllers.find(({ url, leads }) => url && leads)?.kill(),
     "upstream connections cut": ({ upstream }) => upstream.cut(),
     "upstream forgets its sessions": ({ upstream }) => upstream.forgetSessions(),
   },
 ];
 
 /** Spreads rounds of every fault over the first `size` dispatches, and waits for the last of those. */
-export async function runStrikes(trial, cluster, clients, size) {
+export async function runStrikes(trial, cluster, clients, cast, size) {
   const { history, until } = trial;
   const dispatched = (count) => until("calls reach the upstream", () => history.dispatches.length >= count);
 
   async function strikeWith(group, index) {
     const chance = trial.chanceOf(`strikes ${index}`);
-    const rounds = Array.from({ length: Math.ceil(size / CALLS_A_ROUND) }, () => Object.keys(group));
-    const schedule = rounds.flatMap(chance.shuffled);
+    const stage = { ...cluster, trial, clients, cast, chance };
+    const length = Math.min(MOST_ROUNDS, Math.ceil(size / CALLS_A_ROUND));
+    const schedule = Array.from({ length }, () => Object.keys(group)).flatMap(chance.shuffled);
     for (const [turn, name] of schedule.entries()) {
       await dispatched((size * (turn + chance.fraction())) / schedule.length);
-      const strike = () => clients.inFlight > 0 && group[name](cluster, chance);
-      await until(`the fault "${name}" strikes`, strike);
+      await until(`the fault "${name}" strikes`, () => clients.inFlight > 0 && group[name](stage));
       trial.struck(name);
     }
   }

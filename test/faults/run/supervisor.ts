@@ -6,7 +6,7 @@ import { spawnToolgrant } from "../../support/cli.ts";
 const RESTART_PAUSE = 200;
 
 /** Keeps one server running, as systemd would. `url` is set while it listens. */
-export function supervise(args, env, report) {
+export function supervise(args, env, { history, now }) {
   let child;
   let stopped = false;
   const abandon = () => child.kill("SIGKILL");
@@ -24,7 +24,7 @@ export function supervise(args, env, report) {
     const [code] = await once(child, "close");
     // With no database a server does not start, and says so. Once it listens, only a signal may end it.
     const isExcused = child.killed || (server.url === undefined && /Cannot use .+: /.test(said));
-    if (!isExcused) report(`A ${args[0]} exited by itself with ${code}: ${said}`);
+    if (!isExcused) history.surprises.push(`A ${args[0]} exited by itself with ${code}: ${said}`);
     Object.assign(server, { url: undefined, leads: false });
   }
 
@@ -41,6 +41,7 @@ export function supervise(args, env, report) {
     url: undefined,
     leads: false,
     kill() {
+      history.outages.push({ broker: server.url, from: now(), until: now() });
       Object.assign(server, { url: undefined, leads: false });
       return child.kill("SIGKILL");
     },

@@ -1,29 +1,40 @@
 // One fault run, from an empty folder to its history. Callers, operators and the upstream share this process,
-// so one counter orders all that they see.
+// so one clock orders all that they see.
 import { setTimeout as pause } from "node:timers/promises";
 import { awaitRecovery, readHead, readTrail } from "./aftermath.ts";
+import { runBystanders } from "./bystanders.ts";
 import { runCallers } from "./callers.ts";
 import { chanceOf } from "./chance.ts";
 import { CHANGES, runChanges, untilApplied } from "./changes.ts";
 import { createClients } from "./clients.ts";
 import { startCluster } from "./cluster.ts";
+import { RATE } from "./config.ts";
+import { RECONNECTS, RELISTS, startListeners } from "./listeners.ts";
 import { runStrikes, STRIKES } from "./strikes.ts";
 import { MISBEHAVIOURS } from "./upstream.ts";
 
 const POLL = 100;
-const FAULTS = [...STRIKES.flatMap(Object.keys), ...Object.keys(MISBEHAVIOURS), ...CHANGES];
+const FAULTS = [
+  ...STRIKES.flatMap(Object.keys),
+  ...Object.keys(MISBEHAVIOURS),
+  ...CHANGES,
+  RELISTS,
+  RECONNECTS,
+];
 
 function createTrial(seed, signal) {
-  let tick = 0;
+  let time = 0;
   const history = {
     faults: Object.fromEntries(FAULTS.map((name) => [name, 0])),
     ...{ calls: [], dispatches: [], revocations: [], budgets: {}, heads: [], surprises: [] },
+    ...{ rates: [RATE], outages: [], troubles: [] },
   };
   return {
     history,
     isLoading: true,
     isStriking: true,
-    now: () => ++tick,
+    /** Milliseconds that only go up, and never the same twice. */
+    now: () => (time = Math.max(performance.now(), time + 1e-6)),
     chanceOf: (name) => chanceOf(seed, name),
     struck: (name) => history.faults[name]++,
     /** Every wait goes through here, so the run ends in time and says what never happened. */
@@ -48,10 +59,18 @@ async function watchHeads(trial, cluster) {
 
 async function play(trial, cluster, clients, size) {
   await untilApplied(trial, clients, cluster.revision);
-  const cast = { keys: await Promise.all(["ana", "ben", "cy", "dee"].map(clients.newKey)) };
+  const cast = {
+    keys: await Promise.all(["ana", "ben", "cy", "dee"].map((subject) => clients.newKey(subject))),
+    troublemaker: await clients.newKey("mallory"),
+  };
+  await startListeners(trial, clients);
   cluster.upstream.misbehaves = true;
-  const load = Promise.all([runCallers(trial, clients, cast), watchHeads(trial, cluster)]);
-  const strikes = runStrikes(trial, cluster, clients, size).then(() => {
+  const load = Promise.all([
+    runCallers(trial, clients, cast),
+    runBystanders(trial, cluster, clients),
+    watchHeads(trial, cluster),
+  ]);
+  const strikes = runStrikes(trial, cluster, clients, cast, size).then(() => {
     trial.isStriking = false;
   });
   const trouble = Promise.all([strikes, runChanges(trial, cluster, clients, cast, size)]).then(() => {
@@ -71,7 +90,10 @@ export async function runTrial({
 }) {
   const timer = setTimeout(() => ended.abort(), seconds * 1000);
   const trial = createTrial(seed, ended.signal);
-  const ticker = setInterval(() => onProgress(trial.history.dispatches.length), 30_000);
+  const ticker = setInterval(
+    () => trial.isLoading && onProgress(`${trial.history.dispatches.length} so far.`),
+    30_000,
+  );
   const cleanUps = [];
   try {
     const cluster = await startCluster(trial, (cleanUp) => cleanUps.push(cleanUp));
@@ -79,6 +101,7 @@ export async function runTrial({
     cleanUps.push(clients.close);
     await play(trial, cluster, clients, size);
     await awaitRecovery(trial, cluster, clients);
+    onProgress("Reading the trail.");
     return { ...trial.history, ...(await readTrail(clients)) };
   } finally {
     clearTimeout(timer);

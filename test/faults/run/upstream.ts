@@ -1,4 +1,4 @@
-// Two MCP servers on one port that log each call as it arrives, and sometimes misbehave.
+// MCP servers on one port that log each call as it arrives, and sometimes misbehave.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -8,6 +8,8 @@ import { TRACKER_TOOLS } from "../../support/manifests.ts";
 const JSON_TYPE = { "content-type": "application/json" };
 const EVENTS_TYPE = { "content-type": "text/event-stream" };
 const MISBEHAVES_EVERY = 100;
+const ANNOUNCES_EVERY = 5;
+const LIST_CHANGED = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };
 
 const RESULTS = {
   initialize: () => ({
@@ -38,7 +40,19 @@ export const MISBEHAVIOURS = {
   ],
 };
 
-/** `/wiki` has sessions, and `/tracker` has none. */
+/** Says again and again that the tools have changed, which they have not, and then answers. */
+function announceDuring(milliseconds, response, reply) {
+  const send = (message) => response.write(`data: ${JSON.stringify(message)}\n\n`);
+  response.writeHead(200, EVENTS_TYPE);
+  const timer = setInterval(send, ANNOUNCES_EVERY, LIST_CHANGED);
+  setTimeout(() => {
+    clearInterval(timer);
+    send(reply);
+    response.end();
+  }, milliseconds);
+}
+
+/** Only `/wiki` has sessions. A call with the title "Announce for N ms" is a long one, full of announcements. */
 export async function startUpstream({ history, chance, now, struck }) {
   const sessions = new Set();
   const kinds = Object.keys(MISBEHAVIOURS);
@@ -60,8 +74,11 @@ export async function startUpstream({ history, chance, now, struck }) {
       sessions.add(response.getHeader("mcp-session-id"));
     }
     const result = RESULTS[method]?.(params);
-    const reply = result ? { result } : { error: { code: -32601, message: "Method not found" } };
-    return response.writeHead(200, JSON_TYPE).end(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
+    const ending = result ? { result } : { error: { code: -32601, message: "Method not found" } };
+    const reply = { jsonrpc: "2.0", id, ...ending };
+    const [, announceFor] = /^Announce for (\d+) ms/.exec(params?.arguments?.title) ?? [];
+    if (announceFor) return announceDuring(Number(announceFor), response, reply);
+    return response.writeHead(200, JSON_TYPE).end(JSON.stringify(reply));
   }
 
   const server = createServer((request, response) => {
