@@ -1,18 +1,18 @@
-// `npm run bench`, or `npm run bench -- calls start`. It needs Linux and PostgreSQL's server, and uses only loopback.
+// `npm run bench`, or `npm run bench -- calls sync`. It needs Linux and PostgreSQL's server, and uses only loopback.
 import { availableParallelism, cpus } from "node:os";
 import { alignColumns } from "../../src/core/text/format.ts";
 import { findPostgres } from "../support/postgres-server.ts";
 import { measureApply } from "./apply.ts";
 import { measureCalls } from "./calls.ts";
+import { measureGateways } from "./gateways.ts";
 import { withRig } from "./rig.ts";
 import { measureSoak } from "./soak.ts";
-import { measureStart } from "./start.ts";
 import { measureStored } from "./stored.ts";
 import { measureSync } from "./sync.ts";
 
 const BENCHMARKS = {
-  start: { measure: measureStart, minutes: 1 },
   calls: { measure: measureCalls, minutes: 4 },
+  gateways: { measure: measureGateways, minutes: 2 },
   sync: { measure: measureSync, minutes: 1 },
   apply: { measure: measureApply, minutes: 2 },
   stored: { measure: measureStored, minutes: 6 },
@@ -56,4 +56,7 @@ for (const name of chosen) {
   console.log([...alignColumns(table), ...notes, "", ...alignColumns(targets)].join("\n"));
   verdicts.push(...targets.map((row) => row.at(-1)));
 }
-console.log(`\n${verdicts.filter((verdict) => verdict === "met").length} of ${verdicts.length} targets met.`);
+if (verdicts.length > 0)
+  console.log(
+    `\n${verdicts.filter((verdict) => verdict === "met").length} of ${verdicts.length} targets met.`,
+  );
