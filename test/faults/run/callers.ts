@@ -2,7 +2,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { CONNECTORS, PREFIXES, RATE, STEADY, TOOLS } from "./config.ts";
 
-const CALLERS_A_KEY = 10;
+/** Enough that many calls share each commit, without which a long run takes far more CPU. */
+const CALLERS_A_KEY = 40;
 const TEAMS = 6;
 export const BACKOFF = 100;
 const ENDS_A_RUN = ["budget_exhausted", "run_blocked", "HTTP 401"];

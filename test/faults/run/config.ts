@@ -8,7 +8,7 @@ export const BUDGETS = { implementer: 80, helper: 20, resident: 10_000_000 };
 /** The bystanders' Connector. Its server answers every request, and no change of access touches it. */
 export const STEADY = "steady";
 /** The rate of the group `metered`. */
-export const RATE = { target: "grant/metered", calls: 5, window: 1_000 };
+export const RATE = { target: "grant/metered", calls: 2, window: 1_000 };
 
 /** The Grants of keys and of runs, for issues with these prefixes. */
 export function grantsFor(prefixes) {

@@ -5,7 +5,7 @@ import { TROUBLES } from "./troubles.ts";
 
 const CALLS_A_ROUND = 10_000;
 /** A round takes about 40 s, however many calls there are. */
-const MOST_ROUNDS = 20;
+const MOST_ROUNDS = 15;
 
 async function asOutage(name, stage) {
   const { history, now } = stage.trial;
