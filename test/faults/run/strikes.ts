@@ -15,14 +15,21 @@ async function asOutage(name, stage) {
   return hit;
 }
 
-/** It waits for the database's recovery, so that no outage excuses what it does to bystanders. */
+/** It keeps clear of the database's outages before and after, so that none excuses what it does to bystanders. */
 async function asTrouble(name, stage) {
   const { history, now, until } = stage.trial;
-  const isOver = (outage) => outage.broker || outage.until + RECOVERY < now();
-  await until("the database has recovered", () => history.outages.every(isOver));
+  const isBystander = ({ bystander }) => bystander;
+  await until("a bystander calls after the database's recovery", () => {
+    const latest = history.calls.findLast(isBystander);
+    return (
+      latest && history.outages.every((outage) => outage.broker || outage.until + RECOVERY < latest.sentAt)
+    );
+  });
   const from = now();
   const hit = await TROUBLES[name](stage);
   if (hit) history.troubles.push({ name, from, until: now() });
+  const waiting = history.calls.filter((call) => isBystander(call) && !call.answeredAt);
+  await until("the bystanders are answered", () => waiting.every(({ answeredAt }) => answeredAt));
   return hit;
 }
 

@@ -7,6 +7,8 @@ import { STEADY } from "./config.ts";
 const SPELL = 3_000;
 /** Longer than a call waits for its run's lock. */
 const LOCK_TIME = 6_000;
+/** Time enough for a call that lists the tools after each announcement to run out of attempts. */
+const LONG_CALL = 6_000;
 const HOUR = 3_600;
 
 /** A large page, and filters that match nothing, so that no page ends the search. */
@@ -69,7 +71,12 @@ async function listTools({ clients, cast }) {
 
 /** On the bystanders' own Connector, since an announcement concerns no other. */
 async function repeatListChanged({ clients, cast }) {
-  const call = { connector: STEADY, tool: "create_issue", prefix: "PAY", title: `Announce for ${SPELL} ms` };
+  const call = {
+    connector: STEADY,
+    tool: "create_issue",
+    prefix: "PAY",
+    title: `Announce for ${LONG_CALL} ms`,
+  };
   return (await clients.call(cast.troublemaker, call)) === "ok";
 }
 
