@@ -14,18 +14,15 @@ const HOUR = 3_600;
 /** A large page, and filters that match nothing, so that no page ends the search. */
 const HEAVY_QUERIES = ["limit=5000", "key=000000000000", `subject=ben&connector=${STEADY}`];
 
-/** So many clients each repeat a request for a spell. Gives the number of answers with HTTP 200. */
+/** So many clients each repeat a request for a spell. It counts only if the server answered, and was not killed. */
 async function flood(clients, request) {
   const end = performance.now() + SPELL;
-  let answered = 0;
+  const statuses = new Set();
   async function repeat(_, client) {
-    for (let reply = true; reply && performance.now() < end; ) {
-      reply = await request(client);
-      if (reply?.status === 200) answered++;
-    }
+    while (!statuses.has(undefined) && performance.now() < end) statuses.add((await request(client))?.status);
   }
   await Promise.all(Array.from({ length: clients }, repeat));
-  return answered;
+  return statuses.has(200) && !statuses.has(undefined);
 }
 
 const stepClock =
