@@ -5,6 +5,7 @@ import { findPostgres } from "../support/postgres-server.ts";
 import { measureApply } from "./apply.ts";
 import { measureCalls } from "./calls.ts";
 import { measureGateways } from "./gateways.ts";
+import { measureListeners } from "./listeners.ts";
 import { withRig } from "./rig.ts";
 import { measureSoak } from "./soak.ts";
 import { measureStored } from "./stored.ts";
@@ -13,6 +14,7 @@ import { measureSync } from "./sync.ts";
 const BENCHMARKS = {
   calls: { measure: measureCalls, minutes: 4 },
   gateways: { measure: measureGateways, minutes: 2 },
+  listeners: { measure: measureListeners, minutes: 2 },
   sync: { measure: measureSync, minutes: 1 },
   apply: { measure: measureApply, minutes: 2 },
   stored: { measure: measureStored, minutes: 6 },

@@ -6,6 +6,7 @@ import type { ConnectorPolicy, Snapshot } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
+import type { ExpectedTime } from "../../io/postgres/tables/admission.ts";
 import { type CredentialVersion, readCredentialVersions } from "../../io/postgres/tables/credentials.ts";
 import {
   type Head,
@@ -59,7 +60,7 @@ export interface StateCache {
   /** Like `fresh`, but costs only one cheap query if nothing that decides a call has changed. */
   current(): Promise<LiveState>;
   /** What the database's clock should read now, going by what `current` has seen of it. */
-  expectedTime(): number | null;
+  expectedTime(): ExpectedTime | undefined;
 }
 
 async function loadState(
@@ -118,7 +119,7 @@ export function createStateCache(db: Database, strict: boolean): StateCache {
     last = await db.readTransaction((tx) => loadState(tx, last, strict));
     return last;
   });
-  const clock = createSteadyClock();
+  const clock = createSteadyClock(Date.now() - performance.now());
   const liveVersion = singleFlight(async () => {
     const askedAt = performance.now();
     const { version, time } = await readStateVersionAndTime(db);

@@ -46,6 +46,19 @@ describe.runIf(canStepClock)("a step of the database's clock", () => {
     expect(await world.sql("select from rate_uses where until > now() + interval '1 minute'")).toEqual([]);
   });
 
+  test.for([HOUR, -HOUR])("by %i s, during which a broker starts, lets nothing past a rate", async (step) => {
+    const { world, setClock, read, key, ana } = await stepping([grant("reads", { rate: "1/minute" })]);
+    const ben = await key("ben", "payments");
+    expect(await read(ana)).toBe("ok");
+
+    setClock(step);
+    const misled = await world.start("broker");
+    const readThere = async (holder) => (await callAs(misled, holder, "get_issue", { key: "PAY-1" })).code;
+
+    expect([await readThere(ana), await readThere(ben)]).toEqual(["rate_limited", "ok"]);
+    expect([await read(ana), await read(ben), await readThere(ben)]).toEqual(Array(3).fill("rate_limited"));
+  });
+
   test("back revives no key that has expired", async () => {
     const { world, setClock, read, ana } = await stepping([grant()]);
     expect(await read(ana)).toBe("ok");

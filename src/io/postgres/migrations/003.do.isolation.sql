@@ -68,21 +68,25 @@ create function steady_time(expected_ms float8) returns timestamptz language sql
 return case when abs(date_part('epoch', clock_timestamp()) * 1000 - expected_ms) > 2000
   then to_timestamp(expected_ms / 1000) else clock_timestamp() end;
 
--- Gives the refusal, or else spends the call's rates and approval. The guard's locks must be held.
-create function spend_guard(g call_guard, invocation uuid, moment timestamptz) returns text language plpgsql
+-- Gives the refusal, or else spends the call's rates and approval. The guard's locks must be held. The time lies
+-- between `moment` and `doubt` after it, so a use is counted by the earlier of the two and dated by the later.
+create function spend_guard(g call_guard, invocation uuid, moment timestamptz, doubt interval)
+returns text language plpgsql
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 declare
+  earliest timestamptz := least(moment, moment + doubt);
+  latest timestamptz := greatest(moment, moment + doubt);
   used bigint[];
   ends timestamptz[];
   free_at timestamptz;
   approval text;
 begin
   if g.twin is not null and exists (
-    select from open_calls o where o.twin = g.twin and o.deadline > moment - interval '10 minutes'
+    select from open_calls o where o.twin = g.twin and o.deadline > earliest - interval '10 minutes'
   ) then return 'twin_open'; end if;
 
   for i in 1 .. coalesce(cardinality(g.rates), 0) loop
-    ends[i] := moment + g.rate_windows[i] * interval '1 millisecond';
+    ends[i] := latest + g.rate_windows[i] * interval '1 millisecond';
     used[i] := coalesce((select max(u.n) from rate_uses u where u.rate = g.rates[i]), 0);
     free_at := (select u.until from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i]);
     -- Uses that a wrong clock dated in the future count as made now.
@@ -90,13 +94,13 @@ begin
       with misdated as (delete from rate_uses u where u.rate = g.rates[i] and u.until > ends[i] returning u.rate, u.n)
       insert into rate_uses select m.rate, m.n, ends[i] from misdated m;
     end if;
-    if free_at > moment then return 'rate_limited'; end if;
+    if free_at > earliest then return 'rate_limited'; end if;
   end loop;
 
   if g.approval is not null then
     approval := (
       select a.id from approvals a
-      where a.binding = g.approval and a.spent_by is null and a.approved and a.expires_at > moment limit 1
+      where a.binding = g.approval and a.spent_by is null and a.approved and a.expires_at > latest limit 1
     );
     if approval is null then return 'approval_required'; end if;
     -- Somebody may be deciding it again, and have its row locked.
@@ -116,7 +120,8 @@ end $$;
 -- Takes the verdicts so far, and gives them with the guards' refusals. It opens the calls that pass.
 -- A statement costs more than many rows do, so the runs of a whole batch are read once and written once.
 create function check_guards(
-  verdicts text[], guards call_guard[], run_ids text[], invocations uuid[], lifetimes integer[], moment timestamptz
+  verdicts text[], guards call_guard[], run_ids text[], invocations uuid[], lifetimes integer[], moment timestamptz,
+  doubt interval
 ) returns text[] language plpgsql
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 declare
@@ -140,7 +145,7 @@ begin
     if blocked[array_position(ids, g.lineage[1])] then verdicts[g.item] := 'run_blocked'; end if;
     if g.twin = any (twins) then verdicts[g.item] := 'twin_open'; end if;
     if verdicts[g.item] = 'admitted' and (coalesce(g.twin, g.approval) is not null or g.rates <> '{}') then
-      verdicts[g.item] := spend_guard(g, invocations[g.item], moment);
+      verdicts[g.item] := spend_guard(g, invocations[g.item], moment, doubt);
     end if;
     continue when verdicts[g.item] <> 'admitted';
     if g.twin is not null then twins := twins || g.twin; end if;
@@ -165,7 +170,7 @@ end $$;
 -- is taken gets the verdict `busy`, and its broker asks again.
 create function admit_calls(
   expected_ms float8, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[],
-  connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json
+  connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json, doubt_ms float8
 ) returns text[] language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
   verdicts text[];
@@ -207,7 +212,7 @@ begin
   from unnest(versions, key_ids, run_ids) with ordinality as a (version, key_id, run, item);
 
   if guards is not null then
-    verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment);
+    verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment, doubt_ms * interval '1 ms');
     foreach g in array guards loop
       continue when verdicts[g.item] <> 'admitted';
       lifetimes[g.item] := 0;

@@ -66,14 +66,21 @@ export interface OutcomeEvent {
   body: string;
 }
 
+/** What a broker expects of the database's clock, in milliseconds. It counts in its place if that has stepped. */
+export interface ExpectedTime {
+  time: number;
+  /** The true time may be this much later, or earlier if negative. Rates and duplicate writes assume the worse. */
+  doubt: number;
+}
+
 const SETTLE = { name: "settle", sql: "select settle_calls($1, $2, $3, $4)" };
 const ADMIT = {
   name: "admit",
-  sql: "select admit_calls($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) as verdicts",
+  sql: "select admit_calls($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) as verdicts",
 };
 const SETTLE_AND_ADMIT = {
   name: "settle_and_admit",
-  sql: `${SETTLE.sql}, admit_calls($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) as verdicts`,
+  sql: `${SETTLE.sql}, admit_calls($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) as verdicts`,
 };
 
 function outcomeParameters(outcomes: readonly OutcomeEvent[]): SqlParameter[] {
@@ -104,22 +111,21 @@ function requestParameters(requests: readonly AdmissionRequest[]): SqlParameter[
 /**
  * Settles the outcomes and judges the requests in one round trip and one commit, and returns a verdict for each
  * request. An outcome is ignored if its call has no intent, or already has an outcome. Bodies are sent as lines
- * of one string, since escaping JSON for an SQL array would cost more than all the rest. `expectedTime` is what the
- * database's clock should read, in epoch milliseconds, and counts in its place if that has stepped.
+ * of one string, since escaping JSON for an SQL array would cost more than all the rest.
  */
 export async function writeJournal(
   db: Queryable,
   requests: readonly AdmissionRequest[],
   outcomes: readonly OutcomeEvent[],
-  expectedTime: number | null = null,
+  expected?: ExpectedTime,
 ): Promise<AdmissionVerdict[]> {
   const [settles, admits] = [outcomes.length > 0, requests.length > 0];
   const [row] = await db.query<{ verdicts?: AdmissionVerdict[] }>(
     settles && admits ? SETTLE_AND_ADMIT : admits ? ADMIT : SETTLE,
     [
-      expectedTime,
+      expected?.time ?? null,
       ...(settles ? outcomeParameters(outcomes) : []),
-      ...(admits ? requestParameters(requests) : []),
+      ...(admits ? [...requestParameters(requests), expected?.doubt ?? 0] : []),
     ],
     CALL_PATH_TIMEOUT,
   );
