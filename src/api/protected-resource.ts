@@ -1,4 +1,4 @@
-import { Hono, type MiddlewareHandler } from "hono";
+import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { httpRejection, rejectionResponse } from "../broker/endpoint/responses.ts";
 import type { Control } from "../control/control.ts";
@@ -16,9 +16,8 @@ const queryOf = (url: string): string => /\?[^#]*/.exec(url)?.[0] ?? "";
  * A token can be rejected at any step of a request, so this adds to every 401 the header that says where to get
  * another, and the reason if the caller may know it.
  */
-function addChallenge(control: Control, authenticator: Authenticator): MiddlewareHandler {
-  return async (c, next) => {
-    await next();
+export function challenger(control: Control, authenticator: Authenticator): (c: Context) => Promise<void> {
+  return async (c) => {
     if (c.res.status !== 401 || !MCP_PATH.test(c.req.path)) return;
     const authorization = c.req.header("authorization") ?? "";
     const hadToken = /^Bearer /i.test(authorization);
@@ -30,13 +29,13 @@ function addChallenge(control: Control, authenticator: Authenticator): Middlewar
 }
 
 /**
- * Serves the RFC 9728 metadata. Mount it before the MCP endpoints, so that its middleware sees their responses.
+ * Serves the RFC 9728 metadata. Mount it before the admin MCP endpoint, so that its middleware sees the responses.
  * Every server describes every endpoint, so a proxy in front may send these paths to a broker or a controller.
  */
 export function protectedResourceRoutes(control: Control, authenticator: Authenticator): Hono {
   const { publicUrl } = control.settings;
-  const challenge = addChallenge(control, authenticator);
-  const routes = new Hono().use("/mcp/*", challenge).use("/admin/mcp/*", challenge);
+  const challenge = challenger(control, authenticator);
+  const routes = new Hono().use("/admin/mcp/*", (c, next) => next().then(() => challenge(c)));
   // RFC 9728 puts the path of the public URL after the well-known part, where a proxy does not strip it.
   const prefix = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
   return routes.use(`${METADATA_PATH}/*`, cors()).get(`${METADATA_PATH}/*`, async (c) => {

@@ -6,7 +6,7 @@ const MAX_BATCH_SIZE = 128;
  * With this many items waiting, a second batch starts while the first is in flight. That is then worth its
  * overhead, since the process does not sit idle during a commit.
  */
-const SECOND_BATCH_THRESHOLD = 12;
+const SECOND_BATCH_THRESHOLD = 16;
 
 interface QueuedItem<Item, Result> {
   item: Item;
@@ -56,9 +56,15 @@ export function batched<Item, Result>(
     sendIfDue();
   }
 
+  /** A batch costs as much as several items do. So it waits for as long as each turn of the event loop adds to it. */
+  function sendWhenQuiet(lengthBefore: number): void {
+    if (queue.length > lengthBefore) scheduled = setImmediate(sendWhenQuiet, queue.length);
+    else void send();
+  }
+
   function sendIfDue(): void {
     if (inFlight < 2 && queue.length >= SECOND_BATCH_THRESHOLD) void send();
-    else if (inFlight === 0 && queue.length > 0) scheduled ??= setImmediate(send);
+    else if (inFlight === 0 && queue.length > 0) scheduled ??= setImmediate(sendWhenQuiet, 1);
   }
 
   return (item) =>

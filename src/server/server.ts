@@ -1,6 +1,6 @@
 // Composes one server process from the broker, the API, the health routes and, on a controller, the loops.
-import { Hono } from "hono";
-import { protectedResourceRoutes } from "../api/protected-resource.ts";
+import { type ErrorHandler, Hono } from "hono";
+import { challenger, protectedResourceRoutes } from "../api/protected-resource.ts";
 import type { NodeEnv } from "../api/router.ts";
 import { apiRoutes } from "../api/routes.ts";
 import { webhookRoutes } from "../api/webhook.ts";
@@ -43,7 +43,8 @@ export async function startServer(
   const authenticator = createAuthenticator(control, log);
   // Every server has a broker: a controller serves no `/mcp`, but its playground and its chat call tools.
   const broker = await createBroker({ control, authenticator, log, metrics });
-  const endpoint = brokers ? mcpEndpoint({ broker, settings, log }) : undefined;
+  const challenge = challenger(control, authenticator);
+  const endpoint = brokers ? mcpEndpoint({ broker, settings, log, challenge }) : undefined;
   const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
   let controller: RunningController | undefined;
   let draining = false;
@@ -55,24 +56,26 @@ export async function startServer(
   const app = new Hono<NodeEnv>();
   const measure = createGauges(control, metrics, log, isController, broker.canRecord);
   app.route("/", protectedResourceRoutes(control, authenticator));
-  if (endpoint) app.route("/", endpoint.routes);
   app.route("/", apiRoutes({ control: { ...control, workspace }, authenticator, broker, log }, isController));
   if (isController) app.route("/", webhookRoutes(db, settings.webhookSecret));
   app.route("/", healthRoutes({ canRecord: broker.canRecord, metrics, phase, measure }));
   app.notFound((c) =>
     c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
   );
-  app.onError((error, c) => {
+  const onError: ErrorHandler<NodeEnv> = (error, c) => {
     log.error({ error, path: c.req.path }, "A request failed.");
     return isStoreOutage(error)
       ? c.json({ error: "store_unavailable" }, 503)
       : c.json({ error: "internal" }, 500);
-  });
+  };
+  app.onError(onError);
+  // Calls meet only the endpoint's few routes, which are far quicker to match than the API's.
+  const front = endpoint?.routes.onError(onError).notFound((c) => app.fetch(c.req.raw, c.env)) ?? app;
 
   // The state is loaded now, so that the first call does not wait for it. The port is bound before the
   // controller starts, so that a server which cannot listen applies nothing.
   await control.states.current();
-  const listener = await startListener(app, address);
+  const listener = await startListener(front, address);
   async function stop(): Promise<void> {
     draining = true;
     endpoint?.closeStreams();

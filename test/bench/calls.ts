@@ -6,14 +6,17 @@ const ROUNDS = 9;
 const FLUSH_ROUNDS = 3;
 
 /** One round, with the microseconds of CPU and the bytes of write-ahead log that a call took. */
-async function costed(rig, { server, load }, callers, milliseconds) {
+async function costed(rig, { server, load, controller, ...steps }, callers, milliseconds) {
   const used = async () => {
     const [{ wal }] = await rig.sql("select (pg_current_wal_lsn() - '0/0')::float8 as wal");
-    return { cpu: cpuOf(server.child.pid), postgres: await rig.postgresCpu(), wal };
+    const cpu = cpuOf(server.child.pid) + (controller ? cpuOf(controller.child.pid) : 0);
+    return { cpu, postgres: await rig.postgresCpu(), wal };
   };
+  await steps.before?.(callers);
   const before = await used();
   const round = await load.run(callers, milliseconds);
   const after = await used();
+  await steps.after?.();
   for (const name of Object.keys(after)) round[name] = (after[name] - before[name]) / round.calls;
   return round;
 }
@@ -49,7 +52,7 @@ export async function measureCalls(rig) {
   for (const { load } of Object.values(contenders)) await load.run(CALLERS, 6_000);
   const quick = await compare(rig, ROUNDS, contenders);
   await delayFlushes(rig, 2_000);
-  const { "no proxy": _, "a JWT each": __, ...flushing } = contenders;
+  const { "no proxy": _, "a JWT each": __, "a key, sealing": ___, ...flushing } = contenders;
   const slow = await compare(rig, FLUSH_ROUNDS, flushing);
   const receipts = await verify();
 
@@ -76,6 +79,7 @@ export async function measureCalls(rig) {
     ],
     targets: [
       atLeast("32 callers with a key: calls/s ÷ the SDK proxy's", quick.rates("a key", "SDK proxy"), 3),
+      atLeast("The same while a controller seals", quick.rates("a key, sealing", "SDK proxy"), 3),
       ...["a JWT each", "a run each", "one run"].map((name) =>
         atLeast(`32 callers with ${name}: calls/s ÷ a key's`, quick.rates(name, "a key"), 0.8),
       ),

@@ -8,7 +8,7 @@ import { buildCallEvent } from "./receipt.ts";
 import { decideCall, type ReadyCall, type RefusedCall } from "./resolve.ts";
 import {
   type AdmissionContext,
-  preconditionsOf,
+  admissionRequest,
   retryIfStale,
   STALE,
   type Stale,
@@ -55,7 +55,7 @@ export async function commitIntent(
   const { journal, control } = services;
   const event = buildCallEvent(invocationId, state, call, ready, control.settings);
   const guard = callGuardOf(ready.obligations, call.identity, event);
-  const verdict = await journal.admit({ ...preconditionsOf(context, state), event, guard }).catch((error) => {
+  const verdict = await journal.admit(admissionRequest(context, state, event, guard)).catch((error) => {
     // The intent may have been committed although no answer came. If so, its receipt should say that nothing was sent.
     void journal.settle({ invocationId, outcome: "failed", body: NEVER_SENT });
     throw error;
@@ -76,7 +76,7 @@ export async function commitRefusal(
   const event = getsReceipt(context)
     ? buildCallEvent(invocationId, state, call, refused, services.control.settings)
     : undefined;
-  const verdict = await services.journal.admit({ ...preconditionsOf(context, state), event });
+  const verdict = await services.journal.admit(admissionRequest(context, state, event));
   if (verdict === "stale") return STALE;
   if (verdict === "unauthorized") return UNAUTHORIZED;
   const connector = refused.tool?.connector.name ?? null;

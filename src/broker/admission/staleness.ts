@@ -57,12 +57,14 @@ export async function retryIfStale<Result extends { kind: string }>(
   return STALE;
 }
 
-/** What the database must find unchanged for a decision on `state` to count. */
-export function preconditionsOf(
+/** What the database must find unchanged for a decision on `state` to count, and what it then writes and spends. */
+export function admissionRequest(
   { call: { identity } }: AdmissionContext,
   state: LiveState,
+  event?: AdmissionRequest["event"],
+  guard?: AdmissionRequest["guard"],
 ): AdmissionRequest {
-  return { version: state.version, keyId: identity.keyId, runId: identity.run?.id };
+  return { version: state.version, keyId: identity.keyId, runId: identity.run?.id, event, guard };
 }
 
 /**
@@ -74,7 +76,7 @@ export async function checkBeforeContact(
   state: LiveState,
 ): Promise<Stale | Unauthorized | undefined> {
   const { journal, control } = context.services;
-  const verdict = await journal.admit(preconditionsOf(context, state));
+  const verdict = await journal.admit(admissionRequest(context, state));
   if (verdict === "unauthorized") return UNAUTHORIZED;
   // Another call may have loaded a newer state while the database's answer was on its way.
   const isCurrent = verdict === "admitted" && (await control.states.cached()).version === state.version;

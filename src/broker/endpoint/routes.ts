@@ -32,6 +32,8 @@ interface EndpointDeps {
   broker: Broker;
   settings: Pick<Settings, "allowOrigins" | "publicUrl" | "callsPerCaller" | "callsPerBroker">;
   log: Log;
+  /** Completes the 401 in `c.res`. It is not a middleware, because one would cost every call. */
+  challenge?(c: Context): Promise<void>;
 }
 
 const CONNECTOR = ":connector{[a-z0-9-]{1,63}}";
@@ -113,8 +115,15 @@ export function mcpEndpoint(deps: EndpointDeps): {
   const streams = createNotificationStreams(broker, settings);
   const services = { broker, streams, cancellations: createCancellations() };
   const routes = new Hono<Env>();
+  async function handle(c: Context<Env>): Promise<Response> {
+    const response = guardOrigin(c.env) ?? (await handleRequest(services, deps, c));
+    if (response.status !== 401) return response;
+    c.res = response;
+    await deps.challenge?.(c);
+    return c.res;
+  }
   for (const path of ["/mcp", "/mcp/", `/mcp/${CONNECTOR}`, `/mcp/${CONNECTOR}/`]) {
-    routes.all(path, (c) => guardOrigin(c.env) ?? handleRequest(services, deps, c));
+    routes.all(path, handle);
   }
   return { routes, closeStreams: streams.close };
 }

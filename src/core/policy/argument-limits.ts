@@ -9,6 +9,7 @@ import { formatCount } from "../text/format.ts";
 const { argumentDepth, argumentItems, argumentKeys } = FIXED_LIMITS;
 /** Enough for a 256-bit integer. */
 const MAX_NUMBER_LENGTH = 100;
+const MAX_ESCAPE_LENGTH = "\\u0000".length;
 const LONE_SURROGATE = /\p{Cs}/u;
 
 function tooLarge({ argumentBytes }: ConnectorLimits): string {
@@ -46,12 +47,15 @@ function childrenOrProblem(container: Json[] | JsonObject): Json[] | string {
  */
 export function argumentLimitProblem(args: JsonObject, limits: ConnectorLimits): string | undefined {
   if (!isJsonObject(args)) return "The arguments are not a JSON object. Send an object.";
+  // Bounds on the size of their JSON. Most arguments are so far below the limit that they need not be serialised.
   let minBytes = 0;
+  let maxBytes = 0;
   let level: Json[] = [args];
   for (let depth = 1; level.length > 0; depth++) {
     const next: Json[] = [];
     for (const value of level) {
       let problem: string | undefined;
+      maxBytes += typeof value === "string" ? value.length * MAX_ESCAPE_LENGTH + 3 : MAX_NUMBER_LENGTH + 1;
       if (isNumber(value)) problem = numberProblem(value);
       else if (typeof value === "string") {
         problem = stringProblem(value, limits);
@@ -69,5 +73,6 @@ export function argumentLimitProblem(args: JsonObject, limits: ConnectorLimits):
     }
     level = next;
   }
+  if (maxBytes <= limits.argumentBytes) return undefined;
   return Buffer.byteLength(stringifyJson(args)) > limits.argumentBytes ? tooLarge(limits) : undefined;
 }

@@ -9,6 +9,7 @@ import {
   type RawResult,
   type Statement,
 } from "./driver.ts";
+import { Execution } from "./execution.ts";
 import { translateConnectError, translateDriverError } from "./faults.ts";
 import type { Environment } from "./tls/options.ts";
 import { parseDatabaseUrl } from "./url.ts";
@@ -62,23 +63,14 @@ function createSession(client: pg.PoolClient, name: string, mayPrepare: boolean)
   };
 }
 
-async function send(
-  client: pg.PoolClient,
-  { sql, name, values, begins }: Statement,
-  mayPrepare: boolean,
-): Promise<RawResult> {
-  if (values === undefined) {
-    await client.query(
-      begins ? `${sql}; SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}` : sql,
-    );
-    return NO_ROWS;
+async function send(client: pg.PoolClient, statement: Statement, mayPrepare: boolean): Promise<RawResult> {
+  const { sql, values, begins } = statement;
+  if (values !== undefined) {
+    const sent = mayPrepare ? statement : { sql, values };
+    return new Promise((resolve, reject) => void client.query(new Execution(sent, resolve, reject)));
   }
-  const query = {
-    text: sql,
-    name: mayPrepare ? name : undefined,
-    values,
-    rowMode: "array" as const,
-    queryMode: "extended",
-  };
-  return client.query<(string | null)[]>(query);
+  await client.query(
+    begins ? `${sql}; SET LOCAL idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}` : sql,
+  );
+  return NO_ROWS;
 }

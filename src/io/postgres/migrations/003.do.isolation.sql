@@ -229,8 +229,10 @@ begin
   -- Rows with a `lifetime` are intents, and it is 0 where `check_guards` has opened the call. A row without a body
   -- is only a check, and writes nothing.
   with admitted as (
-    select * from unnest(verdicts, key_ids, run_ids, invocations, subjects, connectors, tools, grants, lifetimes, lines)
-      as a (verdict, key_id, run, invocation, subject, connector, tool, grant_name, lifetime, body)
+    select * from (
+      select unnest(verdicts), unnest(key_ids), unnest(run_ids), unnest(invocations), unnest(subjects),
+        unnest(connectors), unnest(tools), unnest(grants), unnest(lifetimes), unnest(lines)
+    ) as a (verdict, key_id, run, invocation, subject, connector, tool, grant_name, lifetime, body)
     where verdict = 'admitted' and body is not null
   ), opened as (
     insert into open_calls (invocation, deadline, blocks)
