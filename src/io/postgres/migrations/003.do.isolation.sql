@@ -250,21 +250,30 @@ end $$;
 create function settle_calls(expected_ms float8, invocations uuid[], outcomes text[], bodies text)
 returns void language plpgsql
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
+declare
+  lines text[] := string_to_array(bodies, E'\n');
+  written integer;
 begin
+  with closed as (
+    delete from open_calls
+    where invocation = any (invocations) and outcomes[array_position(invocations, invocation)] <> 'unresolved'
+    returning invocation, array_position(invocations, invocation) as item
+  )
+  insert into events (kind, invocation, outcome, body)
+  select 'outcome', invocation, outcomes[item], lines[item] from closed on conflict do nothing;
+  get diagnostics written = row_count;
+  if written = cardinality(invocations) then return; end if;
+
+  -- The rest are unresolved, and stay open, or are no longer open.
   insert into events (kind, invocation, outcome, body)
   select 'outcome', s.invocation, s.outcome, s.body
-  from unnest(invocations, outcomes, string_to_array(bodies, E'\n')) as s (invocation, outcome, body)
+  from unnest(invocations, outcomes, lines) as s (invocation, outcome, body)
   where coalesce(
     (select true from open_calls o where o.invocation = s.invocation),
     (select true from events e where e.invocation = s.invocation and e.kind = 'resolution')
   )
   on conflict do nothing;
-
-  if 'unresolved' = any (outcomes) then
-    update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (invocations);
-    invocations := array(select id from unnest(invocations, outcomes) as s (id, outcome) where outcome <> 'unresolved');
-  end if;
-  delete from open_calls where invocation = any (invocations);
+  update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (invocations);
 end $$;
 
 -- Fails if a call could not be recorded, and leaves no row behind. Only `with_event` really inserts an event, which
