@@ -1,0 +1,941 @@
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+CREATE TYPE public.call_guard AS (
+	item integer,
+	locks text[],
+	lineage text[],
+	budgets integer[],
+	blocks boolean,
+	twin text,
+	rates text[],
+	rate_calls integer[],
+	rate_windows integer[],
+	approval text
+);
+CREATE FUNCTION public.admit(versions text[], key_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[], grants text[], lifetimes integer[], bodies text) RETURNS text[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+declare
+  verdicts text[];
+begin
+  if cardinality(versions) = 0 then return '{}'; end if;
+  with asked as (
+    select a.*, case
+      when a.key_id is not null and (
+        select k.revoked_at is null and k.expires_at > now() from keys k where k.id = a.key_id
+      ) is not true then 'unauthorized'
+      when a.version = (select s.version from state_version s) then 'admitted'
+      else 'stale'
+    end as verdict
+    from unnest(
+      versions, key_ids, invocations, subjects, connectors, tools, grants, lifetimes,
+      string_to_array(bodies, E'\n', '')
+    ) with ordinality
+      as a (version, key_id, invocation, subject, connector, tool, grant_name, lifetime, body, position)
+  ), recorded as (
+    insert into events (kind, invocation, subject, connector, tool, grant_name, outcome, body)
+    select 'call', invocation, subject, connector, tool, grant_name,
+      case when lifetime is null then 'denied' end, body
+    from asked where verdict = 'admitted' and body is not null
+  ), opened as (
+    insert into open_calls (invocation, deadline)
+    select invocation, now() + lifetime * interval '1 millisecond'
+    from asked where verdict = 'admitted' and lifetime is not null
+  )
+  select array_agg(verdict order by position) into verdicts from asked;
+  return verdicts;
+end $$;
+CREATE FUNCTION public.admit(versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json) RETURNS text[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+declare
+  verdicts text[];
+  lines text[] := string_to_array(bodies, E'\n', '');
+  guards call_guard[];
+  g call_guard;
+begin
+  if cardinality(versions) = 0 then return '{}'; end if;
+  -- Locks come first: each later statement then sees all that their last holder wrote.
+  if guarded is not null then
+    guards := array(select one from json_populate_recordset(null::call_guard, guarded) as one);
+    perform lock_names(array(select unnest(one.locks) from unnest(guards) as one));
+  end if;
+  select array_agg(case
+    when a.key_id is not null and (
+      select k.revoked_at is null and k.expires_at > now() from keys k where k.id = a.key_id
+    ) is not true then 'unauthorized'
+    when a.run is not null and (
+      select r.finished_at is null and r.expires_at > now() from runs r where r.id = a.run
+    ) is not true then 'unauthorized'
+    when a.version = (select s.version from state_version s) then 'admitted'
+    else 'stale'
+  end order by a.item) into verdicts
+  from unnest(versions, key_ids, run_ids) with ordinality as a (version, key_id, run, item);
+  if guards is not null then verdicts := pass_guards(verdicts, guards, run_ids, invocations, lifetimes); end if;
+  foreach g in array coalesce(guards, '{}') loop
+    continue when verdicts[g.item] <> 'admitted';
+    lifetimes[g.item] := 0;
+    -- Only now is it known which approval the call has spent, so that joins its receipt here.
+    if g.approval is not null then
+      lines[g.item] := (
+        select format('{"approvalId":%s,"approvedBy":%s,', to_json(a.id), to_json(a.decided_by))
+        from approvals a where a.binding = g.approval and a.spent_by = invocations[g.item]
+      ) || substr(lines[g.item], 2);
+    end if;
+  end loop;
+  -- A lifetime marks an intent, and is 0 where `pass_guards` has opened the call. No body only asks.
+  with admitted as (
+    select * from unnest(verdicts, run_ids, invocations, subjects, connectors, tools, grants, lifetimes, lines)
+      as a (verdict, run, invocation, subject, connector, tool, grant_name, lifetime, body)
+    where verdict = 'admitted' and body is not null
+  ), opened as (
+    insert into open_calls (invocation, deadline)
+    select invocation, clock_timestamp() + lifetime * interval '1 millisecond' from admitted where lifetime > 0
+  )
+  insert into events (kind, invocation, subject, run, connector, tool, grant_name, outcome, body)
+  select 'call', invocation, subject, run, connector, tool, grant_name,
+    case when lifetime is null then 'denied' end, body
+  from admitted;
+  return verdicts;
+end $$;
+CREATE FUNCTION public.admit_calls(expected_ms double precision, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json, doubt_ms double precision) RETURNS text[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+declare
+  verdicts text[];
+  lines text[] := string_to_array(bodies, E'\n', '');
+  guards call_guard[];
+  g call_guard;
+  name text;
+  busy integer[] := '{}';
+  moment timestamptz;
+begin
+  -- Locks come first: each later statement then sees all that their last holder wrote. That is so only at this
+  -- isolation level, which cannot be pinned behind a pooler.
+  if guarded is not null then
+    if current_setting('transaction_isolation') <> 'read committed' then
+      raise operator_intervention using message = 'default_transaction_isolation must be read committed';
+    end if;
+    guards := array(select one from json_populate_recordset(null::call_guard, guarded) as one);
+    foreach g in array guards loop
+      foreach name in array g.locks loop
+        continue when pg_try_advisory_xact_lock(lock_key(name));
+        busy := busy || g.item;
+        exit;
+      end loop;
+    end loop;
+  end if;
+  moment := steady_time(expected_ms);
+  select array_agg(case
+    when a.key_id is not null and (
+      select k.revoked_at is null and k.expires_at > greatest(moment, now()) from keys k where k.id = a.key_id
+    ) is not true then 'unauthorized'
+    when a.run is not null and (
+      select r.finished_at is null and r.expires_at > greatest(moment, now()) from runs r where r.id = a.run
+    ) is not true then 'unauthorized'
+    when a.version is distinct from (select s.version from state_version s) then 'stale'
+    when a.item = any (busy) then 'busy'
+    else 'admitted'
+  end order by a.item) into verdicts
+  from unnest(versions, key_ids, run_ids) with ordinality as a (version, key_id, run, item);
+  if guards is not null then
+    verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment, doubt_ms * interval '1 ms');
+    foreach g in array guards loop
+      continue when verdicts[g.item] <> 'admitted';
+      lifetimes[g.item] := 0;
+      -- Only now is it known which approval the call has spent, so that joins its receipt here.
+      if g.approval is not null then
+        lines[g.item] := (
+          select format('{"approvalId":%s,"approvedBy":%s,', to_json(a.id), to_json(a.decided_by))
+          from approvals a where a.binding = g.approval and a.spent_by = invocations[g.item]
+        ) || substr(lines[g.item], 2);
+      end if;
+    end loop;
+  end if;
+  -- Rows with a `lifetime` are intents, and it is 0 where `check_guards` has opened the call. A row without a body
+  -- is only a check, and writes nothing.
+  with admitted as (
+    select * from (
+      select unnest(verdicts), unnest(key_ids), unnest(run_ids), unnest(invocations), unnest(subjects),
+        unnest(connectors), unnest(tools), unnest(grants), unnest(lifetimes), unnest(lines)
+    ) as a (verdict, key_id, run, invocation, subject, connector, tool, grant_name, lifetime, body)
+    where verdict = 'admitted' and body is not null
+  ), opened as (
+    insert into open_calls (invocation, deadline, blocks)
+    select invocation, moment + lifetime * interval '1 millisecond', false from admitted where lifetime > 0
+  )
+  insert into events (kind, invocation, subject, key_id, run, connector, tool, grant_name, outcome, body)
+  select 'call', invocation, subject, key_id, run, connector, tool, grant_name,
+    case when lifetime is null then 'denied' end, body
+  from admitted;
+  return verdicts;
+end $$;
+CREATE FUNCTION public.bump_version() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  update versions set version = gen_random_uuid() where name = tg_argv[0];
+  return null;
+end $$;
+CREATE FUNCTION public.check_guards(verdicts text[], guards public.call_guard[], run_ids text[], invocations uuid[], lifetimes integer[], moment timestamp with time zone, doubt interval) RETURNS text[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  g call_guard;
+  ids text[];
+  made integer[];
+  blocked boolean[];
+  twins text[] := '{}';
+  place integer;
+begin
+  select array_agg(r.id), array_agg(r.calls), array_agg((
+    select true from open_calls o where o.root = r.id and o.deadline <= moment and o.blocks limit 1
+  )) into ids, made, blocked
+  from runs r where r.id = any (array(select unnest(one.lineage) from unnest(guards) as one));
+  foreach g in array guards loop
+    continue when verdicts[g.item] <> 'admitted';
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      if made[array_position(ids, g.lineage[i])] >= g.budgets[i] then verdicts[g.item] := 'budget_exhausted'; end if;
+    end loop;
+    if blocked[array_position(ids, g.lineage[1])] then verdicts[g.item] := 'run_blocked'; end if;
+    if g.twin = any (twins) then verdicts[g.item] := 'twin_open'; end if;
+    if verdicts[g.item] = 'admitted' and (coalesce(g.twin, g.approval) is not null or g.rates <> '{}') then
+      verdicts[g.item] := spend_guard(g, invocations[g.item], moment, doubt);
+    end if;
+    continue when verdicts[g.item] <> 'admitted';
+    if g.twin is not null then twins := twins || g.twin; end if;
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      place := array_position(ids, g.lineage[i]);
+      if place is not null then made[place] := made[place] + 1; end if;
+    end loop;
+  end loop;
+  with counted as (
+    update runs r set calls = made[array_position(ids, r.id)]
+    where r.id = any (ids) and r.calls < made[array_position(ids, r.id)]
+  )
+  insert into open_calls (invocation, deadline, run, root, blocks, twin)
+  select invocations[item], moment + lifetimes[item] * interval '1 millisecond',
+    run_ids[item], lineage[1], blocks, twin
+  from unnest(guards) where verdicts[item] = 'admitted';
+  return verdicts;
+end $$;
+CREATE FUNCTION public.key_of_call(key_id text, body text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN COALESCE(key_id, btrim(NULLIF(split_part(split_part(body, '"keyId":'::text, 2), ','::text, 1), 'null'::text), '"'::text));
+CREATE FUNCTION public.lock_briefly(name text) RETURNS boolean
+    LANGUAGE plpgsql
+    SET lock_timeout TO '100ms'
+    AS $$
+begin
+  perform pg_advisory_xact_lock(lock_key(name));
+  return true;
+exception when lock_not_available then
+  return false;
+end $$;
+CREATE FUNCTION public.lock_key(name text) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    RETURN hashtextextended(name, (1953460076)::bigint);
+CREATE FUNCTION public.lock_names(names text[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+declare
+  stripe integer;
+  own bigint;
+begin
+  for stripe in select distinct hashtext(name) & 1023 from unnest(names) as name order by 1 loop
+    perform pg_advisory_xact_lock(1953460076, stripe);
+  end loop;
+  for own in select distinct lock_key(name) from unnest(names) as name order by 1 loop
+    perform pg_advisory_xact_lock(own);
+  end loop;
+end $$;
+CREATE FUNCTION public.pass_guards(verdicts text[], guards public.call_guard[], run_ids text[], invocations uuid[], lifetimes integer[]) RETURNS text[]
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  g call_guard;
+  ids text[];
+  made integer[];
+  blocked boolean[];
+  twins text[] := '{}';
+  place integer;
+begin
+  select array_agg(r.id), array_agg(r.calls), array_agg((
+    select true from open_calls o where o.root = r.id and o.deadline <= (select clock_timestamp()) and o.blocks limit 1
+  )) into ids, made, blocked
+  from runs r where r.id = any (array(select unnest(one.lineage) from unnest(guards) as one));
+  foreach g in array guards loop
+    continue when verdicts[g.item] <> 'admitted';
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      if made[array_position(ids, g.lineage[i])] >= g.budgets[i] then verdicts[g.item] := 'budget_exhausted'; end if;
+    end loop;
+    if blocked[array_position(ids, g.lineage[1])] then verdicts[g.item] := 'run_blocked'; end if;
+    if g.twin = any (twins) then verdicts[g.item] := 'twin_open'; end if;
+    if verdicts[g.item] = 'admitted' and (coalesce(g.twin, g.approval) is not null or g.rates <> '{}') then
+      verdicts[g.item] := spend(g, invocations[g.item]);
+    end if;
+    continue when verdicts[g.item] <> 'admitted';
+    if g.twin is not null then twins := twins || g.twin; end if;
+    for i in 1 .. coalesce(cardinality(g.lineage), 0) loop
+      place := array_position(ids, g.lineage[i]);
+      if place is not null then made[place] := made[place] + 1; end if;
+    end loop;
+  end loop;
+  with counted as (
+    update runs r set calls = made[array_position(ids, r.id)]
+    where r.id = any (ids) and r.calls < made[array_position(ids, r.id)]
+  )
+  insert into open_calls (invocation, deadline, run, root, blocks, twin)
+  select invocations[item], clock_timestamp() + lifetimes[item] * interval '1 millisecond',
+    run_ids[item], lineage[1], blocks, twin
+  from unnest(guards) where verdicts[item] = 'admitted';
+  return verdicts;
+end $$;
+CREATE FUNCTION public.probe_journal(with_event boolean) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+declare
+  probe uuid := gen_random_uuid();
+begin
+  insert into open_calls (invocation, deadline) values (probe, now());
+  delete from open_calls where invocation = probe;
+  begin
+    insert into events (kind, invocation, subject, key_id, connector, tool, grant_name, body)
+    select 'call', probe, '', '', '', '', '', repeat(' ', 1800) where with_event;
+    raise sqlstate 'TG000';
+  exception when sqlstate 'TG000' then
+  end;
+end $$;
+CREATE FUNCTION public.refuse_change() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  raise exception '% is append-only', tg_table_name;
+end $$;
+CREATE FUNCTION public.refuse_unless_pruned() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if exists (select from removed where seq > (select checkpoint_seq from chain)) then
+    raise exception '% is append-only', tg_table_name;
+  end if;
+  return null;
+end $$;
+CREATE FUNCTION public.settle(invocations uuid[], outcomes text[], bodies text) RETURNS void
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+begin
+  if cardinality(invocations) = 0 then return; end if;
+  insert into events (kind, invocation, outcome, body)
+  select 'outcome', s.invocation, s.outcome, s.body
+  from unnest(invocations, outcomes, string_to_array(bodies, E'\n')) as s (invocation, outcome, body)
+  where coalesce(
+    (select true from open_calls o where o.invocation = s.invocation),
+    (select true from events e where e.invocation = s.invocation and e.kind = 'resolution')
+  )
+  on conflict do nothing;
+  delete from open_calls where invocation = any (array(
+    select s.invocation from unnest(invocations, outcomes) as s (invocation, outcome)
+    where s.outcome <> 'unresolved'
+  ));
+  if 'unresolved' = any (outcomes) then
+    update open_calls set deadline = least(deadline, now()) where invocation = any (invocations);
+  end if;
+end $$;
+CREATE FUNCTION public.settle_calls(expected_ms double precision, invocations uuid[], outcomes text[], bodies text) RETURNS void
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  lines text[] := string_to_array(bodies, E'\n');
+  written integer;
+begin
+  with closed as (
+    delete from open_calls
+    where invocation = any (invocations) and outcomes[array_position(invocations, invocation)] <> 'unresolved'
+    returning invocation, array_position(invocations, invocation) as item
+  )
+  insert into events (kind, invocation, outcome, body)
+  select 'outcome', invocation, outcomes[item], lines[item] from closed on conflict do nothing;
+  get diagnostics written = row_count;
+  if written = cardinality(invocations) then return; end if;
+  -- The rest are unresolved, and stay open, or are no longer open.
+  insert into events (kind, invocation, outcome, body)
+  select 'outcome', s.invocation, s.outcome, s.body
+  from unnest(invocations, outcomes, lines) as s (invocation, outcome, body)
+  where coalesce(
+    (select true from open_calls o where o.invocation = s.invocation),
+    (select true from events e where e.invocation = s.invocation and e.kind = 'resolution')
+  )
+  on conflict do nothing;
+  update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (invocations);
+end $$;
+CREATE FUNCTION public.spend(g public.call_guard, invocation uuid) RETURNS text
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  moment timestamptz := clock_timestamp();
+  used bigint[];
+begin
+  if g.twin is not null and exists (
+    select from open_calls o where o.twin = g.twin and o.deadline > moment - interval '10 minutes'
+  ) then return 'twin_open'; end if;
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    used[i] := coalesce((select max(u.n) from rate_uses u where u.rate = g.rates[i]), 0);
+    if exists (
+      select from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i] and u.until > moment
+    ) then return 'rate_limited'; end if;
+  end loop;
+  if g.approval is not null then
+    update approvals set spent_by = invocation where approved and id = (
+      select a.id from approvals a
+      where a.binding = g.approval and a.spent_by is null and a.approved and a.expires_at > moment limit 1
+    );
+    if not found then return 'approval_required'; end if;
+  end if;
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    delete from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i];
+    insert into rate_uses values (g.rates[i], used[i] + 1, moment + g.rate_windows[i] * interval '1 millisecond');
+  end loop;
+  return 'admitted';
+end $$;
+CREATE FUNCTION public.spend_guard(g public.call_guard, invocation uuid, moment timestamp with time zone, doubt interval) RETURNS text
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+declare
+  earliest timestamptz := least(moment, moment + doubt);
+  latest timestamptz := greatest(moment, moment + doubt);
+  used bigint[];
+  ends timestamptz[];
+  free_at timestamptz;
+  approval text;
+begin
+  if g.twin is not null and exists (
+    select from open_calls o where o.twin = g.twin and o.deadline > earliest - interval '10 minutes'
+  ) then return 'twin_open'; end if;
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    ends[i] := latest + g.rate_windows[i] * interval '1 millisecond';
+    used[i] := coalesce((select max(u.n) from rate_uses u where u.rate = g.rates[i]), 0);
+    free_at := (select u.until from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i]);
+    -- Uses that a wrong clock dated in the future count as made now.
+    if free_at > ends[i] + interval '5 seconds' then
+      with misdated as (delete from rate_uses u where u.rate = g.rates[i] and u.until > ends[i] returning u.rate, u.n)
+      insert into rate_uses select m.rate, m.n, ends[i] from misdated m;
+    end if;
+    if free_at > earliest then return 'rate_limited'; end if;
+  end loop;
+  if g.approval is not null then
+    approval := (
+      select a.id from approvals a
+      where a.binding = g.approval and a.spent_by is null and a.approved and a.expires_at > latest limit 1
+    );
+    if approval is null then return 'approval_required'; end if;
+    -- Somebody may be deciding it again, and have its row locked.
+    update approvals set spent_by = invocation where id = (
+      select a.id from approvals a where a.id = approval and a.approved for update skip locked
+    );
+    if not found then return 'busy'; end if;
+  end if;
+  for i in 1 .. coalesce(cardinality(g.rates), 0) loop
+    delete from rate_uses u where u.rate = g.rates[i] and u.n = used[i] + 1 - g.rate_calls[i];
+    insert into rate_uses values (g.rates[i], used[i] + 1, ends[i]);
+  end loop;
+  return 'admitted';
+end $$;
+CREATE FUNCTION public.steady_time(expected_ms double precision) RETURNS timestamp with time zone
+    LANGUAGE sql
+    RETURN CASE WHEN (abs(((date_part('epoch'::text, clock_timestamp()) * (1000)::double precision) - expected_ms)) > (2000)::double precision) THEN to_timestamp((expected_ms / (1000)::double precision)) ELSE clock_timestamp() END;
+CREATE FUNCTION public.trail_page(after bigint, through bigint, size integer, bytes integer) RETURNS TABLE(seq bigint, columns json, digest text, hash text)
+    LANGUAGE sql STABLE
+    SET "TimeZone" TO 'UTC'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+  select e.seq, to_json(e.whole), encode(s.digest, 'hex'), encode(s.hash, 'hex')
+  from (
+    select e.seq, e as whole from events e where e.seq > after and e.seq <= (
+      select max(p.seq) from (
+        select n.seq, sum(n.length) over (order by n.seq) - n.length as earlier from (
+          select n.seq, octet_length(n.body) as length from events n
+          where n.seq > after and n.seq <= through order by n.seq limit size
+        ) n
+      ) p where p.earlier < bytes
+    ) order by e.seq limit size
+  ) e
+  left join lateral (select s.digest, s.hash from seals s where s.seq = e.seq limit 1) s on true
+  order by e.seq
+$$;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE TABLE public.approvals (
+    id text NOT NULL,
+    seq bigint NOT NULL,
+    binding text NOT NULL,
+    subject text NOT NULL,
+    dispatcher text NOT NULL,
+    run text,
+    request text NOT NULL,
+    approvers text[] NOT NULL,
+    requested_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    approved boolean,
+    decided_by text,
+    decided_at timestamp with time zone,
+    reason text,
+    spent_by uuid
+);
+ALTER TABLE public.approvals ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.approvals_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.call_counts (
+    hour timestamp with time zone NOT NULL,
+    outcome text NOT NULL,
+    calls bigint NOT NULL
+);
+CREATE TABLE public.chain (
+    only_row boolean DEFAULT true NOT NULL,
+    checkpoint_seq bigint DEFAULT 0 NOT NULL,
+    checkpoint_hash text DEFAULT repeat('0'::text, 64) NOT NULL,
+    head_seq bigint DEFAULT 0 NOT NULL,
+    head_hash text DEFAULT repeat('0'::text, 64) NOT NULL,
+    CONSTRAINT chain_only_row_check CHECK (only_row)
+);
+CREATE TABLE public.changes (
+    kind text NOT NULL COLLATE pg_catalog."C",
+    name text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL,
+    action text NOT NULL,
+    digest text
+);
+CREATE TABLE public.commit_holds (
+    target text NOT NULL,
+    reason text NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL,
+    ended_at timestamp with time zone
+);
+CREATE TABLE public.console_sessions (
+    hash text NOT NULL,
+    key_id text,
+    sign_in text,
+    targets text[] NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+CREATE TABLE public.counted (
+    only_row boolean DEFAULT true NOT NULL,
+    seq bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT counted_only_row_check CHECK (only_row)
+);
+CREATE TABLE public.credential_checks (
+    connector text NOT NULL,
+    finding text NOT NULL
+);
+CREATE TABLE public.credential_uses (
+    revision uuid NOT NULL,
+    last_used_at timestamp with time zone NOT NULL
+);
+CREATE TABLE public.credentials (
+    id uuid NOT NULL,
+    seq bigint NOT NULL,
+    connector text NOT NULL,
+    origin text NOT NULL,
+    source text NOT NULL,
+    label text NOT NULL,
+    sealed text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    verified_at timestamp with time zone,
+    activated_at timestamp with time zone,
+    retired_at timestamp with time zone
+);
+ALTER TABLE public.credentials ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.credentials_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.events (
+    seq bigint NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL,
+    kind text NOT NULL,
+    invocation uuid,
+    subject text,
+    connector text,
+    tool text,
+    grant_name text,
+    outcome text,
+    body text NOT NULL,
+    run text,
+    key_id text
+);
+ALTER TABLE public.events ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.events_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.generations (
+    seq bigint NOT NULL,
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL,
+    applied_by text NOT NULL,
+    revision text,
+    summary text,
+    created integer NOT NULL,
+    updated integer NOT NULL,
+    deleted integer NOT NULL
+);
+CREATE TABLE public.head (
+    only_row boolean DEFAULT true NOT NULL,
+    version uuid DEFAULT gen_random_uuid() NOT NULL,
+    owner text,
+    applied_revision text,
+    attempted_revision text,
+    refusal text,
+    trusted_source text,
+    trusted_revision text,
+    accepted_rewind text,
+    suspension text,
+    CONSTRAINT head_only_row_check CHECK (only_row)
+);
+CREATE TABLE public.holds (
+    target text NOT NULL,
+    reason text NOT NULL,
+    placed_by text NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL,
+    ended_at timestamp with time zone,
+    until_applied boolean DEFAULT false NOT NULL
+);
+CREATE TABLE public.keys (
+    id text NOT NULL,
+    hash text NOT NULL,
+    subject text NOT NULL,
+    groups text[] NOT NULL,
+    admin boolean NOT NULL,
+    created_by text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    revoked_at timestamp with time zone
+);
+CREATE TABLE public.leases (
+    name text NOT NULL,
+    holder uuid NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+CREATE TABLE public.oauth_tokens (
+    id text NOT NULL,
+    connector text NOT NULL,
+    revision uuid,
+    version uuid DEFAULT gen_random_uuid() NOT NULL,
+    sealed text,
+    expires_at timestamp with time zone,
+    renew_at timestamp with time zone,
+    leased_until timestamp with time zone,
+    problem text
+);
+CREATE TABLE public.objects (
+    kind text NOT NULL COLLATE pg_catalog."C",
+    name text NOT NULL COLLATE pg_catalog."C",
+    seq bigint NOT NULL,
+    body text NOT NULL,
+    digest text GENERATED ALWAYS AS (('sha256:'::text || encode(sha256(decode(replace(body, '\'::text, '\\'::text), 'escape'::text)), 'hex'::text))) STORED NOT NULL,
+    file text NOT NULL,
+    line integer NOT NULL
+);
+CREATE TABLE public.observations (
+    connector text NOT NULL,
+    endpoint text NOT NULL,
+    version uuid DEFAULT gen_random_uuid() NOT NULL,
+    body text,
+    answered text,
+    checked_at timestamp with time zone,
+    attempted text,
+    attempted_at timestamp with time zone,
+    failures integer DEFAULT 0 NOT NULL,
+    problem text,
+    begun bigint DEFAULT 0 NOT NULL,
+    recorded bigint DEFAULT 0 NOT NULL
+);
+CREATE TABLE public.open_calls (
+    invocation uuid NOT NULL,
+    deadline timestamp with time zone NOT NULL,
+    run text,
+    root text,
+    blocks boolean,
+    twin text
+);
+CREATE TABLE public.rate_uses (
+    rate text NOT NULL,
+    n bigint NOT NULL,
+    until timestamp with time zone NOT NULL
+);
+CREATE TABLE public.runs (
+    id text NOT NULL,
+    seq bigint NOT NULL,
+    hash text NOT NULL,
+    lineage text[] NOT NULL,
+    root text GENERATED ALWAYS AS (lineage[1]) STORED NOT NULL,
+    campaign text,
+    dispatcher text NOT NULL,
+    groups text[] NOT NULL,
+    issuer text,
+    key_id text,
+    project text NOT NULL,
+    repository text,
+    role text,
+    stage text,
+    task text,
+    mandate text,
+    generation bigint NOT NULL,
+    frozen_at timestamp with time zone NOT NULL,
+    calls integer DEFAULT 0 NOT NULL,
+    started_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    finished_at timestamp with time zone
+)
+WITH (fillfactor='80');
+ALTER TABLE public.runs ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.runs_seq_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.seals (
+    seq bigint NOT NULL,
+    digest bytea NOT NULL,
+    hash bytea NOT NULL
+);
+CREATE TABLE public.versions (
+    name text NOT NULL,
+    version uuid DEFAULT gen_random_uuid() NOT NULL
+);
+CREATE VIEW public.state_version AS
+ SELECT ((((( SELECT head.version
+           FROM public.head) || ' '::text) || ( SELECT versions.version
+           FROM public.versions
+          WHERE (versions.name = 'holds'::text))) || ' '::text) || ( SELECT versions.version
+           FROM public.versions
+          WHERE (versions.name = 'connections'::text))) AS version;
+CREATE TABLE public.sync (
+    only_row boolean DEFAULT true NOT NULL,
+    requested bigint DEFAULT 0 NOT NULL,
+    served bigint DEFAULT 0 NOT NULL,
+    source text,
+    fetched_at timestamp with time zone,
+    problem text,
+    problem_revision text,
+    notices text,
+    proposals text,
+    CONSTRAINT sync_only_row_check CHECK (only_row)
+);
+CREATE TABLE public.toolgrant_schema (
+    version bigint NOT NULL,
+    name text,
+    md5 text,
+    run_at timestamp with time zone
+);
+INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('10bedca7f308bdb6', 1, 'AuNSJmIvKOVjRFr1oPnZtu3mwFLO0NrIAc-Bju7_2sE', 'ana', 'ana', 'ea4685b753188cf9', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 08:00:21.884121+05:30', '2026-12-31 09:00:21.884121+05:30', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 17, '20fab04fe0b15d3293c0149a8e14238e0e4b96773f676c8020468be0d8e8c3f9');
+INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:04aeb3f6941dd37fc77a4ae0b488a9659ebf5b2aa93a91f610505c51bdd7056c');
+INSERT INTO public.changes VALUES ('Grant', 'approved', 1, 'create', 'sha256:6477df1853864b8ba0f47c21082a2104d0fcf0977ba7e506fb076553f4be965b');
+INSERT INTO public.changes VALUES ('Grant', 'files', 1, 'create', 'sha256:30294c8f12a68c53dc647ff9b57fce3bbb7aa198f73e7d33af6081236e01f9f6');
+INSERT INTO public.changes VALUES ('Grant', 'reads', 1, 'create', 'sha256:847fddca66375f40cbf6cff15fb41203bf30312187a06ca21e7522f29f7330e2');
+INSERT INTO public.changes VALUES ('Grant', 'runs', 1, 'create', 'sha256:b1a70515f8c7c647e8ef225375d94ba5b26583f94226d18c8c980d62b98b75e9');
+INSERT INTO public.changes VALUES ('Issuer', 'corp', 1, 'create', 'sha256:5dac42148017875042418378ec01d9d9764bb4d98d2ec97e96394ae1e9bb22eb');
+INSERT INTO public.changes VALUES ('Project', 'checkout', 1, 'create', 'sha256:66ee5e8c736a641a3a643b9f8984257ed9e7cd3cd8ca64e0973f4d6d01dd9647');
+INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:1fc62da256b581ca4c3e27bdc1f13f4786f36a4b7ed2b18ac993aba726ce97b7');
+INSERT INTO public.counted VALUES (true, 0);
+INSERT INTO public.credential_uses VALUES ('da7898f5-afec-46c9-b095-9dc173e3e404', '2026-12-31 08:00:21.109194+05:30');
+INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('da7898f5-afec-46c9-b095-9dc173e3e404', 1, 'tracker', 'http://127.0.0.1:37577', 'env:TRACKER', '1', 'v1.7f894339132a3e9e.qDMMQSCdfkk_3DBtyDRGMWqtcf1hWubnw_SdUXpnYKkF9I4nP-OhrNnxC-fT0me_GWn6tA', '2026-12-31 08:00:16.616685+05:30', '2026-12-31 08:00:16.742839+05:30', '2026-12-31 08:00:16.742839+05:30', NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 08:00:16.590332+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"46e00370-53a4-44d4-addb-999ac4be1963","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 08:00:16.616685+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 08:00:16.742839+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 08:00:17.249889+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"e7b1a6757246","expiresAt":"2027-03-31T02:30:17.249Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 08:00:17.5976+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"816dce2fae87","expiresAt":"2027-03-31T02:30:17.597Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 08:00:17.978351+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"816dce2fae87"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 08:00:18.77271+05:30', 'call', '01a2c9ef-1562-702c-8d8b-86178e84a477', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"e7b1a6757246","generation":"46e00370-53a4-44d4-addb-999ac4be1963","commit":null,"reviewDigest":"sha256:4520536a23a7c42568e505f86e823ec44af5f5d3294f47519112d6945b2045a7","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false}', NULL, 'e7b1a6757246');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 08:00:18.79086+05:30', 'outcome', '01a2c9ef-1562-702c-8d8b-86178e84a477', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":66,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 08:00:19.394383+05:30', 'call', '01a2c9ef-17ee-7ca0-a4ab-af83a6d09ff1', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"e7b1a6757246","generation":"46e00370-53a4-44d4-addb-999ac4be1963","commit":null,"reviewDigest":"sha256:4520536a23a7c42568e505f86e823ec44af5f5d3294f47519112d6945b2045a7","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"code":"argument_not_allowed","cause":"The argument \"key\" does not match. You may call this tool when key matches PAY-*. Change the arguments to fit, or tell the user that you lack access."}', NULL, 'e7b1a6757246');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 08:00:20.010539+05:30', 'call', '01a2c9ef-1a3e-7b13-b7ab-bff05618ed8f', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"e7b1a6757246","generation":"46e00370-53a4-44d4-addb-999ac4be1963","commit":null,"reviewDigest":"sha256:4520536a23a7c42568e505f86e823ec44af5f5d3294f47519112d6945b2045a7","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false}', NULL, 'e7b1a6757246');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 08:00:20.024574+05:30', 'outcome', '01a2c9ef-1a3e-7b13-b7ab-bff05618ed8f', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":57,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 08:00:20.507211+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"ea4685b753188cf9","parent":null,"campaign":null,"generation":"46e00370-53a4-44d4-addb-999ac4be1963","expiresAt":"2026-12-31T10:30:20.507Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 08:00:21.098891+05:30', 'call', '01a2c9ef-1e77-73e0-b651-fe5f9a33e3ed', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"e7b1a6757246","generation":"46e00370-53a4-44d4-addb-999ac4be1963","commit":null,"reviewDigest":"sha256:4520536a23a7c42568e505f86e823ec44af5f5d3294f47519112d6945b2045a7","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"46e00370-53a4-44d4-addb-999ac4be1963","frozenCommit":null}}', 'ea4685b753188cf9', 'e7b1a6757246');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 08:00:21.116147+05:30', 'outcome', '01a2c9ef-1e77-73e0-b651-fe5f9a33e3ed', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":68,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 08:00:21.887794+05:30', 'call', '01a2c9ef-217d-7188-a286-bb91e943b9d5', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"e7b1a6757246","generation":"46e00370-53a4-44d4-addb-999ac4be1963","commit":null,"reviewDigest":"sha256:4520536a23a7c42568e505f86e823ec44af5f5d3294f47519112d6945b2045a7","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"46e00370-53a4-44d4-addb-999ac4be1963","frozenCommit":null},"approvalId":"10bedca7f308bdb6","code":"approval_required","cause":"This call needs a person''s approval. Tell the user its approval id, 10bedca7f308bdb6. Once it is approved, repeat the call with exactly the same arguments."}', 'ea4685b753188cf9', 'e7b1a6757246');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 08:00:22.394485+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"ea4685b753188cf9"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 08:00:22.809971+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
+INSERT INTO public.generations VALUES (1, '46e00370-53a4-44d4-addb-999ac4be1963', '2026-12-31 08:00:16.594439+05:30', 'local:root', NULL, NULL, 8, 0, 0);
+INSERT INTO public.head VALUES (true, 'e35940f0-1b1c-420e-a80e-0901992eefda', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.holds VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 08:00:22.809971+05:30', NULL, false);
+INSERT INTO public.keys VALUES ('e7b1a6757246', 'b750ad749474bbd37ebc1956d0ed6a08d2de728ccf25f586db7d7907c69c814b', 'ana', '{payments}', false, 'local:root', '2026-12-31 08:00:17.249889+05:30', '2027-03-31 08:00:17.249889+05:30', NULL);
+INSERT INTO public.keys VALUES ('816dce2fae87', '86da70d8b0e0ec29cb768732e291402a092d5f0495a446980366ccc68c412d08', 'ben', '{}', false, 'local:root', '2026-12-31 08:00:17.5976+05:30', '2027-03-31 08:00:17.5976+05:30', '2026-12-31 08:00:17.978351+05:30');
+INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:37577/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
+INSERT INTO public.objects VALUES ('Grant', 'approved', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"approved"},"spec":{"approval":{"by":["leads"]},"arguments":{},"review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"list_comments"}]}}', DEFAULT, 'grants/approved.yaml', 1);
+INSERT INTO public.objects VALUES ('Grant', 'files', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"files"},"spec":{"arguments":{},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"create_issue"}]}}', DEFAULT, 'grants/files.yaml', 1);
+INSERT INTO public.objects VALUES ('Grant', 'reads', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"reads"},"spec":{"arguments":{"key":{"glob":["PAY-*"]}},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/reads.yaml', 1);
+INSERT INTO public.objects VALUES ('Grant', 'runs', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"runs"},"spec":{"arguments":{},"rate":"60/minute","review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/runs.yaml', 1);
+INSERT INTO public.objects VALUES ('Issuer', 'corp', 1, '{"apiVersion":"toolgrant/v1","kind":"Issuer","metadata":{"name":"corp"},"spec":{"audience":"toolgrant","groupsClaim":"groups","require":{},"subjectClaim":"sub","url":"https://login.acme.example"}}', DEFAULT, 'issuers/corp.yaml', 1);
+INSERT INTO public.objects VALUES ('Project', 'checkout', 1, '{"apiVersion":"toolgrant/v1","kind":"Project","metadata":{"name":"checkout"},"spec":{"repositories":{"api":{"url":"https://github.com/acme/checkout-api"}},"roles":{"implementer":{"budget":{"calls":9},"capabilities":["external_mcp"],"onUnresolved":"block","requireSourceState":false,"startedBy":{"groups":["payments"]}}}}}', DEFAULT, 'projects/checkout.yaml', 1);
+INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:37577/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
+INSERT INTO public.observations VALUES ('tracker', 'sha256:58fa97f23146a5a80878864664d46eba3396e14fe89b51dfa1daf59258b391d2', 'ad6f7720-a814-4839-af7f-f538cc989b9e', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:59923520f1b4ab53c1a4af54fe7278dd3bc53784e967e8ae86db26b08e4fe1eb', '2026-12-31 08:00:16.628+05:30', 'sha256:59923520f1b4ab53c1a4af54fe7278dd3bc53784e967e8ae86db26b08e4fe1eb', '2026-12-31 08:00:16.628+05:30', 0, NULL, 1, 1);
+INSERT INTO public.open_calls VALUES ('01a2c9ef-1a3e-7b13-b7ab-bff05618ed8f', '2026-12-31 08:00:20.025911+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
+INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 08:01:21.099636+05:30');
+INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('ea4685b753188cf9', 1, '5b732cb59b5d66e6ccccf13e96a927ccc340d5d9ef1815dd8850d62840417c03', '{ea4685b753188cf9}', DEFAULT, NULL, 'ana', '{payments}', NULL, 'e7b1a6757246', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 08:00:20.507211+05:30', 1, '2026-12-31 08:00:20.507211+05:30', '2026-12-31 16:00:20.507211+05:30', '2026-12-31 08:00:22.394485+05:30');
+INSERT INTO public.seals VALUES (1, '\x5943aeb7397af3b2a767950e1623b589ee5254a500e0611029fd9c7b750e3e04', '\x4befc1500bafc2a1cf9181fb32916f78d302fb32e800a3a8fadecebdc8947150');
+INSERT INTO public.seals VALUES (2, '\x5ad4083e8b68cce7d657dd1e440cf2ce076be6d288bf931bc8babb15833758b5', '\xe12644aa98c8c56f942f6d62f8b8156b011c1c9382c0b352c3486838a88b6b82');
+INSERT INTO public.seals VALUES (3, '\xd0a9d53b2da5c6e9431ce28d6a917648434be6ac2a481dc356633188255e5254', '\x93f89c8a07ed27f6a7a1e8858ea80f8e7a28d6d8e01019b54cb43313c25af306');
+INSERT INTO public.seals VALUES (4, '\xc3dba6cedee9bdfef8931099208d31c88ea634f47c5fef784618970a13079b78', '\x9ce1fb5f5d4088be626053ee39054845b7c23beceef0e2c77744e7e708d7b854');
+INSERT INTO public.seals VALUES (5, '\xa89ad79224081180fdad16dd07d8be51fd24bf34c2e9c7feaec37a2bcf90ae2c', '\x5073a58545cfdcc800c683484f0edc1ddbd0ac1350b5828b49ab6106133706b2');
+INSERT INTO public.seals VALUES (6, '\x6055df98dbde8ad4880478b91318f14c9241d9b01bbaec7e987160f47d5aed4f', '\xd9a0ef0051168a465f99e3adac815c4d302ac4e2232304be1e99bf37c5bd529a');
+INSERT INTO public.seals VALUES (7, '\x96bfedb699e1bb048f9726436c4f03a3f6c1735374ea320f91be1342e34a32a7', '\x697acadd27687498ee7c1285f57b790a253e984ea7e1f99bf76ca17163cfc64a');
+INSERT INTO public.seals VALUES (8, '\xc3f7bdc143c4d4ff2df7dce2bae146e869264ecee7032ac24112befb68dd032f', '\x7281e959db164f8c3c4689917c964142a47cc9e9f7ba7f250854853e5bfa260e');
+INSERT INTO public.seals VALUES (9, '\xd16dc09408818345cd2d02336c2ab5a1034e375c9b651c48ecae9ecdef4adf67', '\x4d9550a7edc5cd705ba2fbed6cb0be8ee0bfff86e577a79e0f13fcdf127b54c2');
+INSERT INTO public.seals VALUES (10, '\x6e6430dde8efb61e55edc4aa2a4a60eeeed51640f0f074351c31b0a31e73b073', '\x8f971c99428a99b29f7040aa8051ffa864b3e1e9dbdfc5897c6952cc24eb00c9');
+INSERT INTO public.seals VALUES (11, '\x738464b129067b591da2113a9e3903e61479f4870476c0882ef30b1744c16201', '\xb066e84d389e7e3ba1726c93213d92287bcf09986c34beb9c61a514d23d6d534');
+INSERT INTO public.seals VALUES (12, '\x649ea434be41a288348edc96b6e1e6f2d650600d350b281632525680c1eecd20', '\x5ef04e4e125da91806ade3d45a130dd2501eb0ec6b9ab9720e6b255f01495979');
+INSERT INTO public.seals VALUES (13, '\xb6906e6456e5d901930441eff4b00349fa0d3a2898c78e32c65a91a9cc467abe', '\xfa062dcaf1690f5fa2b73a5849112f0e48110edb54be94c30f34b1aeb5f41888');
+INSERT INTO public.seals VALUES (14, '\x61ff80fbfb050aa66f314f405bb3cdd7a57b6535dac5d8f87c44d123ab7ad9f3', '\x99a3ca378ea82a8af316d562328a8bf01c2345c7771dc97e49eb7a62a9eec545');
+INSERT INTO public.seals VALUES (15, '\xfc67422266bd153962c3e0bc1fd8c3a1efcb47d34476e5cadb18b9eebab7977f', '\xb465400a3ac037d672166f799b1eb41e14117cb5e47b5a86fa96ae4d8f140c34');
+INSERT INTO public.seals VALUES (16, '\x795b1472a00c31019101748ad5c3c9848dbe9ab44b2d28ab79f0c8f162556981', '\x2ddd5366305ab1b7f3534ec37e986d4be43ae03674189c5d25dbd1c27df5bd9c');
+INSERT INTO public.seals VALUES (17, '\x77bbc766e0edecceddf32ea868bdbf94ab0f675b4aebc46c1678f62cfbc338e9', '\x20fab04fe0b15d3293c0149a8e14238e0e4b96773f676c8020468be0d8e8c3f9');
+INSERT INTO public.sync VALUES (true, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 08:00:16.122+05:30');
+INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 08:00:16.144+05:30');
+INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'e061f5bfe09e80f50db8b29f6306b7d1', '2026-12-31 08:00:16.15+05:30');
+INSERT INTO public.versions VALUES ('connections', '69b3439b-9141-4e1a-9e6e-c89e2dd79a1c');
+INSERT INTO public.versions VALUES ('holds', '0ddda29d-492d-4657-a54d-2c1148531634');
+SELECT pg_catalog.setval('public.approvals_seq_seq', 1, true);
+SELECT pg_catalog.setval('public.credentials_seq_seq', 1, true);
+SELECT pg_catalog.setval('public.events_seq_seq', 17, true);
+SELECT pg_catalog.setval('public.runs_seq_seq', 1, true);
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.approvals
+    ADD CONSTRAINT approvals_seq_key UNIQUE (seq);
+ALTER TABLE ONLY public.call_counts
+    ADD CONSTRAINT call_counts_pkey PRIMARY KEY (hour, outcome);
+ALTER TABLE ONLY public.chain
+    ADD CONSTRAINT chain_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.changes
+    ADD CONSTRAINT changes_pkey PRIMARY KEY (kind, name, seq);
+ALTER TABLE ONLY public.console_sessions
+    ADD CONSTRAINT console_sessions_pkey PRIMARY KEY (hash);
+ALTER TABLE ONLY public.counted
+    ADD CONSTRAINT counted_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.credential_checks
+    ADD CONSTRAINT credential_checks_pkey PRIMARY KEY (connector);
+ALTER TABLE ONLY public.credential_uses
+    ADD CONSTRAINT credential_uses_pkey PRIMARY KEY (revision);
+ALTER TABLE ONLY public.credentials
+    ADD CONSTRAINT credentials_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.events
+    ADD CONSTRAINT events_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.generations
+    ADD CONSTRAINT generations_id_key UNIQUE (id);
+ALTER TABLE ONLY public.generations
+    ADD CONSTRAINT generations_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.head
+    ADD CONSTRAINT head_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.keys
+    ADD CONSTRAINT keys_hash_key UNIQUE (hash);
+ALTER TABLE ONLY public.keys
+    ADD CONSTRAINT keys_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.leases
+    ADD CONSTRAINT leases_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.oauth_tokens
+    ADD CONSTRAINT oauth_tokens_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.objects
+    ADD CONSTRAINT objects_pkey PRIMARY KEY (kind, name, seq);
+ALTER TABLE ONLY public.observations
+    ADD CONSTRAINT observations_pkey PRIMARY KEY (connector, endpoint);
+ALTER TABLE ONLY public.open_calls
+    ADD CONSTRAINT open_calls_pkey PRIMARY KEY (invocation);
+ALTER TABLE ONLY public.rate_uses
+    ADD CONSTRAINT rate_uses_pkey PRIMARY KEY (rate, n);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT runs_hash_key UNIQUE (hash);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT runs_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.runs
+    ADD CONSTRAINT runs_seq_key UNIQUE (seq);
+ALTER TABLE ONLY public.seals
+    ADD CONSTRAINT seals_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.sync
+    ADD CONSTRAINT sync_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.toolgrant_schema
+    ADD CONSTRAINT toolgrant_schema_pkey PRIMARY KEY (version);
+ALTER TABLE ONLY public.versions
+    ADD CONSTRAINT versions_pkey PRIMARY KEY (name);
+CREATE INDEX acts ON public.events USING btree (seq) WHERE (kind = 'act'::text);
+CREATE INDEX approvals_by_binding ON public.approvals USING btree (binding, expires_at);
+CREATE INDEX approvals_waiting ON public.approvals USING btree (dispatcher, expires_at) WHERE (approved IS NOT TRUE);
+CREATE INDEX calls_by_connector ON public.events USING btree (connector, seq) WHERE (kind = 'call'::text);
+CREATE INDEX calls_by_grant ON public.events USING btree (grant_name, seq) WHERE (kind = 'call'::text);
+CREATE INDEX calls_by_key ON public.events USING btree (public.key_of_call(key_id, body), seq) WHERE (kind = 'call'::text);
+CREATE INDEX calls_by_run ON public.events USING btree (run, seq) WHERE (run IS NOT NULL);
+CREATE INDEX calls_by_subject ON public.events USING btree (subject, seq) WHERE (kind = 'call'::text);
+CREATE INDEX calls_by_time ON public.events USING btree (at) WHERE (kind = 'call'::text);
+CREATE INDEX calls_by_tool ON public.events USING btree (tool, seq) WHERE (kind = 'call'::text);
+CREATE INDEX changes_by_generation ON public.changes USING btree (seq);
+CREATE UNIQUE INDEX commit_holds_in_force ON public.commit_holds USING btree (target) WHERE (ended_at IS NULL);
+CREATE INDEX console_sessions_by_expiry ON public.console_sessions USING btree (expires_at);
+CREATE UNIQUE INDEX events_by_invocation ON public.events USING btree (invocation, kind);
+CREATE INDEX events_by_outcome ON public.events USING btree (outcome, seq) WHERE (outcome <> 'completed'::text);
+CREATE UNIQUE INDEX holds_in_force ON public.holds USING btree (target) WHERE (ended_at IS NULL);
+CREATE INDEX open_calls_by_root ON public.open_calls USING btree (root, deadline) WHERE (root IS NOT NULL);
+CREATE INDEX open_calls_by_twin ON public.open_calls USING btree (twin) WHERE (twin IS NOT NULL);
+CREATE INDEX runs_by_campaign ON public.runs USING btree (campaign) WHERE (campaign IS NOT NULL);
+CREATE INDEX runs_by_dispatcher ON public.runs USING btree (dispatcher, started_at);
+CREATE INDEX runs_by_root ON public.runs USING btree (root);
+CREATE INDEX runs_unfinished ON public.runs USING btree (expires_at) WHERE (finished_at IS NULL);
+CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.changes FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON public.events FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.generations FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON public.seals FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
+CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.credentials FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('connections');
+CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.holds FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('holds');
+CREATE TRIGGER pruned_only AFTER DELETE ON public.events REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();
+CREATE TRIGGER pruned_only AFTER DELETE ON public.seals REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();
+ALTER TABLE ONLY public.credential_uses
+    ADD CONSTRAINT credential_uses_revision_fkey FOREIGN KEY (revision) REFERENCES public.credentials(id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.oauth_tokens
+    ADD CONSTRAINT oauth_tokens_revision_fkey FOREIGN KEY (revision) REFERENCES public.credentials(id) ON DELETE CASCADE;
