@@ -25,7 +25,8 @@ export interface RunningBroker extends Broker {
 
 export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { control, authenticator, log, metrics } = deps;
-  const viewOf = createRunViews(control.callDb, control.states);
+  // Rebuilding what a run froze can take long, so it gets only one of the reserved connections.
+  const viewOf = createRunViews(control.callDb.limitedTo(1), control.states);
   const services: BrokerServices = {
     ...deps,
     upstreams: await control.upstreams(),

@@ -1,5 +1,5 @@
 // Composes one server process from the broker, the API, the health routes and, on a controller, the loops.
-import { type ErrorHandler, Hono } from "hono";
+import { Hono } from "hono";
 import { challenger, protectedResourceRoutes } from "../api/protected-resource.ts";
 import type { NodeEnv } from "../api/router.ts";
 import { apiRoutes } from "../api/routes.ts";
@@ -56,26 +56,24 @@ export async function startServer(
   const app = new Hono<NodeEnv>();
   const measure = createGauges(control, metrics, log, isController, broker.canRecord);
   app.route("/", protectedResourceRoutes(control, authenticator));
+  if (endpoint) app.route("/", endpoint.routes);
   app.route("/", apiRoutes({ control: { ...control, workspace }, authenticator, broker, log }, isController));
   if (isController) app.route("/", webhookRoutes(db, settings.webhookSecret));
   app.route("/", healthRoutes({ canRecord: broker.canRecord, metrics, phase, measure }));
   app.notFound((c) =>
     c.json({ error: brokers ? "Not found. The MCP endpoint is /mcp." : "Not found." }, 404),
   );
-  const onError: ErrorHandler<NodeEnv> = (error, c) => {
+  app.onError((error, c) => {
     log.error({ error, path: c.req.path }, "A request failed.");
     return isStoreOutage(error)
       ? c.json({ error: "store_unavailable" }, 503)
       : c.json({ error: "internal" }, 500);
-  };
-  app.onError(onError);
-  // Calls meet only the endpoint's few routes, which are far quicker to match than the API's.
-  const front = endpoint?.routes.onError(onError).notFound((c) => app.fetch(c.req.raw, c.env)) ?? app;
+  });
 
   // The state is loaded now, so that the first call does not wait for it. The port is bound before the
   // controller starts, so that a server which cannot listen applies nothing.
   await control.states.current();
-  const listener = await startListener(front, address);
+  const listener = await startListener(app, address);
   async function stop(): Promise<void> {
     draining = true;
     endpoint?.closeStreams();

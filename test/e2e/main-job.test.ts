@@ -48,7 +48,7 @@ test.each(STORES)(
     expect((await json("plan --detailed-exitcode")).changes).toEqual([]);
     expect((await json("drift --discover")).drift).toEqual([]);
     expect(await json("catalog")).toMatchObject({ connectors: [{ state: "connected", nextStep: null }] });
-    expect(await json("migrate")).toEqual({ from: 2, to: 2 });
+    expect(await json("migrate")).toEqual({ from: 3, to: 3 });
     expect(await server.stop()).toBe(0);
     expect((await json("key list")).keys).toMatchObject([{ id: key.id, state: "active" }]);
   },

@@ -17,6 +17,8 @@ import { CALL_PATH_TIMEOUT } from "../../io/postgres/tables/rows.ts";
 /** How long a reply waits for its outcome to be written: long enough for PostgreSQL to restart. */
 export const OUTCOME_WRITE_TIMEOUT = 10_000;
 const RETRY_DELAY = 250;
+/** A probe commits, and needs no token, so probes are at least this far apart. */
+const PROBE_INTERVAL = 100;
 
 type JournalEntry = AdmissionRequest | OutcomeEvent;
 
@@ -78,6 +80,7 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
   );
   const retrying = new Set<Promise<boolean>>();
   let closed = false;
+  let probedAt = -Infinity;
 
   async function retryUntilWritten(event: OutcomeEvent): Promise<boolean> {
     do {
@@ -116,6 +119,9 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
         () => retryInBackground(event),
       ),
     canRecord: singleFlight(async () => {
+      const early = probedAt + PROBE_INTERVAL - performance.now();
+      if (early > 0) await delay(early);
+      probedAt = performance.now();
       const hadFailed = outage !== undefined;
       await probeJournal(callDb, hadFailed).then(() => hadFailed && noteSuccess(), noteFailure);
       return outage === undefined;

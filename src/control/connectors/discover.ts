@@ -3,12 +3,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { computeToolStatuses, nextObservation, type Observation } from "../../core/catalog/observation.ts";
+import { memoize } from "../../core/collections.ts";
 import { Fault, isStoreFault } from "../../core/fault.ts";
 import type { Review } from "../../core/manifest/manifest.ts";
 import type { Problem } from "../../core/status/format.ts";
 import { asProblem } from "../../core/status/problem.ts";
 import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
-import type { Queryable } from "../../io/postgres/database.ts";
+import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import {
   bumpConnectionsVersion,
@@ -28,6 +29,9 @@ import { shouldActivate } from "../credentials/rotation.ts";
 import type { Connection, ConnectionTarget } from "../state/connection.ts";
 import type { LiveState } from "../state/live.ts";
 import { openEndpoint } from "./endpoints.ts";
+
+/** Catalogs are recorded under one lock, so those that wait for it need not each keep a connection. */
+const recorderOf = memoize((db: Database) => db.limitedTo(1));
 
 function sameToolStatuses(
   review: Review | undefined,
@@ -123,6 +127,6 @@ export async function discoverTarget(
   }
   // The Review may have changed while the server was answering.
   const state = await control.states.current();
-  await control.db.transaction((tx) => recordCatalog(tx, state, attempt, discovered.catalog));
+  await recorderOf(control.db).transaction((tx) => recordCatalog(tx, state, attempt, discovered.catalog));
   return undefined;
 }

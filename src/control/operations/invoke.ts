@@ -17,8 +17,8 @@ const byName = new Map<string, Operation<string, TSchema, TSchema>>(
 );
 
 /**
- * Operations that read and operations that write each get a few connections. So no burst of slow questions keeps a
- * revocation waiting, and neither kind takes those of the controller's loops or of a broker's token renewals.
+ * Administrators' operations that read, and those that write, each get a few connections. So no burst of slow questions
+ * keeps a revocation waiting, nor other callers, who have queues of their own.
  */
 const sharesOf = memoize((control: Control) => ({
   reading: { ...control, db: control.db.limitedTo(3) },
@@ -59,7 +59,8 @@ export async function invoke<Name extends OperationName>(
   await assertActorNotHeld(whole, actor);
   const input = validateInput(operation.input, given);
 
-  const control = sharesOf(whole)[operation.route.startsWith("GET") ? "reading" : "writing"];
+  const share = operation.route.startsWith("GET") ? "reading" : "writing";
+  const control = actor.admin ? sharesOf(whole)[share] : whole;
   const recordIn = (db: Queryable, details?: object): Promise<void> =>
     recordAdminEvent(db, actor.subject, name, { ...withoutWriteOnly(operation.input, input), ...details });
   const record: OperationContext["record"] = (details) => recordIn(control.db, details);

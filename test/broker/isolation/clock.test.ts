@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { deleteExpiredRateUses } from "../../../src/io/postgres/tables/admission.ts";
+import { deleteExpiredRateUses, writeJournal } from "../../../src/io/postgres/tables/admission.ts";
 import { grant } from "../../support/manifests.ts";
 import { callAs, dispatching, runGrant } from "../../support/runs.ts";
 import { canStepClock } from "../../support/stepping-clock.ts";
@@ -58,6 +59,30 @@ describe.runIf(canStepClock)("a step of the database's clock", () => {
     expect([await readThere(ana), await readThere(ben)]).toEqual(["rate_limited", "ok"]);
     expect([await read(ana), await read(ben), await readThere(ben)]).toEqual(Array(3).fill("rate_limited"));
   });
+
+  test.for([HOUR, -HOUR])(
+    "by %i s that lasts lets no more than one window past a rate, on brokers that disagree",
+    async (step) => {
+      const { world } = await dispatching({ brokers: 0 });
+      const { db, states } = (await world.client()).local.control;
+      const { version } = await states.current();
+      const guard = { locks: ["r"], rates: ["r"], rate_calls: [1], rate_windows: [60_000] };
+      async function admit(behind) {
+        const event = { invocationId: randomUUID(), subject: "ana", tool: "t", lifetime: 1_000, body: "{}" };
+        return (
+          await writeJournal(db, [{ version, guard, event }], [], {
+            time: Date.now() - behind * 1_000,
+            doubt: 0,
+          })
+        )[0];
+      }
+
+      const verdicts = [];
+      for (const behind of [0, step, 0, step, 0, step]) verdicts.push(await admit(behind));
+
+      expect(verdicts).toEqual(["admitted", ...Array(5).fill("rate_limited")]);
+    },
+  );
 
   test("back revives no key that has expired", async () => {
     const { world, setClock, read, ana } = await stepping([grant()]);

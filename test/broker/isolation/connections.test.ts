@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { discoverTarget } from "../../../src/control/connectors/discover.ts";
+import { contactableTargets } from "../../../src/control/connectors/schedule.ts";
 import { createClient } from "../../../src/sdk/index.ts";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
@@ -26,6 +28,9 @@ test.runIf(hasPostgres)(
     const questions = Promise.all(Array.from({ length: 24 }, () => admin.callsActivity({})));
     await eventually(waiting).toBeGreaterThanOrEqual(3);
     expect([await read(ana), await read(await key("ben", "payments"))]).toEqual(["ok", "ok"]);
+    expect(await createClient({ url: server.url, token: ana.token }).approvalsList({})).toMatchObject({
+      approvals: [],
+    });
     await admin.revoke({ target: "subject/ana", reason: "An incident." });
     expect([await read(ana), await waiting()]).toEqual(["revoked", 3]);
 
@@ -52,4 +57,24 @@ test.runIf(hasPostgres)("other work never gets the connections that are reserved
   const more = Promise.all(Array.from({ length: 7 }, () => db.query("select from call_counts")));
   await eventually(() => callDb.query(waiting)).toEqual([{ count: 7 }]);
   await Promise.all([again(), more]);
+});
+
+test.runIf(hasPostgres)("discoveries that wait to be recorded keep no revocation waiting", async () => {
+  const { world, tracker } = await dispatching({ brokers: 0 });
+  const { control } = (await world.client()).local;
+  const [{ connection, target }] = contactableTargets(await control.states.fresh());
+  const release = await stall(world, "select from versions where name = 'connections' for update");
+  const listings = tracker.listings + 12;
+
+  const discoveries = Promise.all(
+    Array.from({ length: 12 }, () => discoverTarget(control, connection, target)),
+  );
+  await eventually(() => tracker.listings).toBe(listings);
+  await eventually(() => control.callDb.query("select from pg_locks where not granted")).not.toEqual([]);
+
+  expect(await world.admin("revoke", { target: "subject/ana", reason: "Now." })).toMatchObject({
+    holds: [{ target: "subject/ana" }],
+  });
+  await release();
+  expect(await discoveries).toEqual(Array(12).fill(undefined));
 });

@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { createGate } from "../../support/gate.ts";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { callAs, dispatching, runGrant, tally } from "../../support/runs.ts";
+import { text } from "../../support/upstream.ts";
 import { eventually } from "../../support/world.ts";
 import { stall, tracked } from "./sessions.ts";
 
@@ -57,6 +59,24 @@ describe.runIf(hasPostgres)("while another process", () => {
 
     await release();
     expect((await finishing.result).map(({ state }) => state)).toEqual(Array(8).fill("finished"));
+  });
+
+  test("is closing an overdue call, its late outcome keeps no other call waiting", async () => {
+    const gate = createGate();
+    const upstream = {
+      tools: { get_issue: { run: ({ key }) => (key === "SLOW" ? gate.hold(text("open")) : text("open")) } },
+    };
+    const { world, read, ana } = await dispatching({ grants: [grant()], upstream });
+    const late = read(ana, "SLOW");
+    await gate.reached;
+    await world.sql("update open_calls set deadline = now()");
+    const release = await stall(world, "delete from open_calls");
+
+    gate.open();
+
+    expect([await late, await read(ana)]).toEqual(["ok", "ok"]);
+    await release();
+    expect(await world.receipts({ outcome: "completed" })).toHaveLength(2);
   });
 
   test("is deciding an approval again, only the call that would spend it waits", async () => {

@@ -68,14 +68,14 @@ create function steady_time(expected_ms float8) returns timestamptz language sql
 return case when abs(date_part('epoch', clock_timestamp()) * 1000 - expected_ms) > 2000
   then to_timestamp(expected_ms / 1000) else clock_timestamp() end;
 
--- Gives the refusal, or else spends the call's rates and approval. The guard's locks must be held. The time lies
--- between `moment` and `doubt` after it, so a use is counted by the earlier of the two and dated by the later.
+-- Gives the refusal, or else spends the call's rates and approval. The guard's locks must be held. After a step
+-- of the clock, brokers disagree on the time. So uses are counted by the earliest that it may be, and dated by the latest.
 create function spend_guard(g call_guard, invocation uuid, moment timestamptz, doubt interval)
 returns text language plpgsql
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 declare
-  earliest timestamptz := least(moment, moment + doubt);
-  latest timestamptz := greatest(moment, moment + doubt);
+  earliest timestamptz := least(moment, moment + doubt, clock_timestamp());
+  latest timestamptz := greatest(moment, moment + doubt, clock_timestamp());
   used bigint[];
   ends timestamptz[];
   free_at timestamptz;
@@ -253,10 +253,12 @@ set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off 
 declare
   lines text[] := string_to_array(bodies, E'\n');
   written integer;
+  unlocked uuid[];
 begin
   with closed as (
     delete from open_calls
-    where invocation = any (invocations) and outcomes[array_position(invocations, invocation)] <> 'unresolved'
+    where invocation = any (invocations) and deadline > now()
+      and outcomes[array_position(invocations, invocation)] <> 'unresolved'
     returning invocation, array_position(invocations, invocation) as item
   )
   insert into events (kind, invocation, outcome, body)
@@ -264,7 +266,7 @@ begin
   get diagnostics written = row_count;
   if written = cardinality(invocations) then return; end if;
 
-  -- The rest are unresolved, and stay open, or are no longer open.
+  -- The rest are unresolved, overdue or no longer open. An operator who is closing an overdue one is not waited for.
   insert into events (kind, invocation, outcome, body)
   select 'outcome', s.invocation, s.outcome, s.body
   from unnest(invocations, outcomes, lines) as s (invocation, outcome, body)
@@ -273,7 +275,10 @@ begin
     (select true from events e where e.invocation = s.invocation and e.kind = 'resolution')
   )
   on conflict do nothing;
-  update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (invocations);
+  unlocked := array(select invocation from open_calls where invocation = any (invocations) for update skip locked);
+  delete from open_calls
+  where invocation = any (unlocked) and outcomes[array_position(invocations, invocation)] <> 'unresolved';
+  update open_calls set deadline = least(deadline, steady_time(expected_ms)) where invocation = any (unlocked);
 end $$;
 
 -- Fails if a call could not be recorded, and leaves no row behind. Only `with_event` really inserts an event, which
