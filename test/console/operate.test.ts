@@ -15,6 +15,19 @@ async function operating(path) {
 }
 
 describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
+  test("an operator abandons the unresolved calls that a filter matches", async () => {
+    const { world, lost, ui } = await operating("/unresolved?connector=tracker");
+    const { button, field, sees, dialog } = ui;
+
+    await button("Abandon all that match").click();
+    await field("Reason").fill("An outage");
+    await button("Abandon", dialog).click();
+
+    await sees("Abandoned 1 call.");
+    const { resolution } = await world.admin("calls_show", { invocationId: lost.id });
+    expect(resolution).toMatchObject({ as: "abandoned", by: "maya", reason: "An outage" });
+  });
+
   test("whoever is on call works through all that needs a person", async () => {
     const { world, server, repository, applied, model, tracker, ana, lost, request, ui } =
       await operating("/");

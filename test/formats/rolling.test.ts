@@ -8,7 +8,7 @@ import { startDaemon } from "../support/daemon.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { grant } from "../support/manifests.ts";
 import { hasPostgres } from "../support/postgres.ts";
-import { callAs } from "../support/runs.ts";
+import { callAs, tally } from "../support/runs.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
 
 /** The releases that must keep running on today's schema: those whose own is at most one version older. */
@@ -43,6 +43,7 @@ test.runIf(hasPostgres && hasHistory).for(RELEASES)(
     world.put(
       ...governing(tracker, { connector: { auth: { type: "bearer", secret: { file: "tracker" } } } }),
       grant(),
+      grant("limited", { tools: ["list_comments"], rate: "40/hour" }),
     );
     await runBuilt(["apply", "--yes"], previous);
     const ana = (await runBuilt("key create --subject ana --groups payments --json".split(" "), previous))
@@ -68,6 +69,12 @@ test.runIf(hasPostgres && hasHistory).for(RELEASES)(
       { count: codes.length },
     ]);
     expect((await world.run("audit", "verify")).code).toBe(0);
+    // The two releases lock in different ways, and must still exclude each other.
+    const racing = Array.from({ length: 120 }, (_, n) =>
+      callAs(n % 2 ? old : next, ana, "list_comments", { key: "PAY-1" }),
+    );
+    expect(tally(await Promise.all(racing))).toEqual({ ok: 40, rate_limited: 80 });
+    expect(await world.receipts({ key: ana.id })).toHaveLength(codes.length + 120);
     await world.admin("revoke", { target: "grant/reads", reason: "Both must obey." });
     expect([await read(old), await read(next)]).toEqual(["revoked", "revoked"]);
   },
