@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { createSemaphore } from "./semaphore.ts";
 
 /** Runs `work` when its turn comes. */
 export type PacedLimiter = <Result>(work: () => Promise<Result>) => Promise<Result>;
@@ -15,10 +16,7 @@ interface PacedLimiterOptions {
 /** A concurrency limit for tasks that are either quick or waiting. Those that wait hold up the rest only briefly. */
 export function createPacedLimiter({ slots, slotTime, maxRunning }: PacedLimiterOptions): PacedLimiter {
   const running = pLimit(maxRunning);
-  const inSlot = pLimit(slots);
-  /** Resolves to a function that gives the slot up. */
-  const takeSlot = (): Promise<() => void> =>
-    new Promise((taken) => void inSlot(() => new Promise<void>((release) => taken(release))));
+  const takeSlot = createSemaphore(slots);
 
   return (work) =>
     running(async () => {

@@ -59,11 +59,11 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     return own.at < Math.min(announcedAt, calledAt);
   }
 
-  function staleDiscovery(state: LiveState, name: string, since: number): DiscoveryJob | undefined {
+  function staleDiscovery(state: LiveState, name: string, calledAt: number): DiscoveryJob | undefined {
     const connector = state.policy.connectors.get(name);
     const connection = connector && state.connection(connector);
     const target = connection?.active;
-    return target && isStale(state, connection, since) ? { connection, target } : undefined;
+    return target && isStale(state, connection, calledAt) ? { connection, target } : undefined;
   }
 
   async function runDiscovery(

@@ -40,6 +40,12 @@ export interface Journal {
   close(): Promise<void>;
 }
 
+const succeeds = (write: Promise<unknown>): Promise<boolean> =>
+  write.then(
+    () => true,
+    () => false,
+  );
+
 export function createJournal({ db, callDb, states }: Control, log: Log): Journal {
   /** Why the database last failed, until it has recorded something again. */
   let outage: string | undefined;
@@ -73,8 +79,8 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
   }
 
   const enqueue = batched(writeBatch);
-  // A repeated outcome can wait for its own first attempt, or for an operator who is deciding its call. So repeats
-  // have batches of their own, on connections that calls do not need.
+  // A repeated outcome can wait for its own first attempt. So repeats have batches of their own, on connections that
+  // calls do not need.
   const enqueueRepeat = batched((events: OutcomeEvent[]) =>
     writeJournal(db, [], events, states.expectedTime()),
   );
@@ -85,13 +91,7 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
   async function retryUntilWritten(event: OutcomeEvent): Promise<boolean> {
     do {
       await delay(RETRY_DELAY);
-      if (
-        await enqueueRepeat(event).then(
-          () => true,
-          () => false,
-        )
-      )
-        return true;
+      if (await succeeds(enqueueRepeat(event))) return true;
     } while (!closed);
     log.error(
       { invocationId: event.invocationId, outcome: event.outcome },
@@ -113,11 +113,7 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
         (verdict) => verdict === "busy",
         CALL_PATH_TIMEOUT,
       )) ?? "stale",
-    settle: (event) =>
-      enqueue(event).then(
-        () => true,
-        () => retryInBackground(event),
-      ),
+    settle: async (event) => (await succeeds(enqueue(event))) || retryInBackground(event),
     canRecord: singleFlight(async () => {
       const early = probedAt + PROBE_INTERVAL - performance.now();
       if (early > 0) await delay(early);

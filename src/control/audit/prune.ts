@@ -21,8 +21,8 @@ interface PrunablePrefix {
 
 /**
  * Finds how many of the oldest events can go: they must be sealed, older than `before`, and earlier than every call
- * that is pending or waits for a decision. A call's intent is its first event, so pruning may leave an outcome without its intent, but never a receipt
- * without its outcome.
+ * that is pending or waits for a decision. A call's intent is its first event, so pruning may leave an outcome without
+ * its intent, but never a receipt without its outcome.
  */
 async function prunablePrefix(db: Queryable, before: string): Promise<PrunablePrefix> {
   // The head is read first. A call that opens after the open calls were read then lies past the head, and is safe.

@@ -140,6 +140,7 @@ export async function probeJournal(db: Queryable, withEvent: boolean): Promise<v
 /**
  * For each caller, whether its API key and its run, where it has them, are still valid. It writes nothing. These are
  * the conditions under which the SQL function `admit_calls` does not answer `unauthorized`, and must stay the same.
+ * They differ only during a step of the clock, which this takes at its word.
  */
 export async function areKeysAndRunsLive(
   db: Queryable,

@@ -77,10 +77,7 @@ export async function setAcceptedRewind(tx: Queryable, revision: string): Promis
 }
 
 export async function readStateVersion(db: Queryable): Promise<string> {
-  return onlyRow(
-    await db.query<{ version: string }>("select version from state_version", [], CALL_PATH_TIMEOUT),
-    "head",
-  ).version;
+  return (await readStateVersionAndTime(db)).version;
 }
 
 /** With the time on the database's clock, in epoch milliseconds. */
