@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
-import { hasPostgres } from "../support/postgres.ts";
-import { FAKETIME } from "../support/postgres-server.ts";
+import { canStepClock } from "../support/stepping-clock.ts";
 import { check } from "./check.ts";
 import { runTrial } from "./run/trial.ts";
 
-test.runIf(hasPostgres && FAKETIME)(
+test.runIf(canStepClock)(
   "a short fault run, with each fault once, keeps every promise",
   { timeout: 300_000 },
   async () => {

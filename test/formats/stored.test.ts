@@ -30,6 +30,32 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     expect(applied.filter(({ md5 }) => !dump.includes(`'${md5}'`))).toEqual([]);
   });
 
+  test("schema 3 lets a limited role write a call's key, and takes earlier lost reads off the queue", async () => {
+    // The limited roles exist once a migrated database has been made.
+    await createWorld();
+    const world = await createWorld({ migrated: false });
+    const url = world.env.TOOLGRANT_DATABASE_URL;
+    await runSql(url, read("schema-2-692ac39", "dump.sql"));
+    await runSql(
+      url,
+      `grant insert (subject) on events to test_broker;
+       insert into open_calls (invocation, deadline)
+       select invocation, now() from events where kind = 'call' and tool = 'get_issue' and outcome is null`,
+    );
+
+    const effects = async (filter) =>
+      (await world.receipts({ outcome: "unresolved", ...filter })).map(({ effect }) => effect);
+    expect([await effects(), await effects({ lostReads: true })]).toEqual([
+      ["write"],
+      ["read", "write", "read"],
+    ]);
+    expect(
+      await world.sql(
+        "select has_column_privilege(role, 'events', 'key_id', 'insert') as may from unnest('{test_broker,test_controller}'::name[]) role",
+      ),
+    ).toEqual([{ may: true }, { may: false }]);
+  });
+
   test.each(FORMATS)("a database of %s opens whole", async (format) => {
     const {
       key,
