@@ -78,7 +78,7 @@ export function UnresolvedPage(): ReactNode {
   return (
     <Page
       title="Unresolved calls"
-      description="They were sent, and may or may not have taken effect. None is sent again. A lost read is here only if it blocks its run."
+      description="They were sent, and may or may not have taken effect. None is sent again. A read is here only if it blocks its run."
       actions={isFiltered && Boolean(calls.data?.calls.length) && <AbandonAllButton filter={filter} />}
     >
       <Filters
