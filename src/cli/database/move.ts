@@ -40,6 +40,7 @@ export async function databaseMoveCommand(cli: Cli): Promise<void> {
     if (source.migration.to !== migration.to)
       throw cannotMove("One of the two databases is of a newer release.", "Upgrade toolgrant.");
     await control.db.transaction(async (to) => {
+      rows = 0;
       await lockTables(to);
       if (await isDatabaseUsed(to))
         throw cannotMove("The database in TOOLGRANT_DATABASE_URL is already in use.", "Name an empty one.");

@@ -34,10 +34,11 @@ export interface Database extends Queryable {
   /**
    * Use only `tx` inside `work`: the embedded database has one session, which the transaction holds. It is
    * rolled back after ten seconds without a statement. If `work` throws `LockBusy`, the transaction is rolled
-   * back, and run again after a pause in which it holds no connection.
+   * back, and run again after a pause in which it holds no connection. It is also run again if a step of the
+   * server's clock has ended it, so `work` must change nothing outside the database.
    */
   transaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
-  /** A read-only transaction whose statements all see the same state. */
+  /** A read-only transaction whose statements all see the same state. It too may be run again. */
   readTransaction<Result>(work: (tx: Queryable) => Promise<Result>): Promise<Result>;
   /** The same database, through at most this many of its connections. A query's timeout includes its wait for one. */
   limitedTo(connections: number): Database;

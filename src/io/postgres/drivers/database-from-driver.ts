@@ -11,7 +11,7 @@ import {
   type RawResult,
   type Statement,
 } from "./driver.ts";
-import { READ_ONLY, sqlError, storeUnavailable } from "./faults.ts";
+import { IDLE_TIMEOUT, READ_ONLY, sqlError, storeUnavailable } from "./faults.ts";
 import { limitDriver } from "./limit.ts";
 import { decodeRows, encodeParameter } from "./values.ts";
 
@@ -79,6 +79,7 @@ export async function inTransaction<Result>(
   driver: Driver,
   isolation: Isolation,
   work: (tx: Transaction) => Promise<Result>,
+  startedAt = performance.now(),
 ): Promise<Result> {
   const session = await acquire(driver, TIMEOUT_MS);
   let outage: Fault | undefined;
@@ -116,10 +117,14 @@ export async function inTransaction<Result>(
   } catch (error) {
     open = false;
     await run({ sql: "ROLLBACK" }, CONTROL_TIMEOUT_MS).catch(() => {});
-    throw error;
+    // The server measures idleness by its wall clock. If it gave up too early by ours, that clock has stepped ahead.
+    const endedByClockStep =
+      codeOf(outage?.cause) === IDLE_TIMEOUT && performance.now() - startedAt < IDLE_TRANSACTION_MS;
+    if (!endedByClockStep) throw error;
   } finally {
     session.release(outage !== undefined);
   }
+  return inTransaction(driver, isolation, work, startedAt);
 }
 
 /**

@@ -4,6 +4,8 @@ import { recogniseTlsFailure } from "./tls/failures.ts";
 
 /** The SQLSTATE of a write in a read-only transaction. */
 export const READ_ONLY = "25006";
+/** The SQLSTATE of a session that the server ended because its transaction was idle. That has committed nothing. */
+export const IDLE_TIMEOUT = "25P03";
 /**
  * The SQLSTATEs that count as an outage: connection errors (08), lack of resources (53), shutdown or
  * cancellation (57), I/O errors (58), a transaction that was idle or ran for too long (25P03, 25P04), and the
@@ -11,11 +13,12 @@ export const READ_ONLY = "25006";
  */
 const OUTAGE_SQLSTATE = /^(08|53|57|58|25P0[34]|55P03)/;
 
-export function storeUnavailable(name: string, reason: string): Fault {
+export function storeUnavailable(name: string, reason: string, options?: ErrorOptions): Fault {
   return new Fault(
     "store_unavailable",
     `Cannot use ${name}: ${escapeLine(reason)}.`,
     "Check that it is running, reachable and writable, then try again.",
+    options,
   );
 }
 
@@ -53,9 +56,10 @@ export function translateDriverError(error: unknown, name: string): Error {
       "store_forbidden",
       "Use a controller's role for commands. After an upgrade, run `toolgrant migrate` with --broker-role and --controller-role.",
     );
-  if (sqlState === undefined || (OUTAGE_SQLSTATE.test(sqlState) && !poolerMessage.startsWith("bind message")))
-    return storeUnavailable(name, message);
-  return sqlError(sqlState, message);
+  if (sqlState === undefined) return storeUnavailable(name, message);
+  const cause = sqlError(sqlState, message);
+  const isOutage = OUTAGE_SQLSTATE.test(sqlState) && !poolerMessage.startsWith("bind message");
+  return isOutage ? storeUnavailable(name, message, { cause }) : cause;
 }
 
 /** Like `translateDriverError`, for a connection that could not be made. A failure of TLS gets its own hint. */

@@ -68,7 +68,7 @@ describe.each(ROUTES)("on %s", (route) => {
   test("an idle transaction is rolled back, and what it sends afterwards does not run", async () => {
     const { db, notes } = await openWithNotes(route);
     const gate = createGate();
-    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
     onTestFinished(() => vi.useRealTimers());
     const idling = db.transaction(async (tx) => {
       await add(tx, 1);
