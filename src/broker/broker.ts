@@ -14,6 +14,7 @@ import { createListingWatch } from "./background/listing-watch.ts";
 import { callTool } from "./call.ts";
 import { createCapacity } from "./limits/capacity.ts";
 import { createRefusalQuota } from "./limits/refusal-quota.ts";
+import { createOutageLog } from "./outage-log.ts";
 import type { Broker, BrokerDeps, BrokerServices } from "./types.ts";
 
 export interface RunningBroker extends Broker {
@@ -27,11 +28,13 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
   const { control, authenticator, log, metrics } = deps;
   // Rebuilding what a run froze can take long, so it gets only one of the reserved connections.
   const viewOf = createRunViews(control.callDb.limitedTo(1), control.states);
+  const outageLog = createOutageLog(log);
   const services: BrokerServices = {
     ...deps,
     upstreams: await control.upstreams(),
     viewOf,
-    journal: createJournal(control, log),
+    journal: createJournal(control, outageLog, log),
+    outageLog,
     freshness: createCatalogFreshness(control, viewOf),
     capacity: createCapacity(control.settings),
     refusalQuota: createRefusalQuota(control.db, log, metrics),
@@ -60,6 +63,7 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
     searchTools: async (identity, connector, query) =>
       runInSlices(quotaAccountOf(identity), searchTools(await visibleTools(identity, connector), query)),
     callTool: (call) => callTool(services, call),
+    logOutage: outageLog.requestRefused,
     watch: createListingWatch(services, listings),
     canRecord: journal.canRecord,
     async drain() {

@@ -45,6 +45,7 @@ export async function callTool(services: BrokerServices, call: BrokerCall): Prom
     return await runCall(services, overload ? { ...call, refusal: overload } : call, true);
   } catch (error) {
     if (!isStoreOutage(error)) throw error;
+    services.outageLog.requestRefused(error);
     return refuse(services, { refusal: STORE_UNAVAILABLE, connector: null, invocationId: undefined });
   } finally {
     if (overload === undefined) services.capacity.leave(call.identity);

@@ -15,6 +15,7 @@ import type { Journal } from "./admission/journal.ts";
 import type { CredentialUsage } from "./background/credential-usage.ts";
 import type { Capacity } from "./limits/capacity.ts";
 import type { RefusalQuota } from "./limits/refusal-quota.ts";
+import type { OutageLog } from "./outage-log.ts";
 
 /** One tool call, as an endpoint hands it to the broker. */
 export interface BrokerCall {
@@ -54,6 +55,8 @@ export interface Broker {
    * even for `store_unavailable`. Returns undefined if the caller's token is no longer valid (HTTP 401).
    */
   callTool(call: BrokerCall): Promise<JsonObject | undefined>;
+  /** Logs the `store_unavailable` that a request was answered with. A flood of them logs little. */
+  logOutage(error: unknown): void;
   /** Calls `notify` when the caller's tool list changes or its token stops being valid. Returns how to stop. */
   watch(identity: Actor, connector: string | undefined, notify: (event: WatchEvent) => void): () => void;
 }
@@ -71,6 +74,7 @@ export interface BrokerServices extends BrokerDeps {
   upstreams: Upstreams;
   viewOf: RunViews;
   journal: Journal;
+  outageLog: OutageLog;
   freshness: CatalogFreshness;
   capacity: Capacity;
   refusalQuota: RefusalQuota;

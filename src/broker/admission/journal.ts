@@ -3,7 +3,7 @@ import { batched } from "../../concurrency/batch.ts";
 import { retryWhileBusy } from "../../concurrency/retry.ts";
 import { singleFlight } from "../../concurrency/single-flight.ts";
 import type { Control } from "../../control/control.ts";
-import { isStoreFault, messageOf } from "../../core/fault.ts";
+import { isStoreFault } from "../../core/fault.ts";
 import type { Log } from "../../io/log.ts";
 import {
   type AdmissionRequest,
@@ -13,6 +13,7 @@ import {
   writeJournal,
 } from "../../io/postgres/tables/admission.ts";
 import { CALL_PATH_TIMEOUT } from "../../io/postgres/tables/rows.ts";
+import type { OutageLog } from "../outage-log.ts";
 
 /** How long a reply waits for its outcome to be written: long enough for PostgreSQL to restart. */
 export const OUTCOME_WRITE_TIMEOUT = 10_000;
@@ -46,34 +47,22 @@ const succeeds = (write: Promise<unknown>): Promise<boolean> =>
     () => false,
   );
 
-export function createJournal({ db, callDb, states }: Control, log: Log): Journal {
-  /** Why the database last failed, until it has recorded something again. */
-  let outage: string | undefined;
-
-  function noteFailure(error: unknown): void {
-    // An outage is one line in the log, not one for each call.
-    if (messageOf(error) !== outage)
-      log.error({ error }, "Calls are refused, because the database cannot record them.");
-    outage = messageOf(error);
-  }
-
-  function noteSuccess(): void {
-    if (outage !== undefined) log.info("The database records calls again.");
-    outage = undefined;
-  }
-
+export function createJournal({ db, callDb, states }: Control, outageLog: OutageLog, log: Log): Journal {
   async function writeBatch(entries: JournalEntry[]): Promise<(AdmissionVerdict | undefined)[]> {
     const requests = entries.filter((entry) => "version" in entry);
     const outcomes = entries.filter((entry) => "outcome" in entry);
     try {
       const verdicts = await writeJournal(callDb, requests, outcomes, states.expectedTime());
       // A full database still answers a batch that writes nothing.
-      if (outage && requests.some(({ event }, index) => event && verdicts[index] === "admitted"))
-        noteSuccess();
+      if (
+        outageLog.isJournalDown() &&
+        requests.some(({ event }, index) => event && verdicts[index] === "admitted")
+      )
+        outageLog.journalWorked();
       let next = 0;
       return entries.map((entry) => ("version" in entry ? verdicts[next++] : undefined));
     } catch (error) {
-      if (isStoreFault(error)) noteFailure(error);
+      if (isStoreFault(error)) outageLog.journalFailed(error);
       throw error;
     }
   }
@@ -118,9 +107,12 @@ export function createJournal({ db, callDb, states }: Control, log: Log): Journa
       const early = probedAt + PROBE_INTERVAL - performance.now();
       if (early > 0) await delay(early);
       probedAt = performance.now();
-      const hadFailed = outage !== undefined;
-      await probeJournal(callDb, hadFailed).then(() => hadFailed && noteSuccess(), noteFailure);
-      return outage === undefined;
+      const hadFailed = outageLog.isJournalDown();
+      await probeJournal(callDb, hadFailed).then(
+        () => hadFailed && outageLog.journalWorked(),
+        outageLog.journalFailed,
+      );
+      return !outageLog.isJournalDown();
     }),
     async close() {
       closed = true;

@@ -68,7 +68,8 @@ export function checkParamHeaders(
   tool: CalledTool,
 ): Promise<HttpRejection | "no-store" | undefined> {
   return compareHeaders(broker, context, tool).catch((error) => {
-    if (isStoreOutage(error)) return "no-store";
-    throw error;
+    if (!isStoreOutage(error)) throw error;
+    broker.logOutage(error);
+    return "no-store";
   });
 }

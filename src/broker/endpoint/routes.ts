@@ -97,7 +97,10 @@ async function handleRequest(
     const serving = mode === undefined ? services : { ...services, broker: compactBroker(services.broker) };
     return await handleMessage(serving, context, message);
   } catch (error) {
-    if (isStoreOutage(error)) return handleOutage(c.env, message);
+    if (isStoreOutage(error)) {
+      services.broker.logOutage(error);
+      return handleOutage(c.env, message);
+    }
     log.error({ error }, "An MCP request failed.");
     return sendRejection(outgoing, INTERNAL_ERROR, message?.id);
   } finally {

@@ -50,6 +50,7 @@ export async function startEndpoint(overrides = {}, env = {}) {
       calls.push(call);
       return broker.run(call);
     },
+    logOutage() {},
     watch(identity, connector, notify) {
       const watcher = { identity, connector, notify };
       watchers.add(watcher);

@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { runSql } from "../../support/postgres-server.ts";
-import { dispatching } from "../../support/runs.ts";
+import { callAs, dispatching } from "../../support/runs.ts";
 import { eventually } from "../../support/world.ts";
-import { ownServer } from "./sessions.ts";
+import { ownServer, stall } from "./sessions.ts";
 
 async function health(broker) {
   const up = /^toolgrant_database_up (\d)/m.exec(await broker.metrics())?.[1];
@@ -76,3 +76,42 @@ describe.runIf(hasPostgres)("the probes fail, and the log says why once,", () =>
     expect(errorsOf(broker)).toEqual([expect.stringContaining("permission denied for table events")]);
   });
 });
+
+describe.runIf(hasPostgres)(
+  "while the database still records calls, the log says why one was refused",
+  () => {
+    /** Lets the call get as far as reading `table`, and ends that connection. */
+    async function failAt(world, table, call) {
+      const release = await stall(world, `lock ${table}`);
+      const reply = call();
+      const waiters = `select pg_terminate_backend(pid) from pg_locks
+      where not granted and relation = '${table}'::regclass
+        and database = (select oid from pg_database where datname = current_database())`;
+      await eventually(() => world.sql(waiters)).toHaveLength(1);
+      const { code } = await reply;
+      await release();
+      return code;
+    }
+
+    test.each([
+      ["when its key could not be looked up", "keys", "ben"],
+      ["when the state could not be reloaded", "holds", "ana"],
+    ])("%s, and a repeat adds no line", async (_, table, subject) => {
+      const {
+        world,
+        brokers: [broker],
+        ana,
+      } = await dispatching({ grants: [grant()] });
+      const keys = { ana, ben: await world.admin("key_create", { subject: "ben", groups: ["payments"] }) };
+      const read = (key) => callAs(broker, key, "get_issue", { key: "PAY-1" });
+      await read(ana);
+      await world.sql("update versions set version = gen_random_uuid() where name = 'holds'");
+
+      const fail = () => failAt(world, table, () => read(keys[subject]));
+
+      expect([await fail(), await fail()]).toEqual(["store_unavailable", "store_unavailable"]);
+      await eventually(() => errorsOf(broker)).toEqual([expect.stringContaining("terminating connection")]);
+      expect([await health(broker), (await read(keys[subject])).code]).toEqual([[200, "1"], "ok"]);
+    });
+  },
+);
