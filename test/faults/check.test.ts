@@ -63,6 +63,7 @@ function soundHistory() {
       { from: 20_000, until: 20_001, broker: "two" },
     ],
     troubles: [{ name: "a lock is held", from: 30_000, until: 31_000 }],
+    errors: [],
   };
   serve(history, "R1", 100, RATED);
   history.calls.push(callAt("R2", 200, "rate_limited", RATED));
@@ -107,6 +108,15 @@ test.for([
   ["call past a rate: R4", (h) => serve(h, "R4", 2_000, RATED)],
   ["no calls refused by a rate", (h) => Object.assign(h.calls[4], { code: "overloaded" })],
   [`${REFUSED} (a lock is held)`, (h) => refuse(h, 30_600)],
+  [
+    `${REFUSED} (a lock is held; Cannot use the database.)`,
+    (h) => {
+      refuse(h, 30_600, { broker: "one" });
+      h.errors.push({ broker: "one", at: 30_700, message: "Cannot use the database." });
+      h.errors.push({ broker: "two", at: 30_700, message: "Of another broker." });
+      h.errors.push({ broker: "one", at: 35_000, message: "Much later." });
+    },
+  ],
   // Just before the database's outage, just after its recovery, and as another broker died.
   ...[9_989, 11_000 + RECOVERY + 1, 19_995].map((at) => [
     `${REFUSED} (no troublemaker)`,

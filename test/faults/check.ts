@@ -8,6 +8,7 @@
 //   rates        { target, calls, window }, for the calls that need `target`
 //   outages      { from, until, broker }: of the database, or else of the broker with that address
 //   troubles     { name, from, until }: what somebody else did, and steps of the database's clock
+//   errors       { broker, at, message }: what the servers logged, which only explains a failure
 //   receipts     { invocationId, call, outcome, code }
 //   links        the exported trail, each by `digestLink`, and `heads`: where its chain was seen to end
 //   surprises    crashes, internal errors, unanswered requests and results that went to the wrong caller
@@ -19,6 +20,8 @@ import canonicalize from "canonicalize";
 export const RECOVERY = 2_000;
 /** The least share of the bystanders' calls that no outage may excuse. */
 const JUDGED_SHARE = 0.25;
+/** How long after a reply the line of the log that explains it may be read. */
+const LOG_DELAY = 500;
 
 const sha256 = (text) => hash("sha256", text);
 
@@ -63,13 +66,18 @@ function pastRate({ target, calls: allowed, window }, dispatches, callNamed) {
 const overlaps = (call, from, until) => call.sentAt < until && from < call.answeredAt;
 
 /** Nobody revokes a bystander's access, so only an outage of the database or of its own broker excuses a refusal. */
-function judgeBystanders({ calls, outages, troubles }) {
+function judgeBystanders({ calls, outages, troubles, errors }) {
   const isExcused = (call) =>
     outages.some(
       ({ from, until, broker = call.broker }) =>
         broker === call.broker && overlaps(call, from, until + RECOVERY),
     );
   const troubleOf = (call) => troubles.find(({ from, until }) => overlaps(call, from, until))?.name;
+  const loggedFor = (call) =>
+    errors.findLast(({ broker, at }) => broker === call.broker && overlaps(call, at - LOG_DELAY, at))
+      ?.message;
+  const circumstancesOf = (call) =>
+    [troubleOf(call) ?? "no troublemaker", loggedFor(call)].filter(Boolean).join("; ");
   const all = calls.filter(({ bystander }) => bystander);
   const judged = all.filter((call) => !isExcused(call));
   const countsBy = (names, nameOf, label) => {
@@ -81,7 +89,7 @@ function judgeBystanders({ calls, outages, troubles }) {
   return {
     refused: judged
       .filter(({ code }) => code !== "ok")
-      .map((call) => `${call.bystander} got ${call.code} (${troubleOf(call) ?? "no troublemaker"})`),
+      .map((call) => `${call.bystander} got ${call.code} (${circumstancesOf(call)})`),
     evidence: {
       "bystander calls judged": judged.length,
       ...countsBy(

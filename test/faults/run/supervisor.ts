@@ -16,8 +16,9 @@ export function supervise(args, env, { history, now }) {
     let said = "";
     child.stdout.resume();
     createInterface(child.stderr).on("line", (line) => {
-      const { msg, url } = line.startsWith("{") ? JSON.parse(line) : {};
+      const { msg, url, error } = line.startsWith("{") ? JSON.parse(line) : {};
       if (msg === undefined) said += `${line}\n`;
+      if (error) history.errors.push({ broker: server.url, at: now(), message: error.message });
       if (msg === "Listening." && !child.killed) server.url = url;
       if (msg?.startsWith("This controller ")) server.leads = msg.endsWith("leads.");
     });

@@ -27,7 +27,7 @@ function createTrial(seed, signal) {
   const history = {
     faults: Object.fromEntries(FAULTS.map((name) => [name, 0])),
     ...{ calls: [], dispatches: [], revocations: [], budgets: {}, heads: [], surprises: [] },
-    ...{ rates: [RATE], outages: [], troubles: [] },
+    ...{ rates: [RATE], outages: [], troubles: [], errors: [] },
   };
   return {
     history,
