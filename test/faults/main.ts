@@ -1,5 +1,5 @@
-// `npm run faults -- [--seed N] [--calls N] [--minutes N]`. It needs PostgreSQL's server binaries and libfaketime,
-// and uses only loopback.
+// `npm run faults -- [--seed N] [--calls N] [--minutes N]`. It needs PostgreSQL's server binaries and a C
+// compiler, and uses only loopback.
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { alignColumns } from "../../src/core/text/format.ts";

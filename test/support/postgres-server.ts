@@ -7,7 +7,6 @@ import {
   mkdtempSync,
   readdirSync,
   realpathSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -15,6 +14,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
+import { buildOffsetClock } from "./offset-clock.ts";
 import { reservePort } from "./ports.ts";
 
 /** The password of `test_broker` and `test_controller`. */
@@ -24,11 +24,6 @@ export const ROLE_PASSWORD = "not-a-secret";
 export const QUICK_WASM = "--liftoff-only";
 
 const DEBIAN = "/usr/lib/postgresql";
-
-/** libfaketime, where Debian installs it. */
-export const FAKETIME = ["x86_64", "aarch64"]
-  .map((machine) => `/usr/lib/${machine}-linux-gnu/faketime/libfaketime.so.1`)
-  .find(existsSync);
 
 /** The folder of the installed server binaries, if there is one. */
 export function findPostgres() {
@@ -49,7 +44,8 @@ export function postgresProgram(name) {
 
 /** Runs SQL on a connection of its own, and returns the rows. */
 export async function runSql(url, sql) {
-  const client = new pg.Client(url);
+  // If the server stops meanwhile, the query fails. Without a listener, the whole process would fail too.
+  const client = new pg.Client(url).on("error", () => {});
   await client.connect();
   try {
     return (await client.query(sql)).rows;
@@ -98,26 +94,14 @@ export async function startPostgres({
   fakeClock = false,
 } = {}) {
   if (!bin) throw new Error("PostgreSQL's initdb and postgres are not installed.");
-  if (fakeClock && !FAKETIME) throw new Error("libfaketime is not installed.");
   const account = serverAccount();
   const dir = mkdtempSync(join(tmpdir(), "toolgrant-postgres-"));
   const options = { ...account, cwd: dir, env: { LC_ALL: "C" } };
   const password = randomBytes(12).toString("hex");
   const { port, release } = await reservePort();
   let end;
+  let clock;
 
-  const clock = join(dir, "clock");
-  const faked = fakeClock && {
-    LD_PRELOAD: FAKETIME,
-    FAKETIME_TIMESTAMP_FILE: clock,
-    FAKETIME_NO_CACHE: "1",
-    FAKETIME_DONT_FAKE_MONOTONIC: "1",
-  };
-  // Renamed into place, so that the server never reads half a file.
-  const setClock = (seconds) => {
-    writeFileSync(`${clock}.new`, `${seconds < 0 ? "" : "+"}${seconds}\n`);
-    renameSync(`${clock}.new`, clock);
-  };
   const halt = async (signal = "SIGINT") => end?.(signal);
   const restart = async () => {
     await halt();
@@ -130,7 +114,7 @@ export async function startPostgres({
       timezone: "Asia/Kolkata",
     };
     const args = Object.entries(settings).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
-    const env = { ...options.env, ...faked };
+    const env = { ...options.env, ...clock?.env };
     end = await launch(join(bin, "postgres"), ["-D", "data", ...args], { ...options, env });
   };
   const stop = async () => {
@@ -141,7 +125,7 @@ export async function startPostgres({
 
   try {
     writeFileSync(join(dir, "password"), password);
-    setClock(0);
+    if (fakeClock) clock = await buildOffsetClock(dir);
     if (account.uid)
       for (const name of [".", "password"]) chownSync(join(dir, name), account.uid, account.gid);
     const init = `-D data -U postgres --pwfile=password -A ${auth} -E UTF8 --no-sync`;
@@ -152,5 +136,5 @@ export async function startPostgres({
     throw error;
   }
   const url = `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
-  return { url, port, halt, restart, stop, setClock };
+  return { url, port, halt, restart, stop, setClock: clock?.setClock };
 }

@@ -3,11 +3,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, onTestFinished } from "vitest";
 import { temporaryFolder } from "./folders.ts";
+import { canBuildOffsetClock } from "./offset-clock.ts";
 import { hasPostgres } from "./postgres.ts";
-import { FAKETIME, runSql, startPostgres } from "./postgres-server.ts";
+import { runSql, startPostgres } from "./postgres-server.ts";
 import { createWorld } from "./world.ts";
 
-export const canStepClock = Boolean(hasPostgres && (FAKETIME || process.env.CI));
+export const canStepClock = Boolean(hasPostgres && (process.env.CI || canBuildOffsetClock()));
 
 /** Returns a `createWorld` whose worlds have `setClock(seconds)`. The tests of a file share one server. */
 export function steppingClock() {
