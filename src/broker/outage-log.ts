@@ -29,7 +29,7 @@ export function createOutageLog(log: Log): OutageLog {
     },
     isJournalDown: () => journalFailure !== undefined,
     requestRefused(error) {
-      if (journalFailure !== undefined || performance.now() < quietUntil) return;
+      if (messageOf(error) === journalFailure || performance.now() < quietUntil) return;
       quietUntil = performance.now() + LOG_INTERVAL;
       log.error({ error }, "A request was refused, because the database failed.");
     },

@@ -9,7 +9,7 @@ export interface OperationContext {
   actor: Actor;
   /**
    * Runs `work` in a transaction that also records an admin event: who ran the operation, its input, and any
-   * `details`. Use it for every change to the database.
+   * `details`. Use it for every change to the database, and for nothing else: both functions may be run again.
    */
   audited<Result>(
     work: (tx: Queryable) => Promise<Result>,

@@ -63,6 +63,18 @@ test("an outage says that a call was not made only where that is certain", async
   expect(during.body).toContain("Check whether it took effect");
 });
 
+test.each(["identify", "definitionOf"])(
+  "when %s has no database, the call's refusal is logged",
+  async (step) => {
+    const world = await startEndpoint({ [step]: storeDown });
+
+    const { json } = await world.send(call2025(), { headers: { "mcp-param-region": "eu" } });
+
+    expect(refusalCode(json.result)).toBe("store_unavailable");
+    expect(world.outages).toMatchObject([{ message: expect.stringContaining("db.internal") }]);
+  },
+);
+
 test("an unexpected error is logged, and the client learns nothing of it", async () => {
   const bug = new Error("password=hunter2");
   const world = await startEndpoint({

@@ -35,6 +35,7 @@ export async function startEndpoint(overrides = {}, env = {}) {
   const calls = [];
   const refused = [];
   const errors = [];
+  const outages = [];
   const revoked = new Set();
   const watchers = new Set();
   const broker = {
@@ -50,7 +51,7 @@ export async function startEndpoint(overrides = {}, env = {}) {
       calls.push(call);
       return broker.run(call);
     },
-    logOutage() {},
+    logOutage: (error) => outages.push(error),
     watch(identity, connector, notify) {
       const watcher = { identity, connector, notify };
       watchers.add(watcher);
@@ -103,6 +104,7 @@ export async function startEndpoint(overrides = {}, env = {}) {
     calls,
     refused,
     errors,
+    outages,
     revoked,
     watchers,
     closeStreams,

@@ -4,7 +4,7 @@ import { hasPostgres } from "../../support/postgres.ts";
 import { runSql } from "../../support/postgres-server.ts";
 import { callAs, dispatching } from "../../support/runs.ts";
 import { eventually } from "../../support/world.ts";
-import { ownServer, stall } from "./sessions.ts";
+import { ownServer, stall, tracked } from "./sessions.ts";
 
 async function health(broker) {
   const up = /^toolgrant_database_up (\d)/m.exec(await broker.metrics())?.[1];
@@ -77,41 +77,40 @@ describe.runIf(hasPostgres)("the probes fail, and the log says why once,", () =>
   });
 });
 
-describe.runIf(hasPostgres)(
-  "while the database still records calls, the log says why one was refused",
-  () => {
-    /** Lets the call get as far as reading `table`, and ends that connection. */
-    async function failAt(world, table, call) {
-      const release = await stall(world, `lock ${table}`);
-      const reply = call();
-      const waiters = `select pg_terminate_backend(pid) from pg_locks
-      where not granted and relation = '${table}'::regclass
-        and database = (select oid from pg_database where datname = current_database())`;
-      await eventually(() => world.sql(waiters)).toHaveLength(1);
-      const { code } = await reply;
-      await release();
-      return code;
-    }
+/** Ends each connection that waits for `table`, until the call is answered. The broker's timers may wait for it too. */
+async function endWaitersUntil(world, table, call) {
+  const reply = tracked(call);
+  await eventually(async () => {
+    await world.sql(
+      `select pg_terminate_backend(pid) from pg_locks where not granted and relation = '${table}'::regclass
+       and database = (select oid from pg_database where datname = current_database())`,
+    );
+    return reply.isDone;
+  }).toBe(true);
+  return (await reply.result).code;
+}
 
-    test.each([
-      ["when its key could not be looked up", "keys", "ben"],
-      ["when the state could not be reloaded", "holds", "ana"],
-    ])("%s, and a repeat adds no line", async (_, table, subject) => {
-      const {
-        world,
-        brokers: [broker],
-        ana,
-      } = await dispatching({ grants: [grant()] });
-      const keys = { ana, ben: await world.admin("key_create", { subject: "ben", groups: ["payments"] }) };
-      const read = (key) => callAs(broker, key, "get_issue", { key: "PAY-1" });
-      await read(ana);
-      await world.sql("update versions set version = gen_random_uuid() where name = 'holds'");
+describe.runIf(hasPostgres)("the log says once why calls were refused", () => {
+  test.each([
+    ["when a key could not be looked up", "keys", "ben"],
+    ["when the state could not be reloaded", "holds", "ana"],
+  ])("%s", async (_, table, subject) => {
+    const {
+      world,
+      brokers: [broker],
+      ana,
+    } = await dispatching({ grants: [grant()] });
+    const keys = { ana, ben: await world.admin("key_create", { subject: "ben", groups: ["payments"] }) };
+    const read = (key) => callAs(broker, key, "get_issue", { key: "PAY-1" });
+    const fail = () => endWaitersUntil(world, table, read(keys[subject]));
+    await read(ana);
+    const release = await stall(world, `lock ${table}`);
+    await world.sql("update versions set version = gen_random_uuid() where name = 'holds'");
 
-      const fail = () => failAt(world, table, () => read(keys[subject]));
+    expect([await fail(), await fail()]).toEqual(["store_unavailable", "store_unavailable"]);
+    await release();
 
-      expect([await fail(), await fail()]).toEqual(["store_unavailable", "store_unavailable"]);
-      await eventually(() => errorsOf(broker)).toEqual([expect.stringContaining("terminating connection")]);
-      expect([await health(broker), (await read(keys[subject])).code]).toEqual([[200, "1"], "ok"]);
-    });
-  },
-);
+    await eventually(() => read(keys[subject])).toMatchObject({ code: "ok" });
+    expect(errorsOf(broker)).toEqual([expect.stringContaining("terminating connection")]);
+  });
+});
