@@ -1,7 +1,7 @@
 // Admission is "resolve, then commit". A call is resolved on cached state (resolve.ts). The database then writes
 // its intent or its refusal, but only if that state and the caller's key are still good (commit.ts). If the state
 // has changed, both steps run again on the new one (staleness.ts).
-import { randomUUID } from "node:crypto";
+import { v7 as uuid } from "uuid";
 import type { Refusal } from "../../core/policy/decision.ts";
 import type { BrokerCall, BrokerServices } from "../types.ts";
 import { type Admission, commitIntent, commitRefusal, deny, denyWithoutReceipt } from "./commit.ts";
@@ -14,12 +14,6 @@ const STATE_KEPT_CHANGING: Refusal = {
   message: "The call was not made: access was being changed while it was checked. Try again shortly.",
 };
 
-/** A version 7 UUID, so that new ids lie together in an index. Node's own generator has the cheapest random part. */
-function newInvocationId(): string {
-  const time = Date.now().toString(16).padStart(12, "0");
-  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
-}
-
 /** Opens the upstream session through `lease`, which the calling function must release. Sends no tool call. */
 export async function admitCall(
   services: BrokerServices,
@@ -27,7 +21,7 @@ export async function admitCall(
   calledAt: number,
   lease: SessionLease,
 ): Promise<Admission> {
-  const context: AdmissionContext = { services, call, calledAt, lease, invocationId: newInvocationId() };
+  const context: AdmissionContext = { services, call, calledAt, lease, invocationId: uuid() };
   if (call.refusal) return deny(context, call.refusal);
 
   const admission = await retryIfStale(context, async (state) => {
