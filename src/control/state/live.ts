@@ -8,18 +8,9 @@ import { didYouMean } from "../../core/text/suggest.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import type { ExpectedTime } from "../../io/postgres/tables/admission.ts";
 import { type CredentialVersion, readCredentialVersions } from "../../io/postgres/tables/credentials.ts";
-import {
-  type Head,
-  readHead,
-  readStateVersion,
-  readStateVersionAndTime,
-} from "../../io/postgres/tables/head.ts";
+import { type Head, readHead, readStateVersionAndTime } from "../../io/postgres/tables/head.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
-import {
-  type DiscoveryRecord,
-  databaseTime,
-  readDiscoveryRecords,
-} from "../../io/postgres/tables/observations.ts";
+import { type DiscoveryRecord, readDiscoveryRecords } from "../../io/postgres/tables/observations.ts";
 import { type AppliedState, loadApplied } from "./applied.ts";
 import { buildConnection, type Connection, discoveredDefinition } from "./connection.ts";
 import { createSteadyClock } from "./steady-clock.ts";
@@ -69,8 +60,7 @@ async function loadState(
   strict: boolean,
 ): Promise<LiveState> {
   const askedAt = performance.now();
-  const now = Date.parse(await databaseTime(tx));
-  const version = await readStateVersion(tx);
+  const { version, time: now } = await readStateVersionAndTime(tx);
   const head = await readHead(tx);
   const applied = await loadApplied(tx, head.seq, previous);
   const holdList = await readHolds(tx);

@@ -130,7 +130,3 @@ export async function deleteUnusedDiscoveryRecords(db: Queryable, inUse: string[
     [inUse],
   );
 }
-
-export async function databaseTime(db: Queryable): Promise<string> {
-  return onlyRow(await db.query<{ now: string }>("select clock_timestamp() as now"), "head").now;
-}
