@@ -1,4 +1,5 @@
 import type { PGlite } from "@electric-sql/pglite";
+import { createSemaphore } from "../../../../concurrency/semaphore.ts";
 import {
   type Driver,
   type DriverSession,
@@ -16,11 +17,7 @@ const VACUUM_INTERVAL_MS = 10 * 60_000;
  * asked.
  */
 export function localDriver(pglite: PGlite, name: string): Driver {
-  let last = Promise.resolve();
-  const takeTurn = (): Promise<() => void> =>
-    new Promise((begin) => {
-      last = last.then(() => new Promise((end) => begin(end)));
-    });
+  const takeTurn = createSemaphore(1);
   const acquire = async (): Promise<DriverSession> => createSession(pglite, name, await takeTurn());
 
   // PGlite has no background workers: without this, dead rows and the write-ahead log only grow.
