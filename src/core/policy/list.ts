@@ -144,21 +144,3 @@ export function visibleTool(
 export function sortedByListedName(tools: readonly VisibleTool[]): VisibleTool[] {
   return sortedBy(tools, ({ definition }) => String(definition.name));
 }
-
-/**
- * The definitions that `tools/list` shows, found by deciding every tool. A broker gets the same from listing-cache.ts,
- * which shares that work between callers.
- */
-export function listTools(
-  snapshot: Snapshot,
-  caller: Caller,
-  connector: string | undefined,
-  at: number,
-): JsonObject[] {
-  const { byExposedName, connectors } = snapshot.policy;
-  const tools = connector === undefined ? byExposedName : connectors.get(connector)?.tools;
-  const visible = [...(tools?.values() ?? [])].flatMap(
-    (tool) => visibleTool(snapshot, { caller, connector, at }, tool) ?? [],
-  );
-  return sortedByListedName(visible).map(({ definition }) => definition);
-}

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
-import { listTools } from "../../../src/core/policy/list.ts";
 import type { Snapshot } from "../../../src/core/policy/snapshot.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
+import { listTools } from "./reference-listing.ts";
 import { ana, NOW, stranger, tracker } from "./world.ts";
 
 const names = (...args) => listTools(...args, NOW).map(({ name }) => name);

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assumedCaller, assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { buildPolicy } from "../../../src/core/policy/build.ts";
-import { listTools } from "../../../src/core/policy/list.ts";
 import { createListingCache } from "../../../src/core/policy/listing-cache.ts";
 import { searchTools } from "../../../src/core/policy/search.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, project, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { fronting } from "../../support/open-connector.ts";
+import { listTools } from "./reference-listing.ts";
 import { NOW, tracker } from "./world.ts";
 
 function finish(steps) {

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { assumedSnapshot } from "../../../src/core/policy/assumed.ts";
 import { reaches } from "../../../src/core/policy/audience.ts";
 import { explain } from "../../../src/core/policy/explain.ts";
-import { listTools } from "../../../src/core/policy/list.ts";
 import type { Snapshot } from "../../../src/core/policy/snapshot.ts";
 import { compiled } from "../../support/compiled.ts";
 import { connector, grant, review, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
+import { listTools } from "./reference-listing.ts";
 import { ask, NOW, outcome, tracker } from "./world.ts";
 
 const TOOLS = Object.keys(TRACKER_TOOLS);

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { listAccess } from "../../../src/core/plan/access.ts";
 import { assumedCaller, assumedRuns } from "../../../src/core/policy/assumed.ts";
-import { listTools } from "../../../src/core/policy/list.ts";
 import { grant, project } from "../../support/manifests.ts";
+import { listTools } from "./reference-listing.ts";
 import { ana, ask, NOW, outcome, tracker } from "./world.ts";
 
 const CAPABLE = { capabilities: ["external_mcp"] };
