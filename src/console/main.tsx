@@ -8,7 +8,10 @@ import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/components.css";
 import "./styles/table.css";
-import "./styles/pages.css";
+import "./styles/overview.css";
+import "./styles/wizard.css";
+import "./styles/playground.css";
+import "./styles/chat.css";
 
 applyTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(
