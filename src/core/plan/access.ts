@@ -6,6 +6,7 @@ import { audiencesOverlap } from "../policy/compare-audiences.ts";
 import { describeApprovalAndRate, describeRule } from "../policy/describe.ts";
 import { mayStartRun } from "../policy/projects.ts";
 import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
+import { toolSpellings } from "../policy/tool-names.ts";
 import type { AccessRow, PermitSummary } from "./access-format.ts";
 import { findHoldOnAccess, findHoldOnSubject } from "./holds.ts";
 import { describeProviders } from "./providers.ts";
@@ -15,7 +16,7 @@ export interface AccessQuery {
   holds: Iterable<string>;
   /** Epoch milliseconds. */
   at: number;
-  /** `get_issue`, `tracker.get_issue`, `tracker/get_issue`, or the name that agents see. */
+  /** In any of its spellings. */
   tool?: string | undefined;
   /** List only what this subject may call, as a member of `groups` and no others. */
   subject?: string | undefined;
@@ -34,7 +35,7 @@ export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
   const holds = new Set(query.holds);
   const asked = { ...queriedAudience(query), ...query.runs };
   const tools = [...policy.connectors.values()].flatMap((connector) => [...connector.tools.values()]);
-  const named = tools.filter((tool) => query.tool === undefined || toolAliases(tool).includes(query.tool));
+  const named = tools.filter((tool) => query.tool === undefined || toolSpellings(tool).includes(query.tool));
 
   return sortedBy(named, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
     tool.permits.flatMap((permit): AccessRow[] => {
@@ -82,10 +83,6 @@ function canStartRun({ projects }: Policy, { project, roles = [] }: Audience, qu
     const role = projects.get(project)?.spec.roles[name];
     return role !== undefined && (query.runs?.roles?.includes(name) ?? true) && mayStartRun(role, caller);
   });
-}
-
-function toolAliases({ connector, name, exposedName }: ToolPolicy): string[] {
-  return [name, exposedName, `${connector.name}.${name}`, `${connector.name}/${name}`];
 }
 
 /** Leaves held subjects out of the audience. If all are held it keeps them, and the whole row is marked as held. */
