@@ -5,6 +5,7 @@ import { Badge } from "../../components/badge.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
 import { Card, Collapsible } from "../../components/page.tsx";
 import { CodeBlock } from "../../components/text.tsx";
+import { RefusalBanner } from "./refusal.tsx";
 
 export interface PlaygroundResult {
   content: JsonObject[];
@@ -46,9 +47,11 @@ export function ResultView({ result }: { result: PlaygroundResult }): ReactNode 
   );
   return (
     <Card title="Result" actions={actions}>
-      {result.content.map((block, index) => (
-        <CodeBlock key={index} value={displayedContent(block)} />
-      ))}
+      {refusal ? (
+        <RefusalBanner code={refusal.code} text={String(result.content[0]?.text)} />
+      ) : (
+        result.content.map((block, index) => <CodeBlock key={index} value={displayedContent(block)} />)
+      )}
       {result.content.length === 0 && <CodeBlock value={result.structuredContent ?? "(empty)"} />}
       <Collapsible summary="The whole result, as JSON">
         <CodeBlock value={result} />

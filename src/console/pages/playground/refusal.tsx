@@ -1,0 +1,107 @@
+// The broker words a refusal for a model. The playground and the chat show a person these sentences instead.
+
+import type { ReactNode } from "react";
+import { ownValue } from "../../../core/json.ts";
+import type { RefusalCode } from "../../../core/policy/decision.ts";
+import { EscapedText } from "../../components/text.tsx";
+
+interface Wording {
+  headline: string;
+  /** Matches the part of the broker's message that the code alone does not say, such as which argument is wrong. */
+  facts?: RegExp;
+  advice?: string;
+}
+
+/** The sentence that says what the upstream did. The ones after it advise the model. */
+const CAUSE = /^(?:The call had no effect\. )?(.*?\.)(?: |$)/s;
+const CHECK_FIRST = "If the tool changes anything, check whether it did before you call again.";
+
+const WORDINGS: Record<RefusalCode, Wording> = {
+  not_granted: {
+    headline: "This tool is not available to you.",
+    facts: /^(Your access to this tool expired at \S+)/,
+    advice: "An administrator can grant it.",
+  },
+  revoked: {
+    headline: "A hold has stopped your access to this tool.",
+    advice: "An administrator can restore it.",
+  },
+  connector_disabled: {
+    headline: "This tool's connector is disabled.",
+    advice: "An administrator can enable it.",
+  },
+  tool_changed: {
+    headline: "This tool has changed on its server.",
+    advice: "It is blocked until an administrator reviews it again.",
+  },
+  not_verified: {
+    headline: "This tool has not been confirmed with its server yet.",
+    advice: "Try again later.",
+  },
+  invalid_arguments: {
+    headline: "The arguments do not fit this tool.",
+    facts: /^(.*?)(?: Send simpler ones, or tell the user\.)?$/s,
+  },
+  argument_not_allowed: {
+    headline: "Your access does not cover these arguments.",
+    facts: /^(.*) Change the arguments to fit/s,
+  },
+  provider_denied: {
+    headline: "That provider is not available to you.",
+    advice: "An administrator can connect it, or open it to you.",
+  },
+  approval_required: {
+    headline: "This call was not made, because it needs an approval.",
+    facts: /^(A person has rejected this call .*?\.)/,
+  },
+  overloaded: {
+    headline: "The call was not made.",
+    facts: /(?:not made:|approval, and) (.*?\.)/,
+    advice: "Try again shortly.",
+  },
+  budget_exhausted: { headline: "This run has made all the calls that its budget allows." },
+  rate_limited: {
+    headline: "You have reached the limit on how often you may call this tool.",
+    advice: "Wait, then try again.",
+  },
+  run_blocked: {
+    headline: "The call was not made, because an earlier one is still running or may have taken effect.",
+    advice: "If that one has no outcome, an administrator must resolve it first.",
+  },
+  source_state_required: { headline: "Calls of this run must say which code they come from." },
+  upstream_unreachable: { headline: "The call was not sent.", facts: CAUSE, advice: "Try again later." },
+  upstream_refused: {
+    headline: "The tool's server refused the call, so it had no effect.",
+    facts: CAUSE,
+    advice: "If the arguments are right, an administrator can find out more from the receipt.",
+  },
+  outcome_unknown: { headline: "The outcome of this call is unknown.", facts: CAUSE, advice: CHECK_FIRST },
+  result_rejected: {
+    headline: "The tool ran, but its result is withheld.",
+    facts: /^The result was rejected: (.*?\.)(?: |$)/s,
+    advice: CHECK_FIRST,
+  },
+  store_unavailable: {
+    headline: "The call was not made, because toolgrant cannot reach its database.",
+    advice: "Try again later.",
+  },
+};
+
+/** A newer server may have codes that this page does not know. */
+const UNKNOWN: Wording = { headline: "The call did not complete." };
+
+interface RefusalProps {
+  code: string;
+  /** What the broker told the model. */
+  text: string;
+}
+
+export function RefusalBanner({ code, text }: RefusalProps): ReactNode {
+  const { headline, facts, advice } = ownValue<Wording>(WORDINGS, code) ?? UNKNOWN;
+  const found = facts?.exec(text)?.[1]?.replace(/^./, (first) => first.toUpperCase());
+  return (
+    <div className={`banner ${code === "approval_required" ? "warn" : "bad"}`}>
+      <strong>{headline}</strong> <EscapedText>{[found, advice].filter(Boolean).join(" ")}</EscapedText>
+    </div>
+  );
+}
