@@ -31,6 +31,14 @@ function ratesOf({ permits }: Obligations, caller: Actor): Map<string, NonNullab
 }
 
 /**
+ * What tells apart callers who share a subject, so that one cannot spend another's approval: the API key, or the
+ * repository in a CI job's token. A run's id does that already.
+ */
+function credentialOf({ run, keyId, repository }: Actor): string[] {
+  return run ? [] : [keyId, repository].filter((part) => part !== undefined);
+}
+
+/**
  * What admission must check and spend for this call. Returns undefined for a read outside a run, with no rate
  * and no approval, which therefore takes no lock.
  */
@@ -47,7 +55,10 @@ export function callGuardOf(
   const callIdentity = [subject, run?.id, call.connector, call.tool, call.argumentDigest];
   const duplicateWriteKey = writes && !run ? hashKey(callIdentity) : undefined;
   const approvers = approversOf(obligations);
-  const approval = approvers.length > 0 ? hashKey(callIdentity, reviewed.digest, approvers) : undefined;
+  const approval =
+    approvers.length > 0
+      ? hashKey(callIdentity, reviewed.digest, approvers, ...credentialOf(caller))
+      : undefined;
   const rates = ratesOf(obligations, caller);
   return {
     locks: [run?.lineage[0], duplicateWriteKey, approval, ...rates.keys()].filter(

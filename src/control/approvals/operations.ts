@@ -17,20 +17,21 @@ const approvalsList = defineOperation({
   who: "caller",
   route: "GET /approvals",
   input: closedObject({
+    id: Type.Optional(textLine(63, "Only this request.")),
     state: Type.Optional(ApprovalStateSchema),
     ...ROW_PAGING,
     // The maximum is lower than for other lists, since each approval may hold large arguments.
     limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 200, description: "Default 50." })),
   }),
   output: closedObject({ approvals: Type.Array(ApprovalSchema), next: NextCursor }),
-  async run({ control, actor }, { state, ...page }) {
+  async run({ control, actor }, { id, state, ...page }) {
     const visible = {
       subject: actor.subject,
       repository: actor.repository,
       principals: actor.admin ? undefined : approverPrincipals(actor),
     };
     const { rows, next } = await paginateRows(page, (range) =>
-      readApprovals(control.db, { state, ...visible, ...range }),
+      readApprovals(control.db, { id, state, ...visible, ...range }),
     );
     return { approvals: rows.map(toApproval), next };
   },

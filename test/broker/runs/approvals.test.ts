@@ -100,6 +100,22 @@ test("an approval ends when it is rejected, expires, or the tool or its approver
   expect(tracker.calls).toEqual([]);
 });
 
+test("only the key that asked can spend an approval, and a request is found by its id", async () => {
+  const { ana, key, as, call } = await dispatching({ grants: [people()] });
+  const [lee, bob, spare] = [await key("lee", "leads"), await key("bob"), await key("ana", "payments")];
+  const read = (holder) => call(holder, "get_issue", { key: "PAY-1" });
+  const { approvalId: id } = await read(ana);
+  await as(lee, "approvals_approve", { id });
+
+  const other = await read(spare);
+
+  expect(other.code).toBe("approval_required");
+  expect(other.approvalId).not.toBe(id);
+  expect((await as(ana, "approvals_list", { id })).approvals).toMatchObject([{ id, state: "approved" }]);
+  expect((await as(bob, "approvals_list", { id })).approvals).toEqual([]);
+  expect((await read(ana)).code).toBe("ok");
+});
+
 test.skipIf(!hasPostgres)(
   "racing calls on two brokers make one request, and spend one approval once",
   async () => {

@@ -90,6 +90,7 @@ export async function lockApproval(tx: Queryable, id: string): Promise<StoredApp
 export async function readApprovals(
   db: Queryable,
   filter: {
+    id?: string;
     state?: ApprovalState;
     principals?: string[];
     subject: string;
@@ -101,6 +102,7 @@ export async function readApprovals(
   return db.query(
     `select ${COLUMNS} from approvals
      where ($1::text is null or ${STATE} = $1) and ($2::bigint is null or seq < $2)
+       and ($7::text is null or id = $7)
        and ($3::text[] is null or approvers && $3 or (dispatcher = $4 and (
          run is null or exists (select from runs r where r.id = approvals.run and ${inClaimedRepository("$6")})
        )))
@@ -112,6 +114,7 @@ export async function readApprovals(
       filter.subject,
       filter.limit,
       filter.repository ?? null,
+      filter.id ?? null,
     ],
   );
 }
