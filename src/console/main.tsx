@@ -2,6 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
+import { ignoreRepeatedPresses } from "./components/repeated-presses.ts";
 import { applyTheme } from "./components/theme.tsx";
 import { queryClient } from "./data/queries.ts";
 import "./styles/base.css";
@@ -14,6 +15,7 @@ import "./styles/playground.css";
 import "./styles/chat.css";
 
 applyTheme();
+ignoreRepeatedPresses();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>

@@ -1,7 +1,6 @@
 // The whole console shares one dialog, so that it stays open even if the table row that opened it disappears.
-import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useId, useRef, useState } from "react";
-import { queryClient } from "../data/queries.ts";
+import { queryClient, useAction } from "../data/queries.ts";
 import { type FormValues, handleSubmit } from "./fields.tsx";
 import { ErrorBanner } from "./states.tsx";
 import { EscapedText } from "./text.tsx";
@@ -31,7 +30,7 @@ function Dialog({
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const close = (): void => dialog.current?.close();
-  const { mutate, data, error, isPending } = useMutation({
+  const { mutate, data, error, isPending } = useAction({
     mutationFn: action.run,
     // Refetch after a failure too: an action that failed halfway may still have placed a hold.
     onSettled: () => void queryClient.invalidateQueries(),
@@ -52,10 +51,7 @@ function Dialog({
       onCancel={(event) => isPending && event.preventDefault()}
       onClose={() => onClose(message)}
     >
-      <form
-        className="stack"
-        onSubmit={handleSubmit((values) => (result ? close() : isPending || mutate(values)))}
-      >
+      <form className="stack" onSubmit={handleSubmit((values) => (data ? close() : mutate(values)))}>
         <h2 id={id} tabIndex={result ? -1 : undefined}>
           <EscapedText>{action.title}</EscapedText>
         </h2>

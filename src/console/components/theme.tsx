@@ -24,7 +24,7 @@ export function ThemeButton(): ReactNode {
     setTheme(chosen);
   }
   return (
-    <button type="button" className="quiet small" onClick={next}>
+    <button type="button" data-repeatable className="quiet small" onClick={next}>
       Theme: {theme}
     </button>
   );

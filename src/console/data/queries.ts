@@ -3,9 +3,13 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  type UseMutationOptions,
+  type UseMutationResult,
   type UseQueryResult,
+  useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import { useLayoutEffect, useRef } from "react";
 import { isFault } from "../../core/fault.ts";
 import type { InputOf, OperationName, OutputOf } from "../../sdk/index.ts";
 import { api } from "./api.ts";
@@ -59,6 +63,29 @@ export function useOperation<Name extends OperationName>(
     ...(once && { refetchInterval: false, refetchOnWindowFocus: false }),
     ...(keepPrevious && { placeholderData: keepPreviousData }),
   });
+}
+
+/**
+ * `useMutation` for something that a person starts. `mutate` does nothing from the moment that it is called
+ * until the outcome is on the screen. Checking `isPending` is not enough, since that changes only at the next
+ * render.
+ */
+export function useAction<Data, Input = void>(
+  options: UseMutationOptions<Data, Error, Input>,
+): UseMutationResult<Data, Error, Input> {
+  const mutation = useMutation(options);
+  const running = useRef(false);
+  useLayoutEffect(() => {
+    running.current = mutation.isPending;
+  });
+  return {
+    ...mutation,
+    mutate(...input) {
+      if (running.current) return;
+      running.current = true;
+      mutation.mutate(...input);
+    },
+  };
 }
 
 export type CurrentUser = OutputOf<"whoami">;

@@ -1,0 +1,44 @@
+import { describe, expect, test } from "vitest";
+import { has } from "../support/programs.ts";
+import { openBrowser } from "./browser.ts";
+import { createScene } from "./scene.ts";
+
+describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
+  test("a dialog acts once, however its button is pressed", async () => {
+    const { world, server, root } = await createScene();
+    const { page, signIn, button, field, dialog, row, sees } = await openBrowser(server);
+    const keysOf = async (subject) =>
+      (await world.admin("key_list", {})).keys.filter((key) => key.subject === subject);
+    async function startKey(subject) {
+      await button("Create a key").click();
+      await field("Subject").fill(subject);
+    }
+    await signIn(root, "/keys");
+
+    // Both submissions come before the page renders again.
+    await startKey("twice");
+    await dialog.locator("form").evaluate((form) => [form.requestSubmit(), form.requestSubmit()]);
+    await button("Done").click();
+    await row("twice").first().waitFor();
+    expect(await keysOf("twice")).toHaveLength(1);
+
+    // The server answers between the two clicks, so the second lands on Done.
+    await startKey("slowly");
+    await button("Create").click();
+    await button("Done").hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    expect(await dialog.isVisible()).toBe(true);
+    await sees(/^tg_/, dialog);
+    await button("Done").click();
+
+    // Enter, held down on the button that opens a dialog, does not confirm it.
+    await button("Revoke", row("slowly")).focus();
+    await page.keyboard.down("Enter");
+    await dialog.waitFor();
+    await page.keyboard.down("Enter");
+    await page.keyboard.up("Enter");
+    await button("Cancel").click();
+    expect(await keysOf("slowly")).toMatchObject([{ state: "active" }]);
+  });
+});
