@@ -35,14 +35,14 @@ test("requests are read as the schema says, and every mistake is a problem with 
 
   const deep = `{"connector":"a","tool":"b","arguments":{"a":${"[".repeat(1e5)}${"]".repeat(1e5)}}}`;
   for (const [route, body, status, code, detail, headers] of [
-    ["GET /keys?limit=many", undefined, 400, "invalid_input", "limit must be integer"],
+    ["GET /keys?limit=many", undefined, 400, "invalid_input", '"limit" must be a whole number'],
     ["GET /unused?since=0000-01-01T00:00:00Z", undefined, 400, "invalid_input", "since"],
     ["GET /calls?since=2026-01-01T00:00:00-23:00", undefined, 400, "invalid_input", "since"],
     ["GET /keys?limit=1&limit=2", undefined, 400, "invalid_input", "twice"],
     ["GET /keys?__proto__=1", undefined, 400, "invalid_input", "no parameter"],
     ["POST /sync?acceptRewind=abcdef0", undefined, 400, "invalid_input", "in the body"],
     ["POST /keys", { subject: "ana", role: "x" }, 400, "invalid_input", 'no field "role"'],
-    ["POST /keys", {}, 400, "invalid_input", "needs subject"],
+    ["POST /keys", {}, 400, "invalid_input", '"subject" is required'],
     ["POST /keys", "[]", 400, "invalid_input", "JSON object"],
     ["POST /keys", "{", 400, "invalid_input", "not JSON"],
     ["POST /explain", deep, 400, "invalid_input", "nested too deeply"],

@@ -41,4 +41,22 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Cancel").click();
     expect(await keysOf("slowly")).toMatchObject([{ state: "active" }]);
   });
+
+  test("an error names fields by their labels, and pages instead of commands", async () => {
+    const { server, root } = await createScene();
+    const { page, signIn, button, field, dialog } = await openBrowser(server);
+    const alert = (within) => () => within.getByRole("alert").textContent();
+    await signIn(root, "/keys");
+
+    await button("Create a key").click();
+    await field("Subject", dialog).fill("ci\u200bbot");
+    await field("Lifetime").fill("a while");
+    await button("Create").click();
+    await expect
+      .poll(alert(dialog))
+      .toMatch(/^“Subject” must be one line of text, with no invisible characters\. “Lifetime” /);
+
+    await page.goto("/calls/01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d");
+    await expect.poll(alert(page)).toContain("The Calls page shows the ids.");
+  });
 });

@@ -4,6 +4,7 @@
 import type { ReactNode } from "react";
 import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine, invisibleCharacters } from "../../core/text/escape.ts";
+import { inConsoleTerms } from "./console-terms.ts";
 
 /** After this many runs of invisible characters, the rest are still written out, but not highlighted. */
 const MAX_HIGHLIGHTS = 500;
@@ -35,7 +36,7 @@ export function Code({ children }: { children: string }): ReactNode {
 
 /** A message from the toolgrant server, in which backticks mark code. */
 export function ServerMessage({ children }: { children: string }): ReactNode {
-  return children
+  return inConsoleTerms(children)
     .split(/`([^`]+)`/)
     .map((piece, index) =>
       index % 2 === 1 ? <Code key={index}>{piece}</Code> : <EscapedText key={index}>{piece}</EscapedText>,

@@ -1,39 +1,58 @@
 import type { Static, TSchema } from "typebox";
-import { Errors } from "typebox/schema";
+import { Errors, Pointer } from "typebox/schema";
 import { Fault } from "../../core/fault.ts";
 import { type Json, roundNumbers } from "../../core/json.ts";
 import { parseJson, stringifyJson } from "../../core/json-text.ts";
-import { escapeLine, quoted } from "../../core/text/escape.ts";
+import { describeExpected } from "../../core/manifest/reading/scalars.ts";
+import type { FieldSchema } from "../../core/manifest/schema.ts";
+import { quoted } from "../../core/text/escape.ts";
 
 type SchemaError = ReturnType<typeof Errors>[1][number];
 
 const HINT = "Correct it and try again; nothing was changed.";
 const MAX_FIELD_LENGTH = 100;
 
-/** Turns a schema error into sentences. They never quote a value, which could be a secret in the wrong field. */
-function describe(error: SchemaError): string[] {
-  const field = escapeLine(error.instancePath.slice(1, MAX_FIELD_LENGTH).replaceAll("/", ".")) || "input";
+/** What is wrong with a value, worded to follow the name of its field. */
+function complaint(error: SchemaError, schema: FieldSchema): string {
   switch (error.keyword) {
-    case "additionalProperties":
-    case "anyOf":
-      return [];
-    case "boolean":
-      return [`There is no field ${quoted(field)}.`];
-    case "required":
-      return [`The ${field} needs ${error.params.requiredProperties.join(" and ")}.`];
-    case "enum":
-      return [`The ${field} must be one of ${error.params.allowedValues.join(", ")}.`];
-    case "format": {
-      const { format } = error.params;
-      const wanted =
-        format === "date-time" ? "a time such as 2027-03-31T17:00:00Z" : `in the format ${format}`;
-      return [`The field ${quoted(field)} must be ${wanted}.`];
-    }
+    case "minLength":
+    case "minItems":
+      return error.params.limit === 1 ? "must not be empty" : error.message;
+    case "maxLength":
+      return `must be at most ${error.params.limit} characters long`;
+    case "maxItems":
+      return `must list at most ${error.params.limit}`;
+    case "minimum":
+      return `must be at least ${error.params.limit}`;
+    case "maximum":
+      return `must be at most ${error.params.limit}`;
+    case "format":
     case "pattern":
-      return [`The ${field} has a character that is not allowed there.`];
+      return schema.title ? `must be ${schema.title}` : "is not valid";
+    case "const":
+    case "enum":
+    case "type":
+      return `must be ${describeExpected(schema) || "of another type"}`;
     default:
-      return [`The ${field} ${error.message}.`];
+      return error.message;
   }
+}
+
+/**
+ * Turns a schema error into sentences. They never quote a value, which could be a secret in the wrong field. The
+ * console finds the words `The field "NAME"` in them, and shows that field's label instead.
+ */
+function describe(error: SchemaError, root: TSchema): string[] {
+  if (error.keyword === "additionalProperties" || error.keyword === "anyOf") return [];
+  const field = (path = error.instancePath): string =>
+    quoted(path.slice(1, MAX_FIELD_LENGTH).replaceAll("/", "."));
+  if (error.keyword === "boolean") return [`There is no field ${field()}.`];
+  if (error.keyword === "required")
+    return error.params.requiredProperties.map(
+      (name) => `The field ${field(`${error.instancePath}/${name}`)} is required.`,
+    );
+  const schema = (Pointer.Get(root, error.schemaPath.slice(1)) ?? {}) as FieldSchema;
+  return [`${error.instancePath === "" ? "The input" : `The field ${field()}`} ${complaint(error, schema)}.`];
 }
 
 /**
@@ -55,5 +74,6 @@ export function validateInput<Schema extends TSchema>(
   }
   const [valid, errors] = Errors(schema, rounded);
   if (valid) return input as Static<Schema> & object;
-  throw new Fault("invalid_input", [...new Set(errors.flatMap(describe))].join(" "), HINT);
+  const sentences = new Set(errors.flatMap((error) => describe(error, schema)));
+  throw new Fault("invalid_input", [...sentences].join(" "), HINT);
 }

@@ -34,7 +34,7 @@ export function authorise(actor: Actor, { who, name }: { who: "admin" | "caller"
   throw new Fault(
     "forbidden",
     `Only an administrator may use ${name}.`,
-    "Use a key made with --admin, or sign in as a member of TOOLGRANT_ADMIN_GROUPS.",
+    "Use an administrator's key, or sign in as a member of an administrators' group.",
   );
 }
 

@@ -1,8 +1,10 @@
 import ms, { type StringValue } from "ms";
 
-/** Stricter than the `ms` package, which also accepts `5` and `-5m`. */
+/** As a manifest has it. Stricter than the `ms` package, which also accepts `5` and `-5m`. */
 export const DURATION_PATTERN = "^[0-9]{1,9}(ms|s|m|h|d)$";
-const DURATION = new RegExp(DURATION_PATTERN);
+/** As a person may type it into a flag or a form: the unit may also be a word, as in `90 days`. */
+export const TYPED_DURATION_PATTERN = "^[0-9]{1,9}(ms|s|m|h|d| ?(second|minute|hour|day|week|year)s?)$";
+const DURATION = new RegExp(TYPED_DURATION_PATTERN);
 
 /** Returns milliseconds, or undefined if the text is not a whole number with a unit. */
 export function parseDuration(text: string): number | undefined {
