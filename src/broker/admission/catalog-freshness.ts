@@ -63,7 +63,8 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     const connector = state.policy.connectors.get(name);
     const connection = connector && state.connection(connector);
     const target = connection?.active;
-    return target && isStale(state, connection, calledAt) ? { connection, target } : undefined;
+    const job = target && { connection, target };
+    return job && mayContact(state, job) && isStale(state, job.connection, calledAt) ? job : undefined;
   }
 
   async function runDiscovery(
@@ -93,7 +94,7 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
     isStale,
     recheck: ({ connector, active }, caller, calledAt) =>
       joinOrStart(active?.endpointDigest ?? "", async () => {
-        // Another process may have just checked this Connector, or it may have been disabled.
+        // Another process may have just checked this Connector, or it may have been disabled or held.
         const state = await viewOf(await control.states.fresh(), caller);
         return runDiscovery(staleDiscovery(state, connector.name, calledAt));
       }),
@@ -101,9 +102,8 @@ export function createCatalogFreshness(control: Control, viewOf: RunViews): Cata
       // A discovery that is already under way may have begun before the announcement. The next one cannot have,
       // so two rounds are enough.
       for (let round = 0; round < 2; round++) {
-        const state = await control.states.fresh();
-        const stale = staleDiscovery(state, name, announcedAt);
-        if (stale === undefined || !mayContact(state, stale)) break;
+        const stale = staleDiscovery(await control.states.fresh(), name, announcedAt);
+        if (stale === undefined) break;
         const isJoined = running.has(stale.target.endpointDigest);
         const problem = await joinOrStart(stale.target.endpointDigest, () => runDiscovery(stale, signal));
         if (!isJoined) return problem;

@@ -1,19 +1,20 @@
 // Gets the credential of a Connector as it is written in the config directory, where it may not be applied yet.
 import { createTokenCache } from "../../control/credentials/oauth/token-cache.ts";
+import { draftTokenRecord } from "../../control/credentials/oauth/token-record.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Connector, OAuthConfig } from "../../core/manifest/manifest.ts";
 import { describeSecret, pairingMatcher, secretPairings } from "../../core/manifest/secret.ts";
 import type { GuardedFetch } from "../../io/http/fetch.ts";
 import type { AccessToken } from "../../io/mcp/endpoint.ts";
-import { databaseExists } from "../../io/postgres/open.ts";
 import { readSecret } from "../../io/secrets/source.ts";
+import { assertNotHeld, hasLiveState } from "../connectors/held.ts";
 import type { Cli } from "../context.ts";
-import { draftTokenRecord, signInLocally } from "./sign-in.ts";
+import { signInLocally } from "./sign-in.ts";
 
 /** Does applied state already send this Connector's secret to this Connector's host? */
 async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
   if (spec.auth.type === "none") return true;
-  if (cli.settings.url === undefined && !databaseExists(cli.settings)) return false;
+  if (!hasLiveState(cli)) return false;
   const { pairings } = await (await cli.client()).call("pairings", {});
   return secretPairings(spec).every(pairingMatcher(pairings));
 }
@@ -21,12 +22,14 @@ async function isPaired(cli: Cli, { spec }: Connector): Promise<boolean> {
 /**
  * Reads the Connector's secret, and asks before it goes to a host that applied state does not already send it
  * to. A manifest from someone else's branch could pair one of this person's secrets with any host.
+ * Every command that contacts a server from this machine begins here, so this also throws if the Connector is held.
  */
 export async function localSecret(
   cli: Cli,
   connector: Connector,
   yes: boolean | undefined,
 ): Promise<string | undefined> {
+  await assertNotHeld(cli, connector);
   const pairings = secretPairings(connector.spec);
   const ref = pairings[0]?.secret;
   if (ref === undefined) return undefined;
@@ -72,7 +75,7 @@ async function localToken(
     return await tokenCache.load(record, false);
   } catch (error) {
     if (!cli.interactive || !isFault(error, "login_required")) throw error;
-    await signInLocally(cli, record);
+    await signInLocally(cli, connector, record);
     return tokenCache.load(record, false);
   }
 }

@@ -1,4 +1,6 @@
-import { type LoginResult, needsNoLogin } from "../../control/credentials/oauth/login.ts";
+import { requireLoginAuth } from "../../control/connectors/login.ts";
+import type { LoginResult } from "../../control/credentials/oauth/login.ts";
+import { draftTokenRecord } from "../../control/credentials/oauth/token-record.ts";
 import { digestOf } from "../../core/digest.ts";
 import { type Connector, manifestKey } from "../../core/manifest/manifest.ts";
 import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
@@ -7,7 +9,7 @@ import { findConnector, loadConfig } from "../authoring/config.ts";
 import { noteConnectorStep } from "../authoring/connector-step.ts";
 import type { Cli } from "../context.ts";
 import { localSecret } from "./local.ts";
-import { draftTokenRecord, signIn, signInLocally } from "./sign-in.ts";
+import { signIn, signInLocally } from "./sign-in.ts";
 
 interface LoginOptions {
   port?: number;
@@ -21,11 +23,10 @@ async function loginToDraft(
   { port, yes }: LoginOptions,
 ): Promise<LoginResult> {
   assertPrerequisitesMet(connector);
-  const { auth } = connector.spec;
-  if (auth.type !== "oauth2" || auth.flow !== "authorization_code")
-    throw needsNoLogin(connector.metadata.name);
+  const auth = requireLoginAuth(connector);
   await cli.client({ share: true });
-  return signInLocally(cli, draftTokenRecord(connector, auth, await localSecret(cli, connector, yes)), port);
+  const record = draftTokenRecord(connector, auth, await localSecret(cli, connector, yes));
+  return signInLocally(cli, connector, record, port);
 }
 
 async function loginToApplied(cli: Cli, connector: string, { port }: LoginOptions): Promise<LoginResult> {

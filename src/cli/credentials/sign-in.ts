@@ -6,10 +6,9 @@ import {
   type LoginStart,
   startLogin,
 } from "../../control/credentials/oauth/login.ts";
-import { loginId, type TokenRecord } from "../../control/credentials/oauth/token-record.ts";
-import type { Connector, OAuthConfig } from "../../core/manifest/manifest.ts";
-import { credentialSourceKey } from "../../core/manifest/secret.ts";
-import { toOAuthClient } from "../../io/oauth/client.ts";
+import type { TokenRecord } from "../../control/credentials/oauth/token-record.ts";
+import type { Connector } from "../../core/manifest/manifest.ts";
+import { assertNotHeld } from "../connectors/held.ts";
 import type { Cli } from "../context.ts";
 import { startCallbackServer } from "./callback-server.ts";
 
@@ -45,23 +44,21 @@ export async function signIn(
   }
 }
 
-/** The token record that a Connector in the config directory will use once it is applied. */
-export function draftTokenRecord(
-  { metadata, spec }: Connector,
-  auth: OAuthConfig,
-  secret: string | undefined,
-): TokenRecord {
-  const connector = metadata.name;
-  const id = loginId({ connector, source: credentialSourceKey(spec), label: auth.revision });
-  return { id, connector, client: toOAuthClient(spec.url, auth, secret), headers: spec.headers };
-}
-
 /** Signs in from this process, and stores the tokens directly in the database. */
-export async function signInLocally(cli: Cli, record: TokenRecord, port?: number): Promise<LoginResult> {
+export async function signInLocally(
+  cli: Cli,
+  connector: Connector,
+  record: TokenRecord,
+  port?: number,
+): Promise<LoginResult> {
   const { control, actor } = (await cli.client({ share: true })).local;
   const steps: LoginSteps = {
     start: (redirectUri) => startLogin(control, record, actor.subject, redirectUri),
-    finish: (answer) => finishLogin(control, record, actor.subject, answer),
+    async finish(answer) {
+      // A hold may have been placed while the person was signing in.
+      await assertNotHeld(cli, connector);
+      return finishLogin(control, record, actor.subject, answer);
+    },
   };
   return signIn(cli, steps, port);
 }

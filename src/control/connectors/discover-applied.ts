@@ -6,7 +6,7 @@ import { asFault } from "../../core/status/problem.ts";
 import type { Control } from "../control.ts";
 import { requireAppliedConnector } from "../state/live.ts";
 import { discoverTarget } from "./discover.ts";
-import { mayContact } from "./schedule.ts";
+import { assertOpen } from "./held.ts";
 
 /**
  * Lists an applied Connector's tools now. It uses the newest stored credential version, since the next Review will
@@ -21,13 +21,7 @@ export async function discoverApplied(
   const { manifest: connector } = connection.connector;
   const target = connection.candidate ?? connection.active;
   assertPrerequisitesMet(connector);
-  if (!connection.open || (target && !mayContact(state, { connection, target }))) {
-    throw new Fault(
-      "connector_disabled",
-      `${name} is disabled or held, so nothing is sent to it.`,
-      "Enable or restore it first.",
-    );
-  }
+  assertOpen(state, connection);
   if (target === undefined) {
     throw new Fault(
       "secret_unavailable",

@@ -1,46 +1,46 @@
+// Contacts the server of a draft: a Connector that need not be applied.
+
+import Type from "typebox";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { describeSecret, pairingMatcher, secretPairings } from "../../core/manifest/secret.ts";
 import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
 import { asFault } from "../../core/status/problem.ts";
-import { createUpstreamEndpoint } from "../../io/mcp/endpoint.ts";
-import { toOAuthClient } from "../../io/oauth/client.ts";
+import { type AccessToken, createUpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
+import { draftTokenRecord } from "../credentials/oauth/token-record.ts";
+import { textLine } from "../operations/fields.ts";
 import { appliedPairings } from "../state/live.ts";
+import { tokenCacheFor } from "./endpoints.ts";
+import { appliedOf, assertDraftNotHeld, disabledFault } from "./held.ts";
 
-async function draftCredential(
-  control: Control,
-  { spec }: Connector,
-  secret: string | undefined,
-): Promise<string | undefined> {
-  if (spec.auth.type !== "oauth2") return secret;
-  if (spec.auth.flow === "authorization_code") {
-    throw new Fault(
-      "login_required",
-      "A person must sign in to this server, and that needs an applied Connector.",
-      "Propose the Connector alone and merge it, run `toolgrant login`, and then review it.",
-    );
-  }
-  const { clientCredentials } = await import("../../io/oauth/token-requests.ts");
-  return (await clientCredentials(control.fetch, toOAuthClient(spec.url, spec.auth, secret), spec.headers))
-    .accessToken;
-}
+export const SendSecretTo = Type.Optional(
+  Type.Array(textLine(300), {
+    maxItems: 2,
+    description: "Origins, such as https://mcp.example.com, that a person has agreed to send the secret to.",
+  }),
+);
 
 /**
- * Lists the tools of a Connector that need not be applied, and stores no catalog or secret. The secret is sent only
- * to origins that an applied Connector already sends it to, or that the administrator lists in `confirmed`. An
- * admin event is recorded before anything is sent.
+ * Throws unless the draft's server may be contacted, and returns the draft's secret if it has one. The secret may go
+ * only to origins that an applied Connector already sends it to, or that the administrator lists in `confirmed`.
  */
-export async function discoverDraft(
-  { control, record }: { control: Control; record(details: object): Promise<void> },
-  connector: Connector,
+export async function admitDraft(
+  { states, settings, workspace }: Control,
+  draft: Connector,
   confirmed: string[] = [],
-): Promise<Catalog> {
-  assertPrerequisitesMet(connector);
-  const isPaired = pairingMatcher(appliedPairings(await control.states.fresh()));
-  const sent = secretPairings(connector.spec);
+): Promise<string | undefined> {
+  const { metadata, spec } = draft;
+  assertPrerequisitesMet(draft);
+  const state = await states.fresh();
+  assertDraftNotHeld(appliedOf(state), draft);
+  // The hold that comes with disabling a Connector ends when that is applied, and its server must stay cut off.
+  if (!spec.enabled && state.policy.connectors.has(metadata.name)) throw disabledFault(metadata.name);
+
+  const isPaired = pairingMatcher(appliedPairings(state));
+  const sent = secretPairings(spec);
   const unknown = sent.filter((pairing) => !isPaired(pairing) && !confirmed.includes(pairing.origin));
   if (unknown[0]) {
     const origins = unknown.map(({ origin }) => origin);
@@ -50,11 +50,35 @@ export async function discoverDraft(
       `If that is intended, ask again with sendSecretTo: ${JSON.stringify(origins)}.`,
     );
   }
+  return sent[0] && readSecret(sent[0].secret, settings, workspace?.dir);
+}
 
-  await record({ tested: connector.spec.url, sent });
-  const secret = sent[0] && (await readSecret(sent[0].secret, control.settings, control.workspace?.dir));
-  const credential = await draftCredential(control, connector, secret);
-  const found = await (await control.upstreams()).discover(createUpstreamEndpoint(connector, credential));
+async function draftCredential(
+  control: Control,
+  draft: Connector,
+  secret: string | undefined,
+): Promise<AccessToken | string | undefined> {
+  const { auth } = draft.spec;
+  if (auth.type !== "oauth2") return secret;
+  const record = draftTokenRecord(draft, auth, secret);
+  if (auth.flow === "authorization_code") return tokenCacheFor(control, record).load(record, false);
+  const { clientCredentials } = await import("../../io/oauth/token-requests.ts");
+  return (await clientCredentials(control.fetch, record.client, record.headers)).accessToken;
+}
+
+/**
+ * Lists a draft's tools, and stores no catalog or secret. If it takes an OAuth login, somebody must have logged in to
+ * it. An admin event is recorded before anything is sent.
+ */
+export async function discoverDraft(
+  { control, record }: { control: Control; record(details: object): Promise<void> },
+  draft: Connector,
+  confirmed?: string[],
+): Promise<Catalog> {
+  const secret = await admitDraft(control, draft, confirmed);
+  await record({ tested: draft.spec.url, sent: secretPairings(draft.spec) });
+  const credential = await draftCredential(control, draft, secret);
+  const found = await (await control.upstreams()).discover(createUpstreamEndpoint(draft, credential));
   if (found.kind === "catalog") return found.catalog;
   throw asFault(found.problem);
 }

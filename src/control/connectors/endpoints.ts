@@ -31,7 +31,7 @@ export function tokenRecordOf(
   return { id, connector: version.connector, client, headers: spec.headers };
 }
 
-function tokenCacheFor(control: Control, { id }: TokenRecord): TokenCache {
+export function tokenCacheFor(control: Control, { id }: TokenRecord): TokenCache {
   const caches = tokenCaches.get(control) ?? new Map<string, TokenCache>();
   const tokenCache = caches.get(id) ?? createTokenCache(control);
   tokenCaches.set(control, caches.set(id, tokenCache));

@@ -1,14 +1,23 @@
-import Type from "typebox";
+import Type, { type Static } from "typebox";
 import { digestOf } from "../../core/digest.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { listSecrets } from "../../io/secrets/source.ts";
-import { appliedTokenRecord, finishLogin } from "../connectors/login.ts";
+import { SendSecretTo } from "../connectors/discover-draft.ts";
+import { admittedTokenRecord, appliedTokenRecord, finishLogin } from "../connectors/login.ts";
+import type { Control } from "../control.ts";
 import { defineOperation } from "../operations/define.ts";
 import { textLine } from "../operations/fields.ts";
+import {
+  ConnectorDraftInput,
+  connectorFromInput,
+  requireResolvedConnector,
+} from "../proposals/input/connector.ts";
+import { openProposalBase } from "../proposals/propose-change.ts";
 import { appliedPairings } from "../state/live.ts";
 import { KeyUsageSchema, readKeyUsage, reencryptAll } from "./keyring.ts";
 import { startLogin } from "./oauth/login.ts";
+import type { TokenRecord } from "./oauth/token-record.ts";
 
 const secretList = defineOperation({
   name: "secret_list",
@@ -55,22 +64,47 @@ const pairings = defineOperation({
   run: async ({ control }) => ({ pairings: appliedPairings(await control.states.fresh()) }),
 });
 
+const { connector: _, ...DRAFT_FIELDS } = ConnectorDraftInput.properties;
+const LoginTarget = closedObject({
+  connector: textLine(63),
+  draft: Type.Optional(
+    closedObject(DRAFT_FIELDS, {
+      description: "The fields of a Connector as for connector_test. Without it, the applied one is meant.",
+    }),
+  ),
+  sendSecretTo: SendSecretTo,
+});
+
+async function tokenRecordFor(
+  control: Control,
+  { connector, draft, sendSecretTo }: Static<typeof LoginTarget>,
+): Promise<TokenRecord> {
+  if (draft === undefined) return appliedTokenRecord(control, connector);
+  const { config } = await openProposalBase(control);
+  const resolved = requireResolvedConnector(config, connectorFromInput(config, { ...draft, connector }));
+  return admittedTokenRecord(control, resolved, sendSecretTo);
+}
+
 const loginStart = defineOperation({
   name: "login_start",
-  summary: "Begin the OAuth login of an applied Connector, and give the page where a person signs in.",
+  summary: "Begin the OAuth login of a Connector, and give the page where a person signs in.",
   who: "admin",
   route: "POST /connectors/{connector}/login",
   input: closedObject({
-    connector: textLine(63),
-    redirectUri: Type.String({ pattern: "^http://(127\\.0\\.0\\.1|localhost):[0-9]{1,5}/callback$" }),
+    ...LoginTarget.properties,
+    redirectUri: textLine(2_000, "PUBLIC_URL/connected, or /callback or /connected on loopback."),
   }),
   output: closedObject({
     authorizationUrl: Type.String(),
     scopes: Type.Array(Type.String()),
     ticket: Type.String({ description: "For login_finish, within ten minutes." }),
   }),
-  run: async ({ control, actor }, { connector, redirectUri }) =>
-    startLogin(control, await appliedTokenRecord(control, connector), actor.subject, redirectUri),
+  async run({ control, actor, record }, input) {
+    const tokenRecord = await tokenRecordFor(control, input);
+    // As with a test, the audit trail shows every server that is contacted on the word of a draft.
+    if (input.draft) await record({ tested: tokenRecord.client.url });
+    return startLogin(control, tokenRecord, actor.subject, input.redirectUri);
+  },
 });
 
 /**
@@ -83,7 +117,7 @@ const loginFinish = defineOperation({
   who: "admin",
   route: "PUT /connectors/{connector}/login",
   input: closedObject({
-    connector: textLine(63),
+    ...LoginTarget.properties,
     ticket: Type.String({ maxLength: 65_536 }),
     query: Type.String({ maxLength: 16_384, description: "Of the address that the browser came back to." }),
   }),
@@ -94,7 +128,7 @@ const loginFinish = defineOperation({
     expiresAt: orNull(Type.String({ description: "When a login that cannot be renewed ends." })),
   }),
   run: async ({ control, actor }, input) =>
-    finishLogin(control, await appliedTokenRecord(control, input.connector), actor.subject, input),
+    finishLogin(control, await tokenRecordFor(control, input), actor.subject, input),
 });
 
 const keyringList = defineOperation({

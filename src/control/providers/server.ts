@@ -1,12 +1,12 @@
 import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
-import { holdTarget } from "../../core/policy/holds.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { openProviderAdmin, type ProviderAdmin } from "../../io/providers/admin.ts";
 import type { AdminApiProvider } from "../../io/providers/schemas.ts";
 import { readSecret } from "../../io/secrets/source.ts";
+import { assertNoHold } from "../connectors/held.ts";
 import type { Control } from "../control.ts";
 import { type LiveState, requireAppliedConnector } from "../state/live.ts";
 
@@ -51,10 +51,7 @@ export async function openProviderServer(
   assertPrerequisitesMet(connector);
   const { name } = connector.metadata;
   const { url, headers, adminSecret } = connector.spec;
-  if (state.holds.has(holdTarget.connector(name))) {
-    const hint = `End the hold with \`toolgrant restore connector/${name}\`.`;
-    throw new Fault("connector_disabled", `Connector "${name}" is held, so no secret is sent to it.`, hint);
-  }
+  assertNoHold(state.holdList, name);
   if (adminSecret === undefined) {
     const hint = "Add `adminSecret: { file: NAME }`, naming the server's admin token, and apply it.";
     throw new Fault("secret_unavailable", `The applied Connector "${name}" has no adminSecret.`, hint);

@@ -44,7 +44,8 @@ async function registerClient(
     headers: { "content-type": "application/json", accept: "application/json" },
     body: JSON.stringify({
       client_name: "toolgrant",
-      application_type: "native",
+      // Only a native client may return to plain HTTP, which a login does only on loopback.
+      application_type: redirectUri.startsWith("http:") ? "native" : "web",
       redirect_uris: [redirectUri],
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],

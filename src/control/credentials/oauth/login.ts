@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "../../../core/fault.ts";
+import { quoted } from "../../../core/text/escape.ts";
 import type { PendingAuthorization } from "../../../io/oauth/authorize.ts";
 import { recordAdminEvent } from "../../../io/postgres/tables/admin-events.ts";
 import { bumpConnectionsVersion, lockConnections } from "../../../io/postgres/tables/credentials.ts";
@@ -29,17 +30,35 @@ export interface LoginResult {
 }
 
 export const LOGIN_TIMEOUT = 10 * 60_000;
+const LOOPBACK_REDIRECT = /^http:\/\/(127\.0\.0\.1|localhost)(:[0-9]{1,5})?\/(callback|connected)$/;
 
 function ticketContext({ id }: TokenRecord, by: string): string {
   return `login ${id} ${by}`;
 }
 
+/**
+ * The browser may be sent back only to the person's own machine or to the console, since whoever is at that address
+ * gets the authorization code.
+ */
+function assertOwnRedirect(redirectUri: string, publicUrl: string | undefined): void {
+  const consolePage = publicUrl && new URL("/connected", publicUrl);
+  if (LOOPBACK_REDIRECT.test(redirectUri) || (consolePage && redirectUri === consolePage.href)) return;
+  throw new Fault(
+    "invalid_input",
+    `A login cannot return to ${quoted(redirectUri)}.`,
+    consolePage
+      ? `Open the console at ${consolePage.origin}, and log in from there.`
+      : "Whoever runs toolgrant must set TOOLGRANT_PUBLIC_URL to the console's address.",
+  );
+}
+
 export async function startLogin(
-  { fetch, keyring }: Control,
+  { fetch, keyring, settings }: Control,
   record: TokenRecord,
   by: string,
   redirectUri: string,
 ): Promise<LoginStart> {
+  assertOwnRedirect(redirectUri, settings.publicUrl);
   const { beginAuthorization } = await import("../../../io/oauth/authorize.ts");
   const { pending, ...shown } = await beginAuthorization(fetch, record.client, record.headers, redirectUri);
   const contents = JSON.stringify({ pending, until: Date.now() + LOGIN_TIMEOUT });
@@ -63,7 +82,7 @@ function decryptTicket(
   throw new Fault(
     "invalid_input",
     "This login was begun too long ago, by somebody else, or before the Connector changed.",
-    `Run \`toolgrant login ${record.connector}\` again.`,
+    "Begin it again.",
   );
 }
 
@@ -99,12 +118,4 @@ export async function storeLogin(
   const expiresAt =
     renewable || lifetime === undefined ? null : new Date(Date.now() + lifetime).toISOString();
   return { connector, issuer: terms.server.issuer, renewable, expiresAt };
-}
-
-export function needsNoLogin(connector: string): Fault {
-  return new Fault(
-    "invalid_input",
-    `${connector} takes no login: only \`auth.type: oauth2\` with the flow authorization_code does.`,
-    `To make it one, run \`toolgrant connect ${connector} --oauth\`.`,
-  );
 }

@@ -1,6 +1,13 @@
 import { digestOf } from "../../../core/digest.ts";
 import { Fault } from "../../../core/fault.ts";
-import type { IssuedTokens, OAuthClient, TokenConfig } from "../../../io/oauth/client.ts";
+import type { Connector, OAuthConfig } from "../../../core/manifest/manifest.ts";
+import { credentialSourceKey } from "../../../core/manifest/secret.ts";
+import {
+  type IssuedTokens,
+  type OAuthClient,
+  type TokenConfig,
+  toOAuthClient,
+} from "../../../io/oauth/client.ts";
 import type { CredentialVersion } from "../../../io/postgres/tables/credentials.ts";
 import type { NewTokens, TokenRow } from "../../../io/postgres/tables/oauth-tokens.ts";
 import type { Keyring } from "../../../io/secrets/keyring.ts";
@@ -36,6 +43,17 @@ export function loginId({
   label,
 }: Pick<CredentialVersion, "connector" | "source" | "label">): string {
   return digestOf([connector, source, label]);
+}
+
+/** The token record that a Connector which is not applied yet will use once it is. */
+export function draftTokenRecord(
+  { metadata, spec }: Connector,
+  auth: OAuthConfig,
+  secret: string | undefined,
+): TokenRecord {
+  const connector = metadata.name;
+  const id = loginId({ connector, source: credentialSourceKey(spec), label: auth.revision });
+  return { id, connector, client: toOAuthClient(spec.url, auth, secret), headers: spec.headers };
 }
 
 export function encryptTokens(
