@@ -15,6 +15,7 @@ import { DriftPage } from "./pages/drift.tsx";
 import { HistoryPage } from "./pages/history.tsx";
 import { HoldsPage } from "./pages/holds.tsx";
 import { KeysPage } from "./pages/keys.tsx";
+import { ConnectedPage } from "./pages/login.tsx";
 import { OverviewPage } from "./pages/overview/overview.tsx";
 import { ChatPage } from "./pages/playground/chat.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
@@ -50,6 +51,7 @@ const ADMIN_ROUTES: Record<string, ComponentType> = {
   "/": OverviewPage,
   "/connectors": ConnectorsPage,
   "/connect": ConnectPage,
+  "/connected": ConnectedPage,
   "/connectors/:name": ConnectorPage,
   "/connectors/:name/edit": EditPage,
   "/connectors/:name/refresh": RefreshPage,

@@ -8,7 +8,8 @@ import Provider from "oidc-provider";
 import { onTestFinished } from "vitest";
 
 const LOGIN_PAGE = `<!doctype html><title>Sign in</title>
-<form method="post"><label>Name <input name="login"></label><button>Sign in</button></form>`;
+<form method="post"><label>Name <input name="login"></label><button>Sign in</button>
+<button name="cancel">Cancel</button></form>`;
 const HOUR = 3600;
 
 /** An RSA key is slow to make, so a test leaves its keys for the next. No two are in use at once. */
@@ -58,10 +59,12 @@ function configurationOf({ audience, people, clients, scopes, accessTokenTtl }, 
   };
 }
 
-/** Anybody is who they say, and consents to all that was asked. */
+/** Anybody is who they say, and consents to all that was asked, unless they cancel. */
 async function interact(provider, req, res) {
   if (req.method === "GET") return void res.setHeader("content-type", "text/html").end(LOGIN_PAGE);
-  const accountId = new URLSearchParams(await text(req)).get("login");
+  const form = new URLSearchParams(await text(req));
+  if (form.has("cancel")) return provider.interactionFinished(req, res, { error: "access_denied" });
+  const accountId = form.get("login");
   const { params } = await provider.interactionDetails(req, res);
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope ?? "");

@@ -7,7 +7,7 @@ import { packagedPath } from "../../io/files/packaged.ts";
 /** The first segment of each page's address. Any other path stays a 404, which MCP clients rely on. */
 const PAGES = [
   ...["connectors", "connect", "drift", "access", "calls", "runs", "unresolved", "approvals"],
-  ...["holds", "history", "keys", "providers", "playground", "chat", "signed-in"],
+  ...["holds", "history", "keys", "providers", "playground", "chat", "signed-in", "connected"],
 ];
 
 const SELF = ["'self'"];

@@ -14,9 +14,9 @@ const HINTS = new Map([
   ["unsupported_grant_type", "Check `auth.flow`."],
   ["invalid_scope", "Check `auth.scopes`."],
   ["invalid_target", "Check the Connector's `url`, and that the client may ask for that resource."],
-  ["invalid_grant", "Sign in again, with `toolgrant login`."],
+  ["invalid_grant", "Run `toolgrant login` again."],
   ["invalid_request", "Check the authorization server's log."],
-  ["access_denied", "Sign in with an account that may use this server, and consent."],
+  ["access_denied", "Log in with an account that may use this server, and consent."],
   ["redirect_uri_mismatch", "Register the redirect URI for the client, at the authorization server."],
   ["temporarily_unavailable", "Try again later."],
   ["server_error", "Try again later."],
@@ -79,6 +79,8 @@ function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Token
   // If the rejected client was registered dynamically, the remedy is to log in again, which registers a new
   // one.
   const hint = HINTS.get(code === "invalid_client" && clientId === undefined ? "invalid_grant" : code);
+  if (hint && code === "access_denied")
+    return oauthFault(`The login at ${host} was cancelled or refused (access_denied).`, hint);
   if (hint) {
     const kind = code === "invalid_grant" ? "oauth_grant_ended" : "oauth_failed";
     return new Fault(kind, `${host} refused to issue a token (${code}).`, hint);

@@ -1,6 +1,6 @@
 // The step that tests the connection, and discovers the server's tools.
-import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
 import { isFault } from "../../../core/fault.ts";
 import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
@@ -9,7 +9,11 @@ import { DescriptionList } from "../../components/page.tsx";
 import { Banner } from "../../components/states.tsx";
 import { Code, EscapedText } from "../../components/text.tsx";
 import { api } from "../../data/api.ts";
+import { beginLogin, type PendingLogin } from "../../data/logins.ts";
+import { useAction } from "../../data/queries.ts";
 import { describeSecretRef } from "../connectors/detail.tsx";
+import { LoginPrompt } from "../login.tsx";
+import { describeAuth, takesLogin } from "./credential.tsx";
 import type { ConnectorInput, WizardDraft } from "./draft.ts";
 import { WizardStep } from "./step.tsx";
 
@@ -20,11 +24,14 @@ interface TestStepProps {
   change: ConnectorInput;
   onBack(): void;
   onPassed(tested: ConnectionTestResult): void;
-  /**
-   * Offered if the server needs a person to log in. That is possible only once its Connector is applied, so
-   * the Connector has to be proposed untested.
-   */
+  /** Offered if a hold forbids the test, so that a held Connector can still be moved to another server or secret. */
   proposeUntested: ReactNode;
+}
+
+/** `login` skips the test and asks for a new login. */
+interface Attempt {
+  sendSecretTo: string[] | undefined;
+  login?: boolean;
 }
 
 /**
@@ -32,47 +39,82 @@ interface TestStepProps {
  */
 const parseOrigins = (hint: string): string[] => JSON.parse(/\[".*"\]/.exec(hint)?.[0] ?? "[]");
 
+function SecretConfirmation({ origins }: { origins: string[] }): ReactNode {
+  const hosts = origins.join(" and ");
+  return (
+    <Banner tone="warn">
+      <div className="stack tight" role="alert">
+        <strong>
+          <EscapedText>{`The test would send this secret to ${hosts}, where no Connector sends it yet.`}</EscapedText>
+        </strong>
+        <CheckField required autoFocus label={`I trust ${hosts} with this secret`} />
+      </div>
+    </Banner>
+  );
+}
+
 export function TestStep({ draft, change, onBack, onPassed, proposeUntested }: TestStepProps): ReactNode {
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: async (sendSecretTo?: string[]) => ({
-      ...(await api.connectorTest({ ...change, sendSecretTo })),
-      sendSecretTo,
-    }),
-    onSuccess: onPassed,
+  const [login, setLogin] = useState<PendingLogin>();
+
+  /** Returns undefined if a person must log in first. */
+  async function test({ sendSecretTo, login: relogin }: Attempt): Promise<ConnectionTestResult | undefined> {
+    try {
+      if (!relogin) return { ...(await api.connectorTest({ ...change, sendSecretTo })), sendSecretTo };
+    } catch (error) {
+      if (!isFault(error, "login_required")) throw error;
+    }
+    const { connector, ...fields } = change;
+    setLogin(await beginLogin({ connector, draft: fields, sendSecretTo }));
+    return undefined;
+  }
+
+  const { mutate, error, isPending, variables } = useAction({
+    mutationFn: test,
+    onSuccess: (tested) => tested && onPassed(tested),
   });
-  const confirmation = isFault(error, "confirmation_needed") ? error : undefined;
-  const origins = confirmation && parseOrigins(confirmation.hint);
+  const unconfirmed = isFault(error, "confirmation_needed") ? parseOrigins(error.hint) : undefined;
+  const sendSecretTo = unconfirmed ?? variables?.sendSecretTo;
   const { url, template, transport, auth } = draft;
+  const isStopped = isFault(error, "connector_disabled");
+  const isEdited = Object.keys(change).length > 1;
+  const otherActions = (
+    <>
+      {isStopped && <Link href="/holds">See the holds</Link>}
+      {isStopped && isEdited && proposeUntested}
+      {takesLogin(auth) && isFault(error, "upstream_refused") && (
+        <button type="button" onClick={() => mutate({ sendSecretTo, login: true })}>
+          Log in with another account
+        </button>
+      )}
+    </>
+  );
   return (
     <WizardStep
       title="Test the connection"
-      nextLabel={confirmation ? "Send it and test" : "Run the test"}
+      nextLabel={unconfirmed ? "Send it and test" : login ? "Test again" : "Run the test"}
       onBack={onBack}
-      onNext={() => mutate(origins)}
+      onNext={() => mutate({ sendSecretTo })}
       busy={isPending}
-      error={confirmation ? null : error}
-      extraAction={isFault(error, "login_required") && proposeUntested}
+      error={unconfirmed ? null : error}
+      extraAction={otherActions}
     >
       <p className="muted">
-        The controller connects as this Connector would, and lists the server's tools. It runs none of them.
+        toolgrant connects as this Connector would, and lists the server's tools. It runs none of them.
       </p>
       <DescriptionList
         items={{
           Server: template?.url ? `That of the template ${template.name}` : <Code>{url}</Code>,
           Transport: transport,
-          Authentication: auth.type,
+          Authentication: describeAuth(auth),
           Secret: auth.secret && <Code>{describeSecretRef(auth.secret as SecretRef)}</Code>,
         }}
       />
-      {confirmation && (
-        <Banner tone="warn">
-          <div className="stack tight" role="alert">
-            <strong>
-              <EscapedText>{confirmation.message}</EscapedText>
-            </strong>
-            <CheckField required autoFocus label={`I trust ${origins?.join(" and ")} with this secret`} />
-          </div>
-        </Banner>
+      {unconfirmed && <SecretConfirmation origins={unconfirmed} />}
+      {login && (
+        <section className="card stack" aria-label="Login">
+          <h3>This server needs a login</h3>
+          <LoginPrompt key={login.ticket} login={login} onLoggedIn={() => mutate({ sendSecretTo })} />
+        </section>
       )}
     </WizardStep>
   );

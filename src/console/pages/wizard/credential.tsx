@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import { SelectField, type SelectOption, TextField } from "../../components/fields.tsx";
 import { ErrorBanner } from "../../components/states.tsx";
+import { LOGIN_REDIRECT } from "../../data/logins.ts";
 import { useOperation } from "../../data/queries.ts";
 import { describeSecretRef } from "../connectors/detail.tsx";
 import type { AuthDraft, DraftProps } from "./draft.ts";
@@ -13,6 +14,14 @@ const AUTH_LABELS = {
   oauth2: "OAuth 2",
 };
 const VAULT_OPTION = "vault";
+
+export const takesLogin = ({ type, flow }: AuthDraft): boolean =>
+  type === "oauth2" && flow !== "client_credentials";
+
+export function describeAuth(auth: AuthDraft): string {
+  if (auth.type !== "oauth2") return AUTH_LABELS[auth.type];
+  return `${AUTH_LABELS.oauth2}, with ${takesLogin(auth) ? "a login" : "client credentials"}`;
+}
 
 interface SecretPickerProps {
   label: string;
@@ -33,7 +42,7 @@ function SecretPicker({ label, secret, required, onPick }: SecretPickerProps): R
   const chosen = secret && !isVaultPath ? describeSecretRef(secret) : "";
   const names = new Set([...known.keys(), ...(chosen ? [chosen] : [])]);
   const options: SelectOption[] = [
-    ["", required ? "Choose a reference" : "None"],
+    ["", required ? "Choose a secret" : "None"],
     ...names,
     [VAULT_OPTION, "A path in Vault…"],
   ];
@@ -45,7 +54,7 @@ function SecretPicker({ label, secret, required, onPick }: SecretPickerProps): R
   const hint =
     origins.length > 0
       ? `It goes to ${origins.join(", ")} already.`
-      : "The server's own: files in TOOLGRANT_SECRETS_DIR and TOOLGRANT_SECRET_* variables.";
+      : "If yours is not listed, ask whoever runs toolgrant to add it. It then appears here.";
   return (
     <>
       <SelectField
@@ -79,12 +88,59 @@ function SecretPicker({ label, secret, required, onPick }: SecretPickerProps): R
   );
 }
 
+function OAuthFields({ auth, set }: { auth: AuthDraft; set(change: Partial<AuthDraft>): void }): ReactNode {
+  const hasSecret = auth.secret !== undefined || !takesLogin(auth);
+  return (
+    <>
+      <SelectField
+        label="Flow"
+        options={[
+          ["authorization_code", "A person logs in"],
+          ["client_credentials", "Client credentials"],
+        ]}
+        value={auth.flow}
+        onChange={({ target }) => set({ flow: target.value as AuthDraft["flow"] })}
+      />
+      <TextField
+        label={hasSecret ? "Issuer" : "Issuer (optional)"}
+        type="url"
+        required={hasSecret}
+        hint={
+          hasSecret
+            ? "The only host that gets the client secret."
+            : "By default, the one that the server names."
+        }
+        value={auth.issuer ?? ""}
+        onChange={({ target }) => set({ issuer: target.value })}
+      />
+      <TextField
+        label={hasSecret ? "Client id" : "Client id (optional)"}
+        required={hasSecret}
+        hint={
+          takesLogin(auth) &&
+          (hasSecret || auth.clientId
+            ? `Give that client the redirect URI ${LOGIN_REDIRECT}`
+            : "Without one, the login registers a client.")
+        }
+        value={auth.clientId ?? ""}
+        onChange={({ target }) => set({ clientId: target.value })}
+      />
+      <TextField
+        label="Scopes (optional)"
+        hint={`Separated by spaces.${takesLogin(auth) ? " By default, those that the server names." : ""}`}
+        defaultValue={auth.scopes?.join(" ")}
+        onChange={({ target }) => set({ scopes: target.value.match(/\S+/g) ?? undefined })}
+      />
+    </>
+  );
+}
+
 export function CredentialFields({ draft: { auth, template, adminSecret }, edit }: DraftProps): ReactNode {
   const types = Object.entries(AUTH_LABELS).filter(
     ([type]) => type === auth.type || (template?.auth?.includes(type) ?? true),
   );
   const set = (change: Partial<AuthDraft>): void => edit({ auth: { ...auth, ...change } });
-  const bind = (field: "scheme" | "header" | "issuer" | "clientId" | "revision") => ({
+  const bind = (field: "scheme" | "header" | "revision") => ({
     value: auth[field] ?? "",
     onChange: ({ target }: { target: HTMLInputElement }) => set({ [field]: target.value }),
   });
@@ -107,45 +163,20 @@ export function CredentialFields({ draft: { auth, template, adminSecret }, edit 
         {auth.type === "header" && (
           <TextField label="Header" required={!template} placeholder="X-Api-Key" {...bind("header")} />
         )}
-        {isOAuth && (
-          <>
-            <SelectField
-              label="Flow"
-              options={[
-                ["authorization_code", "A person signs in"],
-                ["client_credentials", "Client credentials"],
-              ]}
-              value={auth.flow}
-              onChange={({ target }) => set({ flow: target.value as AuthDraft["flow"] })}
-            />
-            <TextField
-              label="Issuer"
-              type="url"
-              required={Boolean(auth.secret)}
-              hint="Needed with a client secret."
-              {...bind("issuer")}
-            />
-            <TextField
-              label="Client id"
-              required={Boolean(auth.secret)}
-              hint="Without one, the login registers a client."
-              {...bind("clientId")}
-            />
-          </>
-        )}
+        {isOAuth && <OAuthFields auth={auth} set={set} />}
         {auth.type !== "none" && (
           <>
             <SecretPicker
               key={auth.type}
               label={isOAuth ? "Client secret" : "Secret"}
               secret={auth.secret as SecretRef | undefined}
-              required={!isOAuth || auth.flow === "client_credentials"}
+              required={!takesLogin(auth)}
               onPick={(secret) => set({ secret })}
             />
             <TextField
               label="Revision (optional)"
               placeholder="1"
-              hint="A label. A new one rotates the secret."
+              hint={`A label. Change it to switch to a new ${takesLogin(auth) ? "login" : "secret"}.`}
               {...bind("revision")}
             />
           </>

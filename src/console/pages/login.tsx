@@ -1,0 +1,111 @@
+// Logging a Connector in to its server with OAuth. Signing in to the console itself is in sign-in.tsx.
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { OutputOf } from "../../sdk/index.ts";
+import { ActionButton } from "../components/dialog.tsx";
+import { ExternalLink } from "../components/links.tsx";
+import { DescriptionList, Page } from "../components/page.tsx";
+import { Banner, ErrorBanner, Loading } from "../components/states.tsx";
+import { Code, EscapedText } from "../components/text.tsx";
+import { RelativeTime } from "../components/time.tsx";
+import { beginLogin, finishLogin, type LoginOutcome, type PendingLogin, watchLogin } from "../data/logins.ts";
+import { queryClient } from "../data/queries.ts";
+
+function LoggedIn({ connector, issuer, expiresAt }: OutputOf<"login_finish">): ReactNode {
+  return (
+    <Banner tone={expiresAt ? "warn" : "good"}>
+      <p role="status">
+        <EscapedText>{`${connector} is logged in at ${new URL(issuer).host}.`}</EscapedText>
+        {expiresAt && (
+          <>
+            {" "}
+            That server does not renew logins, so this one ends <RelativeTime at={expiresAt} />.
+          </>
+        )}
+      </p>
+    </Banner>
+  );
+}
+
+/**
+ * Sends the person to the authorization server in a new tab, and shows how that ends. A page cannot tell when such
+ * a tab is closed, so the link stays usable until the login has succeeded.
+ */
+export function LoginPrompt({ login, onLoggedIn }: { login: PendingLogin; onLoggedIn?(): void }): ReactNode {
+  const [outcome, setOutcome] = useState<LoginOutcome>();
+  const prompt = useRef<HTMLDivElement>(null);
+  const onOutcome = useEffectEvent((ended: LoginOutcome) => {
+    setOutcome(ended);
+    if (ended.result) onLoggedIn?.();
+  });
+  useEffect(() => watchLogin(login, (ended) => onOutcome(ended)), [login]);
+  useEffect(() => prompt.current?.querySelector("a")?.focus(), []);
+  if (outcome?.result) return <LoggedIn {...outcome.result} />;
+
+  const { host } = new URL(login.authorizationUrl);
+  return (
+    <div className="stack" ref={prompt}>
+      <p>
+        Every caller will act as the account that you log in with, so use one that was made for the purpose.
+        The login opens in a new tab, and this page goes on when you have finished there.
+      </p>
+      <DescriptionList
+        items={{
+          "Log in at": <Code>{host}</Code>,
+          "Asks for": login.scopes.length > 0 && <Code>{login.scopes.join(" ")}</Code>,
+        }}
+      />
+      <ErrorBanner error={outcome?.error} />
+      <div className="row">
+        <ExternalLink href={login.authorizationUrl}>Open the login page</ExternalLink>
+        <small>If you closed that tab, open it again.</small>
+      </div>
+    </div>
+  );
+}
+
+/** For an applied Connector whose `auth` takes a login. */
+export function LoginButton({ connector, variant }: { connector: string; variant?: "primary" }): ReactNode {
+  const refresh = (): void => void queryClient.invalidateQueries();
+  return (
+    <ActionButton
+      label="Log in"
+      variant={variant}
+      title={`Log in to ${connector}`}
+      confirm="Continue"
+      run={async () => <LoginPrompt login={await beginLogin({ connector })} onLoggedIn={refresh} />}
+    >
+      <p>A new login replaces the present one at once, for every caller and run.</p>
+    </ActionButton>
+  );
+}
+
+async function finishAndClose(): Promise<LoginOutcome> {
+  const { search } = location;
+  // The address has the authorization code, which must not stay in the browser's history.
+  history.replaceState(null, "", location.pathname);
+  const outcome = await finishLogin(search);
+  if (outcome.result) window.close();
+  return outcome;
+}
+
+/**
+ * Where the authorization server sends the browser back to. That navigation comes from another site, so it has no
+ * session cookie, but this page's own requests do. The code works only once, so the query is never refetched.
+ */
+export function ConnectedPage(): ReactNode {
+  const { data, error } = useQuery({
+    queryKey: ["connected"],
+    queryFn: finishAndClose,
+    staleTime: "static",
+    refetchInterval: false,
+  });
+  return (
+    <Page title="Log in to a server">
+      {!data && !error && <Loading />}
+      <ErrorBanner error={data?.error ?? error} />
+      {data?.result && <LoggedIn {...data.result} />}
+      {data && <p className="muted">You can close this tab, and go back to the one where you began.</p>}
+    </Page>
+  );
+}
