@@ -1,5 +1,5 @@
 import { assertDraftNotHeld } from "../../control/connectors/held.ts";
-import { isFault } from "../../core/fault.ts";
+import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { databaseExists } from "../../io/postgres/open.ts";
 import type { Cli } from "../context.ts";
@@ -10,16 +10,17 @@ export function hasLiveState({ settings }: Cli): boolean {
 }
 
 /**
- * Throws if a hold forbids contacting the Connector's server. Only an administrator can read the holds, so anybody
- * else, who has only their own secrets, is warned and goes on.
+ * Throws if a hold forbids contacting the Connector's server. A work tree can be edited with no database at hand, and
+ * by people who may not read the holds. They send only their own secrets, so they are warned and go on.
  */
 export async function assertNotHeld(cli: Cli, connector: Connector): Promise<void> {
   if (!hasLiveState(cli)) return;
-  const client = await cli.client({ share: cli.interactive });
-  try {
-    assertDraftNotHeld(await client.call("applied", {}), connector);
-  } catch (error) {
-    if (!isFault(error, "forbidden") && !isFault(error, "unauthorized")) throw error;
-    cli.note(`warning: Could not check whether ${connector.metadata.name} is held. ${error.message}`);
-  }
+  const applied = await cli
+    .client({ share: cli.interactive })
+    .then((client) => client.call("applied", {}))
+    .catch((error: unknown) => {
+      if (!(error instanceof Fault)) throw error;
+      cli.note(`warning: Could not check whether ${connector.metadata.name} is held. ${error.message}`);
+    });
+  if (applied) assertDraftNotHeld(applied, connector);
 }
