@@ -16,7 +16,11 @@ import { AUTH_TYPES, ProviderDetailSchema, ProviderSummarySchema } from "./forma
 import { openProviderServer, requireProvider } from "./server.ts";
 
 const connector = Type.Optional(textLine(63, "Needed only if several Connectors have providers."));
-const provider = Type.String({ pattern: "^[a-z0-9_-]{1,128}$", description: "Its id, such as slack." });
+const provider = Type.String({
+  pattern: "^[a-z0-9_-]{1,128}$",
+  title: "an id of lower-case letters, digits, _ and -",
+  description: "Its id, such as slack.",
+});
 const propose = Type.Optional(Type.Boolean({ description: "False if you edit the Connector yourself." }));
 
 /** Records an admin event before the server is contacted, and another that says how the attempt ended. */

@@ -196,7 +196,7 @@ test("over REST the entry is proposed, and the credential is forwarded once and 
     ],
     ["PUT /providers/slak", { values: { apiKey: CANARY } }, 404, 'Did you mean "slack"'],
     ["DELETE /providers/slak", undefined, 404, 'Did you mean "slack"'],
-    ["GET /providers/..%2Fruntime-tokens", undefined, 400, "not allowed"],
+    ["GET /providers/..%2Fruntime-tokens", undefined, 400, "must be an id of lower-case"],
   ]) {
     expect(await send(route, body), route).toMatchObject({ status, detail: expect.stringContaining(detail) });
   }
