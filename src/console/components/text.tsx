@@ -1,9 +1,9 @@
 // Components for untrusted text. React already escapes markup. These also write out and highlight invisible
-// characters, including those that would reorder a line.
+// characters, including those that would reorder a line, but not those that an emoji or a word is spelled with.
 
 import type { ReactNode } from "react";
 import { stringifyJson } from "../../core/json-text.ts";
-import { escapeLine, invisibleCharacters } from "../../core/text/escape.ts";
+import { escapeLine, splitAtHidden } from "../../core/text/escape.ts";
 import { inConsoleTerms } from "./console-terms.ts";
 
 /** After this many runs of invisible characters, the rest are still written out, but not highlighted. */
@@ -11,10 +11,8 @@ const MAX_HIGHLIGHTS = 500;
 
 export function EscapedText({ children }: { children: ReactNode }): ReactNode {
   if (typeof children !== "string") return children;
-  const text = children.replaceAll("\r\n", "\n");
-  const hidden = invisibleCharacters(text);
-  if (hidden.length === 0) return text;
-  const pieces = text.split(new RegExp(`([${hidden.map(escapeLine).join("")}]+)`, "u"));
+  const pieces = splitAtHidden(children.replaceAll("\r\n", "\n"));
+  if (pieces.length === 1) return pieces[0];
   return pieces.map((piece, index) => {
     if (index % 2 === 0) return piece;
     if (index > 2 * MAX_HIGHLIGHTS) return escapeLine(piece);
