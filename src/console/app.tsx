@@ -31,8 +31,8 @@ function lazyPage<Name extends string>(
   return lazy<ComponentType>(async () => ({ default: (await load())[name] }));
 }
 
-// These load on first use, to keep the first page small. The playground needs a form library that is nearly as
-// large as the rest of the console, and the others need the YAML library to show tool definitions.
+// These load on first use, to keep the first page small. The playground needs the code that reads schemas, and the
+// others need the YAML library to show tool definitions.
 const PlaygroundPage = lazyPage("PlaygroundPage", () => import("./pages/playground/playground.tsx"));
 const ConnectorPage = lazyPage("ConnectorPage", () => import("./pages/connectors/detail.tsx"));
 const ConnectPage = lazyPage("ConnectPage", () => import("./pages/wizard/wizard.tsx"));

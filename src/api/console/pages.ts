@@ -19,7 +19,8 @@ const securityHeaders = secureHeaders({
     scriptSrc: SELF,
     styleSrc: SELF,
     connectSrc: SELF,
-    imgSrc: SELF,
+    // For the pictures in a tool's result. A data: URL asks no host for anything.
+    imgSrc: [...SELF, "data:"],
     baseUri: NONE,
     formAction: NONE,
     frameAncestors: NONE,

@@ -22,7 +22,11 @@ export function inProcessClient(broker: Broker, identity: Actor, signal: AbortSi
         isCancelled,
       });
       if (result !== undefined) return result;
-      throw new Fault("unauthorized", "The token has expired or been revoked.", "Get a new one.");
+      throw new Fault(
+        "unauthorized",
+        "Your sign-in or token has expired or been revoked.",
+        "Sign in again, or get a new token.",
+      );
     },
   };
 }

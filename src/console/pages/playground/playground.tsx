@@ -1,110 +1,17 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
-import { hasUnsafeInteger, type JsonObject, roundNumbers } from "../../../core/json.ts";
-import { handleSubmit, parseJsonObject, TextAreaField, TextField } from "../../components/fields.tsx";
-import { Card, Page } from "../../components/page.tsx";
-import { Banner, EmptyState, ErrorBanner, ErrorBoundary, QueryView } from "../../components/states.tsx";
-import { Code, EscapedText, Prose } from "../../components/text.tsx";
-import { fetchJson } from "../../data/api.ts";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { Link, Redirect } from "wouter";
+import { TextField } from "../../components/fields.tsx";
+import { Page } from "../../components/page.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { EscapedText } from "../../components/text.tsx";
 import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
-import { type PlaygroundResult, ResultView } from "./result.tsx";
-import { SchemaForm, withoutEmptyArguments } from "./schema-form.tsx";
+import { type Approval, useApproval } from "./approval.tsx";
+import { CallPanel } from "./call-panel.tsx";
+import { lastTool, useDraft } from "./drafts.ts";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 const MAX_LISTED_TOOLS = 200;
-const FORM_ROUNDS = "The form rounds a number of over 15 digits.";
-
-function CallPanel({ name, listed }: { name: string; listed: PlaygroundTool | undefined }): ReactNode {
-  // Remember the tool, so that its form stays if access is taken away, and the user can see the refusal.
-  const [initialTool] = useState(listed);
-  const tool = listed ?? initialTool;
-  const [value, setValue] = useState<JsonObject>({});
-  const [json, setJson] = useState<string>();
-  const call = useMutation({
-    async mutationFn(given: JsonObject | string) {
-      if (hasUnsafeInteger(given))
-        throw new Error(`${FORM_ROUNDS} Choose “Edit as JSON”, and type it again.`);
-      return fetchJson<PlaygroundResult>("/api/v1/playground/call", {
-        name,
-        arguments: typeof given === "string" ? parseJsonObject(given, "The arguments") : given,
-      });
-    },
-  });
-  const toForm = useMutation({
-    async mutationFn(text: string) {
-      const parsed = parseJsonObject(text, "The arguments");
-      if (roundNumbers(parsed) !== parsed) throw new Error(`${FORM_ROUNDS} Make this call as JSON.`);
-      setValue(parsed);
-    },
-    onSuccess: () => setJson(undefined),
-  });
-  const [top, outcome] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
-  // Move the focus to the form, so that a keyboard user need not tab through the rest of the tool list.
-  useEffect(() => {
-    top.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [top]);
-  useEffect(() => {
-    if (call.data ?? call.error) outcome.current?.scrollIntoView({ block: "nearest" });
-  }, [call.data, call.error, outcome]);
-  const text = json ?? JSON.stringify(withoutEmptyArguments(value, tool?.inputSchema ?? {}), null, 2);
-  const submit = (given: JsonObject | string): void => void (call.isPending || call.mutate(given));
-  const button = (
-    <footer className="row">
-      <button type="submit" className="primary" aria-busy={call.isPending}>
-        Call
-      </button>
-      <small>A real call, with a receipt.</small>
-    </footer>
-  );
-  const editor = (
-    <form className="stack" onSubmit={handleSubmit(() => submit(text))}>
-      <TextAreaField
-        label="Arguments, as JSON"
-        className="mono"
-        rows={8}
-        value={text}
-        onChange={({ target }) => setJson(target.value)}
-      />
-      {button}
-    </form>
-  );
-  const toggle = tool && (
-    <button
-      type="button"
-      className="small"
-      onClick={() => (json === undefined ? setJson(text) : toForm.mutate(json))}
-    >
-      {json === undefined ? "Edit as JSON" : "Use the form"}
-    </button>
-  );
-  return (
-    <div className="stack" ref={top} tabIndex={-1}>
-      <Card title={<Code>{name}</Code>} actions={toggle}>
-        {!listed && (
-          <Banner tone="warn">This tool is not listed for you. Call it to see why it is refused.</Banner>
-        )}
-        <Prose>{tool?.description}</Prose>
-        <ErrorBanner error={toForm.error} />
-        {tool && json === undefined ? (
-          <ErrorBoundary fallback={editor}>
-            <SchemaForm schema={tool.inputSchema} value={value} onChange={setValue} onSubmit={submit}>
-              {button}
-            </SchemaForm>
-          </ErrorBoundary>
-        ) : (
-          editor
-        )}
-      </Card>
-      <div aria-live="polite" ref={outcome}>
-        <ErrorBanner error={call.error} />
-        {call.data && <ResultView result={call.data} />}
-      </div>
-    </div>
-  );
-}
 
 function ToolPicker({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string | undefined }): ReactNode {
   const [search, setSearch] = useState("");
@@ -141,30 +48,66 @@ function ToolPicker({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string
   );
 }
 
+function Workbench({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string | undefined }): ReactNode {
+  if (tools.length === 0 && !chosen) return <NoTools />;
+  return (
+    <div className="aside-first">
+      <ToolPicker tools={tools} chosen={chosen} />
+      {chosen ? (
+        <CallPanel key={chosen} name={chosen} listed={tools.find(({ name }) => name === chosen)} />
+      ) : (
+        <EmptyState title="Choose a tool.">You see what will be sent before you call it.</EmptyState>
+      )}
+    </div>
+  );
+}
+
+/** Opens the tool of a request. Its arguments fill the form, unless that would erase something. */
+function ApprovedTool({ tools, approval }: { tools: PlaygroundTool[]; approval: Approval }): ReactNode {
+  const { id, connector, tool } = approval;
+  const listed = tools.find(
+    (one) => toolOrigin(one).connector === connector && toolOrigin(one).tool === tool,
+  );
+  const name = listed?.name ?? `${connector}__${tool}`;
+  const [{ entry = approval.arguments }, update] = useDraft(name);
+  const follow = useEffectEvent(() => update({ entry, approvalId: id }));
+  useEffect(() => follow(), []);
+  return <Workbench tools={tools} chosen={name} />;
+}
+
+function LinkedApproval({ tools, id }: { tools: PlaygroundTool[]; id: string }): ReactNode {
+  const me = useCurrentUser().data;
+  return (
+    <QueryView query={useApproval(id)}>
+      {({ approvals: [approval] }) =>
+        approval && approval.subject === me?.subject && approval.run === null ? (
+          <ApprovedTool key={id} tools={tools} approval={approval} />
+        ) : (
+          <EmptyState title="You have no such request for approval.">
+            Only the person or the run that asked can make an approved call. See{" "}
+            <Link href="/approvals">Approvals</Link>.
+          </EmptyState>
+        )
+      }
+    </QueryView>
+  );
+}
+
 export function PlaygroundPage(): ReactNode {
-  const [{ tool: chosen }] = useQueryString();
+  const [{ tool, approval }] = useQueryString();
   const tools = useGrantedTools();
   const me = useCurrentUser().data;
+  if (!tool && !approval && lastTool())
+    return <Redirect to={withQuery("/playground", { tool: lastTool() })} replace />;
   return (
     <Page
       title="Playground"
       description={`Call a tool through the broker as ${me?.subject}, with the same checks that an agent gets.`}
     >
       <QueryView query={tools}>
-        {(all) => {
-          if (all.length === 0 && !chosen) return <NoTools />;
-          const listed = all.find(({ name }) => name === chosen);
-          return (
-            <div className="aside-first">
-              <ToolPicker tools={all} chosen={chosen} />
-              {chosen ? (
-                <CallPanel key={chosen} name={chosen} listed={listed} />
-              ) : (
-                <EmptyState title="Choose a tool.">Its form is built from its reviewed schema.</EmptyState>
-              )}
-            </div>
-          );
-        }}
+        {(all) =>
+          approval ? <LinkedApproval tools={all} id={approval} /> : <Workbench tools={all} chosen={tool} />
+        }
       </QueryView>
     </Page>
   );

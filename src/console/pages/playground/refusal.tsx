@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { ownValue } from "../../../core/json.ts";
 import type { RefusalCode } from "../../../core/policy/decision.ts";
-import { EscapedText } from "../../components/text.tsx";
+import { CodeBlock, EscapedText } from "../../components/text.tsx";
 
 interface Wording {
   headline: string;
@@ -90,6 +90,9 @@ const WORDINGS: Record<RefusalCode, Wording> = {
 /** A newer server may have codes that this page does not know. */
 const UNKNOWN: Wording = { headline: "The call did not complete." };
 
+/** The broker may end its message with a line that quotes the upstream's own, as a JSON string. */
+const SERVER_MESSAGE = /\nThe server's own message follows\.[^"]*(".*")$/s;
+
 interface RefusalProps {
   code: string;
   /** What the broker told the model. */
@@ -99,9 +102,18 @@ interface RefusalProps {
 export function RefusalBanner({ code, text }: RefusalProps): ReactNode {
   const { headline, facts, advice } = ownValue<Wording>(WORDINGS, code) ?? UNKNOWN;
   const found = facts?.exec(text)?.[1]?.replace(/^./, (first) => first.toUpperCase());
+  const fromServer = SERVER_MESSAGE.exec(text)?.[1];
   return (
-    <div className={`banner ${code === "approval_required" ? "warn" : "bad"}`}>
-      <strong>{headline}</strong> <EscapedText>{[found, advice].filter(Boolean).join(" ")}</EscapedText>
-    </div>
+    <>
+      <div className={`banner ${code === "approval_required" ? "warn" : "bad"}`}>
+        <strong>{headline}</strong> <EscapedText>{[found, advice].filter(Boolean).join(" ")}</EscapedText>
+      </div>
+      {fromServer && (
+        <>
+          <small>The server's own message:</small>
+          <CodeBlock value={JSON.parse(fromServer)} />
+        </>
+      )}
+    </>
   );
 }

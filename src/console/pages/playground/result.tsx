@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
-import { Link } from "wouter";
 import type { JsonObject } from "../../../core/json.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
 import { Card, Collapsible } from "../../components/page.tsx";
 import { CodeBlock } from "../../components/text.tsx";
+import { ContentBlock } from "./content.tsx";
+import { isJsonContainer } from "./json-tokens.ts";
 import { RefusalBanner } from "./refusal.tsx";
 
 export interface PlaygroundResult {
@@ -28,12 +29,20 @@ export function OutcomeBadge({
   return isError ? <Badge tone="warn">tool error</Badge> : <Badge>completed</Badge>;
 }
 
-/**
- * A result is shown only as text. No markup in it is rendered, no image is loaded and no link is followed.
- */
-function displayedContent(block: JsonObject): unknown {
-  if (block.type === "text") return block.text;
-  return typeof block.data === "string" ? `(${block.type}, ${block.mimeType})` : block;
+function Content({ result: { content, structuredContent } }: { result: PlaygroundResult }): ReactNode {
+  // A server should repeat its structured content as text, but some give only a summary there.
+  const isRepeated = content.some(({ text }) => typeof text === "string" && isJsonContainer(text));
+  return (
+    <>
+      {content.map((block, index) => (
+        <ContentBlock key={index} block={block} />
+      ))}
+      {structuredContent !== undefined && !isRepeated && <CodeBlock value={structuredContent} />}
+      {structuredContent === undefined && content.length === 0 && (
+        <p className="muted">The tool returned nothing.</p>
+      )}
+    </>
+  );
 }
 
 export function ResultView({ result }: { result: PlaygroundResult }): ReactNode {
@@ -41,7 +50,6 @@ export function ResultView({ result }: { result: PlaygroundResult }): ReactNode 
   const actions = (
     <>
       <OutcomeBadge code={refusal?.code} isError={result.isError} />
-      {refusal?.approvalId && <Link href="/approvals">Approval</Link>}
       {receipt && <ReceiptLink id={receipt.invocationId} />}
     </>
   );
@@ -50,10 +58,9 @@ export function ResultView({ result }: { result: PlaygroundResult }): ReactNode 
       {refusal ? (
         <RefusalBanner code={refusal.code} text={String(result.content[0]?.text)} />
       ) : (
-        result.content.map((block, index) => <CodeBlock key={index} value={displayedContent(block)} />)
+        <Content result={result} />
       )}
-      {result.content.length === 0 && <CodeBlock value={result.structuredContent ?? "(empty)"} />}
-      <Collapsible summary="The whole result, as JSON">
+      <Collapsible summary="What an agent would get, as JSON">
         <CodeBlock value={result} />
       </Collapsible>
     </Card>

@@ -1,97 +1,218 @@
-import { type Schema, Validator } from "@cfworker/json-schema";
-import type { FormProps } from "@rjsf/core";
-// The package's index imports a validator that it does not depend on.
-import Form from "@rjsf/core/lib/components/Form.js";
-import type { IconButtonProps, RJSFSchema, ValidatorType } from "@rjsf/utils";
-import { type ReactNode, useMemo } from "react";
-import type { JsonObject } from "../../../core/json.ts";
-import { Prose } from "../../components/text.tsx";
-import { formSchema } from "./form-schema.ts";
+// The fields of a tool's arguments. Each shows one part of them, and reports only what the person changes.
 
-/**
- * The broker validates the call, so the form needs a validator only to tell which branch of a `oneOf` a value
- * is in. rjsf's usual validator compiles schemas with eval, which the content security policy forbids.
- */
-const validator: ValidatorType = {
-  validateFormData: () => ({ errors: [], errorSchema: {} }),
-  rawValidation: () => ({}),
-  isValid(schema, data, { $defs, definitions }) {
-    try {
-      return new Validator(structuredClone({ $defs, definitions, ...schema }) as Schema, "2020-12").validate(
-        data,
-      ).valid;
-    } catch {
-      return false;
-    }
-  },
-};
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type Json, ownValue } from "../../../core/json.ts";
+import { stringifyJson } from "../../../core/json-text.ts";
+import { SelectField, type SelectOption, TextAreaField, TextField } from "../../components/fields.tsx";
+import { EscapedText } from "../../components/text.tsx";
+import {
+  type Entry,
+  entryText,
+  isGroup,
+  itemName,
+  readEntry,
+  TypedText,
+  withMember,
+  withoutItem,
+} from "./arguments.ts";
+import { canShow, type FieldSpec, MAX_LIST_FIELDS, optionIndex } from "./form-schema.ts";
 
-const buttonTemplate =
-  (label: string) =>
-  ({ id, onClick, disabled }: IconButtonProps): ReactNode => (
-    <button type="button" className="small" id={id} onClick={onClick} disabled={disabled}>
-      {label}
-    </button>
+interface EntryProps<Kind = FieldSpec["kind"]> {
+  spec: FieldSpec & { kind: Kind };
+  entry: Entry;
+  onChange(entry: Entry): void;
+}
+
+interface FieldProps extends EntryProps {
+  name: string;
+  required?: boolean;
+}
+
+/** Text of one line acts like any other field, where Enter submits. Shift+Enter starts a second line. */
+function submitOneLine(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  const { key, shiftKey, repeat, nativeEvent, currentTarget } = event;
+  if (key !== "Enter" || shiftKey || nativeEvent.isComposing || currentTarget.value.includes("\n")) return;
+  event.preventDefault();
+  if (!repeat) currentTarget.form?.requestSubmit();
+}
+
+/** For a browser that cannot fit a text box to its content. */
+export const rowsFor = (text: string): number => text.split("\n", 20).length;
+
+/** Shows the options as JSON unless all are plain words, so that `1` and `"1"` can be told apart. */
+function selectOptions(options: Json[]): SelectOption[] {
+  const arePlain = options.every((one) => typeof one === "string" && /^\S+(?: \S+)*$/.test(one));
+  return options.map((one, index) => [String(index), arePlain ? String(one) : stringifyJson(one)]);
+}
+
+function Control({
+  name,
+  required,
+  spec,
+  entry,
+  onChange,
+  asJson,
+}: FieldProps & { asJson: boolean }): ReactNode {
+  const label = required ? `${name}*` : name;
+  const problem = entry instanceof TypedText ? readEntry(entry).problem : undefined;
+  const hint = (problem || spec.hint) && (
+    <>
+      {problem && (
+        <strong>
+          <EscapedText>{problem}</EscapedText>
+        </strong>
+      )}
+      <EscapedText>{spec.hint}</EscapedText>
+    </>
   );
+  const common = { label, hint, "aria-invalid": problem !== undefined };
+  const typed = (syntax: TypedText["syntax"], text: string): void =>
+    onChange(text === "" ? undefined : new TypedText(syntax, text));
 
-/**
- * Replaces rjsf's own templates for descriptions and unsupported fields, which can render an upstream's
- * Markdown.
- */
-const templates: FormProps["templates"] = {
-  ButtonTemplates: { AddButton: buttonTemplate("Add"), RemoveButton: buttonTemplate("Remove") },
-  DescriptionFieldTemplate: ({ id, description }) => (
-    <div id={id}>
-      <Prose>{description}</Prose>
-    </div>
-  ),
-  UnsupportedFieldTemplate: () => <small>The form has no field for this. Give it as JSON.</small>,
-};
-
-const UI_SCHEMA = { "ui:globalOptions": { orderable: false }, "ui:title": "" };
-/** Optional fields that the user leaves alone are left out of the call, as a model would leave them out. */
-const DEFAULT_VALUE_BEHAVIOUR = {
-  emptyObjectFields: "populateRequiredDefaults",
-  constAsDefaults: "skipOneOf",
-  arrayMinItems: { populate: "requiredOnly" },
-} as const;
-
-/**
- * Leaves out the optional arguments that are empty, such as a group of fields that was filled in and then
- * cleared.
- */
-export function withoutEmptyArguments(value: JsonObject, { required }: JsonObject): JsonObject {
-  const isEmpty = (one: unknown): boolean =>
-    one === undefined || (typeof one === "object" && one !== null && Object.values(one).every(isEmpty));
-  const isRequired = (name: string): boolean => Array.isArray(required) && required.includes(name);
-  return Object.fromEntries(Object.entries(value).filter(([name, one]) => isRequired(name) || !isEmpty(one)));
-}
-
-interface SchemaFormProps {
-  schema: JsonObject;
-  value: JsonObject;
-  onChange(value: JsonObject): void;
-  onSubmit(value: JsonObject): void;
-  children: ReactNode;
-}
-
-export function SchemaForm({ schema, value, onChange, onSubmit, children }: SchemaFormProps): ReactNode {
+  if (asJson) {
+    const text = entryText(entry);
+    return (
+      <TextAreaField
+        {...common}
+        className="mono"
+        placeholder={spec.takes ? `As JSON: ${spec.takes}` : "As JSON"}
+        rows={rowsFor(text)}
+        value={text}
+        onChange={({ target }) => typed("json", target.value)}
+      />
+    );
+  }
+  if (spec.kind === "text") {
+    const text = String(entry ?? "");
+    return (
+      <TextAreaField
+        {...common}
+        dir="auto"
+        rows={rowsFor(text)}
+        value={text}
+        onChange={({ target }) => onChange(target.value || undefined)}
+        onKeyDown={submitOneLine}
+      />
+    );
+  }
+  if (spec.kind === "number") {
+    // Not `type="number"`, which reports text such as 1-0 as empty.
+    return (
+      <TextField
+        {...common}
+        placeholder={spec.takes}
+        value={entryText(entry)}
+        onChange={({ target }) => typed("number", target.value)}
+      />
+    );
+  }
+  if (spec.kind === "choice") {
+    return (
+      <SelectField
+        {...common}
+        options={[["-1", ""], ...selectOptions(spec.options)]}
+        value={optionIndex(spec.options, entry)}
+        onChange={({ target }) => onChange(spec.options[Number(target.value)])}
+      />
+    );
+  }
   return (
-    <Form
-      className="schema-form stack"
-      schema={useMemo(() => formSchema(schema) as RJSFSchema, [schema])}
-      uiSchema={UI_SCHEMA}
-      validator={validator}
-      templates={templates}
-      // The browser's own validation would demand the required fields of a group that is itself optional.
-      noHtml5Validate
-      useFallbackUiForUnsupportedType
-      experimental_defaultFormStateBehavior={DEFAULT_VALUE_BEHAVIOUR}
-      formData={value}
-      onChange={({ formData }) => onChange(formData ?? {})}
-      onSubmit={({ formData }) => onSubmit(withoutEmptyArguments(formData ?? {}, schema))}
-    >
-      {children}
-    </Form>
+    <fieldset>
+      <legend>
+        <EscapedText>{label}</EscapedText>
+      </legend>
+      {hint && <small>{hint}</small>}
+      {spec.kind === "list" && <Items name={name} spec={spec} entry={entry} onChange={onChange} />}
+      {spec.kind === "group" && <Members spec={spec} entry={entry} onChange={onChange} />}
+    </fieldset>
   );
+}
+
+/** A control, and a button that swaps it for a JSON editor. An entry that the control cannot show gets the editor. */
+function Field({ children, ...field }: FieldProps & { children?: ReactNode }): ReactNode {
+  const { name, spec, entry, onChange } = field;
+  const [wantsJson, setWantsJson] = useState(false);
+  const asJson = wantsJson || !canShow(spec, entry);
+  const { value = entry } = entry instanceof TypedText ? readEntry(entry) : {};
+  const isLocked = asJson && !canShow(spec, value);
+  function change(changed: Entry): void {
+    // An editor that has been emptied stays, since the person is still typing in it.
+    setWantsJson(asJson);
+    onChange(changed);
+  }
+  function toggle(): void {
+    setWantsJson(!asJson);
+    if (asJson && value !== entry) onChange(value);
+  }
+  return (
+    <div className="argument">
+      <Control {...field} asJson={asJson} onChange={change} />
+      <div className="row">
+        <button
+          type="button"
+          className="quiet small"
+          aria-pressed={asJson}
+          aria-description={`Edit ${name} as JSON`}
+          title={isLocked ? "Only JSON can show this." : undefined}
+          disabled={isLocked}
+          onClick={toggle}
+        >
+          JSON
+        </button>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+function Items({ name, spec, entry, onChange }: EntryProps<"list"> & { name: string }): ReactNode {
+  const items: Entry[] = Array.isArray(entry) ? entry : [];
+  return (
+    <>
+      {items.map((item, index) => (
+        <Field
+          key={index}
+          name={itemName(name, index)}
+          spec={spec.item}
+          entry={item}
+          onChange={(changed) => onChange(items.with(index, changed))}
+        >
+          <button
+            type="button"
+            className="quiet small"
+            aria-description={itemName(name, index)}
+            onClick={({ currentTarget }) => {
+              // This button may be about to go, so the focus moves to Add.
+              currentTarget.closest("fieldset")?.querySelector<HTMLElement>(":scope > button")?.focus();
+              onChange(withoutItem(items, index));
+            }}
+          >
+            Remove
+          </button>
+        </Field>
+      ))}
+      <button
+        type="button"
+        className="small"
+        aria-description={`Add an item to ${name}`}
+        disabled={items.length >= MAX_LIST_FIELDS}
+        onClick={() => onChange([...items, undefined])}
+      >
+        Add
+      </button>
+    </>
+  );
+}
+
+/** A field for each member of an object. */
+export function Members({ spec, entry, onChange }: EntryProps<"group">): ReactNode {
+  const group = isGroup(entry) ? entry : {};
+  return spec.members.map((member) => (
+    <Field
+      key={member.name}
+      {...member}
+      entry={ownValue(group, member.name)}
+      onChange={(changed) => onChange(withMember(group, member.name, changed))}
+    />
+  ));
 }

@@ -1,0 +1,55 @@
+// Shows the content of a tool's result. No markup in it is rendered, nothing is fetched and no link is followed.
+
+import { type ReactNode, useMemo, useState } from "react";
+import { type JsonObject, objectOrEmpty } from "../../../core/json.ts";
+import { formatCount } from "../../../core/text/format.ts";
+import { CodeBlock, EscapedText } from "../../components/text.tsx";
+import { indentJson, isJsonContainer } from "./json-tokens.ts";
+
+/** Formats that hold only pixels. SVG can hold scripts and links, so it is shown as text. */
+const PICTURE_TYPE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;
+const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)\b/i;
+/** JSON this short is read at a glance. */
+const ONE_LINE_LENGTH = 40;
+
+/** Text from a tool. Many tools answer with JSON on one long line, which is laid out. */
+export function ResultText({ text }: { text: string }): ReactNode {
+  const shown = useMemo(() => {
+    const isPlain = text.length <= ONE_LINE_LENGTH && !text.includes("\\");
+    return isPlain || !isJsonContainer(text) ? text : indentJson(text);
+  }, [text]);
+  return <CodeBlock value={shown || "(empty)"} />;
+}
+
+function decodeBase64(base64: string): Uint8Array {
+  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+}
+
+function Binary({ base64, mimeType }: { base64: string; mimeType: string }): ReactNode {
+  const [isBroken, setBroken] = useState(false);
+  const bytes = useMemo(() => decodeBase64(base64), [base64]);
+  if (TEXT_TYPE.test(mimeType)) return <ResultText text={new TextDecoder().decode(bytes)} />;
+  if (isBroken || !PICTURE_TYPE.test(mimeType))
+    return <p className="muted">{formatCount(bytes.length, "byte")}, which cannot be shown here.</p>;
+  return (
+    <img src={`data:${mimeType};base64,${base64}`} alt="From the tool" onError={() => setBroken(true)} />
+  );
+}
+
+export function ContentBlock({ block }: { block: JsonObject }): ReactNode {
+  if (block.type === "text") return <ResultText text={String(block.text)} />;
+  const { uri, mimeType = "", text, blob, data = blob } = objectOrEmpty(block.resource ?? block);
+  if (typeof text !== "string" && typeof data !== "string") return <CodeBlock value={block} />;
+  return (
+    <figure className="stack tight result-part">
+      <figcaption className="muted">
+        <EscapedText>{[uri, mimeType].filter(Boolean).join(" · ")}</EscapedText>
+      </figcaption>
+      {typeof text === "string" ? (
+        <ResultText text={text} />
+      ) : (
+        <Binary base64={String(data)} mimeType={String(mimeType)} />
+      )}
+    </figure>
+  );
+}
