@@ -55,10 +55,13 @@ const HOLD_END_TEXT = {
 
 export function holdLines(holds: Hold[]): string[] {
   return alignColumns(
-    holds.map(({ target, by, at, until, reason }) => [
+    holds.map(({ id, target, by, at, until, reason }) => [
       target,
       `by ${by} at ${shortTime(at)}, until ${HOLD_END_TEXT[until]}`,
-      reason,
+      // The id is needed only to tell the holds on one target apart.
+      id && holds.some((other) => other.target === target && other.id !== id)
+        ? `${reason} (hold ${id})`
+        : reason,
     ]),
   );
 }

@@ -8,7 +8,7 @@ import { buildCatalog } from "../../src/core/catalog/build.ts";
 import { parseJson } from "../../src/core/json-text.ts";
 import { DEFAULT_LIMITS } from "../../src/core/manifest/limits.ts";
 import { writeGeneration } from "../../src/io/postgres/tables/generations.ts";
-import { endHold, insertHolds } from "../../src/io/postgres/tables/holds.ts";
+import { insertHolds } from "../../src/io/postgres/tables/holds.ts";
 import { realCatalogs } from "../support/catalogs.ts";
 import { connector, grant, issuer, project, review, toFiles } from "../support/manifests.ts";
 import { trackerFiles } from "./manifests.ts";
@@ -133,7 +133,11 @@ export function createChanges({ sql }) {
   const isTakenAway = (name) => !gone.delete(name) && Boolean(gone.add(name));
   return {
     hold: (name) =>
-      isTakenAway(name) ? insertHolds(db, [`grant/${name}`], "bench", "bench") : endHold(db, `grant/${name}`),
+      isTakenAway(name)
+        ? insertHolds(db, [`grant/${name}`], "bench", "bench")
+        : db.query("update holds set ended_at = now() where target = $1 and ended_at is null", [
+            `grant/${name}`,
+          ]),
     async commit(name) {
       const [{ body, ...stored }] = await sql("select * from objects where kind = 'Grant' and name = $1", [
         name,

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { LazyAction } from "../context.ts";
 import { examples } from "../flags.ts";
 
@@ -12,6 +12,7 @@ export function addHoldCommands(program: Command, lazily: LazyAction): void {
     .description("Hold something at once, without git, until it is restored")
     .argument("<target>", TARGET_HELP)
     .requiredOption(...REASON_FLAG)
+    .option("-y, --yes", "do not ask, even if the hold locks you out")
     .addHelpText(
       "after",
       examples('revoke grant/payments --reason "INC-2041"', 'revoke subject/ci-bot --reason "leak"'),
@@ -32,6 +33,8 @@ export function addHoldCommands(program: Command, lazily: LazyAction): void {
     .description("End a hold")
     .argument("<target>", TARGET_HELP)
     .requiredOption(...REASON_FLAG)
+    .option("--hold <id>", "which of the target's holds to end (default: its only one, or else your own)")
+    .addOption(new Option("--all", "end every hold on the target").conflicts("hold"))
     .addHelpText("after", examples('restore grant/payments --reason "INC-2041 closed"'))
     .action(lazily(async () => (await import("./holds.ts")).restoreCommand));
 }

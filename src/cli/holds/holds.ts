@@ -1,11 +1,23 @@
 import { parseHoldTarget } from "../../core/policy/holds.ts";
-import { escapeLine } from "../../core/text/escape.ts";
+import { HOLD_LOCKS_OUT, normaliseHoldTarget } from "../../core/policy/typed-holds.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { accessTable, holdLines, section } from "../views.ts";
 
-export async function revokeCommand(cli: Cli, target: string, { reason }: { reason: string }): Promise<void> {
-  const result = await (await cli.client()).call("revoke", { target, reason });
+export async function revokeCommand(
+  cli: Cli,
+  target: string,
+  { reason, yes }: { reason: string; yes?: boolean },
+): Promise<void> {
+  const client = await cli.client();
+  // Whoever opens the database directly cannot be locked out.
+  if (cli.interactive && cli.settings.url) {
+    // An older server does not say which holds cover the caller.
+    const { holdTargets = [] } = await client.call("whoami", {});
+    if (holdTargets.includes(normaliseHoldTarget(target))) await cli.confirm(`${HOLD_LOCKS_OUT} Go on?`, yes);
+  }
+  const result = await client.call("revoke", { target, reason });
   const isGrantHold = parseHoldTarget(result.holds[0]?.target ?? "")?.kind === "grant";
   cli.print(result, ({ holds, remaining }) =>
     [
@@ -42,9 +54,12 @@ export async function disableCommand(
 export async function restoreCommand(
   cli: Cli,
   target: string,
-  { reason }: { reason: string },
+  options: { reason: string; hold?: string; all?: boolean },
 ): Promise<void> {
-  cli.print(await (await cli.client()).call("restore", { target, reason }), ({ restored, holds }) =>
-    [`Restored ${escapeLine(restored.target)}.`, ...section("Still held", holdLines(holds))].join("\n"),
-  );
+  cli.print(await (await cli.client()).call("restore", { target, ...options }), ({ restored, holds }) => {
+    const outcome = holds.some((hold) => hold.target === restored.target)
+      ? `Ended the hold for ${quoted(restored.reason)}, but ${restored.target} has another.`
+      : `Restored ${restored.target}.`;
+    return [escapeLine(outcome), ...section("Still held", holdLines(holds))].join("\n");
+  });
 }

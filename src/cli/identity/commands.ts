@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { LazyAction } from "../context.ts";
 import { commaList, examples } from "../flags.ts";
 
@@ -18,7 +18,12 @@ export function addKeyCommands(program: Command, lazily: LazyAction): void {
   key
     .command("list")
     .description("List the keys; their tokens are not stored")
-    .addHelpText("after", examples("key list"))
+    .option("--search <text>", "only with this in the id, subject, a group or the maker's name; or a token")
+    .addOption(new Option("--state <state>", "only in this state").choices(["active", "expired", "revoked"]))
+    .addOption(
+      new Option("--order <order>", "which come first (default: oldest)").choices(["oldest", "newest"]),
+    )
+    .addHelpText("after", examples("key list", "key list --search payments --state active --order newest"))
     .action(lazily(async () => (await import("./keys.ts")).keyListCommand));
 
   key
@@ -26,6 +31,7 @@ export function addKeyCommands(program: Command, lazily: LazyAction): void {
     .description("End a key at once, for good")
     .argument("<id>", "the key's id, or its token")
     .option("--reason <text>", "why, for the trail")
+    .option("-y, --yes", "do not ask, even if it is the key that you are using")
     .addHelpText("after", examples('key revoke 5c1f0e9ab2d4 --reason "pasted in a ticket"'))
     .action(lazily(async () => (await import("./keys.ts")).keyRevokeCommand));
 }

@@ -1,6 +1,7 @@
-import { keyIdOf } from "../../control/identity/tokens.ts";
+import type { InputOf } from "../../control/operations/list.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import { escapeLine } from "../../core/text/escape.ts";
+import { withoutToken } from "../../core/text/tokens.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag } from "../flag-values.ts";
 import { DEFAULT_LISTEN } from "../flags.ts";
@@ -40,18 +41,21 @@ export async function keyCreateCommand(
   );
 }
 
-export async function keyListCommand(cli: Cli): Promise<void> {
-  cli.print(await (await cli.client()).call("key_list", {}), ({ keys }) => {
+export async function keyListCommand(cli: Cli, { search, ...options }: InputOf<"key_list">): Promise<void> {
+  const filter = { ...options, search: search && withoutToken(search) };
+  cli.print(await (await cli.client()).call("key_list", filter), ({ keys }) => {
+    if (keys.length === 0 && (search || options.state)) return "No keys match.";
     if (keys.length === 0) return "There are no keys. Make one with `toolgrant key create --subject NAME`.";
     return table(
-      ["ID", "SUBJECT", "GROUPS", "ADMIN", "STATE", "EXPIRES"],
-      keys.map(({ id, subject, groups, admin, state, expiresAt }) => [
+      ["ID", "SUBJECT", "GROUPS", "ADMIN", "STATE", "EXPIRES", "MADE"],
+      keys.map(({ id, subject, groups, admin, state, held, expiresAt, createdAt }) => [
         id,
         subject,
         groups.join(",") || "-",
         admin ? "yes" : "no",
-        state,
+        held ? "held" : state,
         shortTime(expiresAt),
+        shortTime(createdAt),
       ]),
     );
   });
@@ -60,9 +64,13 @@ export async function keyListCommand(cli: Cli): Promise<void> {
 export async function keyRevokeCommand(
   cli: Cli,
   idOrToken: string,
-  { reason }: { reason?: string },
+  { reason, yes }: { reason?: string; yes?: boolean },
 ): Promise<void> {
-  const key = await (await cli.client()).call("key_revoke", { id: keyIdOf(idOrToken), reason });
+  const client = await cli.client();
+  const id = withoutToken(idOrToken);
+  if (cli.interactive && cli.settings.url && (await client.call("whoami", {})).keyId === id)
+    await cli.confirm("This is the key that you are using, and it cannot be brought back. Go on?", yes);
+  const key = await client.call("key_revoke", { id, reason });
   cli.print(key, ({ id, subject }) => `Revoked the key ${id} of ${escapeLine(subject)}.`);
   if (cli.json) return;
   cli.note(`To see its calls: toolgrant calls list --key ${key.id}`);

@@ -18,11 +18,19 @@ export function assertNotHeld({ holds }: LiveState, targets: string[]): void {
 }
 
 /**
+ * The targets on which a hold would lock the actor out. The local administrator, who opens the database with no token,
+ * has none, and so can always restore access.
+ */
+export function lockoutTargets(actor: Actor): string[] {
+  const hasToken = (actor.run ?? actor.keyId ?? actor.issuer) !== undefined;
+  return hasToken ? callerHoldTargets(actor) : [];
+}
+
+/**
  * Throws if there is a hold on the actor. That applies to every operation, or a held administrator could end its
- * own hold. The local administrator, who opens the database with no token, cannot be held, and so can always
- * restore access.
+ * own hold.
  */
 export async function assertActorNotHeld({ states }: Control, actor: Actor): Promise<void> {
-  const hasToken = (actor.run ?? actor.keyId ?? actor.issuer) !== undefined;
-  if (hasToken) assertNotHeld(await states.current(), callerHoldTargets(actor));
+  const targets = lockoutTargets(actor);
+  if (targets.length > 0) assertNotHeld(await states.current(), targets);
 }

@@ -1,22 +1,20 @@
 import Type from "typebox";
-import { Fault } from "../../core/fault.ts";
 import { AccessRowSchema } from "../../core/plan/access-format.ts";
 import { HoldSchema } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { quoted } from "../../core/text/escape.ts";
-import { didYouMean } from "../../core/text/suggest.ts";
 import { closedObject } from "../../core/typebox.ts";
 import {
   eraseCredentials,
   lockConnections,
   readEncryptedValues,
 } from "../../io/postgres/tables/credentials.ts";
-import { endHold, insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
+import { insertHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason, textLine } from "../operations/fields.ts";
 import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
 import { type LiveState, requireAppliedConnector } from "../state/live.ts";
-import { assertHoldable, normaliseHoldTarget, remainingAccess, subjectWarnings } from "./targets.ts";
+import { restoreTarget } from "./restore.ts";
+import { assertHoldable, holdWarnings, remainingAccess, resolveHoldTarget } from "./targets.ts";
 
 const HoldTargetField = textLine(
   400,
@@ -50,15 +48,19 @@ const revoke = defineOperation({
     warnings: Type.Array(Type.String()),
   }),
   async run({ control, actor, audited }, input) {
-    const target = normaliseHoldTarget(input.target);
-    await assertHoldable(control.db, await control.states.fresh(), target);
-    await audited((tx) => insertHolds(tx, [target], input.reason, actor.subject));
+    const before = await control.states.fresh();
+    const target = resolveHoldTarget(before, input.target);
+    await assertHoldable(control.db, before, target);
+    await audited(
+      (tx) => insertHolds(tx, [target], input.reason, actor.subject),
+      () => ({ target }),
+    );
 
     const state = await control.states.fresh();
     return {
       holds: state.holdList.filter((hold) => hold.target === target),
       remaining: remainingAccess(state, target),
-      warnings: await subjectWarnings(control.db, state, target),
+      warnings: await holdWarnings(control.db, state, actor, target),
     };
   },
 });
@@ -113,37 +115,31 @@ const disable = defineOperation({
 
 const restore = defineOperation({
   name: "restore",
-  summary: "End a hold.",
+  summary: "End a hold. Access comes back when the last hold on its target has ended.",
   who: "admin",
   route: "POST /holds/restore",
-  input: closedObject({ target: HoldTargetField, reason: Reason }),
+  input: closedObject({
+    target: HoldTargetField,
+    reason: Reason,
+    hold: Type.Optional(textLine(63, "The hold's id. Default: the target's only hold, or else your own.")),
+    all: Type.Optional(
+      Type.Boolean({ description: "Unless `hold` names one, end every hold on the target." }),
+    ),
+  }),
   output: closedObject({
     restored: HoldSchema,
+    ended: Type.Array(HoldSchema, { description: "`restored`, and with `all` the others." }),
     holds: Type.Array(HoldSchema, { description: "Those that remain." }),
   }),
-  run: ({ audited }, input) =>
-    audited(async (tx) => {
-      const target = normaliseHoldTarget(input.target);
-      const holds = await readHolds(tx);
-      const restored = holds.find((hold) => hold.target === target && hold.until !== "valid-commit");
-      if (restored) {
-        await endHold(tx, target);
-        return { restored, holds: holds.filter((hold) => hold !== restored) };
-      }
-      const targets = holds.map((hold) => hold.target);
-      if (targets.includes(target)) {
-        throw new Fault(
-          "held_by_commit",
-          `${quoted(target)} is held because a commit that could not be applied takes it away.`,
-          "Fix or revert that commit: the next valid one ends the hold.",
-        );
-      }
-      throw new Fault(
-        "not_found",
-        `${quoted(target)} is not held.${didYouMean(target, targets)}`,
-        "`toolgrant status` lists the holds.",
-      );
-    }),
+  async run({ control, actor, audited }, input) {
+    const state = await control.states.current();
+    // A hold outlives its tool, whose name may by now mean another.
+    const target = state.holds.has(input.target) ? input.target : resolveHoldTarget(state, input.target);
+    return audited(
+      (tx) => restoreTarget(tx, { ...input, target, by: actor.subject }),
+      ({ ended }) => ({ target, ended: ended.map(({ id, by, reason }) => ({ id, by, reason })) }),
+    );
+  },
 });
 
 export const HOLD_OPERATIONS = [holdsList, revoke, disable, restore] as const;

@@ -5,23 +5,68 @@ import { listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
 import { audiencesOverlap } from "../../core/policy/compare-audiences.ts";
 import { holdTarget, parseHoldTarget } from "../../core/policy/holds.ts";
+import { findTools, splitToolName } from "../../core/policy/tool-names.ts";
+import { HOLD_LOCKS_OUT, normaliseHoldTarget } from "../../core/policy/typed-holds.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
+import { findToken, type PastedToken } from "../../core/text/tokens.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { readRun } from "../../io/postgres/tables/runs.ts";
+import type { Actor } from "../identity/actor.ts";
 import { type LiveState, requireAppliedConnector } from "../state/live.ts";
+import { lockoutTargets } from "./enforce.ts";
 
-/** Lower-cases the kind. Plans print `Grant/payments`, and people paste that. */
-export function normaliseHoldTarget(typed: string): string {
-  return typed.replace(/^[A-Za-z]+(?=\/)/, (kind) => kind.toLowerCase());
+function toolTarget({ policy }: LiveState, typed: string): string {
+  // `CONNECTOR/NAME` is how holds are stored, so it never means a tool that has this for its whole name.
+  const stored = parseHoldTarget(`tool/${typed}`);
+  if (stored?.kind === "tool" && policy.connectors.get(stored.connector)?.tools.has(stored.name))
+    return holdTarget.tool(stored.connector, stored.name);
+
+  const split = splitToolName(typed);
+  const found = findTools(policy, typed);
+  if (found.length === 0 && split) found.push(...findTools(policy, split.tool, split.connector));
+  const targets = found.map(({ connector, name }) => holdTarget.tool(connector.name, name));
+  if (targets.length > 1) {
+    const message = `${quoted(typed)} can mean ${targets.map((target) => quoted(target)).join(" or ")}.`;
+    throw new Fault("invalid_input", message, "Name the tool together with its Connector.");
+  }
+  const target = targets[0] ?? (split && holdTarget.tool(split.connector, split.tool));
+  if (target) return target;
+  const names = [...policy.connectors.values()].flatMap(({ tools }) => [...tools.keys()]);
+  const message = `No reviewed tool is called ${quoted(typed)}.${didYouMean(typed, names)}`;
+  throw new Fault("not_found", message, "`toolgrant access` lists the tools.");
+}
+
+/** A run's token stands for its run. No other token can be held, and none may be stored or repeated. */
+function tokenTarget(token: PastedToken): string {
+  if (token.kind === "run") return holdTarget.run(token.id);
+  if (token.kind === "key") throw keyCannotBeHeld(token.id);
+  throw new Fault("invalid_input", "A token cannot be held.", "Hold its subject, or its Issuer.");
+}
+
+function keyCannotBeHeld(id: string): Fault {
+  return new Fault(
+    "invalid_input",
+    `${id} is a key, which cannot be held.`,
+    `Hold its subject, or run \`toolgrant key revoke ${id}\` to end it for good.`,
+  );
+}
+
+/** The target as holds store it. People paste `Grant/payments` from plans, and tools under any of their names. */
+export function resolveHoldTarget(state: LiveState, typed: string): string {
+  const token = findToken(typed);
+  if (token) return tokenTarget(token);
+  const target = normaliseHoldTarget(typed);
+  const [, tool] = /^tool\/(.+)$/.exec(target) ?? [];
+  return tool === undefined ? target : toolTarget(state, tool);
 }
 
 function assertExists(what: string, name: string, names: string[]): void {
   if (names.includes(name)) return;
   throw new Fault(
     "not_found",
-    `Live state has no ${what} ${quoted(name)}, so nothing was held.${didYouMean(name, names)}`,
+    `There is no ${what} ${quoted(name)}, so nothing was held.${didYouMean(name, names)}`,
     "`toolgrant access` and `toolgrant status` show what there is.",
   );
 }
@@ -37,6 +82,11 @@ export async function assertHoldable(db: Queryable, state: LiveState, text: stri
     );
   }
   if (target.kind === "connector") requireAppliedConnector(state, target.name);
+  if (target.kind === "subject") {
+    const keys = await readKeys(db);
+    const isKeyId = keys.some(({ id }) => id === target.name);
+    if (isKeyId && !keys.some(({ subject }) => subject === target.name)) throw keyCannotBeHeld(target.name);
+  }
   if (target.kind === "issuer") assertExists("Issuer", target.name, [...state.policy.issuers.keys()]);
   if (target.kind === "run" && (await readRun(db, target.name)) === undefined) {
     const message = `There is no run ${quoted(target.name)}, so nothing was held.`;
@@ -66,7 +116,7 @@ export async function assertHoldable(db: Queryable, state: LiveState, text: stri
 }
 
 /** A subject can be held before it has ever called, so one that looks mistyped gets a warning and not an error. */
-export async function subjectWarnings(db: Queryable, state: LiveState, text: string): Promise<string[]> {
+async function subjectWarnings(db: Queryable, state: LiveState, text: string): Promise<string[]> {
   const target = parseHoldTarget(text);
   if (target?.kind !== "subject") return [];
   const { name } = target;
@@ -81,6 +131,15 @@ export async function subjectWarnings(db: Queryable, state: LiveState, text: str
   return subjects.includes(name)
     ? []
     : [`No key has the subject ${quoted(name)}.${didYouMean(name, subjects)}`];
+}
+
+export async function holdWarnings(
+  db: Queryable,
+  state: LiveState,
+  actor: Actor,
+  target: string,
+): Promise<string[]> {
+  return lockoutTargets(actor).includes(target) ? [HOLD_LOCKS_OUT] : subjectWarnings(db, state, target);
 }
 
 /** For a held Grant: the other Grants that may still give the same tools to some of the same callers. */

@@ -1,11 +1,13 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
-import { DURATION_PATTERN, parseDuration } from "../../core/text/duration.ts";
+import { holdTarget } from "../../core/policy/holds.ts";
+import { parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { insertKey, markKeyRevoked, readKeys } from "../../io/postgres/tables/keys.ts";
+import { lockoutTargets } from "../holds/enforce.ts";
 import { defineOperation } from "../operations/define.ts";
-import { Principal, Reason, textLine } from "../operations/fields.ts";
+import { duration, Principal, Reason, textLine } from "../operations/fields.ts";
 import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
 import { hashToken, newApiKey } from "./tokens.ts";
 
@@ -30,8 +32,17 @@ const whoami = defineOperation({
   who: "caller",
   route: "GET /whoami",
   input: closedObject({}),
-  output: closedObject({ subject: Type.String(), groups: Type.Array(Type.String()), admin: Type.Boolean() }),
-  run: async ({ actor: { subject, groups, admin } }) => ({ subject, groups: [...groups], admin }),
+  output: closedObject({
+    subject: Type.String(),
+    groups: Type.Array(Type.String()),
+    admin: Type.Boolean(),
+    keyId: orNull(Type.String({ description: "Your API key, or the one that started your run." })),
+    holdTargets: Type.Array(Type.String(), { description: "A hold on any of these locks you out." }),
+  }),
+  async run({ actor }) {
+    const { subject, groups, admin, keyId = null } = actor;
+    return { subject, groups: [...groups], admin, keyId, holdTargets: lockoutTargets(actor) };
+  },
 });
 
 const keyCreate = defineOperation({
@@ -43,7 +54,7 @@ const keyCreate = defineOperation({
     subject: Principal,
     groups: Type.Optional(Type.Array(Principal, { maxItems: 200 })),
     admin: Type.Optional(Type.Boolean()),
-    ttl: Type.Optional(Type.String({ pattern: DURATION_PATTERN, description: "Default 90d." })),
+    ttl: Type.Optional(duration("Default 90d.")),
   }),
   output: closedObject({ ...KeySchema.properties, token: Type.String() }),
   async run({ actor, audited }, { subject, groups = [], admin = false, ttl = "90d" }) {
@@ -56,7 +67,11 @@ const keyCreate = defineOperation({
     }
     const lifetime = parseDuration(ttl) ?? 0;
     if (lifetime <= 0 || lifetime > MAX_KEY_LIFETIME) {
-      throw new Fault("invalid_input", `A key cannot last ${ttl}.`, "Give a time above zero, up to 3650d.");
+      throw new Fault(
+        "invalid_input",
+        `A key cannot last ${ttl}.`,
+        "Give a time above zero, up to 3650 days.",
+      );
     }
     const { id, token } = newApiKey();
     const about = { id, subject, groups: [...new Set(groups)].sort(), admin, createdBy: actor.subject };
@@ -73,11 +88,39 @@ const keyList = defineOperation({
   summary: "List the API keys, without their tokens.",
   who: "admin",
   route: "GET /keys",
-  input: closedObject(PAGING),
-  output: closedObject({ keys: Type.Array(KeySchema), next: NextCursor }),
-  async run({ control }, paging) {
-    const { page, next } = paginate(await readKeys(control.db), paging);
-    return { keys: page, next };
+  input: closedObject({
+    search: Type.Optional(textLine(256, "A part of the id, the subject, a group or the maker's name.")),
+    state: Type.Optional(KeySchema.properties.state),
+    order: Type.Optional(
+      Type.Enum(["oldest", "newest"], { description: "Which come first. Default oldest." }),
+    ),
+    ...PAGING,
+  }),
+  output: closedObject({
+    keys: Type.Array(
+      closedObject({
+        ...KeySchema.properties,
+        held: Type.Boolean({ description: "The key is active, but there is a hold on its subject." }),
+      }),
+    ),
+    next: NextCursor,
+  }),
+  async run({ control }, { search = "", state, order, ...paging }) {
+    const { holds } = await control.states.current();
+    const wanted = search.toLowerCase();
+    const found = (await readKeys(control.db)).filter(
+      (key) =>
+        (state === undefined || key.state === state) &&
+        [key.id, key.subject, ...key.groups, key.createdBy].some((name) =>
+          name.toLowerCase().includes(wanted),
+        ),
+    );
+    const { page, next } = paginate(order === "newest" ? found.reverse() : found, paging);
+    const keys = page.map((key) => ({
+      ...key,
+      held: key.state === "active" && holds.has(holdTarget.subject(key.subject)),
+    }));
+    return { keys, next };
   },
 });
 

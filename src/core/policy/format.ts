@@ -4,6 +4,7 @@ import Type, { type Static } from "typebox";
 import { closedObject, orNull } from "../typebox.ts";
 
 export const HoldSchema = closedObject({
+  id: Type.Optional(Type.String({ description: "Absent if only a valid commit ends the hold." })),
   target: Type.String(),
   reason: Type.String(),
   by: Type.String(),

@@ -30,6 +30,32 @@ update open_calls o set blocks = false from events e
 where o.blocks is null and e.invocation = o.invocation and e.kind = 'call'
   and split_part(e.body, '"effect":', 2) like '"read"%';
 
+-- Most administrative acts are runs and sign-ins. The history is mostly asked for the others.
+create index notable_acts on events (seq)
+where kind = 'act' and split_part(body, '"', 4) not in ('run_start', 'run_finish', 'campaign_start', 'sign_in');
+
+-- The author of the applied commit, as git has it.
+alter table generations add column author text;
+
+-- Holds and approvals ------------------------------------------------------------------------------
+
+-- A target can have several holds. The previous release needs exactly one of them to have no `ended_at`, so the others
+-- end at 'infinity'. When that one ends, whichever release ends it, the next takes its place.
+alter table holds add column id bigint generated always as identity primary key;
+create index further_holds on holds (target) where ended_at = 'infinity';
+
+create function promote_hold() returns trigger language plpgsql as $$
+begin
+  update holds set ended_at = null
+  where id = (select min(id) from holds where target = old.target and ended_at = 'infinity');
+  return null;
+end $$;
+create trigger promote after update on holds
+  for each row when (old.ended_at is null and new.ended_at is not null) execute function promote_hold();
+
+-- The API key that asked, or that started the run that asked.
+alter table approvals add column key_id text;
+
 -- Locks --------------------------------------------------------------------------------------------
 
 -- Each name has a lock of its own.

@@ -1,40 +1,57 @@
 import type { Hold } from "../../../core/policy/format.ts";
 import type { Queryable } from "../database.ts";
 
+/** Of the holds on one target, one has no end and the others end at infinity. Migration 3 says why. */
+const IN_FORCE = "(ended_at is null or ended_at = 'infinity')";
+
 /** The holds in force now, or at the past time `at`. */
 export async function readHolds(db: Queryable, at: string | null = null): Promise<Hold[]> {
-  return db.query(
-    `select target, reason, by, at, until from (
-       select target, reason, placed_by as by, at, ended_at,
+  const rows = await db.query<Omit<Hold, "id"> & { id: string | null }>(
+    `select id::text, target, reason, by, at, until from (
+       select id, target, reason, placed_by as by, at, ended_at,
          case when until_applied then 'applied' else 'restore' end as until from holds
        union all
-       select target, reason, 'controller', at, ended_at, 'valid-commit' from commit_holds
+       select null, target, reason, 'controller', at, ended_at, 'valid-commit' from commit_holds
      ) h
-     where (ended_at is null or ended_at > $1::timestamptz) and coalesce(at <= $1, true)
-     order by target, until`,
+     where (${IN_FORCE} or ended_at > $1::timestamptz) and coalesce(at <= $1, true)
+     order by target, h.id`,
     [at],
   );
+  return rows.map(({ id, ...hold }) => (id === null ? hold : { id, ...hold }));
+}
+
+/** Keeps others from placing or ending a hold until the commit. Each write to `holds` takes the same lock. */
+export async function lockHolds(tx: Queryable): Promise<void> {
+  await tx.query("select from versions where name = 'holds' for update");
 }
 
 /**
- * Places holds that last until they are restored. A target that is already held keeps its first reason, but its
- * hold no longer ends when a proposal is applied.
+ * Places holds that last until they are restored, or else until their proposal is applied. Repeating a hold that is
+ * in force, by the same person and with the same reason, adds nothing.
  */
 export async function insertHolds(
   tx: Queryable,
   targets: string[],
   reason: string,
   by: string,
+  untilApplied = false,
 ): Promise<void> {
+  await lockHolds(tx);
   await tx.query(
-    `insert into holds (target, reason, placed_by) select unnest($1::text[]), $2, $3
-     on conflict (target) where ended_at is null do update set until_applied = false`,
-    [targets, reason, by],
+    `with held as (select * from holds where ${IN_FORCE} and target = any ($1::text[]))
+     insert into holds (target, reason, placed_by, until_applied, ended_at)
+     select target, $2, $3, $4, case when target in (select target from held) then 'infinity'::timestamptz end
+     from unnest($1::text[]) as target
+     where target not in (select target from held where reason = $2 and placed_by = $3 and until_applied = $4)`,
+    [targets, reason, by, untilApplied],
   );
 }
 
-export async function endHold(tx: Queryable, target: string): Promise<void> {
-  await tx.query("update holds set ended_at = now() where target = $1 and ended_at is null", [target]);
+export async function endHolds(tx: Queryable, ids: string[]): Promise<void> {
+  await tx.query(
+    `update holds set ended_at = clock_timestamp() where id = any ($1::bigint[]) and ${IN_FORCE}`,
+    [ids],
+  );
 }
 
 /** Holds what a commit that could not be applied takes away. The next successful apply ends these holds. */
@@ -49,17 +66,9 @@ export async function endCommitHolds(tx: Queryable): Promise<void> {
   await tx.query("update commit_holds set ended_at = clock_timestamp() where ended_at is null");
 }
 
-/** Places a hold that ends when the proposed change is applied. An existing hold on the target stays as it is. */
-export async function insertProposalHold(
-  tx: Queryable,
-  target: string,
-  reason: string,
-  by: string,
-): Promise<void> {
-  await tx.query(
-    "insert into holds (target, reason, placed_by, until_applied) values ($1, $2, $3, true) on conflict do nothing",
-    [target, reason, by],
-  );
+/** Places a hold that ends when the proposed change is applied. Other holds on the target stay as they are. */
+export function insertProposalHold(tx: Queryable, target: string, reason: string, by: string): Promise<void> {
+  return insertHolds(tx, [target], reason, by, true);
 }
 
 /**
@@ -68,8 +77,12 @@ export async function insertProposalHold(
  * step.
  */
 export async function endProposalHolds(tx: Queryable, targets: string[]): Promise<void> {
-  const due = "until_applied and ended_at is null and target = any ($1::text[])";
-  const found = await tx.query(`select target from holds where ${due}`, [targets]);
-  if (found.length > 0)
-    await tx.query(`update holds set ended_at = clock_timestamp() where ${due}`, [targets]);
+  const due = await tx.query<{ id: string }>(
+    `select id::text from holds where until_applied and ${IN_FORCE} and target = any ($1::text[])`,
+    [targets],
+  );
+  const ids = due.map(({ id }) => id);
+  if (ids.length === 0) return;
+  await lockHolds(tx);
+  await endHolds(tx, ids);
 }
