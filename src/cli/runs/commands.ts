@@ -36,10 +36,11 @@ export function addRunCommands(program: Command, lazily: LazyAction): void {
     .addHelpText("after", examples("run finish 9f2c41d07b3e8a65"))
     .action(lazily(async () => (await import("./runs.ts")).runFinishCommand));
 
-  const states = ["active", "blocked", "finished", "expired", "revoked"];
+  const states = ["active", "held", "blocked", "finished", "expired", "revoked"];
   withPagingFlags(run.command("list"))
     .description("List runs and campaigns, newest first")
     .addOption(new Option("--state <state>", "only in this state").choices(states))
+    .option("--id <id>", "only the run with this id, or this token")
     .option("--project <name>", "only of this Project")
     .option("--campaign <id>", "only of this campaign")
     .option("--dispatcher <name>", "only those that this caller started")

@@ -5,7 +5,7 @@ import { escapeLine } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag } from "../flag-values.ts";
-import { noteNextPage, shortTime, table } from "../views.ts";
+import { noteNextPage, shortTime, tableWithRemarks } from "../views.ts";
 
 function checkTtl({ ttl = "" }: { ttl?: string }): void {
   if (parseDuration(ttl) === undefined) throw invalidFlag("--ttl", ttl, "Give a unit, as in 30m or 12h.");
@@ -45,11 +45,11 @@ export async function runFinishCommand(cli: Cli, idOrToken: string): Promise<voi
   );
 }
 
-export async function runListCommand(cli: Cli, options: InputOf<"run_list">): Promise<void> {
-  const page = await (await cli.client()).call("run_list", options);
+export async function runListCommand(cli: Cli, { id, ...options }: InputOf<"run_list">): Promise<void> {
+  const page = await (await cli.client()).call("run_list", { ...options, id: id && runIdOf(id) });
   cli.print(page, ({ runs }) => {
     if (runs.length === 0) return "No runs match.";
-    return table(
+    return tableWithRemarks(
       ["STARTED", "ID", "STATE", "PROJECT", "REPOSITORY", "ROLE", "STAGE", "TASK", "CALLS", "STARTED BY"],
       runs.map((run) => [
         shortTime(run.startedAt),
@@ -63,7 +63,9 @@ export async function runListCommand(cli: Cli, options: InputOf<"run_list">): Pr
         run.kind === "run" ? String(run.calls) : "-",
         run.parent === null ? run.dispatcher : `run ${run.parent}`,
       ]),
-    );
+      // An older server does not say which holds stop a run.
+      runs.map(({ heldBy = [] }) => heldBy.map((target) => `held by ${target}`)),
+    ).join("\n");
   });
   noteNextPage(cli, page.next, "runs");
 }

@@ -4,14 +4,16 @@ import { closedObject, orNull } from "../../core/typebox.ts";
 import type { StoredRun } from "../../io/postgres/tables/runs.ts";
 import { runSubject } from "../identity/run-actor.ts";
 
-export const RunStateSchema = Type.Enum(["active", "blocked", "finished", "expired", "revoked"], {
-  description: "blocked: a call is unresolved. revoked: its dispatcher's key is.",
+export const RunStateSchema = Type.Enum(["active", "held", "blocked", "finished", "expired", "revoked"], {
+  description:
+    "blocked: a call is unresolved. revoked: its dispatcher's key is, or that one's Issuer is deleted.",
 });
 
 export const RunSchema = closedObject({
   id: Type.String(),
   kind: Type.Enum(["run", "campaign"]),
   state: RunStateSchema,
+  heldBy: Type.Array(Type.String(), { description: "The targets of the holds that stop all its calls." }),
   subject: Type.String(),
   groups: Type.Array(Type.String()),
   dispatcher: Type.String(),
@@ -31,6 +33,7 @@ export const RunSchema = closedObject({
 });
 export type RunDescription = Static<typeof RunSchema>;
 
+/** The run as it is stored. `listRuns` adds what holds and the manifests make of it. */
 export function toRunDescription(run: StoredRun): RunDescription {
   const { id, state, groups, dispatcher, campaign, project, role, stage, task } = run;
   const { generation, commit, calls, startedAt, expiresAt, finishedAt } = run;
@@ -38,6 +41,7 @@ export function toRunDescription(run: StoredRun): RunDescription {
     id,
     kind: run.mandate ? "campaign" : "run",
     state,
+    heldBy: [],
     subject: runSubject(run),
     groups,
     dispatcher,

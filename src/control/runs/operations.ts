@@ -1,19 +1,17 @@
 import Type from "typebox";
 import { nameSchema } from "../../core/manifest/kinds/common.ts";
-import { DURATION_PATTERN } from "../../core/text/duration.ts";
 import { closedObject } from "../../core/typebox.ts";
-import { readRuns } from "../../io/postgres/tables/runs.ts";
 import { defineOperation } from "../operations/define.ts";
-import { Principal, textLine } from "../operations/fields.ts";
+import { duration, Principal, textLine } from "../operations/fields.ts";
 import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { finishRun, requireManagedRun } from "./finish.ts";
 import { RunSchema, RunStateSchema, toRunDescription } from "./format.ts";
+import { listRuns } from "./list.ts";
 import { forbidden } from "./scope.ts";
 import { type StartedRun, startCampaign, startRun } from "./start.ts";
 
 const Id = textLine(63);
 const Task = textLine(256, "The dispatcher's own name for the work, kept in each receipt.");
-const ttl = (description: string): Type.TString => Type.String({ pattern: DURATION_PATTERN, description });
 const StartedRunSchema = closedObject({ ...RunSchema.properties, token: Type.String() });
 
 function auditDetails(run: StartedRun): object {
@@ -35,7 +33,7 @@ const runStart = defineOperation({
     role: nameSchema("A role of the Project."),
     stage: nameSchema("Such as implement. Grants can be addressed to it."),
     task: Type.Optional(Task),
-    ttl: Type.Optional(ttl("Default 8h.")),
+    ttl: Type.Optional(duration("Default 8h.")),
     campaign: Type.Optional(Id),
   }),
   output: StartedRunSchema,
@@ -58,7 +56,7 @@ const campaignStart = defineOperation({
       Type.Array(nameSchema("Default: all that you may start."), { minItems: 1, maxItems: 200 }),
     ),
     task: Type.Optional(Task),
-    ttl: Type.Optional(ttl("Default 7d.")),
+    ttl: Type.Optional(duration("Default 7d.")),
   }),
   output: StartedRunSchema,
   async run({ control, actor, audited }, request) {
@@ -90,6 +88,7 @@ const runList = defineOperation({
   route: "GET /runs",
   onBroker: true,
   input: closedObject({
+    id: Type.Optional(Id),
     project: Type.Optional(Id),
     campaign: Type.Optional(Id),
     dispatcher: Type.Optional(Principal),
@@ -105,10 +104,11 @@ const runList = defineOperation({
       throw forbidden("Only an administrator may list the runs of others.", "Leave the dispatcher out.");
     }
     const repository = actor.admin ? undefined : actor.repository;
+    const live = await control.states.current();
     const { rows, next } = await paginateRows(filter, (range) =>
-      readRuns(control.db, { ...filter, dispatcher, repository, ...range }),
+      listRuns(control.db, live, { ...filter, dispatcher, repository, ...range }),
     );
-    return { runs: rows.map(toRunDescription), next };
+    return { runs: rows.map(({ run }) => run), next };
   },
 });
 

@@ -9,7 +9,7 @@ export interface Mandate {
   repository?: string | undefined;
 }
 
-type RunState = "active" | "blocked" | "finished" | "expired" | "revoked";
+export type RunState = "active" | "blocked" | "finished" | "expired" | "revoked";
 
 export interface StoredRun {
   id: string;
@@ -127,11 +127,13 @@ export function inClaimedRepository(parameter: string): string {
 export interface RunFilter {
   /** The caller's repository claim. */
   repository?: string | undefined;
+  id?: string | undefined;
   project?: string | undefined;
   campaign?: string | undefined;
   dispatcher?: string | undefined;
   task?: string | undefined;
-  state?: RunState | undefined;
+  /** Only runs in one of these states. */
+  states?: RunState[] | undefined;
   /** Only runs older than the one with this `seq`. */
   before?: number | undefined;
   limit: number;
@@ -139,16 +141,18 @@ export interface RunFilter {
 
 /** Newest first. */
 export async function readRuns(db: Queryable, filter: RunFilter): Promise<StoredRun[]> {
-  const { project, campaign, dispatcher, task, state, before, limit, repository } = filter;
+  const { project, campaign, dispatcher, task, states, before, limit, repository, id } = filter;
   const rows = await db.query<RunRow>(
     `${SELECT_RUNS}
      where ($1::text is null or r.project = $1) and ($2::text is null or r.campaign = $2)
        and ($3::text is null or r.dispatcher = $3) and ($4::text is null or r.task = $4)
-       and ($5::text is null or ${STATE} = $5) and ($6::bigint is null or r.seq < $6)
-       and ($5 is null or $5 not in ('active', 'blocked') or ${IS_LIVE})
-       and ${inClaimedRepository("$8")}
+       and ($5::text[] is null or ${STATE} = any ($5)) and ($6::bigint is null or r.seq < $6)
+       and ($5 is null or not $5 <@ '{active,blocked}' or ${IS_LIVE})
+       and ${inClaimedRepository("$8")} and ($9::text is null or r.id = $9)
      order by r.seq desc limit $7`,
-    [project, campaign, dispatcher, task, state, before, limit, repository].map((value) => value ?? null),
+    [project, campaign, dispatcher, task, states, before, limit, repository, id].map(
+      (value) => value ?? null,
+    ),
   );
   return rows.map(parseRun);
 }

@@ -48,7 +48,7 @@ test.for(STORES)(
       const stored = await readRun(db, run.id);
       expect({
         state: stored.state,
-        listed: (await readRuns(db, { state, limit: 100 })).some(({ id }) => id === run.id),
+        listed: (await readRuns(db, { states: [state], limit: 100 })).some(({ id }) => id === run.id),
         ended: (await findEndedRuns(db, [run.id])).length > 0,
         admitted: await admits(world, stored),
       }).toEqual({ state, listed: true, ended: !live, admitted: live });
