@@ -12,8 +12,10 @@ function approvalText(approval: Approval): string {
   const facts = factLines({
     caller: subject === dispatcher ? subject : `${subject}, started by ${dispatcher}`,
     run: run && [run, repository, task].filter(Boolean).join(", "),
+    key: approval.keyId,
     arguments: stringifyJson(approval.arguments),
     approvers: approval.by.map((list) => list.join(" or ")).join("; and "),
+    stopped: approval.obstacle,
     asked: shortTime(approval.requestedAt),
     expires: state === "pending" || state === "approved" ? shortTime(approval.expiresAt) : null,
     decided: decidedBy && [decidedBy, approval.reason].filter(Boolean).join(": "),
@@ -26,9 +28,9 @@ export async function approvalsListCommand(
   cli: Cli,
   { state, ...range }: Omit<InputOf<"approvals_list">, "state"> & { state: Approval["state"] | "all" },
 ): Promise<void> {
-  const filter = { state: state === "all" ? undefined : state, ...range };
+  const filter = { state: state === "all" || range.id ? undefined : state, ...range };
   const page = await (await cli.client()).call("approvals_list", filter);
-  const none = state === "pending" ? "No call is waiting for approval." : "No approvals match.";
+  const none = filter.state === "pending" ? "No call is waiting for approval." : "No approvals match.";
   cli.print(page, ({ approvals }) => approvals.map(approvalText).join("\n\n") || none);
   noteNextPage(cli, page.next, "approvals");
 }

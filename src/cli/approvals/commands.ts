@@ -5,10 +5,11 @@ import { examples, withPagingFlags } from "../flags.ts";
 export function addApprovalCommands(program: Command, lazily: LazyAction): void {
   const approvals = program.command("approvals").description("List, approve and reject calls");
 
-  const states = ["pending", "approved", "rejected", "spent", "expired", "all"];
+  const states = ["pending", "approved", "rejected", "spent", "expired", "cancelled", "all"];
   withPagingFlags(approvals.command("list", { isDefault: true }))
     .description("List the calls that wait for a person, with their arguments")
     .addOption(new Option("--state <state>", "which to list").choices(states).default("pending"))
+    .option("--id <id>", "only this request, in whatever state")
     .addHelpText("after", examples("approvals list"))
     .action(lazily(async () => (await import("./approvals.ts")).approvalsListCommand));
 

@@ -3,53 +3,15 @@ import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
-import { APPROVAL_LIFETIME, type Approval, toApproval } from "./format.ts";
+import type { LiveState } from "../state/live.ts";
+import { approvalDescriber } from "./describe.ts";
+import { APPROVAL_LIFETIME, type Approval, isOpen } from "./format.ts";
+import { approverPrincipals, rightsOver } from "./rights.ts";
 
-/**
- * The names under which an actor can be an approver. A run has its dispatcher's groups, but is not a person, so it
- * is refused.
- */
-export function approverPrincipals(actor: Actor): string[] {
-  if (actor.run)
-    throw new Fault(
-      "forbidden",
-      "A run has no say in approvals.",
-      "A person must, with a token of their own.",
-    );
-  return [actor.subject, ...actor.groups];
-}
-
-/**
- * Whether the approval was requested from another repository than the one in the actor's token. CI jobs of many
- * repositories can share one subject.
- */
-function isFromOtherRepository({ repository: claim }: Actor, { repository }: Approval): boolean {
-  if (claim === undefined || repository === null) return false;
-  return new URL(repository).pathname.toLowerCase() !== `/${claim.toLowerCase()}`;
-}
-
-function assertMayDecide(actor: Actor, principals: string[], approval: Approval, approves: boolean): void {
-  const { id, by, subject, dispatcher } = approval;
-  const isOnEveryList = by.every((list) => list.some((one) => principals.includes(one)));
-  const isOwn = actor.subject === subject || actor.subject === dispatcher;
-  const isOnAnyList = by.flat().some((one) => principals.includes(one));
-  const isRequester = isOwn && !isFromOtherRepository(actor, approval);
-  if (!(actor.admin || isOnAnyList || isRequester)) throw notFound(id);
-  // Approving takes a named approver who is not the requester. Rejecting gives nobody access, so the requester and
-  // administrators may do that too.
-  if (approves ? isOnEveryList && !isOwn : isOnEveryList || isRequester || actor.admin) return;
-  if (isOwn)
-    throw new Fault(
-      "forbidden",
-      `The call of ${id} is your own, or your run's.`,
-      "Someone else must approve it.",
-    );
-  const who = by.map((list) => list.map((one) => quoted(one)).join(" or ")).join(", and also ");
-  throw new Fault(
-    "forbidden",
-    `${quoted(actor.subject)} may not approve ${id}: its Grant names ${who}.`,
-    "One of them must, with their own token in TOOLGRANT_TOKEN. Being an administrator is not enough.",
-  );
+export interface ApprovalDecision {
+  id: string;
+  approves: boolean;
+  reason?: string | undefined;
 }
 
 function notFound(id: string): Fault {
@@ -60,21 +22,58 @@ function notFound(id: string): Fault {
   );
 }
 
+function assertHasRight(actor: Actor, approval: Approval, approves: boolean): void {
+  const { id, by } = approval;
+  const { see, approve, reject, own } = rightsOver(actor, approval);
+  if (!see) throw notFound(id);
+  if (approves ? approve : reject) return;
+  if (own)
+    throw new Fault(
+      "forbidden",
+      `The call of ${id} is your own, or your run's.`,
+      "Someone else must approve it.",
+    );
+  const who = by.map((list) => list.map((one) => quoted(one)).join(" or ")).join(", and also ");
+  throw new Fault(
+    "forbidden",
+    `${quoted(actor.subject)} may not approve ${id}: its Grant names ${who}.`,
+    "One of them must, signed in as themselves. Being an administrator is not enough.",
+  );
+}
+
+function assertUndecided(approval: Approval, approves: boolean): void {
+  const { id, state, run, obstacle } = approval;
+  if (approves ? state !== "pending" : !isOpen(approval)) {
+    const why = state === "cancelled" ? `: the ${run === null ? "key" : "run"} that asked has ended` : "";
+    const hint = "A call that needs a new approval asks for one.";
+    throw new Fault("approval_closed", `The approval ${id} is already ${state}${why}.`, hint);
+  }
+  if (approves && obstacle !== null) {
+    const hint = "Reject it, or approve it once an administrator has restored that access.";
+    throw new Fault("approval_closed", `The call of ${id} cannot be approved now. ${obstacle}`, hint);
+  }
+}
+
 /** Approves or rejects a pending request. An approved one can still be rejected, until a call has spent it. */
 export async function decideApproval(
   tx: Queryable,
+  live: LiveState,
   actor: Actor,
-  { id, approves, reason = null }: { id: string; approves: boolean; reason?: string | null },
+  { id, approves, reason }: ApprovalDecision,
 ): Promise<Approval> {
-  const principals = approverPrincipals(actor);
+  // A run is refused before it can learn whether the id exists.
+  approverPrincipals(actor);
   const stored = await lockApproval(tx, id);
   if (stored === undefined) throw notFound(id);
-  assertMayDecide(actor, principals, toApproval(stored), approves);
-  if (stored.state !== "pending" && (approves || stored.state !== "approved")) {
-    const hint = "A call that needs a new approval asks for one.";
-    throw new Fault("approval_closed", `The approval ${id} is already ${stored.state}.`, hint);
-  }
-  return toApproval(
-    await markDecided(tx, id, { approved: approves, by: actor.subject, reason, lifetime: APPROVAL_LIFETIME }),
-  );
+  const describe = await approvalDescriber(tx, live, actor, [stored]);
+  const approval = describe(stored);
+  assertHasRight(actor, approval, approves);
+  assertUndecided(approval, approves);
+  const decision = {
+    approved: approves,
+    by: actor.subject,
+    reason: reason ?? null,
+    lifetime: APPROVAL_LIFETIME,
+  };
+  return describe(await markDecided(tx, id, decision));
 }

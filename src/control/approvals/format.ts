@@ -25,7 +25,12 @@ const ApprovalRequestSchema = closedObject({
 });
 export type ApprovalRequest = Static<typeof ApprovalRequestSchema>;
 
-export const ApprovalStateSchema = Type.Enum(["pending", "approved", "rejected", "spent", "expired"]);
+export const ApprovalStateSchema = Type.Enum(
+  ["pending", "approved", "rejected", "spent", "expired", "cancelled"],
+  {
+    description: "cancelled: the key or the run that asked has ended.",
+  },
+);
 
 export const ApprovalSchema = closedObject({
   id: Type.String(),
@@ -33,6 +38,7 @@ export const ApprovalSchema = closedObject({
   subject: Type.String(),
   dispatcher: Type.String(),
   run: text,
+  keyId: orNull(Type.String({ description: "The API key that asked, or that started the run." })),
   ...ApprovalRequestSchema.properties,
   requestedAt: Type.String(),
   expiresAt: Type.String(),
@@ -40,10 +46,31 @@ export const ApprovalSchema = closedObject({
   decidedAt: text,
   reason: text,
   invocationId: orNull(Type.String({ description: "The call that spent it." })),
+  obstacle: orNull(
+    Type.String({ description: "Why the call of an open request cannot be made or approved at present." }),
+  ),
+  may: closedObject(
+    { approve: Type.Boolean(), reject: Type.Boolean(), call: Type.Boolean() },
+    { description: "What you can do with it now. call: it is approved, and yours to spend." },
+  ),
 });
 export type Approval = Static<typeof ApprovalSchema>;
 
-export function toApproval({ id, state, subject, dispatcher, run, ...stored }: StoredApproval): Approval {
+/** What is stored of an approval. The rest depends on live state, and on who asks. */
+export type ApprovalRecord = Omit<Approval, "obstacle" | "may">;
+
+export function toApprovalRecord({
+  id,
+  state,
+  subject,
+  dispatcher,
+  run,
+  ...stored
+}: StoredApproval): ApprovalRecord {
   const { seq: _seq, request, ...decision } = stored;
   return { id, state, subject, dispatcher, run, ...(parseJson(request) as ApprovalRequest), ...decision };
+}
+
+export function isOpen({ state }: Pick<Approval, "state">): boolean {
+  return state === "pending" || state === "approved";
 }

@@ -5,8 +5,10 @@ import { readApprovals } from "../../io/postgres/tables/approvals.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
 import { Reason, textLine } from "../operations/fields.ts";
 import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
-import { approverPrincipals, decideApproval } from "./decide.ts";
-import { type Approval, ApprovalSchema, ApprovalStateSchema, toApproval } from "./format.ts";
+import { type ApprovalDecision, decideApproval } from "./decide.ts";
+import { approvalDescriber } from "./describe.ts";
+import { type Approval, ApprovalSchema, ApprovalStateSchema } from "./format.ts";
+import { approverPrincipals } from "./rights.ts";
 
 const DecisionInput = closedObject({ id: textLine(63), reason: Type.Optional(Reason) });
 
@@ -33,16 +35,18 @@ const approvalsList = defineOperation({
     const { rows, next } = await paginateRows(page, (range) =>
       readApprovals(control.db, { id, state, ...visible, ...range }),
     );
-    return { approvals: rows.map(toApproval), next };
+    const describe = await approvalDescriber(control.db, await control.states.current(), actor, rows);
+    return { approvals: rows.map(describe), next };
   },
 });
 
-function decideAndAudit(
-  { actor, audited }: OperationContext,
-  decision: Parameters<typeof decideApproval>[2],
+async function decideAndAudit(
+  { control, actor, audited }: OperationContext,
+  decision: ApprovalDecision,
 ): Promise<Approval> {
+  const live = await control.states.current();
   return audited(
-    (tx) => decideApproval(tx, actor, decision),
+    (tx) => decideApproval(tx, live, actor, decision),
     ({ subject, run, connector, tool, toolDigest, arguments: args }) => {
       return { subject, run, connector, tool, toolDigest, argumentDigest: digestOf(args) };
     },

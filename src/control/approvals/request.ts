@@ -37,6 +37,7 @@ export async function requestApproval(
     subject,
     dispatcher: dispatcherOf(caller),
     run: run?.id ?? null,
+    keyId: caller.keyId ?? null,
     request: stringifyJson(request),
     approvers: call.by.flat(),
     lifetime: APPROVAL_LIFETIME,

@@ -113,7 +113,92 @@ test("only the key that asked can spend an approval, and a request is found by i
   expect(other.approvalId).not.toBe(id);
   expect((await as(ana, "approvals_list", { id })).approvals).toMatchObject([{ id, state: "approved" }]);
   expect((await as(bob, "approvals_list", { id })).approvals).toEqual([]);
+  const mayCall = async (holder) => (await as(holder, "approvals_list", { id })).approvals[0].may.call;
+  expect(await Promise.all([ana, spare, lee].map(mayCall))).toEqual([true, false, false]);
   expect((await read(ana)).code).toBe("ok");
+});
+
+test("a request is cancelled when its key, its run or a run above that has ended", async () => {
+  const grants = [people(), runGrant("runs", { approval })];
+  const { world, start, key, as, call } = await dispatching({ grants });
+  const lee = await key("lee", "leads");
+  const expire = (table, { id }) => world.sql(`update ${table} set expires_at = now() where id = $1`, [id]);
+  const endings = [
+    ({ ana }) => [ana, () => world.admin("key_revoke", { id: ana.id })],
+    ({ ana }) => [ana, () => expire("keys", ana)],
+    ({ root }) => [root, () => world.admin("run_finish", { id: root.id })],
+    ({ root }) => [root, () => expire("runs", root)],
+    ({ root, child }) => [child, () => world.admin("run_finish", { id: root.id })],
+    ({ ana, child }) => [child, () => world.admin("key_revoke", { id: ana.id })],
+  ];
+
+  for (const ending of endings) {
+    const ana = await key("ana", "payments");
+    const root = await start({}, ana);
+    const [caller, end] = ending({ ana, root, child: await start({}, root) });
+    const { approvalId: id } = await call(caller, "get_issue", { key: "PAY-1" });
+    await end();
+
+    await expect(as(lee, "approvals_approve", { id })).rejects.toThrow("that asked has ended");
+    expect((await as(lee, "approvals_list", { state: "pending" })).approvals).toEqual([]);
+  }
+  expect((await world.json("approvals", "list", "--state", "cancelled")).approvals).toHaveLength(
+    endings.length,
+  );
+});
+
+test("cancelled requests leave room for new ones, up to a bound", async () => {
+  const { world, ana, key, call } = await dispatching({ grants: [people()] });
+  const ask = async (holder, issue) => (await call(holder, "get_issue", { key: issue })).code;
+  const copy = (from, to) =>
+    world.sql(
+      `insert into approvals (id, binding, subject, dispatcher, key_id, request, approvers, expires_at)
+       select n, n, subject, dispatcher, key_id, request, approvers, expires_at
+       from approvals, generate_series($1::int, $2::int) n where seq = 1`,
+      [from, to],
+    );
+  await ask(ana, "PAY-1");
+  await copy(2, 100);
+  const spare = await key("ana", "payments");
+  expect(await ask(spare, "PAY-2")).toBe("overloaded");
+
+  await world.admin("key_revoke", { id: ana.id });
+  expect(await ask(spare, "PAY-2")).toBe("approval_required");
+  await copy(101, 999);
+  expect(await ask(spare, "PAY-3")).toBe("overloaded");
+});
+
+test("a request cannot be approved while its call is held, or its Issuer is gone", async () => {
+  const grants = [people({ to: { groups: ["corp:payments"] } }), runGrant("runs", { approval })];
+  const { world, ana, start, key, as, call } = await dispatching({ oidc: true, grants });
+  const lee = await key("lee", "leads");
+  const root = await start();
+  const ask = async (holder) => (await call(holder, "get_issue", { key: "PAY-1" })).approvalId;
+  const [own, ofChild] = [await ask(ana), await ask(await start({}, root))];
+  const shown = async (id) => (await as(lee, "approvals_list", { id })).approvals[0];
+
+  for (const [id, ...targets] of [
+    [own, `subject/${root.dispatcher}`],
+    [own, "issuer/corp"],
+    [own, "connector/tracker"],
+    [own, "tool/tracker/get_issue"],
+    [own, "grant/people", "grant/runs"],
+    [ofChild, `run/${root.id}`],
+    [ofChild, `subject/${root.dispatcher}`],
+  ]) {
+    for (const target of targets) await world.admin("revoke", { target, reason: "INC-1" });
+    await expect(as(lee, "approvals_approve", { id })).rejects.toThrow(`a hold on "${targets[0]}"`);
+    expect(await shown(id)).toMatchObject({ state: "pending", may: { approve: false, reject: true } });
+    for (const target of targets) await world.admin("restore", { target, reason: "Closed" });
+  }
+  expect(await as(lee, "approvals_approve", { id: ofChild })).toMatchObject({
+    state: "approved",
+    obstacle: null,
+  });
+
+  world.write({ "issuers/corp.yaml": null });
+  await world.json("apply", "--yes");
+  await expect(as(lee, "approvals_approve", { id: own })).rejects.toThrow('Issuer "corp" has been deleted');
 });
 
 test.skipIf(!hasPostgres)(

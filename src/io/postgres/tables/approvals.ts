@@ -2,7 +2,7 @@ import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, lockName, onlyRow } from "./rows.ts";
 import { inClaimedRepository } from "./runs.ts";
 
-export type ApprovalState = "pending" | "approved" | "rejected" | "spent" | "expired";
+export type ApprovalState = "pending" | "approved" | "rejected" | "spent" | "expired" | "cancelled";
 
 export interface StoredApproval {
   id: string;
@@ -11,6 +11,7 @@ export interface StoredApproval {
   subject: string;
   dispatcher: string;
   run: string | null;
+  keyId: string | null;
   /** JSON: the call, and who may approve it. */
   request: string;
   requestedAt: string;
@@ -21,19 +22,34 @@ export interface StoredApproval {
   invocationId: string | null;
 }
 
+/**
+ * When the key or the run that asked ends. A run ends no later than its parent, and has its dispatcher's key. That key
+ * is looked up through the run, because earlier releases did not store it with the request.
+ */
+const CALLER_ENDS_AT = `coalesce(
+  (select least(r.finished_at, r.expires_at, k.revoked_at) from runs r left join keys k on k.id = r.key_id
+   where r.id = approvals.run),
+  (select least(k.revoked_at, k.expires_at) from keys k where k.id = approvals.key_id),
+  'infinity'
+)`;
+
 const STATE = `case
   when spent_by is not null then 'spent'
   when not approved then 'rejected'
-  when expires_at <= now() then 'expired'
+  when expires_at <= now() and expires_at <= ${CALLER_ENDS_AT} then 'expired'
+  when ${CALLER_ENDS_AT} <= now() then 'cancelled'
   when approved then 'approved'
   else 'pending'
 end`;
 
-const COLUMNS = `id, seq, ${STATE} as state, subject, dispatcher, run, request, requested_at as "requestedAt",
-  expires_at as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt", reason,
-  spent_by as "invocationId"`;
+const COLUMNS = `id, seq, ${STATE} as state, subject, dispatcher, run, key_id as "keyId", request,
+  requested_at as "requestedAt", expires_at as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt",
+  reason, spent_by as "invocationId"`;
 
-export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" | "run" | "request"> & {
+export type NewApproval = Pick<
+  StoredApproval,
+  "id" | "subject" | "dispatcher" | "run" | "keyId" | "request"
+> & {
   /**
    * A digest of the caller, the tool, the arguments and who may approve. An approval is valid only for a call with
    * the same one.
@@ -43,7 +59,7 @@ export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" |
   lifetime: number;
   /**
    * How many of the dispatcher's requests may be pending at once. Those that the dispatcher rejected itself count
-   * too, until they expire.
+   * too, until they expire. Cancelled ones count only against a limit ten times as high, which bounds what is stored.
    */
   maxWaiting: number;
 };
@@ -54,23 +70,23 @@ export type NewApproval = Pick<StoredApproval, "id" | "subject" | "dispatcher" |
  */
 export async function findOrRequestApproval(
   tx: Queryable,
-  { id, binding, subject, dispatcher, run, request, approvers, lifetime, maxWaiting }: NewApproval,
+  { id, binding, subject, dispatcher, run, keyId, request, approvers, lifetime, maxWaiting }: NewApproval,
 ): Promise<Pick<StoredApproval, "id" | "state"> | undefined> {
   await lockName(tx, `approvals ${dispatcher}`);
   const [found] = await tx.query<Pick<StoredApproval, "id" | "state">>(
     `with standing as (
        select id, ${STATE} as state from approvals where binding = $2 and spent_by is null and expires_at > now()
      ), made as (
-       insert into approvals (id, binding, subject, dispatcher, run, request, approvers, expires_at)
-       select $1, $2, $3, $4, $5, $6, $9::text[], now() + $7::float8 * interval '1 millisecond'
-       where not exists (select from standing) and $8 > (
-         select count(*) from approvals
+       insert into approvals (id, binding, subject, dispatcher, run, request, approvers, key_id, expires_at)
+       select $1, $2, $3, $4, $5, $6, $9::text[], $10, now() + $7::float8 * interval '1 millisecond'
+       where not exists (select from standing) and (
+         select count(*) filter (where ${CALLER_ENDS_AT} > now()) < $8 and count(*) < 10 * $8 from approvals
          where dispatcher = $4 and approved is not true and expires_at > now() and coalesce(decided_by, $4) = $4
        )
        returning id, 'pending' as state
      )
      select * from standing union all select * from made`,
-    [id, binding, subject, dispatcher, run, request, lifetime, maxWaiting, approvers],
+    [id, binding, subject, dispatcher, run, request, lifetime, maxWaiting, approvers, keyId],
     CALL_PATH_TIMEOUT,
   );
   return found;
@@ -102,7 +118,7 @@ export async function readApprovals(
   return db.query(
     `select ${COLUMNS} from approvals
      where ($1::text is null or ${STATE} = $1) and ($2::bigint is null or seq < $2)
-       and ($7::text is null or id = $7)
+       and ($7::text is null or id = $7) and ($1 is null or $1 not in ('pending', 'approved') or expires_at > now())
        and ($3::text[] is null or approvers && $3 or (dispatcher = $4 and (
          run is null or exists (select from runs r where r.id = approvals.run and ${inClaimedRepository("$6")})
        )))

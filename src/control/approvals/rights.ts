@@ -1,0 +1,55 @@
+// Who may do what with an approval. Both deciding and listing ask here, so that only what would work is offered.
+import { Fault } from "../../core/fault.ts";
+import type { Actor } from "../identity/actor.ts";
+import type { ApprovalRecord } from "./format.ts";
+
+interface ApprovalRights {
+  see: boolean;
+  approve: boolean;
+  reject: boolean;
+  /** The actor made the call, or started the run that did. */
+  own: boolean;
+  spend: boolean;
+}
+
+/**
+ * The names under which an actor can be an approver. A run has its dispatcher's groups, but is not a person, so it
+ * is refused.
+ */
+export function approverPrincipals(actor: Actor): string[] {
+  if (actor.run)
+    throw new Fault(
+      "forbidden",
+      "A run has no say in approvals.",
+      "A person must, with a token of their own.",
+    );
+  return [actor.subject, ...actor.groups];
+}
+
+/**
+ * Whether the approval was requested from another repository than the one in the actor's token. CI jobs of many
+ * repositories can share one subject.
+ */
+function isFromOtherRepository({ repository: claim }: Actor, { repository }: ApprovalRecord): boolean {
+  if (claim === undefined || repository === null) return false;
+  return new URL(repository).pathname.toLowerCase() !== `/${claim.toLowerCase()}`;
+}
+
+/**
+ * Approving takes a named approver who is not the requester. Rejecting gives nobody access, so the requester and
+ * administrators may do that too.
+ */
+export function rightsOver(actor: Actor, approval: ApprovalRecord): ApprovalRights {
+  const { by, subject, dispatcher, run, keyId } = approval;
+  const principals = approverPrincipals(actor);
+  const isNamed = (list: string[]): boolean => list.some((one) => principals.includes(one));
+  const own = actor.subject === subject || actor.subject === dispatcher;
+  const isRequester = own && !isFromOtherRepository(actor, approval);
+  return {
+    see: actor.admin || isRequester || by.some(isNamed),
+    approve: by.every(isNamed) && !own,
+    reject: actor.admin || isRequester || by.every(isNamed),
+    own,
+    spend: own && run === null && keyId === (actor.keyId ?? null),
+  };
+}
