@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
+import { HISTORY_KINDS } from "../../core/status/history-kinds.ts";
 import type { LazyAction } from "../context.ts";
-import { examples, formatOption, wholeNumber } from "../flags.ts";
+import { commaList, examples, formatOption, wholeNumber } from "../flags.ts";
 
 export function addPlanCommands(program: Command, lazily: LazyAction): void {
   program
@@ -73,6 +74,16 @@ export function addControllerCommands(program: Command, lazily: LazyAction): voi
     .command("history")
     .description("List what was applied and who did what; to roll back, git revert")
     .option("--limit <count>", "how many of each", wholeNumber, 20)
-    .addHelpText("after", examples("history --limit 100"))
+    .option("--cursor <cursor>", "go on where an earlier list stopped")
+    .option(
+      "--kinds <kinds>",
+      `only some of ${HISTORY_KINDS.join(", ")} (default: no runs or sign-ins, unless --json)`,
+      commaList,
+    )
+    .option("--by <name>", "only by this subject, or this commit author's name or address")
+    .option("--search <text>", "only what contains this, such as an act, a target or a key's id")
+    .option("--since <time>", "only from this time on: 7d, a date or an RFC 3339 time")
+    .option("--until <time>", "only before this time")
+    .addHelpText("after", examples("history --limit 100", "history --kinds holds,keys --since 30d"))
     .action(lazily(async () => (await import("./history.ts")).historyCommand));
 }

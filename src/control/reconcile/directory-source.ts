@@ -23,7 +23,7 @@ export function directorySource(dir: string): ConfigSource {
       const files = await directory.read();
       const revision = {
         id: directoryDigest(files),
-        summary: async () => null,
+        describe: async () => ({ summary: null }),
         read: async () => files,
         allowsPrune: async () => false,
       };

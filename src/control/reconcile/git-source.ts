@@ -14,7 +14,7 @@ import type { Head } from "../../io/postgres/tables/head.ts";
 import type { RepositoryOptions } from "./controller.ts";
 import type { ConfigSource, FetchResult } from "./source.ts";
 
-const MAX_SUMMARY_LENGTH = 200;
+const MAX_TEXT_LENGTH = 200;
 
 export interface GitSource extends ConfigSource, Pick<RepositoryOptions, "branch" | "path"> {
   mirror: Mirror;
@@ -104,7 +104,11 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
     if (problem) return { kind: "refused", revision: id, problem };
     const revision = {
       id,
-      summary: async () => (await readCommit(git, id)).subject.slice(0, MAX_SUMMARY_LENGTH),
+      async describe() {
+        const { subject, authorName, emails } = await readCommit(git, id);
+        const author = `${authorName} <${emails[0]}>`;
+        return { summary: subject.slice(0, MAX_TEXT_LENGTH), author: author.slice(0, MAX_TEXT_LENGTH) };
+      },
       read: async () => (await readFolder(id)).files,
       async allowsPrune() {
         const values = await trailersSince(git, "Allow-Prune", head.appliedRevision ?? "", id);

@@ -1,13 +1,10 @@
 import Type from "typebox";
-import { groupedBy } from "../../core/collections.ts";
 import { Fault } from "../../core/fault.ts";
 import type { ManifestRecord } from "../../core/manifest/manifest.ts";
 import { DriftReportSchema } from "../../core/plan/drift-format.ts";
 import { HoldSchema } from "../../core/policy/format.ts";
 import { StatusSchema } from "../../core/status/format.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
-import { readAdminEvents } from "../../io/postgres/tables/admin-events.ts";
-import { generationsUntil, sampleChanges } from "../../io/postgres/tables/generations.ts";
 import { readHead, setAcceptedRewind, setSuspension } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, requestSync } from "../../io/postgres/tables/sync.ts";
 import { discoverAll } from "../connectors/discovery-queue.ts";
@@ -15,9 +12,8 @@ import { contactableTargets } from "../connectors/schedule.ts";
 import { defineOperation } from "../operations/define.ts";
 import { Reason } from "../operations/fields.ts";
 import { readDrift } from "./drift.ts";
+import { HistoryQuerySchema, HistorySchema, readHistory } from "./history.ts";
 import { readStatus } from "./status.ts";
-
-const MAX_CHANGES_SHOWN = 20;
 
 const status = defineOperation({
   name: "status",
@@ -72,46 +68,9 @@ const history = defineOperation({
   summary: "List the generations and the administrative acts, newest first.",
   who: "admin",
   route: "GET /history",
-  input: closedObject({ limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000 })) }),
-  output: closedObject({
-    generations: Type.Array(
-      closedObject({
-        id: Type.String(),
-        seq: Type.Integer(),
-        at: Type.String(),
-        by: Type.String(),
-        revision: orNull(Type.String()),
-        summary: orNull(Type.String()),
-        created: Type.Integer(),
-        updated: Type.Integer(),
-        deleted: Type.Integer(),
-        changes: Type.Array(
-          closedObject({ action: Type.String(), kind: Type.String(), name: Type.String() }),
-          {
-            description: `The first ${MAX_CHANGES_SHOWN}.`,
-          },
-        ),
-      }),
-    ),
-    acts: Type.Array(
-      closedObject({
-        at: Type.String(),
-        by: Type.String(),
-        action: Type.String(),
-        details: Type.Record(Type.String(), Type.Unknown()),
-      }),
-    ),
-  }),
-  async run({ control: { db } }, { limit = 20 }) {
-    const found = await generationsUntil(db, null, limit);
-    const seqs = found.map(({ seq }) => seq);
-    const changes = groupedBy(await sampleChanges(db, seqs, MAX_CHANGES_SHOWN), ({ seq }) => seq);
-    const generations = found.map((generation) => ({
-      ...generation,
-      changes: changes.get(generation.seq)?.map(({ action, kind, name }) => ({ action, kind, name })) ?? [],
-    }));
-    return { generations, acts: await readAdminEvents(db, limit) };
-  },
+  input: HistoryQuerySchema,
+  output: HistorySchema,
+  run: ({ control }, query) => readHistory(control.db, query),
 });
 
 const sync = defineOperation({

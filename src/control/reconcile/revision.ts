@@ -85,7 +85,7 @@ export async function reconcileRevision(
     objects: compiled.objects,
     by: "controller",
     revision: revision.id,
-    summary: await revision.summary(),
+    ...(await revision.describe()),
     allowsPrune: revision.allowsPrune,
     fields: { ...trust, owner: source.owner },
   });

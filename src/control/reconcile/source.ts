@@ -5,8 +5,8 @@ import type { Head } from "../../io/postgres/tables/head.ts";
 export interface SourceRevision {
   /** A commit, or the digest of a directory's manifests. */
   id: string;
-  /** A commit's subject line. */
-  summary(): Promise<string | null>;
+  /** A commit's subject line and author. */
+  describe(): Promise<{ summary: string | null; author?: string }>;
   read(): Promise<ParsedFile[]>;
   /** Whether a commit since the applied revision says that a large removal is intended. */
   allowsPrune(): Promise<boolean>;

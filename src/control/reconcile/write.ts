@@ -16,6 +16,7 @@ export interface WriteRequest {
   by: string;
   revision: string | null;
   summary: string | null;
+  author?: string;
   /** Whether a large removal is intended. It is called only if the prune guard would otherwise stop the write. */
   allowsPrune(): boolean | Promise<boolean>;
   /** Other fields of the head to set in the same transaction. */
@@ -68,7 +69,7 @@ function obsoleteHoldTargets({ kind, name, object }: ObjectChange): string[] {
 export async function addGeneration(
   tx: Queryable,
   head: Head,
-  about: Pick<WriteRequest, "by" | "revision" | "summary">,
+  about: Pick<WriteRequest, "by" | "revision" | "summary" | "author">,
   changes: readonly ObjectChange[],
 ): Promise<Generation> {
   const generation = await writeGeneration(tx, { ...about, seq: head.seq + 1 }, changes);

@@ -7,6 +7,7 @@ export interface Commit {
   parents: string;
   /** The author's and the committer's. */
   emails: [string, string];
+  authorName: string;
   subject: string;
 }
 
@@ -14,9 +15,10 @@ export interface Commit {
 const LOG = ["log", "--no-show-signature"];
 
 export async function readCommit(git: Git, id: string): Promise<Commit> {
-  const text = await git.text([...LOG, "-1", "--encoding=UTF-8", "--format=%T%n%P%n%ae%n%ce%n%s", id]);
-  const [tree = "", parents = "", author = "", committer = "", subject = ""] = text.split("\n");
-  return { tree, parents, emails: [author, committer], subject };
+  const text = await git.text([...LOG, "-1", "--encoding=UTF-8", "--format=%T%n%P%n%ae%n%ce%n%an%n%s", id]);
+  const [tree = "", parents = "", author = "", committer = "", authorName = "", subject = ""] =
+    text.split("\n");
+  return { tree, parents, emails: [author, committer], authorName, subject };
 }
 
 /** Also returns false if `ancestor` is not in this repository at all. */

@@ -34,13 +34,13 @@ export interface ObjectChange {
   object?: ManifestRecord;
 }
 
-const COLUMNS = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
+export const GENERATION_COLUMNS = `seq, id, at, applied_by as by, revision, summary, created, updated, deleted`;
 
 /** Changes are written in chunks of this size, to bound each statement and the memory that it takes to build. */
 const CHUNK_SIZE = 2_000;
 
 export async function generationsBySeq(db: Queryable, seqs: number[]): Promise<Generation[]> {
-  return db.query(`select ${COLUMNS} from generations where seq = any ($1::bigint[])`, [seqs]);
+  return db.query(`select ${GENERATION_COLUMNS} from generations where seq = any ($1::bigint[])`, [seqs]);
 }
 
 /** Newest first. */
@@ -50,7 +50,7 @@ export async function generationsUntil(
   limit: number,
 ): Promise<Generation[]> {
   return db.query(
-    `select ${COLUMNS} from generations
+    `select ${GENERATION_COLUMNS} from generations
      where $1::timestamptz is null or at <= $1 order by seq desc limit $2`,
     [until, limit],
   );
@@ -113,7 +113,7 @@ export async function sampleChanges(
 
 export async function writeGeneration(
   tx: Queryable,
-  about: Pick<Generation, "seq" | "by" | "revision" | "summary">,
+  about: Pick<Generation, "seq" | "by" | "revision" | "summary"> & { author?: string },
   changes: readonly ObjectChange[],
 ): Promise<Generation> {
   for (let start = 0; start < changes.length; start += CHUNK_SIZE) {
@@ -143,9 +143,12 @@ export async function writeGeneration(
   const total = (action: ObjectChange["action"]): number =>
     changes.filter((change) => change.action === action).length;
   const rows = await tx.query<Generation>(
-    `insert into generations (seq, at, applied_by, revision, summary, created, updated, deleted)
-     values ($1, clock_timestamp(), $2, $3, $4, $5, $6, $7) returning ${COLUMNS}`,
-    [about.seq, about.by, about.revision, about.summary, total("create"), total("update"), total("delete")],
+    `insert into generations (seq, at, applied_by, revision, summary, created, updated, deleted, author)
+     values ($1, clock_timestamp(), $2, $3, $4, $5, $6, $7, $8) returning ${GENERATION_COLUMNS}`,
+    [
+      ...[about.seq, about.by, about.revision, about.summary],
+      ...[total("create"), total("update"), total("delete"), about.author ?? null],
+    ],
   );
   return onlyRow(rows, "generations");
 }
