@@ -18,7 +18,7 @@ export function OverviewPage(): ReactNode {
         {(data) => (
           <>
             <div className="columns">
-              <QueuesCard status={data} />
+              <QueuesCard status={data} isStale={status.isError} />
               <SyncCard status={data} />
             </div>
             <ActivityCard />

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Status } from "../../../core/status/format.ts";
@@ -11,16 +10,41 @@ import { ErrorBanner } from "../../components/states.tsx";
 import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { api } from "../../data/api.ts";
-import { queryClient, useOperation } from "../../data/queries.ts";
+import { queryClient, useAction, useOperation } from "../../data/queries.ts";
 
-async function syncNow(): Promise<void> {
-  const { request } = await api.sync();
-  for (let polls = 0; polls < 120; polls++) {
+const MAX_SYNC_POLLS = 120;
+
+/** The newest revision that the controller has tried, if that is not the applied one. */
+export const unappliedRevision = ({ attemptedRevision, appliedRevision }: Status): string | null =>
+  attemptedRevision === appliedRevision ? null : attemptedRevision;
+
+async function syncNow(acceptRewind?: string): Promise<void> {
+  const { request } = await api.sync({ acceptRewind });
+  for (let polls = 0; polls < MAX_SYNC_POLLS; polls++) {
     const { served, controllerAlive } = await api.syncProgress({ request });
-    if (served || !controllerAlive) break;
+    if (served) return queryClient.invalidateQueries();
+    if (!controllerAlive) throw new Error("No controller is running, so the sync waits until one starts.");
     await new Promise((resume) => setTimeout(resume, 500));
   }
-  await queryClient.invalidateQueries();
+  throw new Error("The controller has not finished this sync yet. This page shows the result when it has.");
+}
+
+function AcceptRewindButton({ revision }: { revision: string }): ReactNode {
+  return (
+    <ActionButton
+      label="Accept the rewrite"
+      variant="small"
+      danger
+      title={`Accept the branch as it is at ${shortRevision(revision)}`}
+      confirm="Accept and sync"
+      run={() => syncNow(revision).then(() => "The rewritten branch is accepted.")}
+    >
+      <p>
+        Commits that were applied are no longer on the branch. Access that they took away may come back, so
+        check who rewrote it and why.
+      </p>
+    </ActionButton>
+  );
 }
 
 function SuspendButton({ suspended }: Status): ReactNode {
@@ -47,21 +71,24 @@ function SuspendButton({ suspended }: Status): ReactNode {
 }
 
 export function SyncCard({ status }: { status: Status }): ReactNode {
-  const { conditions, appliedRevision, attemptedRevision, source, fetchedAt, problem, suspended } = status;
-  const sync = useMutation({ mutationFn: syncNow });
+  const { conditions, appliedRevision, source, fetchedAt, problem, suspended } = status;
+  const unapplied = unappliedRevision(status);
+  const rewrittenTo = problem?.code === "rewound" && !suspended && unapplied;
+  const sync = useAction({ mutationFn: () => syncNow() });
   const lastGeneration = useOperation("history", { limit: 1 }).data?.generations[0];
   const [ready, cause] = conditions;
   const tone =
     ready?.status === "True" ? "good" : cause?.type === "Stalled" ? "bad" : suspended ? "warn" : "info";
   const actions = source && (
     <>
+      {rewrittenTo && <AcceptRewindButton revision={rewrittenTo} />}
       <SuspendButton {...status} />
       <button
         type="button"
         className="small"
         disabled={suspended !== null}
         aria-busy={sync.isPending}
-        onClick={() => sync.isPending || sync.mutate()}
+        onClick={() => sync.mutate()}
       >
         Sync now
       </button>
@@ -75,9 +102,7 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
             <Badge tone={tone}>{ready.reason.replace(/(?<=.)[A-Z]/g, " $&").toLowerCase()}</Badge>
           ),
           Revision: appliedRevision ? <Code>{shortRevision(appliedRevision)}</Code> : "None",
-          "Not applied": attemptedRevision && attemptedRevision !== appliedRevision && (
-            <Code>{shortRevision(attemptedRevision)}</Code>
-          ),
+          "Not applied": unapplied && <Code>{shortRevision(unapplied)}</Code>,
           "Last change": lastGeneration && (
             <>
               <Link href="/history">
@@ -88,11 +113,17 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
           ),
           Source: source ?? "None: manifests are applied from a terminal",
           "Last read": fetchedAt && <RelativeTime at={fetchedAt} />,
-          Detail: !problem && ready?.status === "False" && ready.message,
+          Detail: !problem && !suspended && ready?.status === "False" && ready.message,
+          Suspended: suspended && (
+            <>
+              <RelativeTime at={suspended.at} />, by <EscapedText>{suspended.by}</EscapedText>
+            </>
+          ),
           Reason: suspended?.reason,
         }}
       />
-      <ErrorBanner error={sync.error ?? problem} />
+      <ErrorBanner error={sync.error} />
+      <ErrorBanner error={rewrittenTo ? { message: problem.message } : problem} />
       {problem?.diagnostics && (
         <CodeBlock
           value={problem.diagnostics

@@ -14,6 +14,7 @@ import { ExternalLink } from "../../components/links.tsx";
 import { showProposal } from "../../components/proposal.tsx";
 import { Banner } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
+import { describeAccount } from "./account.ts";
 
 type Provider = OutputOf<"provider_show">;
 
@@ -25,7 +26,7 @@ const CREDENTIAL_PREFIX = "value:";
 function AccountFields({ auth, connection }: Provider): ReactNode {
   const options: SelectOption[] = [
     ...(connection ? [["", "Keep the present account"] as SelectOption] : []),
-    ...auth.map(({ type }): SelectOption => [type, type.replaceAll("_", " ")]),
+    ...auth.map(({ type }): SelectOption => [type, describeAccount(type)]),
   ];
   const [type, setType] = useState(connection ? "" : auth[0]?.type);
   const fields = auth.find((method) => method.type === type)?.fields ?? [];

@@ -10,6 +10,7 @@ import { Table } from "../../components/table.tsx";
 import { Code, Prose } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
+import { describeAccount } from "./account.ts";
 import { ProviderActions } from "./connect.tsx";
 
 function ProviderActionItem({
@@ -43,7 +44,7 @@ function ProviderActionItem({
 export function ProviderPage(): ReactNode {
   const { id = "" } = useParams();
   const [{ connector }] = useQueryString();
-  const query = useOperation("provider_show", { provider: id, connector }, { once: true });
+  const query = useOperation("provider_show", { provider: id, connector });
   const { data } = query;
   return (
     <Page
@@ -60,9 +61,9 @@ export function ProviderPage(): ReactNode {
               <DescriptionList
                 items={{
                   Connector: <ConnectorLink name={provider.connector} />,
-                  Account: provider.connection?.replaceAll("_", " ") ?? "Not connected",
+                  Account: provider.connection ? describeAccount(provider.connection) : "Not connected",
                   "Who may use it": {
-                    unlisted: "Nobody",
+                    unlisted: "Nobody, until its Connector lists it",
                     open: "Whoever is granted the tool",
                     restricted: `Groups ${provider.groups.join(", ")}`,
                   }[provider.access],

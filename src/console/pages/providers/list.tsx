@@ -3,12 +3,17 @@ import { Link } from "wouter";
 import { formatCount, formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filters } from "../../components/filters.tsx";
+import { ConnectorLink } from "../../components/links.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
 import { EscapedText } from "../../components/text.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
+import { describeAccount } from "./account.ts";
+
+/** Slower than other pages, because each poll makes the Connector's server send its whole list, of several megabytes. */
+const POLL_INTERVAL = 30_000;
 
 function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
   const [{ connector = connectors[0], search, category, listed, cursor }] = useQueryString();
@@ -20,7 +25,10 @@ function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
     cursor,
     limit: PAGE_SIZE,
   };
-  const providers = useOperation("providers_list", input, { keepPrevious: true, once: true });
+  const providers = useOperation("providers_list", input, {
+    keepPrevious: true,
+    pollInterval: POLL_INTERVAL,
+  });
   const categories = providers.data?.categories ?? (category ? [category] : []);
   return (
     <>
@@ -41,6 +49,11 @@ function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
           },
         }}
       />
+      {providers.error && (
+        <p>
+          The providers come from the server of <ConnectorLink name={connector ?? ""} />.
+        </p>
+      )}
       <QueryView query={providers}>
         {({ providers: rows, total, next }) => (
           <>
@@ -57,7 +70,8 @@ function ProviderTable({ connectors }: { connectors: string[] }): ReactNode {
                   </Link>
                 ),
                 Categories: (provider) => provider.categories.join(", "),
-                Account: ({ connection }) => connection && <Badge tone="good">{connection}</Badge>,
+                Account: ({ connection }) =>
+                  connection && <Badge tone="good">{describeAccount(connection)}</Badge>,
                 Access: ({ access, groups }) => (
                   <span className="row">
                     <Badge>{access}</Badge>
