@@ -92,9 +92,8 @@ export function localCredential(
 /** For a Connector without `auth` that its server has refused: advice to use OAuth, if the server offers that. */
 export async function oauthAdvice(cli: Cli, { spec }: Connector): Promise<string | undefined> {
   if (spec.auth.type !== "none") return undefined;
-  const { findProtectedResource } = await import("../../io/oauth/metadata.ts");
-  const found = await withGuardedFetch(cli, (fetch) =>
-    findProtectedResource(fetch, spec.url, spec.headers),
-  ).catch(() => undefined);
-  return found?.issuer && "It takes OAuth: run `toolgrant connect` with --oauth, and then `toolgrant login`.";
+  const { offersOAuth } = await import("../../io/oauth/metadata.ts");
+  return (await withGuardedFetch(cli, (fetch) => offersOAuth(fetch, spec.url, spec.headers)))
+    ? "It takes OAuth: run `toolgrant connect` with --oauth, and then `toolgrant login`."
+    : undefined;
 }

@@ -99,7 +99,7 @@ export function describeStoredCatalog(
     throw new Fault(
       "not_discovered",
       `${connector} has not been discovered yet.`,
-      "`toolgrant catalog` says why.",
+      "Its status says why: see `toolgrant catalog`.",
     );
   }
   const { digest, tools } = lastDiscovery.observation.catalog;

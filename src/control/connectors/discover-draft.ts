@@ -6,6 +6,7 @@ import { Fault } from "../../core/fault.ts";
 import type { Connector } from "../../core/manifest/manifest.ts";
 import { describeSecret, pairingMatcher, secretPairings } from "../../core/manifest/secret.ts";
 import { assertPrerequisitesMet } from "../../core/manifest/templates/constraints.ts";
+import type { Problem } from "../../core/status/format.ts";
 import { asFault } from "../../core/status/problem.ts";
 import { type AccessToken, createUpstreamEndpoint } from "../../io/mcp/endpoint.ts";
 import { readSecret } from "../../io/secrets/source.ts";
@@ -66,6 +67,13 @@ async function draftCredential(
   return (await clientCredentials(control.fetch, record.client, record.headers)).accessToken;
 }
 
+async function withOAuthAdvice({ fetch }: Control, { spec }: Connector, problem: Problem): Promise<Problem> {
+  if (problem.code !== "upstream_refused" || spec.auth.type !== "none") return problem;
+  const { offersOAuth } = await import("../../io/oauth/metadata.ts");
+  const hint = "It takes OAuth, so make that the Connector's authentication.";
+  return (await offersOAuth(fetch, spec.url, spec.headers)) ? { ...problem, hint } : problem;
+}
+
 /**
  * Lists a draft's tools, and stores no catalog or secret. If it takes an OAuth login, somebody must have logged in to
  * it. An admin event is recorded before anything is sent.
@@ -80,5 +88,5 @@ export async function discoverDraft(
   const credential = await draftCredential(control, draft, secret);
   const found = await (await control.upstreams()).discover(createUpstreamEndpoint(draft, credential));
   if (found.kind === "catalog") return found.catalog;
-  throw asFault(found.problem);
+  throw asFault(await withOAuthAdvice(control, draft, found.problem));
 }

@@ -43,7 +43,9 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Ne
     const held = connector.manifest.spec.enabled;
     return step(
       null,
-      held ? "It is held. `toolgrant restore` ends a hold." : "Set `enabled: true` to use it.",
+      held
+        ? "It is held. `toolgrant restore` ends a hold."
+        : "It is disabled. Enable it (`enabled: true`) to use it.",
     );
   }
   if (!active && !candidate)
@@ -52,7 +54,8 @@ function nextStep(connection: Connection, status: Omit<ConnectorStatus, keyof Ne
     return step("discovery", "A controller, or `toolgrant apply`, runs the discovery.");
   if (problem) {
     const refused = problem.code === "upstream_refused" && auth.type !== "none";
-    const otherAccount = refused && usesLogin(auth) ? ` \`toolgrant login ${name}\` signs in afresh.` : "";
+    const otherAccount =
+      refused && usesLogin(auth) ? ` To change the account, run \`toolgrant login ${name}\`.` : "";
     const isCredential = refused || /secret|^(label|login|oauth)_/.test(problem.code);
     return step(isCredential ? "credential" : "discovery", problem.hint + otherAccount);
   }

@@ -34,7 +34,7 @@ function chooseConnector(state: LiveState, name: string | undefined): Connector 
   throw new Fault(
     "invalid_input",
     `Several Connectors have providers: ${names}.`,
-    "Name one with --connector.",
+    "Choose one, as with `toolgrant providers list --connector NAME`.",
   );
 }
 
@@ -53,8 +53,8 @@ export async function openProviderServer(
   const { url, headers, adminSecret } = connector.spec;
   assertNoHold(state.holdList, name);
   if (adminSecret === undefined) {
-    const hint = "Add `adminSecret: { file: NAME }`, naming the server's admin token, and apply it.";
-    throw new Fault("secret_unavailable", `The applied Connector "${name}" has no adminSecret.`, hint);
+    const hint = "Edit the Connector, so that its `adminSecret` names the server's admin token.";
+    throw new Fault("secret_unavailable", `The applied Connector "${name}" has no admin token.`, hint);
   }
   const token = await readSecret(adminSecret, control.settings, control.workspace?.dir);
   return { name, connector, admin: openProviderAdmin(control.fetch, { url, headers, token }) };

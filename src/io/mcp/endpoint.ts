@@ -51,9 +51,10 @@ function findProblem(
 ): UpstreamProblem | undefined {
   const code = "upstream_unreachable";
   if (!URL.canParse(url))
-    return { code, message: "The URL is not valid.", hint: "Correct the Connector's `url`." };
+    return { code, message: "The URL is not valid.", hint: "Correct the Connector's URL." };
   if (auth.type === "none") return undefined;
-  if (!secret) return { code, message: "The secret is missing or empty.", hint: "Check `auth.secret`." };
+  if (!secret)
+    return { code, message: "The secret is missing or empty.", hint: "Check the Connector's secret." };
   if (/^[ -~]+$/.test(secret) && secret === secret.trim()) return undefined;
   return {
     code,

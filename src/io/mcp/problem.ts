@@ -18,7 +18,7 @@ export function asFailure(problem: UpstreamProblem): UpstreamFailure {
 }
 
 const CHECK_URL =
-  "Check that the Connector's `url` is the server's Streamable HTTP endpoint, which often ends in /mcp. An older server's /sse needs `transport: sse`, and no other does.";
+  "Check that the Connector's URL is the server's Streamable HTTP endpoint, which often ends in /mcp. An older server's /sse needs the SSE transport (`transport: sse`), and no other does.";
 const CHECK_SERVER = "Check that the server is running and healthy, then try again.";
 
 export const NOT_MCP = unreachableProblem("The answer was not that of an MCP server.", CHECK_URL);
@@ -40,7 +40,7 @@ function tlsProblem(code: string, host: string): UpstreamProblem {
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")
     return unreachableProblem(
       `${subject} is for another name.`,
-      "Use a name that the certificate lists in `url`.",
+      "Use a name that the certificate lists in the Connector's URL.",
     );
   if (code === "CERT_HAS_EXPIRED" || code === "CERT_NOT_YET_VALID")
     return unreachableProblem(
@@ -67,7 +67,7 @@ export function connectionProblem(error: Error | undefined, { host, hostname }: 
     case "EAI_FAIL":
       return unreachableProblem(
         `DNS has no address for ${hostname} (${code}).`,
-        "Check the host name in `url`.",
+        "Check the host name in the Connector's URL.",
       );
     case "ECONNREFUSED":
       return unreachableProblem(
@@ -84,7 +84,7 @@ export function connectionProblem(error: Error | undefined, { host, hostname }: 
     case "UND_ERR_NOT_SUPPORTED":
       return unreachableProblem(
         "A header of this Connector cannot be sent.",
-        "Check its `headers` and `auth`.",
+        "Check its headers and its authentication.",
       );
     case "ABORT_ERR":
     case "UND_ERR_DESTROYED":
@@ -100,7 +100,7 @@ export function scopeProblem(status: number, scopes: readonly string[]): Upstrea
     scopes.length > 0 ? `It asks for the scopes "${scopes.join(" ")}".` : "It does not say which.";
   return refusedProblem(
     `The server answered HTTP ${status}: the credential lacks a scope (insufficient_scope). ${named}`,
-    "With OAuth, list all the scopes that the Connector needs in `auth.scopes`, and if it has a login, run `toolgrant login` again. Otherwise use a token that has them.",
+    "With OAuth, give the Connector all the scopes that it needs (`auth.scopes`), and if it has a login, run `toolgrant login` again. Otherwise use a token that has them.",
   );
 }
 
@@ -109,10 +109,10 @@ function statusProblem(status: number): UpstreamProblem {
   if (status < 400)
     return refusedProblem(
       `The server answered HTTP ${status}, a redirect, and redirects are not followed.`,
-      "Put the final address in `url`. Often it differs only by a slash at the end.",
+      "Put the final address in the Connector's URL. Often it differs only by a slash at the end.",
     );
   if (status === 401)
-    return refusedProblem(message, "Check the Connector's `auth`, and that its secret is current.");
+    return refusedProblem(message, "Check the Connector's authentication, and that its secret is current.");
   if (status === 403)
     return refusedProblem(
       message,

@@ -19,8 +19,8 @@ interface SseStreamLimits {
 
 const FRAMING_BYTES = "data: \n\n".length;
 const FOREIGN_ORIGIN = refusedProblem(
-  "The server's `endpoint` event names no address on the origin of `url`, so nothing was sent there.",
-  "Have the server name a path, or the very scheme, host and port of `url`. Behind a proxy, set its public URL.",
+  "The server's `endpoint` event names no address on the origin of the Connector's URL, so nothing was sent there.",
+  "Have the server name a path, or the very scheme, host and port of the Connector's URL. Behind a proxy, set its public URL.",
 );
 
 /**

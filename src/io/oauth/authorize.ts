@@ -26,7 +26,7 @@ interface AuthorizationStart {
   pending: PendingAuthorization;
 }
 
-const USE_REGISTERED = "Register a client there, and set `auth.clientId` to its id.";
+const USE_REGISTERED = "Register a client there, and give the Connector its client id (`auth.clientId`).";
 
 /** Dynamic client registration (RFC 7591). */
 async function registerClient(
@@ -74,12 +74,12 @@ function assertSecureSignIn(server: openid.ServerMetadata, isPinned: boolean): v
   if (!hasSecurePage || (methods.length > 0 && !methods.includes("S256")))
     throw oauthFault(
       `${host} does not offer a secure sign-in with PKCE.`,
-      "Use `auth.flow: client_credentials`, or `auth.type: bearer` with a token.",
+      "Use client credentials, or a bearer token.",
     );
   if (methods.length === 0 && !isPinned)
     throw oauthFault(
       `${host} does not say that it supports PKCE.`,
-      `If it does, as Entra and Cognito do, and you trust it, set \`auth.issuer\` to ${quoted(issuer)}.`,
+      `If it does, as Entra and Cognito do, and you trust it, set the issuer (\`auth.issuer\`) to ${quoted(issuer)}.`,
     );
 }
 

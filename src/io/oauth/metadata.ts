@@ -105,10 +105,22 @@ export async function findProtectedResource(
   if (!isUrl(resource) || !resourceCovers(resource, url)) {
     throw oauthFault(
       `${url.host} asks for tokens that are meant for another resource, ${quoted(String(resource))}.`,
-      "Check the Connector's `url`: it must be that resource, or below it.",
+      "Check the Connector's URL: it must be that resource, or below it.",
     );
   }
   return { resource, issuer: stringsIn(found.authorization_servers).find(isUrl), scopes };
+}
+
+/** Whether a server names an authorization server. It is only for advice, so a failure counts as no. */
+export function offersOAuth(
+  fetch: GuardedFetch,
+  url: string,
+  headers: Record<string, string>,
+): Promise<boolean> {
+  return findProtectedResource(fetch, url, headers).then(
+    ({ issuer }) => issuer !== undefined,
+    () => false,
+  );
 }
 
 function fetchServerMetadata(fetch: GuardedFetch, issuer: string): Promise<JsonObject | undefined> {
@@ -152,7 +164,7 @@ async function checkedIssuer(fetch: GuardedFetch, asked: string, metadata: JsonO
   }
   throw oauthFault(
     `The metadata of ${quoted(asked)} names another issuer, ${quoted(declared)}.`,
-    "If that is the right one, set `auth.issuer` to it.",
+    "If that is the right one, set the issuer (`auth.issuer`) to it.",
   );
 }
 
@@ -162,7 +174,7 @@ export async function findAuthorizationServer(fetch: GuardedFetch, issuer: strin
   if (found === undefined || !isUrl(found.token_endpoint)) {
     throw oauthFault(
       `${new URL(issuer).host} publishes no OAuth metadata with a token endpoint.`,
-      "Set `auth.issuer` to the authorization server, or use `auth.type: bearer` with a token.",
+      "Set the issuer (`auth.issuer`) to the authorization server, or use a bearer token.",
     );
   }
   return {

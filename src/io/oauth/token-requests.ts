@@ -9,11 +9,11 @@ import { isEntra, refusesResource } from "./resource-indicator.ts";
 import { standardTokenResponse } from "./token-response.ts";
 
 const HINTS = new Map([
-  ["invalid_client", "Check `auth.clientId` and the client secret."],
+  ["invalid_client", "Check the client id and the client secret."],
   ["unauthorized_client", "Allow this flow for the client, at the authorization server."],
-  ["unsupported_grant_type", "Check `auth.flow`."],
-  ["invalid_scope", "Check `auth.scopes`."],
-  ["invalid_target", "Check the Connector's `url`, and that the client may ask for that resource."],
+  ["unsupported_grant_type", "Check the Connector's OAuth flow."],
+  ["invalid_scope", "Check the Connector's scopes."],
+  ["invalid_target", "Check the Connector's URL, and that the client may ask for that resource."],
   ["invalid_grant", "Run `toolgrant login` again."],
   ["invalid_request", "Check the authorization server's log."],
   ["access_denied", "Log in with an account that may use this server, and consent."],
@@ -73,7 +73,7 @@ function tokenFault(error: unknown, { clientId }: OAuthClient, { server }: Token
   if (isResourceRefusal(error))
     return oauthFault(
       `${host} refuses the parameter \`resource\`.`,
-      "Set `auth.issuer` to the authorization server that refuses it, and it is left out.",
+      "Set the issuer (`auth.issuer`) to the authorization server that refuses it, and it is left out.",
     );
   const code = oauthErrorCode(error) ?? "";
   // If the rejected client was registered dynamically, the remedy is to log in again, which registers a new

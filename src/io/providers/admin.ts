@@ -43,9 +43,9 @@ export interface ProviderAdmin {
 const REQUEST_LIMITS = { maxBytes: 64 * 1_048_576, timeout: 60_000 };
 
 const HINTS: Record<string, string> = {
-  unauthorized: "Check that the Connector's adminSecret holds the server's admin token.",
+  unauthorized: "Check the admin token that the Connector's `adminSecret` names.",
   credential_verification_failed: "The provider did not accept the credential.",
-  oauth_client_config_required: "Give the clientId and clientSecret of your OAuth app.",
+  oauth_client_config_required: "Give the client id and the client secret of your OAuth app.",
 };
 
 export function openProviderAdmin(fetch: GuardedFetch, { url, headers, token }: AdminAccess): ProviderAdmin {
@@ -54,7 +54,7 @@ export function openProviderAdmin(fetch: GuardedFetch, { url, headers, token }: 
     new Fault(
       "provider_failed",
       `${base.host} does not answer as open-connector's admin API does.`,
-      "Check the Connector's url, and that /api on that host reaches the server.",
+      "Check the Connector's URL, and that /api on that host reaches the server.",
     );
 
   function errorFault(status: number, answer: unknown, secrets: string[]): Fault {

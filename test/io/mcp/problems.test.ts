@@ -12,12 +12,12 @@ const words = ({ problem }) => `${problem.message} ${problem.hint}`;
 
 test.each([
   [307, "upstream_refused", /HTTP 307, a redirect.*final address/],
-  [401, "upstream_refused", /HTTP 401.*`auth`/],
+  [401, "upstream_refused", /HTTP 401.*authentication/],
   [403, "upstream_refused", /HTTP 403.*permissions/],
-  [404, "upstream_refused", /HTTP 404.*`url`/],
+  [404, "upstream_refused", /HTTP 404.*URL/],
   [429, "upstream_refused", /HTTP 429.*later/],
   [503, "upstream_unreachable", /HTTP 503.*running/],
-  [200, "upstream_unreachable", /not that of an MCP server.*`url`/],
+  [200, "upstream_unreachable", /not that of an MCP server.*URL/],
 ])("HTTP %i says what to check, and repeats nothing of the server's", async (status, code, expected) => {
   const { upstream, discover, call } = await pair({}, BEARER, SECRET);
   upstream.intercept((_message, req, res) => {
@@ -74,7 +74,7 @@ test.each([
 
 test("a header that HTTP does not allow is a problem", async () => {
   const { discover } = await pair({}, { headers: { "Transfer-Encoding": "chunked" } });
-  expect(words(await discover())).toContain("Check its `headers`");
+  expect(words(await discover())).toContain("Check its headers");
 });
 
 test("the guard's refusal, a closed port and a port without TLS each have their own words", async () => {
