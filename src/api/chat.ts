@@ -38,6 +38,7 @@ const ChatSchema = closedObject({
   connectors: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
   tools: Type.Optional(Type.Array(Type.String(), { minItems: 1 })),
   stream: Type.Optional(Type.Boolean()),
+  checkpoints: Type.Optional(Type.Boolean()),
 });
 
 /** An assistant message comes back with whatever fields the model's provider put on it. No other message has any. */
@@ -54,17 +55,29 @@ function checkFields(messages: readonly Message[]): void {
     }
 }
 
+interface RelayOptions {
+  log: Log;
+  signal: AbortSignal;
+  /** Throws unless the caller is still signed in. */
+  confirmCaller(): Promise<unknown>;
+}
+
 async function relay(
   stream: SSEStreamingApi,
   first: RoundEvent,
   rest: AsyncIterable<RoundEvent>,
-  { log, signal }: { log: Log; signal: AbortSignal },
+  { log, signal, confirmCaller }: RelayOptions,
 ): Promise<void> {
   const send = (event: object): Promise<void> => stream.writeSSE({ data: JSON.stringify(event) });
   const heartbeat = setInterval(() => void stream.write(":\n\n"), HEARTBEAT_INTERVAL);
   try {
     await send(first);
-    for await (const event of rest) await send(event);
+    for await (const event of rest) {
+      await send(event);
+      // The loop waits here before each call to a tool, and before each further request to the model. The broker
+      // checks the caller's key and holds, but knows nothing of console sessions.
+      if (event.type === "call" || event.type === "result") await confirmCaller();
+    }
   } catch (error) {
     if (signal.aborted) return;
     const { code, detail, hint } = toProblemDetails(error, log);
@@ -122,7 +135,8 @@ export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, br
     // HTTP status.
     const { value: start } = await events.next();
     c.header("x-accel-buffering", "no");
-    return streamSSE(c, (stream) => relay(stream, start as RoundEvent, events, { log, signal }));
+    const options = { log, signal, confirmCaller: () => identify(c) };
+    return streamSSE(c, (stream) => relay(stream, start as RoundEvent, events, options));
   });
   return routes;
 }

@@ -44,6 +44,7 @@ export const SETTINGS = {
   MODEL_URL: ["The OpenAI-compatible endpoint for [`ask` and the chat](ask.md)."],
   MODEL_KEY: ["The API key for that endpoint."],
   MODEL: ["The model's name."],
+  MODEL_TIMEOUT: ["How long the model may send nothing for, up to `5m`.", "`3m`"],
   TOOL_ROUNDS: ["Overrides every Connector's budget of [tool rounds](ask.md#tool-rounds)."],
   WEBHOOK_SECRET: ["The secret of the [webhook](controller.md#webhook). Setting it turns the webhook on."],
   CALLS_PER_CALLER: ["The limit on calls in flight for one subject on one broker.", "`256`"],

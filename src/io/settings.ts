@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Fault } from "../core/fault.ts";
+import { parseDuration } from "../core/text/duration.ts";
 import { quoted } from "../core/text/escape.ts";
 import { readVaultSettings, type VaultSettings } from "./secrets/vault-settings.ts";
 import type { SettingName } from "./setting-list.ts";
@@ -38,6 +39,8 @@ export interface Settings {
   modelUrl: string | undefined;
   modelKey: string | undefined;
   modelName: string | undefined;
+  /** In milliseconds. */
+  modelTimeout: number | undefined;
   /** Overrides every Connector's own budget of tool rounds. */
   toolRounds: number | undefined;
   /**
@@ -50,6 +53,8 @@ export interface Settings {
   logLevel: string;
 }
 
+/** Node's `fetch` gives up on a silent server after this long anyway. */
+const MAX_TIMEOUT = 300_000;
 const DATABASE_VARIABLE = /^(PG(?!PASSWORD$)[A-Z]+|HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
 function invalid(name: string, value: string, expected: string): Fault {
@@ -73,6 +78,13 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     const value = text(name) ?? String(fallback);
     if (!/^[1-9][0-9]{0,8}$/.test(value)) throw invalid(name, value, "a whole number above 0");
     return Number(value);
+  };
+  const timeout = (name: SettingName): number | undefined => {
+    const value = text(name);
+    if (value === undefined) return undefined;
+    const duration = parseDuration(value);
+    if (duration && duration <= MAX_TIMEOUT) return duration;
+    throw invalid(name, value, "a time up to 5m, such as 90s");
   };
   const url = (name: SettingName): string | undefined => {
     const value = text(name);
@@ -111,6 +123,7 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     modelUrl: url("MODEL_URL"),
     modelKey: text("MODEL_KEY")?.trim(),
     modelName: text("MODEL"),
+    modelTimeout: timeout("MODEL_TIMEOUT"),
     toolRounds: text("TOOL_ROUNDS") === undefined ? undefined : positiveInteger("TOOL_ROUNDS", 1),
     record: choiceList("RECORD", ["arguments", "results"]),
     callsPerCaller: positiveInteger("CALLS_PER_CALLER", 256),

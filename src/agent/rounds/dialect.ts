@@ -18,8 +18,21 @@ export interface Prompt {
  */
 const LAST_REQUEST_FORMS = ["no tools", "choice none", "tools"] as const;
 
+/** How Mistral, Bedrock and many models' chat templates complain of the order of messages. */
+const WRONG_ORDER = /\brole '|alternate|same turn/i;
+
+/** Puts a reply before each question that follows an interrupted one, or a tool's result. */
+function withAlternatingRoles(messages: Message[]): Message[] {
+  return messages.flatMap((message, index): Message[] =>
+    message.role === "user" && ["user", "tool"].includes(messages[index - 1]?.role ?? "")
+      ? [{ role: "assistant", content: "(My reply was interrupted.)" }, message]
+      : [message],
+  );
+}
+
 export class Dialect {
   #form = 0;
+  #mustAlternate = false;
   readonly #refusedFields = new Set<string>();
 
   /** True if even the last request lists the tools, so that the model may still ask for them. */
@@ -33,8 +46,9 @@ export class Dialect {
       type: "function" as const,
       function: { name, description, parameters: inputSchema },
     }));
+    const sent = filterProviderFields(messages, (name) => !this.#refusedFields.has(name));
     return {
-      messages: filterProviderFields(messages, (name) => !this.#refusedFields.has(name)),
+      messages: this.#mustAlternate ? withAlternatingRoles(sent) : sent,
       ...(form !== "no tools" && { tools }),
       ...(form === "choice none" && { tool_choice: "none" }),
     };
@@ -42,6 +56,10 @@ export class Dialect {
 
   /** Changes how `prompt` is sent, after a refusal with this text. Returns false if nothing is left to try. */
   adapt({ messages, spent }: Prompt, refusal: string): boolean {
+    if (!this.#mustAlternate && WRONG_ORDER.test(refusal)) {
+      this.#mustAlternate = true;
+      return true;
+    }
     const sent = new Set<string>();
     filterProviderFields(messages, (name) => !this.#refusedFields.has(name) && Boolean(sent.add(name)));
     const words = new Set(refusal.match(/[\w-]+/g));

@@ -33,6 +33,19 @@ export interface ResultEvent {
   invocationId?: string;
 }
 
+/** The conversation to continue from if no later event arrives. Every call in it has a result. */
+interface CheckpointEvent {
+  type: "checkpoint";
+  messages: Message[];
+}
+
+/** Why an answer is missing, or is not whole. */
+export interface Incomplete {
+  code: "empty" | "filtered" | "cut";
+  /** A sentence for a person. */
+  message: string;
+}
+
 interface DoneEvent {
   type: "done";
   /** The text of the model's last reply. */
@@ -41,6 +54,7 @@ interface DoneEvent {
   rounds: number;
   /** True if the budget of rounds ran out, so that the model was asked to answer without tools. */
   spent: boolean;
+  incomplete?: Incomplete;
   /** The whole conversation. To continue it, add a message and pass it in again. */
   messages: Message[];
 }
@@ -51,4 +65,5 @@ export type RoundEvent =
   | { type: "text"; text: string }
   | CallEvent
   | ResultEvent
+  | CheckpointEvent
   | DoneEvent;

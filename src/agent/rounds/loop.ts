@@ -1,9 +1,9 @@
 import { askModel } from "./ask-model.ts";
 import { Dialect } from "./dialect.ts";
-import type { Message, RoundEvent } from "./events.ts";
+import type { Incomplete, Message, RoundEvent } from "./events.ts";
 import type { Model } from "./model-settings.ts";
-import { chooseTools, type OfferFilter, type ToolClient } from "./offer.ts";
-import type { ModelReply } from "./reply.ts";
+import { chooseTools, type OfferFilter, type ToolClient, type ToolOffer } from "./offer.ts";
+import type { ModelReply, ModelToolCall } from "./reply.ts";
 import { runModelCall } from "./run-call.ts";
 
 export interface Conversation extends OfferFilter {
@@ -17,21 +17,51 @@ export interface Conversation extends OfferFilter {
   stream?: boolean | undefined;
   /** Aborting it cancels the request to the model, and no further tool call is made. */
   signal?: AbortSignal | undefined;
+  /** Yields a `checkpoint` before and after each call, so that a conversation can go on after an error or an abort. */
+  checkpoints?: boolean | undefined;
 }
 
 const NOT_CALLED = "This call was not made, and no further call will be. Answer with what you have.";
+const NOT_REACHED = "This call was not made, because the conversation was interrupted.";
+const INTERRUPTED =
+  "The conversation was interrupted during this call, which may have taken effect. Check before you repeat it.";
+const EMPTY: Incomplete = { code: "empty", message: "The model gave no answer." };
 
 /** Bedrock refuses text that is only white space. */
 function callMessage({ text, calls, fields }: ModelReply): Message {
   return { ...fields, role: "assistant", content: text.trim() ? text : null, tool_calls: calls };
 }
 
+function resultMessage({ id }: ModelToolCall, content: string): Message {
+  return { role: "tool", tool_call_id: id, content };
+}
+
 /** The messages that tell the model that the calls in its reply were not made. */
 function declineCalls(reply: ModelReply): Message[] {
-  const results = reply.calls.map(
-    ({ id }): Message => ({ role: "tool", tool_call_id: id, content: NOT_CALLED }),
-  );
-  return [callMessage(reply), ...results];
+  return [callMessage(reply), ...reply.calls.map((call) => resultMessage(call, NOT_CALLED))];
+}
+
+/** Makes a reply's calls in order, and adds the reply and their results to `messages`. */
+async function* runRound(
+  { client, signal, checkpoints }: Conversation,
+  { offers, messages, round }: { offers: readonly ToolOffer[]; messages: Message[]; round: number },
+  reply: ModelReply,
+): AsyncGenerator<RoundEvent, void> {
+  // Providers refuse a conversation in which a call has no result, so each has one from the start.
+  const results = reply.calls.map((call) => resultMessage(call, NOT_REACHED));
+  const soFar = (): Message[] => [...messages, callMessage(reply), ...results];
+  for (const [index, call] of reply.calls.entries()) {
+    const { id, function: asked } = call;
+    results[index] = resultMessage(call, INTERRUPTED);
+    if (checkpoints) yield { type: "checkpoint", messages: soFar() };
+    yield { type: "call", id, round, name: asked.name, arguments: asked.arguments };
+    signal?.throwIfAborted();
+    const result = await runModelCall(client, offers, call);
+    results[index] = resultMessage(call, result.text);
+    if (checkpoints) yield { type: "checkpoint", messages: soFar() };
+    yield { type: "result", id, ...result };
+  }
+  messages.push(callMessage(reply), ...results);
 }
 
 /**
@@ -60,19 +90,13 @@ export async function* converse(conversation: Conversation): AsyncGenerator<Roun
     const { text, calls, fields } = reply;
     // Once the budget is spent, any calls that the model still asks for are dropped.
     if (spent || calls.length === 0) {
-      messages.push({ ...fields, role: "assistant", content: text });
-      yield { type: "done", answer: text, rounds, spent, messages };
+      const isEmpty = text.trim() === "";
+      const incomplete = reply.incomplete ?? (isEmpty ? EMPTY : undefined);
+      // Many providers would refuse the rest of a conversation that has an empty message.
+      if (!isEmpty) messages.push({ ...fields, role: "assistant", content: text });
+      yield { type: "done", answer: text, rounds, spent, ...(incomplete && { incomplete }), messages };
       return;
     }
-
-    messages.push(callMessage(reply));
-    for (const call of calls) {
-      const { id, function: asked } = call;
-      yield { type: "call", id, round: rounds + 1, name: asked.name, arguments: asked.arguments };
-      signal?.throwIfAborted();
-      const result = await runModelCall(client, offers, call);
-      messages.push({ role: "tool", tool_call_id: id, content: result.text });
-      yield { type: "result", id, ...result };
-    }
+    yield* runRound(conversation, { offers, messages, round: rounds + 1 }, reply);
   }
 }

@@ -8,11 +8,13 @@ export interface Model {
   key?: string | undefined;
   /** May be left out if the server has only one model. */
   name?: string | undefined;
+  /** How many milliseconds the model may send nothing for. Default three minutes. */
+  timeout?: number | undefined;
 }
 
 /** The model that the TOOLGRANT_MODEL variables name. */
-export function configuredModel({ modelUrl, modelKey, modelName }: Settings): Model {
-  if (modelUrl !== undefined) return { url: modelUrl, key: modelKey, name: modelName };
+export function configuredModel({ modelUrl, modelKey, modelName, modelTimeout }: Settings): Model {
+  if (modelUrl !== undefined) return { url: modelUrl, key: modelKey, name: modelName, timeout: modelTimeout };
   throw new Fault(
     "no_model",
     "No model is set up.",

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "../../core/fault.ts";
 import { hasUnsafeInteger, type JsonObject, objectOrEmpty } from "../../core/json.ts";
+import type { Incomplete } from "./events.ts";
 import { mergeDelta, providerFields } from "./provider-fields.ts";
 
 export interface ModelToolCall {
@@ -15,6 +16,8 @@ export interface ModelReply {
   calls: ModelToolCall[];
   /** The fields that the provider added to the message. */
   fields: JsonObject;
+  /** Set if the provider ended the reply before the model did. Such a reply has no calls. */
+  incomplete: Incomplete | undefined;
 }
 
 export interface ReplyBuilder {
@@ -32,12 +35,25 @@ interface ToolCallDelta {
 }
 
 /** A whole message, or one delta of a streamed one. */
-interface MessageDelta {
+export interface MessageDelta {
   /** Some servers send a list of parts, with the reasoning among them. */
   content?: string | readonly unknown[] | null;
   refusal?: string | null;
   tool_calls?: readonly ToolCallDelta[] | null;
 }
+
+/** Values of `finish_reason`. Each list starts with OpenAI's word, if it has one, and goes on with other providers'. */
+const FAILED = /error|abort|malformed|insufficient_system_resource/i;
+const ENDED_EARLY: [finishReason: RegExp, Incomplete][] = [
+  [
+    /content_filter|safety|prohibited|recitation|guardrail|refusal|sensitive/i,
+    { code: "filtered", message: "The content filter of the model's provider stopped the reply." },
+  ],
+  [
+    /length|max_tokens|context_window/i,
+    { code: "cut", message: "The reply was cut off at the model's limit on length." },
+  ],
+];
 
 function textOf(content: MessageDelta["content"]): string {
   if (!Array.isArray(content)) return String(content ?? "");
@@ -98,10 +114,12 @@ export function createReplyBuilder(): ReplyBuilder {
     },
     hasText: () => text !== "",
     build() {
+      const reason = finishReason || "error";
+      const incomplete = ENDED_EARLY.find(([pattern]) => pattern.test(reason))?.[1];
       // Refuse a truncated reply: a call that was cut short could be mistaken for one without arguments.
-      if (!finishReason || (finishReason === "length" && calls.length > 0)) {
-        const message = "The model's reply broke off, so none of its calls was made.";
-        throw new Fault("model_failed", message, "Try again, or without streaming.");
+      if (FAILED.test(reason) || (incomplete && calls.length > 0)) {
+        const message = `The model's reply broke off${calls.length > 0 ? ", so none of its calls was made" : ""}.`;
+        throw new Fault("model_failed", message, `${incomplete?.message ?? ""} Try again.`.trim());
       }
       const seen = new Set<string>();
       for (const call of calls) {
@@ -110,7 +128,7 @@ export function createReplyBuilder(): ReplyBuilder {
         // Bedrock streams no text for a call without arguments, and its gateways then fail on that in the history.
         if (call.function.arguments.trim() === "") call.function.arguments = "{}";
       }
-      return { text, calls, fields };
+      return { text, calls, fields, incomplete };
     },
   };
 }

@@ -22,6 +22,8 @@ interface AskOptions {
  */
 type CallSummary = Omit<CallEvent & Partial<Omit<ResultEvent, "type">>, "type">;
 
+/** The refusals that come after the call was sent. */
+const MAY_HAVE_RUN = ["outcome_unknown", "result_rejected"];
 const MAX_EXCERPT_LINES = 12;
 const MAX_LINE_LENGTH = 400;
 
@@ -112,14 +114,29 @@ export async function askCommand(cli: Cli, words: string[], options: AskOptions)
       if (event.type === "call") calls.push(withoutType(event));
       if (event.type === "result") Object.assign(calls.at(-1) ?? {}, withoutType(event));
       if (event.type !== "done") continue;
-      cli.print({ answer: event.answer, budget, rounds: event.rounds, spent: event.spent, calls }, () => "");
-      if (event.answer === "" && event.spent)
+      const { answer, spent, incomplete } = event;
+      cli.print({ answer, budget, rounds: event.rounds, spent, incomplete, calls }, () => "");
+      if (incomplete?.code === "empty" && spent)
         cli.note("The model gave no answer within its rounds. TOOLGRANT_TOOL_ROUNDS allows more.");
+      else if (incomplete) cli.note(incomplete.message);
     }
-  }).finally(() => {
-    printer.endLine();
-    stopHandling();
-  });
+  })
+    .catch((error: unknown) => {
+      throw withCallsMade(error, calls);
+    })
+    .finally(() => {
+      printer.endLine();
+      stopHandling();
+    });
+}
+
+/** Adds the calls that were made to an error's hint, since asking again starts a model that knows nothing of them. */
+function withCallsMade(error: unknown, calls: CallSummary[]): unknown {
+  const made = calls.filter(({ code }) => code === undefined || MAY_HAVE_RUN.includes(code));
+  if (!(error instanceof Fault) || made.length === 0) return error;
+  const names = escapeLine([...new Set(made.map(({ name }) => name))].join(", "));
+  const warning = `The model had already sent ${formatCount(made.length, "call")} (${names}), which asking again may repeat.`;
+  return new Fault(error.code, error.message, `${error.hint} ${warning}`);
 }
 
 function withoutType<Event extends RoundEvent>({ type: _type, ...fields }: Event): Omit<Event, "type"> {
