@@ -61,7 +61,7 @@ function encodeRequest(route: string, input: object): { method: string; path: st
   return { method, path, body: stringifyJson(Object.fromEntries(fields)) };
 }
 
-function decodeResponse(status: number, text: string): object {
+function decodeResponse(status: number, text: string, hint: string): object {
   let json: unknown;
   try {
     json = parseJson(text);
@@ -72,12 +72,9 @@ function decodeResponse(status: number, text: string): object {
   if (isJsonObject(json) && typeof json.code === "string" && typeof json.detail === "string") {
     throw new ToolgrantError(json.code, json.detail, String(json.hint ?? ""), { status });
   }
-  throw new ToolgrantError(
-    "bad_reply",
-    `The reply (HTTP ${status}) is not from toolgrant's API.`,
-    "Check the server's URL, which has no /api/v1 or /mcp, and any proxy in front of it.",
-    { status },
-  );
+  throw new ToolgrantError("bad_reply", `The reply (HTTP ${status}) is not from toolgrant's API.`, hint, {
+    status,
+  });
 }
 
 async function authorizationHeader(token: ClientOptions["token"]): Promise<Record<string, string>> {
@@ -102,6 +99,9 @@ export async function sendRequest(
     ...(await authorizationHeader(token)),
   };
   const requestUrl = `${url.replace(/\/$/, "")}/api/v1${path}`;
+  // A page that asks its own origin has no URL that could be wrong.
+  const advise = (checkUrl: string): string =>
+    `${url ? checkUrl : "The server may be down, or restarting."}${method === "GET" ? "" : " A change may still have been made."}`;
   const [status, text] = await send(requestUrl, {
     method,
     headers: allHeaders,
@@ -115,10 +115,11 @@ export async function sendRequest(
       const reason = messageOf(cause instanceof Error && cause.cause ? cause.cause : cause);
       throw new ToolgrantError(
         "server_unreachable",
-        `No reply from ${url || "the server"}: ${reason}.`,
-        "Check the URL, and that the server runs. A change may still have been made.",
+        url ? `No reply from ${url}: ${reason}.` : "No reply from the server.",
+        advise("Check the URL, and that the server runs."),
         { cause },
       );
     });
-  return decodeResponse(status, text);
+  const checkUrl = "Check the server's URL, which has no /api/v1 or /mcp, and any proxy in front of it.";
+  return decodeResponse(status, text, advise(checkUrl));
 }

@@ -109,7 +109,11 @@ export function signInRoutes({ control, log }: ApiDeps, auth: ApiAuth): Hono<Nod
   async function clientOf(issuer: string): Promise<Awaited<ReturnType<typeof clients>>[number]> {
     const client = (await clients()).find(({ name }) => name === issuer);
     if (client) return client;
-    throw new Fault("not_found", "That Issuer does not sign people in.", "It needs a clientId, and no hold.");
+    throw new Fault(
+      "not_found",
+      "That Issuer does not sign people in.",
+      "Ask an administrator: it needs a clientId, and no hold.",
+    );
   }
 
   async function endSession(c: Context): Promise<void> {
@@ -133,8 +137,9 @@ export function signInRoutes({ control, log }: ApiDeps, auth: ApiAuth): Hono<Nod
   routes.get("/auth/issuers", async (c) => c.json({ issuers: (await clients()).map(({ name }) => name) }));
   routes.post("/auth/key", async (c) => {
     const key = (await readValidBody(KeyBody, c)).key.trim();
-    if (isApiKey(key)) return startSession(c, await auth.fromBearer(`Bearer ${key}`, API_BASE));
-    throw new Fault("unauthorized", "That is not an API key.", "A key starts with tg_.");
+    if (!isApiKey(key))
+      throw new Fault("unauthorized", "That is not an API key.", "A key starts with tg_. Copy all of it.");
+    return startSession(c, await auth.fromKey(key));
   });
   routes.post("/auth/start", async (c) => {
     const { issuer } = await readValidBody(StartBody, c);

@@ -14,6 +14,7 @@ export const api = createClient({ headers });
  * a body. Failures are thrown as `ToolgrantError`, as the SDK does.
  */
 export async function fetchRoute(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+  const advice = `The server may be down, or restarting.${body ? " It may still have acted." : ""}`;
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
     headers: { ...headers, "content-type": "application/json" },
@@ -21,12 +22,12 @@ export async function fetchRoute(path: string, body?: object, signal?: AbortSign
     signal,
   }).catch(() => {
     signal?.throwIfAborted();
-    throw new ToolgrantError("server_unreachable", "No reply from the server.", "It may still have acted.");
+    throw new ToolgrantError("server_unreachable", "No reply from the server.", advice);
   });
   if (response.ok) return response;
   const { status } = response;
   const problem = await response.json().catch(() => ({}));
-  const { code = "bad_reply", detail = `The server answered HTTP ${status}.`, hint = "" } = problem;
+  const { code = "bad_reply", detail = `The server answered HTTP ${status}.`, hint = advice } = problem;
   throw new ToolgrantError(code, detail, hint, { status });
 }
 

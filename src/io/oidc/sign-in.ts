@@ -1,11 +1,10 @@
 // Signing a person in to the console: OpenID Connect's authorization code flow with PKCE, as a public client.
 import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
-import { Fault, messageOf } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { quoted } from "../../core/text/escape.ts";
 import type { GuardedFetch } from "../http/fetch.ts";
 import { discoverIssuer } from "./discovery.ts";
+import { throwSignInFault } from "./sign-in-faults.ts";
 
 /** An issuer's metadata is cached, because anybody can begin a sign-in without authenticating. */
 const METADATA_TTL_MS = 300_000;
@@ -30,22 +29,6 @@ export interface RelyingParty {
    * Returns the ID token's claims. `query` is the query string of the URL that the browser was redirected to.
    */
   finish(client: OidcClient, attempt: PendingSignIn, query: string): Promise<JsonObject>;
-}
-
-function throwSignInFault(error: unknown): never {
-  const cause = error instanceof Error ? error.cause : undefined;
-  const fault = [error, cause].find((one) => one instanceof Fault);
-  if (fault) throw fault;
-  const isRefusal =
-    error instanceof oidc.AuthorizationResponseError || error instanceof oidc.ResponseBodyError;
-  const reason = isRefusal
-    ? `it answered ${quoted(error.error)}`
-    : messageOf(cause instanceof Error ? cause : error);
-  throw new Fault(
-    "sign_in_failed",
-    `The identity provider did not sign you in: ${reason}.`,
-    "Check that the Issuer's clientId is a public client with PKCE and this console's redirect address.",
-  );
 }
 
 export function relyingParty(fetch: GuardedFetch, allowHttp: boolean): RelyingParty {

@@ -1,0 +1,83 @@
+// Tells a person why their sign-in failed, and whom to ask.
+import * as oidc from "openid-client";
+import { Fault, messageOf } from "../../core/fault.ts";
+import { quoted } from "../../core/text/escape.ts";
+
+const ASK_ADMIN = "Ask a toolgrant administrator to check";
+const ASK_PROVIDER = "ask whoever manages the identity provider";
+const MISCONFIGURED = "This console is not set up correctly at the identity provider";
+
+/** The error codes of OAuth 2.0 (RFC 6749, 4.1.2.1 and 5.2) and OpenID Connect (Core, 3.1.2.6). */
+const REFUSALS: [codes: string[], what: string, hint: string][] = [
+  [
+    ["access_denied"],
+    "The sign-in was cancelled, or the identity provider does not let your account use this console",
+    `If you did not cancel it, ${ASK_PROVIDER} for access.`,
+  ],
+  [
+    ["login_required", "interaction_required", "account_selection_required"],
+    "The identity provider needs you to take another step first",
+    "Sign in at the provider itself, and then start again.",
+  ],
+  [
+    ["consent_required"],
+    "The identity provider has no consent to sign you in to this console",
+    `Start again and give it. If you are not asked, ${ASK_PROVIDER}.`,
+  ],
+  [
+    ["server_error", "temporarily_unavailable"],
+    "The identity provider has a problem of its own",
+    `Try again later. If it goes on, ${ASK_PROVIDER}.`,
+  ],
+  [["invalid_grant"], "This sign-in took too long, or was used already", "Start again."],
+  [["invalid_scope"], MISCONFIGURED, `${ASK_ADMIN} the Issuer's scopes.`],
+  [
+    [
+      "invalid_client",
+      "unauthorized_client",
+      "invalid_request",
+      "unsupported_response_type",
+      "unsupported_grant_type",
+    ],
+    MISCONFIGURED,
+    `${ASK_ADMIN} that the Issuer's clientId is a public client with PKCE and this console's redirect address.`,
+  ],
+];
+
+interface OAuthError {
+  error: string;
+  error_description?: string | undefined;
+}
+
+function oauthErrorOf(error: unknown): OAuthError | undefined {
+  if (error instanceof oidc.AuthorizationResponseError || error instanceof oidc.ResponseBodyError)
+    return error;
+  // A provider that wants a client secret answers 401 with a challenge, and the library then reads no body.
+  return error instanceof oidc.WWWAuthenticateChallengeError ? { error: "invalid_client" } : undefined;
+}
+
+/** The library checks `state` before it reports an error, so the description is the provider's and not a link's. */
+function refusalFault({ error: code, error_description: description }: OAuthError): Fault {
+  const [, what = "The identity provider did not sign you in", hint = `Start again, or ${ASK_PROVIDER}.`] =
+    REFUSALS.find(([codes]) => codes.includes(code)) ?? [];
+  const answer = quoted(description ? `${code}: ${description}` : code);
+  return new Fault("sign_in_failed", `${what}.`, `${hint} The provider answered ${answer}.`);
+}
+
+export function throwSignInFault(error: unknown): never {
+  const refusal = oauthErrorOf(error);
+  if (refusal) throw refusalFault(refusal);
+  const cause = error instanceof Error ? error.cause : undefined;
+  const fault = [error, cause].find((one) => one instanceof Fault);
+  if (fault)
+    throw new Fault(
+      fault.code,
+      "The server cannot use the identity provider just now.",
+      `Try again later, or pass this on to a toolgrant administrator: ${fault.message} ${fault.hint}`,
+    );
+  throw new Fault(
+    "sign_in_failed",
+    "The identity provider's answer could not be accepted.",
+    `Start again. If it happens again, pass this on to a toolgrant administrator: ${messageOf(cause instanceof Error ? cause : error)}.`,
+  );
+}
