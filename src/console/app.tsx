@@ -1,9 +1,9 @@
 import { type ComponentType, lazy, type ReactNode, Suspense } from "react";
-import { Redirect, Route, Switch, useLocation } from "wouter";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { DialogProvider } from "./components/dialog.tsx";
 import { Page } from "./components/page.tsx";
 import { Shell } from "./components/shell.tsx";
-import { EmptyState, ErrorBanner, ErrorBoundary, Loading, QueryView } from "./components/states.tsx";
+import { EmptyState, ErrorBanner, ErrorBoundary, Loading } from "./components/states.tsx";
 import { useCurrentUser } from "./data/queries.ts";
 import { AccessPage } from "./pages/access.tsx";
 import { ApprovalsPage } from "./pages/approvals.tsx";
@@ -18,10 +18,11 @@ import { KeysPage } from "./pages/keys.tsx";
 import { ConnectedPage } from "./pages/login.tsx";
 import { OverviewPage } from "./pages/overview/overview.tsx";
 import { ChatPage } from "./pages/playground/chat.tsx";
+import { ChatProvider } from "./pages/playground/chat-state.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
 import { ProvidersPage } from "./pages/providers/list.tsx";
 import { RunsPage } from "./pages/runs.tsx";
-import { SignInCallbackPage, SignInPage } from "./pages/sign-in.tsx";
+import { SignInCallbackPage, SignInPage, StartingPage } from "./pages/sign-in.tsx";
 import { UnusedPage } from "./pages/unused.tsx";
 
 function lazyPage<Name extends string>(
@@ -74,7 +75,8 @@ function ForbiddenPage(): ReactNode {
   return (
     <Page title="For administrators">
       <EmptyState title="Only an administrator can see this page.">
-        You can use the playground, and decide on approvals.
+        You can use the <Link href="/playground">playground</Link> and the chat, and see your own approvals
+        and runs.
       </EmptyState>
     </Page>
   );
@@ -95,7 +97,9 @@ function Routes({ admin }: { admin: boolean }): ReactNode {
       ))}
       <Route>
         <Page title="Not found">
-          <EmptyState title="There is no page at this address." />
+          <EmptyState title="There is no page at this address.">
+            <Link href="/">Go to the first page</Link>
+          </EmptyState>
         </Page>
       </Route>
     </Switch>
@@ -103,22 +107,25 @@ function Routes({ admin }: { admin: boolean }): ReactNode {
 }
 
 export function App(): ReactNode {
-  const me = useCurrentUser();
+  const me = useCurrentUser({ poll: true });
   const [path] = useLocation();
   if (path === "/signed-in") return <SignInCallbackPage />;
-  if (!me.data) return <QueryView query={me}>{() => <SignInPage />}</QueryView>;
+  if (me.data === null) return <SignInPage />;
+  if (!me.data) return <StartingPage error={me.error} retry={me.refetch} />;
   return (
-    <DialogProvider key={me.data.subject}>
-      <Shell me={me.data}>
-        <ErrorBoundary
-          key={path}
-          fallback={<ErrorBanner error={RENDER_ERROR} retry={() => location.reload()} />}
-        >
-          <Suspense fallback={<Loading />}>
-            <Routes admin={me.data.admin} />
-          </Suspense>
-        </ErrorBoundary>
-      </Shell>
+    <DialogProvider>
+      <ChatProvider>
+        <Shell me={me.data}>
+          <ErrorBoundary
+            key={path}
+            fallback={<ErrorBanner error={RENDER_ERROR} retry={() => location.reload()} />}
+          >
+            <Suspense fallback={<Loading />}>
+              <Routes admin={me.data.admin} />
+            </Suspense>
+          </ErrorBoundary>
+        </Shell>
+      </ChatProvider>
     </DialogProvider>
   );
 }

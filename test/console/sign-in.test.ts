@@ -55,6 +55,71 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await maya.button("Sign in with a key").waitFor();
   });
 
+  test("a sign-in that fails says what happened, and whom to ask", async () => {
+    const issuer = await startIssuer();
+    const world = await createWorld();
+    await world.apply(issuer.manifest({ clientId: "console" }));
+    const server = await world.start("controller", "--dir", world.dir);
+    // It has a secret, though the console needs a public client.
+    issuer.addClient({
+      client_id: "console",
+      client_secret: "s3cret",
+      redirect_uris: [`${server.url}/signed-in`],
+    });
+    const { page, button, link, field, sees } = await openBrowser(server, { also: [issuer.url] });
+    const alert = () => page.getByRole("alert").textContent();
+    async function begin() {
+      const authorization = page.waitForRequest(`${issuer.url}/auth?*`);
+      await button("Continue with corp").click();
+      await field("Name").waitFor();
+      return new URL((await authorization).url()).searchParams.get("state");
+    }
+
+    await page.goto("/runs");
+    issuer.down = true;
+    await button("Continue with corp").click();
+    expect(await alert()).toMatch(/cannot use the identity provider just now.*HTTP 503/);
+    issuer.down = false;
+
+    for (const [error, words] of [
+      ["access_denied", "If you did not cancel it, ask whoever manages the identity provider for access."],
+      ["temporarily_unavailable", "Try again later."],
+      ["invalid_scope", "check the Issuer's scopes"],
+      ["a_code_of_its_own", "did not sign you in"],
+    ]) {
+      const answer = {
+        error,
+        error_description: "User is not assigned.",
+        state: await begin(),
+        iss: issuer.url,
+      };
+      await page.goto(`/signed-in?${new URLSearchParams(answer)}`);
+      expect(await alert()).toContain(words);
+      expect(await alert()).toContain(`${error}: User is not assigned.`);
+      expect(await alert()).not.toContain("PKCE");
+      await link("Start again").click();
+      await page.waitForURL("/runs");
+    }
+
+    const { id, token } = await adminKey(world);
+    await world.admin("key_revoke", { id });
+    await field("API key").fill(token);
+    await button("Sign in with a key").click();
+    await sees("That key is unknown, expired or revoked.");
+
+    await begin();
+    await field("Name").fill("ana");
+    await button("Sign in").click();
+    await sees("public client with PKCE");
+
+    await page.route("**/api/v1/**", (route) => route.abort());
+    await page.goto("/");
+    expect(await alert()).toContain("No reply from the server. The server may be down, or restarting.");
+    await page.unrouteAll();
+    await button("Try again").click();
+    await button("Continue with corp").waitFor();
+  });
+
   test("a session serves only the console's own pages, and ends with signing out or with its key", async () => {
     const world = await createWorld();
     await world.apply(...governing(await world.upstream()), grant("reads"));

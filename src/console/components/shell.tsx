@@ -1,9 +1,8 @@
 // The frame around every page of a signed-in user: the sidebar, with its navigation and sign-out button.
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { fetchJson } from "../data/api.ts";
-import type { CurrentUser } from "../data/queries.ts";
+import { type CurrentUser, useAction } from "../data/queries.ts";
 import { formatQueueCount, useQueueCounts } from "../data/queue-counts.ts";
 import icon from "../icon.svg";
 import { ErrorBanner } from "./states.tsx";
@@ -80,7 +79,7 @@ export function Shell({ me, children }: { me: CurrentUser; children: ReactNode }
   const [isMenuOpen, setMenuOpen] = useState(false);
   const main = useRef<HTMLElement>(null);
   const previousPath = useRef(path);
-  const signOut = useMutation({
+  const signOut = useAction({
     mutationFn: () => fetchJson("/auth/sign-out", {}),
     onSuccess: () => location.assign("/"),
   });

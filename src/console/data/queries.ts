@@ -23,7 +23,7 @@ const isAuthError = (error: unknown): boolean =>
 /**
  * After a 401 or 403, asks again who is signed in. If the session has ended, the sign-in page then appears.
  */
-function checkSession(error: unknown): void {
+export function checkSession(error: unknown): void {
   if (isAuthError(error))
     void queryClient.invalidateQueries({ queryKey: WHOAMI_KEY }, { cancelRefetch: false });
 }
@@ -90,12 +90,29 @@ export function useAction<Data, Input = void>(
 
 export type CurrentUser = OutputOf<"whoami">;
 
+/** The first person whom this page found signed in. */
+let pageOwner: string | undefined;
+
+/** Whether somebody has been signed in since the page was loaded. */
+export const hadSession = (): boolean => pageOwner !== undefined;
+
+async function fetchCurrentUser(): Promise<CurrentUser | null> {
+  const user = await api.whoami().catch((error) => (isAuthError(error) ? null : Promise.reject(error)));
+  pageOwner ??= user?.subject;
+  if (user === null || user.subject === pageOwner) return user;
+  // Somebody else has signed in, in another tab. Reloading drops all that was fetched or typed before.
+  location.reload();
+  return null;
+}
+
 /** Who is signed in. The data is `null` if nobody is. */
-export function useCurrentUser(): UseQueryResult<CurrentUser | null> {
+export function useCurrentUser({ poll = false } = {}): UseQueryResult<CurrentUser | null> {
   return useQuery({
     queryKey: WHOAMI_KEY,
-    queryFn: () => api.whoami().catch((error) => (isAuthError(error) ? null : Promise.reject(error))),
-    refetchInterval: false,
+    queryFn: fetchCurrentUser,
+    // Each component that uses this has its own timer, so only the one at the top of the page polls.
+    refetchInterval: poll && POLL_INTERVAL_MS,
+    refetchOnWindowFocus: "always",
     staleTime: POLL_INTERVAL_MS,
   });
 }

@@ -1,14 +1,19 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useEffect } from "react";
 import { handleSubmit, TextField } from "../components/fields.tsx";
+import { Collapsible } from "../components/page.tsx";
 import { Brand } from "../components/shell.tsx";
-import { ErrorBanner, Loading } from "../components/states.tsx";
+import { Banner, ErrorBanner, Loading } from "../components/states.tsx";
 import { fetchJson } from "../data/api.ts";
+import { hadSession, useAction } from "../data/queries.ts";
 
 /** The `sessionStorage` key of the page to return to after signing in with an identity provider. */
 const RETURN_URL_KEY = "wanted";
 
 function SignInLayout({ children }: { children: ReactNode }): ReactNode {
+  useEffect(() => {
+    document.title = "Sign in · toolgrant";
+  }, []);
   return (
     <main className="sign-in">
       <Brand />
@@ -16,6 +21,17 @@ function SignInLayout({ children }: { children: ReactNode }): ReactNode {
         <h1>Sign in</h1>
         {children}
       </div>
+    </main>
+  );
+}
+
+/** Shown until the server has said who is signed in. */
+export function StartingPage({ error, retry }: { error: Error | null; retry(): void }): ReactNode {
+  if (!error) return <Loading />;
+  return (
+    <main className="sign-in">
+      <Brand />
+      <ErrorBanner error={error} retry={retry} />
     </main>
   );
 }
@@ -32,14 +48,15 @@ export function SignInPage(): ReactNode {
     queryFn: () => fetchJson<{ issuers: string[] }>("/auth/issuers"),
   });
   const issuers = data?.issuers ?? [];
-  const withIssuer = useMutation({ mutationFn: redirectToIssuer });
+  const withIssuer = useAction({ mutationFn: redirectToIssuer });
   // Reloading the page clears the key from memory, along with anything that an earlier session had fetched.
-  const withKey = useMutation({
+  const withKey = useAction({
     mutationFn: (key: string) => fetchJson("/auth/key", { key }),
     onSuccess: () => location.reload(),
   });
   return (
     <SignInLayout>
+      {hadSession() && <Banner>Your session has ended. Sign in again to return to this page.</Banner>}
       {issuers.map((issuer) => (
         <button
           key={issuer}
@@ -63,19 +80,24 @@ export function SignInPage(): ReactNode {
         >
           Sign in with a key
         </button>
-        <small>
-          To make one: <code>toolgrant key create --subject NAME --admin</code>
-        </small>
       </form>
+      <Collapsible summary="No key?">
+        <small>
+          An administrator can make you one. If you have just installed this server, make the first where it
+          runs:
+          <code>toolgrant key create --subject NAME --admin</code>
+        </small>
+      </Collapsible>
     </SignInLayout>
   );
 }
 
+const returnUrl = (): string => sessionStorage.getItem(RETURN_URL_KEY) ?? "/";
+
 async function finishSignIn(): Promise<null> {
   await fetchJson("/auth/finish", { query: location.search || "?" });
-  const returnUrl = sessionStorage.getItem(RETURN_URL_KEY) ?? "/";
+  location.replace(returnUrl());
   sessionStorage.removeItem(RETURN_URL_KEY);
-  location.replace(returnUrl);
   return null;
 }
 
@@ -95,7 +117,7 @@ export function SignInCallbackPage(): ReactNode {
     <SignInLayout>
       {error ? <ErrorBanner error={error} /> : <Loading />}
       {error && (
-        <a className="button" href="/">
+        <a className="button" href={returnUrl()}>
           Start again
         </a>
       )}

@@ -1,38 +1,50 @@
 import { useQuery } from "@tanstack/react-query";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
+import { Link } from "wouter";
+import { Badge } from "../../components/badge.tsx";
 import { CheckField, handleSubmit, TextAreaField } from "../../components/fields.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
 import { Collapsible, Page } from "../../components/page.tsx";
-import { EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
+import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { fetchJson } from "../../data/api.ts";
-import { type ChatEntry, useConversation } from "./conversation.ts";
+import { useCurrentUser } from "../../data/queries.ts";
+import { useChat } from "./chat-state.tsx";
+import type { ChatEntry } from "./conversation.ts";
+import { RefusalBanner } from "./refusal.tsx";
 import { OutcomeBadge } from "./result.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
-function ChatEntryView({ entry }: { entry: ChatEntry }): ReactNode {
-  if (entry.type === "error") return <ErrorBanner error={entry} />;
-  if (entry.type !== "call") {
-    return (
-      <p className={`message ${entry.type}`}>
-        <EscapedText>{entry.text}</EscapedText>
-      </p>
-    );
-  }
-  const { name, round, result } = entry;
+function CallView({ call }: { call: Extract<ChatEntry, { type: "call" }> }): ReactNode {
+  const result = call.result === "unknown" ? undefined : call.result;
   return (
     <div className="card stack tight">
       <div className="row">
-        <Code>{name}</Code>
-        <small className="first">round {round}</small>
+        <Code>{call.name}</Code>
+        <small className="first">round {call.round}</small>
+        {call.result === "unknown" && <Badge tone="warn">outcome unknown</Badge>}
         {result && <OutcomeBadge code={result.code} isError={result.isError} />}
+        {result?.code === "approval_required" && <Link href="/approvals">Approval</Link>}
         {result?.invocationId && <ReceiptLink id={result.invocationId} />}
       </div>
-      <CodeBlock value={entry.arguments} />
-      {result && <CodeBlock value={result.text} />}
+      <CodeBlock value={call.arguments} />
+      {result?.code && <RefusalBanner code={result.code} text={result.text} />}
+      {result && !result.code && <CodeBlock value={result.text} />}
     </div>
   );
 }
+
+/** Memoized, because the whole chat renders again for each key that is typed and each word of a reply. */
+const ChatEntryView = memo(({ entry }: { entry: ChatEntry }): ReactNode => {
+  if (entry.type === "error") return <ErrorBanner error={entry} />;
+  if (entry.type === "call") return <CallView call={entry} />;
+  if (entry.type === "warning") return <Banner tone="warn">{entry.text}</Banner>;
+  return (
+    <p className={`message ${entry.type}`}>
+      <EscapedText>{entry.text}</EscapedText>
+    </p>
+  );
+});
 
 function ToolChooser({
   tools,
@@ -83,23 +95,63 @@ function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   event.currentTarget.form?.requestSubmit();
 }
 
-function ChatPanel({ tools }: { tools: PlaygroundTool[] }): ReactNode {
-  const [chosen, setChosen] = useState(new Set<string>());
-  const [text, setText] = useState("");
-  const { entries, busy, say, stop, clear } = useConversation();
+/** What a busy chat is waiting for. */
+function activity(last: ChatEntry | undefined): string {
+  if (last?.type === "text") return "The model is writing…";
+  return last?.type === "call" && !last.result ? "Waiting for the tool…" : "Waiting for the model…";
+}
+
+function MessageForm({ offered }: { offered: PlaygroundTool[] }): ReactNode {
+  const { entries, busy, say, stop, clear, draft, setDraft } = useChat();
   const form = useRef<HTMLFormElement>(null);
-  const offered = tools.filter(({ name }) => chosen.has(name));
   useEffect(() => {
     if (entries.length > 0) form.current?.scrollIntoView({ block: "nearest" });
   }, [entries]);
-  function submit(): void {
-    if (busy || text.trim() === "") return;
-    void say(text, {
+  async function submit(): Promise<void> {
+    if (busy || draft.trim() === "") return;
+    setDraft("");
+    const isKept = await say(draft, {
       connectors: groupByConnector(offered).map(([connector]) => connector),
       tools: offered.map(({ name }) => name),
     });
-    setText("");
+    if (!isKept) setDraft((typed) => typed || draft);
   }
+  // Both buttons are disabled by their own action, which would lose the focus.
+  const thenFocusMessage = (action: () => void) => (): void => {
+    action();
+    form.current?.querySelector("textarea")?.focus();
+  };
+  return (
+    <form ref={form} className="stack tight" onSubmit={handleSubmit(submit)}>
+      <TextAreaField
+        label="Message"
+        required
+        rows={2}
+        value={draft}
+        ref={(input) => input?.setCustomValidity(offered.length === 0 ? "Choose a connector first." : "")}
+        onChange={({ target }) => setDraft(target.value)}
+        onKeyDown={sendOnEnter}
+      />
+      <div className="row">
+        <button type="submit" className="primary" aria-busy={busy}>
+          Send
+        </button>
+        <button type="button" disabled={!busy} onClick={thenFocusMessage(stop)}>
+          Stop
+        </button>
+        <small className="first" role="status">
+          {busy && activity(entries.at(-1))}
+        </small>
+        <button type="button" disabled={busy || entries.length === 0} onClick={thenFocusMessage(clear)}>
+          New chat
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function ChatPanel({ tools }: { tools: PlaygroundTool[] }): ReactNode {
+  const { entries, busy, chosen, setChosen } = useChat();
   if (tools.length + entries.length === 0) return <NoTools />;
   return (
     <div className="aside-first">
@@ -115,27 +167,24 @@ function ChatPanel({ tools }: { tools: PlaygroundTool[] }): ReactNode {
             <ChatEntryView key={index} entry={entry} />
           ))}
         </div>
-        <form ref={form} className="stack tight" onSubmit={handleSubmit(submit)}>
-          <TextAreaField
-            label="Message"
-            required
-            rows={2}
-            value={text}
-            ref={(input) => input?.setCustomValidity(offered.length === 0 ? "Choose a connector first." : "")}
-            onChange={({ target }) => setText(target.value)}
-            onKeyDown={sendOnEnter}
-          />
-          <div className="row end">
-            <button type="button" disabled={entries.length === 0} onClick={busy ? stop : clear}>
-              {busy ? "Stop" : "New chat"}
-            </button>
-            <button type="submit" className="primary" aria-busy={busy}>
-              Send
-            </button>
-          </div>
-        </form>
+        <MessageForm offered={tools.filter(({ name }) => chosen.has(name))} />
       </div>
     </div>
+  );
+}
+
+function NoModel(): ReactNode {
+  return (
+    <EmptyState title="This server has no model.">
+      {useCurrentUser().data?.admin ? (
+        <>
+          Whoever runs the controller can give it one, with the settings <code>TOOLGRANT_MODEL_URL</code>,{" "}
+          <code>TOOLGRANT_MODEL_KEY</code> and <code>TOOLGRANT_MODEL</code>.
+        </>
+      ) : (
+        "An administrator can set one up. You can still call your tools in the playground."
+      )}
+    </EmptyState>
   );
 }
 
@@ -153,14 +202,7 @@ export function ChatPage(): ReactNode {
     >
       <QueryView query={model}>
         {({ enabled }) =>
-          enabled ? (
-            <QueryView query={tools}>{(all) => <ChatPanel tools={all} />}</QueryView>
-          ) : (
-            <EmptyState title="This server has no model.">
-              Set <code>TOOLGRANT_MODEL_URL</code>, <code>TOOLGRANT_MODEL_KEY</code> and{" "}
-              <code>TOOLGRANT_MODEL</code> on the controller.
-            </EmptyState>
-          )
+          enabled ? <QueryView query={tools}>{(all) => <ChatPanel tools={all} />}</QueryView> : <NoModel />
         }
       </QueryView>
     </Page>
