@@ -6,10 +6,11 @@ import { CheckField, handleSubmit, TextAreaField } from "../../components/fields
 import { ReceiptLink } from "../../components/links.tsx";
 import { Collapsible, Page } from "../../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
-import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
+import { Code, EscapedText } from "../../components/text.tsx";
 import { fetchJson } from "../../data/api.ts";
 import { useCurrentUser } from "../../data/queries.ts";
 import { useChat } from "./chat-state.tsx";
+import { ResultText } from "./content.tsx";
 import type { ChatEntry } from "./conversation.ts";
 import { RefusalBanner } from "./refusal.tsx";
 import { OutcomeBadge } from "./result.tsx";
@@ -27,9 +28,9 @@ function CallView({ call }: { call: Extract<ChatEntry, { type: "call" }> }): Rea
         {result?.code === "approval_required" && <Link href="/approvals">Approval</Link>}
         {result?.invocationId && <ReceiptLink id={result.invocationId} />}
       </div>
-      <CodeBlock value={call.arguments} />
+      <ResultText text={call.arguments} />
       {result?.code && <RefusalBanner code={result.code} text={result.text} />}
-      {result && !result.code && <CodeBlock value={result.text} />}
+      {result && !result.code && <ResultText text={result.text} />}
     </div>
   );
 }
