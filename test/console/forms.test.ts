@@ -130,7 +130,12 @@ describe.runIf(has("chromium"))("the playground's form", { timeout: 180_000 }, (
     await call();
     expect(last()).toBe(JSON.stringify({ sql: `${sql}\nLIMIT 1` }));
 
-    await field("sql").fill("");
+    await field("sql").clear();
+    await field("sql").pressSequentially("DELETE FROM posts\nWHERE id = 1");
+    await call(() => page.keyboard.press("Control+Enter"));
+    expect(last()).toBe(JSON.stringify({ sql: "DELETE FROM posts\nWHERE id = 1" }));
+
+    await field("sql").clear();
     await button("JSON").click();
     await field("sql").fill('""');
     await call();
@@ -138,7 +143,7 @@ describe.runIf(has("chromium"))("the playground's form", { timeout: 180_000 }, (
     await field("sql").fill('"a\\nb"');
     await button("JSON").click();
     expect(await field("sql").inputValue()).toBe("a\nb");
-    expect(upstreams[0].calls).toHaveLength(7);
+    expect(upstreams[0].calls).toHaveLength(8);
   });
 
   test("sends a 64-bit id whole, as the receipt shows", async () => {

@@ -103,7 +103,8 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     await field("title*").fill("After a reload");
     await call();
     await page.goto(`/playground?approval=${await decide("approve")}`);
-    await button("Make the approved call").click();
+    await button("Make the approved call").waitFor();
+    for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await sees(/^completed$/);
     expect(titles()).toEqual(["Two\nlines", "After a reload"]);
     expect(await field("title*").inputValue()).toBe("After a reload");

@@ -36,11 +36,8 @@ export async function openPlayground(servers, { spec = {}, accept = ["text"], ..
       await page.getByRole("heading", { name: tool, exact: true }).waitFor();
     },
     /** Presses Call, and returns the request's body once the outcome is on the screen. */
-    async call() {
-      const [response] = await Promise.all([
-        page.waitForResponse("**/playground/call"),
-        button("Call").click(),
-      ]);
+    async call(press = () => button("Call").click()) {
+      const [response] = await Promise.all([page.waitForResponse("**/playground/call"), press()]);
       await page.getByRole("region", { name: "Result" }).waitFor();
       await page.locator("[aria-busy=true]").waitFor({ state: "detached" });
       return response.request().postData();

@@ -72,7 +72,11 @@ export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): Reac
                 type="button"
                 className="primary"
                 aria-busy={isCalling}
-                onClick={() => onCall(approval.arguments)}
+                onClick={() => {
+                  // This button goes once the approval is spent.
+                  card.current?.focus({ preventScroll: true });
+                  onCall(approval.arguments);
+                }}
               >
                 Make the approved call
               </button>

@@ -1,6 +1,6 @@
 // One tool in the playground: its arguments, the JSON that they make, and what became of the last call.
 
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { JsonObject } from "../../../core/json.ts";
 import { handleSubmit } from "../../components/fields.tsx";
 import { Card } from "../../components/page.tsx";
@@ -52,6 +52,12 @@ function useCall(name: string, { isCalling }: Draft, update: (change: Draft) => 
   return (call) => void (isCalling || mutate(call));
 }
 
+function submitOnControlEnter(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  event.preventDefault();
+  if (!event.repeat) event.currentTarget.requestSubmit();
+}
+
 export function CallPanel({ name, listed }: { name: string; listed: PlaygroundTool | undefined }): ReactNode {
   // Remember the tool, so that its form stays if access is taken away, and the user can see the refusal.
   const [initialTool] = useState(listed);
@@ -81,7 +87,11 @@ export function CallPanel({ name, listed }: { name: string; listed: PlaygroundTo
           <Banner tone="warn">This tool is not listed for you. Call it to see why it is refused.</Banner>
         )}
         <Prose>{tool?.description}</Prose>
-        <form className="call" onSubmit={handleSubmit(() => (args ? call({ args }) : setBlocked({ entry })))}>
+        <form
+          className="call"
+          onKeyDown={submitOnControlEnter}
+          onSubmit={handleSubmit(() => (args ? call({ args }) : setBlocked({ entry })))}
+        >
           <ArgumentsEditor
             schema={tool?.inputSchema}
             entry={entry}
@@ -101,7 +111,7 @@ export function CallPanel({ name, listed }: { name: string; listed: PlaygroundTo
               <button type="submit" className="primary" aria-busy={isCalling}>
                 Call
               </button>
-              <small>A real call, with a receipt.</small>
+              <small>A real call, with a receipt. Ctrl+Enter makes it too.</small>
             </footer>
           </div>
         </form>

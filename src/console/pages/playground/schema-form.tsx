@@ -28,10 +28,13 @@ interface FieldProps extends EntryProps {
   required?: boolean;
 }
 
-/** Text of one line acts like any other field, where Enter submits. Shift+Enter starts a second line. */
-function submitOneLine(event: KeyboardEvent<HTMLTextAreaElement>): void {
+/**
+ * After one word, such as an id, Enter submits as in any field. In longer text it starts a line, or it would send the
+ * first line of a statement without the rest.
+ */
+function submitOneWord(event: KeyboardEvent<HTMLTextAreaElement>): void {
   const { key, shiftKey, repeat, nativeEvent, currentTarget } = event;
-  if (key !== "Enter" || shiftKey || nativeEvent.isComposing || currentTarget.value.includes("\n")) return;
+  if (key !== "Enter" || shiftKey || nativeEvent.isComposing || !/^\S+$/.test(currentTarget.value)) return;
   event.preventDefault();
   if (!repeat) currentTarget.form?.requestSubmit();
 }
@@ -91,7 +94,7 @@ function Control({
         rows={rowsFor(text)}
         value={text}
         onChange={({ target }) => onChange(target.value || undefined)}
-        onKeyDown={submitOneLine}
+        onKeyDown={submitOneWord}
       />
     );
   }
