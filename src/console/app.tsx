@@ -19,6 +19,7 @@ import { ConnectedPage } from "./pages/login.tsx";
 import { OverviewPage } from "./pages/overview/overview.tsx";
 import { ChatPage } from "./pages/playground/chat.tsx";
 import { ChatProvider } from "./pages/playground/chat-state.tsx";
+import { DraftsProvider } from "./pages/playground/drafts.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
 import { ProvidersPage } from "./pages/providers/list.tsx";
 import { RunsPage } from "./pages/runs.tsx";
@@ -115,16 +116,18 @@ export function App(): ReactNode {
   return (
     <DialogProvider>
       <ChatProvider>
-        <Shell me={me.data}>
-          <ErrorBoundary
-            key={path}
-            fallback={<ErrorBanner error={RENDER_ERROR} retry={() => location.reload()} />}
-          >
-            <Suspense fallback={<Loading />}>
-              <Routes admin={me.data.admin} />
-            </Suspense>
-          </ErrorBoundary>
-        </Shell>
+        <DraftsProvider>
+          <Shell me={me.data}>
+            <ErrorBoundary
+              key={path}
+              fallback={<ErrorBanner error={RENDER_ERROR} retry={() => location.reload()} />}
+            >
+              <Suspense fallback={<Loading />}>
+                <Routes admin={me.data.admin} />
+              </Suspense>
+            </ErrorBoundary>
+          </Shell>
+        </DraftsProvider>
       </ChatProvider>
     </DialogProvider>
   );

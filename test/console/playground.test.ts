@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createGate } from "../support/gate.ts";
+import { grant } from "../support/manifests.ts";
 import { has } from "../support/programs.ts";
 import { invokeAs } from "../support/runs.ts";
 import { text } from "../support/upstream.ts";
@@ -31,7 +32,7 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     await button("Call").dblclick();
     await gate.reached;
     await link("get_issue").click();
-    await ui.page.getByRole("heading", { name: "s0__get_issue" }).waitFor();
+    await page.getByRole("heading", { name: "s0__get_issue" }).waitFor();
     expect(await field("key*").inputValue()).toBe("PAY-1");
     await link("list_comments").click();
     await field("limit").press("Enter");
@@ -49,7 +50,7 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     await ui.call();
     expect(upstreams[0].calls.map((call) => call.arguments.key)).toEqual(["PAY-2", "PAY-1", "PAY-3"]);
 
-    // Somebody else signs in, in another tab. This one is not reloaded, and learns of it from a refusal.
+    // Somebody else signs in, in another tab. This one learns of it from a refusal.
     const ben = await world.admin("key_create", { subject: "ben", groups: ["payments"] });
     await open("Calls");
     const headers = { "toolgrant-console": ui.server.url };
@@ -62,9 +63,12 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     expect(await ui.result.count()).toBe(0);
 
     await field("key*").fill("PAY-4");
-    await button("Sign out").click();
+    const returnToTab = () => page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+    await context.request.post("/auth/sign-out", { headers, data: {} });
+    await returnToTab();
     await field("API key").waitFor();
-    await ui.signIn(ben, "/playground?tool=s0__get_issue");
+    await context.request.post("/auth/key", { headers, data: { key: ben.token } });
+    await returnToTab();
     expect(await field("key*").inputValue()).toBe("");
   });
 
@@ -114,6 +118,12 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     const agent = await world.agent(ui.server, { key: other });
     await agent.call("s0__create_issue", { title: "From an agent" });
     await page.goto(`/playground?approval=${await decide("approve")}`);
+    await sees("Only the key or sign-in that asked can make this call.", card);
+    expect(await button("Make the approved call").count()).toBe(0);
+
+    await call();
+    await decide("approve");
+    await world.apply(grant("s0", { review: "s0", tools: ["create_issue"], approval: { by: ["security"] } }));
     await button("Make the approved call").click();
     await sees("The approval did not cover this call");
     await sees(/^pending$/, card);

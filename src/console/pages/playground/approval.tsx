@@ -8,7 +8,7 @@ import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
-import { ErrorBanner } from "../../components/states.tsx";
+import { Banner, ErrorBanner } from "../../components/states.tsx";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
@@ -31,6 +31,7 @@ function describeState({ state, by, decidedBy, reason }: Approval): string {
     rejected: `${decidedBy} rejected this call.${because}`,
     spent: "The approved call has been made. Another call needs another approval.",
     expired: "This request has expired. Call the tool again to make a new one.",
+    cancelled: "This request ended with the key that asked. Call the tool again to make a new one.",
   }[state];
 }
 
@@ -50,10 +51,13 @@ export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): Reac
     if (isOpen) card.current?.focus();
   }, [isOpen]);
   if (!approval) return <ErrorBanner error={error} retry={refetch} />;
+  const isForAnotherKey = approval.state === "approved" && !approval.may.call;
+  const obstacle =
+    approval.obstacle ?? (isForAnotherKey && "Only the key or sign-in that asked can make this call.");
   const actions = (
     <>
       <Badge>{approval.state}</Badge>
-      <Link href={withQuery("/approvals", { id, state: "any" })}>Approval</Link>
+      <Link href={withQuery("/approvals", { id })}>Approval</Link>
       {approval.invocationId && <ReceiptLink id={approval.invocationId} />}
     </>
   );
@@ -64,10 +68,11 @@ export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): Reac
         <p>
           <EscapedText>{describeState(approval)}</EscapedText>
         </p>
+        {obstacle && <Banner tone="warn">{obstacle}</Banner>}
         <CodeBlock value={approval.arguments} />
         {isOpen && (
           <footer className="row">
-            {approval.state === "approved" && (
+            {approval.may.call && (
               <button
                 type="button"
                 className="primary"

@@ -11,7 +11,7 @@ import { queryClient, useAction } from "../../data/queries.ts";
 import { ApprovalCard } from "./approval.tsx";
 import { type Entry, readArguments } from "./arguments.ts";
 import { ArgumentsEditor } from "./arguments-editor.tsx";
-import { type Draft, useDraft } from "./drafts.ts";
+import { type Draft, useDraft } from "./drafts.tsx";
 import { type PlaygroundResult, ResultView } from "./result.tsx";
 import type { PlaygroundTool } from "./tools.tsx";
 
@@ -23,7 +23,7 @@ interface Call {
 
 const NOT_COVERED = {
   message: "The approval did not cover this call, so there is a new request.",
-  hint: "An approval holds for an hour, for the key or sign-in that asked, while the tool and its approvers stay the same.",
+  hint: "An approval ends after an hour, or when the tool or its approvers change.",
 };
 
 /** The call's progress goes in the draft, so that a person who leaves the page still finds its outcome. */

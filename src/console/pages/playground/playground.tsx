@@ -8,7 +8,7 @@ import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 import { type Approval, useApproval } from "./approval.tsx";
 import { CallPanel } from "./call-panel.tsx";
-import { lastTool, useDraft } from "./drafts.ts";
+import { useDraft, useLastTool } from "./drafts.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 const MAX_LISTED_TOOLS = 200;
@@ -63,7 +63,7 @@ function Workbench({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string 
 }
 
 /** Opens the tool of a request. Its arguments fill the form, unless that would erase something. */
-function ApprovedTool({ tools, approval }: { tools: PlaygroundTool[]; approval: Approval }): ReactNode {
+function RequestedTool({ tools, approval }: { tools: PlaygroundTool[]; approval: Approval }): ReactNode {
   const { id, connector, tool } = approval;
   const listed = tools.find(
     (one) => toolOrigin(one).connector === connector && toolOrigin(one).tool === tool,
@@ -81,7 +81,7 @@ function LinkedApproval({ tools, id }: { tools: PlaygroundTool[]; id: string }):
     <QueryView query={useApproval(id)}>
       {({ approvals: [approval] }) =>
         approval && approval.subject === me?.subject && approval.run === null ? (
-          <ApprovedTool key={id} tools={tools} approval={approval} />
+          <RequestedTool key={id} tools={tools} approval={approval} />
         ) : (
           <EmptyState title="You have no such request for approval.">
             Only the person or the run that asked can make an approved call. See{" "}
@@ -97,8 +97,9 @@ export function PlaygroundPage(): ReactNode {
   const [{ tool, approval }] = useQueryString();
   const tools = useGrantedTools();
   const me = useCurrentUser().data;
-  if (!tool && !approval && lastTool())
-    return <Redirect to={withQuery("/playground", { tool: lastTool() })} replace />;
+  const lastTool = useLastTool();
+  if (!tool && !approval && lastTool)
+    return <Redirect to={withQuery("/playground", { tool: lastTool })} replace />;
   return (
     <Page
       title="Playground"
