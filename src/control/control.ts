@@ -41,6 +41,8 @@ interface PublishedBranch {
 /** The configuration that a proposal starts from. */
 export interface ProposalBase {
   files: ParsedFile[];
+  /** The commit that the files are from, if there is a repository. */
+  commit?: string;
   /** A file's text; "" if there is none. */
   readFile(file: string): Promise<string>;
   /** Commits these texts to a new branch. "" deletes a file. Absent if there is no repository. */

@@ -18,6 +18,7 @@ export const TABLE = {
   whoami: { caller: true, run: true },
   status: {},
   connector_show: { input: tracker },
+  connector_source: { input: tracker },
   catalog: {},
   catalog_tools: { input: tracker },
   drift: { input: { discover: true } },

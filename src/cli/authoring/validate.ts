@@ -1,8 +1,7 @@
-import { type CompiledConfig, compareDiagnostics } from "../../core/compile/compile.ts";
+import { compareDiagnostics } from "../../core/compile/compile.ts";
+import { expiredGrants } from "../../core/compile/expiry.ts";
 import type { Diagnostic } from "../../core/manifest/diagnostics.ts";
 import { errorsOf } from "../../core/manifest/diagnostics.ts";
-import { parseExpiry } from "../../core/manifest/values.ts";
-import { quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { loadConfig } from "./config.ts";
@@ -13,17 +12,6 @@ interface ValidationReport {
   valid: boolean;
   objects: number;
   diagnostics: Diagnostic[];
-}
-
-/** Expiry is checked here, not in `compile`, which has no clock so that a commit's validity never changes. */
-function expiredGrants({ objects }: CompiledConfig, now: number): Diagnostic[] {
-  return objects.flatMap(({ manifest, locate }): Diagnostic[] => {
-    if (manifest.kind !== "Grant" || manifest.spec.expires === undefined) return [];
-    const { expires } = manifest.spec;
-    if (now < (parseExpiry(expires) ?? 0)) return [];
-    const message = `Grant ${quoted(manifest.metadata.name)} has expired (${expires}) and allows nothing. Extend it or delete it.`;
-    return [{ severity: "warning", code: "grant_expired", ...locate(["spec", "expires"]), message }];
-  });
 }
 
 function summaryLine({ valid, objects, diagnostics }: ValidationReport): string {

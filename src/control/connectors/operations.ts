@@ -5,9 +5,16 @@ import { holdTarget } from "../../core/policy/holds.ts";
 import { ConnectorStatusSchema } from "../../core/status/format.ts";
 import { closedObject } from "../../core/typebox.ts";
 import { loadProfile } from "../../io/files/profile.ts";
-import { findWrittenObject, grantsOfReview, reviewOfConnector } from "../authoring/objects.ts";
+import { findWrittenObject } from "../authoring/objects.ts";
 import { defineOperation } from "../operations/define.ts";
-import { Reason, textLine } from "../operations/fields.ts";
+import { textLine } from "../operations/fields.ts";
+import {
+  assertSourceUnchanged,
+  ConnectorSourceSchema,
+  dependentsOfConnector,
+  readConnectorSource,
+} from "../proposals/connector-source.ts";
+import { connectorTitle } from "../proposals/connector-title.ts";
 import {
   ConnectorDraftInput,
   connectorFromInput,
@@ -18,6 +25,7 @@ import { ReviewDraftInput, reviewFromInput } from "../proposals/input/review.ts"
 import {
   holdAndPropose,
   openProposalBase,
+  ProposalOptions,
   type ProposalRequest,
   ProposalSchema,
   proposeChange,
@@ -37,7 +45,12 @@ import { discoverDraft } from "./discover-draft.ts";
 import { connectorStatuses } from "./status.ts";
 
 const { connector: ConnectorName } = ConnectorDraftInput.properties;
-const reason = Type.Optional(Reason);
+const PROPOSAL_FIELDS = {
+  ...ProposalOptions.properties,
+  sourceDigest: Type.Optional(
+    textLine(100, "From connector_source. The proposal is refused if that has changed since."),
+  ),
+};
 const sendSecretTo = Type.Optional(
   Type.Array(textLine(300), {
     maxItems: 2,
@@ -87,25 +100,40 @@ const connectorShow = defineOperation({
   run: ({ control }, { connector }) => describeConnector(control, connector),
 });
 
+const connectorSource = defineOperation({
+  name: "connector_source",
+  summary: "Show a Connector, its Review and its Grants as a proposal would find them, applied or not.",
+  who: "admin",
+  route: "GET /connectors/{connector}/source",
+  input: closedObject({ connector: ConnectorName }),
+  output: ConnectorSourceSchema,
+  run: ({ control }, { connector }) => readConnectorSource(control, connector),
+});
+
 const configureExternalMcp = defineOperation({
   name: "configure_external_mcp",
   summary: "Propose a new Connector, or a change to some fields of one. Disabling also holds it at once.",
   who: "admin",
   route: "PUT /tools/mcp/{connector}",
   status: 202,
-  input: closedObject({ ...ConnectorDraftInput.properties, reason }),
+  input: closedObject({ ...ConnectorDraftInput.properties, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  async run(context, { reason, ...change }) {
+  async run(context, { reason, dryRun, allowPrune, sourceDigest, ...change }) {
     const { connector: name, enabled, unset } = change;
     const applied = (await context.control.states.fresh()).policy.connectors.get(name);
     const disables = applied?.manifest.spec.enabled && !(enabled ?? !unset?.includes("enabled"));
     const request: ProposalRequest = {
-      title: `${disables ? "Disable" : "Configure"} the Connector ${name}`,
+      title: (before, after) => connectorTitle(name, before, after),
       reason,
-      edit: (config) => [connectorFromInput(config, change)],
+      dryRun,
+      allowPrune,
+      edit(config) {
+        assertSourceUnchanged(config, name, sourceDigest);
+        return [connectorFromInput(config, change)];
+      },
     };
     return disables
-      ? holdAndPropose(context, holdTarget.connector(name), request)
+      ? holdAndPropose(context, holdTarget.connector(name), { ...request, title: `Disable the Connector ${name}` })
       : proposeChange(context, request);
   },
 });
@@ -116,19 +144,16 @@ const connectorRemove = defineOperation({
   who: "admin",
   route: "DELETE /connectors/{connector}",
   status: 202,
-  input: closedObject({ connector: ConnectorName, reason }),
+  input: closedObject({ connector: ConnectorName, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  run: (context, { connector: name, reason }) =>
+  run: (context, { connector: name, sourceDigest, ...options }) =>
     proposeChange(context, {
       title: `Remove the Connector ${name}`,
-      reason,
+      ...options,
       edit(config) {
-        const review = reviewOfConnector(config, name);
-        const dependents = review ? [review, ...grantsOfReview(config, review.manifest)] : [];
-        return [requireWrittenObject(config, "Connector", name), ...dependents].map((before) => ({
-          before,
-          after: undefined,
-        }));
+        assertSourceUnchanged(config, name, sourceDigest);
+        const removed = [requireWrittenObject(config, "Connector", name), ...dependentsOfConnector(config, name)];
+        return removed.map((before) => ({ before, after: undefined }));
       },
     }),
 });
@@ -153,14 +178,17 @@ const reviewExternalMcp = defineOperation({
   who: "admin",
   route: "POST /tools/mcp/{connector}/review",
   status: 202,
-  input: closedObject({ connector: ConnectorName, ...ReviewDraftInput.properties, reason }),
+  input: closedObject({ connector: ConnectorName, ...ReviewDraftInput.properties, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  async run(context, { connector: name, reason, ...change }) {
+  async run(context, { connector: name, reason, dryRun, allowPrune, sourceDigest, ...change }) {
     const { connector, catalog } = await discoverApplied(context.control, name);
     return proposeChange(context, {
       title: `Review the tools of ${name}`,
       reason,
+      dryRun,
+      allowPrune,
       edit(config) {
+        assertSourceUnchanged(config, name, sourceDigest);
         requireWrittenObject(config, "Connector", name);
         const newest = config.policy.connectors.get(name)?.manifest ?? connector;
         if (connectionSettingsDigest(newest) === connectionSettingsDigest(connector))
@@ -205,14 +233,17 @@ const connectorPropose = defineOperation({
     sendSecretTo,
     review: ReviewDraftInput,
     grant: Type.Optional(GrantDraftInput),
-    reason,
+    ...PROPOSAL_FIELDS,
   }),
   output: ProposalSchema,
-  run: (context, { sendSecretTo, review: choice, grant, reason, ...change }) =>
+  run: (context, { sendSecretTo, review: choice, grant, reason, dryRun, allowPrune, sourceDigest, ...change }) =>
     proposeChange(context, {
-      title: `Connect ${change.connector}`,
+      title: (before, after) => connectorTitle(change.connector, before, after),
       reason,
+      dryRun,
+      allowPrune,
       async edit(config) {
+        assertSourceUnchanged(config, change.connector, sourceDigest);
         const isNew = findWrittenObject(config, "Connector", change.connector) === undefined;
         const written = connectorFromInput(config, { ...(isNew && { enabled: true }), ...change });
         const connector = requireResolvedConnector(config, written);
@@ -233,6 +264,7 @@ export const CONNECTOR_OPERATIONS = [
   externalMcpCatalog,
   catalogTools,
   connectorShow,
+  connectorSource,
   configureExternalMcp,
   connectorRemove,
   discoverExternalMcp,

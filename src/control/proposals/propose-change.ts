@@ -2,7 +2,10 @@
 // merges.
 import Type, { type Static } from "typebox";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { diagnosticMatcher, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
+import { expiredGrants } from "../../core/compile/expiry.ts";
+import { type Diagnostic, diagnosticMatcher, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
+import type { ManifestRecord } from "../../core/manifest/manifest.ts";
+import { changedObjects, tripsPruneGuard } from "../../core/plan/changes.ts";
 import { makePlan } from "../../core/plan/plan.ts";
 import { PlanSchema } from "../../core/plan/plan-format.ts";
 import { prefixFault } from "../../core/status/problem.ts";
@@ -13,14 +16,16 @@ import { insertProposalHold } from "../../io/postgres/tables/holds.ts";
 import type { ManifestChange } from "../authoring/editor.ts";
 import type { Control, ProposalBase } from "../control.ts";
 import type { OperationContext } from "../operations/define.ts";
+import { Reason } from "../operations/fields.ts";
 import { stageProposal } from "./stage.ts";
 import { appliedBase } from "./workspace.ts";
 
 const UNPUBLISHED = { branch: null, commit: null, pullRequestUrl: null };
 const MAX_WARNINGS_SHOWN = 20;
+const MAX_TOPIC_LENGTH = 80;
 
 export const ProposalSchema = closedObject({
-  branch: orNull(Type.String({ description: "Null if there is no repository, or nothing would change." })),
+  branch: orNull(Type.String({ description: "Null in a dry run, or with no repository or no change." })),
   commit: orNull(Type.String()),
   pullRequestUrl: orNull(Type.String({ description: "Opens the pull request, where the host is known." })),
   plan: PlanSchema,
@@ -34,13 +39,31 @@ export const ProposalSchema = closedObject({
     ),
   ),
   warnings: Type.Array(Type.String()),
+  pruneGuard: Type.Optional(
+    closedObject(
+      {
+        removed: Type.Integer(),
+        of: Type.Integer(),
+        allowed: Type.Boolean({ description: "The commit has the trailer that lets it pass." }),
+      },
+      { description: "Given if the change removes enough objects to trip the prune guard." },
+    ),
+  ),
 });
 export type Proposal = Static<typeof ProposalSchema>;
 
-export interface ProposalRequest {
+/** The inputs that say how a change is proposed. */
+export const ProposalOptions = closedObject({
+  reason: Type.Optional(Reason),
+  dryRun: Type.Optional(Type.Boolean({ description: "Only give the plan. Nothing is pushed or held." })),
+  allowPrune: Type.Optional(
+    Type.Boolean({ description: "Add the trailer Allow-Prune: yes, if the prune guard needs it." }),
+  ),
+});
+
+export interface ProposalRequest extends Static<typeof ProposalOptions> {
   /** The commit's subject, from which the branch is named. */
-  title: string;
-  reason?: string | undefined;
+  title: string | ((before: CompiledConfig, after: CompiledConfig) => string);
   /**
    * Returns the changes to make to the newest configuration. An edit starts from the object as it is written.
    */
@@ -59,17 +82,48 @@ export async function openProposalBase(
  * The user's texts are escaped to one line and follow a label, so that neither can forge a trailer such as
  * Allow-Prune.
  */
-function commitMessage({ title, reason }: ProposalRequest, by: string): string {
+function commitMessage(title: string, reason: string | undefined, by: string, allowsPrune: boolean): string {
   const why = reason === undefined ? [] : [`Reason: ${escapeLine(reason)}`];
-  return [escapeLine(title), "", ...why, `Proposed-by: ${escapeLine(by)}`, ""].join("\n");
+  const prune = allowsPrune ? ["Allow-Prune: yes"] : [];
+  return [escapeLine(title), "", ...why, `Proposed-by: ${escapeLine(by)}`, ...prune, ""].join("\n");
 }
 
-function newWarnings(before: CompiledConfig, after: CompiledConfig): string[] {
-  const wasThere = diagnosticMatcher(before.diagnostics);
-  return after.diagnostics
+function branchTopic(title: string): string {
+  return title
+    .toLowerCase()
+    .replace(/\b(the|of) /g, "")
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, MAX_TOPIC_LENGTH)
+    .replace(/-$/, "");
+}
+
+function newWarnings(before: CompiledConfig, after: CompiledConfig, now: number): string[] {
+  const warningsOf = (config: CompiledConfig): Diagnostic[] => [
+    ...expiredGrants(config, now),
+    ...config.diagnostics,
+  ];
+  const wasThere = diagnosticMatcher(warningsOf(before));
+  return warningsOf(after)
     .filter((one) => !wasThere(one))
     .slice(0, MAX_WARNINGS_SHOWN)
     .map(formatDiagnostic);
+}
+
+type Objects = readonly ManifestRecord[];
+type Removal = { removed: number; of: number };
+
+function guardedRemoval(desired: Objects, live: Objects): Removal | undefined {
+  const removed = changedObjects(desired, live).deleted.length;
+  return tripsPruneGuard(removed, live.length) ? { removed, of: live.length } : undefined;
+}
+
+/**
+ * The guard compares a commit with what is applied, which may be the base or still something older. If the base trips
+ * it already, that removal is somebody else's, and is not this proposal's to allow.
+ */
+function removalToAllow(after: Objects, base: Objects, applied: Objects): Removal | undefined {
+  const own = guardedRemoval(after, base);
+  return own ?? (guardedRemoval(base, applied) ? undefined : guardedRemoval(after, applied));
 }
 
 /**
@@ -82,27 +136,30 @@ export async function proposeChange(
   const { base, config } = await openProposalBase(control);
   const { texts, after } = await stageProposal(base, config, await request.edit(config));
   const state = await control.states.fresh();
-  const plan = makePlan({
-    desired: after.objects,
-    // An invalid base was never applied. Merging this repair would also apply the base's own changes, so the
-    // plan then compares with the applied state.
-    live: config.valid ? config.objects : [...state.objects.values()],
-    holds: state.holdList,
-    generation: state.generation?.id ?? null,
-  });
+  const applied = [...state.objects.values()];
+  // An invalid base was never applied. Merging this repair would also apply the base's own changes, so the plan then
+  // compares with the applied state.
+  const live = config.valid ? config.objects : applied;
+  const now = Date.now();
+  const generation = state.generation?.id ?? null;
+  const removal = removalToAllow(after.objects, live, applied);
+  const allowed = Boolean(removal && request.allowPrune && base.publish);
+  const preview = {
+    ...UNPUBLISHED,
+    plan: makePlan({ desired: after.objects, live, holds: state.holdList, generation, at: now }),
+    files: base.publish ? undefined : [...texts].map(([path, text]) => ({ path, content: text || null })),
+    warnings: newWarnings(config, after, now),
+    pruneGuard: removal && { ...removal, allowed },
+  };
+  if (request.dryRun) return preview;
 
-  const topic = request.title
-    .toLowerCase()
-    .replace(/\b(the|of) /g, "")
-    .replace(/[^a-z0-9]+/g, "-");
-  const message = commitMessage(request, actor.subject);
-  const published = texts.size > 0 ? await base.publish?.(texts, { topic, message }) : undefined;
-  const { branch, commit, pullRequestUrl } = published ?? UNPUBLISHED;
+  const title = typeof request.title === "string" ? request.title : request.title(config, after);
+  const message = commitMessage(title, request.reason, actor.subject, allowed);
+  const published =
+    texts.size > 0 ? await base.publish?.(texts, { topic: branchTopic(title), message }) : undefined;
+  const { branch, commit } = published ?? UNPUBLISHED;
   await record({ branch, commit, changed: [...texts.keys()] });
-  const files = base.publish
-    ? undefined
-    : [...texts].map(([path, text]) => ({ path, content: text || null }));
-  return { branch, commit, pullRequestUrl, plan, files, warnings: newWarnings(config, after) };
+  return { ...preview, ...published };
 }
 
 /**
@@ -112,8 +169,9 @@ export async function proposeChange(
 export async function holdAndPropose(
   context: OperationContext,
   target: string,
-  request: ProposalRequest,
+  request: ProposalRequest & { title: string },
 ): Promise<Proposal> {
+  if (request.dryRun) return proposeChange(context, request);
   const reason = request.reason ?? request.title;
   await context.audited(
     (tx) => insertProposalHold(tx, target, reason, context.actor.subject),

@@ -4,7 +4,7 @@ import { Fault } from "../../core/fault.ts";
 import { asFault } from "../../core/status/problem.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { writeCommit } from "../../io/git/commits.ts";
-import { readBlobs } from "../../io/git/objects.ts";
+import { type GitEntry, readBlobs } from "../../io/git/objects.ts";
 import { pullRequestUrl } from "../../io/git/remote.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
@@ -12,6 +12,16 @@ import type { ProposalBase, Workspace } from "../control.ts";
 import type { RepositoryOptions } from "../reconcile/controller.ts";
 import { type GitSource, gitSource } from "../reconcile/git-source.ts";
 import { commitFiles, PROPOSAL_AUTHOR, proposalBranchPrefix } from "./branch.ts";
+
+/** git has no empty folders, and the controller refuses a commit that lacks the folder that it follows. */
+function keepingFolder(
+  { path }: GitSource,
+  entries: ReadonlyMap<string, GitEntry>,
+  texts: Map<string, string>,
+): Map<string, string> {
+  const isEmptied = [...entries.keys(), ...texts.keys()].every((file) => texts.get(file) === "");
+  return path !== "" && isEmptied ? new Map([...texts, [".gitkeep", "\n"]]) : texts;
+}
 
 /**
  * For a server that follows a git repository. The workspace makes its own mirror on first use, so it also
@@ -35,6 +45,7 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
 
     return {
       files: folder.files,
+      commit: parent,
       async readFile(file) {
         const entry = entries.get(file);
         // If a file or symlink has the name of the new file's folder, git would silently replace it with that
@@ -51,7 +62,7 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
       },
       publish: (texts, { topic, message }) =>
         oneAtATime(async () => {
-          const files = commitFiles(source, entries, texts);
+          const files = commitFiles(source, entries, keepingFolder(source, entries, texts));
           const commit = await writeCommit(mirror.git, { parent, author: PROPOSAL_AUTHOR, message, files });
           const branch = `${proposalBranchPrefix(source)}change-${topic}-${randomBytes(3).toString("hex")}`;
           await mirror.push(branch, undefined, commit, closing.signal);

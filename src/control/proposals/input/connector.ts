@@ -5,6 +5,7 @@ import { errorsOf } from "../../../core/manifest/diagnostics.ts";
 import { MetadataSchema, nameSchema } from "../../../core/manifest/kinds/common.ts";
 import { ConnectorSchema } from "../../../core/manifest/kinds/connector.ts";
 import type { Connector } from "../../../core/manifest/manifest.ts";
+import type { ParsedManifest } from "../../../core/manifest/parsed-file.ts";
 import { closedObject } from "../../../core/typebox.ts";
 import { applyTemplate, draftConnector } from "../../authoring/connector.ts";
 import { assertNoProblems, type ManifestDraft } from "../../authoring/draft.ts";
@@ -39,7 +40,7 @@ export function connectorFromInput(
 /** Returns the Connector as it would be applied. Throws if it does not fit its template. */
 export function requireResolvedConnector(
   { profile }: CompiledConfig,
-  draft: ManifestDraft<Connector>,
+  draft: ParsedManifest<Connector>,
 ): Connector {
   const { connector, diagnostics } = applyTemplate(draft, profile);
   assertNoProblems(errorsOf(diagnostics).map(({ message }) => message));

@@ -4,11 +4,11 @@ import type { Catalog } from "../../../core/catalog/catalog.ts";
 import { isSameCatalog } from "../../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../../core/compile/compile.ts";
 import { Fault } from "../../../core/fault.ts";
-import { ownValue } from "../../../core/json.ts";
+import { mapValues, ownValue } from "../../../core/json.ts";
 import { ToolNameSchema } from "../../../core/manifest/kinds/common.ts";
 import { ReviewedToolSchema, ReviewSchema } from "../../../core/manifest/kinds/review.ts";
 import type { Connector, Review } from "../../../core/manifest/manifest.ts";
-import { closedObject } from "../../../core/typebox.ts";
+import { closedObject, orNull } from "../../../core/typebox.ts";
 import { assertNoProblems, type ManifestDraft } from "../../authoring/draft.ts";
 import type { AliasWording } from "../../authoring/exposed-names.ts";
 import { followReviewEdits } from "../../authoring/grant.ts";
@@ -19,17 +19,21 @@ import type { ManifestEdit } from "../../authoring/yaml/edit-file.ts";
 
 const ALIAS_WORDING: AliasWording = { input: "`as`", howToRename: () => "Give it an `as`." };
 
-const { effect, as, accept } = ReviewedToolSchema.properties;
-const ToolInput = closedObject({ name: ToolNameSchema, effect: Type.Optional(effect), as, accept });
+const { effect, accept } = ReviewedToolSchema.properties;
+const ToolInput = closedObject({
+  name: ToolNameSchema,
+  effect: Type.Optional(effect),
+  as: Type.Optional(orNull(Type.Required(ReviewedToolSchema).properties.as)),
+  accept,
+});
 type ToolInput = Static<typeof ToolInput>;
 
 export const ReviewDraftInput = closedObject({
   digest: Type.String({ maxLength: 100, description: "Of the catalog that was read. Any other is refused." }),
   tools: Type.Optional(
     Type.Array(Type.Union([ToolNameSchema, ToolInput]), {
-      minItems: 1,
       description:
-        "The whole allowlist. A tool keeps its effect unless one is given; a new one is write. Left out, the present tools are refreshed.",
+        "The whole allowlist. A tool keeps its effect unless one is given; a new one is write, and so is each at a new URL. A null `as` removes it. Left out, the present tools are refreshed.",
     }),
   ),
   onChange: ReviewSchema.properties.spec.properties.onChange,
@@ -45,19 +49,26 @@ function toToolSelection(tools: ToolInput[] | undefined, before: Review | undefi
   const names = new Set(tools?.map(({ name }) => name));
   assertNoProblems([
     ...(names.size < (tools?.length ?? 0) ? ["A tool is listed twice."] : []),
-    ...(tools || before ? [] : ["A new Review needs its tools."]),
+    ...(names.size > 0 || before ? [] : ["A new Review needs its tools."]),
   ]);
   return {
     read: namesWithEffect("read"),
     write: namesWithEffect("write"),
     all: false,
     drop: Object.keys((tools && before?.spec.tools) ?? {}).filter((name) => !names.has(name)),
-    as: new Map(tools?.flatMap(({ name, as }) => (as === undefined ? [] : [[name, as]]))),
+    as: new Map(tools?.flatMap(({ name, as }) => (as === undefined ? [] : [[name, as ?? ""]]))),
     accept: [],
     acceptByTool: new Map(
       tools?.flatMap(({ name, accept }) => (accept === undefined ? [] : [[name, accept]])),
     ),
   };
+}
+
+/** That a tool only reads was said of one server. It does not hold for a tool of that name at another URL. */
+function carriedTo({ spec: { url } }: Connector, review: Review): Review {
+  if (review.spec.url === url) return review;
+  const tools = mapValues(review.spec.tools, (tool) => ({ ...tool, effect: "write" as const }));
+  return { ...review, spec: { ...review.spec, tools } };
 }
 
 /**
@@ -71,11 +82,12 @@ export function reviewFromInput(
   { digest, tools: listed, onChange }: ReviewDraftInput,
 ): [ManifestDraft<Review>, ...ManifestEdit[]] {
   const { name } = connector.metadata;
-  const before = reviewOfConnector(config, name)?.manifest;
+  const written = reviewOfConnector(config, name);
+  const before = written && carriedTo(connector, written.manifest);
   if (!isSameCatalog(digest, catalog, before?.spec.tools)) {
     throw new Fault(
       "catalog_changed",
-      "The server's tools are not those of that digest.",
+      "The server's tools have changed since they were read.",
       "Discover them, and read them again.",
     );
   }
