@@ -173,6 +173,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await link("Done").click();
     await link("wiki").click();
     await button("Remove").click();
+    await sees("This is a preview.");
     await button("Propose").click();
     expect((await proposed()).match(/^deleted file/gm)).toHaveLength(3);
     await button("Done").click();

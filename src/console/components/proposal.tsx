@@ -1,27 +1,32 @@
-// Shows a proposed commit and its plan. The wording comes from core/plan/views, so it matches the terminal
+// Shows a proposed commit and its plan, before and after it is pushed. The wording comes from core/plan/views, so it matches the terminal
 // and the pull request.
 import type { ReactNode } from "react";
 import { accessLines } from "../../core/plan/views/access-lines.ts";
 import { NO_ACCESS_CHANGE, noticeWords, planSummary } from "../../core/plan/views/plan-words.ts";
 import { plainText } from "../../core/plan/views/terminal.ts";
-import { shortRevision } from "../../core/text/format.ts";
+import { formatCount, formatNumber, shortRevision, truncatedList } from "../../core/text/format.ts";
 import type { OutputOf } from "../../sdk/index.ts";
 import { Badge } from "./badge.tsx";
 import { CopyButton } from "./copy-button.tsx";
 import { Diff } from "./diff.tsx";
+import { CheckField } from "./fields.tsx";
 import { ExternalLink } from "./links.tsx";
 import { Collapsible } from "./page.tsx";
 import { Banner } from "./states.tsx";
 import { Table } from "./table.tsx";
-import { Code, CodeBlock } from "./text.tsx";
+import { Code, CodeBlock, EscapedText } from "./text.tsx";
 
 export type Proposal = OutputOf<"connector_propose">;
 
 const CHANGE_BADGES = {
   gain: ["gains", "warn"],
-  loss: ["loses", "good"],
+  loss: ["loses", "bad"],
   change: ["changes", "info"],
 } as const;
+
+const ACTION_WORDS = { create: "Add", update: "Change", delete: "Remove" };
+const PRUNE_TRAILER = "Allow-Prune: yes";
+const MAX_NAMED = 10;
 
 function ProposalDestination({ branch, commit, pullRequestUrl, files }: Proposal): ReactNode {
   if (branch === null) {
@@ -45,12 +50,46 @@ function ProposalDestination({ branch, commit, pullRequestUrl, files }: Proposal
   );
 }
 
-export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
-  const { plan, warnings, files = [] } = proposal;
-  const cautions = [...plan.notices.map((notice) => plainText(noticeWords(notice))), ...warnings];
+function describeRemoval({ removed, of }: NonNullable<Proposal["pruneGuard"]>): string {
+  const share =
+    removed === of
+      ? "everything that is configured"
+      : `${formatNumber(removed)} of ${formatCount(of, "object")}`;
+  return `This removes ${share}, which toolgrant applies only if it is confirmed.`;
+}
+
+/** How a large removal gets past the prune guard, now that it has been proposed. */
+function PruneAdvice({ pruneGuard, files }: Proposal): ReactNode {
+  if (pruneGuard === undefined) return null;
+  if (files) {
+    return (
+      <Banner tone="warn">
+        <p>
+          {describeRemoval(pruneGuard)} After saving the files, confirm it in their folder with{" "}
+          <Code>toolgrant apply --allow-prune</Code>.
+        </p>
+      </Banner>
+    );
+  }
   return (
-    <div className="stack">
-      <ProposalDestination {...proposal} />
+    <Banner tone="warn">
+      <p>
+        {describeRemoval(pruneGuard)} The commit's message {pruneGuard.allowed ? "has" : "does not have"} the
+        line <Code>{PRUNE_TRAILER}</Code>.{" "}
+        {pruneGuard.allowed
+          ? "If you squash the branch, keep that line in the new message."
+          : "Add it to the message when you merge."}
+      </p>
+      <CopyButton text={PRUNE_TRAILER} label="Copy line" />
+    </Banner>
+  );
+}
+
+function PlanView({ plan, warnings }: Proposal): ReactNode {
+  const notices = plan.notices.filter(({ type }) => type !== "prune_guard");
+  const cautions = [...notices.map((notice) => plainText(noticeWords(notice))), ...warnings];
+  return (
+    <>
       {cautions.map((text) => (
         <Banner key={text} tone="warn">
           {text}
@@ -76,7 +115,7 @@ export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
             key={`${kind}/${name}`}
             summary={
               <>
-                {action} <Code>{`${kind}/${name}`}</Code> <Badge>{access}</Badge>
+                {ACTION_WORDS[action]} <Code>{`${kind}/${name}`}</Code> <Badge>{access}</Badge>
               </>
             }
           >
@@ -88,7 +127,78 @@ export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
           </Collapsible>
         ))}
       </div>
-      {files.map(({ path, content }) => (
+    </>
+  );
+}
+
+/** Whether a person should see the plan before it is pushed: it may take something away, or has a warning. */
+export function needsAttention({ plan, warnings }: Proposal): boolean {
+  const takesAway = plan.changes.some(
+    ({ action, access }) => action === "delete" || access === "narrows" || access === "mixed",
+  );
+  return takesAway || warnings.length > 0;
+}
+
+function Losses({ plan, droppedTools }: { plan: Proposal["plan"]; droppedTools: string[] }): ReactNode {
+  const lost = accessLines(plan).filter(({ change }) => change === "loss");
+  const lists = {
+    "Access is lost by": [...new Set(lost.map(({ who }) => plainText(who)))],
+    "Taken out of the Review": droppedTools,
+    Removed: plan.changes.flatMap(({ action, kind, name }) => (action === "delete" ? `${kind}/${name}` : [])),
+  };
+  const given = Object.entries(lists).filter(([, names]) => names.length > 0);
+  if (given.length === 0) return null;
+  return (
+    <Banner tone="bad">
+      <strong>This change takes something away.</strong>
+      <ul className="bullets" aria-label="Losses">
+        {given.map(([lead, names]) => (
+          <li key={lead}>
+            <EscapedText>{`${lead}: ${truncatedList(names, MAX_NAMED)}`}</EscapedText>
+          </li>
+        ))}
+      </ul>
+    </Banner>
+  );
+}
+
+/** The result of a dry run, inside the form that then proposes it. It may add the field `allowPrune` to that form. */
+export function ProposalPreview({
+  proposal,
+  droppedTools = [],
+}: {
+  proposal: Proposal;
+  droppedTools?: string[];
+}): ReactNode {
+  const { plan, pruneGuard, files } = proposal;
+  return (
+    <div className="stack preview">
+      <p className="muted">This is a preview. Nothing has been proposed yet.</p>
+      <Losses plan={plan} droppedTools={droppedTools} />
+      <PlanView {...proposal} />
+      {pruneGuard && !files && (
+        <Banner tone="warn">
+          <div className="stack tight">
+            {describeRemoval(pruneGuard)}
+            <CheckField
+              name="allowPrune"
+              required
+              label="I mean to remove this much. Say so in the commit."
+            />
+          </div>
+        </Banner>
+      )}
+    </div>
+  );
+}
+
+export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
+  return (
+    <div className="stack">
+      <ProposalDestination {...proposal} />
+      <PruneAdvice {...proposal} />
+      <PlanView {...proposal} />
+      {proposal.files?.map(({ path, content }) => (
         <div key={path} className="stack tight">
           <div className="row">
             <Code>{path}</Code>

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { DriftReport } from "../../core/plan/drift-format.ts";
@@ -10,12 +9,22 @@ import { EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
 import { Table } from "../components/table.tsx";
 import { Code, EscapedText, ServerMessage } from "../components/text.tsx";
 import { api } from "../data/api.ts";
-import { queryClient, useOperation } from "../data/queries.ts";
+import { queryClient, useAction, useOperation } from "../data/queries.ts";
 
 const DIFF_HEADINGS: Record<string, [string, string]> = {
   upstream: ["Reviewed", "Upstream now"],
   git: ["Applied", "In git"],
 };
+
+const TYPE_WORDS = { upstream: "server's tools", git: "git", database: "database", credential: "secret" };
+
+function ReviewLink({ connector, children }: { connector: string; children: string }): ReactNode {
+  return (
+    <Link className="button small" href={`/connectors/${connector}/refresh`}>
+      {children}
+    </Link>
+  );
+}
 
 function DriftCard({
   type,
@@ -30,12 +39,14 @@ function DriftCard({
 }: DriftReport["drift"][number]): ReactNode {
   const actions = (
     <>
-      <Badge tone="warn">{type}</Badge>
-      {connector && (
-        <Link className="button small" href={`/connectors/${connector}/refresh`}>
-          Review again
+      <Badge tone="warn">{TYPE_WORDS[type]}</Badge>
+      {connector && <ReviewLink connector={connector}>Review again</ReviewLink>}
+      {type === "credential" && (
+        <Link className="button small" href={`/connectors/${name}/edit?step=credential`}>
+          Edit its credential
         </Link>
       )}
+      {type === "git" && <Link href="/">See the sync</Link>}
     </>
   );
   return (
@@ -77,6 +88,7 @@ function DriftReportView({ drift, newTools, unchecked }: DriftReport): ReactNode
             columns={{
               Connector: ({ connector }) => <ConnectorLink name={connector} />,
               Tool: ({ tool }) => <Code>{tool}</Code>,
+              Actions: ({ connector }) => <ReviewLink connector={connector}>Review</ReviewLink>,
             }}
           />
         </Card>
@@ -89,8 +101,8 @@ function DriftReportView({ drift, newTools, unchecked }: DriftReport): ReactNode
             rowKey={({ type, name }) => `${type} ${name}`}
             empty={null}
             columns={{
-              Name: ({ name }) => name,
-              Type: ({ type }) => type,
+              Connector: ({ name }) => name && <ConnectorLink name={name} />,
+              What: ({ type }) => TYPE_WORDS[type],
               Why: ({ reason }) => <ServerMessage>{reason}</ServerMessage>,
             }}
           />
@@ -102,16 +114,12 @@ function DriftReportView({ drift, newTools, unchecked }: DriftReport): ReactNode
 
 export function DriftPage(): ReactNode {
   const drift = useOperation("drift", {});
-  const discover = useMutation({
+  const discover = useAction({
     mutationFn: () => api.drift({ discover: true }),
     onSuccess: (report) => queryClient.setQueryData(["drift", {}], report),
   });
   const check = (
-    <button
-      type="button"
-      aria-busy={discover.isPending}
-      onClick={() => discover.isPending || discover.mutate()}
-    >
+    <button type="button" aria-busy={discover.isPending} onClick={() => discover.mutate()}>
       Check upstreams now
     </button>
   );

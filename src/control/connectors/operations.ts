@@ -133,7 +133,10 @@ const configureExternalMcp = defineOperation({
       },
     };
     return disables
-      ? holdAndPropose(context, holdTarget.connector(name), { ...request, title: `Disable the Connector ${name}` })
+      ? holdAndPropose(context, holdTarget.connector(name), {
+          ...request,
+          title: `Disable the Connector ${name}`,
+        })
       : proposeChange(context, request);
   },
 });
@@ -152,7 +155,10 @@ const connectorRemove = defineOperation({
       ...options,
       edit(config) {
         assertSourceUnchanged(config, name, sourceDigest);
-        const removed = [requireWrittenObject(config, "Connector", name), ...dependentsOfConnector(config, name)];
+        const removed = [
+          requireWrittenObject(config, "Connector", name),
+          ...dependentsOfConnector(config, name),
+        ];
         return removed.map((before) => ({ before, after: undefined }));
       },
     }),
@@ -236,7 +242,10 @@ const connectorPropose = defineOperation({
     ...PROPOSAL_FIELDS,
   }),
   output: ProposalSchema,
-  run: (context, { sendSecretTo, review: choice, grant, reason, dryRun, allowPrune, sourceDigest, ...change }) =>
+  run: (
+    context,
+    { sendSecretTo, review: choice, grant, reason, dryRun, allowPrune, sourceDigest, ...change },
+  ) =>
     proposeChange(context, {
       title: (before, after) => connectorTitle(change.connector, before, after),
       reason,

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
+import { isFault } from "../../../core/fault.ts";
 import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import { holdTarget } from "../../../core/policy/holds.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
@@ -9,7 +10,7 @@ import { ReasonField } from "../../components/fields.tsx";
 import { CallsLink } from "../../components/links.tsx";
 import { Card, DescriptionList, Page } from "../../components/page.tsx";
 import { showHeldProposal, showProposal } from "../../components/proposal.tsx";
-import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
+import { EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { Table } from "../../components/table.tsx";
 import { Code } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
@@ -18,8 +19,10 @@ import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
 import { withQuery } from "../../data/query-string.ts";
 import { HoldBanners } from "../holds.tsx";
+import { NextStepBanner } from "./next-step.tsx";
+import { RemoveButton } from "./remove.tsx";
 
-export type ConnectorDetails = OutputOf<"connector_show">;
+type ConnectorDetails = OutputOf<"connector_show">;
 
 /** Names where a secret is kept, such as `file tracker` or `vault mcp/tracker key token`. */
 export const describeSecretRef = (secret: SecretRef): string =>
@@ -56,19 +59,7 @@ function ConnectorActions({ status: { name: connector }, spec: { enabled } }: Co
         </p>
         <ReasonField optional />
       </ActionButton>
-      <ActionButton
-        label="Remove"
-        title={`Remove ${connector}`}
-        confirm="Propose"
-        danger
-        run={({ reason }) => api.connectorRemove({ connector, reason }).then(showProposal)}
-      >
-        <p>
-          A commit that removes it, with its Review and its Grants, is proposed. Calls go on until that is
-          merged.
-        </p>
-        <ReasonField optional />
-      </ActionButton>
+      <RemoveButton connector={connector} />
     </>
   );
 }
@@ -95,7 +86,9 @@ function ToolTable({ tools, connector }: { tools: ConnectorDetails["tools"]; con
           <span className="row">
             <Badge>{state}</Badge>
             {held && <Badge>held</Badge>}
-            {(state === "quarantined" || state === "compatible") && <Link href="/drift">Diff</Link>}
+            {(state === "quarantined" || state === "compatible") && (
+              <Link href="/drift">See what changed</Link>
+            )}
           </span>
         ),
         Effect: ({ effect }) => effect && <Badge>{effect}</Badge>,
@@ -147,10 +140,25 @@ function ConnectorCards({ status, spec: { auth, transport }, file }: ConnectorDe
   );
 }
 
+function NotApplied({ name }: { name: string }): ReactNode {
+  const isWritten = useOperation("connector_source", { connector: name }).data?.connector;
+  return isWritten ? (
+    <EmptyState title="This connector is in the configuration, but has not been applied yet.">
+      <Link href="/">The overview</Link> shows the state of the sync.
+    </EmptyState>
+  ) : (
+    <EmptyState title="There is no connector of this name.">
+      It has been removed, or is not merged yet. <Link href="/connectors">See the connectors</Link>
+    </EmptyState>
+  );
+}
+
 export function ConnectorPage(): ReactNode {
   const { name = "" } = useParams();
   const query = useOperation("connector_show", { connector: name });
-  const { data } = query;
+  // After other failures the last answer stays on the page, but this one says that it is no longer true.
+  const isGone = isFault(query.error, "not_found");
+  const data = isGone ? undefined : query.data;
   const holds =
     useOperation("holds_list", {}).data?.holds.filter(
       ({ target }) => target === holdTarget.connector(name),
@@ -163,21 +171,21 @@ export function ConnectorPage(): ReactNode {
       badge={data && <Badge>{data.status.state}</Badge>}
       actions={data && <ConnectorActions {...data} />}
     >
-      <QueryView query={query}>
-        {(details) => (
-          <>
-            <ErrorBanner error={details.status.problem} />
-            <HoldBanners holds={holds} />
-            {holds.length === 0 &&
-              details.status.advice &&
-              details.status.advice !== details.status.problem?.hint && (
-                <Banner tone="warn">{details.status.advice}</Banner>
-              )}
-            <ConnectorCards {...details} />
-            <ToolTable tools={details.tools} connector={name} />
-          </>
-        )}
-      </QueryView>
+      {isGone ? (
+        <NotApplied name={name} />
+      ) : (
+        <QueryView query={query}>
+          {(details) => (
+            <>
+              <ErrorBanner error={details.status.problem} />
+              <HoldBanners holds={holds} />
+              {holds.length === 0 && <NextStepBanner details={details} />}
+              <ConnectorCards {...details} />
+              <ToolTable tools={details.tools} connector={name} />
+            </>
+          )}
+        </QueryView>
+      )}
     </Page>
   );
 }

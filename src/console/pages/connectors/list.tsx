@@ -14,6 +14,14 @@ import { useQueryString } from "../../data/query-string.ts";
 
 type ConnectorRow = OutputOf<"status">["connectors"][number];
 
+const NEXT_STEPS = {
+  prerequisite: "Meet its prerequisite",
+  credential: "Set up its credential",
+  discovery: "Discover its tools",
+  review: "Review its tools",
+  grant: "Grant its tools",
+};
+
 const NO_CONNECTORS = (
   <EmptyState title="No connectors yet.">
     <Link href="/connect">Connect a server</Link> to choose which of its tools agents may call.
@@ -47,7 +55,7 @@ export function ConnectorTable({
             <EscapedText>{URL.canParse(url) ? new URL(url).host : url}</EscapedText>
           </span>
         ),
-        "Next step": ({ nextStep }) => nextStep,
+        "Next step": ({ nextStep }) => nextStep && NEXT_STEPS[nextStep],
         Discovered: ({ tools }) => formatNumber(tools.discovered),
         Reviewed: ({ tools }) => formatNumber(tools.reviewed),
         Granted: ({ tools }) => formatNumber(tools.granted),

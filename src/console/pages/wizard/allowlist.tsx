@@ -1,36 +1,27 @@
 // The step in which a reviewer reads each discovered tool, and chooses those that go into the Review.
 import { type ReactNode, useMemo, useState } from "react";
+import { Link } from "wouter";
 import { isSameDefinition, withSetOrderOf } from "../../../core/catalog/ordering.ts";
-import type { JsonObject } from "../../../core/json.ts";
+import { type JsonObject, ownValue } from "../../../core/json.ts";
 import { diffTool } from "../../../core/manifest/diff.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
 import { formatCount } from "../../../core/text/format.ts";
-import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Diff } from "../../components/diff.tsx";
 import { CheckField, TextField } from "../../components/fields.tsx";
 import { Banner, EmptyState } from "../../components/states.tsx";
 import { Code } from "../../components/text.tsx";
 import { ToolDefinitionView } from "../../components/tool-definition.tsx";
-import type { ConnectorDetails } from "../connectors/detail.tsx";
-
-type DiscoveredTool = OutputOf<"connector_test">["tools"][number];
-type Effect = "read" | "write";
-export type ToolEffects = ReadonlyMap<string, Effect>;
-
-export const currentSelection = (details: ConnectorDetails | undefined): ToolEffects =>
-  new Map(details?.tools.flatMap(({ name, effect }) => (effect ? [[name, effect]] : [])));
-
-/** The chosen tools that the server still lists, and that have no problem that prevents a review. */
-export function toAllowlist(
-  tools: DiscoveredTool[],
-  chosen: ToolEffects,
-): { name: string; effect: Effect }[] {
-  return tools.flatMap(({ name, problems }) => {
-    const effect = chosen.get(name);
-    return effect && problems.length === 0 ? { name, effect } : [];
-  });
-}
+import {
+  type DiscoveredTool,
+  type Effect,
+  type SelectedTool,
+  type SelectionInput,
+  selectTools,
+  type ToolChoice,
+  type ToolChoices,
+  type ToolSelection,
+} from "./selection.ts";
 
 /** Undefined if the tool has not changed. Most have not, and comparing them is much cheaper than rendering YAML. */
 function diffSinceReview(reviewed: JsonObject, discovered: JsonObject): string | undefined {
@@ -39,43 +30,52 @@ function diffSinceReview(reviewed: JsonObject, discovered: JsonObject): string |
     : diffTool(reviewed, withSetOrderOf(discovered, reviewed));
 }
 
-function ToolItem({
-  tool,
-  reviewed,
-  effect,
-  choose,
-}: {
+interface ToolItemProps {
   tool: DiscoveredTool;
   reviewed: JsonObject | undefined;
-  effect: Effect | undefined;
-  choose(effect?: Effect): void;
-}): ReactNode {
+  selected: SelectedTool | undefined;
+  server: string;
+  choose(choice: ToolChoice): void;
+}
+
+function ToolItem({ tool, reviewed, selected, server, choose }: ToolItemProps): ReactNode {
   const { name, definition, problems, warnings } = tool;
-  const usable = problems.length === 0;
   const diff = useMemo(() => reviewed && diffSinceReview(reviewed, definition), [reviewed, definition]);
   return (
     <li className="tool">
       <div className="row spread">
-        {/* A newly chosen tool starts as "write", because a server's `readOnlyHint` is not trusted. */}
         <CheckField
           label={
             <>
               <Code>{name}</Code> {diff && <Badge tone="warn">changed</Badge>}
             </>
           }
-          disabled={!usable}
-          checked={usable && effect !== undefined}
-          onChange={({ target }) => choose(target.checked ? "write" : undefined)}
+          disabled={problems.length > 0}
+          checked={selected !== undefined}
+          onChange={({ target }) => choose({ chosen: target.checked })}
         />
-        {usable && effect && (
-          <select
-            aria-label={`Effect of ${escapeLine(name)}`}
-            value={effect}
-            onChange={({ target }) => choose(target.value as Effect)}
-          >
-            <option value="write">May write</option>
-            <option value="read">Only reads</option>
-          </select>
+        {selected && (
+          <div className="row">
+            <input
+              className="mono"
+              aria-label={`Name of ${escapeLine(name)} for agents`}
+              placeholder="Name for agents (as)"
+              title="Optional: up to 64 letters, digits, underscores and hyphens."
+              pattern="[A-Za-z0-9_\-]{1,64}"
+              autoComplete="off"
+              spellCheck={false}
+              value={selected.as ?? ""}
+              onChange={({ target }) => choose({ as: target.value })}
+            />
+            <select
+              aria-label={`Effect of ${escapeLine(name)}`}
+              value={selected.effect}
+              onChange={({ target }) => choose({ effect: { value: target.value as Effect, server } })}
+            >
+              <option value="write">May write</option>
+              <option value="read">Only reads</option>
+            </select>
+          </div>
         )}
       </div>
       <ToolDefinitionView definition={definition} />
@@ -89,50 +89,72 @@ function ToolItem({
   );
 }
 
-export function AllowlistFields({
-  existing,
+type AllowlistProps = SelectionInput & { connector: string; onChange(choices: ToolChoices): void };
+
+/** What the selection does that the person may not expect. */
+function SelectionWarnings({
+  connector,
+  source,
   tools,
-  chosen,
-  onChange,
-}: {
-  existing: ConnectorDetails | undefined;
-  tools: DiscoveredTool[];
-  chosen: ToolEffects;
-  onChange(chosen: ToolEffects): void;
-}): ReactNode {
-  const [search, setSearch] = useState("");
-  const reviewed = new Map(
-    existing?.tools.flatMap(({ name, effect, definition }) => (effect ? [[name, definition]] : [])),
+  selection: { selected, dropped, unmarked },
+}: Pick<AllowlistProps, "connector" | "source" | "tools"> & { selection: ToolSelection }): ReactNode {
+  const offered = new Set(tools.flatMap(({ name, problems }) => (problems.length === 0 ? name : [])));
+  const lists = {
+    "No longer offered, so taken out of the Review and its Grants": dropped.filter(
+      (name) => !offered.has(name),
+    ),
+    "This is another server, so check again whether these only read": unmarked,
+  };
+  return (
+    <>
+      {Object.entries(lists).map(
+        ([lead, names]) =>
+          names.length > 0 && (
+            <Banner key={lead} tone="warn">
+              <p>
+                {lead}: <Code>{names.join(", ")}</Code>
+              </p>
+            </Banner>
+          ),
+      )}
+      {selected.length === 0 && dropped.length > 0 && (
+        <Banner tone="warn">
+          <p>
+            No tool is left. You can go on, which empties the Review
+            {source?.grants.length ? " and removes its Grants" : ""}, or remove the Connector on{" "}
+            <Link href={`/connectors/${connector}`}>its page</Link>.
+          </p>
+        </Banner>
+      )}
+    </>
   );
+}
+
+export function AllowlistFields(props: AllowlistProps): ReactNode {
+  const { connector, source, tools, choices, server, onChange } = props;
+  const [search, setSearch] = useState("");
   const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
-  const allowed = new Set(toAllowlist(tools, chosen).map(({ name }) => name));
-  const listed = new Set(tools.flatMap(({ name, problems }) => (problems.length === 0 ? name : [])));
-  const gone = [...chosen.keys()].filter((name) => !listed.has(name));
-  function choose(name: string, effect: Effect | undefined): void {
-    const next = new Map(chosen);
-    if (effect) next.set(name, effect);
-    else next.delete(name);
-    onChange(next);
-  }
+  const selection = selectTools(props);
+  const selected = new Map(selection.selected.map((tool) => [tool.name, tool]));
+  const needsTool = selected.size === 0 && !source?.review;
   return (
     <>
       <p className="muted">
-        A model will read these definitions word for word. Tools that you leave out cannot be called.
+        A model will read these definitions word for word. Tools that you leave out cannot be called. Agents
+        see each as <Code>{`${connector}__TOOL`}</Code>, unless you give it another name.
       </p>
-      {gone.length > 0 && (
-        <Banner tone="warn">{`No longer offered, so taken out of the Review and its Grants: ${gone.join(", ")}.`}</Banner>
-      )}
+      <SelectionWarnings {...props} selection={selection} />
       <div className="row spread bottom">
         <TextField
           label="Find a tool"
           type="search"
           value={search}
-          ref={(input) => input?.setCustomValidity(allowed.size === 0 ? "Choose at least one tool." : "")}
+          ref={(input) => input?.setCustomValidity(needsTool ? "Choose at least one tool." : "")}
           onChange={({ target }) => setSearch(target.value)}
           onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         />
         <small role="status">
-          {allowed.size} of {formatCount(tools.length, "tool")} chosen
+          {selected.size} of {formatCount(tools.length, "tool")} chosen
         </small>
       </div>
       {matching.length === 0 && (
@@ -143,9 +165,12 @@ export function AllowlistFields({
           <ToolItem
             key={tool.name}
             tool={tool}
-            reviewed={reviewed.get(tool.name)}
-            effect={chosen.get(tool.name)}
-            choose={(effect) => choose(tool.name, effect)}
+            reviewed={ownValue(source?.review?.tools, tool.name)?.definition}
+            selected={selected.get(tool.name)}
+            server={server}
+            choose={(choice) =>
+              onChange(new Map(choices).set(tool.name, { ...choices.get(tool.name), ...choice }))
+            }
           />
         ))}
       </ul>

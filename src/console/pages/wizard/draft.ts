@@ -3,7 +3,7 @@
 import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
 import type { InputOf } from "../../../sdk/index.ts";
-import type { ConnectorDetails } from "../connectors/detail.tsx";
+import type { WrittenConnector } from "./source.tsx";
 
 export type ConnectorInput = Omit<InputOf<"connector_test">, "sendSecretTo">;
 export type AuthDraft = NonNullable<ConnectorInput["auth"]>;
@@ -31,14 +31,20 @@ export function templateDefaults(
   return { template, settings: {}, auth: { type }, adminSecret: undefined };
 }
 
+export function newDraft(template: TemplateSummary | undefined): WizardDraft {
+  const name = template?.name ?? "";
+  return { name, description: "", url: "", transport: "streamable-http", ...templateDefaults(template) };
+}
+
 export function draftFromConnector(
-  { status, description, spec }: ConnectorDetails,
+  name: string,
+  { description, spec }: WrittenConnector,
   templates: TemplateSummary[],
 ): WizardDraft {
   return {
-    name: status.name,
+    name,
     description: description ?? "",
-    template: templates.find(({ name }) => name === spec.template),
+    template: templates.find((one) => one.name === spec.template),
     url: spec.url,
     settings: spec.settings ?? {},
     transport: spec.transport ?? "streamable-http",
@@ -75,6 +81,17 @@ function inputFields({
     auth: auth.type === "none" ? undefined : withoutEmpty(auth),
     adminSecret,
   };
+}
+
+/** Equal for two drafts if a test of one is a test of the other. */
+export function connectionOf(draft: WizardDraft): string {
+  return JSON.stringify([draft.name, inputFields({ ...draft, description: "" })]);
+}
+
+/** Equal for two drafts if they point at the same server. A template may make its URL from the settings. */
+export function serverOf(draft: WizardDraft): string {
+  const { template, url, settings } = inputFields(draft);
+  return url ?? JSON.stringify([template, settings]);
 }
 
 /** Has only the fields that differ from `before`, so that the rest of the manifest stays as it is written. */

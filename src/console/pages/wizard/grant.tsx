@@ -1,4 +1,6 @@
 import type { ReactNode } from "react";
+import { mapValues } from "../../../core/json.ts";
+import { parseExpiry } from "../../../core/manifest/values.ts";
 import type { InputOf } from "../../../sdk/index.ts";
 import {
   CheckField,
@@ -8,7 +10,10 @@ import {
   TextAreaField,
   TextField,
 } from "../../components/fields.tsx";
+import { Banner } from "../../components/states.tsx";
 import { Code } from "../../components/text.tsx";
+import type { SelectedTool } from "./selection.ts";
+import { KeptReasonField } from "./step.tsx";
 
 type GrantInput = NonNullable<InputOf<"connector_propose">["grant"]>;
 
@@ -20,14 +25,20 @@ export interface GrantFormState {
 }
 
 /** The Grant that the form describes, or undefined if the form was left empty. Throws if it is incomplete. */
-export function toGrantInput(values: FormValues, tools: string[]): GrantInput | undefined {
-  const { grant, groups, subjects, project, roles, approvers, expires, rules } = values;
+export function toGrantInput(
+  { values, excludedTools }: GrantFormState,
+  reviewed: SelectedTool[],
+): GrantInput | undefined {
+  if (reviewed.length === 0) return undefined;
+  const tools = reviewed.flatMap(({ name }) => (excludedTools.includes(name) ? [] : name));
+  const trimmed = mapValues(values, (value) => value?.trim() || undefined);
+  const { name, groups, subjects, project, roles, by: approvers, expires, rules } = trimmed;
   const to = { groups: parseList(groups), subjects: parseList(subjects), project, roles: parseList(roles) };
   const by = parseList(approvers);
   if (to.groups ?? to.subjects ?? project) {
-    if (tools.length === 0) throw new Error("The Grant needs a tool.");
+    if (tools.length === 0) throw new Error("Tick at least one of the tools to give.");
     return {
-      name: grant,
+      name,
       tools,
       to,
       expires,
@@ -37,7 +48,7 @@ export function toGrantInput(values: FormValues, tools: string[]): GrantInput | 
         : undefined,
     };
   }
-  if (grant ?? roles ?? by ?? expires ?? rules)
+  if (name ?? roles ?? by ?? expires ?? rules)
     throw new Error("The Grant needs groups, subjects or a project.");
   return undefined;
 }
@@ -47,7 +58,7 @@ export function GrantFields({
   draft: { values, excludedTools },
   onChange,
 }: {
-  tools: string[];
+  tools: SelectedTool[];
   draft: GrantFormState;
   onChange(draft: GrantFormState): void;
 }): ReactNode {
@@ -62,10 +73,21 @@ export function GrantFields({
       values,
       excludedTools: isGranted ? excludedTools.filter((name) => name !== tool) : [...excludedTools, tool],
     });
+  const reasonField = <KeptReasonField {...bind("reason")} />;
+  if (tools.length === 0) {
+    return (
+      <>
+        <p className="muted">No tool is chosen, so there is nothing to grant.</p>
+        {reasonField}
+      </>
+    );
+  }
+  const hasExpired = (parseExpiry(values.expires ?? "") ?? Infinity) <= Date.now();
   return (
     <>
       <p className="muted">
-        A caller must match all that you fill in. Lists are separated by commas. Name nobody to add no Grant.
+        A caller must match every field that you fill in. Separate several names with commas. Leave these
+        empty to review the tools without granting them.
       </p>
       <div className="fields">
         <TextField label="Groups" placeholder="corp:payments" {...bind("groups")} />
@@ -75,7 +97,7 @@ export function GrantFields({
       </div>
       <fieldset className="row checks">
         <legend>Tools to give</legend>
-        {tools.map((tool) => (
+        {tools.map(({ name: tool }) => (
           <CheckField
             key={tool}
             label={<Code>{tool}</Code>}
@@ -95,17 +117,27 @@ export function GrantFields({
         <TextField
           label="Approvers (optional)"
           hint="Groups or subjects, one of whom must approve each call."
-          {...bind("approvers")}
+          {...bind("by")}
         />
-        <TextField label="Expires (optional)" type="date" {...bind("expires")} />
-        <TextField label="Grant name (optional)" maxLength={63} {...bind("grant")} />
         <TextField
-          label="Reason (optional)"
-          maxLength={1000}
-          hint="Kept in the audit trail."
-          {...bind("reason")}
+          label="Expires (optional)"
+          type="date"
+          hint="At the end of that day, in UTC."
+          {...bind("expires")}
         />
+        <TextField
+          label="Grant name (optional)"
+          maxLength={63}
+          hint="Lower-case letters, digits and hyphens."
+          {...bind("name")}
+        />
+        {reasonField}
       </div>
+      {hasExpired && (
+        <Banner tone="warn">
+          <p role="alert">That date has passed, so the Grant would allow nothing.</p>
+        </Banner>
+      )}
     </>
   );
 }

@@ -1,74 +1,107 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useParams } from "wouter";
-import { type FormValues, ReasonField } from "../../components/fields.tsx";
+import type { OutputOf } from "../../../sdk/index.ts";
 import { Page } from "../../components/page.tsx";
-import { QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
-import { useOperation } from "../../data/queries.ts";
-import type { ConnectorDetails } from "../connectors/detail.tsx";
-import { AllowlistFields, currentSelection, toAllowlist } from "./allowlist.tsx";
-import { WizardStep } from "./step.tsx";
-import { ProposalStep } from "./wizard.tsx";
+import { useKeptState } from "../../data/kept-state.ts";
+import { useAction } from "../../data/queries.ts";
+import { AllowlistFields } from "./allowlist.tsx";
+import { type ProposalRequest, useProposing } from "./proposing.tsx";
+import { selectTools, type ToolChoices } from "./selection.ts";
+import { type SourceProps, WithSource } from "./source.tsx";
+import { FormButton, KeptReasonField, StepFrame, useStep, WizardStep } from "./step.tsx";
 
-function RefreshSteps({ details }: { details: ConnectorDetails }): ReactNode {
-  const connector = details.status.name;
-  const [chosen, setChosen] = useState(currentSelection(details));
-  // A mutation rather than a query, so that it runs only on a click, and the list cannot change while it is
-  // being read.
-  const discovery = useMutation({ mutationFn: () => api.discoverExternalMcp({ connector }) });
-  const { digest = "", tools = [] } = discovery.data ?? {};
-  const review = useMutation({
-    mutationFn: ({ reason }: FormValues) =>
-      api.reviewExternalMcp({ connector, digest, tools: toAllowlist(tools, chosen), reason }),
+const STEPS = ["Discover", "Tools", "Proposal"] as const;
+
+interface Entries {
+  catalog?: OutputOf<"discover_external_mcp"> | undefined;
+  choices: ToolChoices;
+  reason: string;
+}
+
+function RefreshSteps({ name: connector, source, reload }: SourceProps): ReactNode {
+  const entries = useKeptState<Entries>(`refresh ${connector}`, { choices: new Map(), reason: "" });
+  const { state, update } = entries;
+  const { catalog, choices, reason } = state;
+  const [wanted, goTo] = useStep(STEPS, "Discover");
+  // An action rather than a query, so that it runs only on a click, and the list cannot change while it is being read.
+  const discovery = useAction({ mutationFn: () => api.discoverExternalMcp({ connector }) });
+  const proposing = useProposing({
+    step: wanted,
+    goTo,
+    onProposed: entries.forget,
+    reloadSource: async () => (await reload()) && goTo("Tools"),
+    rediscover: () => goTo("Discover"),
   });
-  if (review.data) return <ProposalStep proposal={review.data} />;
-  if (!discovery.data) {
-    return (
+
+  const { digest = "", tools = [] } = catalog ?? {};
+  const input = { source, tools, choices, server: source.connector.spec.url, isSameServer: true };
+  function request(): ProposalRequest {
+    const { selected, dropped } = selectTools(input);
+    const given = { connector, digest, tools: selected, reason: reason.trim() || undefined };
+    return { operation: "review_external_mcp", input: { ...given, sourceDigest: source.digest }, dropped };
+  }
+  const propose = (preview: boolean) => () =>
+    proposing.start(request, { preview, back: () => goTo("Tools") });
+  function discover(): void {
+    discovery.mutate(undefined, {
+      onSuccess(found) {
+        update({ catalog: found });
+        goTo("Tools");
+      },
+    });
+  }
+
+  const views = {
+    Discover: (
       <WizardStep
-        key="discover"
         title="Discover the tools"
         nextLabel="Discover"
-        onNext={() => discovery.mutate()}
+        onNext={discover}
         busy={discovery.isPending}
         error={discovery.error}
       >
         <p className="muted">
-          The controller asks the server for its tools as they are now. It runs none of them.
+          toolgrant asks the server for its tools as they are now. It runs none of them.
         </p>
       </WizardStep>
-    );
-  }
-  function back(): void {
-    review.reset();
-    discovery.reset();
-  }
+    ),
+    Tools: catalog && (
+      <WizardStep
+        title="Choose the tools"
+        nextLabel="Propose"
+        onBack={() => goTo("Discover")}
+        onNext={propose(false)}
+        busy={proposing.busy}
+        error={proposing.error}
+        extraAction={proposing.remedy || <FormButton onClick={propose(true)}>Preview</FormButton>}
+      >
+        <AllowlistFields {...input} connector={connector} onChange={(choices) => update({ choices })} />
+        <KeptReasonField value={reason} onChange={({ target }) => update({ reason: target.value })} />
+      </WizardStep>
+    ),
+    Proposal: proposing.view,
+  };
   return (
-    <WizardStep
-      key="choose"
-      title="Choose the tools"
-      nextLabel="Propose"
-      onBack={back}
-      onNext={review.mutate}
-      busy={review.isPending}
-      error={review.error}
-    >
-      <AllowlistFields existing={details} tools={tools} chosen={chosen} onChange={setChosen} />
-      <ReasonField optional />
-    </WizardStep>
+    <StepFrame
+      steps={STEPS}
+      views={views}
+      wanted={wanted}
+      entries={entries}
+      restart={() => goTo("Discover")}
+    />
   );
 }
 
 export function RefreshPage(): ReactNode {
   const { name = "" } = useParams();
-  const query = useOperation("connector_show", { connector: name }, { once: true });
   return (
     <Page
       title="Refresh tools"
       parent={[name, `/connectors/${name}`]}
-      description="This proposes a new Review. Its Grants follow it."
+      description="This proposes a new Review, and updates its Grants to match. Nothing changes until that is merged."
     >
-      <QueryView query={query}>{(data) => <RefreshSteps details={data} />}</QueryView>
+      <WithSource name={name}>{(props) => <RefreshSteps {...props} />}</WithSource>
     </Page>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
 import { SelectField, TextField } from "../../components/fields.tsx";
 import { Banner } from "../../components/states.tsx";
@@ -38,41 +39,34 @@ function TemplatePicker({
   );
 }
 
-/**
- * `takenNames` are the names that a new Connector cannot have. It is undefined when an existing Connector is
- * edited, and its name and template then cannot be changed.
- */
+/** `templates` is undefined when an existing Connector is edited, whose name and template cannot be changed. */
 export function ServerFields({
   draft,
   edit,
   templates,
-  takenNames,
-}: DraftProps & { templates: TemplateSummary[]; takenNames: string[] | undefined }): ReactNode {
+  isNameTaken,
+}: DraftProps & { templates: TemplateSummary[] | undefined; isNameTaken: boolean }): ReactNode {
   const { template, settings } = draft;
-  const isTaken = takenNames?.includes(draft.name);
   const bind = (field: "name" | "url" | "description") => ({
+    name: field,
     value: draft[field],
     onChange: ({ target }: { target: HTMLInputElement }) => edit({ [field]: target.value }),
   });
   return (
     <>
-      {takenNames && <TemplatePicker draft={draft} edit={edit} templates={templates} />}
+      {templates && <TemplatePicker draft={draft} edit={edit} templates={templates} />}
       {template?.prerequisites.map(({ description }) => (
         <Banner key={description}>{description}</Banner>
       ))}
       <div className="fields">
-        {takenNames && (
+        {templates && (
           <TextField
             label="Name"
             required
             maxLength={63}
             pattern={NAME_PATTERN}
-            ref={(input) => input?.setCustomValidity(isTaken ? "A connector has this name already." : "")}
-            hint={
-              isTaken
-                ? "A connector has this name already."
-                : "Lower-case letters, digits and hyphens. Tools show as NAME__TOOL."
-            }
+            aria-invalid={isNameTaken}
+            hint="Lower-case letters, digits and hyphens. Agents see its tools as NAME__TOOL."
             {...bind("name")}
           />
         )}
@@ -106,6 +100,14 @@ export function ServerFields({
           />
         ))}
       </div>
+      {isNameTaken && (
+        <Banner tone="bad">
+          <p role="alert">A connector has this name already. Choose another name, or edit that one.</p>
+          <Link className="button small" href={`/connectors/${draft.name}/edit`}>
+            Edit {draft.name}
+          </Link>
+        </Banner>
+      )}
     </>
   );
 }

@@ -1,6 +1,9 @@
-import { type ReactNode, useEffect, useRef } from "react";
-import { type FormValues, handleSubmit } from "../../components/fields.tsx";
-import { ErrorBanner } from "../../components/states.tsx";
+// The steps of a form that has several, and moving between them.
+import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef, useState } from "react";
+import { type FormValues, handleSubmit, TextField } from "../../components/fields.tsx";
+import { Banner, ErrorBanner } from "../../components/states.tsx";
+import type { KeptState } from "../../data/kept-state.ts";
+import { useQueryString } from "../../data/query-string.ts";
 
 interface StepProps {
   title: string;
@@ -52,5 +55,83 @@ export function WizardStep({
         </button>
       </footer>
     </form>
+  );
+}
+
+/** A button beside a step's main one. It acts only if the step's fields are valid. */
+export function FormButton({ onClick, children }: { onClick(): void; children: string }): ReactNode {
+  return (
+    <button type="button" onClick={({ currentTarget: { form } }) => form?.reportValidity() && onClick()}>
+      {children}
+    </button>
+  );
+}
+
+export function KeptReasonField(input: Pick<ComponentProps<"input">, "value" | "onChange">): ReactNode {
+  return (
+    <TextField
+      label="Reason (optional)"
+      name="reason"
+      maxLength={1000}
+      hint="Kept in the audit trail."
+      {...input}
+    />
+  );
+}
+
+/** The step is in the URL, so that the browser's Back and Forward move between steps. */
+export function useStep<Step extends string>(
+  steps: readonly Step[],
+  first: Step,
+): [Step, (to: Step) => void] {
+  const [query, setQuery] = useQueryString();
+  const step = steps.find((name) => name.toLowerCase() === query.step) ?? first;
+  const [path] = useState(location.pathname);
+  // A reply that comes after the person has left the page must not bring them back.
+  return [step, (to) => to !== step && location.pathname === path && setQuery({ step: to.toLowerCase() })];
+}
+
+interface StepFrameProps<Step extends string> {
+  steps: readonly Step[];
+  /** Empty for a step that needs an earlier one to be done first. The latest step that has a view is shown instead. */
+  views: Record<Step, ReactNode>;
+  wanted: Step;
+  entries: Pick<KeptState<unknown>, "isResumed" | "reset">;
+  restart(): void;
+}
+
+export function StepFrame<Step extends string>({
+  steps,
+  views,
+  wanted,
+  entries,
+  restart,
+}: StepFrameProps<Step>): ReactNode {
+  const step = steps.slice(0, steps.indexOf(wanted) + 1).findLast((name) => views[name]) ?? wanted;
+  function startOver(): void {
+    entries.reset();
+    restart();
+  }
+  return (
+    <>
+      {entries.isResumed && step !== steps.at(-1) && (
+        <div className="notice">
+          <Banner>
+            <p>What you entered earlier is still here.</p>
+            <button type="button" className="small" onClick={startOver}>
+              Start over
+            </button>
+          </Banner>
+        </div>
+      )}
+      <ol className="steps">
+        {steps.map((name) => (
+          <li key={name} aria-current={name === step ? "step" : undefined}>
+            <span>{name}</span>
+          </li>
+        ))}
+      </ol>
+      <Fragment key={step}>{views[step]}</Fragment>
+    </>
   );
 }

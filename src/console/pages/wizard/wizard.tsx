@@ -1,199 +1,229 @@
 // The wizard that connects a server or edits its Connector. It ends by proposing a commit.
 
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { Link, useParams } from "wouter";
+import type { ReactNode } from "react";
+import { useParams } from "wouter";
+import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
 import { formatCount } from "../../../core/text/format.ts";
-import type { OutputOf } from "../../../sdk/index.ts";
-import type { FormValues } from "../../components/fields.tsx";
 import { Page } from "../../components/page.tsx";
-import { type Proposal, ProposalView } from "../../components/proposal.tsx";
 import { Banner, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
-import { useOperation } from "../../data/queries.ts";
+import { useKeptState } from "../../data/kept-state.ts";
+import { useAction, useOperation } from "../../data/queries.ts";
 import { useQueryString } from "../../data/query-string.ts";
-import type { ConnectorDetails } from "../connectors/detail.tsx";
-import { AllowlistFields, currentSelection, toAllowlist } from "./allowlist.tsx";
+import { AllowlistFields } from "./allowlist.tsx";
 import { type ConnectionTestResult, TestStep } from "./connection-test.tsx";
 import { CredentialFields } from "./credential.tsx";
-import { draftFromConnector, templateDefaults, toConnectorInput, type WizardDraft } from "./draft.ts";
+import {
+  connectionOf,
+  draftFromConnector,
+  newDraft,
+  serverOf,
+  toConnectorInput,
+  type WizardDraft,
+} from "./draft.ts";
 import { GrantFields, type GrantFormState, toGrantInput } from "./grant.tsx";
+import { type ProposalRequest, useProposing } from "./proposing.tsx";
+import { selectTools, type ToolChoices } from "./selection.ts";
 import { ServerFields } from "./server.tsx";
-import { StepHeading, WizardStep } from "./step.tsx";
+import { reviewedNames, type SourceProps, WithSource } from "./source.tsx";
+import { FormButton, StepFrame, useStep, WizardStep } from "./step.tsx";
 
 const STEPS = ["Server", "Credential", "Test", "Tools", "Access", "Proposal"] as const;
 
-export function ProposalStep({ proposal }: { proposal: Proposal }): ReactNode {
-  return (
-    <div className="card stack step">
-      <StepHeading>Proposal</StepHeading>
-      <ProposalView proposal={proposal} />
-      <footer className="row end">
-        <Link className="button" href="/connectors">
-          Done
-        </Link>
-      </footer>
-    </div>
-  );
+/** What the person has entered, apart from what is in git. */
+interface Entries {
+  fields: Partial<WizardDraft>;
+  /** For a new Connector: the name that was found to be free, and the digest of its empty source. */
+  freeName?: { name: string; digest: string } | undefined;
+  /** The last test that passed, and the `connectionOf` the draft that it was of. */
+  test?: { connection: string; result: ConnectionTestResult } | undefined;
+  choices: ToolChoices;
+  grant: GrantFormState;
 }
 
+const NO_ENTRIES: Entries = { fields: {}, choices: new Map(), grant: { values: {}, excludedTools: [] } };
+
 function Wizard({
-  catalog: { templates, connectors },
+  templates,
   existing,
 }: {
-  catalog: OutputOf<"catalog">;
-  existing?: ConnectorDetails;
+  templates: TemplateSummary[];
+  existing?: SourceProps;
 }): ReactNode {
   const [query] = useQueryString();
-  const [before] = useState(existing && draftFromConnector(existing, templates));
-  const [draft, setDraft] = useState<WizardDraft>(() => {
-    const template = templates.find(({ name }) => name === query.template);
-    return (
-      before ?? {
-        name: template?.name ?? "",
-        description: "",
-        url: "",
-        transport: "streamable-http",
-        ...templateDefaults(template),
-      }
-    );
-  });
-  const [step, setStep] = useState<(typeof STEPS)[number]>(
-    before && query.for === "grant" ? "Test" : "Server",
-  );
-  const [grantForm, setGrantForm] = useState<GrantFormState>({ values: {}, excludedTools: [] });
-  const [tested, setTested] = useState<ConnectionTestResult>();
-  const [chosen, setChosen] = useState(currentSelection(existing));
-  const proposing = useMutation({
-    mutationFn: async (propose: () => Promise<Proposal>) => propose(),
-    onSuccess: () => setStep("Proposal"),
-  });
-  const { isPending: busy, error } = proposing;
-  const goTo = (to: typeof step) => (): void => {
-    proposing.reset();
-    setStep(to);
-  };
-  const edit = (fields: Partial<WizardDraft>): void => setDraft({ ...draft, ...fields });
-  const change = toConnectorInput(draft, before);
+  const entries = useKeptState(`wizard ${existing?.name} ${query.for} ${query.template}`, NO_ENTRIES);
+  const { state, update } = entries;
+  const { fields, freeName, test, choices, grant } = state;
+  const firstStep = existing && query.for === "grant" ? "Test" : "Server";
+  const [wanted, goTo] = useStep(STEPS, firstStep);
 
-  function propose(
-    values: FormValues,
-    { digest, tools: found, sendSecretTo }: ConnectionTestResult,
-  ): Promise<Proposal> {
-    const tools = toAllowlist(found, chosen);
-    const grant = toGrantInput(
-      values,
-      tools.flatMap(({ name }) => (grantForm.excludedTools.includes(name) ? [] : name)),
-    );
-    return api.connectorPropose({
-      ...change,
-      sendSecretTo,
-      review: { digest, tools },
-      grant,
-      reason: values.reason,
+  const source = existing?.source;
+  const before = existing && draftFromConnector(existing.name, existing.source.connector, templates);
+  const draft = { ...(before ?? newDraft(templates.find(({ name }) => name === query.template))), ...fields };
+  const edit = (change: Partial<WizardDraft>): void => update({ fields: { ...fields, ...change } });
+  const change = toConnectorInput(draft, before);
+  const sourceDigest = source?.digest ?? (freeName?.name === draft.name ? freeName.digest : undefined);
+  const tested = sourceDigest && test?.connection === connectionOf(draft) ? test.result : undefined;
+  const server = serverOf(draft);
+  const isSameServer = before !== undefined && serverOf(before) === server;
+  const picking = { source, tools: tested?.tools ?? [], choices, server, isSameServer };
+  const { selected, dropped } = selectTools(picking);
+
+  // The applied state does not have a Connector that was merged a moment ago, or while syncing is suspended.
+  const nameCheck = useAction({ mutationFn: (connector: string) => api.connectorSource({ connector }) });
+  function checkName(): void {
+    nameCheck.mutate(draft.name, {
+      onSuccess({ connector, digest }, name) {
+        update({ freeName: connector ? undefined : { name, digest } });
+        if (!connector) goTo("Credential");
+      },
     });
   }
-  const proposeAloneButton = (
-    <button
-      type="button"
-      aria-busy={busy}
-      onClick={({ currentTarget: { form } }) =>
-        busy ||
-        (form?.reportValidity() &&
-          proposing.mutate(() => api.configureExternalMcp({ ...change, ...(!before && { enabled: true }) })))
-      }
-    >
-      Propose the Connector alone
-    </button>
-  );
+
+  async function reloadSource(): Promise<void> {
+    if (existing === undefined) {
+      goTo("Server");
+      return checkName();
+    }
+    const newest = await existing.reload();
+    if (newest === undefined) return;
+    // A tool that somebody else has reviewed meanwhile must not slip into this Grant.
+    const known = new Set([...reviewedNames(source), ...selected.map(({ name }) => name)]);
+    const added = reviewedNames(newest).filter((name) => !known.has(name));
+    update({ grant: { ...grant, excludedTools: [...grant.excludedTools, ...added] } });
+    goTo(tested ? "Tools" : firstStep);
+  }
+  const proposing = useProposing({
+    step: wanted,
+    goTo,
+    onProposed: entries.forget,
+    reloadSource,
+    rediscover: () => goTo("Test"),
+  });
+  const { busy, error, remedy } = proposing;
+
+  function wholeRequest({ digest, sendSecretTo }: ConnectionTestResult): ProposalRequest {
+    const input = {
+      ...change,
+      sourceDigest,
+      sendSecretTo,
+      review: { digest, tools: selected },
+      grant: toGrantInput(grant, selected),
+      reason: grant.values.reason?.trim() || undefined,
+    };
+    return { operation: "connector_propose", input, dropped };
+  }
+  const propose = (result: ConnectionTestResult, preview: boolean) => () =>
+    proposing.start(() => wholeRequest(result), { preview, back: () => goTo("Access") });
+  const aloneRequest = (): ProposalRequest => ({
+    operation: "configure_external_mcp",
+    input: { ...change, sourceDigest, ...(!before && { enabled: true }) },
+  });
+  const proposeAlone = (from: typeof wanted): ReactNode =>
+    remedy || (
+      <FormButton onClick={() => proposing.start(aloneRequest, { preview: false, back: () => goTo(from) })}>
+        Propose the Connector alone
+      </FormButton>
+    );
   // Only a change to the description may skip the test. Any other field affects how the server is reached.
   const onlyDescriptionDiffers =
-    before &&
-    Object.keys(toConnectorInput({ ...draft, description: before.description }, before)).length === 1;
+    before && connectionOf(draft) === connectionOf(before) && draft.description !== before.description;
 
-  const steps = {
+  const views = {
     Server: (
       <WizardStep
-        key={step}
         title="Choose the server"
-        onNext={goTo("Credential")}
-        extraAction={onlyDescriptionDiffers && draft.description !== before.description && proposeAloneButton}
-        error={error}
+        onNext={before ? () => goTo("Credential") : checkName}
+        extraAction={onlyDescriptionDiffers && proposeAlone("Server")}
+        busy={busy || nameCheck.isPending}
+        error={error ?? nameCheck.error}
       >
         <ServerFields
           draft={draft}
           edit={edit}
-          templates={templates}
-          takenNames={before ? undefined : connectors.map(({ name }) => name)}
+          templates={before ? undefined : templates}
+          isNameTaken={Boolean(nameCheck.data?.connector) && nameCheck.variables === draft.name}
         />
       </WizardStep>
     ),
-    Credential: (
-      <WizardStep key={step} title="Choose its credential" onBack={goTo("Server")} onNext={goTo("Test")}>
+    Credential: sourceDigest && (
+      <WizardStep title="Choose its credential" onBack={() => goTo("Server")} onNext={() => goTo("Test")}>
         <CredentialFields draft={draft} edit={edit} />
       </WizardStep>
     ),
-    Test: (
+    Test: sourceDigest && (
       <>
         <TestStep
           draft={draft}
           change={change}
-          onBack={goTo("Credential")}
-          proposeUntested={proposeAloneButton}
+          onBack={() => goTo("Credential")}
+          proposeUntested={proposeAlone("Test")}
           onPassed={(result) => {
-            setTested(result);
-            setStep("Tools");
+            update({ test: { connection: connectionOf(draft), result } });
+            goTo("Tools");
           }}
         />
         <ErrorBanner error={error} />
       </>
     ),
     Tools: tested && (
-      <WizardStep key={step} title="Choose the tools" onBack={goTo("Test")} onNext={goTo("Access")}>
+      <WizardStep
+        title="Choose the tools"
+        onBack={() => goTo("Test")}
+        onNext={() => goTo("Access")}
+        extraAction={
+          !source?.review &&
+          tested.tools.every(({ problems }) => problems.length > 0) &&
+          proposeAlone("Tools")
+        }
+        error={error}
+      >
         <Banner tone="good">{`The connection works. The server lists ${formatCount(tested.tools.length, "tool")}.`}</Banner>
-        <AllowlistFields existing={existing} tools={tested.tools} chosen={chosen} onChange={setChosen} />
+        <AllowlistFields {...picking} connector={draft.name} onChange={(choices) => update({ choices })} />
       </WizardStep>
     ),
     Access: tested && (
       <WizardStep
-        key={step}
         title="Choose who may call them"
         nextLabel="Propose"
-        onBack={goTo("Tools")}
-        onNext={(values) => proposing.mutate(() => propose(values, tested))}
+        onBack={() => goTo("Tools")}
+        onNext={propose(tested, false)}
         busy={busy}
         error={error}
+        extraAction={remedy || <FormButton onClick={propose(tested, true)}>Preview</FormButton>}
       >
-        <GrantFields
-          tools={toAllowlist(tested.tools, chosen).map(({ name }) => name)}
-          draft={grantForm}
-          onChange={setGrantForm}
-        />
+        <GrantFields tools={selected} draft={grant} onChange={(grant) => update({ grant })} />
       </WizardStep>
     ),
-    Proposal: proposing.data && <ProposalStep proposal={proposing.data} />,
+    Proposal: proposing.view,
   };
   return (
-    <>
-      <ol className="steps">
-        {STEPS.map((name) => (
-          <li key={name} aria-current={name === step ? "step" : undefined}>
-            <span>{name}</span>
-          </li>
-        ))}
-      </ol>
-      {steps[step]}
-    </>
+    <StepFrame
+      steps={STEPS}
+      views={views}
+      wanted={wanted}
+      entries={entries}
+      restart={() => goTo(firstStep)}
+    />
+  );
+}
+
+function WizardWithTemplates({ existing }: { existing?: SourceProps }): ReactNode {
+  const catalog = useOperation("catalog", {}, { once: true });
+  return (
+    <QueryView query={catalog}>
+      {({ templates }) => <Wizard templates={templates} existing={existing} />}
+    </QueryView>
   );
 }
 
 const PAGE_DESCRIPTION = "This ends in a proposed commit. Nothing changes until it is merged.";
 
 export function ConnectPage(): ReactNode {
-  const catalog = useOperation("catalog", {}, { once: true });
+  const [{ template }] = useQueryString();
   return (
     <Page title="Connect a server" parent={["Connectors", "/connectors"]} description={PAGE_DESCRIPTION}>
-      <QueryView query={catalog}>{(data) => <Wizard catalog={data} />}</QueryView>
+      <WizardWithTemplates key={template} />
     </Page>
   );
 }
@@ -201,19 +231,15 @@ export function ConnectPage(): ReactNode {
 export function EditPage(): ReactNode {
   const { name = "" } = useParams();
   const [query] = useQueryString();
-  const catalog = useOperation("catalog", {}, { once: true });
-  const details = useOperation("connector_show", { connector: name }, { once: true });
   return (
     <Page
       title={query.for === "grant" ? "Grant tools" : "Edit"}
       parent={[name, `/connectors/${name}`]}
       description={PAGE_DESCRIPTION}
     >
-      <QueryView query={catalog}>
-        {(data) => (
-          <QueryView query={details}>{(existing) => <Wizard catalog={data} existing={existing} />}</QueryView>
-        )}
-      </QueryView>
+      <WithSource key={query.for} name={name}>
+        {(existing) => <WizardWithTemplates existing={existing} />}
+      </WithSource>
     </Page>
   );
 }
