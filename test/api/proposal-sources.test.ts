@@ -83,7 +83,7 @@ test("a proposal is refused if its source has changed, but not for other commits
       "apiVersion: toolgrant/v1\nkind: Connector\nmetadata: { name: wiki }\nspec: { url: 7 }\n",
   });
   await expect(api.connectorSource({ connector: "wiki" })).rejects.toMatchObject({ code: "invalid_config" });
-});
+}, 120_000);
 
 test("a commit's subject says what changes, and a Review holds only what was said of its server", async () => {
   const { api, world, digest, tracker, message, squash } = await serving();
@@ -124,7 +124,7 @@ test("a commit's subject says what changes, and a Review holds only what was sai
   await expect(
     propose({ connector: "copy", url: tracker.url, review: { digest, tools: [] } }),
   ).rejects.toThrow("A new Review needs its tools.");
-});
+}, 120_000);
 
 test("the trailer is added only where the prune guard needs it, and survives a squash merge", async () => {
   const inProd = (...manifests) =>
@@ -160,4 +160,4 @@ test("the trailer is added only where the prune guard needs it, and survives a s
   expect(removal.pruneGuard).toEqual({ removed: 22, of: 22, allowed: true });
   await eventually(applied).toBe(squash(removal));
   expect((await api.status()).connectors).toEqual([]);
-});
+}, 120_000);

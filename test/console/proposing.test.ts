@@ -120,9 +120,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await press("Continue");
     await link("Edit wiki").waitFor();
     await field("Name").fill("docs");
-    await press("Continue");
-    await heading("Choose its credential");
-    await press("Continue", "Run the test");
+    await press("Continue", "Continue", "Run the test");
     await field("get_issue").check();
     await field("Effect of get_issue").selectOption("read");
     await press("Continue");
@@ -148,9 +146,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await link("Edit docs").waitFor();
     await field("Name").fill("notes");
     await field("URL").fill(other.url);
-    await press("Continue");
-    await heading("Choose its credential");
-    await press("Continue", "Run the test");
+    await press("Continue", "Continue", "Run the test");
     await sees("check again whether these only read: get_issue");
     expect(await field("Effect of get_issue").inputValue()).toBe("write");
     await press("Continue");

@@ -19,6 +19,7 @@ import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
 import { withQuery } from "../../data/query-string.ts";
 import { HoldBanners } from "../holds.tsx";
+import { LoginButton } from "../login.tsx";
 import { NextStepBanner } from "./next-step.tsx";
 import { RemoveButton } from "./remove.tsx";
 
@@ -28,10 +29,18 @@ type ConnectorDetails = OutputOf<"connector_show">;
 export const describeSecretRef = (secret: SecretRef): string =>
   Object.entries(secret).sort().reverse().flat().join(" ");
 
-function ConnectorActions({ status: { name: connector }, spec: { enabled } }: ConnectorDetails): ReactNode {
+function ConnectorActions({ status, spec: { enabled, auth } }: ConnectorDetails): ReactNode {
+  const { name: connector, problem } = status;
+  const takesLogin = auth.type === "oauth2" && auth.flow === "authorization_code";
   const verb = enabled ? "Disable" : "Enable";
   return (
     <>
+      {takesLogin && status.state !== "disabled" && (
+        <LoginButton
+          connector={connector}
+          variant={problem?.code === "login_required" ? "primary" : undefined}
+        />
+      )}
       <Link className="button" href={`/connectors/${connector}/edit?for=grant`}>
         Grant tools
       </Link>

@@ -50,7 +50,7 @@ export function WizardStep({
           </button>
         )}
         {extraAction}
-        <button type="submit" className="primary" aria-busy={busy}>
+        <button type="submit" className="primary" aria-busy={busy} aria-disabled={busy}>
           {nextLabel}
         </button>
       </footer>
@@ -85,10 +85,15 @@ export function useStep<Step extends string>(
   first: Step,
 ): [Step, (to: Step) => void] {
   const [query, setQuery] = useQueryString();
-  const step = steps.find((name) => name.toLowerCase() === query.step) ?? first;
   const [path] = useState(location.pathname);
-  // A reply that comes after the person has left the page must not bring them back.
-  return [step, (to) => to !== step && location.pathname === path && setQuery({ step: to.toLowerCase() })];
+  const stepAt = (given: string | null | undefined): Step =>
+    steps.find((name) => name.toLowerCase() === given) ?? first;
+  // This may be called long after the render, when a reply comes. If the person has left, it must not bring them back.
+  function goTo(to: Step): void {
+    const present = stepAt(new URLSearchParams(location.search).get("step"));
+    if (location.pathname === path && present !== to) setQuery({ step: to.toLowerCase() });
+  }
+  return [stepAt(query.step), goTo];
 }
 
 interface StepFrameProps<Step extends string> {
