@@ -15,10 +15,29 @@ export function formatLocalTime(at: string): string {
   return shifted.toISOString().slice(0, 19).replace("T", " ");
 }
 
+const OFFSET = new Intl.DateTimeFormat("en", { timeZoneName: "shortOffset" });
+
+/** The reader's offset at that time, as `UTC` or `UTC+5:30`. */
+function offsetAt(date: Date): string {
+  const name = OFFSET.formatToParts(date).find(({ type }) => type === "timeZoneName")?.value ?? "";
+  return name.replace(/^GMT(\+0$)?/, "UTC");
+}
+
+/** The reader's time zone, as `Europe/Berlin, now UTC+1`. */
+export function describeTimeZone(): string {
+  const { timeZone } = OFFSET.resolvedOptions();
+  return timeZone === "UTC" ? timeZone : `${timeZone}, now ${offsetAt(new Date())}`;
+}
+
+function formatWithOffset(at: string): string {
+  const local = formatLocalTime(at);
+  return local && `${local} ${offsetAt(new Date(at))}`;
+}
+
 export function Timestamp({ at }: { at: string }): ReactNode {
   return (
     <time dateTime={at} title={at}>
-      {formatLocalTime(at)}
+      {formatWithOffset(at)}
     </time>
   );
 }
@@ -27,7 +46,7 @@ export function RelativeTime({ at }: { at: string }): ReactNode {
   const span = Date.parse(at) - Date.now();
   const [unit, length] = UNITS.find(([, length]) => Math.abs(span) >= length) ?? [];
   return (
-    <time dateTime={at} title={formatLocalTime(at)}>
+    <time dateTime={at} title={formatWithOffset(at)}>
       {unit && length ? RELATIVE.format(Math.round(span / length), unit) : "just now"}
     </time>
   );

@@ -1,17 +1,50 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { ownValue } from "../../core/json.ts";
+import { HISTORY_KINDS, type HistoryKind, NOTABLE_KINDS } from "../../core/status/history-kinds.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { formatCount, shortRevision } from "../../core/text/format.ts";
-import type { OutputOf } from "../../sdk/index.ts";
+import type { InputOf, OutputOf } from "../../sdk/index.ts";
+import { Filters } from "../components/filters.tsx";
 import { Card, Collapsible, Page } from "../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
-import { PAGE_SIZE, Table } from "../components/table.tsx";
+import { Pager, Table } from "../components/table.tsx";
 import { Code, CodeBlock } from "../components/text.tsx";
 import { Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
+import { useQueryString } from "../data/query-string.ts";
 
-type Generation = OutputOf<"history">["generations"][number];
+type History = OutputOf<"history">;
+type Generation = History["generations"][number];
+
+const KIND_LABELS: Record<HistoryKind, string> = {
+  applied: "applied changes",
+  holds: "holds",
+  keys: "keys",
+  approvals: "approvals",
+  other: "other acts",
+  runs: "runs",
+  "sign-ins": "sign-ins",
+};
+
+/** The acts whose names do not say what happened. */
+const ACT_LABELS: Record<string, string> = {
+  revoke: "Placed a hold",
+  restore: "Ended a hold",
+  disable: "Held a Connector",
+  key_create: "Made a key",
+  key_revoke: "Revoked a key",
+  approvals_approve: "Approved a call",
+  approvals_reject: "Rejected a call",
+  run_start: "Started a run",
+  run_finish: "Finished a run",
+  campaign_start: "Started a campaign",
+  sign_in: "Signed in",
+  refuse_revision: "Refused a commit",
+  count_refusals: "Counted refusals without receipts",
+  heal: "Undid edits in the database",
+};
 
 function GenerationChanges({ changes, created, updated, deleted }: Generation): ReactNode {
   const amount = created + updated + deleted;
@@ -24,9 +57,57 @@ function GenerationChanges({ changes, created, updated, deleted }: Generation): 
   );
 }
 
+function AppliedCard({ generations }: Pick<History, "generations">): ReactNode {
+  return (
+    <Card title="Applied">
+      <Table
+        label="Applied"
+        rows={generations}
+        rowKey={({ id }) => id}
+        empty={null}
+        columns={{
+          Time: ({ at }) => <Timestamp at={at} />,
+          Revision: ({ revision }) => revision && <Code>{shortRevision(revision)}</Code>,
+          Author: ({ author }) => author,
+          "Applied by": ({ by }) => by,
+          Summary: ({ summary }) => summary,
+          Changes: (generation) => <GenerationChanges {...generation} />,
+        }}
+      />
+    </Card>
+  );
+}
+
 function summariseDetails(details: object): string {
   const words = Object.values(details).filter((value) => typeof value === "string");
   return escapeLine(words.slice(0, 3).join(" · ").slice(0, 80)) || "Show";
+}
+
+function ActsCard({ acts }: Pick<History, "acts">): ReactNode {
+  return (
+    <Card title="Done outside git">
+      <Table
+        label="Acts"
+        rows={acts}
+        rowKey={(event) => JSON.stringify(event)}
+        empty={null}
+        columns={{
+          Time: ({ at }) => <Timestamp at={at} />,
+          By: ({ by }) => by,
+          Act: ({ action }) => (
+            <>
+              {ownValue(ACT_LABELS, action)} <Code>{action}</Code>
+            </>
+          ),
+          Details: ({ details }) => (
+            <Collapsible summary={summariseDetails(details)}>
+              <CodeBlock value={details} />
+            </Collapsible>
+          ),
+        }}
+      />
+    </Card>
+  );
 }
 
 function VerificationResult({ problem, verified, head }: OutputOf<"audit_verify">): ReactNode {
@@ -36,7 +117,11 @@ function VerificationResult({ problem, verified, head }: OutputOf<"audit_verify"
 }
 
 export function HistoryPage(): ReactNode {
-  const history = useOperation("history", { limit: PAGE_SIZE });
+  const [{ show, by, search, since, until, cursor }] = useQueryString();
+  const kinds = show === undefined ? NOTABLE_KINDS : show === "everything" ? HISTORY_KINDS : [show];
+  const input = { kinds, by, search, since, until, cursor } as InputOf<"history">;
+  const history = useOperation("history", input, { keepPrevious: true });
+  const isFiltered = Boolean(show ?? by ?? search ?? since ?? until ?? cursor);
   const verify = useMutation({ mutationFn: () => api.auditVerify({}) });
   const check = (
     <button type="button" aria-busy={verify.isPending} onClick={() => verify.isPending || verify.mutate()}>
@@ -46,49 +131,34 @@ export function HistoryPage(): ReactNode {
   return (
     <Page
       title="History"
-      description="The latest applied changes, and what was done outside git."
+      description="The changes that were applied, and what was done outside git. The newest come first."
       actions={check}
     >
       <div role="status">
         <ErrorBanner error={verify.error} />
         {verify.data && <VerificationResult {...verify.data} />}
       </div>
+      <Filters
+        by={{
+          show: {
+            label: "Show",
+            options: [["", "all but runs and sign-ins"], ...Object.entries(KIND_LABELS), "everything"],
+          },
+          by: "By",
+          search: "Search",
+          since: { label: "From", time: true },
+          until: { label: "Until", time: true },
+        }}
+      />
       <QueryView query={history}>
-        {({ generations, acts }) => (
+        {({ generations, acts, next }) => (
           <>
-            <Card title="Applied">
-              <Table
-                label="Applied"
-                rows={generations}
-                rowKey={({ id }) => id}
-                empty={<EmptyState title="Nothing has been applied yet." />}
-                columns={{
-                  Time: ({ at }) => <Timestamp at={at} />,
-                  Revision: ({ revision }) => revision && <Code>{shortRevision(revision)}</Code>,
-                  By: ({ by }) => by,
-                  Summary: ({ summary }) => summary,
-                  Changes: (generation) => <GenerationChanges {...generation} />,
-                }}
-              />
-            </Card>
-            <Card title="Acts">
-              <Table
-                label="Acts"
-                rows={acts.filter(({ action }) => action !== "apply")}
-                rowKey={(event) => JSON.stringify(event)}
-                empty={<EmptyState title="There has been no other act lately." />}
-                columns={{
-                  Time: ({ at }) => <Timestamp at={at} />,
-                  By: ({ by }) => by,
-                  Act: ({ action }) => <Code>{action}</Code>,
-                  Details: ({ details }) => (
-                    <Collapsible summary={summariseDetails(details)}>
-                      <CodeBlock value={details} />
-                    </Collapsible>
-                  ),
-                }}
-              />
-            </Card>
+            {generations.length + acts.length === 0 && (
+              <EmptyState title={isFiltered ? "Nothing matches." : "Nothing has been applied yet."} />
+            )}
+            {acts.length > 0 && <ActsCard acts={acts} />}
+            {generations.length > 0 && <AppliedCard generations={generations} />}
+            <Pager next={next} />
           </>
         )}
       </QueryView>

@@ -1,19 +1,30 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { describeAudience } from "../../core/policy/describe.ts";
-import type { OutputOf } from "../../sdk/index.ts";
+import type { Hold } from "../../core/policy/format.ts";
+import { HOLD_LOCKS_OUT, normaliseHoldTarget } from "../../core/policy/typed-holds.ts";
 import { ActionButton } from "../components/dialog.tsx";
-import { ReasonField, SelectField, TextField } from "../components/fields.tsx";
+import { type FormValues, ReasonField, SelectField, TextField } from "../components/fields.tsx";
 import { qualifiedToolName } from "../components/links.tsx";
+import { LockoutWarning } from "../components/lockout-warning.tsx";
 import { Page } from "../components/page.tsx";
 import { Banner, EmptyState, QueryView } from "../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
 import { Code, EscapedText } from "../components/text.tsx";
 import { RelativeTime } from "../components/time.tsx";
 import { api } from "../data/api.ts";
-import { useOperation } from "../data/queries.ts";
+import { useCurrentUser, useOperation } from "../data/queries.ts";
 import { useQueryString } from "../data/query-string.ts";
 
-const TARGET_KINDS = ["grant", "connector", "tool", "subject", "issuer", "run", "credential"];
+/** What to enter as the name of each kind of target. */
+const NAME_HINTS: Record<string, string> = {
+  grant: "The Grant's name, as on the Access page.",
+  connector: "The Connector's name. Nothing more is sent to its server.",
+  tool: "Any of its names, such as tracker.get_issue. It is held for everybody.",
+  subject: "A caller, such as ci-bot or corp:ana. Its keys and runs are held with it.",
+  issuer: "The Issuer's name. Everybody who signs in through it is held.",
+  run: "The id or the token of a run or a campaign. The runs below it are held too.",
+  credential: "The Connector and the credential's revision, such as tracker@2.",
+};
 const HELD_UNTIL = {
   restore: "it is restored",
   "valid-commit": "a valid commit",
@@ -25,8 +36,10 @@ const HELD_UNTIL = {
  * Grants.
  */
 export async function submitHold(target: string, reason: string): Promise<ReactNode> {
-  const { remaining, warnings } = await api.revoke({ target, reason });
-  const message = `${target} is held.`;
+  const { holds, remaining, warnings } = await api.revoke({ target, reason });
+  const others =
+    holds.length > 1 ? ` It now has ${holds.length} holds, and stays held until all have ended.` : "";
+  const message = `${holds[0]?.target ?? "It"} is held.${others}`;
   if (remaining.length + warnings.length === 0) return message;
   return (
     <>
@@ -53,30 +66,81 @@ export async function submitHold(target: string, reason: string): Promise<ReactN
   );
 }
 
-function RestoreButton({ target }: { target: string }): ReactNode {
+const holdKey = ({ id, target }: Hold): string => id ?? target;
+
+/** The name may be a whole target, copied from the list. */
+function joinTarget(kind: string, name: string): string {
+  const typed = normaliseHoldTarget(name);
+  return typed.startsWith(`${kind}/`) ? typed : `${kind}/${name}`;
+}
+
+function TargetFields(): ReactNode {
+  const [kind, setKind] = useState("grant");
+  const [name, setName] = useState("");
+  const locksOut = useCurrentUser().data?.holdTargets.includes(joinTarget(kind, name.trim()));
   return (
-    <ActionButton
-      label="Restore"
-      variant="small"
-      title={`Restore ${target}`}
-      confirm="Restore"
-      run={({ reason = "" }) => api.restore({ target, reason }).then(() => `${target} is restored.`)}
-    >
-      <p>The access that the applied Grants give comes back at once.</p>
+    <>
+      <SelectField
+        label="Kind"
+        name="kind"
+        options={Object.keys(NAME_HINTS)}
+        onChange={(event) => setKind(event.target.value)}
+      />
+      <TextField
+        label="Name"
+        name="name"
+        required
+        hint={NAME_HINTS[kind]}
+        onChange={(event) => setName(event.target.value)}
+      />
+      {locksOut && <LockoutWarning>{HOLD_LOCKS_OUT}</LockoutWarning>}
+    </>
+  );
+}
+
+function RestoreEffect({ hold }: { hold: Hold }): ReactNode {
+  const holds = useOperation("holds_list", {}).data?.holds;
+  const others = holds?.filter(({ target, id }) => target === hold.target && id !== hold.id);
+  if (others === undefined) return null;
+  if (others.length === 0) return <p>The access that the applied Grants give comes back at once.</p>;
+  return others.map((other) => (
+    <Banner key={holdKey(other)} tone="warn">
+      <p>
+        It stays held by <EscapedText>{other.by}</EscapedText>: <EscapedText>{other.reason}</EscapedText>
+      </p>
+    </Banner>
+  ));
+}
+
+/** Ends one hold. A hold that only a valid commit ends has no id, and no button. */
+function RestoreButton({ hold }: { hold: Hold }): ReactNode {
+  const { id, target } = hold;
+  if (id === undefined) return null;
+  async function restore({ reason = "" }: FormValues): Promise<string> {
+    const { holds } = await api.restore({ target, hold: id, reason });
+    const isStillHeld = holds.some((other) => other.target === target);
+    return isStillHeld ? `That hold has ended, but ${target} has another.` : `${target} is restored.`;
+  }
+  return (
+    <ActionButton label="Restore" variant="small" title={`Restore ${target}`} confirm="Restore" run={restore}>
+      <p>
+        This ends the hold by <EscapedText>{hold.by}</EscapedText>: <EscapedText>{hold.reason}</EscapedText>
+      </p>
+      <RestoreEffect hold={hold} />
       <ReasonField />
     </ActionButton>
   );
 }
 
 /** Says who placed each hold and why. For the page of the object that is held. */
-export function HoldBanners({ holds }: { holds: OutputOf<"holds_list">["holds"] }): ReactNode {
-  return holds.map(({ target, by, at, reason, until }) => (
-    <Banner key={until} tone="warn">
+export function HoldBanners({ holds }: { holds: Hold[] }): ReactNode {
+  return holds.map((hold) => (
+    <Banner key={holdKey(hold)} tone="warn">
       <p>
-        Held by <EscapedText>{by}</EscapedText>, <RelativeTime at={at} />, until {HELD_UNTIL[until]}:{" "}
-        <EscapedText>{reason}</EscapedText>
+        Held by <EscapedText>{hold.by}</EscapedText>, <RelativeTime at={hold.at} />, until{" "}
+        {HELD_UNTIL[hold.until]}: <EscapedText>{hold.reason}</EscapedText>
       </p>
-      {until !== "valid-commit" && <RestoreButton target={target} />}
+      <RestoreButton hold={hold} />
     </Banner>
   ));
 }
@@ -91,15 +155,9 @@ export function HoldsPage(): ReactNode {
       danger
       title="Place a hold"
       confirm="Hold now"
-      run={({ kind, name, reason = "" }) => submitHold(`${kind}/${name}`, reason)}
+      run={({ kind = "", name = "", reason = "" }) => submitHold(joinTarget(kind, name), reason)}
     >
-      <SelectField label="Kind" name="kind" options={TARGET_KINDS} />
-      <TextField
-        label="Name"
-        name="name"
-        required
-        hint="A tool is CONNECTOR/NAME, a credential CONNECTOR@REVISION, and a run its id."
-      />
+      <TargetFields />
       <ReasonField />
     </ActionButton>
   );
@@ -115,7 +173,7 @@ export function HoldsPage(): ReactNode {
             <Table
               label="Holds"
               rows={rows}
-              rowKey={({ target, until }) => `${target} ${until}`}
+              rowKey={holdKey}
               empty={
                 <EmptyState title="Nothing is held.">
                   In an incident, a hold stops a Grant, a tool, a server or a caller.
@@ -127,7 +185,7 @@ export function HoldsPage(): ReactNode {
                 By: ({ by }) => by,
                 Placed: ({ at }) => <RelativeTime at={at} />,
                 Until: ({ until }) => HELD_UNTIL[until],
-                Actions: ({ target, until }) => until !== "valid-commit" && <RestoreButton target={target} />,
+                Actions: (hold) => <RestoreButton hold={hold} />,
               }}
             />
             <Pager next={next} />

@@ -15,7 +15,7 @@ import { api } from "../data/api.ts";
 import { useCurrentUser, useOperation } from "../data/queries.ts";
 import { useQueryString } from "../data/query-string.ts";
 
-const STATES = ["active", "blocked", "finished", "expired", "revoked"];
+const STATES = ["active", "held", "blocked", "finished", "expired", "revoked"];
 
 function FinishRunButton({ id }: { id: string }): ReactNode {
   return (
@@ -32,16 +32,16 @@ function FinishRunButton({ id }: { id: string }): ReactNode {
 }
 
 export function RunsPage(): ReactNode {
-  const [{ state, project, task, dispatcher, cursor }] = useQueryString();
+  const [{ state, run: id, project, task, dispatcher, cursor }] = useQueryString();
   const admin = useCurrentUser().data?.admin;
-  const input = { state, project, task, dispatcher, cursor, limit: PAGE_SIZE } as InputOf<"run_list">;
+  const input = { state, id, project, task, dispatcher, cursor, limit: PAGE_SIZE } as InputOf<"run_list">;
   const runs = useOperation("run_list", input, { keepPrevious: true });
   const empty =
-    state || project || task || dispatcher ? (
+    state || id || project || task || dispatcher ? (
       <EmptyState title="No run matches." />
     ) : (
       <EmptyState title="No runs yet.">
-        <code>toolgrant exec</code> wraps an agent in one.
+        A run appears here when a CI job or a developer starts an agent on a task.
       </EmptyState>
     );
   return (
@@ -52,6 +52,7 @@ export function RunsPage(): ReactNode {
       <Filters
         by={{
           state: { label: "State", options: [["", "any"], ...STATES] },
+          run: "Run",
           project: "Project",
           task: "Task",
           ...(admin && { dispatcher: "Started by" }),
@@ -68,7 +69,18 @@ export function RunsPage(): ReactNode {
               alignRight={["Calls"]}
               columns={{
                 Run: ({ id }) => <Code>{id}</Code>,
-                State: ({ state }) => <Badge>{state}</Badge>,
+                State: ({ state, heldBy }) => (
+                  <>
+                    <Badge>{state}</Badge>
+                    {heldBy.map((target) => (
+                      <div key={target}>
+                        <small>
+                          Hold on <Code>{target}</Code>
+                        </small>
+                      </div>
+                    ))}
+                  </>
+                ),
                 Task: ({ task }) => task,
                 Project: ({ project, repository }) =>
                   [project, repository?.split("/").at(-1)].filter(Boolean).join(" / "),
@@ -82,7 +94,7 @@ export function RunsPage(): ReactNode {
                     formatNumber(calls)
                   ),
                 Actions: ({ id, state }) =>
-                  state === "active" ? (
+                  state === "active" || state === "held" ? (
                     <FinishRunButton id={id} />
                   ) : (
                     state === "blocked" &&

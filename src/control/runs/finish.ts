@@ -47,7 +47,7 @@ export async function finishRun(tx: Queryable, run: StoredRun): Promise<void> {
     throw new Fault(
       "run_blocked",
       `The run ${run.id} cannot finish: ${formatCount(unresolved.length, "call")} may or may not have taken effect (${named}).`,
-      `An operator sees them with \`toolgrant calls list --run ${run.id} --outcome unresolved\`, and decides with \`calls resolve\` or \`calls abandon\`.`,
+      `An operator must first resolve or abandon each. \`toolgrant calls list --run ${run.id} --outcome unresolved\` shows them.`,
     );
   }
   if (calls.length > 0) {
