@@ -19,8 +19,8 @@ const securityHeaders = secureHeaders({
     scriptSrc: SELF,
     styleSrc: SELF,
     connectSrc: SELF,
-    // For the pictures in a tool's result. A data: URL asks no host for anything.
-    imgSrc: [...SELF, "data:"],
+    // For the pictures in a tool's result. Only the page's own script can make a blob: URL.
+    imgSrc: [...SELF, "blob:"],
     baseUri: NONE,
     formAction: NONE,
     frameAncestors: NONE,

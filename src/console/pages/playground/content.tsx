@@ -1,6 +1,6 @@
 // Shows the content of a tool's result. No markup in it is rendered, nothing is fetched and no link is followed.
 
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { type JsonObject, objectOrEmpty } from "../../../core/json.ts";
 import { formatCount } from "../../../core/text/format.ts";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
@@ -21,18 +21,32 @@ export function ResultText({ text }: { text: string }): ReactNode {
   return <CodeBlock value={shown || "(empty)"} />;
 }
 
-function decodeBase64(base64: string): Uint8Array {
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+function Unshown({ size }: { size: number }): ReactNode {
+  return <p className="muted">{formatCount(size, "byte")}, which cannot be shown here.</p>;
+}
+
+function Picture({ bytes, mimeType }: { bytes: Uint8Array<ArrayBuffer>; mimeType: string }): ReactNode {
+  const [url, setUrl] = useState<string>();
+  const [isBroken, setBroken] = useState(false);
+  useEffect(() => {
+    const made = URL.createObjectURL(new Blob([bytes], { type: mimeType }));
+    setUrl(made);
+    return () => URL.revokeObjectURL(made);
+  }, [bytes, mimeType]);
+  if (isBroken) return <Unshown size={bytes.length} />;
+  return url && <img src={url} alt="From the tool" onError={() => setBroken(true)} />;
 }
 
 function Binary({ base64, mimeType }: { base64: string; mimeType: string }): ReactNode {
-  const [isBroken, setBroken] = useState(false);
-  const bytes = useMemo(() => decodeBase64(base64), [base64]);
+  const bytes = useMemo(
+    () => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)),
+    [base64],
+  );
   if (TEXT_TYPE.test(mimeType)) return <ResultText text={new TextDecoder().decode(bytes)} />;
-  if (isBroken || !PICTURE_TYPE.test(mimeType))
-    return <p className="muted">{formatCount(bytes.length, "byte")}, which cannot be shown here.</p>;
-  return (
-    <img src={`data:${mimeType};base64,${base64}`} alt="From the tool" onError={() => setBroken(true)} />
+  return PICTURE_TYPE.test(mimeType) ? (
+    <Picture bytes={bytes} mimeType={mimeType} />
+  ) : (
+    <Unshown size={bytes.length} />
   );
 }
 
