@@ -70,7 +70,12 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
       await capacity.drain();
       stopRefreshing();
       await journal.close();
-      await Promise.all([refusalQuota.close(), credentialUsage.close(), stopReaping()]);
+      await Promise.all([
+        refusalQuota.close(),
+        credentialUsage.close(),
+        authenticator.flush(),
+        stopReaping(),
+      ]);
     },
   };
 }

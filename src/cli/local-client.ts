@@ -58,6 +58,9 @@ export async function openLocal(
       return invoke(control, await authenticate(await authenticator, settings.token), name, input);
     },
     local: { control, actor, embedded: db.embedded, migration: db.migration, transport: db.transport },
-    close: control.close,
+    async close() {
+      await (await authenticator)?.flush();
+      await control.close();
+    },
   };
 }

@@ -1,6 +1,7 @@
 // Text formatting that the commands of several folders share.
+
+import type { AccessEntry } from "../control/access/format.ts";
 import { stringifyJson } from "../core/json-text.ts";
-import type { AccessRow } from "../core/plan/access-format.ts";
 import { describeAudience } from "../core/policy/describe.ts";
 import type { Hold } from "../core/policy/format.ts";
 import { escapeLine } from "../core/text/escape.ts";
@@ -66,16 +67,38 @@ export function holdLines(holds: Hold[]): string[] {
   );
 }
 
-export function accessTable(rows: (AccessRow & { since?: string; until?: string })[]): string {
+export function accessTable(rows: AccessEntry[]): string {
+  const [first] = rows;
   return table(
-    ["WHO", "TOOL", "EFFECT", "GRANT", ...(rows[0]?.since ? ["SINCE", "UNTIL"] : []), "CONDITIONS"],
-    rows.map(({ who, connector, tool, effect, grant, rules, expires, inactive, since, until }) => [
-      describeAudience(who),
-      `${connector}.${tool}`,
-      effect,
-      inactive ? `${grant} (${inactive})` : grant,
-      ...(since && until ? [shortTime(since), shortTime(until)] : []),
-      [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
-    ]),
+    [
+      ...(first?.subject ? ["SUBJECT", "LAST USED", "AS"] : ["WHO"]),
+      ...["TOOL", "EFFECT", "GRANT"],
+      ...(first?.since ? ["SINCE", "UNTIL"] : []),
+      "CONDITIONS",
+    ],
+    rows.map(
+      ({
+        who,
+        connector,
+        tool,
+        effect,
+        grant,
+        rules,
+        expires,
+        inactive,
+        since,
+        until,
+        subject,
+        lastUsedAt,
+      }) => [
+        ...(subject ? [subject, lastUsedAt ? shortTime(lastUsedAt) : "-"] : []),
+        describeAudience(who),
+        `${connector}.${tool}`,
+        effect,
+        inactive ? `${grant} (${inactive})` : grant,
+        ...(since && until ? [shortTime(since), shortTime(until)] : []),
+        [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
+      ],
+    ),
   );
 }

@@ -12,6 +12,7 @@ import { ReceiptPage } from "./pages/calls/receipt.tsx";
 import { UnresolvedPage } from "./pages/calls/unresolved.tsx";
 import { ConnectorsPage } from "./pages/connectors/list.tsx";
 import { DriftPage } from "./pages/drift.tsx";
+import { ExplainPage, ExplainReceiptPage } from "./pages/explain.tsx";
 import { HistoryPage } from "./pages/history.tsx";
 import { HoldsPage } from "./pages/holds.tsx";
 import { KeysPage } from "./pages/keys.tsx";
@@ -60,6 +61,7 @@ const ADMIN_ROUTES: Record<string, ComponentType> = {
   "/providers": ProvidersPage,
   "/providers/:id": ProviderPage,
   "/access": AccessPage,
+  "/access/explain": ExplainPage,
   "/access/unused": UnusedPage,
   "/drift": DriftPage,
   "/keys": KeysPage,
@@ -68,6 +70,7 @@ const ADMIN_ROUTES: Record<string, ComponentType> = {
   "/history": HistoryPage,
   "/calls": CallsPage,
   "/calls/:id": ReceiptPage,
+  "/calls/:id/explain": ExplainReceiptPage,
 };
 
 const RENDER_ERROR = { message: "This page could not be shown.", hint: "The server may have been upgraded." };

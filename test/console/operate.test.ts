@@ -70,13 +70,12 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await sees("Nothing is waiting.");
 
     await open("Access");
-    await button("Explain a call").click();
-    const asked = { Connector: "tracker", Tool: "get_issue", Groups: "payments" };
-    for (const [name, value] of Object.entries(asked)) await field(name, dialog).fill(value);
+    await link("Explain a call").click();
     await field("Arguments (optional)").fill('{ "key": "HR-7" }');
+    await field("Tool").fill("tracker.get_issue");
+    await field("Groups").fill("payments");
     await button("Explain").click();
-    await sees("argument_not_allowed", dialog);
-    await button("Done").click();
+    await sees("argument_not_allowed");
 
     await open("History");
     await sees("maya", row("restore"));

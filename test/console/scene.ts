@@ -142,8 +142,10 @@ export const detailsOf = ({ lost }) => [
   "/connectors/wiki/refresh",
   "/providers/slack",
   "/access/unused",
+  "/access?by=subject",
   "/access?at=2020-01-01T00:00:00Z&until=2100-01-01T00:00:00Z",
   `/calls/${lost.id}`,
+  `/calls/${lost.id}/explain`,
   "/playground?tool=tracker__search_issues",
 ];
 

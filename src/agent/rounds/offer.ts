@@ -1,6 +1,7 @@
 // Chooses which of the caller's tools are offered to the model.
 import { Fault } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
+import { toolSpellings } from "../../core/policy/tool-names.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { OfferedTool } from "./events.ts";
@@ -67,11 +68,7 @@ export async function chooseTools(
 ): Promise<ToolOffer[]> {
   const listed = (await client.listTools()).tools.filter(isJsonObject).map(toToolOffer);
   const ofConnectors = selectByName(listed, connectors, "connector", ({ connector }) => [connector]);
-  const offers = selectByName(ofConnectors, tools, "tool", ({ name, connector, tool }) => [
-    name,
-    tool,
-    `${connector}.${tool}`,
-  ]);
+  const offers = selectByName(ofConnectors, tools, "tool", (offer) => toolSpellings(offer, offer.name));
   if (offers.length === 0) throw new Fault("not_found", "No tool is available to you.", ACCESS_HINT);
   return offers;
 }

@@ -1,8 +1,10 @@
 // The second half of admission: the database writes the call's intent, or the receipt of its refusal.
+
+import { callGuardOf } from "../../control/access/guard.ts";
+import { OBSTACLES } from "../../control/access/obstacles.ts";
 import type { LiveState } from "../../control/state/live.ts";
 import { memoize } from "../../core/collections.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
-import { callGuardOf } from "./guard.ts";
 import { guardRefusal } from "./guard-refusals.ts";
 import { buildCallEvent } from "./receipt.ts";
 import { decideCall, type ReadyCall, type RefusedCall } from "./resolve.ts";
@@ -63,7 +65,10 @@ export async function commitIntent(
   if (verdict === "admitted") return { kind: "admitted", ready, invocationId };
   if (verdict === "stale") return STALE;
   if (verdict === "unauthorized") return UNAUTHORIZED;
-  return deny(context, await guardRefusal(control.db, verdict, call, ready, guard));
+  const refusal = await guardRefusal(control.db, verdict, call, ready, guard);
+  const { code, message } = OBSTACLES[verdict];
+  // A request for approval may itself have been refused.
+  return deny(context, refusal, refusal.code === code ? message : undefined);
 }
 
 /** Even when the caller gets no receipt, the database is asked: on newer state the call might be allowed. */
@@ -87,11 +92,11 @@ export async function commitRefusal(
  * Refuses a call for a reason that newer state would not change, such as overload or a guard's verdict. Only the
  * receipt is left to write, and the call is decided only to name its tool and Grant there.
  */
-export async function deny(context: AdmissionContext, refusal: Refusal): Promise<Admission> {
+export async function deny(context: AdmissionContext, refusal: Refusal, cause?: string): Promise<Admission> {
   const admission = await retryIfStale(context, async (state) => {
     if (!getsReceipt(context)) return denyWithoutReceipt(refusal);
     const { tool, permit } = decideCall(state, context.call);
-    return commitRefusal(context, state, { kind: "refused", refusal, tool, permit });
+    return commitRefusal(context, state, { kind: "refused", refusal, tool, permit, cause });
   });
   return admission.kind === "stale" ? denyWithoutReceipt(refusal) : admission;
 }

@@ -1,5 +1,7 @@
 // What a model is told when a guard stops its call, or will stop its next one.
 
+import { approversOf } from "../../control/access/guard.ts";
+import { blocksRun, type Obligations } from "../../control/access/obligations.ts";
 import { type CallToApprove, requestApproval } from "../../control/approvals/request.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
@@ -7,8 +9,6 @@ import type { Database } from "../../io/postgres/database.ts";
 import type { CallGuard, GuardVerdict } from "../../io/postgres/tables/admission.ts";
 import type { ResultVerdict } from "../result/check.ts";
 import type { BrokerCall } from "../types.ts";
-import { approversOf } from "./guard.ts";
-import { blocksRun, type Obligations } from "./obligations.ts";
 import type { ReadyCall } from "./resolve.ts";
 
 const GUARD_REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal> = {

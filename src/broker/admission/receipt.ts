@@ -14,6 +14,7 @@ import { dispatcherOf } from "../../core/policy/projects.ts";
 import { providerArgument } from "../../core/policy/providers.ts";
 import { recordGroups } from "../../core/policy/recorded-groups.ts";
 import { escapeLine } from "../../core/text/escape.ts";
+import { shortened } from "../../core/text/format.ts";
 import type { CallEventRow } from "../../io/postgres/tables/admission.ts";
 import type { Settings } from "../../io/settings.ts";
 import type { BrokerCall } from "../types.ts";
@@ -27,6 +28,8 @@ const MAX_ARGUMENT_NAMES_BYTES = 2 * 1024;
 const EXCERPT_LENGTH = 256;
 const MAX_EXCERPTS = 16;
 const MAX_NAME_LENGTH = 200;
+/** A cause may spell out a rule, whose list of values can be of any length. */
+const MAX_CAUSE_LENGTH = 2_000;
 
 type RecordedArguments = Pick<
   CallRecord,
@@ -175,7 +178,7 @@ export function buildCallEvent(
     sourceState: call.sourceState,
     approvalId: refused?.refusal.approvalId,
     code: refused?.refusal.code,
-    cause: refused?.cause ?? refused?.refusal.message,
+    cause: refused && shortened(refused.cause ?? refused.refusal.message, MAX_CAUSE_LENGTH),
   };
   return {
     invocationId,

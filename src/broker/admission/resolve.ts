@@ -1,8 +1,17 @@
 // The first half of admission: everything that can be done for a call before its intent is written.
+
+import {
+  type AllowedDecision,
+  needsSourceState,
+  type Obligations,
+  obligationsOf,
+} from "../../control/access/obligations.ts";
+import { OBSTACLES } from "../../control/access/obstacles.ts";
 import type { LiveState } from "../../control/state/live.ts";
 import { Fault, isStoreFault } from "../../core/fault.ts";
 import { decide } from "../../core/policy/decide.ts";
-import type { Decision, Refusal } from "../../core/policy/decision.ts";
+import type { Decision, Question, Refusal } from "../../core/policy/decision.ts";
+import { decisionReason } from "../../core/policy/reason.ts";
 import type { Permit, ToolPolicy } from "../../core/policy/snapshot.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
@@ -10,13 +19,6 @@ import { classifyFailure } from "../result/failure.ts";
 import { type ProviderListing, providerListingOf } from "../result/provider-listing.ts";
 import type { BrokerCall } from "../types.ts";
 import { pickCredential } from "./credential.ts";
-import {
-  type AllowedDecision,
-  lacksSourceState,
-  NO_SOURCE_STATE,
-  type Obligations,
-  obligationsOf,
-} from "./obligations.ts";
 import type { BorrowedSession } from "./session-lease.ts";
 import {
   type AdmissionContext,
@@ -44,8 +46,14 @@ export interface RefusedCall {
   tool?: ToolPolicy | undefined;
   permit?: Permit | undefined;
   /** The reason for the receipt, if the operator should see more than the caller is told. */
-  cause?: string;
+  cause?: string | undefined;
 }
+
+const NO_SOURCE_STATE: Refusal = {
+  code: "source_state_required",
+  message:
+    "Calls of this run must say which code they come from. Do not retry; tell the user to start the agent with `toolgrant exec` in a git checkout.",
+};
 
 type Resolved = ReadyCall | RefusedCall | Stale | Unauthorized;
 
@@ -57,24 +65,49 @@ export function resolveCall(context: AdmissionContext, state: LiveState): Resolv
   if (connector && services.freshness.isStale(state, state.connection(connector), calledAt)) {
     return recheckCatalog(context, state, decision, connector);
   }
-  if (decision.kind === "refused") return decision;
+  if (decision.kind === "refused") return withCause(state, call, decision);
 
-  const obligations = obligationsOf(state, call, decision);
-  if (lacksSourceState(obligations, call)) {
-    return { kind: "refused", refusal: NO_SOURCE_STATE, tool: decision.tool, permit: decision.permit };
+  const obligations = obligationsOf(state, call.identity, decision);
+  if (call.sourceState === undefined && needsSourceState(obligations)) {
+    const { tool, permit } = decision;
+    return {
+      kind: "refused",
+      refusal: NO_SOURCE_STATE,
+      tool,
+      permit,
+      cause: OBSTACLES.source_state_required.message,
+    };
   }
   return openSession(context, state, decision, obligations);
 }
 
-export function decideCall(state: LiveState, call: BrokerCall): Decision {
+function questionOf(state: LiveState, call: BrokerCall): Question {
   const named = call.connector === undefined ? state.policy.byExposedName.get(call.name) : undefined;
-  return decide(state, {
+  return {
     caller: call.identity,
     connector: call.connector ?? named?.connector.name ?? "",
     tool: named?.name ?? call.name,
     arguments: call.arguments,
     at: Date.now(),
-  });
+  };
+}
+
+export function decideCall(state: LiveState, call: BrokerCall): Decision {
+  return decide(state, questionOf(state, call));
+}
+
+/** The caller is not told which hold, Grant or frozen manifests refused it, but the receipt says. */
+function withCause(
+  state: LiveState,
+  call: BrokerCall,
+  decision: Extract<Decision, { kind: "refused" }>,
+): RefusedCall {
+  // Looking for similar names takes long, and a caller can ask for any number of tools that do not exist.
+  const isUnknown = (decision.tool ?? decision.under) === undefined;
+  const cause = isUnknown
+    ? "No reviewed tool has this name."
+    : decisionReason(state, questionOf(state, call), decision);
+  return { ...decision, cause };
 }
 
 /** Whether a new discovery of the server's tools could change this decision. */
@@ -94,7 +127,9 @@ async function recheckCatalog(
   if (obstacle) return obstacle;
   const problem = await services.freshness.recheck(state.connection(connector), call.identity, calledAt);
   if (problem === undefined) return STALE;
-  return decision.kind === "allowed" ? refuseAsUnreachable(decision, problem) : decision;
+  return decision.kind === "allowed"
+    ? refuseAsUnreachable(decision, problem)
+    : withCause(state, call, decision);
 }
 
 async function openSession(

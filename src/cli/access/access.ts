@@ -6,50 +6,36 @@ import type { Cli } from "../context.ts";
 import { invalidFlag, parseTimeFlag } from "../flag-values.ts";
 import { accessTable, shortTime, table } from "../views.ts";
 
-function accessCsv(rows: OutputOf<"access">["access"], isPeriod: boolean): string {
-  const columns = [
-    "connector",
-    "tool",
-    "effect",
-    "grant",
-    "groups",
-    "subjects",
-    "everyone",
-    "rules",
-    "expires",
-    "inactive",
-    "project",
-    "repository",
-    "roles",
-    "stages",
-    ...(isPeriod ? ["since", "until"] : []),
-  ];
-  const records = rows.map(
-    ({ connector, tool, effect, grant, who, rules, expires = "", inactive = "", since, until }) => {
-      const audience = [
-        who.groups?.join("; ") ?? "",
-        who.subjects?.join("; ") ?? "",
-        String(who.everyone === true),
-      ];
-      const run = [who.project, who.repository, who.roles?.join("; "), who.stages?.join("; ")].map(
-        (one) => one ?? "",
-      );
-      const span = since && until ? [since, until] : [];
-      return [
-        connector,
-        tool,
-        effect,
-        grant,
-        ...audience,
-        rules.join("; "),
-        expires,
-        inactive,
-        ...run,
-        ...span,
-      ].map(escapeLine);
-    },
-  );
-  return stringify([columns, ...records], { escape_formulas: true });
+type Row = OutputOf<"access">["access"][number];
+type Columns = Record<string, (row: Row) => string | null | undefined>;
+
+const CSV_COLUMNS: Columns = {
+  connector: (row) => row.connector,
+  tool: (row) => row.tool,
+  effect: (row) => row.effect,
+  grant: (row) => row.grant,
+  groups: ({ who }) => who.groups?.join("; "),
+  subjects: ({ who }) => who.subjects?.join("; "),
+  everyone: ({ who }) => String(who.everyone === true),
+  rules: (row) => row.rules.join("; "),
+  expires: (row) => row.expires,
+  inactive: (row) => row.inactive,
+  project: ({ who }) => who.project,
+  repository: ({ who }) => who.repository,
+  roles: ({ who }) => who.roles?.join("; "),
+  stages: ({ who }) => who.stages?.join("; "),
+};
+const PERIOD_COLUMNS: Columns = { ...CSV_COLUMNS, since: (row) => row.since, until: (row) => row.until };
+const SUBJECT_COLUMNS: Columns = {
+  subject: (row) => row.subject,
+  ...CSV_COLUMNS,
+  lastUsedAt: (row) => row.lastUsedAt,
+  seenAt: (row) => row.seenAt,
+};
+
+function accessCsv(rows: Row[], columns: Columns): string {
+  const records = rows.map((row) => Object.values(columns).map((cell) => escapeLine(cell(row) ?? "")));
+  return stringify([Object.keys(columns), ...records], { escape_formulas: true });
 }
 
 export async function accessCommand(
@@ -64,13 +50,15 @@ export async function accessCommand(
   const until = query.until && parseTimeFlag("--until", query.until);
   const found = await (await cli.client()).call("access", { ...query, at, since, until });
   cli.print(found, ({ access: rows }) => {
-    if (format === "csv") return accessCsv(rows, since !== undefined);
+    if (format === "csv")
+      return accessCsv(rows, query.by ? SUBJECT_COLUMNS : since ? PERIOD_COLUMNS : CSV_COLUMNS);
     return rows.length > 0 ? accessTable(rows) : "No access matches.";
   });
   if (found.generation === null) cli.note(`Nothing had been applied at ${shortTime(found.at)}.`);
   else if (since !== undefined) cli.note(`From ${shortTime(since)} until ${shortTime(found.at)}.`);
   else if (at !== undefined)
     cli.note(`At ${shortTime(at)}, revision ${shortRevision(found.commit ?? "unknown")}.`);
+  if (!cli.json) for (const { message } of found.caveats) cli.note(escapeLine(message));
 }
 
 export async function unusedCommand(cli: Cli, options: { since: string }): Promise<void> {

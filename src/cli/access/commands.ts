@@ -1,10 +1,10 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { LazyAction } from "../context.ts";
 import { commaList, examples, formatOption } from "../flags.ts";
 
 const GROUPS_FLAG = [
   "--groups <groups>",
-  "the caller's groups (default: those of the subject's keys)",
+  "the caller's groups (default: those of its keys, or those last seen)",
   commaList,
 ] as const;
 
@@ -21,17 +21,22 @@ export function addAccessCommands(program: Command, lazily: LazyAction): void {
   const explain = program
     .command("explain")
     .description("Say why a call would be allowed or refused now, without making it")
-    .argument("<connector>", "the Connector's name")
-    .argument("<tool>", "the server's name for the tool")
-    .argument("[arguments]", "a JSON object; without it, the question is whether the tool is listed")
+    .usage("[options] [connector] <tool> [arguments] | <receipt-id>")
+    .argument("[connector]", "the Connector's name, if the tool's own does not settle it")
+    .argument("[tool]", "TOOL, CONNECTOR.TOOL, or the name that agents see")
+    .argument("[arguments]", "a JSON object; without it, what depends on the arguments is not checked")
     .option("--args <json>", "the same, as a flag")
     .option("--subject <name>", "the caller")
-    .option(...GROUPS_FLAG);
+    .option(...GROUPS_FLAG)
+    .option("--key <id>", "the caller is this API key")
+    .option("--run <id>", "the caller is this run");
   withRunFlags(explain)
     .addHelpText(
       "after",
       examples(
         `explain tracker get_issue '{"key": "HR-1"}' --subject ana`,
+        "explain tracker__create_issue --run 9f2c41d07b3e8a65",
+        "explain 01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d",
         "explain code get_file --project checkout --repository acme/api --role implementer",
       ),
     )
@@ -43,16 +48,20 @@ export function addAccessCommands(program: Command, lazily: LazyAction): void {
     .option("--at <time>", "a time ago (30d), a date or an RFC 3339 time")
     .option("--since <time>", "all access from then on, with when each began and ended")
     .option("--until <time>", "the end of that period (default: now)")
-    .option("--tool <tool>", "only this tool, as TOOL or CONNECTOR.TOOL")
+    .option("--tool <tool>", "only this tool: TOOL, CONNECTOR.TOOL, or the name that agents see")
     .option("--subject <name>", "only what this caller may call")
     .option(...GROUPS_FLAG);
   withRunFlags(access)
+    .addOption(
+      new Option("--by <what>", "a row for each subject and tool, with its last use").choices(["subject"]),
+    )
     .option("--inactive", "also list what is held, expired or disabled")
     .addOption(formatOption("csv"))
     .addHelpText(
       "after",
       examples(
         "access --subject ci-bot",
+        "access --by subject --format csv",
         "access --project checkout --role implementer",
         "access --at 2027-03-01 --tool create_issue",
         "access --since 2027-03-01 --until 2027-04-01 --tool create_issue --format csv",

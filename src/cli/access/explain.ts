@@ -1,62 +1,89 @@
-import type { InputOf } from "../../control/operations/list.ts";
+import { validate as isUuid } from "uuid";
+import { keyIdOf, runIdOf } from "../../control/identity/tokens.ts";
+import type { InputOf, OutputOf } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
 import { describeRun } from "../../core/policy/describe.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns, shortRevision } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
 import { parseToolArguments } from "../flag-values.ts";
-import { section } from "../views.ts";
+import { section, shortTime } from "../views.ts";
+
+type CallFields = "connector" | "tool" | "invocationId";
 
 /** A tool can have thousands of Grants, so only this many are shown of those that are for other callers. */
 const MAX_GRANTS_FOR_OTHERS = 10;
 
+/** Reads `CONNECTOR TOOL`, `TOOL` or a receipt's id, each of which the arguments may follow. */
+function parseCall(
+  first?: string,
+  second?: string,
+  third?: string,
+): Pick<InputOf<"explain">, CallFields> & { json?: string } {
+  if (second !== undefined && !second.trimStart().startsWith("{"))
+    return { connector: first, tool: second, json: third };
+  return { [isUuid(first) ? "invocationId" : "tool"]: first, json: second };
+}
+
+function grantLines(grants: OutputOf<"explain">["grants"]): string[] {
+  const others = grants.filter(({ verdict }) => verdict === "other_audience");
+  const shown = [
+    ...grants.filter(({ verdict }) => verdict !== "other_audience"),
+    ...others.slice(0, MAX_GRANTS_FOR_OTHERS),
+  ];
+  const lines = alignColumns(shown.map(({ name, file, line, reason }) => [name, `${file}:${line}`, reason]));
+  if (shown.length < grants.length) lines.push(`and ${grants.length - shown.length} more for other callers`);
+  return lines;
+}
+
+function explanationText({ colors }: Cli, answer: OutputOf<"explain">): string {
+  const { allowed, code, message, connector, tool, caller, commit, receipt } = answer;
+  const facts = {
+    Tool: connector ? `${connector}.${tool}` : tool,
+    Subject: caller.subject || "-",
+    Groups: caller.groups.join(", ") || "-",
+    Key: caller.keyId,
+    Run: caller.run && [caller.runId, describeRun(caller.run)].filter(Boolean).join(", "),
+    Commit: shortRevision(commit ?? "-"),
+  };
+  const then =
+    receipt && `${receipt.outcome}${receipt.code ? ` (${receipt.code})` : ""}. ${receipt.cause ?? ""}`;
+  return [
+    `${allowed ? colors.green("Allowed") : colors.red(`Refused (${code})`)}: ${escapeLine(message)}`,
+    "",
+    ...alignColumns(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))),
+    ...section(`At the time, ${shortTime(receipt?.at ?? "")}`, then ? [escapeLine(then.trim())] : []),
+    ...section("Grants of this tool", grantLines(answer.grants)),
+    ...section(
+      "Bear in mind",
+      answer.caveats.map(({ message }) => escapeLine(message)),
+    ),
+  ].join("\n");
+}
+
 export async function explainCommand(
   cli: Cli,
-  connector: string,
-  tool: string,
-  positionalArgs: string | undefined,
-  {
-    args = positionalArgs,
-    ...callerFlags
-  }: Omit<InputOf<"explain">, "connector" | "tool" | "arguments"> & { args?: string },
+  first: string | undefined,
+  second: string | undefined,
+  third: string | undefined,
+  { args, ...flags }: Omit<InputOf<"explain">, CallFields | "arguments"> & { args?: string },
 ): Promise<void> {
-  if ((callerFlags.subject ?? callerFlags.groups ?? callerFlags.project ?? callerFlags.role) === undefined) {
+  const { json, ...call } = parseCall(first, second, third);
+  if (call.tool !== undefined && Object.keys(flags).length === 0) {
     throw new Fault(
       "invalid_input",
       "The answer depends on who calls.",
-      "Pass --subject, --groups or both; for a run, --project and --role.",
+      "Pass --subject, --groups, --key or --run; for a run that has not started, --project and --role.",
     );
   }
-  const question = {
-    connector,
-    tool,
-    ...callerFlags,
-    arguments: args === undefined ? undefined : parseToolArguments(args),
-  };
-  cli.print(
-    await (await cli.client()).call("explain", question),
-    ({ allowed, code, message, caller, commit, grants }) => {
-      const others = grants.filter(({ verdict }) => verdict === "other_audience");
-      const shown = [
-        ...grants.filter(({ verdict }) => verdict !== "other_audience"),
-        ...others.slice(0, MAX_GRANTS_FOR_OTHERS),
-      ];
-      const lines = alignColumns(
-        shown.map(({ name, file, line, reason }) => [name, `${file}:${line}`, reason]),
-      );
-      if (shown.length < grants.length)
-        lines.push(`and ${grants.length - shown.length} more for other callers`);
-      return [
-        `${allowed ? cli.colors.green("Allowed") : cli.colors.red(`Refused (${code})`)}: ${escapeLine(message)}`,
-        "",
-        ...alignColumns([
-          ["Subject", caller.subject || "-"],
-          ["Groups", caller.groups.join(", ") || "-"],
-          ...(caller.run ? [["Run", describeRun(caller.run)]] : []),
-          ["Commit", shortRevision(commit ?? "-")],
-        ]),
-        ...section("Grants of this tool", lines),
-      ].join("\n");
-    },
-  );
+  const text = args ?? json;
+  const answer = await (await cli.client()).call("explain", {
+    ...call,
+    ...flags,
+    // Somebody who has a token at hand may paste all of it. Only its id goes to the server.
+    key: flags.key && keyIdOf(flags.key),
+    run: flags.run && runIdOf(flags.run),
+    arguments: text === undefined ? undefined : parseToolArguments(text),
+  });
+  cli.print(answer, () => explanationText(cli, answer));
 }

@@ -33,7 +33,8 @@ function unresolvedCallText(call: Receipt): string {
     time: shortTime(call.at),
     caller: call.subject,
     run: call.run && [call.run, call.repository, call.task].filter(Boolean).join(", "),
-    arguments: stringifyJson(call.arguments),
+    arguments:
+      call.truncated && Object.keys(call.arguments).length === 0 ? null : stringifyJson(call.arguments),
     "not kept": unrecorded.join(", "),
     "they began": call.excerpts ? JSON.stringify(call.excerpts) : null,
     cause: call.cause,
@@ -65,9 +66,10 @@ export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">)
 }
 
 export async function callsShowCommand(cli: Cli, invocationId: string): Promise<void> {
-  cli.print(await (await cli.client()).call("calls_show", { invocationId }), (receipt) =>
-    alignColumns(fieldRows(receipt)).join("\n"),
-  );
+  const receipt = await (await cli.client()).call("calls_show", { invocationId });
+  cli.print(receipt, () => alignColumns(fieldRows(receipt)).join("\n"));
+  if (receipt.outcome === "denied" && !cli.json)
+    cli.note(`What would happen now: toolgrant explain ${invocationId}`);
 }
 
 export async function callsResolveCommand(

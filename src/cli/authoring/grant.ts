@@ -9,6 +9,7 @@ import { formatDiff } from "../../core/plan/views/terminal.ts";
 import { describeApprovalAndRate, describeAudience, describeRule } from "../../core/policy/describe.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { toRuleList } from "../../core/policy/template-rules.ts";
+import { ownToolName } from "../../core/policy/tool-names.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { alignColumns } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -81,7 +82,10 @@ function grantFromFlags(
   const reviewName = options.review ?? before?.spec.review;
   const review =
     reviewName === undefined ? undefined : findObject(cli, compiled, "Review", reviewName)?.manifest;
-  const names = options.tools ?? before?.spec.tools.map((tool) => tool.name);
+  const typed = options.tools?.map((tool) =>
+    ownToolName(compiled.policy, review?.spec.connector ?? "", tool),
+  );
+  const names = (typed && [...new Set(typed)]) ?? before?.spec.tools.map((tool) => tool.name);
   const ruled = applyRuleFlags(names ?? [], before, review, options);
   const problems = [
     ...flagProblems(options, before === undefined),

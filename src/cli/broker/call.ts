@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import { ownToolName } from "../../core/policy/tool-names.ts";
 import type { Cli } from "../context.ts";
 import { parseToolArguments } from "../flag-values.ts";
 import { type BrokerToolResult, toolResultText, withLocalCaller } from "./local-caller.ts";
@@ -10,9 +11,10 @@ async function callThroughBroker(
   args: JsonObject,
 ): Promise<{ subject: string; reply: BrokerToolResult }> {
   if (cli.settings.url === undefined) {
+    const { policy } = await (await cli.client()).local.control.states.current();
     return withLocalCaller(cli, connector, async ({ subject, callTool }) => ({
       subject,
-      reply: await callTool(name, args),
+      reply: await callTool(ownToolName(policy, connector, name), args),
     }));
   }
   const { callRemoteTool } = await import("./remote-tools.ts");

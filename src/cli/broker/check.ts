@@ -5,6 +5,7 @@ import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { arrayOrEmpty, objectOrEmpty } from "../../core/json.ts";
 import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
+import { ownToolName } from "../../core/policy/tool-names.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { alignColumns, formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
@@ -95,12 +96,13 @@ function reportText(cli: Cli, { connector, catalog, tools, receipt, passed }: Ch
 export async function checkCommand(
   cli: Cli,
   name: string,
-  tool: string | undefined,
+  typed: string | undefined,
   argumentsJson: string | undefined,
 ): Promise<void> {
   const args = argumentsJson === undefined ? undefined : parseToolArguments(argumentsJson);
   const client = await cli.client();
   const { connector, comparison } = await compareWithServer(client.local.control, name);
+  const tool = typed && ownToolName({ connectors: new Map([[name, connector]]) }, name, typed);
   if (tool !== undefined) requireReadTool(connector, tool);
   const result = await withLocalCaller(cli, name, async (caller): Promise<BrokerToolResult | string> => {
     const trial = await pickTrialCall(caller, connector, tool);

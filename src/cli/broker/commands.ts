@@ -20,7 +20,7 @@ export function addCallCommand(program: Command, lazily: LazyAction): void {
     .command("call")
     .description("Call a tool through the broker's checks, as TOOLGRANT_TOKEN's key or as local:<your user>")
     .argument("<connector>", "the Connector's name")
-    .argument("<tool>", "the server's name for the tool")
+    .argument("<tool>", "the server's name for the tool, or the one that agents see")
     .argument("[arguments]", "a JSON object")
     .option("--args <json>", "the same, as a flag")
     .addHelpText("after", examples(`call tracker get_issue '{"key": "PAY-1"}'`))

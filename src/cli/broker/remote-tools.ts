@@ -1,7 +1,7 @@
 // The commands' MCP client. It speaks only to a broker, which keeps no sessions and answers in JSON. The official
 // client would round the 64-bit ids in arguments and results.
 import { randomUUID } from "node:crypto";
-import type { ToolClient } from "../../agent/rounds/offer.ts";
+import { chooseTools, type ToolClient } from "../../agent/rounds/offer.ts";
 import { Fault, isFault, messageOf } from "../../core/fault.ts";
 import { arrayOrEmpty, isJsonObject, type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { parseJson, stringifyJson } from "../../core/json-text.ts";
@@ -94,16 +94,25 @@ export async function withRemoteTools<Result>(
   });
 }
 
+/** The server's own name for a tool, by the caller's listing. If that does not have the tool, it is what was typed. */
+async function ownNameAtServer(settings: Settings, connector: string, typed: string): Promise<string> {
+  const offers = await withRemoteTools(settings, {}, (client) =>
+    chooseTools(client, { connectors: [connector], tools: [typed] }),
+  ).catch(() => []);
+  return offers.some(({ tool }) => tool === typed) ? typed : (offers[0]?.tool ?? typed);
+}
+
 /**
- * Calls a tool by its upstream name, at its Connector's endpoint. A token whose audience is /mcp is refused there, and
+ * Calls a tool at its Connector's endpoint. A token whose audience is /mcp is refused there, and
  * is then used in the compact mode of /mcp, which takes the same two names.
  */
 export async function callRemoteTool(
   settings: Settings,
   connector: string,
-  tool: string,
+  typed: string,
   args: JsonObject,
 ): Promise<BrokerToolResult> {
+  const tool = await ownNameAtServer(settings, connector, typed);
   let isConnected = false;
   try {
     return (await withRemoteTools(settings, { path: `/mcp/${encodeURIComponent(connector)}` }, (client) => {

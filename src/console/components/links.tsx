@@ -53,3 +53,6 @@ export const qualifiedToolName = ({
   connector?: string | null;
   tool: string;
 }): string => (connector ? `${connector}.${tool}` : tool);
+
+export const explainPath = (invocationId: string): string =>
+  `/calls/${encodeURIComponent(invocationId)}/explain`;

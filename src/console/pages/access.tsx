@@ -2,7 +2,9 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { describeAudience } from "../../core/policy/describe.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
+import type { OutputOf } from "../../sdk/index.ts";
 import { Badge } from "../components/badge.tsx";
+import { Caveats } from "../components/caveats.tsx";
 import { ActionButton } from "../components/dialog.tsx";
 import { CheckField, type FormValues, parseList, ReasonField } from "../components/fields.tsx";
 import { Filters } from "../components/filters.tsx";
@@ -12,12 +14,13 @@ import { showHeldProposal } from "../components/proposal.tsx";
 import { EmptyState, QueryView } from "../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
 import { Code } from "../components/text.tsx";
-import { Timestamp } from "../components/time.tsx";
+import { RelativeTime, Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
 import { useQueryString } from "../data/query-string.ts";
-import { ExplainButton } from "./explain.tsx";
 import { submitHold } from "./holds.tsx";
+
+type Row = OutputOf<"access">["access"][number];
 
 function RevokeGrantButton({ grant }: { grant: string }): ReactNode {
   const run = ({ reason = "", remove }: FormValues): Promise<ReactNode> =>
@@ -44,9 +47,10 @@ function RevokeGrantButton({ grant }: { grant: string }): ReactNode {
 }
 
 export function AccessPage(): ReactNode {
-  const [{ tool, subject, groups, project, at, until, cursor }] = useQueryString();
+  const [{ by, tool, subject, groups, project, at, until, cursor }] = useQueryString();
   const isPast = Boolean(at || until);
   const input = {
+    by: by === "subject" ? ("subject" as const) : undefined,
     tool,
     subject,
     groups: parseList(groups),
@@ -56,12 +60,10 @@ export function AccessPage(): ReactNode {
     inactive: true,
     limit: PAGE_SIZE,
   };
-  const access = useOperation("access", input, { keepPrevious: true, once: isPast });
+  const access = useOperation("access", input, { keepPrevious: true, once: isPast || Boolean(by) });
   const empty =
-    tool || subject || groups || project || isPast ? (
-      <EmptyState title="No Grant matches.">
-        Names must match whole. A tool is NAME or CONNECTOR.NAME.
-      </EmptyState>
+    by || tool || subject || groups || project || isPast ? (
+      <EmptyState title="No access matches.">Names must match whole.</EmptyState>
     ) : (
       <EmptyState title="Nobody can call anything yet.">
         <Link href="/connect">Connect a server</Link>, and grant some of its tools.
@@ -76,12 +78,15 @@ export function AccessPage(): ReactNode {
           <Link className="button" href="/access/unused">
             Find unused
           </Link>
-          <ExplainButton />
+          <Link className="button" href="/access/explain">
+            Explain a call
+          </Link>
         </>
       }
     >
       <Filters
         by={{
+          by: { label: "A row for each", options: [["", "Grant"], "subject"] },
           tool: "Tool",
           subject: "Subject",
           groups: "Groups",
@@ -91,21 +96,37 @@ export function AccessPage(): ReactNode {
         }}
       />
       <QueryView query={access}>
-        {({ access: rows, next }) => (
+        {({ access: rows, caveats, next }) => (
           <>
+            <Caveats caveats={caveats} />
             <Table
               label="Access"
               rows={rows}
-              rowKey={(row) => `${row.grant} ${qualifiedToolName(row)} ${row.rules} ${row.since}`}
+              rowKey={(row) =>
+                `${row.subject} ${row.grant} ${qualifiedToolName(row)} ${row.rules} ${row.since}`
+              }
               empty={empty}
               columns={{
-                Who: ({ who }) => describeAudience(who),
+                ...(rows[0]?.subject
+                  ? {
+                      Subject: ({ subject = "" }: Row) => (
+                        <CallsLink filter={{ subject }}>{subject}</CallsLink>
+                      ),
+                      "Last used": ({ lastUsedAt }: Row) =>
+                        lastUsedAt ? (
+                          <RelativeTime at={lastUsedAt} />
+                        ) : (
+                          <span className="muted">no call</span>
+                        ),
+                      As: ({ who }: Row) => describeAudience(who),
+                    }
+                  : { Who: ({ who }: Row) => describeAudience(who) }),
                 Tool: (row) => <Code>{qualifiedToolName(row)}</Code>,
                 Effect: ({ effect }) => <Badge>{effect}</Badge>,
                 Conditions: ({ rules, expires }) =>
                   [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
                 ...(until && {
-                  During: (row: { since?: string; until?: string }) =>
+                  During: (row: Row) =>
                     row.since &&
                     row.until && (
                       <>

@@ -2,7 +2,7 @@
 
 import { groupedBy } from "../../core/collections.ts";
 import { parseJson } from "../../core/json-text.ts";
-import type { Connector, Grant, Manifest, Project, Review } from "../../core/manifest/manifest.ts";
+import type { Connector, Grant, Issuer, Manifest, Project, Review } from "../../core/manifest/manifest.ts";
 import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
@@ -17,6 +17,7 @@ type TrackedQuery = Omit<AccessQuery, "holds">;
 
 export interface AccessTracker {
   projects: ReadonlyMap<string, Project>;
+  issuers: ReadonlyMap<string, Issuer>;
   apply(change: StoredChange): void;
   /** Counts a hold that begins (1) or ends (-1). A target may be held twice: by a person and by a broken commit. */
   countHold(target: string, change: 1 | -1): void;
@@ -44,6 +45,7 @@ export function createAccessTracker(): AccessTracker {
   const connectors = new Map<string, Connector>();
   const reviews = new Map<string, Review>();
   const projects = new Map<string, Project>();
+  const issuers = new Map<string, Issuer>();
   const grants = new Map<string, Grant>();
   const holds = new Map<string, number>();
   /** The targets of tools and credentials that have been held, by Connector. */
@@ -91,6 +93,7 @@ export function createAccessTracker(): AccessTracker {
 
   return {
     projects,
+    issuers,
     apply({ kind, name, digest, body }) {
       const manifest = digest === null || body === null ? undefined : parseJson(body);
       if (kind === "Grant") {
@@ -104,6 +107,7 @@ export function createAccessTracker(): AccessTracker {
           if (review) invalidate(holdTarget.connector(review.spec.connector));
         setOrDelete(reviews, name, manifest);
       } else if (kind === "Project") setOrDelete(projects, name, manifest);
+      else if (kind === "Issuer") setOrDelete(issuers, name, manifest);
       invalidate(`${kind}/${name}`);
     },
     countHold(target, change) {

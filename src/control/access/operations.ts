@@ -3,18 +3,14 @@ import { Fault } from "../../core/fault.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { nameSchema } from "../../core/manifest/kinds/common.ts";
 import type { Grant, ManifestRecord } from "../../core/manifest/manifest.ts";
-import { AccessRowSchema } from "../../core/plan/access-format.ts";
-import { explain } from "../../core/policy/explain.ts";
-import { ExplanationSchema, RunSummarySchema } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
-import { summariseRun } from "../../core/policy/projects.ts";
+import { TOOL_SPELLINGS } from "../../core/policy/tool-names.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
-import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
 import { findWrittenObject, reviewOfConnector } from "../authoring/objects.ts";
 import { assertHoldable } from "../holds/targets.ts";
 import { defineOperation, type OperationContext } from "../operations/define.ts";
-import { Reason, Time } from "../operations/fields.ts";
+import { Reason, Time, textLine } from "../operations/fields.ts";
 import { NextCursor, PAGING, paginate } from "../operations/paging.ts";
 import { GrantDraftInput, grantFromInput } from "../proposals/input/grant.ts";
 import {
@@ -25,8 +21,10 @@ import {
   proposeChange,
 } from "../proposals/propose-change.ts";
 import { requireWrittenObject } from "../proposals/stage.ts";
-import { CALLER_QUERY, resolveQueriedCaller } from "./caller-query.ts";
-import { accessAt, accessDuring, generationAt, parseEpoch, parsePeriod } from "./past-access.ts";
+import { answerAccess } from "./answer-access.ts";
+import { CALLER_QUERY } from "./caller-query.ts";
+import { explainCall } from "./explain.ts";
+import { AccessEntrySchema, CallExplanationSchema, Caveats } from "./format.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";
 
@@ -36,45 +34,18 @@ const explainOperation = defineOperation({
   who: "admin",
   route: "POST /explain",
   input: closedObject({
-    connector: Type.String(),
-    tool: Type.String(),
+    connector: Type.Optional(
+      Type.String({ description: "Needed only if several Connectors have such a tool." }),
+    ),
+    tool: Type.Optional(Type.String({ description: TOOL_SPELLINGS })),
     ...CALLER_QUERY,
+    key: Type.Optional(textLine(63, "The id of an API key, which is then the caller.")),
+    run: Type.Optional(textLine(63, "The id of a run, which is then the caller.")),
+    invocationId: Type.Optional(textLine(63, "A receipt's id, in place of the caller and the tool.")),
     arguments: Type.Optional(Type.Unsafe<JsonObject>({ type: "object" })),
   }),
-  output: closedObject({
-    ...ExplanationSchema.properties,
-    caller: closedObject({
-      subject: Type.String(),
-      groups: Type.Array(Type.String()),
-      run: Type.Optional(RunSummarySchema),
-    }),
-    commit: orNull(Type.String()),
-    grants: Type.Array(
-      closedObject({
-        ...ExplanationSchema.properties.grants.items.properties,
-        file: Type.String(),
-        line: Type.Integer(),
-      }),
-    ),
-  }),
-  async run({ control }, { connector, tool, arguments: args, ...query }) {
-    const state = await control.states.fresh();
-    const at = Date.now();
-    const caller = await resolveQueriedCaller(control, state.policy, query, at);
-    const explanation = explain(state, { connector, tool, arguments: args, caller, at });
-    const places = await readGrantLocations(control.db, state.head.seq);
-    const grants = explanation.grants.map((grant) => {
-      const place = places.get(grant.name);
-      return { ...grant, file: place?.file ?? "", line: place?.line ?? 1 };
-    });
-    const { subject, groups, run } = caller;
-    return {
-      ...explanation,
-      caller: { subject, groups: [...groups], ...(run && { run: summariseRun(run) }) },
-      commit: state.head.appliedRevision,
-      grants,
-    };
-  },
+  output: CallExplanationSchema,
+  run: ({ control }, query) => explainCall(control, query),
 });
 
 const access = defineOperation({
@@ -86,8 +57,13 @@ const access = defineOperation({
     at: Type.Optional(Time),
     since: Type.Optional(Time),
     until: Type.Optional(Time),
-    tool: Type.Optional(Type.String()),
+    tool: Type.Optional(Type.String({ description: TOOL_SPELLINGS })),
     ...CALLER_QUERY,
+    by: Type.Optional(
+      Type.Enum(["subject"], {
+        description: "A row for each subject and tool, with its last use. `groups` then picks the subjects.",
+      }),
+    ),
     inactive: Type.Optional(Type.Boolean({ description: "Also what is held, expired or disabled." })),
     ...PAGING,
   }),
@@ -95,32 +71,11 @@ const access = defineOperation({
     at: Type.String({ description: "For a period, its end." }),
     generation: orNull(Type.String()),
     commit: orNull(Type.String()),
-    access: Type.Array(
-      closedObject({
-        ...AccessRowSchema.properties,
-        since: Type.Optional(Type.String({ description: "For a period: when, within it, this row began." })),
-        until: Type.Optional(Type.String({ description: "For a period: when, within it, this row ended." })),
-      }),
-    ),
+    access: Type.Array(AccessEntrySchema),
+    caveats: Caveats,
     next: NextCursor,
   }),
-  async run({ control }, { at: instant, since, until, limit, cursor, ...question }) {
-    const period = parsePeriod(instant, since, until);
-    const at = period?.until ?? (instant === undefined ? Date.now() : parseEpoch(instant));
-    const time = period ? new Date(at).toISOString() : (instant ?? null);
-    const generation = await generationAt(control, time);
-    const rows = period
-      ? await accessDuring(control, question, period.since, period.until)
-      : await accessAt(control, generation, question, time);
-    const { page, next } = paginate(rows, { limit, cursor });
-    return {
-      at: new Date(at).toISOString(),
-      generation: generation?.id ?? null,
-      commit: generation?.revision ?? null,
-      access: page,
-      next,
-    };
-  },
+  run: ({ control }, request) => answerAccess(control, request),
 });
 
 const unused = defineOperation({

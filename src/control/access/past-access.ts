@@ -22,16 +22,24 @@ import { type AccessTracker, createAccessTracker } from "./access-tracker.ts";
 import {
   type CallerQuery,
   type QueriedCallers,
-  readQueriedKeys,
+  readQueriedSubject,
   resolveQueriedCallers,
 } from "./caller-query.ts";
+import type { Caveat } from "./format.ts";
+import { groupCaveats, periodCaveats, whyNoActor } from "./subjects.ts";
 
-type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
+export type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
 
 type AccessSpan = AccessRow & { since: string; until: string };
 
+interface Listing<Row> {
+  rows: Row[];
+  /** What the rows assume about the subject that was asked about. */
+  caveats: Caveat[];
+}
+
 /** All questions about access together get the time slices of one caller. */
-const ACCOUNT = "operation: access";
+export const ACCOUNT = "operation: access";
 const GENERATIONS_PER_QUERY = 200;
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -68,12 +76,19 @@ export async function accessAt(
   generation: Generation | undefined,
   { tool, inactive, ...query }: AccessQuestion,
   time: string | null,
-): Promise<AccessRow[]> {
+): Promise<Listing<AccessRow>> {
   const at = time === null ? Date.now() : Date.parse(time);
   const tracker = await loadTracker(control.db, generation?.seq ?? 0, time);
-  const callers = resolveQueriedCallers(control, tracker, query, await readQueriedKeys(control, query), at);
+  const record = await readQueriedSubject(control, query);
+  const when = time === null ? "now" : at;
+  const callers = resolveQueriedCallers(control, tracker, query, record, when);
   const rows = await runInSlices(ACCOUNT, tracker.update(at, { ...callers, tool, inactive }));
-  return sortedByTool([...rows.values()].flat());
+  const caveats =
+    record &&
+    (callers.memberships?.length
+      ? groupCaveats(record, when)
+      : [{ about: "caller" as const, message: whyNoActor(record, when) }]);
+  return { rows: sortedByTool([...rows.values()].flat()), caveats: caveats ?? [] };
 }
 
 /** Returns a function that gives the changes from the generation that it last reached, at first `seq`, up to a later one. */
@@ -98,11 +113,11 @@ interface Moment {
   at: number;
   /** The same tracker each time, brought up to this moment. It must be updated before the next one is asked for. */
   tracker: AccessTracker;
-  /** Whether a key or a Project has changed, so that the query may describe other callers than before. */
+  /** Whether a key, a person's groups, an Issuer or a Project has changed, so that the query may describe other callers than before. */
   mayChangeCallers: boolean;
 }
 
-/** The start of the period, and every moment in it when access could change: a generation, a hold, a key or an expiry. */
+/** The start of the period, and every moment in it when access could change: a generation, a hold, the subject or an expiry. */
 async function* momentsOfChange(
   control: Control,
   subject: string | undefined,
@@ -123,11 +138,11 @@ async function* momentsOfChange(
   for (let at = since; at < until; at = Math.min(events[next]?.time ?? until, tracker.nextExpiry())) {
     let mayChangeCallers = at === since;
     for (let event = events[next]; event && event.time <= at; event = events[++next]) {
-      if (event.kind === "key") mayChangeCallers = true;
+      if (event.kind === "subject") mayChangeCallers = true;
       else if (event.kind === "generation") {
         const changes = await changesThrough(event.seq);
         await runInSlices(ACCOUNT, applyAll(tracker, changes));
-        mayChangeCallers ||= changes.some(({ kind }) => kind === "Project");
+        mayChangeCallers ||= changes.some(({ kind }) => kind === "Project" || kind === "Issuer");
       } else tracker.countHold(event.target, event.kind === "held" ? 1 : -1);
     }
     yield { at, tracker, mayChangeCallers };
@@ -167,10 +182,9 @@ function* recordRows(
 export async function accessDuring(
   control: Control,
   { tool, inactive, ...query }: AccessQuestion,
-  since: number,
-  until: number,
-): Promise<AccessSpan[]> {
-  const keys = await readQueriedKeys(control, query);
+  { since, until }: { since: number; until: number },
+): Promise<Listing<AccessSpan>> {
+  const record = await readQueriedSubject(control, query);
   const spans: Spans = { all: [], open: new Map() };
   let callers: QueriedCallers | undefined;
   let inputError: Fault | undefined;
@@ -183,7 +197,7 @@ export async function accessDuring(
   )) {
     const before = callers;
     try {
-      if (mayChangeCallers) callers = resolveQueriedCallers(control, tracker, query, keys, at);
+      if (mayChangeCallers) callers = resolveQueriedCallers(control, tracker, query, record, at);
       wasEverValid ||= callers !== undefined;
     } catch (error) {
       // A Project or a role may have existed for only part of the period, so the query is an error only if it was
@@ -197,7 +211,7 @@ export async function accessDuring(
     await runInSlices(ACCOUNT, recordRows(spans, rows, iso(at), iso(until)));
   }
   if (inputError && !wasEverValid) throw inputError;
-  return sortedByTool(spans.all);
+  return { rows: sortedByTool(spans.all), caveats: record ? periodCaveats(record) : [] };
 }
 
 export function parseEpoch(time: string): number {

@@ -1,11 +1,12 @@
 import Type from "typebox";
 import { Fault } from "../../core/fault.ts";
+import { TOOL_SPELLINGS } from "../../core/policy/tool-names.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { readCallCounts } from "../../io/postgres/tables/call-counts.ts";
 import { countUnsealed } from "../../io/postgres/tables/chain.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
 import { defineOperation } from "../operations/define.ts";
-import { Principal, Reason, Time, textLine } from "../operations/fields.ts";
+import { Reason, Time, textLine } from "../operations/fields.ts";
 import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { requireManagedRun } from "../runs/finish.ts";
 import { ChainBreakSchema } from "./breaks.ts";
@@ -13,7 +14,7 @@ import { ExportedEventSchema, exportPage, exportRange } from "./export.ts";
 import { formatLink, LINK_PATTERN, parseLink } from "./links.ts";
 import { pruneTrail } from "./prune.ts";
 import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
-import { requireReceipt, toReceipt } from "./receipts.ts";
+import { recordedToolsNamed, requireReceipt, toReceipt } from "./receipts.ts";
 import { resolveUnresolvedCall, resolveUnresolvedCalls } from "./resolve.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
@@ -25,10 +26,10 @@ const link = (description: string): Type.TString => Type.String({ pattern: LINK_
 const Checkpoint = orNull(link("Where the chain starts, once it has been pruned."));
 
 const CALL_FILTER = {
-  subject: Type.Optional(Principal),
+  subject: Type.Optional(textLine(256, "The calls of its runs and their children count too.")),
   run: Type.Optional(RunId),
   connector: Type.Optional(textLine(63)),
-  tool: Type.Optional(textLine(200, "TOOL or CONNECTOR.TOOL.")),
+  tool: Type.Optional(textLine(200, TOOL_SPELLINGS)),
   key: Type.Optional(
     Type.String({
       pattern: "^[0-9a-f]{12}$",
@@ -54,9 +55,10 @@ const callsList = defineOperation({
     ...ROW_PAGING,
   }),
   output: closedObject({ calls: Type.Array(ReceiptSchema), next: NextCursor }),
-  async run({ control }, filter) {
+  async run({ control }, { tool, ...filter }) {
+    const tools = await recordedToolsNamed(control, tool);
     const { rows, next } = await paginateRows(filter, (range) =>
-      readReceipts(control.db, { ...filter, ...range }),
+      readReceipts(control.db, { ...filter, tools, ...range }),
     );
     return { calls: rows.map(toReceipt), next };
   },
@@ -133,8 +135,9 @@ const callsAbandon = defineOperation({
       return { abandoned: [receipt.invocationId] };
     }
     if (filter.run !== undefined) await requireManagedRun(control.db, actor, filter.run);
+    const tools = await recordedToolsNamed(control, filter.tool);
     const abandoned = await audited(
-      (tx) => resolveUnresolvedCalls(tx, actor.subject, filter, resolution),
+      (tx) => resolveUnresolvedCalls(tx, actor.subject, { ...filter, tools }, resolution),
       ({ length }) => ({ calls: length }),
     );
     return { abandoned };

@@ -4,6 +4,7 @@ import { type ChainLink, findSealBefore, readChain } from "../../io/postgres/tab
 import {
   deleteOldRuns,
   deletePrunedApprovals,
+  deletePrunedSeenGroups,
   firstEventSince,
   oldestOpenCall,
   pruneBatch,
@@ -52,6 +53,7 @@ async function removePrefix(db: Database, through: ChainLink): Promise<number> {
 /** Deletes the runs and approvals that ended before the oldest remaining event. */
 async function removeLeftovers(db: Queryable): Promise<void> {
   await deletePrunedApprovals(db);
+  await deletePrunedSeenGroups(db);
   while ((await deleteOldRuns(db)) > 0);
 }
 

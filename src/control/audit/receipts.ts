@@ -1,9 +1,11 @@
 import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
 import { parseJson } from "../../core/json-text.ts";
+import { findTools, nameOfTool, splitToolName } from "../../core/policy/tool-names.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
+import { type CallFilter, readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
+import type { Control } from "../control.ts";
 import type { CallRecord, OutcomeRecord, ProviderRecord, Receipt, RunRecord } from "./receipt-format.ts";
 
 const NO_OUTCOME =
@@ -79,6 +81,19 @@ export async function requireReceipt(db: Queryable, invocationId: string): Promi
   throw new Fault(
     "not_found",
     `No call has the id ${quoted(invocationId)}.`,
-    "`toolgrant calls list` shows the ids.",
+    "Look for it in the list of calls. It may have been pruned.",
   );
+}
+
+/**
+ * The tools that a person's filter may mean. Receipts outlast Reviews, and a tool's own name may look like a qualified one,
+ * so every reading counts.
+ */
+export async function recordedToolsNamed(
+  { states }: Control,
+  typed: string | undefined,
+): Promise<CallFilter["tools"]> {
+  if (typed === undefined) return undefined;
+  const reviewed = findTools((await states.current()).policy, typed);
+  return [{ tool: typed }, ...[splitToolName(typed) ?? []].flat(), ...reviewed.map(nameOfTool)];
 }

@@ -53,6 +53,11 @@ export function keyActor(
   return { subject, groups, admin: admin || hasAdminGroup(settings, groups), keyId: id };
 }
 
+/** The actor whom an Issuer has vouched for. */
+export function issuerActor(settings: Settings, claimant: Omit<Actor, "admin" | "keyId" | "run">): Actor {
+  return { ...claimant, admin: hasAdminGroup(settings, claimant.groups), keyId: undefined };
+}
+
 function userName(): string {
   try {
     return userInfo().username;

@@ -7,6 +7,7 @@ import { activeKeysByHash } from "../../io/postgres/tables/keys.ts";
 import type { Control } from "../control.ts";
 import { type Actor, keyActor } from "./actor.ts";
 import { consoleSessionActor } from "./console-sessions.ts";
+import { createGroupRecorder } from "./group-recorder.ts";
 import type { VerifyJwt } from "./jwt.ts";
 import { runActorsByTokenHash } from "./run-actor.ts";
 import { hashToken, isApiKey, isRunToken } from "./tokens.ts";
@@ -29,6 +30,8 @@ export interface Authenticator {
   confirm(actor: Actor): Promise<boolean>;
   /** Drops an actor from the cache. Call it when the actor's token has been found expired or revoked. */
   forget(actor: Actor): void;
+  /** Waits until the groups of those who were identified have been recorded. Call it before closing the database. */
+  flush(): Promise<void>;
 }
 
 /** How a token arrived. A cookie's value must not work as a bearer token, nor the other way round. */
@@ -66,9 +69,14 @@ export function createAuthenticator(control: Control, log: Log): Authenticator {
     ),
   );
 
-  function verify(carrier: Carrier, token: string, resource?: string): Promise<Actor | undefined> {
+  const groups = createGroupRecorder(control.db, log);
+
+  async function verify(carrier: Carrier, token: string, resource?: string): Promise<Actor | undefined> {
     const verifier = verifiers.find((one) => one.carrier === carrier && one.recognises(token));
-    return verifier ? verifier.verify(token, resource) : Promise.resolve(undefined);
+    const actor = await verifier?.verify(token, resource);
+    // A run has the groups of its start, which say nothing about its dispatcher's today.
+    if (actor?.issuer !== undefined && actor.run === undefined) groups.note(actor);
+    return actor;
   }
 
   return {
@@ -82,6 +90,7 @@ export function createAuthenticator(control: Control, log: Log): Authenticator {
       return isValid;
     },
     forget: cache.forget,
+    flush: groups.flush,
   };
 }
 

@@ -16,7 +16,7 @@ import {
   readConsoleSession,
 } from "../../io/postgres/tables/console-sessions.ts";
 import type { Control } from "../control.ts";
-import { type Actor, hasAdminGroup, keyActor } from "./actor.ts";
+import { type Actor, issuerActor, keyActor } from "./actor.ts";
 import { limitPerCaller } from "./limiter.ts";
 import { hashToken } from "./tokens.ts";
 
@@ -55,13 +55,11 @@ async function signInActor(
 ): Promise<Actor | string> {
   const claimant = claimantUnder((await control.states.current()).policy, signIn);
   if (typeof claimant === "string") return claimant;
-  return {
+  return issuerActor(control.settings, {
     ...claimant,
-    admin: hasAdminGroup(control.settings, claimant.groups),
-    keyId: undefined,
     isValidUnder: (policy) =>
       Date.now() < expiresAt && isDeepStrictEqual(claimantUnder(policy, signIn), claimant),
-  };
+  });
 }
 
 export async function signedInPerson(control: Control, signIn: IssuerSignIn): Promise<Actor> {

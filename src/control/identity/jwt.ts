@@ -9,7 +9,7 @@ import type { Log } from "../../io/log.ts";
 import { createIssuerKeys, type IssuerKeys } from "../../io/oidc/keys.ts";
 import { claimedIssuer, type VerifiedJwt, verifyJwt } from "../../io/oidc/verify.ts";
 import type { Control } from "../control.ts";
-import { type Actor, hasAdminGroup } from "./actor.ts";
+import { type Actor, issuerActor } from "./actor.ts";
 import { hashToken } from "./tokens.ts";
 
 const MAX_LOGGED_PER_MINUTE = 30;
@@ -59,12 +59,10 @@ export function createVerifyJwt({ fetch, states, settings }: Control, log: Log):
     const isSameUnder = memoize((other: Policy) =>
       isDeepStrictEqual(callerFromClaims(other, claims, resource), claimant),
     );
-    return {
+    return issuerActor(settings, {
       ...claimant,
-      admin: hasAdminGroup(settings, claimant.groups),
-      keyId: undefined,
       isValidUnder: (other) => Date.now() < expiresAt && isSameUnder(other),
-    };
+    });
   }
 
   /** Keys are fetched only from the url of an Issuer, never from anywhere that a token names. */

@@ -1,15 +1,22 @@
 // `toolgrant access`: who may call what.
 import { sortedBy } from "../collections.ts";
-import type { Audience } from "../policy/audience.ts";
+import { type Audience, filterReaching } from "../policy/audience.ts";
 import { issuerOfName } from "../policy/claims.ts";
 import { audiencesOverlap } from "../policy/compare-audiences.ts";
 import { describeApprovalAndRate, describeRule } from "../policy/describe.ts";
 import { mayStartRun } from "../policy/projects.ts";
-import type { Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
-import { toolSpellings } from "../policy/tool-names.ts";
+import type { Caller, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
+import { findTools } from "../policy/tool-names.ts";
 import type { AccessRow, PermitSummary } from "./access-format.ts";
 import { findHoldOnAccess, findHoldOnSubject } from "./holds.ts";
 import { describeProviders } from "./providers.ts";
+
+/** What one key or token of a subject carries. */
+export interface Membership {
+  groups: readonly string[];
+  /** An administrator may start any run. */
+  admin?: boolean | undefined;
+}
 
 export interface AccessQuery {
   /** Hold targets, such as `grant/payments`. */
@@ -18,38 +25,75 @@ export interface AccessQuery {
   at: number;
   /** In any of its spellings. */
   tool?: string | undefined;
-  /** List only what this subject may call, as a member of `groups` and no others. */
+  /** List only what this subject may call. Without `memberships` it is in no group. */
   subject?: string | undefined;
-  /** Without `subject`: list only what any member of these groups may call. */
-  groups?: readonly string[] | undefined;
+  /** List only what a caller with one of these may call. If there is none, that is nothing. */
+  memberships?: readonly Membership[] | undefined;
   /** List only what runs in this audience may call. */
   runs?: Audience | undefined;
-  /** The subject is an administrator, who may start any run. */
-  admin?: boolean | undefined;
   /** Also list what is held, expired or disabled, and flag it. */
   inactive?: boolean | undefined;
 }
 
+/** One tool of one Grant. */
+interface GrantedTool extends Pick<Permit, "grant"> {
+  tool: ToolPolicy;
+  permit: Permit;
+}
+
+function grantedTools({ connectors }: Policy, typed: string | undefined): GrantedTool[] {
+  const tools =
+    typed === undefined
+      ? [...connectors.values()].flatMap((connector) => [...connector.tools.values()])
+      : findTools({ connectors }, typed);
+  return sortedBy(tools, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
+    tool.permits.map((permit) => ({ tool, permit, grant: permit.grant })),
+  );
+}
+
+function accessRows(
+  policy: Policy,
+  granted: readonly GrantedTool[],
+  holds: ReadonlySet<string>,
+  query: AccessQuery,
+): AccessRow[] {
+  const { subject } = query;
+  const isAsked = audienceMatcher(policy, query);
+  const heldSubject =
+    subject !== undefined && findHoldOnSubject(holds, subject) ? { subjects: [subject] } : undefined;
+  return granted.flatMap(({ tool, permit, grant }): AccessRow[] => {
+    if (!isAsked(grant.spec.to)) return [];
+    // A hold on the subject stops nobody else in the Grant's audience, so the row is then about the subject alone.
+    const { everyone: _, ...named } = grant.spec.to;
+    const who = heldSubject ? { ...named, ...heldSubject } : withoutHeldSubjects(grant.spec.to, holds);
+    const held = findHoldOnAccess(holds, tool, permit, who) !== undefined;
+    const inactive = whyInactive(tool, permit, query.at) ?? (held ? "held" : undefined);
+    if (inactive !== undefined && !query.inactive) return [];
+    return [{ ...toolFields(tool), who, ...summarisePermit(permit, tool), ...(inactive && { inactive }) }];
+  });
+}
+
 /** Who may call what: one row for each Grant and tool. */
 export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
-  const holds = new Set(query.holds);
-  const asked = { ...queriedAudience(query), ...query.runs };
-  const tools = [...policy.connectors.values()].flatMap((connector) => [...connector.tools.values()]);
-  const named = tools.filter((tool) => query.tool === undefined || toolSpellings(tool).includes(query.tool));
+  return accessRows(policy, grantedTools(policy, query.tool), new Set(query.holds), query);
+}
 
-  return sortedBy(named, (tool) => `${tool.connector.name} ${tool.name}`).flatMap((tool) =>
-    tool.permits.flatMap((permit): AccessRow[] => {
-      const { to } = permit.grant.spec;
-      if (!audiencesOverlap(to, { project: to.project, ...asked }) || !canStartRun(policy, to, query))
-        return [];
-      const who = withoutHeldSubjects(to, holds);
-      const held =
-        findHoldOnAccess(holds, tool, permit, query.subject === undefined ? who : asked) !== undefined;
-      const inactive = whyInactive(tool, permit, query.at) ?? (held ? "held" : undefined);
-      if (inactive !== undefined && !query.inactive) return [];
-      return [{ ...toolFields(tool), who, ...summarisePermit(permit, tool), ...(inactive && { inactive }) }];
-    }),
-  );
+/**
+ * Returns a function that gives what `listAccess` would for one subject. It looks only at the Grants that reach the
+ * subject and at those for runs, so it suits asking about everybody in turn.
+ */
+export function subjectAccessLister(
+  policy: Policy,
+  query: AccessQuery,
+): (subject: string, memberships: readonly Membership[]) => AccessRow[] {
+  const holds = new Set(query.holds);
+  const all = grantedTools(policy, query.tool).map((granted, position) => ({ ...granted, position }));
+  const forRuns = all.filter(({ grant }) => grant.spec.to.project !== undefined);
+  return (subject, memberships) => {
+    const reaching = filterReaching(all, { subject, groups: memberships.flatMap(({ groups }) => groups) });
+    const candidates = [...reaching, ...forRuns].sort((a, b) => a.position - b.position);
+    return accessRows(policy, candidates, holds, { ...query, subject, memberships });
+  };
 }
 
 export function toolFields(tool: ToolPolicy): Pick<AccessRow, "connector" | "tool" | "effect"> {
@@ -69,19 +113,38 @@ export function summarisePermit({ grant, rules }: Permit, tool: ToolPolicy): Per
   };
 }
 
-function queriedAudience({ subject, groups }: AccessQuery): Audience {
-  if (subject !== undefined) return { subjects: [subject], groups: [...(groups ?? [])] };
-  return groups === undefined ? {} : { subjects: [], groups: [...groups] };
+/** Returns a function that says whether a Grant's audience has a caller that the query asks about. */
+function audienceMatcher(
+  policy: Policy,
+  { subject, memberships, runs }: AccessQuery,
+): (to: Audience) => boolean {
+  const overlaps = (to: Audience, people: Audience): boolean =>
+    audiencesOverlap(to, { project: to.project, ...people, ...runs });
+  if ((subject ?? memberships) === undefined) return (to) => overlaps(to, {});
+  const subjects = subject === undefined ? [] : [subject];
+  const callers = (memberships ?? [{ groups: [] }]).map(({ groups, admin }) => ({
+    subject: subject ?? "",
+    groups: [...groups],
+    admin,
+    issuer: issuerOfName(subject ?? groups[0] ?? ""),
+  }));
+  return (to) =>
+    callers.some(
+      (caller) => overlaps(to, { subjects, groups: caller.groups }) && canStartRun(policy, to, caller, runs),
+    );
 }
 
 /** A Grant to runs counts as a person's access only if that person may start such a run. */
-function canStartRun({ projects }: Policy, { project, roles = [] }: Audience, query: AccessQuery): boolean {
-  if (project === undefined || query.admin || (query.subject ?? query.groups) === undefined) return true;
-  const { subject = "", groups = [] } = query;
-  const caller = { subject, groups, issuer: issuerOfName(subject || (groups[0] ?? "")) };
+function canStartRun(
+  { projects }: Policy,
+  { project, roles = [] }: Audience,
+  caller: Caller,
+  asked: Audience | undefined,
+): boolean {
+  if (project === undefined || caller.admin) return true;
   return roles.some((name) => {
     const role = projects.get(project)?.spec.roles[name];
-    return role !== undefined && (query.runs?.roles?.includes(name) ?? true) && mayStartRun(role, caller);
+    return role !== undefined && (asked?.roles?.includes(name) ?? true) && mayStartRun(role, caller);
   });
 }
 

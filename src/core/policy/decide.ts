@@ -38,6 +38,7 @@ export function decide(
   for (const manifests of new Set([policy, frozen])) {
     for (const caller of lineageOf(question.caller).slice(manifests === policy ? 1 : 0)) {
       const other = decideUnder(snapshot, manifests, { ...question, caller });
+      if (other.kind === "refused") return { ...other, under: { policy: manifests, caller } };
       if (other.kind !== "allowed") return other;
       alsoBy.push(other.permit);
       tool = other.tool;

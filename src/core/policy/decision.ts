@@ -1,6 +1,6 @@
 // What `decide` is asked, and what it answers.
 import type { JsonObject } from "../json.ts";
-import type { Caller, Permit, ToolPolicy } from "./snapshot.ts";
+import type { Caller, Permit, Policy, ToolPolicy } from "./snapshot.ts";
 
 export type RefusalCode =
   | "not_granted"
@@ -48,9 +48,16 @@ export type Decision =
   | { kind: "allowed"; tool: ToolPolicy; permit: Permit; alsoBy?: Permit[] }
   /**
    * `permit` is the one that came closest to allowing the call. It and `tool` go in the receipt, and are never
-   * shown to the caller.
+   * shown to the caller. `under` is set if a run's call was refused only for a run above it, or only by its frozen
+   * manifests: it has that caller and those manifests.
    */
-  | { kind: "refused"; refusal: Refusal; tool?: ToolPolicy; permit?: Permit };
+  | {
+      kind: "refused";
+      refusal: Refusal;
+      tool?: ToolPolicy;
+      permit?: Permit;
+      under?: { policy: Policy; caller: Caller };
+    };
 
 /** The answer for a call whose arguments are only partly known: it is sure to be refused, or it is `possible`. */
 export type PartialDecision =

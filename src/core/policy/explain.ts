@@ -4,6 +4,7 @@ import type { Decision, Question } from "./decision.ts";
 import { describeApprovalAndRate, describeAudience, describeRule } from "./describe.ts";
 import type { Explanation } from "./format.ts";
 import { holdTarget, isGrantHeld } from "./holds.ts";
+import type { PartialArguments } from "./partial-arguments.ts";
 import { brokenRuleReason, decisionReason } from "./reason.ts";
 import type { Permit, Snapshot } from "./snapshot.ts";
 
@@ -13,7 +14,8 @@ function explainGrant(
   snapshot: Snapshot,
   permit: Permit,
   question: Question,
-  decision: Decision,
+  code: string | undefined,
+  partial: PartialArguments | undefined,
 ): GrantVerdict {
   const { metadata, spec } = permit.grant;
   const audience = `It is for ${describeAudience(spec.to)}`;
@@ -22,13 +24,10 @@ function explainGrant(
     return { verdict: "expired", reason: `It expired at ${new Date(permit.expiresAt).toISOString()}.` };
   if (isGrantHeld(snapshot.holds, permit))
     return { verdict: "held", reason: `There is a hold on "${holdTarget.grant(metadata.name)}".` };
-  const broken = brokenRuleReason(permit, question);
+  const broken = brokenRuleReason(permit, question, partial);
   if (broken !== undefined) return { verdict: "rule_broken", reason: broken };
-  if (decision.kind === "refused")
-    return {
-      verdict: "blocked",
-      reason: `${audience}, but the call is refused as ${decision.refusal.code}.`,
-    };
+  if (code !== undefined)
+    return { verdict: "blocked", reason: `${audience}, but the call is refused as ${code}.` };
   const rules = [
     ...permit.rules.map(({ path, rule }) => describeRule(path, rule)),
     ...describeApprovalAndRate(permit.grant),
@@ -36,16 +35,42 @@ function explainGrant(
   return { verdict: "allows", reason: rules === "" ? `${audience}.` : `${audience}, when ${rules}.` };
 }
 
-/** What `decide` answers, and for each Grant of the tool, why it does or does not allow the call. */
-export function explain(snapshot: Snapshot, question: Question): Explanation {
-  const decision = decide(snapshot, question);
+/** A refusal that does not come from `decide`, such as for a revoked key or a spent rate. */
+export interface Obstacle {
+  code: string;
+  message: string;
+}
+
+/** Like `decide`. If only some arguments are known, a call that is not sure to be refused counts as allowed. */
+export function decideAsKnown(snapshot: Snapshot, question: Question, partial?: PartialArguments): Decision {
+  if (partial === undefined) return decide(snapshot, question);
+  const { arguments: _, ...call } = question;
+  const known = decide(snapshot, call, partial);
+  if (known.kind === "refused") return known;
+  const listed = decide(snapshot, call);
+  return listed.kind === "allowed" ? { ...listed, permit: known.candidates[0] ?? listed.permit } : listed;
+}
+
+/**
+ * What `decide` answers, unless an obstacle overrules it, and for each Grant of the tool, why it does or does not allow the
+ * call. With `partial`, the question's arguments must be its values.
+ */
+export function explain(
+  snapshot: Snapshot,
+  question: Question,
+  { partial, obstacle }: { partial?: PartialArguments | undefined; obstacle?: Obstacle | undefined } = {},
+): Explanation {
+  const decision = decideAsKnown(snapshot, question, partial);
+  const code = obstacle?.code ?? (decision.kind === "refused" ? decision.refusal.code : undefined);
+  // A run's decision may name the tool as it was frozen, but the Grants to list are today's.
+  const tool = snapshot.policy.connectors.get(question.connector)?.tools.get(question.tool);
   return {
-    allowed: decision.kind === "allowed",
-    ...(decision.kind === "refused" && { code: decision.refusal.code }),
-    message: decisionReason(snapshot, question, decision),
-    grants: (decision.tool?.permits ?? []).map((permit) => ({
+    allowed: code === undefined,
+    ...(code !== undefined && { code }),
+    message: obstacle?.message ?? decisionReason(snapshot, question, decision, partial),
+    grants: (tool?.permits ?? []).map((permit) => ({
       name: permit.grant.metadata.name,
-      ...explainGrant(snapshot, permit, question, decision),
+      ...explainGrant(snapshot, permit, question, code, partial),
     })),
   };
 }

@@ -1,4 +1,4 @@
-// Explains a decision to an operator, in `explain` and in a failed Test. Unlike a refusal, these sentences name
+// Explains a decision to an operator, in `explain`, a receipt and a failed Test. Unlike a refusal, these sentences name
 // Grants and holds.
 
 import { quoted } from "../text/escape.ts";
@@ -7,9 +7,10 @@ import { firstBrokenRule } from "./argument-rules.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeApprovalAndRate, describeRule } from "./describe.ts";
 import { findRevokingHold, holdTarget } from "./holds.ts";
-import { roleOfRun } from "./projects.ts";
+import type { PartialArguments } from "./partial-arguments.ts";
+import { isInProject, roleOfRun } from "./projects.ts";
 import { providerUse } from "./providers.ts";
-import type { Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
+import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 
 export function unreviewedReason(
   { connectors }: Policy,
@@ -33,21 +34,53 @@ function providerReason({ connector, name }: ToolPolicy, question: Question): st
   return use.access === "admin" ? `${needs}; an administrator passes, and is audited.` : `${needs}.`;
 }
 
-export function decisionReason(snapshot: Snapshot, question: Question, decision: Decision): string {
+/** Why no Grant was even considered for the caller. */
+function unreachedReason(policy: Policy, { permits }: ToolPolicy, { run }: Caller): string {
+  if (run && !isInProject(policy, run))
+    return `Project ${quoted(run.project)} no longer has the run's repository.`;
+  if (run?.role === "") return "A campaign starts runs, and calls no tool itself.";
+  if (run && !roleOfRun(policy, run)?.capabilities.includes("external_mcp"))
+    return `The role ${quoted(run.role)} lacks the capability external_mcp.`;
+  return permits.length === 0 ? "No Grant names this tool." : "No Grant of this tool reaches the caller.";
+}
+
+/** `partial` is what the decision was made with, if only some of the arguments are known. */
+export function decisionReason(
+  snapshot: Snapshot,
+  question: Question,
+  decision: Decision,
+  partial?: PartialArguments,
+): string {
+  if (decision.kind === "allowed" || decision.under === undefined)
+    return reasonUnder(snapshot, question, decision, partial);
+  const { policy, caller } = decision.under;
+  const isFrozen = policy !== snapshot.policy;
+  const context = [
+    caller !== question.caller &&
+      `A child run may call only what the runs above it may, and run ${caller.run?.id} (${quoted(caller.run?.role ?? "")}) may not.`,
+    isFrozen &&
+      "A run keeps the manifests of its start, and those frozen manifests refuse this. A new run gets today's.",
+  ].filter(Boolean);
+  // Frozen manifests have only what the run's Project was granted, so a tool that they lack may well have been reviewed.
+  const frozenReason =
+    decision.permit === undefined
+      ? "No Grant gave it this tool then."
+      : decision.refusal.code === "tool_changed" && "The tool or its server has changed since then.";
+  return [
+    ...context,
+    (isFrozen && frozenReason) || reasonUnder({ ...snapshot, policy }, { ...question, caller }, decision),
+  ].join(" ");
+}
+
+function reasonUnder(
+  snapshot: Snapshot,
+  question: Question,
+  decision: Decision,
+  partial?: PartialArguments,
+): string {
   const { tool, permit } = decision;
   if (tool === undefined) return unreviewedReason(snapshot.policy, question);
-  const { run } = question.caller;
-  if (
-    permit === undefined &&
-    run &&
-    !roleOfRun(snapshot.policy, run)?.capabilities.includes("external_mcp")
-  ) {
-    return `The role ${quoted(run.role)} lacks the capability external_mcp.`;
-  }
-  if (permit === undefined)
-    return tool.permits.length === 0
-      ? "No Grant names this tool."
-      : "No Grant of this tool reaches the caller.";
+  if (permit === undefined) return unreachedReason(snapshot.policy, tool, question.caller);
   const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
   const providerNote = providerReason(tool, question);
   if (decision.kind === "allowed") {
@@ -55,35 +88,37 @@ export function decisionReason(snapshot: Snapshot, question: Question, decision:
     return providerNote === undefined ? `${allows}.` : `${allows}. ${providerNote}`;
   }
 
-  const connector = tool.connector.name;
+  const { name: connector, manifest } = tool.connector;
   switch (decision.refusal.code) {
     case "not_granted":
       return `${grant} expired at ${new Date(permit.expiresAt).toISOString()}.`;
     case "revoked":
       return `There is a hold on ${quoted(findRevokingHold(snapshot, tool, question.caller) ?? holdTarget.grant(permit.grant.metadata.name))}.`;
     case "connector_disabled":
-      if (tool.connector.manifest.spec.terms?.unmet)
-        return `Connector "${connector}" is blocked by a prerequisite: see "toolgrant catalog".`;
-      return tool.connector.manifest.spec.enabled
+      if (manifest.spec.terms?.unmet)
+        return `Connector "${connector}" is blocked by a prerequisite. ${manifest.spec.terms.unmet.join(" ")}`;
+      return manifest.spec.enabled
         ? `There is a hold on "${holdTarget.connector(connector)}".`
         : `Connector "${connector}" does not say "enabled: true".`;
     case "tool_changed":
-      return `The tool changed upstream and is quarantined. Run "toolgrant review ${connector}".`;
+      return `The tool changed upstream, and is quarantined until "${connector}" is reviewed again.`;
     case "not_verified":
       return "No discovery has confirmed the tool's reviewed digest yet.";
     case "provider_denied":
-      return (
-        providerNote ?? "The run's parent may not use this provider, or the run could not when it started."
-      );
+      return providerNote ?? "The caller may not use this provider.";
     case "argument_not_allowed":
-      return `${grant} comes closest. ${brokenRuleReason(permit, question)}`;
+      return `${grant} comes closest. ${brokenRuleReason(permit, question, partial)}`;
     default:
       return decision.refusal.message;
   }
 }
 
-export function brokenRuleReason(permit: Permit, { arguments: args, caller }: Question): string | undefined {
-  const broken = args && firstBrokenRule(permit, args, caller);
+export function brokenRuleReason(
+  permit: Permit,
+  { arguments: args, caller }: Question,
+  partial?: PartialArguments,
+): string | undefined {
+  const broken = args && firstBrokenRule(permit, args, caller, partial);
   if (broken === undefined) return undefined;
   return `The argument ${quoted(broken.path)} ${broken.problem}, and the rule is: ${describeRule(broken.path, broken.rule)}.`;
 }

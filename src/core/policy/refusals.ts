@@ -1,6 +1,7 @@
 // The refusals that `decide` gives the model. No message names a Grant, repeats an argument's value, or gets longer
 // as the policy grows.
 import { quoted } from "../text/escape.ts";
+import { shortened } from "../text/format.ts";
 import type { BrokenRule } from "./argument-rules.ts";
 import type { Scalar } from "./conditions/condition.ts";
 import type { Refusal } from "./decision.ts";
@@ -80,11 +81,7 @@ function describeAllowed({ path, rule }: BrokenRule, caller: Caller): string {
       .map((one) => (isTextWithVariables(one) ? (fillVariables(one, caller) ?? one) : one));
     return values.length > MAX_LISTED_VALUES ? [...first, "…"] : first;
   };
-  const text = describeRule(path, rule, shortenList);
-  // The cut must not split a surrogate pair.
-  return text.length > MAX_RULE_TEXT_LENGTH
-    ? `${text.slice(0, MAX_RULE_TEXT_LENGTH).replace(/\p{Cs}$/u, "")}…`
-    : text;
+  return shortened(describeRule(path, rule, shortenList), MAX_RULE_TEXT_LENGTH);
 }
 
 /**

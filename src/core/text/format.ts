@@ -16,6 +16,11 @@ export function truncatedList(entries: readonly string[], max: number): string {
   return entries.slice(0, max).join(", ") + (entries.length > max ? ` and ${entries.length - max} more` : "");
 }
 
+/** The text, or its first `max` UTF-16 units and an ellipsis. The cut splits no surrogate pair. */
+export function shortened(text: string, max: number): string {
+  return text.length > max ? `${text.slice(0, max).replace(/\p{Cs}$/u, "")}…` : text;
+}
+
 /** Joins words as in `a, b or c`. */
 export function joinWithOr(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;

@@ -32,6 +32,7 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
   holds: { broker: READ, controller: READ_WRITE },
   keys: { broker: READ, controller: READ_WRITE },
   console_sessions: { controller: ALL },
+  seen_groups: { broker: READ_WRITE, controller: ALL },
 
   // A broker writes to these because it rediscovers a stale catalog and renews OAuth tokens by itself, and
   // such a discovery can confirm a new credential version.

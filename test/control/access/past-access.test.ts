@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { createAccessTracker } from "../../../src/control/access/access-tracker.ts";
-import { readQueriedKeys, resolveQueriedCallers } from "../../../src/control/access/caller-query.ts";
+import { readQueriedSubject, resolveQueriedCallers } from "../../../src/control/access/caller-query.ts";
 import { loadApplied } from "../../../src/control/state/applied.ts";
 import { sortedBy } from "../../../src/core/collections.ts";
 import { canonicalJson, digestOf } from "../../../src/core/digest.ts";
@@ -114,7 +114,13 @@ async function listedAfresh(control, holds, time) {
   const at = Date.parse(time);
   return async ({ tool, inactive, ...query }) => {
     if (query.project && !policy.projects.has(query.project)) return undefined;
-    const callers = resolveQueriedCallers(control, policy, query, await readQueriedKeys(control, query), at);
+    const callers = resolveQueriedCallers(
+      control,
+      policy,
+      query,
+      await readQueriedSubject(control, query),
+      at,
+    );
     return listAccess(policy, { ...callers, tool, inactive, holds: held, at });
   };
 }

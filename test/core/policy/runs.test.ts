@@ -87,7 +87,9 @@ test("of the Grants that allow a call, the one that asks least is used", () => {
 
 test("a Grant to runs is the access of those runs, and of whoever may start one", () => {
   const { policy } = granting({ project: "checkout", repository: "libs", stages: ["build"] });
-  const has = (query) => listAccess(policy, { holds: [], at: NOW, ...query }).length > 0;
+  const has = ({ groups, admin, ...query }) =>
+    listAccess(policy, { holds: [], at: NOW, memberships: groups && [{ groups, admin }], ...query }).length >
+    0;
   const runs = (described) => assumedRuns(policy, "checkout", described);
   const starter = { subject: "corp:ana", groups: ["corp:payments"] };
 

@@ -4,7 +4,7 @@ import { formatNumber } from "../../../core/text/format.ts";
 import type { InputOf, OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
 import { Filters } from "../../components/filters.tsx";
-import { qualifiedToolName } from "../../components/links.tsx";
+import { explainPath, qualifiedToolName } from "../../components/links.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
@@ -23,7 +23,8 @@ export const RECEIPT_COLUMNS = {
       <Timestamp at={at} />
     </Link>
   ),
-  Caller: ({ subject }: Receipt) => subject,
+  // A child run is a subject of its own, which alone tells a reader nothing.
+  Caller: ({ subject, parent, dispatcher }: Receipt) => (parent ? `${dispatcher}, by ${subject}` : subject),
   Tool: (receipt: Receipt) => (
     <Code>{[qualifiedToolName(receipt), receipt.actionId].filter(Boolean).join(" ")}</Code>
   ),
@@ -74,10 +75,15 @@ export function CallsPage(): ReactNode {
               alignRight={["Took"]}
               columns={{
                 ...RECEIPT_COLUMNS,
-                Outcome: ({ outcome, code, isError }) => (
+                Outcome: ({ invocationId, outcome, code, isError }) => (
                   <span className="row">
                     <Badge>{outcome}</Badge>
                     <small>{code ?? (isError && "tool error")}</small>
+                    {outcome === "denied" && (
+                      <Link href={explainPath(invocationId)}>
+                        <small>Explain</small>
+                      </Link>
+                    )}
                   </span>
                 ),
                 Grant: ({ grant }) => grant,

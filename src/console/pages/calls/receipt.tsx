@@ -1,39 +1,20 @@
 import type { ReactNode } from "react";
-import { useParams } from "wouter";
+import { Link, useParams } from "wouter";
 import { stringifyJson } from "../../../core/json-text.ts";
 import { formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CopyButton } from "../../components/copy-button.tsx";
-import { CallsLink, ConnectorLink, qualifiedToolName } from "../../components/links.tsx";
+import { CallsLink, ConnectorLink, explainPath, qualifiedToolName } from "../../components/links.tsx";
 import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
 import { QueryView } from "../../components/states.tsx";
-import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
+import { Code, CodeBlock } from "../../components/text.tsx";
 import { Timestamp } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
+import { RecordedArguments } from "./arguments.tsx";
 import { formatCallDuration, type Receipt } from "./list.tsx";
 import { ResolveButton } from "./unresolved.tsx";
 
 const optionalCode = (text: string | null | undefined): ReactNode => text && <Code>{text}</Code>;
-
-function ArgumentsCard({ arguments: kept, argumentNames, truncated, excerpts }: Receipt): ReactNode {
-  const notKept = argumentNames?.filter((name) => !Object.hasOwn(kept, name)) ?? [];
-  return (
-    <Card title="Arguments">
-      {Object.keys(kept).length > 0 ? (
-        <CodeBlock value={kept} />
-      ) : (
-        notKept.length === 0 && <p className="muted">None were kept.</p>
-      )}
-      {notKept.length > 0 && (
-        <p className="muted">
-          Passed, and not kept: <EscapedText>{notKept.join(", ")}</EscapedText>.
-        </p>
-      )}
-      {truncated && <p className="muted">Some were too large to keep whole.</p>}
-      {excerpts && <CodeBlock value={excerpts} />}
-    </Card>
-  );
-}
 
 function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
   const { subject, connector, grant, run, resolution, resultBytes, sourceState } = receipt;
@@ -78,7 +59,9 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
           />
         </Card>
       </div>
-      <ArgumentsCard {...receipt} />
+      <Card title="Arguments">
+        <RecordedArguments {...receipt} />
+      </Card>
       {result && (
         <Card title={receipt.resultTruncated ? "How the result began" : "Result"}>
           <CodeBlock value={result} />
@@ -114,10 +97,16 @@ export function ReceiptPage(): ReactNode {
       description={<Code>{id}</Code>}
       badge={data && <Badge>{data.outcome}</Badge>}
       actions={
-        data?.needsDecision ? (
-          <ResolveButton receipt={data} variant="primary" />
-        ) : (
-          data && <CopyButton text={stringifyJson(data, 2)} label="Copy as JSON" />
+        data && (
+          <>
+            <CopyButton text={stringifyJson(data, 2)} label="Copy as JSON" />
+            {data.outcome === "denied" && (
+              <Link className="button primary" href={explainPath(id)}>
+                Explain
+              </Link>
+            )}
+            {data.needsDecision && <ResolveButton receipt={data} variant="primary" />}
+          </>
         )
       }
     >

@@ -9,10 +9,11 @@ import { CallsLink, qualifiedToolName } from "../../components/links.tsx";
 import { Page } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../components/table.tsx";
-import { CodeBlock } from "../../components/text.tsx";
+import { Timestamp } from "../../components/time.tsx";
 import { api } from "../../data/api.ts";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString } from "../../data/query-string.ts";
+import { RecordedArguments } from "./arguments.tsx";
 import { RECEIPT_COLUMNS, type Receipt } from "./list.tsx";
 
 export function ResolveButton({
@@ -36,7 +37,10 @@ export function ResolveButton({
       confirm="Record"
       run={run}
     >
-      <CodeBlock value={receipt.arguments} />
+      <p>
+        It was sent at <Timestamp at={receipt.at} />. Look upstream for what it did.
+      </p>
+      <RecordedArguments {...receipt} />
       <fieldset className="stack tight">
         <legend>What does the upstream show?</legend>
         <CheckField type="radio" name="as" value="happened" required label="It happened" />

@@ -322,3 +322,45 @@ begin
   exception when sqlstate 'TG000' then
   end;
 end $$;
+
+-- Questions ----------------------------------------------------------------------------------------
+
+-- The verdict that `admit_calls` would give one guarded call. What it spends is rolled back, and its locks are freed.
+create function preview_guard(expected_ms float8, guarded json, doubt_ms float8) returns text language plpgsql as $$
+declare
+  verdicts text[];
+  nothing text[] := '{null}';
+begin
+  verdicts := admit_calls(
+    expected_ms, array(select version from state_version), nothing, nothing, array[gen_random_uuid()], nothing,
+    nothing, nothing, nothing, '{0}', '', guarded, doubt_ms
+  );
+  raise sqlstate 'TG000';
+exception when sqlstate 'TG000' then
+  return verdicts[1];
+end $$;
+
+-- Each row is a span of time in which an Issuer's subject came with the same groups.
+create table seen_groups (
+  subject text,
+  groups text[] not null,
+  first_seen timestamptz default now(),
+  last_seen timestamptz not null default now(),
+  primary key (subject, first_seen)
+);
+
+-- The limited roles that exist get what `migrate --broker-role` and `--controller-role` would give them.
+do $$
+declare
+  writer regrole;
+begin
+  for writer in
+    select acl.grantee from pg_attribute, aclexplode(attacl) acl
+    where attrelid = 'events'::regclass and attname = 'subject' and acl.privilege_type = 'INSERT' and acl.grantee <> 0
+  loop
+    execute format('grant select, insert, update on seen_groups to %s', writer);
+    if has_table_privilege(writer::oid, 'events', 'delete') then
+      execute format('grant delete on seen_groups to %s', writer);
+    end if;
+  end loop;
+end $$;

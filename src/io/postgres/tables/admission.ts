@@ -1,6 +1,6 @@
 // The queries of the call path: admitting calls and settling their outcomes.
 import type { Queryable, SqlParameter } from "../database.ts";
-import { CALL_PATH_TIMEOUT } from "./rows.ts";
+import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
 import { IS_UNENDED } from "./runs.ts";
 
 /** A call's first event in the audit trail: its intent, or its refusal. */
@@ -130,6 +130,19 @@ export async function writeJournal(
     CALL_PATH_TIMEOUT,
   );
   return row?.verdicts ?? [];
+}
+
+/** The verdict that an intent with this guard would get now. Nothing is spent or written. */
+export async function previewGuard(
+  db: Queryable,
+  guard: CallGuard,
+  expected: ExpectedTime | undefined,
+): Promise<"admitted" | GuardVerdict> {
+  const rows = await db.query<{ verdict: "admitted" | GuardVerdict }>(
+    "select preview_guard($1, $2, $3) as verdict",
+    [expected?.time ?? null, JSON.stringify([{ item: 1, ...guard }]), expected?.doubt ?? 0],
+  );
+  return onlyRow(rows, "runs").verdict;
 }
 
 /** Throws if a call could not be recorded now. With `withEvent` it also finds out whether the trail can grow. */

@@ -153,11 +153,11 @@ export async function writeGeneration(
   return onlyRow(rows, "generations");
 }
 
-/** Something that may have changed access: a generation, a hold that began or ended, or one of a subject's keys. */
+/** Something that may have changed access: a generation, a hold that began or ended, or a subject's keys or groups. */
 export type AccessEvent = { time: number } & (
   | { kind: "generation"; seq: number }
   | { kind: "held" | "restored"; target: string }
-  | { kind: "key" }
+  | { kind: "subject" }
 );
 
 /** The events within a period, in order. Times are epoch milliseconds, rounded up so that each has happened by then. */
@@ -176,7 +176,8 @@ export async function readAccessEvents(
        select at, 'generation' as kind, seq, null as target from generations
        union all select at, 'held', null, target from held
        union all select ended_at, 'restored', null, target from held
-       union all select unnest(array[created_at, expires_at, revoked_at]), 'key', null, null from keys where subject = $3
+       union all select unnest(array[created_at, expires_at, revoked_at]), 'subject', null, null from keys where subject = $3
+       union all select unnest(array[first_seen, last_seen]), 'subject', null, null from seen_groups where subject = $3
      ) events
      where at > $1 and at < $2 order by at`,
     [since, until, subject ?? null],

@@ -36,8 +36,16 @@ export async function readKeys(db: Queryable): Promise<StoredKey[]> {
   return db.query(`select ${KEY_COLUMNS} from keys order by created_at, id`);
 }
 
-export async function readKeysOfSubject(db: Queryable, subject: string): Promise<StoredKey[]> {
-  return db.query(`select ${KEY_COLUMNS} from keys where subject = $1`, [subject]);
+/** The keys of one subject, or of all. Newest first. */
+export async function readKeysOfSubjects(db: Queryable, subject?: string): Promise<StoredKey[]> {
+  return db.query(
+    `select ${KEY_COLUMNS} from keys where $1::text is null or subject = $1 order by created_at desc, id`,
+    [subject ?? null],
+  );
+}
+
+export async function readKey(db: Queryable, id: string): Promise<StoredKey | undefined> {
+  return (await db.query<StoredKey>(`select ${KEY_COLUMNS} from keys where id = $1`, [id]))[0];
 }
 
 export async function activeKeysByHash(

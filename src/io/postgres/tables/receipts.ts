@@ -3,12 +3,13 @@ import { runsUnder } from "./runs.ts";
 
 export interface CallFilter {
   invocationId?: string;
+  /** The calls of its child runs match too, although each has a subject of its own. */
   subject?: string;
   /** A run or a campaign. Calls of the runs below it match too. */
   run?: string;
   connector?: string;
-  /** `TOOL` or `CONNECTOR.TOOL`. */
-  tool?: string;
+  /** A call of any of these matches. One with no Connector stands for the tools of that name in all. */
+  tools?: { connector?: string; tool: string }[] | undefined;
   /** The id of an API key. The runs that it started count too. */
   key?: string;
   grant?: string;
@@ -54,21 +55,23 @@ export const NEEDS_DECISION = "(o.blocks is not false or o.twin is not null)";
 /** The call `c` matches a `CallFilter`, whose `filterParameters` must be the query's first. */
 const MATCHES = `c.kind = 'call'
   and ($1::uuid is null or c.invocation = $1)
-  and ($2::text is null or c.subject = $2)
+  and ($2::text is null or c.subject = $2 or c.run = any (array(select id from runs where dispatcher = $2 and root <> id)))
   and ($3::text is null or c.run = any (array(${runsUnder("$3")})))
   and ($4::text is null or c.connector = $4)
-  and ($5::text is null or c.tool = $5 or (c.connector = $6 and c.tool = $7))
+  and ($5::text[] is null or (c.tool = any ($5) and (c.tool = any ($6::text[]) or c.connector || '/' || c.tool = any ($7::text[]))))
   and ($8::text is null or key_of_call(c.key_id, c.body) = $8)
   and ($9::text is null or c.grant_name = $9)
   and ($10::timestamptz is null or c.at >= $10)
   and ($11::timestamptz is null or c.at < $11)`;
 
 function filterParameters(filter: CallFilter): SqlParameter[] {
-  const { invocationId, subject, run, connector, tool, key, grant, since, until } = filter;
-  // A tool's own name may contain a dot, so `a.b` matches both the tool `a.b` and the tool `b` of the Connector
-  // `a`.
-  const [, ofConnector, ownName] = /^([^.]+)\.(.+)$/.exec(tool ?? "") ?? [];
-  return [invocationId, subject, run, connector, tool, ofConnector, ownName, key, grant, since, until].map(
+  const { invocationId, subject, run, connector, tools, key, grant, since, until } = filter;
+  const names = tools && [...new Set(tools.map(({ tool }) => tool))];
+  const ofAny = tools?.flatMap(({ connector, tool }) => (connector === undefined ? tool : []));
+  const ofOne = tools?.flatMap(({ connector, tool }) =>
+    connector === undefined ? [] : `${connector}/${tool}`,
+  );
+  return [invocationId, subject, run, connector, names, ofAny, ofOne, key, grant, since, until].map(
     (value) => value ?? null,
   );
 }
@@ -139,18 +142,6 @@ export async function recordResolutions(
     [...filterParameters(filter), outcome, by, body],
   );
   return rows.map(({ invocation }) => invocation).sort();
-}
-
-/** The tools for which each Grant has allowed a call since a time. */
-export async function readToolsUsedSince(
-  db: Queryable,
-  since: string,
-): Promise<{ grant: string; connector: string; tool: string }[]> {
-  return db.query(
-    `select distinct grant_name as grant, connector, tool from events
-     where kind = 'call' and outcome is null and at >= $1`,
-    [since],
-  );
 }
 
 /** The calls that wait for an operator's decision. */

@@ -1,4 +1,4 @@
-// The queries for pruning the audit trail, and the runs and approvals that go with it.
+// The queries for pruning the audit trail, and the runs, approvals and groups that go with it.
 
 import type { Queryable } from "../database.ts";
 import { NEEDS_DECISION } from "./receipts.ts";
@@ -104,4 +104,9 @@ export async function deleteOldRuns(db: Queryable): Promise<number> {
 /** Approvals hold a call's full arguments, so they must not outlast the pruned receipts. */
 export async function deletePrunedApprovals(db: Queryable): Promise<void> {
   await db.query(`delete from approvals where expires_at < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
+}
+
+/** Forgets the groups that were last seen before the oldest remaining event. */
+export async function deletePrunedSeenGroups(db: Queryable): Promise<void> {
+  await db.query(`delete from seen_groups where last_seen < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
 }

@@ -1,10 +1,10 @@
 // A call's guard is the part of its obligations that only the database can check, since all brokers share the
 // counts: budgets, rates, approvals, blocked runs and duplicate writes.
 import { hash } from "node:crypto";
-import type { Actor } from "../../control/identity/actor.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
 import type { Permit } from "../../core/policy/snapshot.ts";
 import type { CallGuard } from "../../io/postgres/tables/admission.ts";
+import type { Actor } from "../identity/actor.ts";
 import { blocksRun, type Obligations } from "./obligations.ts";
 
 /** Budgets are sent as SQL integers. No run makes this many calls. */

@@ -1,12 +1,12 @@
 // What the Grants and roles behind an allowed call require of it, beyond what `decide` can check.
-import type { LiveState } from "../../control/state/live.ts";
+
 import type { ConnectorLimits } from "../../core/manifest/limits.ts";
 import type { ProjectRole, ReviewedTool } from "../../core/manifest/manifest.ts";
 import { droppedUrlParametersOf } from "../../core/manifest/templates/constraints.ts";
-import type { Decision, Refusal } from "../../core/policy/decision.ts";
+import type { Decision } from "../../core/policy/decision.ts";
 import { lineageOf, roleOfRun } from "../../core/policy/projects.ts";
-import type { Permit } from "../../core/policy/snapshot.ts";
-import type { BrokerCall } from "../types.ts";
+import type { Caller, Permit } from "../../core/policy/snapshot.ts";
+import type { LiveState } from "../state/live.ts";
 
 export type AllowedDecision = Extract<Decision, { kind: "allowed" }>;
 
@@ -25,25 +25,19 @@ export interface Obligations {
   roles: ProjectRole[][];
 }
 
-export const NO_SOURCE_STATE: Refusal = {
-  code: "source_state_required",
-  message:
-    "Calls of this run must say which code they come from. Do not retry; tell the user to start the agent with `toolgrant exec` in a git checkout.",
-};
-
 export function obligationsOf(
   state: LiveState,
-  { identity }: BrokerCall,
+  caller: Caller,
   { tool, permit, alsoBy = [] }: AllowedDecision,
 ): Obligations {
   const { reviewed, connector } = tool;
   const permits = [permit, ...alsoBy];
   const dropUrlParameters = droppedUrlParametersOf(connector.manifest, tool.name);
-  if (identity.run === undefined)
+  if (caller.run === undefined)
     return { reviewed, limits: connector.limits, dropUrlParameters, permits, roles: [] };
 
   const policies = [state.policy, state.frozen ?? state.policy];
-  const roles = lineageOf(identity)
+  const roles = lineageOf(caller)
     .map(({ run }) => policies.flatMap((policy) => (run && roleOfRun(policy, run)) ?? []))
     .reverse();
   const live = state.policy.connectors.get(connector.name)?.tools.get(tool.name) ?? tool;
@@ -65,8 +59,8 @@ export function obligationsOf(
   };
 }
 
-export function lacksSourceState({ roles }: Obligations, { sourceState }: BrokerCall): boolean {
-  return sourceState === undefined && roles.flat().some(({ requireSourceState }) => requireSourceState);
+export function needsSourceState({ roles }: Obligations): boolean {
+  return roles.flat().some(({ requireSourceState }) => requireSourceState);
 }
 
 /** Whether the call blocks its run if it ends unresolved. */

@@ -1,0 +1,66 @@
+// `access --by subject`, for access reviews: what each known subject may call, and when it last did.
+import { runInSlices } from "../../concurrency/time-slices.ts";
+import { subjectAccessLister } from "../../core/plan/access.ts";
+import type { Policy } from "../../core/policy/snapshot.ts";
+import { readHolds } from "../../io/postgres/tables/holds.ts";
+import { readLastUses } from "../../io/postgres/tables/usage.ts";
+import type { Control } from "../control.ts";
+import { loadApplied } from "../state/applied.ts";
+import { resolveQueriedCallers } from "./caller-query.ts";
+import type { AccessEntry } from "./format.ts";
+import { ACCOUNT, type AccessQuestion } from "./past-access.ts";
+import { actorsOfSubject, emptyRecord, readSubjectRecords } from "./subjects.ts";
+
+const namedSubjects = ({ grants }: Policy): string[] =>
+  grants.flatMap(({ grant }) => grant.spec.to.subjects ?? []);
+
+/**
+ * The rows in order of subject, for everybody who has a key, has been seen or is named by a Grant. Here `groups` picks the
+ * subjects who are in one of them. It stops once there are more than `enough` rows.
+ */
+export async function accessBySubject(
+  control: Control,
+  seq: number,
+  { subject: only, groups, tool, inactive, ...runQuery }: AccessQuestion,
+  time: string | null,
+  enough: number,
+): Promise<AccessEntry[]> {
+  const { db, settings, states } = control;
+  const at = time === null ? Date.now() : Date.parse(time);
+  const when = time === null ? "now" : at;
+  const live = await states.current();
+  const { policy } = await loadApplied(db, seq, live.strict ? undefined : live);
+  const holds = (await readHolds(db, time)).map(({ target }) => target);
+  const { runs } = resolveQueriedCallers(control, policy, runQuery, undefined, when);
+  const records = await readSubjectRecords(db, only);
+  const subjects =
+    only === undefined ? [...new Set([...records.keys(), ...namedSubjects(policy)])].sort() : [only];
+  const accessOf = subjectAccessLister(policy, { holds, at, tool, inactive, runs });
+
+  function* listAll(): Generator<void, AccessEntry[]> {
+    const entries: AccessEntry[] = [];
+    for (const subject of subjects) {
+      if (entries.length > enough) break;
+      yield;
+      const actors = actorsOfSubject(settings, policy, records.get(subject) ?? emptyRecord(subject), when);
+      if (groups && !actors.some((actor) => groups.some((group) => actor.groups.includes(group)))) continue;
+      for (const row of accessOf(subject, actors))
+        entries.push({ ...row, subject, seenAt: actors[0]?.seenAt });
+    }
+    return entries;
+  }
+  return runInSlices(ACCOUNT, listAll());
+}
+
+/** Adds to each row when its subject last called its tool, up to `time`. */
+export async function withLastUses(
+  { db }: Control,
+  entries: AccessEntry[],
+  time: string | null,
+): Promise<AccessEntry[]> {
+  const keyOf = ({ subject, connector, tool }: Pick<AccessEntry, "subject" | "connector" | "tool">): string =>
+    JSON.stringify([subject, connector, tool]);
+  const uses = await readLastUses(db, [...new Set(entries.flatMap(({ subject }) => subject ?? []))], time);
+  const times = new Map(uses.map((use) => [keyOf(use), use.at]));
+  return entries.map((entry) => ({ ...entry, lastUsedAt: times.get(keyOf(entry)) ?? null }));
+}

@@ -1,0 +1,269 @@
+// `explain`: takes a call through the steps of admission, without making it or spending anything.
+import { retryWhileBusy } from "../../concurrency/retry.ts";
+import { digestOf } from "../../core/digest.ts";
+import { Fault } from "../../core/fault.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { decide } from "../../core/policy/decide.ts";
+import { decideAsKnown, explain, type Obstacle } from "../../core/policy/explain.ts";
+import type { Explanation } from "../../core/policy/format.ts";
+import { type PartialArguments, partialArguments } from "../../core/policy/partial-arguments.ts";
+import { summariseRun } from "../../core/policy/projects.ts";
+import type { Policy, ToolPolicy } from "../../core/policy/snapshot.ts";
+import { findTools, nameOfTool, splitToolName, type ToolName } from "../../core/policy/tool-names.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
+import { truncatedList } from "../../core/text/format.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import { previewGuard } from "../../io/postgres/tables/admission.ts";
+import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
+import type { Receipt } from "../audit/receipt-format.ts";
+import { requireReceipt } from "../audit/receipts.ts";
+import type { Control } from "../control.ts";
+import type { Actor } from "../identity/actor.ts";
+import { createRunViews } from "../runs/view.ts";
+import type { LiveState } from "../state/live.ts";
+import {
+  type ExplainedCaller,
+  type ExplainedCallerQuery,
+  findExplainedCallers,
+  findReceiptCaller,
+} from "./explain-caller.ts";
+import type { CallExplanation, Caveat } from "./format.ts";
+import { approversOf, callGuardOf } from "./guard.ts";
+import { needsSourceState, type Obligations, obligationsOf } from "./obligations.ts";
+import { OBSTACLES } from "./obstacles.ts";
+
+interface ExplainQuery extends ExplainedCallerQuery, Partial<ToolName> {
+  arguments?: JsonObject;
+  invocationId?: string;
+}
+
+/** A call, as far as it is known. */
+interface ExplainedCall extends ToolName {
+  arguments?: JsonObject | undefined;
+  /** Set if only some arguments are known. `arguments` are then its values. */
+  partial?: PartialArguments | undefined;
+  /** Of all the arguments, which a receipt has even if it kept only some. */
+  argumentDigest: string | null;
+  /** Undefined if nobody knows whether the call comes with a source state. */
+  hasSourceState?: boolean | undefined;
+  caveats: Caveat[];
+}
+
+interface Answer extends Explanation {
+  caller: ExplainedCaller;
+  caveats: Caveat[];
+}
+
+const LOCK_TIMEOUT = 2_000;
+
+const NO_ARGUMENTS: Caveat = {
+  about: "arguments",
+  message:
+    "No arguments were given, so the schema, the rules, an approval and a duplicate write were not checked.",
+};
+
+function resolveTool(policy: Policy, { connector, tool }: ExplainQuery): ToolName {
+  if (tool === undefined)
+    throw new Fault("invalid_input", "No call is named.", "Give a tool, or the id of a receipt.");
+  const found = findTools(policy, tool, connector).map(nameOfTool);
+  const named = found[0] ?? (connector === undefined ? splitToolName(tool) : { connector, tool });
+  if (named && found.length <= 1) return named;
+  const names = (tools: ToolName[]): string[] =>
+    tools.map(({ connector, tool }) => escapeLine(`${connector}.${tool}`));
+  if (named)
+    throw new Fault(
+      "invalid_input",
+      `${quoted(tool)} may mean ${truncatedList(names(found), 5)}.`,
+      "Name one of them.",
+    );
+  const known = [...policy.byExposedName.values()].flatMap(({ name, exposedName }) => [name, exposedName]);
+  throw new Fault(
+    "not_found",
+    `No reviewed tool is named ${quoted(tool)}.${didYouMean(tool, known)}`,
+    "Check its name.",
+  );
+}
+
+function withArguments(name: ToolName, args: JsonObject | undefined): ExplainedCall {
+  return {
+    ...name,
+    arguments: args,
+    argumentDigest: args ? digestOf(args) : null,
+    caveats: args ? [] : [NO_ARGUMENTS],
+  };
+}
+
+/** `args` take the place of those that the receipt kept. */
+function recordedCall(policy: Policy, receipt: Receipt, args: JsonObject | undefined): ExplainedCall {
+  const { arguments: kept, argumentNames, argumentDigest } = receipt;
+  // A name that matched no tool then may be one that agents see now.
+  const exposed = receipt.connector === null ? policy.byExposedName.get(receipt.tool) : undefined;
+  const name = {
+    connector: receipt.connector ?? exposed?.connector.name ?? "",
+    tool: exposed?.name ?? receipt.tool,
+  };
+  const hasSourceState = receipt.sourceState !== null;
+  const missing = argumentNames?.filter((one) => !Object.hasOwn(kept, one));
+  if (args || missing?.length === 0) return { ...withArguments(name, args ?? kept), hasSourceState };
+  const partial = partialArguments(kept, argumentNames ?? undefined);
+  const which = missing ? escapeLine(truncatedList(missing, 10)) : "all the arguments";
+  const message = `The receipt did not keep ${which}, so the schema and any rule on what is missing were not checked.`;
+  return {
+    ...name,
+    arguments: partial.values,
+    partial,
+    argumentDigest,
+    hasSourceState,
+    caveats: [{ about: "arguments", message }],
+  };
+}
+
+/** What admission would refuse an allowed call for, asked of the SQL that admits calls. */
+async function findObstacle(
+  { db, states }: Control,
+  obligations: Obligations,
+  actor: Actor,
+  call: ExplainedCall,
+): Promise<Obstacle | undefined> {
+  if (call.hasSourceState === false && needsSourceState(obligations)) return OBSTACLES.source_state_required;
+  const whole = callGuardOf(obligations, actor, call);
+  if (whole === undefined) return undefined;
+  // An approval and a duplicate write are of exact arguments.
+  const guard = call.argumentDigest === null ? { ...whole, twin: undefined, approval: undefined } : whole;
+  const verdict = await retryWhileBusy(
+    () => previewGuard(db, guard, states.expectedTime()),
+    (one) => one === "busy",
+    LOCK_TIMEOUT,
+  );
+  return verdict === "admitted" ? undefined : OBSTACLES[verdict];
+}
+
+function serverCaveat(state: LiveState, { connector }: ToolPolicy): Caveat {
+  const problem = state.connection(connector).active?.lastDiscovery?.problem;
+  const message = problem
+    ? `The server was not asked, but its last check failed. ${problem.message}`
+    : "The server was not asked. It may be down, or have changed the tool since its last check.";
+  return { about: "server", message };
+}
+
+/** What an answer about a call that `decide` allows still takes on trust. */
+function admissionCaveats(
+  state: LiveState,
+  call: ExplainedCall,
+  actor: Actor,
+  obligations: Obligations,
+): Caveat[] {
+  const caveats: Caveat[] = [];
+  if (call.hasSourceState === undefined && needsSourceState(obligations)) {
+    const message = "The role has requireSourceState. The call is taken to say which code it comes from.";
+    caveats.push({ about: "run", message });
+  }
+  const claimsRepository = !actor.run && state.policy.issuers.get(actor.issuer ?? "")?.spec.repositoryClaim;
+  if (claimsRepository && approversOf(obligations).length > 0)
+    caveats.push({
+      about: "caller",
+      message: "An approval is for the repository in a token, which is not known here.",
+    });
+  return caveats;
+}
+
+async function answerFor(
+  control: Control,
+  state: LiveState,
+  call: ExplainedCall,
+  caller: ExplainedCaller,
+): Promise<Answer> {
+  const { connector, tool, partial } = call;
+  const { actor } = caller;
+  const listing = { connector, tool, caller: actor, at: Date.now() };
+  const question = { ...listing, arguments: call.arguments };
+  const answer = (obstacle: Obstacle | undefined, caveats: Caveat[]): Answer => ({
+    ...explain(state, question, { partial, obstacle }),
+    caller,
+    caveats: [...caller.caveats, ...caveats],
+  });
+
+  // A caller's own refusal of the whole tool comes before any argument is looked at.
+  const listed = decide(state, listing);
+  if (caller.obstacle || (listed.kind === "refused" && !listed.under)) return answer(caller.obstacle, []);
+  const decision = decideAsKnown(state, question, partial);
+  if (decision.kind === "refused") return answer(undefined, call.caveats);
+
+  const obligations = obligationsOf(state, actor, decision);
+  const obstacle = await findObstacle(control, obligations, actor, call);
+  const aboutServer = obstacle ? [] : [serverCaveat(state, decision.tool)];
+  return answer(obstacle, [
+    ...call.caveats,
+    ...admissionCaveats(state, call, actor, obligations),
+    ...aboutServer,
+  ]);
+}
+
+/** With several keys the call is allowed only if each of them may make it, and the message says which may. */
+function combine(answers: Answer[]): Answer {
+  const chosen = answers.find(({ allowed }) => !allowed) ?? (answers[0] as Answer);
+  if (answers.every(({ code }) => code === chosen.code)) return chosen;
+  const verdicts = answers.map(
+    ({ caller, code }) => `${caller.actor.keyId} is ${code ? `refused as ${code}` : "allowed"}`,
+  );
+  const message = `It depends on the key: ${verdicts.join(", ")}. Name a key for its own answer.`;
+  return {
+    ...chosen,
+    message: `With the key ${chosen.caller.actor.keyId}: ${chosen.message}`,
+    caveats: [{ about: "keys", message }, ...chosen.caveats],
+  };
+}
+
+export async function explainCall(
+  control: Control,
+  { invocationId, arguments: args, ...query }: ExplainQuery,
+): Promise<CallExplanation> {
+  if (invocationId !== undefined && Object.keys(query).length > 0)
+    throw new Fault(
+      "invalid_input",
+      "A receipt already names the caller and the tool.",
+      "Give only its id, and perhaps arguments.",
+    );
+  const state = await control.states.fresh();
+  const receipt = invocationId === undefined ? undefined : await requireReceipt(control.db, invocationId);
+  const call = receipt
+    ? recordedCall(state.policy, receipt, args)
+    : withArguments(resolveTool(state.policy, query), args);
+  const callers = await (receipt
+    ? findReceiptCaller(control, state, receipt)
+    : findExplainedCallers(control, state, query));
+
+  const viewOf = createRunViews(control.db, control.states);
+  const answers: Answer[] = [];
+  for (const caller of callers)
+    answers.push(await answerFor(control, await viewOf(state, caller.actor), call, caller));
+  const { caller, grants, ...answer } = combine(answers);
+
+  const places = await readGrantLocations(control.db, state.head.seq);
+  const { subject, groups, seenAt, keyId, run } = caller.actor;
+  return {
+    ...answer,
+    connector: call.connector,
+    tool: call.tool,
+    caller: {
+      subject,
+      groups: [...groups],
+      seenAt,
+      keyId,
+      runId: run?.id || undefined,
+      run: run && summariseRun(run),
+    },
+    commit: state.head.appliedRevision,
+    grants: grants.map((grant) => ({
+      ...grant,
+      file: places.get(grant.name)?.file ?? "",
+      line: places.get(grant.name)?.line ?? 1,
+    })),
+    receipt: receipt && {
+      at: receipt.at,
+      outcome: receipt.outcome,
+      code: receipt.code,
+      cause: receipt.cause,
+    },
+  };
+}
