@@ -106,6 +106,8 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 240_000 }, () => {
     await open("Holds");
     await button("Place a hold").click();
     await field("Name").fill(`Bearer ${run.token}`);
+    await page.keyboard.press("Tab");
+    expect([await field("Kind").inputValue(), await field("Name").inputValue()]).toEqual(["run", run.id]);
     await paste("Reason", "INC-1");
     await sees(`run/${run.id} is held.`);
     await open("Runs");

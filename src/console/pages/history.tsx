@@ -43,6 +43,8 @@ const ACT_LABELS: Record<string, string> = {
   sign_in: "Signed in",
   refuse_revision: "Refused a commit",
   count_refusals: "Counted refusals without receipts",
+  store_credential: "Stored a secret",
+  activate_credential: "Began to use a secret",
   heal: "Undid edits in the database",
 };
 
@@ -96,7 +98,10 @@ function ActsCard({ acts }: Pick<History, "acts">): ReactNode {
           By: ({ by }) => by,
           Act: ({ action }) => (
             <>
-              {ownValue(ACT_LABELS, action)} <Code>{action}</Code>
+              {ownValue(ACT_LABELS, action)}{" "}
+              <small>
+                <Code>{action}</Code>
+              </small>
             </>
           ),
           Details: ({ details }) => (
@@ -131,7 +136,7 @@ export function HistoryPage(): ReactNode {
   return (
     <Page
       title="History"
-      description="The changes that were applied, and what was done outside git. The newest come first."
+      description="Applied changes, and what was done outside git, newest first. Runs and sign-ins are shown only on request."
       actions={check}
     >
       <div role="status">
@@ -142,7 +147,7 @@ export function HistoryPage(): ReactNode {
         by={{
           show: {
             label: "Show",
-            options: [["", "all but runs and sign-ins"], ...Object.entries(KIND_LABELS), "everything"],
+            options: [["", "notable"], ...Object.entries(KIND_LABELS), "everything"],
           },
           by: "By",
           search: "Search",

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { describeAudience } from "../../core/policy/describe.ts";
 import type { Hold } from "../../core/policy/format.ts";
 import { HOLD_LOCKS_OUT, normaliseHoldTarget } from "../../core/policy/typed-holds.ts";
+import { findToken } from "../../core/text/tokens.ts";
 import { ActionButton } from "../components/dialog.tsx";
 import { type FormValues, ReasonField, SelectField, TextField } from "../components/fields.tsx";
 import { qualifiedToolName } from "../components/links.tsx";
@@ -78,12 +79,19 @@ function TargetFields(): ReactNode {
   const [kind, setKind] = useState("grant");
   const [name, setName] = useState("");
   const locksOut = useCurrentUser().data?.holdTargets.includes(joinTarget(kind, name.trim()));
+  function keepOnlyId(): void {
+    const token = findToken(name);
+    if (token?.id === undefined) return;
+    setKind(token.kind === "run" ? "run" : "subject");
+    setName(token.id);
+  }
   return (
     <>
       <SelectField
         label="Kind"
         name="kind"
         options={Object.keys(NAME_HINTS)}
+        value={kind}
         onChange={(event) => setKind(event.target.value)}
       />
       <TextField
@@ -91,7 +99,9 @@ function TargetFields(): ReactNode {
         name="name"
         required
         hint={NAME_HINTS[kind]}
+        value={name}
         onChange={(event) => setName(event.target.value)}
+        onBlur={keepOnlyId}
       />
       {locksOut && <LockoutWarning>{HOLD_LOCKS_OUT}</LockoutWarning>}
     </>

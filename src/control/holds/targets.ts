@@ -71,39 +71,40 @@ function assertExists(what: string, name: string, names: string[]): void {
   );
 }
 
+function grantNames({ objects }: LiveState): string[] {
+  return [...objects.values()].flatMap(({ manifest }) =>
+    manifest.kind === "Grant" ? manifest.metadata.name : [],
+  );
+}
+
 /** Throws unless the target exists. A mistyped hold would seem to have worked, but stop nothing. */
 export async function assertHoldable(db: Queryable, state: LiveState, text: string): Promise<void> {
-  const target = parseHoldTarget(text);
-  if (target === undefined) {
-    throw new Fault(
-      "invalid_input",
-      `${quoted(text)} is not something that can be held.`,
-      "Use grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REVISION.",
-    );
-  }
-  if (target.kind === "connector") requireAppliedConnector(state, target.name);
-  if (target.kind === "subject") {
-    const keys = await readKeys(db);
-    const isKeyId = keys.some(({ id }) => id === target.name);
-    if (isKeyId && !keys.some(({ subject }) => subject === target.name)) throw keyCannotBeHeld(target.name);
-  }
-  if (target.kind === "issuer") assertExists("Issuer", target.name, [...state.policy.issuers.keys()]);
-  if (target.kind === "run" && (await readRun(db, target.name)) === undefined) {
-    const message = `There is no run ${quoted(target.name)}, so nothing was held.`;
+  // These are looked up before the target is parsed, so that even a malformed name gets a suggestion.
+  const [, kind, name = ""] = /^([a-z]+)\/(.+)$/.exec(text) ?? [];
+  if (kind === "connector") requireAppliedConnector(state, name);
+  if (kind === "grant") assertExists("Grant", name, grantNames(state));
+  if (kind === "issuer") assertExists("Issuer", name, [...state.policy.issuers.keys()]);
+  if (kind === "run" && (await readRun(db, name)) === undefined) {
+    const message = `There is no run ${quoted(name)}, so nothing was held.`;
     throw new Fault("not_found", message, "`toolgrant run list` shows the ids.");
   }
-  if (target.kind === "tool") {
-    assertExists("reviewed tool", target.name, [
-      ...requireAppliedConnector(state, target.connector).tools.keys(),
-    ]);
+  if (kind === "subject") {
+    const keys = await readKeys(db);
+    const isKeyId = keys.some(({ id }) => id === name);
+    if (isKeyId && !keys.some(({ subject }) => subject === name)) throw keyCannotBeHeld(name);
   }
-  if (target.kind === "grant") {
-    const grants = [...state.objects.values()].filter(({ manifest }) => manifest.kind === "Grant");
-    assertExists(
-      "Grant",
-      target.name,
-      grants.map(({ manifest }) => manifest.metadata.name),
-    );
+
+  const target = parseHoldTarget(text);
+  if (target === undefined) {
+    const hint =
+      kind === "credential"
+        ? "Give the Connector and the revision, as in credential/tracker@2."
+        : "Use grant/NAME, connector/NAME, tool/CONNECTOR/NAME, subject/NAME, issuer/NAME, run/ID or credential/CONNECTOR@REVISION.";
+    throw new Fault("invalid_input", `${quoted(text)} is not something that can be held.`, hint);
+  }
+  if (target.kind === "tool") {
+    const { tools } = requireAppliedConnector(state, target.connector);
+    assertExists("reviewed tool", target.name, [...tools.keys()]);
   }
   if (target.kind === "credential") {
     const versions = state.credentialVersions.filter(({ connector }) => connector === target.connector);

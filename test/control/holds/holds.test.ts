@@ -107,6 +107,9 @@ test("a tool is held and restored under any of its names", async () => {
     expect(restored.holds).toEqual([]);
   }
 
+  await expect(world.admin("revoke", { target: "grant/Reads", reason: "INC-1" })).rejects.toThrow(
+    'Did you mean "reads"?',
+  );
   await expect(hold("get_isue")).rejects.toThrow('Did you mean "get_issue"?');
   await world.apply(...governing(await world.upstream(), { name: "wiki" }));
   await expect(hold("get_issue")).rejects.toThrow('"tool/tracker/get_issue" or "tool/wiki/get_issue"');
