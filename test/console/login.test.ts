@@ -46,7 +46,8 @@ async function behindOAuth() {
 
 describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
   test("an administrator goes from a server that takes a login to a granted tool, with no terminal", async () => {
-    const { world, repository, applied, issuer, gate, ui, openLoginPage, logIn } = await behindOAuth();
+    const { world, tracker, repository, applied, issuer, gate, ui, openLoginPage, logIn } =
+      await behindOAuth();
     const { page, button, link, field, sees, open } = ui;
     await button("Continue").click();
     await button("Run the test").click();
@@ -79,6 +80,24 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await sees(/^completed$/);
     expect(gate.accepted).toMatchObject([{ sub: "robot" }]);
     expect(tokenRequests(issuer)).toBe(1);
+
+    await world.sql("update oauth_tokens set sealed = null");
+    await page.goto("/connectors/tracker");
+    await sees("has expired or was revoked. Use “Log in”");
+    await ui.context.clearCookies({ domain: "127.0.0.1" });
+    await button("Log in").click();
+    await button("Continue", ui.dialog).click();
+    await logIn(await openLoginPage(), "other-robot");
+    await sees("tracker is logged in", ui.dialog);
+    await button("Done").click();
+    await sees(/^connected$/);
+
+    await world.admin("disable", { connector: "tracker", reason: "incident" });
+    const received = tracker.requests.length;
+    await link("Grant tools").click();
+    await button("Run the test").click();
+    await sees("tracker is held, so nothing is sent to its server. Use “Restore” on the Holds page");
+    expect(tracker.requests).toHaveLength(received);
   });
 
   test("a client secret is sent only once confirmed, and only the administrator who began a login ends it", async () => {

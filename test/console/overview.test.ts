@@ -102,6 +102,6 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     repository.commit(toFiles(...fronting({ url: apps.url, providers: { github: {} } })));
     await soonSees("open", row("GitHub"));
     await world.admin("disable", { connector: "apps", reason: "incident" });
-    await soonSees("apps is held, so nothing is sent to its server. Restore connector/apps first.", main);
+    await soonSees("apps is held, so nothing is sent to its server. Use “Restore” on the Holds page", main);
   });
 });

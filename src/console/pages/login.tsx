@@ -75,7 +75,7 @@ export function LoginButton({ connector, variant }: { connector: string; variant
       confirm="Continue"
       run={async () => <LoginPrompt login={await beginLogin({ connector })} onLoggedIn={refresh} />}
     >
-      <p>A new login replaces the present one at once, for every caller and run.</p>
+      <p>If it has a login already, the new one replaces that at once, for every caller and run.</p>
     </ActionButton>
   );
 }

@@ -19,7 +19,7 @@ interface Applied {
 function remedy({ target, until }: Hold): string {
   if (until === "valid-commit")
     return "Fix or revert the commit that could not be applied: that ends the hold.";
-  const restore = `Restore ${target} first`;
+  const restore = `Run \`toolgrant restore ${target}\` first`;
   if (until === "applied") return `${restore}, and close the proposal that disables it.`;
   return target.startsWith("credential/")
     ? `${restore}, or put a new secret in place under a new revision.`

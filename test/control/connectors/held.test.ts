@@ -143,7 +143,7 @@ test("the error says what brings a Connector back, and a hold stops no other app
   await hold("connector/tracker");
   await expect(tested()).rejects.toMatchObject({
     message: "tracker is held, so nothing is sent to its server.",
-    hint: "Restore connector/tracker first.",
+    hint: "Run `toolgrant restore connector/tracker` first.",
   });
   expect((await tested({ connector: "twin" })).tools).not.toEqual([]);
   await expect(tested({ connector: "twin", url: `${tracker.url}/v2` })).rejects.toThrow(
@@ -167,7 +167,7 @@ test("a Connector that is disabled stays cut off when the hold that came with th
   const api = outcomeOf(world);
   await world.admin("configure_external_mcp", { connector: "tracker", enabled: false });
   await expect(world.admin("connector_test", { connector: "tracker" })).rejects.toMatchObject({
-    hint: "Restore connector/tracker first, and close the proposal that disables it.",
+    hint: "Run `toolgrant restore connector/tracker` first, and close the proposal that disables it.",
   });
   await world.apply(connector("tracker", { url: tracker.url, enabled: false }));
   const requests = tracker.requests.length;

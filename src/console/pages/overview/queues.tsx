@@ -71,8 +71,7 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
     <Card title="Needs a person">
       {syncStop && (
         <Banner tone={status.suspended ? "warn" : "bad"}>
-          <strong>{syncStop}</strong> Changes in git are not being applied, not even those that take access
-          away.
+          <strong>{syncStop}</strong> Changes in git are not being applied.
         </Banner>
       )}
       {isUnsure && (

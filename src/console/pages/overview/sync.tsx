@@ -14,6 +14,12 @@ import { queryClient, useAction, useOperation } from "../../data/queries.ts";
 
 const MAX_SYNC_POLLS = 120;
 
+/** For the problems whose own hint names a command that this card makes needless. */
+const PAGE_HINTS: Record<string, string> = {
+  invalid_revision: "Fix it or revert it. The applied revision stays in force.",
+  rewound: "If that is intended, accept the rewrite.",
+};
+
 /** The newest revision that the controller has tried, if that is not the applied one. */
 export const unappliedRevision = ({ attemptedRevision, appliedRevision }: Status): string | null =>
   attemptedRevision === appliedRevision ? null : attemptedRevision;
@@ -123,7 +129,7 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
         }}
       />
       <ErrorBanner error={sync.error} />
-      <ErrorBanner error={rewrittenTo ? { message: problem.message } : problem} />
+      <ErrorBanner error={problem && { ...problem, hint: PAGE_HINTS[problem.code] ?? problem.hint }} />
       {problem?.diagnostics && (
         <CodeBlock
           value={problem.diagnostics

@@ -1,6 +1,5 @@
 // The step that tests the connection, and discovers the server's tools.
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
 import { isFault } from "../../../core/fault.ts";
 import type { SecretRef } from "../../../core/manifest/manifest.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
@@ -28,11 +27,14 @@ interface TestStepProps {
   proposeUntested: ReactNode;
 }
 
-/** `login` skips the test and asks for a new login. */
 interface Attempt {
   sendSecretTo: string[] | undefined;
-  login?: boolean;
+  /** Skips the test, and asks for a login in place of the stored one. */
+  newLogin?: boolean;
 }
+
+/** The failures that a login with another account, or with a newly registered client, may cure. */
+const LOGIN_FAULTS = ["upstream_refused", "oauth_failed"];
 
 /**
  * The hint of a `confirmation_needed` error has a JSON list of the origins that the secret would be sent to.
@@ -57,9 +59,9 @@ export function TestStep({ draft, change, onBack, onPassed, proposeUntested }: T
   const [login, setLogin] = useState<PendingLogin>();
 
   /** Returns undefined if a person must log in first. */
-  async function test({ sendSecretTo, login: relogin }: Attempt): Promise<ConnectionTestResult | undefined> {
+  async function test({ sendSecretTo, newLogin }: Attempt): Promise<ConnectionTestResult | undefined> {
     try {
-      if (!relogin) return { ...(await api.connectorTest({ ...change, sendSecretTo })), sendSecretTo };
+      if (!newLogin) return { ...(await api.connectorTest({ ...change, sendSecretTo })), sendSecretTo };
     } catch (error) {
       if (!isFault(error, "login_required")) throw error;
     }
@@ -75,15 +77,13 @@ export function TestStep({ draft, change, onBack, onPassed, proposeUntested }: T
   const unconfirmed = isFault(error, "confirmation_needed") ? parseOrigins(error.hint) : undefined;
   const sendSecretTo = unconfirmed ?? variables?.sendSecretTo;
   const { url, template, transport, auth } = draft;
-  const isStopped = isFault(error, "connector_disabled");
   const isEdited = Object.keys(change).length > 1;
   const otherActions = (
     <>
-      {isStopped && <Link href="/holds">See the holds</Link>}
-      {isStopped && isEdited && proposeUntested}
-      {takesLogin(auth) && isFault(error, "upstream_refused") && (
-        <button type="button" onClick={() => mutate({ sendSecretTo, login: true })}>
-          Log in with another account
+      {isFault(error, "connector_disabled") && isEdited && proposeUntested}
+      {takesLogin(auth) && LOGIN_FAULTS.some((code) => isFault(error, code)) && (
+        <button type="button" onClick={() => mutate({ sendSecretTo, newLogin: true })}>
+          Start a new login
         </button>
       )}
     </>
@@ -104,7 +104,7 @@ export function TestStep({ draft, change, onBack, onPassed, proposeUntested }: T
       <DescriptionList
         items={{
           Server: template?.url ? `That of the template ${template.name}` : <Code>{url}</Code>,
-          Transport: transport,
+          Transport: transport === "sse" ? "SSE" : "Streamable HTTP",
           Authentication: describeAuth(auth),
           Secret: auth.secret && <Code>{describeSecretRef(auth.secret as SecretRef)}</Code>,
         }}

@@ -176,6 +176,8 @@ export function CredentialFields({ draft: { auth, template, adminSecret }, edit 
             <TextField
               label="Revision (optional)"
               placeholder="1"
+              pattern="[A-Za-z0-9][\w.:+\-]{0,62}"
+              title="Letters, digits and . _ : + -, such as 2027-01"
               hint={`A label. Change it to switch to a new ${takesLogin(auth) ? "login" : "secret"}.`}
               {...bind("revision")}
             />
