@@ -116,18 +116,18 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Send it and test").click();
     await sees("mcp openid offline_access");
 
-    const tab = await openLoginPage();
-    const session = await context.cookies(url);
+    // Another administrator has all that this browser keeps, but for its session.
+    const storageState = { ...(await context.storageState()), cookies: [] };
+    const omar = await context.browser().newContext({ baseURL: url, storageState });
     const { token: key } = await world.admin("key_create", { subject: "omar", admin: true });
-    await context.clearCookies({ domain: "localhost" });
-    await context.request.post("/auth/key", { data: { key }, headers: { "toolgrant-console": url } });
+    await omar.request.post("/auth/key", { data: { key }, headers: { "toolgrant-console": url } });
+    const tab = await omar.newPage();
+    await tab.goto(await ui.link("Open the login page").getAttribute("href"));
     await logIn(tab, "robot");
     await sees("by somebody else", tab.getByRole("alert"));
     expect(tab.url()).toBe(`${url}/connected`);
     expect(tokenRequests(issuer)).toBe(0);
 
-    await context.clearCookies();
-    await context.addCookies(session);
     await logIn(await openLoginPage(), "robot");
     await sees("The connection works.");
     const { acts } = await world.admin("history");

@@ -11,10 +11,13 @@ import { RelativeTime } from "../components/time.tsx";
 import { beginLogin, finishLogin, type LoginOutcome, type PendingLogin, watchLogin } from "../data/logins.ts";
 import { queryClient } from "../data/queries.ts";
 
+/** Takes the focus, because the link that had it is gone. */
 function LoggedIn({ connector, issuer, expiresAt }: OutputOf<"login_finish">): ReactNode {
+  const message = useRef<HTMLParagraphElement>(null);
+  useEffect(() => message.current?.focus(), []);
   return (
     <Banner tone={expiresAt ? "warn" : "good"}>
-      <p role="status">
+      <p ref={message} tabIndex={-1}>
         <EscapedText>{`${connector} is logged in at ${new URL(issuer).host}.`}</EscapedText>
         {expiresAt && (
           <>

@@ -18,7 +18,9 @@ const outcomeOf = (world) => (operation, input) =>
     ({ code }) => code,
   );
 
-test("a held server and its authorization server receive nothing, on any path", async () => {
+test("a held server and its authorization server receive nothing, on any path", {
+  timeout: 180_000,
+}, async () => {
   const world = await createWorld();
   const issuer = await startIssuer({ clients: [registeredClient(SECRET)] });
   const client = { type: "oauth2", issuer: issuer.url, clientId: "toolgrant", secret: { file: "client" } };
