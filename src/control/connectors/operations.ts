@@ -41,7 +41,7 @@ import {
   StoredCatalogSchema,
 } from "./describe.ts";
 import { discoverApplied } from "./discover-applied.ts";
-import { discoverDraft } from "./discover-draft.ts";
+import { discoverDraft, SendSecretTo } from "./discover-draft.ts";
 import { connectorStatuses } from "./status.ts";
 
 const { connector: ConnectorName } = ConnectorDraftInput.properties;
@@ -51,12 +51,6 @@ const PROPOSAL_FIELDS = {
     textLine(100, "From connector_source. The proposal is refused if that has changed since."),
   ),
 };
-const sendSecretTo = Type.Optional(
-  Type.Array(textLine(300), {
-    maxItems: 2,
-    description: "Origins, such as https://mcp.example.com, that a person has agreed to send the secret to.",
-  }),
-);
 
 const catalog = defineOperation({
   name: "catalog",
@@ -215,7 +209,7 @@ const connectorTest = defineOperation({
     "Connect to a server as a Connector would, before it is applied, and list its tools. No tool is run.",
   who: "admin",
   route: "POST /connectors/{connector}/test",
-  input: closedObject({ ...ConnectorDraftInput.properties, sendSecretTo }),
+  input: closedObject({ ...ConnectorDraftInput.properties, sendSecretTo: SendSecretTo }),
   output: DiscoveredCatalogSchema,
   async run(context, { sendSecretTo, ...change }) {
     const { config } = await openProposalBase(context.control);
@@ -236,7 +230,7 @@ const connectorPropose = defineOperation({
   status: 202,
   input: closedObject({
     ...ConnectorDraftInput.properties,
-    sendSecretTo,
+    sendSecretTo: SendSecretTo,
     review: ReviewDraftInput,
     grant: Type.Optional(GrantDraftInput),
     ...PROPOSAL_FIELDS,
