@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { createGate } from "../support/gate.ts";
 import { has } from "../support/programs.ts";
+import { eventually } from "../support/world.ts";
 import { openBrowser } from "./browser.ts";
 import { createScene } from "./scene.ts";
 
@@ -42,6 +44,35 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     expect(await keysOf("slowly")).toMatchObject([{ state: "active" }]);
   });
 
+  test("by keyboard, a dialog takes the focus and gives it back, and cannot be left while it acts", async () => {
+    const { server, root } = await createScene();
+    const { page, signIn, button, field, dialog, sees } = await openBrowser(server);
+    const isFocused = (locator) => () => locator.evaluate((element) => element === document.activeElement);
+    await signIn(root, "/keys");
+
+    await button("Create a key").press("Enter");
+    await eventually(isFocused(field("Subject", dialog))).toBe(true);
+    await page.keyboard.press("Escape");
+    await eventually(isFocused(button("Create a key"))).toBe(true);
+
+    const gate = createGate();
+    await page.route("**/api/v1/keys", async (route) => {
+      if (route.request().method() === "POST") await gate.hold();
+      await route.continue();
+    });
+    await page.keyboard.press("Enter");
+    await field("Subject", dialog).fill("ci-bot");
+    await page.keyboard.press("Enter");
+    await gate.reached;
+    await dialog.locator("[aria-busy=true]").waitFor();
+    // A browser lets a page cancel only the first Escape.
+    for (let presses = 0; presses < 3; presses++) await page.keyboard.press("Escape");
+    gate.open();
+    await sees(/^tg_/, dialog);
+    await button("Done").press("Enter");
+    await eventually(isFocused(button("Create a key"))).toBe(true);
+  });
+
   test("an error names fields by their labels, and pages instead of commands", async () => {
     const { server, root } = await createScene();
     const { page, signIn, button, field, dialog } = await openBrowser(server);
@@ -52,11 +83,16 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await field("Subject", dialog).fill("ci\u200bbot");
     await field("Lifetime").fill("a while");
     await button("Create").click();
-    await expect
-      .poll(alert(dialog))
-      .toMatch(/^“Subject” must be one line of text, with no invisible characters\. “Lifetime” /);
+    await eventually(alert(dialog)).toMatch(
+      /^“Subject” must be one line of text, with no invisible characters\. “Lifetime” must be a whole number with a unit/,
+    );
+
+    await field("Subject", dialog).fill("ci-bot");
+    await field("Lifetime").fill("90 days");
+    await button("Create").click();
+    await button("Done").waitFor();
 
     await page.goto("/calls/01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d");
-    await expect.poll(alert(page)).toContain("The Calls page shows the ids.");
+    await eventually(alert(page)).toContain("The Calls page shows the ids.");
   });
 });

@@ -48,6 +48,8 @@ function Dialog({
       ref={dialog}
       aria-labelledby={id}
       className={result ? "wide" : undefined}
+      // Closing it now would lose the outcome. `closedby` also holds against a second Escape, where it is supported.
+      closedby={isPending ? "none" : undefined}
       onCancel={(event) => isPending && event.preventDefault()}
       onClose={() => onClose(message)}
     >
