@@ -102,7 +102,7 @@ function Routes({ admin }: { admin: boolean }): ReactNode {
       <Route>
         <Page title="Not found">
           <EmptyState title="There is no page at this address.">
-            <Link href="/">Go to the first page</Link>
+            <Link href="/">Go to the start page</Link>
           </EmptyState>
         </Page>
       </Route>

@@ -141,10 +141,13 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Stop").click();
 
     model.script = ({ tools }) =>
-      tools ? { calls: [["tracker__get_issue", { key: "HR-7" }]] } : { text: "I may not." };
+      tools
+        ? { calls: [["tracker__get_issue", { key: "HR-7" }], ["tracker__made_up"]] }
+        : { text: "I may not." };
     await say("Read HR-7.");
     await sees("I may not.", log);
     await sees("Your access does not cover these arguments.", log);
+    await sees("because the model may not use this tool", log);
     expect(await log.textContent()).not.toMatch(/the user|TOOLGRANT_/);
   });
 });

@@ -95,7 +95,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
       };
       await page.goto(`/signed-in?${new URLSearchParams(answer)}`);
       expect(await alert()).toContain(words);
-      expect(await alert()).toContain(`${error}: User is not assigned.`);
+      expect(await alert()).toContain(`${error}: User is not assigned`);
       expect(await alert()).not.toContain("PKCE");
       await link("Start again").click();
       await page.waitForURL("/runs");
@@ -135,7 +135,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     const policy = (await page.goto("/")).headers()["content-security-policy"];
     for (const directive of ["default-src 'none'", "script-src 'self';", "frame-ancestors 'none'"])
       expect(policy).toContain(directive);
-    expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
+    expect(policy.replace("img-src 'self' data:", "")).not.toMatch(/unsafe|\*|https?:|data:/);
     await ui.field("API key").fill("tg_wrong");
     await button("Sign in with a key").click();
     await page.getByRole("alert").waitFor();

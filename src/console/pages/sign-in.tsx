@@ -43,7 +43,7 @@ async function redirectToIssuer(issuer: string): Promise<void> {
 }
 
 export function SignInPage(): ReactNode {
-  const { data, error } = useQuery({
+  const { data, error, isFetched } = useQuery({
     queryKey: ["issuers"],
     queryFn: () => fetchJson<{ issuers: string[] }>("/auth/issuers"),
   });
@@ -54,6 +54,8 @@ export function SignInPage(): ReactNode {
     mutationFn: (key: string) => fetchJson("/auth/key", { key }),
     onSuccess: () => location.reload(),
   });
+  // The key's field takes the focus only if it is the one way to sign in, so wait for the Issuers.
+  if (!isFetched) return <Loading />;
   return (
     <SignInLayout>
       {hadSession() && <Banner>Your session has ended. Sign in again to return to this page.</Banner>}
@@ -71,7 +73,14 @@ export function SignInPage(): ReactNode {
       <ErrorBanner error={withIssuer.error ?? error} />
       {issuers.length > 0 && <p className="or">or</p>}
       <form className="stack" onSubmit={handleSubmit(({ key = "" }) => withKey.mutate(key))}>
-        <TextField label="API key" name="key" type="password" required autoFocus placeholder="tg_…" />
+        <TextField
+          label="API key"
+          name="key"
+          type="password"
+          required
+          autoFocus={issuers.length === 0}
+          placeholder="tg_…"
+        />
         <ErrorBanner error={withKey.error} />
         <button
           type="submit"

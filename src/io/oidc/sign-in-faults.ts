@@ -60,7 +60,7 @@ function oauthErrorOf(error: unknown): OAuthError | undefined {
 function refusalFault({ error: code, error_description: description }: OAuthError): Fault {
   const [, what = "The identity provider did not sign you in", hint = `Start again, or ${ASK_PROVIDER}.`] =
     REFUSALS.find(([codes]) => codes.includes(code)) ?? [];
-  const answer = quoted(description ? `${code}: ${description}` : code);
+  const answer = quoted(description ? `${code}: ${description.replace(/\.$/, "")}` : code);
   return new Fault("sign_in_failed", `${what}.`, `${hint} The provider answered ${answer}.`);
 }
 

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
+import type { ResultEvent } from "../../../agent/rounds/events.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CheckField, handleSubmit, TextAreaField } from "../../components/fields.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
@@ -16,6 +17,24 @@ import { RefusalBanner } from "./refusal.tsx";
 import { OutcomeBadge } from "./result.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
+function CallResult({ code, text, invocationId }: ResultEvent): ReactNode {
+  if (code === undefined) return <ResultText text={text} />;
+  // The person may well have this tool, and have left it out.
+  if (code === "not_granted" && invocationId === undefined)
+    return <Banner tone="bad">The call was not made, because the model may not use this tool.</Banner>;
+  return (
+    <>
+      <RefusalBanner code={code} text={text} />
+      {code === "approval_required" && (
+        <p className="note">
+          Once its <Link href="/approvals">request</Link> is approved, tell the model to make the same call
+          again.
+        </p>
+      )}
+    </>
+  );
+}
+
 function CallView({ call }: { call: Extract<ChatEntry, { type: "call" }> }): ReactNode {
   const result = call.result === "unknown" ? undefined : call.result;
   return (
@@ -25,12 +44,10 @@ function CallView({ call }: { call: Extract<ChatEntry, { type: "call" }> }): Rea
         <small className="first">round {call.round}</small>
         {call.result === "unknown" && <Badge tone="warn">outcome unknown</Badge>}
         {result && <OutcomeBadge code={result.code} isError={result.isError} />}
-        {result?.code === "approval_required" && <Link href="/approvals">Approval</Link>}
         {result?.invocationId && <ReceiptLink id={result.invocationId} />}
       </div>
       <ResultText text={call.arguments} />
-      {result?.code && <RefusalBanner code={result.code} text={result.text} />}
-      {result && !result.code && <ResultText text={result.text} />}
+      {result && <CallResult {...result} />}
     </div>
   );
 }
@@ -123,7 +140,7 @@ function MessageForm({ offered }: { offered: PlaygroundTool[] }): ReactNode {
     form.current?.querySelector("textarea")?.focus();
   };
   return (
-    <form ref={form} className="stack tight" onSubmit={handleSubmit(submit)}>
+    <form ref={form} className="stack tight compose" onSubmit={handleSubmit(submit)}>
       <TextAreaField
         label="Message"
         required
