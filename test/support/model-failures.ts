@@ -1,7 +1,7 @@
 // Scripts for `startModel` that fail as real providers do, by their documentation and their users' bug reports.
 import { sendDeltas } from "./model.ts";
 
-export const answering = (status, body) => (_, res) =>
+const answering = (status, body) => (_, res) =>
   void res.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 
 const refusing = (message, fields = {}, status = 400) => answering(status, { error: { message, ...fields } });
