@@ -182,6 +182,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
 
     await ui.signIn(key, "/keys");
     await button("Revoke").click();
+    await ui.dialog.getByRole("checkbox").check();
     await button("Revoke for good").click();
     await button("Sign in with a key").waitFor();
   });
