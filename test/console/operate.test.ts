@@ -65,6 +65,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Discover").click();
     await field("get_issue changed").waitFor();
     await button("Propose").click();
+    await button("Propose this change").click();
     await eventually(applied).toBe(await merge(ui, repository));
     await open("Overview");
     await sees("Nothing is waiting.");
