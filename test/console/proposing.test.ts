@@ -116,6 +116,10 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
 
     await link("Connect a server").click();
     await field("Name").fill("wiki");
+    await field("URL").fill(`${tracker.url}#tools`);
+    await eventually(() => field("URL").evaluate((input) => input.validationMessage)).toContain(
+      "The URL has a fragment",
+    );
     await field("URL").fill(tracker.url);
     await press("Continue");
     await link("Edit wiki").waitFor();
@@ -125,6 +129,10 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await field("Effect of get_issue").selectOption("read");
     await press("Continue");
     await field("Groups").fill("support");
+    await field("Roles").fill("implementer");
+    await press("Propose");
+    await sees("Roles belong to a project.");
+    await field("Roles").fill("");
     await field("Expires (optional)").fill("2020-01-01");
     await sees("That date has passed");
     await press("Propose");
@@ -159,6 +167,11 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
 
     await link("Done").click();
     await link("Connect a server").click();
+    expect(await field("Name").inputValue()).toBe("");
+    await field("Name").fill("abandoned");
+    await page.goBack();
+    await link("Connect a server").click();
+    await press("Start over");
     expect(await field("Name").inputValue()).toBe("");
     await open("Connectors");
     await link("tracker").click();
@@ -202,7 +215,6 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
   test("with a directory, a Connector is taken from review to the loss of its only tool", async () => {
     const world = await createWorld();
     const wiki = await world.upstream({ tools: { search: ANY_INPUT } });
-    for (const name of Object.keys(wiki.tools)) if (name !== "search") delete wiki.tools[name];
     await world.apply(governing(wiki, { name: "wiki" })[0]);
     const ui = await signedIn(world, await world.start("serve", "--dir", world.dir), "/connectors/wiki");
     const { page, link, field, sees, press, losses } = ui;
@@ -236,5 +248,9 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await losses();
     await press("Propose");
     await sees("toolgrant apply --allow-prune");
+
+    world.write(toFiles(connector("mail", { url: wiki.url, auth: { type: "oauth2" } })));
+    await page.goto("/connectors/mail");
+    await ui.button("Log in").waitFor();
   });
 });

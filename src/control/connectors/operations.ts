@@ -8,13 +8,12 @@ import { loadProfile } from "../../io/files/profile.ts";
 import { findWrittenObject } from "../authoring/objects.ts";
 import { defineOperation } from "../operations/define.ts";
 import { textLine } from "../operations/fields.ts";
+import { ConnectorProposalOptions, connectorRequest } from "../proposals/connector-request.ts";
 import {
-  assertSourceUnchanged,
   ConnectorSourceSchema,
   dependentsOfConnector,
   readConnectorSource,
 } from "../proposals/connector-source.ts";
-import { connectorTitle } from "../proposals/connector-title.ts";
 import {
   ConnectorDraftInput,
   connectorFromInput,
@@ -25,8 +24,6 @@ import { ReviewDraftInput, reviewFromInput } from "../proposals/input/review.ts"
 import {
   holdAndPropose,
   openProposalBase,
-  ProposalOptions,
-  type ProposalRequest,
   ProposalSchema,
   proposeChange,
 } from "../proposals/propose-change.ts";
@@ -45,12 +42,7 @@ import { discoverDraft, SendSecretTo } from "./discover-draft.ts";
 import { connectorStatuses } from "./status.ts";
 
 const { connector: ConnectorName } = ConnectorDraftInput.properties;
-const PROPOSAL_FIELDS = {
-  ...ProposalOptions.properties,
-  sourceDigest: Type.Optional(
-    textLine(100, "From connector_source. The proposal is refused if that has changed since."),
-  ),
-};
+const PROPOSAL_FIELDS = ConnectorProposalOptions.properties;
 
 const catalog = defineOperation({
   name: "catalog",
@@ -112,20 +104,11 @@ const configureExternalMcp = defineOperation({
   status: 202,
   input: closedObject({ ...ConnectorDraftInput.properties, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  async run(context, { reason, dryRun, allowPrune, sourceDigest, ...change }) {
-    const { connector: name, enabled, unset } = change;
+  async run(context, input) {
+    const { connector: name, enabled, unset } = input;
     const applied = (await context.control.states.fresh()).policy.connectors.get(name);
     const disables = applied?.manifest.spec.enabled && !(enabled ?? !unset?.includes("enabled"));
-    const request: ProposalRequest = {
-      title: (before, after) => connectorTitle(name, before, after),
-      reason,
-      dryRun,
-      allowPrune,
-      edit(config) {
-        assertSourceUnchanged(config, name, sourceDigest);
-        return [connectorFromInput(config, change)];
-      },
-    };
+    const request = connectorRequest(input, (config, change) => [connectorFromInput(config, change)]);
     return disables
       ? holdAndPropose(context, holdTarget.connector(name), {
           ...request,
@@ -143,19 +126,16 @@ const connectorRemove = defineOperation({
   status: 202,
   input: closedObject({ connector: ConnectorName, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  run: (context, { connector: name, sourceDigest, ...options }) =>
-    proposeChange(context, {
-      title: `Remove the Connector ${name}`,
-      ...options,
-      edit(config) {
-        assertSourceUnchanged(config, name, sourceDigest);
-        const removed = [
-          requireWrittenObject(config, "Connector", name),
-          ...dependentsOfConnector(config, name),
-        ];
-        return removed.map((before) => ({ before, after: undefined }));
-      },
-    }),
+  run(context, input) {
+    const request = connectorRequest(input, (config, { connector: name }) => {
+      const removed = [
+        requireWrittenObject(config, "Connector", name),
+        ...dependentsOfConnector(config, name),
+      ];
+      return removed.map((before) => ({ before, after: undefined }));
+    });
+    return proposeChange(context, request);
+  },
 });
 
 const discoverExternalMcp = defineOperation({
@@ -180,26 +160,20 @@ const reviewExternalMcp = defineOperation({
   status: 202,
   input: closedObject({ connector: ConnectorName, ...ReviewDraftInput.properties, ...PROPOSAL_FIELDS }),
   output: ProposalSchema,
-  async run(context, { connector: name, reason, dryRun, allowPrune, sourceDigest, ...change }) {
-    const { connector, catalog } = await discoverApplied(context.control, name);
-    return proposeChange(context, {
-      title: `Review the tools of ${name}`,
-      reason,
-      dryRun,
-      allowPrune,
-      edit(config) {
-        assertSourceUnchanged(config, name, sourceDigest);
-        requireWrittenObject(config, "Connector", name);
-        const newest = config.policy.connectors.get(name)?.manifest ?? connector;
-        if (connectionSettingsDigest(newest) === connectionSettingsDigest(connector))
-          return reviewFromInput(config, connector, catalog, change);
-        throw new Fault(
-          "not_applied",
-          `A change to ${name} is not applied yet.`,
-          "Wait for the sync, then discover it again.",
-        );
-      },
+  async run(context, input) {
+    const { connector, catalog } = await discoverApplied(context.control, input.connector);
+    const request = connectorRequest(input, (config, { connector: name, ...change }) => {
+      requireWrittenObject(config, "Connector", name);
+      const newest = config.policy.connectors.get(name)?.manifest ?? connector;
+      if (connectionSettingsDigest(newest) === connectionSettingsDigest(connector))
+        return reviewFromInput(config, connector, catalog, change);
+      throw new Fault(
+        "not_applied",
+        `A change to ${name} is not applied yet.`,
+        "Wait for the sync, then discover it again.",
+      );
     });
+    return proposeChange(context, request);
   },
 });
 
@@ -236,17 +210,10 @@ const connectorPropose = defineOperation({
     ...PROPOSAL_FIELDS,
   }),
   output: ProposalSchema,
-  run: (
-    context,
-    { sendSecretTo, review: choice, grant, reason, dryRun, allowPrune, sourceDigest, ...change },
-  ) =>
-    proposeChange(context, {
-      title: (before, after) => connectorTitle(change.connector, before, after),
-      reason,
-      dryRun,
-      allowPrune,
-      async edit(config) {
-        assertSourceUnchanged(config, change.connector, sourceDigest);
+  run(context, input) {
+    const request = connectorRequest(
+      input,
+      async (config, { sendSecretTo, review: choice, grant, ...change }) => {
         const isNew = findWrittenObject(config, "Connector", change.connector) === undefined;
         const written = connectorFromInput(config, { ...(isNew && { enabled: true }), ...change });
         const connector = requireResolvedConnector(config, written);
@@ -259,7 +226,9 @@ const connectorPropose = defineOperation({
           ...(grant ? [grantFromInput(config, review.manifest, grant)] : []),
         ];
       },
-    }),
+    );
+    return proposeChange(context, request);
+  },
 });
 
 export const CONNECTOR_OPERATIONS = [

@@ -31,17 +31,19 @@ function reviewAdvice({ status: { quarantined, revisions, tools } }: Details): A
       link,
     };
   return {
-    text: `${formatCount(quarantined.length, "tool")} cannot be called, because the server no longer lists what was reviewed.`,
+    text: `The server has changed or dropped ${formatCount(quarantined.length, "tool")} since the Review. A quarantined tool cannot be called.`,
     link,
   };
 }
 
 function adviceFor(details: Details): Advice | undefined {
-  const { nextStep, problem, revisions } = details.status;
+  const { nextStep, problem, revisions, tools } = details.status;
+  const link: Advice["link"] = ["Edit its credential", "edit?step=credential"];
+  if (nextStep === "credential" && details.spec.auth.type === "none")
+    return { text: "Its server needs a credential.", link };
   if (problem) return undefined;
-  if (nextStep === "review") return reviewAdvice(details);
+  if (nextStep === "review" || (nextStep === "grant" && tools.reviewed === 0)) return reviewAdvice(details);
   if (nextStep === "discovery") return { text: "Its tools are being discovered." };
-  if (nextStep === "grant" && details.status.tools.reviewed === 0) return reviewAdvice(details);
   if (nextStep === "grant")
     return {
       text: "Nobody has been granted any of its tools.",
@@ -49,8 +51,6 @@ function adviceFor(details: Details): Advice | undefined {
     };
   if (nextStep !== "credential") return undefined;
 
-  const link: Advice["link"] = ["Edit its credential", "edit?step=credential"];
-  if (details.spec.auth.type === "none") return { text: "Its server needs a credential.", link };
   const held = revisions.find(({ state, held }) => state === "active" && held);
   return held
     ? {

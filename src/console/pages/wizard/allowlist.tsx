@@ -56,17 +56,20 @@ function ToolItem({ tool, reviewed, selected, server, choose }: ToolItemProps): 
         />
         {selected && (
           <div className="row">
-            <input
-              className="mono"
-              aria-label={`Name of ${escapeLine(name)} for agents`}
-              placeholder="Name for agents (as)"
-              title="Optional: up to 64 letters, digits, underscores and hyphens."
-              pattern="[A-Za-z0-9_\-]{1,64}"
-              autoComplete="off"
-              spellCheck={false}
-              value={selected.as ?? ""}
-              onChange={({ target }) => choose({ as: target.value })}
-            />
+            <label className="row">
+              <small>Name for agents (as)</small>
+              <input
+                className="mono"
+                aria-label={`Name of ${escapeLine(name)} for agents`}
+                placeholder="the default"
+                title="Optional: up to 64 letters, digits, underscores and hyphens."
+                pattern="[A-Za-z0-9_\-]{1,64}"
+                autoComplete="off"
+                spellCheck={false}
+                value={selected.as ?? ""}
+                onChange={({ target }) => choose({ as: target.value })}
+              />
+            </label>
             <select
               aria-label={`Effect of ${escapeLine(name)}`}
               value={selected.effect}

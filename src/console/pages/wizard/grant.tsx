@@ -35,6 +35,7 @@ export function toGrantInput(
   const { name, groups, subjects, project, roles, by: approvers, expires, rules } = trimmed;
   const to = { groups: parseList(groups), subjects: parseList(subjects), project, roles: parseList(roles) };
   const by = parseList(approvers);
+  if (roles && !project) throw new Error("Roles belong to a project. Name it, or leave Roles empty.");
   if (to.groups ?? to.subjects ?? project) {
     if (tools.length === 0) throw new Error("Tick at least one of the tools to give.");
     return {
@@ -48,8 +49,7 @@ export function toGrantInput(
         : undefined,
     };
   }
-  if (name ?? roles ?? by ?? expires ?? rules)
-    throw new Error("The Grant needs groups, subjects or a project.");
+  if (name ?? by ?? expires ?? rules) throw new Error("The Grant needs groups, subjects or a project.");
   return undefined;
 }
 
@@ -110,7 +110,7 @@ export function GrantFields({
         label="Argument rules (optional)"
         className="mono"
         placeholder='{ "key": { "glob": ["PAY-*"] } }'
-        hint="As JSON. They hold for every tool that is given."
+        hint="As JSON: each argument's name, with its conditions. They hold for every tool that is given."
         {...bind("rules")}
       />
       <div className="fields">

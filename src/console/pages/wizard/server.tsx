@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { TemplateSummary } from "../../../core/manifest/templates/summary.ts";
+import { urlError } from "../../../core/manifest/values.ts";
 import { SelectField, TextField } from "../../components/fields.tsx";
 import { Banner } from "../../components/states.tsx";
 import { EscapedText } from "../../components/text.tsx";
@@ -47,6 +48,7 @@ export function ServerFields({
   isNameTaken,
 }: DraftProps & { templates: TemplateSummary[] | undefined; isNameTaken: boolean }): ReactNode {
   const { template, settings } = draft;
+  const urlProblem = draft.url && urlError(draft.url.trim());
   const bind = (field: "name" | "url" | "description") => ({
     name: field,
     value: draft[field],
@@ -77,6 +79,7 @@ export function ServerFields({
             type="url"
             required
             placeholder="https://mcp.example.com/mcp"
+            ref={(input) => input?.setCustomValidity(urlProblem ? `The URL ${urlProblem}` : "")}
             {...bind("url")}
           />
         )}

@@ -1,7 +1,7 @@
 // The Connector as it is in git, which a form starts from. The form keeps only what the person changes, so those
 // changes can be laid over a newer version.
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Link } from "wouter";
 import { shortRevision, truncatedList } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
@@ -49,8 +49,11 @@ function SourceChanges({ before, after }: Record<"before" | "after", ConnectorSo
   const lines = Object.entries(PARTS).flatMap(([noun, of]) =>
     describeDifferences(noun, of(before), of(after)),
   );
+  const notice = useRef<HTMLDivElement>(null);
+  // The button that asked for this was at the bottom of the page, and is gone.
+  useEffect(() => notice.current?.focus(), []);
   return (
-    <div className="notice" role="status">
+    <div className="notice" role="status" ref={notice} tabIndex={-1}>
       <Banner>
         <div>
           This is now the newest version
@@ -82,7 +85,7 @@ export function WithSource({
   children(props: SourceProps): ReactNode;
 }): ReactNode {
   const query = useQuery({
-    queryKey: ["connector_source", name],
+    queryKey: ["connector_source", name, useId()],
     queryFn: ({ signal }) => api.connectorSource({ connector: name }, { signal }),
     gcTime: 0,
     staleTime: "static",
@@ -104,7 +107,7 @@ export function WithSource({
         ) : (
           <>
             {previous && previous.digest !== rest.digest && (
-              <SourceChanges before={previous} after={{ connector, ...rest }} />
+              <SourceChanges key={rest.digest} before={previous} after={{ connector, ...rest }} />
             )}
             {children({ name, source: { connector, ...rest }, reload })}
           </>

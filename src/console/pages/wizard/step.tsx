@@ -20,7 +20,10 @@ interface StepProps {
 /** Takes the focus when it appears, so that a keyboard user starts at the top of the new step. */
 export function StepHeading({ children }: { children: string }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => heading.current?.focus(), []);
+  useEffect(() => {
+    heading.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, []);
   return (
     <h2 ref={heading} tabIndex={-1}>
       {children}
