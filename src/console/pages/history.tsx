@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ownValue } from "../../core/json.ts";
 import { HISTORY_KINDS, type HistoryKind, NOTABLE_KINDS } from "../../core/status/history-kinds.ts";
@@ -12,7 +11,7 @@ import { Pager, Table } from "../components/table.tsx";
 import { Code, CodeBlock } from "../components/text.tsx";
 import { Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
-import { useOperation } from "../data/queries.ts";
+import { useAction, useOperation } from "../data/queries.ts";
 import { useQueryString } from "../data/query-string.ts";
 
 type History = OutputOf<"history">;
@@ -127,7 +126,7 @@ export function HistoryPage(): ReactNode {
   const input = { kinds, by, search, since, until, cursor } as InputOf<"history">;
   const history = useOperation("history", input, { keepPrevious: true });
   const isFiltered = Boolean(show ?? by ?? search ?? since ?? until ?? cursor);
-  const verify = useMutation({ mutationFn: () => api.auditVerify({}) });
+  const verify = useAction({ mutationFn: () => api.auditVerify({}) });
   const check = (
     <button type="button" aria-busy={verify.isPending} onClick={() => verify.isPending || verify.mutate()}>
       Verify the audit trail

@@ -33,6 +33,7 @@ const CALL_FILTER = {
   key: Type.Optional(
     Type.String({
       pattern: "^[0-9a-f]{12}$",
+      title: "a key's id, of 12 hex digits",
       description: "The id of an API key. The runs that it started count too.",
     }),
   ),

@@ -20,7 +20,7 @@ interface Restored {
   holds: Hold[];
 }
 
-const STATUS_HINT = "`toolgrant status` lists the holds.";
+const NOT_HELD_HINT = "It may have been restored already. Look at the holds in force.";
 
 /** Each hold has its own reason, so only a request for all of them ends more than one. */
 function chooseHolds(placed: Hold[], { target, by, hold, all }: RestoreRequest): Hold[] {
@@ -38,13 +38,13 @@ function chooseHolds(placed: Hold[], { target, by, hold, all }: RestoreRequest):
 
 function nothingToEnd(holds: Hold[], { target, hold }: RestoreRequest): Fault {
   if (hold !== undefined)
-    return new Fault("not_found", `${quoted(target)} has no hold ${quoted(hold)} in force.`, STATUS_HINT);
+    return new Fault("not_found", `${quoted(target)} has no hold ${quoted(hold)} in force.`, NOT_HELD_HINT);
   const targets = holds.map((one) => one.target);
   if (!targets.includes(target))
     return new Fault(
       "not_found",
       `${quoted(target)} is not held.${didYouMean(target, targets)}`,
-      STATUS_HINT,
+      NOT_HELD_HINT,
     );
   return new Fault(
     "held_by_commit",

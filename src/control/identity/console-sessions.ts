@@ -65,7 +65,11 @@ async function signInActor(
 export async function signedInPerson(control: Control, signIn: IssuerSignIn): Promise<Actor> {
   const person = await signInActor(control, signIn, Date.now() + CONSOLE_SESSION_LIFETIME);
   if (typeof person !== "string") return person;
-  throw new Fault("forbidden", `Your ID token was refused: ${person}.`, `Check the Issuer ${signIn.issuer}.`);
+  throw new Fault(
+    "forbidden",
+    `Your ID token was refused: ${person}.`,
+    `Ask an administrator to check the Issuer ${signIn.issuer}.`,
+  );
 }
 
 /** Sign-ins are rate-limited because each one adds an event to the audit trail. */

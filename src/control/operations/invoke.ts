@@ -2,6 +2,7 @@ import type { TSchema } from "typebox";
 import { memoize } from "../../core/collections.ts";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/escape.ts";
+import { maskTokens } from "../../core/text/tokens.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import type { Control } from "../control.ts";
@@ -44,6 +45,13 @@ function withoutWriteOnly(schema: TSchema, input: object): object {
   return Object.fromEntries(Object.entries(input).filter(([field]) => !properties[field]?.writeOnly));
 }
 
+/** A reason is kept for good, and during an incident somebody may paste the leaked token into it. */
+function withMaskedReason(input: object): object {
+  return "reason" in input && typeof input.reason === "string"
+    ? { ...input, reason: maskTokens(input.reason) }
+    : input;
+}
+
 /** Authorises, validates and audits one operation, whether it came by REST, admin MCP or the command line. */
 export async function invoke<Name extends OperationName>(
   whole: Control,
@@ -57,7 +65,7 @@ export async function invoke<Name extends OperationName>(
   }
   authorise(actor, operation);
   await assertActorNotHeld(whole, actor);
-  const input = validateInput(operation.input, given);
+  const input = withMaskedReason(validateInput(operation.input, given));
 
   const share = operation.route.startsWith("GET") ? "reading" : "writing";
   const control = actor.admin ? sharesOf(whole)[share] : whole;

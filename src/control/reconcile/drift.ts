@@ -53,10 +53,11 @@ function whyUnchecked(state: LiveState, { connector, active, candidate }: Connec
   if (lastDiscovery?.problem) return lastDiscovery.problem.message;
   if (!lastDiscovery?.checkedAt) return "It has not been discovered yet.";
   const age = state.age(lastDiscovery.checkedAt);
-  if (age === Infinity) return "The database's clock has gone back since it was discovered. Pass --discover.";
+  if (age === Infinity)
+    return "The database's clock has gone back since it was discovered. Discover it again.";
   const every = parseDuration(connector.manifest.spec.discovery.every ?? "") ?? 0;
   if (age < every + CATALOG_GRACE_PERIOD) return undefined;
-  return `It was last discovered ${formatDuration(age)} ago. Pass --discover, or set discovery.every.`;
+  return `It was last discovered ${formatDuration(age)} ago. Discover it again, or set discovery.every.`;
 }
 
 function uncheckedUpstreams(

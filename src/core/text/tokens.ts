@@ -21,3 +21,8 @@ export function withoutToken(text: string): string {
   const token = findToken(text);
   return token ? (token.id ?? "") : text;
 }
+
+/** Cuts each token in a sentence down to its start, which for a key or a run has its id. */
+export function maskTokens(text: string): string {
+  return text.replace(/(tgr?_[0-9a-f]{12,16}_)[0-9a-f]+|(eyJ)[\w-]{8,}\.eyJ[\w.-]+/g, "$1$2…");
+}

@@ -165,3 +165,19 @@ test("a person at a terminal is asked before locking themselves out, and a scrip
   const scripted = await toolgrant(["revoke", "subject/maya", "--reason", "Meant"], { env });
   expect(scripted).toMatchObject({ code: 0, stderr: expect.stringContaining("locks you out") });
 });
+
+test("a token that is pasted into a reason is not kept", async () => {
+  const { world, agent } = await governedTracker();
+  const { id, token } = agent.key;
+
+  await world.admin("revoke", {
+    target: "subject/ana",
+    reason: `Found ${token} and eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.c2ln in a log`,
+  });
+
+  const reason = `Found tg_${id}_… and eyJ… in a log`;
+  expect((await world.admin("holds_list")).holds).toMatchObject([{ reason }]);
+  expect(
+    (await world.sql("select body from events where kind = 'act' order by seq desc limit 1"))[0].body,
+  ).toContain(reason);
+});
