@@ -15,7 +15,7 @@ import { draftTokenRecord } from "../credentials/oauth/token-record.ts";
 import { textLine } from "../operations/fields.ts";
 import { appliedPairings } from "../state/live.ts";
 import { tokenCacheFor } from "./endpoints.ts";
-import { appliedOf, assertDraftNotHeld, disabledFault } from "./held.ts";
+import { appliedOf, assertDraftNotHeld, assertSecretNotHeld, disabledFault } from "./held.ts";
 
 export const SendSecretTo = Type.Optional(
   Type.Array(textLine(300), {
@@ -29,7 +29,7 @@ export const SendSecretTo = Type.Optional(
  * only to origins that an applied Connector already sends it to, or that the administrator lists in `confirmed`.
  */
 export async function admitDraft(
-  { states, settings, workspace }: Control,
+  { states, settings, workspace, keyring }: Control,
   draft: Connector,
   confirmed: string[] = [],
 ): Promise<string | undefined> {
@@ -51,7 +51,9 @@ export async function admitDraft(
       `If that is intended, ask again with sendSecretTo: ${JSON.stringify(origins)}.`,
     );
   }
-  return sent[0] && readSecret(sent[0].secret, settings, workspace?.dir);
+  const secret = sent[0] && (await readSecret(sent[0].secret, settings, workspace?.dir));
+  if (secret !== undefined) assertSecretNotHeld(keyring, state, secret);
+  return secret;
 }
 
 async function draftCredential(

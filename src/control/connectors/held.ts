@@ -7,6 +7,8 @@ import type { Connector, Manifest } from "../../core/manifest/manifest.ts";
 import { secretPairings } from "../../core/manifest/secret.ts";
 import type { Hold } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
+import type { Keyring } from "../../io/secrets/keyring.ts";
+import { decryptCredential } from "../credentials/encryption.ts";
 import type { Connection } from "../state/connection.ts";
 import type { LiveState } from "../state/live.ts";
 
@@ -101,6 +103,16 @@ export function assertDraftNotHeld({ holds, objects }: Applied, draft: Connector
         `${name} has the same secret as ${hold.target}, which is held, so it is not sent.`,
         hold,
       );
+  }
+}
+
+/** Throws if a secret is still that of a held credential revision, whatever its label and its place are now. */
+export function assertSecretNotHeld(keyring: Keyring, state: LiveState, secret: string): void {
+  for (const version of state.credentialVersions) {
+    const { connector, label } = version;
+    const isHeld = state.holds.has(holdTarget.credential(connector, label));
+    if (isHeld && decryptCredential(keyring, version) === secret)
+      assertNoHold(state.holdList, connector, label);
   }
 }
 

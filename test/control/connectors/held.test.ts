@@ -159,9 +159,11 @@ test("the error says what brings a Connector back, and a hold stops no other app
   await expect(tested({ connector: "other", url: tracker.url, auth: bearer("tracker") })).rejects.toThrow(
     "same secret as credential/tracker@1",
   );
+  const rotated = { auth: { ...bearer("tracker"), revision: "2" } };
+  await expect(tested(rotated)).rejects.toThrow('Revision "1" of tracker is held');
   world.secret("tracker", "two");
   tracker.headers = { authorization: "Bearer two" };
-  expect((await tested({ auth: { ...bearer("tracker"), revision: "2" } })).tools).not.toEqual([]);
+  expect((await tested(rotated)).tools).not.toEqual([]);
 });
 
 test("a Connector that is disabled stays cut off when the hold that came with that has ended", async () => {
