@@ -3,7 +3,7 @@ import { startInProcess, toolgrant } from "../../support/in-process.ts";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres, STORES } from "../../support/postgres.ts";
 import { dispatching, runGrant } from "../../support/runs.ts";
-import { eventually, governing } from "../../support/world.ts";
+import { eventually, governedTracker, governing } from "../../support/world.ts";
 
 const target = "grant/reads";
 
