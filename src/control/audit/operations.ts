@@ -14,7 +14,7 @@ import { ExportedEventSchema, exportPage, exportRange } from "./export.ts";
 import { formatLink, LINK_PATTERN, parseLink } from "./links.ts";
 import { pruneTrail } from "./prune.ts";
 import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
-import { recordedToolsNamed, requireReceipt, toReceipt } from "./receipts.ts";
+import { requireReceipt, toReceipt, withQualifiedTool } from "./receipts.ts";
 import { resolveUnresolvedCall, resolveUnresolvedCalls } from "./resolve.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
@@ -56,10 +56,10 @@ const callsList = defineOperation({
     ...ROW_PAGING,
   }),
   output: closedObject({ calls: Type.Array(ReceiptSchema), next: NextCursor }),
-  async run({ control }, { tool, ...filter }) {
-    const tools = await recordedToolsNamed(control, tool);
+  async run({ control }, input) {
+    const filter = await withQualifiedTool(control, input);
     const { rows, next } = await paginateRows(filter, (range) =>
-      readReceipts(control.db, { ...filter, tools, ...range }),
+      readReceipts(control.db, { ...filter, ...range }),
     );
     return { calls: rows.map(toReceipt), next };
   },
@@ -136,9 +136,9 @@ const callsAbandon = defineOperation({
       return { abandoned: [receipt.invocationId] };
     }
     if (filter.run !== undefined) await requireManagedRun(control.db, actor, filter.run);
-    const tools = await recordedToolsNamed(control, filter.tool);
+    const matching = await withQualifiedTool(control, filter);
     const abandoned = await audited(
-      (tx) => resolveUnresolvedCalls(tx, actor.subject, { ...filter, tools }, resolution),
+      (tx) => resolveUnresolvedCalls(tx, actor.subject, matching, resolution),
       ({ length }) => ({ calls: length }),
     );
     return { abandoned };

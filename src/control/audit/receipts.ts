@@ -1,7 +1,7 @@
 import { validate as isUuid } from "uuid";
 import { Fault } from "../../core/fault.ts";
 import { parseJson } from "../../core/json-text.ts";
-import { findTools, nameOfTool, splitToolName } from "../../core/policy/tool-names.ts";
+import { nameOfTool, splitToolName } from "../../core/policy/tool-names.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { type CallFilter, readReceipts, type StoredReceipt } from "../../io/postgres/tables/receipts.ts";
@@ -86,14 +86,14 @@ export async function requireReceipt(db: Queryable, invocationId: string): Promi
 }
 
 /**
- * The tools that a person's filter may mean. Receipts outlast Reviews, and a tool's own name may look like a qualified one,
- * so every reading counts.
+ * Adds the Connector and tool that the filter's tool stands for, if it is the name that agents see or has a Connector's in
+ * front. Receipts outlast Reviews, so the tool need not be reviewed any more.
  */
-export async function recordedToolsNamed(
+export async function withQualifiedTool<Filter extends CallFilter>(
   { states }: Control,
-  typed: string | undefined,
-): Promise<CallFilter["tools"]> {
-  if (typed === undefined) return undefined;
-  const reviewed = findTools((await states.current()).policy, typed);
-  return [{ tool: typed }, ...[splitToolName(typed) ?? []].flat(), ...reviewed.map(nameOfTool)];
+  filter: Filter,
+): Promise<Filter> {
+  if (filter.tool === undefined) return filter;
+  const exposed = (await states.current()).policy.byExposedName.get(filter.tool);
+  return { ...filter, qualifiedTool: exposed ? nameOfTool(exposed) : splitToolName(filter.tool) };
 }

@@ -1,3 +1,4 @@
+import type { ToolName } from "../../../core/policy/tool-names.ts";
 import type { Queryable, SqlParameter } from "../database.ts";
 import { runsUnder } from "./runs.ts";
 
@@ -8,8 +9,9 @@ export interface CallFilter {
   /** A run or a campaign. Calls of the runs below it match too. */
   run?: string;
   connector?: string;
-  /** A call of any of these matches. One with no Connector stands for the tools of that name in all. */
-  tools?: { connector?: string; tool: string }[] | undefined;
+  /** A tool of this name matches in any Connector, and so does `qualifiedTool`. */
+  tool?: string;
+  qualifiedTool?: ToolName | undefined;
   /** The id of an API key. The runs that it started count too. */
   key?: string;
   grant?: string;
@@ -52,26 +54,25 @@ export interface StoredReceipt {
  */
 export const NEEDS_DECISION = "(o.blocks is not false or o.twin is not null)";
 
-/** The call `c` matches a `CallFilter`, whose `filterParameters` must be the query's first. */
+/** The two ways in which the call `c` can match a filter's subject. No call matches both. */
+const BY_SUBJECT = "($2::text is null or c.subject = $2)";
+const BY_CHILD_RUN = "c.run in (select id from runs where dispatcher = $2 and root <> id)";
+
+/** The call `c` matches the rest of a `CallFilter`, whose `filterParameters` must be the query's first. */
 const MATCHES = `c.kind = 'call'
   and ($1::uuid is null or c.invocation = $1)
-  and ($2::text is null or c.subject = $2 or c.run = any (array(select id from runs where dispatcher = $2 and root <> id)))
   and ($3::text is null or c.run = any (array(${runsUnder("$3")})))
   and ($4::text is null or c.connector = $4)
-  and ($5::text[] is null or (c.tool = any ($5) and (c.tool = any ($6::text[]) or c.connector || '/' || c.tool = any ($7::text[]))))
+  and ($5::text is null or c.tool = $5 or (c.connector = $6 and c.tool = $7))
   and ($8::text is null or key_of_call(c.key_id, c.body) = $8)
   and ($9::text is null or c.grant_name = $9)
   and ($10::timestamptz is null or c.at >= $10)
   and ($11::timestamptz is null or c.at < $11)`;
 
 function filterParameters(filter: CallFilter): SqlParameter[] {
-  const { invocationId, subject, run, connector, tools, key, grant, since, until } = filter;
-  const names = tools && [...new Set(tools.map(({ tool }) => tool))];
-  const ofAny = tools?.flatMap(({ connector, tool }) => (connector === undefined ? tool : []));
-  const ofOne = tools?.flatMap(({ connector, tool }) =>
-    connector === undefined ? [] : `${connector}/${tool}`,
-  );
-  return [invocationId, subject, run, connector, names, ofAny, ofOne, key, grant, since, until].map(
+  const { invocationId, subject, run, connector, tool, qualifiedTool, key, grant, since, until } = filter;
+  const { connector: ofConnector, tool: ownName } = qualifiedTool ?? {};
+  return [invocationId, subject, run, connector, tool, ofConnector, ownName, key, grant, since, until].map(
     (value) => value ?? null,
   );
 }
@@ -79,46 +80,52 @@ function filterParameters(filter: CallFilter): SqlParameter[] {
 const CURSOR_TIME = "(select at from events where seq = $14)";
 
 /**
- * Newest first. The query is shaped for the planner. Each outcome has its own condition, so that the rare ones are
+ * The query is shaped for the planner. Each outcome has its own condition, so that the rare ones are
  * found by index. With a time range, rows are read in order of time, since a scan by `seq` would go through every
  * receipt outside the range. The subquery for resolutions has a `limit`, without which the planner reads a whole
  * index to find the few that exist.
  */
+const selectReceipts = (
+  byCaller: string,
+): string => `select c.seq, c.invocation as "invocationId", c.at, c.subject, c.run, c.connector, c.tool, c.grant_name as grant,
+    coalesce(
+      c.outcome, nullif(e.outcome, 'unresolved'), d.outcome,
+      case when o.deadline > now() and e.outcome is null then 'pending' else 'unresolved' end
+    ) as outcome,
+    ${NEEDS_DECISION} as "needsDecision",
+    c.body as call, e.at as "finishedAt", e.body as ending,
+    d.at as "decidedAt", d.subject as "decidedBy", d.body as decision
+  from events c
+  left join events e on e.invocation = c.invocation and e.kind = 'outcome'
+  left join lateral (
+    select * from events d where d.invocation = c.invocation and d.kind = 'resolution' limit 1
+  ) d on true
+  left join open_calls o on o.invocation = c.invocation
+  where ${MATCHES} and ${byCaller}
+    and case
+      when $12::text = 'denied' then c.outcome = 'denied'
+      when $12 = 'pending' then o.deadline > now()
+      when $12 = 'unresolved' then o.deadline <= now() and ($13::boolean or ${NEEDS_DECISION})
+      when $12 in ('resolved', 'abandoned') then coalesce(e.outcome, 'unresolved') = 'unresolved'
+        and c.invocation = any (array(select invocation from events where outcome = $12))
+      else $12 is null or e.outcome = $12
+    end
+    and case
+      when $14::bigint is null then true
+      when $15::boolean then c.at <= ${CURSOR_TIME} and (c.at < ${CURSOR_TIME} or c.seq < $14)
+      else c.seq < $14
+    end
+  order by case when $15 then c.at end desc, c.seq desc limit $16`;
+
+/** A subject's own calls and its children's are found apart, because no one plan is fast for both. */
+const READ_RECEIPTS = `select * from ((${selectReceipts(BY_SUBJECT)}) union all (${selectReceipts(BY_CHILD_RUN)})) calls
+  order by case when $15 then at end desc, seq desc limit $16`;
+
+/** Newest first. */
 export async function readReceipts(db: Queryable, filter: ReceiptFilter): Promise<StoredReceipt[]> {
   const { outcome = null, lostReads = false, before = null, limit } = filter;
   const isTimed = (filter.since ?? filter.until) !== undefined;
-  return db.query(
-    `select c.seq, c.invocation as "invocationId", c.at, c.subject, c.run, c.connector, c.tool, c.grant_name as grant,
-       coalesce(
-         c.outcome, nullif(e.outcome, 'unresolved'), d.outcome,
-         case when o.deadline > now() and e.outcome is null then 'pending' else 'unresolved' end
-       ) as outcome,
-       ${NEEDS_DECISION} as "needsDecision",
-       c.body as call, e.at as "finishedAt", e.body as ending,
-       d.at as "decidedAt", d.subject as "decidedBy", d.body as decision
-     from events c
-     left join events e on e.invocation = c.invocation and e.kind = 'outcome'
-     left join lateral (
-       select * from events d where d.invocation = c.invocation and d.kind = 'resolution' limit 1
-     ) d on true
-     left join open_calls o on o.invocation = c.invocation
-     where ${MATCHES}
-       and case
-         when $12::text = 'denied' then c.outcome = 'denied'
-         when $12 = 'pending' then o.deadline > now()
-         when $12 = 'unresolved' then o.deadline <= now() and ($13::boolean or ${NEEDS_DECISION})
-         when $12 in ('resolved', 'abandoned') then coalesce(e.outcome, 'unresolved') = 'unresolved'
-           and c.invocation = any (array(select invocation from events where outcome = $12))
-         else $12 is null or e.outcome = $12
-       end
-       and case
-         when $14::bigint is null then true
-         when $15::boolean then c.at <= ${CURSOR_TIME} and (c.at < ${CURSOR_TIME} or c.seq < $14)
-         else c.seq < $14
-       end
-     order by case when $15 then c.at end desc, c.seq desc limit $16`,
-    [...filterParameters(filter), outcome, lostReads, before, isTimed, limit],
-  );
+  return db.query(READ_RECEIPTS, [...filterParameters(filter), outcome, lostReads, before, isTimed, limit]);
 }
 
 /**
@@ -133,7 +140,7 @@ export async function recordResolutions(
   const rows = await tx.query<{ invocation: string }>(
     `with closed as (
        delete from open_calls o using events c
-       where c.invocation = o.invocation and ${MATCHES} and o.deadline <= now()
+       where c.invocation = o.invocation and ${MATCHES} and (${BY_SUBJECT} or ${BY_CHILD_RUN}) and o.deadline <= now()
          and ($1 is not null or $3 is not null or ${NEEDS_DECISION})
        returning o.invocation
      )
