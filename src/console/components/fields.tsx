@@ -95,7 +95,10 @@ export function CheckField({ label, ...input }: { label: ReactNode } & Component
   );
 }
 
-export function ReasonField({ optional = false }: { optional?: boolean }): ReactNode {
+export function ReasonField({
+  optional = false,
+  ...input
+}: { optional?: boolean } & ComponentProps<"input">): ReactNode {
   const label = optional ? "Reason (optional)" : "Reason";
   return (
     <TextField
@@ -104,6 +107,7 @@ export function ReasonField({ optional = false }: { optional?: boolean }): React
       required={!optional}
       maxLength={1000}
       hint="Kept in the audit trail."
+      {...input}
     />
   );
 }

@@ -95,9 +95,9 @@ function ActsCard({ acts }: Pick<History, "acts">): ReactNode {
         columns={{
           Time: ({ at }) => <Timestamp at={at} />,
           By: ({ by }) => by,
-          Act: ({ action }) => (
+          Act: ({ action, details }) => (
             <>
-              {ownValue(ACT_LABELS, action)}{" "}
+              {"dryRun" in details && details.dryRun ? "Previewed a proposal" : ownValue(ACT_LABELS, action)}{" "}
               <small>
                 <Code>{action}</Code>
               </small>
@@ -128,7 +128,7 @@ export function HistoryPage(): ReactNode {
   const isFiltered = Boolean(show ?? by ?? search ?? since ?? until ?? cursor);
   const verify = useAction({ mutationFn: () => api.auditVerify({}) });
   const check = (
-    <button type="button" aria-busy={verify.isPending} onClick={() => verify.isPending || verify.mutate()}>
+    <button type="button" aria-busy={verify.isPending} onClick={() => verify.mutate()}>
       Verify the audit trail
     </button>
   );

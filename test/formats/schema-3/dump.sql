@@ -308,6 +308,21 @@ begin
   from unnest(guards) where verdicts[item] = 'admitted';
   return verdicts;
 end $$;
+CREATE FUNCTION public.preview_guard(expected_ms double precision, guarded json, doubt_ms double precision) RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+declare
+  verdicts text[];
+  nothing text[] := '{null}';
+begin
+  verdicts := admit_calls(
+    expected_ms, array(select version from state_version), nothing, nothing, array[gen_random_uuid()], nothing,
+    nothing, nothing, nothing, '{0}', '', guarded, doubt_ms
+  );
+  raise sqlstate 'TG000';
+exception when sqlstate 'TG000' then
+  return verdicts[1];
+end $$;
 CREATE FUNCTION public.probe_journal(with_event boolean) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -322,6 +337,14 @@ begin
     raise sqlstate 'TG000';
   exception when sqlstate 'TG000' then
   end;
+end $$;
+CREATE FUNCTION public.promote_hold() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  update holds set ended_at = null
+  where id = (select min(id) from holds where target = old.target and ended_at = 'infinity');
+  return null;
 end $$;
 CREATE FUNCTION public.refuse_change() RETURNS trigger
     LANGUAGE plpgsql
@@ -516,7 +539,8 @@ CREATE TABLE public.approvals (
     decided_by text,
     decided_at timestamp with time zone,
     reason text,
-    spent_by uuid
+    spent_by uuid,
+    key_id text
 );
 ALTER TABLE public.approvals ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.approvals_seq_seq
@@ -625,7 +649,8 @@ CREATE TABLE public.generations (
     summary text,
     created integer NOT NULL,
     updated integer NOT NULL,
-    deleted integer NOT NULL
+    deleted integer NOT NULL,
+    author text
 );
 CREATE TABLE public.head (
     only_row boolean DEFAULT true NOT NULL,
@@ -646,7 +671,16 @@ CREATE TABLE public.holds (
     placed_by text NOT NULL,
     at timestamp with time zone DEFAULT now() NOT NULL,
     ended_at timestamp with time zone,
-    until_applied boolean DEFAULT false NOT NULL
+    until_applied boolean DEFAULT false NOT NULL,
+    id bigint NOT NULL
+);
+ALTER TABLE public.holds ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.holds_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
 );
 CREATE TABLE public.keys (
     id text NOT NULL,
@@ -749,6 +783,12 @@ CREATE TABLE public.seals (
     digest bytea NOT NULL,
     hash bytea NOT NULL
 );
+CREATE TABLE public.seen_groups (
+    subject text NOT NULL,
+    groups text[] NOT NULL,
+    first_seen timestamp with time zone DEFAULT now() NOT NULL,
+    last_seen timestamp with time zone DEFAULT now() NOT NULL
+);
 CREATE TABLE public.versions (
     name text NOT NULL,
     version uuid DEFAULT gen_random_uuid() NOT NULL
@@ -778,79 +818,80 @@ CREATE TABLE public.toolgrant_schema (
     md5 text,
     run_at timestamp with time zone
 );
-INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('3c9a358cbfce7b10', 1, 'rbO-h158071t_2msGOd3l93g6P2HsS8HPm9vs6O3h7A', 'ana', 'ana', 'c0f6f6f0b57e61b1', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 08:11:15.623221+05:30', '2026-12-31 09:11:15.623221+05:30', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 17, 'c971c79a9143d9735af7df31700249ee5baf45c1b7e818d7d9001b9484798215');
-INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:ab57068c4ddd521c3690a2ebef8d4d705f540a37c21fcf555c7b62a233be41d9');
+INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('3d44a2bac48d73ac', 1, 'iWpijj4hEOMSP2f-yrpBGxIyH9L8V_4-CPrk-Bh-UXU', 'ana', 'ana', '0e6b7714f5e10710', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 13:40:24.419507+05:30', '2026-12-31 14:40:24.419507+05:30', NULL, NULL, NULL, NULL, NULL, 'f533771f43cb');
+INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 17, 'd14311c909f019cff64a68cd6440ecac64914e71d4bf282bb385f13668d623d5');
+INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:a0102f4e9e72f8bf4e9d445136bf9975522cdc41db9af90c02816d96425cf717');
 INSERT INTO public.changes VALUES ('Grant', 'approved', 1, 'create', 'sha256:6477df1853864b8ba0f47c21082a2104d0fcf0977ba7e506fb076553f4be965b');
 INSERT INTO public.changes VALUES ('Grant', 'files', 1, 'create', 'sha256:30294c8f12a68c53dc647ff9b57fce3bbb7aa198f73e7d33af6081236e01f9f6');
 INSERT INTO public.changes VALUES ('Grant', 'reads', 1, 'create', 'sha256:847fddca66375f40cbf6cff15fb41203bf30312187a06ca21e7522f29f7330e2');
 INSERT INTO public.changes VALUES ('Grant', 'runs', 1, 'create', 'sha256:b1a70515f8c7c647e8ef225375d94ba5b26583f94226d18c8c980d62b98b75e9');
 INSERT INTO public.changes VALUES ('Issuer', 'corp', 1, 'create', 'sha256:5dac42148017875042418378ec01d9d9764bb4d98d2ec97e96394ae1e9bb22eb');
 INSERT INTO public.changes VALUES ('Project', 'checkout', 1, 'create', 'sha256:66ee5e8c736a641a3a643b9f8984257ed9e7cd3cd8ca64e0973f4d6d01dd9647');
-INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:459e9d8c44e44f68d45fe80597499c6ef8a886204b7e5dccdf8486a8233c3dda');
+INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:200b8697492fbb73181c1d9acb6e4afc07fbb0a8842236a200dcdad9d262c08e');
 INSERT INTO public.counted VALUES (true, 0);
-INSERT INTO public.credential_uses VALUES ('6a15bc7e-a5dc-461f-a0ab-91f06a8bf7ea', '2026-12-31 08:11:14.843525+05:30');
-INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('6a15bc7e-a5dc-461f-a0ab-91f06a8bf7ea', 1, 'tracker', 'http://127.0.0.1:36643', 'env:TRACKER', '1', 'v1.96f8afdde620a7b5.-Rq37XIsOSCh4g4VGvrv6guvusIvJZZnvRxhA5bKChaPoA0OpRMXe2n3A2WNYqYp6dhRJw', '2026-12-31 08:11:09.853573+05:30', '2026-12-31 08:11:09.999902+05:30', '2026-12-31 08:11:09.999902+05:30', NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 08:11:09.82722+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 08:11:09.853573+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 08:11:09.999902+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 08:11:10.60652+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"0623bc7af7d3","expiresAt":"2027-03-31T02:41:10.606Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 08:11:11.104662+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"1b8ff479726d","expiresAt":"2027-03-31T02:41:11.104Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 08:11:11.565168+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"1b8ff479726d"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 08:11:12.182507+05:30', 'call', '01a2c9f9-0dc5-7331-9b8f-ab2fd6ebc8fa', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"0623bc7af7d3","generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","commit":null,"reviewDigest":"sha256:20712a502d920e7395b9bbe98a3e2176e1d3db7981e4810a78b7e6b828f24bfd","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false}', NULL, '0623bc7af7d3');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 08:11:12.202178+05:30', 'outcome', '01a2c9f9-0dc5-7331-9b8f-ab2fd6ebc8fa', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":68,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 08:11:13.003444+05:30', 'call', '01a2c9f9-1115-779a-a3d8-913626279b46', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"0623bc7af7d3","generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","commit":null,"reviewDigest":"sha256:20712a502d920e7395b9bbe98a3e2176e1d3db7981e4810a78b7e6b828f24bfd","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"code":"argument_not_allowed","cause":"The argument \"key\" does not match. You may call this tool when key matches PAY-*. Change the arguments to fit, or tell the user that you lack access."}', NULL, '0623bc7af7d3');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 08:11:13.621805+05:30', 'call', '01a2c9f9-136d-7d24-a119-bd7e9f1ed0c8', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"0623bc7af7d3","generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","commit":null,"reviewDigest":"sha256:20712a502d920e7395b9bbe98a3e2176e1d3db7981e4810a78b7e6b828f24bfd","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false}', NULL, '0623bc7af7d3');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 08:11:13.633101+05:30', 'outcome', '01a2c9f9-136d-7d24-a119-bd7e9f1ed0c8', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":51,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 08:11:14.157897+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"c0f6f6f0b57e61b1","parent":null,"campaign":null,"generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","expiresAt":"2026-12-31T10:41:14.157Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 08:11:14.824509+05:30', 'call', '01a2c9f9-1808-7ff5-8c91-3113b53ae1ee', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"0623bc7af7d3","generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","commit":null,"reviewDigest":"sha256:20712a502d920e7395b9bbe98a3e2176e1d3db7981e4810a78b7e6b828f24bfd","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e00a4031-4695-46ec-88c1-42ae54e2794a","frozenCommit":null}}', 'c0f6f6f0b57e61b1', '0623bc7af7d3');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 08:11:14.842268+05:30', 'outcome', '01a2c9f9-1808-7ff5-8c91-3113b53ae1ee', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":81,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 08:11:15.627887+05:30', 'call', '01a2c9f9-1b27-7b93-b346-455f3fcf76fe', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"0623bc7af7d3","generation":"e00a4031-4695-46ec-88c1-42ae54e2794a","commit":null,"reviewDigest":"sha256:20712a502d920e7395b9bbe98a3e2176e1d3db7981e4810a78b7e6b828f24bfd","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e00a4031-4695-46ec-88c1-42ae54e2794a","frozenCommit":null},"approvalId":"3c9a358cbfce7b10","code":"approval_required","cause":"This call needs a person''s approval. Tell the user its approval id, 3c9a358cbfce7b10. Once it is approved, repeat the call with exactly the same arguments."}', 'c0f6f6f0b57e61b1', '0623bc7af7d3');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 08:11:16.217397+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"c0f6f6f0b57e61b1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 08:11:16.709756+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
-INSERT INTO public.generations VALUES (1, 'e00a4031-4695-46ec-88c1-42ae54e2794a', '2026-12-31 08:11:09.832166+05:30', 'local:root', NULL, NULL, 8, 0, 0);
-INSERT INTO public.head VALUES (true, 'a9a3cacb-460b-4e17-aa25-79864c58de9d', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.holds VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 08:11:16.709756+05:30', NULL, false);
-INSERT INTO public.keys VALUES ('0623bc7af7d3', '6b66726cd181a4593723c083af8d296c8122339da0c2464627a7680ee0807970', 'ana', '{payments}', false, 'local:root', '2026-12-31 08:11:10.60652+05:30', '2027-03-31 08:11:10.60652+05:30', NULL);
-INSERT INTO public.keys VALUES ('1b8ff479726d', '7a5100e7bdb631ce94d01d1fb9ef668b8e0e8407bb5d097d7e93cb87b6f9ba2e', 'ben', '{}', false, 'local:root', '2026-12-31 08:11:11.104662+05:30', '2027-03-31 08:11:11.104662+05:30', '2026-12-31 08:11:11.565168+05:30');
-INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:36643/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
+INSERT INTO public.credential_uses VALUES ('23d50a2b-f5c6-4a8d-8355-946052649491', '2026-12-31 13:40:23.67595+05:30');
+INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('23d50a2b-f5c6-4a8d-8355-946052649491', 1, 'tracker', 'http://127.0.0.1:38835', 'env:TRACKER', '1', 'v1.496998e4233d8e2e._6SRJXiK41ejZToeqTuaw53PPscyUxpdMjPqOHLIrGQ2Wx9YJxFZ8Uv5umaruXvOTpZjew', '2026-12-31 13:40:17.765561+05:30', '2026-12-31 13:40:17.957528+05:30', '2026-12-31 13:40:17.957528+05:30', NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 13:40:17.728433+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 13:40:17.765561+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 13:40:17.957528+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 13:40:18.698612+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"f533771f43cb","expiresAt":"2027-03-31T08:10:18.698Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 13:40:19.107954+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"d47a5f31adc1","expiresAt":"2027-03-31T08:10:19.107Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 13:40:19.550738+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"d47a5f31adc1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 13:40:20.468465+05:30', 'call', '01a2cb26-6381-7128-9030-4a936b02cf7f', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"f533771f43cb","generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","commit":null,"reviewDigest":"sha256:44153eecf8d9254171b5609c2595b06655ae0fedf147c42178ebb1ec5876847e","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false}', NULL, 'f533771f43cb');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 13:40:20.491462+05:30', 'outcome', '01a2cb26-6381-7128-9030-4a936b02cf7f', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":73,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 13:40:21.505623+05:30', 'call', '01a2cb26-67af-7512-a0dc-472da4c0aaf4', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"f533771f43cb","generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","commit":null,"reviewDigest":"sha256:44153eecf8d9254171b5609c2595b06655ae0fedf147c42178ebb1ec5876847e","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"code":"argument_not_allowed","cause":"Grant \"reads\" comes closest. The argument \"key\" does not match, and the rule is: key matches PAY-*."}', NULL, 'f533771f43cb');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 13:40:22.361191+05:30', 'call', '01a2cb26-6ae8-72a7-a45d-8c7b22773ed7', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"f533771f43cb","generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","commit":null,"reviewDigest":"sha256:44153eecf8d9254171b5609c2595b06655ae0fedf147c42178ebb1ec5876847e","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false}', NULL, 'f533771f43cb');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 13:40:22.376311+05:30', 'outcome', '01a2cb26-6ae8-72a7-a45d-8c7b22773ed7', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":63,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 13:40:22.987168+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"0e6b7714f5e10710","parent":null,"campaign":null,"generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","expiresAt":"2026-12-31T16:10:22.987Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 13:40:23.658836+05:30', 'call', '01a2cb26-6ff2-738f-9c91-dcdda229cff0', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"f533771f43cb","generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","commit":null,"reviewDigest":"sha256:44153eecf8d9254171b5609c2595b06655ae0fedf147c42178ebb1ec5876847e","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"21960d84-225f-4fe6-8227-8f0eec9b8a74","frozenCommit":null}}', '0e6b7714f5e10710', 'f533771f43cb');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 13:40:23.674177+05:30', 'outcome', '01a2cb26-6ff2-738f-9c91-dcdda229cff0', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":71,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 13:40:24.424002+05:30', 'call', '01a2cb26-72f5-73e9-84a1-0dd9295f2c9f', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"f533771f43cb","generation":"21960d84-225f-4fe6-8227-8f0eec9b8a74","commit":null,"reviewDigest":"sha256:44153eecf8d9254171b5609c2595b06655ae0fedf147c42178ebb1ec5876847e","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"21960d84-225f-4fe6-8227-8f0eec9b8a74","frozenCommit":null},"approvalId":"3d44a2bac48d73ac","code":"approval_required","cause":"A Grant asks for approval, and this caller has no unspent approval of exactly this call."}', '0e6b7714f5e10710', 'f533771f43cb');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 13:40:25.116021+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"0e6b7714f5e10710"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 13:40:25.637257+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
+INSERT INTO public.generations VALUES (1, '21960d84-225f-4fe6-8227-8f0eec9b8a74', '2026-12-31 13:40:17.733717+05:30', 'local:root', NULL, NULL, 8, 0, 0, NULL);
+INSERT INTO public.head VALUES (true, 'b6b7caeb-d3b5-43f3-b7bb-085bfb9c21d4', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 13:40:25.637257+05:30', NULL, false, 1);
+INSERT INTO public.keys VALUES ('f533771f43cb', '4b4d6988b03bc56bec14f16b6d56913796469950ebe6913378d187f7022529fd', 'ana', '{payments}', false, 'local:root', '2026-12-31 13:40:18.698612+05:30', '2027-03-31 13:40:18.698612+05:30', NULL);
+INSERT INTO public.keys VALUES ('d47a5f31adc1', 'bdf01eb8c7e27ebc1bd770d46832e1447689ae4f3541ffdc7393307e493f04c5', 'ben', '{}', false, 'local:root', '2026-12-31 13:40:19.107954+05:30', '2027-03-31 13:40:19.107954+05:30', '2026-12-31 13:40:19.550738+05:30');
+INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:38835/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'approved', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"approved"},"spec":{"approval":{"by":["leads"]},"arguments":{},"review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"list_comments"}]}}', DEFAULT, 'grants/approved.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'files', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"files"},"spec":{"arguments":{},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"create_issue"}]}}', DEFAULT, 'grants/files.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'reads', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"reads"},"spec":{"arguments":{"key":{"glob":["PAY-*"]}},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/reads.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'runs', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"runs"},"spec":{"arguments":{},"rate":"60/minute","review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/runs.yaml', 1);
 INSERT INTO public.objects VALUES ('Issuer', 'corp', 1, '{"apiVersion":"toolgrant/v1","kind":"Issuer","metadata":{"name":"corp"},"spec":{"audience":"toolgrant","groupsClaim":"groups","require":{},"subjectClaim":"sub","url":"https://login.acme.example"}}', DEFAULT, 'issuers/corp.yaml', 1);
 INSERT INTO public.objects VALUES ('Project', 'checkout', 1, '{"apiVersion":"toolgrant/v1","kind":"Project","metadata":{"name":"checkout"},"spec":{"repositories":{"api":{"url":"https://github.com/acme/checkout-api"}},"roles":{"implementer":{"budget":{"calls":9},"capabilities":["external_mcp"],"onUnresolved":"block","requireSourceState":false,"startedBy":{"groups":["payments"]}}}}}', DEFAULT, 'projects/checkout.yaml', 1);
-INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:36643/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
-INSERT INTO public.observations VALUES ('tracker', 'sha256:0e7e4ef6455888fd96b16ceacb52837e0a7c1d043647b7e9f3823980c6b28e22', '9eb4b49e-996e-44ed-bfdc-0f7b58de56bf', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:6c881917076e38524d65b1e6d9658f5b8464127ffe1262dfe23459af9810d7a1', '2026-12-31 08:11:09.865+05:30', 'sha256:6c881917076e38524d65b1e6d9658f5b8464127ffe1262dfe23459af9810d7a1', '2026-12-31 08:11:09.865+05:30', 0, NULL, 1, 1);
-INSERT INTO public.open_calls VALUES ('01a2c9f9-136d-7d24-a119-bd7e9f1ed0c8', '2026-12-31 08:11:13.634655+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
-INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 08:12:14.829581+05:30');
-INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('c0f6f6f0b57e61b1', 1, 'b7b2506e368e02deda7c2026d9816df32bae7a29f0db5ea6295e45a89c9a8537', '{c0f6f6f0b57e61b1}', DEFAULT, NULL, 'ana', '{payments}', NULL, '0623bc7af7d3', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 08:11:14.157897+05:30', 1, '2026-12-31 08:11:14.157897+05:30', '2026-12-31 16:11:14.157897+05:30', '2026-12-31 08:11:16.217397+05:30');
-INSERT INTO public.seals VALUES (1, '\x94ad0f47ec5d15608826b03ad4065c502e2226452f10934e57d5c4d9f6adedac', '\x3d5dabbe0530f0a0c93067379b3c549d2e647e6cfad2d3a1771e5da2ee4156b3');
-INSERT INTO public.seals VALUES (2, '\x144fc212e74f2bae4c79b1608a485699522040bca55c91d8b4e18f8349d56b1d', '\xba065365be3410b38c6f627dc254ff030ad8938a3c4901f7ade006b42166c0e3');
-INSERT INTO public.seals VALUES (3, '\x632028e88cd852625c812ea247ed4fc16b25c5b17fe0623f88b5dacee9ff7d8a', '\xe25f36c8a33754f6c30374a0b9fe1de947b7ecff8151c60a79c3602b87777fca');
-INSERT INTO public.seals VALUES (4, '\xee2790050d5898815f783a2ef11256b643944cb3b914ca855f32229e5326d0b0', '\x0706d510b471e650096e236d3a31a88df000e45c0d77ef0a8d3b1e8df4fa598a');
-INSERT INTO public.seals VALUES (5, '\x5496417b75cf0ebd08020de784697a8c16ce5316f090254efc8e3a36ea2619a2', '\x70a8ac9a69f3ec48165f9341bfa25ea44d3aaa597d21dbecedd710bf3bebe1cb');
-INSERT INTO public.seals VALUES (6, '\xd8df6dd188545ca5f2c7f0f5b2beb55078edc0f6e85ad02bb11133089c10b7ac', '\x330a064583e9b17517afa177c6785556ae67b96275749a44969556fa14a612e6');
-INSERT INTO public.seals VALUES (7, '\x6c76f736c06d7780e7e98a1ea684db9dc42ca876a4420012ce98eb784f0b47f0', '\x3f94cc3e811d78d2063b6d15343e5e4ff7dd33792819769c048a254a2750f814');
-INSERT INTO public.seals VALUES (8, '\x3db3841a1ff6e2d335f88b0d0029f3ae38fb108d2c42324f173062d8ba0b4de4', '\x3f91a814712b3263c444676ea4795feb4d21b945e7dbab04c5158b83ddbf0b6f');
-INSERT INTO public.seals VALUES (9, '\x95766ef0ab2b49add35f4bf566280f1611149dc2d665a7f7d14dea6e62885abd', '\xfc3eca8dafe28b4a6652865524082f9a6e7c15e5387356c77c89cf3d1c99adce');
-INSERT INTO public.seals VALUES (10, '\xbf620e8a4ef64193b21a795bdb3fd267762a7b3237c17cb102f09682503ce810', '\xf227e6aff74c37712fab2058ad430d1b618f977e3e230c10e2bdda8b912f9e33');
-INSERT INTO public.seals VALUES (11, '\x779d640bf87784c6ed296a1c1ebb3f8153bfd9950ff002c7b709ba63c296af1e', '\xeb1522419719d3e2c84c019f17d3a3034e2e07fffeb5517ab45847d8733662dc');
-INSERT INTO public.seals VALUES (12, '\x2a5d5fd610b93b9ca6312767269ffc17bf0fc649fb3448639629293c1a33d1a1', '\x45deb07ce5bb2f3a05dcff46b9037bfd84a1bff28223563e06d78c26005c018c');
-INSERT INTO public.seals VALUES (13, '\xa53cf7f3826b605c4a91f971a5bb0fca024b352779270780b72bef653506ae2a', '\x523593a00534926ba6a7822cd49d567099291f2ac3d13dfbf64a5f34ad9d94b4');
-INSERT INTO public.seals VALUES (14, '\xc29da5629ae690dfebc2888235ea5c2bfeab40ae743006b86e4a15f4a8526a9e', '\xd36dc9643837912e15dd13862fa159e055f649d1489d4827564f60ae77955ac5');
-INSERT INTO public.seals VALUES (15, '\x1dac71568d4ed279810a9a7f2c64b411f3a26f16b5576dc55dc83f104f2397f5', '\x514ec979165cda1014093fdda2ec50afef8e3a5284f49ab2f34400c70f7de10c');
-INSERT INTO public.seals VALUES (16, '\xa32662cf139187c0b58e535d0dae8a918173b3ccea8d536ad8ba076d54982275', '\x29b6c00f259c830624ca710dd5aa6b7a861c36ca4aeeec9a53479f687881dab5');
-INSERT INTO public.seals VALUES (17, '\xe463c73f1385af81ec3c16125e42ac7032444eba224e5948e7e4b4d1c39ba26b', '\xc971c79a9143d9735af7df31700249ee5baf45c1b7e818d7d9001b9484798215');
+INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:38835/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
+INSERT INTO public.observations VALUES ('tracker', 'sha256:885f1a92aacb53f6632a8e402d8bc8e17ea7277b72ff581a48f1650eb1406453', '0f93398a-0fa7-4021-a294-df955565ba23', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:581c47184f200608c9039587859ff46845bfb761146eb8dae9945e6306f6035b', '2026-12-31 13:40:17.78+05:30', 'sha256:581c47184f200608c9039587859ff46845bfb761146eb8dae9945e6306f6035b', '2026-12-31 13:40:17.78+05:30', 0, NULL, 1, 1);
+INSERT INTO public.open_calls VALUES ('01a2cb26-6ae8-72a7-a45d-8c7b22773ed7', '2026-12-31 13:40:22.37843+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
+INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 13:41:23.660663+05:30');
+INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('0e6b7714f5e10710', 1, 'dd64f73d629840cc196ef039c952429705503234a26b74193a380012e8a96e79', '{0e6b7714f5e10710}', DEFAULT, NULL, 'ana', '{payments}', NULL, 'f533771f43cb', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 13:40:22.987168+05:30', 1, '2026-12-31 13:40:22.987168+05:30', '2026-12-31 21:40:22.987168+05:30', '2026-12-31 13:40:25.116021+05:30');
+INSERT INTO public.seals VALUES (1, '\x20ec1a899585750fd72fa6324541e2f1899856d8b5d8e90943375eb1089e34d3', '\x9532fc4535d052fa8638f0f59ddd948cfb8b93f1d8c7ba55c22701286481c11b');
+INSERT INTO public.seals VALUES (2, '\x6d33b24af6cbc1e2d421aad8479dff1238c922381629ea792fa7f35ffa963d7d', '\x7356c295de5093fbb865e6a01ba8d0acfe6b1071cb4cc0b10628bbdff822b2ce');
+INSERT INTO public.seals VALUES (3, '\xdafadcdf20079f0cb7ab9cda5bc133d3f2309a7fd5ed28b9c0c7446378e4b92e', '\x1b6791681c1dc3902cae945ecac5d882770055ac0c850ca7eb0b4d0c777a9d37');
+INSERT INTO public.seals VALUES (4, '\x6b2399f3eda4136e576cb99636adb3e81add1fffce03d84ba7a4f308db98c5ff', '\xe1e93597e6973c576a1bde1672f784d6743c6e01ec4bd049896aafb0fa9b0f61');
+INSERT INTO public.seals VALUES (5, '\x9485e98304a5fbeca6c837242b133d66d70c028e5afaec2b7c390ac9fc791182', '\x22120990788cb671aaa0b244fbe9eeaf1e923943d6343ec9bdacdfb69faf03a0');
+INSERT INTO public.seals VALUES (6, '\x1b76da61d9d281a31cd285e386577d3022e608468f65e5edfa87ef5d63218c9b', '\x55ed1b046b9d014f2ccb8b695c37cd9b693da39a6bc2946bd6fc753d85f7354a');
+INSERT INTO public.seals VALUES (7, '\x915a68e7fb564f92a58fb891d953f236c31c267d4ff7d1747d4dec898f80c1e3', '\x829412485249bcc407594ce7b7fa380cc7a7ef706ccceb4f9f178b14e38eebc6');
+INSERT INTO public.seals VALUES (8, '\x66029a572b0dd300d7db49a28642773fc86f6eb58f56dbb3496e2e253a2974a6', '\xaa834786c946ed357e8facc0738b19090943cd3ad180f6b90558942b57d5970b');
+INSERT INTO public.seals VALUES (9, '\xffe60919d57136b62473f353861bbb1361110e7fcc32f43fb694160e87699f77', '\xa6e92bad25b73e4bf03d0e16621e9c7d9b1f2b23d7b4396986b29d231a292369');
+INSERT INTO public.seals VALUES (10, '\xd15f767cdd6490cecf40db8298deb41a1762b03888fb3c139176cc1837736929', '\x106a9969f16d0f138b3266e23eeeda4786384c04831b15c1d80dbb7d8c89d49c');
+INSERT INTO public.seals VALUES (11, '\x77bc226723f929cbd0f435c91fc444ffe33f8412b5eaa074f8155ad98e9f480e', '\x6d54f77e00c3531f6eda8b3d5efc920779416faedd4d47c9f2da5baaaaad20a6');
+INSERT INTO public.seals VALUES (12, '\xcc140bbd60d79948be2786309ffdb571ac0c60f2efb85c1c1c9992fe482c32e8', '\xc4c54db4f7cf3af9de71c89f6f33abe741e450b39bade2562caa2752a07ea0a9');
+INSERT INTO public.seals VALUES (13, '\x56e739833c1d0a6548fe1c71201ac4604e8d27552ba4d9c5a84bb1912940585c', '\xdc2981a1d248e452bab683448dc945a740b4bd18595c12e13f6eaf270a17abb0');
+INSERT INTO public.seals VALUES (14, '\xb4a900d5f9d486966ab94107c62d8b4f1c32ec0177b0889f5d8e83d9b9d969a5', '\x0cc32147cbb026cc90fb022db8cc2c1e402b9a1901249f5dfa596647e32bc34d');
+INSERT INTO public.seals VALUES (15, '\x015b8467b106a2bf2f845e2b9d60e7ed878591d02e1e3312cee3e5d36678d253', '\x230cf6cd9441e2f6457d80c2ac5e333d5d70a7f2500b41ae1cb80a295dc78113');
+INSERT INTO public.seals VALUES (16, '\xc6b88d617f26c5b7f1f956436ca4a3128d9a8cb7785c7aab19726179a1674b21', '\x51dc198da90a86a446a7c0c836c599dd00cf4304e08dc8ad4809d0bb861f2111');
+INSERT INTO public.seals VALUES (17, '\xb28cb30ec29b4b6651365388e57e1ab92ca643b44bf93b883b44504b54fcaad2', '\xd14311c909f019cff64a68cd6440ecac64914e71d4bf282bb385f13668d623d5');
 INSERT INTO public.sync VALUES (true, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 08:11:09.203+05:30');
-INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 08:11:09.218+05:30');
-INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'f952e462c7510fa305257c84617f7229', '2026-12-31 08:11:09.224+05:30');
-INSERT INTO public.versions VALUES ('connections', '5eb4fa9d-c781-4b38-94c7-3c908d9a0cd1');
-INSERT INTO public.versions VALUES ('holds', 'c766b975-2cc6-429c-8389-3230468850fa');
+INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 13:40:17.03+05:30');
+INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 13:40:17.052+05:30');
+INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'f3028edff328c1ba280ccb8dc2ae8e9d', '2026-12-31 13:40:17.065+05:30');
+INSERT INTO public.versions VALUES ('connections', 'c3094e5a-1084-41a4-a892-229681b1fa75');
+INSERT INTO public.versions VALUES ('holds', '29e1665c-e277-417b-9f40-554a4ea5779e');
 SELECT pg_catalog.setval('public.approvals_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.credentials_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.events_seq_seq', 17, true);
+SELECT pg_catalog.setval('public.holds_id_seq', 1, true);
 SELECT pg_catalog.setval('public.runs_seq_seq', 1, true);
 ALTER TABLE ONLY public.approvals
     ADD CONSTRAINT approvals_pkey PRIMARY KEY (id);
@@ -880,6 +921,8 @@ ALTER TABLE ONLY public.generations
     ADD CONSTRAINT generations_pkey PRIMARY KEY (seq);
 ALTER TABLE ONLY public.head
     ADD CONSTRAINT head_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.holds
+    ADD CONSTRAINT holds_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.keys
     ADD CONSTRAINT keys_hash_key UNIQUE (hash);
 ALTER TABLE ONLY public.keys
@@ -904,6 +947,8 @@ ALTER TABLE ONLY public.runs
     ADD CONSTRAINT runs_seq_key UNIQUE (seq);
 ALTER TABLE ONLY public.seals
     ADD CONSTRAINT seals_pkey PRIMARY KEY (seq);
+ALTER TABLE ONLY public.seen_groups
+    ADD CONSTRAINT seen_groups_pkey PRIMARY KEY (subject, first_seen);
 ALTER TABLE ONLY public.sync
     ADD CONSTRAINT sync_pkey PRIMARY KEY (only_row);
 ALTER TABLE ONLY public.toolgrant_schema
@@ -925,7 +970,9 @@ CREATE UNIQUE INDEX commit_holds_in_force ON public.commit_holds USING btree (ta
 CREATE INDEX console_sessions_by_expiry ON public.console_sessions USING btree (expires_at);
 CREATE UNIQUE INDEX events_by_invocation ON public.events USING btree (invocation, kind);
 CREATE INDEX events_by_outcome ON public.events USING btree (outcome, seq) WHERE (outcome <> 'completed'::text);
+CREATE INDEX further_holds ON public.holds USING btree (target) WHERE (ended_at = 'infinity'::timestamp with time zone);
 CREATE UNIQUE INDEX holds_in_force ON public.holds USING btree (target) WHERE (ended_at IS NULL);
+CREATE INDEX notable_acts ON public.events USING btree (seq) WHERE ((kind = 'act'::text) AND (split_part(body, '"'::text, 4) <> ALL (ARRAY['run_start'::text, 'run_finish'::text, 'campaign_start'::text, 'sign_in'::text])));
 CREATE INDEX open_calls_by_root ON public.open_calls USING btree (root, deadline) WHERE (root IS NOT NULL);
 CREATE INDEX open_calls_by_twin ON public.open_calls USING btree (twin) WHERE (twin IS NOT NULL);
 CREATE INDEX runs_by_campaign ON public.runs USING btree (campaign) WHERE (campaign IS NOT NULL);
@@ -938,6 +985,7 @@ CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.generat
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON public.seals FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
 CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.credentials FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('connections');
 CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.holds FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('holds');
+CREATE TRIGGER promote AFTER UPDATE ON public.holds FOR EACH ROW WHEN (((old.ended_at IS NULL) AND (new.ended_at IS NOT NULL))) EXECUTE FUNCTION public.promote_hold();
 CREATE TRIGGER pruned_only AFTER DELETE ON public.events REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();
 CREATE TRIGGER pruned_only AFTER DELETE ON public.seals REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();
 ALTER TABLE ONLY public.credential_uses

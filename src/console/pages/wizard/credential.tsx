@@ -37,7 +37,9 @@ interface SecretPickerProps {
 function SecretPicker({ label, secret, required, onPick }: SecretPickerProps): ReactNode {
   const { data, error } = useOperation("secret_list", {});
   const known = new Map(data?.secrets.map((one) => [describeSecretRef(one.secret), one]));
-  const [isVaultPath, setVaultPath] = useState(false);
+  const [isVaultPath, setVaultPath] = useState(
+    secret !== undefined && "vault" in secret && !known.has(describeSecretRef(secret)),
+  );
   const vault = secret && "vault" in secret ? secret : { vault: "", key: "" };
   const chosen = secret && !isVaultPath ? describeSecretRef(secret) : "";
   const names = new Set([...known.keys(), ...(chosen ? [chosen] : [])]);

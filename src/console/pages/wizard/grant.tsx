@@ -7,13 +7,13 @@ import {
   type FormValues,
   parseJsonObject,
   parseList,
+  ReasonField,
   TextAreaField,
   TextField,
 } from "../../components/fields.tsx";
 import { Banner } from "../../components/states.tsx";
 import { Code } from "../../components/text.tsx";
 import type { SelectedTool } from "./selection.ts";
-import { KeptReasonField } from "./step.tsx";
 
 type GrantInput = NonNullable<InputOf<"connector_propose">["grant"]>;
 
@@ -73,7 +73,7 @@ export function GrantFields({
       values,
       excludedTools: isGranted ? excludedTools.filter((name) => name !== tool) : [...excludedTools, tool],
     });
-  const reasonField = <KeptReasonField {...bind("reason")} />;
+  const reasonField = <ReasonField optional {...bind("reason")} />;
   if (tools.length === 0) {
     return (
       <>

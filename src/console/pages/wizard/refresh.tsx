@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useParams } from "wouter";
 import type { OutputOf } from "../../../sdk/index.ts";
+import { ReasonField } from "../../components/fields.tsx";
 import { Page } from "../../components/page.tsx";
 import { api } from "../../data/api.ts";
 import { useKeptState } from "../../data/kept-state.ts";
@@ -9,7 +10,7 @@ import { AllowlistFields } from "./allowlist.tsx";
 import { type ProposalRequest, useProposing } from "./proposing.tsx";
 import { selectTools, type ToolChoices } from "./selection.ts";
 import { type SourceProps, WithSource } from "./source.tsx";
-import { FormButton, KeptReasonField, StepFrame, useStep, WizardStep } from "./step.tsx";
+import { FormButton, StepFrame, useStep, WizardStep } from "./step.tsx";
 
 const STEPS = ["Discover", "Tools", "Proposal"] as const;
 
@@ -77,7 +78,7 @@ function RefreshSteps({ name: connector, source, reload }: SourceProps): ReactNo
         extraAction={proposing.remedy || <FormButton onClick={propose(true)}>Preview</FormButton>}
       >
         <AllowlistFields {...input} connector={connector} onChange={(choices) => update({ choices })} />
-        <KeptReasonField value={reason} onChange={({ target }) => update({ reason: target.value })} />
+        <ReasonField optional value={reason} onChange={({ target }) => update({ reason: target.value })} />
       </WizardStep>
     ),
     Proposal: proposing.view,

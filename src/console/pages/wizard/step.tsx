@@ -1,6 +1,6 @@
 // The steps of a form that has several, and moving between them.
-import { type ComponentProps, Fragment, type ReactNode, useEffect, useRef, useState } from "react";
-import { type FormValues, handleSubmit, TextField } from "../../components/fields.tsx";
+import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
+import { type FormValues, handleSubmit } from "../../components/fields.tsx";
 import { Banner, ErrorBanner } from "../../components/states.tsx";
 import type { KeptState } from "../../data/kept-state.ts";
 import { useQueryString } from "../../data/query-string.ts";
@@ -67,18 +67,6 @@ export function FormButton({ onClick, children }: { onClick(): void; children: s
     <button type="button" onClick={({ currentTarget: { form } }) => form?.reportValidity() && onClick()}>
       {children}
     </button>
-  );
-}
-
-export function KeptReasonField(input: Pick<ComponentProps<"input">, "value" | "onChange">): ReactNode {
-  return (
-    <TextField
-      label="Reason (optional)"
-      name="reason"
-      maxLength={1000}
-      hint="Kept in the audit trail."
-      {...input}
-    />
   );
 }
 
