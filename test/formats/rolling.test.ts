@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { runBuilt } from "../support/cli.ts";
 import { startDaemon } from "../support/daemon.ts";
@@ -58,7 +59,16 @@ test.runIf(hasPostgres && hasHistory).for(RELEASES)(
       while (upgrading) codes.push(await read(old));
     });
     await eventually(() => codes.length).toBeGreaterThan(10);
-    const { from, to } = await world.json("migrate");
+    // As the admission of a call that needs approval does: first that table, and then the trail.
+    const admitting = new pg.Client(world.env.TOOLGRANT_DATABASE_URL);
+    await admitting.connect();
+    onTestFinished(() => admitting.end());
+    await admitting.query("begin; select from approvals");
+    const migrating = world.json("migrate");
+    const waiting = "select from pg_locks where relation = 'approvals'::regclass and not granted";
+    await eventually(async () => (await admitting.query(waiting)).rowCount).toBeGreaterThan(0);
+    await admitting.query("lock table events in row exclusive mode; commit");
+    const { from, to } = await migrating;
     const next = await world.start("broker");
     upgrading = false;
     await Promise.all(callers);

@@ -38,6 +38,10 @@ function accessCsv(rows: Row[], columns: Columns): string {
   return stringify([Object.keys(columns), ...records], { escape_formulas: true });
 }
 
+function noteCaveats(cli: Cli, { caveats }: Pick<OutputOf<"access">, "caveats">): void {
+  if (!cli.json) for (const { message } of caveats) cli.note(escapeLine(message));
+}
+
 export async function accessCommand(
   cli: Cli,
   { format, ...query }: InputOf<"access"> & { format: "text" | "csv" },
@@ -58,7 +62,7 @@ export async function accessCommand(
   else if (since !== undefined) cli.note(`From ${shortTime(since)} until ${shortTime(found.at)}.`);
   else if (at !== undefined)
     cli.note(`At ${shortTime(at)}, revision ${shortRevision(found.commit ?? "unknown")}.`);
-  if (!cli.json) for (const { message } of found.caveats) cli.note(escapeLine(message));
+  noteCaveats(cli, found);
 }
 
 export async function unusedCommand(cli: Cli, options: { since: string }): Promise<void> {
@@ -75,4 +79,5 @@ export async function unusedCommand(cli: Cli, options: { since: string }): Promi
       ]),
     );
   });
+  noteCaveats(cli, found);
 }

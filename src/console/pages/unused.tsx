@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import { Badge } from "../components/badge.tsx";
+import { Caveats } from "../components/caveats.tsx";
 import { Filters } from "../components/filters.tsx";
 import { CallsLink, qualifiedToolName } from "../components/links.tsx";
 import { Page } from "../components/page.tsx";
@@ -29,26 +30,29 @@ export function UnusedPage(): ReactNode {
     >
       <Filters by={{ days: { label: "Not called for", options: PERIODS } }} />
       <QueryView query={unused}>
-        {({ unused: rows }) => (
-          <Table
-            label="Unused access"
-            rows={rows}
-            rowKey={({ grant }) => grant}
-            empty={<EmptyState title="No granted tool went unused." />}
-            columns={{
-              Grant: ({ grant, whole }) => (
-                <span className="row">
-                  <CallsLink filter={{ grant }}>{grant}</CallsLink>
-                  {whole && <Badge tone="warn">all unused</Badge>}
-                </span>
-              ),
-              Tools: ({ connector, tools }) => (
-                <Code>{tools.map((tool) => qualifiedToolName({ connector, tool })).join(", ")}</Code>
-              ),
-              File: ({ file, line }) => <Code>{`${file}:${line}`}</Code>,
-              Changed: ({ changedAt }) => <RelativeTime at={changedAt} />,
-            }}
-          />
+        {({ unused: rows, caveats }) => (
+          <>
+            <Caveats caveats={caveats} />
+            <Table
+              label="Unused access"
+              rows={rows}
+              rowKey={({ grant }) => grant}
+              empty={<EmptyState title="No granted tool went unused." />}
+              columns={{
+                Grant: ({ grant, whole }) => (
+                  <span className="row">
+                    <CallsLink filter={{ grant }}>{grant}</CallsLink>
+                    {whole && <Badge tone="warn">all unused</Badge>}
+                  </span>
+                ),
+                Tools: ({ connector, tools }) => (
+                  <Code>{tools.map((tool) => qualifiedToolName({ connector, tool })).join(", ")}</Code>
+                ),
+                File: ({ file, line }) => <Code>{`${file}:${line}`}</Code>,
+                Changed: ({ changedAt }) => <RelativeTime at={changedAt} />,
+              }}
+            />
+          </>
         )}
       </QueryView>
     </Page>

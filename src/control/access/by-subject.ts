@@ -7,12 +7,32 @@ import { readLastUses } from "../../io/postgres/tables/usage.ts";
 import type { Control } from "../control.ts";
 import { loadApplied } from "../state/applied.ts";
 import { resolveQueriedCallers } from "./caller-query.ts";
-import type { AccessEntry } from "./format.ts";
-import { ACCOUNT, type AccessQuestion } from "./past-access.ts";
-import { actorsOfSubject, emptyRecord, readSubjectRecords } from "./subjects.ts";
+import { listNames } from "./caveats.ts";
+import type { AccessEntry, Caveat } from "./format.ts";
+import { ACCOUNT, type AccessQuestion, type Listing } from "./past-access.ts";
+import { momentCaveats, rivalGroups } from "./subject-caveats.ts";
+import {
+  actorsOfSubject,
+  emptyRecord,
+  readSubjectRecords,
+  type SubjectActor,
+  type SubjectRecord,
+  type When,
+} from "./subjects.ts";
 
 const namedSubjects = ({ grants }: Policy): string[] =>
   grants.flatMap(({ grant }) => grant.spec.to.subjects ?? []);
+
+function reviewCaveats(records: ReadonlyMap<string, SubjectRecord>, when: When): Caveat[] {
+  const unsure =
+    when === "now" ? [...records.values()].filter(rivalGroups).map(({ subject }) => subject) : [];
+  const messages = [
+    "An Issuer's people have the groups that they were last seen with. Those who were never seen are here only if a Grant names them.",
+    unsure.length > 0 &&
+      `These had other groups shortly before, in tokens that may still be in use: ${listNames(unsure)}.`,
+  ];
+  return messages.flatMap((message) => (message ? { about: "groups", message } : []));
+}
 
 /**
  * The rows in order of subject, for everybody who has a key, has been seen or is named by a Grant. Here `groups` picks the
@@ -24,7 +44,7 @@ export async function accessBySubject(
   { subject: only, groups, tool, inactive, ...runQuery }: AccessQuestion,
   time: string | null,
   enough: number,
-): Promise<AccessEntry[]> {
+): Promise<Listing<AccessEntry>> {
   const { db, settings, states } = control;
   const at = time === null ? Date.now() : Date.parse(time);
   const when = time === null ? "now" : at;
@@ -36,20 +56,27 @@ export async function accessBySubject(
   const subjects =
     only === undefined ? [...new Set([...records.keys(), ...namedSubjects(policy)])].sort() : [only];
   const accessOf = subjectAccessLister(policy, { holds, at, tool, inactive, runs });
+  const recordOf = (subject: string): SubjectRecord => records.get(subject) ?? emptyRecord(subject);
+  const actorsOf = (subject: string): SubjectActor[] =>
+    actorsOfSubject(settings, policy, recordOf(subject), when);
 
   function* listAll(): Generator<void, AccessEntry[]> {
     const entries: AccessEntry[] = [];
     for (const subject of subjects) {
       if (entries.length > enough) break;
       yield;
-      const actors = actorsOfSubject(settings, policy, records.get(subject) ?? emptyRecord(subject), when);
+      const actors = actorsOf(subject);
       if (groups && !actors.some((actor) => groups.some((group) => actor.groups.includes(group)))) continue;
       for (const row of accessOf(subject, actors))
         entries.push({ ...row, subject, seenAt: actors[0]?.seenAt });
     }
     return entries;
   }
-  return runInSlices(ACCOUNT, listAll());
+  const caveats =
+    only === undefined
+      ? reviewCaveats(records, when)
+      : momentCaveats(policy, recordOf(only), when, actorsOf(only).length);
+  return { rows: await runInSlices(ACCOUNT, listAll()), caveats };
 }
 
 /** Adds to each row when its subject last called its tool, up to `time`. */

@@ -15,14 +15,8 @@ import { assertRole, dispatcherMandate, repositoryFor } from "../runs/scope.ts";
 import type { LiveState } from "../state/live.ts";
 import { assertRunHasProject, type CallerQuery, invalidRunQuery } from "./caller-query.ts";
 import type { Caveat } from "./format.ts";
-import {
-  actorsOfSubject,
-  describeKeyEnd,
-  groupCaveats,
-  readSubjectRecord,
-  type SubjectActor,
-  whyNoActor,
-} from "./subjects.ts";
+import { describeKeyEnd, tokenCaveats, whyNoActor } from "./subject-caveats.ts";
+import { actorsOfSubject, readSubjectRecord, type SubjectActor } from "./subjects.ts";
 
 export type ExplainedCallerQuery = CallerQuery & { key?: string; run?: string };
 
@@ -66,7 +60,11 @@ function describedCaller(
   groups: readonly string[],
   message: string,
 ): ExplainedCaller {
-  const actor = issuerActor(settings, { subject, groups, issuer: issuerOfName(subject) });
+  const actor = issuerActor(settings, {
+    subject,
+    groups,
+    issuer: issuerOfName(subject || (groups[0] ?? "")),
+  });
   return { actor, caveats: [{ about: "caller", message }] };
 }
 
@@ -80,7 +78,7 @@ async function findSubjectCallers(
     return [await findRunCaller(control, state, subject.slice("run:".length))];
   const record = await readSubjectRecord(control.db, subject);
   const actors = actorsOfSubject(control.settings, state.policy, record, "now");
-  const caveats = groupCaveats(record, "now");
+  const caveats = tokenCaveats(state.policy, record, "now");
   if (actors.length > MAX_KEYS) {
     const message = `Only the newest ${MAX_KEYS} of its ${actors.length} valid keys were tried. Name a key to try another.`;
     caveats.push({ about: "keys", message });

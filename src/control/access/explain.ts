@@ -28,7 +28,7 @@ import {
   findReceiptCaller,
 } from "./explain-caller.ts";
 import type { CallExplanation, Caveat } from "./format.ts";
-import { approversOf, callGuardOf } from "./guard.ts";
+import { callGuardOf } from "./guard.ts";
 import { needsSourceState, type Obligations, obligationsOf } from "./obligations.ts";
 import { OBSTACLES } from "./obstacles.ts";
 
@@ -60,6 +60,11 @@ const NO_ARGUMENTS: Caveat = {
   about: "arguments",
   message:
     "No arguments were given, so the schema, the rules, an approval and a duplicate write were not checked.",
+};
+
+const SOURCE_STATE: Caveat = {
+  about: "run",
+  message: "The role has requireSourceState. The call is taken to say which code it comes from.",
 };
 
 function resolveTool(policy: Policy, { connector, tool }: ExplainQuery): ToolName {
@@ -146,27 +151,6 @@ function serverCaveat(state: LiveState, { connector }: ToolPolicy): Caveat {
   return { about: "server", message };
 }
 
-/** What an answer about a call that `decide` allows still takes on trust. */
-function admissionCaveats(
-  state: LiveState,
-  call: ExplainedCall,
-  actor: Actor,
-  obligations: Obligations,
-): Caveat[] {
-  const caveats: Caveat[] = [];
-  if (call.hasSourceState === undefined && needsSourceState(obligations)) {
-    const message = "The role has requireSourceState. The call is taken to say which code it comes from.";
-    caveats.push({ about: "run", message });
-  }
-  const claimsRepository = !actor.run && state.policy.issuers.get(actor.issuer ?? "")?.spec.repositoryClaim;
-  if (claimsRepository && approversOf(obligations).length > 0)
-    caveats.push({
-      about: "caller",
-      message: "An approval is for the repository in a token, which is not known here.",
-    });
-  return caveats;
-}
-
 async function answerFor(
   control: Control,
   state: LiveState,
@@ -191,12 +175,9 @@ async function answerFor(
 
   const obligations = obligationsOf(state, actor, decision);
   const obstacle = await findObstacle(control, obligations, actor, call);
+  const aboutRun = call.hasSourceState === undefined && needsSourceState(obligations) ? [SOURCE_STATE] : [];
   const aboutServer = obstacle ? [] : [serverCaveat(state, decision.tool)];
-  return answer(obstacle, [
-    ...call.caveats,
-    ...admissionCaveats(state, call, actor, obligations),
-    ...aboutServer,
-  ]);
+  return answer(obstacle, [...call.caveats, ...aboutRun, ...aboutServer]);
 }
 
 /** With several keys the call is allowed only if each of them may make it, and the message says which may. */

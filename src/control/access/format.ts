@@ -5,7 +5,7 @@ import { ExplanationSchema, RunSummarySchema } from "../../core/policy/format.ts
 import { closedObject, orNull } from "../../core/typebox.ts";
 
 const CaveatSchema = closedObject({
-  about: Type.Enum(["caller", "groups", "keys", "run", "arguments", "server"]),
+  about: Type.Enum(["caller", "groups", "keys", "run", "arguments", "server", "trail"]),
   message: Type.String(),
 });
 export type Caveat = Static<typeof CaveatSchema>;

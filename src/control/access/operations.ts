@@ -23,6 +23,7 @@ import {
 import { requireWrittenObject } from "../proposals/stage.ts";
 import { answerAccess } from "./answer-access.ts";
 import { CALLER_QUERY } from "./caller-query.ts";
+import { pruneCaveats } from "./caveats.ts";
 import { explainCall } from "./explain.ts";
 import { AccessEntrySchema, CallExplanationSchema, Caveats } from "./format.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
@@ -99,8 +100,13 @@ const unused = defineOperation({
         line: Type.Integer(),
       }),
     ),
+    caveats: Caveats,
   }),
-  run: async ({ control }, { since }) => ({ since, unused: await unusedGrants(control, since) }),
+  run: async ({ control }, { since }) => ({
+    since,
+    unused: await unusedGrants(control, since),
+    caveats: await pruneCaveats(control, since),
+  }),
 });
 
 const project = nameSchema("The Project's name.");

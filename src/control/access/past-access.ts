@@ -26,13 +26,13 @@ import {
   resolveQueriedCallers,
 } from "./caller-query.ts";
 import type { Caveat } from "./format.ts";
-import { groupCaveats, periodCaveats, whyNoActor } from "./subjects.ts";
+import { momentCaveats, periodCaveats } from "./subject-caveats.ts";
 
 export type AccessQuestion = CallerQuery & Pick<AccessQuery, "tool" | "inactive">;
 
 type AccessSpan = AccessRow & { since: string; until: string };
 
-interface Listing<Row> {
+export interface Listing<Row> {
   rows: Row[];
   /** What the rows assume about the subject that was asked about. */
   caveats: Caveat[];
@@ -83,12 +83,8 @@ export async function accessAt(
   const when = time === null ? "now" : at;
   const callers = resolveQueriedCallers(control, tracker, query, record, when);
   const rows = await runInSlices(ACCOUNT, tracker.update(at, { ...callers, tool, inactive }));
-  const caveats =
-    record &&
-    (callers.memberships?.length
-      ? groupCaveats(record, when)
-      : [{ about: "caller" as const, message: whyNoActor(record, when) }]);
-  return { rows: sortedByTool([...rows.values()].flat()), caveats: caveats ?? [] };
+  const caveats = record ? momentCaveats(tracker, record, when, callers.memberships?.length ?? 0) : [];
+  return { rows: sortedByTool([...rows.values()].flat()), caveats };
 }
 
 /** Returns a function that gives the changes from the generation that it last reached, at first `seq`, up to a later one. */

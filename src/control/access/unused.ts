@@ -35,7 +35,7 @@ async function grantsBehindRuns(db: Queryable, state: LiveState, since: string):
   );
   const frozenPolicy = createFrozenPolicyCache(db);
   const found: GrantUse[] = [];
-  for (const { run, connector, tool, grant: named, isBehind } of uses) {
+  for (const { run, connector, tool, isParent, isBehind } of uses) {
     const actor = actors.get(run);
     if (actor?.run === undefined) continue;
     const reaching = ({ connectors }: Policy): string[] =>
@@ -43,8 +43,7 @@ async function grantsBehindRuns(db: Queryable, state: LiveState, since: string):
         ({ grant }) => grant.metadata.name,
       );
     const frozen = isBehind ? reaching(await frozenPolicy(state, actor.run)) : [];
-    const grants =
-      named === null ? [...reaching(state.policy), ...frozen] : frozen.includes(named) ? [] : frozen;
+    const grants = isParent ? [...reaching(state.policy), ...frozen] : frozen;
     for (const grant of grants) found.push({ grant, connector, tool });
   }
   return found;

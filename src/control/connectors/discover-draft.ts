@@ -13,8 +13,7 @@ import { readSecret } from "../../io/secrets/source.ts";
 import type { Control } from "../control.ts";
 import { draftTokenRecord } from "../credentials/oauth/token-record.ts";
 import { textLine } from "../operations/fields.ts";
-import { appliedPairings } from "../state/live.ts";
-import { tokenCacheFor } from "./endpoints.ts";
+import { loginInUse, tokenCacheFor } from "./endpoints.ts";
 import { appliedOf, assertDraftNotHeld, assertSecretNotHeld, disabledFault } from "./held.ts";
 
 export const SendSecretTo = Type.Optional(
@@ -40,7 +39,11 @@ export async function admitDraft(
   // The hold that comes with disabling a Connector ends when that is applied, and its server must stay cut off.
   if (!spec.enabled && state.policy.connectors.has(metadata.name)) throw disabledFault(metadata.name);
 
-  const isPaired = pairingMatcher(appliedPairings(state));
+  // Another Connector that is disabled sends its secret nowhere, so it vouches for no host.
+  const sending = [...state.policy.connectors.values()].filter(
+    ({ name, manifest }) => manifest.spec.enabled || name === metadata.name,
+  );
+  const isPaired = pairingMatcher(sending.flatMap(({ manifest }) => secretPairings(manifest.spec)));
   const sent = secretPairings(spec);
   const unknown = sent.filter((pairing) => !isPaired(pairing) && !confirmed.includes(pairing.origin));
   if (unknown[0]) {
@@ -64,7 +67,11 @@ async function draftCredential(
   const { auth } = draft.spec;
   if (auth.type !== "oauth2") return secret;
   const record = draftTokenRecord(draft, auth, secret);
-  if (auth.flow === "authorization_code") return tokenCacheFor(control, record).load(record, false);
+  if (auth.flow === "authorization_code") {
+    // A login that calls use is renewed as they would renew it, so that a draft's wrong secret cannot fail them.
+    const inUse = loginInUse(control, await control.states.current(), record);
+    return tokenCacheFor(control, record).load(inUse ?? record, false);
+  }
   const { clientCredentials } = await import("../../io/oauth/token-requests.ts");
   return (await clientCredentials(control.fetch, record.client, record.headers)).accessToken;
 }

@@ -9,6 +9,7 @@ import { decryptCredential } from "../credentials/encryption.ts";
 import { createTokenCache, type TokenCache } from "../credentials/oauth/token-cache.ts";
 import { loginId, type TokenRecord } from "../credentials/oauth/token-record.ts";
 import type { ConnectionTarget } from "../state/connection.ts";
+import type { LiveState } from "../state/live.ts";
 
 /**
  * A `ConnectionTarget` belongs to one loaded state, so its entry goes with that state. A new or erased login is therefore
@@ -29,6 +30,17 @@ export function tokenRecordOf(
   const client: OAuthClient = JSON.parse(decryptCredential(keyring, version));
   const id = client.flow === "authorization_code" ? loginId(version) : version.id;
   return { id, connector: version.connector, client, headers: spec.headers };
+}
+
+/** The token record of the applied Connector, if its calls use this very login. */
+export function loginInUse(
+  control: Control,
+  state: LiveState,
+  { id, connector: name }: TokenRecord,
+): TokenRecord | undefined {
+  const connector = state.policy.connectors.get(name);
+  const version = connector && state.connection(connector).active?.version;
+  return version && loginId(version) === id ? tokenRecordOf(control, connector.manifest, version) : undefined;
 }
 
 export function tokenCacheFor(control: Control, { id }: TokenRecord): TokenCache {

@@ -4,7 +4,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../../core/fault.ts";
 import type { Connector, Manifest } from "../../core/manifest/manifest.ts";
-import { secretPairings } from "../../core/manifest/secret.ts";
+import { isOAuthSource, secretPairings } from "../../core/manifest/secret.ts";
 import type { Hold } from "../../core/policy/format.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import type { Keyring } from "../../io/secrets/keyring.ts";
@@ -111,8 +111,11 @@ export function assertSecretNotHeld(keyring: Keyring, state: LiveState, secret: 
   for (const version of state.credentialVersions) {
     const { connector, label } = version;
     const isHeld = state.holds.has(holdTarget.credential(connector, label));
-    if (isHeld && decryptCredential(keyring, version) === secret)
-      assertNoHold(state.holdList, connector, label);
+    if (!isHeld) continue;
+    const stored = decryptCredential(keyring, version);
+    // An OAuth version stores its whole client.
+    const held = isOAuthSource(version.source) ? JSON.parse(stored).clientSecret : stored;
+    if (held === secret) assertNoHold(state.holdList, connector, label);
   }
 }
 

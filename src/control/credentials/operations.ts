@@ -4,6 +4,7 @@ import type { SecretRef } from "../../core/manifest/manifest.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { listSecrets } from "../../io/secrets/source.ts";
 import { SendSecretTo } from "../connectors/discover-draft.ts";
+import { loginInUse } from "../connectors/endpoints.ts";
 import { admittedTokenRecord, appliedTokenRecord, finishLogin } from "../connectors/login.ts";
 import type { Control } from "../control.ts";
 import { defineOperation } from "../operations/define.ts";
@@ -98,12 +99,14 @@ const loginStart = defineOperation({
     authorizationUrl: Type.String(),
     scopes: Type.Array(Type.String()),
     ticket: Type.String({ description: "For login_finish, within ten minutes." }),
+    replaces: Type.Boolean({ description: "It takes the place of the login that calls use now, at once." }),
   }),
   async run({ control, actor, record }, input) {
     const tokenRecord = await tokenRecordFor(control, input);
     // As with a test, the audit trail shows every server that is contacted on the word of a draft.
     if (input.draft) await record({ tested: tokenRecord.client.url });
-    return startLogin(control, tokenRecord, actor.subject, input.redirectUri);
+    const replaces = loginInUse(control, await control.states.current(), tokenRecord) !== undefined;
+    return { ...(await startLogin(control, tokenRecord, actor.subject, input.redirectUri)), replaces };
   },
 });
 

@@ -31,20 +31,21 @@ export function decide(
   if (own.kind === "refused" || question.caller.run === undefined) return own;
 
   // A run never has more access than it started with, nor more than its parent has. So the run and each run
-  // above it must be allowed under both the current and the frozen manifests. Partial arguments are not
-  // passed on: for those, these further decisions only ask whether the tool is available.
+  // above it must be allowed under both the current and the frozen manifests.
   let { tool } = own;
+  let isSure = true;
   const alsoBy: Permit[] = [];
   for (const manifests of new Set([policy, frozen])) {
     for (const caller of lineageOf(question.caller).slice(manifests === policy ? 1 : 0)) {
-      const other = decideUnder(snapshot, manifests, { ...question, caller });
+      const other = decideUnder(snapshot, manifests, { ...question, caller }, partial);
       if (other.kind === "refused") return { ...other, under: { policy: manifests, caller } };
-      if (other.kind !== "allowed") return other;
-      alsoBy.push(other.permit);
+      if (other.kind === "allowed") alsoBy.push(other.permit);
+      else isSure &&= other.verdict === "allowed";
       tool = other.tool;
     }
   }
-  return own.kind === "allowed" ? { kind: "allowed", tool, permit: own.permit, alsoBy } : own;
+  if (own.kind === "allowed") return { kind: "allowed", tool, permit: own.permit, alsoBy };
+  return isSure ? own : { ...own, verdict: "unknown" };
 }
 
 /**

@@ -68,7 +68,8 @@ export function decisionReason(
       : decision.refusal.code === "tool_changed" && "The tool or its server has changed since then.";
   return [
     ...context,
-    (isFrozen && frozenReason) || reasonUnder({ ...snapshot, policy }, { ...question, caller }, decision),
+    (isFrozen && frozenReason) ||
+      reasonUnder({ ...snapshot, policy }, { ...question, caller }, decision, partial),
   ].join(" ");
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { grant, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
+import { grant, issuer, reviewed, TRACKER_TOOLS } from "../../support/manifests.ts";
 import { callAs, checkout, dispatching, RUN, runGrant } from "../../support/runs.ts";
 import { governedTracker, governing } from "../../support/world.ts";
 
@@ -209,4 +209,46 @@ test("a name that two Connectors share must be settled, and a removed tool's cal
     { cause: "No reviewed tool has this name." },
   ]);
   expect(await world.receipts({ tool: "wiki__gone" })).toEqual([]);
+});
+
+test("a receipt that kept only some arguments is still refused by a parent's rule", async () => {
+  const forRole = (role, spec) =>
+    runGrant(role, { tools: ["list_comments"], to: { roles: [role] }, ...spec });
+  const grants = [forRole("implementer", PAY_ONLY), forRole("reviewer")];
+  const { world, start, call } = await dispatching({
+    roles: { reviewer: { capabilities: ["external_mcp"] } },
+    grants,
+  });
+  const { id } = await call(await start({ role: "reviewer" }, await start()), "list_comments", {
+    key: "HR-1",
+    limit: 5,
+  });
+
+  expect(await world.admin("explain", { invocationId: id })).toMatchObject({
+    code: "argument_not_allowed",
+    message: expect.stringMatching(/runs above it.*key matches PAY-\*/),
+  });
+});
+
+test("a change of state during the preview of a guard is no verdict", async () => {
+  const { world, start, read } = await dispatching({ role: { budget: { calls: 1 } } });
+  const run = await start();
+  await read(run);
+  // Every reading of the version then gives another, as if it changed between any two statements.
+  await world.sql("create or replace view state_version as select gen_random_uuid()::text as version");
+
+  expect(await world.admin("explain", { ...READ, run: run.id })).toMatchObject({ code: "overloaded" });
+});
+
+test("an answer about a CI job's subject says that its token's repository is not known", async () => {
+  const { world } = await dispatching({ brokers: 0 });
+  await world.apply(
+    issuer("actions", { repositoryClaim: "repository", require: { repository_owner: "acme" } }),
+  );
+
+  for (const [operation, more] of [["explain", READ], ["access"]])
+    expect(about(await world.admin(operation, { subject: "actions:job", ...more }))).toEqual([
+      "groups",
+      "run",
+    ]);
 });

@@ -2,11 +2,17 @@ import { expect, test } from "vitest";
 import { startIssuer } from "../../support/issuer.ts";
 import { grant } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
-import { callAs, dispatching, runGrant } from "../../support/runs.ts";
+import { callAs, checkout, dispatching, runGrant } from "../../support/runs.ts";
 import { createWorld, eventually, governedTracker, governing } from "../../support/world.ts";
 
 const grantsIn = ({ access }) => access.map((row) => row.grant);
-const now = async (world) => (await world.sql("select clock_timestamp() + interval '2 ms' as at"))[0].at;
+/** A time that is after all that has happened and before all that will, even when rounded to milliseconds. */
+const now = async (world) =>
+  (
+    await world.sql(
+      "select at, pg_sleep_until(at + '2 ms') from (select clock_timestamp() + '2 ms' as at) mark",
+    )
+  )[0].at;
 const ROLES = { reviewer: { capabilities: ["external_mcp"] } };
 
 async function people() {
@@ -44,6 +50,9 @@ test("a person has the groups that they were last seen with, and the answer says
   await eventually(async () => grantsIn(await access())).toEqual(["ops"]);
 
   expect((await access()).caveats[1].message).toContain("had the groups corp:pay, and may still be in use");
+  expect((await access({ by: "subject", subject: undefined })).caveats[1].message).toContain(
+    "still be in use: corp:ana",
+  );
   expect(grantsIn(await access({ at: inPay }))).toEqual(["pay"]);
   expect(grantsIn(await access({ at: before }))).toEqual([]);
   const [pay, ops] = (await access({ since: before })).access;
@@ -181,4 +190,44 @@ test("unused leaves out the Grants of a caller's parent and of its frozen manife
   expect(await unused()).toEqual(["parents: create_issue"]);
   await as(ana, "run_finish", { id: parent.id });
   expect(await unused()).toEqual(["parents: create_issue", "reviewers: get_issue"]);
+});
+
+test("unused keeps a frozen Grant that a call needs although its receipt names one that has widened since", async () => {
+  const keyed = (name, ...glob) => runGrant(name, { tools: ["get_issue"], arguments: { key: { glob } } });
+  const { world, start, read } = await dispatching({ grants: [keyed("a", "PAY-*"), keyed("b", "HR-*")] });
+  const run = await start();
+  await world.apply(keyed("a", "PAY-*", "HR-*"));
+
+  expect(await read(run, "HR-1")).toBe("ok");
+  expect((await world.admin("unused", { since: "2020-01-01T00:00:00Z" })).unused).toEqual([]);
+});
+
+test("answers say what their rows leave out: a run that goes on, a held Issuer and pruned calls", async () => {
+  const { world, start, read } = await dispatching({
+    oidc: true,
+    grants: [runGrant(), grant("reads", { to: { groups: ["corp:pay"] } })],
+  });
+  const run = await start();
+  const said = async (operation, query) =>
+    (await world.admin(operation, query)).caveats.map(({ message }) => message).join(" ");
+  await world.apply(checkout({ startedBy: { groups: ["others"] } }));
+
+  expect(await read(run)).toBe("ok");
+  for (const query of [{ subject: "corp:ana" }, { by: "subject" }])
+    expect(await said("access", query)).toContain("With runs going: corp:ana.");
+  expect(await said("access", { by: "subject", subject: "anna" })).toContain("has never had a key");
+  await expect(world.admin("access", { subject: `run:${run.id}` })).rejects.toThrow("is a child run");
+  await world.admin("run_finish", { id: run.id });
+  expect(await said("access", { subject: "corp:ana" })).not.toContain("runs going");
+
+  await world.admin("revoke", { target: "issuer/corp", reason: "Its key leaked" });
+  expect(await said("access", {})).toContain('The hold on "issuer/corp" stops');
+  expect(await world.admin("explain", { tool: "get_issue", groups: ["corp:pay"] })).toMatchObject({
+    code: "revoked",
+  });
+
+  expect((await world.run("unused")).stderr).toBe("");
+  await world.admin("audit_prune", { before: await now(world) });
+  expect((await world.run("unused")).stderr).toContain("The trail is pruned");
+  expect(await said("access", { by: "subject" })).toContain("The trail is pruned");
 });

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { tidyLoop } from "../../../controllers/tidy.ts";
-import { readAdminEvents } from "../../../src/io/postgres/tables/admin-events.ts";
 import { STORES } from "../../support/postgres.ts";
 import { dispatching, runGrant } from "../../support/runs.ts";
 import { LATER, trailWorld } from "./trail.ts";
@@ -35,7 +34,7 @@ test.for(STORES)(
     ]);
     expect(await listed({ outcome: "completed" })).toEqual([]);
     expect(await world.verify(head)).toMatchObject({ valid: true, checkpoint: first.checkpoint });
-    expect(await readAdminEvents(world.db, 1)).toMatchObject([
+    expect((await world.admin("history", { limit: 1 })).acts).toMatchObject([
       { action: "audit_prune", details: { ...BEFORE, reason: "retention", through: first.checkpoint } },
     ]);
     for (const sql of [
@@ -67,7 +66,7 @@ test("a broken chain is pruned only by force, and the trail keeps what was wrong
 
   expect(await world.json("audit", "prune", "--before", "30d", "--force")).toMatchObject({ removed: 5 });
   expect(await world.verify()).toMatchObject({ valid: true, verified: 1 });
-  expect(await readAdminEvents(world.db, 1)).toMatchObject([
+  expect((await world.admin("history", { limit: 1 })).acts).toMatchObject([
     { details: { problem: { type: "edited", seq: 2 } } },
   ]);
 });

@@ -5,11 +5,15 @@ import { Fault, isFault } from "../../../core/fault.ts";
 import { quoted } from "../../../core/text/escape.ts";
 import type { PendingAuthorization } from "../../../io/oauth/authorize.ts";
 import { recordAdminEvent } from "../../../io/postgres/tables/admin-events.ts";
-import { bumpConnectionsVersion, lockConnections } from "../../../io/postgres/tables/credentials.ts";
+import {
+  bumpConnectionsVersion,
+  lockConnections,
+  readCredentialVersions,
+} from "../../../io/postgres/tables/credentials.ts";
 import { saveLogin } from "../../../io/postgres/tables/oauth-tokens.ts";
 import { requestDiscovery } from "../../../io/postgres/tables/observations.ts";
 import type { Control } from "../../control.ts";
-import { encryptTokens, type TokenRecord } from "./token-record.ts";
+import { encryptTokens, loginId, type TokenRecord } from "./token-record.ts";
 
 export interface LoginStart {
   authorizationUrl: string;
@@ -103,8 +107,9 @@ export async function storeLogin(
   await control.db.transaction(async (tx) => {
     await lockConnections(tx);
     await saveLogin(tx, record.id, connector, tokens);
-    // The new login may be for another account, which may see other tools.
-    await requestDiscovery(tx, connector);
+    // The new login may be for another account, which may see other tools. A draft's own login changes nothing yet.
+    const versions = await readCredentialVersions(tx);
+    if (versions.some((version) => loginId(version) === record.id)) await requestDiscovery(tx, connector);
     await bumpConnectionsVersion(tx);
     await recordAdminEvent(tx, by, "login", {
       connector,

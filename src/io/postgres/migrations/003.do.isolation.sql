@@ -1,3 +1,20 @@
+-- The previous release is running, and its statements lock these tables in several orders. So they are taken all at
+-- once, or else given back before PostgreSQL would end either side as a deadlock.
+do $$
+begin
+  set local lock_timeout = '100ms';
+  for attempt in 1 .. 200 loop
+    begin
+      lock table observations, generations, holds, approvals, events;
+      set local lock_timeout to default;
+      return;
+    exception when lock_not_available or deadlock_detected then
+      perform pg_sleep(0.1);
+    end;
+  end loop;
+  raise lock_not_available using message = 'a long transaction is using toolgrant''s tables';
+end $$;
+
 -- Discovery ----------------------------------------------------------------------------------------
 
 -- An endpoint's discoveries are numbered as they begin, because a clock can step back. `begun` is the last number
@@ -11,19 +28,6 @@ alter table events add column key_id text;
 create function key_of_call(key_id text, body text) returns text language sql immutable parallel safe
 return coalesce(key_id, btrim(nullif(split_part(split_part(body, '"keyId":', 2), ',', 1), 'null'), '"'));
 create index calls_by_key on events (key_of_call(key_id, body), seq) where kind = 'call';
-
--- The limited roles may insert only the columns that are named for them.
-do $$
-declare
-  writer regrole;
-begin
-  for writer in
-    select acl.grantee from pg_attribute, aclexplode(attacl) acl
-    where attrelid = 'events'::regclass and attname = 'subject' and acl.privilege_type = 'INSERT' and acl.grantee <> 0
-  loop
-    execute format('grant insert (key_id) on events to %s', writer);
-  end loop;
-end $$;
 
 -- An unresolved call needs no decision if `blocks` is false and it has no `twin`. Plain reads had no such mark.
 update open_calls o set blocks = false from events e
@@ -337,7 +341,8 @@ begin
   );
   raise sqlstate 'TG000';
 exception when sqlstate 'TG000' then
-  return verdicts[1];
+  -- The state changed in between, which like a taken lock means to ask again.
+  return replace(verdicts[1], 'stale', 'busy');
 end $$;
 
 -- Each row is a span of time in which an Issuer's subject came with the same groups.
@@ -349,6 +354,8 @@ create table seen_groups (
   primary key (subject, first_seen)
 );
 
+-- Roles --------------------------------------------------------------------------------------------
+
 -- The limited roles that exist get what `migrate --broker-role` and `--controller-role` would give them.
 do $$
 declare
@@ -358,6 +365,7 @@ begin
     select acl.grantee from pg_attribute, aclexplode(attacl) acl
     where attrelid = 'events'::regclass and attname = 'subject' and acl.privilege_type = 'INSERT' and acl.grantee <> 0
   loop
+    execute format('grant insert (key_id) on events to %s', writer);
     execute format('grant select, insert, update on seen_groups to %s', writer);
     if has_table_privilege(writer::oid, 'events', 'delete') then
       execute format('grant delete on seen_groups to %s', writer);

@@ -110,3 +110,11 @@ export async function deletePrunedApprovals(db: Queryable): Promise<void> {
 export async function deletePrunedSeenGroups(db: Queryable): Promise<void> {
   await db.query(`delete from seen_groups where last_seen < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
 }
+
+/** The time of the oldest remaining event, if the trail has ever been pruned. */
+export async function readPrunedUntil(db: Queryable): Promise<string | undefined> {
+  const [row] = await db.query<{ at: string }>(
+    `select ${TRAIL_START} as at from chain where checkpoint_seq > 0`,
+  );
+  return row?.at;
+}

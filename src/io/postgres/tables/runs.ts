@@ -254,6 +254,21 @@ export async function markFinished(tx: Queryable, { id, lineage }: StoredRun): P
   );
 }
 
+/** Who had a run or a campaign going at some time in a period. A null time is now. With `only`, that subject at most. */
+export async function readDispatchers(
+  db: Queryable,
+  { since, until, only }: { since: string | null; until: string | null; only: string | undefined },
+): Promise<string[]> {
+  const rows = await db.query<{ dispatcher: string }>(
+    `select distinct r.dispatcher from runs r left join keys k on k.id = r.key_id
+     where ($3::text is null or r.dispatcher = $3) and r.started_at <= coalesce($2::timestamptz, 'infinity')
+       and least(r.finished_at, r.expires_at, k.revoked_at) > coalesce($1::timestamptz, now())
+     order by 1`,
+    [since, until, only ?? null],
+  );
+  return rows.map(({ dispatcher }) => dispatcher);
+}
+
 interface LiveRun {
   project: string;
   generation: string;

@@ -22,8 +22,8 @@ export async function readToolsUsedSince(
 
 interface RunToolUse extends ToolUse {
   run: string;
-  /** The Grant in the receipt, if the run made the call itself. Null if a run below it did. */
-  grant: string | null;
+  /** It was a run below this one that made the call. */
+  isParent: boolean;
   /** The run goes on, and froze an older generation than the newest. */
   isBehind: boolean;
 }
@@ -34,19 +34,18 @@ interface RunToolUse extends ToolUse {
  */
 export async function readToolsOfRunsSince(db: Queryable, since: string, seq: number): Promise<RunToolUse[]> {
   return db.query(
-    `select min(r.id) as run, used.connector, used.tool, own.grant_name as grant, own.generation is not null as "isBehind"
+    `select min(r.id) as run, used.connector, used.tool, r.id <> caller.id as "isParent", own.generation is not null as "isBehind"
      from (
-       select distinct run, connector, tool, grant_name from events c where ${IS_INTENT} and run is not null and at >= $1
+       select distinct run, connector, tool from events c where ${IS_INTENT} and run is not null and at >= $1
      ) used
      join runs caller on caller.id = used.run
      join runs r on r.id = any (caller.lineage)
      cross join lateral (
-       select case when r.id = caller.id then used.grant_name end as grant_name,
-         case when ${IS_UNENDED} and r.generation < $2 then r.generation end as generation
+       select case when ${IS_UNENDED} and r.generation < $2 then r.generation end as generation
      ) own
      where r.id <> caller.id or own.generation is not null
      group by r.project, r.repository, r.role, r.stage, r.dispatcher, r.groups, r.root = r.id, used.connector, used.tool,
-       own.grant_name, own.generation`,
+       "isParent", own.generation`,
     [since, seq],
   );
 }
