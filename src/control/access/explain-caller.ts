@@ -40,13 +40,13 @@ function keyCaller({ settings }: Control, key: StoredKey): ExplainedCaller {
 async function findKeyCaller(control: Control, id: string): Promise<ExplainedCaller> {
   const key = await readKey(control.db, id);
   if (key) return keyCaller(control, key);
-  throw new Fault("not_found", `There is no key ${quoted(id)}.`, "Look for its id in the list of keys.");
+  throw new Fault("not_found", `There is no key ${quoted(id)}.`, "`toolgrant key list` shows the ids.");
 }
 
 async function findRunCaller({ db }: Control, { policy }: LiveState, id: string): Promise<ExplainedCaller> {
   const [run, actor] = [await readRun(db, id), (await runActors(db, [id])).get(id)];
   if (run === undefined || actor === undefined)
-    throw new Fault("not_found", `There is no run ${quoted(id)}.`, "Look for its id in the list of runs.");
+    throw new Fault("not_found", `There is no run ${quoted(id)}.`, "`toolgrant run list` shows the ids.");
   const ended = !isRunLive(run)
     ? `The run has ended: ${run.state === "revoked" ? "the key that started it was revoked" : `it has ${run.state}`}.`
     : actor.isValidUnder?.(policy) === false &&

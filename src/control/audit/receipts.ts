@@ -81,7 +81,7 @@ export async function requireReceipt(db: Queryable, invocationId: string): Promi
   throw new Fault(
     "not_found",
     `No call has the id ${quoted(invocationId)}.`,
-    "Look for it in the list of calls. It may have been pruned.",
+    "`toolgrant calls list` shows the ids.",
   );
 }
 
