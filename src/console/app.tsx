@@ -4,6 +4,7 @@ import { DialogProvider } from "./components/dialog.tsx";
 import { Page } from "./components/page.tsx";
 import { Shell } from "./components/shell.tsx";
 import { EmptyState, ErrorBanner, ErrorBoundary, Loading } from "./components/states.tsx";
+import { KeptStateProvider } from "./data/kept-state.tsx";
 import { useCurrentUser } from "./data/queries.ts";
 import { AccessPage } from "./pages/access.tsx";
 import { ApprovalsPage } from "./pages/approvals.tsx";
@@ -13,14 +14,13 @@ import { UnresolvedPage } from "./pages/calls/unresolved.tsx";
 import { ConnectorsPage } from "./pages/connectors/list.tsx";
 import { DriftPage } from "./pages/drift.tsx";
 import { ExplainPage, ExplainReceiptPage } from "./pages/explain.tsx";
-import { HistoryPage } from "./pages/history.tsx";
+import { HistoryPage } from "./pages/history/history.tsx";
 import { HoldsPage } from "./pages/holds.tsx";
 import { KeysPage } from "./pages/keys.tsx";
 import { ConnectedPage } from "./pages/login.tsx";
 import { OverviewPage } from "./pages/overview/overview.tsx";
 import { ChatPage } from "./pages/playground/chat.tsx";
 import { ChatProvider } from "./pages/playground/chat-state.tsx";
-import { DraftsProvider } from "./pages/playground/drafts.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
 import { ProvidersPage } from "./pages/providers/list.tsx";
 import { RunsPage } from "./pages/runs.tsx";
@@ -119,7 +119,7 @@ export function App(): ReactNode {
   return (
     <DialogProvider>
       <ChatProvider>
-        <DraftsProvider>
+        <KeptStateProvider>
           <Shell me={me.data}>
             <ErrorBoundary
               key={path}
@@ -130,7 +130,7 @@ export function App(): ReactNode {
               </Suspense>
             </ErrorBoundary>
           </Shell>
-        </DraftsProvider>
+        </KeptStateProvider>
       </ChatProvider>
     </DialogProvider>
   );

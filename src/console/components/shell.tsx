@@ -81,7 +81,11 @@ export function Shell({ me, children }: { me: CurrentUser; children: ReactNode }
   const previousPath = useRef(path);
   const signOut = useAction({
     mutationFn: () => fetchJson("/auth/sign-out", {}),
-    onSuccess: () => location.assign("/"),
+    onSuccess() {
+      // After going to another document, Back could bring this one out of the browser's cache, with all that was typed.
+      history.pushState(null, "", "/");
+      location.reload();
+    },
   });
   // After navigating, move the focus and the scroll position to the top of the new page, as a page load
   // would.

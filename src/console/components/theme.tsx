@@ -1,15 +1,7 @@
 import { type ReactNode, useState } from "react";
+import { storage } from "../data/storage.ts";
 
 const THEMES = ["system", "light", "dark"];
-
-/** Undefined if the browser denies the page access to `localStorage`. */
-function storage(): Storage | undefined {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
 
 export function applyTheme(theme = storage()?.getItem("theme") ?? "system"): void {
   document.documentElement.dataset.theme = theme;

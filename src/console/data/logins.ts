@@ -3,6 +3,7 @@
 import { Fault, messageOf } from "../../core/fault.ts";
 import type { InputOf, OutputOf } from "../../sdk/index.ts";
 import { api } from "./api.ts";
+import { storage } from "./storage.ts";
 
 export type LoginTarget = Omit<InputOf<"login_start">, "redirectUri">;
 
@@ -29,6 +30,11 @@ const channelOf = (login: PendingLogin): BroadcastChannel => new BroadcastChanne
 const readPending = (): PendingLogin[] => JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "[]");
 const savePending = (logins: PendingLogin[]): void =>
   localStorage.setItem(STORAGE_KEY, JSON.stringify(logins.slice(-MAX_PENDING)));
+
+/** For when the session ends. A pending login has the draft of a Connector in it. */
+export function forgetLogins(): void {
+  storage()?.removeItem(STORAGE_KEY);
+}
 
 export async function beginLogin(target: LoginTarget): Promise<PendingLogin> {
   const login = { ...(await api.loginStart({ ...target, redirectUri: LOGIN_REDIRECT })), target };

@@ -13,9 +13,12 @@ import { useLayoutEffect, useRef } from "react";
 import { isFault } from "../../core/fault.ts";
 import type { InputOf, OperationName, OutputOf } from "../../sdk/index.ts";
 import { api } from "./api.ts";
+import { forgetLogins } from "./logins.ts";
 
 const POLL_INTERVAL_MS = 10_000;
 const WHOAMI_KEY = ["whoami"];
+/** The queries that need no session. The answers to all others are dropped when it ends. */
+const SIGNED_OUT_QUERIES: unknown[] = [...WHOAMI_KEY, "issuers", "finish"];
 
 const isAuthError = (error: unknown): boolean =>
   isFault(error, "unauthorized") || isFault(error, "forbidden");
@@ -99,9 +102,11 @@ export const hadSession = (): boolean => pageOwner !== undefined;
 async function fetchCurrentUser(): Promise<CurrentUser | null> {
   const user = await api.whoami().catch((error) => (isAuthError(error) ? null : Promise.reject(error)));
   pageOwner ??= user?.subject;
-  if (user === null || user.subject === pageOwner) return user;
-  // Somebody else has signed in, in another tab. Reloading drops all that was fetched or typed before.
-  location.reload();
+  if (user !== null && user.subject === pageOwner) return user;
+  forgetLogins();
+  queryClient.removeQueries({ predicate: ({ queryKey: [name] }) => !SIGNED_OUT_QUERIES.includes(name) });
+  // Somebody else has signed in, in another tab, and the page begins again as theirs.
+  if (user !== null) location.reload();
   return null;
 }
 

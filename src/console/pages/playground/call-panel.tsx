@@ -11,7 +11,7 @@ import { queryClient, useAction } from "../../data/queries.ts";
 import { ApprovalCard } from "./approval.tsx";
 import { type Entry, readArguments } from "./arguments.ts";
 import { ArgumentsEditor } from "./arguments-editor.tsx";
-import { type Draft, useDraft } from "./drafts.tsx";
+import { type Draft, useDraft } from "./drafts.ts";
 import { type PlaygroundResult, ResultView } from "./result.tsx";
 import type { PlaygroundTool } from "./tools.tsx";
 

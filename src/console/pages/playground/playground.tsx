@@ -6,16 +6,17 @@ import { EmptyState, QueryView } from "../../components/states.tsx";
 import { EscapedText } from "../../components/text.tsx";
 import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
+import { matchesTool } from "../../data/tool-search.ts";
 import { type Approval, useApproval } from "./approval.tsx";
 import { CallPanel } from "./call-panel.tsx";
-import { useDraft, useLastTool } from "./drafts.tsx";
+import { useDraft, useLastTool } from "./drafts.ts";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
 const MAX_LISTED_TOOLS = 200;
 
 function ToolPicker({ tools, chosen }: { tools: PlaygroundTool[]; chosen: string | undefined }): ReactNode {
   const [search, setSearch] = useState("");
-  const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const matching = tools.filter((tool) => matchesTool(search, toolOrigin(tool), tool.name));
   return (
     <div className="card stack tight picker">
       <TextField
@@ -97,7 +98,7 @@ export function PlaygroundPage(): ReactNode {
   const [{ tool, approval }] = useQueryString();
   const tools = useGrantedTools();
   const me = useCurrentUser().data;
-  const lastTool = useLastTool();
+  const lastTool = useLastTool().state.tool;
   if (!tool && !approval && lastTool)
     return <Redirect to={withQuery("/playground", { tool: lastTool })} replace />;
   return (

@@ -12,6 +12,7 @@ import { CheckField, TextField } from "../../components/fields.tsx";
 import { Banner, EmptyState } from "../../components/states.tsx";
 import { Code } from "../../components/text.tsx";
 import { ToolDefinitionView } from "../../components/tool-definition.tsx";
+import { matchesTool } from "../../data/tool-search.ts";
 import {
   type DiscoveredTool,
   type Effect,
@@ -136,9 +137,11 @@ function SelectionWarnings({
 export function AllowlistFields(props: AllowlistProps): ReactNode {
   const { connector, source, tools, choices, server, onChange } = props;
   const [search, setSearch] = useState("");
-  const matching = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
   const selection = selectTools(props);
   const selected = new Map(selection.selected.map((tool) => [tool.name, tool]));
+  const matching = tools.filter(({ name }) =>
+    matchesTool(search, { connector, tool: name }, ownValue(source?.review?.tools, name)?.as ?? name),
+  );
   const needsTool = selected.size === 0 && !source?.review;
   return (
     <>

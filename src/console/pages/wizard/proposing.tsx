@@ -5,6 +5,7 @@ import { isFault } from "../../../core/fault.ts";
 import type { InputOf } from "../../../sdk/index.ts";
 import { needsAttention, type Proposal, ProposalPreview, ProposalView } from "../../components/proposal.tsx";
 import { api } from "../../data/api.ts";
+import { useKeptState } from "../../data/kept-state.tsx";
 import { useAction } from "../../data/queries.ts";
 import { StepHeading, WizardStep } from "./step.tsx";
 
@@ -25,7 +26,16 @@ interface Outcome {
   back(): void;
 }
 
+/** What outlives the page, since a proposal goes on if the person leaves. */
+interface Progress {
+  isBusy?: boolean;
+  /** It was pushed, and the person has not been shown that yet. */
+  unseen?: Outcome;
+}
+
 interface ProposingOptions {
+  /** The name that the form's entries are kept under. */
+  form: string;
   step: string;
   /** Goes to a step. This hook's own is called "Proposal". */
   goTo(step: "Proposal"): void;
@@ -55,6 +65,7 @@ const send = (
 ): Promise<Proposal> => api.invoke(operation, { ...input, ...options });
 
 export function useProposing({
+  form,
   step,
   goTo,
   onProposed,
@@ -63,15 +74,25 @@ export function useProposing({
 }: ProposingOptions): Proposing {
   const [outcome, setOutcome] = useState<Outcome>();
   const [pushed, setPushed] = useState<Outcome>();
-  const {
-    mutate,
-    reset,
-    error,
-    isPending: busy,
-  } = useAction({
-    mutationFn: async (work: () => Promise<Outcome>) => work(),
+  const { state, update } = useKeptState<Progress>(`proposal of ${form}`, {});
+  const { isBusy: busy = false, unseen } = state;
+  const { mutate, reset, error } = useAction({
+    mutationFn(work: () => Promise<Outcome>) {
+      update({ isBusy: true });
+      return work().finally(() => update({ isBusy: false }));
+    },
     onSuccess: setOutcome,
   });
+  const showPushed = useEffectEvent((done: Outcome) => {
+    update({ unseen: undefined });
+    setPushed(done);
+    setOutcome(done);
+    onProposed();
+    goTo("Proposal");
+  });
+  useEffect(() => {
+    if (unseen) showPushed(unseen);
+  }, [unseen]);
   // A preview is of the form as it was. Once the person is back in the form, the browser's Forward must not offer it.
   const onFormShown = useEffectEvent(() => {
     if (!busy) reset();
@@ -83,11 +104,11 @@ export function useProposing({
 
   async function push(preview: Outcome, allowPrune?: true): Promise<Outcome> {
     const done = { ...preview, proposal: await send(preview.request, { allowPrune }), isPreview: false };
-    setPushed(done);
-    onProposed();
+    update({ unseen: done });
     return done;
   }
-  const start: Proposing["start"] = (build, { preview, back }) =>
+  const start: Proposing["start"] = (build, { preview, back }) => {
+    if (busy) return;
     mutate(
       async () => {
         const request = build();
@@ -99,6 +120,7 @@ export function useProposing({
       },
       { onSuccess: () => goTo("Proposal") },
     );
+  };
 
   const remedyFor = (code: string, label: string, act: () => unknown): ReactNode =>
     isFault(error, code) && (

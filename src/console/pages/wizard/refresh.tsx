@@ -4,7 +4,7 @@ import type { OutputOf } from "../../../sdk/index.ts";
 import { ReasonField } from "../../components/fields.tsx";
 import { Page } from "../../components/page.tsx";
 import { api } from "../../data/api.ts";
-import { useKeptState } from "../../data/kept-state.ts";
+import { useKeptState } from "../../data/kept-state.tsx";
 import { useAction } from "../../data/queries.ts";
 import { AllowlistFields } from "./allowlist.tsx";
 import { type ProposalRequest, useProposing } from "./proposing.tsx";
@@ -21,13 +21,15 @@ interface Entries {
 }
 
 function RefreshSteps({ name: connector, source, reload }: SourceProps): ReactNode {
-  const entries = useKeptState<Entries>(`refresh ${connector}`, { choices: new Map(), reason: "" });
+  const form = `refresh ${connector}`;
+  const entries = useKeptState<Entries>(form, { choices: new Map(), reason: "" });
   const { state, update } = entries;
   const { catalog, choices, reason } = state;
   const [wanted, goTo] = useStep(STEPS, "Discover");
   // An action rather than a query, so that it runs only on a click, and the list cannot change while it is being read.
   const discovery = useAction({ mutationFn: () => api.discoverExternalMcp({ connector }) });
   const proposing = useProposing({
+    form,
     step: wanted,
     goTo,
     onProposed: entries.forget,

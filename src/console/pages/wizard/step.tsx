@@ -2,7 +2,7 @@
 import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
 import { type FormValues, handleSubmit } from "../../components/fields.tsx";
 import { Banner, ErrorBanner } from "../../components/states.tsx";
-import type { KeptState } from "../../data/kept-state.ts";
+import type { KeptState } from "../../data/kept-state.tsx";
 import { useQueryString } from "../../data/query-string.ts";
 
 interface StepProps {

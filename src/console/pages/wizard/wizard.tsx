@@ -7,7 +7,7 @@ import { formatCount } from "../../../core/text/format.ts";
 import { Page } from "../../components/page.tsx";
 import { Banner, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { api } from "../../data/api.ts";
-import { useKeptState } from "../../data/kept-state.ts";
+import { useKeptState } from "../../data/kept-state.tsx";
 import { useAction, useOperation } from "../../data/queries.ts";
 import { useQueryString } from "../../data/query-string.ts";
 import { AllowlistFields } from "./allowlist.tsx";
@@ -51,7 +51,8 @@ function Wizard({
   existing?: SourceProps;
 }): ReactNode {
   const [query] = useQueryString();
-  const entries = useKeptState(`wizard ${existing?.name} ${query.for} ${query.template}`, NO_ENTRIES);
+  const form = `wizard ${existing?.name} ${query.for} ${query.template}`;
+  const entries = useKeptState(form, NO_ENTRIES);
   const { state, update } = entries;
   const { fields, freeName, test, choices, grant } = state;
   const firstStep = existing && query.for === "grant" ? "Test" : "Server";
@@ -94,6 +95,7 @@ function Wizard({
     goTo(tested ? "Tools" : firstStep);
   }
   const proposing = useProposing({
+    form,
     step: wanted,
     goTo,
     onProposed: entries.forget,

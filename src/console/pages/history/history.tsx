@@ -1,18 +1,17 @@
 import type { ReactNode } from "react";
-import { ownValue } from "../../core/json.ts";
-import { HISTORY_KINDS, type HistoryKind, NOTABLE_KINDS } from "../../core/status/history-kinds.ts";
-import { escapeLine } from "../../core/text/escape.ts";
-import { formatCount, shortRevision } from "../../core/text/format.ts";
-import type { InputOf, OutputOf } from "../../sdk/index.ts";
-import { Filters } from "../components/filters.tsx";
-import { Card, Collapsible, Page } from "../components/page.tsx";
-import { Banner, EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
-import { Pager, Table } from "../components/table.tsx";
-import { Code, CodeBlock } from "../components/text.tsx";
-import { Timestamp } from "../components/time.tsx";
-import { api } from "../data/api.ts";
-import { useAction, useOperation } from "../data/queries.ts";
-import { useQueryString } from "../data/query-string.ts";
+import { HISTORY_KINDS, type HistoryKind, NOTABLE_KINDS } from "../../../core/status/history-kinds.ts";
+import { formatCount, shortRevision } from "../../../core/text/format.ts";
+import type { InputOf, OutputOf } from "../../../sdk/index.ts";
+import { Filters } from "../../components/filters.tsx";
+import { Card, Collapsible, Page } from "../../components/page.tsx";
+import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
+import { Pager, Table } from "../../components/table.tsx";
+import { Code, CodeBlock } from "../../components/text.tsx";
+import { Timestamp } from "../../components/time.tsx";
+import { api } from "../../data/api.ts";
+import { useAction, useOperation } from "../../data/queries.ts";
+import { useQueryString } from "../../data/query-string.ts";
+import { describeAct, summariseDetails } from "./acts.ts";
 
 type History = OutputOf<"history">;
 type Generation = History["generations"][number];
@@ -25,26 +24,6 @@ const KIND_LABELS: Record<HistoryKind, string> = {
   other: "other acts",
   runs: "runs",
   "sign-ins": "sign-ins",
-};
-
-/** The acts whose names do not say what happened. */
-const ACT_LABELS: Record<string, string> = {
-  revoke: "Placed a hold",
-  restore: "Ended a hold",
-  disable: "Held a Connector",
-  key_create: "Made a key",
-  key_revoke: "Revoked a key",
-  approvals_approve: "Approved a call",
-  approvals_reject: "Rejected a call",
-  run_start: "Started a run",
-  run_finish: "Finished a run",
-  campaign_start: "Started a campaign",
-  sign_in: "Signed in",
-  refuse_revision: "Refused a commit",
-  count_refusals: "Counted refusals without receipts",
-  store_credential: "Stored a secret",
-  activate_credential: "Began to use a secret",
-  heal: "Undid edits in the database",
 };
 
 function GenerationChanges({ changes, created, updated, deleted }: Generation): ReactNode {
@@ -79,11 +58,6 @@ function AppliedCard({ generations }: Pick<History, "generations">): ReactNode {
   );
 }
 
-function summariseDetails(details: object): string {
-  const words = Object.values(details).filter((value) => typeof value === "string");
-  return escapeLine(words.slice(0, 3).join(" · ").slice(0, 80)) || "Show";
-}
-
 function ActsCard({ acts }: Pick<History, "acts">): ReactNode {
   return (
     <Card title="Done outside git">
@@ -97,7 +71,7 @@ function ActsCard({ acts }: Pick<History, "acts">): ReactNode {
           By: ({ by }) => by,
           Act: ({ action, details }) => (
             <>
-              {"dryRun" in details && details.dryRun ? "Previewed a proposal" : ownValue(ACT_LABELS, action)}{" "}
+              {describeAct(action, details)}{" "}
               <small>
                 <Code>{action}</Code>
               </small>

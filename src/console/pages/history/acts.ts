@@ -1,0 +1,50 @@
+// Words for the administrative acts in the history.
+import { objectOrEmpty, ownValue } from "../../../core/json.ts";
+import { escapeLine } from "../../../core/text/escape.ts";
+
+/** The acts whose names do not say what happened. */
+const ACT_LABELS: Record<string, string> = {
+  revoke: "Placed a hold",
+  restore: "Ended a hold",
+  disable: "Held a Connector",
+  key_create: "Made a key",
+  key_revoke: "Revoked a key",
+  approvals_approve: "Approved a call",
+  approvals_reject: "Rejected a call",
+  run_start: "Started a run",
+  run_finish: "Finished a run",
+  campaign_start: "Started a campaign",
+  sign_in: "Signed in",
+  refuse_revision: "Refused a commit",
+  count_refusals: "Counted refusals without receipts",
+  store_credential: "Stored a secret",
+  activate_credential: "Began to use a secret",
+  heal: "Undid edits in the database",
+  suspend: "Suspended syncing",
+  resume: "Resumed syncing",
+  connector_test: "Tested a connection",
+  connector_propose: "Prepared a proposal",
+  discover_external_mcp: "Discovered tools",
+  provider_connect: "Asked to connect a provider",
+  provider_disconnect: "Asked to disconnect a provider",
+};
+
+const MAX_SUMMARY_LENGTH = 80;
+
+/** One operation may record several acts, such as a hold and then a proposal. Their details tell them apart. */
+export function describeAct(action: string, details: object): string | undefined {
+  const { dryRun, branch, held } = objectOrEmpty(details);
+  if (dryRun) return "Previewed a proposal";
+  if (branch) return "Proposed a change";
+  return ownValue(ACT_LABELS, action) ?? (Array.isArray(held) ? ACT_LABELS.revoke : undefined);
+}
+
+/** The first few details that a person can read, which leaves out digests. */
+export function summariseDetails(details: object): string {
+  const words = Object.values(details).filter(
+    (value) => typeof value === "string" && !/^(sha256:)?[0-9a-f]{40,}$/.test(value),
+  );
+  const summary = words.slice(0, 3).join(" · ");
+  const isCut = summary.length > MAX_SUMMARY_LENGTH;
+  return escapeLine(isCut ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary) || "Show";
+}
