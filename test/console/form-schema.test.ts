@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
 import { expect, test } from "vitest";
+import { indentJson } from "../../src/console/data/json-tokens.ts";
 import {
   entryText,
   readArguments,
@@ -9,7 +10,6 @@ import {
   withMember,
 } from "../../src/console/pages/playground/arguments.ts";
 import { canShow, formSpec, optionIndex } from "../../src/console/pages/playground/form-schema.ts";
-import { indentJson } from "../../src/console/pages/playground/json-tokens.ts";
 import { Members } from "../../src/console/pages/playground/schema-form.tsx";
 import { stringifyJson } from "../../src/core/json-text.ts";
 import { object, TEXT } from "../core/catalog/tools.ts";

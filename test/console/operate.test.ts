@@ -165,7 +165,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await field("Roles").fill("implementer");
     await field("Argument rules (optional)").fill("key: PAY");
     await button("Propose").click();
-    await sees("The argument rules are not JSON");
+    await sees("The argument rules cannot be used: the text is not valid JSON");
     await field("Argument rules (optional)").fill("");
     await button("Propose").click();
     expect(await proposed()).toMatch(/^\+ +project: checkout/m);

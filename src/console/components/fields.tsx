@@ -3,8 +3,8 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useId } from "react";
 import { messageOf } from "../../core/fault.ts";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
-import { parseJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
+import { parseTypedJson } from "../data/json-tokens.ts";
 import { EscapedText } from "./text.tsx";
 
 interface LabelProps {
@@ -143,9 +143,9 @@ export function parseList(text = ""): string[] | undefined {
 export function parseJsonObject(text: string, what: string): JsonObject {
   let parsed: unknown;
   try {
-    parsed = parseJson(text);
+    parsed = parseTypedJson(text);
   } catch (error) {
-    throw new Error(`${what} are not JSON: ${messageOf(error)}.`);
+    throw new Error(`${what} cannot be used: the text ${messageOf(error)}`);
   }
   if (isJsonObject(parsed)) return parsed;
   throw new Error(`${what} must be a JSON object.`);

@@ -1,13 +1,12 @@
 // The arguments of a call, as a person has entered them. There is one copy: the JSON value itself. The form and the
 // JSON editors each show a part of it, and an edit replaces only that part.
 
-import { measureJson, omitKeys } from "../../../core/catalog/json-values.ts";
+import { omitKeys } from "../../../core/catalog/json-values.ts";
 import { numberFromText } from "../../../core/exact-number.ts";
 import { messageOf } from "../../../core/fault.ts";
 import { isJsonObject, type Json, type JsonObject, mapValues } from "../../../core/json.ts";
-import { parseJson, stringifyJson } from "../../../core/json-text.ts";
-import { quoted } from "../../../core/text/escape.ts";
-import { repeatedKey } from "./json-tokens.ts";
+import { stringifyJson } from "../../../core/json-text.ts";
+import { parseTypedJson } from "../../data/json-tokens.ts";
 
 /** What is in a number field or a JSON editor. It stays text until the call, since it may be half typed. */
 export class TypedText {
@@ -59,26 +58,12 @@ export function entryText(entry: Entry, indent = ""): string {
 }
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
-/** Well over what the broker takes, and well under what would overflow the stack here. */
-const MAX_DEPTH = 256;
 
 /** Throws an error whose message completes a sentence about the text. */
 function parseTyped({ syntax, text }: TypedText): Json {
-  if (syntax === "number") {
-    if (JSON_NUMBER.test(text.trim())) return numberFromText(text.trim());
-    throw new Error("is not a number. Write it like 30, -2 or 0.5.");
-  }
-  let value: Json;
-  try {
-    value = parseJson(text);
-  } catch (error) {
-    throw new Error(`is not valid JSON: ${messageOf(error)}.`);
-  }
-  const repeated = repeatedKey(text);
-  if (repeated !== undefined)
-    throw new Error(`has the key ${quoted(repeated)} twice, and only one could be sent.`);
-  if (measureJson(value).depth > MAX_DEPTH) throw new Error("is nested too deeply.");
-  return value;
+  if (syntax === "json") return parseTypedJson(text);
+  if (JSON_NUMBER.test(text.trim())) return numberFromText(text.trim());
+  throw new Error("is not a number. Write it like 30, -2 or 0.5.");
 }
 
 function toJson(entry: Entry, path: string): Json {

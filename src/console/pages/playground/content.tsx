@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { type JsonObject, objectOrEmpty } from "../../../core/json.ts";
 import { formatCount } from "../../../core/text/format.ts";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
-import { indentJson, isJsonContainer } from "./json-tokens.ts";
+import { indentJson, isJsonContainer } from "../../data/json-tokens.ts";
 
 /** Formats that hold only pixels. SVG can hold scripts and links, so it is shown as text. */
 const PICTURE_TYPE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;

@@ -4,8 +4,8 @@ import { Badge } from "../../components/badge.tsx";
 import { ReceiptLink } from "../../components/links.tsx";
 import { Card, Collapsible } from "../../components/page.tsx";
 import { CodeBlock } from "../../components/text.tsx";
+import { isJsonContainer } from "../../data/json-tokens.ts";
 import { ContentBlock } from "./content.tsx";
-import { isJsonContainer } from "./json-tokens.ts";
 import { RefusalBanner } from "./refusal.tsx";
 
 export interface PlaygroundResult {

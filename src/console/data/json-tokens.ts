@@ -1,6 +1,12 @@
 // Reads valid JSON token by token, for what parsing it would lose: repeated keys, their order, and how each number
 // is spelled.
 
+import { measureJson } from "../../core/catalog/json-values.ts";
+import { messageOf } from "../../core/fault.ts";
+import type { Json } from "../../core/json.ts";
+import { parseJson } from "../../core/json-text.ts";
+import { quoted } from "../../core/text/escape.ts";
+
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 const tokensOf = (json: string): string[] => json.match(TOKEN) ?? [];
@@ -15,7 +21,7 @@ export function isJsonContainer(text: string): boolean {
 }
 
 /** The first key that one object has twice. */
-export function repeatedKey(json: string): string | undefined {
+function repeatedKey(json: string): string | undefined {
   const tokens = tokensOf(json);
   const objects: Set<string>[] = [];
   for (const [index, token] of tokens.entries()) {
@@ -28,6 +34,24 @@ export function repeatedKey(json: string): string | undefined {
     }
   }
   return undefined;
+}
+
+/** Well over what the broker takes, and well under what would overflow the stack here. */
+const MAX_DEPTH = 256;
+
+/** Parses what a person has typed, losing none of it. An error's message completes a sentence about the text. */
+export function parseTypedJson(text: string): Json {
+  let value: Json;
+  try {
+    value = parseJson(text);
+  } catch (error) {
+    throw new Error(`is not valid JSON: ${messageOf(error)}.`);
+  }
+  const repeated = repeatedKey(text);
+  if (repeated !== undefined)
+    throw new Error(`has the key ${quoted(repeated)} twice, and only one could be sent.`);
+  if (measureJson(value).depth > MAX_DEPTH) throw new Error("is nested too deeply.");
+  return value;
 }
 
 /** Deeper levels are not indented further, or a small result could take a huge amount of text. */
