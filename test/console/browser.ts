@@ -58,3 +58,25 @@ export async function openBrowser(server, { also = [], ...options } = {}) {
     },
   };
 }
+
+/** Registers the console at the Issuer corp. Returns a function that opens a browser, and signs a person in there. */
+export function peopleAt(issuer, server) {
+  issuer.addClient({
+    client_id: "console",
+    token_endpoint_auth_method: "none",
+    redirect_uris: [`${server.url}/signed-in`],
+  });
+  return async (person, path, options = {}) => {
+    const ui = await openBrowser(server, { also: [issuer.url], ...options });
+    await ui.page.goto(path);
+    await ui.button("Continue with corp").click();
+    await ui.field("Name").fill(person);
+    await ui.button("Sign in").click();
+    await ui.sees(`corp:${person}`, ui.page.getByRole("complementary"));
+    return ui;
+  };
+}
+
+/** Makes the page ask again for all that it shows, as it does when its person comes back from another tab. */
+export const returnToTab = (page) =>
+  page.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));

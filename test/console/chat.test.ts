@@ -13,7 +13,7 @@ import {
 import { has } from "../support/programs.ts";
 import { text } from "../support/upstream.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
-import { openBrowser } from "./browser.ts";
+import { openBrowser, returnToTab } from "./browser.ts";
 
 const filing = (title) => ({ calls: [["tracker__create_issue", { key: "PAY", title }]] });
 
@@ -72,18 +72,16 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     // Another tab signs out, and then in again.
     const inAnotherTab = (path, data) =>
       context.request.post(path, { data, headers: { "toolgrant-console": server.url } });
-    const returnToTab = () =>
-      page.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));
     await inAnotherTab("/auth/sign-out", {});
-    await returnToTab();
+    await returnToTab(page);
     await sees("Your session has ended.");
     await inAnotherTab("/auth/key", { key: ana.token });
-    await returnToTab();
+    await returnToTab(page);
     await sees("Choose connectors, and ask something.", log);
 
     await field("Message").fill("For ana's eyes");
     await inAnotherTab("/auth/key", { key: (await key("ben")).token });
-    await returnToTab();
+    await returnToTab(page);
     await sees("ben", page.getByRole("complementary"));
     expect(await field("Message").inputValue()).toBe("");
   });

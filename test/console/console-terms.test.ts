@@ -11,6 +11,11 @@ test.each([
     'Read the change, then run "toolgrant review wiki --update-grants".',
     "Read the change, then use “Refresh tools” or “Grant tools” on the Connector's page.",
   ],
+  [
+    "1 call may or may not have taken effect: `toolgrant calls list --outcome unresolved`.",
+    "1 call may or may not have taken effect: see the Unresolved page.",
+  ],
+  ["It must be a time such as 2027-03-31T17:00:00Z.", "It must be a time such as 2027-03-31T17:00:00Z."],
   ["Run `toolgrant migrate`.", "Run `toolgrant migrate` (on the command line)."],
   [
     "Set TOOLGRANT_ALLOW_HTTP=true where toolgrant runs.",

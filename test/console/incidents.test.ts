@@ -4,7 +4,7 @@ import { grant } from "../support/manifests.ts";
 import { has } from "../support/programs.ts";
 import { callAs, checkout, invokeAs, RUN, runGrant } from "../support/runs.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
-import { openBrowser } from "./browser.ts";
+import { peopleAt } from "./browser.ts";
 
 /** At the Issuer corp, maya is an administrator, lee approves, and ana calls. So does ci-bot, with a key. */
 async function incident() {
@@ -28,21 +28,8 @@ async function incident() {
     }),
   );
   const server = await world.start("serve", "--dir", world.dir);
-  issuer.addClient({
-    client_id: "console",
-    token_endpoint_auth_method: "none",
-    redirect_uris: [`${server.url}/signed-in`],
-  });
   const bot = await world.admin("key_create", { subject: "ci-bot", groups: ["payments"] });
-  async function signedIn(person, path, options = {}) {
-    const ui = await openBrowser(server, { also: [issuer.url], ...options });
-    await ui.page.goto(path);
-    await ui.button("Continue with corp").click();
-    await ui.field("Name").fill(person);
-    await ui.button("Sign in").click();
-    await ui.sees(`corp:${person}`, ui.page.getByRole("complementary"));
-    return ui;
-  }
+  const signedIn = peopleAt(issuer, server);
   return {
     world,
     issuer,

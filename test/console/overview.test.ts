@@ -91,11 +91,16 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await dialog.locator("[type=password]").fill("s3cret");
     await field("Groups").fill("payments");
     await button("Save and propose").click();
-    await page.getByTestId("branch").waitFor();
+    await ui.sees("The account is connected.", dialog);
     await soonSees("API key", page.getByRole("region", { name: "Connection", includeHidden: true }));
     await merge(ui, repository);
     await button("Done").click();
     await soonSees("Groups payments", main);
+
+    await button("Disconnect").click();
+    await button("Disconnect", dialog).click();
+    await ui.sees("The server has forgotten the account.", dialog);
+    await button("Done").click();
 
     await open("Providers");
     await soonSees("restricted", row("GitHub"));

@@ -5,7 +5,7 @@ import { startIssuer } from "../support/issuer.ts";
 import { grant } from "../support/manifests.ts";
 import { has } from "../support/programs.ts";
 import { createWorld, governing } from "../support/world.ts";
-import { openBrowser } from "./browser.ts";
+import { openBrowser, peopleAt } from "./browser.ts";
 import { adminKey } from "./scene.ts";
 
 describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
@@ -19,20 +19,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
       grant("reads", { to: { groups: ["corp:payments"] } }),
     );
     const server = await world.start("controller", "--dir", world.dir);
-    issuer.addClient({
-      client_id: "console",
-      token_endpoint_auth_method: "none",
-      redirect_uris: [`${server.url}/signed-in`],
-    });
-    async function signedIn(person, path) {
-      const ui = await openBrowser(server, { also: [issuer.url] });
-      await ui.page.goto(path);
-      await ui.button("Continue with corp").click();
-      await ui.field("Name").fill(person);
-      await ui.button("Sign in").click();
-      await ui.sees(`corp:${person}`, ui.page.getByRole("complementary"));
-      return ui;
-    }
+    const signedIn = peopleAt(issuer, server);
 
     const ana = await signedIn("ana", "/calls");
     await ana.sees("Only an administrator can see this page.");

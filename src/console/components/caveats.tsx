@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { EscapedText } from "./text.tsx";
+import { ServerMessage } from "./text.tsx";
 
 /** What an answer about access assumes, or cannot know. */
 export function Caveats({ caveats }: { caveats: readonly { message: string }[] }): ReactNode {
@@ -8,7 +8,7 @@ export function Caveats({ caveats }: { caveats: readonly { message: string }[] }
     <ul className="stack tight muted" aria-label="Bear in mind">
       {caveats.map(({ message }) => (
         <li key={message}>
-          <EscapedText>{message}</EscapedText>
+          <ServerMessage>{message}</ServerMessage>
         </li>
       ))}
     </ul>

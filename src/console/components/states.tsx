@@ -1,6 +1,7 @@
 // Banners, and the loading, empty and error states of a page.
 import type { UseQueryResult } from "@tanstack/react-query";
 import { Component, type ReactNode } from "react";
+import { isFault } from "../../core/fault.ts";
 import type { Tone } from "./badge.tsx";
 import { ServerMessage } from "./text.tsx";
 
@@ -56,7 +57,7 @@ export function Loading(): ReactNode {
 
 /**
  * Renders a query's data, or its loading or error state. If a refetch fails, the last data stays below the
- * error.
+ * error. Trying again is offered unless the request itself was wrong.
  */
 export function QueryView<Data>({
   query,
@@ -65,9 +66,10 @@ export function QueryView<Data>({
   query: UseQueryResult<Data>;
   children: (data: Data) => ReactNode;
 }): ReactNode {
+  const isFinal = isFault(query.error, "invalid_input") || isFault(query.error, "not_found");
   return (
     <>
-      <ErrorBanner error={query.error} retry={query.refetch} />
+      <ErrorBanner error={query.error} retry={isFinal ? undefined : query.refetch} />
       {query.data === undefined ? !query.error && <Loading /> : children(query.data)}
     </>
   );

@@ -29,7 +29,7 @@ export function describeTimeZone(): string {
   return timeZone === "UTC" ? timeZone : `${timeZone}, now ${offsetAt(new Date())}`;
 }
 
-function formatWithOffset(at: string): string {
+export function formatWithOffset(at: string): string {
   const local = formatLocalTime(at);
   return local && `${local} ${offsetAt(new Date(at))}`;
 }

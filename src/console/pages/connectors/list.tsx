@@ -92,7 +92,8 @@ export function ConnectorsPage(): ReactNode {
         {({ connectors }) => {
           const matching = connectors.filter(
             (connector) =>
-              `${connector.name} ${connector.url}`.includes(search) && (!state || connector.state === state),
+              `${connector.name} ${connector.url}`.toLowerCase().includes(search.toLowerCase()) &&
+              (!state || connector.state === state),
           );
           return (
             <>

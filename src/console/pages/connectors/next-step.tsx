@@ -41,6 +41,7 @@ function adviceFor(details: Details): Advice | undefined {
   const link: Advice["link"] = ["Edit its credential", "edit?step=credential"];
   if (nextStep === "credential" && details.spec.auth.type === "none")
     return { text: "Its server needs a credential.", link };
+  if (!details.spec.enabled) return { text: "It is disabled, so none of its tools can be called." };
   if (problem) return undefined;
   if (nextStep === "review" || (nextStep === "grant" && tools.reviewed === 0)) return reviewAdvice(details);
   if (nextStep === "discovery") return { text: "Its tools are being discovered." };

@@ -4,7 +4,7 @@ import { formatNumber } from "../../../core/text/format.ts";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Card } from "../../components/page.tsx";
 import { EmptyState, QueryView } from "../../components/states.tsx";
-import { formatLocalTime } from "../../components/time.tsx";
+import { formatWithOffset } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 
@@ -34,7 +34,7 @@ function Bar({ hours, scale }: { hours: Hour[]; scale: number }): ReactNode {
     ([, calls]) => calls > 0,
   );
   const title = [
-    formatLocalTime(since).slice(0, 16),
+    formatWithOffset(since),
     ...counts.map(([outcome, calls]) => `${formatNumber(calls)} ${outcome}`),
   ].join("\n");
   // The bars are not tab stops. Keyboard users reach the same list through the totals above, and can filter

@@ -7,7 +7,7 @@ import { ActionButton } from "../../components/dialog.tsx";
 import { ReasonField } from "../../components/fields.tsx";
 import { Card, DescriptionList } from "../../components/page.tsx";
 import { ErrorBanner } from "../../components/states.tsx";
-import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
+import { Code, EscapedText, ServerMessage } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { api } from "../../data/api.ts";
 import { queryClient, useAction, useOperation } from "../../data/queries.ts";
@@ -131,11 +131,13 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
       <ErrorBanner error={sync.error} />
       <ErrorBanner error={problem && { ...problem, hint: PAGE_HINTS[problem.code] ?? problem.hint }} />
       {problem?.diagnostics && (
-        <CodeBlock
-          value={problem.diagnostics
-            .map(({ file, line, message }) => `${file}:${line}  ${message}`)
-            .join("\n")}
-        />
+        <ul className="bullets" aria-label="Errors">
+          {problem.diagnostics.map(({ file, line, message }, index) => (
+            <li key={index}>
+              <Code>{`${file}:${line}`}</Code> <ServerMessage>{message}</ServerMessage>
+            </li>
+          ))}
+        </ul>
       )}
     </Card>
   );

@@ -13,7 +13,7 @@ import { useCurrentUser } from "../../data/queries.ts";
 import { useChat } from "./chat-state.tsx";
 import { ResultText } from "./content.tsx";
 import type { ChatEntry } from "./conversation.ts";
-import { RefusalBanner } from "./refusal.tsx";
+import { awaitsApproval, RefusalBanner } from "./refusal.tsx";
 import { OutcomeBadge } from "./result.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
@@ -25,7 +25,7 @@ function CallResult({ code, text, invocationId }: ResultEvent): ReactNode {
   return (
     <>
       <RefusalBanner code={code} text={text} />
-      {code === "approval_required" && (
+      {awaitsApproval({ code, text }) && (
         <p className="note">
           Once its <Link href="/approvals">request</Link> is approved, tell the model to make the same call
           again.

@@ -50,10 +50,7 @@ const WORDINGS: Record<RefusalCode, Wording> = {
     headline: "That provider is not available to you.",
     advice: "An administrator can connect it, or open it to you.",
   },
-  approval_required: {
-    headline: "This call was not made, because it needs an approval.",
-    facts: /^(A person has rejected this call .*?\.)/,
-  },
+  approval_required: { headline: "This call was not made, because it needs an approval." },
   overloaded: {
     headline: "The call was not made.",
     facts: /(?:not made:|approval, and) (.*?\.)/,
@@ -87,6 +84,11 @@ const WORDINGS: Record<RefusalCode, Wording> = {
   },
 };
 
+const REJECTED: Wording = {
+  headline: "This call was not made, because its request for approval was rejected.",
+  advice: "The same call can be asked for again an hour after that.",
+};
+
 /** A newer server may have codes that this page does not know. */
 const UNKNOWN: Wording = { headline: "The call did not complete." };
 
@@ -99,13 +101,19 @@ interface RefusalProps {
   text: string;
 }
 
+/** The broker gives a rejected call the same code as one that waits. */
+export const awaitsApproval = ({ code, text }: RefusalProps): boolean =>
+  code === "approval_required" && !text.startsWith("A person has rejected");
+
 export function RefusalBanner({ code, text }: RefusalProps): ReactNode {
-  const { headline, facts, advice } = ownValue<Wording>(WORDINGS, code) ?? UNKNOWN;
+  const isWaiting = awaitsApproval({ code, text });
+  const isRejected = code === "approval_required" && !isWaiting;
+  const { headline, facts, advice } = isRejected ? REJECTED : (ownValue<Wording>(WORDINGS, code) ?? UNKNOWN);
   const found = facts?.exec(text)?.[1]?.replace(/^./, (first) => first.toUpperCase());
   const fromServer = SERVER_MESSAGE.exec(text)?.[1];
   return (
     <>
-      <div className={`banner ${code === "approval_required" ? "warn" : "bad"}`}>
+      <div className={`banner ${isWaiting ? "warn" : "bad"}`}>
         <strong>{headline}</strong> <EscapedText>{[found, advice].filter(Boolean).join(" ")}</EscapedText>
       </div>
       {fromServer && (

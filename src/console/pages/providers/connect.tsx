@@ -106,6 +106,7 @@ export function ProviderActions({ provider }: { provider: Provider }): ReactNode
     });
     return (
       <>
+        {auth && !authorizationUrl && <Banner tone="good">The account is connected.</Banner>}
         {authorizationUrl && (
           <Banner tone="warn">
             <p>The account is not connected until a person gives consent.</p>
@@ -118,7 +119,12 @@ export function ProviderActions({ provider }: { provider: Provider }): ReactNode
   }
   const disconnect = async (): Promise<ReactNode> => {
     const { proposal } = await api.providerDisconnect({ provider: id, connector });
-    return proposal ? showProposal(proposal) : "It is disconnected.";
+    return (
+      <>
+        <Banner tone="good">The server has forgotten the account.</Banner>
+        {proposal && showProposal(proposal)}
+      </>
+    );
   };
   const verb = access === "unlisted" ? "Connect" : "Change";
   return (

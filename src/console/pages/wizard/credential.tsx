@@ -163,7 +163,14 @@ export function CredentialFields({ draft: { auth, template, adminSecret }, edit 
           <TextField label="Scheme (optional)" placeholder="Bearer" {...bind("scheme")} />
         )}
         {auth.type === "header" && (
-          <TextField label="Header" required={!template} placeholder="X-Api-Key" {...bind("header")} />
+          <TextField
+            label="Header"
+            required={!template}
+            placeholder="X-Api-Key"
+            pattern="[^\s:]+"
+            title="The header's name alone, such as X-Api-Key"
+            {...bind("header")}
+          />
         )}
         {isOAuth && <OAuthFields auth={auth} set={set} />}
         {auth.type !== "none" && (

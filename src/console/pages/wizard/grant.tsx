@@ -32,7 +32,7 @@ export function toGrantInput(
   if (reviewed.length === 0) return undefined;
   const tools = reviewed.flatMap(({ name }) => (excludedTools.includes(name) ? [] : name));
   const trimmed = mapValues(values, (value) => value?.trim() || undefined);
-  const { name, groups, subjects, project, roles, by: approvers, expires, rules } = trimmed;
+  const { name, groups, subjects, project, roles, by: approvers, expires, arguments: rules } = trimmed;
   const to = { groups: parseList(groups), subjects: parseList(subjects), project, roles: parseList(roles) };
   const by = parseList(approvers);
   if (roles && !project) throw new Error("Roles belong to a project. Name it, or leave Roles empty.");
@@ -111,7 +111,7 @@ export function GrantFields({
         className="mono"
         placeholder='{ "key": { "glob": ["PAY-*"] } }'
         hint="As JSON: each argument's name, with its conditions. They hold for every tool that is given."
-        {...bind("rules")}
+        {...bind("arguments")}
       />
       <div className="fields">
         <TextField
