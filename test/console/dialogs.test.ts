@@ -92,7 +92,12 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Create").click();
     await button("Done").waitFor();
 
-    await page.goto("/calls/01a3f0c2-5b7e-7c41-9d02-6e8f1a2b3c4d");
-    await eventually(alert(page)).toContain("The Calls page shows the ids.");
+    await page.goto("/holds");
+    await button("Place a hold").click();
+    await field("Kind").selectOption("run");
+    await field("Name").fill("0123456789abcdef");
+    await field("Reason").fill("A test");
+    await button("Hold now").click();
+    await eventually(alert(dialog)).toContain("The Runs page shows the ids.");
   });
 });
