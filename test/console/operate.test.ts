@@ -34,6 +34,8 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     const { page, button, link, field, sees, row, open, dialog } = ui;
     const needs = page.getByRole("region", { name: "Needs a person" });
 
+    await sees("Unresolved calls", needs);
+    expect(await needs.innerText()).not.toContain("may or may not");
     await needs.getByRole("link", { name: "1 Unresolved calls" }).click();
     await button("Resolve").click();
     await field("It did not happen").check();

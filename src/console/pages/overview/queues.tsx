@@ -20,7 +20,7 @@ function describeSyncStop(status: Status): string | undefined {
   return unappliedRevision(status) ? "The newest commit was refused." : "Syncing has stalled.";
 }
 
-function Warnings({ warnings }: Status): ReactNode {
+function Warnings({ warnings }: Pick<Status, "warnings">): ReactNode {
   const banners = warnings.map((warning) => (
     <Banner key={warning} tone="warn">
       {warning}
@@ -63,6 +63,8 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
     [holds, "warn", "/holds", "Holds", "Access that is stopped for now"],
   ] as const;
   const waiting = queues.filter(([amount]) => amount);
+  // The status has a warning about unresolved calls, which would only repeat their row.
+  const warnings = status.warnings.filter((text) => !(unresolved && text.includes("--outcome unresolved")));
   const syncStop = describeSyncStop(status);
   const isUnsure = isStale || error !== null;
   const isClear = !syncStop && !isUnsure && waiting.length === 0 && status.warnings.length === 0;
@@ -92,7 +94,7 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
           ))}
         </ul>
       )}
-      <Warnings {...status} />
+      <Warnings warnings={warnings} />
     </Card>
   );
 }
