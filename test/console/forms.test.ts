@@ -131,9 +131,9 @@ describe.runIf(has("chromium"))("the playground's form", { timeout: 180_000 }, (
     expect(last()).toBe(JSON.stringify({ sql: `${sql}\nLIMIT 1` }));
 
     await field("sql").clear();
-    await field("sql").pressSequentially("DELETE FROM posts\nWHERE id = 1");
+    await field("sql").pressSequentially("DELETE\nFROM posts\nWHERE id = 1");
     await call(() => page.keyboard.press("Control+Enter"));
-    expect(last()).toBe(JSON.stringify({ sql: "DELETE FROM posts\nWHERE id = 1" }));
+    expect(last()).toBe(JSON.stringify({ sql: "DELETE\nFROM posts\nWHERE id = 1" }));
 
     await field("sql").clear();
     await button("JSON").click();

@@ -82,6 +82,9 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     expect(tokenRequests(issuer)).toBe(1);
 
     await world.sql("update oauth_tokens set sealed = null");
+    await page.goto("/connectors/tracker/edit?for=grant");
+    await button("Run the test").click();
+    await sees("Calls use this login at once");
     await page.goto("/connectors/tracker");
     await sees("has expired or was revoked. Use “Log in”");
     await ui.context.clearCookies({ domain: "127.0.0.1" });

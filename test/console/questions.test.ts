@@ -38,6 +38,8 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
 
     await link("Explain another call").click();
     await field("Tool").fill("tracker.list_comments");
+    await page.keyboard.press("Enter");
+    await sees("The answer depends on who calls.");
     await field("Or a key's id").fill(ben.token);
     const asked = page.waitForRequest("**/explain");
     await page.keyboard.press("Enter");
@@ -55,7 +57,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await field("A row for each").selectOption("subject");
     await sees("no call", row("create_issue"));
     await sees(/just now|minutes? ago/, row("reads"));
-    expect(await rows()).toBe(3);
+    expect([await rows(), await button("Revoke").count()]).toEqual([3, 0]);
   });
 
   test("Resolve shows how the arguments of a large write began", async () => {

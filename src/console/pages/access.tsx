@@ -135,8 +135,13 @@ export function AccessPage(): ReactNode {
                     ),
                 }),
                 Grant: ({ grant }) => <CallsLink filter={{ grant }}>{grant}</CallsLink>,
-                Actions: ({ grant, inactive }) =>
-                  inactive ? <Badge>{inactive}</Badge> : !isPast && <RevokeGrantButton grant={grant} />,
+                // Revoking stops a Grant for everybody, so one subject's row does not offer it.
+                Actions: ({ grant, inactive, subject }) =>
+                  inactive ? (
+                    <Badge>{inactive}</Badge>
+                  ) : (
+                    !isPast && !subject && <RevokeGrantButton grant={grant} />
+                  ),
               }}
             />
             <Pager next={next} />

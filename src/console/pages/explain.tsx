@@ -81,6 +81,9 @@ async function explain({ json, ...fields }: FormValues): Promise<Explanation> {
   const { groups, ...question } = Object.fromEntries(
     Object.entries(fields).map(([name, text]) => [name, text && withoutToken(text)]),
   );
+  const { subject, key, run, project } = question;
+  if (!(subject || groups || key || run || project))
+    throw new Error("The answer depends on who calls. Give a subject, groups, a key, a run or a Project.");
   return api.explain({
     ...question,
     groups: parseList(groups),
@@ -98,7 +101,7 @@ export function ExplainPage(): ReactNode {
     >
       <div className="columns">
         {/* An answer must not stay beside a question that it is not the answer to. */}
-        <form className="card" onSubmit={handleSubmit(mutate)} onInput={() => reset()}>
+        <form className="card stack" onSubmit={handleSubmit(mutate)} onInput={() => reset()}>
           <TextField
             label="Tool"
             name="tool"

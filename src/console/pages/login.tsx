@@ -52,6 +52,11 @@ export function LoginPrompt({ login, onLoggedIn }: { login: PendingLogin; onLogg
         Every caller will act as the account that you log in with, so use one that was made for the purpose.
         The login opens in a new tab, and this page goes on when you have finished there.
       </p>
+      {login.replaces && login.target.draft && (
+        <Banner tone="warn">
+          Calls use this login at once, in place of any earlier one. It does not wait for your proposal.
+        </Banner>
+      )}
       <DescriptionList
         items={{
           "Log in at": <Code>{host}</Code>,

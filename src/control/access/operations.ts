@@ -24,7 +24,7 @@ import { requireWrittenObject } from "../proposals/stage.ts";
 import { answerAccess } from "./answer-access.ts";
 import { CALLER_QUERY } from "./caller-query.ts";
 import { pruneCaveats } from "./caveats.ts";
-import { explainCall } from "./explain.ts";
+import { explainCall } from "./explain/explain.ts";
 import { AccessEntrySchema, CallExplanationSchema, Caveats } from "./format.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";

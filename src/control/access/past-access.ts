@@ -233,6 +233,6 @@ export function parsePeriod(
   throw new Fault(
     "invalid_input",
     "That is not a period in the past.",
-    "Give since, and perhaps a later until. For one moment, give only at.",
+    "Give since when, and perhaps a later end. For one moment, give only that time.",
   );
 }

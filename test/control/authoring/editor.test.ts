@@ -86,7 +86,7 @@ test("the API asks for a shorter tool name in its own words, not with a flag", (
 
   expect(() =>
     reviewFromInput(config, config.objects[0].manifest, catalog, { digest: catalog.digest, tools: [name] }),
-  ).toThrow(/which is over 64 characters\. Give it an `as`\.$/);
+  ).toThrow(/which is over 64 characters\. Give it another name for agents \(`as`\)\.$/);
 });
 
 test("a tool's content types from the API replace those that it had", () => {

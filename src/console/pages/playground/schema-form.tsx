@@ -1,6 +1,6 @@
 // The fields of a tool's arguments. Each shows one part of them, and reports only what the person changes.
 
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type Json, ownValue } from "../../../core/json.ts";
 import { stringifyJson } from "../../../core/json-text.ts";
 import { SelectField, type SelectOption, TextAreaField, TextField } from "../../components/fields.tsx";
@@ -26,17 +26,6 @@ interface EntryProps<Kind = FieldSpec["kind"]> {
 interface FieldProps extends EntryProps {
   name: string;
   required?: boolean;
-}
-
-/**
- * After one word, such as an id, Enter submits as in any field. In longer text it starts a line, or it would send the
- * first line of a statement without the rest.
- */
-function submitOneWord(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  const { key, shiftKey, repeat, nativeEvent, currentTarget } = event;
-  if (key !== "Enter" || shiftKey || nativeEvent.isComposing || !/^\S+$/.test(currentTarget.value)) return;
-  event.preventDefault();
-  if (!repeat) currentTarget.form?.requestSubmit();
 }
 
 /** For a browser that cannot fit a text box to its content. */
@@ -94,7 +83,6 @@ function Control({
         rows={rowsFor(text)}
         value={text}
         onChange={({ target }) => onChange(target.value || undefined)}
-        onKeyDown={submitOneWord}
       />
     );
   }

@@ -17,7 +17,10 @@ import { draftReview } from "../../authoring/review.ts";
 import type { ToolSelection } from "../../authoring/select-tools.ts";
 import type { ManifestEdit } from "../../authoring/yaml/edit-file.ts";
 
-const ALIAS_WORDING: AliasWording = { input: "`as`", howToRename: () => "Give it an `as`." };
+const ALIAS_WORDING: AliasWording = {
+  input: "`as`",
+  howToRename: () => "Give it another name for agents (`as`).",
+};
 
 const { effect, accept } = ReviewedToolSchema.properties;
 const ToolInput = closedObject({

@@ -1,22 +1,22 @@
 // The caller that `explain` is asked about, built by the code that builds the caller of a call.
-import { Fault, isFault } from "../../core/fault.ts";
-import { assumedCaller } from "../../core/policy/assumed.ts";
-import { issuerOfName } from "../../core/policy/claims.ts";
-import type { Obstacle } from "../../core/policy/explain.ts";
-import type { Policy } from "../../core/policy/snapshot.ts";
-import { quoted } from "../../core/text/escape.ts";
-import { readKey, type StoredKey } from "../../io/postgres/tables/keys.ts";
-import { readRun } from "../../io/postgres/tables/runs.ts";
-import type { Receipt } from "../audit/receipt-format.ts";
-import type { Control } from "../control.ts";
-import { type Actor, issuerActor, keyActor } from "../identity/actor.ts";
-import { isRunLive, runActors } from "../identity/run-actor.ts";
-import { assertRole, dispatcherMandate, repositoryFor } from "../runs/scope.ts";
-import type { LiveState } from "../state/live.ts";
-import { assertRunHasProject, type CallerQuery, invalidRunQuery } from "./caller-query.ts";
-import type { Caveat } from "./format.ts";
-import { describeKeyEnd, tokenCaveats, whyNoActor } from "./subject-caveats.ts";
-import { actorsOfSubject, readSubjectRecord, type SubjectActor } from "./subjects.ts";
+import { Fault, isFault } from "../../../core/fault.ts";
+import { assumedCaller } from "../../../core/policy/assumed.ts";
+import { issuerOfName } from "../../../core/policy/claims.ts";
+import type { Obstacle } from "../../../core/policy/explain.ts";
+import type { Policy } from "../../../core/policy/snapshot.ts";
+import { quoted } from "../../../core/text/escape.ts";
+import { readKey, type StoredKey } from "../../../io/postgres/tables/keys.ts";
+import { readRun } from "../../../io/postgres/tables/runs.ts";
+import type { Receipt } from "../../audit/receipt-format.ts";
+import type { Control } from "../../control.ts";
+import { type Actor, issuerActor, keyActor } from "../../identity/actor.ts";
+import { isRunLive, runActors } from "../../identity/run-actor.ts";
+import { assertRole, dispatcherMandate, repositoryFor } from "../../runs/scope.ts";
+import type { LiveState } from "../../state/live.ts";
+import { assertRunHasProject, type CallerQuery, invalidRunQuery } from "../caller-query.ts";
+import type { Caveat } from "../format.ts";
+import { describeKeyEnd, tokenCaveats, whyNoActor } from "../subject-caveats.ts";
+import { actorsOfSubject, readSubjectRecord, type SubjectActor } from "../subjects.ts";
 
 export type ExplainedCallerQuery = CallerQuery & { key?: string; run?: string };
 

@@ -1,52 +1,35 @@
 // `explain`: takes a call through the steps of admission, without making it or spending anything.
-import { retryWhileBusy } from "../../concurrency/retry.ts";
-import { digestOf } from "../../core/digest.ts";
-import { Fault } from "../../core/fault.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { decide } from "../../core/policy/decide.ts";
-import { decideAsKnown, explain, type Obstacle } from "../../core/policy/explain.ts";
-import type { Explanation } from "../../core/policy/format.ts";
-import { type PartialArguments, partialArguments } from "../../core/policy/partial-arguments.ts";
-import { summariseRun } from "../../core/policy/projects.ts";
-import type { Policy, ToolPolicy } from "../../core/policy/snapshot.ts";
-import { findTools, nameOfTool, splitToolName, type ToolName } from "../../core/policy/tool-names.ts";
-import { escapeLine, quoted } from "../../core/text/escape.ts";
-import { truncatedList } from "../../core/text/format.ts";
-import { didYouMean } from "../../core/text/suggest.ts";
-import { previewGuard } from "../../io/postgres/tables/admission.ts";
-import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
-import type { Receipt } from "../audit/receipt-format.ts";
-import { requireReceipt } from "../audit/receipts.ts";
-import type { Control } from "../control.ts";
-import type { Actor } from "../identity/actor.ts";
-import { createRunViews } from "../runs/view.ts";
-import type { LiveState } from "../state/live.ts";
+import { retryWhileBusy } from "../../../concurrency/retry.ts";
+import { Fault } from "../../../core/fault.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import { decide } from "../../../core/policy/decide.ts";
+import { decideAsKnown, explain, type Obstacle } from "../../../core/policy/explain.ts";
+import type { Explanation } from "../../../core/policy/format.ts";
+import { summariseRun } from "../../../core/policy/projects.ts";
+import type { ToolPolicy } from "../../../core/policy/snapshot.ts";
+import type { ToolName } from "../../../core/policy/tool-names.ts";
+import { previewGuard } from "../../../io/postgres/tables/admission.ts";
+import { readGrantLocations } from "../../../io/postgres/tables/objects.ts";
+import { requireReceipt } from "../../audit/receipts.ts";
+import type { Control } from "../../control.ts";
+import type { Actor } from "../../identity/actor.ts";
+import { createRunViews } from "../../runs/view.ts";
+import type { LiveState } from "../../state/live.ts";
+import type { CallExplanation, Caveat } from "../format.ts";
+import { callGuardOf } from "../guard.ts";
+import { needsSourceState, type Obligations, obligationsOf } from "../obligations.ts";
+import { OBSTACLES } from "../obstacles.ts";
+import { type ExplainedCall, recordedCall, resolveTool, withArguments } from "./call.ts";
 import {
   type ExplainedCaller,
   type ExplainedCallerQuery,
   findExplainedCallers,
   findReceiptCaller,
-} from "./explain-caller.ts";
-import type { CallExplanation, Caveat } from "./format.ts";
-import { callGuardOf } from "./guard.ts";
-import { needsSourceState, type Obligations, obligationsOf } from "./obligations.ts";
-import { OBSTACLES } from "./obstacles.ts";
+} from "./caller.ts";
 
 interface ExplainQuery extends ExplainedCallerQuery, Partial<ToolName> {
   arguments?: JsonObject;
   invocationId?: string;
-}
-
-/** A call, as far as it is known. */
-interface ExplainedCall extends ToolName {
-  arguments?: JsonObject | undefined;
-  /** Set if only some arguments are known. `arguments` are then its values. */
-  partial?: PartialArguments | undefined;
-  /** Of all the arguments, which a receipt has even if it kept only some. */
-  argumentDigest: string | null;
-  /** Undefined if nobody knows whether the call comes with a source state. */
-  hasSourceState?: boolean | undefined;
-  caveats: Caveat[];
 }
 
 interface Answer extends Explanation {
@@ -56,72 +39,10 @@ interface Answer extends Explanation {
 
 const LOCK_TIMEOUT = 2_000;
 
-const NO_ARGUMENTS: Caveat = {
-  about: "arguments",
-  message:
-    "No arguments were given, so the schema, the rules, an approval and a duplicate write were not checked.",
-};
-
 const SOURCE_STATE: Caveat = {
   about: "run",
   message: "The role has requireSourceState. The call is taken to say which code it comes from.",
 };
-
-function resolveTool(policy: Policy, { connector, tool }: ExplainQuery): ToolName {
-  if (tool === undefined)
-    throw new Fault("invalid_input", "No call is named.", "Give a tool, or the id of a receipt.");
-  const found = findTools(policy, tool, connector).map(nameOfTool);
-  const named = found[0] ?? (connector === undefined ? splitToolName(tool) : { connector, tool });
-  if (named && found.length <= 1) return named;
-  const names = (tools: ToolName[]): string[] =>
-    tools.map(({ connector, tool }) => escapeLine(`${connector}.${tool}`));
-  if (named)
-    throw new Fault(
-      "invalid_input",
-      `${quoted(tool)} may mean ${truncatedList(names(found), 5)}.`,
-      "Name one of them.",
-    );
-  const known = [...policy.byExposedName.values()].flatMap(({ name, exposedName }) => [name, exposedName]);
-  throw new Fault(
-    "not_found",
-    `No reviewed tool is named ${quoted(tool)}.${didYouMean(tool, known)}`,
-    "Check its name.",
-  );
-}
-
-function withArguments(name: ToolName, args: JsonObject | undefined): ExplainedCall {
-  return {
-    ...name,
-    arguments: args,
-    argumentDigest: args ? digestOf(args) : null,
-    caveats: args ? [] : [NO_ARGUMENTS],
-  };
-}
-
-/** `args` take the place of those that the receipt kept. */
-function recordedCall(policy: Policy, receipt: Receipt, args: JsonObject | undefined): ExplainedCall {
-  const { arguments: kept, argumentNames, argumentDigest } = receipt;
-  // A name that matched no tool then may be one that agents see now.
-  const exposed = receipt.connector === null ? policy.byExposedName.get(receipt.tool) : undefined;
-  const name = {
-    connector: receipt.connector ?? exposed?.connector.name ?? "",
-    tool: exposed?.name ?? receipt.tool,
-  };
-  const hasSourceState = receipt.sourceState !== null;
-  const missing = argumentNames?.filter((one) => !Object.hasOwn(kept, one));
-  if (args || missing?.length === 0) return { ...withArguments(name, args ?? kept), hasSourceState };
-  const partial = partialArguments(kept, argumentNames ?? undefined);
-  const which = missing ? escapeLine(truncatedList(missing, 10)) : "all the arguments";
-  const message = `The receipt did not keep ${which}, so the schema and any rule on what is missing were not checked.`;
-  return {
-    ...name,
-    arguments: partial.values,
-    partial,
-    argumentDigest,
-    hasSourceState,
-    caveats: [{ about: "arguments", message }],
-  };
-}
 
 /** What admission would refuse an allowed call for, asked of the SQL that admits calls. */
 async function findObstacle(
