@@ -29,6 +29,8 @@ function buildRelease(commit) {
   );
   execFileSync("tar", ["-xf", "source.tar"], { cwd });
   symlinkSync(join(ROOT, "node_modules"), join(cwd, "node_modules"));
+  // A broker serves no console, and the release's needs libraries that today's does not.
+  writeFileSync(join(cwd, "src/console/index.html"), "<!doctype html>");
   execFileSync("npm", ["run", "build"], { cwd });
   return join(cwd, "dist/src/main.js");
 }
