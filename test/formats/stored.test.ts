@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { encryptionContext } from "../../src/control/credentials/encryption.ts";
-import { keyIdOf } from "../../src/control/identity/tokens.ts";
+import { withoutToken } from "../../src/core/text/tokens.ts";
 import { readEncryptedValues } from "../../src/io/postgres/tables/credentials.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { runSql } from "../support/postgres-server.ts";
@@ -74,9 +74,9 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     for (const [question, { at: _, ...answer }] of Object.entries(answers))
       expect(await world.json(...question.split(" ")), question).toMatchObject(answer);
     expect((await world.run("audit", "export")).stdout.slice(0, exported.length)).toBe(exported);
-    const withKey = answers["calls list"].calls.filter(({ keyId }) => keyId === keyIdOf(token));
+    const withKey = answers["calls list"].calls.filter(({ keyId }) => keyId === withoutToken(token));
     expect(withKey).not.toEqual([]);
-    expect((await world.json("calls", "list", "--key", keyIdOf(token))).calls).toMatchObject(withKey);
+    expect((await world.json("calls", "list", "--key", withoutToken(token))).calls).toMatchObject(withKey);
     const { db, keyring } = (await world.client()).local.control;
     const stored = await readEncryptedValues(db);
     expect(stored.map((value) => keyring.decrypt(value.sealed, encryptionContext(value)))).toEqual([SECRET]);
@@ -84,7 +84,9 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     expect((await world.admin("status")).connectors).toMatchObject([{ state: "connected" }]);
     expect((await world.run("audit", "verify", ...(head ? ["--head", head] : []))).code).toBe(0);
 
-    await world.sql("update keys set expires_at = now() + interval '1 hour' where id = $1", [keyIdOf(token)]);
+    await world.sql("update keys set expires_at = now() + interval '1 hour' where id = $1", [
+      withoutToken(token),
+    ]);
     const agent = await world.agent(await world.start("broker"), { key: { token } });
     expect(await agent.names()).toEqual(["tracker__get_issue"]);
   });

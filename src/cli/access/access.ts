@@ -38,7 +38,8 @@ function accessCsv(rows: Row[], columns: Columns): string {
   return stringify([Object.keys(columns), ...records], { escape_formulas: true });
 }
 
-function noteCaveats(cli: Cli, { caveats }: Pick<OutputOf<"access">, "caveats">): void {
+/** A server of the previous release sends none. */
+function noteCaveats(cli: Cli, { caveats = [] }: Pick<OutputOf<"access">, "caveats">): void {
   if (!cli.json) for (const { message } of caveats) cli.note(escapeLine(message));
 }
 

@@ -1,10 +1,10 @@
 import { validate as isUuid } from "uuid";
-import { keyIdOf, runIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf, OutputOf } from "../../control/operations/list.ts";
 import { Fault } from "../../core/fault.ts";
 import { describeRun } from "../../core/policy/describe.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns, shortRevision } from "../../core/text/format.ts";
+import { withoutToken } from "../../core/text/tokens.ts";
 import type { Cli } from "../context.ts";
 import { parseToolArguments } from "../flag-values.ts";
 import { section, shortTime } from "../views.ts";
@@ -37,7 +37,7 @@ function grantLines(grants: OutputOf<"explain">["grants"]): string[] {
 }
 
 function explanationText({ colors }: Cli, answer: OutputOf<"explain">): string {
-  const { allowed, code, message, connector, tool, caller, commit, receipt } = answer;
+  const { allowed, code, message, connector, tool, caller, commit, receipt, caveats = [] } = answer;
   const facts = {
     Tool: connector ? `${connector}.${tool}` : tool,
     Subject: caller.subject || "-",
@@ -56,7 +56,7 @@ function explanationText({ colors }: Cli, answer: OutputOf<"explain">): string {
     ...section("Grants of this tool", grantLines(answer.grants)),
     ...section(
       "Bear in mind",
-      answer.caveats.map(({ message }) => escapeLine(message)),
+      caveats.map(({ message }) => escapeLine(message)),
     ),
   ].join("\n");
 }
@@ -81,8 +81,8 @@ export async function explainCommand(
     ...call,
     ...flags,
     // Somebody who has a token at hand may paste all of it. Only its id goes to the server.
-    key: flags.key && keyIdOf(flags.key),
-    run: flags.run && runIdOf(flags.run),
+    key: flags.key && withoutToken(flags.key),
+    run: flags.run && withoutToken(flags.run),
     arguments: text === undefined ? undefined : parseToolArguments(text),
   });
   cli.print(answer, () => explanationText(cli, answer));

@@ -1,11 +1,11 @@
 // The `calls` commands: list and show receipts, and decide unresolved calls.
 
 import type { Receipt } from "../../control/audit/receipt-format.ts";
-import { keyIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns, formatCount } from "../../core/text/format.ts";
+import { withoutToken } from "../../core/text/tokens.ts";
 import type { Cli } from "../context.ts";
 import { parseTimeFlag } from "../flag-values.ts";
 import { factLines, fieldRows, noteNextPage, shortTime, table } from "../views.ts";
@@ -48,7 +48,7 @@ function unresolvedCallText(call: Receipt): string {
 function parseFilter<Flags extends { since?: string; until?: string; key?: string }>(flags: Flags): Flags {
   const since = flags.since && parseTimeFlag("--since", flags.since);
   const until = flags.until && parseTimeFlag("--until", flags.until);
-  return { ...flags, since, until, key: flags.key && keyIdOf(flags.key) };
+  return { ...flags, since, until, key: flags.key && withoutToken(flags.key) };
 }
 
 export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">): Promise<void> {

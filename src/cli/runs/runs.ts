@@ -1,8 +1,8 @@
-import { runIdOf } from "../../control/identity/tokens.ts";
 import type { InputOf } from "../../control/operations/list.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
+import { withoutToken } from "../../core/text/tokens.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag } from "../flag-values.ts";
 import { noteNextPage, shortTime, tableWithRemarks } from "../views.ts";
@@ -37,7 +37,7 @@ export async function campaignStartCommand(cli: Cli, options: InputOf<"campaign_
 
 export async function runFinishCommand(cli: Cli, idOrToken: string): Promise<void> {
   cli.print(
-    await (await cli.client()).call("run_finish", { id: runIdOf(idOrToken) }),
+    await (await cli.client()).call("run_finish", { id: withoutToken(idOrToken) }),
     ({ id, kind, calls }) =>
       kind === "run"
         ? `Finished the run ${id}, after ${formatCount(calls, "call")}.`
@@ -46,7 +46,7 @@ export async function runFinishCommand(cli: Cli, idOrToken: string): Promise<voi
 }
 
 export async function runListCommand(cli: Cli, { id, ...options }: InputOf<"run_list">): Promise<void> {
-  const page = await (await cli.client()).call("run_list", { ...options, id: id && runIdOf(id) });
+  const page = await (await cli.client()).call("run_list", { ...options, id: id && withoutToken(id) });
   cli.print(page, ({ runs }) => {
     if (runs.length === 0) return "No runs match.";
     return tableWithRemarks(

@@ -23,16 +23,8 @@ export function isRunToken(text: string): boolean {
   return RUN_TOKEN.test(text);
 }
 
-export function runIdOf(idOrToken: string): string {
-  return isRunToken(idOrToken) ? idOrToken.slice(4, 20) : idOrToken;
-}
-
 export function isApiKey(text: string): boolean {
   return API_KEY.test(text);
-}
-
-export function keyIdOf(idOrToken: string): string {
-  return isApiKey(idOrToken) ? idOrToken.slice(3, 15) : idOrToken;
 }
 
 /** A token has 256 random bits, so its hash needs neither a salt nor stretching. */
