@@ -1,6 +1,6 @@
 // The fields of a tool's arguments. Each shows one part of them, and reports only what the person changes.
 
-import { type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { type Json, ownValue } from "../../../core/json.ts";
 import { stringifyJson } from "../../../core/json-text.ts";
 import { SelectField, type SelectOption, TextAreaField, TextField } from "../../components/fields.tsx";
@@ -26,6 +26,17 @@ interface EntryProps<Kind = FieldSpec["kind"]> {
 interface FieldProps extends EntryProps {
   name: string;
   required?: boolean;
+}
+
+/** One token with a digit in it, such as PAY-1. */
+const looksLikeId = (text: string): boolean => /^\S+$/.test(text) && /\d/.test(text);
+
+/** After an id, Enter submits as in any field. After other text it starts a line, or it would send only the first. */
+function submitAfterId(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  const { key, shiftKey, repeat, nativeEvent, currentTarget } = event;
+  if (key !== "Enter" || shiftKey || nativeEvent.isComposing || !looksLikeId(currentTarget.value)) return;
+  event.preventDefault();
+  if (!repeat) currentTarget.form?.requestSubmit();
 }
 
 /** For a browser that cannot fit a text box to its content. */
@@ -80,6 +91,7 @@ function Control({
       <TextAreaField
         {...common}
         dir="auto"
+        onKeyDown={submitAfterId}
         rows={rowsFor(text)}
         value={text}
         onChange={({ target }) => onChange(target.value || undefined)}
