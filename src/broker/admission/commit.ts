@@ -68,7 +68,7 @@ export async function commitIntent(
   const refusal = await guardRefusal(control.db, verdict, call, ready, guard);
   const { code, message } = OBSTACLES[verdict];
   // A request for approval may itself have been refused.
-  return deny(context, refusal, refusal.code === code ? message : undefined);
+  return deny(context, refusal, refusal.code === code ? () => message : undefined);
 }
 
 /** Even when the caller gets no receipt, the database is asked: on newer state the call might be allowed. */
@@ -92,7 +92,11 @@ export async function commitRefusal(
  * Refuses a call for a reason that newer state would not change, such as overload or a guard's verdict. Only the
  * receipt is left to write, and the call is decided only to name its tool and Grant there.
  */
-export async function deny(context: AdmissionContext, refusal: Refusal, cause?: string): Promise<Admission> {
+export async function deny(
+  context: AdmissionContext,
+  refusal: Refusal,
+  cause?: RefusedCall["cause"],
+): Promise<Admission> {
   const admission = await retryIfStale(context, async (state) => {
     if (!getsReceipt(context)) return denyWithoutReceipt(refusal);
     const { tool, permit } = decideCall(state, context.call);

@@ -178,7 +178,7 @@ export function buildCallEvent(
     sourceState: call.sourceState,
     approvalId: refused?.refusal.approvalId,
     code: refused?.refusal.code,
-    cause: refused && shortened(refused.cause ?? refused.refusal.message, MAX_CAUSE_LENGTH),
+    cause: refused && shortened(refused.cause?.() ?? refused.refusal.message, MAX_CAUSE_LENGTH),
   };
   return {
     invocationId,

@@ -45,8 +45,11 @@ export interface RefusedCall {
   refusal: Refusal;
   tool?: ToolPolicy | undefined;
   permit?: Permit | undefined;
-  /** The reason for the receipt, if the operator should see more than the caller is told. */
-  cause?: string | undefined;
+  /**
+   * Gives the reason for the receipt, if the operator should see more than the caller is told. Most of a flood of refusals
+   * gets no receipt, so it is worded only on demand.
+   */
+  cause?: (() => string) | undefined;
 }
 
 const NO_SOURCE_STATE: Refusal = {
@@ -75,7 +78,7 @@ export function resolveCall(context: AdmissionContext, state: LiveState): Resolv
       refusal: NO_SOURCE_STATE,
       tool,
       permit,
-      cause: OBSTACLES.source_state_required.message,
+      cause: () => OBSTACLES.source_state_required.message,
     };
   }
   return openSession(context, state, decision, obligations);
@@ -104,9 +107,8 @@ function withCause(
 ): RefusedCall {
   // Looking for similar names takes long, and a caller can ask for any number of tools that do not exist.
   const isUnknown = (decision.tool ?? decision.under) === undefined;
-  const cause = isUnknown
-    ? "No reviewed tool has this name."
-    : decisionReason(state, questionOf(state, call), decision);
+  const cause = (): string =>
+    isUnknown ? "No reviewed tool has this name." : decisionReason(state, questionOf(state, call), decision);
   return { ...decision, cause };
 }
 
@@ -175,5 +177,5 @@ function refuseAsUnreachable(
     tool.reviewed.effect,
     tool.connector.limits,
   );
-  return { kind: "refused", refusal, tool, permit, cause };
+  return { kind: "refused", refusal, tool, permit, cause: () => cause };
 }
