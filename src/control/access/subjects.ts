@@ -3,7 +3,7 @@ import { groupedBy } from "../../core/collections.ts";
 import { issuerOfName } from "../../core/policy/claims.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import { readKeysOfSubjects, type StoredKey } from "../../io/postgres/tables/keys.ts";
+import { readKeys, type StoredKey } from "../../io/postgres/tables/keys.ts";
 import { readSeenGroups, type SeenGroups } from "../../io/postgres/tables/seen-groups.ts";
 import type { Settings } from "../../io/settings.ts";
 import { type Actor, issuerActor, keyActor, localAdmin } from "../identity/actor.ts";
@@ -23,7 +23,7 @@ export type SubjectActor = Actor & { seenAt?: string | undefined };
 
 /** The record of one subject, or of every subject that has had a key or has been seen. */
 export async function readSubjectRecords(db: Queryable, only?: string): Promise<Map<string, SubjectRecord>> {
-  const keys = groupedBy(await readKeysOfSubjects(db, only), ({ subject }) => subject);
+  const keys = groupedBy((await readKeys(db, only)).reverse(), ({ subject }) => subject);
   const seen = groupedBy(await readSeenGroups(db, only), ({ subject }) => subject);
   return new Map(
     [...keys.keys(), ...seen.keys()].map((subject) => [

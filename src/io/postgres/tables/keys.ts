@@ -32,14 +32,10 @@ export async function insertKey(
   return onlyRow(rows, "keys");
 }
 
-export async function readKeys(db: Queryable): Promise<StoredKey[]> {
-  return db.query(`select ${KEY_COLUMNS} from keys order by created_at, id`);
-}
-
-/** The keys of one subject, or of all. Newest first. */
-export async function readKeysOfSubjects(db: Queryable, subject?: string): Promise<StoredKey[]> {
+/** The keys of one subject, or of all. Oldest first. */
+export async function readKeys(db: Queryable, subject?: string): Promise<StoredKey[]> {
   return db.query(
-    `select ${KEY_COLUMNS} from keys where $1::text is null or subject = $1 order by created_at desc, id`,
+    `select ${KEY_COLUMNS} from keys where $1::text is null or subject = $1 order by created_at, id`,
     [subject ?? null],
   );
 }
