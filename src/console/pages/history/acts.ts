@@ -1,6 +1,7 @@
 // Words for the administrative acts in the history.
 import { objectOrEmpty, ownValue } from "../../../core/json.ts";
 import { escapeLine } from "../../../core/text/escape.ts";
+import { shortened } from "../../../core/text/format.ts";
 
 /** The acts whose names do not say what happened. */
 const ACT_LABELS: Record<string, string> = {
@@ -44,7 +45,5 @@ export function summariseDetails(details: object): string {
   const words = Object.values(details).filter(
     (value) => typeof value === "string" && !/^(sha256:)?[0-9a-f]{40,}$/.test(value),
   );
-  const summary = words.slice(0, 3).join(" · ");
-  const isCut = summary.length > MAX_SUMMARY_LENGTH;
-  return escapeLine(isCut ? `${summary.slice(0, MAX_SUMMARY_LENGTH)}…` : summary) || "Show";
+  return escapeLine(shortened(words.slice(0, 3).join(" · "), MAX_SUMMARY_LENGTH)) || "Show";
 }
