@@ -19,7 +19,13 @@ async function squashMerge(gitea, head, title) {
       await gitea.page(`/ana/access/pulls/${number}`),
     ),
   );
-  await gitea.api("POST", `${path}/merge`, { Do: "squash", MergeMessageField: JSON.parse(suggested) });
+  // Gitea may check again after it has shown the form, and refuses to merge until that check ends.
+  await waitUntil(() =>
+    gitea.api("POST", `${path}/merge`, { Do: "squash", MergeMessageField: JSON.parse(suggested) }).then(
+      () => true,
+      (error) => (error.message.includes("Please try again later") ? false : Promise.reject(error)),
+    ),
+  );
   return (await gitea.api("GET", path)).merge_commit_sha;
 }
 
