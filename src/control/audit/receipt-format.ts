@@ -81,6 +81,9 @@ const CallRecordSchema = closedObject({
   excerpts: Type.Optional(
     Type.Record(Type.String(), Type.String(), { description: "How those began, as JSON." }),
   ),
+  traceId: Type.Optional(text("Of the trace that the call was part of.")),
+  client: Type.Optional(text("The caller's program, as it named itself.")),
+  address: Type.Optional(text("The caller's IP address.")),
   code: Type.Optional(Type.String()),
   cause: Type.Optional(Type.String()),
 });

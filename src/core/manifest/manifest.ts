@@ -8,6 +8,7 @@ import type { ArgumentRuleSchema, GrantSchema } from "./kinds/grant.ts";
 import type { IssuerSchema } from "./kinds/issuer.ts";
 import type { ProjectSchema } from "./kinds/project.ts";
 import type { ReviewSchema } from "./kinds/review.ts";
+import type { SinkSchema } from "./kinds/sink.ts";
 import type { TestSchema } from "./kinds/test.ts";
 import type { TemplateConstraints } from "./templates/template.ts";
 
@@ -20,8 +21,15 @@ export type WrittenGrant = Static<typeof GrantSchema>;
 export type WrittenTest = Static<typeof TestSchema>;
 export type WrittenProject = Static<typeof ProjectSchema>;
 export type WrittenIssuer = Static<typeof IssuerSchema>;
+export type WrittenSink = Static<typeof SinkSchema>;
 export type WrittenManifest =
-  WrittenConnector | WrittenReview | WrittenGrant | WrittenProject | WrittenIssuer | WrittenTest;
+  | WrittenConnector
+  | WrittenReview
+  | WrittenGrant
+  | WrittenProject
+  | WrittenIssuer
+  | WrittenSink
+  | WrittenTest;
 
 export type SecretRef = { file: string } | { env: string } | { vault: string; key: string };
 /** `per` is left out unless it is `caller`, so that the digests of other Connectors stay as they were released. */
@@ -87,7 +95,15 @@ type IssuerSpec = WithDefaults<WrittenIssuer["spec"], "require" | "subjectClaim"
 type NormalisedIssuerFields = { clientSecret?: SecretRef; signIn?: { for: string; redirects: string[] } };
 export type Issuer = Override<WrittenIssuer, { spec: Override<IssuerSpec, NormalisedIssuerFields> }>;
 
-export type Manifest = Connector | Review | Grant | Project | Issuer | Test;
+type SinkAuth =
+  | { type: "none" }
+  | { type: "bearer"; scheme: string; secret: SecretRef }
+  | { type: "header"; header: string; secret: SecretRef };
+type SinkSpec = Required<Pick<WrittenSink["spec"], "format" | "events" | "where" | "include">> &
+  ({ url: string } | { urlSecret: SecretRef; origin: string }) & { auth: SinkAuth; signWith?: SecretRef };
+export type Sink = Override<WrittenSink, { spec: SinkSpec }>;
+
+export type Manifest = Connector | Review | Grant | Project | Issuer | Sink | Test;
 export type Kind = Manifest["kind"];
 
 /** A manifest with the file and line where it is declared. `digest` is `digestOf(manifest)`. */

@@ -13,6 +13,7 @@ import type {
   Project,
   Review,
   SecretRef,
+  Sink,
   Test,
   WrittenConnector,
   WrittenGrant,
@@ -20,6 +21,7 @@ import type {
   WrittenManifest,
   WrittenProject,
   WrittenReview,
+  WrittenSink,
   WrittenTest,
 } from "./manifest.ts";
 import { formatRepositoryUrl, parseRepositoryUrl } from "./repository.ts";
@@ -99,6 +101,7 @@ function normaliseConnector(spec: WrittenConnector["spec"]): Connector["spec"] {
     limits: normaliseLimits(spec),
     ...(template && { template }),
     ...(callerToken && { callerToken }),
+    ...(spec.record?.length && { record: sortedSet(spec.record) }),
     ...(Object.keys(settings).length > 0 && { settings }),
     ...(Object.keys(providers).length > 0 && {
       providers: mapValues(providers, ({ groups }) => (groups ? { groups: sortedSet(groups) } : {})),
@@ -206,6 +209,28 @@ function normaliseIssuer({
   };
 }
 
+function normaliseSinkAuth(auth: WrittenSink["spec"]["auth"]): Sink["spec"]["auth"] {
+  if (auth === undefined || auth.type === "none") return { type: "none" };
+  const { type, scheme = "Bearer", header = "" } = auth;
+  const secret = auth.secret as SecretRef;
+  return type === "bearer" ? { type, scheme, secret } : { type, header, secret };
+}
+
+function normaliseSink(spec: WrittenSink["spec"]): Sink["spec"] {
+  const { url, urlSecret, origin = "", signWith, events = ["*"] } = spec;
+  return {
+    ...(url === undefined
+      ? { urlSecret: urlSecret as SecretRef, origin: new URL(origin).origin }
+      : { url: normaliseUrl(url) }),
+    auth: normaliseSinkAuth(spec.auth),
+    ...(signWith && { signWith: signWith as SecretRef }),
+    format: spec.format ?? "ndjson",
+    events: events.includes("*") ? ["*"] : sortedSet(events),
+    where: mapValues(spec.where, sortedSet<string>) as Sink["spec"]["where"],
+    include: sortedSet(spec.include ?? []),
+  };
+}
+
 /** Cases are not sorted, because a failing case is located in the file by its index. */
 function normaliseTest(spec: WrittenTest["spec"]): Test["spec"] {
   const { groups = [], ...caller } = spec.caller;
@@ -237,6 +262,8 @@ export function normalise(written: WrittenManifest): Manifest {
       return { ...written, metadata, spec: normaliseProject(written.spec) };
     case "Issuer":
       return { ...written, metadata, spec: normaliseIssuer(written.spec) };
+    case "Sink":
+      return { ...written, metadata, spec: normaliseSink(written.spec) };
     case "Test":
       return { ...written, metadata, spec: normaliseTest(written.spec) };
   }

@@ -69,6 +69,7 @@ function givesAccess(manifest: Manifest | undefined, context: ClassifyContext): 
     case "Grant":
     case "Project":
     case "Issuer":
+    case "Sink":
       return true;
     case "Review":
       return context.toolsByReview.has(manifest.metadata.name);

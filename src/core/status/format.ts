@@ -71,6 +71,21 @@ export const ConnectorStatusSchema = closedObject({
 });
 export type ConnectorStatus = Static<typeof ConnectorStatusSchema>;
 
+export const SinkStatusSchema = closedObject({
+  name: Type.String(),
+  origin: Type.String({ description: "The rest of its URL may be secret." }),
+  format: Type.Enum(["ndjson", "slack"]),
+  state: Type.Enum(["delivering", "failing"], { description: "failing: its latest attempt failed." }),
+  lagEvents: Type.Integer({ description: "About how many events of the trail it has yet to go through." }),
+  lagSeconds: Type.Number({ description: "The age of the oldest of those." }),
+  delivered: Type.Integer({ description: "Records, since it was applied." }),
+  skipped: Type.Integer({ description: "Records that it refused, and that were given up." }),
+  deliveredAt: orNull(Type.String()),
+  retryAt: orNull(Type.String()),
+  problem: orNull(ProblemSchema),
+});
+export type SinkStatus = Static<typeof SinkStatusSchema>;
+
 export const StatusSchema = closedObject({
   conditions: Type.Array(ConditionSchema),
   source: orNull(Type.String({ description: "What the controller follows, or last followed." })),

@@ -7,6 +7,7 @@ import { parseInstant, urlError } from "../values.ts";
 import { checkIssuer, checkProject } from "./callers.ts";
 import { checkConnector } from "./connector.ts";
 import { checkArgumentRules, RUN_VARIABLE } from "./rules.ts";
+import { checkSink } from "./sink.ts";
 
 function* checkTime(field: string, text: string | undefined): Generator<FieldDiagnostic> {
   if (text === undefined || parseInstant(text) !== undefined) return;
@@ -98,6 +99,7 @@ const CHECKS = {
   Grant: checkGrant,
   Project: checkProject,
   Issuer: checkIssuer,
+  Sink: checkSink,
   Test: checkTest,
 };
 

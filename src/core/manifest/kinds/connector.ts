@@ -63,6 +63,11 @@ export const ConnectorSchema = closedObject(
         }),
       ),
       auth: Type.Optional(AuthSchema),
+      record: Type.Optional(
+        Type.Array(Type.Enum(["arguments", "results"]), {
+          description: "What this Connector's receipts keep, besides what TOOLGRANT_RECORD keeps for all.",
+        }),
+      ),
       callerToken: Type.Optional(
         closedObject({
           header: Type.String({ description: "Carries a signed JWT that tells your own server who calls." }),

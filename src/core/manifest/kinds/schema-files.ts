@@ -4,6 +4,7 @@ import { GrantSchema } from "./grant.ts";
 import { IssuerSchema } from "./issuer.ts";
 import { ProjectSchema } from "./project.ts";
 import { ReviewSchema } from "./review.ts";
+import { SinkSchema } from "./sink.ts";
 import { TemplateSchema } from "./template.ts";
 import { TestSchema } from "./test.ts";
 
@@ -13,6 +14,7 @@ const KINDS = {
   Grant: GrantSchema,
   Project: ProjectSchema,
   Issuer: IssuerSchema,
+  Sink: SinkSchema,
   Test: TestSchema,
 };
 
