@@ -32,6 +32,9 @@ export const SETTINGS = {
   ALLOW_HTTP: ["Whether upstreams, Issuers and Vault may use plain HTTP.", "`false`"],
   EGRESS_PROXY: ["A [proxy](credentials.md#an-egress-proxy) for every connection of the network guard."],
   ALLOW_ORIGINS: ["Browser origins that may reach `/mcp`, besides loopback and the public URL."],
+  TRUSTED_PROXIES: [
+    "The addresses or CIDRs of the proxies whose `X-Forwarded-For` counts for a [receipt's](broker.md#receipts) `address`, comma-separated.",
+  ],
   PUBLIC_URL: ["The server's URL as clients see it. [Signing in](sign-in.md) needs it."],
   ADMIN_GROUPS: ["Groups whose members are [administrators](identity.md#administrators), comma-separated."],
   URL: [
@@ -44,6 +47,10 @@ export const SETTINGS = {
   ],
   RECORD: [
     "`arguments`, `results` or both: what [receipts](broker.md#receipts) keep in addition to the default.",
+  ],
+  KEEP: [
+    "How long the audit trail is kept, such as `400d`. The controller [prunes](audit.md#pruning) what is older.",
+    "for ever",
   ],
   MODEL_URL: ["The OpenAI-compatible endpoint for [`ask` and the chat](ask.md)."],
   MODEL_KEY: ["The API key for that endpoint."],

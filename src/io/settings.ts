@@ -30,6 +30,8 @@ export interface Settings {
   egressProxy: string | undefined;
   /** Browser origins that may reach the broker. */
   allowOrigins: string[];
+  /** Addresses or CIDRs, unchecked: the proxies whose `X-Forwarded-For` is believed. */
+  trustedProxies: string[];
   publicUrl: string | undefined;
   adminGroups: string[];
   /** The toolgrant server that commands use in place of the database. */
@@ -48,6 +50,8 @@ export interface Settings {
    * that a rule checks and the arguments of writes.
    */
   record: string[];
+  /** How long the audit trail is kept, in milliseconds. Undefined means for ever. */
+  keep: number | undefined;
   callsPerCaller: number;
   callsPerBroker: number;
   logLevel: string;
@@ -55,6 +59,9 @@ export interface Settings {
 
 /** Node's `fetch` gives up on a silent server after this long anyway. */
 const MAX_TIMEOUT = 300_000;
+/** Somebody who means months may write `12m`, which is minutes, and pruning cannot be undone. */
+const MIN_KEEP = 86_400_000;
+const MAX_KEEP = 36_500 * 86_400_000;
 const DATABASE_VARIABLE = /^(PG(?!PASSWORD$)[A-Z]+|HOME|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
 function invalid(name: string, value: string, expected: string): Fault {
@@ -79,12 +86,12 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     if (!/^[1-9][0-9]{0,8}$/.test(value)) throw invalid(name, value, "a whole number above 0");
     return Number(value);
   };
-  const timeout = (name: SettingName): number | undefined => {
+  const duration = (name: SettingName, min: number, max: number, expected: string): number | undefined => {
     const value = text(name);
     if (value === undefined) return undefined;
-    const duration = parseDuration(value);
-    if (duration && duration <= MAX_TIMEOUT) return duration;
-    throw invalid(name, value, "a time up to 5m, such as 90s");
+    const parsed = parseDuration(value) ?? 0;
+    if (parsed >= min && parsed <= max) return parsed;
+    throw invalid(name, value, expected);
   };
   const url = (name: SettingName): string | undefined => {
     const value = text(name);
@@ -111,6 +118,7 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     allowHttp: choice("ALLOW_HTTP", ["true", "false"], "false") === "true",
     egressProxy: text("EGRESS_PROXY"),
     allowOrigins: list("ALLOW_ORIGINS"),
+    trustedProxies: list("TRUSTED_PROXIES"),
     publicUrl: url("PUBLIC_URL"),
     // The name of a group may have spaces.
     adminGroups:
@@ -123,9 +131,10 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     modelUrl: url("MODEL_URL"),
     modelKey: text("MODEL_KEY")?.trim(),
     modelName: text("MODEL"),
-    modelTimeout: timeout("MODEL_TIMEOUT"),
+    modelTimeout: duration("MODEL_TIMEOUT", 1, MAX_TIMEOUT, "a time up to 5m, such as 90s"),
     toolRounds: text("TOOL_ROUNDS") === undefined ? undefined : positiveInteger("TOOL_ROUNDS", 1),
     record: choiceList("RECORD", ["arguments", "results"]),
+    keep: duration("KEEP", MIN_KEEP, MAX_KEEP, "a time from 1d to 36500d, such as 400d"),
     callsPerCaller: positiveInteger("CALLS_PER_CALLER", 256),
     callsPerBroker: positiveInteger("CALLS_PER_BROKER", 4096),
     logLevel: choice("LOG_LEVEL", ["debug", "info", "warn", "error", "silent"], "info"),

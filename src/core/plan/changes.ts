@@ -54,7 +54,8 @@ const KIND_ORDER: Record<Manifest["kind"], number> = {
   Issuer: 3,
   Project: 4,
   Grant: 5,
-  Test: 6,
+  Sink: 6,
+  Test: 7,
 };
 
 /** All the changes in one list, sorted by kind and then by name. */
