@@ -1,0 +1,249 @@
+// What each type of record tells a person: what happened, who did it, and what to do next.
+import type { JsonObject } from "../../core/json.ts";
+import { shortRevision } from "../../core/text/format.ts";
+import type { AuditRecord } from "../audit/record-format.ts";
+import { type Inline, inline, linkTarget, plain, time } from "./slack-rich-text.ts";
+
+export interface Notice {
+  /** In toolgrant's own words only. A burst is summed up by it. */
+  title: string;
+  sentence: Inline;
+  /** Whom or what it is about, for the summary of a burst. */
+  topic: string;
+  /** `action` waits for a person, and `routine` comes by the thousand. */
+  urgency: "action" | "news" | "routine";
+  facts?: Record<string, string | Inline | null | undefined>;
+  contents?: Contents[];
+  next: NextStep;
+  /** Where to find all of its kind. */
+  list?: NextStep;
+}
+
+/** Arguments, a result or an admin event's input. */
+export interface Contents {
+  label: string;
+  fields: JsonObject | null | undefined;
+  /** The record itself has only a part. */
+  isPartial?: boolean;
+}
+
+/** None of it is untrusted text. The command is for an installation that has no public URL. */
+export interface NextStep {
+  label: string;
+  url: string | undefined;
+  command: string;
+}
+
+type Part<Key extends keyof AuditRecord> = NonNullable<AuditRecord[Key]>;
+
+/** A name as part of a command that somebody will paste into a shell. */
+function word(name: string): string {
+  return /^[a-z\d][a-z\d-]{0,79}$/i.test(name) ? name : "NAME";
+}
+
+function step(label: string, url: string | null | undefined, command: string): NextStep {
+  return { label, url: linkTarget(url), command: `toolgrant ${command}` };
+}
+
+const CALL_TITLES: Record<Part<"call">["outcome"], string> = {
+  denied: "Call refused",
+  pending: "Call in flight",
+  completed: "Call completed",
+  failed: "Call failed",
+  unresolved: "Call unresolved",
+  resolved: "Call resolved",
+  abandoned: "Call abandoned",
+};
+
+function callNotice({ type, url }: AuditRecord, call: Part<"call">): Notice {
+  const { subject, needsDecision, resolution } = call;
+  const tool = call.connector === null ? call.tool : `${call.connector}.${call.tool}`;
+  const id = word(call.invocationId);
+  const called = inline`${subject} called ${tool}`;
+  const notice: Notice = {
+    title: CALL_TITLES[call.outcome],
+    sentence: call.code === null ? called : inline`${called}: ${call.code}`,
+    topic: `${subject} → ${tool}`,
+    urgency: type === "call.decided" ? "news" : "routine",
+    facts: {
+      Cause: call.cause,
+      Grant: call.grant,
+      "Started by": call.dispatcher,
+      Task: call.task,
+      "Approved by": call.approvedBy,
+      "Decided by": resolution && inline`${resolution.by}, as ${resolution.as}`,
+      Reason: resolution?.reason,
+    },
+    contents: [
+      { label: "Recorded arguments", fields: call.arguments, isPartial: call.truncated },
+      { label: "Result", fields: call.result },
+    ],
+    next: step("See the receipt", url, `calls show ${id}`),
+    list: step("See the latest", url, `calls list --outcome ${call.outcome}`),
+  };
+  if (!needsDecision) return notice;
+  return {
+    ...notice,
+    title: "Call needs a decision",
+    sentence: inline`${called}, and it may or may not have taken effect`,
+    urgency: "action",
+    next: step("Find out, and resolve it", url, `calls resolve ${id}`),
+  };
+}
+
+function approvalNotice({ type, url }: AuditRecord, approval: Part<"approval">): Notice {
+  const { subject, dispatcher } = approval;
+  const tool = `${approval.connector}.${approval.tool}`;
+  const show = `approvals list --id ${word(approval.id)}`;
+  if (type === "approval.decided") {
+    const verb = approval.state === "rejected" ? "rejected" : "approved";
+    return {
+      title: `Call ${verb}`,
+      sentence: inline`${approval.decidedBy ?? "somebody"} ${plain(verb)} the call of ${tool} by ${subject}`,
+      topic: subject,
+      urgency: "news",
+      facts: { Reason: approval.reason },
+      next: step("See the request", url, show),
+    };
+  }
+  return {
+    title: "Approval needed",
+    sentence: inline`${subject} asks to call ${tool}`,
+    topic: subject,
+    urgency: "action",
+    facts: {
+      Effect: approval.effect,
+      "Started by": dispatcher === subject ? null : dispatcher,
+      Repository: approval.repository,
+      Task: approval.task,
+      Approvers: approval.by.map((list) => list.join(" or ")).join("; and "),
+      Expires: time(approval.expiresAt),
+    },
+    contents: [{ label: "Arguments", fields: approval.arguments }],
+    next: step("Approve or reject", url, show),
+    list: step("See all that wait", url?.replace(/\/[^/]*$/, ""), "approvals list"),
+  };
+}
+
+function toolNotice({ url }: AuditRecord, { connector, name }: Part<"tool">): Notice {
+  return {
+    title: "Tool quarantined",
+    sentence: inline`${`${connector}.${name}`} has changed on its server or is gone, so calls to it are refused`,
+    topic: connector,
+    urgency: "action",
+    next: step("Review the change", url, `review ${word(connector)}`),
+    list: step("See what changed", url, "drift"),
+  };
+}
+
+function connectorNotice({ type, url }: AuditRecord, { name, problem }: Part<"connector">): Notice {
+  const isDown = type === "connector.unreachable";
+  return {
+    title: isDown ? "Connector unreachable" : "Connector recovered",
+    sentence: inline`The server of ${name} ${plain(isDown ? "cannot be used" : "answers again")}`,
+    topic: name,
+    urgency: isDown ? "action" : "news",
+    facts: { Problem: problem?.message, Hint: problem?.hint },
+    next: step("Check the Connector", url, `check ${word(name)}`),
+  };
+}
+
+function proposalNotice({ url }: AuditRecord, proposal: Part<"proposal">): Notice {
+  const { branch, by, connector, pullRequestUrl } = proposal;
+  return {
+    title: "Change proposed",
+    sentence: inline`${by} pushed the branch ${branch}, which waits to be merged`,
+    topic: by,
+    urgency: "action",
+    facts: { Connector: connector },
+    next: step(
+      pullRequestUrl ? "Open the pull request" : "See the proposal",
+      pullRequestUrl ?? url,
+      "history",
+    ),
+  };
+}
+
+function syncNotice({ type, url }: AuditRecord, sync: Part<"sync">): Notice {
+  const revision = sync.revision === null ? plain("the source") : shortRevision(sync.revision);
+  if (type === "sync.stalled") {
+    return {
+      title: "Sync stalled",
+      sentence: inline`The controller cannot apply ${revision}`,
+      topic: sync.problem?.code ?? "sync",
+      urgency: "action",
+      facts: { Problem: sync.problem?.message, Hint: sync.problem?.hint },
+      next: step("See what is in the way", url, "status"),
+    };
+  }
+  const { created = 0, updated = 0, deleted = 0 } = sync;
+  return {
+    title: "Manifests applied",
+    sentence: inline`Applied ${revision}: ${plain(`${created} added, ${updated} changed, ${deleted} removed`)}`,
+    topic: sync.by ?? "sync",
+    urgency: "news",
+    facts: { By: sync.by },
+    next: step("See the history", url, "history"),
+  };
+}
+
+function expiryNotice({ url }: AuditRecord, { kind, name, subject, expiresAt }: Part<"expiry">): Notice {
+  const isKey = kind === "key";
+  return {
+    title: isKey ? "Key expires soon" : "Grant expires soon",
+    sentence: inline`${name} expires ${time(expiresAt)}`,
+    topic: subject ?? name,
+    urgency: "action",
+    facts: { Subject: subject },
+    next: isKey
+      ? step("Replace it, or let it end", url, "key list")
+      : step("Extend it in git, or let it end", url, "status"),
+  };
+}
+
+function holdNotice({ type, url }: AuditRecord, { target, reason, by }: Part<"hold">): Notice {
+  const isPlaced = type === "hold.placed";
+  return {
+    title: isPlaced ? "Hold placed" : "Hold ended",
+    sentence: inline`${by ?? plain("toolgrant")} ${plain(isPlaced ? "revoked" : "ended a hold on")} ${target}`,
+    topic: by ?? target,
+    urgency: "news",
+    facts: { Reason: reason },
+    next: step("See the holds", url, "status"),
+  };
+}
+
+function adminNotice({ url }: AuditRecord, { action, by, details }: Part<"admin">): Notice {
+  return {
+    title: "Admin event",
+    sentence: inline`${by} did ${action}`,
+    topic: `${by} → ${action}`,
+    urgency: "routine",
+    contents: [{ label: "Details", fields: details }],
+    next: step("See the history", url, "history"),
+  };
+}
+
+function testNotice({ url }: AuditRecord, { name, by }: Part<"sink">): Notice {
+  return {
+    title: "Test message",
+    sentence: inline`${by} tested the Sink ${name}, and there is nothing to do`,
+    topic: name,
+    urgency: "news",
+    next: step("See the status", url, "status"),
+  };
+}
+
+export function noticeOf(record: AuditRecord): Notice {
+  if (record.call) return callNotice(record, record.call);
+  if (record.approval) return approvalNotice(record, record.approval);
+  if (record.tool) return toolNotice(record, record.tool);
+  if (record.connector) return connectorNotice(record, record.connector);
+  if (record.proposal) return proposalNotice(record, record.proposal);
+  if (record.sync) return syncNotice(record, record.sync);
+  if (record.expiry) return expiryNotice(record, record.expiry);
+  if (record.hold) return holdNotice(record, record.hold);
+  if (record.admin) return adminNotice(record, record.admin);
+  if (record.sink) return testNotice(record, record.sink);
+  throw new Error(`The record ${record.id} lacks the field that its type names.`);
+}
