@@ -21,16 +21,19 @@ const approvalsList = defineOperation({
   input: closedObject({
     id: Type.Optional(textLine(63, "Only this request.")),
     state: Type.Optional(ApprovalStateSchema),
+    mine: Type.Optional(
+      Type.Boolean({ description: "Only yours to decide or await, even if you are an administrator." }),
+    ),
     ...ROW_PAGING,
     // The maximum is lower than for other lists, since each approval may hold large arguments.
     limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 200, description: "Default 50." })),
   }),
   output: closedObject({ approvals: Type.Array(ApprovalSchema), next: NextCursor }),
-  async run({ control, actor }, { id, state, ...page }) {
+  async run({ control, actor }, { id, state, mine, ...page }) {
     const visible = {
       subject: actor.subject,
       repository: actor.repository,
-      principals: actor.admin ? undefined : approverPrincipals(actor),
+      principals: actor.admin && !mine ? undefined : approverPrincipals(actor),
     };
     const { rows, next } = await paginateRows(page, (range) =>
       readApprovals(control.db, { id, state, ...visible, ...range }),

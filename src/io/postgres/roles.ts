@@ -55,6 +55,7 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
   events: { broker: APPEND_EVENTS, controller: `${APPEND_EVENTS}, delete` },
   seals: { broker: READ, controller: `${APPEND}, delete` },
   chain: { broker: READ, controller: "select, update" },
+  sinks: { broker: READ, controller: ALL },
   call_counts: { controller: ALL },
   counted: { controller: "select, update" },
 };

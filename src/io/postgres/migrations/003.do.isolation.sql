@@ -127,6 +127,22 @@ create table caller_logins (
 );
 create index caller_logins_by_owner on caller_logins (owner);
 
+-- Sinks --------------------------------------------------------------------------------------------
+
+-- How far each applied Sink has come. It is done with the events up to `cursor`, and with those records of the
+-- next one that come before `last_record` or are it.
+create table sinks (
+  name text primary key,
+  cursor bigint not null,
+  last_record text,
+  delivered bigint not null default 0,
+  delivered_at timestamptz,
+  skipped bigint not null default 0,
+  failures integer not null default 0,
+  problem text,
+  retry_at timestamptz
+);
+
 -- Locks --------------------------------------------------------------------------------------------
 
 -- Each name has a lock of its own.
@@ -442,10 +458,10 @@ begin
   loop
     execute format('grant insert (key_id) on events to %s', writer);
     execute format('grant select, insert, update on seen_groups to %s', writer);
-    execute format('grant select on sign_ins, sign_in_tokens, key_lifetimes, caller_connections to %s', writer);
+    execute format('grant select on sign_ins, sign_in_tokens, key_lifetimes, caller_connections, sinks to %s', writer);
     if has_table_privilege(writer::oid, 'events', 'delete') then
       execute format('grant delete on seen_groups to %s', writer);
-      execute format('grant insert, update, delete on sign_ins, sign_in_tokens, caller_connections to %s', writer);
+      execute format('grant insert, update, delete on sign_ins, sign_in_tokens, caller_connections, sinks to %s', writer);
       execute format('grant select, insert, update, delete on caller_logins to %s', writer);
     end if;
   end loop;
