@@ -3,15 +3,19 @@ import { isFault } from "../../core/fault.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
-import type { Database } from "../../io/postgres/database.ts";
-import { findOrRequestApproval } from "../../io/postgres/tables/approvals.ts";
+import type { Database, Queryable } from "../../io/postgres/database.ts";
+import { findOrRequestApproval, recordApprovalRequest } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
 import { limitPerCaller } from "../identity/limiter.ts";
-import { APPROVAL_LIFETIME, type ApprovalRequest } from "./format.ts";
+import { APPROVAL_LIFETIME, type Approval, type ApprovalRequest } from "./format.ts";
 
 const MAX_WAITING = 100;
 
 export type CallToApprove = Omit<ApprovalRequest, "project" | "repository" | "task">;
+
+/** The body of an `approval` event. It has no arguments, because the trail outlasts the request. */
+export type RequestedApproval = Pick<Approval, "id" | "subject" | "dispatcher" | "run"> &
+  Omit<ApprovalRequest, "arguments" | "toolDigest">;
 
 /**
  * Returns the unspent request for this exact call, and creates one if there is none. Returns undefined if the
@@ -43,8 +47,16 @@ export async function requestApproval(
     lifetime: APPROVAL_LIFETIME,
     maxWaiting: MAX_WAITING,
   };
+  const { arguments: _arguments, toolDigest: _toolDigest, ...about } = request;
+  const { id, dispatcher } = wanted;
+  const requested: RequestedApproval = { id, subject, dispatcher, run: wanted.run, ...about };
+  const findOrRequest = async (tx: Queryable): ReturnType<typeof findOrRequestApproval> => {
+    const found = await findOrRequestApproval(tx, wanted);
+    if (found?.id === id) await recordApprovalRequest(tx, requested);
+    return found;
+  };
   try {
-    return await limitPerCaller(db, caller, () => db.transaction((tx) => findOrRequestApproval(tx, wanted)));
+    return await limitPerCaller(db, caller, () => db.transaction(findOrRequest));
   } catch (error) {
     if (isFault(error, "overloaded")) return undefined;
     throw error;

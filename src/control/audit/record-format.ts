@@ -76,3 +76,9 @@ export const AuditRecordSchema = closedObject({
   sink: Type.Optional(closedObject({ name: Type.String(), by: Type.String() })),
 });
 export type AuditRecord = Static<typeof AuditRecordSchema>;
+
+/** What a record says, without the fields that identify it. */
+export type RecordContent = Omit<AuditRecord, "id" | "at" | "seq" | "url">;
+
+/** What may leave with a record, besides the receipt's other fields. */
+export type Included = readonly ("arguments" | "results")[];

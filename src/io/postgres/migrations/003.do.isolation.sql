@@ -386,8 +386,11 @@ begin
   if written = cardinality(invocations) then return; end if;
 
   -- The rest are unresolved, overdue or no longer open. An operator who is closing an overdue one is not waited for.
+  -- A run's read that blocks nothing is marked, since its record must say so after it has left `open_calls`.
   insert into events (kind, invocation, outcome, body)
-  select 'outcome', s.invocation, s.outcome, s.body
+  select 'outcome', s.invocation, s.outcome, case when s.outcome = 'unresolved' and (
+    select o.run is not null and not o.blocks from open_calls o where o.invocation = s.invocation
+  ) then regexp_replace(s.body, '^\{"', '{"lostRead":true,"') else s.body end
   from unnest(invocations, outcomes, lines) as s (invocation, outcome, body)
   where coalesce(
     (select true from open_calls o where o.invocation = s.invocation),
@@ -445,6 +448,78 @@ create table seen_groups (
   primary key (subject, first_seen)
 );
 
+-- Records ------------------------------------------------------------------------------------------
+-- Three more kinds of event, which the previous release seals and exports like any other. `overdue` says that a call
+-- had no outcome by its deadline, `approval` is a request for one, and `notice` is a change that toolgrant noticed.
+
+-- The approval that an event is about. Quotes inside JSON's strings are escaped, so only a key can match.
+create function approval_of(body text) returns text language sql immutable parallel safe
+return split_part(split_part(body, '"id":"', 2), '"', 1);
+create index approval_requests on events (approval_of(body)) where kind = 'approval';
+
+-- For each topic, the keys of the notices that still hold, as a JSON array. Writers compare and swap `version`.
+create table standing_notices (
+  topic text primary key,
+  version uuid not null default gen_random_uuid(),
+  keys text not null
+);
+
+-- The next events, each with the earlier ones of its call or its approval. A page ends early once all those bodies
+-- pass `bytes`. Each `limit 1` makes its join a look-up by index, and only the bodies within the page are read.
+create function record_page(after bigint, through bigint, size integer, bytes integer, with_arguments boolean)
+returns table (
+  seq bigint, at timestamptz, kind text, subject text, body text, digest text, overdue text, requested text,
+  request text, "invocationId" uuid, "calledAt" timestamptz, caller text, run text, connector text, tool text,
+  "grant" text, outcome text, call text, "finishedAt" timestamptz, ending text, "decidedAt" timestamptz,
+  "decidedBy" text, decision text
+) language sql stable set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
+  select p.seq, p.at, p.kind, p.subject, p.body,
+    (select encode(s.digest, 'hex') from seals s where s.seq = p.seq), p.overdue, p.requested,
+    p.request, p.invocation, p.called_at, p.caller, p.run, p.connector, p.tool,
+    p.grant_name, p.outcome, p.call, p.finished_at, p.ending, p.decided_at, p.decided_by, p.decision
+  from (
+    select j.*, lead(j.seq) over earlier is null as is_last, coalesce(sum((
+      coalesce(octet_length(j.body), 0) + coalesce(octet_length(j.call), 0) + coalesce(octet_length(j.ending), 0)
+      + coalesce(octet_length(j.decision), 0) + coalesce(octet_length(j.requested), 0)
+      + coalesce(octet_length(j.request), 0)
+    )) over earlier, 0) as bytes_before
+    from (
+      select e.seq, e.at, e.kind, e.subject, case when e.invocation is null then e.body end as body, e.is_intent,
+        v.body as overdue, r.body as requested, a.request, e.invocation, c.at as called_at, c.subject as caller,
+        c.run, c.connector, c.tool, c.grant_name, c.body as call, o.at as finished_at, o.body as ending,
+        coalesce(c.outcome, nullif(o.outcome, 'unresolved'), d.outcome, 'unresolved') as outcome,
+        d.at as decided_at, d.subject as decided_by, d.body as decision
+      from (
+        select n.*, n.kind = 'call' and n.outcome is null as is_intent,
+          n.kind in ('outcome', 'overdue', 'resolution') as is_ending,
+          case when n.kind = 'approval' or (n.kind = 'act' and starts_with(n.body, '{"action":"approvals_'))
+            then approval_of(n.body) end as approval
+        from events n where n.seq > after and n.seq <= through order by n.seq limit size
+      ) e
+      left join lateral (
+        select * from events c where (e.is_ending or e.outcome = 'denied')
+          and c.invocation = e.invocation and c.kind = 'call' limit 1
+      ) c on true
+      left join lateral (
+        select * from events o where e.is_ending and o.invocation = e.invocation and o.kind = 'outcome' limit 1
+      ) o on o.seq <= e.seq
+      left join lateral (
+        select * from events v where e.is_ending and v.invocation = e.invocation and v.kind = 'overdue' limit 1
+      ) v on v.seq <= e.seq
+      left join lateral (
+        select * from events d where e.is_ending and d.invocation = e.invocation and d.kind = 'resolution' limit 1
+      ) d on d.seq <= e.seq
+      left join lateral (
+        select * from events r where e.kind = 'act' and r.kind = 'approval' and approval_of(r.body) = e.approval limit 1
+      ) r on true
+      left join lateral (select * from approvals a where with_arguments and a.id = e.approval limit 1) a on true
+    ) j
+    window earlier as (order by j.seq rows between unbounded preceding and 1 preceding)
+  ) p
+  where p.bytes_before < bytes and (p.is_last or not p.is_intent)
+  order by p.seq
+$$;
+
 -- Roles --------------------------------------------------------------------------------------------
 
 -- The limited roles that exist get what `migrate --broker-role` and `--controller-role` would give them.
@@ -463,6 +538,7 @@ begin
       execute format('grant delete on seen_groups to %s', writer);
       execute format('grant insert, update, delete on sign_ins, sign_in_tokens, caller_connections, sinks to %s', writer);
       execute format('grant select, insert, update, delete on caller_logins to %s', writer);
+      execute format('grant select, insert, update on standing_notices to %s', writer);
     end if;
   end loop;
 end $$;

@@ -92,6 +92,19 @@ export async function findOrRequestApproval(
   return found;
 }
 
+/** Puts a new request on the audit trail. `approval_of` in migration 3 finds it by its `id`. */
+export async function recordApprovalRequest(
+  tx: Queryable,
+  requested: { id: string; subject: string; connector: string; tool: string; grant: string },
+): Promise<void> {
+  const { subject, connector, tool, grant } = requested;
+  await tx.query(
+    "insert into events (kind, subject, connector, tool, grant_name, body) values ('approval', $1, $2, $3, $4, $5)",
+    [subject, connector, tool, grant, JSON.stringify(requested)],
+    CALL_PATH_TIMEOUT,
+  );
+}
+
 /** Reads an approval and locks it until the commit, so that it cannot be spent or decided meanwhile. */
 export async function lockApproval(tx: Queryable, id: string): Promise<StoredApproval | undefined> {
   return (

@@ -1,0 +1,60 @@
+// Turns sealed events into records. A record depends only on its event and earlier ones, so a repeat is identical.
+import { parseJson } from "../../core/json-text.ts";
+import type { Queryable } from "../../io/postgres/database.ts";
+import { type RecordEvent, readRecordEvents } from "../../io/postgres/tables/record-events.ts";
+import { adminRecords, approvalRequestedRecord } from "./admin-records.ts";
+import { callRecords } from "./call-records.ts";
+import type { AuditRecord, Included, RecordContent } from "./record-format.ts";
+
+interface RecordOptions {
+  include: Included;
+  publicUrl: string | undefined;
+}
+
+/** 64 bits of an event's digest tell it from another that gets its `seq` after a backup is restored. */
+const ID_DIGEST_LENGTH = 16;
+
+function contentsOf(event: RecordEvent, include: Included): RecordContent[] {
+  if (event.body === null) return callRecords(event, include);
+  if (event.kind === "act") return adminRecords(event, parseJson(event.body));
+  if (event.kind === "approval") return [approvalRequestedRecord(event, parseJson(event.body))];
+  return event.kind === "notice" ? [parseJson(event.body)] : [];
+}
+
+/** The page of the console at which a person can see more, or act. */
+function consolePath({ type, call, approval, tool, connector, expiry, hold }: RecordContent): string {
+  if (call) return `/calls/${call.invocationId}`;
+  if (approval) return `/approvals/${approval.id}`;
+  if (connector) return `/connectors/${connector.name}`;
+  if (tool) return "/drift";
+  if (hold) return "/holds";
+  if (expiry) return expiry.kind === "key" ? "/keys" : "/access";
+  return type === "sync.stalled" ? "/" : "/history";
+}
+
+function toRecords(event: RecordEvent, { include, publicUrl }: RecordOptions): AuditRecord[] {
+  const { seq, at, digest } = event;
+  const id = `${seq}-${digest?.slice(0, ID_DIGEST_LENGTH) ?? "unsealed"}`;
+  const site = publicUrl?.replace(/\/+$/, "");
+  return contentsOf(event, include).map((content, index) => {
+    const { type, ...about } = content;
+    const url = site === undefined ? undefined : { url: site + consolePath(content) };
+    return { id: index === 0 ? id : `${id}-${index}`, type, at, seq, ...url, ...about };
+  });
+}
+
+/**
+ * The records of one page of the events with `after < seq <= through`, oldest first, and the `seq` up to which it has
+ * looked. `through` must be sealed, so that no earlier event can still commit.
+ */
+export async function readRecords(
+  db: Queryable,
+  range: { after: number; through: number },
+  options: RecordOptions,
+): Promise<{ records: AuditRecord[]; through: number }> {
+  const events = await readRecordEvents(db, range, options.include.includes("arguments"));
+  return {
+    records: events.flatMap((event) => toRecords(event, options)),
+    through: events.at(-1)?.seq ?? range.through,
+  };
+}
