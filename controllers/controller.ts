@@ -16,7 +16,9 @@ import { healLoop } from "./heal.ts";
 import { leaseLoop } from "./lease.ts";
 import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
 import { proposalsLoop } from "./proposals.ts";
+import { pruneLoop } from "./prune.ts";
 import { sealLoop } from "./seal.ts";
+import { sinksLoop } from "./sinks.ts";
 import { syncLoop } from "./sync.ts";
 import { tidyLoop } from "./tidy.ts";
 import { watchDirectory } from "./watch.ts";
@@ -27,6 +29,8 @@ const INTERVALS = {
   lease: 1_000,
   discovery: 1_000,
   seal: 1_000,
+  // Each pass of `seal` that finds events also wakes it.
+  sinks: 1_000,
   credentials: 5_000,
   // Each pass of `credentials` also wakes it.
   vault: 60_000,
@@ -34,6 +38,7 @@ const INTERVALS = {
   proposals: 60_000,
   count: 60_000,
   tidy: 3_600_000,
+  prune: 3_600_000,
 };
 
 type LoopName = keyof typeof INTERVALS | "sync";
@@ -79,6 +84,7 @@ export async function startController(
   intervals: Partial<Intervals> = {},
 ): Promise<RunningController> {
   const { db } = control;
+  const { keep } = control.settings;
   const { from, interval, takeOver } = options;
   const profile = loadProfile(control.settings);
   const dir = directoryOf(options);
@@ -140,7 +146,9 @@ export async function startController(
   startForLeader(vaultLoop({ control, configDir: dir, afterPass: afterVault }));
   startForLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
   startForLeader(tidyLoop(control));
-  startForLeader(sealLoop(db));
+  startForLeader(sealLoop(db, () => wake("sinks")));
+  startForLeader(sinksLoop({ control, log }));
+  if (keep !== undefined) startForLeader(pruneLoop({ db, log, keep }));
   startForLeader(countLoop(db));
   if (source) {
     startForLeader(syncLoop({ db, source, profile, log, metrics, afterPass: afterSync }));

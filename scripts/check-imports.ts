@@ -28,6 +28,7 @@ const LAYERS = [
   ["src/control/runs/"],
   ["src/control/approvals/"],
   ["src/control/audit/"],
+  ["src/control/sinks/"],
   ["src/control/access/"],
   ["src/control/credentials/"],
   ["src/control/connectors/"],

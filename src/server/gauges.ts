@@ -34,6 +34,25 @@ function stateGauges(control: Control, metrics: Metrics): () => Promise<void> {
     "Unresolved calls that wait for an operator's decision.",
   );
   const unsealed = gauge(metrics, "unsealed_events", "Events that are not in the hash chain yet.");
+  const sinkLag = gauge(
+    metrics,
+    "sink_lag_seconds",
+    "The age of the oldest event that a Sink has yet to go through.",
+    "sink",
+  );
+  const sinkBacklog = gauge(
+    metrics,
+    "sink_lag_events",
+    "About how many events a Sink has yet to go through.",
+    "sink",
+  );
+  const sinkFailing = gauge(metrics, "sink_failing", "1 while a Sink's latest attempt has failed.", "sink");
+  const sinkSkipped = gauge(
+    metrics,
+    "sink_skipped_records",
+    "Records that a Sink has refused since it was applied.",
+    "sink",
+  );
 
   return async () => {
     const status = await readStatus(control);
@@ -54,6 +73,13 @@ function stateGauges(control: Control, metrics: Metrics): () => Promise<void> {
     for (const { name: connector, ...about } of status.connectors) {
       connectors.set({ connector, state: about.state }, 1);
       quarantined.set({ connector }, about.quarantined.length);
+    }
+    for (const ofSinks of [sinkLag, sinkBacklog, sinkFailing, sinkSkipped]) ofSinks.reset();
+    for (const { name: sink, ...about } of status.sinks) {
+      sinkLag.set({ sink }, about.lagSeconds);
+      sinkBacklog.set({ sink }, about.lagEvents);
+      sinkFailing.set({ sink }, Number(about.state === "failing"));
+      sinkSkipped.set({ sink }, about.skipped);
     }
   };
 }

@@ -75,6 +75,7 @@ export const TABLE = {
   audit_verify: { reads: true },
   audit_export: {},
   audit_prune: { input: { before: "2001-01-01T00:00:00Z" }, reads: true },
+  sink_test: { input: { name: "siem" } },
 
   run_start: { input: RUN, caller: true, run: true, token: true },
   campaign_start: { input: project, caller: true, token: true },

@@ -6,6 +6,7 @@ import { CLIENTS, connectClient, refusalCode } from "../support/clients.ts";
 import { connector, grant } from "../support/manifests.ts";
 import { governedProviders } from "../support/open-connector.ts";
 import { callAs, checkout, invokeAs, RUN, runGrant } from "../support/runs.ts";
+import { sink, startReceiver } from "../support/sinks.ts";
 import { createWorld, governing } from "../support/world.ts";
 import { TABLE } from "./operation-table.ts";
 import { restAt } from "./rest.ts";
@@ -25,6 +26,7 @@ async function createScene() {
     { providers: { hackernews: {} } },
     ...governing(tracker, { connector: { auth: { type: "bearer", secret: { file: "tracker" } } } }),
     connector("spare", { enabled: false }),
+    sink("siem", { url: (await startReceiver()).url, events: ["expiry.near"] }),
     checkout(),
     runGrant(),
     grant("writes", { tools: ["create_issue"], to: { subjects: ["bot"] } }),

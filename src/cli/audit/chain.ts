@@ -44,4 +44,7 @@ export async function auditPruneCommand(
   if (done.heldBy !== null) {
     cli.note(`The call ${done.heldBy} is pending or unresolved, so it and all later events were kept.`);
   }
+  if (done.heldBySink) {
+    cli.note(`The Sink ${done.heldBySink} is behind, so the events that it still needs were kept.`);
+  }
 }

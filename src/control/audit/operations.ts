@@ -229,6 +229,7 @@ const auditPrune = defineOperation({
     removed: Type.Integer(),
     checkpoint: Checkpoint,
     heldBy: orNull(Type.String({ description: "The open call at which it had to stop." })),
+    heldBySink: orNull(Type.String({ description: "The Sink for which it had to stop." })),
   }),
   run: ({ control, record }, request) => pruneTrail(control.db, request, record),
 });

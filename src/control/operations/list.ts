@@ -10,6 +10,7 @@ import { IDENTITY_OPERATIONS } from "../identity/operations.ts";
 import { PROVIDER_OPERATIONS } from "../providers/operations.ts";
 import { RECONCILE_OPERATIONS } from "../reconcile/operations.ts";
 import { RUN_OPERATIONS } from "../runs/operations.ts";
+import { SINK_OPERATIONS } from "../sinks/operations.ts";
 
 /**
  * Everything that can be asked of a server. REST, OpenAPI, the admin MCP server and the SDK derive from this list.
@@ -27,6 +28,7 @@ export const OPERATIONS = [
   ...RUN_OPERATIONS,
   ...APPROVAL_OPERATIONS,
   ...AUDIT_OPERATIONS,
+  ...SINK_OPERATIONS,
 ] as const;
 
 type AnyOperation = (typeof OPERATIONS)[number];

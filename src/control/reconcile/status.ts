@@ -7,6 +7,7 @@ import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import { connectorStatuses } from "../connectors/status.ts";
 import type { Control } from "../control.ts";
+import { sinkStatuses } from "../sinks/applied.ts";
 import { type LiveState, listConnections } from "../state/live.ts";
 import { strictWarnings } from "../state/strict.ts";
 
@@ -75,6 +76,7 @@ export async function readStatus(control: Control): Promise<Status> {
     attemptedRevision: (followed ? report.problemRevision : null) ?? head.attemptedRevision,
     appliedRevision: head.appliedRevision,
     ...facts,
+    sinks: await sinkStatuses(control.db, state),
     holds: state.holdList,
     warnings: [
       ...(followed ? [...report.notices, ...report.proposals] : []),

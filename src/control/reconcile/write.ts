@@ -13,6 +13,7 @@ import { type Generation, type ObjectChange, writeGeneration } from "../../io/po
 import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/head.ts";
 import { endCommitHolds, endProposalHolds } from "../../io/postgres/tables/holds.ts";
 import { moveObjects, type ObjectIndexEntry, readObjectIndex } from "../../io/postgres/tables/objects.ts";
+import { keepSinks, retrySinksNow } from "../../io/postgres/tables/sinks.ts";
 
 export interface WriteRequest {
   objects: readonly ManifestRecord[];
@@ -88,6 +89,18 @@ async function endOutdatedConnections(
     await recordAdminEvent(tx, by, "end_connections", ended);
 }
 
+/** Call it before the apply is recorded, so that this is the first thing that a new Sink hears of. */
+async function updateSinks(
+  tx: Queryable,
+  { objects }: WriteRequest,
+  changes: readonly ObjectChange[],
+): Promise<void> {
+  const changed = changes.filter(({ kind }) => kind === "Sink").map(({ name }) => name);
+  const all = objects.flatMap(({ manifest }) => (manifest.kind === "Sink" ? manifest.metadata.name : []));
+  await keepSinks(tx, all);
+  if (changed.length > 0) await retrySinksNow(tx, changed);
+}
+
 /** Call it with the head locked by `swapHead`. */
 export async function addGeneration(
   tx: Queryable,
@@ -125,6 +138,7 @@ export async function writeObjects(db: Database, head: Head, write: WriteRequest
     const version = await swapHead(tx, head, fields);
     if (version === undefined) return { kind: "moved" };
     if (moves.length > 0) await moveObjects(tx, moves);
+    await updateSinks(tx, write, changes);
     const generation = changes.length > 0 ? await addGeneration(tx, head, write, changes) : undefined;
     await endCommitHolds(tx);
     await endOutdatedConnections(tx, write.by, changes);

@@ -71,7 +71,7 @@ export const ConnectorStatusSchema = closedObject({
 });
 export type ConnectorStatus = Static<typeof ConnectorStatusSchema>;
 
-export const SinkStatusSchema = closedObject({
+const SinkStatusSchema = closedObject({
   name: Type.String(),
   origin: Type.String({ description: "The rest of its URL may be secret." }),
   format: Type.Enum(["ndjson", "slack"]),
@@ -97,6 +97,7 @@ export const StatusSchema = closedObject({
   problem: orNull(ProblemSchema),
   suspended: orNull(SuspensionSchema),
   connectors: Type.Array(ConnectorStatusSchema),
+  sinks: Type.Array(SinkStatusSchema),
   holds: Type.Array(HoldSchema),
   warnings: Type.Array(Type.String()),
 });

@@ -36,6 +36,23 @@ export async function oldestOpenCall(
   return row;
 }
 
+/**
+ * The oldest event that a Sink still needs, and that Sink. A record of a call's end is made from its intent too, which may
+ * lie behind the cursor.
+ */
+export async function oldestUndelivered(db: Queryable): Promise<{ seq: number; sink: string } | undefined> {
+  const [row] = await db.query<{ seq: number; sink: string }>(
+    `select name as sink, least(cursor + 1, (
+       select min((select c.seq from events c where c.invocation = e.invocation and c.kind = 'call'))
+       from events e where e.seq > cursor and e.kind <> 'call'
+     )) as seq
+     from (select name, cursor from sinks order by cursor limit 1) slowest`,
+    [],
+    SEARCH_TIMEOUT,
+  );
+  return row;
+}
+
 /** The admin events of all prunes. The body of each names the link up to which it was to prune. */
 export async function readPruneTargets(db: Queryable): Promise<{ seq: number; body: string }[]> {
   return db.query(
