@@ -34,7 +34,7 @@ const MAX_FACT_LENGTH = 300;
 /** So many of a summary's counts say whom they are about, and where to look. */
 const DETAILED_COUNTS = 4;
 
-const URGENCIES: Notice["urgency"][] = ["action", "news", "routine"];
+const rankOf = ({ urgency }: Notice): number => ["action", "news", "routine"].indexOf(urgency);
 
 /**
  * One block, and its lines in the message's `text`, which notifications show. Slack parses that field, and so do
@@ -101,7 +101,8 @@ function commonestTopics(notices: Notice[]): Inline {
 }
 
 function summaryEntry(notices: Notice[]): Entry {
-  const counts = [...groupedBy(notices, ({ title }) => title)].map(([title, group], index) => {
+  const urgentFirst = notices.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const counts = [...groupedBy(urgentFirst, ({ title }) => title)].map(([title, group], index) => {
     const count = `${formatNumber(group.length)} × ${title}`;
     const latest = group.at(-1);
     if (!latest || index >= DETAILED_COUNTS) return { line: plain(count), text: count };
@@ -120,10 +121,8 @@ function summaryEntry(notices: Notice[]): Entry {
 /** Most urgent first. Within an urgency the topics take turns, so that one caller cannot crowd out the others. */
 function byPriority(notices: Notice[]): Notice[] {
   return [...groupedBy(notices, ({ title, topic }) => `${title} ${topic}`).values()]
-    .flatMap((group) =>
-      group.map((notice, turn) => ({ notice, turn, rank: URGENCIES.indexOf(notice.urgency) })),
-    )
-    .sort((a, b) => a.rank - b.rank || a.turn - b.turn)
+    .flatMap((group) => group.map((notice, turn) => ({ notice, turn })))
+    .sort((a, b) => rankOf(a.notice) - rankOf(b.notice) || a.turn - b.turn)
     .map(({ notice }) => notice);
 }
 
@@ -144,7 +143,7 @@ export function slackMessage(records: AuditRecord[]): JsonObject {
   const layOut = (count: number, entryOf: (notice: Notice) => Entry) => {
     const shown = new Set(ranked.slice(0, count));
     const entries = notices.filter((notice) => shown.has(notice)).map(entryOf);
-    if (count < ranked.length) entries.push(summaryEntry(ranked.slice(count)));
+    if (count < ranked.length) entries.push(summaryEntry(notices.filter((notice) => !shown.has(notice))));
     const text = entries.map((entry) => entry.text).join("\n");
     return { text, blocks: entries.map(({ block }) => block), unfurl_links: false, unfurl_media: false };
   };
