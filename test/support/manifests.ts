@@ -75,6 +75,14 @@ export function issuer(name = "corp", spec = {}) {
   return manifest("Issuer", name, { url: "https://login.acme.example", audience: "toolgrant", ...spec });
 }
 
+/** Its URL is https://siem.acme.example/ingest, unless `spec` has `urlSecret`. */
+export function sink(name = "siem", spec = {}) {
+  return manifest("Sink", name, {
+    ...(!spec.urlSecret && { url: "https://siem.acme.example/ingest" }),
+    ...spec,
+  });
+}
+
 export function policyTest(name, spec) {
   return manifest("Test", name, spec);
 }

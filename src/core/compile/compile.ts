@@ -15,6 +15,7 @@ import { createRegistry } from "./registry.ts";
 import { createDiagnosticReport, type DiagnosticReport } from "./report.ts";
 import { checkReviews } from "./reviews.ts";
 import { checkRuleClaims } from "./rule-claims.ts";
+import { checkSinkCount, checkSinks } from "./sinks.ts";
 import { strictViolations } from "./strict.ts";
 import { resolveTemplates } from "./templates.ts";
 import { runTests } from "./tests.ts";
@@ -45,6 +46,7 @@ export function compareDiagnostics(a: Diagnostic, b: Diagnostic): number {
 /** Checks the references between objects, builds the policy, and runs the Tests against it. */
 function linkObjects(
   files: readonly ParsedFile[],
+  profile: OperatorProfile,
   report: DiagnosticReport,
 ): Pick<CompiledConfig, "objects" | "policy"> {
   const objects = files.flatMap((file) => file.objects);
@@ -59,11 +61,13 @@ function linkObjects(
   const grants = [...registry.all("Grant"), ...files.flatMap(({ partialGrants = [] }) => partialGrants)];
   checkGrants(grants, registry, checkReviews(registry, report), report);
   checkCallers(registry, report);
+  checkSinkCount(registry, report);
   const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
-  // An Issuer with an error is missing from the registry, and its prefix or its claims would be taken for a mistake.
+  // An object with an error is missing from the registry, and its name, prefix or claims would be taken for a mistake.
   if (!hasErrors(report)) {
     checkCallerNames(registry, report);
     checkRuleClaims(policy, registry, report);
+    checkSinks(registry, profile, report);
   }
   checkBypasses(policy, registry, report);
   checkClientLimits(policy, registry, report);
@@ -86,7 +90,7 @@ function checkStrict(objects: readonly ParsedManifest[], report: DiagnosticRepor
 export function compile(files: readonly ParsedFile[], profile: OperatorProfile): CompiledConfig {
   const report = createDiagnosticReport(files.flatMap((file) => file.diagnostics));
   const ordered = files.toSorted((a, b) => compareStrings(a.file, b.file));
-  const { objects, policy } = linkObjects(resolveTemplates(ordered, profile, report), report);
+  const { objects, policy } = linkObjects(resolveTemplates(ordered, profile, report), profile, report);
   if (profile.strict) checkStrict(objects, report);
   return {
     valid: !hasErrors(report),

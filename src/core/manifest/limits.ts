@@ -25,6 +25,7 @@ export const MAX_LIMIT_FACTOR = 20;
 export const FIXED_LIMITS = {
   manifestBytes: 8 * MiB,
   objects: 200_000,
+  sinks: 100,
   discoveryPages: 100,
   discoveryBytes: 8 * MiB,
   toolName: 128,

@@ -32,3 +32,12 @@ export function matchingRecordTypes(patterns: readonly string[]): RecordType[] {
     ),
   );
 }
+
+/** The types of the records that have each thing that a Sink's `where` and `include` can name. */
+export const RECORD_TYPES_WITH = {
+  connectors: ["call.*", "approval.*", "tool.*", "connector.*", "proposal.*", "hold.*"],
+  outcomes: ["call.*"],
+  approvers: ["approval.*"],
+  arguments: ["call.*", "approval.*"],
+  results: ["call.*"],
+};

@@ -85,13 +85,14 @@ function parseTemplates(folder: readonly TemplateFile[]): Map<string, Template> 
 export function buildProfile(
   folder: readonly TemplateFile[],
   strict: boolean,
-  allowHttp = false,
+  { allowHttp, record }: Pick<OperatorProfile, "allowHttp" | "record"> = {},
 ): OperatorProfile {
   const operatorTemplates = parseTemplates(folder);
   let templates: Map<string, Template> | undefined;
   return {
     strict,
     allowHttp,
+    record,
     // Parsed on first use: most configurations name no template, and need not wait for the shipped ones.
     get templates() {
       templates ??= new Map([...parseTemplates(readFolder(packagedPath("templates"))), ...operatorTemplates]);
@@ -102,6 +103,6 @@ export function buildProfile(
 
 /** Memoized on the settings object, so a process reads the folder once. */
 export const loadProfile = memoize(
-  ({ templatesDir, strict, allowHttp }: Settings): OperatorProfile =>
-    buildProfile(templatesDir === undefined ? [] : readFolder(templatesDir), strict, allowHttp),
+  ({ templatesDir, strict, allowHttp, record }: Settings): OperatorProfile =>
+    buildProfile(templatesDir === undefined ? [] : readFolder(templatesDir), strict, { allowHttp, record }),
 );

@@ -20,7 +20,7 @@ test("the scaffold validates, has owners for every kind, and its schema hints le
     diagnostics: [],
   });
   expect(stderr).toContain("Replace @REPLACE-ME/security");
-  for (const folder of ["connectors", "reviews", "grants", "tests", "projects", "issuers"]) {
+  for (const folder of ["connectors", "reviews", "grants", "tests", "projects", "issuers", "sinks"]) {
     expect(space.read("CODEOWNERS").split(`\n/${folder}/ @REPLACE-ME/security`)).toHaveLength(2);
   }
   const schemas = Object.keys(JSON.parse(space.read(".vscode/settings.json"))["yaml.schemas"]);
@@ -30,6 +30,7 @@ test("the scaffold validates, has owners for every kind, and its schema hints le
     "Grant",
     "Project",
     "Issuer",
+    "Sink",
     "Test",
   ]);
   const [, modeline] = /\$schema=(.*)/.exec(space.read("connectors/tracker.yaml"));

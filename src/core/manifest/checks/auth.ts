@@ -1,4 +1,4 @@
-// Checks a Connector's `auth` and its references to secrets.
+// Checks the `auth` of a Connector or a Sink, and references to secrets.
 import { type DeepPartial, type FieldDiagnostic, type FieldPath, fieldError } from "../diagnostics.ts";
 import type { WrittenConnector } from "../manifest.ts";
 import { urlError } from "../values.ts";

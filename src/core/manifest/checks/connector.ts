@@ -8,8 +8,8 @@ import { checkCallerTokenHeader, checkHeaders } from "./headers.ts";
 
 type PartialConnectorSpec = DeepPartial<WrittenConnector["spec"]>;
 
-function* checkUrl(url: string): Generator<FieldDiagnostic> {
-  const path = ["spec", "url"];
+export function* checkUrl(field: string, url: string): Generator<FieldDiagnostic> {
+  const path = ["spec", field];
   const error = urlError(url);
   if (error !== undefined) yield fieldError("invalid_url", path, error);
   else if (/^http:/i.test(url)) {
@@ -55,7 +55,7 @@ function* checkTemplateFields(spec: PartialConnectorSpec): Generator<FieldDiagno
 export function* checkConnector(spec: PartialConnectorSpec): Generator<FieldDiagnostic> {
   const { url, auth = {}, headers = {}, discovery, limits = {} } = spec;
   yield* checkTemplateFields(spec);
-  if (url !== undefined) yield* checkUrl(url);
+  if (url !== undefined) yield* checkUrl("url", url);
   yield* checkAuth(auth);
   yield* checkSecret(spec.adminSecret, ["spec", "adminSecret"]);
   yield* checkHeaders(headers, auth.header);

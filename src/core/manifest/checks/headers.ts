@@ -83,3 +83,14 @@ export function* checkCallerTokenHeader(
     );
   else yield* checkName(name, path);
 }
+
+/** Checks the name of the header that carries a Sink's secret. */
+export function* checkSinkHeader(name: string): Generator<FieldDiagnostic> {
+  if (/^(user-agent|webhook-(id|timestamp|signature))$/i.test(name))
+    yield fieldError(
+      "invalid_header",
+      ["spec", "auth", "header"],
+      "is one that toolgrant sets. Use another.",
+    );
+  else yield* checkHeaders({}, name);
+}

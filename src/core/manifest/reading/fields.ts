@@ -8,6 +8,7 @@ import type { Kind } from "../manifest.ts";
 import { alternativeFor, type FieldSchema, fieldSchema } from "../schema.ts";
 import { offsetOfEntry } from "../yaml/locate.ts";
 import type { MapNode, ScalarNode, YamlEntry, YamlNode } from "../yaml/tree.ts";
+import { hintFor } from "./hints.ts";
 import {
   describeExpected,
   emptyValueError,
@@ -73,10 +74,6 @@ function reject(state: ReadState, offset: number, path: FieldPath, { code, detai
   markInvalid(state, path);
 }
 
-function valueOrReject(read: ReadResult, offset: number, path: FieldPath, state: ReadState): unknown {
-  return "value" in read ? read.value : reject(state, offset, path, read);
-}
-
 function readValue(entry: YamlEntry, declared: FieldSchema, path: FieldPath, state: ReadState): unknown {
   const { node } = entry;
   const offset = offsetOfEntry(entry);
@@ -90,7 +87,12 @@ function readValue(entry: YamlEntry, declared: FieldSchema, path: FieldPath, sta
       code: "invalid_value",
       detail: `must be ${describeExpected(declared)}.`,
     });
-  if (node.type === "scalar") return valueOrReject(readScalarField(node, schema, path), offset, path, state);
+  if (node.type === "scalar") {
+    const read = readScalarField(node, schema, path);
+    if ("value" in read) return read.value;
+    const detail = hintFor(state.kind, path, node.text) ?? read.detail;
+    return reject(state, offset, path, { ...read, detail });
+  }
   if (node.type === "map") {
     const isFreeForm = schema.additionalProperties === undefined;
     return isFreeForm ? readJson(node, path, state) : readMap({ offset, node }, schema, path, state);
@@ -177,6 +179,11 @@ function rejectUnknownFields(
   const known = Object.keys(schema.properties ?? {});
   const suggested = new Set<string | undefined>();
   for (const [key, { offset, node }] of unknownFields) {
+    const hint = hintFor(state.kind, [...path, key]);
+    if (hint !== undefined) {
+      reject(state, offset, [...path, key], { code: "unknown_field", detail: hint });
+      continue;
+    }
     const suggestion = didYouMean(key, known);
     suggested.add(known.find((name) => suggestion.includes(`"${name}"`)));
     const isBare = node.type === "scalar" && node.text === "" && suggestion === "";

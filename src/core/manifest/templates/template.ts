@@ -29,6 +29,8 @@ export interface OperatorProfile {
   strict: boolean;
   /** Whether TOOLGRANT_ALLOW_HTTP is set. It only silences warnings. */
   allowHttp?: boolean;
+  /** What TOOLGRANT_RECORD lists. It too only silences warnings. */
+  record?: readonly string[];
 }
 
 const PLACEHOLDER = /\$\{settings\.([A-Za-z][A-Za-z0-9]*)\}/g;
