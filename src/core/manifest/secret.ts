@@ -1,8 +1,9 @@
-// Identifies the secrets that Connectors refer to, and the origins that receive them. Nothing here reads a
+// Identifies the secrets that manifests refer to, and the origins that receive them. Nothing here reads a
 // secret.
 import { memoize } from "../collections.ts";
 import { digestOf } from "../digest.ts";
-import type { Connector, ConnectorAuth, SecretRef } from "./manifest.ts";
+import type { Connector, ConnectorAuth, SecretRef, Sink } from "./manifest.ts";
+import { sinkOrigin } from "./sink.ts";
 
 const OAUTH_PREFIX = "oauth2:";
 
@@ -66,6 +67,8 @@ export interface SecretPairing {
   origin: string;
   /** The secret is an OAuth client secret, and this origin receives only the tokens obtained with it. */
   asToken?: true;
+  /** This origin receives only signatures that are made with the secret. */
+  asSignature?: true;
 }
 
 /**
@@ -81,13 +84,25 @@ export function secretPairings({ url, auth }: Connector["spec"]): SecretPairing[
   return issuer === origin ? [direct] : [direct, { secret, origin, asToken: true }];
 }
 
+/** All of a Sink's secrets are for its one origin. */
+export function sinkPairings(sink: Sink): SecretPairing[] {
+  const { spec } = sink;
+  const origin = sinkOrigin(sink);
+  return [
+    ...("urlSecret" in spec ? [{ secret: spec.urlSecret, origin }] : []),
+    ...(spec.auth.type === "none" ? [] : [{ secret: spec.auth.secret, origin }]),
+    ...(spec.signWith ? [{ secret: spec.signWith, origin, asSignature: true as const }] : []),
+  ];
+}
+
 /**
  * Returns a predicate that tells whether `known` covers a pairing. An origin that is known to receive only
- * tokens is not thereby allowed to receive the client secret.
+ * tokens or signatures is not thereby allowed to receive the secret itself.
  */
 export function pairingMatcher(known: readonly SecretPairing[]): (pairing: SecretPairing) => boolean {
-  const pairingKey = ({ secret, origin }: SecretPairing): string => `${origin} ${secretKey(secret)}`;
-  const all = new Set(known.map(pairingKey));
-  const direct = new Set(known.filter(({ asToken }) => !asToken).map(pairingKey));
-  return (pairing) => (pairing.asToken ? all : direct).has(pairingKey(pairing));
+  const pairingKey = ({ secret, origin, asToken, asSignature }: SecretPairing): string =>
+    `${origin} ${secretKey(secret)} ${asToken} ${asSignature}`;
+  const keys = new Set(known.map(pairingKey));
+  return (pairing) =>
+    keys.has(pairingKey(pairing)) || keys.has(pairingKey({ secret: pairing.secret, origin: pairing.origin }));
 }

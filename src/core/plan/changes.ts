@@ -39,7 +39,7 @@ export function desiredDigest(objects: readonly Pick<ManifestRecord, "digest">[]
   );
 }
 
-interface ManifestPair {
+export interface ManifestPair {
   action: PlannedChange["action"];
   /** The desired object or, for a delete, the live one. */
   object: ManifestRecord;

@@ -14,6 +14,7 @@ import {
 } from "./differences.ts";
 import { combineDirections, directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
+import { classifySink, recordDirection } from "./sinks.ts";
 import { templateDirections } from "./template-differences.ts";
 
 /**
@@ -56,6 +57,7 @@ export function classifyChange(
     return classifyConnector(before, after, context);
   }
   if (before?.kind === "Project" && after?.kind === "Project") return classifyProject(before, after);
+  if (before?.kind === "Sink" && after?.kind === "Sink") return classifySink(before, after);
   if (before?.kind === "Issuer" || after?.kind === "Issuer") {
     const [was, now] = [before, after].map((one) => (one?.kind === "Issuer" ? one : undefined));
     return classifyIssuer(was, now, context.issuersSharingUrl);
@@ -85,6 +87,7 @@ function classifyConnector(before: Connector, after: Connector, context: Classif
     return combineDirections([
       ...connectorDifferences(before, after).map(({ direction }) => direction),
       ...templateDirections(before, after),
+      recordDirection(before, after),
     ]);
   }
   return directionOf(givesAccess(after, context), givesAccess(before, context));

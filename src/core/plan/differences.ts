@@ -104,11 +104,12 @@ const KNOWN_CONNECTOR_FIELDS = [
   "providers",
   "adminSecret",
   "callerToken",
+  "record",
 ];
 
 /**
  * Every difference except `enabled` and the template's rules, which the access diff shows among each Grant's
- * rules. Requesting a discovery, once or at an interval, affects no call, and neither does `adminSecret`.
+ * rules. Requesting a discovery, once or at an interval, affects no call, and neither do `adminSecret` and `record`.
  */
 export function connectorDifferences(before: Connector, after: Connector): Difference[] {
   const [was, now] = [limitsOf(before), limitsOf(after)];

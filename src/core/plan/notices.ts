@@ -1,46 +1,76 @@
 // A plan's notices: things that a reviewer should know, and that the access diff does not show.
 import { groupedBy, sortedBy } from "../collections.ts";
-import { describeSecret, pairingMatcher, type SecretPairing, secretPairings } from "../manifest/secret.ts";
+import { type Manifest, type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
+import {
+  describeSecret,
+  pairingMatcher,
+  type SecretPairing,
+  secretPairings,
+  sinkPairings,
+} from "../manifest/secret.ts";
 import { audiencesOverlap } from "../policy/compare-audiences.ts";
 import { isGrantHeld } from "../policy/holds.ts";
 import type { Permit, Policy } from "../policy/snapshot.ts";
 import type { AccessDiff, PlanSide } from "./access-diff.ts";
+import type { ManifestPair } from "./changes.ts";
 import type { PlanNotice, PlannedChange } from "./plan-format.ts";
+import { recordNotices, sinkNotices } from "./sinks.ts";
 
-/** `sender` is the name of a Connector, or with `byIssuer` that of an Issuer. */
-type SentSecret = SecretPairing & { sender: string; byIssuer?: true };
+function pairingsOf(manifest: Manifest): SecretPairing[] {
+  if (manifest.kind === "Sink") return sinkPairings(manifest);
+  if (manifest.kind !== "Connector" && manifest.kind !== "Issuer") return [];
+  const { kind, spec } = manifest;
+  const secret = kind === "Issuer" ? spec.clientSecret : spec.adminSecret;
+  return [
+    ...(kind === "Connector" ? secretPairings(spec) : []),
+    ...(secret ? [{ secret, origin: new URL(spec.url).origin }] : []),
+  ];
+}
 
-function allSecretPairings({ connectors, issuers }: Policy): SentSecret[] {
-  const ofConnectors = [...connectors.values()].flatMap(({ name, manifest: { spec } }) =>
-    [
-      ...secretPairings(spec),
-      ...(spec.adminSecret ? [{ secret: spec.adminSecret, origin: new URL(spec.url).origin }] : []),
-    ].map((pairing) => ({ sender: name, ...pairing })),
+function allSecretPairings(objects: readonly ManifestRecord[]): (SecretPairing & { sender: Manifest })[] {
+  const sent = objects.flatMap(({ manifest }) =>
+    pairingsOf(manifest).map((one) => ({ sender: manifest, ...one })),
   );
-  const ofIssuers = [...issuers].flatMap(([sender, { spec }]): SentSecret[] =>
-    spec.clientSecret
-      ? [{ sender, byIssuer: true, secret: spec.clientSecret, origin: new URL(spec.url).origin }]
-      : [],
-  );
-  return [...ofConnectors, ...ofIssuers];
+  return sortedBy(sent, ({ sender }) => manifestKey(sender));
 }
 
 /**
  * Reports each secret that would go to an origin where live state does not send it. Disabled Connectors count on
  * both sides, because the plan that later enables one would not show its URL.
  */
-export function credentialNotices(before: Policy, after: Policy): PlanNotice[] {
+export function credentialNotices(
+  before: readonly ManifestRecord[],
+  after: readonly ManifestRecord[],
+): PlanNotice[] {
   const live = allSecretPairings(before);
   const isPaired = pairingMatcher(live);
   const keyOf = ({ secret, asToken }: SecretPairing): string => `${asToken} ${describeSecret(secret)}`;
   const originOf = new Map(live.map((pairing) => [keyOf(pairing), pairing.origin]));
   const unpaired = allSecretPairings(after).filter((pairing) => !isPaired(pairing));
-  return sortedBy(unpaired, ({ sender }) => sender).map(({ sender, byIssuer, ...pairing }) => {
+  return sortedBy(unpaired, ({ sender }) => sender.metadata.name).map(({ sender, ...pairing }) => {
+    const { name } = sender.metadata;
     const knownOrigin = originOf.get(keyOf(pairing));
     const sent = { ...pairing, secret: describeSecret(pairing.secret), ...(knownOrigin && { knownOrigin }) };
-    return byIssuer
-      ? { type: "issuer_secret_to_new_host", issuer: sender, ...sent }
-      : { type: "credential_to_new_host", connector: sender, ...sent };
+    if (sender.kind === "Sink") return { type: "sink_secret_to_new_host", sink: name, ...sent };
+    return sender.kind === "Issuer"
+      ? { type: "issuer_secret_to_new_host", issuer: name, ...sent }
+      : { type: "credential_to_new_host", connector: name, ...sent };
+  });
+}
+
+/** Reports the changes to what receipts keep, and to what Sinks receive. */
+export function auditNotices(
+  pairs: readonly ManifestPair[],
+  desired: readonly ManifestRecord[],
+): PlanNotice[] {
+  const sinks = desired.flatMap(({ manifest }) => (manifest.kind === "Sink" ? manifest : []));
+  return pairs.flatMap(({ before, after }) => {
+    if (after?.kind === "Connector")
+      return recordNotices(before?.kind === "Connector" ? before : undefined, after, sinks);
+    return sinkNotices(
+      before?.kind === "Sink" ? before : undefined,
+      after?.kind === "Sink" ? after : undefined,
+    );
   });
 }
 

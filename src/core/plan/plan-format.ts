@@ -42,6 +42,12 @@ const AccessChangeSchema = closedObject({
 });
 export type AccessChange = Static<typeof AccessChangeSchema>;
 
+const SinkFields = {
+  sink: Type.String(),
+  origin: Type.String({ description: "The rest of its URL may be secret." }),
+};
+const names = Type.Array(Type.String());
+
 const PlanNoticeSchema = Type.Union([
   closedObject({
     type: Type.Literal("credential_to_new_host"),
@@ -59,6 +65,36 @@ const PlanNoticeSchema = Type.Union([
     secret: Type.String({ description: "The reference, never the secret." }),
     origin: Type.String(),
     knownOrigin: Type.Optional(Type.String({ description: "One that live state pairs it with." })),
+  }),
+  closedObject({
+    type: Type.Literal("sink_secret_to_new_host"),
+    ...SinkFields,
+    secret: Type.String({ description: "The reference, never the secret." }),
+    asSignature: Type.Optional(
+      Type.Literal(true, { description: "It gets only signatures that are made with the secret." }),
+    ),
+    knownOrigin: Type.Optional(Type.String({ description: "One that live state pairs it with." })),
+  }),
+  closedObject({
+    type: Type.Literal("sink_added"),
+    ...SinkFields,
+    format: Type.Enum(["ndjson", "slack"]),
+    events: names,
+    where: Type.Partial(closedObject({ connectors: names, outcomes: names, approvers: names })),
+    include: Type.Array(Type.Enum(["arguments", "results"])),
+  }),
+  closedObject({
+    type: Type.Literal("sink_change"),
+    ...SinkFields,
+    changes: Type.Array(Type.String(), { description: "What it starts or ceases to receive, and where." }),
+  }),
+  closedObject({ type: Type.Literal("sink_removed"), ...SinkFields }),
+  closedObject({
+    type: Type.Literal("record_change"),
+    connector: Type.String(),
+    change: Type.Enum(["starts", "stops"]),
+    record: Type.Enum(["arguments", "results"]),
+    sinks: Type.Array(Type.String(), { description: "Those that include it, of this Connector." }),
   }),
   closedObject({
     type: Type.Literal("overlaps_held_grant"),

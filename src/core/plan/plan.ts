@@ -6,7 +6,7 @@ import type { Hold } from "../policy/format.ts";
 import { diffAccess, type PlanSide } from "./access-diff.ts";
 import { changedObjects, desiredDigest, listChanges, tripsPruneGuard } from "./changes.ts";
 import { classifyChange, classifyContext } from "./classify.ts";
-import { callerNotices, credentialNotices, overlapNotices, remainsNotices } from "./notices.ts";
+import { auditNotices, callerNotices, credentialNotices, overlapNotices, remainsNotices } from "./notices.ts";
 import type { Direction, Plan, PlanNotice, PlannedChange } from "./plan-format.ts";
 import { grantsWithChangedTemplate } from "./template-differences.ts";
 
@@ -59,7 +59,7 @@ export function makePlan(input: PlanInput): Plan {
     desiredDigest: desiredDigest(desired),
     changes: markUnexplainedGains(access, changes),
     access,
-    notices: [...guard, ...notices],
+    notices: [...guard, ...notices, ...auditNotices(listed, desired)],
     holds: sortedBy(holds, ({ target }) => target),
     prune,
   };
@@ -92,7 +92,7 @@ function accessAndNotices(
     access: rows,
     notices: [
       ...callerNotices(changes),
-      ...credentialNotices(before.policy, after.policy),
+      ...credentialNotices(live, desired),
       ...overlapNotices(before.policy, after, changedGrants),
       ...remainsNotices(remains),
     ],
@@ -102,12 +102,13 @@ function accessAndNotices(
 /**
  * Classes assume that the old state is valid, but a git ref that a plan compares with may not be. There a Grant
  * with a stale pin gives nothing, so updating the pin gives access although its class is `neutral`. If the access
- * diff shows a gain that no class accounts for, every change but a Test's becomes `mixed`.
+ * diff shows a gain that no class accounts for, every change that could affect a call becomes `mixed`.
  */
 function markUnexplainedGains(access: Plan["access"], changes: PlannedChange[]): PlannedChange[] {
   const mayGain = (one: { access: Direction }): boolean => one.access === "widens" || one.access === "mixed";
-  if (changes.some(mayGain) || !access.some(mayGain)) return changes;
-  return changes.map((change) => (change.kind === "Test" ? change : { ...change, access: "mixed" }));
+  const affectsCalls = ({ kind }: PlannedChange): boolean => kind !== "Test" && kind !== "Sink";
+  if (changes.filter(affectsCalls).some(mayGain) || !access.some(mayGain)) return changes;
+  return changes.map((change) => (affectsCalls(change) ? { ...change, access: "mixed" } : change));
 }
 
 function buildSide(objects: readonly ManifestRecord[], holds: readonly Hold[]): PlanSide {

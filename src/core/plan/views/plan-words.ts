@@ -4,6 +4,7 @@ import { escapedDiffLines, escapeLine } from "../../text/escape.ts";
 import { formatCount, formatNumber } from "../../text/format.ts";
 import type { Plan, PlanNotice, PlannedChange } from "../plan-format.ts";
 import { commandPhrase, listPhrase, type Phrase, say, sentencePhrase } from "./phrase.ts";
+import { addedSinkWords, changedSinkWords, recordWords } from "./sink-words.ts";
 
 export const NO_ACCESS_CHANGE = "Nobody gains or loses a tool.";
 
@@ -17,16 +18,30 @@ export function planSummary({ changes }: Plan): string {
   return counts.length === 0 ? "No changes." : `${counts.join(", ")}.`;
 }
 
+function credentialWords(notice: Extract<PlanNotice, { secret: string }>, sender: string): Phrase {
+  const { secret, origin, knownOrigin } = notice;
+  const soFar = knownOrigin === undefined ? [] : say` So far it goes to ${knownOrigin}.`;
+  const tokens = "asToken" in notice ? ["the tokens that it gets with "] : [];
+  const signatures = "asSignature" in notice ? ["signatures made with "] : [];
+  return say`A credential goes to a new host: ${sender} sends ${[...tokens, ...signatures]}${secret} to ${origin}.${soFar}`;
+}
+
 export function noticeWords(notice: PlanNotice): Phrase {
   switch (notice.type) {
     case "credential_to_new_host":
-    case "issuer_secret_to_new_host": {
-      const { secret, origin, knownOrigin } = notice;
-      const sender = "issuer" in notice ? `Issuer/${notice.issuer}` : `Connector/${notice.connector}`;
-      const soFar = knownOrigin === undefined ? [] : say` So far it goes to ${knownOrigin}.`;
-      const what = "asToken" in notice ? say`the tokens that it gets with ${secret}` : secret;
-      return say`A credential goes to a new host: ${sender} sends ${what} to ${origin}.${soFar}`;
-    }
+      return credentialWords(notice, `Connector/${notice.connector}`);
+    case "issuer_secret_to_new_host":
+      return credentialWords(notice, `Issuer/${notice.issuer}`);
+    case "sink_secret_to_new_host":
+      return credentialWords(notice, `Sink/${notice.sink}`);
+    case "sink_added":
+      return addedSinkWords(notice);
+    case "sink_change":
+      return changedSinkWords(notice);
+    case "sink_removed":
+      return say`${`Sink/${notice.sink}`} is removed, so ${notice.origin} gets no more records from it, not even those that are still waiting.`;
+    case "record_change":
+      return recordWords(notice);
     case "overlaps_held_grant": {
       const tools = listPhrase(
         notice.tools.map((tool) => `${notice.connector}.${tool}`),
