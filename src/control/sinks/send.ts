@@ -10,6 +10,7 @@ import { asProblem } from "../../core/status/problem.ts";
 import type { Control } from "../control.ts";
 import { SINK_FORMATS } from "./formats.ts";
 import { readSinkSecrets, type SinkSecrets } from "./secrets.ts";
+import { vendorContentType, vendorSetupError } from "./vendors.ts";
 
 export type SendResult =
   | { kind: "delivered"; status: number }
@@ -59,15 +60,16 @@ function statusHint(status: number): string {
     : "Check that the receiver is healthy.";
 }
 
-function judge(sink: Sink, response: Response): SendResult {
+async function judge(sink: Sink, response: Response): Promise<SendResult> {
   const { ok, status } = response;
   if (ok) return { kind: "delivered", status };
+  const setupError = status === 400 ? await vendorSetupError(response) : undefined;
   const problem = {
     code: "sink_refused",
     message: `${sinkOrigin(sink)} answered HTTP ${status}.`,
-    hint: statusHint(status),
+    hint: setupError ?? statusHint(status),
   };
-  return status === 400 || status === 413
+  return (status === 400 || status === 413) && setupError === undefined
     ? { kind: "refused", problem }
     : { kind: "failed", problem, retryAfter: retryAfterOf(response) };
 }
@@ -77,7 +79,7 @@ async function post(control: Control, sink: Sink, body: string, signal?: AbortSi
   return control.fetch(url, {
     method: "POST",
     headers: {
-      "content-type": SINK_FORMATS[sink.spec.format].contentType,
+      "content-type": vendorContentType(url) ?? SINK_FORMATS[sink.spec.format].contentType,
       ...headers,
       ...(signingKey && signatureHeaders(signingKey, body)),
     },

@@ -184,7 +184,7 @@ test("a Sink starts when it is applied, keeps its place when it changes, and sta
 
 test("a burst is one Slack message, and the next comes no sooner than a second later", async () => {
   const { receiver, notes, deliver, status } = await sinkScene({ format: "slack" });
-  await notes(1_200);
+  await notes(2_500);
 
   await deliver();
 
@@ -193,5 +193,5 @@ test("a burst is one Slack message, and the next comes no sooner than a second l
   expect(first.headers["content-type"]).toBe("application/json");
   expect(JSON.parse(first.body).blocks.length).toBeGreaterThan(0);
   expect(second.at - first.at).toBeGreaterThanOrEqual(990);
-  expect(await status()).toMatchObject({ delivered: 1_200 });
+  expect(await status()).toMatchObject({ delivered: 2_500 });
 });
