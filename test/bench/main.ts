@@ -8,6 +8,7 @@ import { measureGateways } from "./gateways.ts";
 import { measureListeners } from "./listeners.ts";
 import { measurePeople } from "./people.ts";
 import { withRig } from "./rig.ts";
+import { measureSinks } from "./sinks.ts";
 import { measureSoak } from "./soak.ts";
 import { measureStored } from "./stored.ts";
 import { measureSync } from "./sync.ts";
@@ -17,6 +18,7 @@ const BENCHMARKS = {
   gateways: { measure: measureGateways, minutes: 2 },
   listeners: { measure: measureListeners, minutes: 2 },
   people: { measure: measurePeople, minutes: 3 },
+  sinks: { measure: measureSinks, minutes: 4 },
   sync: { measure: measureSync, minutes: 1 },
   apply: { measure: measureApply, minutes: 2 },
   stored: { measure: measureStored, minutes: 6 },
