@@ -27,8 +27,8 @@ function needsDatabaseFault({ url, home }: Settings, remote: Remote): Fault {
 async function openRemote(settings: Settings, remote: Remote): Promise<OperationsClient> {
   const { createClient } = await import("../sdk/index.ts");
   return {
-    call: (name, input) =>
-      remote.withToken((token) => createClient({ url: remote.url, token }).invoke(name, input)),
+    call: (name, input, signal) =>
+      remote.withToken((token) => createClient({ url: remote.url, token }).invoke(name, input, { signal })),
     get local(): never {
       throw needsDatabaseFault(settings, remote);
     },

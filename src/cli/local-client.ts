@@ -12,9 +12,11 @@ type OpenedDatabase = Awaited<ReturnType<typeof openDatabase>>;
 /** `stderr` takes the log, which says why a token was refused. */
 export type LocalOptions = Parameters<typeof openDatabase>[1] & { stderr?: Host["stderr"] };
 
+/** `signal` gives up waiting for a server. */
 export type CallOperation = <Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
+  signal?: AbortSignal,
 ) => Promise<OutputOf<Name>>;
 export type LocalAccess = { control: Control; actor: Actor } & Pick<
   OpenedDatabase,

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { LazyAction } from "../context.ts";
-import { examples, withPagingFlags } from "../flags.ts";
+import { commaList, examples, withPagingFlags } from "../flags.ts";
 
 const TIME_HELP = "a time ago (90d), a date or an RFC 3339 time";
 
@@ -9,6 +9,12 @@ function eventNumber(value: string): number {
   const seq = /^([0-9]{1,15})(:[0-9a-f]{64})?$/.exec(value.trim())?.[1];
   if (seq === undefined) throw new InvalidArgumentError("Give an event's number, or a head.");
   return Number(seq);
+}
+
+function includedParts(value: string, earlier?: string[]): string[] {
+  const parts = commaList(value, earlier);
+  if (parts.every((part) => part === "arguments" || part === "results")) return parts;
+  throw new InvalidArgumentError("Give arguments, results, or both with a comma between.");
 }
 
 function withCallFilter(command: Command): Command {
@@ -89,16 +95,24 @@ export function addAuditCommands(program: Command, lazily: LazyAction): void {
 
   audit
     .command("export")
-    .description("Write the sealed events to stdout, oldest first")
+    .description("Write the sealed events, or their records, to stdout, oldest first")
     .addOption(
-      new Option("--format <format>", "how to write them").choices(["jsonl", "csv"]).default("jsonl"),
+      new Option("--format <format>", "how to write them")
+        .choices(["jsonl", "csv", "records"])
+        .default("jsonl"),
     )
     .option("--since <time>", TIME_HELP)
     .option("--until, --before <time>", "likewise")
     .option("--after <number>", "go on after this event or head", eventNumber)
+    .option("--include <parts>", "with records: arguments, results or both", includedParts)
+    .option("--follow", "with records: keep writing them as they happen")
     .addHelpText(
       "after",
-      examples("audit export --before 90d > old.jsonl", "audit export --since 24h --format csv > day.csv"),
+      examples(
+        "audit export --before 90d > old.jsonl",
+        "audit export --since 24h --format csv > day.csv",
+        "audit export --format records --since 1h --follow",
+      ),
     )
     .action(lazily(async () => (await import("./export.ts")).auditExportCommand));
 

@@ -67,8 +67,8 @@ export function adminRecords(event: RecordEvent, { action, details }: AdminEvent
       return [{ type: "sync.applied", sync: { revision, by, generation, created, updated, deleted } }];
     }
     case "refuse_revision":
-      // The stall itself has a notice.
-      return holdsPlaced(by, held, details);
+      // The stall and each hold have a notice.
+      return [];
     case "revoke":
       return orActed(holdsPlaced(by, [target], details));
     case "disable":

@@ -7,7 +7,7 @@ import type { Included, RecordContent } from "./record-format.ts";
 
 type StoredCall = NonNullable<RecordEvent["receipt"]>;
 
-/** Starts the body of an `outcome` or `overdue` event, if the call is a run's read that blocks nothing. */
+/** Starts the body of an `outcome` or `overdue` event, if the call is a read that needs no decision. */
 const LOST_READ = '{"lostRead":true';
 
 /** `open_calls` forgets a call once it is decided, so whether it needed a decision is read from its events. */
@@ -20,6 +20,8 @@ function receiptOf(stored: StoredCall, { seq, overdue }: RecordEvent): Receipt {
 
 function withOnly(include: Included, receipt: Receipt): RecordContent["call"] {
   const { arguments: args, excerpts, result, resultExcerpt, ...call } = receipt;
+  // That cause names keys from inside the arguments, or quotes a value that a header contradicts.
+  if (call.code === "invalid_arguments" && !include.includes("arguments")) call.cause = null;
   return Object.assign(
     call,
     include.includes("arguments") && { arguments: args, ...(excerpts && { excerpts }) },

@@ -10,12 +10,13 @@ import { Reason, Time, textLine } from "../operations/fields.ts";
 import { NextCursor, paginateRows, ROW_PAGING } from "../operations/paging.ts";
 import { requireManagedRun } from "../runs/finish.ts";
 import { ChainBreakSchema } from "./breaks.ts";
-import { ExportedEventSchema, exportPage, exportRange } from "./export.ts";
+import { ExportedEventSchema, exportPage, exportRange, exportRecordsPage } from "./export.ts";
 import { formatLink, LINK_PATTERN, parseLink } from "./links.ts";
 import { OwnCallSchema, ownCalls } from "./own-calls.ts";
 import { pruneTrail } from "./prune.ts";
 import { OutcomeSchema, ReceiptSchema } from "./receipt-format.ts";
 import { requireReceipt, toReceipt, withQualifiedTool } from "./receipts.ts";
+import { AuditRecordSchema } from "./record-format.ts";
 import { resolveUnresolvedCall, resolveUnresolvedCalls } from "./resolve.ts";
 import { sealIfPermitted } from "./seal.ts";
 import { verifyChain } from "./verify.ts";
@@ -190,26 +191,50 @@ const auditVerify = defineOperation({
   },
 });
 
+const EXPORT_RANGE = {
+  since: Type.Optional(Time),
+  before: Type.Optional(Time),
+  after: Type.Optional(Type.Integer({ minimum: 0, maximum: 1e15, description: "An event's `seq`." })),
+  cursor: Type.Optional(
+    Type.String({ pattern: "^[0-9]{1,15}-[0-9]{1,15}$", description: "The `next` of an earlier page." }),
+  ),
+};
+
 const auditExport = defineOperation({
   name: "audit_export",
   summary: "Read a page of sealed events with their hashes, oldest first.",
   who: "admin",
   route: "GET /audit/events",
+  input: closedObject(EXPORT_RANGE),
+  output: closedObject({ events: Type.Array(ExportedEventSchema), next: orNull(Type.String()) }),
+  async run({ control: { db } }, input) {
+    const range = await exportRange(db, input);
+    return db.readTransaction((tx) => exportPage(tx, range, input.before));
+  },
+});
+
+const auditRecords = defineOperation({
+  name: "audit_records",
+  summary: "Read a page of the records that Sinks receive, oldest first.",
+  who: "admin",
+  route: "GET /audit/records",
   input: closedObject({
-    since: Type.Optional(Time),
-    before: Type.Optional(Time),
-    after: Type.Optional(Type.Integer({ minimum: 0, maximum: 1e15, description: "An event's `seq`." })),
-    cursor: Type.Optional(
-      Type.String({ pattern: "^[0-9]{1,15}-[0-9]{1,15}$", description: "The `next` of an earlier page." }),
+    ...EXPORT_RANGE,
+    include: Type.Optional(
+      Type.Array(Type.Enum(["arguments", "results"]), { description: "By default, records have neither." }),
     ),
   }),
-  output: closedObject({ events: Type.Array(ExportedEventSchema), next: orNull(Type.String()) }),
-  async run({ control: { db } }, { since, before, after, cursor }) {
-    const [from = 0, through = 0] = cursor?.split("-").map(Number) ?? [];
-    if (cursor === undefined) await sealIfPermitted(db);
-    const range = cursor === undefined ? await exportRange(db, since, after) : { after: from, through };
-    const { events, next } = await db.readTransaction((tx) => exportPage(tx, range, before));
-    return { events, next: next ? `${next.after}-${next.through}` : null };
+  output: closedObject({
+    records: Type.Array(AuditRecordSchema),
+    through: Type.Integer({
+      description: "The last event covered. Pass it as `after` for what happens later.",
+    }),
+    next: NextCursor,
+  }),
+  async run({ control: { db, settings } }, { include = [], ...input }) {
+    const range = await exportRange(db, input);
+    const options = { include, publicUrl: settings.publicUrl };
+    return db.readTransaction((tx) => exportRecordsPage(tx, range, input.before, options));
   },
 });
 
@@ -243,5 +268,6 @@ export const AUDIT_OPERATIONS = [
   callsAbandon,
   auditVerify,
   auditExport,
+  auditRecords,
   auditPrune,
 ] as const;

@@ -6,7 +6,7 @@ import { adminRecords, approvalRequestedRecord } from "./admin-records.ts";
 import { callRecords } from "./call-records.ts";
 import type { AuditRecord, Included, RecordContent } from "./record-format.ts";
 
-interface RecordOptions {
+export interface RecordOptions {
   include: Included;
   publicUrl: string | undefined;
 }

@@ -93,22 +93,33 @@ function candidateProblem({ candidate }: Connection): Problem | undefined {
   return { ...problem, message };
 }
 
+export type ConnectorHealth = Pick<ConnectorStatus, "state" | "problem">;
+
+export function connectorHealth(
+  connection: Connection,
+  finding: CredentialProblem | undefined,
+  tokenProblem: Problem | undefined,
+): ConnectorHealth {
+  const { connector, open, active, candidate } = connection;
+  const discoveryProblem = (active ?? candidate)?.lastDiscovery?.problem;
+  const found = connector.manifest.spec.auth.type === "none" ? undefined : finding;
+  const problem =
+    (open && [tokenProblem, discoveryProblem, candidateProblem(connection), found].find(Boolean)) || null;
+  return { state: connectorState(connection, problem), problem };
+}
+
 export function connectorStatus(
   connection: Connection,
   finding: CredentialProblem | undefined,
   credential: CredentialStatus,
 ): ConnectorStatus {
-  const { connector, open, active, candidate, toolStatuses } = connection;
+  const { connector, active, candidate, toolStatuses } = connection;
   const lastDiscovery = (active ?? candidate)?.lastDiscovery;
-  const found = connector.manifest.spec.auth.type === "none" ? undefined : finding;
-  const problems = [credential.problem, lastDiscovery?.problem, candidateProblem(connection), found];
-  const problem = (open && problems.find(Boolean)) || null;
   const status = {
     name: connector.name,
     template: connector.manifest.spec.template ?? null,
     url: connector.manifest.spec.url,
-    state: connectorState(connection, problem),
-    problem,
+    ...connectorHealth(connection, finding, credential.problem),
     credentialRevision: active?.version?.label ?? null,
     revisions: credential.revisions,
     catalogDigest: lastDiscovery?.observation?.catalog.digest ?? null,

@@ -38,12 +38,10 @@ async function countRuns(db: Queryable, state: LiveState): Promise<Map<Credentia
   return counts;
 }
 
-export async function credentialStatuses(
+/** Returns a function that gives the `problem` of a Connector's `CredentialStatus`. */
+export async function readTokenProblems(
   db: Queryable,
-  state: LiveState,
-): Promise<(connection: Connection) => CredentialStatus> {
-  const runs = await countRuns(db, state);
-  const uses = await readCredentialUses(db);
+): Promise<(connection: Connection) => Problem | undefined> {
   const tokens = new Map((await readTokens(db)).map((row) => [row.id, row]));
 
   function tokenProblem(
@@ -56,6 +54,19 @@ export async function credentialStatuses(
     const found = loginProblem(connector.name, row) ?? row?.problem;
     return found ? asProblem(found) : undefined;
   }
+
+  return (connection) =>
+    tokenProblem(connection, connection.active?.version) ??
+    tokenProblem(connection, connection.candidate?.version);
+}
+
+export async function credentialStatuses(
+  db: Queryable,
+  state: LiveState,
+): Promise<(connection: Connection) => CredentialStatus> {
+  const runs = await countRuns(db, state);
+  const uses = await readCredentialUses(db);
+  const tokenProblemOf = await readTokenProblems(db);
 
   return (connection) => {
     const { name } = connection.connector;
@@ -72,7 +83,7 @@ export async function credentialStatuses(
         lastUsedAt: uses.get(version.id) ?? null,
         activeRuns: runs.get(version) ?? 0,
       })),
-      problem: tokenProblem(connection, active) ?? tokenProblem(connection, candidate),
+      problem: tokenProblemOf(connection),
     };
   };
 }

@@ -53,7 +53,7 @@ const revoke = defineOperation({
     await assertHoldable(control.db, before, target);
     await audited(
       (tx) => insertHolds(tx, [target], input.reason, actor.subject),
-      () => ({ target }),
+      (repeats) => ({ target, ...repeats }),
     );
 
     const state = await control.states.fresh();
@@ -98,13 +98,13 @@ const disable = defineOperation({
     const grants = clearSecret ? connectorGrantNames(state, name) : [];
     const targets = new Set([holdTarget.connector(name), ...grants.map((grant) => holdTarget.grant(grant))]);
 
-    const erasedRevisions = await audited(
+    const { erasedRevisions } = await audited(
       async (tx) => {
         if (clearSecret) await lockConnections(tx);
-        await insertHolds(tx, [...targets], reason, actor.subject);
-        return clearSecret ? eraseCredentials(tx, name) : 0;
+        const repeats = await insertHolds(tx, [...targets], reason, actor.subject);
+        return { erasedRevisions: clearSecret ? await eraseCredentials(tx, name) : 0, ...repeats };
       },
-      (erased) => ({ held: [...targets], erasedRevisions: erased }),
+      (done) => ({ held: [...targets], ...done }),
     );
     return {
       holds: (await readHolds(control.db)).filter(({ target }) => targets.has(target)),

@@ -157,8 +157,8 @@ export async function proposeChange(
   const message = commitMessage(title, request.reason, actor.subject, allowed);
   const published =
     texts.size > 0 ? await base.publish?.(texts, { topic: branchTopic(title), message }) : undefined;
-  const { branch, commit } = published ?? UNPUBLISHED;
-  await record({ branch, commit, changed: [...texts.keys()] });
+  const { branch, commit, pullRequestUrl } = published ?? UNPUBLISHED;
+  await record({ branch, commit, changed: [...texts.keys()], ...(pullRequestUrl && { pullRequestUrl }) });
   return { ...preview, ...published };
 }
 
@@ -175,7 +175,7 @@ export async function holdAndPropose(
   const reason = request.reason ?? request.title;
   await context.audited(
     (tx) => insertProposalHold(tx, target, reason, context.actor.subject),
-    () => ({ held: [target] }),
+    (repeats) => ({ reason, held: [target], ...repeats }),
   );
   return proposeChange(context, request).catch(
     prefixFault(`${target} is now held, but the proposal failed.`),

@@ -4,6 +4,8 @@ import { Fault } from "../../core/fault.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { reportProposals } from "../../io/postgres/tables/sync.ts";
+import { type StandingNotices, updateNotices } from "../audit/notices.ts";
+import type { RecordContent } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
 import { type LiveState, listConnections } from "../state/live.ts";
@@ -65,13 +67,27 @@ export function createRefreshProposer(
     return commit;
   }
 
-  return async (signal) => {
+  function openedNotice({ policy }: LiveState, review: string): RecordContent {
+    const branch = prefix + review;
+    const reviewed = [...policy.connectors.values()].find(
+      (one) => one.review?.manifest.metadata.name === review,
+    );
+    const proposal = { branch, by: "controller", connector: reviewed?.name ?? null };
+    return {
+      type: "proposal.opened",
+      proposal: { ...proposal, pullRequestUrl: source.pullRequestUrl(branch) },
+    };
+  }
+
+  /** Returns the last failure, if a branch could not be updated. A notice stands for as long as its branch exists. */
+  async function updateProposals(opened: StandingNotices, signal: AbortSignal): Promise<Fault | undefined> {
     const state = await control.states.fresh();
     const { suspension, owner, appliedRevision: base } = state.head;
     // Proposals build on the followed branch's tip. None is made unless this source's tip is the applied
     // commit and syncing is not suspended.
     if (suspension || owner !== source.owner || base !== source.tip()) return;
     const tips = await source.mirror.tips(`refs/heads/${prefix}*`, signal);
+    for (const branch of opened.keys) if (!tips.has(branch)) opened.clear(branch);
     const drifts = driftByReview(state);
     const proposed = [...tips.keys()].flatMap((name) =>
       name.startsWith(prefix) ? name.slice(prefix.length) : [],
@@ -86,7 +102,9 @@ export function createRefreshProposer(
       try {
         const catalog = drift === "agrees" ? undefined : drift;
         const commit = await updateProposal(review, catalog, { base, tip }, signal);
-        if (catalog && commit) notices.push(`The branch ${prefix}${review} refreshes the Review ${review}.`);
+        if (!catalog || !commit) continue;
+        notices.push(`The branch ${prefix}${review} refreshes the Review ${review}.`);
+        opened.raise(prefix + review, openedNotice(state, review));
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         notices.push(`No proposal for the Review ${review}. ${error.message} ${error.hint}`);
@@ -94,6 +112,11 @@ export function createRefreshProposer(
       }
     }
     if (!signal.aborted) await reportProposals(control.db, notices);
+    return failure;
+  }
+
+  return async (signal) => {
+    const failure = await updateNotices(control.db, "proposals", (opened) => updateProposals(opened, signal));
     if (failure) throw failure;
   };
 }

@@ -5,7 +5,6 @@ import { asFault } from "../../core/status/problem.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { writeCommit } from "../../io/git/commits.ts";
 import { type GitEntry, readBlobs } from "../../io/git/objects.ts";
-import { pullRequestUrl } from "../../io/git/remote.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
 import type { ProposalBase, Workspace } from "../control.ts";
@@ -66,11 +65,7 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
           const commit = await writeCommit(mirror.git, { parent, author: PROPOSAL_AUTHOR, message, files });
           const branch = `${proposalBranchPrefix(source)}change-${topic}-${randomBytes(3).toString("hex")}`;
           await mirror.push(branch, undefined, commit, closing.signal);
-          return {
-            branch,
-            commit,
-            pullRequestUrl: pullRequestUrl(options.address.name, source.branch, branch),
-          };
+          return { branch, commit, pullRequestUrl: source.pullRequestUrl(branch) };
         }),
     };
   }

@@ -9,6 +9,7 @@ import { summarizeGitError } from "../../io/git/git.ts";
 import { createManifestReader } from "../../io/git/manifests.ts";
 import { type Mirror, openMirror } from "../../io/git/mirror.ts";
 import { type GitEntry, listTree, resolveObjectId } from "../../io/git/objects.ts";
+import { pullRequestUrl } from "../../io/git/remote.ts";
 import { createSignatureChecker, readSigners } from "../../io/git/signers.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
 import type { RepositoryOptions } from "./controller.ts";
@@ -21,6 +22,8 @@ export interface GitSource extends ConfigSource, Pick<RepositoryOptions, "branch
   /** The commit that was last fetched. */
   tip(): string | undefined;
   readFolder(commit: string): Promise<{ entries: GitEntry[]; files: ParsedFile[] }>;
+  /** The page that opens a pull request from another branch into the followed one, if the host is a known one. */
+  pullRequestUrl(from: string): string | null;
 }
 
 function pathMissing(commit: string, path: string): Fault {
@@ -127,6 +130,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
     mirror,
     readFolder,
     tip: () => tip,
+    pullRequestUrl: (from) => pullRequestUrl(address.name, branch, from),
     async fetch(head, signal) {
       const id = await fetchTip(signal);
       return withMirror(() => inspectCommit(id, head));

@@ -1,5 +1,6 @@
 import type { Hold } from "../../../core/policy/format.ts";
 import type { Queryable } from "../database.ts";
+import { recordNotices } from "./notices.ts";
 
 /** Of the holds on one target, one has no end and the others end at infinity. Migration 3 says why. */
 const IN_FORCE = "(ended_at is null or ended_at = 'infinity')";
@@ -27,7 +28,8 @@ export async function lockHolds(tx: Queryable): Promise<void> {
 
 /**
  * Places holds that last until they are restored, or else until their proposal is applied. Repeating a hold that is
- * in force, by the same person and with the same reason, adds nothing.
+ * in force, by the same person and with the same reason, adds nothing. Returns the details for the admin event, which
+ * name such targets if there are any.
  */
 export async function insertHolds(
   tx: Queryable,
@@ -35,39 +37,65 @@ export async function insertHolds(
   reason: string,
   by: string,
   untilApplied = false,
-): Promise<void> {
+): Promise<{ alreadyHeld?: string[] }> {
   await lockHolds(tx);
-  await tx.query(
+  const rows = await tx.query<{ target: string }>(
     `with held as (select * from holds where ${IN_FORCE} and target = any ($1::text[]))
      insert into holds (target, reason, placed_by, until_applied, ended_at)
      select target, $2, $3, $4, case when target in (select target from held) then 'infinity'::timestamptz end
      from unnest($1::text[]) as target
-     where target not in (select target from held where reason = $2 and placed_by = $3 and until_applied = $4)`,
+     where target not in (select target from held where reason = $2 and placed_by = $3 and until_applied = $4)
+     returning target`,
     [targets, reason, by, untilApplied],
+  );
+  const placed = new Set(rows.map(({ target }) => target));
+  return placed.size < targets.length ? { alreadyHeld: targets.filter((target) => !placed.has(target)) } : {};
+}
+
+/** Returns the target of each hold that was still in force. */
+export async function endHolds(tx: Queryable, ids: string[]): Promise<{ target: string }[]> {
+  return tx.query(
+    `update holds set ended_at = clock_timestamp() where id = any ($1::bigint[]) and ${IN_FORCE} returning target`,
+    [ids],
   );
 }
 
-export async function endHolds(tx: Queryable, ids: string[]): Promise<void> {
-  await tx.query(
-    `update holds set ended_at = clock_timestamp() where id = any ($1::bigint[]) and ${IN_FORCE}`,
-    [ids],
+/** A hold that a revision places or ends has a notice. One that a person places or ends has their admin event. */
+function recordHoldNotices(
+  tx: Queryable,
+  type: "hold.placed" | "hold.ended",
+  holds: { target: string }[],
+  about: { reason: string; by: string | null },
+): Promise<void> {
+  return recordNotices(
+    tx,
+    holds.map(({ target }) => ({ type, hold: { target, ...about } })),
   );
 }
 
 /** Holds what a commit that could not be applied takes away. The next successful apply ends these holds. */
 export async function insertCommitHolds(tx: Queryable, targets: string[], reason: string): Promise<void> {
-  await tx.query(
-    "insert into commit_holds (target, reason) select unnest($1::text[]), $2 on conflict do nothing",
+  const placed = await tx.query<{ target: string }>(
+    "insert into commit_holds (target, reason) select unnest($1::text[]), $2 on conflict do nothing returning target",
     [targets, reason],
   );
+  await recordHoldNotices(tx, "hold.placed", placed, { reason, by: "controller" });
 }
 
 export async function endCommitHolds(tx: Queryable): Promise<void> {
-  await tx.query("update commit_holds set ended_at = clock_timestamp() where ended_at is null");
+  const ended = await tx.query<{ target: string }>(
+    "update commit_holds set ended_at = clock_timestamp() where ended_at is null returning target",
+  );
+  await recordHoldNotices(tx, "hold.ended", ended, { reason: "A valid revision was applied.", by: null });
 }
 
 /** Places a hold that ends when the proposed change is applied. Other holds on the target stay as they are. */
-export function insertProposalHold(tx: Queryable, target: string, reason: string, by: string): Promise<void> {
+export function insertProposalHold(
+  tx: Queryable,
+  target: string,
+  reason: string,
+  by: string,
+): ReturnType<typeof insertHolds> {
   return insertHolds(tx, [target], reason, by, true);
 }
 
@@ -84,5 +112,6 @@ export async function endProposalHolds(tx: Queryable, targets: string[]): Promis
   const ids = due.map(({ id }) => id);
   if (ids.length === 0) return;
   await lockHolds(tx);
-  await endHolds(tx, ids);
+  const ended = await endHolds(tx, ids);
+  await recordHoldNotices(tx, "hold.ended", ended, { reason: "The proposed change was applied.", by: null });
 }

@@ -40,6 +40,16 @@ export async function readKeys(db: Queryable, subject?: string): Promise<StoredK
   );
 }
 
+/** The active keys that expire within so many milliseconds, except those that never had longer to live. */
+export async function readExpiringKeys(db: Queryable, within: number): Promise<StoredKey[]> {
+  return db.query(
+    `select ${KEY_COLUMNS} from keys, (select $1::float8 * interval '1 millisecond' as notice) n
+     where revoked_at is null and expires_at > now() and expires_at < now() + notice and expires_at > created_at + notice
+     order by expires_at, id`,
+    [within],
+  );
+}
+
 export async function readKey(db: Queryable, id: string): Promise<StoredKey | undefined> {
   return (await db.query<StoredKey>(`select ${KEY_COLUMNS} from keys where id = $1`, [id]))[0];
 }

@@ -195,6 +195,24 @@ export async function recordResolutions(
   return rows.map(({ invocation }) => invocation).sort();
 }
 
+/**
+ * Adds an `overdue` event for each open call that is past its deadline and has no other event than its intent. With
+ * `within`, only for deadlines in the last so many milliseconds. It locks no open call, since a broker that found its
+ * call locked would leave it open.
+ */
+export async function recordOverdueCalls(db: Queryable, within: number | null): Promise<void> {
+  await db.query(
+    `insert into events (kind, invocation, outcome, body)
+     select 'overdue', o.invocation, 'unresolved', case when ${NEEDS_DECISION} then '{}' else '{"lostRead":true}' end
+     from open_calls o
+     where o.deadline <= now() and ($1::float8 is null or o.deadline > now() - $1 * interval '1 millisecond')
+       and (select true from events e where e.invocation = o.invocation and e.kind <> 'call' limit 1) is null
+     order by o.deadline, o.invocation
+     on conflict do nothing`,
+    [within],
+  );
+}
+
 /** The calls that wait for an operator's decision. */
 export async function countUnresolved(db: Queryable): Promise<number> {
   const [row] = await db.query<{ count: number }>(

@@ -1,0 +1,13 @@
+// Streams an export to stdout.
+import { stringifyJson } from "../../core/json-text.ts";
+import type { Cli } from "../context.ts";
+import { escapeJson } from "../run-command.ts";
+
+export function jsonLines(values: object[]): string {
+  return escapeJson(values.map((value) => `${stringifyJson(value)}\n`).join(""));
+}
+
+/** Waits until stdout has taken the text. Resolves to false if the reader, such as `head`, has closed the pipe. */
+export function writeStdout(cli: Cli, text: string): Promise<boolean> {
+  return new Promise((resolve) => cli.host.stdout.write(text, (error) => resolve(!error)));
+}
