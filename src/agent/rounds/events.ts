@@ -29,6 +29,8 @@ export interface ResultEvent {
   isError: boolean;
   /** The refusal's code, if the call was refused. */
   code?: string;
+  /** The request for approval that the refusal names. */
+  approvalId?: string;
   /** The id of the call's receipt. A call that never reached the broker has none. */
   invocationId?: string;
 }

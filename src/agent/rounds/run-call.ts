@@ -30,12 +30,13 @@ function blockText(block: Json): string {
 
 function toResultForModel({ content, structuredContent, isError, _meta }: JsonObject): ResultForModel {
   const blocks = Array.isArray(content) ? content.map(blockText) : [];
-  const { code } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/error"]);
+  const { code, approvalId } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/error"]);
   const { invocationId } = objectOrEmpty(objectOrEmpty(_meta)["toolgrant/receipt"]);
   return {
     text: blocks.length > 0 ? blocks.join("\n") : (stringifyJson(structuredContent) ?? ""),
     isError: isError === true,
     ...(typeof code === "string" && { code }),
+    ...(typeof approvalId === "string" && { approvalId }),
     ...(typeof invocationId === "string" && { invocationId }),
   };
 }
