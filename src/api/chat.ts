@@ -16,6 +16,7 @@ import { Fault } from "../core/fault.ts";
 import { quoted } from "../core/text/escape.ts";
 import { closedObject, orNull } from "../core/typebox.ts";
 import type { Log } from "../io/log.ts";
+import { callSourceReader } from "./call-source.ts";
 import { readJson } from "./rest/input.ts";
 import { API_BASE } from "./rest/operations.ts";
 import { toProblemDetails } from "./rest/problem.ts";
@@ -89,6 +90,7 @@ async function relay(
 
 export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, broker: Broker): Hono<NodeEnv> {
   const running = new Map<string, number>();
+  const sourceOf = callSourceReader("chat", settings);
 
   /**
    * Counts a chat against the caller's limit until its response closes. The returned signal aborts at that
@@ -129,7 +131,7 @@ export function chatRoutes({ control: { settings }, log, identify }: ApiDeps, br
     checkFields(chat.messages);
     const signal = startChat(actor, c.env);
     const { converse } = await import("../agent/rounds/loop.ts");
-    const client = inProcessClient(broker, actor, signal);
+    const client = inProcessClient(broker, actor, sourceOf(c.env), signal);
     const events = converse({ ...chat, client, model, rounds: settings.toolRounds, signal });
     // A bad choice of tools throws before the first event. Waiting for that event lets the error have its own
     // HTTP status.

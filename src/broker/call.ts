@@ -100,12 +100,12 @@ async function admitAndDispatch(
 function dispatchOnce({ ready }: Intent, call: BrokerCall): Exchange | Promise<Exchange> {
   if (call.isCancelled()) return CANCELLED;
   const { session, tool, endpoint } = ready;
-  const { onProgress, traceparent } = call;
+  const { onProgress, trace } = call;
   return session.callOnce({
     name: tool.name,
     arguments: call.arguments,
     definition: tool.reviewed.definition,
-    traceparent,
+    trace,
     onProgress: onProgress && ((progress) => onProgress(scrubProgress(progress, endpoint.secret))),
   });
 }
@@ -124,7 +124,7 @@ async function recordOutcome(
     verdict.outcome === "completed"
       ? { durationMs, isError: verdict.result.isError === true, resultBytes: verdict.bytes }
       : { durationMs, code: verdict.refusal.code, cause: [verdict.cause, verdict.remedy].join(" ").trim() };
-  if (verdict.outcome === "completed" && services.control.settings.record.includes("results")) {
+  if (verdict.outcome === "completed" && intent.recordsResult) {
     Object.assign(record, recordedResult(verdict.result, verdict.bytes));
   }
   const written = await services.journal.settle({ invocationId, outcome, body: stringifyJson(record) });

@@ -11,6 +11,7 @@ import type { Log } from "../io/log.ts";
 import type { CallProgress } from "../io/mcp/exchange.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Metrics } from "../io/metrics.ts";
+import type { TraceContext } from "../io/traces/context.ts";
 import type { CatalogFreshness } from "./admission/catalog-freshness.ts";
 import type { Journal } from "./admission/journal.ts";
 import type { CredentialUsage } from "./background/credential-usage.ts";
@@ -18,8 +19,16 @@ import type { Capacity } from "./limits/capacity.ts";
 import type { RefusalQuota } from "./limits/refusal-quota.ts";
 import type { OutageLog } from "./outage-log.ts";
 
+/** Where a call comes from. The receipt keeps it, and no decision depends on it. */
+export interface CallSource {
+  /** The caller's program. It may be any text, of any length. */
+  client: string | undefined;
+  address?: string | undefined;
+  trace?: TraceContext | undefined;
+}
+
 /** One tool call, as an endpoint hands it to the broker. */
-export interface BrokerCall {
+export interface BrokerCall extends CallSource {
   identity: Actor;
   /** Set for a call to `/mcp/<connector>`, where `name` is the upstream's own name for the tool. */
   connector: string | undefined;
@@ -28,7 +37,6 @@ export interface BrokerCall {
   sourceState?: SourceState | undefined;
   /** Set if the call has been refused before any decision. Admission then only writes its receipt. */
   refusal?: Refusal;
-  traceparent?: string;
   onProgress?: (progress: CallProgress) => void;
   /** Whether the client has cancelled or disconnected. It is checked just before dispatch. */
   isCancelled(): boolean;

@@ -32,6 +32,8 @@ export async function startListener(
     { keepAliveTimeout: KEEP_ALIVE_TIMEOUT, requestTimeout: 60_000 },
     getRequestListener(app.fetch),
   );
+  // A closed socket has an address only if it was asked while open. A caller that hangs up must not lose it from its receipt.
+  server.on("connection", (socket) => void socket.remoteAddress);
   try {
     await once(server.listen({ host, port, backlog: 4096 }), "listening");
   } catch (error) {

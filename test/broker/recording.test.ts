@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { readSettings } from "../../src/io/settings.ts";
+import { dispatching, runGrant } from "../support/runs.ts";
 import { text } from "../support/upstream.ts";
-import { governedTracker } from "../support/world.ts";
+import { governedTracker, governing } from "../support/world.ts";
 
 const recording = (record) =>
   governedTracker({
@@ -42,6 +43,36 @@ test("TOOLGRANT_RECORD keeps both, scrubbed and capped, and flags what it cut", 
   expect((await world.sql("select max(octet_length(body)) as most from events"))[0].most).toBeLessThan(
     17_000,
   );
+});
+
+test("the live Connector's `record` keeps its calls' contents, in a run that froze another and in refusals", async () => {
+  const { world, tracker, brokers, start, call } = await dispatching();
+  await world.apply(...governing(tracker, { name: "other" }), runGrant("others", { review: "other" }));
+  const record = (...parts) =>
+    world.apply(...governing(tracker, { connector: parts.length > 0 ? { record: parts } : {} }));
+  const before = await start();
+  const agent = await world.agent(brokers[0], { key: before });
+
+  await record("arguments", "results");
+  const during = await start();
+  await call(before, "get_issue", { key: "both" });
+  await call(before, "list_comments", { key: "not granted" });
+  await agent.call("tracker__no_such_tool", { key: "unknown" });
+  await agent.call("other__get_issue", { key: "elsewhere" });
+  await record("results");
+  await call(during, "get_issue", { key: "result" });
+  await record();
+  await call(during, "get_issue", { key: "neither" });
+
+  const kept = (await world.receipts()).map((one) => [one.outcome, one.arguments.key, one.result]);
+  expect(kept).toEqual([
+    ["completed", "both", text('{"key":"both"}')],
+    ["denied", "not granted", null],
+    ["denied", "unknown", null],
+    ["completed", undefined, null],
+    ["completed", undefined, text('{"key":"result"}')],
+    ["completed", undefined, null],
+  ]);
 });
 
 test("a mistyped TOOLGRANT_RECORD is refused", () => {

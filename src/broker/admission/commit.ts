@@ -6,7 +6,7 @@ import type { LiveState } from "../../control/state/live.ts";
 import { memoize } from "../../core/collections.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
 import { guardRefusal } from "./guard-refusals.ts";
-import { buildCallEvent } from "./receipt.ts";
+import { buildCallEvent, isRecorded } from "./receipt.ts";
 import { decideCall, type ReadyCall, type RefusedCall } from "./resolve.ts";
 import {
   type AdmissionContext,
@@ -24,6 +24,7 @@ export interface Intent {
   kind: "admitted";
   ready: ReadyCall;
   invocationId: string;
+  recordsResult: boolean;
 }
 
 /** A call whose refusal is final. */
@@ -65,11 +66,14 @@ export async function commitIntent(
     void journal.settle({ invocationId, outcome: "failed", body: NEVER_SENT });
     throw error;
   });
-  if (verdict === "admitted") return { kind: "admitted", ready, invocationId };
+  if (verdict === "admitted") {
+    const recordsResult = isRecorded("results", control.settings, state, event.connector);
+    return { kind: "admitted", ready, invocationId, recordsResult };
+  }
   if (verdict === "stale") return STALE;
   if (verdict === "unauthorized") return UNAUTHORIZED;
   if (verdict === "disconnected") return dropConnection(context, connectionId);
-  const refusal = await guardRefusal(control.db, verdict, call, ready, guard);
+  const refusal = await guardRefusal(control, verdict, call, ready, guard);
   const { code, message } = OBSTACLES[verdict];
   // A request for approval may itself have been refused.
   return deny(context, refusal, refusal.code === code ? () => message : undefined);

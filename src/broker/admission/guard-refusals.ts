@@ -3,9 +3,10 @@
 import { approversOf } from "../../control/access/guard.ts";
 import { blocksRun, type Obligations } from "../../control/access/obligations.ts";
 import { type CallToApprove, requestApproval } from "../../control/approvals/request.ts";
+import { consoleUrl } from "../../control/connections/ownership.ts";
+import type { Control } from "../../control/control.ts";
 import type { Actor } from "../../control/identity/actor.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
-import type { Database } from "../../io/postgres/database.ts";
 import type { CallGuard, GuardVerdict } from "../../io/postgres/tables/admission.ts";
 import type { ResultVerdict } from "../result/check.ts";
 import type { BrokerCall } from "../types.ts";
@@ -39,7 +40,7 @@ const GUARD_REFUSALS: Record<Exclude<GuardVerdict, "approval_required">, Refusal
 };
 
 async function askForApproval(
-  db: Database,
+  { db, settings }: Control,
   caller: Actor,
   binding: string,
   call: CallToApprove,
@@ -55,19 +56,22 @@ async function askForApproval(
     state === "rejected"
       ? `A person has rejected this call (approval ${id}). Do not retry; tell the user.`
       : `This call needs a person's approval. Tell the user its approval id, ${id}. Once it is approved, repeat the call with exactly the same arguments.`;
-  return { code: "approval_required", message, approvalId: id };
+  const url = consoleUrl(settings, `/approvals/${id}`);
+  // Nothing follows the URL, so it is copied whole.
+  const link = url ? ` The user can see the request at ${url}` : "";
+  return { code: "approval_required", message: message + link, approvalId: id, url };
 }
 
 /** The refusal for a guard's verdict. For `approval_required`, it also files the request for approval. */
 export async function guardRefusal(
-  db: Database,
+  control: Control,
   verdict: GuardVerdict,
   { identity, arguments: args }: BrokerCall,
   { tool, permit, obligations }: ReadyCall,
   guard: CallGuard | undefined,
 ): Promise<Refusal> {
   if (verdict !== "approval_required") return GUARD_REFUSALS[verdict];
-  return askForApproval(db, identity, guard?.approval ?? "", {
+  return askForApproval(control, identity, guard?.approval ?? "", {
     connector: tool.connector.name,
     tool: tool.name,
     toolDigest: obligations.reviewed.digest,

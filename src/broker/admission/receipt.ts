@@ -19,6 +19,7 @@ import { escapeLine } from "../../core/text/escape.ts";
 import { shortened } from "../../core/text/format.ts";
 import type { CallEventRow } from "../../io/postgres/tables/admission.ts";
 import type { Settings } from "../../io/settings.ts";
+import { traceIdOf } from "../../io/traces/context.ts";
 import type { BrokerCall } from "../types.ts";
 import { OUTCOME_WRITE_TIMEOUT } from "./journal.ts";
 import { providerRecord } from "./provider-record.ts";
@@ -39,6 +40,17 @@ type RecordedArguments = Pick<
 >;
 
 const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
+
+/** Whether a receipt keeps this part of a call whole. The live Connector decides, even for a run that froze another. */
+export function isRecorded(
+  part: "arguments" | "results",
+  settings: Pick<Settings, "record">,
+  { policy }: LiveState,
+  connector: string | null,
+): boolean {
+  if (settings.record.includes(part)) return true;
+  return policy.connectors.get(connector ?? "")?.manifest.spec.record?.includes(part) === true;
+}
 
 /**
  * Fits arguments into `MAX_ARGUMENT_BYTES`, earlier ones first. A value is kept whole or not at all, since
@@ -160,10 +172,11 @@ export function buildCallEvent(
   const { tool, permit } = resolved;
   const { subject, keyId } = call.identity;
   const { groups, groupsOmitted, toolGroupsDigest } = recordGroups(call.identity.groups, tool, permit);
-  const recorded = recordedArguments(call.arguments, resolved, settings.record.includes("arguments"));
   const refused = resolved.kind === "refused" ? resolved : undefined;
   const connection = resolved.kind === "ready" ? resolved.endpoint.connection : undefined;
   const named = tool ? { connector: tool.connector.name, tool: tool.name } : splitUnknownName(state, call);
+  const recordsAll = isRecorded("arguments", settings, state, named.connector);
+  const recorded = recordedArguments(call.arguments, resolved, recordsAll);
   // A run may have been refused by the manifests that it froze, so a refusal is described by the Connector that
   // refused it. Any other call is described by the live Connector.
   const providerConnector = refused?.tool?.connector ?? state.policy.connectors.get(named.connector ?? "");
@@ -195,6 +208,9 @@ export function buildCallEvent(
       providerConnector &&
       providerRecord(providerConnector.manifest, named.tool, call, refused === undefined),
     sourceState: call.sourceState,
+    client: call.client && escapeLine(shortened(call.client, MAX_NAME_LENGTH)),
+    address: call.address,
+    traceId: call.trace && traceIdOf(call.trace),
     approvalId: refused?.refusal.approvalId,
     code: refused?.refusal.code,
     cause: refused && shortened(refused.cause?.() ?? refused.refusal.message, MAX_CAUSE_LENGTH),

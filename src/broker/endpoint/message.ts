@@ -13,6 +13,8 @@ export interface RequestContext extends HttpBindings {
   identity: Actor;
   /** Set for a request to `/mcp/<connector>`. */
   connector: string | undefined;
+  /** The caller's IP address. */
+  address: string | undefined;
 }
 
 /** One JSON-RPC request or notification. */

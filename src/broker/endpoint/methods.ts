@@ -1,6 +1,7 @@
 // Sends an authenticated request to the handler for its HTTP method and its MCP method.
 import { backlogOf } from "../../concurrency/time-slices.ts";
 import { quotaAccountOf } from "../../control/identity/actor.ts";
+import type { Cidr } from "../../io/http/ip-address.ts";
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
 import { isRequestId, protocolVersionOf, type RequestContext, type RpcMessage } from "./message.ts";
@@ -15,6 +16,7 @@ export interface EndpointServices {
   broker: Broker;
   cancellations: Cancellations;
   streams: NotificationStreams;
+  trustedProxies: Cidr[];
 }
 
 const POST_ONLY = httpRejection(405, `In ${VERSION_2026}, listen with subscriptions/listen.`, {

@@ -4,6 +4,7 @@ import { resourceUrl } from "../../control/identity/protected-resource.ts";
 import { bearerToken } from "../../control/identity/tokens.ts";
 import { isStoreOutage } from "../../core/fault.ts";
 import type { Refusal } from "../../core/policy/decision.ts";
+import { clientAddress, parseTrustedProxies } from "../../io/http/client-address.ts";
 import type { Log } from "../../io/log.ts";
 import type { Settings } from "../../io/settings.ts";
 import { createMemoryReservation, type MemoryReservation } from "../limits/memory.ts";
@@ -30,7 +31,10 @@ type Env = { Bindings: HttpBindings };
 
 interface EndpointDeps {
   broker: Broker;
-  settings: Pick<Settings, "allowOrigins" | "publicUrl" | "callsPerCaller" | "callsPerBroker">;
+  settings: Pick<
+    Settings,
+    "allowOrigins" | "publicUrl" | "callsPerCaller" | "callsPerBroker" | "trustedProxies"
+  >;
   log: Log;
   /** Completes the 401 in `c.res`. It is not a middleware, because one would cost every call. */
   challenge?(c: Context): Promise<void>;
@@ -88,7 +92,8 @@ async function handleRequest(
     const mode = incoming.url?.includes("?") ? c.req.queries("mode")?.join() : undefined;
     if (mode !== undefined && mode !== "compact") return rejectionResponse(BAD_MODE);
 
-    const context = { incoming, outgoing, identity, connector: c.req.param("connector") };
+    const address = clientAddress(incoming, services.trustedProxies);
+    const context = { incoming, outgoing, identity, connector: c.req.param("connector"), address };
     if (incoming.method !== "POST") return await handleNonPost(services, context);
     reservation = createMemoryReservation(identity);
     const received = await receiveMessage(context, reservation);
@@ -116,7 +121,8 @@ export function mcpEndpoint(deps: EndpointDeps): {
   const { broker, settings } = deps;
   const guardOrigin = originGuard(settings);
   const streams = createNotificationStreams(broker, settings);
-  const services = { broker, streams, cancellations: createCancellations() };
+  const trustedProxies = parseTrustedProxies(settings);
+  const services = { broker, streams, trustedProxies, cancellations: createCancellations() };
   const routes = new Hono<Env>();
   async function handle(c: Context<Env>): Promise<Response> {
     const response = guardOrigin(c.env) ?? (await handleRequest(services, deps, c));

@@ -4,10 +4,11 @@ import type { ServerResponse } from "node:http";
 import { isJsonObject, type JsonObject } from "../../core/json.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import type { CallProgress } from "../../io/mcp/exchange.ts";
-import { validTraceparent } from "../../io/mcp/exchange.ts";
+import { readTraceContext } from "../../io/traces/context.ts";
 import { refusalReply, STORE_UNAVAILABLE } from "../result/reply.ts";
 import type { Broker } from "../types.ts";
 import type { Cancellations } from "./cancellations.ts";
+import { clientName } from "./client-name.ts";
 import {
   acceptsEventStream,
   alreadySent,
@@ -77,7 +78,7 @@ export async function handleToolsCall(
   context: RequestContext,
   message: RpcMessage,
 ): Promise<Response> {
-  const { incoming, outgoing, identity, connector } = context;
+  const { incoming, outgoing, identity, connector, address } = context;
   const { id, meta, version } = message;
   const { name, arguments: args = {} } = message.params;
   const { progressToken } = meta;
@@ -106,7 +107,9 @@ export async function handleToolsCall(
       arguments: args,
       sourceState,
       refusal: headerMismatch && { code: "invalid_arguments", message: headerMismatch.message },
-      traceparent: validTraceparent(meta.traceparent) ?? validTraceparent(incoming.headers.traceparent),
+      client: clientName(context, meta),
+      address,
+      trace: readTraceContext(meta) ?? readTraceContext(incoming.headers),
       onProgress: wantsProgress ? relayProgress(outgoing, progressToken) : undefined,
       isCancelled: () => tracked?.cancelled === true || hasDisconnected(incoming),
     });

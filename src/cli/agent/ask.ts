@@ -6,6 +6,7 @@ import { inProcessClient } from "../../broker/endpoint/in-process-client.ts";
 import { Fault } from "../../core/fault.ts";
 import { escapeBlock, escapeLine } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
+import { ownClientName } from "../../io/files/packaged.ts";
 import { withLocalBroker } from "../broker/local-broker.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
@@ -80,7 +81,8 @@ async function withToolClient(
 ): Promise<void> {
   const remote = findRemote(cli.settings);
   if (remote) return (await import("../broker/remote-tools.ts")).withRemoteTools(remote, { signal }, use);
-  return withLocalBroker(cli, (broker, identity) => use(inProcessClient(broker, identity, signal)));
+  const source = { client: ownClientName("cli") };
+  return withLocalBroker(cli, (broker, identity) => use(inProcessClient(broker, identity, source, signal)));
 }
 
 export async function askCommand(cli: Cli, words: string[], options: AskOptions): Promise<void> {

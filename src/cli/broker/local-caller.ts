@@ -1,6 +1,7 @@
 // Lists and calls one Connector's tools through a broker in this process, for `call` and `check`.
 import type { JsonObject } from "../../core/json.ts";
 import { escapeBlock } from "../../core/text/escape.ts";
+import { ownClientName } from "../../io/files/packaged.ts";
 import type { Cli } from "../context.ts";
 import { onFirstSignal } from "../host.ts";
 import { throwUnauthorized, withLocalBroker } from "./local-broker.ts";
@@ -34,6 +35,7 @@ export async function withLocalCaller<T>(
   connector: string,
   use: (caller: ConnectorCaller) => Promise<T>,
 ): Promise<T> {
+  const client = ownClientName("cli");
   let cancelled = false;
   const isCancelled = (): boolean => cancelled;
   let stopHandling: (() => void) | undefined;
@@ -48,7 +50,7 @@ export async function withLocalCaller<T>(
         subject: identity.subject,
         listTools: () => broker.listTools(identity, connector),
         callTool: async (name, args) =>
-          (await broker.callTool({ identity, connector, name, arguments: args, isCancelled })) ??
+          (await broker.callTool({ identity, connector, name, arguments: args, client, isCancelled })) ??
           throwUnauthorized(),
       });
     },

@@ -6,6 +6,7 @@ import { Fault, isFault, messageOf } from "../../core/fault.ts";
 import { arrayOrEmpty, isJsonObject, type JsonObject, objectOrEmpty } from "../../core/json.ts";
 import { parseJson, stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
+import { ownClientName } from "../../io/files/packaged.ts";
 import type { Remote } from "../remote.ts";
 import type { BrokerToolResult } from "./local-caller.ts";
 
@@ -64,6 +65,7 @@ async function request(
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
     "mcp-protocol-version": "2025-11-25",
+    "user-agent": ownClientName("cli"),
   };
   const body = stringifyJson({ jsonrpc: "2.0", id: randomUUID(), method, params });
   const [status, text] = await fetch(url, { method: "POST", headers, body, signal, redirect: "error" })

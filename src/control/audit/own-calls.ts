@@ -8,6 +8,7 @@ import { paginateRows } from "../operations/paging.ts";
 import { type Receipt, ReceiptSchema } from "./receipt-format.ts";
 import { toReceipt } from "./receipts.ts";
 
+/** Not `address`, which would tell whoever holds a shared or stolen token where its other holders are. */
 const FIELDS = [
   "invocationId",
   "at",
@@ -19,6 +20,8 @@ const FIELDS = [
   "arguments",
   "run",
   "keyId",
+  "client",
+  "traceId",
   "approvalId",
   "durationMs",
   "isError",

@@ -81,9 +81,6 @@ const CallRecordSchema = closedObject({
   excerpts: Type.Optional(
     Type.Record(Type.String(), Type.String(), { description: "How those began, as JSON." }),
   ),
-  traceId: Type.Optional(text("Of the trace that the call was part of.")),
-  client: Type.Optional(text("The caller's program, as it named itself.")),
-  address: Type.Optional(text("The caller's IP address.")),
   code: Type.Optional(Type.String()),
   cause: Type.Optional(Type.String()),
 });
@@ -92,6 +89,9 @@ export type CallRecord = Static<typeof CallRecordSchema> & {
   ofRun?: RunRecord | undefined;
   ofProvider?: ProviderRecord | undefined;
   sourceState?: SourceState | undefined;
+  traceId?: string | undefined;
+  client?: string | undefined;
+  address?: string | undefined;
   /** The approval that it asked for, or spent. */
   approvalId?: string | undefined;
   approvedBy?: string;
@@ -128,6 +128,9 @@ export const ReceiptSchema = closedObject({
   }),
   subject: Type.String(),
   admin: Type.Boolean(),
+  client: text("The caller's program, as it named itself."),
+  address: text("The caller's IP address."),
+  traceId: text("Of the trace that the call was part of."),
   connector: text(),
   tool: Type.String(),
   ...ProviderRecordSchema.properties,
@@ -144,7 +147,12 @@ export const ReceiptSchema = closedObject({
   durationMs: orNull(Type.Number()),
   isError: orNull(Type.Boolean()),
   resultBytes: orNull(Type.Integer()),
-  result: orNull(Type.Unsafe<JsonObject>({ type: "object", description: "With TOOLGRANT_RECORD=results." })),
+  result: orNull(
+    Type.Unsafe<JsonObject>({
+      type: "object",
+      description: "With TOOLGRANT_RECORD=results, or the Connector's `record`.",
+    }),
+  ),
   resultTruncated: Type.Boolean({ description: "A result that should be here was too large." }),
   resultExcerpt: text("How it began, as JSON."),
   resolution: orNull(

@@ -36,6 +36,9 @@ export function toReceipt(stored: StoredReceipt): Receipt {
   const { invocationId, at, outcome, subject, connector, tool, grant, run, finishedAt, decision } = stored;
   const {
     admin = false,
+    client,
+    address,
+    traceId,
     ofRun = NO_RUN,
     ofProvider = NO_PROVIDER,
     sourceState,
@@ -52,6 +55,9 @@ export function toReceipt(stored: StoredReceipt): Receipt {
     needsDecision: outcome === "unresolved" && stored.needsDecision,
     subject,
     admin,
+    client: client ?? null,
+    address: address ?? null,
+    traceId: traceId ?? null,
     connector,
     tool,
     ...ofProvider,

@@ -25,7 +25,7 @@ export interface Actor extends Caller {
   /** The API key or the sign-in that the actor used. For a run, that of its dispatcher. */
   keyId: string | undefined;
   /** Set if the actor has a sign-in's own token, which a client keeps where an agent can read it. */
-  signIn?: { claimsVersion: number; resource: string } | undefined;
+  signIn?: { claimsVersion: number; resource: string; client: string } | undefined;
   /** Set for a console session, whose cookie only a person's browser has. */
   inConsole?: true;
   run?: Run | undefined;

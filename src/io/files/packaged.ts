@@ -6,6 +6,11 @@ const require = createRequire(import.meta.url);
 
 export const PACKAGE: { version: string; description: string } = require("toolgrant/package.json");
 
+/** How a part of toolgrant that calls tools is named in receipts. */
+export function ownClientName(part: "cli" | "playground" | "chat"): string {
+  return `toolgrant-${part}/${PACKAGE.version}`;
+}
+
 /** The path of something that ships in this package. */
 export function packagedPath(...path: string[]): string {
   return join(dirname(require.resolve("toolgrant/package.json")), ...path);

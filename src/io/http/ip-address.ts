@@ -1,4 +1,5 @@
 // Classifies IP addresses for the network guard, including IPv6 addresses that lead to an IPv4 one.
+import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 
 export type IpAddress = ipaddr.IPv4 | ipaddr.IPv6;
@@ -49,6 +50,19 @@ export function parseIpAddress(text: string): IpAddress {
   const { hostname } = new URL(`http://[${text.split("%")[0]}]`);
   const address = ipaddr.IPv6.parse(hostname.slice(1, -1));
   return isWithin(address, IPV4_ALIASES) ? new ipaddr.IPv4(address.toByteArray().slice(12)) : address;
+}
+
+/** Reads `ADDRESS/BITS`, or one address. Returns undefined for anything else. */
+export function parseCidr(text: string): Cidr | undefined {
+  const [, address = "", bits] = /^([0-9A-Fa-f.:]+)(?:\/([0-9]{1,3}))?$/.exec(text) ?? [];
+  if (!isIP(address)) return undefined;
+  const base = parseIpAddress(address);
+  const totalBits = isIP(address) === 4 ? 32 : 128;
+  // Count the host bits, not the prefix: `parseIpAddress` may have turned an IPv6 alias into an IPv4 address,
+  // which has a shorter prefix for the same network.
+  const hostBits = totalBits - Number(bits ?? totalBits);
+  const prefix = base.toByteArray().length * 8 - hostBits;
+  return hostBits < 0 || prefix < 0 ? undefined : [base, prefix];
 }
 
 function embeddedIpv4Addresses(address: IpAddress): IpAddress[] {

@@ -5,7 +5,7 @@ import { domainToASCII } from "node:url";
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Settings } from "../settings.ts";
-import { type Cidr, classifyAddress, isWithin, parseIpAddress } from "./ip-address.ts";
+import { type Cidr, classifyAddress, isWithin, parseCidr, parseIpAddress } from "./ip-address.ts";
 
 export type NetworkSettings = Pick<Settings, "allowNetworks" | "allowHttp" | "egressProxy">;
 
@@ -23,24 +23,17 @@ export interface DialTarget {
 
 export type HostResolver = (host: string) => Promise<LookupAddress[]>;
 
-const ALLOW_ENTRY = /^(?:(?<host>[^=]+)=)?(?<address>[0-9A-Fa-f.:]+)(?:\/(?<bits>[0-9]{1,3}))?$/;
+const ALLOW_ENTRY = /^(?:(?<host>[^=]+)=)?(?<cidr>.+)$/;
 
 export function normalizeHost(host: string): string {
   return domainToASCII(host).replace(/\.$/, "");
 }
 
 function parseEntry(entry: string): NetworkRules["allowed"][number] | undefined {
-  const { host, address = "", bits } = ALLOW_ENTRY.exec(entry)?.groups ?? {};
-  if (!isIP(address) || (host !== undefined && !/^[a-z0-9_.-]+$/.test(normalizeHost(host)))) return undefined;
-  const base = parseIpAddress(address);
-  const totalBits = isIP(address) === 4 ? 32 : 128;
-  // Count the host bits, not the prefix: `parseIpAddress` may have turned an IPv6 alias into an IPv4 address,
-  // which has a shorter prefix for the same network.
-  const hostBits = totalBits - Number(bits ?? totalBits);
-  const prefix = base.toByteArray().length * 8 - hostBits;
-  return hostBits < 0 || prefix < 0
-    ? undefined
-    : { host: host && normalizeHost(host), network: [base, prefix] };
+  const { host, cidr = "" } = ALLOW_ENTRY.exec(entry)?.groups ?? {};
+  if (host !== undefined && !/^[a-z0-9_.-]+$/.test(normalizeHost(host))) return undefined;
+  const network = parseCidr(cidr);
+  return network && { host: host && normalizeHost(host), network };
 }
 
 export function parseNetworkRules({ allowNetworks, allowHttp }: NetworkSettings): NetworkRules {

@@ -7,9 +7,10 @@
 //   (http/transfer.ts).
 import { ExactNumber, toNearest } from "../../core/exact-number.ts";
 import type { JsonObject } from "../../core/json.ts";
+import type { TraceContext } from "../traces/context.ts";
 import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
-import { type CallProgress, type Exchange, type OutboundCall, validTraceparent } from "./exchange.ts";
+import type { CallProgress, Exchange, OutboundCall } from "./exchange.ts";
 import { sendOneWay } from "./one-way.ts";
 import { connectionProblem, scopeProblem } from "./problem.ts";
 import { UNSUPPORTED_VERSION, type UpstreamReply } from "./reply.ts";
@@ -22,12 +23,18 @@ import { routingHeaders } from "./routing-headers.ts";
  */
 const INPUT_REQUIRED_CODES = [-32021, -32042];
 
+function traceFields(trace: TraceContext | undefined): JsonObject {
+  if (trace === undefined) return {};
+  const { traceparent, tracestate } = trace;
+  return tracestate ? { traceparent, tracestate } : { traceparent };
+}
+
 function buildCallRequest(channel: Channel, call: OutboundCall): OutboundMessage {
-  const { name } = call;
-  const traceparent = validTraceparent(call.traceparent);
+  const { name, trace } = call;
   const params = { name, arguments: call.arguments };
-  const request = buildRequest(channel, "tools/call", params, traceparent ? { traceparent } : {});
-  if (traceparent) request.headers.push("traceparent", traceparent);
+  const request = buildRequest(channel, "tools/call", params, traceFields(trace));
+  if (trace) request.headers.push("traceparent", trace.traceparent);
+  if (trace?.tracestate) request.headers.push("tracestate", trace.tracestate);
   if (channel.modern) request.headers = request.headers.concat(routingHeaders(call));
   return request;
 }

@@ -1,5 +1,6 @@
 // What the broker and the MCP client say to each other about one call. It imports nothing at run time.
 import type { JsonObject } from "../../core/json.ts";
+import type { TraceContext } from "../traces/context.ts";
 
 /**
  * Why an upstream could not be used. toolgrant writes the message and hint: they never quote the upstream.
@@ -65,7 +66,7 @@ export interface OutboundCall {
   arguments: JsonObject;
   /** The tool's reviewed definition. It says which arguments are copied into `Mcp-Param-*` headers. */
   definition: JsonObject;
-  traceparent?: string;
+  trace?: TraceContext | undefined;
   onProgress?: (progress: CallProgress) => void;
 }
 
@@ -75,11 +76,4 @@ export interface LeasedSession {
   callOnce(call: OutboundCall): Promise<Exchange>;
   /** Until this is called, the pool neither evicts nor expires the session. A second call does nothing. */
   release(): void;
-}
-
-/** A `traceparent` of W3C Trace Context, version 00. An id that is all zeros is invalid. */
-const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
-
-export function validTraceparent(value: unknown): string | undefined {
-  return typeof value === "string" && TRACEPARENT.test(value) ? value : undefined;
 }

@@ -89,7 +89,7 @@ test.each([
 
   await world.send(call2025({ _meta: { traceparent: meta } }), { headers: { traceparent: header } });
 
-  expect(world.calls[0].traceparent).toBe(expected);
+  expect(world.calls[0].trace?.traceparent).toBe(expected);
 });
 
 test("a cancellation reaches only that id of that key, while it is in flight", async () => {

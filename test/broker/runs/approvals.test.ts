@@ -45,6 +45,27 @@ test("a person approves one call, with exactly its arguments, from the command l
   );
 });
 
+test.each([
+  ["https://toolgrant.example/", "https://toolgrant.example/approvals/"],
+  ["", undefined],
+])("with the public URL %j, a refusal links to its own approval", async (TOOLGRANT_PUBLIC_URL, pages) => {
+  const { ana, key, as, call } = await dispatching({
+    grants: [people()],
+    world: { env: { TOOLGRANT_PUBLIC_URL } },
+  });
+  const write = (title) => call(ana, "create_issue", { title });
+
+  const refusals = [await write("One"), await write("Two")];
+  await as(await key("lee", "leads"), "approvals_reject", { id: refusals[1].approvalId, reason: "No." });
+  refusals.push(await write("Two"));
+
+  expect(refusals[2].text).toContain("rejected");
+  for (const { approvalId, url, text } of refusals) {
+    expect(url).toBe(pages && pages + approvalId);
+    expect(text.match(/https:.*/)?.[0]).toBe(url);
+  }
+});
+
 test("neither the caller, its dispatcher, a run, a stranger nor a held person can approve", async () => {
   const { world, start, key, as, call } = await dispatching({ grants: [runGrant("runs", { approval })] });
   const [lead, lee, bob] = [

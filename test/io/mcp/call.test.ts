@@ -6,20 +6,21 @@ import { startEverything } from "../../support/everything.ts";
 import { LOOPBACK, text } from "../../support/upstream.ts";
 import { BEARER, client, endpointAt, pair, SECRET, SERVERS, sent } from "./world.ts";
 
-const TRACEPARENT = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+const TRACE = {
+  traceparent: "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01",
+  tracestate: "acme=1",
+};
 
 test.each(SERVERS)("%s: a call arrives once, whole, with its trace", async (_, options) => {
   const { upstream, call } = await pair(options);
   const args = { key: "PAY-1 ünï 😀\n", nested: { list: [1, null] } };
 
-  const exchange = await call({ arguments: args, traceparent: TRACEPARENT });
+  const exchange = await call({ arguments: args, trace: TRACE });
 
   expect(exchange).toMatchObject({ kind: "result", result: text(JSON.stringify(args)) });
-  expect(upstream.calls).toMatchObject([
-    { name: "echo", arguments: args, headers: { traceparent: TRACEPARENT } },
-  ]);
+  expect(upstream.calls).toMatchObject([{ name: "echo", arguments: args, headers: TRACE }]);
   expect(sent(upstream, "tools/call")[0].message.params._meta).toMatchObject({
-    traceparent: TRACEPARENT,
+    ...TRACE,
     progressToken: expect.any(Number),
   });
 });
@@ -35,12 +36,6 @@ test.each(SERVERS)(
     });
   },
 );
-
-test("a traceparent that is not one is left out", async () => {
-  const { upstream, call } = await pair();
-  expect((await call({ traceparent: "x\r\nevil: 1" })).kind).toBe("result");
-  expect(JSON.stringify(upstream.requests)).not.toContain("traceparent");
-});
 
 test.each([1, 2])("SDK %i: progress is relayed, then the result", async (sdk) => {
   const result = { content: [], structuredContent: { n: 1 }, isError: true };

@@ -26,5 +26,9 @@ export async function signInActor(
   const actor = claimantActor(control.settings, policy, claimantUnder, expiresAt);
   if (typeof actor === "string" || expiresAt <= Date.now()) return undefined;
   const { id, claimsVersion, request } = signIn;
-  return { ...actor, keyId: id, signIn: { claimsVersion, resource: request.resource } };
+  return {
+    ...actor,
+    keyId: id,
+    signIn: { claimsVersion, resource: request.resource, client: request.client.name },
+  };
 }
