@@ -7,7 +7,8 @@ import { EmptyState, ErrorBanner, ErrorBoundary, Loading } from "./components/st
 import { KeptStateProvider } from "./data/kept-state.tsx";
 import { useCurrentUser } from "./data/queries.ts";
 import { AccessPage } from "./pages/access.tsx";
-import { ApprovalsPage } from "./pages/approvals.tsx";
+import { ApprovalPage } from "./pages/approvals/detail.tsx";
+import { ApprovalsPage } from "./pages/approvals/list.tsx";
 import { CallsPage } from "./pages/calls/list.tsx";
 import { ReceiptPage } from "./pages/calls/receipt.tsx";
 import { UnresolvedPage } from "./pages/calls/unresolved.tsx";
@@ -53,6 +54,7 @@ const USER_ROUTES: Record<string, ComponentType> = {
   "/playground": PlaygroundPage,
   "/chat": ChatPage,
   "/approvals": ApprovalsPage,
+  "/approvals/:id": ApprovalPage,
   "/runs": RunsPage,
 };
 const ADMIN_ROUTES: Record<string, ComponentType> = {

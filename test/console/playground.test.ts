@@ -89,7 +89,7 @@ describe.runIf(has("chromium"))("the playground", { timeout: 180_000 }, () => {
     await sees("Waiting for leads to approve this call.", card);
     expect(await page.getByRole("main").innerText()).not.toMatch(FOR_A_MODEL);
     await link("Approval").click();
-    await page.getByRole("heading", { name: "Approvals" }).waitFor();
+    await page.getByRole("heading", { name: "s0.create_issue" }).waitFor();
     await page.goBack();
     expect(await field("title*").inputValue()).toBe("Two\nlines");
 

@@ -36,6 +36,10 @@ export function ReceiptLink({ id }: { id: string }): ReactNode {
   );
 }
 
+export function ApprovalLink({ id }: { id: string }): ReactNode {
+  return <Link href={approvalPath(id)}>Approval</Link>;
+}
+
 /** A link to a URL that another server supplied. Renders nothing unless the URL is HTTP or HTTPS. */
 export function ExternalLink({ href, children }: { href: string | null; children: string }): ReactNode {
   if (!href || !/^https?:\/\//i.test(href)) return null;
@@ -53,6 +57,8 @@ export const qualifiedToolName = ({
   connector?: string | null;
   tool: string;
 }): string => (connector ? `${connector}.${tool}` : tool);
+
+export const approvalPath = (id: string): string => `/approvals/${encodeURIComponent(id)}`;
 
 export const explainPath = (invocationId: string): string =>
   `/calls/${encodeURIComponent(invocationId)}/explain`;

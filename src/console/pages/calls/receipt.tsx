@@ -4,7 +4,13 @@ import { stringifyJson } from "../../../core/json-text.ts";
 import { formatNumber } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CopyButton } from "../../components/copy-button.tsx";
-import { CallsLink, ConnectorLink, explainPath, qualifiedToolName } from "../../components/links.tsx";
+import {
+  approvalPath,
+  CallsLink,
+  ConnectorLink,
+  explainPath,
+  qualifiedToolName,
+} from "../../components/links.tsx";
 import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
 import { keyLabel } from "../../components/sign-ins.tsx";
 import { QueryView } from "../../components/states.tsx";
@@ -29,6 +35,7 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
     keyId,
     claims = {},
     connection,
+    approvalId,
   } = receipt;
   const keyLink = keyId && <CallsLink filter={{ key: keyId }}>{keyId}</CallsLink>;
   const result = receipt.result ?? receipt.resultExcerpt;
@@ -49,6 +56,7 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
               Result:
                 resultBytes !== null &&
                 `${formatNumber(resultBytes)} bytes${receipt.isError ? ", an error of the tool's own" : ""}`,
+              "Trace id": optionalCode(receipt.traceId),
               Resolution: resolution && `${resolution.as}, says ${resolution.by}: ${resolution.reason}`,
             }}
           />
@@ -71,6 +79,13 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
               Project: receipt.project && `${receipt.project}, as ${receipt.role} at ${receipt.stage}`,
               Repository: receipt.repository,
               "Source tree": optionalCode(sourceState?.tree),
+              Client: receipt.client,
+              Address: optionalCode(receipt.address),
+              Approval: approvalId && (
+                <Link href={approvalPath(approvalId)}>
+                  <Code>{approvalId}</Code>
+                </Link>
+              ),
               "Approved by": receipt.approvedBy,
             }}
           />

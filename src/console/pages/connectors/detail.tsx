@@ -123,7 +123,7 @@ function ToolTable({ tools, connector }: { tools: ConnectorDetails["tools"]; con
 
 function ConnectorCards({
   status,
-  spec: { auth, transport, callerToken },
+  spec: { auth, transport, callerToken, record },
   file,
 }: ConnectorDetails): ReactNode {
   const secret = "secret" in auth && auth.secret;
@@ -135,6 +135,7 @@ function ConnectorCards({
             URL: <Code>{status.url}</Code>,
             Template: status.template,
             Transport: transport,
+            "Receipts keep": record?.map((what) => `all ${what}`).join(" and "),
             File: <Code>{file}</Code>,
           }}
         />

@@ -1,21 +1,20 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { qualifiedToolName } from "../../components/links.tsx";
+import { approvalPath, qualifiedToolName } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
 import { ErrorBanner, Loading } from "../../components/states.tsx";
 import { Table } from "../../components/table.tsx";
 import { Code } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { type CurrentUser, useOperation } from "../../data/queries.ts";
-import { withQuery } from "../../data/query-string.ts";
-import type { Approval } from "../playground/approval.tsx";
+import { type Approval, describeApprovers } from "../approvals/request.tsx";
 
 const MAX_SHOWN = 5;
 
-/** The open requests that this person made or may approve. An administrator's list has everybody's. */
+/** The open requests that this person made or may approve. */
 export function useOwnApprovals(me: CurrentUser): { approvals: Approval[] | undefined; error: Error | null } {
-  const pending = useOperation("approvals_list", { state: "pending" });
-  const approved = useOperation("approvals_list", { state: "approved" });
+  const pending = useOperation("approvals_list", { state: "pending", mine: true });
+  const approved = useOperation("approvals_list", { state: "approved", mine: true });
   const open = pending.data && approved.data && [...approved.data.approvals, ...pending.data.approvals];
   return {
     approvals: open?.filter(({ may, dispatcher }) => may.approve || dispatcher === me.subject),
@@ -23,9 +22,10 @@ export function useOwnApprovals(me: CurrentUser): { approvals: Approval[] | unde
   };
 }
 
-function describeWait({ state, may, by, subject }: Approval): string {
+function describeWait(approval: Approval): string {
+  const { state, may, subject } = approval;
   if (state === "approved") return "Your agent, to make the same call again";
-  return may.approve ? `You, to decide for ${subject}` : by.map((some) => some.join(" or ")).join("; and ");
+  return may.approve ? `You, to decide for ${subject}` : describeApprovers(approval);
 }
 
 export function ApprovalsCard({ me }: { me: CurrentUser }): ReactNode {
@@ -42,7 +42,7 @@ export function ApprovalsCard({ me }: { me: CurrentUser }): ReactNode {
           empty={<p className="muted">No call is waiting for a decision.</p>}
           columns={{
             Tool: (approval) => (
-              <Link href={withQuery("/approvals", { id: approval.id })}>
+              <Link href={approvalPath(approval.id)}>
                 <Code>{qualifiedToolName(approval)}</Code>
               </Link>
             ),

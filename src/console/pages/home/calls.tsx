@@ -2,7 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
-import { qualifiedToolName, ReceiptLink } from "../../components/links.tsx";
+import { ApprovalLink, qualifiedToolName, ReceiptLink } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
 import { QueryView } from "../../components/states.tsx";
 import { PAGE_SIZE, ShowMoreButton, Table } from "../../components/table.tsx";
@@ -34,11 +34,12 @@ export function CallsCard(): ReactNode {
               columns={{
                 Tool: (call) => <Code>{qualifiedToolName(call)}</Code>,
                 When: ({ at }) => <RelativeTime at={at} />,
-                Outcome: ({ invocationId, outcome, code, isError }) => (
+                Outcome: ({ invocationId, outcome, code, isError, approvalId }) => (
                   <div className="tool">
                     <span className="row">
                       <Badge>{outcome}</Badge>
                       <small>{code ? refusalHeadline(code) : isError && "The tool reported an error."}</small>
+                      {approvalId && <ApprovalLink id={approvalId} />}
                     </span>
                     {code && <ReceiptLink id={invocationId} />}
                   </div>

@@ -2,6 +2,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatCount, truncatedList } from "../../../core/text/format.ts";
+import { approvalPath } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
 import { Banner, Loading } from "../../components/states.tsx";
 import { EscapedText } from "../../components/text.tsx";
@@ -31,10 +32,11 @@ function useNextSteps(me: CurrentUser): { steps: Step[] | undefined; isUnsure: b
     return { steps: undefined, isUnsure };
 
   const steps: Step[] = [];
-  const toDecide = approvals.filter(({ may }) => may.approve).length;
-  if (toDecide > 0) {
-    const title = `Decide on ${formatCount(toDecide, "call")}`;
-    steps.push({ title, detail: "Somebody is waiting for your approval.", href: "/approvals" });
+  const toDecide = approvals.filter(({ may }) => may.approve);
+  if (toDecide[0]) {
+    const title = `Decide on ${formatCount(toDecide.length, "call")}`;
+    const href = toDecide.length === 1 ? approvalPath(toDecide[0].id) : "/approvals";
+    steps.push({ title, detail: "Somebody is waiting for your approval.", href });
   }
   const hasCalled = calls.data.calls.length > 0;
   const hasClient = me.signsClientsIn && me.keyId === null ? signIns.data.signIns.length > 0 : hasCalled;

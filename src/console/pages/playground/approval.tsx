@@ -1,40 +1,14 @@
 // Follows the request for approval that a call has filed, and makes the call once it is approved.
 
-import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Link } from "wouter";
 import type { JsonObject } from "../../../core/json.ts";
-import type { OutputOf } from "../../../sdk/index.ts";
 import { Badge } from "../../components/badge.tsx";
-import { ReceiptLink } from "../../components/links.tsx";
+import { ApprovalLink, ReceiptLink } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
 import { Banner, ErrorBanner } from "../../components/states.tsx";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
-import { useOperation } from "../../data/queries.ts";
-import { withQuery } from "../../data/query-string.ts";
-
-export type Approval = OutputOf<"approvals_approve">;
-
-/** Somebody is waiting at the screen for this. */
-const POLL_INTERVAL_MS = 3_000;
-
-export function useApproval(id: string): UseQueryResult<OutputOf<"approvals_list">> {
-  return useOperation("approvals_list", { id }, { pollInterval: POLL_INTERVAL_MS });
-}
-
-function describeState({ state, by, decidedBy, reason }: Approval): string {
-  const because = reason ? ` Reason: ${reason}` : "";
-  return {
-    pending: `Waiting for ${by.map((some) => some.join(" or ")).join(", and also ")} to approve this call. You can leave this page and come back.`,
-    approved: `${decidedBy} approved one call, with exactly these arguments.${because}`,
-    rejected: `${decidedBy} rejected this call.${because}`,
-    spent: "The approved call has been made. Another call needs another approval.",
-    expired: "This request has expired. Call the tool again to make a new one.",
-    cancelled:
-      "This request ended with the key or sign-in that asked. Call the tool again to make a new one.",
-  }[state];
-}
+import { describeState, isOpen, useApproval } from "../approvals/request.tsx";
 
 interface ApprovalCardProps {
   id: string;
@@ -45,12 +19,12 @@ interface ApprovalCardProps {
 export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): ReactNode {
   const { data, error, refetch } = useApproval(id);
   const approval = data?.approvals[0];
-  const isOpen = approval?.state === "pending" || approval?.state === "approved";
+  const hasNextStep = approval !== undefined && isOpen(approval);
   const card = useRef<HTMLDivElement>(null);
   // The next step is here, and a long form would hide it.
   useEffect(() => {
-    if (isOpen) card.current?.focus();
-  }, [isOpen]);
+    if (hasNextStep) card.current?.focus();
+  }, [hasNextStep]);
   if (!approval) return <ErrorBanner error={error} retry={refetch} />;
   const isForAnotherKey = approval.state === "approved" && !approval.may.call;
   const obstacle =
@@ -58,7 +32,7 @@ export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): Reac
   const actions = (
     <>
       <Badge>{approval.state}</Badge>
-      <Link href={withQuery("/approvals", { id })}>Approval</Link>
+      <ApprovalLink id={id} />
       {approval.invocationId && <ReceiptLink id={approval.invocationId} />}
     </>
   );
@@ -71,7 +45,7 @@ export function ApprovalCard({ id, isCalling, onCall }: ApprovalCardProps): Reac
         </p>
         {obstacle && <Banner tone="warn">{obstacle}</Banner>}
         <CodeBlock value={approval.arguments} />
-        {isOpen && (
+        {hasNextStep && (
           <footer className="row">
             {approval.may.call && (
               <button

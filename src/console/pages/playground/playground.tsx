@@ -7,7 +7,7 @@ import { EscapedText } from "../../components/text.tsx";
 import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 import { matchesTool } from "../../data/tool-search.ts";
-import { type Approval, useApproval } from "./approval.tsx";
+import { type Approval, useApproval } from "../approvals/request.tsx";
 import { CallPanel } from "./call-panel.tsx";
 import { useDraft, useLastTool } from "./drafts.ts";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
