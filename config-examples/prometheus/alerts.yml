@@ -59,6 +59,24 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Events are not being sealed. Look for a transaction that writes to `events` and stays open.
+      - alert: ToolgrantSinkFailing
+        expr: max by (sink) (toolgrant_sink_failing) == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The Sink {{ $labels.sink }} keeps failing. `toolgrant sinks list` says why.
+      - alert: ToolgrantSinkBehind
+        expr: max by (sink) (toolgrant_sink_lag_seconds) > 300
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The Sink {{ $labels.sink }} is {{ $value | humanizeDuration }} behind. Pruning waits for it for seven days at most.
+      - alert: ToolgrantSinkSkipping
+        # The subquery joins the series of controllers that replace each other.
+        expr: delta(max by (sink) (toolgrant_sink_skipped_records)[1h:1m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: The Sink {{ $labels.sink }} refused records, which will not be sent again. The controller's log has their ids.
       - alert: ToolgrantManyRefusals
         expr: sum by (connector) (rate(toolgrant_calls_total{outcome="denied"}[10m])) > 1
         for: 10m

@@ -1,8 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { gitops } from "../controllers/gitops.ts";
 import { grant, toFiles } from "../support/manifests.ts";
+import { findProgram } from "../support/programs.ts";
+import { sink, startReceiver } from "../support/sinks.ts";
 import { eventually } from "../support/world.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
@@ -10,6 +13,7 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "
 test("metrics tell of syncs, drift and calls, with no label that a caller chose", async () => {
   const { world, tracker, repository, start } = await gitops();
   repository.commit(toFiles(grant("soon", { expires: new Date(Date.now() + 86_400_000).toISOString() })));
+  repository.commit(toFiles(sink("siem", { url: (await startReceiver()).url })));
   const server = await start("serve");
   const agent = await world.agent(server);
   await eventually(agent.names).toHaveLength(1);
@@ -42,3 +46,14 @@ test("metrics tell of syncs, drift and calls, with no label that a caller chose"
     expect(metrics).toMatch(new RegExp(`^${name}[ {]`, "m"));
   }
 });
+
+test.runIf(findProgram("promtool"))(
+  "Prometheus takes the example alerts, and they fire when they should",
+  () => {
+    const cwd = new URL("../../config-examples/prometheus", import.meta.url);
+
+    expect(
+      execFileSync("promtool", ["test", "rules", "alerts.test.yml"], { cwd, encoding: "utf8" }),
+    ).toContain("SUCCESS");
+  },
+);
