@@ -21,6 +21,7 @@ import { addProviderCommands } from "./providers/commands.ts";
 import { addControllerCommands, addPlanCommands } from "./reconcile/commands.ts";
 import { addCampaignCommands, addRunCommands } from "./runs/commands.ts";
 import { addServerCommands } from "./server/commands.ts";
+import { addSinkCommands } from "./sinks/commands.ts";
 
 const HELP_HINT = "Add --help to see how it is used.";
 const DEFAULT_HELP_WIDTH = 80;
@@ -61,6 +62,7 @@ function addCommands(program: Command, lazily: LazyAction, deps: ProgramDeps): v
 
   program.commandsGroup("Steer the controller:");
   addControllerCommands(program, lazily);
+  addSinkCommands(program, lazily);
 
   program.commandsGroup("Yourself:");
   addSignInCommands(program, lazily);

@@ -28,6 +28,7 @@ import { ProviderPage } from "./pages/providers/detail.tsx";
 import { ProvidersPage } from "./pages/providers/list.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { SignInCallbackPage, SignInPage, StartingPage } from "./pages/sign-in.tsx";
+import { SinksPage } from "./pages/sinks.tsx";
 import { UnusedPage } from "./pages/unused.tsx";
 
 function lazyPage<Name extends string>(
@@ -74,6 +75,7 @@ const ADMIN_ROUTES: Record<string, ComponentType> = {
   "/unresolved": UnresolvedPage,
   "/holds": HoldsPage,
   "/history": HistoryPage,
+  "/sinks": SinksPage,
   "/calls": CallsPage,
   "/calls/:id": ReceiptPage,
   "/calls/:id/explain": ExplainReceiptPage,

@@ -44,8 +44,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await root.link("Receipt").click();
     expect(root.page.url()).toBe(`${url}/calls/${made.id}`);
 
-    const { db } = (await world.client()).local.control;
-    await db.query("update approvals set expires_at = now() where id = $1", [other.approvalId]);
+    await world.sql("update approvals set expires_at = now() where id = $1", [other.approvalId]);
     const withKey = await openBrowser({ url });
     const key = await world.admin("key_create", { subject: "kim", groups: ["corp:leads"] });
     await withKey.signIn(key, `/approvals/${other.approvalId}`);

@@ -133,7 +133,7 @@ export async function createScene() {
 /** Those that need nothing to have been applied. */
 export const LISTS = [
   ...["/", "/connectors", "/connect", "/providers", "/access", "/drift", "/keys", "/approvals"],
-  ...["/unresolved", "/holds", "/calls", "/runs", "/history", "/playground", "/chat", "/home"],
+  ...["/unresolved", "/holds", "/calls", "/runs", "/history", "/playground", "/chat", "/home", "/sinks"],
 ];
 
 export const detailsOf = ({ lost }) => [

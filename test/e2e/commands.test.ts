@@ -33,6 +33,8 @@ const COMMANDS = {
     ["suspend --reason freeze", {}],
     ["sync", { error: { code: "suspended" } }],
     ["resume", {}],
+    ["sinks list", { sinks: [] }],
+    ["sinks test siem", { error: { code: "not_found" } }],
   ],
   callers: [
     ["key create --subject ana --groups payments", { subject: "ana" }],

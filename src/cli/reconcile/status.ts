@@ -4,6 +4,7 @@ import { alignColumns, shortRevision } from "../../core/text/format.ts";
 import { diagnosticLines } from "../authoring/diagnostics.ts";
 import { connectorLines, credentialVersionLines } from "../connectors/status-view.ts";
 import type { Cli } from "../context.ts";
+import { sinkLines } from "../sinks/sinks.ts";
 import { holdLines, section, shortTime } from "../views.ts";
 
 function headline({ conditions, problem, suspended }: Status, { colors }: Cli): string[] {
@@ -22,7 +23,8 @@ function headline({ conditions, problem, suspended }: Status, { colors }: Cli): 
 }
 
 export function statusText(data: Status, cli: Cli): string {
-  const { source, fetchedAt, attemptedRevision, appliedRevision } = data;
+  // An older server leaves `sinks` out.
+  const { source, fetchedAt, attemptedRevision, appliedRevision, sinks = [] } = data;
   const facts = [
     ["Source", source],
     ["Fetched", fetchedAt && shortTime(fetchedAt)],
@@ -34,6 +36,7 @@ export function statusText(data: Status, cli: Cli): string {
     ...(facts.length > 0 ? ["", ...alignColumns(facts)] : []),
     ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
     ...credentialVersionLines(data.connectors),
+    ...(sinks.length > 0 ? ["", ...sinkLines(sinks)] : []),
     ...section("Holds", holdLines(data.holds)),
     ...section("Warnings", data.warnings.map(escapeLine)),
   ].join("\n");

@@ -3,9 +3,30 @@ import type { ReactNode } from "react";
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
 const WORDS_BY_TONE: Record<Exclude<Tone, "plain">, string[]> = {
-  good: ["connected", "completed", "confirmed", "active", "approved", "open", "narrows", "allows"],
-  warn: ["denied", "held", "compatible", "unverified", "write", "widens", "mixed", "restricted", "blocked"],
-  bad: ["unreachable", "failed", "unresolved", "quarantined", "revoked", "rejected"],
+  good: [
+    "connected",
+    "completed",
+    "confirmed",
+    "active",
+    "approved",
+    "open",
+    "narrows",
+    "allows",
+    "delivering",
+  ],
+  warn: [
+    "denied",
+    "held",
+    "compatible",
+    "unverified",
+    "write",
+    "widens",
+    "mixed",
+    "restricted",
+    "blocked",
+    "behind",
+  ],
+  bad: ["unreachable", "failed", "unresolved", "quarantined", "revoked", "rejected", "failing"],
   info: ["validating", "pending", "admin"],
 };
 

@@ -21,6 +21,7 @@ const PLACES: Record<string, string> = {
   resume: `“Resume” on ${OVERVIEW}`,
   review: `“Refresh tools” or “Grant tools” ${ON_CONNECTOR}`,
   run: "the Runs page",
+  sinks: "the Sinks page",
   status: OVERVIEW,
 };
 

@@ -41,6 +41,7 @@ const ADMIN_NAVIGATION: Record<string, NavLink[]> = {
     ["calls", "Calls"],
     ["runs", "Runs"],
     ["history", "History"],
+    ["sinks", "Sinks"],
   ],
   Yours: [["home", "Home"], ...TRY_LINKS],
 };

@@ -31,6 +31,7 @@ const ACT_LABELS: Record<string, string> = {
   resume: "Resumed syncing",
   connector_test: "Tested a connection",
   connector_propose: "Prepared a proposal",
+  sink_test: "Sent a Sink a test",
   discover_external_mcp: "Discovered tools",
   provider_connect: "Asked to connect a provider",
   provider_disconnect: "Asked to disconnect a provider",

@@ -2,6 +2,7 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Status } from "../../../core/status/format.ts";
+import { sinkCondition } from "../../../core/status/sink-lag.ts";
 import { formatCount } from "../../../core/text/format.ts";
 import { Card, Collapsible } from "../../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, Loading } from "../../components/states.tsx";
@@ -54,9 +55,12 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
     ({ state, nextStep }) => state === "validating" && nextStep === "discovery",
   );
   const unfinished = unready.length - unreachable - discovering.length;
+  const { sinks = [] } = status;
+  const stuckSinks = sinks.filter((sink) => sinkCondition(sink) !== "delivering").length;
   const queues = [
     [unresolved, "bad", "/unresolved", "Unresolved calls", "Find out whether they took effect"],
     [unreachable, "bad", "/connectors?state=unreachable", "Unreachable", "Connectors whose calls fail"],
+    [stuckSinks, "bad", "/sinks", "Sinks", "Failing, or far behind"],
     [approvals, "info", "/approvals", "Approvals", "Calls that wait for a decision"],
     [drift, "warn", "/drift", "Drift", "Differences from what was applied"],
     [unfinished, "warn", "/connectors", "Connectors", "A step is missing"],

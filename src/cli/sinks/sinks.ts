@@ -1,0 +1,44 @@
+import type { SinkStatus } from "../../core/status/format.ts";
+import { describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import type { Cli } from "../context.ts";
+import { shortTime, tableWithRemarks } from "../views.ts";
+
+/** A row for each Sink, with its problem under it. */
+export function sinkLines(sinks: SinkStatus[]): string[] {
+  const rows = sinks.map((sink) => [
+    sink.name,
+    sinkCondition(sink),
+    describeLag(sink),
+    ...[sink.delivered, sink.skipped].map(String),
+    sink.format,
+    sink.origin,
+  ]);
+  const remarks = sinks.map(({ problem, retryAt }) => [
+    ...(problem ? [`${problem.message} ${problem.hint}`] : []),
+    ...(retryAt ? [`The next attempt is at ${shortTime(retryAt)}.`] : []),
+  ]);
+  return tableWithRemarks(
+    ["SINK", "STATE", "LAG", "DELIVERED", "SKIPPED", "FORMAT", "ORIGIN"],
+    rows,
+    remarks,
+  );
+}
+
+export async function sinksListCommand(cli: Cli): Promise<void> {
+  // An older server has no Sinks, and leaves the field out.
+  const { sinks = [] } = await (await cli.client()).call("status", {});
+  cli.print({ sinks }, () =>
+    sinks.length === 0
+      ? "No Sink is applied. Add a manifest of kind Sink to send records to a SIEM or to Slack."
+      : sinkLines(sinks).join("\n"),
+  );
+}
+
+export async function sinksTestCommand(cli: Cli, nameOrKey: string): Promise<void> {
+  // Also accept `Sink/NAME`, which is how a plan writes it.
+  const name = nameOrKey.replace(/^sink\//i, "");
+  cli.print(await (await cli.client()).call("sink_test", { name }), ({ origin, status, durationMs }) =>
+    escapeLine(`Sent ${name} a test record. ${origin} answered HTTP ${status} in ${durationMs} ms.`),
+  );
+}
