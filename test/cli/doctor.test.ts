@@ -2,14 +2,16 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { checkDelivery } from "../../src/cli/doctor/sinks.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { createRepository } from "../support/git.ts";
 import { toolgrant } from "../support/in-process.ts";
-import { connector, toFiles } from "../support/manifests.ts";
+import { connector, sink, toFiles } from "../support/manifests.ts";
 import { hasPostgres } from "../support/postgres.ts";
 import { runSql } from "../support/postgres-server.ts";
 import { startCompany } from "../support/sign-in.ts";
-import { createWorld, governing } from "../support/world.ts";
+import { startReceiver } from "../support/sinks.ts";
+import { createWorld, eventually, governing } from "../support/world.ts";
 
 const AUTH = { type: "bearer", secret: { file: "tracker" } };
 
@@ -40,6 +42,18 @@ test("on a new machine it makes nothing, and notices a mistyped setting", async 
   expect([errors, readdirSync(home)]).toEqual([[], []]);
   expect(warnings).toMatch(/Did you mean "TOOLGRANT_DATABASE_URL".*has no manifests/s);
   expect(warnings).not.toContain("hunter2");
+});
+
+test("it warns of a Sink that is over five minutes behind", () => {
+  const lagging = (lagSeconds) =>
+    checkDelivery({
+      controllerAlive: true,
+      sinks: [{ name: "siem", lagSeconds, lagEvents: 9, delivered: 3, skipped: 1 }],
+    });
+  expect(lagging(300)).toEqual([{ status: "ok", message: "siem: It has taken 3 records, and refused 1." }]);
+  expect(lagging(600)).toMatchObject([
+    { status: "warning", message: expect.stringContaining("10 minutes behind") },
+  ]);
 });
 
 describe.runIf(hasPostgres)("on PostgreSQL", () => {
@@ -100,6 +114,41 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     expect((await check({ TOOLGRANT_PUBLIC_URL: "" })).errors).toContainEqual(
       expect.stringContaining("Connector/tracker needs TOOLGRANT_PUBLIC_URL"),
     );
+  });
+
+  test("it checks each Sink's secrets, origin and delivery, and sends it nothing", async () => {
+    const world = await createWorld();
+    const receiver = await startReceiver(() => 401);
+    const check = (changes = {}) => doctor({ ...world.env, ...changes }, "-C", world.dir);
+    const ofSinks = (lines) => lines.filter((line) => line.startsWith("sinks"));
+    world.secret("hook", `${receiver.origin}/hunter2`);
+    await world.apply(
+      sink("chat", { urlSecret: { file: "hook" }, origin: receiver.origin, events: ["hold.*"] }),
+    );
+
+    const idle = await check();
+    expect(idle.errors).toEqual([]);
+    expect(ofSinks(idle.warnings.split("\n"))).toEqual(matching(/PUBLIC_URL is not set/, /No controller/));
+    world.secret("hook", "https://elsewhere.example/hunter2");
+    const { errors } = await check({ TOOLGRANT_ALLOW_NETWORKS: "" });
+    expect(errors).toEqual(
+      matching(/^sinks: chat: .*"hook".* does not hold a URL/, /^sinks: chat: .*ALLOW_NETWORKS=127.0.0.1/),
+    );
+    expect([errors.join().includes("hunter2"), receiver.requests]).toEqual([false, []]);
+
+    world.secret("hook", `${receiver.origin}/hunter2`);
+    const controller = await world.start("controller", "--dir", world.dir);
+    await world.admin("revoke", { target: "subject/ana", reason: "So that there is a record." });
+    const failing = matching(/^sinks: chat: It is failing.*HTTP 401.*sinks test chat/);
+    await eventually(async () => (await check()).errors).toEqual(failing);
+    const { token } = await world.admin("key_create", { subject: "root", admin: true });
+    expect((await doctor({ TOOLGRANT_URL: controller.url, TOOLGRANT_TOKEN: token })).errors).toEqual(failing);
+
+    receiver.answer = () => 200;
+    await world.admin("sink_test", { name: "chat" });
+    await eventually(() => receiver.records("hold.placed")).toHaveLength(1);
+    const sound = await check({ TOOLGRANT_PUBLIC_URL: "https://tools.acme.example" });
+    expect(ofSinks([...sound.errors, ...sound.warnings.split("\n")])).toEqual([]);
   });
 
   test("it migrates nothing, and names a schema that is too new or a database that is not there", async () => {

@@ -5,7 +5,7 @@ import type { EncryptedValue } from "../../io/postgres/tables/credentials.ts";
 import { openKeyring } from "../../io/secrets/keyring.ts";
 import { readSecret } from "../../io/secrets/source.ts";
 import type { Settings } from "../../io/settings.ts";
-import { type DoctorResult, ok, runCheck } from "./result.ts";
+import { type DoctorResult, named, ok, runCheck } from "./result.ts";
 
 export async function checkKeyring(settings: Settings, stored: EncryptedValue[]): Promise<DoctorResult[]> {
   // Reading the embedded database's keys would create its key file, and `doctor` must change nothing.
@@ -45,7 +45,7 @@ export async function checkSecrets(
     for (const ref of secretsOf(manifest)) {
       if (ref === undefined) continue;
       const [problem] = await runCheck(() => readSecret(ref, settings, configDir).then(() => []));
-      if (problem) problems.push({ ...problem, message: `${manifest.metadata.name}: ${problem.message}` });
+      if (problem) problems.push(...named(manifest.metadata.name, [problem]));
       else read++;
     }
   }

@@ -1,3 +1,4 @@
+import { sinkStatuses } from "../../control/sinks/applied.ts";
 import { loadApplied } from "../../control/state/applied.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
 import { escapeLine } from "../../core/text/escape.ts";
@@ -6,6 +7,7 @@ import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driv
 import { databaseExists, openDriver } from "../../io/postgres/open.ts";
 import { type EncryptedValue, readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
+import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import type { Cli } from "../context.ts";
 import { findRemote, type Remote } from "../remote.ts";
 import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";
@@ -15,6 +17,7 @@ import { checkConfig, readConfig } from "./repository.ts";
 import { type DoctorResult, ok, runCheck } from "./result.ts";
 import { checkSettings } from "./settings.ts";
 import { checkProviders, checkPublicUrl } from "./sign-in.ts";
+import { checkDelivery, checkSinks, type DeliveryStatus } from "./sinks.ts";
 
 type ReportRow = DoctorResult & { area: string };
 
@@ -24,6 +27,7 @@ interface SharedState {
   stored: EncryptedValue[];
   /** The manifests of the config directory or repository, or the applied ones if that has none. */
   manifests: Manifest[];
+  delivery?: DeliveryStatus;
 }
 
 async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState): Promise<DoctorResult[]> {
@@ -40,17 +44,24 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
     const db = databaseFromDriver(driver);
     shared.head = await readHead(db);
     shared.stored = await readEncryptedValues(db);
-    shared.manifests = [...(await loadApplied(db, shared.head.seq)).objects.values()].map(
-      ({ manifest }) => manifest,
-    );
+    const applied = await loadApplied(db, shared.head.seq);
+    shared.manifests = [...applied.objects.values()].map(({ manifest }) => manifest);
+    const { controllerAlive } = await readSyncReport(db);
+    shared.delivery = { controllerAlive, sinks: await sinkStatuses(db, applied) };
     return results;
   } finally {
     await driver.close();
   }
 }
 
-async function examineServer(cli: Cli, { url }: Remote): Promise<DoctorResult[]> {
-  const { subject, admin } = await (await cli.client()).call("whoami", {});
+async function examineServer(cli: Cli, { url }: Remote, shared: SharedState): Promise<DoctorResult[]> {
+  const client = await cli.client();
+  const { subject, admin } = await client.call("whoami", {});
+  if (admin) {
+    // A server of the previous release has no `sinks` in its status.
+    const { controllerAlive, sinks = [] } = await client.call("status", {});
+    shared.delivery = { controllerAlive, sinks };
+  }
   return [ok(`${url} knows you as ${subject}, ${admin ? "an" : "who is no"} administrator.`)];
 }
 
@@ -84,7 +95,7 @@ export async function doctorCommand(
   if (remote === undefined) {
     await examine("database", () => examineDatabase(cli, forBroker, shared));
     await examine("keyring", () => checkKeyring(settings, shared.stored));
-  } else await examine("server", () => examineServer(cli, remote));
+  } else await examine("server", () => examineServer(cli, remote, shared));
   if (!forBroker) {
     await examine("repository", async () => {
       const config = await readConfig(cli, repository, shared.head);
@@ -97,10 +108,12 @@ export async function doctorCommand(
   if (remote === undefined) await examine("sign-in", async () => checkPublicUrl(cli, shared.manifests));
   if (remote === undefined && !forBroker) {
     await examine("sign-in", () => checkProviders(cli, shared.manifests));
-    await examine("secrets", () =>
-      checkSecrets(settings, shared.manifests, repository ? undefined : cli.dir),
-    );
+    const configDir = repository ? undefined : cli.dir;
+    await examine("secrets", () => checkSecrets(settings, shared.manifests, configDir));
+    await examine("sinks", () => checkSinks(settings, shared.manifests, configDir));
   }
+  const { delivery } = shared;
+  if (delivery && !forBroker) await examine("sinks", async () => checkDelivery(delivery));
 
   const healthy = checks.every(({ status }) => status !== "error");
   cli.print({ healthy, checks }, () => reportText(cli, checks));

@@ -19,6 +19,11 @@ export function failure({ message, hint }: { message: string; hint: string }): D
   return { status: "error", message, hint };
 }
 
+/** Says which object the results are about. */
+export function named(name: string, results: DoctorResult[]): DoctorResult[] {
+  return results.map((result) => ({ ...result, message: `${name}: ${result.message}` }));
+}
+
 /** Runs a check, and turns a Fault that it throws into an error result, so that the other checks still run. */
 export async function runCheck(
   check: () => Promise<DoctorResult[]> | DoctorResult[],

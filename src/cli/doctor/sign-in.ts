@@ -8,7 +8,10 @@ import { discoverIssuer } from "../../io/oidc/discovery.ts";
 import { offlineParameters } from "../../io/oidc/sign-in.ts";
 import type { Cli } from "../context.ts";
 import { withGuardedFetch } from "../credentials/local.ts";
-import { type DoctorResult, failure, ok, runCheck, warning } from "./result.ts";
+import { type DoctorResult, failure, named, ok, runCheck, warning } from "./result.ts";
+
+export const PUBLIC_URL_HINT =
+  "On every controller and broker, set it to the https URL at which people reach toolgrant.";
 
 const REQUIRED_ENDPOINTS = ["authorization_endpoint", "token_endpoint", "jwks_uri"];
 
@@ -25,7 +28,7 @@ function needsPublicUrl(manifest: Manifest): boolean {
 export function checkPublicUrl({ settings: { publicUrl } }: Cli, manifests: Manifest[]): DoctorResult[] {
   const needing = manifests.find(needsPublicUrl);
   if (needing === undefined) return [];
-  const hint = "On every controller and broker, set it to the https URL at which people reach toolgrant.";
+  const hint = PUBLIC_URL_HINT;
   if (publicUrl === undefined)
     return [
       failure({ message: `${manifestKey(needing)} needs TOOLGRANT_PUBLIC_URL, which is not set.`, hint }),
@@ -70,7 +73,7 @@ export async function checkProviders(cli: Cli, manifests: Manifest[]): Promise<D
     const found = await runCheck(() =>
       withGuardedFetch(cli, async (fetch) => [await checkProvider(fetch, issuer, redirect)]),
     );
-    results.push(...found.map((one) => ({ ...one, message: `${issuer.metadata.name}: ${one.message}` })));
+    results.push(...named(issuer.metadata.name, found));
   }
   return results;
 }
