@@ -5,6 +5,7 @@ import { stalePinEdits } from "../../control/authoring/grant.ts";
 import { grantsOfReview, reviewOfConnector } from "../../control/authoring/objects.ts";
 import { draftReview } from "../../control/authoring/review.ts";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
+import { unrecordedReadWarnings } from "../../control/authoring/unrecorded-reads.ts";
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { isSameCatalog } from "../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
@@ -125,6 +126,8 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
   await writeConfigFiles(cli.dir, change.files);
 
   const report = buildReviewReport(before?.manifest, after, selected, catalog, limits);
+  const configs = { before: compiled, after: change.after };
+  report.warnings.push(...unrecordedReadWarnings(configs, connector.metadata.name, selection.read));
   const pinned = pins.map((edit) => edit.before.manifest.metadata.name);
   const [updatedGrants, staleGrants] = options.updateGrants ? [pinned, []] : [[], pinned];
   const catalogChanged =
