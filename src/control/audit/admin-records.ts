@@ -67,7 +67,7 @@ export function adminRecords(event: RecordEvent, { action, details }: AdminEvent
       return [{ type: "sync.applied", sync: { revision, by, generation, created, updated, deleted } }];
     }
     case "refuse_revision":
-      // The stall and each hold have a notice.
+      // The stall and each hold have a system event.
       return [];
     case "revoke":
       return orActed(holdsPlaced(by, [target], details));

@@ -9,6 +9,8 @@ import type { AuditRecord, Included, RecordContent } from "./record-format.ts";
 export interface RecordOptions {
   include: Included;
   publicUrl: string | undefined;
+  /** False leaves out the records of calls, which saves nearly all of the work. */
+  withCalls?: boolean;
 }
 
 /** 64 bits of an event's digest tell it from another that gets its `seq` after a backup is restored. */
@@ -18,7 +20,7 @@ function contentsOf(event: RecordEvent, include: Included): RecordContent[] {
   if (event.body === null) return callRecords(event, include);
   if (event.kind === "act") return adminRecords(event, parseJson(event.body));
   if (event.kind === "approval") return [approvalRequestedRecord(event, parseJson(event.body))];
-  return event.kind === "notice" ? [parseJson(event.body)] : [];
+  return event.kind === "system" ? [parseJson(event.body)] : [];
 }
 
 /** The page of the console at which a person can see more, or act. */
@@ -52,7 +54,11 @@ export async function readRecords(
   range: { after: number; through: number },
   options: RecordOptions,
 ): Promise<{ records: AuditRecord[]; through: number }> {
-  const events = await readRecordEvents(db, range, options.include.includes("arguments"));
+  const { include, withCalls = true } = options;
+  const events = await readRecordEvents(db, range, {
+    withCalls,
+    withArguments: include.includes("arguments"),
+  });
   return {
     records: events.flatMap((event) => toRecords(event, options)),
     through: events.at(-1)?.seq ?? range.through,

@@ -4,7 +4,7 @@ import { Fault } from "../../core/fault.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { reportProposals } from "../../io/postgres/tables/sync.ts";
-import { type StandingNotices, updateNotices } from "../audit/notices.ts";
+import { monitor, type Reported } from "../audit/monitor.ts";
 import type { RecordContent } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
@@ -67,7 +67,7 @@ export function createRefreshProposer(
     return commit;
   }
 
-  function openedNotice({ policy }: LiveState, review: string): RecordContent {
+  function openedEvent({ policy }: LiveState, review: string): RecordContent {
     const branch = prefix + review;
     const reviewed = [...policy.connectors.values()].find(
       (one) => one.review?.manifest.metadata.name === review,
@@ -79,8 +79,8 @@ export function createRefreshProposer(
     };
   }
 
-  /** Returns the last failure, if a branch could not be updated. A notice stands for as long as its branch exists. */
-  async function updateProposals(opened: StandingNotices, signal: AbortSignal): Promise<Fault | undefined> {
+  /** Returns the last failure, if a branch could not be updated. A branch is reported once while it exists. */
+  async function updateProposals(opened: Reported, signal: AbortSignal): Promise<Fault | undefined> {
     const state = await control.states.fresh();
     const { suspension, owner, appliedRevision: base } = state.head;
     // Proposals build on the followed branch's tip. None is made unless this source's tip is the applied
@@ -104,7 +104,7 @@ export function createRefreshProposer(
         const commit = await updateProposal(review, catalog, { base, tip }, signal);
         if (!catalog || !commit) continue;
         notices.push(`The branch ${prefix}${review} refreshes the Review ${review}.`);
-        opened.raise(prefix + review, openedNotice(state, review));
+        opened.raise(prefix + review, openedEvent(state, review));
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         notices.push(`No proposal for the Review ${review}. ${error.message} ${error.hint}`);
@@ -116,7 +116,7 @@ export function createRefreshProposer(
   }
 
   return async (signal) => {
-    const failure = await updateNotices(control.db, "proposals", (opened) => updateProposals(opened, signal));
+    const failure = await monitor(control.db, "proposals", (opened) => updateProposals(opened, signal));
     if (failure) throw failure;
   };
 }

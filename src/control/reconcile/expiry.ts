@@ -1,4 +1,4 @@
-// What counts as expiring soon, for `status` and for the notice `expiry.near`.
+// What counts as expiring soon, for `status` and for the record `expiry.near`.
 import { parseExpiry } from "../../core/manifest/values.ts";
 import type { LiveState } from "../state/live.ts";
 

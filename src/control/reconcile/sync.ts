@@ -6,7 +6,7 @@ import type { Database } from "../../io/postgres/database.ts";
 import type { Generation } from "../../io/postgres/tables/generations.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, reportSyncPass } from "../../io/postgres/tables/sync.ts";
-import { noticeStall } from "./notices.ts";
+import { monitorStall } from "./monitor.ts";
 import { mayWrite } from "./ownership.ts";
 import { reconcileRevision } from "./revision.ts";
 import type { ConfigSource } from "./source.ts";
@@ -50,7 +50,7 @@ export function createSync(
     const synced = await attempt(signal).catch(async (error) => {
       if (error instanceof Fault && !isStoreFault(error) && !signal.aborted) {
         await reportSyncPass(db, { served, fetched: false, problem: asProblem(error) });
-        await noticeStall(db);
+        await monitorStall(db);
       }
       throw error;
     });
@@ -60,7 +60,7 @@ export function createSync(
       ...(synced.kind === "untrusted" && { problem: synced.problem, revision: synced.revision }),
       ...(synced.kind === "applied" && { notices: synced.warnings }),
     });
-    if (synced.kind !== "idle") await noticeStall(db);
+    if (synced.kind !== "idle") await monitorStall(db);
     return synced;
   };
 }

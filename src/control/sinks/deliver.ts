@@ -2,6 +2,7 @@
 // dies, each record arrives at least once, and its first arrival is in order.
 import { setTimeout as delay } from "node:timers/promises";
 import type { Sink } from "../../core/manifest/manifest.ts";
+import { matchingRecordTypes } from "../../core/manifest/record-types.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { Log } from "../../io/log.ts";
 import type { Database } from "../../io/postgres/database.ts";
@@ -68,10 +69,11 @@ async function readPage(
     log.error(lost, "Events were pruned before a Sink had taken them.");
     return { records: [], through: checkpoint.seq };
   }
+  const withCalls = matchingRecordTypes(sink.spec.events).some((type) => type.startsWith("call."));
   const { records, through } = await readRecords(
     db,
     { after: progress.cursor, through: head.seq },
-    { include: sink.spec.include, publicUrl: control.settings.publicUrl },
+    { include: sink.spec.include, publicUrl: control.settings.publicUrl, withCalls },
   );
   const unsent = records.slice(records.findIndex(({ id }) => id === progress.lastRecord) + 1);
   return { records: unsent.filter(recordFilter(sink)), through };

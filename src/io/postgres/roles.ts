@@ -58,7 +58,7 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
   sinks: { broker: READ, controller: ALL },
   call_counts: { controller: ALL },
   counted: { controller: "select, update" },
-  standing_notices: { controller: READ_WRITE },
+  reported: { controller: READ_WRITE },
 };
 
 /** The views, and the table of migrations. */

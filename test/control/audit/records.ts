@@ -5,8 +5,12 @@ import { readRecords } from "../../../src/control/audit/records.ts";
 import { sealEvents } from "../../../src/control/audit/seal.ts";
 import { readChain } from "../../../src/io/postgres/tables/chain.ts";
 
-/** Seals the trail, and gives its records whose type starts with `type`. Each must fit the schema. */
-export async function recordsOf(world, type = "", { include = [], publicUrl = undefined } = {}) {
+/** Seals the trail, and gives its records whose type starts with `type`. With `checked`, each must fit the schema. */
+export async function recordsOf(
+  world,
+  type = "",
+  { include = [], publicUrl = undefined, checked = true } = {},
+) {
   const { db } = (await world.client()).local.control;
   await sealEvents(db);
   const { head } = await readChain(db);
@@ -16,6 +20,7 @@ export async function recordsOf(world, type = "", { include = [], publicUrl = un
     records.push(...page.records);
     after = page.through;
   }
-  for (const record of records) expect(Value.Errors(AuditRecordSchema, record), record.type).toEqual([]);
+  for (const record of checked ? records : [])
+    expect(Value.Errors(AuditRecordSchema, record), record.type).toEqual([]);
   return records.filter((record) => record.type.startsWith(type));
 }

@@ -450,15 +450,15 @@ create table seen_groups (
 
 -- Records ------------------------------------------------------------------------------------------
 -- Three more kinds of event, which the previous release seals and exports like any other. `overdue` says that a call
--- had no outcome by its deadline, `approval` is a request for one, and `notice` is a change that toolgrant noticed.
+-- had no outcome by its deadline, `approval` is a request for one, and `system` is a change that nobody made.
 
 -- The approval that an event is about. Quotes inside JSON's strings are escaped, so only a key can match.
 create function approval_of(body text) returns text language sql immutable parallel safe
 return split_part(split_part(body, '"id":"', 2), '"', 1);
 create index approval_requests on events (approval_of(body)) where kind = 'approval';
 
--- For each topic, the keys of the notices that still hold, as a JSON array. Writers compare and swap `version`.
-create table standing_notices (
+-- For each topic, the keys of what system events have reported and is still so, as a JSON array. Writers compare and swap `version`.
+create table reported (
   topic text primary key,
   version uuid not null default gen_random_uuid(),
   keys text not null
@@ -466,8 +466,10 @@ create table standing_notices (
 
 -- The next events, each with the earlier ones of its call or its approval. A page ends early once all those bodies
 -- pass `bytes`. Each `limit 1` makes its join a look-up by index, and only the bodies within the page are read.
-create function record_page(after bigint, through bigint, size integer, bytes integer, with_arguments boolean)
-returns table (
+-- An event that can have no record is left out, unless it ends the page.
+create function record_page(
+  after bigint, through bigint, size integer, bytes integer, with_calls boolean, with_arguments boolean
+) returns table (
   seq bigint, at timestamptz, kind text, subject text, body text, digest text, overdue text, requested text,
   request text, "invocationId" uuid, "calledAt" timestamptz, caller text, run text, connector text, tool text,
   "grant" text, outcome text, call text, "finishedAt" timestamptz, ending text, "decidedAt" timestamptz,
@@ -484,21 +486,20 @@ returns table (
       + coalesce(octet_length(j.request), 0)
     )) over earlier, 0) as bytes_before
     from (
-      select e.seq, e.at, e.kind, e.subject, case when e.invocation is null then e.body end as body, e.is_intent,
+      select e.seq, e.at, e.kind, e.subject, case when e.invocation is null then e.body end as body, e.is_skipped,
         v.body as overdue, r.body as requested, a.request, e.invocation, c.at as called_at, c.subject as caller,
         c.run, c.connector, c.tool, c.grant_name, c.body as call, o.at as finished_at, o.body as ending,
         coalesce(c.outcome, nullif(o.outcome, 'unresolved'), d.outcome, 'unresolved') as outcome,
         d.at as decided_at, d.subject as decided_by, d.body as decision
       from (
-        select n.*, n.kind = 'call' and n.outcome is null as is_intent,
-          n.kind in ('outcome', 'overdue', 'resolution') as is_ending,
+        select n.*, (n.kind = 'call' and n.outcome is null) or (n.invocation is not null and not with_calls) as is_skipped,
+          with_calls and n.kind in ('outcome', 'overdue', 'resolution') as is_ending,
           case when n.kind = 'approval' or (n.kind = 'act' and starts_with(n.body, '{"action":"approvals_'))
             then approval_of(n.body) end as approval
         from events n where n.seq > after and n.seq <= through order by n.seq limit size
       ) e
       left join lateral (
-        select * from events c where (e.is_ending or e.outcome = 'denied')
-          and c.invocation = e.invocation and c.kind = 'call' limit 1
+        select * from events c where not e.is_skipped and c.invocation = e.invocation and c.kind = 'call' limit 1
       ) c on true
       left join lateral (
         select * from events o where e.is_ending and o.invocation = e.invocation and o.kind = 'outcome' limit 1
@@ -516,7 +517,7 @@ returns table (
     ) j
     window earlier as (order by j.seq rows between unbounded preceding and 1 preceding)
   ) p
-  where p.bytes_before < bytes and (p.is_last or not p.is_intent)
+  where p.bytes_before < bytes and (p.is_last or not p.is_skipped)
   order by p.seq
 $$;
 
@@ -538,7 +539,7 @@ begin
       execute format('grant delete on seen_groups to %s', writer);
       execute format('grant insert, update, delete on sign_ins, sign_in_tokens, caller_connections, sinks to %s', writer);
       execute format('grant select, insert, update, delete on caller_logins to %s', writer);
-      execute format('grant select, insert, update on standing_notices to %s', writer);
+      execute format('grant select, insert, update on reported to %s', writer);
     end if;
   end loop;
 end $$;

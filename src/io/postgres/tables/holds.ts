@@ -1,6 +1,6 @@
 import type { Hold } from "../../../core/policy/format.ts";
 import type { Queryable } from "../database.ts";
-import { recordNotices } from "./notices.ts";
+import { recordSystemEvents } from "./system-events.ts";
 
 /** Of the holds on one target, one has no end and the others end at infinity. Migration 3 says why. */
 const IN_FORCE = "(ended_at is null or ended_at = 'infinity')";
@@ -60,14 +60,14 @@ export async function endHolds(tx: Queryable, ids: string[]): Promise<{ target: 
   );
 }
 
-/** A hold that a revision places or ends has a notice. One that a person places or ends has their admin event. */
-function recordHoldNotices(
+/** A hold that a revision places or ends has a system event. One that a person places or ends has their admin event. */
+function recordHoldEvents(
   tx: Queryable,
   type: "hold.placed" | "hold.ended",
   holds: { target: string }[],
   about: { reason: string; by: string | null },
 ): Promise<void> {
-  return recordNotices(
+  return recordSystemEvents(
     tx,
     holds.map(({ target }) => ({ type, hold: { target, ...about } })),
   );
@@ -79,14 +79,14 @@ export async function insertCommitHolds(tx: Queryable, targets: string[], reason
     "insert into commit_holds (target, reason) select unnest($1::text[]), $2 on conflict do nothing returning target",
     [targets, reason],
   );
-  await recordHoldNotices(tx, "hold.placed", placed, { reason, by: "controller" });
+  await recordHoldEvents(tx, "hold.placed", placed, { reason, by: "controller" });
 }
 
 export async function endCommitHolds(tx: Queryable): Promise<void> {
   const ended = await tx.query<{ target: string }>(
     "update commit_holds set ended_at = clock_timestamp() where ended_at is null returning target",
   );
-  await recordHoldNotices(tx, "hold.ended", ended, { reason: "A valid revision was applied.", by: null });
+  await recordHoldEvents(tx, "hold.ended", ended, { reason: "A valid revision was applied.", by: null });
 }
 
 /** Places a hold that ends when the proposed change is applied. Other holds on the target stay as they are. */
@@ -113,5 +113,5 @@ export async function endProposalHolds(tx: Queryable, targets: string[]): Promis
   if (ids.length === 0) return;
   await lockHolds(tx);
   const ended = await endHolds(tx, ids);
-  await recordHoldNotices(tx, "hold.ended", ended, { reason: "The proposed change was applied.", by: null });
+  await recordHoldEvents(tx, "hold.ended", ended, { reason: "The proposed change was applied.", by: null });
 }

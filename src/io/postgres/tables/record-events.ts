@@ -35,19 +35,20 @@ function toRecordEvent(row: Row): RecordEvent {
 }
 
 /**
- * A page of the events with `after < seq <= through`, oldest first. Intents are left out, except one that ends the
- * page. A page may be short, so only an empty one means that there are no more.
+ * A page of the events with `after < seq <= through`, oldest first. Intents are left out, and without `withCalls` all
+ * events of calls, except one that ends the page. A page may be short, so only an empty one means that there are no more.
  */
 export async function readRecordEvents(
   db: Queryable,
   { after, through }: { after: number; through: number },
-  withArguments: boolean,
+  { withCalls, withArguments }: { withCalls: boolean; withArguments: boolean },
 ): Promise<RecordEvent[]> {
-  const rows = await db.query<Row>("select * from record_page($1, $2, $3, $4, $5)", [
+  const rows = await db.query<Row>("select * from record_page($1, $2, $3, $4, $5, $6)", [
     after,
     through,
     MAX_PAGE_EVENTS,
     MAX_PAGE_BYTES,
+    withCalls,
     withArguments,
   ]);
   return rows.map(toRecordEvent);

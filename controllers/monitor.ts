@@ -1,6 +1,6 @@
-import { noticeConnectors } from "../src/control/connectors/notices.ts";
+import { monitorConnectors } from "../src/control/connectors/monitor.ts";
 import type { Control } from "../src/control/control.ts";
-import { noticeExpiries } from "../src/control/reconcile/notices.ts";
+import { monitorExpiries } from "../src/control/reconcile/monitor.ts";
 import { recordOverdueCalls } from "../src/io/postgres/tables/receipts.ts";
 import type { Loop } from "./loop.ts";
 
@@ -12,15 +12,15 @@ const PASSES_PER_SWEEP = 60;
 const RECENT = 5 * 60_000;
 
 /** Puts on the trail what nobody does, but happens: overdue calls, quarantines, outages and expiries. */
-export function noticesLoop(control: Control): Loop<"notices"> {
+export function monitorLoop(control: Control): Loop<"monitor"> {
   let passes = 0;
   return {
-    name: "notices",
+    name: "monitor",
     async pass() {
       await recordOverdueCalls(control.db, passes % PASSES_PER_SWEEP === 0 ? null : RECENT);
       passes++;
-      await noticeConnectors(control);
-      await noticeExpiries(control);
+      await monitorConnectors(control);
+      await monitorExpiries(control);
     },
   };
 }

@@ -1,6 +1,6 @@
-// The notices about Connectors: quarantined tools, and servers that become unreachable or recover.
+// Reports quarantined tools, and Connectors that become unreachable or recover.
 import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
-import { type StandingNotices, updateNotices } from "../audit/notices.ts";
+import { monitor, type Reported } from "../audit/monitor.ts";
 import { toRecordedProblem } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import { readTokenProblems } from "../credentials/status.ts";
@@ -12,30 +12,30 @@ import { type ConnectorHealth, connectorHealth } from "./status.ts";
  * Returns the keys of the quarantines that may still hold. A tool that is unverified, as with a new credential, has
  * not shown that it is out of quarantine. A new Review of it ends the quarantine, so the key has the reviewed digest.
  */
-function compareQuarantines(standing: StandingNotices, { connector, toolStatuses }: Connection): string[] {
+function compareQuarantines(reported: Reported, { connector, toolStatuses }: Connection): string[] {
   return [...toolStatuses].flatMap(([name, status]) => {
     if (status !== "quarantined" && status !== "unverified") return [];
     const key = `tool ${connector.name} ${connector.tools.get(name)?.reviewed.digest}`;
     if (status === "quarantined")
-      standing.raise(key, { type: "tool.quarantined", tool: { connector: connector.name, name } });
+      reported.raise(key, { type: "tool.quarantined", tool: { connector: connector.name, name } });
     return key;
   });
 }
 
 /** Returns the Connector's key. One that is disabled or being validated has neither failed nor recovered. */
-function compareHealth(standing: StandingNotices, name: string, { state, problem }: ConnectorHealth): string {
+function compareHealth(reported: Reported, name: string, { state, problem }: ConnectorHealth): string {
   const key = `unreachable ${name}`;
   if (state === "unreachable") {
     const connector = { name, problem: problem && toRecordedProblem(problem) };
-    standing.raise(key, { type: "connector.unreachable", connector });
+    reported.raise(key, { type: "connector.unreachable", connector });
   }
   if (state === "connected")
-    standing.clear(key, { type: "connector.recovered", connector: { name, problem: null } });
+    reported.clear(key, { type: "connector.recovered", connector: { name, problem: null } });
   return key;
 }
 
-export function noticeConnectors({ db, states }: Control): Promise<void> {
-  return updateNotices(db, "connectors", async (standing) => {
+export function monitorConnectors({ db, states }: Control): Promise<void> {
+  return monitor(db, "connectors", async (reported) => {
     const connections = listConnections(await states.fresh());
     const findings = await readCredentialFindings(db);
     const tokenProblemOf = await readTokenProblems(db);
@@ -43,9 +43,9 @@ export function noticeConnectors({ db, states }: Control): Promise<void> {
       connections.flatMap((connection) => {
         const { name } = connection.connector;
         const health = connectorHealth(connection, findings.get(name), tokenProblemOf(connection));
-        return [compareHealth(standing, name, health), ...compareQuarantines(standing, connection)];
+        return [compareHealth(reported, name, health), ...compareQuarantines(reported, connection)];
       }),
     );
-    for (const key of standing.keys) if (!possible.has(key)) standing.clear(key);
+    for (const key of reported.keys) if (!possible.has(key)) reported.clear(key);
   });
 }
