@@ -177,9 +177,14 @@ function syncNotice({ type, url }: AuditRecord, sync: Part<"sync">): Notice {
     };
   }
   const { created = 0, updated = 0, deleted = 0 } = sync;
+  const changes = plain(`${created} added, ${updated} changed, ${deleted} removed`);
+  // Without a generation, a stall has ended with nothing to change.
+  const isRecovery = sync.generation === undefined;
   return {
-    title: "Manifests applied",
-    sentence: inline`Applied ${revision}: ${plain(`${created} added, ${updated} changed, ${deleted} removed`)}`,
+    title: isRecovery ? "Sync recovered" : "Manifests applied",
+    sentence: isRecovery
+      ? inline`What is applied matches ${revision} again`
+      : inline`Applied ${revision}: ${changes}`,
     topic: sync.by ?? "sync",
     urgency: "news",
     facts: { By: sync.by },
