@@ -15,6 +15,7 @@ import { discoveryLoop } from "./discovery.ts";
 import { healLoop } from "./heal.ts";
 import { leaseLoop } from "./lease.ts";
 import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
+import { monitorLoop } from "./monitor.ts";
 import { proposalsLoop } from "./proposals.ts";
 import { pruneLoop } from "./prune.ts";
 import { sealLoop } from "./seal.ts";
@@ -28,6 +29,7 @@ const INTERVALS = {
   changes: 250,
   lease: 1_000,
   discovery: 1_000,
+  monitor: 1_000,
   seal: 1_000,
   // Each pass of `seal` that finds events also wakes it.
   sinks: 1_000,
@@ -139,13 +141,14 @@ export async function startController(
   }
 
   const onSyncRequest = (): void => wake("sync", "heal", "credentials", "proposals");
-  const onStateChange = (): void => wake("credentials", "proposals");
+  const onStateChange = (): void => wake("credentials", "proposals", "monitor");
   const onDiscovered = (): void => wake("discovery", "proposals");
   startForLeader(changesLoop({ db, onSyncRequest, onStateChange }));
   startForLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
   startForLeader(vaultLoop({ control, configDir: dir, afterPass: afterVault }));
   startForLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
   startForLeader(tidyLoop(control));
+  startForLeader(monitorLoop(control));
   startForLeader(sealLoop(db, () => wake("sinks")));
   startForLeader(sinksLoop({ control, log }));
   if (keep !== undefined) startForLeader(pruneLoop({ db, log, keep }));

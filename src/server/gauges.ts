@@ -1,7 +1,8 @@
 import { Gauge } from "prom-client";
 import type { Control } from "../control/control.ts";
 import { readDrift } from "../control/reconcile/drift.ts";
-import { expiringGrants, readStatus } from "../control/reconcile/status.ts";
+import { expiringGrants } from "../control/reconcile/expiry.ts";
+import { readStatus } from "../control/reconcile/status.ts";
 import type { Log } from "../io/log.ts";
 import type { Metrics } from "../io/metrics.ts";
 import { countUnsealed } from "../io/postgres/tables/chain.ts";

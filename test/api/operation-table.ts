@@ -74,6 +74,7 @@ export const TABLE = {
   unused: { input: { since: "2999-01-01T00:00:00+01:00" } },
   audit_verify: { reads: true },
   audit_export: {},
+  audit_records: {},
   audit_prune: { input: { before: "2001-01-01T00:00:00Z" }, reads: true },
   sink_test: { input: { name: "siem" } },
 

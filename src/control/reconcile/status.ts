@@ -1,4 +1,3 @@
-import { parseExpiry } from "../../core/manifest/values.ts";
 import { statusConditions } from "../../core/status/conditions.ts";
 import type { Status } from "../../core/status/format.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -10,22 +9,9 @@ import type { Control } from "../control.ts";
 import { sinkStatuses } from "../sinks/applied.ts";
 import { type LiveState, listConnections } from "../state/live.ts";
 import { strictWarnings } from "../state/strict.ts";
+import { expiresSoon, expiringGrants } from "./expiry.ts";
 
-const EXPIRY_NOTICE = 14 * 86_400_000;
 const MAX_WARNINGS_PER_KIND = 10;
-
-function expiresSoon(at: number): boolean {
-  return at > Date.now() && at < Date.now() + EXPIRY_NOTICE;
-}
-
-export function expiringGrants({ objects }: LiveState): { name: string; expires: string }[] {
-  return [...objects.values()].flatMap(({ manifest }) => {
-    const expires = manifest.kind === "Grant" ? manifest.spec.expires : undefined;
-    return expires && expiresSoon(parseExpiry(expires) ?? 0)
-      ? [{ name: manifest.metadata.name, expires }]
-      : [];
-  });
-}
 
 function capWarnings(warnings: string[], noun: string): string[] {
   const more = warnings.length - MAX_WARNINGS_PER_KIND;
