@@ -2,7 +2,7 @@ import { equal } from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { repeatReceipts } from "../console/receipts.ts";
-import { toFiles } from "../support/manifests.ts";
+import { sink, toFiles } from "../support/manifests.ts";
 import { CALLERS } from "./contenders.ts";
 import { atLeast, atMost, interleave, median, megabytes, ms, percentile, ratioOf, whole } from "./figures.ts";
 import { trackerFiles } from "./manifests.ts";
@@ -13,12 +13,7 @@ const BACKLOG_ROUNDS = 3;
 const ROUNDS = 7;
 const ROUND_TIME = 4_000;
 
-const sinkAt = (name, url) => ({
-  apiVersion: "toolgrant/v1",
-  kind: "Sink",
-  metadata: { name },
-  spec: { url, signWith: { env: "SIGNING" } },
-});
+const sinkAt = (name, url) => sink(name, { url, signWith: { env: "SIGNING" } });
 
 /** A broker under load, and a controller with these Sinks. */
 async function install(rig, upstream, ...sinks) {
