@@ -140,6 +140,7 @@ create table sinks (
   skipped bigint not null default 0,
   failures integer not null default 0,
   problem text,
+  failed_at timestamptz,
   retry_at timestamptz
 );
 
