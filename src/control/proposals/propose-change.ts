@@ -14,6 +14,7 @@ import { closedObject, orNull } from "../../core/typebox.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { insertProposalHold } from "../../io/postgres/tables/holds.ts";
 import type { ManifestChange } from "../authoring/editor.ts";
+import { unrecordedReadLines } from "../authoring/unrecorded-reads.ts";
 import type { Control, ProposalBase } from "../control.ts";
 import type { OperationContext } from "../operations/define.ts";
 import { Reason } from "../operations/fields.ts";
@@ -103,10 +104,11 @@ function newWarnings(before: CompiledConfig, after: CompiledConfig, now: number)
     ...config.diagnostics,
   ];
   const wasThere = diagnosticMatcher(warningsOf(before));
-  return warningsOf(after)
-    .filter((one) => !wasThere(one))
-    .slice(0, MAX_WARNINGS_SHOWN)
-    .map(formatDiagnostic);
+  const added = warningsOf(after).filter((one) => !wasThere(one));
+  return [...unrecordedReadLines({ before, after }), ...added.map(formatDiagnostic)].slice(
+    0,
+    MAX_WARNINGS_SHOWN,
+  );
 }
 
 type Objects = readonly ManifestRecord[];
