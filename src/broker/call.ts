@@ -13,11 +13,12 @@ import { withBlockedRunAdvice } from "./admission/guard-refusals.ts";
 import { recordedResult } from "./admission/receipt.ts";
 import { createSessionLease } from "./admission/session-lease.ts";
 import type { Unauthorized } from "./admission/staleness.ts";
+import { traceCall } from "./call-span.ts";
 import { checkResult, type ResultVerdict } from "./result/check.ts";
 import { withErrorText } from "./result/error-text.ts";
 import { refusalReply, resultReply, STORE_UNAVAILABLE } from "./result/reply.ts";
 import { scrubProgress } from "./result/scrub.ts";
-import type { BrokerCall, BrokerServices } from "./types.ts";
+import type { BrokerCall, BrokerServices, CallEnding } from "./types.ts";
 
 const OUTCOME_NOT_RECORDED: Refusal = {
   code: "outcome_unknown",
@@ -41,6 +42,14 @@ interface Dispatched {
 
 /** Returns undefined if the caller's key, run or Issuer is no longer valid; the endpoint then answers 401. */
 export async function callTool(services: BrokerServices, call: BrokerCall): Promise<JsonObject | undefined> {
+  const { tracer } = services;
+  const ending = tracer
+    ? traceCall(tracer, call, (traced) => answerCall(services, traced))
+    : answerCall(services, call);
+  return (await ending)?.reply;
+}
+
+async function answerCall(services: BrokerServices, call: BrokerCall): Promise<CallEnding | undefined> {
   const overload = services.capacity.enter(call.identity);
   try {
     return await runCall(services, overload ? { ...call, refusal: overload } : call, true);
@@ -57,7 +66,7 @@ async function runCall(
   services: BrokerServices,
   call: BrokerCall,
   mayRepeat: boolean,
-): Promise<JsonObject | undefined> {
+): Promise<CallEnding | undefined> {
   const calledAt = performance.now();
   const sent = await admitAndDispatch(services, call, calledAt);
   if (sent.kind === "unauthorized") return void services.authenticator.forget(call.identity);
@@ -71,11 +80,11 @@ async function runCall(
   const rules = { reviewed, limits, dropUrlParameters, secret: endpoint.secret, listing, strict };
   const checked = withBlockedRunAdvice(checkResult(exchange, rules), obligations);
   const verdict = withErrorText(withConnectionAdvice(settings, checked, exchange, endpoint), exchange, rules);
-  const reply = await recordOutcome(services, intent, verdict, calledAt);
+  const ending = await recordOutcome(services, intent, verdict, calledAt);
 
   // A server that had forgotten the session ran nothing. The one repeat is a new call, with its own receipt.
   const sessionLost = exchange.kind === "http-error" && exchange.sessionLost && verdict.outcome === "failed";
-  return sessionLost && mayRepeat ? runCall(services, call, false) : reply;
+  return sessionLost && mayRepeat ? runCall(services, call, false) : ending;
 }
 
 /** Owns the call's upstream session: admission opens it, and it is released here however the call ends. */
@@ -100,23 +109,24 @@ async function admitAndDispatch(
 function dispatchOnce({ ready }: Intent, call: BrokerCall): Exchange | Promise<Exchange> {
   if (call.isCancelled()) return CANCELLED;
   const { session, tool, endpoint } = ready;
-  const { onProgress, trace } = call;
+  const { onProgress, trace, span } = call;
   return session.callOnce({
     name: tool.name,
     arguments: call.arguments,
     definition: tool.reviewed.definition,
     trace,
+    span,
     onProgress: onProgress && ((progress) => onProgress(scrubProgress(progress, endpoint.secret))),
   });
 }
 
-/** Writes the outcome, and returns the caller's reply. A result is withheld unless its outcome was written. */
+/** Writes the outcome, and makes the caller's reply. A result is withheld unless its outcome was written. */
 async function recordOutcome(
   services: BrokerServices,
   intent: Intent,
   verdict: ResultVerdict,
   calledAt: number,
-): Promise<JsonObject> {
+): Promise<CallEnding> {
   const { invocationId } = intent;
   const { outcome } = verdict;
   const durationMs = Math.round(performance.now() - calledAt);
@@ -132,19 +142,30 @@ async function recordOutcome(
   const connector = intent.ready.tool.connector.name;
   services.metrics.calls.inc({ connector, outcome, code: record.code ?? "" });
   services.metrics.callSeconds.observe({ connector }, (performance.now() - calledAt) / 1000);
-  if (verdict.outcome === "completed") {
-    return written
-      ? resultReply(verdict.result, invocationId)
-      : refusalReply(OUTCOME_NOT_RECORDED, invocationId);
-  }
-  services.log.warn({ invocationId, connector, outcome, cause: verdict.cause }, "A call did not complete.");
-  return refusalReply(verdict.refusal, invocationId);
+  if (verdict.outcome === "completed" && written)
+    return {
+      reply: resultReply(verdict.result, invocationId),
+      outcome,
+      code: undefined,
+      connector,
+      invocationId,
+    };
+  if (verdict.outcome !== "completed")
+    services.log.warn({ invocationId, connector, outcome, cause: verdict.cause }, "A call did not complete.");
+  const refusal = verdict.outcome === "completed" ? OUTCOME_NOT_RECORDED : verdict.refusal;
+  return { reply: refusalReply(refusal, invocationId), outcome, code: refusal.code, connector, invocationId };
 }
 
 function refuse(
   { metrics }: BrokerServices,
   { refusal, connector, invocationId }: Omit<Denial, "kind">,
-): JsonObject {
+): CallEnding {
   metrics.calls.inc({ connector: connector ?? "", outcome: "denied", code: refusal.code });
-  return refusalReply(refusal, invocationId);
+  return {
+    reply: refusalReply(refusal, invocationId),
+    outcome: "denied",
+    code: refusal.code,
+    connector,
+    invocationId,
+  };
 }

@@ -12,6 +12,7 @@ import type { CallProgress } from "../io/mcp/exchange.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Metrics } from "../io/metrics.ts";
 import type { TraceContext } from "../io/traces/context.ts";
+import type { Span, Tracer } from "../io/traces/tracer.ts";
 import type { CatalogFreshness } from "./admission/catalog-freshness.ts";
 import type { Journal } from "./admission/journal.ts";
 import type { CredentialUsage } from "./background/credential-usage.ts";
@@ -37,9 +38,24 @@ export interface BrokerCall extends CallSource {
   sourceState?: SourceState | undefined;
   /** Set if the call has been refused before any decision. Admission then only writes its receipt. */
   refusal?: Refusal;
+  /** Set for a call that came by MCP. `otherTrace` is that of its headers, if its `_meta` names another parent. */
+  request?: { id: string | number; version: string; otherTrace: TraceContext | undefined };
+  /** The call's server span, if traces are on. The broker sets it. */
+  span?: Span;
   onProgress?: (progress: CallProgress) => void;
   /** Whether the client has cancelled or disconnected. It is checked just before dispatch. */
   isCancelled(): boolean;
+}
+
+/** How a call ended, and what its caller is told. */
+export interface CallEnding {
+  reply: JsonObject;
+  outcome: "denied" | "completed" | "failed" | "unresolved";
+  /** The refusal's code. */
+  code: string | undefined;
+  connector: string | null;
+  /** Undefined if no receipt was written. */
+  invocationId: string | undefined;
 }
 
 export type WatchEvent = "list-changed" | "unauthorized";
@@ -76,6 +92,7 @@ export interface BrokerDeps {
   authenticator: Authenticator;
   log: Log;
   metrics: Metrics;
+  tracer: Tracer | undefined;
 }
 
 /** What the steps of a call and the background tasks share. */

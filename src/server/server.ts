@@ -7,14 +7,12 @@ import { apiRoutes } from "../api/routes.ts";
 import { webhookRoutes } from "../api/webhook.ts";
 import { createBroker } from "../broker/broker.ts";
 import { mcpEndpoint } from "../broker/endpoint/routes.ts";
-import type { Control } from "../control/control.ts";
+import type { BrokerDeps } from "../broker/types.ts";
 import { createAuthenticator } from "../control/identity/authenticator.ts";
 import { repositoryWorkspace } from "../control/proposals/repository-workspace.ts";
 import { directoryWorkspace } from "../control/proposals/workspace.ts";
 import type { ControllerOptions, RunningController } from "../control/reconcile/controller.ts";
 import { isStoreOutage } from "../core/fault.ts";
-import type { Log } from "../io/log.ts";
-import type { Metrics } from "../io/metrics.ts";
 import { createGauges } from "./gauges.ts";
 import { healthRoutes } from "./health.ts";
 import { type ListenAddress, startListener } from "./listen.ts";
@@ -31,19 +29,19 @@ interface ServerOptions {
 
 export interface RunningServer {
   url: string;
-  /** Fails readiness, lets the calls in flight finish, and then stops. */
+  /** Fails readiness, lets the calls in flight finish, sends their spans, and then stops. */
   stop(): Promise<void>;
 }
 
 export async function startServer(
-  { control, log, metrics }: { control: Control; log: Log; metrics: Metrics },
+  { control, log, metrics, tracer }: Omit<BrokerDeps, "authenticator">,
   { address, brokers, from, startController }: ServerOptions,
 ): Promise<RunningServer> {
   const { db, settings } = control;
   const isController = startController !== undefined;
   const authenticator = createAuthenticator(control, log);
   // Every server has a broker: a controller serves no `/mcp`, but its playground and its chat call tools.
-  const broker = await createBroker({ control, authenticator, log, metrics });
+  const broker = await createBroker({ control, authenticator, log, metrics, tracer });
   const challenge = challenger(control, authenticator);
   const endpoint = brokers ? mcpEndpoint({ broker, settings, log, challenge }) : undefined;
   const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
@@ -81,7 +79,7 @@ export async function startServer(
     endpoint?.closeStreams();
     await Promise.all([broker.drain(), controller?.stop()]);
     await listener.close();
-    await workspace?.close();
+    await Promise.all([workspace?.close(), tracer?.close()]);
   }
   controller = await startController?.().catch(async (error) => {
     await stop();

@@ -6,7 +6,7 @@ const ROUNDS = 9;
 const FLUSH_ROUNDS = 3;
 
 /** One round, with the microseconds of CPU and the bytes of write-ahead log that a call took. */
-async function costed(rig, { server, load, controller, ...steps }, callers, milliseconds) {
+export async function costed(rig, { server, load, controller, ...steps }, callers, milliseconds) {
   const used = async () => {
     const [{ wal }] = await rig.sql("select (pg_current_wal_lsn() - '0/0')::float8 as wal");
     const cpu = cpuOf(server.child.pid) + (controller ? cpuOf(controller.child.pid) : 0);

@@ -38,6 +38,8 @@ async function createInstallation(rig, serverUrl) {
     if (result.code !== 0) throw new Error(result.stderr);
     return result.json;
   }
+  const startWith = async (more, ...args) =>
+    rig.kept(await startDaemon(args, { env: { ...env, ...more } }), ({ stop }) => stop());
   return {
     env,
     sql,
@@ -45,7 +47,8 @@ async function createInstallation(rig, serverUrl) {
     apply: (files) => run("apply --yes", rig.folder(files)),
     key: async (subject, flags = "--groups payments") =>
       (await run(`key create --subject ${subject} ${flags}`)).token,
-    start: async (...args) => rig.kept(await startDaemon(args, { env }), ({ stop }) => stop()),
+    start: (...args) => startWith({}, ...args),
+    startWith,
     completed: async () =>
       (await sql("select count(*)::int as calls from events where outcome = 'completed'"))[0].calls,
   };

@@ -37,7 +37,7 @@ test("Claude Code shows its model the granted tool, its result and a refusal", a
   expect(refused).toMatchObject({ is_error: true, content: expect.stringContaining("PAY-*") });
   expect(tracker.calls).toMatchObject([{ arguments: { key: "PAY-1" } }]);
   expect(await world.receipts()).toMatchObject([
-    { subject: "ana", outcome: "completed" },
+    { subject: "ana", outcome: "completed", client: expect.stringMatching(/^claude-code\/\d/) },
     { subject: "ana", outcome: "denied" },
   ]);
 });
@@ -49,7 +49,9 @@ test("Codex lists the granted tool and calls it", async () => {
 
   expect(await codex.tools()).toEqual({ toolgrant: ["tracker__get_issue"] });
   expect((await codex.call("tracker__get_issue", { key: "PAY-1" })).content[0].text).toBe('{"key":"PAY-1"}');
-  expect(await world.receipts()).toMatchObject([{ subject: "ana", outcome: "completed" }]);
+  expect(await world.receipts()).toMatchObject([
+    { subject: "ana", outcome: "completed", client: expect.stringMatching(/^codex-mcp-client\/\d/) },
+  ]);
 });
 
 test("Gemini CLI connects, until its key is revoked", async () => {

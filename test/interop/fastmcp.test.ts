@@ -1,31 +1,8 @@
-import { fileURLToPath } from "node:url";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { connectClient, refusalCode } from "../support/clients.ts";
-import { reservePort } from "../support/ports.ts";
-import { createWorld } from "../support/world.ts";
-import { createHome } from "./support/programs.ts";
+import { governedLedger, script } from "./support/ledger.ts";
 
-const script = (name) => fileURLToPath(new URL(`support/${name}`, import.meta.url));
 const textOf = (result) => result.content.map(({ text }) => text).join("\n");
-
-/** The FastMCP server, with these tools reviewed, and granted to payments unless `granted` names fewer. */
-async function governedLedger(reviewed, granted = reviewed) {
-  const { port, release } = await reservePort();
-  onTestFinished(release);
-  const url = `http://127.0.0.1:${port}/mcp`;
-  const home = createHome({ env: { FASTMCP_CHECK_FOR_UPDATES: "off" } });
-  const server = await home.serve(`python "${script("fastmcp_server.py")}" ${port}`, {
-    port,
-    env: { PYTHONHASHSEED: "1" },
-  });
-  const world = await createWorld({ spawn: true });
-  await world.json("connect", "ledger", "--url", url, "--enable");
-  await world.json("review", "ledger", "--read", reviewed);
-  await world.json("grant", "ledger", "--review", "ledger", "--tools", granted, "--groups", "payments");
-  await world.json("apply", "--yes");
-  const broker = await world.start("broker");
-  return { url, home, server, world, broker, agent: await world.agent(broker) };
-}
 
 /** What the server itself lists, with toolgrant left out. */
 async function inputSchemaAt(url, tool) {

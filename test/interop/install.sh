@@ -12,8 +12,9 @@ rm -rf stamp conda postgres-14 postgres-18 debian
 conda() {
   micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$PWD/$1" "${@:2}"
 }
-# mcp and pydantic decide most of what FastMCP sends.
-conda conda nodejs==22.22.3 gitea==1.25.5 python=3.12 fastmcp==3.1.0 mcp==1.28.1 pydantic==2.14.1
+# mcp and pydantic decide most of what FastMCP sends. The exporter brings OpenTelemetry's SDK and its definitions.
+conda conda nodejs==22.22.3 gitea==1.25.5 python=3.12 fastmcp==3.1.0 mcp==1.28.1 pydantic==2.14.1 \
+  opentelemetry-exporter-otlp-proto-http==1.40.0
 conda postgres-14 postgresql==14.23
 conda postgres-18 postgresql==18.6
 

@@ -15,7 +15,7 @@ async function loadController() {
 /** Starts a command, and returns as much of a ChildProcess as tests use. */
 export function startInProcess(args, { env = {}, cwd = process.cwd() } = {}) {
   // Node, git and libraries read the real environment, so a test that set one of their variables would prove nothing.
-  const foreign = Object.keys(env).filter((name) => !name.startsWith("TOOLGRANT_"));
+  const foreign = Object.keys(env).filter((name) => !/^(TOOLGRANT|OTEL)_/.test(name));
   if (foreign.length > 0) throw new Error(`Only a spawned process can be given ${foreign.join(", ")}.`);
 
   const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()];

@@ -21,6 +21,7 @@ const CODES_BY_STATUS = {
     "upstream_unreachable",
     "provider_failed",
     "model_failed",
+    "sink_refused",
   ],
   503: ["store_unavailable"],
 };

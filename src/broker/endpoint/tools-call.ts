@@ -91,6 +91,9 @@ export async function handleToolsCall(
   const sourceState = readSourceState(incoming.headers);
   if (sourceState && "status" in sourceState) return rejectionResponse(sourceState, id);
 
+  const httpTrace = readTraceContext(incoming.headers);
+  const trace = readTraceContext(meta) ?? httpTrace;
+  const otherTrace = httpTrace?.traceparent === trace?.traceparent ? undefined : httpTrace;
   const wantsProgress = progressToken !== undefined && acceptsEventStream(incoming);
   const tracked = version === VERSION_2026 ? undefined : cancellations.track(context, id);
   try {
@@ -109,7 +112,8 @@ export async function handleToolsCall(
       refusal: headerMismatch && { code: "invalid_arguments", message: headerMismatch.message },
       client: clientName(context, meta),
       address,
-      trace: readTraceContext(meta) ?? readTraceContext(incoming.headers),
+      trace,
+      request: { id, version, otherTrace },
       onProgress: wantsProgress ? relayProgress(outgoing, progressToken) : undefined,
       isCancelled: () => tracked?.cancelled === true || hasDisconnected(incoming),
     });

@@ -7,6 +7,7 @@ import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { createMetrics } from "../../io/metrics.ts";
 import type { Cli } from "../context.ts";
+import { openLocalTracer } from "./local-tracer.ts";
 
 export function throwUnauthorized(): never {
   throw new Fault(
@@ -42,7 +43,8 @@ export async function withLocalBroker<Result>(
   const { control, actor } = (await cli.client()).local;
   const log = createLog("error", cli.host.stderr);
   const authenticator = createAuthenticator(control, log);
-  const broker = await createBroker({ control, authenticator, log, metrics: createMetrics() });
+  const tracer = await openLocalTracer(cli);
+  const broker = await createBroker({ control, authenticator, log, metrics: createMetrics(), tracer });
   try {
     const { token, publicUrl } = cli.settings;
     const identity = token === undefined ? actor : await identify(broker, token, publicUrl, connector);
@@ -53,5 +55,6 @@ export async function withLocalBroker<Result>(
     return await use(broker, identity);
   } finally {
     await broker.drain();
+    await tracer?.close();
   }
 }

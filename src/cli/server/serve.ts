@@ -4,6 +4,7 @@ import { Fault } from "../../core/fault.ts";
 import { createLog } from "../../io/log.ts";
 import { addProcessMetrics, createMetrics } from "../../io/metrics.ts";
 import { describeTransport } from "../../io/postgres/drivers/transport.ts";
+import { openTracer } from "../../io/traces/open.ts";
 import type { ListenAddress } from "../../server/listen.ts";
 import { startServer } from "../../server/server.ts";
 import type { Cli } from "../context.ts";
@@ -62,11 +63,13 @@ export async function serve(
         };
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
   if (cli.host.ownsProcess) setFlagsFromString("--heap-growing-percent=50");
+  const log = createLog(cli.settings.logLevel, cli.host.stderr);
+  const tracer = await openTracer(cli.host, log);
   const { control, embedded, transport } = (await cli.client({ share: true, serves: true })).local;
-  const deps = { control, log: createLog(cli.settings.logLevel, cli.host.stderr), metrics: createMetrics() };
+  const deps = { control, log, metrics: createMetrics(), tracer };
   if (cli.host.ownsProcess) addProcessMetrics(deps.metrics);
   const connection = transport && describeTransport(transport);
-  if (connection?.hint) deps.log.warn({ hint: connection.hint }, connection.message);
+  if (connection?.hint) log.warn({ hint: connection.hint }, connection.message);
 
   const signal = new Promise<string>((resolve) => onFirstSignal(cli.host, resolve));
   const server = await startServer(deps, {
@@ -75,7 +78,7 @@ export async function serve(
     from: controllerOptions?.from,
     startController: controllerOptions && (async () => (await loadController())(deps, controllerOptions)),
   });
-  deps.log.info({ role, url: server.url, database: embedded ? "embedded" : "postgres" }, "Listening.");
+  log.info({ role, url: server.url, database: embedded ? "embedded" : "postgres" }, "Listening.");
   cli.print({ url: server.url }, ({ url }) =>
     [
       role === "controller" ? `Listening on ${url}` : `MCP endpoint: ${url}/mcp`,
@@ -83,7 +86,7 @@ export async function serve(
     ].join("\n"),
   );
 
-  deps.log.info({ signal: await signal }, "Finishing the calls in flight.");
+  log.info({ signal: await signal }, "Finishing the calls in flight.");
   await server.stop();
-  deps.log.info("Stopped.");
+  log.info("Stopped.");
 }

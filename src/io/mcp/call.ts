@@ -8,6 +8,7 @@
 import { ExactNumber, toNearest } from "../../core/exact-number.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { TraceContext } from "../traces/context.ts";
+import { describeClientSpan } from "./call-span.ts";
 import { buildPost, buildRequest, type Channel, isStateful, type OutboundMessage } from "./channel.ts";
 import type { UpstreamEndpoint } from "./endpoint.ts";
 import type { CallProgress, Exchange, OutboundCall } from "./exchange.ts";
@@ -29,8 +30,12 @@ function traceFields(trace: TraceContext | undefined): JsonObject {
   return tracestate ? { traceparent, tracestate } : { traceparent };
 }
 
-function buildCallRequest(channel: Channel, call: OutboundCall): OutboundMessage {
-  const { name, trace } = call;
+function buildCallRequest(
+  channel: Channel,
+  call: OutboundCall,
+  trace: TraceContext | undefined,
+): OutboundMessage {
+  const { name } = call;
   const params = { name, arguments: call.arguments };
   const request = buildRequest(channel, "tools/call", params, traceFields(trace));
   if (trace) request.headers.push("traceparent", trace.traceparent);
@@ -96,7 +101,8 @@ export async function callOnce(
   call: OutboundCall,
   onOutdated: () => void,
 ): Promise<Exchange> {
-  const request = buildCallRequest(channel, call);
+  const span = call.span?.startClientSpan();
+  const request = buildCallRequest(channel, call, span?.context ?? call.trace);
   const reply = await sendOnce(channel, request, {
     deadline: performance.now() + limits.callTime,
     silenceTime: limits.silenceTime,
@@ -109,5 +115,7 @@ export async function callOnce(
     const params = { requestId: request.id ?? null };
     void sendOneWay(channel, buildPost(channel, { method: "notifications/cancelled", params }));
   }
-  return toExchange(channel, reply);
+  const exchange = toExchange(channel, reply);
+  span?.end(() => describeClientSpan(channel, call.name, request.id, exchange));
+  return exchange;
 }

@@ -35,6 +35,7 @@ const MODERN_META = {
 export interface Channel {
   guard: NetworkGuard;
   url: URL;
+  version: string | undefined;
   /** Whether it speaks `MODERN_VERSION`. */
   modern: boolean;
   sessionId: string | undefined;
@@ -89,6 +90,7 @@ export function createChannel(guard: NetworkGuard, endpoint: UpstreamEndpoint): 
   return {
     guard,
     url: new URL(endpoint.url),
+    version: undefined,
     modern: false,
     sessionId: undefined,
     headers: [...headers].flat(),
@@ -103,6 +105,7 @@ export function createChannel(guard: NetworkGuard, endpoint: UpstreamEndpoint): 
 
 /** Sets what the handshake has settled on. Call it once for a channel. */
 export function setProtocol(channel: Channel, version: string | undefined, sessionId?: string): void {
+  channel.version = version;
   channel.modern = version === MODERN_VERSION;
   channel.sessionId = sessionId;
   if (version) channel.headers.push("mcp-protocol-version", version);

@@ -1,6 +1,7 @@
 // What the broker and the MCP client say to each other about one call. It imports nothing at run time.
 import type { JsonObject } from "../../core/json.ts";
 import type { TraceContext } from "../traces/context.ts";
+import type { Span } from "../traces/tracer.ts";
 
 /**
  * Why an upstream could not be used. toolgrant writes the message and hint: they never quote the upstream.
@@ -67,6 +68,8 @@ export interface OutboundCall {
   /** The tool's reviewed definition. It says which arguments are copied into `Mcp-Param-*` headers. */
   definition: JsonObject;
   trace?: TraceContext | undefined;
+  /** If set, the call gets a client span inside this one, and the upstream is told of that in place of `trace`. */
+  span?: Span | undefined;
   onProgress?: (progress: CallProgress) => void;
 }
 

@@ -81,14 +81,21 @@ async function localDispatcher(cli: Cli): Promise<Dispatcher> {
       "Set it to the broker's URL, or run `toolgrant signin URL`. To try this on the local database, apply a Project and leave TOOLGRANT_TOKEN unset.",
     );
   }
-  const [{ startServer }, { createLog }, { createMetrics }, client] = await Promise.all([
+  const [{ startServer }, { createLog }, { createMetrics }, { openLocalTracer }, client] = await Promise.all([
     import("../../../server/server.ts"),
     import("../../../io/log.ts"),
     import("../../../io/metrics.ts"),
+    import("../../broker/local-tracer.ts"),
     cli.client({ share: true }),
   ]);
+  const tracer = await openLocalTracer(cli);
   const server = await startServer(
-    { control: client.local.control, log: createLog("error", cli.host.stderr), metrics: createMetrics() },
+    {
+      control: client.local.control,
+      log: createLog("error", cli.host.stderr),
+      metrics: createMetrics(),
+      tracer,
+    },
     { address: { host: "127.0.0.1", port: 0 }, brokers: true, from: undefined, startController: undefined },
   );
   return { url: server.url, start: (request) => client.call("run_start", request), close: server.stop };

@@ -1,0 +1,92 @@
+// Sends finished spans to the collector in batches. The SDK does the work, and this adds a warning and a limit on closing.
+import { Agent as HttpAgent } from "node:http";
+import { Agent as HttpsAgent } from "node:https";
+import { setTimeout as delay } from "node:timers/promises";
+import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
+import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from "@opentelemetry/sdk-trace";
+import { codeOf } from "../../core/fault.ts";
+import type { Log } from "../log.ts";
+import type { TraceSettings } from "./settings.ts";
+
+const CLOSE_TIMEOUT = 2_000;
+const WARNING_INTERVAL = 60_000;
+const TOO_LATE = "The collector did not take the last spans in time.";
+const QUEUE_FULL =
+  "The queue was full. Raise OTEL_BSP_MAX_EXPORT_BATCH_SIZE and OTEL_BSP_MAX_QUEUE_SIZE, or sample.";
+
+type ExporterOptions = NonNullable<ConstructorParameters<typeof ProtobufExporter>[0]>;
+
+/** `disconnect` ends its requests and their retries, which would keep the process alive for as long as a collector hangs. */
+function createExporter(settings: TraceSettings): { exporter: SpanExporter; disconnect(): void } {
+  const { url, protocol, timeoutMillis, tls } = settings;
+  const agent = new (url.startsWith("https:") ? HttpsAgent : HttpAgent)({ ...tls, keepAlive: true });
+  let isDisconnected = false;
+  const exporter = new (protocol === "http/json" ? JsonExporter : ProtobufExporter)({
+    url,
+    timeoutMillis,
+    compression: settings.compression as ExporterOptions["compression"],
+    httpAgentOptions: () => agent,
+    // The exporter asks for these before each attempt, and has no other way to be told to stop trying.
+    async headers() {
+      if (isDisconnected) throw new Error(TOO_LATE);
+      return settings.headers;
+    },
+  });
+  return {
+    exporter,
+    disconnect() {
+      isDisconnected = true;
+      agent.destroy();
+    },
+  };
+}
+
+function describeFailure(error: Error): string {
+  const { code } = error as { code?: unknown };
+  return typeof code === "number" ? `The collector answered HTTP ${code}.` : (codeOf(error) ?? error.message);
+}
+
+export function createSpanQueue(settings: TraceSettings, log: Log): SpanProcessor {
+  const { exporter, disconnect } = createExporter(settings);
+  const collector = new URL(settings.url).origin;
+  // The SDK tells only its global logger that its queue has overflowed, so the spans in it are counted here too.
+  let queued = 0;
+  let quietUntil = -Infinity;
+
+  function warn(reason: string): void {
+    if (performance.now() < quietUntil) return;
+    quietUntil = performance.now() + WARNING_INTERVAL;
+    log.warn({ collector, reason }, "Spans were dropped.");
+  }
+
+  const batches = new BatchSpanProcessor({
+    ...settings.batch,
+    exporter: {
+      export(spans, done) {
+        const wasFull = queued > settings.batch.maxQueueSize;
+        queued = Math.min(queued, settings.batch.maxQueueSize) - spans.length;
+        exporter.export(spans, (result) => {
+          if (result.error || wasFull) warn(result.error ? describeFailure(result.error) : QUEUE_FULL);
+          done(result);
+        });
+      },
+      shutdown: () => exporter.shutdown(),
+    },
+  });
+
+  return {
+    onStart() {},
+    onEnd(span) {
+      queued++;
+      batches.onEnd(span);
+    },
+    forceFlush: () => batches.forceFlush(),
+    async shutdown() {
+      const isLate = delay(CLOSE_TIMEOUT, true, { ref: false });
+      // A failed export has been logged already.
+      if (await Promise.race([batches.shutdown().catch(() => {}), isLate])) warn(TOO_LATE);
+      disconnect();
+    },
+  };
+}
