@@ -9,7 +9,6 @@ import type { Database } from "../../io/postgres/database.ts";
 import { readChain } from "../../io/postgres/tables/chain.ts";
 import {
   advanceSink,
-  MAX_RETRY_DELAY,
   readSinkProgress,
   type SinkProgress,
   saveSinkFailure,
@@ -38,6 +37,7 @@ interface Page {
 
 const FIRST_BACKOFF = 1_000;
 const MAX_BACKOFF = 60_000;
+const MAX_RETRY_AFTER = 3_600_000;
 /**
  * A receiver that refuses this many records in a row is more likely set up wrongly than given bad records. The Sink then
  * backs off after each, so that most of them are still there when somebody has mended it.
@@ -51,7 +51,7 @@ async function backOff(
   retryAfter = 0,
 ): Promise<void> {
   const backoff = Math.min(FIRST_BACKOFF * 2 ** failures, MAX_BACKOFF);
-  await saveSinkFailure(db, name, problem, Math.min(Math.max(backoff, retryAfter), MAX_RETRY_DELAY));
+  await saveSinkFailure(db, name, problem, Math.min(Math.max(backoff, retryAfter), MAX_RETRY_AFTER));
   if (problem.message !== earlier?.message)
     log.warn({ sink: name, problem }, "A Sink failed, and will be retried.");
 }

@@ -71,13 +71,13 @@ test("a failing Sink backs off, honours Retry-After, follows no redirect, and lo
   expect(logs.at(-1).msg).toBe("A Sink works again.");
 });
 
-test("a retry that a wrong clock put far ahead is due", async () => {
+test("a Sink is retried at once if the clock has stepped back since it failed", async () => {
   const { world, notes, deliver, received } = await sinkScene();
   await notes(1);
-  await world.sql("update sinks set retry_at = now() + interval '30 minutes'");
+  await world.sql("update sinks set failed_at = now(), retry_at = now() + interval '30 minutes'");
   await deliver();
   expect(received()).toEqual([]);
-  await world.sql("update sinks set retry_at = now() + interval '2 hours'");
+  await world.sql("update sinks set failed_at = now() + interval '29 minutes'");
   await deliver();
   expect(received()).toEqual([1]);
 });

@@ -3,9 +3,6 @@ import type { Problem } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { fromJsonColumn, toJsonColumn } from "./rows.ts";
 
-/** The longest wait between two attempts, whatever a receiver asks for. */
-export const MAX_RETRY_DELAY = 3_600_000;
-
 export interface SinkPosition {
   /** The Sink is done with the events up to this `seq`. */
   cursor: number;
@@ -28,18 +25,18 @@ export interface SinkProgress extends SinkPosition {
   lagSeconds: number;
 }
 
-/** A retry that is further away than any can be was set before the clock stepped back, so it is due. */
+/** A failure that lies in the future was saved before the clock stepped back, so its retry is due. */
 export async function readSinkProgress(db: Queryable, name?: string): Promise<SinkProgress[]> {
   const rows = await db.query<Omit<SinkProgress, "problem"> & { problem: string | null }>(
     `select name, cursor, last_record as "lastRecord", delivered, delivered_at as "deliveredAt", skipped, failures,
        problem, retry_at as "retryAt",
        cursor < (select head_seq from chain)
-         and (retry_at between now() and now() + $2 * interval '1 millisecond') is not true as "isDue",
+         and (now() between failed_at and retry_at) is not true as "isDue",
        greatest((select max(seq) from events) - cursor, 0) as "lagEvents",
        greatest(round(extract(epoch from now() - (select at from events where seq > cursor order by seq limit 1))), 0)
          as "lagSeconds"
      from sinks where $1::text is null or name = $1 order by name`,
-    [name ?? null, MAX_RETRY_DELAY],
+    [name ?? null],
   );
   return rows.map((row) => ({ ...row, problem: fromJsonColumn(row.problem) }));
 }
@@ -89,7 +86,8 @@ export async function saveSinkFailure(
   retryIn: number,
 ): Promise<void> {
   await db.query(
-    `update sinks set failures = failures + 1, problem = $2, retry_at = now() + $3 * interval '1 millisecond'
+    `update sinks set failures = failures + 1, problem = $2, failed_at = now(),
+       retry_at = now() + $3 * interval '1 millisecond'
      where name = $1`,
     [name, toJsonColumn(problem), retryIn],
   );
