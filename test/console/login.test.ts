@@ -67,6 +67,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Continue").click();
     await field("Groups").fill("payments");
     await button("Propose").click();
+    await button("Propose this change").click();
     await eventually(applied).toBe(await merge(ui, repository));
     await eventually(async () => (await world.admin("status")).connectors[0]).toMatchObject({
       state: "connected",

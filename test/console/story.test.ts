@@ -45,6 +45,9 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await field("Effect of get_issue").selectOption("read");
     await button("Continue").click();
     await button("Propose").click();
+    await sees("tracker.get_issue does not claim to be read-only");
+    await button("Propose this change").click();
+    await sees("Pushed");
     await sees("gains", row("tracker.get_issue"));
     expect(await row("tracker.create_issue").count()).toBe(0);
     expect((await world.admin("status")).connectors).toEqual([]);

@@ -74,6 +74,7 @@ async function act({ page, button, field, sees, row, dialog }, { tracker }) {
   await field("Groups").fill("support");
   await shoot(page, "wizard-access");
   await button("Propose").click();
+  await button("Propose this change").click();
   await sees("Pushed");
   await shoot(page, "wizard-proposal");
 
