@@ -1,6 +1,7 @@
 // Generates the part of the Python SDK that follows from the list of operations: its methods and its types.
 import { ApprovalSchema } from "../../src/control/approvals/format.ts";
 import { ReceiptSchema } from "../../src/control/audit/receipt-format.ts";
+import { AuditRecordSchema } from "../../src/control/audit/record-format.ts";
 import { SignInSchema } from "../../src/control/identity/format.ts";
 import { OPERATIONS } from "../../src/control/operations/list.ts";
 import { ProposalSchema } from "../../src/control/proposals/propose-change.ts";
@@ -27,10 +28,11 @@ interface Parameter {
   description: string | undefined;
 }
 
-/** The objects that occur in many replies. docs/python.md promises these names. */
-const NAMED: Record<string, Schema> = {
+/** The objects that callers most often name. docs/python.md promises these names. */
+const NAMED = {
   Approval: ApprovalSchema,
   Audience: AudienceSchema,
+  AuditRecord: AuditRecordSchema,
   ConnectorStatus: ConnectorStatusSchema,
   Hold: StatusSchema.properties.holds.items,
   Plan: PlanSchema,
@@ -38,7 +40,7 @@ const NAMED: Record<string, Schema> = {
   Receipt: ReceiptSchema,
   Run: RunSchema,
   SignIn: SignInSchema,
-};
+} as Record<string, Schema>;
 
 /** A page of these has two lists of equal rank, so they get no `iter_` method. `Client.pages` reads them. */
 const WITHOUT_ITERATOR = ["history"];
@@ -128,7 +130,7 @@ function methodsOf(operation: Operation, types: TypedDicts): string[] {
 /** The generated files' contents, by their paths from the repository's root. */
 export function pythonSdkFiles(): Record<string, string> {
   const types = collectTypedDicts(NAMED);
-  const methods = OPERATIONS.flatMap((operation) => methodsOf(operation, types));
+  const methods = OPERATIONS.flatMap((operation) => methodsOf(operation as Operation, types));
   return {
     "sdks/python/src/toolgrant/_operations.py": moduleSource(
       "A method for each operation of the API.",

@@ -27,11 +27,9 @@ def parse_server_url(url: str) -> SplitResult:
     if server and server.username is None:
         return server
     # The URL is not quoted, since it may hold a password or be a token in the wrong place.
-    raise ToolgrantError(
-        "invalid_setting",
-        "The server's URL must be an HTTP(S) URL in ASCII, with no user, query or fragment.",
-        "Give `url`, or set TOOLGRANT_URL, as in https://tools.acme.example.",
-    )
+    fault = "must be an HTTP(S) URL in ASCII, with no user, query or fragment" if url else "is missing"
+    hint = "Give `url`, or set TOOLGRANT_URL, as in https://tools.acme.example."
+    raise ToolgrantError("invalid_setting", f"The server's URL {fault}.", hint)
 
 
 def _is_loopback(host: str) -> bool:

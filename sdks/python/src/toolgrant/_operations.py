@@ -1136,7 +1136,7 @@ class Operations(BaseClient):
         before: str | datetime | None = None,
         after: int | None = None,
         include: Sequence[Literal["arguments", "results"]] | None = None,
-    ) -> Iterator[types.AuditRecordsRecord]:
+    ) -> Iterator[types.AuditRecord]:
         """Yield the `records` of every page of `audit_records`, fetching each when it is needed."""
         return self._items(self.audit_records, "records", locals())
 

@@ -1716,7 +1716,7 @@ class AuditExportResponse(TypedDict):
     next: str | None
 
 
-class _AuditRecordsRecordCallOptional(TypedDict, total=False):
+class _AuditRecordCallOptional(TypedDict, total=False):
     repositoryClaim: str
     """Of the caller's token, if its Issuer names one."""
     groupsOmitted: int
@@ -1739,7 +1739,7 @@ class _AuditRecordsRecordCallOptional(TypedDict, total=False):
     """How it began, as JSON."""
 
 
-class AuditRecordsRecordCall(_AuditRecordsRecordCallOptional):
+class AuditRecordCall(_AuditRecordCallOptional):
     invocationId: str
     at: str
     verb: Literal["connector_action_invoked", "connector_access_denied"]
@@ -1810,11 +1810,11 @@ class AuditRecordsRecordCall(_AuditRecordsRecordCallOptional):
     resolution: ReceiptResolution | None
 
 
-class _AuditRecordsRecordApprovalOptional(TypedDict, total=False):
+class _AuditRecordApprovalOptional(TypedDict, total=False):
     arguments: dict[str, Any]
 
 
-class AuditRecordsRecordApproval(_AuditRecordsRecordApprovalOptional):
+class AuditRecordApproval(_AuditRecordApprovalOptional):
     id: str
     state: Literal["pending", "approved", "rejected"]
     subject: str
@@ -1834,43 +1834,43 @@ class AuditRecordsRecordApproval(_AuditRecordsRecordApprovalOptional):
     reason: str | None
 
 
-class AuditRecordsRecordTool(TypedDict):
+class AuditRecordTool(TypedDict):
     connector: str
     name: str
 
 
-class AuditRecordsRecordConnectorProblem(TypedDict):
+class AuditRecordConnectorProblem(TypedDict):
     code: str
     message: str
     hint: str
 
 
-class AuditRecordsRecordConnector(TypedDict):
+class AuditRecordConnector(TypedDict):
     name: str
-    problem: AuditRecordsRecordConnectorProblem | None
+    problem: AuditRecordConnectorProblem | None
 
 
-class AuditRecordsRecordProposal(TypedDict):
+class AuditRecordProposal(TypedDict):
     branch: str
     by: str
     connector: str | None
     pullRequestUrl: str | None
 
 
-class _AuditRecordsRecordSyncOptional(TypedDict, total=False):
+class _AuditRecordSyncOptional(TypedDict, total=False):
     by: str
     generation: str
     created: int
     updated: int
     deleted: int
-    problem: AuditRecordsRecordConnectorProblem
+    problem: AuditRecordConnectorProblem
 
 
-class AuditRecordsRecordSync(_AuditRecordsRecordSyncOptional):
+class AuditRecordSync(_AuditRecordSyncOptional):
     revision: str | None
 
 
-class AuditRecordsRecordExpiry(TypedDict):
+class AuditRecordExpiry(TypedDict):
     kind: Literal["grant", "key"]
     name: str
     """The Grant's name, or the key's id."""
@@ -1878,39 +1878,39 @@ class AuditRecordsRecordExpiry(TypedDict):
     expiresAt: str
 
 
-class AuditRecordsRecordHold(TypedDict):
+class AuditRecordHold(TypedDict):
     target: str
     reason: str | None
     by: str | None
 
 
-class AuditRecordsRecordAdmin(TypedDict):
+class AuditRecordAdmin(TypedDict):
     action: str
     by: str
     details: dict[str, Any]
 
 
-class AuditRecordsRecordSink(TypedDict):
+class AuditRecordSink(TypedDict):
     name: str
     by: str
 
 
-class _AuditRecordsRecordOptional(TypedDict, total=False):
+class _AuditRecordOptional(TypedDict, total=False):
     url: str
     """Its page in the console, with TOOLGRANT_PUBLIC_URL."""
-    call: AuditRecordsRecordCall
-    approval: AuditRecordsRecordApproval
-    tool: AuditRecordsRecordTool
-    connector: AuditRecordsRecordConnector
-    proposal: AuditRecordsRecordProposal
-    sync: AuditRecordsRecordSync
-    expiry: AuditRecordsRecordExpiry
-    hold: AuditRecordsRecordHold
-    admin: AuditRecordsRecordAdmin
-    sink: AuditRecordsRecordSink
+    call: AuditRecordCall
+    approval: AuditRecordApproval
+    tool: AuditRecordTool
+    connector: AuditRecordConnector
+    proposal: AuditRecordProposal
+    sync: AuditRecordSync
+    expiry: AuditRecordExpiry
+    hold: AuditRecordHold
+    admin: AuditRecordAdmin
+    sink: AuditRecordSink
 
 
-class AuditRecordsRecord(_AuditRecordsRecordOptional):
+class AuditRecord(_AuditRecordOptional):
     id: str
     """The same each time that this record is sent."""
     type: Literal["call.finished", "call.decided", "approval.requested", "approval.decided", "tool.quarantined", "connector.unreachable", "connector.recovered", "proposal.opened", "sync.applied", "sync.stalled", "expiry.near", "hold.placed", "hold.ended", "admin.acted", "sink.test"]
@@ -1920,7 +1920,7 @@ class AuditRecordsRecord(_AuditRecordsRecordOptional):
 
 
 class AuditRecordsResponse(TypedDict):
-    records: list[AuditRecordsRecord]
+    records: list[AuditRecord]
     through: int
     """The last event covered. Pass it as `after` for what happens later."""
     next: str | None
