@@ -36,7 +36,8 @@ export async function traceCall(
 ): Promise<CallEnding | undefined> {
   const span = tracer.startServerSpan(call.trace, call.request?.otherTrace);
   try {
-    const ending = await run({ ...call, trace: span.context, span });
+    // A spread that adds keys is many times slower.
+    const ending = await run(Object.assign({}, call, { trace: span.context, span }));
     span.end(() => describeServerSpan(call, ending));
     return ending;
   } catch (error) {

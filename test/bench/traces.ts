@@ -1,9 +1,8 @@
 // What tracing costs. Each contender is a broker of its own, on one database and one upstream.
-import { equal } from "node:assert/strict";
 import { reservePort } from "../support/ports.ts";
 import { costed } from "./calls.ts";
 import { CALLERS } from "./contenders.ts";
-import { atLeast, interleave, median, ms, ratioOf, whole } from "./figures.ts";
+import { atLeast, atMost, interleave, median, ms, ratioOf, whole } from "./figures.ts";
 import { trackerFiles } from "./manifests.ts";
 
 const ROUNDS = 9;
@@ -31,7 +30,7 @@ export async function measureTraces(rig) {
   const traced = contenders["every call traced"];
   await traced.server.stop();
   const spans = Number(await (await fetch(collector.url)).text());
-  equal(spans, 2 * traced.load.calls, "The collector's spans differ from two for each call.");
+  const sent = 2 * traced.load.calls;
 
   const of = (name, field) => results[name].map((round) => round[field]);
   const names = Object.keys(contenders);
@@ -45,11 +44,17 @@ export async function measureTraces(rig) {
         `${whole(median(of(name, "cpu")))} µs`,
       ]),
     ],
-    notes: [`The collector got all ${whole(spans)} spans of the traced calls.`],
-    targets: names
-      .slice(1)
-      .map((name) =>
-        atLeast(`With ${name}: calls/s ÷ untraced`, ratioOf(of(name, "rate"), of("untraced", "rate")), 0.8),
+    targets: [
+      ...names
+        .slice(1)
+        .map((name) =>
+          atLeast(`With ${name}: calls/s ÷ untraced`, ratioOf(of(name, "rate"), of("untraced", "rate")), 0.8),
+        ),
+      atMost(
+        `Of the ${whole(sent)} spans of traced calls, those lost`,
+        { value: sent - spans, shown: whole(sent - spans) },
+        0,
       ),
+    ],
   };
 }

@@ -15,6 +15,11 @@ const TOO_LATE = "The collector did not take the last spans in time.";
 const QUEUE_FULL =
   "The queue was full. Raise OTEL_BSP_MAX_EXPORT_BATCH_SIZE and OTEL_BSP_MAX_QUEUE_SIZE, or sample.";
 
+interface SpanQueue extends SpanProcessor {
+  /** Takes a place for a span that is about to end. If there is none, the span is dropped, and need not be finished. */
+  reserve(): boolean;
+}
+
 type ExporterOptions = NonNullable<ConstructorParameters<typeof ProtobufExporter>[0]>;
 
 /** `disconnect` ends its requests and their retries, which would keep the process alive for as long as a collector hangs. */
@@ -47,11 +52,12 @@ function describeFailure(error: Error): string {
   return typeof code === "number" ? `The collector answered HTTP ${code}.` : (codeOf(error) ?? error.message);
 }
 
-export function createSpanQueue(settings: TraceSettings, log: Log): SpanProcessor {
+export function createSpanQueue(settings: TraceSettings, log: Log): SpanQueue {
   const { exporter, disconnect } = createExporter(settings);
   const collector = new URL(settings.url).origin;
   // The SDK tells only its global logger that its queue has overflowed, so the spans in it are counted here too.
   let queued = 0;
+  let hasOverflowed = false;
   let quietUntil = -Infinity;
 
   function warn(reason: string): void {
@@ -64,10 +70,10 @@ export function createSpanQueue(settings: TraceSettings, log: Log): SpanProcesso
     ...settings.batch,
     exporter: {
       export(spans, done) {
-        const wasFull = queued > settings.batch.maxQueueSize;
-        queued = Math.min(queued, settings.batch.maxQueueSize) - spans.length;
+        queued -= spans.length;
         exporter.export(spans, (result) => {
-          if (result.error || wasFull) warn(result.error ? describeFailure(result.error) : QUEUE_FULL);
+          if (result.error || hasOverflowed) warn(result.error ? describeFailure(result.error) : QUEUE_FULL);
+          hasOverflowed = false;
           done(result);
         });
       },
@@ -76,11 +82,14 @@ export function createSpanQueue(settings: TraceSettings, log: Log): SpanProcesso
   });
 
   return {
-    onStart() {},
-    onEnd(span) {
-      queued++;
-      batches.onEnd(span);
+    reserve() {
+      const hasRoom = queued < settings.batch.maxQueueSize;
+      if (hasRoom) queued++;
+      else hasOverflowed = true;
+      return hasRoom;
     },
+    onStart() {},
+    onEnd: (span) => batches.onEnd(span),
     forceFlush: () => batches.forceFlush(),
     async shutdown() {
       const isLate = delay(CLOSE_TIMEOUT, true, { ref: false });

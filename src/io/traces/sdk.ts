@@ -58,7 +58,7 @@ export function createTracer(settings: TraceSettings, log: Log): Tracer {
       context: { traceparent: `00-${traceId}-${spanId}-0${traceFlags}`, tracestate: call.tracestate },
       startClientSpan: () => startSpan(call, SpanKind.CLIENT, trace.setSpan(ROOT_CONTEXT, span)),
       end(describe) {
-        if (!span.isRecording()) return;
+        if (!span.isRecording() || !queue.reserve()) return;
         const { tool, errorType, attributes } = describe();
         span.setAttributes(COMMON_ATTRIBUTES).setAttributes(attributes);
         if (tool !== undefined) span.updateName(`${METHOD} ${tool}`).setAttribute("gen_ai.tool.name", tool);

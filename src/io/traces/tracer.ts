@@ -15,7 +15,7 @@ export interface Span {
   /** Makes this span the parent of whatever receives it. */
   context: TraceContext;
   startClientSpan(): Span;
-  /** `describe` is called only if the span is sampled. */
+  /** `describe` is called only if the span will be sent. */
   end(describe: () => SpanDescription): void;
 }
 
