@@ -1,14 +1,21 @@
+import { inspect } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { refusalCode } from "../support/clients.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { grant } from "../support/manifests.ts";
 import { age, login, protect, registeredClient, storedTokens } from "../support/oauth.ts";
 import { has } from "../support/programs.ts";
+import { sink, startReceiver } from "../support/sinks.ts";
 import { text } from "../support/upstream.ts";
 import { startVault } from "../support/vault.ts";
-import { createWorld, governing } from "../support/world.ts";
+import { createWorld, eventually, governing } from "../support/world.ts";
 
 const [FILED, VAULTED, CLIENT] = ["canary-file-93f1c7d2", "canary-vault-5b8e0a64", "canary-client-0c47be19"];
+const [HOOK, SINK_TOKEN, SINK_KEY] = [
+  "canary-hook-71d0c3aa",
+  "canary-sink-e2946b05",
+  "CanarySigningKey4f8a2c61d97b03e5",
+];
 const COMMANDS = [
   "plan",
   "plan --format markdown",
@@ -18,6 +25,7 @@ const COMMANDS = [
   "history --json",
   "calls list --json",
   "audit export",
+  "audit export --format records",
   "keyring list --json",
   "review signed --read get_issue --json",
 ];
@@ -67,7 +75,41 @@ test.runIf(has("vault"))(
       world.put(...governing(servers[name], { name, connector: { auth } }), grant(name, { review: name }));
     }
 
-    const seen = [await world.run("apply", "--yes")];
+    // Each Sink but the first fails in its own way. Those that answer quote the URL and the headers that they were sent.
+    const receiver = await startReceiver(({ url, headers }, response) => {
+      const status = Number(url.split("/")[1]);
+      if (!status) return void response.socket.end(`${url} ${headers.authorization}\r\n\r\n`);
+      return [status, { location: url, "retry-after": HOOK }, JSON.stringify({ url, headers })];
+    });
+    const hooks = {
+      ...Object.fromEntries(
+        [200, 307, 400, 401, 429].map((status) => [`s${status}`, `${receiver.origin}/${status}`]),
+      ),
+      garbage: `${receiver.origin}/garbage`,
+      elsewhere: "https://elsewhere.example",
+      malformed: "http://[",
+    };
+    await vault.put("sink", { token: SINK_TOKEN });
+    world.secret("signing", `whsec_${SINK_KEY}`);
+    for (const canary of [HOOK, SINK_TOKEN, SINK_KEY]) canaries.add(canary);
+    for (const [name, url] of Object.entries(hooks)) {
+      world.secret(name, `${url}/${HOOK}?token=${HOOK}`);
+      world.put(
+        sink(name, {
+          ...{ urlSecret: { file: name }, origin: receiver.origin, include: ["arguments", "results"] },
+          ...{
+            auth: { type: "bearer", secret: { vault: "sink", key: "token" } },
+            signWith: { file: "signing" },
+          },
+        }),
+      );
+    }
+
+    const seen = [
+      await world.run("plan"),
+      await world.run("plan", "--json"),
+      await world.run("apply", "--yes"),
+    ];
     const answer = (url) => {
       canaries.add(url.searchParams.get("code"));
       return fetch(url);
@@ -88,6 +130,19 @@ test.runIf(has("vault"))(
     expect(await callAll()).toEqual([true, true, true, true]);
     await age(world);
     expect(await callAll()).toEqual([true, true, true, true]);
+    await eventually(async () => {
+      const { sinks } = await world.admin("status");
+      return sinks.filter(({ delivered, skipped, problem }) => delivered || skipped || problem).length;
+    }).toBe(Object.keys(hooks).length);
+    const tested = await Promise.allSettled(
+      Object.keys(hooks).map((name) => world.admin("sink_test", { name })),
+    );
+    expect(tested.map(({ value }) => value?.status)).toEqual([200, ...Array(7).fill(undefined)]);
+    seen.push(
+      inspect(tested, { depth: null }),
+      await world.run("sinks", "test", "s401"),
+      await world.run("doctor"),
+    );
     for (const command of COMMANDS) {
       const result = await world.run(...command.split(" "));
       expect(result.code, `${command}: ${result.stderr}`).toBe(0);
@@ -105,10 +160,15 @@ test.runIf(has("vault"))(
       "select tablename from pg_tables where schemaname = current_schema()",
     ))
       seen.push(await world.sql(`select t::text from ${tablename} t`));
+    seen.push(receiver.requests.map(({ body }) => body));
     const everything = JSON.stringify([seen, server.output, await server.metrics()]);
 
     // Recorded results are in there, so the search has something to find.
     expect(JSON.stringify(await world.sql("select body from events"))).toContain("[redacted]");
+    expect(receiver.requests[0]).toMatchObject({
+      url: expect.stringContaining(HOOK),
+      headers: { authorization: `Bearer ${SINK_TOKEN}` },
+    });
     expect(canaries.size).toBeGreaterThanOrEqual(10);
     const forms = [...canaries].flatMap((canary) => [
       canary,
