@@ -1,17 +1,43 @@
 import { expect, test } from "vitest";
 import { computeSeal } from "../../src/control/audit/links.ts";
 import { check, digestLink, RECOVERY } from "./check.ts";
+import { MAX_MEMORY } from "./check-sinks.ts";
 
-function chainOf(...events) {
-  const links = [];
-  for (const [index, event] of events.entries()) {
-    const row = { seq: index + 1, event };
+function extended(chain, ...events) {
+  const links = [...chain];
+  for (const event of events) {
+    const row = { seq: (links.at(-1)?.seq ?? 0) + 1, event };
     links.push({ ...row, hash: computeSeal(links.at(-1) ?? { hash: "0".repeat(64) }, row).hash });
   }
   return links;
 }
 
-const failuresOf = (history) => check({ ...history, links: history.links.map(digestLink) }).failures;
+const chainOf = (...events) => extended([], ...events);
+
+/** Gives each receipt an event and a record, as a sound installation would. The Sink `troubled` reads the first twice. */
+function withRecords(history) {
+  const links = extended(
+    history.links,
+    ...history.receipts.map(({ invocationId }) => ({ invocation: invocationId })),
+  );
+  const records = history.receipts.map(({ invocationId, outcome }) => ({
+    ...{
+      id: `r-${invocationId}`,
+      type: "call.finished",
+      invocationId,
+      outcome,
+      digest: "same",
+      at: 2_000,
+      taken: true,
+    },
+    seq: links.find(({ event }) => event.invocation === invocationId).seq,
+  }));
+  const troubled = [{ ...records[0], taken: false }, ...structuredClone(records)];
+  return { ...history, links, records: { steady: records, troubled } };
+}
+
+const judge = (history) => check({ ...history, links: history.links.map(digestLink) }).failures;
+const failuresOf = (history) => judge(withRecords(history));
 
 /** A call of 10 ms through the broker "one". */
 function callAt(name, sentAt, code, rest) {
@@ -64,10 +90,15 @@ function soundHistory() {
     ],
     troubles: [{ name: "a lock is held", from: 30_000, until: 31_000 }],
     errors: [],
+    hangs: [{ from: 50, until: 30_050 }],
+    memory: [{ at: 1, bytes: MAX_MEMORY }],
+    leaks: [],
   };
+  history.calls.push(callAt("K", 50, "HTTP cut"));
   serve(history, "R1", 100, RATED);
   history.calls.push(callAt("R2", 200, "rate_limited", RATED));
   serve(history, "R3", 1_100, RATED);
+  history.receipts.push({ invocationId: "k", call: "K", outcome: "unresolved", code: null, timed: false });
   serve(history, "S", 30_500, { bystander: "a run" });
   return history;
 }
@@ -103,10 +134,11 @@ test.for([
       [h.calls[0], h.receipts[0]].map((one) => Object.assign(one, { outcome: "failed", code: "unsent" })),
   ],
   ["crash, internal error, or wrong or missing reply: exit 1", (h) => h.surprises.push("exit 1")],
+  ["secret in a log, a reply, a metric or a table: the metrics", (h) => h.leaks.push("the metrics")],
   ["never struck: kill -9", (h) => Object.assign(h.faults, { "kill -9": 0 })],
   ["no calls sent under a revocation", (h) => h.revocations.pop()],
   ["call past a rate: R4", (h) => serve(h, "R4", 2_000, RATED)],
-  ["no calls refused by a rate", (h) => Object.assign(h.calls[4], { code: "overloaded" })],
+  ["no calls refused by a rate", (h) => Object.assign(h.calls[5], { code: "overloaded" })],
   [`${REFUSED} (a lock is held)`, (h) => refuse(h, 30_600)],
   [
     `${REFUSED} (a lock is held; Cannot use the database.)`,
@@ -135,6 +167,70 @@ test.for([
   const history = soundHistory();
   spoil(history);
   expect(failuresOf(history)).toEqual([failure]);
+});
+
+const recordOf = (history, call) =>
+  history.records.troubled.findLast(({ invocationId }) => invocationId === call);
+const lose = (history, call) => Object.assign(recordOf(history, call), { taken: false });
+
+/** Adds an event that decides the call of the dead broker, and returns its record. */
+function decide(history) {
+  history.links = extended(history.links, { invocation: "k" });
+  const { seq } = history.links.at(-1);
+  history.receipts.find(({ call }) => call === "K").outcome = "abandoned";
+  const record = {
+    ...recordOf(history, "k"),
+    id: "decided",
+    seq,
+    type: "call.decided",
+    outcome: "abandoned",
+  };
+  history.records.steady.push(record);
+  return record;
+}
+
+test("it accepts a repeat of older records, and a second record for a call that is decided", () => {
+  const history = withRecords(soundHistory());
+  history.records.troubled.push(...history.records.steady, decide(history));
+  expect(judge(history)).toEqual([]);
+});
+
+test.for([
+  ["missing records: S at troubled", (h) => h.records.troubled.pop()],
+  ["missing records: b at troubled", (h) => lose(h, "b")],
+  ["missing records: k at troubled", (h) => lose(h, "k")],
+  ["missing records: k at troubled", decide],
+  [
+    "record out of order: r-b at troubled",
+    (h) => h.records.troubled.push(...h.records.troubled.splice(2, 1)),
+  ],
+  [
+    "call finished under two ids: S at troubled",
+    (h) => h.records.troubled.push({ ...recordOf(h, "S"), id: "new" }),
+  ],
+  [
+    "record unlike its first copy or its event: r-a at troubled",
+    (h) => Object.assign(recordOf(h, "a"), { digest: "other" }),
+  ],
+  [
+    "record unlike its first copy or its event: r-S at troubled",
+    (h) => Object.assign(recordOf(h, "S"), { seq: 99 }),
+  ],
+  ["Sink held up by one that hangs: 30400", (h) => h.hangs.push({ from: 30_400, until: 60_400 })],
+  [
+    `controller over its memory ceiling: ${MAX_MEMORY + 1}`,
+    (h) => h.memory.push({ at: 2, bytes: MAX_MEMORY + 1 }),
+  ],
+  ["no records sent again", (h) => h.records.troubled.shift()],
+  ["no calls that died with their broker", (h) => Object.assign(h.calls[3], { code: "HTTP 503" })],
+  [
+    "no records of those that reached another Sink meanwhile",
+    (h) => Object.assign(h.hangs[0], { until: 1_500 }),
+  ],
+])("it finds %s", ([failure, spoil]) => {
+  const history = withRecords(soundHistory());
+  spoil(history);
+  expect(judge(history)).toEqual([failure]);
 });
 
 test("a run that dispatched nothing fails", () => {

@@ -9,12 +9,14 @@
 //   outages      { from, until, broker }: of the database, or else of the broker with that address
 //   troubles     { name, from, until }: what somebody else did, and steps of the database's clock
 //   errors       { broker, at, message }: what the servers logged, which only explains a failure
-//   receipts     { invocationId, call, outcome, code }
+//   receipts     { invocationId, call, outcome, code, timed }; `timed` is false where no broker wrote an outcome
 //   links        the exported trail, each by `digestLink`, and `heads`: where its chain was seen to end
 //   surprises    crashes, internal errors, unanswered requests and results that went to the wrong caller
+//   leaks        the places in which a secret was seen
 //   faults       how often each struck, by name
 import { hash } from "node:crypto";
 import canonicalize from "canonicalize";
+import { checkSinks } from "./check-sinks.ts";
 
 /** How long after an outage a bystander may still be refused. */
 export const RECOVERY = 2_000;
@@ -26,7 +28,12 @@ const LOG_DELAY = 500;
 const sha256 = (text) => hash("sha256", text);
 
 /** What the checker needs of an exported link, so that millions of events need not be kept. */
-export const digestLink = ({ seq, event, hash }) => ({ seq, hash, digest: sha256(canonicalize(event)) });
+export const digestLink = ({ seq, event, hash }) => ({
+  seq,
+  hash,
+  invocationId: event.invocation,
+  digest: sha256(canonicalize(event)),
+});
 
 function groupBy(items, keysOf) {
   const groups = new Map();
@@ -112,6 +119,7 @@ export function check(history) {
   const { calls, dispatches, revocations, budgets, rates, receipts, links, heads, surprises, faults } =
     history;
   const bystanders = judgeBystanders(history);
+  const sinks = checkSinks(history);
   const callNamed = new Map(calls.map((call) => [call.name, call]));
   const receiptWithId = new Map(receipts.map((receipt) => [receipt.invocationId, receipt]));
   const intents = groupBy(receipts, ({ call, outcome }) => (outcome === "denied" ? [] : [call]));
@@ -148,6 +156,8 @@ export function check(history) {
           all.some(({ ran }) => ran) && intents.get(call)?.every(({ outcome }) => outcome === "failed"),
       ),
     ),
+    ...sinks.violations,
+    "secret in a log, a reply, a metric or a table": history.leaks,
     "crash, internal error, or wrong or missing reply": surprises,
   };
   const evidence = {
@@ -159,6 +169,7 @@ export function check(history) {
       .length,
     "calls refused by a rate": calls.filter(({ code }) => code === "rate_limited").length,
     ...bystanders.evidence,
+    ...sinks.evidence,
     "events in the chain": links.length,
     "heads seen on the way": heads.length,
   };

@@ -41,11 +41,19 @@ print(
   "Must be 0",
   Object.entries(violations).map(([name, found]) => [name, found.length]),
 );
+const third = Math.ceil(history.memory.length / 3);
+print(
+  "The controller's peak memory, in MiB",
+  ["first", "second", "last"].map((name, n) => {
+    const readings = history.memory.slice(n * third, (n + 1) * third).map(({ bytes }) => bytes);
+    return [`${name} third of the run`, Math.round(Math.max(0, ...readings) / 2 ** 20)];
+  }),
+);
 const refusals = violations["bystander refused because of somebody else"];
 if (refusals.length > 0) print("Refusals of bystanders", tally(refusals));
 console.log(`\nOnly an outage of the database or of its own broker excused a bystander's refusal, and for
 ${RECOVERY / 1000} s afterwards.`);
 console.log(`\nAfter the last fault, with nothing restarted by hand, all four servers were ready, a commit was applied,
-each broker served each upstream, and the trail was sealed. It all took ${Math.round(process.uptime())} s.`);
+each broker served each upstream, the trail was sealed, and the Sinks that answer caught up. It all took ${Math.round(process.uptime())} s.`);
 for (const failure of failures) console.error(`FAILED: ${failure}`);
 process.exitCode = failures.length > 0 ? 1 : 0;

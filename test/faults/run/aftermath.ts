@@ -4,6 +4,9 @@ import { digestLink } from "../check.ts";
 import { untilApplied } from "./changes.ts";
 import { CONNECTORS } from "./config.ts";
 
+/** Longer than a Sink backs off, and than a controller takes to notice an overdue call. */
+const SINK_SILENCE = 75_000;
+
 async function eachBrokerServes(trial, { brokers }, clients) {
   const key = await clients.newKey("newcomer");
   for (const broker of brokers) {
@@ -41,6 +44,40 @@ export async function awaitRecovery(trial, cluster, clients) {
   });
 }
 
+/** Returns once the Sinks that answer have every call, or have long had nothing. The checker then counts what is missing. */
+export async function awaitRecords(trial, { postgres, receivers }, clients) {
+  const [{ calls, seconds }] = await runSql(
+    postgres.url,
+    `select (select count(*)::int from events where kind = 'call') as calls,
+       (select ceil(extract(epoch from max(deadline) - now()))::int from open_calls o
+        where not exists (select from events e where e.invocation = o.invocation and e.kind <> 'call')) as seconds`,
+  );
+  // A dead broker's call ends at its deadline, which is not worth waiting for.
+  if (seconds > 0) postgres.setClock(seconds);
+  const from = trial.now();
+  for (const name of Object.keys(trial.history.records)) {
+    const { finished } = receivers[name];
+    await trial.until(`the Sink ${name} catches up`, async () => {
+      if (trial.now() > Math.max(from, receivers[name].takenAt) + SINK_SILENCE) return true;
+      if (finished.size < calls) return false;
+      const { sinks } = await clients.admin("GET /status");
+      return sinks.find((sink) => sink.name === name).lagEvents === 0;
+    });
+  }
+}
+
+/** The events are searched as they are exported. */
+export async function searchTables(trial, { postgres }) {
+  const sql = "select tablename from pg_tables where schemaname = current_schema() and tablename <> 'events'";
+  for (const { tablename } of await runSql(postgres.url, sql)) {
+    const found = await runSql(
+      postgres.url,
+      `select from ${tablename} t where t::text ~ '${trial.secrets.join("|")}'`,
+    );
+    if (found.length > 0) trial.history.leaks.push(`the table ${tablename}`);
+  }
+}
+
 async function readAll(clients, path, field, keep) {
   const all = [];
   for (let cursor = ""; cursor !== undefined; ) {
@@ -54,8 +91,8 @@ async function readAll(clients, path, field, keep) {
 export async function readTrail(clients) {
   const [receipts, links] = await Promise.all([
     readAll(clients, "/calls?limit=5000", "calls", (receipt) => {
-      const { invocationId, outcome, code } = receipt;
-      return { invocationId, call: receipt.arguments.key, outcome, code };
+      const { invocationId, outcome, code, durationMs } = receipt;
+      return { invocationId, call: receipt.arguments.key, outcome, code, timed: durationMs !== null };
     }),
     readAll(clients, "/audit/events?after=0", "events", digestLink),
   ]);

@@ -28,7 +28,9 @@ export function createClients(trial, cluster) {
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
     try {
       const reply = await agent.request({ origin, method, path, headers, body: JSON.stringify(input) });
-      const body = await reply.body.json();
+      const text = await reply.body.text();
+      trial.searchForSecrets(`the reply to ${method} ${path}`, text);
+      const body = JSON.parse(text);
       if (reply.statusCode === 500) history.surprises.push(`${method} ${path}: ${JSON.stringify(body)}`);
       return { status: reply.statusCode, body };
     } catch (error) {

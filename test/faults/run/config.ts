@@ -1,5 +1,6 @@
 // What is in git. Each call's `key` is unique and ruled, so that its receipt and the upstream's log both name it.
 import { connector, grant, project, review, toFiles } from "../../support/manifests.ts";
+import { sink } from "../../support/sinks.ts";
 
 export const CONNECTORS = ["tracker", "wiki"];
 export const TOOLS = ["get_issue", "create_issue"];
@@ -25,7 +26,7 @@ function steadyServer(url) {
   const granted = (name, to, rest) =>
     grant(name, { review: STEADY, tools: TOOLS, arguments: { key: { glob: ["PAY-*"] } }, to, ...rest });
   return [
-    connector(STEADY, { url, discovery: { maxAge: "5s" } }),
+    connector(STEADY, { url, discovery: { maxAge: "5s" }, limits: { callTime: "1m" } }),
     review(STEADY, { url }),
     granted("steady-keys", { groups: ["payments"] }),
     granted("steady-runs", { project: "checkout" }),
@@ -34,7 +35,19 @@ function steadyServer(url) {
   ];
 }
 
-export function firstCommit(upstream, steady) {
+/** Each has a secret URL, which is the secret of its own name, and they share a token and a signing key. */
+function sinksAt(receivers) {
+  return Object.entries(receivers).map(([name, { origin }]) =>
+    sink(name, {
+      urlSecret: { env: name.toUpperCase() },
+      origin,
+      auth: { type: "bearer", secret: { env: "SINK_TOKEN" } },
+      signWith: { env: "SINK_KEY" },
+    }),
+  );
+}
+
+export function firstCommit(upstream, steady, receivers) {
   const roleWith = (calls) => ({
     capabilities: ["external_mcp"],
     startedBy: { groups: ["payments"] },
@@ -53,6 +66,7 @@ export function firstCommit(upstream, steady) {
   ]);
   return {
     ...toFiles(...servers, ...steadyServer(`${steady}/${STEADY}`), project("checkout", { roles })),
+    ...toFiles(...sinksAt(receivers)),
     ...grantsFor(PREFIXES),
   };
 }

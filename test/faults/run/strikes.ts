@@ -1,6 +1,7 @@
 // The faults. Each says whether it hit a process, a connection or a call; one that hit nothing is tried again.
 import { RECOVERY } from "../check.ts";
 import { OUTAGES } from "./outages.ts";
+import { SINK_FAULTS } from "./sink-faults.ts";
 import { TROUBLES } from "./troubles.ts";
 
 const CALLS_A_ROUND = 10_000;
@@ -33,19 +34,27 @@ async function asTrouble(name, stage) {
   return hit;
 }
 
+/** One that waits for the upstream, so that it leaves a call with no outcome. */
+function killBroker({ trial, brokers, upstream }) {
+  if (upstream.unanswered.size === 0) return false;
+  const call = trial.history.calls.findLast(({ name }) => upstream.unanswered.has(name));
+  return call && brokers.find(({ url }) => url === call.broker)?.kill();
+}
+
 const each = (faults, strike) =>
   Object.fromEntries(Object.keys(faults).map((name) => [name, (stage) => strike(name, stage)]));
 
-/** The two groups strike independently, so their faults overlap. */
+/** The groups strike independently, so their faults overlap. */
 export const STRIKES = [
   { ...each(OUTAGES, asOutage), ...each(TROUBLES, asTrouble) },
   {
-    "kill -9 of a broker": ({ brokers, chance }) => chance.pick(brokers.filter(({ url }) => url))?.kill(),
+    "kill -9 of a broker": killBroker,
     "kill -9 of the leading controller": ({ controllers }) =>
       controllers.find(({ url, leads }) => url && leads)?.kill(),
     "upstream connections cut": ({ upstream }) => upstream.cut(),
     "upstream forgets its sessions": ({ upstream }) => upstream.forgetSessions(),
   },
+  SINK_FAULTS,
 ];
 
 /** Spreads rounds of every fault over the first `size` dispatches, and waits for the last of those. */

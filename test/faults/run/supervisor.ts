@@ -6,7 +6,7 @@ import { spawnToolgrant } from "../../support/cli.ts";
 const RESTART_PAUSE = 200;
 
 /** Keeps one server running, as systemd would. `url` is set while it listens. */
-export function supervise(args, env, { history, now }) {
+export function supervise(args, env, { history, now, searchForSecrets }) {
   let child;
   let stopped = false;
   const abandon = () => child.kill("SIGKILL");
@@ -16,6 +16,7 @@ export function supervise(args, env, { history, now }) {
     let said = "";
     child.stdout.resume();
     createInterface(child.stderr).on("line", (line) => {
+      searchForSecrets(`the log of a ${args[0]}`, line);
       const { msg, url, error } = line.startsWith("{") ? JSON.parse(line) : {};
       if (msg === undefined) said += `${line}\n`;
       if (error) history.errors.push({ broker: server.url, at: now(), message: error.message });

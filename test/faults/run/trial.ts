@@ -1,7 +1,8 @@
 // One fault run, from an empty folder to its history. Callers, operators and the upstream share this process,
 // so one clock orders all that they see.
+import { randomBytes } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
-import { awaitRecovery, readHead, readTrail } from "./aftermath.ts";
+import { awaitRecords, awaitRecovery, readHead, readTrail, searchTables } from "./aftermath.ts";
 import { runBystanders } from "./bystanders.ts";
 import { runCallers } from "./callers.ts";
 import { chanceOf } from "./chance.ts";
@@ -28,7 +29,9 @@ function createTrial(seed, signal) {
     faults: Object.fromEntries(FAULTS.map((name) => [name, 0])),
     ...{ calls: [], dispatches: [], revocations: [], budgets: {}, heads: [], surprises: [] },
     ...{ rates: [RATE], outages: [], troubles: [], errors: [] },
+    ...{ records: {}, hangs: [], memory: [], leaks: [] },
   };
+  const secrets = [];
   return {
     history,
     isLoading: true,
@@ -37,6 +40,11 @@ function createTrial(seed, signal) {
     now: () => (time = Math.max(performance.now(), time + 1e-6)),
     chanceOf: (name) => chanceOf(seed, name),
     struck: (name) => history.faults[name]++,
+    secrets,
+    newSecret: () => secrets[secrets.push(randomBytes(24).toString("hex")) - 1],
+    searchForSecrets(place, text) {
+      if (secrets.some((secret) => text.includes(secret))) history.leaks.push(place);
+    },
     /** Every wait goes through here, so the run ends in time and says what never happened. */
     async until(what, read) {
       while (!signal.aborted) {
@@ -57,6 +65,18 @@ async function watchHeads(trial, cluster) {
   }
 }
 
+async function watchMetrics(trial, { controller }) {
+  while (trial.isLoading) {
+    const metrics = await fetch(`${controller.url}/metrics`)
+      .then((reply) => reply.text())
+      .catch(() => "");
+    trial.searchForSecrets("the metrics", metrics);
+    const [, bytes] = /^process_resident_memory_bytes (\d+)/m.exec(metrics) ?? [];
+    if (bytes) trial.history.memory.push({ at: trial.now(), bytes: Number(bytes) });
+    await pause(2_000);
+  }
+}
+
 async function play(trial, cluster, clients, size) {
   await untilApplied(trial, clients, cluster.revision);
   const cast = {
@@ -69,6 +89,7 @@ async function play(trial, cluster, clients, size) {
     runCallers(trial, clients, cast),
     runBystanders(trial, cluster, clients),
     watchHeads(trial, cluster),
+    watchMetrics(trial, cluster),
   ]);
   const strikes = runStrikes(trial, cluster, clients, cast, size).then(() => {
     trial.isStriking = false;
@@ -101,7 +122,10 @@ export async function runTrial({
     cleanUps.push(clients.close);
     await play(trial, cluster, clients, size);
     await awaitRecovery(trial, cluster, clients);
+    onProgress("Waiting for the Sinks.");
+    await awaitRecords(trial, cluster, clients);
     onProgress("Reading the trail.");
+    await searchTables(trial, cluster);
     return { ...trial.history, ...(await readTrail(clients)) };
   } finally {
     clearTimeout(timer);

@@ -67,6 +67,8 @@ export async function startUpstream({ history, chance, now, struck }) {
     if (upstream.misbehaves && ++requests % MISBEHAVES_EVERY === 0) {
       const kind = kinds[(requests / MISBEHAVES_EVERY) % kinds.length];
       struck(kind);
+      upstream.unanswered.add(params?.arguments?.key);
+      response.on("close", () => upstream.unanswered.delete(params?.arguments?.key));
       return chance.pick(MISBEHAVIOURS[kind])(response);
     }
     if (keepsSessions && method === "initialize") {
@@ -96,6 +98,8 @@ export async function startUpstream({ history, chance, now, struck }) {
   const upstream = {
     url: `http://127.0.0.1:${server.address().port}`,
     misbehaves: false,
+    /** The names of the calls that it keeps waiting. */
+    unanswered: new Set(),
     cut() {
       const hit = sockets.size;
       server.closeAllConnections();
