@@ -187,6 +187,38 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     });
   });
 
+  test("a read tool that takes SQL is warned about until its arguments are recorded, and an edit keeps that", async () => {
+    const { tracker, repository, applied, ui, proposed } = await following("/connectors/tracker");
+    const { page, field, link, sees, press } = ui;
+    tracker.tools.query = { inputSchema: { type: "object", properties: { sql: { type: "string" } } } };
+    const proposedConnector = async () => parse(await proposed("connectors/tracker.yaml"));
+
+    await link("Grant tools").click();
+    await press("Run the test");
+    await field("query").check();
+    await field("Effect of query").selectOption("read");
+    await press("Continue", "Propose");
+    await sees('tracker.query takes text to run in "sql"');
+    await press("Back", "Back");
+    await field("Record all arguments").check();
+    await press("Continue", "Preview");
+    await ui.heading("Check the change");
+    expect(await page.getByText("takes text to run").count()).toBe(0);
+    await press("Propose this change");
+    expect((await proposedConnector()).spec.record).toEqual(["arguments"]);
+    await eventually(applied).toBe(await merge(ui, repository));
+
+    await page.goto("/connectors/tracker");
+    await sees("all arguments");
+    await link("Edit").click();
+    await field("Description (optional)").fill("Issues");
+    await press("Propose the Connector alone");
+    expect(await proposedConnector()).toMatchObject({
+      metadata: { description: "Issues" },
+      spec: { record: ["arguments"] },
+    });
+  });
+
   test("the only Connector is removed as it was previewed, and its page then says so", async () => {
     const { repository, applied, ui, branches, message } = await following("/connectors/tracker");
     const { page, field, sees, press, losses, dialog } = ui;

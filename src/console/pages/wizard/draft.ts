@@ -19,6 +19,7 @@ export interface WizardDraft {
   adminSecret: SecretRef | undefined;
   /** The header of `callerToken`, or "" for none. */
   callerHeader: string;
+  record: NonNullable<ConnectorInput["record"]>;
 }
 
 export interface DraftProps {
@@ -38,7 +39,7 @@ export function templateDefaults(
 
 export function newDraft(template: TemplateSummary | undefined): WizardDraft {
   const name = template?.name ?? "";
-  const empty = { description: "", url: "", callerHeader: "" };
+  const empty = { description: "", url: "", callerHeader: "", record: [] };
   return { name, ...empty, transport: "streamable-http", ...templateDefaults(template) };
 }
 
@@ -57,6 +58,7 @@ export function draftFromConnector(
     auth: spec.auth as AuthDraft,
     adminSecret: spec.adminSecret,
     callerHeader: spec.callerToken?.header ?? "",
+    record: spec.record ?? [],
   };
 }
 
@@ -79,6 +81,7 @@ function inputFields({
   auth,
   adminSecret,
   callerHeader,
+  record,
 }: WizardDraft): Omit<ConnectorInput, "connector"> {
   return {
     description: description.trim() || undefined,
@@ -89,12 +92,13 @@ function inputFields({
     auth: auth.type === "none" ? undefined : withoutEmpty(auth),
     adminSecret,
     callerToken: withoutEmpty({ header: callerHeader }),
+    record: record.length > 0 ? record : undefined,
   };
 }
 
 /** Equal for two drafts if a test of one is a test of the other. */
 export function connectionOf(draft: WizardDraft): string {
-  return JSON.stringify([draft.name, inputFields({ ...draft, description: "" })]);
+  return JSON.stringify([draft.name, inputFields({ ...draft, description: "", record: [] })]);
 }
 
 /** Equal for two drafts if they point at the same server. A template may make its URL from the settings. */

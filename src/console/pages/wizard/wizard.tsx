@@ -24,6 +24,7 @@ import {
 } from "./draft.ts";
 import { GrantFields, type GrantFormState, toGrantInput } from "./grant.tsx";
 import { type ProposalRequest, useProposing } from "./proposing.tsx";
+import { RecordFields } from "./record.tsx";
 import { selectTools, type ToolChoices } from "./selection.ts";
 import { ServerFields } from "./server.tsx";
 import { reviewedNames, type SourceProps, WithSource } from "./source.tsx";
@@ -192,6 +193,7 @@ function Wizard({
       >
         <Banner tone="good">{`The connection works. The server lists ${formatCount(tested.tools.length, "tool")}.`}</Banner>
         <AllowlistFields {...picking} connector={draft.name} onChange={(choices) => update({ choices })} />
+        <RecordFields draft={draft} edit={edit} />
       </WizardStep>
     ),
     Access: tested && (
