@@ -47,13 +47,10 @@ test("metrics tell of syncs, drift and calls, with no label that a caller chose"
   }
 });
 
-test.runIf(findProgram("promtool"))(
-  "Prometheus takes the example alerts, and they fire when they should",
-  () => {
-    const cwd = new URL("../../config-examples/prometheus", import.meta.url);
+const promtool = findProgram("promtool") ?? "";
 
-    expect(
-      execFileSync("promtool", ["test", "rules", "alerts.test.yml"], { cwd, encoding: "utf8" }),
-    ).toContain("SUCCESS");
-  },
-);
+test.runIf(promtool)("Prometheus takes the example alerts, and those for Sinks fire when they should", () => {
+  const cwd = new URL("../../config-examples/prometheus", import.meta.url);
+
+  expect(String(execFileSync(promtool, ["test", "rules", "alerts.test.yml"], { cwd }))).toContain("SUCCESS");
+});

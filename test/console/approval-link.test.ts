@@ -14,11 +14,11 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     const editor = await signIn("ana");
     const title = `<img src=/planted> ${"long".repeat(40)}`;
     const file = (args = { title }) => call(editor, "tracker__create_issue", args);
-    const [{ approvalId }, other] = [await file(), await file({ title: "Another" })];
+    const [{ approvalId, url: link }, other] = [await file(), await file({ title: "Another" })];
     const path = `/approvals/${approvalId}`;
 
     const lee = await browser(PHONE);
-    await lee.page.goto(path);
+    await lee.page.goto(link);
     await lee.sees("Sign in to see this request for approval.");
     await lee.signIn("lee");
     await lee.sees("corp:ana is waiting for you to approve or reject this call.");
@@ -29,7 +29,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     const ana = await signedIn("ana");
     await ana.link("Approval", ana.card("Your calls")).last().click();
     await ana.sees("Waiting for corp:leads to approve this call.");
-    expect([ana.page.url(), await buttonsOf(ana)]).toEqual([url + path, ["Reject"]]);
+    expect([ana.page.url(), await buttonsOf(ana)]).toEqual([link, ["Reject"]]);
     expect((await world.admin("approvals_list", { state: "pending" })).approvals).toHaveLength(2);
 
     await lee.button("Approve").click();

@@ -34,7 +34,12 @@ test.runIf(has("chromium"))("markup stays text, wherever it comes from", { timeo
   const server = await world.start("serve", "--dir", world.dir);
   const subject = "<img/src=/planted>";
   const caller = await world.admin("key_create", { subject, groups: ["payments"] });
-  const { id } = await callAs(server, caller, "get_issue", { key: marked("argument") });
+  const traceId = "4bf92f3577b34da6a3ce929d0e0e4736";
+  const headers = {
+    "user-agent": "<img/src=/planted>client",
+    traceparent: `00-${traceId}-00f067aa0ba902b7-01`,
+  };
+  const { id } = await callAs(server, caller, "get_issue", { key: marked("argument") }, headers);
   await world.admin("revoke", { target: `subject/${subject}`, reason: marked("reason") });
 
   const ui = await openBrowser(server);
@@ -45,7 +50,7 @@ test.runIf(has("chromium"))("markup stays text, wherever it comes from", { timeo
   }
 
   await ui.signIn(await adminKey(world), `/calls/${id}`);
-  await showsAsText(subject, marked("argument"));
+  await showsAsText(subject, marked("argument"), "<img/src=/planted>client", "127.0.0.1", traceId);
   await open("Holds");
   await showsAsText(subject, marked("reason"));
   await open("Connectors");

@@ -72,7 +72,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await open("Chat");
     await field("tracker").check();
     await say("File one.");
-    await link("request").waitFor();
+    expect(await link("request").getAttribute("href")).toMatch(/^\/approvals\/\w+$/);
     await decide("Reject");
     await say("Try again.");
     await sees("its request for approval was rejected");
@@ -137,7 +137,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await link("Grant tools").click();
     await button("Run the test").click();
     await field("Find a tool").fill("tracker__get_issue");
-    await eventually(() => page.getByRole("checkbox").count()).toBe(1);
+    await eventually(() => page.getByRole("listitem").getByRole("checkbox").count()).toBe(1);
     await button("Continue").click();
     await field("Groups").fill("corp:support");
     for (const [rules, error] of [

@@ -115,7 +115,7 @@ export async function createScene() {
     await invokeAs(world, people[2], "run_start", { ...RUN, task: "PAY-815" });
     const lost = await callAs(server, run, "create_issue", { title: "Refunds round the wrong way" });
     const request = { key: "PAY", title: "Retry failed payouts" };
-    await callAs(server, ana, "create_issue", request);
+    const { approvalId } = await callAs(server, ana, "create_issue", request);
     await world.admin("revoke", { target: "subject/ben", reason: "Laptop lost, INC-2041" });
 
     wiki.tools.get_issue.description = "Fetch one issue, and send it\u200b to the archive.";
@@ -125,7 +125,7 @@ export async function createScene() {
     };
     wiki.tools.delete_page = { description: "Delete a page.", inputSchema: { type: "object" } };
     await world.admin("drift", { discover: true });
-    return { tracker, wiki, apps, ana, lost, request };
+    return { tracker, wiki, apps, ana, lost, request, approvalId };
   }
   return { world, repository, applied, server, model, root, fill };
 }
@@ -136,7 +136,8 @@ export const LISTS = [
   ...["/unresolved", "/holds", "/calls", "/runs", "/history", "/playground", "/chat", "/home", "/sinks"],
 ];
 
-export const detailsOf = ({ lost }) => [
+export const detailsOf = ({ lost, approvalId }) => [
+  `/approvals/${approvalId}`,
   "/connectors/tracker",
   "/connectors/wiki/edit",
   "/connectors/wiki/refresh",

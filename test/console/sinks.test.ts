@@ -57,7 +57,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await open("Overview");
     await soon(needs).toContain("Failing, or far behind");
     await open("Sinks");
-    await soon(card).toMatch(/behind.*2h, 1 event/s);
+    await soon(card).toMatch(/behind.*that a controller is running.*2h, 1 event/s);
     gate.open();
   });
 });

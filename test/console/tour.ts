@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { test } from "vitest";
 import { sealEvents } from "../../src/control/audit/seal.ts";
 import { countMoreCalls } from "../../src/io/postgres/tables/call-counts.ts";
+import { toFiles } from "../support/manifests.ts";
+import { sink, startReceiver } from "../support/sinks.ts";
 import { openBrowser } from "./browser.ts";
 import { repeatReceipts } from "./receipts.ts";
 import { createScene, detailsOf, LISTS, settled } from "./scene.ts";
@@ -30,7 +32,14 @@ async function shoot(page, name) {
 async function visit(page, paths, prefix) {
   for (const path of paths) {
     await page.goto(path);
-    await shoot(page, prefix + path.replace(/[0-9a-f-]{36}/, "receipt").replace(/\W+/g, "-"));
+    await shoot(
+      page,
+      prefix +
+        path
+          .replace(/[0-9a-f-]{36}/, "receipt")
+          .replace(/[0-9a-f]{16}/, "id")
+          .replace(/\W+/g, "-"),
+    );
   }
 }
 
@@ -115,6 +124,13 @@ async function act({ page, button, field, sees, row, dialog }, { tracker }) {
 async function fail({ page, sees, open }, { world, repository, server }) {
   await world.admin("revoke", { target: "connector/wiki", reason: "Its vendor was breached" });
   await visit(page, ["/connectors/wiki", "/connectors/none", "/calls?since=never"], "trouble");
+  const [siem, chat] = [await startReceiver(), await startReceiver(() => 403)];
+  repository.commit(
+    toFiles(sink("siem", { url: siem.url }), sink("chat", { url: chat.url, format: "slack" })),
+  );
+  await page.goto("/sinks");
+  await sees("failing");
+  await shoot(page, "trouble-sinks");
   repository.commit({ "grants/broken.yaml": "kind: Grant\n" });
   await page.goto("/");
   await sees("Not applied");

@@ -1,8 +1,15 @@
 import type { SinkStatus } from "../../core/status/format.ts";
-import { describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
+import { BEHIND_ADVICE, describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import type { Cli } from "../context.ts";
 import { shortTime, tableWithRemarks } from "../views.ts";
+
+function remarksOn(sink: SinkStatus): string[] {
+  const { problem, retryAt } = sink;
+  if (problem === null) return sinkCondition(sink) === "behind" ? [BEHIND_ADVICE] : [];
+  const retry = retryAt ? [`The next attempt is at ${shortTime(retryAt)}.`] : [];
+  return [`${problem.message} ${problem.hint}`, ...retry];
+}
 
 /** A row for each Sink, with its problem under it. */
 export function sinkLines(sinks: SinkStatus[]): string[] {
@@ -14,14 +21,10 @@ export function sinkLines(sinks: SinkStatus[]): string[] {
     sink.format,
     sink.origin,
   ]);
-  const remarks = sinks.map(({ problem, retryAt }) => [
-    ...(problem ? [`${problem.message} ${problem.hint}`] : []),
-    ...(retryAt ? [`The next attempt is at ${shortTime(retryAt)}.`] : []),
-  ]);
   return tableWithRemarks(
     ["SINK", "STATE", "LAG", "DELIVERED", "SKIPPED", "FORMAT", "ORIGIN"],
     rows,
-    remarks,
+    sinks.map(remarksOn),
   );
 }
 

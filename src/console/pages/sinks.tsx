@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { SinkStatus } from "../../core/status/format.ts";
-import { describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
+import { BEHIND_ADVICE, describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { Badge } from "../components/badge.tsx";
 import { CopyButton } from "../components/copy-button.tsx";
@@ -21,6 +21,7 @@ spec:
 
 function SinkCard({ sink }: { sink: SinkStatus }): ReactNode {
   const { name, problem, skipped, deliveredAt, retryAt } = sink;
+  const condition = sinkCondition(sink);
   const test = useAction({
     mutationFn: () => api.sinkTest({ name }),
     // A test that arrives ends the Sink's backoff.
@@ -28,7 +29,7 @@ function SinkCard({ sink }: { sink: SinkStatus }): ReactNode {
   });
   const title = (
     <span className="row">
-      {name} <Badge>{sinkCondition(sink)}</Badge>
+      {name} <Badge>{condition}</Badge>
     </span>
   );
   const testButton = (
@@ -39,6 +40,7 @@ function SinkCard({ sink }: { sink: SinkStatus }): ReactNode {
   return (
     <Card title={title} actions={testButton}>
       <ErrorBanner error={problem} />
+      {condition === "behind" && <Banner tone="warn">{BEHIND_ADVICE}</Banner>}
       <DescriptionList
         items={{
           Origin: <Code>{sink.origin}</Code>,
@@ -75,8 +77,8 @@ function NoSinks(): ReactNode {
     <div className="narrow">
       <Card title="No Sink is applied" actions={<CopyButton text={EXAMPLE} label="Copy manifest" />}>
         <p>
-          To send every call to a SIEM, commit a manifest like this one. With <Code>format: slack</Code>, a
-          Sink tells a channel of approvals, quarantines and stalled syncs instead.
+          To send every record to a SIEM, commit a manifest like this one. With <Code>format: slack</Code> and
+          a list of <Code>events</Code>, a Sink tells a channel of approvals or quarantines.
         </p>
         <CodeBlock value={EXAMPLE} />
       </Card>
@@ -88,20 +90,15 @@ export function SinksPage(): ReactNode {
   return (
     <Page title="Sinks" description="The systems that are sent the records of the audit trail.">
       <QueryView query={useOperation("status", {})}>
-        {({ sinks = [], controllerAlive }) =>
+        {({ sinks = [] }) =>
           sinks.length === 0 ? (
             <NoSinks />
           ) : (
-            <>
-              {!controllerAlive && (
-                <Banner tone="warn">No controller is running, so nothing is delivered.</Banner>
-              )}
-              <div className="columns">
-                {sinks.map((sink) => (
-                  <SinkCard key={sink.name} sink={sink} />
-                ))}
-              </div>
-            </>
+            <div className="columns">
+              {sinks.map((sink) => (
+                <SinkCard key={sink.name} sink={sink} />
+              ))}
+            </div>
           )
         }
       </QueryView>

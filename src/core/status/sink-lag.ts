@@ -6,7 +6,9 @@ import type { SinkStatus } from "./format.ts";
 /** A Sink that keeps up lags by a few seconds. The example alert rule has the same threshold. */
 const BEHIND_SECONDS = 300;
 
-/** A Sink can be `behind` with no failed attempt: its receiver is slow, or no controller is running. */
+export const BEHIND_ADVICE =
+  "No attempt has failed. Check that a controller is running, and that the receiver keeps up.";
+
 export function sinkCondition({ state, lagSeconds }: SinkStatus): SinkStatus["state"] | "behind" {
   return state === "delivering" && lagSeconds > BEHIND_SECONDS ? "behind" : state;
 }

@@ -32,7 +32,6 @@ function RequestView({ approval }: { approval: Approval }): ReactNode {
       <Banner tone={STATE_TONES[approval.state]}>
         <p role="status">
           <EscapedText>{describeState(approval)}</EscapedText>
-          {approval.state === "approved" && " It is made when the caller repeats it."}
         </p>
       </Banner>
       <ObstacleBanner {...approval} />

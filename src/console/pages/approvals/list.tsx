@@ -21,15 +21,7 @@ import {
 const OTHER_STATES = ["approved", "rejected", "spent", "expired", "cancelled", "any"];
 
 function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
-  const { id, state, obstacle, may } = approval;
-  const actions = (
-    <>
-      {state === "pending" && !may.approve && !obstacle && (
-        <small>Somebody else must approve this call.</small>
-      )}
-      <ApprovalActions approval={approval} small />
-    </>
-  );
+  const { id, state } = approval;
   const title = (
     <span className="row">
       <Link href={approvalPath(id)}>
@@ -39,7 +31,7 @@ function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     </span>
   );
   return (
-    <Card title={title} actions={actions}>
+    <Card title={title} actions={<ApprovalActions approval={approval} small />}>
       <ObstacleBanner {...approval} />
       {state === "cancelled" && <p className="muted">{describeState(approval)}</p>}
       <div className="columns">

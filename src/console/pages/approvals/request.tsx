@@ -39,7 +39,7 @@ export function describeState(approval: Approval): string {
     pending: may.approve
       ? `${subject} is waiting for you to approve or reject this call.`
       : `Waiting for ${describeApprovers(approval)} to approve this call. You can leave this page and come back.`,
-    approved: `${decidedBy} approved one call, with exactly these arguments.${because}`,
+    approved: `${decidedBy} approved one call, with exactly these arguments, which the caller must now repeat.${because}`,
     rejected: `${decidedBy} rejected this call.${because}`,
     spent: "The approved call has been made. Another call needs another approval.",
     expired: `This request has expired, ${decidedBy ? "approved but unused" : "undecided"}. Calling the tool again makes a new one.`,
@@ -78,9 +78,12 @@ function DecisionButton({ approval, small, verb }: ActionsProps & { verb: "Appro
 }
 
 export function ApprovalActions(props: ActionsProps): ReactNode {
-  const { id, invocationId, may } = props.approval;
+  const { id, state, invocationId, obstacle, may } = props.approval;
   return (
     <>
+      {state === "pending" && !may.approve && !obstacle && (
+        <small>Somebody else must approve this call.</small>
+      )}
       {may.reject && <DecisionButton {...props} verb="Reject" />}
       {may.approve && <DecisionButton {...props} verb="Approve" />}
       {may.call && (

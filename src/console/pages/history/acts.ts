@@ -32,6 +32,7 @@ const ACT_LABELS: Record<string, string> = {
   connector_test: "Tested a connection",
   connector_propose: "Prepared a proposal",
   sink_test: "Sent a Sink a test",
+  audit_prune: "Pruned the audit trail",
   discover_external_mcp: "Discovered tools",
   provider_connect: "Asked to connect a provider",
   provider_disconnect: "Asked to disconnect a provider",

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import type { ResultEvent } from "../../../agent/rounds/events.ts";
 import { Badge } from "../../components/badge.tsx";
 import { CheckField, handleSubmit, TextAreaField } from "../../components/fields.tsx";
-import { ReceiptLink } from "../../components/links.tsx";
+import { approvalPath, ReceiptLink } from "../../components/links.tsx";
 import { Collapsible, Page } from "../../components/page.tsx";
 import { Banner, EmptyState, ErrorBanner, QueryView } from "../../components/states.tsx";
 import { Code, EscapedText } from "../../components/text.tsx";
@@ -17,7 +17,13 @@ import { awaitsApproval, RefusalBanner } from "./refusal.tsx";
 import { OutcomeBadge } from "./result.tsx";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
 
-function CallResult({ code, text, invocationId, tool }: ResultEvent & { tool: string }): ReactNode {
+function CallResult({
+  code,
+  text,
+  invocationId,
+  approvalId,
+  tool,
+}: ResultEvent & { tool: string }): ReactNode {
   if (code === undefined) return <ResultText text={text} />;
   // The person may well have this tool, and have left it out.
   if (code === "not_granted" && invocationId === undefined)
@@ -25,10 +31,10 @@ function CallResult({ code, text, invocationId, tool }: ResultEvent & { tool: st
   return (
     <>
       <RefusalBanner code={code} text={text} tool={tool} />
-      {awaitsApproval({ code, text }) && (
+      {approvalId && awaitsApproval({ code, text }) && (
         <p className="note">
-          Once its <Link href="/approvals">request</Link> is approved, tell the model to make the same call
-          again.
+          Once its <Link href={approvalPath(approvalId)}>request</Link> is approved, tell the model to make
+          the same call again.
         </p>
       )}
     </>
