@@ -47,12 +47,11 @@ test("on a new machine it makes nothing, and notices a mistyped setting", async 
 test("it warns of a Sink that is over five minutes behind", () => {
   const lagging = (lagSeconds) =>
     checkDelivery({
-      controllerAlive: true,
-      sinks: [{ name: "siem", lagSeconds, lagEvents: 9, delivered: 3, skipped: 1 }],
+      sinks: [{ name: "siem", state: "delivering", lagSeconds, lagEvents: 9, delivered: 3, skipped: 1 }],
     });
   expect(lagging(300)).toEqual([{ status: "ok", message: "siem: It has taken 3 records, and refused 1." }]);
   expect(lagging(600)).toMatchObject([
-    { status: "warning", message: expect.stringContaining("10 minutes behind") },
+    { status: "warning", message: expect.stringContaining("behind by 10m") },
   ]);
 });
 
@@ -137,7 +136,7 @@ describe.runIf(hasPostgres)("on PostgreSQL", () => {
     expect([errors.join().includes("hunter2"), receiver.requests]).toEqual([false, []]);
 
     world.secret("hook", `${receiver.origin}/hunter2`);
-    const controller = await world.start("controller", "--dir", world.dir);
+    const controller = await world.start("serve");
     await world.admin("revoke", { target: "subject/ana", reason: "So that there is a record." });
     const failing = matching(/^sinks: chat: It is failing.*HTTP 401.*sinks test chat/);
     await eventually(async () => (await check()).errors).toEqual(failing);

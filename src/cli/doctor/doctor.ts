@@ -7,7 +7,7 @@ import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driv
 import { databaseExists, openDriver } from "../../io/postgres/open.ts";
 import { type EncryptedValue, readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
-import { readSyncReport } from "../../io/postgres/tables/sync.ts";
+import { hasLeader } from "../../io/postgres/tables/leaders.ts";
 import type { Cli } from "../context.ts";
 import { findRemote, type Remote } from "../remote.ts";
 import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";
@@ -46,8 +46,8 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
     shared.stored = await readEncryptedValues(db);
     const applied = await loadApplied(db, shared.head.seq);
     shared.manifests = [...applied.objects.values()].map(({ manifest }) => manifest);
-    const { controllerAlive } = await readSyncReport(db);
-    shared.delivery = { controllerAlive, sinks: await sinkStatuses(db, applied) };
+    if (!forBroker)
+      shared.delivery = { hasController: await hasLeader(db), sinks: await sinkStatuses(db, applied) };
     return results;
   } finally {
     await driver.close();
@@ -57,11 +57,8 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
 async function examineServer(cli: Cli, { url }: Remote, shared: SharedState): Promise<DoctorResult[]> {
   const client = await cli.client();
   const { subject, admin } = await client.call("whoami", {});
-  if (admin) {
-    // A server of the previous release has no `sinks` in its status.
-    const { controllerAlive, sinks = [] } = await client.call("status", {});
-    shared.delivery = { controllerAlive, sinks };
-  }
+  // A server of the previous release has no `sinks` in its status.
+  if (admin) shared.delivery = { sinks: (await client.call("status", {})).sinks ?? [] };
   return [ok(`${url} knows you as ${subject}, ${admin ? "an" : "who is no"} administrator.`)];
 }
 
@@ -113,7 +110,7 @@ export async function doctorCommand(
     await examine("sinks", () => checkSinks(settings, shared.manifests, configDir));
   }
   const { delivery } = shared;
-  if (delivery && !forBroker) await examine("sinks", async () => checkDelivery(delivery));
+  if (delivery) await examine("sinks", async () => checkDelivery(delivery));
 
   const healthy = checks.every(({ status }) => status !== "error");
   cli.print({ healthy, checks }, () => reportText(cli, checks));

@@ -4,7 +4,8 @@ import { readSinkSecrets } from "../../control/sinks/secrets.ts";
 import { codeOf, Fault } from "../../core/fault.ts";
 import type { Manifest, Sink } from "../../core/manifest/manifest.ts";
 import { sinkOrigin } from "../../core/manifest/sink.ts";
-import type { SinkStatus, Status } from "../../core/status/format.ts";
+import type { SinkStatus } from "../../core/status/format.ts";
+import { BEHIND_ADVICE, describeLag, sinkCondition } from "../../core/status/sink-lag.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { createProxyCheck } from "../../io/http/proxy-check.ts";
 import { allowedAddresses, type HostResolver, parseNetworkRules } from "../../io/http/rules.ts";
@@ -12,9 +13,11 @@ import type { Settings } from "../../io/settings.ts";
 import { type DoctorResult, failure, named, ok, runCheck, warning } from "./result.ts";
 import { PUBLIC_URL_HINT } from "./sign-in.ts";
 
-export type DeliveryStatus = Pick<Status, "sinks" | "controllerAlive">;
-
-const MAX_LAG_SECONDS = 300;
+export interface DeliveryStatus {
+  sinks: SinkStatus[];
+  /** Undefined where that cannot be known. */
+  hasController?: boolean;
+}
 
 const resolve: HostResolver = (host) => lookup(host, { all: true });
 
@@ -61,37 +64,23 @@ export async function checkSinks(
   ];
 }
 
-function checkProgress({
-  name,
-  problem,
-  lagEvents,
-  lagSeconds,
-  delivered,
-  skipped,
-}: SinkStatus): DoctorResult {
-  const test = `\`toolgrant sinks test ${name}\``;
-  if (problem)
-    return failure({
-      message: `It is failing. ${problem.message}`,
-      hint: `${problem.hint} Then run ${test}.`,
-    });
-  if (lagSeconds > MAX_LAG_SECONDS) {
-    return warning(
-      `It is ${formatCount(Math.round(lagSeconds / 60), "minute")} behind, with ${formatCount(lagEvents, "event")} to go through.`,
-      `See how long its receiver takes with ${test}, or narrow its events.`,
-    );
+function checkProgress(sink: SinkStatus): DoctorResult {
+  const { name, problem, delivered, skipped } = sink;
+  if (problem) {
+    const hint = `${problem.hint} Then run \`toolgrant sinks test ${name}\`.`;
+    return failure({ message: `It is failing. ${problem.message}`, hint });
   }
+  if (sinkCondition(sink) === "behind")
+    return warning(`It is behind by ${describeLag(sink)}.`, BEHIND_ADVICE);
   return ok(
     `It has taken ${formatCount(delivered, "record")}${skipped > 0 ? `, and refused ${skipped}` : ""}.`,
   );
 }
 
 /** How delivery to the applied Sinks is going. */
-export function checkDelivery({ sinks, controllerAlive }: DeliveryStatus): DoctorResult[] {
-  if (sinks.length === 0) return [];
-  if (!controllerAlive) {
-    const hint = "Start `toolgrant controller` or `toolgrant serve`. The records wait for it.";
-    return [warning("No controller is running, so nothing is delivered to Sinks.", hint)];
-  }
-  return sinks.flatMap((sink) => named(sink.name, [checkProgress(sink)]));
+export function checkDelivery({ sinks, hasController }: DeliveryStatus): DoctorResult[] {
+  const results = sinks.flatMap((sink) => named(sink.name, [checkProgress(sink)]));
+  if (sinks.length === 0 || hasController !== false) return results;
+  const hint = "Start `toolgrant controller` or `toolgrant serve`. The records wait for it.";
+  return [...results, warning("No controller is running, so nothing is delivered to Sinks.", hint)];
 }
