@@ -2,7 +2,7 @@
 import type { FieldPath } from "../manifest/diagnostics.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
 import type { Sink } from "../manifest/manifest.ts";
-import { RECORD_TYPES_WITH } from "../manifest/record-types.ts";
+import { RECORD_TYPES_WITH, type RecordType } from "../manifest/record-types.ts";
 import { sinkOrigin, takesContent, takesEvents } from "../manifest/sink.ts";
 import type { OperatorProfile } from "../manifest/templates/template.ts";
 import { quoted } from "../text/escape.ts";
@@ -16,6 +16,13 @@ interface SinkWarning {
   message: string;
 }
 
+/** The other outcomes can be in either type, since a broker's late answer decides a call too. */
+const TYPE_BY_OUTCOME: Record<string, RecordType> = {
+  denied: "call.finished",
+  resolved: "call.decided",
+  abandoned: "call.decided",
+};
+
 function* unusedFields(sink: Sink): Generator<SinkWarning> {
   const { where, include } = sink.spec;
   const given = [
@@ -27,6 +34,16 @@ function* unusedFields(sink: Sink): Generator<SinkWarning> {
     const effect = field === "where" ? "filters nothing" : "adds nothing";
     const message = `None of this Sink's events has ${name}, so this ${effect}. Remove it, or add ${joinWithOr(RECORD_TYPES_WITH[name])} to events.`;
     yield { path: [field, name], code: "no_effect", message };
+  }
+}
+
+function* unreachableOutcomes(sink: Sink): Generator<SinkWarning> {
+  if (!takesEvents(sink, RECORD_TYPES_WITH.outcomes)) return;
+  for (const outcome of sink.spec.where.outcomes ?? []) {
+    const type = TYPE_BY_OUTCOME[outcome];
+    if (type === undefined || takesEvents(sink, [type])) continue;
+    const message = `A call that is ${outcome} is reported as ${type}, so this matches nothing. Add that to events.`;
+    yield { path: ["where", "outcomes", outcome], code: "matches_nothing", message };
   }
 }
 
@@ -89,7 +106,7 @@ export function checkSinks(
   }
 
   for (const sink of sinks) {
-    for (const check of [unknownNames, unusedFields, unkeptResults, slackWarnings]) {
+    for (const check of [unknownNames, unreachableOutcomes, unusedFields, unkeptResults, slackWarnings]) {
       for (const { path, code, message } of check(sink.manifest))
         report.warning(sink, ["spec", ...path], code, message);
     }

@@ -83,14 +83,14 @@ function givesAccess(manifest: Manifest | undefined, context: ClassifyContext): 
 }
 
 function classifyConnector(before: Connector, after: Connector, context: ClassifyContext): Direction {
-  if (before.spec.enabled && after.spec.enabled) {
-    return combineDirections([
-      ...connectorDifferences(before, after).map(({ direction }) => direction),
-      ...templateDirections(before, after),
-      recordDirection(before, after),
-    ]);
-  }
-  return directionOf(givesAccess(after, context), givesAccess(before, context));
+  const ofCalls =
+    before.spec.enabled && after.spec.enabled
+      ? [
+          ...connectorDifferences(before, after).map(({ direction }) => direction),
+          ...templateDirections(before, after),
+        ]
+      : [directionOf(givesAccess(after, context), givesAccess(before, context))];
+  return combineDirections([...ofCalls, recordDirection(before, after)]);
 }
 
 function classifyReview(before: Review, after: Review, context: ClassifyContext): Direction {

@@ -21,6 +21,11 @@ const diagnosticsOf = (spec, env = {}) =>
 test.each([
   [{ where: { connectors: ["tracker", "biling"] } }, "matches_nothing", 'Did you mean "billing"?'],
   [{ where: { approvers: ["leads"] } }, "matches_nothing", 'No Grant\'s approval.by has "leads"'],
+  [
+    { events: ["call.finished"], where: { outcomes: ["failed", "abandoned"] } },
+    "matches_nothing",
+    "as call.decided",
+  ],
   [{ events: ["hold.*"], where: { outcomes: ["denied"] } }, "no_effect", "add call.* to events"],
   [{ events: ["call.*"], where: { approvers: ["corp:leads"] } }, "no_effect", "filters nothing"],
   [{ events: ["sync.*"], where: { connectors: ["tracker"] } }, "no_effect", "has connectors"],

@@ -3,7 +3,7 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { schemaFiles } from "../../../src/core/manifest/kinds/schema-files.ts";
 import { KIND_SCHEMAS } from "../../../src/core/manifest/schema.ts";
-import { connector, grant, policyTest, review, reviewed } from "../../support/manifests.ts";
+import { connector, grant, policyTest, review, reviewed, sink } from "../../support/manifests.ts";
 import { parse } from "./parsing.ts";
 
 const FOLDER = new URL("../../../schemas/", import.meta.url);
@@ -13,6 +13,7 @@ const FULL = [
   connector("a", {
     auth: { type: "bearer", scheme: "Token", secret: { file: "a" }, revision: "2", rotation: "follow" },
     headers: { A: "b" },
+    record: ["results"],
     discovery: { request: "x", maxAge: "1m", every: "1h" },
     limits: { callTime: "1m", tools: 5 },
   }),
@@ -20,6 +21,16 @@ const FULL = [
   grant("a", {
     tools: ["a", { name: "b", arguments: { n: { min: 1, optional: true }, x: { absent: true } } }],
     arguments: { k: { oneOf: ["a"], path: { within: ["a"] }, url: { origins: ["https://a.example"] } } },
+  }),
+  sink("a", {
+    urlSecret: { file: "a" },
+    origin: "https://a.example",
+    auth: { type: "header", header: "A", secret: { env: "B" } },
+    signWith: { vault: "c", key: "d" },
+    format: "slack",
+    events: ["call.*"],
+    where: { connectors: ["a"], outcomes: ["denied"], approvers: ["b"] },
+    include: ["arguments"],
   }),
   policyTest("a", {
     caller: { subject: "s", groups: ["g"] },
