@@ -44,6 +44,15 @@ test("on a new machine it makes nothing, and notices a mistyped setting", async 
   expect(warnings).not.toContain("hunter2");
 });
 
+test("it names the settings for proxies and traces that would stop a server", async () => {
+  const { errors } = await doctor({
+    TOOLGRANT_HOME: temporaryFolder(),
+    TOOLGRANT_TRUSTED_PROXIES: "ten",
+    OTEL_EXPORTER_OTLP_ENDPOINT: "not a URL",
+  });
+  expect(errors).toEqual(matching(/^settings: TOOLGRANT_TRUSTED_PROXIES/, /^settings: .*OTEL_EXPORTER_OTLP/));
+});
+
 test("it warns of a Sink that is over five minutes behind", () => {
   const lagging = (lagSeconds) =>
     checkDelivery({

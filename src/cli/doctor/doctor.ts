@@ -88,7 +88,7 @@ export async function doctorCommand(
     for (const result of await runCheck(check)) checks.push({ area, ...result });
   }
 
-  await examine("settings", () => checkSettings(settings, Object.keys(cli.host.env)));
+  await examine("settings", () => checkSettings(settings, cli.host));
   if (remote === undefined) {
     await examine("database", () => examineDatabase(cli, forBroker, shared));
     await examine("keyring", () => checkKeyring(settings, shared.stored));

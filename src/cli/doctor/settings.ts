@@ -1,9 +1,12 @@
 import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { loadProfile } from "../../io/files/profile.ts";
+import { parseTrustedProxies } from "../../io/http/client-address.ts";
 import { createGuard } from "../../io/http/guard.ts";
 import { SETTINGS } from "../../io/setting-list.ts";
 import type { Settings } from "../../io/settings.ts";
+import { readTraceSettings } from "../../io/traces/settings.ts";
+import type { Host } from "../host.ts";
 import { type DoctorResult, ok, runCheck, warning } from "./result.ts";
 
 const SETTING_NAMES = Object.keys(SETTINGS).map((name) => `TOOLGRANT_${name}`);
@@ -20,6 +23,7 @@ function unknownSettings(names: string[]): DoctorResult[] {
 }
 
 async function checkNetwork(settings: Settings): Promise<DoctorResult[]> {
+  parseTrustedProxies(settings);
   await createGuard(settings).close();
   if (!settings.allowHttp) return [];
   return [
@@ -27,11 +31,17 @@ async function checkNetwork(settings: Settings): Promise<DoctorResult[]> {
   ];
 }
 
-/** `names` are the environment's variables. A malformed value never gets here: reading the settings has thrown. */
-export async function checkSettings(settings: Settings, names: string[]): Promise<DoctorResult[]> {
+function checkTraces({ env, cwd }: Host): DoctorResult[] {
+  const traces = readTraceSettings(env, cwd);
+  return traces ? [ok(`Traces are set to go to ${new URL(traces.url).origin}.`)] : [];
+}
+
+/** A malformed value never gets here: reading the settings has thrown. */
+export async function checkSettings(settings: Settings, host: Host): Promise<DoctorResult[]> {
   return [
-    ...unknownSettings(names),
+    ...unknownSettings(Object.keys(host.env)),
     ...(await runCheck(() => checkNetwork(settings))),
+    ...(await runCheck(() => checkTraces(host))),
     ...(await runCheck(() => [
       ok(`${formatCount(loadProfile(settings).templates.size, "template")} can be read.`),
     ])),

@@ -74,7 +74,7 @@ export function* checkCallerTokenHeader(
   others: (string | undefined)[],
 ): Generator<FieldDiagnostic> {
   const path = ["spec", "callerToken", "header"];
-  const taken = [...others, "authorization", "traceparent", "user-agent"];
+  const taken = [...others, "authorization", "traceparent", "tracestate", "user-agent"];
   if (taken.some((other) => other?.toLowerCase() === name.toLowerCase()))
     yield fieldError(
       "invalid_header",
