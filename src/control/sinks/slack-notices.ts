@@ -109,7 +109,7 @@ function approvalNotice({ type, url }: AuditRecord, approval: Part<"approval">):
   return {
     title: "Approval needed",
     sentence: inline`${subject} asks to call ${tool}`,
-    topic: subject,
+    topic: dispatcher,
     urgency: "action",
     facts: {
       Effect: approval.effect,

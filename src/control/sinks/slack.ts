@@ -34,8 +34,6 @@ const MAX_FACT_LENGTH = 300;
 /** So many of a summary's counts say whom they are about, and where to look. */
 const DETAILED_COUNTS = 4;
 
-const rankOf = ({ urgency }: Notice): number => ["action", "news", "routine"].indexOf(urgency);
-
 /**
  * One block, and its lines in the message's `text`, which notifications show. Slack parses that field, and so do
  * services that imitate its webhooks, each in its own way. So it has no untrusted text at all.
@@ -100,9 +98,12 @@ function commonestTopics(notices: Notice[]): Inline {
   return joined(groups.length > 3 ? [...counts, plain("others")] : counts, ", ");
 }
 
+function urgentFirst(notices: Notice[]): Notice[] {
+  return ["action", "news", "routine"].flatMap((level) => notices.filter(({ urgency }) => urgency === level));
+}
+
 function summaryEntry(notices: Notice[]): Entry {
-  const urgentFirst = notices.toSorted((a, b) => rankOf(a) - rankOf(b));
-  const counts = [...groupedBy(urgentFirst, ({ title }) => title)].map(([title, group], index) => {
+  const counts = [...groupedBy(urgentFirst(notices), ({ title }) => title)].map(([title, group], index) => {
     const count = `${formatNumber(group.length)} × ${title}`;
     const latest = group.at(-1);
     if (!latest || index >= DETAILED_COUNTS) return { line: plain(count), text: count };
@@ -118,12 +119,18 @@ function summaryEntry(notices: Notice[]): Entry {
   };
 }
 
-/** Most urgent first. Within an urgency the topics take turns, so that one caller cannot crowd out the others. */
+/** The first of each group, then the second of each, and so on. */
+function takingTurns(notices: Notice[], groupOf: (notice: Notice) => string): Notice[] {
+  return [...groupedBy(notices, groupOf).values()]
+    .flatMap((group) => [...group.entries()])
+    .sort(([a], [b]) => a - b)
+    .map(([, notice]) => notice);
+}
+
+/** Most urgent first. Titles take turns, and topics within a title, so that no kind or caller crowds out the others. */
 function byPriority(notices: Notice[]): Notice[] {
-  return [...groupedBy(notices, ({ title, topic }) => `${title} ${topic}`).values()]
-    .flatMap((group) => group.map((notice, turn) => ({ notice, turn })))
-    .sort((a, b) => rankOf(a.notice) - rankOf(b.notice) || a.turn - b.turn)
-    .map(({ notice }) => notice);
+  const byTopic = takingTurns(notices, ({ title, topic }) => `${title} ${topic}`);
+  return urgentFirst(takingTurns(byTopic, ({ title }) => title));
 }
 
 function fits({ text, blocks }: { text: string; blocks: JsonObject[] }): boolean {

@@ -172,7 +172,9 @@ test("a burst of calls is counted, and what waits for a person is still shown in
 });
 
 test("a flood of requests from one caller crowds out nobody else's, and the rest are counted", () => {
-  const flood = many(900, (n) => record("approval.requested", { id: `m${n}`, subject: "mallory" }));
+  const flood = many(900, (n) =>
+    record("approval.requested", { id: `m${n}`, subject: `run ${n}`, dispatcher: "mallory" }),
+  );
   const news = many(98, (n) => record("hold.placed", { id: `h${n}`, by: `admin ${n}` }));
   const others = [record("approval.requested"), record("sync.stalled")];
   const message = slackMessage([...news, ...flood, ...others]);
@@ -184,6 +186,15 @@ test("a flood of requests from one caller crowds out nobody else's, and the rest
   );
   expect(slackText(message)).toContain(`${900 - shown} × Approval needed`);
   expect(slackText(message)).toContain("98 × Hold placed");
+});
+
+test("many notices of another kind crowd out no request for approval", () => {
+  const expiries = many(100, (n) => record("expiry.near", { id: `k${n}`, subject: `u${n}` }));
+  const requests = many(5, (n) => record("approval.requested", { id: `r${n}` }));
+
+  expect(slackLinks(slackMessage([...expiries, ...requests]))).toEqual(
+    expect.arrayContaining(requests.map(({ url }) => url)),
+  );
 });
 
 test("any records make a message that Slack takes, and in which each is shown or counted", () => {
