@@ -51,6 +51,8 @@ services:
     environment:
       TOOLGRANT_DATABASE_URL: postgres://toolgrant_controller:${CONTROLLER_PASSWORD}@postgres/toolgrant
       TOOLGRANT_PUBLIC_URL: https://${DOMAIN:?}
+      # Where Docker puts its networks. Only Caddy sends requests from there.
+      TOOLGRANT_TRUSTED_PROXIES: &proxies 172.16.0.0/12,192.168.0.0/16
       TOOLGRANT_KEY_FILE: /run/toolgrant/keyring
       TOOLGRANT_SECRETS_DIR: /run/toolgrant/secrets
       GIT_SSH_COMMAND: ssh -i /run/toolgrant/git/identity -o UserKnownHostsFile=/run/toolgrant/git/known_hosts -o BatchMode=yes
@@ -66,6 +68,7 @@ services:
     environment:
       TOOLGRANT_DATABASE_URL: postgres://toolgrant_broker:${BROKER_PASSWORD}@postgres/toolgrant
       TOOLGRANT_PUBLIC_URL: https://${DOMAIN}
+      TOOLGRANT_TRUSTED_PROXIES: *proxies
       TOOLGRANT_KEY_FILE: /run/toolgrant/keyring
     volumes:
       - ./private/keyring:/run/toolgrant/keyring:ro

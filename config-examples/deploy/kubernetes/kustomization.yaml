@@ -10,3 +10,5 @@ configMapGenerator:
     literals:
       - TOOLGRANT_PUBLIC_URL=https://tools.acme.example
       - TOOLGRANT_KEY_FILE=/run/toolgrant/keyring/keys
+      # For receipts to have the callers' addresses, name the network of your Ingress controller's pods.
+      # - TOOLGRANT_TRUSTED_PROXIES=10.42.0.0/16
