@@ -142,18 +142,20 @@ async function recordOutcome(
   const connector = intent.ready.tool.connector.name;
   services.metrics.calls.inc({ connector, outcome, code: record.code ?? "" });
   services.metrics.callSeconds.observe({ connector }, (performance.now() - calledAt) / 1000);
-  if (verdict.outcome === "completed" && written)
-    return {
-      reply: resultReply(verdict.result, invocationId),
-      outcome,
-      code: undefined,
-      connector,
-      invocationId,
-    };
-  if (verdict.outcome !== "completed")
-    services.log.warn({ invocationId, connector, outcome, cause: verdict.cause }, "A call did not complete.");
-  const refusal = verdict.outcome === "completed" ? OUTCOME_NOT_RECORDED : verdict.refusal;
-  return { reply: refusalReply(refusal, invocationId), outcome, code: refusal.code, connector, invocationId };
+  const end = (reply: JsonObject, code?: string): CallEnding => ({
+    reply,
+    outcome,
+    code,
+    connector,
+    invocationId,
+  });
+  if (verdict.outcome === "completed") {
+    return written
+      ? end(resultReply(verdict.result, invocationId))
+      : end(refusalReply(OUTCOME_NOT_RECORDED, invocationId), OUTCOME_NOT_RECORDED.code);
+  }
+  services.log.warn({ invocationId, connector, outcome, cause: verdict.cause }, "A call did not complete.");
+  return end(refusalReply(verdict.refusal, invocationId), verdict.refusal.code);
 }
 
 function refuse(

@@ -47,24 +47,25 @@ function positiveInteger(variable: Variable, fallback: number): number {
   return Number(value);
 }
 
-/** No error quotes the value, since headers hold credentials. */
-function pairs(variable: Variable, shape = /^[^=]+=/): Record<string, string> {
-  const malformed = invalid(
-    variable,
-    "NAME=VALUE,NAME=VALUE, with commas and % in a value percent-encoded",
-    "is malformed",
-  );
-  function readPair(pair: string): [string, string] {
-    const [name = "", ...rest] = pair.split("=");
-    try {
-      const read: [string, string] = [name.trim(), decodeURIComponent(rest.join("=").trim())];
-      if (rest.length > 0 && shape.test(read.join("="))) return read;
-    } catch {
-      throw malformed;
-    }
-    throw malformed;
+/** Returns undefined unless it is `NAME=VALUE`, with the value percent-encoded. */
+function readPair(text: string): [string, string] | undefined {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/.exec(text.trim()) ?? [];
+  try {
+    return name === undefined ? undefined : [name.trim(), decodeURIComponent(value.trim())];
+  } catch {
+    return undefined;
   }
-  return Object.fromEntries((variable.value?.split(",") ?? []).filter((pair) => pair.trim()).map(readPair));
+}
+
+/** No error quotes the value, since headers hold credentials. */
+function pairs(variable: Variable, shape?: RegExp): Record<string, string> {
+  const entries = (variable.value ?? "").split(",").filter((text) => text.trim() !== "");
+  return Object.fromEntries(
+    entries.map(readPair).map((pair) => {
+      if (pair && (shape?.test(pair.join("=")) ?? true)) return pair;
+      throw invalid(variable, "NAME=VALUE,NAME=VALUE, with each value percent-encoded", "is malformed");
+    }),
+  );
 }
 
 function readUrl(variable: Variable): string {
