@@ -24,6 +24,21 @@ export async function exportRecords(cli: Cli, query: RecordsQuery): Promise<void
   }
 }
 
+/** `fetch` leaves a listener on its signal until garbage is collected, so each request has a signal of its own. */
+async function readPage(
+  client: OperationsClient,
+  query: RecordsQuery,
+  signal: AbortSignal,
+): Promise<RecordsPage> {
+  signal.throwIfAborted();
+  const request = new AbortController();
+  const abort = (): void => request.abort();
+  signal.addEventListener("abort", abort);
+  return client
+    .call("audit_records", query, request.signal)
+    .finally(() => signal.removeEventListener("abort", abort));
+}
+
 async function readThroughOutage(
   cli: Cli,
   client: OperationsClient,
@@ -32,7 +47,7 @@ async function readThroughOutage(
 ): Promise<RecordsPage> {
   for (let failures = 0; ; failures++) {
     try {
-      const page = await client.call("audit_records", query, signal);
+      const page = await readPage(client, query, signal);
       if (failures > 0) cli.note("Following again.");
       return page;
     } catch (error) {
@@ -56,7 +71,7 @@ export async function followRecords(cli: Cli, { since, after, ...query }: Record
   try {
     // The first request is not tried again, so that a wrong URL is an error.
     let askedAt = Date.now();
-    let page = await client.call("audit_records", { ...query, since, after }, signal);
+    let page = await readPage(client, { ...query, since, after }, signal);
     for (;;) {
       const first = page.records.findIndex(({ at }) => Date.parse(at) >= startsAt);
       if (first >= 0) {
@@ -69,7 +84,6 @@ export async function followRecords(cli: Cli, { since, after, ...query }: Record
         await delay(POLL_INTERVAL, undefined, { signal });
         askedAt = Date.now();
       }
-      signal.throwIfAborted();
       const position = page.next === null ? { after: page.through } : { cursor: page.next };
       page = await readThroughOutage(cli, client, { ...query, ...position }, signal);
     }
