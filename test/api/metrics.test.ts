@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { gitops } from "../controllers/gitops.ts";
 import { grant, toFiles } from "../support/manifests.ts";
-import { findProgram } from "../support/programs.ts";
+import { has } from "../support/programs.ts";
 import { sink, startReceiver } from "../support/sinks.ts";
 import { eventually } from "../support/world.ts";
 
@@ -47,10 +47,13 @@ test("metrics tell of syncs, drift and calls, with no label that a caller chose"
   }
 });
 
-const promtool = findProgram("promtool") ?? "";
+test.runIf(has("promtool"))(
+  "Prometheus takes the example alerts, and those for Sinks fire when they should",
+  () => {
+    const cwd = new URL("../../config-examples/prometheus", import.meta.url);
 
-test.runIf(promtool)("Prometheus takes the example alerts, and those for Sinks fire when they should", () => {
-  const cwd = new URL("../../config-examples/prometheus", import.meta.url);
-
-  expect(String(execFileSync(promtool, ["test", "rules", "alerts.test.yml"], { cwd }))).toContain("SUCCESS");
-});
+    expect(String(execFileSync("promtool", ["test", "rules", "alerts.test.yml"], { cwd }))).toContain(
+      "SUCCESS",
+    );
+  },
+);

@@ -8,6 +8,7 @@ const RECORDED: WizardDraft["record"] = ["arguments", "results"];
 export function RecordFields({ draft: { record }, edit }: DraftProps): ReactNode {
   return (
     <div className="stack tight">
+      <h3>Receipts</h3>
       <div className="row">
         {RECORDED.map((what) => (
           <CheckField
