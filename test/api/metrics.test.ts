@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { gitops } from "../controllers/gitops.ts";
-import { grant, toFiles } from "../support/manifests.ts";
+import { grant, sink, toFiles } from "../support/manifests.ts";
 import { has } from "../support/programs.ts";
-import { sink, startReceiver } from "../support/sinks.ts";
+import { startReceiver } from "../support/sinks.ts";
 import { eventually } from "../support/world.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/folders.ts";
 import { toolgrant } from "../support/in-process.ts";
-import { sink, startReceiver } from "../support/sinks.ts";
+import { sink } from "../support/manifests.ts";
+import { startReceiver } from "../support/sinks.ts";
 import { createWorld, eventually } from "../support/world.ts";
 
 test("Sinks are listed and tested, on the database and through a server, and their secret URL is not shown", async () => {

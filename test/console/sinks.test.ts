@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { createGate } from "../support/gate.ts";
+import { sink } from "../support/manifests.ts";
 import { has } from "../support/programs.ts";
-import { sink, startReceiver } from "../support/sinks.ts";
+import { startReceiver } from "../support/sinks.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
 import { openBrowser, returnToTab } from "./browser.ts";
 import { adminKey } from "./scene.ts";

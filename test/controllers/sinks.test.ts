@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
-import { grant } from "../support/manifests.ts";
-import { sink, startReceiver } from "../support/sinks.ts";
+import { grant, sink } from "../support/manifests.ts";
+import { startReceiver } from "../support/sinks.ts";
 import { createWorld, eventually, governing } from "../support/world.ts";
 
 const SIGNING_SECRET = `whsec_${randomBytes(32).toString("base64")}`;

@@ -3,10 +3,6 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-export function sink(name, spec) {
-  return { apiVersion: "toolgrant/v1", kind: "Sink", metadata: { name }, spec };
-}
-
 /**
  * A server for a Sink to POST to. A test may replace its `answer(request, response)`, which returns a status, or
  * `[status, headers, body]`, or nothing to leave the request open. A request's `records` are the lines of its body.

@@ -9,9 +9,20 @@ export type Inline = JsonObject[];
 const MAX_VALUE_LENGTH = 120;
 const MAX_URL_LENGTH = 400;
 
-/** The start of untrusted text as one line, with its invisible characters spelled out. */
+/** The `<` that begins a mention or a link in Slack's markup. */
+const MARKUP_START = /<(?=[!@#]|[a-z]{1,20}:)/gi;
+
+/**
+ * Untrusted text as one line, with its invisible characters spelled out. So is the start of any markup, since a bot that
+ * relays the message may paste its text where that is parsed.
+ */
+export function spelledOut(text: string): string {
+  return escapeLine(text).replace(MARKUP_START, "\\u{3c}");
+}
+
+/** The start of untrusted text, spelled out. */
 export function visibleLine(text: string, max: number): string {
-  return shortened(escapeLine(shortened(text, max)), max);
+  return shortened(spelledOut(shortened(text, max)), max);
 }
 
 export function plain(text: string): Inline {

@@ -2,7 +2,6 @@
 import { groupedBy } from "../../core/collections.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { stringifyJson } from "../../core/json-text.ts";
-import { escapeLine } from "../../core/text/escape.ts";
 import { formatNumber } from "../../core/text/format.ts";
 import type { AuditRecord } from "../audit/record-format.ts";
 import { type Contents, type NextStep, type Notice, noticeOf } from "./slack-notices.ts";
@@ -17,6 +16,7 @@ import {
   preformatted,
   richText,
   section,
+  spelledOut,
   visibleLine,
 } from "./slack-rich-text.ts";
 
@@ -65,7 +65,7 @@ function contentElements({ label, fields, isPartial }: Contents, length: number)
     room -= shown[index].length;
   }
   const isCut =
-    isPartial || lines.some((line, index) => line.length > length || shown[index] !== escapeLine(line));
+    isPartial || lines.some((line, index) => line.length > length || shown[index] !== spelledOut(line));
   // The warning comes first, because Slack folds the end of a long message away.
   const heading = isCut ? bold(`${label}, cut short (this is not all of it):`) : plain(`${label}:`);
   return [section([heading]), ...(shown.length > 0 ? [preformatted(shown)] : [])];

@@ -3,7 +3,8 @@ import { sealEvents } from "../../../src/control/audit/seal.ts";
 import { appliedSink } from "../../../src/control/sinks/applied.ts";
 import { deliverToSink } from "../../../src/control/sinks/deliver.ts";
 import { createLog } from "../../../src/io/log.ts";
-import { sink, startReceiver } from "../../support/sinks.ts";
+import { sink } from "../../support/manifests.ts";
+import { startReceiver } from "../../support/sinks.ts";
 import { trailWorld } from "../audit/trail.ts";
 
 /** The Sink siem, with no controller: the test decides when it is delivered to. By default it takes only admin events. */

@@ -130,7 +130,10 @@ test.for(TYPES)("markup in any field of %s stays text, and reaches no notificati
     const message = slackMessage([record(type, { site, said: (text) => markup + text })]);
 
     expect(slackError(message)).toBeUndefined();
-    expect(slackText(message)).toContain("<!channel> @here <https://evil.example|ok> evil.example :x: *_~`");
+    expect(slackText(message)).toContain(
+      "\\u{3c}!channel> @here \\u{3c}https://evil.example|ok> evil.example :x: *_~`",
+    );
+    expect(JSON.stringify(message)).not.toMatch(/<!channel|<https:..evil/);
     expect(slackText(message)).toContain("\\u{202e}\\u{200b}");
     expect(slackText(message).split("\n")).toHaveLength(slackText(harmless).split("\n").length);
     expect(slackLinks(message)).toEqual(slackLinks(harmless));

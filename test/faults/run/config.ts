@@ -1,6 +1,5 @@
 // What is in git. Each call's `key` is unique and ruled, so that its receipt and the upstream's log both name it.
-import { connector, grant, project, review, toFiles } from "../../support/manifests.ts";
-import { sink } from "../../support/sinks.ts";
+import { connector, grant, project, review, sink, toFiles } from "../../support/manifests.ts";
 
 export const CONNECTORS = ["tracker", "wiki"];
 export const TOOLS = ["get_issue", "create_issue"];
