@@ -186,6 +186,9 @@ begin
   from admitted;
   return verdicts;
 end $$;
+CREATE FUNCTION public.approval_of(body text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN split_part(split_part(body, '"id":"'::text, 2), '"'::text, 1);
 CREATE FUNCTION public.bump_version() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -352,6 +355,57 @@ begin
   where id = (select min(id) from holds where target = old.target and ended_at = 'infinity');
   return null;
 end $$;
+CREATE FUNCTION public.record_page(after bigint, through bigint, size integer, bytes integer, with_calls boolean, with_arguments boolean) RETURNS TABLE(seq bigint, at timestamp with time zone, kind text, subject text, body text, digest text, overdue text, requested text, request text, "invocationId" uuid, "calledAt" timestamp with time zone, caller text, run text, connector text, tool text, "grant" text, outcome text, call text, "finishedAt" timestamp with time zone, ending text, "decidedAt" timestamp with time zone, "decidedBy" text, decision text)
+    LANGUAGE sql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+  select p.seq, p.at, p.kind, p.subject, p.body,
+    (select encode(s.digest, 'hex') from seals s where s.seq = p.seq), p.overdue, p.requested,
+    p.request, p.invocation, p.called_at, p.caller, p.run, p.connector, p.tool,
+    p.grant_name, p.outcome, p.call, p.finished_at, p.ending, p.decided_at, p.decided_by, p.decision
+  from (
+    select j.*, lead(j.seq) over earlier is null as is_last, coalesce(sum((
+      coalesce(octet_length(j.body), 0) + coalesce(octet_length(j.call), 0) + coalesce(octet_length(j.ending), 0)
+      + coalesce(octet_length(j.decision), 0) + coalesce(octet_length(j.requested), 0)
+      + coalesce(octet_length(j.request), 0)
+    )) over earlier, 0) as bytes_before
+    from (
+      select e.seq, e.at, e.kind, e.subject, case when e.invocation is null then e.body end as body, e.is_skipped,
+        v.body as overdue, r.body as requested, a.request, e.invocation, c.at as called_at, c.subject as caller,
+        c.run, c.connector, c.tool, c.grant_name, c.body as call, o.at as finished_at, o.body as ending,
+        coalesce(c.outcome, nullif(o.outcome, 'unresolved'), d.outcome, 'unresolved') as outcome,
+        d.at as decided_at, d.subject as decided_by, d.body as decision
+      from (
+        select n.*, (n.kind = 'call' and n.outcome is null) or (n.invocation is not null and not with_calls) as is_skipped,
+          with_calls and n.kind in ('outcome', 'overdue', 'resolution') as is_ending,
+          case when n.kind = 'approval' or (n.kind = 'act' and starts_with(n.body, '{"action":"approvals_'))
+            then approval_of(n.body) end as approval
+        from events n where n.seq > after and n.seq <= through order by n.seq limit size
+      ) e
+      left join lateral (
+        select * from events c where not e.is_skipped and c.invocation = e.invocation and c.kind = 'call' limit 1
+      ) c on true
+      left join lateral (
+        select * from events o where e.is_ending and o.invocation = e.invocation and o.kind = 'outcome' limit 1
+      ) o on o.seq <= e.seq
+      left join lateral (
+        select * from events v where e.is_ending and v.invocation = e.invocation and v.kind = 'overdue' limit 1
+      ) v on v.seq <= e.seq
+      left join lateral (
+        select * from events d where e.is_ending and d.invocation = e.invocation and d.kind = 'resolution' limit 1
+      ) d on d.seq <= e.seq
+      left join lateral (
+        select * from events r where e.kind = 'act' and r.kind = 'approval' and approval_of(r.body) = e.approval limit 1
+      ) r on true
+      left join lateral (select * from approvals a where with_arguments and a.id = e.approval limit 1) a on true
+    ) j
+    window earlier as (order by j.seq rows between unbounded preceding and 1 preceding)
+  ) p
+  where p.bytes_before < bytes and (p.is_last or not p.is_skipped)
+  order by p.seq
+$$;
 CREATE FUNCTION public.refuse_change() RETURNS trigger
     LANGUAGE plpgsql
     AS $$
@@ -413,8 +467,11 @@ begin
   get diagnostics written = row_count;
   if written = cardinality(invocations) then return; end if;
   -- The rest are unresolved, overdue or no longer open. An operator who is closing an overdue one is not waited for.
+  -- A run's read that blocks nothing is marked, since its record must say so after it has left `open_calls`.
   insert into events (kind, invocation, outcome, body)
-  select 'outcome', s.invocation, s.outcome, s.body
+  select 'outcome', s.invocation, s.outcome, case when s.outcome = 'unresolved' and (
+    select o.run is not null and not o.blocks from open_calls o where o.invocation = s.invocation
+  ) then regexp_replace(s.body, '^\{"', '{"lostRead":true,"') else s.body end
   from unnest(invocations, outcomes, lines) as s (invocation, outcome, body)
   where coalesce(
     (select true from open_calls o where o.invocation = s.invocation),
@@ -794,6 +851,11 @@ CREATE TABLE public.rate_uses (
     n bigint NOT NULL,
     until timestamp with time zone NOT NULL
 );
+CREATE TABLE public.reported (
+    topic text NOT NULL,
+    version uuid DEFAULT gen_random_uuid() NOT NULL,
+    keys text NOT NULL
+);
 CREATE TABLE public.runs (
     id text NOT NULL,
     seq bigint NOT NULL,
@@ -858,6 +920,18 @@ ALTER TABLE public.sign_in_tokens ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENT
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE public.sinks (
+    name text NOT NULL,
+    cursor bigint NOT NULL,
+    last_record text,
+    delivered bigint DEFAULT 0 NOT NULL,
+    delivered_at timestamp with time zone,
+    skipped bigint DEFAULT 0 NOT NULL,
+    failures integer DEFAULT 0 NOT NULL,
+    problem text,
+    failed_at timestamp with time zone,
+    retry_at timestamp with time zone
+);
 CREATE TABLE public.versions (
     name text NOT NULL,
     version uuid DEFAULT gen_random_uuid() NOT NULL
@@ -887,79 +961,81 @@ CREATE TABLE public.toolgrant_schema (
     md5 text,
     run_at timestamp with time zone
 );
-INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('9488da949e9cce14', 1, 'BU48usxB_M-TbYNLjvTWjlEToYVNUaZmS5UNh_npcUg', 'ana', 'ana', '8e4c74327ccb82c5', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 17:27:43.542379+05:30', '2026-12-31 18:27:43.542379+05:30', NULL, NULL, NULL, NULL, NULL, '70b71bd4a273');
-INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 17, '5b23ed6d05eecea021b65c83b320704876d1d80b40dd44a1aa96e21cd8a73985');
-INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:d43e14f441adb214638f8749f70e50886224abac80d3d18d9c91ea31deccc750');
+INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('8431299d4a18a2ad', 1, 'eNTIsNVV6eHVjmTIu8PopFClnOozX9OFypp06iWgqwc', 'ana', 'ana', '5b8815c5240e2c0b', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 20:08:37.196981+05:30', '2026-12-31 21:08:37.196981+05:30', NULL, NULL, NULL, NULL, NULL, 'b51033972ed9');
+INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 18, '3dae963f5ef696c50ff3a21dbe811c09f8a09e25955d9eb706ec50d86125d1aa');
+INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:314bf8bc7aaaf9cffefbf47d0aa411922e785fa55db0c62bcd957897c3ee9d11');
 INSERT INTO public.changes VALUES ('Grant', 'approved', 1, 'create', 'sha256:6477df1853864b8ba0f47c21082a2104d0fcf0977ba7e506fb076553f4be965b');
 INSERT INTO public.changes VALUES ('Grant', 'files', 1, 'create', 'sha256:30294c8f12a68c53dc647ff9b57fce3bbb7aa198f73e7d33af6081236e01f9f6');
 INSERT INTO public.changes VALUES ('Grant', 'reads', 1, 'create', 'sha256:847fddca66375f40cbf6cff15fb41203bf30312187a06ca21e7522f29f7330e2');
 INSERT INTO public.changes VALUES ('Grant', 'runs', 1, 'create', 'sha256:b1a70515f8c7c647e8ef225375d94ba5b26583f94226d18c8c980d62b98b75e9');
 INSERT INTO public.changes VALUES ('Issuer', 'corp', 1, 'create', 'sha256:5dac42148017875042418378ec01d9d9764bb4d98d2ec97e96394ae1e9bb22eb');
 INSERT INTO public.changes VALUES ('Project', 'checkout', 1, 'create', 'sha256:66ee5e8c736a641a3a643b9f8984257ed9e7cd3cd8ca64e0973f4d6d01dd9647');
-INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:ec28dc3ed3f9ab64c8bb1c7797c57de4fd0565874fef07156a4ea1847ffa6f52');
+INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:b8d4e710d491aea55b4482ce851a69b91c8c074907f1bc828933f7ea1adf9d9e');
 INSERT INTO public.counted VALUES (true, 0);
-INSERT INTO public.credential_uses VALUES ('a7a3cff3-5024-46e4-a3d0-3451770fb199', '2026-12-31 17:27:42.807009+05:30');
-INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('a7a3cff3-5024-46e4-a3d0-3451770fb199', 1, 'tracker', 'http://127.0.0.1:37999', 'env:TRACKER', '1', 'v1.f40ba7638848e20b.eEux_I6p8lwn2pTwoSmVfeTe5tfk44KgXrtgnjSWbp4f9OlwH_k8DMmJz7yTS4HvH2uQDg', '2026-12-31 17:27:36.994845+05:30', '2026-12-31 17:27:37.143212+05:30', '2026-12-31 17:27:37.143212+05:30', NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 17:27:36.965211+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 17:27:36.994845+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 17:27:37.143212+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 17:27:37.790884+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"70b71bd4a273","expiresAt":"2027-03-31T11:57:37.790Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 17:27:38.357824+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"340190160a89","expiresAt":"2027-03-31T11:57:38.357Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 17:27:38.875407+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"340190160a89"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 17:27:39.728743+05:30', 'call', '01a2cbf6-81df-75a3-a77c-ece6ced89f3c', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"70b71bd4a273","generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","commit":null,"reviewDigest":"sha256:c7acd656b93c7f64880508f793954848d66175aaab994fa0a6274e45ef4207e1","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false}', NULL, '70b71bd4a273');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 17:27:39.748439+05:30', 'outcome', '01a2cbf6-81df-75a3-a77c-ece6ced89f3c', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":69,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 17:27:40.626303+05:30', 'call', '01a2cbf6-8583-730e-8885-8adf338bc5fa', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"70b71bd4a273","generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","commit":null,"reviewDigest":"sha256:c7acd656b93c7f64880508f793954848d66175aaab994fa0a6274e45ef4207e1","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"code":"argument_not_allowed","cause":"Grant \"reads\" comes closest. The argument \"key\" does not match, and the rule is: key matches PAY-*."}', NULL, '70b71bd4a273');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 17:27:41.357595+05:30', 'call', '01a2cbf6-8849-7433-8892-df46f76cbf65', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"70b71bd4a273","generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","commit":null,"reviewDigest":"sha256:c7acd656b93c7f64880508f793954848d66175aaab994fa0a6274e45ef4207e1","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false}', NULL, '70b71bd4a273');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 17:27:41.37028+05:30', 'outcome', '01a2cbf6-8849-7433-8892-df46f76cbf65', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":48,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 17:27:42.015709+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"8e4c74327ccb82c5","parent":null,"campaign":null,"generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","expiresAt":"2026-12-31T19:57:42.015Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 17:27:42.79486+05:30', 'call', '01a2cbf6-8de3-766b-9943-6d53c72c836a', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"70b71bd4a273","generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","commit":null,"reviewDigest":"sha256:c7acd656b93c7f64880508f793954848d66175aaab994fa0a6274e45ef4207e1","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"ecaf5f09-7094-4f99-849a-760e304ce4a3","frozenCommit":null}}', '8e4c74327ccb82c5', '70b71bd4a273');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 17:27:42.809515+05:30', 'outcome', '01a2cbf6-8de3-766b-9943-6d53c72c836a', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":53,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 17:27:43.548956+05:30', 'call', '01a2cbf6-90ca-70eb-a8d3-7998eb423b23', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"70b71bd4a273","generation":"ecaf5f09-7094-4f99-849a-760e304ce4a3","commit":null,"reviewDigest":"sha256:c7acd656b93c7f64880508f793954848d66175aaab994fa0a6274e45ef4207e1","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"ecaf5f09-7094-4f99-849a-760e304ce4a3","frozenCommit":null},"approvalId":"9488da949e9cce14","code":"approval_required","cause":"A Grant asks for approval, and this caller has no unspent approval of exactly this call."}', '8e4c74327ccb82c5', '70b71bd4a273');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 17:27:44.167586+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"8e4c74327ccb82c5"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 17:27:44.690409+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
-INSERT INTO public.generations VALUES (1, 'ecaf5f09-7094-4f99-849a-760e304ce4a3', '2026-12-31 17:27:36.969611+05:30', 'local:root', NULL, NULL, 8, 0, 0, NULL);
-INSERT INTO public.head VALUES (true, '81920954-b434-467c-b487-27194a381bb5', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 17:27:44.690409+05:30', NULL, false, 1);
-INSERT INTO public.keys VALUES ('70b71bd4a273', '40e937e4fba95e6153926f31973cd253b04880dfa3913048f3c2305334b5000c', 'ana', '{payments}', false, 'local:root', '2026-12-31 17:27:37.790884+05:30', '2027-03-31 17:27:37.790884+05:30', NULL);
-INSERT INTO public.keys VALUES ('340190160a89', '490bbe1cff6586968dfd4c888f3c45b3de599256d6047b0f4fba1a0c12f7d741', 'ben', '{}', false, 'local:root', '2026-12-31 17:27:38.357824+05:30', '2027-03-31 17:27:38.357824+05:30', '2026-12-31 17:27:38.875407+05:30');
-INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:37999/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
+INSERT INTO public.credential_uses VALUES ('0e7837b8-2cab-4258-b7c9-a656d2bb2462', '2026-12-31 20:08:35.882938+05:30');
+INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('0e7837b8-2cab-4258-b7c9-a656d2bb2462', 1, 'tracker', 'http://127.0.0.1:38243', 'env:TRACKER', '1', 'v1.028b6d6c2255f2b9.8iXNW38Xv0v9YJm0kJqR452c6HgiOWAuGuR6mwn0-DgVA4woz1z8C7dIbN9HtOcqdBam9A', '2026-12-31 20:08:27.405343+05:30', '2026-12-31 20:08:27.721512+05:30', '2026-12-31 20:08:27.721512+05:30', NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 20:08:27.364612+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 20:08:27.405343+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 20:08:27.721512+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 20:08:28.964645+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"b51033972ed9","expiresAt":"2027-03-31T14:38:28.964Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 20:08:29.812837+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"168ab10865a7","expiresAt":"2027-03-31T14:38:29.812Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 20:08:31.084572+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"168ab10865a7"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 20:08:32.072632+05:30', 'call', '01a2cc89-ca5c-7708-a189-dd0f722a4604', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, 'b51033972ed9');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 20:08:32.099282+05:30', 'outcome', '01a2cc89-ca5c-7708-a189-dd0f722a4604', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":70,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 20:08:33.090122+05:30', 'call', '01a2cc89-ce71-749d-9cfd-df950accc9c9', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"client":"toolgrant-cli/0.1.0","code":"argument_not_allowed","cause":"Grant \"reads\" comes closest. The argument \"key\" does not match, and the rule is: key matches PAY-*."}', NULL, 'b51033972ed9');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 20:08:34.097446+05:30', 'call', '01a2cc89-d241-7169-8e0f-fdc407f6f570', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, 'b51033972ed9');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 20:08:34.112886+05:30', 'outcome', '01a2cc89-d241-7169-8e0f-fdc407f6f570', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":63,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 20:08:34.783031+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"5b8815c5240e2c0b","parent":null,"campaign":null,"generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","expiresAt":"2026-12-31T22:38:34.783Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 20:08:35.851352+05:30', 'call', '01a2cc89-d8f3-74d2-acac-65a3eb067147', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","frozenCommit":null},"client":"toolgrant-cli/0.1.0"}', '5b8815c5240e2c0b', 'b51033972ed9');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 20:08:35.873411+05:30', 'outcome', '01a2cc89-d8f3-74d2-acac-65a3eb067147', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":110,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 20:08:37.196981+05:30', 'approval', NULL, 'ana', 'tracker', 'list_comments', 'approved', NULL, '{"id":"8431299d4a18a2ad","subject":"ana","dispatcher":"ana","run":"5b8815c5240e2c0b","connector":"tracker","tool":"list_comments","effect":"read","grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 20:08:37.218487+05:30', 'call', '01a2cc89-de0d-718b-a28c-861140ef768a', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","frozenCommit":null},"client":"toolgrant-cli/0.1.0","approvalId":"8431299d4a18a2ad","code":"approval_required","cause":"A Grant asks for approval, and this caller has no unspent approval of exactly this call."}', '5b8815c5240e2c0b', 'b51033972ed9');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 20:08:38.557869+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"5b8815c5240e2c0b"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (18, '2026-12-31 20:08:39.500743+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
+INSERT INTO public.generations VALUES (1, 'e5f808b0-1397-4532-9bd7-49001bc7c9b6', '2026-12-31 20:08:27.373778+05:30', 'local:root', NULL, NULL, 8, 0, 0, NULL);
+INSERT INTO public.head VALUES (true, 'fa7d20aa-3340-4713-8c8c-bfe62c6a30e3', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 20:08:39.500743+05:30', NULL, false, 1);
+INSERT INTO public.keys VALUES ('b51033972ed9', '8d5289feda0e69a1772b14b2b6dd9d4281e7e21385d7730ce4eb3180e4515a03', 'ana', '{payments}', false, 'local:root', '2026-12-31 20:08:28.964645+05:30', '2027-03-31 20:08:28.964645+05:30', NULL);
+INSERT INTO public.keys VALUES ('168ab10865a7', '8c69318ad2b929111e8d49b635502db2ae5512b99631f562eec9bf204b332a76', 'ben', '{}', false, 'local:root', '2026-12-31 20:08:29.812837+05:30', '2027-03-31 20:08:29.812837+05:30', '2026-12-31 20:08:31.084572+05:30');
+INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:38243/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'approved', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"approved"},"spec":{"approval":{"by":["leads"]},"arguments":{},"review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"list_comments"}]}}', DEFAULT, 'grants/approved.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'files', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"files"},"spec":{"arguments":{},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"create_issue"}]}}', DEFAULT, 'grants/files.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'reads', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"reads"},"spec":{"arguments":{"key":{"glob":["PAY-*"]}},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/reads.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'runs', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"runs"},"spec":{"arguments":{},"rate":"60/minute","review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/runs.yaml', 1);
 INSERT INTO public.objects VALUES ('Issuer', 'corp', 1, '{"apiVersion":"toolgrant/v1","kind":"Issuer","metadata":{"name":"corp"},"spec":{"audience":"toolgrant","groupsClaim":"groups","require":{},"subjectClaim":"sub","url":"https://login.acme.example"}}', DEFAULT, 'issuers/corp.yaml', 1);
 INSERT INTO public.objects VALUES ('Project', 'checkout', 1, '{"apiVersion":"toolgrant/v1","kind":"Project","metadata":{"name":"checkout"},"spec":{"repositories":{"api":{"url":"https://github.com/acme/checkout-api"}},"roles":{"implementer":{"budget":{"calls":9},"capabilities":["external_mcp"],"onUnresolved":"block","requireSourceState":false,"startedBy":{"groups":["payments"]}}}}}', DEFAULT, 'projects/checkout.yaml', 1);
-INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:37999/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
-INSERT INTO public.observations VALUES ('tracker', 'sha256:1e1247258392b41ea55cb1560d940b743c087331981189418505b301c150e852', 'c8c333d3-8f75-4898-a582-540ed2d982ac', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:af022b5cce3e94cae2679b4596d58d2621e2279769040f534582ebc155a109f5', '2026-12-31 17:27:37.008+05:30', 'sha256:af022b5cce3e94cae2679b4596d58d2621e2279769040f534582ebc155a109f5', '2026-12-31 17:27:37.008+05:30', 0, NULL, 1, 1);
-INSERT INTO public.open_calls VALUES ('01a2cbf6-8849-7433-8892-df46f76cbf65', '2026-12-31 17:27:41.372072+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
-INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 17:28:42.796946+05:30');
-INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('8e4c74327ccb82c5', 1, '7baf560e8acfcc1142876d02a8775a3bbe3ab6b80629d646c28b5a3c31e010ad', '{8e4c74327ccb82c5}', DEFAULT, NULL, 'ana', '{payments}', NULL, '70b71bd4a273', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 17:27:42.015709+05:30', 1, '2026-12-31 17:27:42.015709+05:30', '2027-01-01 01:27:42.015709+05:30', '2026-12-31 17:27:44.167586+05:30', NULL, NULL, NULL);
-INSERT INTO public.seals VALUES (1, '\x80b89557294b24b194c0a99860a337ab725a657191e20de54cc5b4ab4c774009', '\x7df1a99a71e0309c0c2dfffb53698556da1b8f9b2f076fe1833cf0a9028bac0f');
-INSERT INTO public.seals VALUES (2, '\x8a05a5bf54c1115412513332d4c484cd55854bcc794cbf75b3d1a69ff4a04190', '\x0a837f8b628b5f5308c1134aa3e92f1a5fee8ff4a94794dae8f129e1d8375ae6');
-INSERT INTO public.seals VALUES (3, '\x89560af44b5e269ca9512e066bce2287a7114c0dc7c51d7f800c5b4b35c9827f', '\x284aa76b7edbb174172f12e080557dd953db26b732113454a15af8aa791c93c3');
-INSERT INTO public.seals VALUES (4, '\x4e75c68bf6507dfb472b1cef9cc2ad5d1e37664c1af7a33a553c5969f9509d37', '\xb8130434a1f70d438ce9f95dd0b13e03779a7e75553cd10c69773d00eb5174ff');
-INSERT INTO public.seals VALUES (5, '\x8a1ae17212c35274e025d269a5ec0ddc6483cb823aa72ace499442717ef3a106', '\x157c6728f5eb2783d0f7c566278210098fc8f75145b0ed2a01e8aa811c5ee7e3');
-INSERT INTO public.seals VALUES (6, '\xce3a55826c186519801475b0bcb77d4a6cbbdfe8e2ef96a0aeaa0b33148cd7f5', '\x4b24669642991c3bb2f2c782a1b7f71103a288c593cdb824107bb113566cadd3');
-INSERT INTO public.seals VALUES (7, '\x168da8232af4e08d12c19da4b472ac43667639f9165822be9170ee155268f062', '\xd51a9cdb17f72b1cbcebb6f9acd59ca938bbcdaddef894011d83caeb09575d32');
-INSERT INTO public.seals VALUES (8, '\x477466503a45f646403938533a1e2b141a52a448e5a2b46b6a70ea815d6fba69', '\xc83f39818ff50ec1f31eedfbd8b7daa69a938c653f323a12c6eb81c426637868');
-INSERT INTO public.seals VALUES (9, '\xf15beef96487b95bd2705e467522c3775514338df72a343d50953f666699295a', '\x73facc87154705cfc4f384ce04aa2d79b6053bc2262db483f849488647ed4ca3');
-INSERT INTO public.seals VALUES (10, '\xf5943547d0a91ad4424bd740204339252a65e6553e6eaf2ed73a2bdcc07b286f', '\xc95fc76961a5109d9bf87424822e49ec56e771527d4a3848c6c1c044fe5ba2cc');
-INSERT INTO public.seals VALUES (11, '\xe526f84f2ff0cd61c5120bb6616c73cf4128bf479d89876876d83dcc8930d4a2', '\x363abe01c3ea3ef3e64bfd685f51e0a154bfd0b30afa983513fdf53932a6882e');
-INSERT INTO public.seals VALUES (12, '\x9b652b3247e47bf706dd6c1ad9879a2497628e97b1295261e81a477640be6d15', '\x1ad9e61473de243e94f69de65c572666b084981be5abc1cb42693a7a5d073f3b');
-INSERT INTO public.seals VALUES (13, '\xdf6511253205c60d0584d58ec4b4b1b2091aa943dee604e2ede0647f16e702f5', '\x9aa5b28fd96a9800570e5ea743672dcecc274a532a7f1b30b24f63bdf2471d05');
-INSERT INTO public.seals VALUES (14, '\x0f8df98022b1fe0b54fe270e24273c9ad55fa814c09b1ddecddaf6c1034b8faa', '\xddbc174c488f778f9f40e2d9b2526c3568ea948510e2fbbf121add75e7b17385');
-INSERT INTO public.seals VALUES (15, '\xcbfe0158454f5569101aef3095339778cdfc1babcd523cb55d43c7e0ac4b814d', '\x1cbd093a598452e3207ffcd38fda5e80dcefb78c983e9f3c48e76e4153eab391');
-INSERT INTO public.seals VALUES (16, '\xd5cf87446e0413582d65bc9ea1cc470b23afd5276df69058a4874b2bff20a8a7', '\x1c76a1be610dd31c289a4d48aade5d6b69a2dfc8283adc11f7e7232b320c822b');
-INSERT INTO public.seals VALUES (17, '\x5125b85a593899fbcf00c56679f567f541166391e6e53fb1b93e0fe3c3ba0151', '\x5b23ed6d05eecea021b65c83b320704876d1d80b40dd44a1aa96e21cd8a73985');
+INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:38243/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
+INSERT INTO public.observations VALUES ('tracker', 'sha256:745de340ec86f3c815265ca0e1510d011f67bea5ca6130c18dd1ed57cd656212', '7ae57674-9580-4a3b-a113-c4c0cab77a4c', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:a9b3a83fff6a396060ccfc879c4d91edc69ddbab105f89bedf9d3e291cdb86ed', '2026-12-31 20:08:27.417+05:30', 'sha256:a9b3a83fff6a396060ccfc879c4d91edc69ddbab105f89bedf9d3e291cdb86ed', '2026-12-31 20:08:27.417+05:30', 0, NULL, 1, 1);
+INSERT INTO public.open_calls VALUES ('01a2cc89-d241-7169-8e0f-fdc407f6f570', '2026-12-31 20:08:34.114571+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
+INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 20:09:35.853638+05:30');
+INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('5b8815c5240e2c0b', 1, '9630db01e7513e3feb9efa87ee771491c8a185fe6f19f2edec5b5d8ac93a6c82', '{5b8815c5240e2c0b}', DEFAULT, NULL, 'ana', '{payments}', NULL, 'b51033972ed9', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 20:08:34.783031+05:30', 1, '2026-12-31 20:08:34.783031+05:30', '2027-01-01 04:08:34.783031+05:30', '2026-12-31 20:08:38.557869+05:30', NULL, NULL, NULL);
+INSERT INTO public.seals VALUES (1, '\xc698468e331122e630ed3149de4ac7f5ea5fe9f8147c9b8329f622fc561c44d9', '\x3bec330befed6441a81b1dacc4edb0004814cc1e496d1b414e761ea3561384ad');
+INSERT INTO public.seals VALUES (2, '\x9ba2d13f75a60ccb8f99f7fe5e1715a609e3575462454e56f04abd232ae0b047', '\x921352f0fa807787efd45b085ca56a804f94bd49b08b5a167b7492f65698265a');
+INSERT INTO public.seals VALUES (3, '\x2bfc35d9c480cd41f8abcaf724a1d917970c08174f11e9316484166c824536b7', '\x54509fb5f847821ad8200b8df8d5492197447d3b31d8196c0aa386c18133c7a4');
+INSERT INTO public.seals VALUES (4, '\xff236ab259d130251b5c2fec93f2e1aeaf23a2c51a8373f9dde20e189aa33544', '\x53b23745ea7845c333adf4e95c8d9ef93b27c068d730154f9006da91ea876ea3');
+INSERT INTO public.seals VALUES (5, '\x1bd185bcf4a20a974da8331255749a83399c30267697fed2dd02127f8a5ada05', '\x5e4986c31a5d4579e7f9a65243e3252322fe850d08a2fa91de442a1f125bd4f7');
+INSERT INTO public.seals VALUES (6, '\x7993f83166482d1bd8ab17f6026733fedf75728a45e8538878f84dcfa46cc4df', '\xb8c6de362af41bb9f67e3565513a57da7c417f20470a2ee1bc27a80a76ceed5f');
+INSERT INTO public.seals VALUES (7, '\x888d0b27627468a52121645c6a275e54e471c970765d04a2716a9b35fae1c61d', '\x658e2588387e928ae4df6abeba3cab68374c3bc7cb4466239fb8d44a8a7bbf97');
+INSERT INTO public.seals VALUES (8, '\x8003f211d918c6d243a85ad56a4e3ab417611ce86147c6d4a7d8f8c50f5c75f5', '\x5c396f9065964cf134a86d9f2733cf44e39fdf1b3a0b144bd1e0743ace17349d');
+INSERT INTO public.seals VALUES (9, '\xd0fd2264c26f737804721468cca57b02beabad6dd1a27b8d1fd745552e6b8d9f', '\x72fd2890090f0fb5c4c5d942efd367a76f39807a2527d73eb5361167c077edaf');
+INSERT INTO public.seals VALUES (10, '\x684e2e4104f81adc4de8f80839d57ebd613405e8819754dde089a11d7ebb10e2', '\xd4574bcac01cf27d38a28c022f10eddf93770123ca240ec0f031e0e749fa1617');
+INSERT INTO public.seals VALUES (11, '\xc46f2dfe9b81892e0cd3ba2a0e7de73cb4a6fd431783d65be4fe696893912046', '\xdfc80aca82d4ea5e3bea9bd1ec351177cbf4e2c0f5720c9f81c53cfbf818c441');
+INSERT INTO public.seals VALUES (12, '\x091866ab5d16db00f9da9ec7ee0e1369991ba478df0dbeee4808ef09c789ad6a', '\xfe20f163b17091584f5e2c6ca9ca52deaffdebaf189678536ad694eced25992e');
+INSERT INTO public.seals VALUES (13, '\x36ef87c77998a7e4fef9c7385e6034b820b4cced09eb55374e601e125437f3d4', '\xee824c0346dbef289118d033074dc83e765e935e1050de287d8d21f36725c634');
+INSERT INTO public.seals VALUES (14, '\x0f20e23a9362710354c34d6379bb6f406171d42cc9360a02e726555bcc319777', '\x4bed227ba66abedc2de8a907b9edea617274d27c7b757a7f073d7f0243dc0ee7');
+INSERT INTO public.seals VALUES (15, '\xc03ea8e8e38ba8a749adc58cf4aaeadc1106d7704bd7e4a4880d1c96da90a0d4', '\xdbc45b9f32107aeaffa6edbfe91f11e9cebd510e672f738faaafdfaa555a1ca6');
+INSERT INTO public.seals VALUES (16, '\xe7d8670cc4b750177abf2311923104a5c98d722eb797ffb6624d45924c6097b8', '\xf51f0d73a5672dc708578aac323e6384762440d027ddccba663d9fbe0f6357bb');
+INSERT INTO public.seals VALUES (17, '\x34ea0d68217af331bfe88c0c0e0bd5235d8fa2c14394a87a3fc88251051a5b4d', '\xc889de028b729b5f8004caf35b003fae09c5ba356f85423362e4545a37a6e7a5');
+INSERT INTO public.seals VALUES (18, '\x6080ab54b1e3bace8aa0c1a6410b0d29e55265986233bfb06a80c831865e2ffe', '\x3dae963f5ef696c50ff3a21dbe811c09f8a09e25955d9eb706ec50d86125d1aa');
 INSERT INTO public.sync VALUES (true, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 17:27:36.318+05:30');
-INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 17:27:36.337+05:30');
-INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'fc56ad7d1cd7300b27bdbc3f155ce7cf', '2026-12-31 17:27:36.352+05:30');
-INSERT INTO public.versions VALUES ('connections', '0e198844-78aa-4c71-9060-1f74b3099bff');
-INSERT INTO public.versions VALUES ('holds', '7664f9f3-39ab-4c6c-b7e0-5cafc028f621');
+INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 20:08:26.411+05:30');
+INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 20:08:26.43+05:30');
+INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'cf8efb056a5c5446dd190bc696d14792', '2026-12-31 20:08:26.448+05:30');
+INSERT INTO public.versions VALUES ('connections', '49280ef8-a914-485c-be67-4998d65a7aa0');
+INSERT INTO public.versions VALUES ('holds', 'e3273345-66cf-461d-8963-5ed03d1a20f6');
 SELECT pg_catalog.setval('public.approvals_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.credentials_seq_seq', 1, true);
-SELECT pg_catalog.setval('public.events_seq_seq', 17, true);
+SELECT pg_catalog.setval('public.events_seq_seq', 18, true);
 SELECT pg_catalog.setval('public.holds_id_seq', 1, true);
 SELECT pg_catalog.setval('public.runs_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.sign_in_tokens_seq_seq', 1, false);
@@ -1015,6 +1091,8 @@ ALTER TABLE ONLY public.open_calls
     ADD CONSTRAINT open_calls_pkey PRIMARY KEY (invocation);
 ALTER TABLE ONLY public.rate_uses
     ADD CONSTRAINT rate_uses_pkey PRIMARY KEY (rate, n);
+ALTER TABLE ONLY public.reported
+    ADD CONSTRAINT reported_pkey PRIMARY KEY (topic);
 ALTER TABLE ONLY public.runs
     ADD CONSTRAINT runs_hash_key UNIQUE (hash);
 ALTER TABLE ONLY public.runs
@@ -1029,6 +1107,8 @@ ALTER TABLE ONLY public.sign_in_tokens
     ADD CONSTRAINT sign_in_tokens_pkey PRIMARY KEY (hash);
 ALTER TABLE ONLY public.sign_ins
     ADD CONSTRAINT sign_ins_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.sinks
+    ADD CONSTRAINT sinks_pkey PRIMARY KEY (name);
 ALTER TABLE ONLY public.sync
     ADD CONSTRAINT sync_pkey PRIMARY KEY (only_row);
 ALTER TABLE ONLY public.toolgrant_schema
@@ -1036,6 +1116,7 @@ ALTER TABLE ONLY public.toolgrant_schema
 ALTER TABLE ONLY public.versions
     ADD CONSTRAINT versions_pkey PRIMARY KEY (name);
 CREATE INDEX acts ON public.events USING btree (seq) WHERE (kind = 'act'::text);
+CREATE INDEX approval_requests ON public.events USING btree (public.approval_of(body)) WHERE (kind = 'approval'::text);
 CREATE INDEX approvals_by_binding ON public.approvals USING btree (binding, expires_at);
 CREATE INDEX approvals_waiting ON public.approvals USING btree (dispatcher, expires_at) WHERE (approved IS NOT TRUE);
 CREATE INDEX caller_connections_by_owner ON public.caller_connections USING btree (owner);
