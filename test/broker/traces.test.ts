@@ -14,7 +14,7 @@ const [SERVER, CLIENT] = [2, 3];
 const ERROR = 2;
 const TRACE_ID = "4bf92f3577b34da6a3ce929d0e0e4736";
 const PARENT_ID = "00f067aa0ba902b7";
-const traceparent = (flags = "01", traceId = TRACE_ID) => `00-${traceId}-${PARENT_ID}-${flags}`;
+const traceparent = (flags, traceId = TRACE_ID) => `00-${traceId}-${PARENT_ID}-${flags}`;
 const KEY = { key: "PAY-1" };
 const CALL = ["call", "tracker", "get_issue", JSON.stringify(KEY)];
 
@@ -27,6 +27,7 @@ test("a call is a server span with a client span inside, between the caller's tr
   const { world, tracker, agent } = await traced(collector, {
     env: {
       OTEL_SERVICE_NAME: "gateway",
+      OTEL_TRACES_SAMPLER: "always_on",
       OTEL_RESOURCE_ATTRIBUTES: "deployment.environment.name=staging",
       OTEL_EXPORTER_OTLP_HEADERS: "x-api-key=a%20b",
       OTEL_EXPORTER_OTLP_COMPRESSION: "gzip",
@@ -34,7 +35,7 @@ test("a call is a server span with a client span inside, between the caller's tr
   });
 
   await agent.call("tracker__get_issue", KEY, {
-    _meta: { traceparent: traceparent(), tracestate: "acme=1,b=2" },
+    _meta: { traceparent: traceparent("00"), tracestate: "acme=1,b=2" },
   });
 
   await eventually(() => collector.spans()).toHaveLength(2);
@@ -82,6 +83,7 @@ test("a call is a server span with a client span inside, between the caller's tr
     server.endTimeUnixNano,
   ];
   expect(times).toEqual(times.toSorted());
+  expect(Math.abs(times[0] / 1e6 - Date.parse(receipt.at))).toBeLessThan(60_000);
   expect(server.resource).toMatchObject({
     "service.name": "gateway",
     "deployment.environment.name": "staging",

@@ -4,7 +4,7 @@ import { Agent as HttpsAgent } from "node:https";
 import { setTimeout as delay } from "node:timers/promises";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from "@opentelemetry/sdk-trace";
+import { BatchSpanProcessor, type ReadableSpan, type SpanExporter } from "@opentelemetry/sdk-trace";
 import { codeOf } from "../../core/fault.ts";
 import type { Log } from "../log.ts";
 import type { TraceSettings } from "./settings.ts";
@@ -15,9 +15,10 @@ const TOO_LATE = "The collector did not take the last spans in time.";
 const QUEUE_FULL =
   "The queue was full. Raise OTEL_BSP_MAX_EXPORT_BATCH_SIZE and OTEL_BSP_MAX_QUEUE_SIZE, or sample.";
 
-interface SpanQueue extends SpanProcessor {
-  /** Takes a place for a span that is about to end. If there is none, the span is dropped, and need not be finished. */
-  reserve(): boolean;
+interface SpanQueue {
+  /** If the queue is full, the span is dropped without being built. */
+  add(build: () => ReadableSpan): void;
+  close(): Promise<void>;
 }
 
 type ExporterOptions = NonNullable<ConstructorParameters<typeof ProtobufExporter>[0]>;
@@ -82,16 +83,13 @@ export function createSpanQueue(settings: TraceSettings, log: Log): SpanQueue {
   });
 
   return {
-    reserve() {
-      const hasRoom = queued < settings.batch.maxQueueSize;
-      if (hasRoom) queued++;
-      else hasOverflowed = true;
-      return hasRoom;
+    add(build) {
+      if (queued < settings.batch.maxQueueSize) {
+        queued++;
+        batches.onEnd(build());
+      } else hasOverflowed = true;
     },
-    onStart() {},
-    onEnd: (span) => batches.onEnd(span),
-    forceFlush: () => batches.forceFlush(),
-    async shutdown() {
+    async close() {
       const isLate = delay(CLOSE_TIMEOUT, true, { ref: false });
       // A failed export has been logged already.
       if (await Promise.race([batches.shutdown().catch(() => {}), isLate])) warn(TOO_LATE);
