@@ -1,4 +1,5 @@
 // A call's server span. The client span inside it is in io/mcp/call-span.ts.
+import { escapeLine } from "../core/text/escape.ts";
 import { shortened } from "../core/text/format.ts";
 import type { SpanDescription, Tracer } from "../io/traces/tracer.ts";
 import type { BrokerCall, CallEnding } from "./types.ts";
@@ -13,7 +14,8 @@ function describeServerSpan(
   const isOverHttp = address !== undefined;
   const attributes = {
     "mcp.protocol.version": request?.version,
-    "jsonrpc.request.id": request && shortened(String(request.id), MAX_REQUEST_ID_LENGTH),
+    // A collector may refuse the whole batch, with other callers' spans, over half a surrogate pair.
+    "jsonrpc.request.id": request && escapeLine(shortened(String(request.id), MAX_REQUEST_ID_LENGTH)),
     "network.transport": isOverHttp ? "tcp" : undefined,
     "network.protocol.name": isOverHttp ? "http" : undefined,
     "client.address": address,

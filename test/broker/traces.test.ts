@@ -181,7 +181,7 @@ test("the sampler decides, an unsampled trace still goes on, and a second parent
     },
     body: JSON.stringify({
       jsonrpc: "2.0",
-      id: "i".repeat(1_000),
+      id: `\ud800\0${"i".repeat(1_000)}`,
       method: "tools/call",
       params: { name: "get_issue", arguments: KEY, _meta: { traceparent: traceparent("03") } },
     }),
@@ -193,7 +193,7 @@ test("the sampler decides, an unsampled trace still goes on, and a second parent
     {
       traceId: TRACE_ID,
       links: [{ traceId: otherId, spanId: PARENT_ID }],
-      attributes: { "jsonrpc.request.id": `${"i".repeat(64)}…` },
+      attributes: { "jsonrpc.request.id": `\\u{d800}\\u{0}${"i".repeat(62)}…` },
     },
   ]);
   const [{ traceId: own }] = await world.receipts();
@@ -204,7 +204,7 @@ test("the sampler decides, an unsampled trace still goes on, and a second parent
   ]);
 });
 
-test("a command sends its spans before it ends, and unlike a server runs with settings that it cannot use", async () => {
+test("a command sends its spans before it ends, and like a server runs with settings that it cannot use", async () => {
   const collector = await startCollector();
   const { world, agent } = await traced(collector, { env: { OTEL_BSP_SCHEDULE_DELAY: "600000" } });
   const call = () => toolgrant(CALL, { env: { ...world.env, TOOLGRANT_TOKEN: agent.key.token } });
@@ -243,7 +243,11 @@ test("a command sends its spans before it ends, and unlike a server runs with se
     code: 0,
     stderr: expect.stringContaining("Calls are not traced. OTEL_EXPORTER_OTLP_PROTOCOL is grpc"),
   });
-  await expect(world.start("broker")).rejects.toThrow("toolgrant sends traces only over HTTP");
+  const broker = await world.start("broker");
+  expect((await callAs(broker, agent.key, "get_issue", KEY)).code).toBe("ok");
+  expect(broker.logs()).toContainEqual(
+    expect.objectContaining({ msg: "Calls are not traced.", reason: expect.stringContaining("is grpc") }),
+  );
 });
 
 test("a slow collector holds up no call, and what does not fit the queue is dropped with one warning", async () => {
@@ -266,6 +270,13 @@ test("a slow collector holds up no call, and what does not fit the queue is drop
 
 test.each([
   ["hangs", (collector) => Object.assign(collector, { answer() {} }), "in time"],
+  [
+    "asks for a long wait",
+    (collector) =>
+      Object.assign(collector, { answer: (res) => res.writeHead(503, { "retry-after": "500" }).end() }),
+    /retry/i,
+    "600000",
+  ],
   ["is gone", (collector) => collector.close(), /in time|ECONNREFUSED/],
   [
     "refuses",
@@ -274,7 +285,7 @@ test.each([
   ],
 ])(
   "if the collector %s, calls work, one warning says so, and the process still ends",
-  async (_name, spoil, reason) => {
+  async (_name, spoil, reason, delay = "1") => {
     const { port, release } = await reservePort();
     onTestFinished(release);
     const collector = await startCollector({ port, protocol: "http/protobuf" });
@@ -284,6 +295,7 @@ test.each([
       OTEL_EXPORTER_OTLP_HEADERS: "authorization=canary",
       OTEL_EXPORTER_OTLP_TIMEOUT: "600000",
       OTEL_BSP_EXPORT_TIMEOUT: "600000",
+      OTEL_BSP_SCHEDULE_DELAY: delay,
     };
     const { broker, agent } = await traced(collector, { env, spawn: true });
 
@@ -291,9 +303,8 @@ test.each([
       expect((await callAs(broker, agent.key, "get_issue", KEY)).code).toBe("ok");
 
     expect(await broker.stop(), broker.output).toBe(0);
-    expect(warnings(broker)).toMatchObject([
-      { collector: collector.url, reason: expect.stringMatching(reason) },
-    ]);
+    expect(warnings(broker)).toMatchObject([{ reason: expect.stringMatching(reason) }]);
+    expect(warnings(broker)[0].reason).toContain(collector.url);
     expect(broker.output).not.toContain("canary");
   },
 );

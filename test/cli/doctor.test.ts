@@ -44,13 +44,14 @@ test("on a new machine it makes nothing, and notices a mistyped setting", async 
   expect(warnings).not.toContain("hunter2");
 });
 
-test("it names the settings for proxies and traces that would stop a server", async () => {
-  const { errors } = await doctor({
+test("it names the settings for proxies and traces that cannot be used", async () => {
+  const { errors, warnings } = await doctor({
     TOOLGRANT_HOME: temporaryFolder(),
     TOOLGRANT_TRUSTED_PROXIES: "ten",
     OTEL_EXPORTER_OTLP_ENDPOINT: "not a URL",
   });
-  expect(errors).toEqual(matching(/^settings: TOOLGRANT_TRUSTED_PROXIES/, /^settings: .*OTEL_EXPORTER_OTLP/));
+  expect(errors).toEqual(matching(/^settings: TOOLGRANT_TRUSTED_PROXIES/));
+  expect(warnings).toContain("Calls are not traced. OTEL_EXPORTER_OTLP_ENDPOINT");
 });
 
 test("it warns of a Sink that is over five minutes behind", () => {

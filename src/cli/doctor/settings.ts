@@ -1,3 +1,4 @@
+import { isFault } from "../../core/fault.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { loadProfile } from "../../io/files/profile.ts";
@@ -32,8 +33,13 @@ async function checkNetwork(settings: Settings): Promise<DoctorResult[]> {
 }
 
 function checkTraces({ env, cwd }: Host): DoctorResult[] {
-  const traces = readTraceSettings(env, cwd);
-  return traces ? [ok(`Traces are set to go to ${new URL(traces.url).origin}.`)] : [];
+  try {
+    const traces = readTraceSettings(env, cwd);
+    return traces ? [ok(`Traces are set to go to ${new URL(traces.url).origin}.`)] : [];
+  } catch (error) {
+    if (!isFault(error, "invalid_setting")) throw error;
+    return [warning(`Calls are not traced. ${error.message}`, error.hint)];
+  }
 }
 
 /** A malformed value never gets here: reading the settings has thrown. */
@@ -41,7 +47,7 @@ export async function checkSettings(settings: Settings, host: Host): Promise<Doc
   return [
     ...unknownSettings(Object.keys(host.env)),
     ...(await runCheck(() => checkNetwork(settings))),
-    ...(await runCheck(() => checkTraces(host))),
+    ...checkTraces(host),
     ...(await runCheck(() => [
       ok(`${formatCount(loadProfile(settings).templates.size, "template")} can be read.`),
     ])),

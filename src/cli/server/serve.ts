@@ -64,7 +64,7 @@ export async function serve(
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
   if (cli.host.ownsProcess) setFlagsFromString("--heap-growing-percent=50");
   const log = createLog(cli.settings.logLevel, cli.host.stderr);
-  const tracer = await openTracer(cli.host, log);
+  const tracer = await openTracer(cli.host, (message, reason) => log.warn({ reason }, message));
   const { control, embedded, transport } = (await cli.client({ share: true, serves: true })).local;
   const deps = { control, log, metrics: createMetrics(), tracer };
   if (cli.host.ownsProcess) addProcessMetrics(deps.metrics);

@@ -6,8 +6,8 @@ import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { BatchSpanProcessor, type ReadableSpan, type SpanExporter } from "@opentelemetry/sdk-trace";
 import { codeOf } from "../../core/fault.ts";
-import type { Log } from "../log.ts";
 import type { TraceSettings } from "./settings.ts";
+import type { Warn } from "./tracer.ts";
 
 const CLOSE_TIMEOUT = 2_000;
 const WARNING_INTERVAL = 60_000;
@@ -53,18 +53,21 @@ function describeFailure(error: Error): string {
   return typeof code === "number" ? `The collector answered HTTP ${code}.` : (codeOf(error) ?? error.message);
 }
 
-export function createSpanQueue(settings: TraceSettings, log: Log): SpanQueue {
-  const { exporter, disconnect } = createExporter(settings);
+export function createSpanQueue(settings: TraceSettings, warn: Warn): SpanQueue {
+  const usual = createExporter(settings);
+  // Nothing can cancel the wait before a retry, which keeps the process alive. An exporter plans none past its timeout.
+  const last = createExporter({ ...settings, timeoutMillis: CLOSE_TIMEOUT });
+  let { exporter } = usual;
   const collector = new URL(settings.url).origin;
   // The SDK tells only its global logger that its queue has overflowed, so the spans in it are counted here too.
   let queued = 0;
   let hasOverflowed = false;
   let quietUntil = -Infinity;
 
-  function warn(reason: string): void {
+  function warnOfDrop(reason: string): void {
     if (performance.now() < quietUntil) return;
     quietUntil = performance.now() + WARNING_INTERVAL;
-    log.warn({ collector, reason }, "Spans were dropped.");
+    warn("Spans were dropped.", `${collector}: ${reason}`);
   }
 
   const batches = new BatchSpanProcessor({
@@ -73,12 +76,13 @@ export function createSpanQueue(settings: TraceSettings, log: Log): SpanQueue {
       export(spans, done) {
         queued -= spans.length;
         exporter.export(spans, (result) => {
-          if (result.error || hasOverflowed) warn(result.error ? describeFailure(result.error) : QUEUE_FULL);
+          if (result.error || hasOverflowed)
+            warnOfDrop(result.error ? describeFailure(result.error) : QUEUE_FULL);
           hasOverflowed = false;
           done(result);
         });
       },
-      shutdown: () => exporter.shutdown(),
+      shutdown: () => usual.exporter.shutdown(),
     },
   });
 
@@ -90,10 +94,12 @@ export function createSpanQueue(settings: TraceSettings, log: Log): SpanQueue {
       } else hasOverflowed = true;
     },
     async close() {
+      exporter = last.exporter;
       const isLate = delay(CLOSE_TIMEOUT, true, { ref: false });
       // A failed export has been logged already.
-      if (await Promise.race([batches.shutdown().catch(() => {}), isLate])) warn(TOO_LATE);
-      disconnect();
+      if (await Promise.race([batches.shutdown().catch(() => {}), isLate])) warnOfDrop(TOO_LATE);
+      usual.disconnect();
+      last.disconnect();
     },
   };
 }

@@ -18,11 +18,10 @@ import {
   TraceIdRatioBasedSampler,
 } from "@opentelemetry/sdk-trace";
 import { PACKAGE } from "../files/packaged.ts";
-import type { Log } from "../log.ts";
 import type { TraceContext } from "./context.ts";
 import { createSpanQueue } from "./queue.ts";
 import type { TraceSettings } from "./settings.ts";
-import type { Span, SpanDescription, Tracer } from "./tracer.ts";
+import type { Span, SpanDescription, Tracer, Warn } from "./tracer.ts";
 
 const METHOD = "tools/call";
 const SCOPE = { name: "toolgrant", version: PACKAGE.version };
@@ -89,12 +88,12 @@ function finishSpan(
   };
 }
 
-export function createTracer(settings: TraceSettings, log: Log): Tracer {
+export function createTracer(settings: TraceSettings, warn: Warn): Tracer {
   const service = { "service.name": SCOPE.name, "service.version": SCOPE.version };
   const resource = defaultResource().merge(resourceFromAttributes({ ...service, ...settings.resource }));
   const ids = new RandomIdGenerator();
   const sampler = new TraceIdRatioBasedSampler(settings.sampler.ratio);
-  const queue = createSpanQueue(settings, log);
+  const queue = createSpanQueue(settings, warn);
 
   function isSampled(traceId: string, parent: SpanContext | undefined): boolean {
     if (parent && settings.sampler.followsParent) return (parent.traceFlags & TraceFlags.SAMPLED) !== 0;

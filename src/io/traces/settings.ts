@@ -114,7 +114,9 @@ export function readTraceSettings(env: NodeJS.ProcessEnv, cwd: string): TraceSet
   const [exporter, endpoint] = [otel("TRACES_EXPORTER"), otlp("ENDPOINT")];
   const isAsked = (exporter.value ?? endpoint.value) !== undefined;
   const isDisabled = otel("SDK_DISABLED").value?.toLowerCase() === "true";
-  if (!isAsked || isDisabled || choice(exporter, ["otlp", "none"]) === "none") return undefined;
+  const exporters = (exporter.value ?? "otlp").toLowerCase().split(/\s*,\s*/);
+  if (!isAsked || isDisabled || exporters.includes("none")) return undefined;
+  if (!exporters.includes("otlp")) throw invalid(exporter, "otlp");
 
   const serviceName = otel("SERVICE_NAME").value;
   return {

@@ -24,3 +24,6 @@ export interface Tracer {
   /** Sends the spans that wait, or soon gives up. Never rejects. */
   close(): Promise<void>;
 }
+
+/** Says that spans are lost, and why. */
+export type Warn = (message: string, reason: string) => void;

@@ -26,6 +26,7 @@ test.each([
 
 test.each([
   [{}, { url: "https://collector.example/otlp/v1/traces", protocol: "http/protobuf" }],
+  [{ TRACES_EXPORTER: "console, OTLP" }, { url: "https://collector.example/otlp/v1/traces" }],
   [{ SDK_DISABLED: "false" }, { sampler: { ratio: 1, followsParent: true } }],
   [{ EXPORTER_OTLP_ENDPOINT: "", TRACES_EXPORTER: "otlp" }, { url: "http://localhost:4318/v1/traces" }],
   [{ EXPORTER_OTLP_TRACES_ENDPOINT: "https://spans.example/in" }, { url: "https://spans.example/in" }],
