@@ -4,6 +4,8 @@ import { isJsonObject, type JsonObject, objectOrEmpty } from "../json.ts";
 import { eachSubschema } from "./schema/keywords.ts";
 
 const LANGUAGES = "sql|graphql|gql|cypher|sparql|gremlin|javascript|python|bash|shell|powershell";
+const DATABASES =
+  "databases?|db|(my|postgre|no)sql|sqlite|postgres|snowflake|redshift|big ?query|click ?house|athena|trino";
 
 /** These patterns are for words in lower case. This one is a name that is enough by itself, such as `sql_query`. */
 const EXECUTABLE_NAME = new RegExp(
@@ -12,7 +14,7 @@ const EXECUTABLE_NAME = new RegExp(
 /** A name that may as well be a search or a country code, so that the words around it decide. */
 const AMBIGUOUS_NAME = /\b(quer(y|ies)|q|statements?|code|expression|function|mutation|pipeline)$/;
 const EXECUTION = new RegExp(
-  `\\b(${LANGUAGES}|(my|postgre|no)sql|sqlite|select (quer|statement)\\w*|aggregation|exec|execut(e|es|ed|ion)|eval(uate)?|run (a |the )?(code|query))\\b`,
+  `\\b(${LANGUAGES}|${DATABASES}|select (quer|statement)\\w*|aggregation|exec|execut(e|es|ed|ion)|eval(uate)?|runs? (a |the )?(read only )?(code|query))\\b`,
 );
 const SEARCH = /\b(search (query|term|text|string)|natural language|keywords?)\b/;
 
@@ -21,6 +23,7 @@ function words(...texts: unknown[]): string {
     .filter((text) => typeof text === "string")
     .join(" ")
     .replace(/(?<=[a-z])(?<!Graph|Java|Power|Postgre|My|No)(?=[A-Z])/g, " ")
+    .replace(/(?<=[A-Z])(?=[A-Z][a-z])/g, " ")
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, " ");
 }
@@ -34,11 +37,12 @@ function isFreeForm(schema: JsonObject): boolean {
 /** The names of such arguments, at any depth. */
 export function executableArguments(tool: string, { description, inputSchema }: JsonObject): string[] {
   const aboutTool = words(tool, typeof description === "string" ? description.split(/\.\s|\n\n/, 1)[0] : "");
+  const toolExecutes = EXECUTION.test(aboutTool) && !/\bsearch\b/.test(words(tool));
   function isExecutable(name: string, schema: JsonObject): boolean {
     if (EXECUTABLE_NAME.test(name)) return true;
     if (!AMBIGUOUS_NAME.test(name)) return false;
     const about = words(schema.description);
-    return !SEARCH.test(about) && (EXECUTION.test(about) || EXECUTION.test(aboutTool));
+    return !SEARCH.test(about) && (toolExecutes || EXECUTION.test(about));
   }
   const found = new Set<string>();
   eachSubschema(objectOrEmpty(inputSchema), ({ properties }) => {

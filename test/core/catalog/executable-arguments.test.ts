@@ -13,6 +13,10 @@ test.each([
   ["read_query", "", { query: described("A SELECT statement.") }],
   ["lookup", "", { query: described("PostgreSQL to search the orders with.") }],
   ["run_select", "Run a SELECT query in the warehouse.", { query: TEXT }],
+  ["query_database", "", { query: TEXT }],
+  ["query", "Runs a read-only query.", { query: TEXT }],
+  ["run_snowflake_query", "", { statement: TEXT }],
+  ["report", "", { SQLQuery: TEXT }],
   ["query-graphql", undefined, { query: TEXT }],
   ["api", "Sends a GraphQL request.", { query: TEXT }],
   ["read_cypher", "", { query: TEXT }],
@@ -25,6 +29,7 @@ test.each([
 
 test.each([
   ["search_docs", "Search the Python documentation.", { query: described("Keywords.") }],
+  ["search_knowledge", "Looks through the Postgres manual.", { query: TEXT }],
   ["search_issues", "", { query: TEXT, jql: TEXT }],
   ["ask", "Turns a question into SQL.", { query: described("In natural language.") }],
   ["get_country", "", { code: described("Two letters."), zip_code: TEXT }],
