@@ -1,10 +1,10 @@
 // Streams an export to stdout.
-import { stringifyJson } from "../../core/json-text.ts";
+import { jsonLine } from "../../core/json-line.ts";
 import type { Cli } from "../context.ts";
 import { escapeJson } from "../run-command.ts";
 
 export function jsonLines(values: object[]): string {
-  return escapeJson(values.map((value) => `${stringifyJson(value)}\n`).join(""));
+  return escapeJson(values.map(jsonLine).join(""));
 }
 
 /** Waits until stdout has taken the text. Resolves to false if the reader, such as `head`, has closed the pipe. */

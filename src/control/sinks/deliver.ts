@@ -9,6 +9,7 @@ import type { Database } from "../../io/postgres/database.ts";
 import { readChain } from "../../io/postgres/tables/chain.ts";
 import {
   advanceSink,
+  type RecordCounts,
   readSinkProgress,
   type SinkProgress,
   saveSinkFailure,
@@ -56,14 +57,17 @@ async function backOff(
     log.warn({ sink: name, problem }, "A Sink failed, and will be retried.");
 }
 
+/** Whether a commit has changed or deleted the Sink since this delivery began. */
+async function isReplaced({ control, sink }: Delivery): Promise<boolean> {
+  return appliedSink(await control.states.current(), sink.metadata.name) !== sink;
+}
+
 /** The next records that the Sink wants. Undefined if its manifest has changed. */
-async function readPage(
-  { control, db, log, sink }: Delivery,
-  progress: SinkProgress,
-): Promise<Page | undefined> {
+async function readPage(delivery: Delivery, progress: SinkProgress): Promise<Page | undefined> {
+  const { control, db, log, sink } = delivery;
   const { checkpoint, head } = await readChain(db);
   // The state is read after the chain, so that no event is sent under a manifest that was replaced before it.
-  if (appliedSink(await control.states.current(), progress.name) !== sink) return undefined;
+  if (await isReplaced(delivery)) return undefined;
   if (progress.cursor < checkpoint.seq) {
     const lost = { sink: progress.name, after: progress.cursor, through: checkpoint.seq };
     log.error(lost, "Events were pruned before a Sink had taken them.");
@@ -91,7 +95,7 @@ async function deliverPage(delivery: Delivery, start: SinkProgress, page: Page):
   const waiting = toBatches(page.records);
   let progress = start;
 
-  async function advance(done: AuditRecord[], counts: Parameters<typeof advanceSink>[4]): Promise<boolean> {
+  async function advance(done: AuditRecord[], counts: RecordCounts): Promise<boolean> {
     const next = waiting[0]?.records[0];
     const to = { cursor: next ? next.seq - 1 : page.through, lastRecord: done.at(-1)?.id ?? null };
     const moved = await advanceSink(db, progress.name, progress, to, counts);
@@ -103,8 +107,10 @@ async function deliverPage(delivery: Delivery, start: SinkProgress, page: Page):
   for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
     const { records, body } = batch;
     const sent = await sendToSink(control, sink, body, signal);
+    // A commit may have mended the Sink meanwhile. The old receiver's refusal must then cost no record and no wait.
+    if (sent.kind !== "delivered" && (signal.aborted || (await isReplaced(delivery)))) return false;
     if (sent.kind === "failed") {
-      if (!signal.aborted) await backOff(delivery, progress, sent.problem, sent.retryAfter);
+      await backOff(delivery, progress, sent.problem, sent.retryAfter);
       return false;
     }
     if (sent.kind === "delivered") {

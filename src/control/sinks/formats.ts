@@ -1,4 +1,5 @@
 // What a request to a Sink holds, in each format.
+import { jsonLine } from "../../core/json-line.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import type { Sink } from "../../core/manifest/manifest.ts";
 import type { AuditRecord } from "../audit/record-format.ts";
@@ -26,7 +27,7 @@ function toNdjsonBatches(records: AuditRecord[]): Batch[] {
   const batches: Batch[] = [];
   let bytes = 0;
   for (const record of records) {
-    const line = `${stringifyJson(record)}\n`;
+    const line = jsonLine(record);
     const size = Buffer.byteLength(line);
     const last = batches.at(-1);
     if (last && last.records.length < MAX_BATCH_RECORDS && bytes + size <= MAX_BATCH_BYTES) {

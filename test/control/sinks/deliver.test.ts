@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { recordAdminEvent } from "../../../src/io/postgres/tables/admin-events.ts";
 import { createGate } from "../../support/gate.ts";
 import { STORES } from "../../support/postgres.ts";
 import { startReceiver } from "../../support/sinks.ts";
@@ -158,6 +159,40 @@ test("a controller that was overtaken repeats its batch, and does not move the c
   expect(received()).toEqual([1, 2, 1, 2, 3, 4]);
   expect(new Set(receiver.records().map(({ id }) => id)).size).toBe(4);
   expect(await status()).toMatchObject({ delivered: 4, lagEvents: 0 });
+});
+
+test("a refusal that comes after a commit has mended the Sink costs no record and no wait", async () => {
+  const { receiver, notes, deliver, received, put } = await sinkScene();
+
+  for (const [index, refusal] of [[400], [429, { "retry-after": "3000" }]].entries()) {
+    const gate = createGate();
+    await notes(1, index + 1);
+    receiver.answer = () => gate.hold(refusal);
+    const outdated = deliver();
+    await gate.reached;
+    await put({ url: `${receiver.url}?mended=${index}` });
+    gate.open();
+    await outdated;
+    receiver.answer = () => 200;
+    await deliver();
+
+    expect(received()).toEqual(upTo(index + 1));
+  }
+});
+
+test("no text makes a line that a strict reader refuses or splits, and an export has the same line", async () => {
+  const { world, receiver, deliver } = await sinkScene();
+  const details = { "\ud83d": ["\udc00😀\ud83d", "\\ud83d \\\ud83d", "a\u0085b\u2028c\u2029\0"] };
+  await recordAdminEvent(world.db, "ana", "note", details);
+
+  await deliver();
+
+  const [{ body, records }] = receiver.requests;
+  expect(records[0].admin.details).toEqual({
+    "\ufffd": ["\ufffd😀\ufffd", "\\ud83d \\\ufffd", "a\u0085b\u2028c\u2029\0"],
+  });
+  expect(body).not.toMatch(/[\u0085\u2028\u2029]/);
+  expect((await world.run("audit", "export", "--format", "records")).stdout).toContain(body);
 });
 
 test("a Sink starts when it is applied, keeps its place when it changes, and starts anew after it was deleted", async () => {

@@ -59,13 +59,18 @@ export async function retrySinksNow(db: Queryable, names: string[]): Promise<voi
   );
 }
 
+export interface RecordCounts {
+  delivered?: number;
+  skipped?: number;
+}
+
 /** Returns false, and changes nothing, if the Sink is no longer at `from`: another controller has taken over. */
 export async function advanceSink(
   db: Queryable,
   name: string,
   from: SinkPosition,
   to: SinkPosition,
-  { delivered = 0, skipped = 0 }: { delivered?: number; skipped?: number },
+  { delivered = 0, skipped = 0 }: RecordCounts,
 ): Promise<boolean> {
   const rows = await db.query(
     `update sinks set cursor = $4, last_record = $5, delivered = delivered + $6, skipped = skipped + $7,
