@@ -28,11 +28,8 @@ interface PrunablePrefix {
 
 /** The first event that must stay for a Sink's sake, if that comes before `end`. */
 async function keptForSink(db: Queryable, before: string, end: number): ReturnType<typeof oldestUndelivered> {
-  const needed = await oldestUndelivered(db);
-  if (needed === undefined || needed.seq >= end) return undefined;
   const givenUp = new Date(Math.min(Date.parse(before), Date.now()) - SINK_GRACE).toISOString();
-  const seq = Math.max(needed.seq, (await firstEventSince(db, givenUp)) ?? end);
-  return seq < end ? { ...needed, seq } : undefined;
+  return oldestUndelivered(db, { from: (await firstEventSince(db, givenUp)) ?? end, end });
 }
 
 /**

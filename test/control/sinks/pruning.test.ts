@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { pruneLoop } from "../../../controllers/prune.ts";
+import { createLog } from "../../../src/io/log.ts";
+import { hasPostgres } from "../../support/postgres.ts";
 import { eventually } from "../../support/world.ts";
 import { LATER, trailWorld } from "../audit/trail.ts";
 import { sinkScene } from "./scene.ts";
@@ -40,6 +43,30 @@ test("a prune waits for a Sink for seven days, and the Sink then goes on from wh
     "audit_prune",
   ]);
   expect(logs).toMatchObject([{ level: "error", sink: "siem", msg: expect.stringContaining("pruned") }]);
+});
+
+test("an intent that is past the seven days holds no later event back", async () => {
+  const { world, deliver } = await sinkScene();
+  await world.tamper(`update events set at = '${daysAgo(50)}'`);
+  const call = await world.intent(daysAgo(40));
+  await world.acts(2, daysAgo(35));
+  await deliver();
+  await world.settle(call, "completed");
+
+  expect(await world.admin("audit_prune", { before: daysAgo(30) })).toMatchObject({ heldBySink: null });
+});
+
+test.runIf(hasPostgres)("a controller whose clock has jumped ahead prunes nothing more", async () => {
+  const world = await trailWorld();
+  await world.acts(3, daysAgo(402));
+  await world.acts(2, daysAgo(399));
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.parse(LATER));
+  onTestFinished(() => clock.mockRestore());
+
+  const loop = pruneLoop({ db: world.db, log: createLog("error", { write() {} }), keep: 400 * 86_400_000 });
+  await loop.pass(new AbortController().signal);
+
+  expect(await world.verify()).toMatchObject({ checkpoint: expect.stringMatching(/^3:/) });
 });
 
 test("with TOOLGRANT_KEEP the controller prunes by itself, and the chain still verifies", async () => {

@@ -37,20 +37,25 @@ export async function oldestOpenCall(
 }
 
 /**
- * The oldest event that a Sink still needs, and that Sink. A record of a call's end is made from its intent too, which may
- * lie behind the cursor.
+ * The oldest event with `from <= seq < end` that a Sink still needs, and that Sink. A record of a call's end is made from
+ * its intent too, which may lie behind the cursor. The search reads only this range, however far a Sink lags.
  */
-export async function oldestUndelivered(db: Queryable): Promise<{ seq: number; sink: string } | undefined> {
+export async function oldestUndelivered(
+  db: Queryable,
+  { from, end }: { from: number; end: number },
+): Promise<{ seq: number; sink: string } | undefined> {
   const [row] = await db.query<{ seq: number; sink: string }>(
-    `select name as sink, least(cursor + 1, (
-       select min((select c.seq from events c where c.invocation = e.invocation and c.kind = 'call'))
-       from events e where e.seq > cursor and e.kind <> 'call'
-     )) as seq
+    `select name as sink, coalesce((
+       select c.seq from events c
+       where c.seq >= $1 and c.seq < least($2, cursor + 1) and c.kind = 'call'
+         and (select true from events e where e.invocation = c.invocation and e.seq > cursor limit 1)
+       order by c.seq limit 1
+     ), greatest($1, cursor + 1)) as seq
      from (select name, cursor from sinks order by cursor limit 1) slowest`,
-    [],
+    [from, end],
     SEARCH_TIMEOUT,
   );
-  return row;
+  return row && row.seq < end ? row : undefined;
 }
 
 /** The admin events of all prunes. The body of each names the link up to which it was to prune. */
