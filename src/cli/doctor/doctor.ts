@@ -7,7 +7,7 @@ import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driv
 import { databaseExists, openDriver } from "../../io/postgres/open.ts";
 import { type EncryptedValue, readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
-import { hasLeader } from "../../io/postgres/tables/leaders.ts";
+import { hasLeader } from "../../io/postgres/tables/leases.ts";
 import type { Cli } from "../context.ts";
 import { findRemote, type Remote } from "../remote.ts";
 import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";

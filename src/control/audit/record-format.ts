@@ -2,7 +2,6 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
 import { RECORD_TYPES } from "../../core/manifest/record-types.ts";
-import type { Problem } from "../../core/status/format.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { ReceiptSchema } from "./receipt-format.ts";
 
@@ -38,10 +37,6 @@ const RecordedApprovalSchema = closedObject({
 });
 
 const ProblemSchema = closedObject({ code: Type.String(), message: Type.String(), hint: Type.String() });
-
-export function toRecordedProblem({ code, message, hint }: Problem): Static<typeof ProblemSchema> {
-  return { code, message, hint };
-}
 
 /** Besides the common fields, a record has the one that the first word of its type names. */
 export const AuditRecordSchema = closedObject({

@@ -1,7 +1,7 @@
 // Reports quarantined tools, and Connectors that become unreachable or recover.
+import { asProblem } from "../../core/status/problem.ts";
 import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import { monitor, type Reported } from "../audit/monitor.ts";
-import { toRecordedProblem } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import { readTokenProblems } from "../credentials/status.ts";
 import type { Connection } from "../state/connection.ts";
@@ -26,7 +26,7 @@ function compareQuarantines(reported: Reported, { connector, toolStatuses }: Con
 function compareHealth(reported: Reported, name: string, { state, problem }: ConnectorHealth): string {
   const key = `unreachable ${name}`;
   if (state === "unreachable") {
-    const connector = { name, problem: problem && toRecordedProblem(problem) };
+    const connector = { name, problem: problem && asProblem(problem) };
     reported.raise(key, { type: "connector.unreachable", connector });
   }
   if (state === "connected")

@@ -1,12 +1,13 @@
 // Reports what `status` shows of a stalled sync, and of Grants and keys that will soon expire.
 import { parseExpiry } from "../../core/manifest/values.ts";
 import type { Problem } from "../../core/status/format.ts";
+import { asProblem } from "../../core/status/problem.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
 import { readExpiringKeys } from "../../io/postgres/tables/keys.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import { monitor } from "../audit/monitor.ts";
-import { type RecordContent, toRecordedProblem } from "../audit/record-format.ts";
+import type { RecordContent } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import { EXPIRY_NOTICE, expiringGrants } from "./expiry.ts";
 
@@ -26,7 +27,7 @@ export function monitorStall(db: Database): Promise<void> {
       if ([...reported.keys].some((key) => key.startsWith(`${cause} `))) return;
       reported.raise(`${cause} ${seq}`, {
         type: "sync.stalled",
-        sync: { revision, problem: toRecordedProblem(problem) },
+        sync: { revision, problem: asProblem(problem) },
       });
     };
     if (report.problem) return raise(report.problemRevision, report.problem);

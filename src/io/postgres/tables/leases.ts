@@ -27,6 +27,14 @@ export async function releaseLease(db: Queryable, holder: string): Promise<void>
   await db.query("delete from leases where holder = $1", [holder]);
 }
 
+/** Whether any controller runs its loops. Unlike `controllerAlive` in a status, it counts one that has no source. */
+export async function hasLeader(db: Queryable): Promise<boolean> {
+  const rows = await db.query(
+    `select name from leases l where name in ('sync', 'upkeep') and ${IS_IN_FORCE}`,
+  );
+  return rows.length > 0;
+}
+
 /** Runs `work` while no other process does so under this name. Returns undefined if `deadline` aborts before its turn. */
 export async function withLease<Result>(
   db: Queryable,
