@@ -65,7 +65,9 @@ test("Splunk and Datadog get each record as one event, and each Slack channel wh
 
   await eventually(() => [slack.approvals.messages.length, slack.operations.messages.length]).toEqual([2, 1]);
   const [requested, decided] = slack.approvals.messages;
-  expect(slackText(requested)).toMatch(/`ana` asks to call `tracker.create_issue`.*cut short.*\\u\{3c\}!channel>/s);
+  expect(slackText(requested)).toMatch(
+    /`ana` asks to call `tracker.create_issue`.*cut short.*\\u\{3c\}!channel>/s,
+  );
   expect(slackLinks(requested)).toEqual([`${SITE}/approvals/${approvals[0].id}`]);
   expect(slackText(decided)).toContain("rejected the call of `tracker.create_issue` by `ana`");
   expect(slackText(slack.operations.messages[0])).toContain("revoked `grant/writes`\nReason: `@here INC-1`");
