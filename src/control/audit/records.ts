@@ -23,6 +23,18 @@ function contentsOf(event: RecordEvent, include: Included): RecordContent[] {
   return event.kind === "system" ? [parseJson(event.body)] : [];
 }
 
+/** Whoever can write to the database can add an event that toolgrant never would. It must not stop the records after it. */
+function contentsOrWarning(event: RecordEvent, include: Included): RecordContent[] {
+  try {
+    const contents = contentsOf(event, include);
+    if (contents.every((content) => content.type.replace(/\..*/, "") in content)) return contents;
+  } catch {
+    // It is reported below.
+  }
+  const admin = { action: "unreadable_event", by: event.subject ?? "", details: { kind: event.kind } };
+  return [{ type: "admin.acted", admin }];
+}
+
 /** The page of the console at which a person can see more, or act. */
 function consolePath({ type, call, approval, tool, connector, expiry, hold }: RecordContent): string {
   if (call) return `/calls/${call.invocationId}`;
@@ -38,7 +50,7 @@ function toRecords(event: RecordEvent, { include, publicUrl }: RecordOptions): A
   const { seq, at, digest } = event;
   const id = `${seq}-${digest?.slice(0, ID_DIGEST_LENGTH) ?? "unsealed"}`;
   const site = publicUrl?.replace(/\/+$/, "");
-  return contentsOf(event, include).map((content, index) => {
+  return contentsOrWarning(event, include).map((content, index) => {
     const { type, ...about } = content;
     const url = site === undefined ? undefined : { url: site + consolePath(content) };
     return { id: index === 0 ? id : `${id}-${index}`, type, at, seq, ...url, ...about };

@@ -242,3 +242,24 @@ test("an event that takes another's number after a restore has another id", asyn
 
   expect([next.seq, next.id === lost.id]).toEqual([lost.seq, false]);
 });
+
+test("an event that toolgrant did not write is reported, and stops no later record", async () => {
+  const world = await trailWorld();
+  await world.sql(
+    `insert into events (kind, invocation, outcome, body) values
+       ('act', null, null, 'no JSON'), ('call', gen_random_uuid(), 'denied', '{'), ('system', null, null, 'null'),
+       ('system', null, null, '{"type":"hold.placed"}')`,
+  );
+  await world.acts(1);
+
+  const { records } = await world.admin("audit_records");
+
+  expect(records.map(({ admin }) => admin.details.kind ?? admin.action)).toEqual([
+    "act",
+    "call",
+    "system",
+    "system",
+    "note",
+  ]);
+  expect(records[0].admin.action).toBe("unreadable_event");
+});
