@@ -10,6 +10,7 @@ import type { TraceSettings } from "./settings.ts";
 import type { Warn } from "./tracer.ts";
 
 const CLOSE_TIMEOUT = 2_000;
+const FAILURE_PAUSE = 1_000;
 const WARNING_INTERVAL = 60_000;
 const TOO_LATE = "The collector did not take the last spans in time.";
 const QUEUE_FULL =
@@ -79,7 +80,10 @@ export function createSpanQueue(settings: TraceSettings, warn: Warn): SpanQueue 
           if (result.error || hasOverflowed)
             warnOfDrop(result.error ? describeFailure(result.error) : QUEUE_FULL);
           hasOverflowed = false;
-          done(result);
+          // The queue fills meanwhile, so a busy broker does not build and encode every span for a collector that is down.
+          if (result.error && spans.length === settings.batch.maxExportBatchSize)
+            setTimeout(done, FAILURE_PAUSE, result).unref();
+          else done(result);
         });
       },
       shutdown: () => usual.exporter.shutdown(),
