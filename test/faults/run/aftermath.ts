@@ -50,9 +50,10 @@ export async function awaitRecords(trial, { postgres, receivers }, clients) {
     postgres.url,
     `select (select count(*)::int from events where kind = 'call') as calls,
        (select ceil(extract(epoch from max(deadline) - now()))::int from open_calls o
-        where not exists (select from events e where e.invocation = o.invocation and e.kind <> 'call')) as seconds`,
+        where not exists (select from events e where e.invocation = o.invocation and e.kind = 'outcome')) as seconds`,
   );
-  // A dead broker's call ends at its deadline, which is not worth waiting for.
+  // A dead broker's call ends at its deadline, which is not worth waiting for. That holds for one that was reported overdue
+  // while the clock was ahead, too: its receipt is pending again until then.
   if (seconds > 0) postgres.setClock(seconds);
   const from = trial.now();
   for (const name of Object.keys(trial.history.records)) {
