@@ -2,6 +2,7 @@
 import { parseJson } from "../../core/json-text.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { type RecordEvent, readRecordEvents } from "../../io/postgres/tables/record-events.ts";
+import { consoleUrl } from "../connections/ownership.ts";
 import { adminRecords, approvalRequestedRecord } from "./admin-records.ts";
 import { callRecords } from "./call-records.ts";
 import type { AuditRecord, Included, RecordContent } from "./record-format.ts";
@@ -49,11 +50,10 @@ function consolePath({ type, call, approval, tool, connector, expiry, hold }: Re
 function toRecords(event: RecordEvent, { include, publicUrl }: RecordOptions): AuditRecord[] {
   const { seq, at, digest } = event;
   const id = `${seq}-${digest?.slice(0, ID_DIGEST_LENGTH) ?? "unsealed"}`;
-  const site = publicUrl?.replace(/\/+$/, "");
   return contentsOrWarning(event, include).map((content, index) => {
     const { type, ...about } = content;
-    const url = site === undefined ? undefined : { url: site + consolePath(content) };
-    return { id: index === 0 ? id : `${id}-${index}`, type, at, seq, ...url, ...about };
+    const url = consoleUrl({ publicUrl }, consolePath(content));
+    return { id: index === 0 ? id : `${id}-${index}`, type, at, seq, ...(url && { url }), ...about };
   });
 }
 

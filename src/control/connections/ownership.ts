@@ -22,7 +22,7 @@ export function connectionTokensId(binding: string, owner: string): string {
 }
 
 /** A page of the console, which is always at the root of the server's origin. */
-export function consoleUrl({ publicUrl }: Settings, path: string): string | undefined {
+export function consoleUrl({ publicUrl }: Pick<Settings, "publicUrl">, path: string): string | undefined {
   return publicUrl && new URL(path, publicUrl).href;
 }
 

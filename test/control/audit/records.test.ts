@@ -263,3 +263,12 @@ test("an event that toolgrant did not write is reported, and stops no later reco
   ]);
   expect(records[0].admin.action).toBe("unreadable_event");
 });
+
+test("a record links to the console at the root of the server, as a refusal does", async () => {
+  const world = await trailWorld();
+  await world.acts(1);
+
+  const records = await recordsOf(world, "admin", { publicUrl: "https://tools.acme.example/gateway" });
+
+  expect(records).toMatchObject([{ url: "https://tools.acme.example/history" }]);
+});
