@@ -9,6 +9,7 @@ import { stringifyJson } from "../../core/json-text.ts";
 import { DEFAULT_LIMITS } from "../../core/manifest/limits.ts";
 import { formatRepositoryUrl } from "../../core/manifest/repository.ts";
 import { isPerCaller } from "../../core/manifest/secret.ts";
+import type { CallContent } from "../../core/manifest/sink.ts";
 import { argumentLimitProblem } from "../../core/policy/argument-limits.ts";
 import { ruledArguments } from "../../core/policy/argument-rules.ts";
 import { dispatcherOf } from "../../core/policy/projects.ts";
@@ -43,7 +44,7 @@ const jsonBytes = (value: unknown): number => Buffer.byteLength(stringifyJson(va
 
 /** Whether a receipt keeps this part of a call whole. The live Connector decides, even for a run that froze another. */
 export function isRecorded(
-  part: "arguments" | "results",
+  part: CallContent,
   settings: Pick<Settings, "record">,
   { policy }: LiveState,
   connector: string | null,

@@ -2,6 +2,7 @@
 import Type, { type Static } from "typebox";
 import type { JsonObject } from "../../core/json.ts";
 import { RECORD_TYPES } from "../../core/manifest/record-types.ts";
+import type { CallContent } from "../../core/manifest/sink.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
 import { ReceiptSchema } from "./receipt-format.ts";
 
@@ -81,4 +82,4 @@ export type AuditRecord = Static<typeof AuditRecordSchema>;
 export type RecordContent = Omit<AuditRecord, "id" | "at" | "seq" | "url">;
 
 /** What may leave with a record, besides the receipt's other fields. */
-export type Included = readonly ("arguments" | "results")[];
+export type Included = readonly CallContent[];

@@ -2,7 +2,7 @@
 // dies, each record arrives at least once, and its first arrival is in order.
 import { setTimeout as delay } from "node:timers/promises";
 import type { Sink } from "../../core/manifest/manifest.ts";
-import { matchingRecordTypes } from "../../core/manifest/record-types.ts";
+import { takesEvents } from "../../core/manifest/sink.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { Log } from "../../io/log.ts";
 import type { Database } from "../../io/postgres/database.ts";
@@ -73,7 +73,7 @@ async function readPage(delivery: Delivery, progress: SinkProgress): Promise<Pag
     log.error(lost, "Events were pruned before a Sink had taken them.");
     return { records: [], through: checkpoint.seq };
   }
-  const withCalls = matchingRecordTypes(sink.spec.events).some((type) => type.startsWith("call."));
+  const withCalls = takesEvents(sink, ["call.*"]);
   const { records, through } = await readRecords(
     db,
     { after: progress.cursor, through: head.seq },
