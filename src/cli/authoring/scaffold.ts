@@ -10,7 +10,7 @@ export type CiSystem = "github" | "gitlab" | "none";
 
 export const PLACEHOLDER_OWNER = "@REPLACE-ME/security";
 const SCHEMAS_FOLDER = ".toolgrant/schemas";
-const KINDS: Kind[] = ["Connector", "Review", "Grant", "Project", "Issuer", "Sink", "Test"];
+const KINDS: Kind[] = ["Connector", "Review", "Grant", "Boundary", "Project", "Issuer", "Sink", "Test"];
 const CI_FILES: Record<CiSystem, Record<string, string>> = {
   github: {
     ".github/workflows/toolgrant.yml": "github/toolgrant.yml",

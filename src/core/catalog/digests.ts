@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { memoize } from "../collections.ts";
 import { digestOf } from "../digest.ts";
-import type { JsonObject } from "../json.ts";
-import type { Review } from "../manifest/manifest.ts";
+import { type JsonObject, ownValue } from "../json.ts";
+import type { Grant, Review } from "../manifest/manifest.ts";
 
 export function toolDigest(name: string, definition: JsonObject): string {
   return digestOf({ name, ...definition });
@@ -19,6 +19,23 @@ export function catalogDigest(toolDigests: string[]): string {
  * object is used by many syncs.
  */
 export const reviewDigest = memoize(({ spec: { discovery: _, ...spec } }: Review): string => digestOf(spec));
+
+/**
+ * The digests by which a Grant pins single tools, by tool. Each covers the tool's entry and the Review's fields that
+ * apply to every tool, so that reviewing one tool moves no other's pin.
+ */
+export const toolPins = memoize(
+  ({ spec: { discovery: _, tools, ...review } }: Review): ReadonlyMap<string, string> => {
+    return new Map(
+      Object.entries(tools).map(([name, entry]) => [name, digestOf({ ...review, name, entry })]),
+    );
+  },
+);
+
+/** Whether the Grant has `pins`, and lacks the current one for this tool. */
+export function hasStalePin({ spec: { pins } }: Grant, review: Review, tool: string): boolean {
+  return pins !== undefined && ownValue(pins, tool) !== toolPins(review).get(tool);
+}
 
 const contentDigest = memoize((object: JsonObject) => digestOf(object));
 

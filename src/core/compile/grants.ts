@@ -1,5 +1,5 @@
 // Checks each Grant against its Review, and against the template of that Review's Connector.
-import { reviewDigest } from "../catalog/digests.ts";
+import { hasStalePin, reviewDigest } from "../catalog/digests.ts";
 import { ownValue } from "../json.ts";
 import type { FieldPath } from "../manifest/diagnostics.ts";
 import type { Connector, Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
@@ -63,6 +63,25 @@ function checkPin(grant: ParsedManifest<Grant>, review: Review, report: Diagnost
   report.error(grant, ["spec", "reviewDigest"], "stale_pin", message);
 }
 
+function checkToolPin(
+  grant: ParsedManifest<Grant>,
+  tool: string,
+  review: Review,
+  report: DiagnosticReport,
+): void {
+  const { metadata, spec } = grant.manifest;
+  if (!hasStalePin(grant.manifest, review, tool)) return;
+  const withheld = `Grant ${quoted(metadata.name)} does not give ${quoted(tool)}`;
+  const command = `"toolgrant grant ${metadata.name} --pin tools"`;
+  if (ownValue(spec.pins, tool) === undefined) {
+    const message = `${withheld}, because it has no pin for it. Run ${command}.`;
+    report.error(grant, ["spec", "tools", tool], "stale_pin", message);
+  } else {
+    const message = `${withheld}, because Review ${quoted(spec.review)} has changed it since it was pinned. Read the change, then run ${command}.`;
+    report.error(grant, ["spec", "pins", tool], "stale_pin", message);
+  }
+}
+
 /**
  * `invalidTools` has the reviewed tools that already have an error of their own. Rules are not checked
  * against those.
@@ -92,6 +111,7 @@ export function checkGrants(
         const message = `Review ${quoted(spec.review)} has no tool ${quoted(entry.name)}.${advice}`;
         report.error(grant, ["spec", "tools", entry.name], "unknown_tool", message);
       } else if (!invalidTools.get(review)?.has(entry.name)) {
+        checkToolPin(grant, entry.name, review, report);
         checkRules(grant, entry, reviewed, report);
         if (connector !== undefined) checkRequiredRules(grant, entry, connector, report);
       }

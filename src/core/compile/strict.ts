@@ -93,9 +93,10 @@ export const strictViolations = memoize((manifest: Manifest): FieldDiagnostic[] 
   if (manifest.kind === "Connector") return [...connectorViolations(manifest)];
   if (manifest.kind === "Review") return [...reviewViolations(manifest)];
   if (manifest.kind === "Project") return [...projectViolations(manifest)];
-  if (manifest.kind !== "Grant" || manifest.spec.reviewDigest !== undefined) return [];
-  const remedy = `Run "toolgrant grant ${manifest.metadata.name} --pin".`;
-  return [strictError(["reviewDigest"], "is missing", remedy)];
+  if (manifest.kind !== "Grant" || (manifest.spec.reviewDigest ?? manifest.spec.pins) !== undefined)
+    return [];
+  const remedy = `Run "toolgrant grant ${manifest.metadata.name} --pin tools".`;
+  return [strictError(["reviewDigest"], "is missing, and so is spec.pins", remedy)];
 });
 
 /**

@@ -3,6 +3,7 @@
 // same digest.
 
 import type { Static } from "typebox";
+import type { BoundarySchema } from "./kinds/boundary.ts";
 import type { ConnectorSchema } from "./kinds/connector.ts";
 import type { ArgumentRuleSchema, GrantSchema } from "./kinds/grant.ts";
 import type { IssuerSchema } from "./kinds/issuer.ts";
@@ -18,6 +19,7 @@ type WithDefaults<Base, Keys extends keyof Base> = Override<Base, Required<Pick<
 export type WrittenConnector = Static<typeof ConnectorSchema>;
 export type WrittenReview = Static<typeof ReviewSchema>;
 export type WrittenGrant = Static<typeof GrantSchema>;
+export type WrittenBoundary = Static<typeof BoundarySchema>;
 export type WrittenTest = Static<typeof TestSchema>;
 export type WrittenProject = Static<typeof ProjectSchema>;
 export type WrittenIssuer = Static<typeof IssuerSchema>;
@@ -26,6 +28,7 @@ export type WrittenManifest =
   | WrittenConnector
   | WrittenReview
   | WrittenGrant
+  | WrittenBoundary
   | WrittenProject
   | WrittenIssuer
   | WrittenSink
@@ -80,6 +83,10 @@ export type Grant = Override<
   { spec: Override<WithDefaults<WrittenGrant["spec"], "arguments">, { tools: GrantedTool[] }> }
 >;
 
+export type Ceiling = Omit<Grant["spec"], "reviewDigest" | "pins">;
+/** Each of its `paths` ends with a slash. */
+export type Boundary = Override<WrittenBoundary, { spec: { paths: string[]; ceilings: Ceiling[] } }>;
+
 export type Test = Override<WrittenTest, { spec: WithDefaults<WrittenTest["spec"], "allow" | "deny"> }>;
 
 export type ProjectRole = WithDefaults<
@@ -103,7 +110,7 @@ type SinkSpec = Required<Pick<WrittenSink["spec"], "format" | "events" | "where"
   ({ url: string } | { urlSecret: SecretRef; origin: string }) & { auth: SinkAuth; signWith?: SecretRef };
 export type Sink = Override<WrittenSink, { spec: SinkSpec }>;
 
-export type Manifest = Connector | Review | Grant | Project | Issuer | Sink | Test;
+export type Manifest = Connector | Review | Grant | Boundary | Project | Issuer | Sink | Test;
 export type Kind = Manifest["kind"];
 
 /** A manifest with the file and line where it is declared. `digest` is `digestOf(manifest)`. */

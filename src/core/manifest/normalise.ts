@@ -5,6 +5,7 @@ import { parseDuration } from "../text/duration.ts";
 import { type ConnectorLimits, DEFAULT_LIMITS } from "./limits.ts";
 import type {
   ArgumentRule,
+  Boundary,
   Connector,
   ConnectorAuth,
   Grant,
@@ -15,6 +16,7 @@ import type {
   SecretRef,
   Sink,
   Test,
+  WrittenBoundary,
   WrittenConnector,
   WrittenGrant,
   WrittenIssuer,
@@ -26,7 +28,7 @@ import type {
 } from "./manifest.ts";
 import { formatRepositoryUrl, parseRepositoryUrl } from "./repository.ts";
 import type { ToolConstraints } from "./templates/template.ts";
-import { normaliseTime, normaliseUrl } from "./values.ts";
+import { normaliseFolder, normaliseTime, normaliseUrl } from "./values.ts";
 
 const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
 
@@ -167,8 +169,16 @@ function normaliseGrant(spec: WrittenGrant["spec"]): Grant["spec"] {
       ...(stages && { stages: sortedSet(stages) }),
     },
     ...(spec.approval && { approval: { by: sortedSet(spec.approval.by) } }),
+    ...(spec.onRequest && {
+      onRequest: { by: sortedSet(spec.onRequest.by), for: normaliseDuration(spec.onRequest.for) },
+    }),
     ...(spec.expires && { expires: normaliseTime(spec.expires) }),
   };
+}
+
+/** Ceilings are not sorted, because one is located in the file by its index. */
+function normaliseBoundary({ paths, ceilings }: WrittenBoundary["spec"]): Boundary["spec"] {
+  return { paths: sortedSet(paths.map(normaliseFolder)), ceilings: ceilings.map(normaliseGrant) };
 }
 
 function normaliseProject(spec: WrittenProject["spec"]): Project["spec"] {
@@ -233,10 +243,14 @@ function normaliseSink(spec: WrittenSink["spec"]): Sink["spec"] {
 
 /** Cases are not sorted, because a failing case is located in the file by its index. */
 function normaliseTest(spec: WrittenTest["spec"]): Test["spec"] {
-  const { groups = [], ...caller } = spec.caller;
+  const { groups = [], approved = [], ...caller } = spec.caller;
   return {
     ...spec,
-    caller: groups.length === 0 ? caller : { ...caller, groups: sortedSet(groups) },
+    caller: {
+      ...caller,
+      ...(groups.length > 0 && { groups: sortedSet(groups) }),
+      ...(approved.length > 0 && { approved: sortedSet(approved) }),
+    },
     ...(spec.at && { at: normaliseTime(spec.at) }),
     allow: spec.allow ?? [],
     deny: spec.deny ?? [],
@@ -258,6 +272,8 @@ export function normalise(written: WrittenManifest): Manifest {
       return { ...written, metadata, spec: normaliseReview(written.spec) };
     case "Grant":
       return { ...written, metadata, spec: normaliseGrant(written.spec) };
+    case "Boundary":
+      return { ...written, metadata, spec: normaliseBoundary(written.spec) };
     case "Project":
       return { ...written, metadata, spec: normaliseProject(written.spec) };
     case "Issuer":

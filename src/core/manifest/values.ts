@@ -101,3 +101,9 @@ export function normaliseTime(text: string): string {
     ? text
     : new Date(instant).toISOString().replace(".000Z", "Z");
 }
+
+/** `teams/support/`, however its slashes were typed. The root is the empty string. */
+export function normaliseFolder(text: string): string {
+  const segments = text.split("/").filter((segment) => segment !== "" && segment !== ".");
+  return segments.map((segment) => `${segment}/`).join("");
+}

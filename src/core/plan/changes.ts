@@ -53,9 +53,10 @@ const KIND_ORDER: Record<Manifest["kind"], number> = {
   Review: 2,
   Issuer: 3,
   Project: 4,
-  Grant: 5,
-  Sink: 6,
-  Test: 7,
+  Boundary: 5,
+  Grant: 6,
+  Sink: 7,
+  Test: 8,
 };
 
 /** All the changes in one list, sorted by kind and then by name. */

@@ -77,6 +77,7 @@ function givesAccess(manifest: Manifest | undefined, context: ClassifyContext): 
       return context.toolsByReview.has(manifest.metadata.name);
     case "Connector":
       return manifest.spec.enabled && context.connectors.has(manifest.metadata.name);
+    case "Boundary":
     case "Test":
       return false;
   }
@@ -108,9 +109,19 @@ function classifyReview(before: Review, after: Review, context: ClassifyContext)
 }
 
 function classifyGrant(before: Grant, after: Grant): Direction {
-  // `reviewDigest` is ignored, since it only decides whether the commit is valid. `review` is left out of this
+  // Pins are ignored, since they only decide whether the commit is valid. `review` is left out of this
   // list, so moving to another Review is `mixed`.
-  const known = ["reviewDigest", "tools", "arguments", "to", "expires", "approval", "rate"];
+  const known = [
+    "reviewDigest",
+    "pins",
+    "tools",
+    "arguments",
+    "to",
+    "expires",
+    "approval",
+    "onRequest",
+    "rate",
+  ];
   if (unknownFieldDifferences(before.spec, after.spec, known).length > 0) return "mixed";
   return directionOf(!grantCovers(before, after), !grantCovers(after, before));
 }

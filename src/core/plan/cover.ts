@@ -10,7 +10,7 @@ import type { Permit } from "../policy/snapshot.ts";
 import { rulesImply } from "./compare-rules.ts";
 
 /** All that limits the calls under a permit, apart from its audience. */
-export type Restrictions = Pick<Permit, "rules" | "expiresAt" | "approval" | "rate">;
+export type Restrictions = Pick<Permit, "rules" | "expiresAt" | "approval" | "onRequest" | "rate">;
 
 /** Whether `wide` allows every call that `narrow` does, for at least as long. In doubt, false. */
 export function restrictionsCover(wide: Restrictions, narrow: Restrictions): boolean {

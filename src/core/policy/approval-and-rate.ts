@@ -2,21 +2,35 @@
 // does at admission. Here they are only compared.
 import type { Grant } from "../manifest/manifest.ts";
 import { parseRate, type Rate } from "../manifest/values.ts";
+import { parseDuration } from "../text/duration.ts";
 
 export interface ApprovalAndRate {
   /** The groups and subjects who may approve a call. */
   approval?: readonly string[] | undefined;
+  /** The groups and subjects who decide a request for access, and the longest time in milliseconds. */
+  onRequest?: { by: readonly string[]; for: number } | undefined;
   rate?: Rate | undefined;
 }
 
-export function approvalAndRateOf({ spec }: Grant): ApprovalAndRate {
-  return { approval: spec.approval?.by, rate: spec.rate === undefined ? undefined : parseRate(spec.rate) };
+export function approvalAndRateOf({ spec }: Pick<Grant, "spec">): ApprovalAndRate {
+  const { approval, onRequest, rate } = spec;
+  return {
+    approval: approval?.by,
+    onRequest: onRequest && { by: onRequest.by, for: parseDuration(onRequest.for) ?? 0 },
+    rate: rate === undefined ? undefined : parseRate(rate),
+  };
+}
+
+function approversCover(wide: readonly string[] | undefined, narrow: readonly string[] | undefined): boolean {
+  return wide === undefined || (narrow?.every((one) => wide.includes(one)) ?? false);
 }
 
 /** Whether `wide` lets through every sequence of calls that `narrow` does. */
 export function approvalAndRateCover(wide: ApprovalAndRate, narrow: ApprovalAndRate): boolean {
   const approvalCovered =
-    !wide.approval || (narrow.approval?.every((one) => wide.approval?.includes(one)) ?? false);
+    approversCover(wide.approval, narrow.approval) &&
+    approversCover(wide.onRequest?.by, narrow.onRequest?.by) &&
+    (narrow.onRequest?.for ?? 0) <= (wide.onRequest?.for ?? Infinity);
   if (!approvalCovered || wide.rate === undefined) return approvalCovered;
   return (
     narrow.rate !== undefined &&

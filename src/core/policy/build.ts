@@ -1,5 +1,5 @@
 // Turns manifests into the `Policy` that `decide` reads.
-import { reviewDigest } from "../catalog/digests.ts";
+import { hasStalePin, reviewDigest } from "../catalog/digests.ts";
 import { compareStrings } from "../collections.ts";
 import { limitsOf } from "../manifest/limits.ts";
 import type { Grant, Kind, Manifest, Review, ReviewedTool } from "../manifest/manifest.ts";
@@ -62,17 +62,18 @@ function addGrant(connector: MutableConnector, grant: Grant, manifest: Grant): G
   const { reviewDigest: pin, expires, tools } = grant.spec;
   const expiresAt = expires === undefined ? Infinity : parseExpiry(expires);
   if (expiresAt === undefined || (pin !== undefined && pin !== connector.review?.digest)) return undefined;
-  const { approval, rate } = approvalAndRateOf(grant);
+  const { approval, onRequest, rate } = approvalAndRateOf(grant);
   const shared = toRuleList(grant.spec.arguments);
   const forRuns = grant.spec.to.project !== undefined;
   const permits: Permit[] = [];
   for (const entry of tools) {
+    if (connector.review && hasStalePin(grant, connector.review.manifest, entry.name)) continue;
     const extra = toRuleList(entry.arguments);
     const own = extra.length === 0 ? shared : shared.concat(extra);
     const constraints = toolConstraintsOf(connector.manifest, entry.name);
     if (constraints === undefined || missingRequiredRules(constraints, own, forRuns).length > 0) continue;
     const rules = withTemplateRules(constraints, own, forRuns);
-    const permit = { grant, rules, expiresAt, approval, rate };
+    const permit = { grant, rules, expiresAt, approval, onRequest, rate };
     connector.tools.get(entry.name)?.permits.push(permit);
     permits.push(permit);
   }

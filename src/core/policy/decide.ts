@@ -116,6 +116,7 @@ export function permitsFor(
 ): Record<"live" | "held" | "expired", Permit[]> {
   const permits: Record<"live" | "held" | "expired", Permit[]> = { live: [], held: [], expired: [] };
   for (const permit of filterReaching(tool.permits, caller)) {
+    if (permit.onRequest) continue;
     if (isExpired(permit, at)) permits.expired.push(permit);
     else if (isGrantHeld(snapshot.holds, permit)) permits.held.push(permit);
     else permits.live.push(permit);

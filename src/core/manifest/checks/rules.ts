@@ -78,7 +78,7 @@ function originError(text: string): string | undefined {
   return "must be an origin, such as https://docs.example.com: http or https, a host and perhaps a port, with no path or wildcard.";
 }
 
-function folderError(text: string): string | undefined {
+export function folderError(text: string): string | undefined {
   if (text.split(/[/\\]/).includes("..")) return 'has "..". Write the path from the root of the repository.';
   // Paths are matched literally, so an `except` of secrets/** would exclude nothing.
   if (text.includes("*"))

@@ -1,4 +1,5 @@
 // Generates the published JSON Schemas from the kinds. `npm run schemas` writes them to schemas/.
+import { BoundarySchema } from "./boundary.ts";
 import { ConnectorSchema } from "./connector.ts";
 import { GrantSchema } from "./grant.ts";
 import { IssuerSchema } from "./issuer.ts";
@@ -12,6 +13,7 @@ const KINDS = {
   Connector: ConnectorSchema,
   Review: ReviewSchema,
   Grant: GrantSchema,
+  Boundary: BoundarySchema,
   Project: ProjectSchema,
   Issuer: IssuerSchema,
   Sink: SinkSchema,

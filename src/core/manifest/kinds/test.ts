@@ -35,6 +35,11 @@ export const TestSchema = closedObject(
         claims: Type.Optional(
           mapOf(Type.String(), { description: "The caller's claims, for rules that use them." }),
         ),
+        approved: Type.Optional(
+          Type.Array(nameSchema("A Grant with onRequest."), {
+            description: "The Grants for which the caller has an approved request.",
+          }),
+        ),
         project: Type.Optional(nameSchema("Makes the caller a run.")),
         repository: Type.Optional(
           Type.String({ minLength: 1, description: "A key of the Project's, or OWNER/NAME." }),
