@@ -1,11 +1,9 @@
 // Gives each changed object of a plan its class: the direction in which it changes access.
 import { ownValue } from "../json.ts";
 import type { Connector, Grant, Manifest, Review } from "../manifest/manifest.ts";
-import { parseExpiry } from "../manifest/values.ts";
-import { approvalAndRateOf } from "../policy/approval-and-rate.ts";
 import { audienceCovers } from "../policy/compare-audiences.ts";
+import { restrictionsCover, writtenRestrictions } from "../policy/restrictions.ts";
 import { classifyIssuer, classifyProject, findIssuersSharingUrl } from "./classify-callers.ts";
-import { type Restrictions, restrictionsCover } from "./cover.ts";
 import {
   connectorDifferences,
   reviewDifferences,
@@ -128,23 +126,12 @@ function classifyGrant(before: Grant, after: Grant): Direction {
 
 function grantCovers(wide: Grant, narrow: Grant): boolean {
   if (!audienceCovers(wide.spec.to, narrow.spec.to)) return false;
-  const allowed = restrictionsByTool(wide);
-  return [...restrictionsByTool(narrow)].every(([tool, restrictions]) => {
-    const outer = allowed.get(tool);
-    return outer !== undefined && restrictionsCover(outer, restrictions);
+  const allowed = new Map(wide.spec.tools.map((tool) => [tool.name, tool]));
+  return narrow.spec.tools.every((tool) => {
+    const outer = allowed.get(tool.name);
+    return (
+      outer !== undefined &&
+      restrictionsCover(writtenRestrictions(wide.spec, outer), writtenRestrictions(narrow.spec, tool))
+    );
   });
-}
-
-function restrictionsByTool(grant: Grant): Map<string, Restrictions> {
-  const { spec } = grant;
-  const expiresAt = spec.expires === undefined ? Infinity : (parseExpiry(spec.expires) ?? 0);
-  return new Map(
-    spec.tools.map((tool) => {
-      const entries = [...Object.entries(spec.arguments), ...Object.entries(tool.arguments)];
-      return [
-        tool.name,
-        { expiresAt, ...approvalAndRateOf(grant), rules: entries.map(([path, rule]) => ({ path, rule })) },
-      ];
-    }),
-  );
 }

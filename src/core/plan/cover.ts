@@ -3,23 +3,10 @@
 
 import { appendTo, groupedBy } from "../collections.ts";
 import { stringifyJson } from "../json-text.ts";
-import { approvalAndRateCover } from "../policy/approval-and-rate.ts";
 import type { Audience } from "../policy/audience.ts";
 import { audienceCovers } from "../policy/compare-audiences.ts";
+import { type Restrictions, restrictionsCover } from "../policy/restrictions.ts";
 import type { Permit } from "../policy/snapshot.ts";
-import { rulesImply } from "./compare-rules.ts";
-
-/** All that limits the calls under a permit, apart from its audience. */
-export type Restrictions = Pick<Permit, "rules" | "expiresAt" | "approval" | "onRequest" | "rate">;
-
-/** Whether `wide` allows every call that `narrow` does, for at least as long. In doubt, false. */
-export function restrictionsCover(wide: Restrictions, narrow: Restrictions): boolean {
-  return (
-    wide.expiresAt >= narrow.expiresAt &&
-    approvalAndRateCover(wide, narrow) &&
-    rulesImply(narrow.rules, wide.rules)
-  );
-}
 
 /**
  * Comparing every permit with every other takes quadratic time. So a search tries only this many of the loosest

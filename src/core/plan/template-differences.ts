@@ -3,9 +3,9 @@ import { digestOf } from "../digest.ts";
 import type { Connector } from "../manifest/manifest.ts";
 import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
 import type { ToolConstraints } from "../manifest/templates/template.ts";
+import { rulesImply } from "../policy/compare-rules.ts";
 import type { Policy } from "../policy/snapshot.ts";
 import { missingRequiredRules, toRuleList, withTemplateRules } from "../policy/template-rules.ts";
-import { rulesImply } from "./compare-rules.ts";
 import { directionOf } from "./direction.ts";
 import type { Direction } from "./plan-format.ts";
 

@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { manifestKey } from "../../../src/core/manifest/manifest.ts";
 import { changedObjects, listChanges } from "../../../src/core/plan/changes.ts";
 import { classifyChange, classifyContext } from "../../../src/core/plan/classify.ts";
-import { rulesImply } from "../../../src/core/plan/compare-rules.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { PlanSchema } from "../../../src/core/plan/plan-format.ts";
 import { firstBrokenRule } from "../../../src/core/policy/argument-rules.ts";
 import { reaches } from "../../../src/core/policy/audience.ts";
+import { rulesImply } from "../../../src/core/policy/compare-rules.ts";
 import { hold } from "./planned.ts";
 import { ARGUMENTS, newlyAllowed, numberRules, textRules, transitions } from "./states.ts";
 

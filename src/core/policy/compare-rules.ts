@@ -4,16 +4,16 @@
 
 import { cachedSet, groupedBy, memoize } from "../collections.ts";
 import type { ArgumentRule } from "../manifest/manifest.ts";
-import type { Scalar } from "../policy/conditions/condition.ts";
+import type { Scalar } from "./conditions/condition.ts";
 import {
   type ConditionName,
   conditionImplies,
   conditionNames,
   hasUnknownCondition,
   valueProblem,
-} from "../policy/conditions/table.ts";
-import type { Caller, PermitRule } from "../policy/snapshot.ts";
-import { isTextWithVariables } from "../policy/variables.ts";
+} from "./conditions/table.ts";
+import type { Caller, PermitRule } from "./snapshot.ts";
+import { isTextWithVariables } from "./variables.ts";
 
 type Rules = readonly PermitRule[];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ArgumentRuleSchema } from "../../../src/core/manifest/kinds/grant.ts";
-import { rulesImply } from "../../../src/core/plan/compare-rules.ts";
+import { rulesImply } from "../../../src/core/policy/compare-rules.ts";
 import { hasUnknownCondition } from "../../../src/core/policy/conditions/table.ts";
 
 const on = (rule) => [{ path: "key", rule }];
