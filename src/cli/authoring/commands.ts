@@ -7,6 +7,18 @@ function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** The value of `--pin` is optional, so in `grant --pin NAME` commander takes the Grant's name for it. */
+function separateNameFromPin(command: Command): void {
+  const { pin } = command.opts();
+  if (command.args.length === 0) {
+    if (typeof pin !== "string") command.error("error: missing required argument 'name'");
+    command.processedArgs = [pin];
+    command.setOptionValue("pin", true);
+  } else if (typeof pin === "string" && pin !== "tools") {
+    command.error("error: option '--pin' takes the word tools, or nothing");
+  }
+}
+
 const YES_HELP = "send the secret to a host that applied state does not pair it with";
 
 export function addAuthoringCommands(program: Command, lazily: LazyAction): void {
@@ -105,7 +117,8 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
   program
     .command("grant")
     .description("Write or update a Grant: who may call which reviewed tools")
-    .argument("<name>", "the Grant's name")
+    .usage("[options] <name>")
+    .argument("[name]", "the Grant's name")
     .option("--review <name>", "the Review whose tools are granted")
     .option("--tools <tools>", "the whole list of tools, by exact name", commaList)
     .option("--groups <groups>", "callers in any of these groups", commaList)
@@ -128,15 +141,19 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
     .option("--drop-rule <argument>", "remove the rule on ARGUMENT or TOOL:ARGUMENT", repeated)
     .option("--expires <when>", "a date (through its end, UTC), an RFC 3339 time, or never")
     .option("--description <text>", "why this access exists")
-    .option("--pin", "pin to the Review as it is now (a new Grant is pinned)")
+    .option(
+      "--pin [tools]",
+      "pin to the Review as it is now (a new Grant is pinned); with tools, pin each tool",
+    )
     .option("--no-pin", "follow the Review as it changes")
     .addHelpText(
       "after",
       examples(
-        "grant payments --review tracker --tools get_issue,list_comments --groups payments --glob 'key=PAY-*'",
+        "grant payments --review tracker --tools get_issue,list_comments --groups payments --glob 'key=PAY-*' --pin tools",
         "grant payments --rule 'list_comments:limit={max: 50, optional: true}' --expires 2027-03-31",
       ),
     )
+    .hook("preAction", separateNameFromPin)
     .action(lazily(async () => (await import("./grant.ts")).grantCommand));
 
   program

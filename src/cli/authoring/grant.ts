@@ -36,7 +36,7 @@ interface GrantOptions extends RuleOptions {
   rate?: string;
   expires?: string;
   description?: string;
-  pin?: boolean;
+  pin?: GrantChanges["pin"];
 }
 
 const AUDIENCE_FIELDS = ["project", "repository", "roles", "stages", "groups", "subjects"] as const;
@@ -112,7 +112,7 @@ function grantFromFlags(
     rate: rate === "none" ? null : rate,
     expires: expires === "never" ? null : expires,
   };
-  return draftGrant(name, { before, review }, changes, problems);
+  return draftGrant(name, { config: compiled, before, review }, changes, problems);
 }
 
 /**

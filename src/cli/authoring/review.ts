@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { assertNoProblems, objectNameProblems } from "../../control/authoring/draft.ts";
 import type { StagedManifest } from "../../control/authoring/editor.ts";
-import { stalePinEdits } from "../../control/authoring/grant.ts";
+import { followReviewEdits, type GrantEdit } from "../../control/authoring/grant.ts";
 import { grantsOfReview, reviewOfConnector } from "../../control/authoring/objects.ts";
 import { draftReview } from "../../control/authoring/review.ts";
 import type { SelectedTools } from "../../control/authoring/select-tools.ts";
@@ -10,6 +10,7 @@ import type { Catalog } from "../../core/catalog/catalog.ts";
 import { isSameCatalog } from "../../core/catalog/matching.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
+import { ownValue } from "../../core/json.ts";
 import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import { discoveryLimits, limitsOf } from "../../core/manifest/limits.ts";
 import type { Connector, ManifestRecord, Review } from "../../core/manifest/manifest.ts";
@@ -82,6 +83,14 @@ function noteRenamedAndOutdated(cli: Cli, review: Review, selected: SelectedTool
   }
 }
 
+/** The Grant's name and, if it had a pin for each tool, the tools whose pins move. */
+function describeMove({ before: { manifest }, after }: GrantEdit): string {
+  const { pins } = manifest.spec;
+  const moved = Object.entries(after?.spec.pins ?? {}).filter(([tool, pin]) => pin !== ownValue(pins, tool));
+  const tools = pins && moved.map(([tool]) => quoted(tool)).join(", ");
+  return `${manifest.metadata.name}${tools ? ` (${tools})` : ""}`;
+}
+
 function noteNextStep(
   cli: Cli,
   name: string,
@@ -121,7 +130,11 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
   const context = { config: compiled, connector, before: before?.manifest, catalog, wording: ALIAS_WORDING };
   const { review: draft, selected } = draftReview(context, selection, options.onChange);
   const after = draft.manifest;
-  const pins = stalePinEdits(compiled, after);
+  // A reviewer who names tools accepts those alone. One who names none asks for every stale pin to move.
+  const named = new Set([...selection.read, ...selection.write, ...selection.as.keys()]);
+  const namesNone = named.size + selection.drop.length === 0 && !selection.all;
+  const accepts = (tool: string): boolean => namesNone || named.has(tool);
+  const pins = followReviewEdits(compiled, { before: before?.manifest, after, accepts });
   const change = await stageInDirectory(cli, compiled, before, draft, options.updateGrants ? pins : []);
   await writeConfigFiles(cli.dir, change.files);
 
@@ -137,7 +150,7 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
     [
       ...reviewReportLines(report, catalogChanged, cli.colors),
       `${describeChange(change)}: ${formatCount(report.tools.length, "tool")} of the catalog's ${catalog.tools.length}.`,
-      ...(updatedGrants.length > 0 ? [`Moved the pins of ${updatedGrants.join(", ")}.`] : []),
+      ...(updatedGrants.length > 0 ? [`Moved the pins of ${pins.map(describeMove).join(", ")}.`] : []),
     ].join("\n"),
   );
   // A script may discard the JSON, so the accepted changes also go to stderr, where its log shows them.

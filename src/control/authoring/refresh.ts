@@ -46,6 +46,9 @@ export async function refreshReview({
   if (changed.length + removed.length === 0) return { files: new Map(), changed, removed };
 
   const after = draftReviewWithTools(before.manifest, catalog, tools).manifest;
-  const edits = [{ before, after }, ...followReviewEdits(compiled, after, removed)];
+  const edits = [
+    { before, after },
+    ...followReviewEdits(compiled, { before: before.manifest, after }, removed),
+  ];
   return { files: await editManifests(compiled, edits, { readFile }), changed, removed };
 }

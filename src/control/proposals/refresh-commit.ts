@@ -42,7 +42,8 @@ export async function refreshCommit(
   const entries = new Map(folder.entries.map((entry) => [entry.path, entry]));
   const compiled = compile(folder.files, profile);
   // Every file that the editor may ask for is read in one batch, since a Review can have thousands of Grants.
-  const affected = compiled.objects
+  const affected = folder.files
+    .flatMap(({ objects }) => objects)
     .filter(
       ({ manifest }) =>
         (manifest.kind === "Grant" ? manifest.spec.review : manifest.metadata.name) === review,

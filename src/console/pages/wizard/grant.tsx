@@ -40,6 +40,7 @@ export function toGrantInput(
     if (tools.length === 0) throw new Error("Tick at least one of the tools to give.");
     return {
       name,
+      pins: {},
       tools,
       to,
       expires,

@@ -7,12 +7,18 @@ import { reviveInteger } from "../../../core/exact-number.ts";
 import { Fault } from "../../../core/fault.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { FIXED_LIMITS } from "../../../core/manifest/limits.ts";
-import { type Manifest, type ManifestRecord, manifestKey } from "../../../core/manifest/manifest.ts";
+import {
+  type Grant,
+  type Manifest,
+  type ManifestRecord,
+  manifestKey,
+} from "../../../core/manifest/manifest.ts";
 import { parseManifestFile } from "../../../core/manifest/parse.ts";
 import type { ParsedFile, ParsedManifest } from "../../../core/manifest/parsed-file.ts";
 import { renderManifest } from "../../../core/manifest/render.ts";
 import { IGNORE_FILE } from "../../../core/manifest/selection.ts";
 import { quoted } from "../../../core/text/escape.ts";
+import { withPins } from "../pins.ts";
 import type { YamlText } from "./entries.ts";
 import { patchMap } from "./patch.ts";
 import { applySplices, lineStart, type Splice } from "./splice.ts";
@@ -59,15 +65,19 @@ function asWritten(manifest: Manifest): JsonObject {
 }
 
 /**
- * The old and new values to patch between. If only a Grant's pin moves, they hold just that field: a Review
- * can have thousands of Grants, and rendering each one whole would take most of the time.
+ * The old and new values to patch between. If only a Grant's pins move, they hold just those and the field that they
+ * follow: a Review can have thousands of Grants, and rendering each one whole would take most of the time.
  */
 function valuesToCompare(before: Manifest, after: Manifest): [JsonObject, JsonObject] {
-  if (before.kind === "Grant" && after.kind === "Grant") {
-    const [from, to] = [before.spec.reviewDigest, after.spec.reviewDigest];
-    if (from && to && isDeepStrictEqual({ ...before, spec: { ...before.spec, reviewDigest: to } }, after)) {
-      return [{ spec: { reviewDigest: from } }, { spec: { reviewDigest: to } }];
-    }
+  if (
+    before.kind === "Grant" &&
+    after.kind === "Grant" &&
+    isDeepStrictEqual(withPins(before, after.spec), after)
+  ) {
+    const pinFields = ({ spec: { review, reviewDigest, pins } }: Grant): JsonObject => ({
+      spec: { review, ...(reviewDigest && { reviewDigest }), ...(pins && { pins }) },
+    });
+    return [pinFields(before), pinFields(after)];
   }
   return [asWritten(before), asWritten(after)];
 }

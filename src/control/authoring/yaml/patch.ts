@@ -9,6 +9,9 @@ import { endOffset, lineEnd, type Splice, startOffset } from "./splice.ts";
 /** Undefined if the node cannot be patched and has to be replaced whole. */
 type Patch = Splice[] | undefined;
 
+/** These are written with a line for each entry, so that diffs are small and git can merge them. */
+const BLOCK_FIELDS = ["definition", "pins"];
+
 function scalarText(node: unknown): string | undefined {
   return isScalar(node) ? String(node.value) : undefined;
 }
@@ -23,7 +26,7 @@ function replacePair(source: YamlText, map: YAMLMap, pair: Pair, key: string, va
   const { text } = source;
   const old = text.slice(startOffset(pair.value), endOffset(pair));
   const wasInline = isCollection(pair.value) ? pair.value.flow : old !== "" && !old.includes("\n");
-  if (map.flow || (wasInline && key !== "definition")) return replaceInline(source, pair.value, value);
+  if (map.flow || (wasInline && !BLOCK_FIELDS.includes(key))) return replaceInline(source, pair.value, value);
   const start = startOffset(pair);
   const entry = blockEntry(source, columnAt(text, start), { key, value }).trimStart();
   return [{ start, end: lineEnd(text, endOffset(pair)), text: entry }];

@@ -101,5 +101,6 @@ export function reviewFromInput(
   const context = { config, connector, before, catalog, wording: ALIAS_WORDING };
   const { review, selected } = draftReview(context, toToolSelection(tools, before), onChange);
   const removed = selected.removed.map((tool) => tool.name);
-  return [review, ...followReviewEdits(config, review.manifest, removed)];
+  const change = { before: written?.manifest, after: review.manifest };
+  return [review, ...followReviewEdits(config, change, removed)];
 }
