@@ -6,6 +6,7 @@ import type { ParsedManifest } from "../manifest/parsed-file.ts";
 import { issuerOfName, signInIssuers } from "../policy/claims.ts";
 import { quoted } from "../text/escape.ts";
 import { RESERVED_ISSUER_NAMES } from "./callers.ts";
+import { ceilingsAsGrants } from "./grants.ts";
 import type { ManifestRegistry } from "./registry.ts";
 import type { DiagnosticReport } from "./report.ts";
 
@@ -41,11 +42,12 @@ function nameLists(registry: ManifestRegistry): NameList[] {
   }
   const other = { areSubjects: false, onlyFrom: undefined };
   return [
-    ...registry.all("Grant").flatMap((object) => {
-      const { to, approval } = object.manifest.spec;
+    ...[...registry.all("Grant"), ...registry.all("Boundary").flatMap(ceilingsAsGrants)].flatMap((object) => {
+      const { to, approval, onRequest } = object.manifest.spec;
       return [
         ...subjectsAndGroups(object, ["spec", "to"], to, dispatchersIssuer(to)),
         { object, path: ["spec", "approval", "by"], names: approval?.by ?? [], ...other },
+        { object, path: ["spec", "onRequest", "by"], names: onRequest?.by ?? [], ...other },
       ];
     }),
     ...registry

@@ -80,10 +80,14 @@ function checkRunAudience(
 }
 
 /** Checks Issuers, Projects' references to Issuers, and Grants' references to Projects. */
-export function checkCallers(registry: ManifestRegistry, report: DiagnosticReport): void {
+export function checkCallers(
+  grants: readonly ParsedManifest<Grant>[],
+  registry: ManifestRegistry,
+  report: DiagnosticReport,
+): void {
   checkIssuers(registry, report);
   checkStartedBy(registry);
-  for (const grant of registry.all("Grant")) {
+  for (const grant of grants) {
     const { project } = grant.manifest.spec.to;
     if (project !== undefined) checkRunAudience(grant, project, registry, report);
   }

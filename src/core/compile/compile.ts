@@ -1,5 +1,5 @@
 import { compareStrings } from "../collections.ts";
-import { type Diagnostic, fieldMessage } from "../manifest/diagnostics.ts";
+import { type Diagnostic, errorsOf, fieldMessage } from "../manifest/diagnostics.ts";
 import { FIXED_LIMITS } from "../manifest/limits.ts";
 import type { ParsedFile, ParsedManifest } from "../manifest/parsed-file.ts";
 import type { OperatorProfile } from "../manifest/templates/template.ts";
@@ -9,34 +9,47 @@ import { formatCount } from "../text/format.ts";
 import { checkBypasses } from "./bypass.ts";
 import { checkCallerNames } from "./caller-names.ts";
 import { checkCallers } from "./callers.ts";
+import { checkCeilings } from "./ceilings.ts";
 import { checkClientLimits } from "./client-limits.ts";
-import { checkGrants } from "./grants.ts";
+import { ceilingsAsGrants, checkGrants } from "./grants.ts";
 import { createRegistry } from "./registry.ts";
-import { createDiagnosticReport, type DiagnosticReport } from "./report.ts";
+import { createDiagnosticReport, type DiagnosticReport, type ObjectError } from "./report.ts";
 import { checkReviews } from "./reviews.ts";
 import { checkRuleClaims } from "./rule-claims.ts";
 import { checkSinkCount, checkSinks } from "./sinks.ts";
 import { strictViolations } from "./strict.ts";
+import {
+  checkBoundaryPaths,
+  findTeams,
+  inOrderOfPrecedence,
+  type LiveObjects,
+  rejectMisplaced,
+  type Teams,
+} from "./teams.ts";
 import { resolveTemplates } from "./templates.ts";
 import { runTests } from "./tests.ts";
 
 export interface CompiledConfig {
   valid: boolean;
   /**
-   * In file order, with templates resolved into their Connectors. Of two objects with the same kind and name,
-   * only the first is here.
+   * In file order, with those in teams' folders last, and templates resolved into their Connectors. Of two objects
+   * with the same kind and name, only the first is here.
    */
   objects: ParsedManifest[];
   /** Sorted by file, line and column. */
   diagnostics: Diagnostic[];
+  /** The errors that were not found while parsing, each with its object. */
+  objectErrors: ObjectError[];
   policy: Policy;
+  teams: Teams;
   /** The files as parsed, with templates not resolved. An edit must start from these. */
   files: readonly ParsedFile[];
   profile: OperatorProfile;
 }
 
-function hasErrors({ diagnostics }: DiagnosticReport): boolean {
-  return diagnostics.some(({ severity }) => severity === "error");
+/** A tolerated error does not count, since it leaves no object missing. */
+function hasErrors({ diagnostics, objectErrors }: DiagnosticReport): boolean {
+  return errorsOf(diagnostics).length > objectErrors.filter(({ tolerated }) => tolerated).length;
 }
 
 export function compareDiagnostics(a: Diagnostic, b: Diagnostic): number {
@@ -46,7 +59,7 @@ export function compareDiagnostics(a: Diagnostic, b: Diagnostic): number {
 /** Checks the references between objects, builds the policy, and runs the Tests against it. */
 function linkObjects(
   files: readonly ParsedFile[],
-  profile: OperatorProfile,
+  { profile, teams, live }: { profile: OperatorProfile; teams: Teams; live: LiveObjects },
   report: DiagnosticReport,
 ): Pick<CompiledConfig, "objects" | "policy"> {
   const objects = files.flatMap((file) => file.objects);
@@ -57,12 +70,15 @@ function linkObjects(
     return { objects, policy: buildPolicy([]) };
   }
 
-  const registry = createRegistry(files, report);
-  const grants = [...registry.all("Grant"), ...files.flatMap(({ partialGrants = [] }) => partialGrants)];
-  checkGrants(grants, registry, checkReviews(registry, report), report);
-  checkCallers(registry, report);
+  const registry = createRegistry(files, inOrderOfPrecedence(objects, teams, live), report);
+  const grants = [...registry.all("Grant"), ...teams.boundaries.flatMap(ceilingsAsGrants)];
+  const partial = files.flatMap(({ partialGrants = [] }) => partialGrants);
+  checkGrants([...grants, ...partial], registry, checkReviews(registry, report), report);
+  checkCallers(grants, registry, report);
   checkSinkCount(registry, report);
   const policy = buildPolicy(registry.objects.map(({ manifest }) => manifest));
+  checkBoundaryPaths(files, teams, report);
+  checkCeilings(registry.all("Grant"), teams, policy, report);
   // An object with an error is missing from the registry, and its name, prefix or claims would be taken for a mistake.
   if (!hasErrors(report)) {
     checkCallerNames(registry, report);
@@ -72,7 +88,7 @@ function linkObjects(
   checkBypasses(policy, registry, report);
   checkClientLimits(policy, registry, report);
   // If an object is missing or invalid, a failing Test would only repeat that error.
-  if (!hasErrors(report)) runTests(registry.all("Test"), policy, report);
+  if (!hasErrors(report)) runTests(registry, policy, teams, report);
   return { objects: registry.objects, policy };
 }
 
@@ -85,20 +101,28 @@ function checkStrict(objects: readonly ParsedManifest[], report: DiagnosticRepor
 
 /**
  * Combines parsed files into a policy. It runs the checks that span objects and the Tests, and collects every
- * diagnostic.
+ * diagnostic. `live` only decides which of two objects in conflict gets the error.
  */
-export function compile(files: readonly ParsedFile[], profile: OperatorProfile): CompiledConfig {
+export function compile(
+  files: readonly ParsedFile[],
+  profile: OperatorProfile,
+  live: LiveObjects = new Map(),
+): CompiledConfig {
   const report = createDiagnosticReport(files.flatMap((file) => file.diagnostics));
   const ordered = files.toSorted((a, b) => compareStrings(a.file, b.file));
-  const { objects, policy } = linkObjects(resolveTemplates(ordered, profile, report), profile, report);
+  const teams = findTeams(ordered, live);
+  const resolved = resolveTemplates(rejectMisplaced(ordered, teams, report), profile, report);
+  const { objects, policy } = linkObjects(resolved, { profile, teams, live }, report);
   if (profile.strict) checkStrict(objects, report);
   return {
-    valid: !hasErrors(report),
+    valid: errorsOf(report.diagnostics).length === 0,
     objects,
     diagnostics: report.diagnostics
       .filter(({ code }) => !(profile.allowHttp && code === "plain_http"))
       .sort(compareDiagnostics),
+    objectErrors: report.objectErrors,
     policy,
+    teams,
     files,
     profile,
   };

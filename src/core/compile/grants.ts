@@ -2,7 +2,7 @@
 import { hasStalePin, reviewDigest } from "../catalog/digests.ts";
 import { ownValue } from "../json.ts";
 import type { FieldPath } from "../manifest/diagnostics.ts";
-import type { Connector, Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
+import type { Boundary, Connector, Grant, GrantedTool, Review, ReviewedTool } from "../manifest/manifest.ts";
 import type { ParsedManifest } from "../manifest/parsed-file.ts";
 import { toolConstraintsOf } from "../manifest/templates/constraints.ts";
 import { missingRequiredRules, toRuleList } from "../policy/template-rules.ts";
@@ -44,8 +44,8 @@ function checkRequiredRules(
 ): void {
   const constraints = toolConstraintsOf(connector, entry.name);
   const { spec, metadata } = grant.manifest;
-  // The partial form of a broken Grant has an empty name. Skip it, because it may have lost its rules or its
-  // project.
+  // A ceiling, and the partial form of a broken Grant, have an empty name. One may leave the rule to its Grants, and
+  // the other may have lost its rules or its project.
   if (constraints?.mustRule === undefined || metadata.name === "") return;
   const rules = [...toRuleList(spec.arguments), ...toRuleList(entry.arguments)];
   for (const path of missingRequiredRules(constraints, rules, spec.to.project !== undefined)) {
@@ -75,10 +75,10 @@ function checkToolPin(
   const command = `"toolgrant grant ${metadata.name} --pin tools"`;
   if (ownValue(spec.pins, tool) === undefined) {
     const message = `${withheld}, because it has no pin for it. Run ${command}.`;
-    report.error(grant, ["spec", "tools", tool], "stale_pin", message);
+    report.toleratedError(grant, ["spec", "tools", tool], "stale_pin", message);
   } else {
     const message = `${withheld}, because Review ${quoted(spec.review)} has changed it since it was pinned. Read the change, then run ${command}.`;
-    report.error(grant, ["spec", "pins", tool], "stale_pin", message);
+    report.toleratedError(grant, ["spec", "pins", tool], "stale_pin", message);
   }
 }
 
@@ -117,4 +117,14 @@ export function checkGrants(
       }
     }
   }
+}
+
+/** A Boundary's ceilings as Grants, so that their references and rules get the same checks. */
+export function ceilingsAsGrants(boundary: ParsedManifest<Boundary>): ParsedManifest<Grant>[] {
+  const { apiVersion, spec } = boundary.manifest;
+  return spec.ceilings.map((ceiling, index) => ({
+    ...boundary,
+    manifest: { apiVersion, kind: "Grant", metadata: { name: "" }, spec: ceiling },
+    locate: (path) => boundary.locate(["spec", "ceilings", index, ...path.slice(1)]),
+  }));
 }

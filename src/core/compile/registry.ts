@@ -27,14 +27,18 @@ const HINTS: Partial<Record<Kind, (name: string) => string>> = {
   Review: (name) => ` Write it with "toolgrant review ${name}".`,
 };
 
-/** Indexes objects by kind and name, and reports names that are declared twice. */
-export function createRegistry(files: readonly ParsedFile[], report: DiagnosticReport): ManifestRegistry {
+/** Indexes the objects of `files` by kind and name. Of two with one name, the later in `declared` gets an error. */
+export function createRegistry(
+  files: readonly ParsedFile[],
+  declared: readonly ParsedManifest[],
+  report: DiagnosticReport,
+): ManifestRegistry {
   const byKind = new Map<Kind, Map<string, ParsedManifest>>();
   const objects: ParsedManifest[] = [];
   const keysWithErrors = new Set(files.flatMap((file) => file.broken));
   const incomplete = files.some((file) => file.incomplete);
 
-  for (const object of files.flatMap((file) => file.objects)) {
+  for (const object of declared) {
     const { kind, metadata } = object.manifest;
     const byName = byKind.get(kind) ?? new Map<string, ParsedManifest>();
     byKind.set(kind, byName);

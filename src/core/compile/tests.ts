@@ -1,14 +1,20 @@
 // Runs the Test manifests: each case is put to `decide`, the same function that the broker uses.
-import type { Test } from "../manifest/manifest.ts";
+import type { Grant, Manifest, Test } from "../manifest/manifest.ts";
 import type { ParsedManifest } from "../manifest/parsed-file.ts";
 import { parseInstant } from "../manifest/values.ts";
 import { assumedCaller, assumedSnapshot } from "../policy/assumed.ts";
+import { reaches } from "../policy/audience.ts";
+import { buildPolicy } from "../policy/build.ts";
 import { decide } from "../policy/decide.ts";
-import type { Question } from "../policy/decision.ts";
+import type { Decision, Question } from "../policy/decision.ts";
+import { holdTarget } from "../policy/holds.ts";
 import { decisionReason, unreviewedReason } from "../policy/reason.ts";
-import type { Policy, Snapshot } from "../policy/snapshot.ts";
+import type { Policy, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
 import { quoted } from "../text/escape.ts";
-import type { DiagnosticReport } from "./report.ts";
+import { ceilingsOfTool } from "./ceilings.ts";
+import type { ManifestRegistry } from "./registry.ts";
+import { type DiagnosticReport, fileAndLine } from "./report.ts";
+import type { Teams } from "./teams.ts";
 
 interface TestCase {
   test: ParsedManifest<Test>;
@@ -30,17 +36,65 @@ function testCases(test: ParsedManifest<Test>, policy: Policy, report: Diagnosti
   );
 }
 
-function runCase(
-  snapshot: Snapshot,
-  { test, expected, index, question }: TestCase,
-  report: DiagnosticReport,
+interface TestRun {
+  snapshot: Snapshot;
+  teams: Teams;
+  /** The Grants in teams' folders, by name. */
+  teamGrants: ReadonlyMap<string, ParsedManifest<Grant>>;
+  report: DiagnosticReport;
+}
+
+function expectation({ test, expected, question }: TestCase, place = ""): string {
+  const call = quoted(`${question.connector}.${question.tool}`);
+  return `Test ${quoted(test.manifest.metadata.name)}${place} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
+}
+
+/**
+ * A Test outside the teams' folders binds every team, so its error goes to each team's Grant that allows the call. It
+ * stays with the Test only if the call is allowed without those.
+ */
+function reportAllowed(
+  { snapshot, teams, teamGrants, report }: TestRun,
+  testCase: TestCase,
+  first: Decision,
 ): void {
+  const { test, index, question } = testCase;
+  const holds = new Set<string>();
+  const without = { ...snapshot, holds };
+  for (let decision = first; decision.kind === "allowed"; decision = decide(without, question)) {
+    const { name } = decision.permit.grant.metadata;
+    const grant = teams.folderOf(test.file) === undefined ? teamGrants.get(name) : undefined;
+    const outcome = `, but ${decisionReason(without, question, decision)}`;
+    if (grant === undefined) {
+      report.error(test, ["spec", "deny", index], "test_failed", expectation(testCase) + outcome);
+      return;
+    }
+    const message = expectation(testCase, ` (${fileAndLine(test)})`) + outcome;
+    report.error(grant, ["spec", "tools", question.tool], "test_failed", message);
+    holds.add(holdTarget.grant(name));
+  }
+}
+
+/** Whether it is up to a team to give this access. A team that withdraws it must not stall the others. */
+function isUpToATeam({ teams }: TestRun, { test, question }: TestCase, tool: ToolPolicy): boolean {
+  const review = tool.connector.review?.manifest.metadata.name ?? "";
+  return (
+    teams.folderOf(test.file) === undefined &&
+    teams.boundaries.some(({ manifest }) =>
+      ceilingsOfTool(manifest, review, tool.name).some(({ ceiling }) => reaches(ceiling.to, question.caller)),
+    )
+  );
+}
+
+function runCase(run: TestRun, testCase: TestCase): void {
+  const { snapshot, report } = run;
+  const { test, expected, index, question } = testCase;
   const decision = decide(snapshot, question);
-  const addDiagnostic = (severity: "error" | "warning", code: string, outcome: string): void => {
-    const call = quoted(`${question.connector}.${question.tool}`);
-    const expectation = `Test ${quoted(test.manifest.metadata.name)} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
-    report[severity](test, ["spec", expected, index], code, `${expectation}${outcome}`);
-  };
+  const addDiagnostic = (
+    severity: "error" | "toleratedError" | "warning",
+    code: string,
+    outcome: string,
+  ): void => report[severity](test, ["spec", expected, index], code, expectation(testCase) + outcome);
   const reason = (): string => decisionReason(snapshot, question, decision);
 
   if (decision.tool === undefined) {
@@ -48,9 +102,10 @@ function runCase(
     if (expected === "allow") addDiagnostic("error", "test_failed", `. ${missing}`);
     else addDiagnostic("warning", "test_proves_nothing", `, which says nothing about Grants. ${missing}`);
   } else if (decision.kind === "allowed") {
-    if (expected === "deny") addDiagnostic("error", "test_failed", `, but ${reason()}`);
+    if (expected === "deny") reportAllowed(run, testCase, decision);
   } else if (expected === "allow") {
-    addDiagnostic("error", "test_failed", `, but it is refused as ${decision.refusal.code}. ${reason()}`);
+    const severity = isUpToATeam(run, testCase, decision.tool) ? "toleratedError" : "error";
+    addDiagnostic(severity, "test_failed", `, but it is refused as ${decision.refusal.code}. ${reason()}`);
   } else if (decision.refusal.code === "invalid_arguments") {
     addDiagnostic(
       "warning",
@@ -60,11 +115,27 @@ function runCase(
   }
 }
 
+function withoutPins(manifest: Manifest): Manifest {
+  if (manifest.kind !== "Grant") return manifest;
+  const { pins: _, ...spec } = manifest.spec;
+  return { ...manifest, spec };
+}
+
+/** Tests see each stale pin as current, because a withheld tool must not fail one and so stall the commit. */
 export function runTests(
-  tests: readonly ParsedManifest<Test>[],
-  policy: Policy,
+  registry: ManifestRegistry,
+  compiled: Policy,
+  teams: Teams,
   report: DiagnosticReport,
 ): void {
-  const snapshot = assumedSnapshot(policy);
-  for (const test of tests) for (const one of testCases(test, policy, report)) runCase(snapshot, one, report);
+  const tests = registry.all("Test");
+  if (tests.length === 0) return;
+  const hasStalePins = report.objectErrors.some(({ diagnostic }) => diagnostic.code === "stale_pin");
+  const policy = hasStalePins
+    ? buildPolicy(registry.objects.map(({ manifest }) => withoutPins(manifest)))
+    : compiled;
+  const inFolders = registry.all("Grant").filter(({ file }) => teams.folderOf(file) !== undefined);
+  const teamGrants = new Map(inFolders.map((grant) => [grant.manifest.metadata.name, grant]));
+  const run = { snapshot: assumedSnapshot(policy), teams, teamGrants, report };
+  for (const test of tests) for (const one of testCases(test, policy, report)) runCase(run, one);
 }

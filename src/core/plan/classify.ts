@@ -1,6 +1,7 @@
 // Gives each changed object of a plan its class: the direction in which it changes access.
 import { ownValue } from "../json.ts";
-import type { Connector, Grant, Manifest, Review } from "../manifest/manifest.ts";
+import { isInFolder } from "../manifest/folders.ts";
+import type { Boundary, Ceiling, Connector, Grant, Manifest, Review } from "../manifest/manifest.ts";
 import { audienceCovers } from "../policy/compare-audiences.ts";
 import { restrictionsCover, writtenRestrictions } from "../policy/restrictions.ts";
 import { classifyIssuer, classifyProject, findIssuersSharingUrl } from "./classify-callers.ts";
@@ -56,6 +57,10 @@ export function classifyChange(
   }
   if (before?.kind === "Project" && after?.kind === "Project") return classifyProject(before, after);
   if (before?.kind === "Sink" && after?.kind === "Sink") return classifySink(before, after);
+  if (before?.kind === "Boundary" || after?.kind === "Boundary") {
+    const [was, now] = [before, after].map((one) => (one?.kind === "Boundary" ? one : undefined));
+    return directionOf(!boundaryCovers(was, now), !boundaryCovers(now, was));
+  }
   if (before?.kind === "Issuer" || after?.kind === "Issuer") {
     const [was, now] = [before, after].map((one) => (one?.kind === "Issuer" ? one : undefined));
     return classifyIssuer(was, now, context.issuersSharingUrl);
@@ -121,17 +126,35 @@ function classifyGrant(before: Grant, after: Grant): Direction {
     "rate",
   ];
   if (unknownFieldDifferences(before.spec, after.spec, known).length > 0) return "mixed";
-  return directionOf(!grantCovers(before, after), !grantCovers(after, before));
+  return directionOf(!accessCovers(before.spec, after.spec), !accessCovers(after.spec, before.spec));
 }
 
-function grantCovers(wide: Grant, narrow: Grant): boolean {
-  if (!audienceCovers(wide.spec.to, narrow.spec.to)) return false;
-  const allowed = new Map(wide.spec.tools.map((tool) => [tool.name, tool]));
-  return narrow.spec.tools.every((tool) => {
+function accessCovers(wide: Ceiling, narrow: Ceiling): boolean {
+  if (wide.review !== narrow.review || !audienceCovers(wide.to, narrow.to)) return false;
+  const allowed = new Map(wide.tools.map((tool) => [tool.name, tool]));
+  return narrow.tools.every((tool) => {
     const outer = allowed.get(tool.name);
     return (
       outer !== undefined &&
-      restrictionsCover(writtenRestrictions(wide.spec, outer), writtenRestrictions(narrow.spec, tool))
+      restrictionsCover(writtenRestrictions(wide, outer), writtenRestrictions(narrow, tool))
     );
   });
+}
+
+/**
+ * Whether teams may grant under `wide` all that they may under `narrow`. With no Boundary they may grant anything. A
+ * rate is shared by a ceiling's Grants, so one rated ceiling cannot stand for two.
+ */
+function boundaryCovers(wide: Boundary | undefined, narrow: Boundary | undefined): boolean {
+  if (wide === undefined || narrow === undefined) return wide === undefined;
+  const { paths, ceilings } = narrow.spec;
+  const unused = new Set(wide.spec.ceilings);
+  const isCovered = (ceiling: Ceiling): boolean => {
+    const outer = [...unused].find((one) => accessCovers(one, ceiling));
+    if (outer?.rate !== undefined) unused.delete(outer);
+    return outer !== undefined;
+  };
+  return (
+    wide.spec.paths.every((path) => paths.some((one) => isInFolder(path, one))) && ceilings.every(isCovered)
+  );
 }

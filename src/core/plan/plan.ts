@@ -106,7 +106,7 @@ function accessAndNotices(
  */
 function markUnexplainedGains(access: Plan["access"], changes: PlannedChange[]): PlannedChange[] {
   const mayGain = (one: { access: Direction }): boolean => one.access === "widens" || one.access === "mixed";
-  const affectsCalls = ({ kind }: PlannedChange): boolean => kind !== "Test" && kind !== "Sink";
+  const affectsCalls = ({ kind }: PlannedChange): boolean => !["Test", "Sink", "Boundary"].includes(kind);
   if (changes.filter(affectsCalls).some(mayGain) || !access.some(mayGain)) return changes;
   return changes.map((change) => (affectsCalls(change) ? { ...change, access: "mixed" } : change));
 }

@@ -32,10 +32,12 @@ export function approvalAndRateCover(wide: ApprovalAndRate, narrow: ApprovalAndR
     approversCover(wide.onRequest?.by, narrow.onRequest?.by) &&
     (narrow.onRequest?.for ?? 0) <= (wide.onRequest?.for ?? Infinity);
   if (!approvalCovered || wide.rate === undefined) return approvalCovered;
-  return (
-    narrow.rate !== undefined &&
-    narrow.rate.calls * Math.ceil(wide.rate.window / narrow.rate.window) <= wide.rate.calls
-  );
+  return narrow.rate !== undefined && callsWithin(narrow.rate, wide.rate.window) <= wide.rate.calls;
+}
+
+/** The most calls that a rate lets through in `window` milliseconds. */
+export function callsWithin(rate: Rate, window: number): number {
+  return rate.calls * Math.ceil(window / rate.window);
 }
 
 /**
