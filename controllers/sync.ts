@@ -32,6 +32,7 @@ export function syncLoop({ db, source, profile, log, metrics, afterPass }: SyncD
       if (synced.kind === "applied") {
         const { id: generation, created, updated, deleted } = synced.generation ?? {};
         log.info({ revision: synced.revision, generation, created, updated, deleted }, "Applied a revision.");
+        for (const problem of synced.unapplied) log.warn({ problem }, "Left out part of a revision.");
       }
       const problem = "problem" in synced ? synced.problem : undefined;
       if (problem && problem.message !== lastRefusal) {

@@ -28,6 +28,8 @@ function optionFacts(name, option) {
   const flag = `${name} ${option.long ?? option.short}`;
   return [
     `${flag}: ${value}`,
+    // A flag that gains an optional value swallows the argument after it. `grant` gives that argument back.
+    ...(flag === "toolgrant grant --pin" ? [`${flag}: takes no value`] : []),
     ...(option.long && option.short ? [`${flag}: also ${option.short}`] : []),
     ...(option.argChoices ?? []).map((choice) => `${flag}: choice ${choice}`),
     ...(option.defaultValue === undefined ? [] : [`${flag}: default ${JSON.stringify(option.defaultValue)}`]),

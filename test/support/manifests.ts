@@ -83,6 +83,19 @@ export function sink(name = "siem", spec = {}) {
   });
 }
 
+/** Over `teams/NAME/`. Each ceiling is merged into one for the tracker's `get_issue`, to the group NAME. */
+export function boundary(name: string, ...ceilings) {
+  return manifest("Boundary", name, {
+    paths: [`teams/${name}/`],
+    ceilings: ceilings.map((one) => ({
+      review: "tracker",
+      tools: ["get_issue"],
+      to: { groups: [name] },
+      ...one,
+    })),
+  });
+}
+
 export function policyTest(name, spec) {
   return manifest("Test", name, spec);
 }

@@ -5,7 +5,7 @@ import { defaultManifestFile } from "../../control/authoring/editor.ts";
 import { type DeclaredOfKind, writtenNames, writtenObjects } from "../../control/authoring/objects.ts";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
-import { errorsOf } from "../../core/manifest/diagnostics.ts";
+import { type Diagnostic, errorsOf } from "../../core/manifest/diagnostics.ts";
 import type { Connector, Kind } from "../../core/manifest/manifest.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -21,15 +21,22 @@ export async function loadConfig(cli: Cli): Promise<CompiledConfig> {
   return compile(await openConfigDirectory(cli.dir).read(), loadProfile(cli.settings));
 }
 
-export async function loadValidConfig(cli: Cli): Promise<CompiledConfig> {
-  const compiled = await loadConfig(cli);
-  noteDiagnostics(cli, compiled.diagnostics);
-  if (compiled.valid) return compiled;
+/** Prints the diagnostics, and throws if any is an error. */
+export function assertNoErrors(cli: Cli, diagnostics: readonly Diagnostic[]): void {
+  noteDiagnostics(cli, diagnostics);
+  const errors = errorsOf(diagnostics);
+  if (errors.length === 0) return;
   throw new Fault(
     "invalid_config",
-    `The configuration has ${formatCount(errorsOf(compiled.diagnostics).length, "error")}.`,
+    `The configuration has ${formatCount(errors.length, "error")}.`,
     "Fix what is listed above; `toolgrant validate` checks it again.",
   );
+}
+
+export async function loadValidConfig(cli: Cli): Promise<CompiledConfig> {
+  const compiled = await loadConfig(cli);
+  assertNoErrors(cli, compiled.diagnostics);
+  return compiled;
 }
 
 function unreadableObject(key: string): Fault {

@@ -1,4 +1,4 @@
-import type { Status } from "../../core/status/format.ts";
+import type { Status, Unapplied } from "../../core/status/format.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { alignColumns, shortRevision } from "../../core/text/format.ts";
 import { diagnosticLines } from "../authoring/diagnostics.ts";
@@ -11,8 +11,7 @@ function headline({ conditions, problem, suspended }: Status, { colors }: Cli): 
   const condition = conditions.findLast(({ status }) => status === "True") ?? conditions[0];
   if (condition === undefined) return [];
   const { type, status, reason, message } = condition;
-  const paint =
-    type === "Stalled" ? colors.red : status === "True" && type === "Ready" ? colors.green : colors.yellow;
+  const paint = type === "Stalled" ? colors.red : reason === "Applied" ? colors.green : colors.yellow;
   const title = status === "False" ? reason : type === "Ready" ? type : `${type} (${reason})`;
   const advice = suspended ? `${suspended.reason ?? ""} \`toolgrant resume\` ends it.`.trim() : problem?.hint;
   return [
@@ -22,9 +21,19 @@ function headline({ conditions, problem, suspended }: Status, { colors }: Cli): 
   ];
 }
 
+function unappliedLines({ message, diagnostics = [], hint }: Unapplied, { colors }: Cli): string[] {
+  return [
+    escapeLine(message),
+    ...[...diagnosticLines(diagnostics.slice(1), colors), escapeLine(hint)].map((line) => `  ${line}`),
+  ];
+}
+
 export function statusText(data: Status, cli: Cli): string {
-  // An older server leaves `sinks` out.
-  const { source, fetchedAt, attemptedRevision, appliedRevision, sinks = [] } = data;
+  // An older server leaves `sinks` and `unapplied` out.
+  const { source, fetchedAt, attemptedRevision, appliedRevision, sinks = [], unapplied = [] } = data;
+  const otherWarnings = data.warnings.filter(
+    (warning) => !unapplied.some(({ message }) => message === warning),
+  );
   const facts = [
     ["Source", source],
     ["Fetched", fetchedAt && shortTime(fetchedAt)],
@@ -34,11 +43,15 @@ export function statusText(data: Status, cli: Cli): string {
   return [
     ...headline(data, cli),
     ...(facts.length > 0 ? ["", ...alignColumns(facts)] : []),
+    ...section(
+      "Not applied",
+      unapplied.flatMap((one) => unappliedLines(one, cli)),
+    ),
     ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
     ...credentialVersionLines(data.connectors),
     ...(sinks.length > 0 ? ["", ...sinkLines(sinks)] : []),
     ...section("Holds", holdLines(data.holds)),
-    ...section("Warnings", data.warnings.map(escapeLine)),
+    ...section("Warnings", otherWarnings.map(escapeLine)),
   ].join("\n");
 }
 

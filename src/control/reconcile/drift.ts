@@ -5,6 +5,7 @@ import { formatDuration, parseDuration } from "../../core/text/duration.ts";
 import { shortRevision } from "../../core/text/format.ts";
 import { readCredentialFindings } from "../../io/postgres/tables/credentials.ts";
 import type { Head } from "../../io/postgres/tables/head.ts";
+import { readSyncReport } from "../../io/postgres/tables/sync.ts";
 import type { Control } from "../control.ts";
 import { compareSecret } from "../credentials/check.ts";
 import type { Connection } from "../state/connection.ts";
@@ -23,6 +24,16 @@ function refusedRevision({ refusal, attemptedRevision }: Head): DriftEntry[] {
   if (refusal === null) return [];
   const name = shortRevision(attemptedRevision ?? "");
   return [{ type: "git", kind: "Revision", name, summary: `was not applied. ${refusal.message}` }];
+}
+
+async function unappliedDrift(control: Control, { owner }: Head): Promise<DriftEntry[]> {
+  const { unapplied, controllerAlive } = await readSyncReport(control.db);
+  return (controllerAlive || owner !== null ? unapplied : []).map(({ code, name, message }) => ({
+    type: "git",
+    kind: code === "stale_pin" ? "Grant" : "Folder",
+    name,
+    summary: `was not applied whole. ${message}`,
+  }));
 }
 
 /**
@@ -95,6 +106,7 @@ export async function readDrift(
     formatVersion: 1,
     drift: [
       ...refusedRevision(state.head),
+      ...(await unappliedDrift(control, state.head)),
       ...(await databaseDrift(control.db, state.head.seq)),
       ...upstream.drift,
       ...credential.drift,

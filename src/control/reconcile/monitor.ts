@@ -43,6 +43,18 @@ export function monitorStall(db: Database): Promise<void> {
   });
 }
 
+/** A stopped folder or a withheld tool is reported once, however many commits go by before it is mended. */
+export function monitorUnapplied(db: Database): Promise<void> {
+  return monitor(db, "unapplied", async (reported) => {
+    const { unapplied } = await readSyncReport(db);
+    const { appliedRevision: revision } = await readHead(db);
+    const problems = new Map(unapplied.map((one) => [`${one.code} ${one.name}`, asProblem(one)]));
+    for (const [key, problem] of problems)
+      reported.raise(key, { type: "sync.stalled", sync: { revision, problem } });
+    for (const key of reported.keys) if (!problems.has(key)) reported.clear(key);
+  });
+}
+
 /** A key has the time of expiry, so a Grant that is extended is reported again when its new time comes near. */
 export function monitorExpiries({ db, states }: Control): Promise<void> {
   return monitor(db, "expiries", async (reported) => {

@@ -1,6 +1,5 @@
 // A database is owned by at most one repository, and only that repository's controller may apply to it.
 
-import { compile } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { asFault } from "../../core/status/problem.ts";
@@ -8,6 +7,7 @@ import type { Database } from "../../io/postgres/database.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { type Head, readHead, swapHead } from "../../io/postgres/tables/head.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
+import { compileRevision } from "./compile-revision.ts";
 import type { ConfigSource } from "./source.ts";
 
 /**
@@ -27,12 +27,18 @@ export function sourceOwnedFault(owner: string | null): Fault {
 }
 
 /**
- * Throws unless the source can be fetched and is valid, so that a mistyped source cannot displace one that works.
+ * Throws unless the source can be fetched and applied, so that a mistyped source cannot displace one that works.
  */
-async function assertApplicable(source: ConfigSource, head: Head, profile: OperatorProfile): Promise<void> {
+async function assertApplicable(
+  db: Database,
+  source: ConfigSource,
+  head: Head,
+  profile: OperatorProfile,
+): Promise<void> {
   const fetched = await source.fetch(head, new AbortController().signal);
   if (fetched.kind === "refused") throw asFault(fetched.problem);
-  if (compile(await fetched.revision.read(), profile).valid) return;
+  const { part } = await compileRevision(db, head, await fetched.revision.read(), profile);
+  if (part.kind === "applicable") return;
   throw new Fault(
     "invalid_revision",
     `${source.name} is not valid, so it has not taken over.`,
@@ -58,7 +64,7 @@ export async function claimDatabase(
     const displaces = takeOver && head.owner !== source.owner && leader.controllerAlive;
     if (mayWrite(head.owner, source.owner) && !displaces) return;
     if (!takeOver) throw sourceOwnedFault(head.owner);
-    await assertApplicable(source, head, profile);
+    await assertApplicable(db, source, head, profile);
     await db.transaction(async (tx) => {
       if ((await swapHead(tx, head, { owner: source.owner })) === undefined) return;
       await recordAdminEvent(tx, "controller", "take_over", { from: head.owner, to: source.owner });

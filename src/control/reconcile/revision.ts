@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { type Diagnostic, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { holdsForInvalidCommit } from "../../core/plan/invalid-commit.ts";
-import type { Problem } from "../../core/status/format.ts";
+import type { Problem, Unapplied } from "../../core/status/format.ts";
 import { formatCount, shortRevision } from "../../core/text/format.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
@@ -12,18 +12,25 @@ import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/h
 import { insertCommitHolds } from "../../io/postgres/tables/holds.ts";
 import { loadApplied } from "../state/applied.ts";
 import { pruneGuardFault } from "./apply.ts";
+import { compileRevision } from "./compile-revision.ts";
 import type { ConfigSource, SourceRevision } from "./source.ts";
+import { unappliedParts } from "./unapplied.ts";
 import { writeObjects } from "./write.ts";
 
 const MAX_DIAGNOSTICS = 20;
 
 export type ReconcileResult =
-  | { kind: "applied"; version: string; generation: Generation | undefined; warnings: string[] }
+  | {
+      kind: "applied";
+      version: string;
+      generation: Generation | undefined;
+      warnings: string[];
+      unapplied: Unapplied[];
+    }
   | { kind: "refused"; version: string; problem: Problem }
   | { kind: "moved" };
 
-function invalidRevision(revision: SourceRevision, { diagnostics }: CompiledConfig): Problem {
-  const errors = errorsOf(diagnostics);
+function invalidRevision(revision: SourceRevision, errors: readonly Diagnostic[]): Problem {
   const first = errors.slice(0, 1).map(formatDiagnostic);
   return {
     code: "invalid_revision",
@@ -40,14 +47,14 @@ function invalidRevision(revision: SourceRevision, { diagnostics }: CompiledConf
 async function refuse(
   db: Database,
   head: Head,
-  { files }: CompiledConfig,
+  compiled: CompiledConfig,
   fields: Partial<HeadFields> & { attemptedRevision: string; refusal: Problem },
 ): Promise<ReconcileResult> {
   const { attemptedRevision: revision, refusal: problem } = fields;
   if (isDeepStrictEqual({ ...head, ...fields }, head))
     return { kind: "refused", version: head.version, problem };
   const live = await loadApplied(db, head.seq);
-  const held = holdsForInvalidCommit(files, [...live.objects.values()]);
+  const held = holdsForInvalidCommit(compiled, [...live.objects.values()]);
   return db.transaction(async (tx): Promise<ReconcileResult> => {
     const version = await swapHead(tx, head, fields);
     if (version === undefined) return { kind: "moved" };
@@ -72,17 +79,17 @@ export async function reconcileRevision(
   revision: SourceRevision,
   profile: OperatorProfile,
 ): Promise<ReconcileResult> {
-  const compiled = compile(await revision.read(), profile);
+  const { written: compiled, part } = await compileRevision(db, head, await revision.read(), profile);
   const trust =
     source.owner === null
       ? {}
       : { trustedSource: source.owner, trustedRevision: revision.id, acceptedRewind: null };
   const attempt = { ...trust, attemptedRevision: revision.id };
-  if (!compiled.valid)
-    return refuse(db, head, compiled, { ...attempt, refusal: invalidRevision(revision, compiled) });
+  if (part.kind === "invalid")
+    return refuse(db, head, compiled, { ...attempt, refusal: invalidRevision(revision, part.errors) });
 
   const written = await writeObjects(db, head, {
-    objects: compiled.objects,
+    objects: part.compiled.objects,
     by: "controller",
     revision: revision.id,
     ...(await revision.describe()),
@@ -91,7 +98,9 @@ export async function reconcileRevision(
   });
   if (written.kind === "moved") return written;
   if (written.kind === "applied") {
-    return { ...written, warnings: compiled.diagnostics.slice(0, MAX_DIAGNOSTICS).map(formatDiagnostic) };
+    const others = part.compiled.diagnostics.filter(({ code }) => code !== "stale_pin");
+    const warnings = others.slice(0, MAX_DIAGNOSTICS).map(formatDiagnostic);
+    return { ...written, warnings, unapplied: unappliedParts(part) };
   }
   const { code, message } = pruneGuardFault(written.removed, written.of);
   return refuse(db, head, compiled, { ...attempt, refusal: { code, message, hint: source.pruneHint } });

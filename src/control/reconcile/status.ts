@@ -51,6 +51,7 @@ export async function readStatus(control: Control): Promise<Status> {
     controllerAlive,
     generation: state.generation?.id ?? null,
     problem: (followed ? report.problem : null) ?? head.refusal,
+    unapplied: followed ? report.unapplied : [],
     suspended: head.suspension,
     connectors: await connectorStatuses(control, state),
   };
@@ -65,6 +66,7 @@ export async function readStatus(control: Control): Promise<Status> {
     sinks: await sinkStatuses(control.db, state),
     holds: state.holdList,
     warnings: [
+      ...facts.unapplied.map(({ message }) => message),
       ...(followed ? [...report.notices, ...report.proposals] : []),
       ...(await statusWarnings(control, state)),
     ],

@@ -1,19 +1,25 @@
 import { Fault, isStoreFault } from "../../core/fault.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
-import type { Problem } from "../../core/status/format.ts";
+import type { Problem, Unapplied } from "../../core/status/format.ts";
 import { asProblem } from "../../core/status/problem.ts";
 import type { Database } from "../../io/postgres/database.ts";
 import type { Generation } from "../../io/postgres/tables/generations.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
 import { readSyncReport, reportSyncPass } from "../../io/postgres/tables/sync.ts";
-import { monitorStall } from "./monitor.ts";
+import { monitorStall, monitorUnapplied } from "./monitor.ts";
 import { mayWrite } from "./ownership.ts";
 import { reconcileRevision } from "./revision.ts";
 import type { ConfigSource } from "./source.ts";
 
 export type SyncResult =
   | { kind: "unchanged" | "idle" }
-  | { kind: "applied"; revision: string; generation: Generation | undefined; warnings: string[] }
+  | {
+      kind: "applied";
+      revision: string;
+      generation: Generation | undefined;
+      warnings: string[];
+      unapplied: Unapplied[];
+    }
   | { kind: "refused"; problem: Problem }
   /** The revision failed the signature or rewind check, so its manifests were not read. */
   | { kind: "untrusted"; revision: string; problem: Problem };
@@ -58,9 +64,10 @@ export function createSync(
       served,
       fetched: synced.kind !== "idle" && synced.kind !== "untrusted",
       ...(synced.kind === "untrusted" && { problem: synced.problem, revision: synced.revision }),
-      ...(synced.kind === "applied" && { notices: synced.warnings }),
+      ...(synced.kind === "applied" && { notices: synced.warnings, unapplied: synced.unapplied }),
     });
     if (synced.kind !== "idle") await monitorStall(db);
+    if (synced.kind === "applied" || synced.kind === "unchanged") await monitorUnapplied(db);
     return synced;
   };
 }

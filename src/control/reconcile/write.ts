@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
 import { connectionBinding } from "../../core/manifest/secret.ts";
 import { toStored } from "../../core/manifest/stored.ts";
-import { tripsPruneGuard } from "../../core/plan/changes.ts";
+import { guardedRemovals, tripsPruneGuard } from "../../core/plan/changes.ts";
 import type { Database, Queryable } from "../../io/postgres/database.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
 import { deleteUnboundConnections } from "../../io/postgres/tables/caller-connections.ts";
@@ -36,7 +36,7 @@ export type WriteResult =
 interface ObjectDiff {
   changes: ObjectChange[];
   moves: { from: ObjectIndexEntry; to: ManifestRecord }[];
-  removed: number;
+  removed: ObjectIndexEntry[];
 }
 
 function diffObjects(desired: readonly ManifestRecord[], index: readonly ObjectIndexEntry[]): ObjectDiff {
@@ -54,7 +54,7 @@ function diffObjects(desired: readonly ManifestRecord[], index: readonly ObjectI
     }
   }
   for (const { kind, name } of live.values()) changes.push({ action: "delete", kind, name });
-  return { changes, moves, removed: live.size };
+  return { changes, moves, removed: [...live.values()] };
 }
 
 /**
@@ -121,8 +121,12 @@ export async function addGeneration(
 export async function writeObjects(db: Database, head: Head, write: WriteRequest): Promise<WriteResult> {
   const index = await readObjectIndex(db, head.seq);
   const { changes, moves, removed } = diffObjects(write.objects, index);
-  if (tripsPruneGuard(removed, index.length) && !(await write.allowsPrune())) {
-    return { kind: "guarded", removed, of: index.length };
+  const guarded = guardedRemovals(
+    removed.map(({ file }) => file ?? ""),
+    write.objects,
+  );
+  if (tripsPruneGuard(guarded, index.length) && !(await write.allowsPrune())) {
+    return { kind: "guarded", removed: removed.length, of: index.length };
   }
 
   const fields = {

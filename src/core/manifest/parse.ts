@@ -39,6 +39,10 @@ export function parseManifestFile(file: string, bytes: Uint8Array): ParsedFile {
   else for (const document of parseDocuments(text, state.yamlErrors)) addDocument(document, state);
   for (const found of state.yamlErrors) addDiagnostic(state, "error", found);
   parsed.incomplete ||= state.yamlErrors.length > 0;
+  if (parsed.incomplete && parsed.objects.length + parsed.broken.length > 0) {
+    const words = new Set(text.split(/[^a-z0-9-]+/));
+    parsed.mentions = (name) => words.has(name);
+  }
   parsed.diagnostics.sort((a, b) => a.line - b.line || a.column - b.column);
   return parsed;
 }

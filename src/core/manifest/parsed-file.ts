@@ -31,7 +31,17 @@ export interface ParsedFile {
   partialGrants?: ParsedManifest<Grant>[];
   /** Part of the file could not be read, so it may declare more than is listed here. */
   incomplete: boolean;
+  /**
+   * Set if the file is incomplete, but can be read well enough to have a named document. It then declares no object
+   * whose name is nowhere in its text.
+   */
+  mentions?(name: string): boolean;
   diagnostics: Diagnostic[];
+}
+
+/** A stored object, for checks that want a parsed one. Its text is gone, so every field is located at its start. */
+export function asParsed<M extends Manifest>(record: ManifestRecord<M>): ParsedManifest<M> {
+  return { ...record, locate: () => ({ file: escapeLine(record.file), line: record.line, column: 1 }) };
 }
 
 /** The result for a file that was not read. With severity "error" it is incomplete: it could declare anything. */

@@ -117,7 +117,8 @@ function shortSpec(manifest: Manifest | WrittenManifest): object {
   const tools = manifest.spec.tools.map((tool) =>
     typeof tool === "object" && isEmpty(tool.arguments) ? tool.name : tool,
   );
-  return { ...spec, tools };
+  // With empty `pins` a Grant gives nothing, and without them it would give every tool.
+  return { ...spec, tools, ...(manifest.spec.pins && { pins: manifest.spec.pins }) };
 }
 
 /**

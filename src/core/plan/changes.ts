@@ -1,6 +1,7 @@
 // Which objects a plan creates, updates and deletes, and whether it deletes suspiciously many.
 
 import { sortedBy } from "../collections.ts";
+import { indexTeams, isBoundary } from "../compile/teams.ts";
 import { digestOf } from "../digest.ts";
 import { type Manifest, type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
 import type { PlannedChange } from "./plan-format.ts";
@@ -88,4 +89,17 @@ const PRUNE_GUARD_MIN_OBJECTS = 20;
  */
 export function tripsPruneGuard(removed: number, of: number): boolean {
   return removed > 0 && (removed === of || (of >= PRUNE_GUARD_MIN_OBJECTS && removed * 2 > of));
+}
+
+/**
+ * How many of the deleted objects count for the prune guard. Those in teams' folders do not, since one team could then
+ * stall the others by deleting its own Grants. They do count if several folders had objects and none is left, which
+ * looks like the loss of the folder above them.
+ */
+export function guardedRemovals(deletedFiles: readonly string[], desired: readonly ManifestRecord[]): number {
+  if (deletedFiles.length === 0) return 0;
+  const { folderOf } = indexTeams(desired.filter(isBoundary));
+  const folders = deletedFiles.flatMap((file) => folderOf(file) ?? []);
+  const areAllLost = new Set(folders).size > 1 && desired.every(({ file }) => folderOf(file) === undefined);
+  return deletedFiles.length - (areAllLost ? 0 : folders.length);
 }

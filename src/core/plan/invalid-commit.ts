@@ -1,23 +1,27 @@
+import { checkCeilings } from "../compile/ceilings.ts";
+import type { CompiledConfig } from "../compile/compile.ts";
+import { createLiveLocator } from "../compile/deletions.ts";
+import { createDiagnosticReport } from "../compile/report.ts";
+import { indexTeams } from "../compile/teams.ts";
 import { type Manifest, type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
-import type { ParsedFile } from "../manifest/parsed-file.ts";
+import { asParsed } from "../manifest/parsed-file.ts";
 import { holdTarget } from "../policy/holds.ts";
-import { tripsPruneGuard } from "./changes.ts";
+import { guardedRemovals, tripsPruneGuard } from "./changes.ts";
 
 /**
- * The holds to place when a commit is invalid and cannot be applied. They stop what the commit deletes or
- * disables, so that a mistake elsewhere in it does not keep that access alive. Deletions are not held if they trip
- * the prune guard.
+ * The holds to place when a commit is invalid and cannot be applied. They stop what the commit deletes, disables or
+ * puts beyond a ceiling, so that a mistake elsewhere in it does not keep that access alive. Deletions are not held if
+ * they trip the prune guard.
  */
-export function holdsForInvalidCommit(
-  files: readonly ParsedFile[],
-  live: readonly ManifestRecord[],
-): string[] {
+export function holdsForInvalidCommit(compiled: CompiledConfig, live: readonly ManifestRecord[]): string[] {
+  const { files, teams } = compiled;
   const declared = files.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
-  const present = new Set([...declared.map(manifestKey), ...files.flatMap(({ broken }) => broken)]);
-  const incomplete = new Set(files.filter((file) => file.incomplete).map(({ file }) => file));
-  const deleted = live.filter(
-    ({ manifest, file }) => !present.has(manifestKey(manifest)) && !isUnder(file, incomplete),
-  );
+  const locate = createLiveLocator(files, teams);
+  const deleted = live.filter((record) => locate(record) === undefined);
+  const remaining = live.flatMap((record) => {
+    const file = locate(record);
+    return file === undefined ? [] : { ...record, file };
+  });
 
   const off = new Set([
     ...declared.filter((one) => one.kind === "Connector" && !one.spec.enabled).map(manifestKey),
@@ -31,18 +35,31 @@ export function holdsForInvalidCommit(
     ({ manifest }) => manifest.kind === "Grant" && gone.has(`Project/${manifest.spec.to.project}`),
   );
 
-  const stopped = tripsPruneGuard(deleted.length, live.length)
-    ? disabled
-    : [...disabled, ...deleted, ...orphaned];
+  const guarded = guardedRemovals(
+    deleted.map(({ file }) => file),
+    [...compiled.objects, ...remaining.filter(({ manifest }) => manifest.kind !== "Boundary")],
+  );
+  const stopped = [
+    ...disabled,
+    ...beyondCeilings(remaining, compiled),
+    ...(tripsPruneGuard(guarded, live.length) ? [] : [...deleted, ...orphaned]),
+  ];
   return [...new Set(stopped.flatMap(({ manifest }) => holdTargetFor(manifest) ?? []))].sort();
 }
 
-/** Whether the file is one of `paths` or inside one. A folder that could not be read hides every file in it. */
-function isUnder(file: string, paths: ReadonlySet<string>): boolean {
-  for (let end = file.length; end > 0; end = file.lastIndexOf("/", end - 1)) {
-    if (paths.has(file.slice(0, end))) return true;
-  }
-  return false;
+/** A Boundary with an error of its own is left out: a mistyped tool in a ceiling would stop the real one. */
+function beyondCeilings(
+  live: readonly ManifestRecord[],
+  { teams, objectErrors, policy }: CompiledConfig,
+): ManifestRecord[] {
+  const faulty = new Set(objectErrors.map(({ object }) => object.digest));
+  const sound = indexTeams(teams.boundaries.filter(({ digest }) => !faulty.has(digest)));
+  const grants = live.flatMap(({ manifest, ...place }) =>
+    manifest.kind === "Grant" ? asParsed({ ...place, manifest }) : [],
+  );
+  const report = createDiagnosticReport([]);
+  checkCeilings(grants, sound, policy, report);
+  return report.objectErrors.map(({ object }) => object);
 }
 
 function holdTargetFor(manifest: Manifest): string | undefined {

@@ -4,7 +4,7 @@ import type { ManifestRecord } from "../manifest/manifest.ts";
 import { buildPolicy } from "../policy/build.ts";
 import type { Hold } from "../policy/format.ts";
 import { diffAccess, type PlanSide } from "./access-diff.ts";
-import { changedObjects, desiredDigest, listChanges, tripsPruneGuard } from "./changes.ts";
+import { changedObjects, desiredDigest, guardedRemovals, listChanges, tripsPruneGuard } from "./changes.ts";
 import { classifyChange, classifyContext } from "./classify.ts";
 import { auditNotices, callerNotices, credentialNotices, overlapNotices, remainsNotices } from "./notices.ts";
 import type { Direction, Plan, PlanNotice, PlannedChange } from "./plan-format.ts";
@@ -24,7 +24,11 @@ export function makePlan(input: PlanInput): Plan {
   const { desired, live, holds, generation } = input;
   const changed = changedObjects(desired, live);
   const removed = changed.deleted.length;
-  const prune = { removed, of: live.length, guarded: tripsPruneGuard(removed, live.length) };
+  const guarded = guardedRemovals(
+    changed.deleted.map(({ file }) => file),
+    desired,
+  );
+  const prune = { removed, of: live.length, guarded: tripsPruneGuard(guarded, live.length) };
 
   const listed = listChanges(changed);
   // Only the class of these kinds depends on other objects.

@@ -2,7 +2,10 @@
 import { truncatedList } from "../text/format.ts";
 import type { Status, StatusCondition } from "./format.ts";
 
-type StatusFacts = Pick<Status, "problem" | "suspended" | "controllerAlive" | "generation" | "connectors"> & {
+type StatusFacts = Pick<
+  Status,
+  "problem" | "unapplied" | "suspended" | "controllerAlive" | "generation" | "connectors"
+> & {
   /** The database is managed from a repository, so a controller should be running. */
   owned: boolean;
   syncPending: boolean;
@@ -34,5 +37,13 @@ export function statusConditions(facts: StatusFacts): StatusCondition[] {
   }
   if (facts.generation === null && !controllerAlive)
     return notReady("NotApplied", "Nothing has been applied yet.");
+  if (facts.unapplied.length > 0) {
+    const names = truncatedList(
+      facts.unapplied.map(({ code, name }) => (code === "stale_pin" ? `part of Grant ${name}` : name)),
+      5,
+    );
+    const message = `The applied revision is enforced, except for ${names}.`;
+    return [{ type: "Ready", status: "True", reason: "PartlyApplied", message }];
+  }
   return [{ type: "Ready", status: "True", reason: "Applied", message: "The applied revision is enforced." }];
 }

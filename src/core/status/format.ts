@@ -22,6 +22,13 @@ const ProblemSchema = closedObject({
 });
 export type Problem = Static<typeof ProblemSchema>;
 
+const UnappliedSchema = closedObject({
+  ...ProblemSchema.properties,
+  code: Type.Enum(["folder_stopped", "stale_pin"]),
+  name: Type.String({ description: "The team's folder, or the Grant." }),
+});
+export type Unapplied = Static<typeof UnappliedSchema>;
+
 const SuspensionSchema = closedObject({
   by: Type.String(),
   at: Type.String(),
@@ -95,6 +102,7 @@ export const StatusSchema = closedObject({
   appliedRevision: orNull(Type.String()),
   generation: orNull(Type.String()),
   problem: orNull(ProblemSchema),
+  unapplied: Type.Array(UnappliedSchema, { description: "What was left out of the applied revision." }),
   suspended: orNull(SuspensionSchema),
   connectors: Type.Array(ConnectorStatusSchema),
   sinks: Type.Array(SinkStatusSchema),

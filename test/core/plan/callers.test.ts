@@ -105,7 +105,7 @@ test("a change to a Connector names the runs that it touches", () => {
 test("an invalid commit that deletes an Issuer holds it, and one that deletes a Project holds its Grants", () => {
   const live = toFiles(...tracker(project(), issuer(), toRuns(), grant()));
   const heldWith = (file, text) =>
-    holdsForInvalidCommit(compileFiles({ ...live, [file]: text }).files, compileFiles(live).objects);
+    holdsForInvalidCommit(compileFiles({ ...live, [file]: text }), compileFiles(live).objects);
   expect(heldWith("issuers/corp.yaml", "")).toEqual(["issuer/corp"]);
   expect(heldWith("projects/checkout.yaml", "")).toEqual(["grant/runs"]);
   expect(heldWith("issuers/corp.yaml", "kind: [")).toEqual([]);

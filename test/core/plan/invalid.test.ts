@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { compile } from "../../../src/core/compile/compile.ts";
 import { unreadFile } from "../../../src/core/manifest/parsed-file.ts";
 import { holdsForInvalidCommit } from "../../../src/core/plan/invalid-commit.ts";
-import { compileFiles } from "../../support/compiled.ts";
+import { compileFiles, PROFILE } from "../../support/compiled.ts";
 import { connector, grant, toFiles, toYaml } from "../../support/manifests.ts";
 import { tracker } from "./planned.ts";
 
@@ -11,7 +12,7 @@ const UNPARSEABLE = "kind: [";
 function holdsAfter(edits, live = LIVE, unread = []) {
   const kept = Object.entries({ ...live, ...edits }).filter(([, text]) => text !== null);
   return holdsForInvalidCommit(
-    [...compileFiles(Object.fromEntries(kept)).files, ...unread],
+    compile([...compileFiles(Object.fromEntries(kept)).files, ...unread], PROFILE),
     compileFiles(live).objects,
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { Status } from "../../../core/status/format.ts";
+import type { Problem, Status, Unapplied } from "../../../core/status/format.ts";
 import { shortRevision } from "../../../core/text/format.ts";
 import { Badge } from "../../components/badge.tsx";
 import { ActionButton } from "../../components/dialog.tsx";
@@ -76,6 +76,31 @@ function SuspendButton({ suspended }: Status): ReactNode {
   );
 }
 
+function ErrorList({ diagnostics }: Pick<Problem, "diagnostics">): ReactNode {
+  return (
+    diagnostics && (
+      <ul className="bullets" aria-label="Errors">
+        {diagnostics.map(({ file, line, message }, index) => (
+          <li key={index}>
+            <Code>{`${file}:${line}`}</Code> <ServerMessage>{message}</ServerMessage>
+          </li>
+        ))}
+      </ul>
+    )
+  );
+}
+
+function UnappliedPart({ code, name, hint, diagnostics }: Unapplied): ReactNode {
+  const message =
+    code === "stale_pin" ? `Part of Grant ${name} is withheld.` : `Changes in ${name} are not applied.`;
+  return (
+    <>
+      <ErrorBanner error={{ message, hint }} />
+      <ErrorList diagnostics={diagnostics} />
+    </>
+  );
+}
+
 export function SyncCard({ status }: { status: Status }): ReactNode {
   const { conditions, appliedRevision, source, fetchedAt, problem, suspended } = status;
   const unapplied = unappliedRevision(status);
@@ -84,7 +109,13 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
   const lastGeneration = useOperation("history", { limit: 1 }).data?.generations[0];
   const [ready, cause] = conditions;
   const tone =
-    ready?.status === "True" ? "good" : cause?.type === "Stalled" ? "bad" : suspended ? "warn" : "info";
+    ready?.reason === "Applied"
+      ? "good"
+      : cause?.type === "Stalled"
+        ? "bad"
+        : suspended || ready?.status === "True"
+          ? "warn"
+          : "info";
   const actions = source && (
     <>
       {rewrittenTo && <AcceptRewindButton revision={rewrittenTo} />}
@@ -130,15 +161,10 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
       />
       <ErrorBanner error={sync.error} />
       <ErrorBanner error={problem && { ...problem, hint: PAGE_HINTS[problem.code] ?? problem.hint }} />
-      {problem?.diagnostics && (
-        <ul className="bullets" aria-label="Errors">
-          {problem.diagnostics.map(({ file, line, message }, index) => (
-            <li key={index}>
-              <Code>{`${file}:${line}`}</Code> <ServerMessage>{message}</ServerMessage>
-            </li>
-          ))}
-        </ul>
-      )}
+      <ErrorList diagnostics={problem?.diagnostics} />
+      {status.unapplied.map((part) => (
+        <UnappliedPart key={`${part.code} ${part.name}`} {...part} />
+      ))}
     </Card>
   );
 }

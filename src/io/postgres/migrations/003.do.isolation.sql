@@ -43,6 +43,9 @@ where kind = 'act' and split_part(body, '"', 4) not in (
 -- The author of the applied commit, as git has it.
 alter table generations add column author text;
 
+-- What the controller left out of the applied revision, as JSON: stopped folders and withheld tools.
+alter table sync add column unapplied text;
+
 -- Holds and approvals ------------------------------------------------------------------------------
 
 -- A target can have several holds. The previous release needs exactly one of them to have no `ended_at`, so the others

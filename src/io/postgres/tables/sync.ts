@@ -1,4 +1,4 @@
-import type { Problem } from "../../../core/status/format.ts";
+import type { Problem, Unapplied } from "../../../core/status/format.ts";
 import type { Queryable } from "../database.ts";
 import { IS_IN_FORCE } from "./leases.ts";
 import { fromJsonColumn, onlyRow, toJsonColumn } from "./rows.ts";
@@ -16,17 +16,18 @@ interface SyncReport {
   problemRevision: string | null;
   /** Warnings about the applied revision. */
   notices: string[];
+  unapplied: Unapplied[];
   /** One sentence for each Review that has drifted from its server. */
   proposals: string[];
   controllerAlive: boolean;
 }
 
-type Serialised = "problem" | "notices" | "proposals";
+type Serialised = "problem" | "notices" | "unapplied" | "proposals";
 type SyncRow = Omit<SyncReport, Serialised> & Record<Serialised, string | null>;
 
 export async function readSyncReport(db: Queryable): Promise<SyncReport> {
   const rows = await db.query<SyncRow>(
-    `select requested, served, source, fetched_at as "fetchedAt", problem, notices, proposals,
+    `select requested, served, source, fetched_at as "fetchedAt", problem, notices, unapplied, proposals,
        problem_revision as "problemRevision",
        exists (select from leases l where name = 'sync' and ${IS_IN_FORCE}) as "controllerAlive"
      from sync`,
@@ -36,6 +37,7 @@ export async function readSyncReport(db: Queryable): Promise<SyncReport> {
     ...row,
     problem: fromJsonColumn(row.problem),
     notices: fromJsonColumn(row.notices) ?? [],
+    unapplied: fromJsonColumn(row.unapplied) ?? [],
     proposals: fromJsonColumn(row.proposals) ?? [],
   };
 }
@@ -49,7 +51,8 @@ export async function requestSync(db: Queryable): Promise<number> {
 
 export async function reportSource(db: Queryable, source: string): Promise<void> {
   await db.query(
-    `update sync set source = $1, fetched_at = null, problem = null, problem_revision = null, proposals = null
+    `update sync set source = $1, fetched_at = null, problem = null, problem_revision = null, proposals = null,
+       unapplied = null
      where source is distinct from $1`,
     [source],
   );
@@ -60,16 +63,17 @@ export interface SyncPass {
   fetched: boolean;
   problem?: Problem;
   revision?: string;
-  /** If left out, the stored notices are kept. */
+  /** If these are left out, the stored ones are kept. */
   notices?: string[];
+  unapplied?: Unapplied[];
 }
 
 export async function reportSyncPass(db: Queryable, pass: SyncPass): Promise<void> {
-  const { served, fetched, problem, notices, revision = null } = pass;
+  const { served, fetched, problem, notices, unapplied, revision = null } = pass;
   await db.query(
     `update sync set served = greatest(served, $1), fetched_at = case when $2 then now() else fetched_at end,
-       problem = $3, notices = coalesce($4, notices), problem_revision = $5`,
-    [served, fetched, toJsonColumn(problem), toJsonColumn(notices), revision],
+       problem = $3, notices = coalesce($4, notices), problem_revision = $5, unapplied = coalesce($6, unapplied)`,
+    [served, fetched, toJsonColumn(problem), toJsonColumn(notices), revision, toJsonColumn(unapplied)],
   );
 }
 
