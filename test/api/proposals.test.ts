@@ -146,6 +146,7 @@ test("a controller that stands by proposes a Project's Grant, and revokes it eve
   const branches = repository.branches();
   for (const [change, status, code] of [
     [{ reviewDigest: `sha256:${"0".repeat(64)}` }, 409, "review_changed"],
+    [{ pins: { list_comments: `sha256:${"0".repeat(64)}` } }, 409, "review_changed"],
     [{ name: "reads" }, 409, "name_taken"],
     [{ tools: ["list_coments"] }, 422, "invalid_config"],
     [{ roles: ["intern"] }, 422, "invalid_config"],

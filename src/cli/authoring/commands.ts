@@ -134,12 +134,26 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
       commaList,
     )
     .option("--no-approval", "no call needs approval any more")
+    .option(
+      "--on-request-by <groups>",
+      "callers must ask for this access, and one of these groups or subjects decides",
+      commaList,
+    )
+    .option("--on-request-for <duration>", "the longest time that may be asked for, such as 8h")
+    .option("--no-on-request", "callers have this access without asking")
     .option("--rate <rate>", "for each caller, such as 60/minute, or none")
     .option("--equals <argument=value>", "the argument must be this value", repeated)
     .option("--glob <argument=glob>", "the argument must match; repeat for alternatives", repeated)
     .option("--rule <argument=rule>", "any rule, in YAML; write TOOL:ARGUMENT to rule one tool", repeated)
     .option("--drop-rule <argument>", "remove the rule on ARGUMENT or TOOL:ARGUMENT", repeated)
-    .option("--expires <when>", "a date (through its end, UTC), an RFC 3339 time, or never")
+    .option(
+      "--expires <when>",
+      "a time from now (30d), a date (through its end, UTC), an RFC 3339 time, or never",
+    )
+    .option(
+      "--file <path>",
+      "the file or folder for a new Grant (default: the team's folder that you are in, or grants/)",
+    )
     .option("--description <text>", "why this access exists")
     .option(
       "--pin [tools]",
@@ -150,7 +164,8 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
       "after",
       examples(
         "grant payments --review tracker --tools get_issue,list_comments --groups payments --glob 'key=PAY-*' --pin tools",
-        "grant payments --rule 'list_comments:limit={max: 50, optional: true}' --expires 2027-03-31",
+        "grant payments --rule 'list_comments:limit={max: 50, optional: true}' --expires 30d",
+        "grant refunds --file teams/support/ --review billing --tools refund --groups corp:support --on-request-by corp:finance --on-request-for 8h",
       ),
     )
     .hook("preAction", separateNameFromPin)

@@ -1,22 +1,24 @@
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
+import { addedErrors, blockingErrors } from "../../control/authoring/errors.ts";
 import { draftGrant, type GrantChanges } from "../../control/authoring/grant.ts";
+import { findWrittenObject } from "../../control/authoring/objects.ts";
+import { staleTools } from "../../control/authoring/pins.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
-import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
+import { formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { diffManifest } from "../../core/manifest/diff.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
-import { parseExpiry } from "../../core/manifest/values.ts";
 import { formatDiff } from "../../core/plan/views/terminal.ts";
-import { describeApprovalAndRate, describeAudience, describeRule } from "../../core/policy/describe.ts";
-import type { Policy } from "../../core/policy/snapshot.ts";
-import { toRuleList } from "../../core/policy/template-rules.ts";
 import { ownToolName } from "../../core/policy/tool-names.ts";
+import { parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/escape.ts";
-import { alignColumns } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import type { Cli } from "../context.ts";
-import { findObject, loadConfig, noSuchObjectMessage } from "./config.ts";
+import { invalidFlag } from "../flag-values.ts";
+import { findObject, noSuchObjectMessage } from "./config.ts";
 import { noteDiagnostics } from "./diagnostics.ts";
 import { writeConfigFiles } from "./files.ts";
+import { loadEnclosingConfig, newGrantFile } from "./grant-file.ts";
+import { grantedToolLines, noteLostAccess, repinnedTools } from "./grant-view.ts";
 import { commandLine, noteNext } from "./next-step.ts";
 import { applyRuleFlags, type RuleOptions } from "./rule-flags.ts";
 import { describeChange, stageInDirectory } from "./stage.ts";
@@ -33,16 +35,22 @@ interface GrantOptions extends RuleOptions {
   stages?: string[];
   approvalBy?: string[];
   approval?: boolean;
+  onRequestBy?: string[];
+  onRequestFor?: string;
+  onRequest?: boolean;
+  file?: string;
   rate?: string;
   expires?: string;
   description?: string;
   pin?: GrantChanges["pin"];
 }
 
+const MAX_EXPIRY_DAYS = 36_500;
 const AUDIENCE_FIELDS = ["project", "repository", "roles", "stages", "groups", "subjects"] as const;
 
-function flagProblems(options: GrantOptions, isNew: boolean): string[] {
-  const { review, tools, everyone } = options;
+function flagProblems(options: GrantOptions, before: Grant | undefined): string[] {
+  const { review, tools, everyone, onRequestBy, onRequestFor } = options;
+  const isNew = before === undefined;
   const given = AUDIENCE_FIELDS.filter((field) => options[field] !== undefined).map((field) => `--${field}`);
   return [
     isNew && review === undefined && "A new Grant needs --review, the Review that has its tools.",
@@ -53,6 +61,12 @@ function flagProblems(options: GrantOptions, isNew: boolean): string[] {
       "A new Grant needs --groups, --subjects, --project or --everyone.",
     everyone && given.length > 0 && `--everyone cannot go with ${given.join(" or ")}.`,
     options.approvalBy && options.approval === false && "--approval-by cannot go with --no-approval.",
+    (onRequestBy ?? onRequestFor) &&
+      options.onRequest === false &&
+      "--no-on-request cannot go with --on-request-by or --on-request-for.",
+    !onRequestBy !== !onRequestFor &&
+      before?.spec.onRequest === undefined &&
+      "Access on request needs both --on-request-by, who decides, and --on-request-for, the longest time.",
   ].filter((problem) => typeof problem === "string");
 }
 
@@ -72,6 +86,24 @@ function audienceFromFlags(options: GrantOptions): GrantChanges["to"] {
   return given.length > 0 ? Object.fromEntries(given.map((field) => [field, options[field]])) : undefined;
 }
 
+/** Either flag alone changes its own field. */
+function onRequestFromFlags(options: GrantOptions, before: Grant | undefined): GrantChanges["onRequest"] {
+  if (options.onRequest === false) return null;
+  const by = options.onRequestBy ?? before?.spec.onRequest?.by;
+  const longest = options.onRequestFor ?? before?.spec.onRequest?.for;
+  return by && longest ? { by, for: longest } : undefined;
+}
+
+/** A duration becomes a time, since a manifest must mean the same whenever it is read. */
+function expiryFromFlag(text: string | undefined): GrantChanges["expires"] {
+  if (text === "never") return null;
+  const duration = parseDuration(text ?? "");
+  if (duration === undefined) return text;
+  if (duration < 1000 || duration > MAX_EXPIRY_DAYS * 86_400_000)
+    throw invalidFlag("--expires", text ?? "", `Give from 1s to ${MAX_EXPIRY_DAYS}d, or a date.`);
+  return new Date(Date.now() + duration).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
 function grantFromFlags(
   cli: Cli,
   compiled: CompiledConfig,
@@ -88,7 +120,7 @@ function grantFromFlags(
   const names = (typed && [...new Set(typed)]) ?? before?.spec.tools.map((tool) => tool.name);
   const ruled = applyRuleFlags(names ?? [], before, review, options);
   const problems = [
-    ...flagProblems(options, before === undefined),
+    ...flagProblems(options, before),
     ...(review === undefined ? [] : toolProblems(cli, review, names ?? [])),
     ...(reviewName !== undefined && review === undefined
       ? [noSuchObjectMessage(compiled, "Review", reviewName)]
@@ -109,66 +141,41 @@ function grantFromFlags(
     arguments: ruled.arguments ?? null,
     to,
     approval: approvalBy ? { by: approvalBy } : noApproval,
+    onRequest: onRequestFromFlags(options, before),
     rate: rate === "none" ? null : rate,
-    expires: expires === "never" ? null : expires,
+    expires: expiryFromFlag(expires),
   };
   return draftGrant(name, { config: compiled, before, review }, changes, problems);
 }
 
-/**
- * Describes what the Grant allows. The rules come from the compiled policy, so they include the template's.
- */
-function grantedToolLines(manifest: Grant, { connectors }: Policy): string[] {
-  const { metadata, spec } = manifest;
-  const connector = [...connectors.values()].find(
-    ({ review }) => review?.manifest.metadata.name === spec.review,
-  );
-  const rows = spec.tools.map((tool) => {
-    const permit = connector?.tools
-      .get(tool.name)
-      ?.permits.find(({ grant }) => grant.metadata.name === metadata.name);
-    const rules = permit?.rules ?? [...toRuleList(spec.arguments), ...toRuleList(tool.arguments)];
-    return [
-      `  ${tool.name}`,
-      rules.map(({ path, rule }) => describeRule(path, rule)).join("; ") || "any arguments",
-    ];
-  });
-  const conditions = [
-    ...(spec.expires === undefined ? [] : [`until ${spec.expires}`]),
-    ...describeApprovalAndRate(manifest),
-  ];
-  return [`Granted to ${[describeAudience(spec.to), ...conditions].join(", ")}:`, ...alignColumns(rows)];
-}
-
-export async function grantCommand(cli: Cli, name: string, options: GrantOptions): Promise<void> {
-  const compiled = await loadConfig(cli);
+export async function grantCommand(given: Cli, name: string, options: GrantOptions): Promise<void> {
+  const { cli, compiled } = await loadEnclosingConfig(given);
   const before = findObject(cli, compiled, "Grant", name);
   const draft = grantFromFlags(cli, compiled, name, options, before?.manifest);
-  const change = await stageInDirectory(cli, compiled, before, draft);
-  // Tests run only in a valid configuration. If it was invalid before, a Test that fails now is not known to
-  // be this Grant's doing, so it does not block the write.
-  const failures = compiled.valid ? errorsOf(change.consequences) : [];
+  const newFile = newGrantFile(cli, compiled, { name, before }, { startDir: given.dir, flag: options.file });
+  const change = await stageInDirectory(cli, compiled, before, { ...draft, newFile });
+  // Tests do not run while an error stops the whole configuration. If one did before, a Test that fails now is not
+  // known to be this Grant's doing, so it does not block the write.
+  const failures =
+    blockingErrors(compiled).length === 0 ? addedErrors(compiled, change.after, [change.file]) : [];
   assertNoProblems(failures.map(formatDiagnostic));
   await writeConfigFiles(cli.dir, change.files);
 
   const { manifest } = draft;
+  const review = findWrittenObject(compiled, "Review", manifest.spec.review)?.manifest;
+  const repinned = repinnedTools(before?.manifest, manifest, review);
   const diff = change.action === "updated" ? diffManifest(before?.manifest, manifest) : undefined;
-  cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff }, () =>
+  cli.print({ name, file: change.file, action: change.action, spec: manifest.spec, diff, repinned }, () =>
     [
       ...(diff === undefined ? [] : [formatDiff(diff, cli.colors).trimEnd(), ""]),
       ...grantedToolLines(manifest, change.after.policy),
+      ...(repinned.length > 0
+        ? [`Pinned to the Review as it is now: ${repinned.map(quoted).join(", ")}.`]
+        : []),
       `${describeChange(change)}.`,
     ].join("\n"),
   );
-  const kept = new Set(manifest.spec.tools.map((tool) => tool.name));
-  for (const tool of before?.manifest.spec.tools ?? []) {
-    const rules = Object.keys(tool.arguments).map(quoted).join(", ");
-    if (!kept.has(tool.name))
-      cli.note(`No longer granted: ${quoted(tool.name)}${rules && `, and its rules on ${rules} are gone`}.`);
-  }
-  const { expires } = manifest.spec;
-  if (expires !== undefined && (parseExpiry(expires) ?? 0) <= Date.now())
-    cli.note("warning: this Grant has already expired.");
+  noteLostAccess(cli, before?.manifest, manifest);
   noteDiagnostics(cli, change.consequences);
-  noteNext(cli, "plan");
+  noteNext(cli, review && staleTools(manifest, review).length > 0 ? `grant ${name} --pin tools` : "plan");
 }

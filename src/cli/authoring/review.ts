@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { assertNoProblems, objectNameProblems } from "../../control/authoring/draft.ts";
 import type { StagedManifest } from "../../control/authoring/editor.ts";
+import { outdatedCeilings } from "../../control/authoring/errors.ts";
 import { followReviewEdits, type GrantEdit } from "../../control/authoring/grant.ts";
 import { grantsOfReview, reviewOfConnector } from "../../control/authoring/objects.ts";
 import { draftReview } from "../../control/authoring/review.ts";
@@ -91,11 +92,18 @@ function describeMove({ before: { manifest }, after }: GrantEdit): string {
   return `${manifest.metadata.name}${tools ? ` (${tools})` : ""}`;
 }
 
+/** With the same tools named, the next command accepts no change to another. */
+function flagsToRepeat({ read, write, catalog }: ReviewOptions): string {
+  return Object.entries({ read: read?.join(","), write: write?.join(","), catalog })
+    .map(([flag, value]) => (value ? ` --${flag} ${shellWord(value)}` : ""))
+    .join("");
+}
+
 function noteNextStep(
   cli: Cli,
   name: string,
   change: StagedManifest,
-  { staleGrants, isGranted, catalog }: { staleGrants: string[]; isGranted: boolean; catalog?: string },
+  { staleGrants, isGranted, options }: { staleGrants: string[]; isGranted: boolean; options: ReviewOptions },
 ): void {
   const broken = errorsOf(change.consequences).filter(({ code }) => code !== "stale_pin");
   noteDiagnostics(cli, broken);
@@ -103,7 +111,7 @@ function noteNextStep(
     cli.note(
       `These Grants pin an older Review, and fail validation until the pins move: ${staleGrants.join(", ")}.`,
     );
-    noteNext(cli, `review ${name} --update-grants${catalog ? ` --catalog ${shellWord(catalog)}` : ""}`);
+    noteNext(cli, `review ${name} --update-grants${flagsToRepeat(options)}`);
   } else if (broken.length > 0) cli.note(`Next: fix the errors above, then ${commandLine(cli, "validate")}`);
   else if (isGranted) noteNext(cli, "plan");
   else noteNext(cli, `grant NAME --review ${name} --tools TOOL,TOOL --groups GROUP`);
@@ -156,6 +164,7 @@ export async function reviewCommand(cli: Cli, name: string, options: ReviewOptio
   // A script may discard the JSON, so the accepted changes also go to stderr, where its log shows them.
   if (cli.json) for (const line of changedToolLines(report, picocolors.createColors(false))) cli.note(line);
   noteRenamedAndOutdated(cli, after, selected);
+  for (const line of outdatedCeilings(compiled, change.after)) cli.note(line);
   const isGranted = grantsOfReview(compiled, after).length > 0;
-  noteNextStep(cli, after.metadata.name, change, { staleGrants, isGranted, catalog: options.catalog });
+  noteNextStep(cli, after.metadata.name, change, { staleGrants, isGranted, options });
 }

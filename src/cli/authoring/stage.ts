@@ -10,14 +10,16 @@ import type { Cli } from "../context.ts";
 import { readCurrentText, statWithoutSymlinks } from "./files.ts";
 import { schemaFile } from "./scaffold.ts";
 
-function filesIn(dir: string): ConfigFiles {
+export function filesIn(dir: string): ConfigFiles {
   return {
     readFile: (file) => readCurrentText(dir, file),
     // Points editors at the kind's JSON Schema, if `init` has written it.
-    async newFileHeader(kind) {
+    async newFileHeader(kind, file) {
       const schema = schemaFile(kind);
       const exists = await statWithoutSymlinks(dir, schema).catch(() => undefined);
-      return exists ? `# yaml-language-server: $schema=../${schema}\n` : "";
+      return exists
+        ? `# yaml-language-server: $schema=${"../".repeat(file.split("/").length - 1)}${schema}\n`
+        : "";
     },
   };
 }

@@ -14,6 +14,8 @@ import { parseManifestText } from "./yaml/edit-file.ts";
 export interface ManifestDraft<M extends Manifest = Manifest> extends ParsedManifest<M> {
   /** The YAML to write if the object is new. An existing object is edited in place instead. */
   text: string;
+  /** The file to add it to if it is new, in place of its kind's default. */
+  newFile?: string | undefined;
 }
 
 /** A change to some fields: a value replaces the field, null removes it, and undefined leaves it as it is. */

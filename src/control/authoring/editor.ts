@@ -10,6 +10,8 @@ import { diagnosticMatcher, errorsOf } from "../../core/manifest/diagnostics.ts"
 import { type Kind, type ManifestRecord, manifestKey } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE, selectFiles } from "../../core/manifest/selection.ts";
 import { assertNoProblems, type ManifestDraft } from "./draft.ts";
+import { toleratedErrors } from "./errors.ts";
+import { allWrittenObjects } from "./objects.ts";
 import {
   appendDocument,
   assertWithinSizeLimit,
@@ -27,7 +29,7 @@ export interface ConfigFiles {
   /** Returns "" if there is no such file. */
   readFile(file: string): string | Promise<string>;
   /** Comment lines to put at the top of a new file. */
-  newFileHeader?(kind: Kind): Promise<string>;
+  newFileHeader?(kind: Kind, file: string): Promise<string>;
   /** Replaces the default error for a file that `.toolgrantignore` would exclude. */
   ignoredFileFault?(file: string): Fault;
 }
@@ -50,6 +52,10 @@ export function defaultManifestFile(kind: Kind, name: string): string {
   return `${kind.toLowerCase()}s/${name}.yaml`;
 }
 
+export function fileForNew({ manifest, newFile }: ManifestDraft): string {
+  return newFile ?? defaultManifestFile(manifest.kind, manifest.metadata.name);
+}
+
 /** Compiles the configuration with these texts in place of its files'. */
 export function compileWith(
   { files, profile }: CompiledConfig,
@@ -65,7 +71,7 @@ function splitChanges(
   changes: readonly ManifestChange[],
 ): { edits: ManifestEdit[]; additions: ManifestDraft[] } {
   const existing = new Map<string, ManifestRecord>(
-    config.files.flatMap(({ objects }) => objects.map((object) => [manifestKey(object.manifest), object])),
+    allWrittenObjects(config).map((object) => [manifestKey(object.manifest), object]),
   );
   const edits: ManifestEdit[] = [];
   const additions: ManifestDraft[] = [];
@@ -96,7 +102,7 @@ async function assertWouldBeRead(texts: ReadonlyMap<string, string>, files: Conf
 
 /**
  * Returns the new text of each file that the changes touch, or "" for a file that is left with no object. An
- * existing object is edited in place, keeping comments and layout. A new one is appended to its default file.
+ * existing object is edited in place, keeping comments and layout. A new one is appended to its file.
  */
 export async function editManifests(
   config: CompiledConfig,
@@ -108,10 +114,11 @@ export async function editManifests(
   for (const [file, fileEdits] of groupedBy(edits, ({ before }) => before.file)) {
     texts.set(file, editFile(file, await files.readFile(file), fileEdits));
   }
-  for (const { manifest, text } of additions) {
-    const file = defaultManifestFile(manifest.kind, manifest.metadata.name);
+  for (const draft of additions) {
+    const { manifest, text } = draft;
+    const file = fileForNew(draft);
     const present = texts.get(file) ?? (await files.readFile(file));
-    const header = present === "" ? await files.newFileHeader?.(manifest.kind) : undefined;
+    const header = present === "" ? await files.newFileHeader?.(manifest.kind, file) : undefined;
     texts.set(file, (header ?? "") + appendDocument(present, text));
   }
   await assertWouldBeRead(texts, files);
@@ -119,8 +126,8 @@ export async function editManifests(
 }
 
 /**
- * Throws the errors of the object `key` in `file`. Returns its warnings, and whatever is newly wrong
- * elsewhere.
+ * Throws the errors of the object `key` in `file`, but for a tool's pin that was stale already. Returns its other
+ * diagnostics, and whatever is newly wrong elsewhere.
  */
 function checkObject(before: CompiledConfig, after: CompiledConfig, file: string, key: string): Diagnostic[] {
   const parsed = after.files.find((one) => one.file === file);
@@ -135,7 +142,9 @@ function checkObject(before: CompiledConfig, after: CompiledConfig, file: string
   const isParseError = diagnosticMatcher(parseErrors);
   const isOwn = (one: Diagnostic): boolean =>
     one.file === file && one.line >= start && one.line < end && !isParseError(one);
-  assertNoProblems(errorsOf(after.diagnostics.filter(isOwn)).map(({ message }) => message));
+  const wasTolerated = diagnosticMatcher(toleratedErrors(before));
+  const ownErrors = errorsOf(after.diagnostics.filter(isOwn)).filter((one) => !wasTolerated(one));
+  assertNoProblems(ownErrors.map(({ message }) => message));
 
   const wasThere = diagnosticMatcher(before.diagnostics);
   return after.diagnostics.filter((one) => isOwn(one) || !wasThere(one));
@@ -155,7 +164,7 @@ export async function stageManifest(
   files: ConfigFiles,
 ): Promise<StagedManifest> {
   const { manifest } = draft;
-  const file = before?.file ?? defaultManifestFile(manifest.kind, manifest.metadata.name);
+  const file = before?.file ?? fileForNew(draft);
   const texts = await editManifests(config, [draft, ...otherEdits], files);
   const after = compileWith(config, texts);
   const consequences = checkObject(config, after, file, manifestKey(manifest));

@@ -1,15 +1,25 @@
 // Finds objects as they are written in the files, before templates are applied. An edit must start from
 // these.
 import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { isTeamKind } from "../../core/compile/teams.ts";
 import type { Kind, Manifest, Review } from "../../core/manifest/manifest.ts";
 import type { ParsedManifest } from "../../core/manifest/parsed-file.ts";
 
 export type DeclaredOfKind<K extends Kind> = ParsedManifest<Extract<Manifest, { kind: K }>>;
 
-/** The objects that are valid on their own, whether or not they agree with each other. */
-export function writtenObjects<K extends Kind>({ files }: CompiledConfig, kind: K): DeclaredOfKind<K>[] {
-  return files.flatMap(({ objects }) =>
-    objects.filter((object): object is DeclaredOfKind<K> => object.manifest.kind === kind),
+/**
+ * The objects that are valid on their own, whether or not they agree with each other. What a team may not write in its
+ * folder is left out, so that its Review or Connector never stands in for the real one.
+ */
+export function allWrittenObjects({ files, teams }: CompiledConfig): ParsedManifest[] {
+  return files.flatMap(({ file, objects }) =>
+    teams.folderOf(file) === undefined ? objects : objects.filter(({ manifest }) => isTeamKind(manifest)),
+  );
+}
+
+export function writtenObjects<K extends Kind>(config: CompiledConfig, kind: K): DeclaredOfKind<K>[] {
+  return allWrittenObjects(config).filter(
+    (object): object is DeclaredOfKind<K> => object.manifest.kind === kind,
   );
 }
 

@@ -1,6 +1,5 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
 import { compile } from "../../core/compile/compile.ts";
-import { errorsOf } from "../../core/manifest/diagnostics.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
 import { escapeLine } from "../../core/text/escape.ts";
@@ -8,6 +7,7 @@ import { formatCount } from "../../core/text/format.ts";
 import type { NewCommit } from "../../io/git/commits.ts";
 import { readBlobs } from "../../io/git/objects.ts";
 import { compileWith } from "../authoring/editor.ts";
+import { addedErrors, blockingErrors, outdatedCeilings } from "../authoring/errors.ts";
 import { refreshReview } from "../authoring/refresh.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
 import { commitFiles, PROPOSAL_AUTHOR } from "./branch.ts";
@@ -15,14 +15,16 @@ import { commitFiles, PROPOSAL_AUTHOR } from "./branch.ts";
 const MAX_TOOLS_LISTED = 20;
 
 /**
- * Lists tools in a commit message. Their names come from the upstream, and a git host renders the message as
+ * Tools' names come from the upstream, and a git host renders a commit message as
  * Markdown and acts on mentions and on "fixes #1". So each name is put in backticks, with unusual characters
  * replaced.
  */
+function quoteTool(tool: string): string {
+  return `\`${escapeLine(tool).replace(/[^\w.-]/g, "?")}\``;
+}
+
 function toolListLines(label: string, tools: string[]): string[] {
-  const shown = tools
-    .slice(0, MAX_TOOLS_LISTED)
-    .map((tool) => `\`${escapeLine(tool).replace(/[^\w.-]/g, "?")}\``);
+  const shown = tools.slice(0, MAX_TOOLS_LISTED).map(quoteTool);
   const more = tools.length > MAX_TOOLS_LISTED ? ` and ${tools.length - MAX_TOOLS_LISTED} more` : "";
   return tools.length === 0 ? [] : [`${label}: ${shown.join(", ")}${more}`];
 }
@@ -59,7 +61,8 @@ export async function refreshCommit(
   const { files, changed, removed } = await refreshReview({ compiled, review, catalog, readFile });
   if (files.size === 0) return undefined;
 
-  const errors = errorsOf(compileWith(compiled, files).diagnostics).length;
+  const after = compileWith(compiled, files);
+  const errors = new Set([...blockingErrors(after), ...addedErrors(compiled, after)]).size;
   const message = [
     `Refresh the Review ${review}`,
     "",
@@ -70,6 +73,7 @@ export async function refreshCommit(
     ...(errors > 0
       ? ["", `This needs an edit: \`toolgrant validate\` finds ${formatCount(errors, "error")}.`]
       : []),
+    ...outdatedCeilings(compiled, after, quoteTool).slice(0, MAX_TOOLS_LISTED),
   ];
   return {
     parent: base,

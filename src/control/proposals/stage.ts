@@ -1,14 +1,15 @@
-// Applies a proposal's changes to its base in memory. Unlike a command, a proposal must leave everything
-// valid.
+// Applies a proposal's changes to its base in memory. A proposal may add no error, and may leave none for which the
+// controller would apply nothing.
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
-import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
+import { type Diagnostic, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
-import { compileWith, editManifests, type ManifestChange } from "../authoring/editor.ts";
+import { compileWith, editManifests, fileForNew, type ManifestChange } from "../authoring/editor.ts";
+import { addedErrors, blockingErrors, outdatedCeilings } from "../authoring/errors.ts";
 import { type DeclaredOfKind, findWrittenObject, writtenNames } from "../authoring/objects.ts";
 import type { ProposalBase } from "../control.ts";
 
@@ -25,7 +26,7 @@ export function requireWrittenObject<K extends Kind>(
 ): DeclaredOfKind<K> {
   const found = findWrittenObject(config, kind, name);
   if (found) return found;
-  assertValid(config, "The configuration already has");
+  assertNoErrors(blockingErrors(config), "The configuration already has");
   throw new Fault(
     "not_found",
     `The configuration has no ${kind} ${quoted(name)}.${didYouMean(name, writtenNames(config, kind))}`,
@@ -34,12 +35,12 @@ export function requireWrittenObject<K extends Kind>(
 }
 
 /** `lead` is the start of a sentence that ends with the number of errors. */
-function assertValid({ valid, diagnostics }: CompiledConfig, lead: string): void {
-  if (valid) return;
-  const errors = errorsOf(diagnostics);
+function assertNoErrors(errors: readonly Diagnostic[], lead: string, advice: readonly string[] = []): void {
+  if (errors.length === 0) return;
   const lines = [
     `${lead} ${formatCount(errors.length, "error")}.`,
     ...errors.slice(0, MAX_ERRORS_SHOWN).map(formatDiagnostic),
+    ...advice.slice(0, MAX_ERRORS_SHOWN),
   ];
   throw new Fault(
     "invalid_config",
@@ -54,7 +55,7 @@ function ignoredFileFault(file: string): Fault {
 
 /**
  * Returns the new text of each changed file ("" to delete it) and the resulting configuration, or throws if
- * that is invalid.
+ * that has errors to answer for.
  */
 export async function stageProposal(
   base: ProposalBase,
@@ -63,9 +64,13 @@ export async function stageProposal(
 ): Promise<{ texts: Map<string, string>; after: CompiledConfig }> {
   const texts = await editManifests(config, changes, { readFile: base.readFile, ignoredFileFault });
   const after = compileWith(config, texts);
-  assertValid(
-    after,
-    config.valid ? "The change would leave" : "The configuration is already invalid, and would have",
+  if (blockingErrors(config).length > 0)
+    assertNoErrors(blockingErrors(after), "The configuration is already invalid, and would have");
+  const ownFiles = changes.flatMap((change) => ("before" in change ? [] : fileForNew(change)));
+  assertNoErrors(
+    addedErrors(config, after, ownFiles),
+    "The change would leave",
+    outdatedCeilings(config, after),
   );
   return { texts, after };
 }

@@ -152,3 +152,32 @@ test("a flag's value may use a claim, which an Issuer must list", async () => {
   await space.succeeds(command, "key=${claims.email}");
   expect(space.spec(FILE).arguments).toEqual({ key: { equals: "${claims.email}" } });
 });
+
+test("access on request is written, changed field by field, and removed", async () => {
+  const space = reviewed(grant("reads"));
+
+  expect(await space.refuses("grant reads --on-request-by corp:finance")).toContain("needs both");
+  expect(await space.refuses("grant reads --on-request-by a --on-request-for 91d")).toContain(
+    "from 1s to 90d",
+  );
+  await space.succeeds("grant reads --on-request-by corp:finance --on-request-for 8h");
+  await space.succeeds("grant reads --on-request-for 2h");
+  expect(space.spec(FILE).onRequest).toEqual({ by: ["corp:finance"], for: "2h" });
+
+  expect(await space.refuses("grant reads --no-on-request --on-request-for 1h")).toContain("cannot go with");
+  await space.succeeds("grant reads --no-on-request");
+  expect(space.spec(FILE)).not.toHaveProperty("onRequest");
+});
+
+test("a duration in --expires is written as a time", async () => {
+  const space = reviewed(grant("reads"));
+  const start = Date.now();
+
+  await space.succeeds("grant reads --expires 8h");
+
+  const { expires } = space.spec(FILE);
+  expect(expires).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
+  expect(Date.parse(expires) - 8 * 3_600_000).toSatisfy((then) => then > start - 1000 && then <= Date.now());
+  for (const text of ["0d", "999999999d"])
+    expect(await space.refuses("grant reads --expires", text)).toContain("--expires");
+});

@@ -63,6 +63,30 @@ test("a bare --pin may stand before the name, even if that is tools", async () =
   expect(await space.refuses("grant --pin")).toContain("missing required argument 'name'");
 });
 
+test("pins follow the tools, and a stale one moves only when asked", async () => {
+  const space = reviewed(pinned("reads", ["get_issue", "list_comments"], { get_issue: OLD }));
+
+  const edited = await space.succeeds("grant reads --review tracker --tools get_issue,create_issue");
+
+  expect(space.spec(FILE).pins).toEqual({ create_issue: PINS.create_issue, get_issue: OLD });
+  expect(edited.stderr).toMatch(/does not give "get_issue".*\nNext: toolgrant grant reads --pin tools\n$/);
+
+  const { stdout } = await space.succeeds("grant reads --pin tools");
+
+  expect(stdout).toContain('Pinned to the Review as it is now: "get_issue".');
+  await space.succeeds("validate");
+});
+
+test("empty pins give nothing until they are filled in, a line for each tool", async () => {
+  const space = reviewed(grant("reads", { pins: {} }));
+
+  await space.succeeds("grant reads --rate 5/minute");
+  expect(space.spec(FILE).pins).toEqual({});
+
+  await space.succeeds("grant reads --pin");
+  expect(space.read(FILE)).toContain(`  pins:\n    get_issue: ${PINS.get_issue}\n`);
+});
+
 test("reviewing a tool moves that tool's line in its Grants, and no pin that was stale for another", async () => {
   const space = reviewed(
     pinned("reads", ["get_issue"]),
@@ -72,6 +96,10 @@ test("reviewing a tool moves that tool's line in its Grants, and no pin that was
   const before = space.contents();
   const catalog = rewording("create_issue");
 
+  const { stderr } = await space.succeeds("review tracker --write create_issue --catalog", catalog);
+  expect(stderr).toContain(
+    "pins move: writes.\nNext: toolgrant review tracker --update-grants --write create_issue",
+  );
   const { stdout } = await space.succeeds(
     "review tracker --write create_issue --update-grants --catalog",
     catalog,

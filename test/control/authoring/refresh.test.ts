@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { refreshReview } from "../../../src/control/authoring/refresh.ts";
 import { buildCatalog } from "../../../src/core/catalog/build.ts";
-import { reviewDigest } from "../../../src/core/catalog/digests.ts";
+import { reviewDigest, toolPins } from "../../../src/core/catalog/digests.ts";
 import { DEFAULT_LIMITS } from "../../../src/core/manifest/limits.ts";
 import { normalise } from "../../../src/core/manifest/normalise.ts";
 import { compileFiles } from "../../support/compiled.ts";
@@ -86,4 +86,24 @@ test("a reordered set proposes nothing, and a changed tool is proposed with its 
   expect((await propose(files, { move: move(["to"]) })).files.get("reviews/tracker.yaml")).toMatch(
     /to: \{\}\n +from: \{\}/,
   );
+});
+
+test("with a pin for each tool, only the Grants of a changed or gone tool are rewritten", async () => {
+  const pins = Object.fromEntries(toolPins(normalise(review())));
+  const pinned = (name, ...tools) =>
+    grant(name, { tools, pins: Object.fromEntries(tools.map((tool) => [tool, pins[tool]])) });
+  const files = toFiles(
+    connector(),
+    review(),
+    pinned("comments", "list_comments"),
+    pinned("mixed", "create_issue", "get_issue", "list_comments"),
+    grant("stale", { pins: { get_issue: pins.list_comments } }),
+  );
+  const get_issue = { ...TRACKER_TOOLS.get_issue, description: "In other words." };
+
+  const proposal = await propose(files, { get_issue, list_comments: TRACKER_TOOLS.list_comments });
+
+  expect([...proposal.files.keys()]).toEqual(["reviews/tracker.yaml", "grants/mixed.yaml"]);
+  expect(proposal.files.get("grants/mixed.yaml")).not.toContain("create_issue");
+  expect(proposal.merged.diagnostics).toMatchObject([{ file: "grants/stale.yaml", code: "stale_pin" }]);
 });

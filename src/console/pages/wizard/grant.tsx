@@ -24,6 +24,13 @@ export interface GrantFormState {
   excludedTools: string[];
 }
 
+function toOnRequest({ requestBy, requestFor }: FormValues): GrantInput["onRequest"] {
+  const by = parseList(requestBy);
+  if (by && requestFor) return { by, for: requestFor };
+  if (by ?? requestFor) throw new Error("Access on request needs both who decides and the longest time.");
+  return undefined;
+}
+
 /** The Grant that the form describes, or undefined if the form was left empty. Throws if it is incomplete. */
 export function toGrantInput(
   { values, excludedTools }: GrantFormState,
@@ -35,22 +42,26 @@ export function toGrantInput(
   const { name, groups, subjects, project, roles, by: approvers, expires, arguments: rules } = trimmed;
   const to = { groups: parseList(groups), subjects: parseList(subjects), project, roles: parseList(roles) };
   const by = parseList(approvers);
+  const onRequest = toOnRequest(trimmed);
   if (roles && !project) throw new Error("Roles belong to a project. Name it, or leave Roles empty.");
   if (to.groups ?? to.subjects ?? project) {
     if (tools.length === 0) throw new Error("Tick at least one of the tools to give.");
     return {
       name,
+      // Asks for a pin for each tool.
       pins: {},
       tools,
       to,
       expires,
       approval: by && { by },
+      onRequest,
       arguments: rules
         ? (parseJsonObject(rules, "The argument rules") as GrantInput["arguments"])
         : undefined,
     };
   }
-  if (name ?? by ?? expires ?? rules) throw new Error("The Grant needs groups, subjects or a project.");
+  if (name ?? by ?? onRequest ?? expires ?? rules)
+    throw new Error("The Grant needs groups, subjects or a project.");
   return undefined;
 }
 
@@ -119,6 +130,17 @@ export function GrantFields({
           label="Approvers (optional)"
           hint="Groups or subjects, one of whom must approve each call."
           {...bind("by")}
+        />
+        <TextField
+          label="On request, decided by (optional)"
+          hint="Callers must ask for the tools first, and one of these groups or subjects decides."
+          {...bind("requestBy")}
+        />
+        <TextField
+          label="Longest request"
+          placeholder="8h"
+          hint="For access on request: minutes, hours or days, as 30m, 8h or 2d."
+          {...bind("requestFor")}
         />
         <TextField
           label="Expires (optional)"
