@@ -1,4 +1,5 @@
 // Builds a broker from its parts, and starts its background tasks. The life of a call is in call.ts.
+import { batched } from "../concurrency/batch.ts";
 import { runInSlices } from "../concurrency/time-slices.ts";
 import { createConnectionEndpoints } from "../control/connections/endpoints.ts";
 import { type Actor, quotaAccountOf } from "../control/identity/actor.ts";
@@ -6,6 +7,7 @@ import { createRunViews } from "../control/runs/view.ts";
 import type { VisibleTool } from "../core/policy/list.ts";
 import { createListingCache } from "../core/policy/listing-cache.ts";
 import { searchTools } from "../core/policy/search.ts";
+import { readApprovedRequests } from "../io/postgres/tables/access-requests.ts";
 import { createCatalogFreshness } from "./admission/catalog-freshness.ts";
 import { createJournal } from "./admission/journal.ts";
 import { createCredentialUsage } from "./background/credential-usage.ts";
@@ -34,6 +36,7 @@ export async function createBroker(deps: BrokerDeps): Promise<RunningBroker> {
     ...deps,
     upstreams: await control.upstreams(),
     connections: createConnectionEndpoints(control),
+    approvedRequests: batched((holders) => readApprovedRequests(control.callDb, holders)),
     viewOf,
     journal: createJournal(control, outageLog, log),
     outageLog,

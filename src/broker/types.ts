@@ -11,6 +11,7 @@ import type { Log } from "../io/log.ts";
 import type { CallProgress } from "../io/mcp/exchange.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
 import type { Metrics } from "../io/metrics.ts";
+import type { ApprovedRequest, RequestHolder } from "../io/postgres/tables/access-requests.ts";
 import type { TraceContext } from "../io/traces/context.ts";
 import type { Span, Tracer } from "../io/traces/tracer.ts";
 import type { CatalogFreshness } from "./admission/catalog-freshness.ts";
@@ -99,6 +100,7 @@ export interface BrokerDeps {
 export interface BrokerServices extends BrokerDeps {
   upstreams: Upstreams;
   connections: ConnectionEndpoints;
+  approvedRequests(holder: RequestHolder): Promise<ApprovedRequest[]>;
   viewOf: RunViews;
   journal: Journal;
   outageLog: OutageLog;

@@ -83,6 +83,11 @@ export const TABLE = {
   run_list: { caller: true },
   run_finish: { input: async ({ childRun }) => ({ id: (await childRun()).id }), caller: true, run: true },
   approvals_list: { caller: true },
+  approvals_request: {
+    input: async ({ grantOnRequest }) => ({ grant: await grantOnRequest(), ...why }),
+    caller: true,
+    inPerson: true,
+  },
   approvals_approve: {
     input: async ({ approval }) => ({ id: await approval() }),
     caller: true,

@@ -31,6 +31,7 @@ async function createScene() {
     runGrant(),
     grant("writes", { tools: ["create_issue"], to: { subjects: ["bot"] } }),
     grant("asks", { to: { subjects: ["bot"] }, approval: { by: ["payments"] } }),
+    grant("on-request", { tools: ["list_comments"], onRequest: { by: ["leads"], for: "1h" } }),
   );
   const server = await world.start("serve");
   const key = (subject, more = {}) => world.admin("key_create", { subject, ...more });
@@ -54,6 +55,12 @@ async function createScene() {
       (await world.admin("revoke", { target: "subject/eve", reason: "Left" })).holds[0].target,
     childRun: () => invokeAs(world, run, "run_start", RUN),
     lostCall: async () => (await callAs(server, bot, "create_issue", { title: `${serial++}` })).id,
+    /** A repeat of a pending request would change nothing, so those are rejected first. */
+    async grantOnRequest() {
+      const { approvals } = await world.admin("approvals_list", { kind: "access", state: "pending" });
+      for (const { id } of approvals) await world.admin("approvals_reject", { id });
+      return "on-request";
+    },
     approval: async () => (await callAs(server, bot, "get_issue", { key: `${serial++}` })).approvalId,
   };
 }

@@ -12,6 +12,7 @@ import {
   type AdmissionContext,
   admissionRequest,
   dropConnection,
+  dropRequests,
   retryIfStale,
   STALE,
   type Stale,
@@ -60,7 +61,8 @@ export async function commitIntent(
   const event = buildCallEvent(invocationId, state, call, ready, control.settings);
   const guard = callGuardOf(ready.obligations, call.identity, event);
   const connectionId = ready.endpoint.connection?.id;
-  const request = admissionRequest(context, state, { connectionId, event, guard });
+  const accessIds = ready.requests?.map(({ id }) => id);
+  const request = admissionRequest(context, state, { connectionId, accessIds, event, guard });
   const verdict = await journal.admit(request).catch((error) => {
     // The intent may have been committed although no answer came. If so, its receipt should say that nothing was sent.
     void journal.settle({ invocationId, outcome: "failed", body: NEVER_SENT });
@@ -73,6 +75,7 @@ export async function commitIntent(
   if (verdict === "stale") return STALE;
   if (verdict === "unauthorized") return UNAUTHORIZED;
   if (verdict === "disconnected") return dropConnection(context, connectionId);
+  if (verdict === "access_ended") return dropRequests(context, accessIds);
   const refusal = await guardRefusal(control, verdict, call, ready, guard);
   const { code, message } = OBSTACLES[verdict];
   // A request for approval may itself have been refused.
@@ -107,7 +110,7 @@ export async function deny(
 ): Promise<Admission> {
   const admission = await retryIfStale(context, async (state) => {
     if (!getsReceipt(context)) return denyWithoutReceipt(refusal);
-    const decision = decideCall(state, context.call);
+    const decision = decideCall(context, state);
     const { tool, permit } = decision;
     const isUngranted = decision.kind === "refused" && decision.refusal.code === "not_granted";
     return commitRefusal(context, state, { kind: "refused", refusal, tool, permit, isUngranted, cause });

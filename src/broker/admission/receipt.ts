@@ -175,6 +175,7 @@ export function buildCallEvent(
   const { groups, groupsOmitted, toolGroupsDigest } = recordGroups(call.identity.groups, tool, permit);
   const refused = resolved.kind === "refused" ? resolved : undefined;
   const connection = resolved.kind === "ready" ? resolved.endpoint.connection : undefined;
+  const requests = resolved.kind === "ready" ? resolved.requests : undefined;
   const named = tool ? { connector: tool.connector.name, tool: tool.name } : splitUnknownName(state, call);
   const recordsAll = isRecorded("arguments", settings, state, named.connector);
   const recorded = recordedArguments(call.arguments, resolved, recordsAll);
@@ -199,6 +200,7 @@ export function buildCallEvent(
     effect: effectOf(resolved),
     credentialRevision: sharedRevision(state, tool),
     connection: connection && { id: connection.id, subject },
+    accessApprovals: requests?.map(({ id, grant, approvedBy }) => ({ id, grant, approvedBy })),
     argumentDigest: recorded.argumentDigest,
     argumentNames: recorded.argumentNames,
     arguments: recorded.arguments,

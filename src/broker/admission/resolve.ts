@@ -7,6 +7,7 @@ import {
   obligationsOf,
 } from "../../control/access/obligations.ts";
 import { OBSTACLES } from "../../control/access/obstacles.ts";
+import { approvedGrants } from "../../control/approvals/approved.ts";
 import { identifiedEndpoint } from "../../control/credentials/caller-token.ts";
 import type { LiveState } from "../../control/state/live.ts";
 import { Fault, isStoreFault } from "../../core/fault.ts";
@@ -17,11 +18,12 @@ import { decisionReason } from "../../core/policy/reason.ts";
 import type { Permit, ToolPolicy } from "../../core/policy/snapshot.ts";
 import type { Problem } from "../../core/status/format.ts";
 import type { UpstreamEndpoint } from "../../io/mcp/endpoint.ts";
+import type { ApprovedRequest } from "../../io/postgres/tables/access-requests.ts";
 import { classifyFailure } from "../result/failure.ts";
 import { type ProviderListing, providerListingOf } from "../result/provider-listing.ts";
-import type { BrokerCall } from "../types.ts";
 import { connectionRequired, withRelinkAdvice } from "./connection-refusals.ts";
 import { pickCredential } from "./credential.ts";
+import { dependsOnRequests, readApproved, requestsBehind, withRequestLink } from "./requests.ts";
 import type { BorrowedSession } from "./session-lease.ts";
 import {
   type AdmissionContext,
@@ -37,6 +39,8 @@ export interface ReadyCall {
   tool: ToolPolicy;
   permit: Permit;
   obligations: Obligations;
+  /** The approved requests for access that allow it, if it needs any. */
+  requests: ApprovedRequest[] | undefined;
   /** Set if the tool lists providers: how to filter its result. */
   listing: ProviderListing | undefined;
   endpoint: UpstreamEndpoint;
@@ -68,12 +72,14 @@ type Resolved = ReadyCall | RefusedCall | Stale | Unauthorized;
 /** Decides the call, checks the server's catalog if that is due, and opens a session for an allowed call. */
 export function resolveCall(context: AdmissionContext, state: LiveState): Resolved | Promise<Resolved> {
   const { call, calledAt, services } = context;
-  const decision = decideCall(state, call);
+  const decision = decideCall(context, state);
+  if (context.approved === undefined && dependsOnRequests(state, decision))
+    return resolveWithRequests(context, state);
   const connector = dependsOnCatalog(decision) ? decision.tool?.connector : undefined;
   if (connector && services.freshness.isStale(state, state.connection(connector), calledAt)) {
     return recheckCatalog(context, state, decision, connector);
   }
-  if (decision.kind === "refused") return withCause(state, call, decision);
+  if (decision.kind === "refused") return withCause(context, state, decision);
 
   const obligations = obligationsOf(state, call.identity, decision);
   if (call.sourceState === undefined && needsSourceState(obligations)) {
@@ -89,7 +95,12 @@ export function resolveCall(context: AdmissionContext, state: LiveState): Resolv
   return openSession(context, state, decision, obligations);
 }
 
-function questionOf(state: LiveState, call: BrokerCall): Question {
+async function resolveWithRequests(context: AdmissionContext, state: LiveState): Promise<Resolved> {
+  context.approved = await readApproved(context);
+  return resolveCall(context, state);
+}
+
+function questionOf({ call, approved }: AdmissionContext, state: LiveState): Question {
   const named = call.connector === undefined ? state.policy.byExposedName.get(call.name) : undefined;
   return {
     caller: call.identity,
@@ -97,24 +108,31 @@ function questionOf(state: LiveState, call: BrokerCall): Question {
     tool: named?.name ?? call.name,
     arguments: call.arguments,
     at: Date.now(),
+    approved: approved && approvedGrants(approved),
   };
 }
 
-export function decideCall(state: LiveState, call: BrokerCall): Decision {
-  return decide(state, questionOf(state, call));
+export function decideCall(context: AdmissionContext, state: LiveState): Decision {
+  return decide(state, questionOf(context, state));
 }
 
 /** The caller is not told which hold, Grant or frozen manifests refused it, but the receipt says. */
 function withCause(
+  context: AdmissionContext,
   state: LiveState,
-  call: BrokerCall,
   decision: Extract<Decision, { kind: "refused" }>,
 ): RefusedCall {
   // Looking for similar names takes long, and a caller can ask for any number of tools that do not exist.
   const isUnknown = (decision.tool ?? decision.under) === undefined;
   const cause = (): string =>
-    isUnknown ? "No reviewed tool has this name." : decisionReason(state, questionOf(state, call), decision);
-  return { ...decision, cause };
+    isUnknown
+      ? "No reviewed tool has this name."
+      : decisionReason(state, questionOf(context, state), decision);
+  return {
+    ...decision,
+    refusal: withRequestLink(context.services.control.settings, decision.refusal),
+    cause,
+  };
 }
 
 /** Whether a new discovery of the server's tools could change this decision. */
@@ -136,7 +154,7 @@ async function recheckCatalog(
   if (problem === undefined) return STALE;
   return decision.kind === "allowed"
     ? refuseAsUnreachable(decision, problem)
-    : withCause(state, call, decision);
+    : withCause(context, state, decision);
 }
 
 async function openSession(
@@ -181,7 +199,8 @@ async function openSession(
     const opened = await lease.open(endpoint, credential.sessionOwner);
     if (opened.kind === "problem") return refuse(opened.problem);
     const listing = providerListingOf(state, tool, caller);
-    return { kind: "ready", tool, permit, obligations, listing, endpoint, session: opened.session };
+    const requests = requestsBehind(obligations, context.approved);
+    return { kind: "ready", tool, permit, obligations, requests, listing, endpoint, session: opened.session };
   } catch (error) {
     // A fault of the database must not be recorded against the upstream.
     if (!(error instanceof Fault) || isStoreFault(error)) throw error;

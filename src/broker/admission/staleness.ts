@@ -2,6 +2,7 @@
 // running a step again on newer state, and asking the database before a step that cannot be undone.
 import { tokenBasisOf } from "../../control/identity/actor.ts";
 import type { LiveState } from "../../control/state/live.ts";
+import type { ApprovedRequest } from "../../io/postgres/tables/access-requests.ts";
 import type { AdmissionRequest } from "../../io/postgres/tables/admission.ts";
 import type { BrokerCall, BrokerServices } from "../types.ts";
 import type { SessionLease } from "./session-lease.ts";
@@ -14,6 +15,8 @@ export interface AdmissionContext {
   calledAt: number;
   invocationId: string;
   lease: SessionLease;
+  /** The caller's approved requests for access. They are read only if they could change the decision, and only once. */
+  approved?: ApprovedRequest[];
 }
 
 /** The state that a step used is no longer the current one. The step has written nothing for the call. */
@@ -62,9 +65,14 @@ export async function retryIfStale<Result extends { kind: string }>(
 export function admissionRequest(
   { call: { identity } }: AdmissionContext,
   state: LiveState,
-  { connectionId, event, guard }: Pick<AdmissionRequest, "connectionId" | "event" | "guard">,
+  {
+    connectionId,
+    accessIds,
+    event,
+    guard,
+  }: Pick<AdmissionRequest, "connectionId" | "accessIds" | "event" | "guard">,
 ): AdmissionRequest {
-  return { version: state.version, ...tokenBasisOf(identity), connectionId, event, guard };
+  return { version: state.version, ...tokenBasisOf(identity), connectionId, accessIds, event, guard };
 }
 
 /** Drops this broker's copy of a connection that is gone, and its channels. The next attempt reads what is there now. */
@@ -72,6 +80,12 @@ export function dropConnection({ services }: AdmissionContext, id: string | unde
   if (id === undefined) return STALE;
   services.connections.forget(id);
   services.upstreams.dropSilently(({ connection }) => connection?.id === id);
+  return STALE;
+}
+
+/** The next attempt does without these requests, of which the database has found one to have ended. */
+export function dropRequests(context: AdmissionContext, ids: string[] = []): Stale {
+  context.approved = context.approved?.filter(({ id }) => !ids.includes(id));
   return STALE;
 }
 

@@ -27,6 +27,7 @@ export function refusalReply(refusal: Refusal, invocationId: string | undefined)
       "toolgrant/error": {
         code: refusal.code,
         ...(refusal.approvalId && { approvalId: refusal.approvalId }),
+        ...(refusal.grant && { grant: refusal.grant }),
         ...(refusal.url && { url: refusal.url }),
       },
       ...(invocationId !== undefined && receiptMeta(invocationId)),

@@ -1,11 +1,17 @@
 import { Fault } from "../../core/fault.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
+import {
+  approveAccessRequest,
+  lockAccessRequest,
+  rejectAccessRequest,
+} from "../../io/postgres/tables/access-requests.ts";
+import type { ExpectedTime } from "../../io/postgres/tables/admission.ts";
 import { lockApproval, markDecided } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
 import type { LiveState } from "../state/live.ts";
 import { approvalDescriber } from "./describe.ts";
-import { APPROVAL_LIFETIME, type Approval, isOpen } from "./format.ts";
+import { APPROVAL_LIFETIME, type Approval, isOpen, type StoredRequest } from "./format.ts";
 import { approverPrincipals, hasCommandLineToken, rightsOver } from "./rights.ts";
 
 export interface ApprovalDecision {
@@ -22,9 +28,9 @@ function notFound(id: string): Fault {
   );
 }
 
-function assertHasRight(actor: Actor, approval: Approval, approves: boolean): void {
+function assertHasRight(actor: Actor, approval: Approval, stored: StoredRequest, approves: boolean): void {
   const { id, by } = approval;
-  const { see, approve, reject, own } = rightsOver(actor, approval);
+  const { see, approve, reject, own } = rightsOver(actor, approval, stored);
   if (!see) throw notFound(id);
   if (approves ? approve : reject) return;
   if (hasCommandLineToken(actor))
@@ -36,7 +42,9 @@ function assertHasRight(actor: Actor, approval: Approval, approves: boolean): vo
   if (own)
     throw new Fault(
       "forbidden",
-      `The call of ${id} is your own, or your run's.`,
+      approval.kind === "call"
+        ? `The call of ${id} is your own, or your run's.`
+        : `The request ${id} is your own.`,
       "Someone else must approve it.",
     );
   const who = by.map((list) => list.map((one) => quoted(one)).join(" or ")).join(", and also ");
@@ -48,39 +56,48 @@ function assertHasRight(actor: Actor, approval: Approval, approves: boolean): vo
 }
 
 function assertUndecided(approval: Approval, approves: boolean): void {
-  const { id, state, run, obstacle } = approval;
+  const { id, kind, state, obstacle } = approval;
   if (approves ? state !== "pending" : !isOpen(approval)) {
-    const why =
-      state === "cancelled" ? `: the ${run === null ? "key or sign-in" : "run"} that asked has ended` : "";
-    const hint = "A call that needs a new approval asks for one.";
-    throw new Fault("approval_closed", `The approval ${id} is already ${state}${why}.`, hint);
+    const hint =
+      kind === "call" ? "A call that needs a new approval asks for one." : "`toolgrant request` asks anew.";
+    const why = state === "cancelled" ? whyCancelled(approval) : ".";
+    throw new Fault("approval_closed", `The approval ${id} is already ${state}${why}`, hint);
   }
   if (approves && obstacle !== null) {
     const hint = "Reject it, or approve it once an administrator has restored that access.";
-    throw new Fault("approval_closed", `The call of ${id} cannot be approved now. ${obstacle}`, hint);
+    throw new Fault("approval_closed", `The ${kind} of ${id} cannot be approved now. ${obstacle}`, hint);
   }
 }
 
-/** Approves or rejects a pending request. An approved one can still be rejected, until a call has spent it. */
+function whyCancelled({ run, reason, decidedBy }: Approval): string {
+  if (reason !== null && decidedBy === null) return `. ${reason}`;
+  return `: the ${run === null ? "key or sign-in" : "run"} that asked has ended.`;
+}
+
+/** Approves or rejects a pending request. An approved one can still be rejected, until it is spent or has ended. */
 export async function decideApproval(
   tx: Queryable,
   live: LiveState,
   actor: Actor,
   { id, approves, reason }: ApprovalDecision,
+  expected: ExpectedTime | undefined,
 ): Promise<Approval> {
   // A run is refused before it can learn whether the id exists.
   approverPrincipals(actor);
-  const stored = await lockApproval(tx, id);
+  const stored = (await lockApproval(tx, id)) ?? (await lockAccessRequest(tx, id));
   if (stored === undefined) throw notFound(id);
   const describe = await approvalDescriber(tx, live, actor, [stored]);
   const approval = describe(stored);
-  assertHasRight(actor, approval, approves);
+  assertHasRight(actor, approval, stored, approves);
   assertUndecided(approval, approves);
-  const decision = {
-    approved: approves,
-    by: actor.subject,
-    reason: reason ?? null,
-    lifetime: APPROVAL_LIFETIME,
-  };
-  return describe(await markDecided(tx, id, decision));
+  const decision = { by: actor.subject, reason: reason ?? null };
+  if (approval.kind === "call")
+    return describe(
+      await markDecided(tx, id, { ...decision, approved: approves, lifetime: APPROVAL_LIFETIME }),
+    );
+  return describe(
+    await (approves
+      ? approveAccessRequest(tx, id, decision, expected)
+      : rejectAccessRequest(tx, id, decision)),
+  );
 }

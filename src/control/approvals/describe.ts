@@ -1,14 +1,21 @@
 import { RESERVED_ISSUER_NAMES } from "../../core/compile/callers.ts";
 import { issuerOfName } from "../../core/policy/claims.ts";
+import { isExpired } from "../../core/policy/decide.ts";
 import { callerHoldTargets, holdTarget, isGrantHeld } from "../../core/policy/holds.ts";
+import { findGrant } from "../../core/policy/requests.ts";
 import type { Caller } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
-import type { StoredApproval } from "../../io/postgres/tables/approvals.ts";
 import type { Actor } from "../identity/actor.ts";
 import { runActors } from "../identity/run-actor.ts";
 import type { LiveState } from "../state/live.ts";
-import { type Approval, type ApprovalRecord, isOpen, toApprovalRecord } from "./format.ts";
+import {
+  type Approval,
+  type ApprovalRecord,
+  isOpen,
+  type StoredRequest,
+  toApprovalRecord,
+} from "./format.ts";
 import { rightsOver } from "./rights.ts";
 
 /** What stops the call whether or not it is approved. Unlike the end of a key or a run, it can be undone. */
@@ -17,6 +24,8 @@ function findObstacle({ policy, holds }: LiveState, record: ApprovalRecord, call
   const { issuer } = caller;
   if (issuer !== undefined && !policy.issuers.has(issuer) && !RESERVED_ISSUER_NAMES.includes(issuer))
     return `The caller's Issuer ${quoted(issuer)} has been deleted.`;
+  const grant = record.kind === "access" ? findGrant(policy, record.grant) : undefined;
+  if (grant && isExpired(grant, Date.now())) return `The Grant ${quoted(record.grant)} has expired.`;
   // Another Grant with the same approvers can spend the approval, so a hold on the one that asked is not enough.
   const asking =
     policy.connectors
@@ -37,8 +46,8 @@ export async function approvalDescriber(
   db: Queryable,
   live: LiveState,
   actor: Actor,
-  approvals: StoredApproval[],
-): Promise<(stored: StoredApproval) => Approval> {
+  approvals: StoredRequest[],
+): Promise<(stored: StoredRequest) => Approval> {
   const runs = await runActors(
     db,
     approvals.filter(isOpen).flatMap(({ run }) => run ?? []),
@@ -48,7 +57,7 @@ export async function approvalDescriber(
     const { state, subject, run } = record;
     const caller = runs.get(run ?? "") ?? { subject, groups: [], issuer: issuerOfName(subject) };
     const obstacle = isOpen(record) ? findObstacle(live, record, caller) : null;
-    const { approve, reject, spend } = rightsOver(actor, record);
+    const { approve, reject, spend } = rightsOver(actor, record, stored);
     const may = {
       approve: approve && state === "pending" && obstacle === null,
       reject: reject && isOpen(record),

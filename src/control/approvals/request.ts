@@ -13,9 +13,20 @@ const MAX_WAITING = 100;
 
 export type CallToApprove = Omit<ApprovalRequest, "project" | "repository" | "task">;
 
-/** The body of an `approval` event. It has no arguments, because the trail outlasts the request. */
+/**
+ * The body of an `approval` event. It has no arguments, because the trail outlasts the request. Only that of a request for
+ * access has the optional fields.
+ */
 export type RequestedApproval = Pick<Approval, "id" | "subject" | "dispatcher" | "run"> &
-  Omit<ApprovalRequest, "arguments" | "toolDigest">;
+  Omit<ApprovalRequest, "arguments" | "toolDigest"> & {
+    kind?: "access";
+    expiresAt?: string;
+    access?: { for: string; reason: string; tools: string[] };
+  };
+
+export function newApprovalId(): string {
+  return randomBytes(8).toString("hex");
+}
 
 /**
  * Returns the unspent request for this exact call, and creates one if there is none. Returns undefined if the
@@ -36,7 +47,7 @@ export async function requestApproval(
     task: run?.task ?? null,
   };
   const wanted = {
-    id: randomBytes(8).toString("hex"),
+    id: newApprovalId(),
     binding,
     subject,
     dispatcher: dispatcherOf(caller),

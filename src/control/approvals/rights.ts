@@ -2,13 +2,14 @@
 import { Fault } from "../../core/fault.ts";
 import type { Actor } from "../identity/actor.ts";
 import { API_RESOURCE } from "../identity/sign-in/resources.ts";
-import type { ApprovalRecord } from "./format.ts";
+import { requestOwnerOf } from "./approved.ts";
+import { type ApprovalRecord, isAccessRequest, type StoredRequest } from "./format.ts";
 
 interface ApprovalRights {
   see: boolean;
   approve: boolean;
   reject: boolean;
-  /** The actor made the call, or started the run that did. */
+  /** The actor's subject asked, or started the run that did. */
   own: boolean;
   spend: boolean;
 }
@@ -45,18 +46,20 @@ export function hasCommandLineToken({ signIn }: Actor): boolean {
  * Approving takes a named approver who is not the requester. Rejecting gives nobody access, so the requester and
  * administrators may do that too.
  */
-export function rightsOver(actor: Actor, approval: ApprovalRecord): ApprovalRights {
+export function rightsOver(actor: Actor, approval: ApprovalRecord, stored: StoredRequest): ApprovalRights {
   const { by, subject, dispatcher, run, keyId } = approval;
   const principals = approverPrincipals(actor);
   const isNamed = (list: string[]): boolean => list.some((one) => principals.includes(one));
   const own = actor.subject === subject || actor.subject === dispatcher;
-  const isRequester = own && !isFromOtherRepository(actor, approval);
+  const isRequester = isAccessRequest(stored)
+    ? stored.owner === requestOwnerOf(actor)
+    : own && !isFromOtherRepository(actor, approval);
   const decides = !hasCommandLineToken(actor);
   return {
     see: actor.admin || isRequester || by.some(isNamed),
     approve: decides && by.every(isNamed) && !own,
     reject: decides && (actor.admin || isRequester || by.every(isNamed)),
     own,
-    spend: own && run === null && keyId === (actor.keyId ?? null),
+    spend: approval.kind === "call" && own && run === null && keyId === (actor.keyId ?? null),
   };
 }

@@ -71,6 +71,11 @@ const CallRecordSchema = closedObject({
       { description: "With `per: caller`: whose own connection the call was sent with." },
     ),
   ),
+  accessApprovals: Type.Optional(
+    Type.Array(closedObject({ id: Type.String(), grant: Type.String(), approvedBy: Type.String() }), {
+      description: "The approved requests for access that allowed the call. A run can need several.",
+    }),
+  ),
   argumentDigest: text("Nothing if the arguments were past a limit."),
   arguments: Type.Unsafe<JsonObject>({
     type: "object",
@@ -138,7 +143,7 @@ export const ReceiptSchema = closedObject({
   run: text(),
   ...RunRecordSchema.properties,
   sourceState: orNull(SourceStateSchema),
-  approvalId: text("The approval that the call asked for, or spent."),
+  approvalId: text("The approval that the call asked for or spent, or else that of its access."),
   approvedBy: text(),
   ...CallRecordSchema.properties,
   code: text("The refusal that the caller got."),

@@ -47,6 +47,7 @@ export function toReceipt(stored: StoredReceipt): Receipt {
     ...call
   }: CallRecord = parseJson(stored.call);
   const ending: Partial<OutcomeRecord> = parseJson(stored.ending ?? "{}");
+  const [access] = call.accessApprovals ?? [];
   return {
     invocationId,
     at,
@@ -65,8 +66,8 @@ export function toReceipt(stored: StoredReceipt): Receipt {
     run,
     ...ofRun,
     sourceState: sourceState ?? null,
-    approvalId: approvalId ?? null,
-    approvedBy: approvedBy ?? null,
+    approvalId: approvalId ?? access?.id ?? null,
+    approvedBy: approvedBy ?? access?.approvedBy ?? null,
     ...call,
     code: call.code ?? ending.code ?? null,
     cause: call.cause ?? ending.cause ?? (finishedAt === null && outcome !== "pending" ? NO_OUTCOME : null),

@@ -7,7 +7,7 @@ import type { Control } from "../control.ts";
 import type { Actor } from "../identity/actor.ts";
 import type { LiveState } from "../state/live.ts";
 
-export function assertNotHeld({ holds }: LiveState, targets: string[]): void {
+export function assertNotHeld({ holds }: Pick<LiveState, "holds">, targets: string[]): void {
   const held = targets.find((target) => holds.has(target));
   if (held === undefined) return;
   throw new Fault(

@@ -14,6 +14,7 @@ import { type Head, type HeadFields, swapHead } from "../../io/postgres/tables/h
 import { endCommitHolds, endProposalHolds } from "../../io/postgres/tables/holds.ts";
 import { moveObjects, type ObjectIndexEntry, readObjectIndex } from "../../io/postgres/tables/objects.ts";
 import { keepSinks, retrySinksNow } from "../../io/postgres/tables/sinks.ts";
+import { followChanges } from "../approvals/follow-changes.ts";
 
 export interface WriteRequest {
   objects: readonly ManifestRecord[];
@@ -114,6 +115,7 @@ export async function addGeneration(
   const generation = await writeGeneration(tx, { ...about, seq: head.seq + 1 }, stored);
   const { id, revision, created, updated, deleted } = generation;
   await recordAdminEvent(tx, about.by, "apply", { generation: id, revision, created, updated, deleted });
+  await followChanges(tx, generation.seq, changes);
   return generation;
 }
 

@@ -41,11 +41,13 @@ export function callsWithin(rate: Rate, window: number): number {
 }
 
 /**
- * A sort order. Of the Grants that allow a call, the least demanding is used: one that needs no approval, and then
- * the one with the highest rate.
+ * A sort order. Of the Grants that allow a call, the least demanding is used: one that needs no approval of the call, then
+ * the one with the highest rate, and then one that is not given on request. An approved request demands nothing more.
  */
 export function leastDemandingFirst(a: ApprovalAndRate, b: ApprovalAndRate): number {
   const callsPerMs = ({ rate }: ApprovalAndRate): number =>
     rate ? rate.calls / rate.window : Number.MAX_VALUE;
-  return Number(a.approval !== undefined) - Number(b.approval !== undefined) || callsPerMs(b) - callsPerMs(a);
+  const lastIfSet = (field: keyof ApprovalAndRate): number =>
+    Number(a[field] !== undefined) - Number(b[field] !== undefined);
+  return lastIfSet("approval") || callsPerMs(b) - callsPerMs(a) || lastIfSet("onRequest");
 }

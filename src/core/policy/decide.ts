@@ -14,6 +14,8 @@ import { isProviderAllowed, providerArgument, providerUse } from "./providers.ts
 import * as refusals from "./refusals.ts";
 import type { Caller, Permit, Policy, Snapshot, ToolPolicy } from "./snapshot.ts";
 
+type Refused = Extract<Decision, { kind: "refused" }>;
+
 /** The one decision behind listing, calling, `explain`, Tests and replay. */
 export function decide(snapshot: Snapshot, question: Question): Decision;
 /** For replay: decides as far as the known arguments allow. It refuses only a call that is sure to be refused. */
@@ -29,24 +31,49 @@ export function decide(
 ): Decision | PartialDecision {
   const { policy, frozen = policy } = snapshot;
   const own = decideUnder(snapshot, policy, question, partial);
-  if (own.kind === "refused" || question.caller.run === undefined) return own;
+  if (question.caller.run === undefined || (own.kind === "refused" && !lacksOnlyRequest(own))) return own;
 
   // A run never has more access than it started with, nor more than its parent has. So the run and each run
   // above it must be allowed under both the current and the frozen manifests.
   let { tool } = own;
+  // Any other refusal comes before this one, since asking for access would then be of no use.
+  let unrequested: Refused | undefined = own.kind === "refused" ? own : undefined;
   let isSure = true;
   const alsoBy: Permit[] = [];
   for (const manifests of new Set([policy, frozen])) {
     for (const caller of lineageOf(question.caller).slice(manifests === policy ? 1 : 0)) {
       const other = decideUnder(snapshot, manifests, { ...question, caller }, partial);
-      if (other.kind === "refused") return { ...other, under: { policy: manifests, caller } };
-      if (other.kind === "allowed") alsoBy.push(other.permit);
+      if (other.kind === "refused") {
+        const under = { policy: manifests, caller };
+        if (!lacksOnlyRequest(other)) return { ...other, under };
+        const refusal = manifests === policy ? other.refusal : refusals.FROZEN_ON_REQUEST;
+        unrequested ??= { ...other, refusal, under };
+      } else if (other.kind === "allowed") alsoBy.push(other.permit);
       else isSure &&= other.verdict === "allowed";
       tool = other.tool;
     }
   }
-  if (own.kind === "allowed") return { kind: "allowed", tool, permit: own.permit, alsoBy };
+  if (unrequested !== undefined || own.kind === "refused") return unrequested ?? own;
+  if (own.kind === "allowed") return { kind: "allowed", tool: tool ?? own.tool, permit: own.permit, alsoBy };
   return isSure ? own : { ...own, verdict: "unknown" };
+}
+
+function lacksOnlyRequest({ refusal }: Refused): boolean {
+  return refusal.code === "request_required";
+}
+
+/** Whether the permit is given on request, and the caller has no approved request for it. */
+export function awaitsRequest(
+  { grant, onRequest }: Permit,
+  { approved }: Pick<Question, "approved">,
+): boolean {
+  return onRequest !== undefined && approved?.has(grant.metadata.name) !== true;
+}
+
+/** Sorts permits into the order in which a call tries them. */
+export function inOrderOfUse(permits: Permit[], question: Pick<Question, "approved">): Permit[] {
+  const rank = (permit: Permit): number => Number(awaitsRequest(permit, question));
+  return permits.sort((a, b) => rank(a) - rank(b) || leastDemandingFirst(a, b));
 }
 
 /**
@@ -68,7 +95,7 @@ function decideUnder(
 
   // The audience is checked first, so that a caller whom no Grant reaches learns nothing about the tool.
   const { live, held, expired } = permitsFor(snapshot, tool, question);
-  const [first] = live.sort(leastDemandingFirst);
+  const [first] = inOrderOfUse(live, question);
   if (first === undefined) return refuseWithoutLiveGrant(tool, held, expired);
 
   const unavailable = checkAvailability(snapshot, tool, caller);
@@ -97,9 +124,13 @@ function decideUnder(
     if (revoked !== undefined) return { kind: "refused", refusal: refusals.REVOKED, tool, permit: revoked };
     return refuseBrokenRules(tool, live, args, caller, partial);
   }
+  if (awaitsRequest(permit, question)) {
+    const refusal = refusals.requestRequired(permit.grant.metadata.name, caller);
+    return { kind: "refused", refusal, tool, permit };
+  }
   if (partial === undefined) return { kind: "allowed", tool, permit };
 
-  const candidates = live.filter(breaksNoRule);
+  const candidates = live.filter((one) => !awaitsRequest(one, question) && breaksNoRule(one));
   const isSure = candidates.some(({ rules }) => rules.every((rule) => isCheckable(rule, partial)));
   return { kind: "possible", verdict: isSure ? "allowed" : "unknown", tool, candidates };
 }
@@ -108,7 +139,7 @@ export function isExpired(permit: Pick<Permit, "expiresAt">, at: number | undefi
   return at !== undefined && !(at < permit.expiresAt);
 }
 
-/** A tool's permits that reach a caller, grouped into those in force, those under a hold and those expired. */
+/** A tool's permits that reach a caller, grouped into those in force or on request, those under a hold and those expired. */
 export function permitsFor(
   snapshot: Snapshot,
   tool: ToolPolicy,
@@ -116,7 +147,6 @@ export function permitsFor(
 ): Record<"live" | "held" | "expired", Permit[]> {
   const permits: Record<"live" | "held" | "expired", Permit[]> = { live: [], held: [], expired: [] };
   for (const permit of filterReaching(tool.permits, caller)) {
-    if (permit.onRequest) continue;
     if (isExpired(permit, at)) permits.expired.push(permit);
     else if (isGrantHeld(snapshot.holds, permit)) permits.held.push(permit);
     else permits.live.push(permit);

@@ -13,6 +13,7 @@ export type RefusalCode =
   | "overloaded"
   | "provider_denied"
   | "connection_required"
+  | "request_required"
   | "approval_required"
   | "budget_exhausted"
   | "rate_limited"
@@ -29,6 +30,8 @@ export interface Refusal {
   /** Tells the model what to do next. It never contains text from an upstream server. */
   message: string;
   approvalId?: string;
+  /** For `request_required`: the Grant to ask for. */
+  grant?: string;
   /** A page on which a person can remove the cause. It holds no secret. */
   url?: string;
 }
@@ -41,6 +44,8 @@ export interface Question {
   arguments?: JsonObject;
   /** The time of the call, in epoch milliseconds. If omitted, expiry is ignored. */
   at?: number;
+  /** The Grants for which the caller has an approved request. No listing depends on them. */
+  approved?: ReadonlySet<string> | undefined;
 }
 
 export type Decision =

@@ -56,12 +56,21 @@ export function describeRun({ project, repository, role, stage }: RunSummary): s
   );
 }
 
-/** A Grant's approval and rate limit in words: one item for each that it has. */
-export function describeApprovalAndRate({ spec }: Grant): string[] {
+function describeApprovers(by: readonly string[]): string {
+  return escapeLine(by.map(formatValue).join(" or "));
+}
+
+/** A Grant's `onRequest`, approval and rate limit in words: one item for each that it has. */
+export function describeApprovalAndRate({
+  spec: { onRequest, approval, rate },
+}: {
+  spec: Pick<Grant["spec"], "onRequest" | "approval" | "rate">;
+}): string[] {
   return [
-    ...(spec.approval
-      ? [escapeLine(`each call is approved by ${spec.approval.by.map(formatValue).join(" or ")}`)]
+    ...(onRequest
+      ? [`on request, for up to ${onRequest.for}, approved by ${describeApprovers(onRequest.by)}`]
       : []),
-    ...(spec.rate ? [`at most ${spec.rate}`] : []),
+    ...(approval ? [`each call is approved by ${describeApprovers(approval.by)}`] : []),
+    ...(rate ? [`at most ${rate}`] : []),
   ];
 }

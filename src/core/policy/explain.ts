@@ -1,6 +1,6 @@
 import { reaches } from "./audience.ts";
 import { withCurrentClaims } from "./current-claims.ts";
-import { decide, isExpired } from "./decide.ts";
+import { awaitsRequest, decide, isExpired } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeApprovalAndRate, describeAudience, describeRule } from "./describe.ts";
 import type { Explanation } from "./format.ts";
@@ -28,6 +28,11 @@ function explainGrant(
   const caller = withCurrentClaims(snapshot.policy, question.caller);
   const broken = brokenRuleReason(permit, { ...question, caller }, partial);
   if (broken !== undefined) return { verdict: "rule_broken", reason: broken };
+  if (awaitsRequest(permit, question))
+    return {
+      verdict: "on_request",
+      reason: `${audience}, on request, and the caller has no approved request.`,
+    };
   if (code !== undefined)
     return { verdict: "blocked", reason: `${audience}, but the call is refused as ${code}.` };
   const rules = [

@@ -33,8 +33,16 @@ export const ExplanationSchema = closedObject({
   grants: Type.Array(
     closedObject({
       name: Type.String(),
-      /** `blocked`: this Grant would allow the call, but something outside it refuses. */
-      verdict: Type.Enum(["allows", "other_audience", "expired", "held", "rule_broken", "blocked"]),
+      /** This Grant would allow the call, but the caller has no approved request (`on_request`) or something outside it refuses (`blocked`). */
+      verdict: Type.Enum([
+        "allows",
+        "other_audience",
+        "expired",
+        "held",
+        "rule_broken",
+        "on_request",
+        "blocked",
+      ]),
       reason: Type.String(),
     }),
   ),

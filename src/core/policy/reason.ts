@@ -5,6 +5,7 @@ import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { firstBrokenRule } from "./argument-rules.ts";
 import { withCurrentClaims } from "./current-claims.ts";
+import { awaitsRequest } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeApprovalAndRate, describeRule } from "./describe.ts";
 import { findRevokingHold, holdTarget } from "./holds.ts";
@@ -90,6 +91,7 @@ function reasonUnder(
   const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
   const providerNote = providerReason(tool, question);
   if (decision.kind === "allowed") {
+    if (awaitsRequest(permit, question)) return `${grant} lists it, to be asked for.`;
     const allows = [`${grant} allows it`, ...describeApprovalAndRate(permit.grant)].join("; ");
     return providerNote === undefined ? `${allows}.` : `${allows}. ${providerNote}`;
   }
@@ -112,11 +114,20 @@ function reasonUnder(
       return "No discovery has confirmed the tool's reviewed digest yet.";
     case "provider_denied":
       return providerNote ?? "The caller may not use this provider.";
+    case "request_required":
+      return requestReason(permit, question.caller);
     case "argument_not_allowed":
       return `${grant} comes closest. ${brokenRuleReason(permit, question, partial)}`;
     default:
       return decision.refusal.message;
   }
+}
+
+function requestReason({ grant }: Permit, { run }: Caller): string {
+  const lack = run
+    ? "no request was approved before the run started, or it has ended"
+    : "the caller has no approved request";
+  return `Grant ${quoted(grant.metadata.name)} gives it on request, and ${lack}.`;
 }
 
 /** Why a caller has no value for a claim, as far as that can be told without its token. */

@@ -1,5 +1,5 @@
-// The refusals that `decide` gives the model. No message names a Grant, repeats an argument's value, or gets longer
-// as the policy grows.
+// The refusals that `decide` gives the model. No message names a Grant that cannot be asked for, repeats an argument's
+// value, or gets longer as the policy grows.
 import { quoted } from "../text/escape.ts";
 import { shortened } from "../text/format.ts";
 import type { BrokenRule } from "./argument-rules.ts";
@@ -63,6 +63,21 @@ export const UNCHECKABLE: Refusal = {
 export const WRONG_ARGUMENT_NAMES: Refusal = {
   code: "invalid_arguments",
   message: "An argument is not in this tool's schema, or a required one is missing.",
+};
+
+/** The broker ends the message with where to ask. */
+export function requestRequired(grant: string, { run }: Caller): Refusal {
+  const advice = run
+    ? "Do not retry in this run. Whoever started it can start another once they have requested access and it is approved. Tell the user to request it"
+    : "Try again once it is approved. Ask the user to request it";
+  const message = `The call was not made: it needs the access ${quoted(grant)}, which is given on request. ${advice}`;
+  return { code: "request_required", message, grant };
+}
+
+export const FROZEN_ON_REQUEST: Refusal = {
+  code: "request_required",
+  message:
+    "The call was not made: when this run started, it needed access that was given on request. Do not retry; tell the user to start a new run.",
 };
 
 export function expired(expiresAt: number): Refusal {

@@ -50,6 +50,7 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
   runs: { broker: `${APPEND}, update (calls, finished_at)`, controller: ALL },
   rate_uses: { broker: `${APPEND}, delete`, controller: ALL },
   approvals: { broker: `${APPEND}, update (spent_by)`, controller: ALL },
+  access_requests: { broker: READ, controller: ALL },
   open_calls: { broker: ALL, controller: ALL },
 
   events: { broker: APPEND_EVENTS, controller: `${APPEND_EVENTS}, delete` },
@@ -63,6 +64,9 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
 
 /** The views, and the table of migrations. */
 const READ_BY_ALL = "toolgrant_schema, state_version, key_lifetimes";
+
+/** It numbers `access_requests` too, which takes a privilege of its own. */
+const APPROVAL_NUMBERS = "sequence approvals_seq_seq";
 
 interface RoleCheck {
   role: string;
@@ -110,6 +114,8 @@ export async function grantRolePrivileges(
   // Take a lock, because PostgreSQL fails one of two concurrent transactions that grant on the same table.
   await tx.query("select lock_names(array['grants'])");
   await tx.query(`revoke all on ${READ_BY_ALL}, ${Object.keys(PRIVILEGES)} from ${role}`);
+  await tx.query(`revoke all on ${APPROVAL_NUMBERS} from ${role}`);
+  if (databaseRole === "controller") await tx.query(`grant usage on ${APPROVAL_NUMBERS} to ${role}`);
   await tx.query(`grant usage on schema ${schema} to ${role}`);
   await tx.query(`grant select on ${READ_BY_ALL} to ${role}`);
   for (const [table, privileges] of Object.entries(PRIVILEGES)) {

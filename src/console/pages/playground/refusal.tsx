@@ -51,6 +51,7 @@ const WORDINGS: Record<RefusalCode, Wording> = {
     headline: "That provider is not available to you.",
     advice: "An administrator can connect it, or open it to you.",
   },
+  request_required: { headline: "This call was not made, because its access is given on request." },
   approval_required: { headline: "This call was not made, because it needs an approval." },
   connection_required: {
     headline: "This call was not made, because it needs your own account.",

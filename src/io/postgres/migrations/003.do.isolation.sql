@@ -5,7 +5,7 @@ begin
   set local lock_timeout = '100ms';
   for attempt in 1 .. 200 loop
     begin
-      lock table observations, generations, holds, approvals, runs, oauth_tokens, events;
+      lock table observations, generations, holds, commit_holds, approvals, runs, oauth_tokens, events;
       set local lock_timeout to default;
       return;
     exception when lock_not_available or deadlock_detected then
@@ -129,6 +129,64 @@ create table caller_logins (
   expires_at timestamptz not null
 );
 create index caller_logins_by_owner on caller_logins (owner);
+
+-- Access on request --------------------------------------------------------------------------------
+
+-- These are not rows of `approvals`, because the previous release would take them for calls. They share its numbers, so
+-- that one list can have both. `owner` is as for a connection, and `key_id` is set if that is an API key. `state` is
+-- pending, approved, rejected or cancelled. `expires_at` is when it stops waiting, when its access ends, or when it ended.
+create table access_requests (
+  id text primary key,
+  seq bigint not null unique default nextval('approvals_seq_seq'),
+  grant_name text not null,
+  owner text not null,
+  subject text not null,
+  key_id text,
+  request text not null,
+  approvers text[] not null,
+  duration text not null,
+  lifetime interval not null,
+  state text not null default 'pending',
+  requested_at timestamptz not null default now(),
+  expires_at timestamptz not null,
+  approved_by text,
+  approved_at timestamptz,
+  decided_by text,
+  decided_at timestamptz,
+  reason text
+);
+create index access_requests_by_owner on access_requests (owner, expires_at);
+create index access_requests_by_end on access_requests (expires_at);
+
+-- Ends those of the requests that are open, with an admin event for each, and returns how many.
+create function cancel_access_requests(ids text[], why text) returns bigint language sql
+begin atomic
+  with cancelled as (
+    update access_requests set state = 'cancelled', reason = why, decided_by = null, decided_at = clock_timestamp(),
+      expires_at = least(expires_at, clock_timestamp())
+    where id = any (ids) and state in ('pending', 'approved') returning *
+  ), recorded as (
+    insert into events (kind, subject, body)
+    select 'act', 'controller', format(
+      '{"action":"approvals_cancel","details":{"id":%s,"reason":%s,"kind":"access","subject":%s,"grant":%s,"approvedBy":%s}}',
+      to_json(id), to_json(why), to_json(subject), to_json(grant_name), coalesce(to_json(approved_by), 'null')
+    ) from cancelled order by seq
+  )
+  select count(*) from cancelled;
+end;
+
+-- A hold on a Grant ends its requests for good, whichever release places it.
+create function cancel_held_requests() returns trigger language plpgsql as $$
+begin
+  perform cancel_access_requests(array(
+    select id from access_requests where expires_at > now() and 'grant/' || grant_name in (select target from placed)
+  ), 'Its Grant was held.');
+  return null;
+end $$;
+create trigger cancel_requests after insert on holds referencing new table as placed
+  for each statement execute function cancel_held_requests();
+create trigger cancel_requests after insert on commit_holds referencing new table as placed
+  for each statement execute function cancel_held_requests();
 
 -- Sinks --------------------------------------------------------------------------------------------
 
@@ -284,11 +342,12 @@ begin
 end $$;
 
 -- Judges a batch of calls, and records those whose verdict is `admitted`. It waits for no lock: a call whose lock
--- is taken gets the verdict `busy`, and its broker asks again.
+-- is taken gets the verdict `busy`, and its broker asks again. Each of `access_ids` has the requests for access that
+-- a call rests on, with spaces between them.
 create function admit_calls(
   expected_ms float8, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[],
   connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json,
-  claims_versions integer[], connection_ids text[], doubt_ms float8
+  claims_versions integer[], connection_ids text[], doubt_ms float8, access_ids text[] default null
 ) returns text[] language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
   verdicts text[];
@@ -333,6 +392,17 @@ begin
   end order by a.item) into verdicts
   from unnest(versions, key_ids, run_ids, claims_versions, connection_ids) with ordinality
     as a (version, key_id, run, claims_version, connection, item);
+
+  for i in 1 .. coalesce(cardinality(access_ids), 0) loop
+    continue when access_ids[i] is null or verdicts[i] <> 'admitted';
+    foreach name in array string_to_array(access_ids[i], ' ') loop
+      continue when exists (
+        select from access_requests r where r.id = name and r.state = 'approved'
+          and r.expires_at > greatest(moment, moment + doubt_ms * interval '1 ms', clock_timestamp())
+      );
+      verdicts[i] := 'access_ended';
+    end loop;
+  end loop;
 
   if guards is not null then
     verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment, doubt_ms * interval '1 ms');
@@ -539,10 +609,13 @@ begin
     execute format('grant insert (key_id) on events to %s', writer);
     execute format('grant select, insert, update on seen_groups to %s', writer);
     execute format('grant select on sign_ins, sign_in_tokens, key_lifetimes, caller_connections, sinks to %s', writer);
+    execute format('grant select on access_requests to %s', writer);
     if has_table_privilege(writer::oid, 'events', 'delete') then
       execute format('grant delete on seen_groups to %s', writer);
       execute format('grant insert, update, delete on sign_ins, sign_in_tokens, caller_connections, sinks to %s', writer);
       execute format('grant select, insert, update, delete on caller_logins to %s', writer);
+      execute format('grant insert, update, delete on access_requests to %s', writer);
+      execute format('grant usage on sequence approvals_seq_seq to %s', writer);
       execute format('grant select, insert, update on reported to %s', writer);
     end if;
   end loop;

@@ -57,6 +57,8 @@ export interface AdmissionRequest extends TokenBasis {
   version: string;
   /** The caller's own connection that the call would use. The verdict is `disconnected` if it was ended or replaced. */
   connectionId?: string | undefined;
+  /** The approved requests for access that the call rests on. The verdict is `access_ended` if one has ended. */
+  accessIds?: string[] | undefined;
   /** Without an event the request is only a check of the above, and writes nothing. */
   event?: CallEventRow | undefined;
   guard?: CallGuard | undefined;
@@ -67,7 +69,8 @@ export type GuardVerdict =
   "busy" | "twin_open" | "run_blocked" | "budget_exhausted" | "rate_limited" | "approval_required";
 
 /** The event is written only if the verdict is `admitted`. That goes for the event of a refusal too. */
-export type AdmissionVerdict = "admitted" | "stale" | "unauthorized" | "disconnected" | GuardVerdict;
+export type AdmissionVerdict =
+  "admitted" | "stale" | "unauthorized" | "disconnected" | "access_ended" | GuardVerdict;
 
 export interface OutcomeEvent {
   invocationId: string;
@@ -85,11 +88,11 @@ export interface ExpectedTime {
 const SETTLE = { name: "settle", sql: "select settle_calls($1, $2, $3, $4)" };
 const ADMIT = {
   name: "admit",
-  sql: "select admit_calls($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) as verdicts",
+  sql: "select admit_calls($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) as verdicts",
 };
 const SETTLE_AND_ADMIT = {
   name: "settle_and_admit",
-  sql: `${SETTLE.sql}, admit_calls($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) as verdicts`,
+  sql: `${SETTLE.sql}, admit_calls($1, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) as verdicts`,
 };
 
 function outcomeParameters(outcomes: readonly OutcomeEvent[]): SqlParameter[] {
@@ -100,7 +103,7 @@ function outcomeParameters(outcomes: readonly OutcomeEvent[]): SqlParameter[] {
   ];
 }
 
-function requestParameters(requests: readonly AdmissionRequest[]): SqlParameter[] {
+function requestParameters(requests: readonly AdmissionRequest[], doubt: number): SqlParameter[] {
   const guards = requests.flatMap(({ guard }, index) => (guard ? [{ item: index + 1, ...guard }] : []));
   return [
     requests.map(({ version }) => version),
@@ -116,6 +119,10 @@ function requestParameters(requests: readonly AdmissionRequest[]): SqlParameter[
     guards.length === 0 ? null : JSON.stringify(guards),
     requests.map(({ claimsVersion }) => claimsVersion ?? null),
     requests.map(({ connectionId }) => connectionId ?? null),
+    doubt,
+    requests.some(({ accessIds }) => accessIds)
+      ? requests.map(({ accessIds }) => accessIds?.join(" ") ?? null)
+      : null,
   ];
 }
 
@@ -136,7 +143,7 @@ export async function writeJournal(
     [
       expected?.time ?? null,
       ...(settles ? outcomeParameters(outcomes) : []),
-      ...(admits ? [...requestParameters(requests), expected?.doubt ?? 0] : []),
+      ...(admits ? requestParameters(requests, expected?.doubt ?? 0) : []),
     ],
     CALL_PATH_TIMEOUT,
   );

@@ -112,21 +112,21 @@ export async function lockApproval(tx: Queryable, id: string): Promise<StoredApp
   )[0];
 }
 
+export interface ApprovalFilter {
+  id?: string;
+  state?: ApprovalState;
+  principals?: string[];
+  before?: number;
+  limit: number;
+}
+
 /**
  * Newest first. With `principals`, only the requests that one of them may approve, or that `subject` or its runs
  * made.
  */
 export async function readApprovals(
   db: Queryable,
-  filter: {
-    id?: string;
-    state?: ApprovalState;
-    principals?: string[];
-    subject: string;
-    repository?: string;
-    before?: number;
-    limit: number;
-  },
+  filter: ApprovalFilter & { subject: string; repository?: string },
 ): Promise<StoredApproval[]> {
   return db.query(
     `select ${COLUMNS} from approvals
@@ -164,8 +164,11 @@ export async function markDecided(
 
 /**
  * Requests hold a call's full arguments, so they are deleted a week after they expire. The audit trail keeps each
- * decision and each use.
+ * decision and each use. A request for access that was approved stays, for questions about the past.
  */
 export async function deleteExpiredApprovals(db: Queryable): Promise<void> {
   await db.query("delete from approvals where expires_at < now() - interval '7 days'");
+  await db.query(
+    "delete from access_requests where expires_at < now() - interval '7 days' and approved_at is null",
+  );
 }

@@ -13,7 +13,7 @@ export interface RestoreCleanup {
 }
 
 /**
- * Ends all runs, unspent approvals, console sessions, sign-ins and connections after a backup is restored. The backup does not know which
+ * Ends all runs, unspent approvals, requests for access, console sessions, sign-ins and connections after a backup is restored. The backup does not know which
  * were ended or spent after it was taken, so they could otherwise be used again.
  */
 export async function cleanUpAfterRestore(tx: Queryable): Promise<RestoreCleanup> {
@@ -32,7 +32,10 @@ export async function cleanUpAfterRestore(tx: Queryable): Promise<RestoreCleanup
      ), logins as (
        delete from caller_logins
      )
-     select (select count(*) from runs) as runs, (select count(*) from approvals) as approvals,
+     select (select count(*) from runs) as runs,
+       (select count(*) from approvals) + cancel_access_requests(
+         array(select id from access_requests where expires_at > now()), 'A backup was restored.'
+       ) as approvals,
        (select count(*) from sessions) as sessions, (select count(*) from sign_ins) as "signIns",
        (select count(*) from connections) as connections,
        (select at from events order by seq desc limit 1) as "lastEventAt"`,

@@ -123,9 +123,10 @@ export async function deleteOldRuns(db: Queryable): Promise<number> {
   return onlyRow(rows, "runs").count;
 }
 
-/** Approvals hold a call's full arguments, so they must not outlast the pruned receipts. */
+/** Approvals hold a call's full arguments, or a person's reason, so they must not outlast the pruned receipts. */
 export async function deletePrunedApprovals(db: Queryable): Promise<void> {
-  await db.query(`delete from approvals where expires_at < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
+  for (const table of ["approvals", "access_requests"])
+    await db.query(`delete from ${table} where expires_at < ${TRAIL_START}`, [], SEARCH_TIMEOUT);
 }
 
 /** Forgets the groups that were last seen before the oldest remaining event. */
