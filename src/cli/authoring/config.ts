@@ -63,7 +63,9 @@ export function findObject<K extends Kind>(
     const places = found.map(({ file, line }) => `${file}:${line}`).join(" and ");
     throw new Fault("invalid_config", `${key} is declared at ${places}.`, "Keep one of them.");
   }
-  const damaged = compiled.files.filter(
+  // In a team's folder, a broken Review or Connector of this name is not the one that is meant.
+  const possible = compiled.files.filter(({ file }) => kind === "Grant" || !compiled.teams.folderOf(file));
+  const damaged = possible.filter(
     ({ file, broken, incomplete }) =>
       broken.includes(key) || (incomplete && found.length === 0 && file === defaultManifestFile(kind, name)),
   );
