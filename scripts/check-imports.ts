@@ -11,6 +11,7 @@ const LAYERS = [
   ["schemas/"], // Generated JSON, with which core validates manifests.
   ["src/core/*.ts", "src/core/text/"],
   ["src/core/manifest/"],
+  ["src/core/import/"],
   ["src/core/catalog/"],
   ["src/core/policy/"],
   ["src/core/compile/"],

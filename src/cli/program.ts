@@ -17,6 +17,7 @@ import { addDoctorCommand } from "./doctor/commands.ts";
 import { addHoldCommands } from "./holds/commands.ts";
 import type { Host } from "./host.ts";
 import { addKeyCommands, addSignInCommands } from "./identity/commands.ts";
+import { addImportCommand } from "./import/commands.ts";
 import { addProviderCommands } from "./providers/commands.ts";
 import { addControllerCommands, addPlanCommands } from "./reconcile/commands.ts";
 import { addCampaignCommands, addRunCommands } from "./runs/commands.ts";
@@ -48,6 +49,7 @@ interface ProgramDeps {
 function addCommands(program: Command, lazily: LazyAction, deps: ProgramDeps): void {
   program.commandsGroup("Write manifests:");
   addAuthoringCommands(program, lazily);
+  addImportCommand(program, lazily);
   addProviderCommands(program, lazily);
 
   program.commandsGroup("Plan and apply:");

@@ -23,6 +23,7 @@ const COMMANDS = {
     ["discover wiki", { tools: [{}, {}, {}] }],
     ["review wiki --read get_issue --yes", {}],
     ["grant wiki --review wiki --tools get_issue --groups docs", {}],
+    ["import .vscode/settings.json", { error: { code: "invalid_settings" } }],
     ["validate", { valid: true }],
     ["plan", { changes: [{}, {}, {}] }],
     ["apply --yes", {}],

@@ -130,7 +130,7 @@ function checkLocation(
 }
 
 /** The root of the git repository around a config directory, or else the directory. */
-function workTree(configDir: string): string {
+export function workTree(configDir: string): string {
   const start = existsSync(configDir) ? realpathSync(configDir) : resolve(configDir);
   for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
@@ -138,7 +138,7 @@ function workTree(configDir: string): string {
   }
 }
 
-function contains(folder: string, path: string): boolean {
+export function contains(folder: string, path: string): boolean {
   return path.startsWith(join(folder, sep));
 }
 

@@ -1,0 +1,161 @@
+// Finds each imported server its place in the config directory: a name and a secret file that nothing else has.
+import { draftConnector } from "../../control/authoring/connector.ts";
+import { defaultManifestFile, type StagedManifest } from "../../control/authoring/editor.ts";
+import { writtenObjects } from "../../control/authoring/objects.ts";
+import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { digestOf } from "../../core/digest.ts";
+import { isFault } from "../../core/fault.ts";
+import type { Candidate } from "../../core/import/candidate.ts";
+import type { ImportedSecret } from "../../core/import/credential.ts";
+import type { Skip } from "../../core/import/server.ts";
+import type { SecretRef } from "../../core/manifest/manifest.ts";
+import { describeSecret } from "../../core/manifest/secret.ts";
+import { isSecretFileFree } from "../../io/secrets/secret-files.ts";
+import { statWithoutSymlinks } from "../authoring/files.ts";
+import { commandLine } from "../authoring/next-step.ts";
+import { stageInDirectory } from "../authoring/stage.ts";
+import type { Cli } from "../context.ts";
+
+export interface ImportedServer {
+  name: string;
+  change: StagedManifest;
+  /** The secrets to write, by file name. */
+  secretFiles: Map<string, string>;
+  notes: string[];
+}
+
+/** `replaced` says that toolgrant has the server all the same, so that the entry can leave the file. */
+type Outcome = ImportedServer | (Skip & { replaced: boolean });
+export type EntryResult = Outcome & { entry: string };
+
+/** The label by which a Connector is recognised after its name or URL has been edited. It is a digest of the URL. */
+const LABEL = "imported";
+
+function serverKey(url: string): string {
+  return digestOf(url.replace(/\/(?=\?|$)/, "")).slice(-12);
+}
+
+function numbered(name: string, number: number): string {
+  return number === 1 ? name : `${name}-${number}`;
+}
+
+/** A file that a manifest names is taken even if it is not on this machine, since its user would get the new secret. */
+function namedSecretFiles(config: CompiledConfig): Set<string> {
+  const objects = (["Connector", "Issuer", "Sink"] as const).flatMap((kind) => writtenObjects(config, kind));
+  const specs = JSON.stringify(objects.map(({ manifest }) => manifest.spec));
+  return new Set(specs.match(/(?<="file":")[^"]+/g));
+}
+
+function templateNotes({ profile }: CompiledConfig, url: string): string[] {
+  return [...profile.templates]
+    .filter(([, { spec }]) => spec.url?.startsWith(`${new URL(url).origin}/`))
+    .map(
+      ([name]) => `The template ${name} is for this server. To use it, give \`connect\` --template ${name}.`,
+    );
+}
+
+function secretNote(secret: ImportedSecret, ref: SecretRef, { auth }: Candidate): string {
+  const place = `the ${describeSecret(ref)}`;
+  if (secret.kind === "literal") return `Its secret is now in ${place}.`;
+  if (secret.kind === "variable") return `Set ${place} to what ${secret.name} holds.`;
+  const wanted = {
+    bearer: `what follows "${auth?.scheme ?? "Bearer"}"`,
+    header: `the value of ${auth?.header}`,
+  };
+  const what = auth?.type === "bearer" || auth?.type === "header" ? wanted[auth.type] : "the client secret";
+  return `The settings do not hold its secret. Put ${what} in ${place}, with mode 600.`;
+}
+
+/** Returns a function that stages one server after another. It writes nothing. */
+export function createStager(cli: Cli, config: CompiledConfig): (candidate: Candidate) => Promise<Outcome> {
+  const existing = new Map(
+    writtenObjects(config, "Connector").map(({ manifest }) => [manifest.metadata.name, manifest]),
+  );
+  const broken = new Set(config.files.flatMap((file) => file.broken));
+  const byServer = new Map<string | undefined, string>();
+  for (const [name, { metadata, spec }] of existing) {
+    const url = config.policy.connectors.get(name)?.manifest.spec.url ?? spec.url;
+    byServer.set(serverKey(url), name).set(metadata.labels?.[LABEL], name);
+  }
+  const takenFiles = namedSecretFiles(config);
+  const stagedNames = new Set<string>();
+  // One file may list a server twice on purpose, with two accounts. Only an exact repeat is left out.
+  const stagedByContent = new Map<string, string>();
+
+  /** A Connector with no label may be this very server, rewritten by hand. So its name is not numbered past. */
+  async function chooseName(wanted: string): Promise<string | Skip> {
+    for (let number = 1; ; number++) {
+      const name = numbered(wanted, number);
+      if (stagedNames.has(name) || existing.get(name)?.metadata.labels?.[LABEL] !== undefined) continue;
+      const file = defaultManifestFile("Connector", name);
+      const isDeclared = existing.has(name) || broken.has(`Connector/${name}`);
+      if (!isDeclared && (await statWithoutSymlinks(cli.dir, file)) === undefined) return name;
+      const taken = isDeclared ? `The Connector ${name}` : file;
+      return {
+        skip: `${taken} already exists. If this is another server, rename the entry and run this again.`,
+      };
+    }
+  }
+
+  async function chooseSecretRef(name: string, secret: ImportedSecret): Promise<SecretRef> {
+    if (secret.kind === "variable")
+      return { env: secret.name.toUpperCase().replace(/^TOOLGRANT_SECRET_/, "") };
+    const value = secret.kind === "literal" ? secret.value : undefined;
+    for (let number = 1; ; number++) {
+      const file = numbered(name, number);
+      if (!takenFiles.has(file) && (await isSecretFileFree(cli.settings.secretsDir, file, value)))
+        return { file };
+    }
+  }
+
+  async function stageAs(name: string, candidate: Candidate): Promise<ImportedServer> {
+    const { url, sse, headers, auth, secret } = candidate;
+    const ref = secret && (await chooseSecretRef(name, secret));
+    const notes = [...(secret && ref ? [secretNote(secret, ref, candidate)] : []), ...candidate.notes];
+    // A manifest may name a client secret only beside its client and its issuer, and few settings have the issuer.
+    const isIncomplete = auth?.type === "oauth2" && ref !== undefined && !(auth.issuer && auth.clientId);
+    if (isIncomplete) {
+      const flag = "file" in ref ? `--secret-file ${ref.file}` : `--secret-env ${Object.values(ref)[0]}`;
+      const command = commandLine(
+        cli,
+        `connect ${name} --oauth ${auth.flow ? `${auth.flow} ` : ""}--issuer URL ${flag}`,
+      );
+      notes.push(`A client secret is sent only to an issuer that you name: \`${command}\`.`);
+    }
+    const draft = draftConnector(name, undefined, {
+      labels: { [LABEL]: serverKey(url) },
+      url,
+      enabled: false,
+      transport: sse ? "sse" : undefined,
+      headers,
+      auth: auth && (isIncomplete ? { ...auth, flow: undefined } : { ...auth, secret: ref }),
+    });
+    const change = await stageInDirectory(cli, config, undefined, draft);
+
+    const secretFiles = new Map<string, string>();
+    if (ref && "file" in ref) {
+      takenFiles.add(ref.file);
+      if (secret?.kind === "literal") secretFiles.set(ref.file, secret.value);
+    }
+    return { name, change, secretFiles, notes: [...notes, ...templateNotes(config, url)] };
+  }
+
+  return async (candidate) => {
+    const content = digestOf({ ...candidate, name: "", url: serverKey(candidate.url) });
+    const same = byServer.get(serverKey(candidate.url)) ?? stagedByContent.get(content);
+    if (same !== undefined)
+      return { skip: `The Connector ${same} already exists for this server.`, replaced: true };
+    const name = await chooseName(candidate.name);
+    if (typeof name !== "string") return { ...name, replaced: false };
+    try {
+      const staged = await stageAs(name, candidate);
+      stagedNames.add(name);
+      stagedByContent.set(content, name);
+      return staged;
+    } catch (error) {
+      if (!isFault(error, "invalid_input")) throw error;
+      const reasons = [...error.message.split("\n"), ...templateNotes(config, candidate.url)];
+      return { skip: `Its Connector would not be valid: ${reasons.join(" ")}`, replaced: false };
+    }
+  };
+}

@@ -1,0 +1,66 @@
+// Decides whether a server's URL can be committed. A Connector has no place for a secret in its URL.
+import { normaliseUrl, urlError } from "../manifest/values.ts";
+import type { Skip } from "./server.ts";
+import { hasVariable, isOrdinaryText, isPlaceholder, isPublicSetting, mentionsSecret } from "./values.ts";
+
+export interface PublicUrl {
+  url: string;
+  /** The `Authorization` header that stands for a user name and password in the URL. */
+  authorization: string | undefined;
+}
+
+const WRITE_IT_OUT = "Write it out in the file, and run this again.";
+
+function secretIn(part: string): Skip {
+  return {
+    skip: `The ${part} of its URL may hold a secret, which would end up in git. If the server also takes that in a header, move it to the entry's headers and run this again. If it is no secret, use \`toolgrant connect\`.`,
+  };
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function pathMayHoldSecret({ pathname }: URL): boolean {
+  const segments = pathname.split("/").filter(Boolean).map(decoded);
+  return segments.some((segment, index) => {
+    // `auth` is common in paths. A segment such as `key` announces a secret in the next.
+    const isAnnounced = /^(s|k|t|(api[_-]?)?key|token|secret)$/i.test(segments[index - 1] ?? "");
+    const isNamed = /[^a-z]/i.test(segment) && mentionsSecret(segment.replace(/auth/gi, ""));
+    return !isOrdinaryText(segment) || isNamed || (isAnnounced && !/^(mcp|sse)$/.test(segment));
+  });
+}
+
+function basicAuthorization(userInfo: string): string {
+  const pair = decoded(userInfo.includes(":") ? userInfo : `${userInfo}:`);
+  const isMissing = hasVariable(userInfo) || pair.split(":").filter(Boolean).some(isPlaceholder);
+  return isMissing ? "Basic <user:password in base64>" : `Basic ${Buffer.from(pair).toString("base64")}`;
+}
+
+export function publicUrl(written: string): PublicUrl | Skip {
+  const [, scheme, userInfo, rest = ""] = /^(https?:\/\/)(?:([^/?#]*)@)?([^#]*)/is.exec(written) ?? [];
+  if (scheme === undefined) {
+    return hasVariable(written)
+      ? { skip: `Its URL is in a variable. ${WRITE_IT_OUT}` }
+      : { skip: "Its URL is not http or https, and toolgrant connects to nothing else." };
+  }
+  const url = URL.parse(scheme + rest);
+  if (url && [...url.searchParams].some(([name]) => mentionsSecret(name))) return secretIn("query");
+  if (hasVariable(rest) || /[<>{}]|\byour[_-]|\.\.\./i.test(rest))
+    return { skip: `Its URL has a variable or a placeholder. Unless that is for a secret: ${WRITE_IT_OUT}` };
+  // An @ further on is the end of a password that has a / in it.
+  if (
+    url === null ||
+    urlError(scheme + rest) !== undefined ||
+    /[^/]@/.test(url.pathname) ||
+    /#.*@/s.test(written)
+  )
+    return { skip: "Its URL is not valid. Correct it, and run this again." };
+  if (![...url.searchParams].every(([name, value]) => isPublicSetting(name, value))) return secretIn("query");
+  if (pathMayHoldSecret(url)) return secretIn("path");
+  return { url: normaliseUrl(url.href), authorization: userInfo ? basicAuthorization(userInfo) : undefined };
+}
