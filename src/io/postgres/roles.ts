@@ -60,6 +60,8 @@ export const PRIVILEGES: Record<string, Partial<Record<DatabaseRole, string>>> =
   call_counts: { controller: ALL },
   counted: { controller: "select, update" },
   reported: { controller: READ_WRITE },
+  pull_requests: { broker: READ, controller: ALL },
+  pending_statuses: { controller: ALL },
 };
 
 /** The views, and the table of migrations. */

@@ -5,7 +5,7 @@ import { formatCount, formatNumber } from "../../text/format.ts";
 import type { Phrase } from "./phrase.ts";
 
 /** GitHub's limit for one comment. */
-const MAX_COMMENT_LENGTH = 65_536;
+export const MAX_COMMENT_LENGTH = 65_536;
 /** Characters reserved for the title, and for saying what was cut. */
 const RESERVED_LENGTH = 1_000;
 /** Every section gets this many characters first, so that a long one cannot push out a warning below it. */
@@ -101,9 +101,10 @@ export function markdownComment(
   title: string,
   sections: readonly MarkdownSection[],
   command: string,
+  maxLength = MAX_COMMENT_LENGTH,
 ): string {
   const parts = sections.map((one) => ({ ...one, kept: [] as string[] }));
-  let remaining = MAX_COMMENT_LENGTH - RESERVED_LENGTH;
+  let remaining = maxLength - RESERVED_LENGTH;
   const fill = (part: (typeof parts)[number], max: number): void => {
     const floor = Math.max(0, remaining - max);
     while (part.kept.length < part.size) {

@@ -31,8 +31,8 @@ const VERBS = {
   delete: "remove",
 };
 
-/** For a pull-request comment. */
-export function planMarkdown(plan: Plan): string {
+/** For a pull request. `maxLength` is by default the limit of a comment. */
+export function planMarkdown(plan: Plan, maxLength?: number): string {
   const { changes, notices, holds, replay } = plan;
   const unaffected = changes.length > 0 && plan.access.length === 0 ? ` ${NO_ACCESS_CHANGE}` : "";
   const diffOf = diffsToShow(plan);
@@ -65,6 +65,7 @@ export function planMarkdown(plan: Plan): string {
     `## toolgrant plan\n\n**${planSummary(plan)}**${unaffected}${replayed}`,
     sections,
     "toolgrant plan",
+    maxLength,
   );
 }
 

@@ -205,6 +205,29 @@ create table sinks (
   retry_at timestamptz
 );
 
+-- The forge ----------------------------------------------------------------------------------------
+
+alter table sync add column forge_problems text;
+
+-- The latest pull request of each proposal's branch. `review` and `digest` say what a refresh proposes.
+create table pull_requests (
+  branch text primary key,
+  number bigint not null,
+  url text not null,
+  title text not null,
+  state text not null check (state in ('open', 'closed')),
+  review text,
+  digest text
+);
+
+-- Commit statuses that the forge has yet to take.
+create table pending_statuses (
+  revision text primary key,
+  state text not null,
+  description text not null,
+  at timestamptz not null default clock_timestamp()
+);
+
 -- Locks --------------------------------------------------------------------------------------------
 
 -- Each name has a lock of its own.
@@ -617,6 +640,8 @@ begin
       execute format('grant insert, update, delete on access_requests to %s', writer);
       execute format('grant usage on sequence approvals_seq_seq to %s', writer);
       execute format('grant select, insert, update on reported to %s', writer);
+      execute format('grant select, insert, update, delete on pull_requests, pending_statuses to %s', writer);
     end if;
+    execute format('grant select on pull_requests to %s', writer);
   end loop;
 end $$;
