@@ -113,6 +113,12 @@ const unused = defineOperation({
         changedAt: Type.String({
           description: "When the Grant was last changed, which may be too recent to judge.",
         }),
+        digest: Type.Optional(Type.String({ description: "Of the Grant as it is applied." })),
+        doubts: Type.Optional(
+          Type.Array(closedObject({ tool: Type.String(), message: Type.String() }), {
+            description: "The tools that may be needed although no receipt names this Grant, and why.",
+          }),
+        ),
         file: Type.String(),
         line: Type.Integer(),
       }),

@@ -9,13 +9,25 @@ interface ToolUse {
 
 const IS_INTENT = "c.kind = 'call' and c.outcome is null";
 
-/** The tools for which each Grant is named in the receipt of a call since a time. */
-export async function readToolsUsedSince(
-  db: Queryable,
-  since: string,
-): Promise<(ToolUse & { grant: string })[]> {
+export interface CallerToolUse extends ToolUse {
+  grant: string;
+  subject: string;
+  run: string | null;
+}
+
+/**
+ * The tools for which each Grant is named in the receipt of a call since a time, and who called. Of the runs that no
+ * Grant can tell apart, one stands for all.
+ */
+export async function readToolsUsedSince(db: Queryable, since: string): Promise<CallerToolUse[]> {
   return db.query(
-    `select distinct grant_name as grant, connector, tool from events c where ${IS_INTENT} and at >= $1`,
+    `select used.grant_name as grant, used.connector, used.tool, min(used.subject) as subject, min(used.run) as run
+     from (
+       select distinct grant_name, connector, tool, subject, run from events c where ${IS_INTENT} and at >= $1
+     ) used
+     left join runs r on r.id = used.run
+     group by used.grant_name, used.connector, used.tool, coalesce(r.dispatcher, used.subject),
+       r.project, r.repository, r.role, r.stage, r.groups, r.root = r.id`,
     [since],
   );
 }
