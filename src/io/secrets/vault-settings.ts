@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { Fault } from "../../core/fault.ts";
+import { parseServiceUrl } from "../http/service-url.ts";
 import type { SettingName } from "../setting-list.ts";
 
 export interface VaultSettings {
@@ -27,19 +28,6 @@ function parseVaultPath(name: string, value: string | undefined, example: string
   throw invalid(`TOOLGRANT_${name} ${problem}.`, `Set it to a path in Vault, such as ${example}.`);
 }
 
-function parseVaultAddress(value: string, allowHttp: boolean): string {
-  const url = URL.parse(value);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
-    throw invalid(
-      "TOOLGRANT_VAULT_ADDR is not a plain HTTP(S) URL.",
-      "Write it as https://vault.example:8200.",
-    );
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1])$/.test(url.hostname);
-  if (url.protocol === "http:" && !isLoopback && !allowHttp)
-    throw invalid("TOOLGRANT_VAULT_ADDR is plain HTTP.", "Use HTTPS, or set TOOLGRANT_ALLOW_HTTP=true.");
-  return url.href.replace(/\/$/, "");
-}
-
 function readVaultAuth(text: ReadSetting, cwd: string): VaultSettings["auth"] {
   const [token, file, role] = (["VAULT_TOKEN", "VAULT_TOKEN_FILE", "VAULT_ROLE"] as const).map(text);
   if (token !== undefined && (file ?? role) === undefined) return { token: token.trim() };
@@ -62,7 +50,12 @@ export function readVaultSettings(text: ReadSetting, cwd: string): VaultSettings
   const address = text("VAULT_ADDR");
   if (address === undefined) return undefined;
   return {
-    address: parseVaultAddress(address, text("ALLOW_HTTP") === "true"),
+    address: parseServiceUrl(
+      "TOOLGRANT_VAULT_ADDR",
+      address,
+      "https://vault.example:8200",
+      text("ALLOW_HTTP") === "true",
+    ),
     prefix: parseVaultPath("VAULT_PREFIX", text("VAULT_PREFIX"), "secret/toolgrant"),
     namespace: text("VAULT_NAMESPACE"),
     auth: readVaultAuth(text, cwd),
