@@ -57,6 +57,8 @@ async function applyQuickstart(): Promise<void> {
   )) {
     writeFileSync(file, readFileSync(file, "utf8").replace("http://127.0.0.1:3001/mcp", everything.url));
   }
+  // A pin covers the Review's URL.
+  await show("grant demo --pin tools");
   await show("validate");
   await show("plan");
   console.log((await run("apply --yes")).split("\n").at(-1));

@@ -133,6 +133,10 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await press("Propose");
     await sees("Roles belong to a project.");
     await field("Roles").fill("");
+    await field("On request, decided by (optional)").fill("leads");
+    await press("Propose");
+    await sees("needs both who decides and the longest time");
+    await field("Longest request").fill("2h");
     await field("Expires (optional)").fill("2020-01-01");
     await sees("That date has passed");
     await press("Propose");
@@ -160,6 +164,8 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await press("Continue");
     await button("Propose").evaluate((element) => [element.click(), element.click()]);
     expect(await proposed("reviews/notes.yaml")).toContain("effect: write");
+    const added = repository.git("diff", "HEAD", await fetchProposal(ui, repository), "--", "grants");
+    expect(added).toMatch(/pins:\n\+ +get_issue: sha256:.*onRequest:.*leads.*for: 2h/s);
     await page.goBack();
     await press("Propose");
     await sees("Pushed");

@@ -132,6 +132,12 @@ export function GrantFields({
           {...bind("by")}
         />
         <TextField
+          label="Expires (optional)"
+          type="date"
+          hint="At the end of that day, in UTC."
+          {...bind("expires")}
+        />
+        <TextField
           label="On request, decided by (optional)"
           hint="Callers must ask for the tools first, and one of these groups or subjects decides."
           {...bind("requestBy")}
@@ -141,12 +147,6 @@ export function GrantFields({
           placeholder="8h"
           hint="For access on request: minutes, hours or days, as 30m, 8h or 2d."
           {...bind("requestFor")}
-        />
-        <TextField
-          label="Expires (optional)"
-          type="date"
-          hint="At the end of that day, in UTC."
-          {...bind("expires")}
         />
         <TextField
           label="Grant name (optional)"
