@@ -75,10 +75,17 @@ export function addAccessCommands(program: Command, lazily: LazyAction): void {
     )
     .action(lazily(async () => (await import("./access.ts")).accessCommand));
 
-  program
+  const unused: Command = program
     .command("unused")
-    .description("List the granted tools that nobody has called")
+    .description("List the granted tools that nobody has called, or remove them from the manifests")
     .option("--since <time>", "a time ago, a date or an RFC 3339 time", "30d")
-    .addHelpText("after", examples("unused --since 90d"))
-    .action(lazily(async () => (await import("./access.ts")).unusedCommand));
+    .option("--remove", "edit the config directory to drop them, and the Grants that have expired")
+    .addHelpText("after", examples("unused --since 90d", "unused --since 90d --remove"))
+    .action(
+      lazily(async () =>
+        unused.opts().remove
+          ? (await import("./remove-unused.ts")).removeUnusedCommand
+          : (await import("./access.ts")).unusedCommand,
+      ),
+    );
 }

@@ -82,3 +82,14 @@ export async function writeConfigFiles(dir: string, files: ReadonlyMap<string, s
     throw error;
   }
 }
+
+/** Writes the texts that the manifest editor returns, in which "" deletes the file. */
+export async function writeEditedFiles(dir: string, texts: ReadonlyMap<string, string>): Promise<void> {
+  await writeConfigFiles(dir, new Map([...texts].filter(([, text]) => text !== "")));
+  for (const [file, text] of texts) {
+    if (text !== "") continue;
+    await rm(join(dir, file)).catch((error: unknown) => {
+      throw cannotWrite(file, messageOf(error));
+    });
+  }
+}

@@ -19,8 +19,8 @@ const PERIODS: [days: string, label: string][] = [
 
 export function UnusedPage(): ReactNode {
   const [{ days }] = useQueryString();
-  const span = (Number(PERIODS.find(([value]) => value === days)?.[0]) || 30) * 86_400_000;
-  const since = useMemo(() => new Date(Date.now() - span).toISOString(), [span]);
+  const period = Number(PERIODS.find(([value]) => value === days)?.[0]) || 30;
+  const since = useMemo(() => new Date(Date.now() - period * 86_400_000).toISOString(), [period]);
   const unused = useOperation("unused", { since }, { keepPrevious: true, once: true });
   return (
     <Page
@@ -52,6 +52,13 @@ export function UnusedPage(): ReactNode {
                 Changed: ({ changedAt }) => <RelativeTime at={changedAt} />,
               }}
             />
+            {rows.length > 0 && (
+              <p className="muted">
+                To take this access out of the manifests, run{" "}
+                <Code>{`toolgrant unused --since ${period}d --remove`}</Code> in the config directory, and
+                open a pull request. It keeps what may still be needed, and says why.
+              </p>
+            )}
           </>
         )}
       </QueryView>

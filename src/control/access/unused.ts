@@ -1,15 +1,21 @@
 import { listAccess } from "../../core/plan/access.ts";
+import type { AccessRow } from "../../core/plan/access-format.ts";
 import { filterReaching } from "../../core/policy/audience.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { ToolName } from "../../core/policy/tool-names.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { generationsBySeq } from "../../io/postgres/tables/generations.ts";
 import { readGrantLocations } from "../../io/postgres/tables/objects.ts";
-import { readToolsOfRunsSince, readToolsUsedSince } from "../../io/postgres/tables/usage.ts";
+import {
+  type CallerToolUse,
+  readToolsOfRunsSince,
+  readToolsUsedSince,
+} from "../../io/postgres/tables/usage.ts";
 import type { Control } from "../control.ts";
 import { runActors } from "../identity/run-actor.ts";
 import { createFrozenPolicyCache } from "../runs/frozen-policy.ts";
 import type { LiveState } from "../state/live.ts";
+import { readSubjectRecords } from "./subjects.ts";
 
 type GrantUse = ToolName & { grant: string };
 
@@ -21,6 +27,9 @@ interface UnusedGrant {
   changedAt: string;
   file: string;
   line: number;
+  digest: string;
+  /** The tools that may be needed although no receipt names this Grant. */
+  doubts: { tool: string; message: string }[];
 }
 
 /**
@@ -49,37 +58,80 @@ async function grantsBehindRuns(db: Queryable, state: LiveState, since: string):
   return found;
 }
 
+function grantToolKey({ grant, connector, tool }: GrantUse): string {
+  return `${grant} ${connector} ${tool}`;
+}
+
+/**
+ * For each Grant and tool that reaches somebody who called the tool, the Grant that the receipt names. A subject counts
+ * with every group that it is known to have had, and arguments are not looked at.
+ */
+async function grantsTakingCalls(
+  control: Control,
+  { connectors }: Policy,
+  calls: readonly CallerToolUse[],
+): Promise<Map<string, string>> {
+  const runs = await runActors(control.db, [...new Set(calls.flatMap(({ run }) => run ?? []))]);
+  const groups = new Map<string, string[]>();
+  for (const [subject, { keys, seen, signIns }] of await readSubjectRecords(control))
+    groups.set(subject, [...new Set([...keys, ...seen, ...signIns].flatMap((one) => one.groups))]);
+  const takers = new Map<string, string>();
+  for (const { grant, connector, tool, subject, run } of calls) {
+    const caller = runs.get(run ?? "") ?? { subject, groups: groups.get(subject) ?? [] };
+    for (const permit of filterReaching(connectors.get(connector)?.tools.get(tool)?.permits ?? [], caller))
+      takers.set(grantToolKey({ grant: permit.grant.metadata.name, connector, tool }), grant);
+  }
+  return takers;
+}
+
+/** Says why nobody could call the tool by this Grant even if they wanted to. An expired Grant is meant to be so. */
+function obstacleTo(state: LiveState, { connector, tool, inactive }: AccessRow): string | undefined {
+  if (inactive === "held") return "A hold stops its calls.";
+  if (inactive === "disabled") return "Its Connector is disabled.";
+  const live = state.policy.connectors.get(connector)?.tools.get(tool);
+  const isCallable = live !== undefined && ["confirmed", "compatible"].includes(state.toolStatus(live));
+  return isCallable ? undefined : "It is quarantined, or not yet confirmed with the server.";
+}
+
 /**
  * The granted tools that no call has used since a time. Where several Grants allow a call to the same caller, only the one
  * that its receipt names counts as used.
  */
-export async function unusedGrants({ db, states }: Control, since: string): Promise<UnusedGrant[]> {
+export async function unusedGrants(control: Control, since: string): Promise<UnusedGrant[]> {
+  const { db, states } = control;
   const state = await states.fresh();
   const { policy, head } = state;
-  const calls = [...(await readToolsUsedSince(db, since)), ...(await grantsBehindRuns(db, state, since))];
-  const used = new Set(calls.map(({ grant, connector, tool }) => `${grant} ${connector} ${tool}`));
+  const receipts = await readToolsUsedSince(db, since);
+  const calls = [...receipts, ...(await grantsBehindRuns(db, state, since))];
+  const used = new Set(calls.map(grantToolKey));
+  const takers = await grantsTakingCalls(control, policy, receipts);
   const usedGrants = new Set(calls.map(({ grant }) => grant));
   const places = await readGrantLocations(db, head.seq);
   const generations = await generationsBySeq(db, [...new Set([...places.values()].map(({ seq }) => seq))]);
   const times = new Map(generations.map(({ seq, at }) => [seq, at]));
 
   const unused = new Map<string, UnusedGrant>();
-  for (const { grant, connector, tool } of listAccess(policy, {
-    holds: [],
-    at: Date.now(),
-    inactive: true,
-  })) {
+  for (const row of listAccess(policy, { holds: state.holds, at: Date.now(), inactive: true })) {
+    const { grant, connector, tool } = row;
     const place = places.get(grant);
-    if (place === undefined || used.has(`${grant} ${connector} ${tool}`)) continue;
-    const about = { changedAt: times.get(place.seq) ?? "", file: place.file ?? "", line: place.line ?? 1 };
+    if (place === undefined || used.has(grantToolKey(row))) continue;
     const entry = unused.get(grant) ?? {
       grant,
       connector,
       tools: [],
       whole: !usedGrants.has(grant),
-      ...about,
+      changedAt: times.get(place.seq) ?? "",
+      file: place.file ?? "",
+      line: place.line ?? 1,
+      digest: state.objects.get(`Grant/${grant}`)?.digest ?? "",
+      doubts: [],
     };
     entry.tools.push(tool);
+    const taker = takers.get(grantToolKey(row));
+    const message = taker
+      ? `Somebody whom it reaches has called it under the Grant ${taker}.`
+      : obstacleTo(state, row);
+    if (message !== undefined) entry.doubts.push({ tool, message });
     unused.set(grant, entry);
   }
   return [...unused.values()].sort((a, b) => (a.grant < b.grant ? -1 : 1));
