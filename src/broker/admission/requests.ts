@@ -1,6 +1,5 @@
 // A broker keeps no copy of the requests for access. It reads a caller's for each call that they could change, and the
 // statement that admits the call checks them again.
-import type { Obligations } from "../../control/access/obligations.ts";
 import { requestHolderOf } from "../../control/approvals/approved.ts";
 import { consoleUrl } from "../../control/connections/ownership.ts";
 import type { LiveState } from "../../control/state/live.ts";
@@ -23,17 +22,6 @@ export function dependsOnRequests({ policy }: LiveState, decision: Decision): bo
 export async function readApproved({ services, call }: AdmissionContext): Promise<ApprovedRequest[]> {
   const holder = requestHolderOf(call.identity);
   return holder ? services.approvedRequests(holder) : [];
-}
-
-/** Those of the caller's requests that an allowed call rests on. Undefined if that is none. */
-export function requestsBehind(
-  { permits }: Obligations,
-  approved: ApprovedRequest[] | undefined,
-): ApprovedRequest[] | undefined {
-  const used = approved?.filter(({ grant }) =>
-    permits.some((permit) => permit.onRequest && permit.grant.metadata.name === grant),
-  );
-  return used?.length ? used : undefined;
 }
 
 /** Ends a refusal that names a Grant with where to ask for it. Nothing follows the URL, so it is copied whole. */

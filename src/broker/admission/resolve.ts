@@ -7,7 +7,7 @@ import {
   obligationsOf,
 } from "../../control/access/obligations.ts";
 import { OBSTACLES } from "../../control/access/obstacles.ts";
-import { approvedGrants } from "../../control/approvals/approved.ts";
+import { approvedGrants, requestsBehind } from "../../control/approvals/approved.ts";
 import { identifiedEndpoint } from "../../control/credentials/caller-token.ts";
 import type { LiveState } from "../../control/state/live.ts";
 import { Fault, isStoreFault } from "../../core/fault.ts";
@@ -23,7 +23,7 @@ import { classifyFailure } from "../result/failure.ts";
 import { type ProviderListing, providerListingOf } from "../result/provider-listing.ts";
 import { connectionRequired, withRelinkAdvice } from "./connection-refusals.ts";
 import { pickCredential } from "./credential.ts";
-import { dependsOnRequests, readApproved, requestsBehind, withRequestLink } from "./requests.ts";
+import { dependsOnRequests, readApproved, withRequestLink } from "./requests.ts";
 import type { BorrowedSession } from "./session-lease.ts";
 import {
   type AdmissionContext,
@@ -199,7 +199,7 @@ async function openSession(
     const opened = await lease.open(endpoint, credential.sessionOwner);
     if (opened.kind === "problem") return refuse(opened.problem);
     const listing = providerListingOf(state, tool, caller);
-    const requests = requestsBehind(obligations, context.approved);
+    const requests = requestsBehind(obligations.permits, context.approved);
     return { kind: "ready", tool, permit, obligations, requests, listing, endpoint, session: opened.session };
   } catch (error) {
     // A fault of the database must not be recorded against the upstream.

@@ -1,9 +1,9 @@
-// Follows manifests and holds through time, and lists the access of only those Grants that a change could affect.
+// Follows manifests, holds and approved requests through time, and lists the access of only those Grants that a change could affect.
 
-import { groupedBy } from "../../core/collections.ts";
+import { appendTo, groupedBy } from "../../core/collections.ts";
 import type { Connector, Grant, Issuer, Manifest, Project, Review } from "../../core/manifest/manifest.ts";
 import { fromStored } from "../../core/manifest/stored.ts";
-import { type AccessQuery, listAccess } from "../../core/plan/access.ts";
+import { type AccessQuery, type ApprovedAccess, listAccess } from "../../core/plan/access.ts";
 import type { AccessRow } from "../../core/plan/access-format.ts";
 import { buildPolicy } from "../../core/policy/build.ts";
 import { issuerOfName } from "../../core/policy/claims.ts";
@@ -13,7 +13,7 @@ import type { StoredChange } from "../../io/postgres/tables/generations.ts";
 /** Grants of one Review are listed together, which saves indexing its tools for each, but only so many at a time. */
 const GRANTS_PER_STEP = 8;
 
-type TrackedQuery = Omit<AccessQuery, "holds">;
+type TrackedQuery = Omit<AccessQuery, "holds" | "approved">;
 
 export interface AccessTracker {
   projects: ReadonlyMap<string, Project>;
@@ -21,6 +21,8 @@ export interface AccessTracker {
   apply(change: StoredChange): void;
   /** Counts a hold that begins (1) or ends (-1). A target may be held twice: by a person and by a broken commit. */
   countHold(target: string, change: 1 | -1): void;
+  /** Notes that an approved request begins to give access, or ends. */
+  setApproved(request: ApprovedAccess, isInForce: boolean): void;
   /** Makes the next `update` list every Grant. It is needed when the callers in its query change. */
   invalidateAll(): void;
   /** When the next Grant expires, after the time of the last `update`. */
@@ -48,6 +50,7 @@ export function createAccessTracker(): AccessTracker {
   const issuers = new Map<string, Issuer>();
   const grants = new Map<string, Grant>();
   const holds = new Map<string, number>();
+  const approved = new Map<string, ApprovedAccess[]>();
   /** The targets of tools and credentials that have been held, by Connector. */
   const holdsOfConnectors = new Map<string, Set<string>>();
   /** The Grants whose rows were made from an object, a hold target or an expiry. A Connector goes by its hold target. */
@@ -74,7 +77,7 @@ export function createAccessTracker(): AccessTracker {
       const { project = "", subjects = [] } = grant.spec.to;
       manifests.add(grant).add(projects.get(project));
       const ofPeople = subjects
-        .concat(query.subject ?? [])
+        .concat(query.subject ?? [], approved.get(grant.metadata.name)?.map(({ subject }) => subject) ?? [])
         .flatMap((subject) => callerHoldTargets({ subject, groups: [], issuer: issuerOfName(subject) }));
       const own = [holdTarget.grant(grant.metadata.name), holdTarget.connector(connectorName), ...ofPeople];
       for (const target of own) targets.add(target);
@@ -88,7 +91,11 @@ export function createAccessTracker(): AccessTracker {
         expiries.splice(expiries.findLastIndex((time) => time > expiresAt) + 1, 0, expiresAt);
       addTo(dependents, expiresAt, manifest.metadata.name);
     }
-    return listAccess(policy, { ...query, holds: [...targets].filter((target) => holds.has(target)) });
+    return listAccess(policy, {
+      ...query,
+      approved,
+      holds: [...targets].filter((target) => holds.has(target)),
+    });
   }
 
   return {
@@ -117,6 +124,12 @@ export function createAccessTracker(): AccessTracker {
       const connector = parsed && "connector" in parsed ? parsed.connector : undefined;
       if (connector !== undefined) addTo(holdsOfConnectors, connector, target);
       invalidate(connector === undefined ? target : holdTarget.connector(connector));
+    },
+    setApproved(request, isInForce) {
+      const { grant } = request;
+      if (isInForce) appendTo(approved, grant, request);
+      else approved.set(grant, approved.get(grant)?.filter((one) => one !== request) ?? []);
+      outdated.add(grant);
     },
     invalidateAll() {
       for (const name of grants.keys()) outdated.add(name);

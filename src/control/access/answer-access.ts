@@ -3,6 +3,7 @@ import { Fault } from "../../core/fault.ts";
 import { issuerOfName } from "../../core/policy/claims.ts";
 import type { Control } from "../control.ts";
 import { paginate } from "../operations/paging.ts";
+import { requestCaveats } from "./approved-access.ts";
 import { accessBySubject, withLastUses } from "./by-subject.ts";
 import { heldIssuerCaveats, pruneCaveats, runCaveats, toolCaveats } from "./caveats.ts";
 import { rowClaimCaveats } from "./claim-caveats.ts";
@@ -68,6 +69,7 @@ export async function answerAccess(
     caveats.push(...(await runCaveats(control, { since: start, until: time, only: question.subject })));
   else if (!period) caveats.push(...(await heldIssuerCaveats(control, time)));
   if (by) caveats.push(...(await pruneCaveats(control)));
+  caveats.push(...(await requestCaveats(control, page, start)));
   caveats.push(...rowClaimCaveats(page, time === null ? actors : undefined));
   caveats.push(...(await toolCaveats(control, page, time)));
   return {

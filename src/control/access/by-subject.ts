@@ -1,11 +1,13 @@
 // `access --by subject`, for access reviews: what each known subject may call, and when it last did.
 import { runInSlices } from "../../concurrency/time-slices.ts";
+import { groupedBy } from "../../core/collections.ts";
 import { subjectAccessLister } from "../../core/plan/access.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import { readLastUses } from "../../io/postgres/tables/usage.ts";
 import type { Control } from "../control.ts";
 import { loadApplied } from "../state/applied.ts";
+import { readApprovedAccess } from "./approved-access.ts";
 import { resolveQueriedCallers } from "./caller-query.ts";
 import { listNames } from "./caveats.ts";
 import type { AccessEntry, Caveat } from "./format.ts";
@@ -55,7 +57,9 @@ export async function accessBySubject(
   const records = await readSubjectRecords(control, only);
   const subjects =
     only === undefined ? [...new Set([...records.keys(), ...namedSubjects(policy)])].sort() : [only];
-  const accessOf = subjectAccessLister(policy, { holds, at, tool, inactive, runs });
+  const requests = await readApprovedAccess(control, { since: time, until: time, subject: only });
+  const approved = groupedBy(requests, ({ grant }) => grant);
+  const accessOf = subjectAccessLister(policy, { holds, approved, at, tool, inactive, runs });
   const recordOf = (subject: string): SubjectRecord => records.get(subject) ?? emptyRecord(subject);
   const actorsOf = (subject: string): SubjectActor[] =>
     actorsOfSubject(settings, policy, recordOf(subject), when);

@@ -1,8 +1,9 @@
 // The JSON shapes of the answers of `explain`, `access` and `my_access`.
 import Type, { type Static } from "typebox";
-import { AccessRowSchema, ToolFields } from "../../core/plan/access-format.ts";
+import { AccessRowSchema, OnRequestSchema, ToolFields } from "../../core/plan/access-format.ts";
 import { ExplanationSchema, RunSummarySchema } from "../../core/policy/format.ts";
 import { closedObject, orNull } from "../../core/typebox.ts";
+import { RequestedToolSchema } from "../approvals/format.ts";
 
 const CaveatSchema = closedObject({
   about: Type.Enum(["caller", "groups", "claims", "keys", "run", "arguments", "server", "trail"]),
@@ -75,6 +76,12 @@ const OwnGrantSchema = closedObject({
     description: "The claims that the rules use and the caller lacks. A value with one matches nothing.",
   }),
   approvers: orNull(Type.Array(Type.String(), { description: "One of these must approve each call." })),
+  onRequest: Type.Optional(
+    closedObject(
+      { ...OnRequestSchema.properties, approvedUntil: orNull(Type.String()) },
+      { description: "The Grant allows nothing unless a request is approved." },
+    ),
+  ),
   rate: orNull(Type.String({ description: "Such as 60/minute." })),
   expires: orNull(Type.String()),
 });
@@ -93,6 +100,20 @@ export const OwnToolSchema = closedObject({
   connectionRequired: Type.Boolean({
     description: "Calls are refused until the caller links their own account.",
   }),
+  requestRequired: Type.Optional(
+    Type.Boolean({ description: "Calls are refused until a request is approved." }),
+  ),
   providers: orNull(Type.Array(Type.String(), { description: "If a call names a provider: those it may." })),
 });
 export type OwnTool = Static<typeof OwnToolSchema>;
+
+export const RequestableSchema = closedObject({
+  grant: Type.String(),
+  connector: Type.String(),
+  tools: Type.Array(RequestedToolSchema),
+  ...OnRequestSchema.properties,
+  project: orNull(Type.String({ description: "Set if it is for the runs that you start in this Project." })),
+  pending: orNull(Type.String({ description: "The id of your request that waits." })),
+  approved: orNull(closedObject({ id: Type.String(), until: Type.String() })),
+});
+export type Requestable = Static<typeof RequestableSchema>;

@@ -2,7 +2,7 @@
 import { connectionBinding, isPerCaller } from "../../core/manifest/secret.ts";
 import { qualifySubject } from "../../core/policy/claims.ts";
 import type { Obstacle } from "../../core/policy/explain.ts";
-import type { ConnectorPolicy } from "../../core/policy/snapshot.ts";
+import type { ConnectorPolicy, Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import type { GuardVerdict } from "../../io/postgres/tables/admission.ts";
 import { readConnections } from "../../io/postgres/tables/caller-connections.ts";
@@ -47,6 +47,13 @@ export const OBSTACLES: Record<GuardVerdict | "source_state_required" | "connect
   },
 };
 
+/** A subject who is asked about by name would come from its Issuer as that is now. A CI job's name is not enough. */
+export function withQualifiedSubject({ issuers }: Policy, actor: Actor): Actor {
+  const issuer = actor.run?.id ? undefined : issuers.get(actor.issuer ?? "");
+  const isNamed = issuer !== undefined && issuer.spec.repositoryClaim === undefined && actor.subject !== "";
+  return isNamed ? { ...actor, qualifiedSubject: qualifySubject(issuer, actor.subject) } : actor;
+}
+
 /**
  * What stands between a caller and a `per: caller` Connector. A caller who is only described, such as by a group, is
  * nobody in particular, and so gets a caveat in place of a refusal.
@@ -59,13 +66,8 @@ export async function checkOwnConnection(
 ): Promise<{ obstacle?: Obstacle; caveat?: Caveat }> {
   const { manifest } = state.connection(connector).connector;
   if (!isPerCaller(manifest.spec.auth)) return {};
-  const isStoredRun = Boolean(actor.run?.id);
-  // A subject who is asked about by name would come from its Issuer as that is now. A CI job's name is not enough.
-  const issuer = isStoredRun ? undefined : state.policy.issuers.get(actor.issuer ?? "");
-  const isNamed = issuer !== undefined && issuer.spec.repositoryClaim === undefined && actor.subject !== "";
-  const qualifiedSubject = isNamed ? qualifySubject(issuer, actor.subject) : actor.qualifiedSubject;
-  const owner = connectionOwnerOf({ ...actor, qualifiedSubject });
-  if (owner === undefined && !isStoredRun)
+  const owner = connectionOwnerOf(withQualifiedSubject(state.policy, actor));
+  if (owner === undefined && !actor.run?.id)
     return { caveat: { about: "caller", message: "The caller must also have linked their own account." } };
   const own = owner === undefined ? [] : await readConnections(db, { owner });
   const isLinked = own.some(({ binding, expired }) => binding === connectionBinding(manifest) && !expired);

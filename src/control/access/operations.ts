@@ -25,7 +25,13 @@ import { answerAccess } from "./answer-access.ts";
 import { CALLER_QUERY } from "./caller-query.ts";
 import { pruneCaveats } from "./caveats.ts";
 import { explainCall } from "./explain/explain.ts";
-import { AccessEntrySchema, CallExplanationSchema, Caveats, OwnToolSchema } from "./format.ts";
+import {
+  AccessEntrySchema,
+  CallExplanationSchema,
+  Caveats,
+  OwnToolSchema,
+  RequestableSchema,
+} from "./format.ts";
 import { ownAccess } from "./own-access.ts";
 import { grantsToProject, listProjectGrants } from "./project-grants.ts";
 import { unusedGrants } from "./unused.ts";
@@ -92,7 +98,15 @@ const myAccess = defineOperation({
   who: "caller",
   route: "GET /me/access",
   input: closedObject(PAGING),
-  output: closedObject({ access: Type.Array(OwnToolSchema), next: NextCursor }),
+  output: closedObject({
+    access: Type.Array(OwnToolSchema),
+    requestable: Type.Optional(
+      Type.Array(RequestableSchema, {
+        description: "The Grants that you may ask for, if there are any. It is not paged.",
+      }),
+    ),
+    next: NextCursor,
+  }),
   run: ({ control, actor }, paging) => ownAccess(control, actor, paging),
 });
 

@@ -19,6 +19,7 @@ import {
 import { readHolds } from "../../io/postgres/tables/holds.ts";
 import type { Control } from "../control.ts";
 import { type AccessTracker, createAccessTracker } from "./access-tracker.ts";
+import { readApprovedAccess } from "./approved-access.ts";
 import {
   type CallerQuery,
   type QueriedCallers,
@@ -82,6 +83,12 @@ export async function accessAt(
 ): Promise<Listing<AccessRow>> {
   const at = time === null ? Date.now() : Date.parse(time);
   const tracker = await loadTracker(control.db, generation?.seq ?? 0, time);
+  for (const request of await readApprovedAccess(control, {
+    since: time,
+    until: time,
+    subject: query.subject,
+  }))
+    tracker.setApproved(request, true);
   const record = await readQueriedSubject(control, query);
   const when = time === null ? "now" : at;
   const callers = resolveQueriedCallers(control, tracker, query, record, when);
@@ -117,7 +124,7 @@ interface Moment {
   mayChangeCallers: boolean;
 }
 
-/** The start of the period, and every moment in it when access could change: a generation, a hold, the subject or an expiry. */
+/** The start of the period, and every moment in it when access could change: a generation, a hold, a request, the subject or an expiry. */
 async function* momentsOfChange(
   control: Control,
   subject: string | undefined,
@@ -127,7 +134,12 @@ async function* momentsOfChange(
   const { db } = control;
   const first = (await generationAt(control, iso(since)))?.seq ?? 0;
   const tracker = await loadTracker(db, first, iso(since));
-  const events = await readAccessEvents(db, { since: iso(since), until: iso(until), subject });
+  const period = { since: iso(since), until: iso(until), subject };
+  const ofRequests = (await readApprovedAccess(control, period)).flatMap((request) => [
+    { kind: "request" as const, request, isInForce: true, time: Date.parse(request.approvedAt) },
+    { kind: "request" as const, request, isInForce: false, time: Date.parse(request.until) },
+  ]);
+  const events = [...(await readAccessEvents(db, period)), ...ofRequests].sort((a, b) => a.time - b.time);
   const last = events.reduce(
     (max, event) => (event.kind === "generation" ? Math.max(max, event.seq) : max),
     first,
@@ -139,6 +151,7 @@ async function* momentsOfChange(
     let mayChangeCallers = at === since;
     for (let event = events[next]; event && event.time <= at; event = events[++next]) {
       if (event.kind === "subject") mayChangeCallers = true;
+      else if (event.kind === "request") tracker.setApproved(event.request, event.isInForce);
       else if (event.kind === "generation") {
         const changes = await changesThrough(event.seq);
         await runInSlices(ACCOUNT, applyAll(tracker, changes));

@@ -6,6 +6,7 @@ import { describeApprovalAndRate } from "../../core/policy/describe.ts";
 import { holdTarget } from "../../core/policy/holds.ts";
 import { describeAllowed } from "../../core/policy/refusals.ts";
 import { findGrant, reachesRequester } from "../../core/policy/requests.ts";
+import { writtenRestrictions } from "../../core/policy/restrictions.ts";
 import type { GrantPolicy, Policy } from "../../core/policy/snapshot.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import { quoted } from "../../core/text/escape.ts";
@@ -74,10 +75,12 @@ export function requestedTools(
     ...describeApprovalAndRate({ spec: { approval, rate } }),
     ...(expires ? [`until ${expires}`] : []),
   ];
-  return grant.spec.tools.flatMap(({ name }) => {
+  return grant.spec.tools.flatMap((entry) => {
+    const { name } = entry;
     const tool = connector.tools.get(name);
-    const permit = tool?.permits.find((one) => one.grant === grant);
-    if (tool === undefined || permit === undefined) return [];
+    if (tool === undefined) return [];
+    // A tool with a stale pin has no permit, but a new pin gives it under the same request.
+    const permit = tool.permits.find((one) => one.grant === grant) ?? writtenRestrictions(grant.spec, entry);
     const rules = [...permit.rules.map((rule) => describeAllowed(rule, caller)), ...shared];
     return [{ name, effect: tool.reviewed.effect, rules }];
   });

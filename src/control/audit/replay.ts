@@ -7,6 +7,7 @@ import { lineageOf } from "../../core/policy/projects.ts";
 import type { Policy } from "../../core/policy/snapshot.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import { readReceipts } from "../../io/postgres/tables/receipts.ts";
+import { approvedGrants } from "../approvals/approved.ts";
 import { runActors } from "../identity/run-actor.ts";
 import { toReceipt } from "./receipts.ts";
 
@@ -41,6 +42,7 @@ export async function replayCalls(
             ? { groups, groupsOmitted: receipt.groupsOmitted, toolGroupsDigest: receipt.toolGroupsDigest }
             : undefined,
         recordedClaims: { ...receipt.claims, ...lineageOf(caller).at(-1)?.claims },
+        approved: receipt.accessApprovals && approvedGrants(receipt.accessApprovals),
         connector: connector ?? "",
         tool,
         arguments: receipt.arguments,

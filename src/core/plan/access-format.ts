@@ -29,10 +29,36 @@ export const PermitSummarySchema = closedObject({
 });
 export type PermitSummary = Static<typeof PermitSummarySchema>;
 
+export const OnRequestSchema = closedObject({
+  by: Type.Array(Type.String(), { description: "Who decides a request." }),
+  for: Type.String({ description: "The longest time that may be asked for." }),
+});
+
+const AccessApprovalSchema = closedObject(
+  {
+    id: Type.String(),
+    approvedBy: Type.String(),
+    approvedAt: Type.String(),
+    until: Type.String({ description: "When it ends, or ended." }),
+    keyId: Type.Optional(Type.String({ description: "It is for this key of the subject alone." })),
+    repository: Type.Optional(
+      Type.String({ description: "It is for the subject's jobs in this repository alone." }),
+    ),
+  },
+  { description: "The approved request by which the row's subject has a Grant with onRequest." },
+);
+export type AccessApproval = Static<typeof AccessApprovalSchema>;
+
 export const AccessRowSchema = closedObject({
   ...ToolFields,
   who: AudienceSchema,
   ...PermitSummarySchema.properties,
+  onRequest: Type.Optional(
+    closedObject(OnRequestSchema.properties, {
+      description: "The row says who may ask, and gives nothing by itself.",
+    }),
+  ),
+  approval: Type.Optional(AccessApprovalSchema),
   inactive: Type.Optional(
     Type.Enum(["held", "expired", "disabled"], { description: "Why the row gives no access now." }),
   ),

@@ -7,7 +7,8 @@ import { describeApprovalAndRate, describeRule } from "../policy/describe.ts";
 import { mayStartRun } from "../policy/projects.ts";
 import type { Caller, Permit, Policy, ToolPolicy } from "../policy/snapshot.ts";
 import { findTools } from "../policy/tool-names.ts";
-import type { AccessRow, PermitSummary } from "./access-format.ts";
+import { escapeLine } from "../text/escape.ts";
+import type { AccessApproval, AccessRow, PermitSummary } from "./access-format.ts";
 import { findHoldOnAccess, findHoldOnSubject } from "./holds.ts";
 import { describeProviders } from "./providers.ts";
 
@@ -16,6 +17,13 @@ export interface Membership {
   groups: readonly string[];
   /** An administrator may start any run. */
   admin?: boolean | undefined;
+  keyId?: string | undefined;
+}
+
+/** A subject's approved request for a Grant. */
+export interface ApprovedAccess extends AccessApproval {
+  grant: string;
+  subject: string;
 }
 
 export interface AccessQuery {
@@ -23,6 +31,8 @@ export interface AccessQuery {
   holds: Iterable<string>;
   /** Epoch milliseconds. */
   at: number;
+  /** The requests that give access at that time, by Grant. */
+  approved?: ReadonlyMap<string, readonly ApprovedAccess[]> | undefined;
   /** In any of its spellings. */
   tool?: string | undefined;
   /** List only what this subject may call. Without `memberships` it is in no group. */
@@ -51,6 +61,41 @@ function grantedTools({ connectors }: Policy, typed: string | undefined): Grante
   );
 }
 
+/** Those of the subject that is asked about, by a key that is in the Grant's audience. With no caller asked about, everybody's. */
+function approvalsOf(
+  policy: Policy,
+  { metadata, spec }: Permit["grant"],
+  query: AccessQuery,
+): ApprovedAccess[] {
+  const { approved, subject: asked, memberships } = query;
+  const isOfAskedKey = (keyId: string | undefined): boolean =>
+    keyId === undefined ||
+    memberships === undefined ||
+    audienceMatcher(policy, {
+      ...query,
+      memberships: memberships.filter((one) => (one.keyId ?? keyId) === keyId),
+    })(spec.to);
+  return (approved?.get(metadata.name) ?? []).filter(
+    ({ subject, keyId }) =>
+      (spec.to.subjects?.includes(subject) ?? true) &&
+      (asked === undefined ? memberships === undefined : subject === asked && isOfAskedKey(keyId)),
+  );
+}
+
+function approvalFields(
+  { tool, permit, grant }: GrantedTool,
+  { grant: _grant, subject: _subject, ...approval }: ApprovedAccess,
+): Pick<AccessRow, "rules" | "approval"> {
+  const { id, approvedBy, until, keyId, repository } = approval;
+  const only = keyId ? `, for the key ${keyId}` : repository ? `, for jobs in ${repository}` : "";
+  const { onRequest: _, ...spec } = grant.spec;
+  const { rules } = summarisePermit({ ...permit, grant: { ...grant, spec } }, tool);
+  return {
+    rules: [...rules, escapeLine(`request ${id}, approved by ${approvedBy} until ${until}${only}`)],
+    approval,
+  };
+}
+
 function accessRows(
   policy: Policy,
   granted: readonly GrantedTool[],
@@ -59,21 +104,33 @@ function accessRows(
 ): AccessRow[] {
   const { subject } = query;
   const isAsked = audienceMatcher(policy, query);
-  const heldSubject =
-    subject !== undefined && findHoldOnSubject(holds, subject) ? { subjects: [subject] } : undefined;
-  return granted.flatMap(({ tool, permit, grant }): AccessRow[] => {
-    if (!isAsked(grant.spec.to)) return [];
-    // A hold on the subject stops nobody else in the Grant's audience, so the row is then about the subject alone.
-    const { everyone: _, ...named } = grant.spec.to;
-    const who = heldSubject ? { ...named, ...heldSubject } : withoutHeldSubjects(grant.spec.to, holds);
+  const isSubjectHeld = subject !== undefined && findHoldOnSubject(holds, subject) !== undefined;
+
+  function rowFor({ tool, permit }: GrantedTool, who: Audience, more: Partial<AccessRow>): AccessRow[] {
     const held = findHoldOnAccess(holds, tool, permit, who) !== undefined;
     const inactive = whyInactive(tool, permit, query.at) ?? (held ? "held" : undefined);
     if (inactive !== undefined && !query.inactive) return [];
-    return [{ ...toolFields(tool), who, ...summarisePermit(permit, tool), ...(inactive && { inactive }) }];
+    return [
+      { ...toolFields(tool), who, ...summarisePermit(permit, tool), ...more, ...(inactive && { inactive }) },
+    ];
+  }
+
+  return granted.flatMap((one): AccessRow[] => {
+    const { to, onRequest } = one.grant.spec;
+    if (!isAsked(to)) return [];
+    // A hold on the subject stops nobody else in the Grant's audience, so the row is then about the subject alone.
+    const who = isSubjectHeld ? withOnlySubject(to, subject) : withoutHeldSubjects(to, holds);
+    if (onRequest === undefined) return rowFor(one, who, {});
+    const approved = approvalsOf(policy, one.grant, query).flatMap((approval) =>
+      rowFor(one, withOnlySubject(to, approval.subject), approvalFields(one, approval)),
+    );
+    return subject !== undefined && approved.length > 0
+      ? approved
+      : [...rowFor(one, who, { onRequest }), ...approved];
   });
 }
 
-/** Who may call what: one row for each Grant and tool. */
+/** Who may call what: one row for each Grant and tool, and one more for each approved request. */
 export function listAccess(policy: Policy, query: AccessQuery): AccessRow[] {
   return accessRows(policy, grantedTools(policy, query.tool), new Set(query.holds), query);
 }
@@ -146,6 +203,10 @@ function canStartRun(
     const role = projects.get(project)?.spec.roles[name];
     return role !== undefined && (asked?.roles?.includes(name) ?? true) && mayStartRun(role, caller);
   });
+}
+
+function withOnlySubject({ everyone: _, ...to }: Audience, subject: string): Audience {
+  return { ...to, subjects: [subject] };
 }
 
 /** Leaves held subjects out of the audience. If all are held it keeps them, and the whole row is marked as held. */

@@ -21,6 +21,8 @@ interface RecordedCall {
   recordedGroups?: RecordedGroups | undefined;
   /** What is known of the claims of the caller, or of its root run. It takes the place of `caller.claims`. */
   recordedClaims?: RecordedClaims | undefined;
+  /** The Grants that the call was made under by an approved request. */
+  approved?: ReadonlySet<string> | undefined;
   connector: string;
   tool: string;
   /** The top-level arguments that the receipt keeps. None of them is truncated. */
@@ -70,6 +72,7 @@ const DECIDED_BY_MANIFESTS: readonly (RefusalCode | undefined)[] = [
   "invalid_arguments",
   "argument_not_allowed",
   "provider_denied",
+  "request_required",
 ];
 
 /** Counts the recorded calls that a plan would decide differently. It keeps counts, never calls. */
@@ -226,8 +229,8 @@ function isWhollyKnown(call: ReplayedCall): boolean {
 }
 
 function decideRecorded(snapshot: Snapshot, call: ReplayedCall, at: number): ReplayedDecision {
-  const { connector, tool, arguments: kept = {} } = call;
-  const question = { caller: asIfStartedUnder(snapshot.policy, call.caller), connector, tool, at };
+  const { connector, tool, approved, arguments: kept = {} } = call;
+  const question = { caller: asIfStartedUnder(snapshot.policy, call.caller), connector, tool, at, approved };
   const names = call.argumentNames ?? (call.whole ? Object.keys(kept) : undefined);
   const decision = isWhollyKnown(call)
     ? decide(snapshot, { ...question, arguments: kept })
@@ -277,8 +280,8 @@ function inferFromReceipt(
   return covers(was, now) ? "refused" : "unknown";
 }
 
-/** Whether each of `permits` is covered by one of `by`. All of them are in force now, so expiry is ignored. */
+/** Whether each of `permits` is covered by one of `by`. All of them are in force now, and approved if they are on request, so neither counts. */
 function allCovered(permits: readonly Permit[], by: readonly Permit[]): boolean {
-  const search = coverSearch(by);
+  const search = coverSearch(by.map((permit) => ({ ...permit, onRequest: undefined })));
   return permits.every((permit) => search({ ...permit, expiresAt: 0 }, () => true) !== undefined);
 }

@@ -70,6 +70,12 @@ export function awaitsRequest(
   return onRequest !== undefined && approved?.has(grant.metadata.name) !== true;
 }
 
+/** For a tool that is listed: the permit that must be asked for before any call of it is allowed, if there is one. */
+export function permitToRequest(listed: Decision, question: Pick<Question, "approved">): Permit | undefined {
+  if (listed.kind === "refused") return undefined;
+  return [listed.permit, ...(listed.alsoBy ?? [])].find((permit) => awaitsRequest(permit, question));
+}
+
 /** Sorts permits into the order in which a call tries them. */
 export function inOrderOfUse(permits: Permit[], question: Pick<Question, "approved">): Permit[] {
   const rank = (permit: Permit): number => Number(awaitsRequest(permit, question));

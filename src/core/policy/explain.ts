@@ -1,12 +1,13 @@
 import { reaches } from "./audience.ts";
 import { withCurrentClaims } from "./current-claims.ts";
-import { awaitsRequest, decide, isExpired } from "./decide.ts";
+import { awaitsRequest, decide, isExpired, permitToRequest } from "./decide.ts";
 import type { Decision, Question } from "./decision.ts";
 import { describeApprovalAndRate, describeAudience, describeRule } from "./describe.ts";
 import type { Explanation } from "./format.ts";
 import { holdTarget, isGrantHeld } from "./holds.ts";
 import type { PartialArguments } from "./partial-arguments.ts";
 import { brokenRuleReason, decisionReason } from "./reason.ts";
+import { requestRequired } from "./refusals.ts";
 import type { Permit, Snapshot } from "./snapshot.ts";
 
 type GrantVerdict = Omit<Explanation["grants"][number], "name">;
@@ -48,9 +49,15 @@ export interface Obstacle {
   message: string;
 }
 
-/** Like `decide`. If only some arguments are known, a call that is not sure to be refused counts as allowed. */
+/** Like `decide`. If some arguments are unknown, or all, a call counts as allowed unless it is sure to be refused. */
 export function decideAsKnown(snapshot: Snapshot, question: Question, partial?: PartialArguments): Decision {
-  if (partial === undefined) return decide(snapshot, question);
+  if (partial === undefined) {
+    const decision = decide(snapshot, question);
+    const permit = permitToRequest(decision, question);
+    if (permit === undefined) return decision;
+    const refusal = requestRequired(permit.grant.metadata.name, question.caller);
+    return { kind: "refused", refusal, tool: decision.tool, permit };
+  }
   const { arguments: _, ...call } = question;
   const known = decide(snapshot, call, partial);
   if (known.kind === "refused") return known;

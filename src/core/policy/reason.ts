@@ -91,7 +91,8 @@ function reasonUnder(
   const grant = `Grant ${quoted(permit.grant.metadata.name)}`;
   const providerNote = providerReason(tool, question);
   if (decision.kind === "allowed") {
-    if (awaitsRequest(permit, question)) return `${grant} lists it, to be asked for.`;
+    if (awaitsRequest(permit, question))
+      return `${grant} lists it, to be asked for. Only a call with arguments is refused.`;
     const allows = [`${grant} allows it`, ...describeApprovalAndRate(permit.grant)].join("; ");
     return providerNote === undefined ? `${allows}.` : `${allows}. ${providerNote}`;
   }

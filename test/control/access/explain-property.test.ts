@@ -12,6 +12,7 @@ const PAY_ONLY = { arguments: { key: { glob: ["PAY-*", "LOST"] } } };
 const OWN_ONLY = { arguments: { key: { oneOf: ["${claims.issue}", "LOST"] } } };
 const PEOPLE = { groups: ["pay", "corp:pay"] };
 const OPS = { groups: ["ops", "corp:ops"] };
+const onRequest = { by: ["leads"], for: "1h" };
 
 /** The forms that each Grant may take. A commit gives one of them another. */
 const GRANTS = [
@@ -35,6 +36,10 @@ const GRANTS = [
     { to: { roles: ["reviewer"] }, tools: ALL },
     { to: { roles: ["reviewer"], stages: ["build"] }, tools: ["list_comments"] },
   ].map((spec) => runGrant("children", spec)),
+  [{}, PAY_ONLY].map((spec) =>
+    grant("asked", { to: { everyone: true }, tools: ["get_issue"], onRequest, ...spec }),
+  ),
+  [{}, PAY_ONLY].map((spec) => runGrant("asked-runs", { tools: ["list_comments"], onRequest, ...spec })),
 ];
 const CALLS = [
   ["get_issue", { key: "PAY-1" }],
@@ -136,7 +141,8 @@ async function walk({ company, people, lead }, seed) {
     const run = await unlessRefused(
       invokeAs(world, by, "run_start", { ...scope, role: by.role ? "reviewer" : "implementer" }),
     );
-    if (run) add({ ...run, names: [{ run: run.id }], target: `run/${run.id}` });
+    if (run)
+      add({ ...run, dispatcher: by.dispatcher ?? by, names: [{ run: run.id }], target: `run/${run.id}` });
   }
 
   async function toggleHold() {
@@ -146,6 +152,7 @@ async function walk({ company, people, lead }, seed) {
         pick(callers).target,
         "grant/people",
         "grant/parents",
+        "grant/asked",
         "tool/tracker/get_issue",
         "connector/tracker",
       ]);
@@ -158,7 +165,19 @@ async function walk({ company, people, lead }, seed) {
     if (id) await unlessRefused(world.admin(role ? "run_finish" : "key_revoke", { id }));
   }
 
-  async function call(caller = pick(callers), [tool, args] = pick(CALLS)) {
+  async function obtain(caller, name) {
+    const asked = await unlessRefused(
+      invokeAs(world, caller, "approvals_request", { grant: name, reason: "Test" }),
+    );
+    if (asked) await unlessRefused(invokeAs(world, lead, "approvals_approve", { id: asked.id }));
+  }
+
+  async function endRequest() {
+    const { approvals } = await world.admin("approvals_list", { kind: "access", state: "approved" });
+    if (approvals.length > 0) await world.admin("approvals_reject", { id: pick(approvals).id });
+  }
+
+  async function call(caller = pick(callers), [tool, args] = pick(CALLS), mayAsk = true) {
     const question = { connector: "tracker", tool, arguments: args };
     const answers = [];
     for (const name of caller.names) answers.push(await world.admin("explain", { ...question, ...name }));
@@ -183,7 +202,10 @@ async function walk({ company, people, lead }, seed) {
       const again = await world.admin("explain", { invocationId: made.id });
       if (!again.caveats.some((caveat) => caveat.about === "arguments")) expect(again.code, about).toBe(code);
     }
-    if (made.approvalId && pick([true, false])) {
+    if (code === "request_required" && mayAsk && pick([true, false])) {
+      await obtain(caller.role ? caller.dispatcher : caller, caller.role ? "asked-runs" : "asked");
+      await call(pick([caller, caller, pick(callers)]), [tool, args], false);
+    } else if (made.approvalId && pick([true, false])) {
       await unlessRefused(invokeAs(world, lead, "approvals_approve", { id: made.approvalId }));
       await call(pick([caller, caller, pick(callers)]), [tool, args]);
     } else if (made.code === "outcome_unknown") await call(caller, [tool, args]);
@@ -203,6 +225,7 @@ async function walk({ company, people, lead }, seed) {
     commit,
     toggleHold,
     endCaller,
+    endRequest,
     ...Array(16).fill(call),
   ];
   for (let step = 0; step < STEPS; step++) await pick(held ? [...steps, toggleHold, toggleHold] : steps)();
@@ -223,6 +246,6 @@ test("explain gives the verdict and the code that the call then gets", { timeout
       "connector_disabled",
       "invalid_arguments",
     ],
-    ...["not_granted", "ok", "rate_limited", "revoked", "run_blocked", "unauthorized"],
+    ...["not_granted", "ok", "rate_limited", "request_required", "revoked", "run_blocked", "unauthorized"],
   ]);
 });

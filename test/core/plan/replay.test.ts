@@ -101,6 +101,32 @@ test("a call that was not granted is allowed by a Grant without rules, and canno
   expect(verdictOf(replayed(tracker(), comments(PAY), denied))).toBe("unknown");
 });
 
+const onRequest = (spec) =>
+  tracker(grant("reads", { tools: ["list_comments"], onRequest: { by: ["leads"], for: "8h" }, ...spec }));
+const UNKEPT = { arguments: { limit: { max: 5 } } };
+
+test.each([
+  ["a Grant becomes one on request", comments(), onRequest(), {}, "refused"],
+  ["onRequest is dropped", onRequest(), comments(), { refusal: "request_required" }, "allowed"],
+  [
+    "it is still to be asked for",
+    onRequest(),
+    onRequest({ rate: "9/hour" }),
+    { refusal: "request_required" },
+    "same",
+  ],
+  ["the Grant that was approved goes", onRequest(), tracker(), { approved: new Set(["reads"]) }, "refused"],
+  [
+    "the Grant that was approved gets a shorter time",
+    onRequest(UNKEPT),
+    onRequest({ ...UNKEPT, onRequest: { by: ["leads"], for: "1h" } }),
+    { approved: new Set(["reads"]) },
+    "same",
+  ],
+])("a recorded call where %s", (_, live, desired, fields, verdict) => {
+  expect(verdictOf(replayed(live, desired, call(fields)))).toBe(verdict);
+});
+
 test("calls are counted by subject and tool, the most affected first", () => {
   const bo = { subject: "bo", groups: ["payments", "ops"] };
   const calls = [
@@ -133,6 +159,7 @@ test("what is told from the receipt of an allowed call is what its whole argumen
         tool: "get",
         arguments: args,
         at: NOW,
+        approved: new Set(["a", "b"]),
       };
       const decision = decide(before, question);
       if (decision.kind === "refused") continue;

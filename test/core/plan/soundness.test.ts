@@ -93,6 +93,10 @@ test.each([
     "any update of a Grant",
     (change) => safe(change) || (change.kind === "Grant" && change.action === "update"),
   ],
+  [
+    "a change to onRequest",
+    (change) => safe(change) || (change.action === "update" && /^[-+] *(onRequest|for):/m.test(change.diff)),
+  ],
   ["any change to a Connector", (change) => safe(change) || change.kind === "Connector"],
   ["any change to a Review", (change) => safe(change) || change.kind === "Review"],
 ])("a classifier that took %s for safe would be caught", (_, isSafe) => {

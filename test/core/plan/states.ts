@@ -72,6 +72,7 @@ const grantFields = {
   arguments: rules,
   own: fc.oneof(fc.constant({}), fc.constant({}), rules),
   expires: one(undefined, "2027-01-31", "2027-06-30"),
+  onRequest: maybe(fc.record({ by: several("fin", "sec"), for: one("1h", "8h") })),
 };
 /** An edit of a server takes a field from one of its two values to the other. */
 const SERVER_VALUES = {
@@ -182,19 +183,35 @@ export function snapshotOf(objects, holds = []) {
   return assumedSnapshot(buildPolicy(objects.map(({ manifest }) => manifest)), holds);
 }
 
-/** For each caller, tool and time, a call that `before` refuses and `after` allows, if there is one. */
+/** Nobody approves anything, or else one approver grants every request for one length of time that it can. */
+const APPROVALS = [{}, ...["fin", "sec"].flatMap((approver) => [1, 8].map((hours) => ({ approver, hours })))];
+
+function approvedIn({ policy }, { approver, hours }) {
+  const isApproved = ({ spec: { onRequest } }) =>
+    onRequest?.by.includes(approver) && hours <= Number.parseInt(onRequest.for, 10);
+  return new Set(
+    policy.grants.filter(({ grant }) => isApproved(grant)).map(({ grant }) => grant.metadata.name),
+  );
+}
+
+/** For each caller, tool, time and way of approving, a call that `before` refuses and `after` allows, if there is one. */
 export function newlyAllowed(before, after, holds = []) {
   const [was, now] = [snapshotOf(before, holds), snapshotOf(after, holds)];
-  const allows = (snapshot, question) => decide(snapshot, question).kind === "allowed";
-  const listings = ["x", "y"].flatMap((connector) =>
-    TOOLS.flatMap((tool) =>
-      CALLERS.flatMap((caller) => TIMES.map((at) => ({ connector, tool, caller, at }))),
-    ),
-  );
-  return listings
-    .filter((listing) => allows(now, listing))
-    .flatMap((listing) => {
+  const allows = (snapshot, approved, question) =>
+    decide(snapshot, { ...question, approved }).kind === "allowed";
+  const listings = ["x", "y"]
+    .flatMap((connector) =>
+      TOOLS.flatMap((tool) =>
+        CALLERS.flatMap((caller) => TIMES.map((at) => ({ connector, tool, caller, at }))),
+      ),
+    )
+    .filter((listing) => allows(now, undefined, listing));
+  const pairs = APPROVALS.map((way) => [approvedIn(was, way), approvedIn(now, way)]);
+  const distinct = new Map(pairs.map((pair) => [JSON.stringify(pair.map((names) => [...names])), pair]));
+  return [...distinct.values()].flatMap(([had, has]) =>
+    listings.flatMap((listing) => {
       const calls = [undefined, ...ARGUMENTS].map((args) => ({ ...listing, arguments: args }));
-      return calls.find((call) => allows(now, call) && !allows(was, call)) ?? [];
-    });
+      return calls.find((call) => allows(now, has, call) && !allows(was, had, call)) ?? [];
+    }),
+  );
 }

@@ -60,6 +60,12 @@ const GRANTS = manifestsOf(
     { to: { ...RUNS, repository: "libs" }, tools: ["create_issue"], ...keyRule({ equals: "${subject}" }) },
     { to: { ...RUNS, groups: ["pay"] }, review: "wiki" },
     { to: { ...RUNS, stages: ["build"] }, review: "wiki", tools: ["get_issue", "create_issue"] },
+    {
+      to: { groups: ["ops"] },
+      tools: ["get_issue", "create_issue"],
+      onRequest: { by: ["leads"], for: "1h" },
+    },
+    { to: RUNS, tools: ["create_issue"], onRequest: { by: ["leads"], for: "1h" } },
   ].map((spec, index) => grant(`g${index}`, spec)),
 ).filter(({ kind }) => kind === "Grant");
 const describedAnew = {

@@ -30,6 +30,7 @@ const grantSpec = fc.record(
       ),
     }),
     expires: fc.constantFrom("2020-01-01", "2030-01-01"),
+    onRequest: fc.constant({ by: ["leads"], for: "8h" }),
   },
   { requiredKeys: ["tools", "to"], noNullPrototype: true },
 );
@@ -56,6 +57,7 @@ const caller = fc.record({
   subject: fc.constantFrom("ana", "bob", "eve"),
   groups: fc.subarray(["pay", "ops"]),
 });
+const requests = fc.subarray(["g0", "g1", "g2", "g3"]).map((names) => new Set(names));
 const CALLS = TOOLS.flatMap((tool) =>
   ["PAY-1", "HR-1", "ana"].map((key) => ({
     tool,
@@ -63,34 +65,56 @@ const CALLS = TOOLS.flatMap((tool) =>
   })),
 );
 
-test("a tool that is not listed is never allowed, and a listed one is refused only for its arguments", () => {
+test("a tool that is not listed is never allowed, and a listed one is refused only for its arguments or a request", () => {
   const seen = new Set();
   fc.assert(
-    fc.property(world, caller, (snapshot, who) => {
+    fc.property(world, caller, requests, (snapshot, who, approved) => {
       const listed = listTools(snapshot, who, "tracker", NOW).map(({ name }) => name);
       expect(listTools(snapshot, who, undefined, NOW).map(({ name }) => name)).toEqual(
         listed.map((name) => `tracker__${name}`),
       );
       for (const call of CALLS) {
-        const code = outcome(snapshot, { caller: who, ...call });
+        const code = outcome(snapshot, { caller: who, approved, ...call });
         seen.add(code);
-        if (!listed.includes(call.tool)) expect(code).not.toBe("allowed");
-        else expect(["allowed", "argument_not_allowed", "revoked"]).toContain(code);
+        if (!listed.includes(call.tool)) expect(["allowed", "request_required"]).not.toContain(code);
+        else expect(["allowed", "argument_not_allowed", "request_required", "revoked"]).toContain(code);
       }
     }),
     { seed: 2, numRuns: 120 },
   );
-  expect(seen.size).toBe(7);
+  expect(seen.size).toBe(8);
+});
+
+test("a refusal asks for a request exactly where approving one would allow the call, and names such a Grant", () => {
+  let asked = 0;
+  const all = new Set(["g0", "g1", "g2", "g3"]);
+  fc.assert(
+    fc.property(world, caller, requests, (snapshot, who, approved) => {
+      for (const call of CALLS) {
+        const { kind, refusal } = ask(snapshot, { caller: who, approved, ...call });
+        const outcomeWith = (names) => outcome(snapshot, { caller: who, approved: names, ...call });
+        expect(outcomeWith(all) === "allowed").toBe(
+          kind === "allowed" || refusal.code === "request_required",
+        );
+        if (refusal?.code !== "request_required") continue;
+        asked++;
+        expect(outcomeWith(new Set([refusal.grant]))).toBe("allowed");
+      }
+    }),
+    { seed: 6, numRuns: 120 },
+  );
+  expect(asked).toBeGreaterThan(20);
 });
 
 test("the index finds what a scan of every Grant finds", () => {
   fc.assert(
-    fc.property(world, caller, fc.constantFrom(...CALLS), (snapshot, who, call) => {
-      const question = { caller: who, connector: "tracker", at: NOW, ...call };
+    fc.property(world, caller, requests, fc.constantFrom(...CALLS), (snapshot, who, approved, call) => {
+      const question = { caller: who, connector: "tracker", at: NOW, approved, ...call };
       const { permit, tool, kind } = ask(snapshot, question);
       expect(permit !== undefined).toBe(tool.permits.some((one) => reaches(one.grant.spec.to, who)));
-      const allowing = explain(snapshot, question).grants.find(({ verdict }) => verdict === "allows");
-      expect(allowing?.name).toBe(kind === "allowed" ? permit.grant.metadata.name : undefined);
+      const allowing = explain(snapshot, question).grants.filter(({ verdict }) => verdict === "allows");
+      const first = allowing.find(({ reason }) => !reason.includes("on request")) ?? allowing[0];
+      expect(first?.name).toBe(kind === "allowed" ? permit.grant.metadata.name : undefined);
     }),
     { seed: 3, numRuns: 150 },
   );

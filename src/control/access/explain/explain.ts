@@ -10,8 +10,16 @@ import { summariseRun } from "../../../core/policy/projects.ts";
 import { claimsUsedBy } from "../../../core/policy/recorded-claims.ts";
 import type { ToolPolicy } from "../../../core/policy/snapshot.ts";
 import type { ToolName } from "../../../core/policy/tool-names.ts";
+import { quoted } from "../../../core/text/escape.ts";
+import type { ApprovedRequest } from "../../../io/postgres/tables/access-requests.ts";
 import { previewGuard } from "../../../io/postgres/tables/admission.ts";
 import { readGrantLocations } from "../../../io/postgres/tables/objects.ts";
+import {
+  approvedGrants,
+  approvedRequestsOf,
+  requestOwnerOf,
+  requestsBehind,
+} from "../../approvals/approved.ts";
 import { requireReceipt } from "../../audit/receipts.ts";
 import type { Control } from "../../control.ts";
 import type { Actor } from "../../identity/actor.ts";
@@ -21,7 +29,7 @@ import { claimCaveats } from "../claim-caveats.ts";
 import type { CallExplanation, Caveat } from "../format.ts";
 import { callGuardOf } from "../guard.ts";
 import { needsSourceState, type Obligations, obligationsOf } from "../obligations.ts";
-import { checkOwnConnection, OBSTACLES } from "../obstacles.ts";
+import { checkOwnConnection, OBSTACLES, withQualifiedSubject } from "../obstacles.ts";
 import { type ExplainedCall, recordedCall, resolveTool, withArguments } from "./call.ts";
 import { type ExplainedCallerQuery, findExplainedCallers, findReceiptCaller } from "./caller.ts";
 import type { ExplainedCaller } from "./key-caller.ts";
@@ -43,6 +51,17 @@ const SOURCE_STATE: Caveat = {
   about: "run",
   message: "The role has requireSourceState. The call is taken to say which code it comes from.",
 };
+
+const NO_REQUESTS: Caveat = {
+  about: "caller",
+  message:
+    "A request belongs to one key, person or repository. None is named here, so none is taken to be approved.",
+};
+
+function requestCaveat({ id, grant, approvedBy, expiresAt }: ApprovedRequest): Caveat {
+  const message = `The caller has Grant ${quoted(grant)} until ${expiresAt}, by the request ${id}, which ${quoted(approvedBy)} approved.`;
+  return { about: "caller", message };
+}
 
 /** What admission would refuse an allowed call for, asked of the SQL that admits calls. */
 async function findObstacle(
@@ -82,7 +101,9 @@ async function answerFor(
 ): Promise<Answer> {
   const { connector, tool, partial } = call;
   const { actor } = caller;
-  const listing = { connector, tool, caller: actor, at: Date.now() };
+  const requester = withQualifiedSubject(state.policy, actor);
+  const approved = await approvedRequestsOf(control.db, requester);
+  const listing = { connector, tool, caller: actor, at: Date.now(), approved: approvedGrants(approved) };
   const question = { ...listing, arguments: call.arguments };
   const answer = (obstacle: Obstacle | undefined, caveats: Caveat[]): Answer => ({
     ...explain(state, question, { partial, obstacle }),
@@ -96,14 +117,27 @@ async function answerFor(
   const used = claimsUsedBy(state.policy.connectors.get(connector)?.tools.get(tool), actor);
   const aboutCall = [...call.caveats, ...(call.arguments ? claimCaveats(actor, used) : [])];
   const decision = decideAsKnown(state, question, partial);
-  if (decision.kind === "refused") return answer(undefined, aboutCall);
+  if (decision.kind === "refused") {
+    const isInDoubt =
+      decision.refusal.code === "request_required" &&
+      !actor.run?.id &&
+      requestOwnerOf(requester) === undefined;
+    return answer(undefined, isInDoubt ? [...aboutCall, NO_REQUESTS] : aboutCall);
+  }
 
   const obligations = obligationsOf(state, actor, decision);
   const own = await checkOwnConnection(control.db, state, actor, decision.tool.connector);
   const obstacle = await findObstacle(control, obligations, actor, call, own.obstacle);
   const aboutRun = call.hasSourceState === undefined && needsSourceState(obligations) ? [SOURCE_STATE] : [];
   const aboutServer = obstacle ? [] : [serverCaveat(state, decision.tool)];
-  return answer(obstacle, [...aboutCall, ...aboutRun, ...(own.caveat ? [own.caveat] : []), ...aboutServer]);
+  const aboutRequests = requestsBehind(obligations.permits, approved)?.map(requestCaveat) ?? [];
+  return answer(obstacle, [
+    ...aboutCall,
+    ...aboutRun,
+    ...aboutRequests,
+    ...(own.caveat ? [own.caveat] : []),
+    ...aboutServer,
+  ]);
 }
 
 /** With several keys or sign-ins the call is allowed only if each of them may make it, and the message says which may. */

@@ -126,8 +126,8 @@ export async function approveAccessRequest(
 ): Promise<StoredAccessRequest> {
   const rows = await tx.query<StoredAccessRequest>(
     `update access_requests a set state = 'approved', approved_by = $2, decided_by = $2, reason = $3,
-       approved_at = start, decided_at = start, expires_at = start + lifetime
-     from date_trunc('milliseconds', least(steady_time($4), clock_timestamp())) as start
+       approved_at = start, decided_at = start, expires_at = least(start, steady_time($4)) + lifetime
+     from date_trunc('milliseconds', clock_timestamp()) as start
      where id = $1 returning ${COLUMNS}`,
     [id, by, reason, expected?.time ?? null],
   );
@@ -213,7 +213,8 @@ export function readApprovedDuring(
 ): Promise<(StoredAccessRequest & { approvedBy: string; approvedAt: string })[]> {
   return db.query(
     `select ${COLUMNS} from access_requests a
-     where a.expires_at > coalesce($1::timestamptz, now()) and ${ENDS_AT} > coalesce($1, now())
+     where a.expires_at > coalesce($1::timestamptz, now())
+       and date_trunc('milliseconds', ${ENDS_AT}) > coalesce($1, now())
        and approved_at <= coalesce($2::timestamptz, 'infinity') and ($3::text is null or subject = $3)
        and ($1 is not null or a.state = 'approved')
      order by seq`,
