@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { spawnToolgrant } from "../support/cli.ts";
 import { atMost, inMegabytes, interleave, median, megabytes, ms, ratioOf } from "./figures.ts";
-import { teamFiles, trackerFiles } from "./manifests.ts";
+import { teamFiles, teamFolders, trackerFiles } from "./manifests.ts";
 import { memoryOf } from "./usage.ts";
 
 const ROUNDS = 3;
@@ -51,5 +51,23 @@ export async function measureApply(rig) {
       atMost("Cold apply of 100,000 ÷ of 10,000", ratioOf(large, small), 12),
       atMost("Cold apply of 100,000: peak, MB", inMegabytes(peakOf("applying 100,000")), 2_000),
     ],
+  };
+}
+
+export async function measureBoundaries(rig) {
+  const upstream = await rig.serve("upstream.ts");
+  const applying = (bounded) => {
+    const files = { ...trackerFiles(upstream), ...teamFolders(10_000, bounded) };
+    const folder = rig.folder(files);
+    return async () => (await coldApply(rig, folder, Object.keys(files).length)).time;
+  };
+  const { without, bounded } = await interleave(5, { without: applying(false), bounded: applying(true) });
+  return {
+    table: [
+      ["", "time"],
+      ["applying 10,000 Grants", ms(median(without))],
+      ["with 200 Boundaries over them", ms(median(bounded))],
+    ],
+    targets: [atMost("Cold apply with 200 Boundaries ÷ without", ratioOf(bounded, without), 1.25)],
   };
 }

@@ -1,4 +1,4 @@
-import { connector, grant, review, toFiles } from "../support/manifests.ts";
+import { boundary, connector, grant, review, toFiles } from "../support/manifests.ts";
 
 export const keysOf = (prefix) => ({ key: { glob: [`${prefix}-*`] } });
 export const readsOf = (prefix) => grant("reads", { arguments: keysOf(prefix) });
@@ -22,4 +22,21 @@ export function teamFiles(amount) {
   return Object.fromEntries(
     Array.from({ length: amount }, (_, n) => file.map((text) => text.replaceAll("NUMBER", n))),
   );
+}
+
+const BOUNDARIES = 200;
+
+/**
+ * The same Grants, spread over the folders of 200 teams. With `bounded`, each folder has a Boundary with three ceilings,
+ * of which only the last fits its Grants.
+ */
+export function teamFolders(amount: number, bounded: boolean) {
+  const files = Object.values(teamFiles(amount)).map((text, n) => [`teams/t${n % BOUNDARIES}/team-${n}.yaml`, text]);
+  const boundaries = Array.from({ length: bounded ? BOUNDARIES : 0 }, (_, team) => {
+    const groups = files.flatMap((_file, n) => (n % BOUNDARIES === team ? `team-${n}` : []));
+    const reads = { tools: ["get_issue", "list_comments"], arguments: { key: { glob: ["T*"] } }, to: { groups } };
+    const writes = { tools: ["create_issue"], approval: { by: ["leads"] } };
+    return boundary(`t${team}`, writes, { ...reads, arguments: keysOf("OPS") }, reads);
+  });
+  return { ...Object.fromEntries(files), ...toFiles(...boundaries) };
 }

@@ -2,7 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { createRepository } from "../support/git.ts";
 import { toFiles } from "../support/manifests.ts";
 import { atMost, interleave, median, ms, percentile, ratioOf } from "./figures.ts";
-import { readsOf, teamFiles, trackerFiles } from "./manifests.ts";
+import { readsOf, teamFiles, teamFolders, trackerFiles } from "./manifests.ts";
 
 const ROUNDS = 9;
 const SIZE = 10_000;
@@ -37,15 +37,22 @@ export async function measureSync(rig) {
     parsing: () => rig.parseTime(SIZE),
     many: timeCommit,
   });
+  const removed = Object.fromEntries(Object.keys(teamFiles(SIZE - 3)).map((file) => [file, null]));
+  await timeCommit({ ...removed, ...teamFolders(SIZE - 3, true) });
+  const withTeams = await interleave(ROUNDS, { parsing: () => rig.parseTime(SIZE), many: timeCommit });
+  await timeCommit({ "teams/t0/broken.yaml": "{{{" });
+  const { besideBroken } = await interleave(ROUNDS, { besideBroken: timeCommit });
   const row = (name, times) => [name, ms(median(times)), ms(percentile(times, 1))];
   return {
     table: [
       ["", "median", "slowest"],
       row("a one-file commit among 3", few),
       row("a one-file commit among 10,000", many),
+      row("the same, with 200 Boundaries", withTeams.many),
+      row("the same, with a broken folder", besideBroken),
       row("parsing 10,000", parsing),
     ],
     notes: [`The commit that added the 10,000 took ${ms(first)}.`],
-    targets: [atMost("A one-file commit among 10,000 ÷ parsing them", ratioOf(many, parsing), 0.5)],
+    targets: [atMost("A one-file commit among 10,000 ÷ parsing them", ratioOf(many, parsing), 0.5), atMost("The same, with 200 Boundaries", ratioOf(withTeams.many, withTeams.parsing), 0.5)],
   };
 }

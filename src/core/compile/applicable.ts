@@ -131,10 +131,9 @@ function describeStopped(
 /** `written` is the whole commit, compiled with `live`. */
 export function applicablePart(written: CompiledConfig, live: LiveObjects): Applicable {
   let attempt: Attempt = { compiled: written, dropped: new Set(), ...sortErrors(written) };
-  const lost = lostBoundaryErrors(written, live);
+  const fatal = new Set([...attempt.fatal, ...lostBoundaryErrors(written, live)]);
   // Nothing in a team's folder can cause an error outside it, so stopping folders would not mend one.
-  if (attempt.fatal.length + lost.length > 0)
-    return { kind: "invalid", errors: [...attempt.fatal, ...lost].sort(compareDiagnostics) };
+  if (fatal.size > 0) return { kind: "invalid", errors: [...fatal].sort(compareDiagnostics) };
   if (attempt.failing.size === 0) return { kind: "applicable", compiled: written, stopped: [] };
 
   // One error can hide another: Tests, for one, run only when nothing else is wrong.

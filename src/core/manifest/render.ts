@@ -4,7 +4,7 @@ import { type ScalarTag, stringify } from "yaml";
 import { ExactNumber } from "../exact-number.ts";
 import { isJsonObject } from "../json.ts";
 import { invisibleCharacters } from "../text/escape.ts";
-import type { Manifest, WrittenManifest } from "./manifest.ts";
+import type { Manifest, WrittenGrant, WrittenManifest } from "./manifest.ts";
 import { alternativeFor, type FieldSchema, fieldSchema, KIND_SCHEMAS } from "./schema.ts";
 
 /** Where no schema gives an order of keys, these come first and the rest are sorted. */
@@ -107,18 +107,26 @@ function isEmpty(value: unknown): boolean {
   );
 }
 
-/** The spec without the empty values and long forms that normalising adds and no person would write. */
-function shortSpec(manifest: Manifest | WrittenManifest): object {
-  const required = fieldSchema(KIND_SCHEMAS[manifest.kind], "spec")?.required ?? [];
-  const spec = Object.fromEntries(
-    Object.entries(manifest.spec).filter(([key, value]) => required.includes(key) || !isEmpty(value)),
+function withoutEmpty(fields: object, kept: readonly string[]): object {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([key, value]) => kept.includes(key) || !isEmpty(value)),
   );
-  if (manifest.kind !== "Grant") return spec;
-  const tools = manifest.spec.tools.map((tool) =>
+}
+
+/** With empty `pins` a Grant gives nothing, and without them it would give every tool. */
+function shortAccess(spec: WrittenGrant["spec"]): object {
+  const tools = spec.tools.map((tool) =>
     typeof tool === "object" && isEmpty(tool.arguments) ? tool.name : tool,
   );
-  // With empty `pins` a Grant gives nothing, and without them it would give every tool.
-  return { ...spec, tools, ...(manifest.spec.pins && { pins: manifest.spec.pins }) };
+  return withoutEmpty({ ...spec, tools }, ["review", "tools", "to", ...(spec.pins ? ["pins"] : [])]);
+}
+
+/** The spec without the empty values and long forms that normalising adds and no person would write. */
+function shortSpec(manifest: Manifest | WrittenManifest): object {
+  if (manifest.kind === "Grant") return shortAccess(manifest.spec);
+  if (manifest.kind === "Boundary")
+    return { ...manifest.spec, ceilings: manifest.spec.ceilings.map(shortAccess) };
+  return withoutEmpty(manifest.spec, fieldSchema(KIND_SCHEMAS[manifest.kind], "spec")?.required ?? []);
 }
 
 /**

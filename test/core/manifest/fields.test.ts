@@ -31,7 +31,7 @@ test.each([
   ["services: {}", "missing_field", ".toolgrantignore"],
   ["- a", "not_a_manifest", ".toolgrantignore"],
   [grantYaml().replace("  review: r\n", ""), "missing_field", "spec.review is missing"],
-  [grantYaml("colour: red"), "unknown_field", "It takes review, reviewDigest, tools"],
+  [grantYaml("colour: red"), "unknown_field", "It takes review, reviewDigest, pins, tools"],
   [connectorYaml("auth: { type: berer }"), "invalid_value", 'Did you mean "bearer"?'],
   [connectorYaml("discovery: { maxAge: 300 }"), "invalid_value", "with a unit"],
   [connectorYaml("auth: { type: bearer, secret: hunter2 }"), "invalid_value", "never the secret itself"],

@@ -10,8 +10,8 @@ import { placed } from "./planned.ts";
 
 const TOOLS = ["get", "put"];
 const one = fc.constantFrom;
-const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
-const several = (...values) => fc.subarray(values, { minLength: 1, maxLength: 2 });
+export const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+export const several = (...values) => fc.subarray(values, { minLength: 1, maxLength: 2 });
 const defined = (object) =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
 
@@ -57,9 +57,9 @@ const ruleOf = (rule) =>
   );
 export const textRules = ruleOf(textRule);
 export const numberRules = fc.oneof(ruleOf(numberRule), fc.record({ oneOf: several(1, 5, 9) }));
-const rules = fc.record({ key: maybe(textRules), limit: maybe(numberRules) }).map(defined);
+export const rules = fc.record({ key: maybe(textRules), limit: maybe(numberRules) }).map(defined);
 
-const audience = fc.oneof(
+export const audience = fc.oneof(
   fc.constant({ everyone: true }),
   fc.record({ groups: several("dev", "ops") }),
   fc.record({ subjects: several("ana", "bo") }),
@@ -177,7 +177,7 @@ export const CALLERS = ["ana", "bo", "cy"].flatMap((subject, index) =>
 export const ARGUMENTS = [undefined, ...KEYS].flatMap((key) =>
   [undefined, 0, 1, 5, 9].map((limit) => defined({ key, limit })),
 );
-const TIMES = ["2027-01-01", "2027-03-01", "2027-12-01"].map(Date.parse);
+export const TIMES = ["2027-01-01", "2027-03-01", "2027-12-01"].map(Date.parse);
 
 export function snapshotOf(objects, holds = []) {
   return assumedSnapshot(buildPolicy(objects.map(({ manifest }) => manifest)), holds);
