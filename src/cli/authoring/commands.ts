@@ -26,7 +26,9 @@ export function addAuthoringCommands(program: Command, lazily: LazyAction): void
     .command("init")
     .description("Scaffold a config directory: folders, CODEOWNERS, editor schemas and CI")
     .addOption(
-      new Option("--ci <system>", "CI to set up").choices(["github", "gitlab", "none"]).default("github"),
+      new Option("--ci <system>", "CI to set up")
+        .choices(["github", "gitlab", "gitea", "none"])
+        .default("github"),
     )
     .option("--owners <owners>", "who must approve changes, such as @acme/security", commaList)
     .addHelpText("after", examples("init --owners @acme/security", "-C access init --ci gitlab"))
