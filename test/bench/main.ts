@@ -2,7 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { alignColumns } from "../../src/core/text/format.ts";
 import { findPostgres } from "../support/postgres-server.ts";
-import { measureApply } from "./apply.ts";
+import { measureApply, measureBoundaries } from "./apply.ts";
 import { measureCalls } from "./calls.ts";
 import { measureGateways } from "./gateways.ts";
 import { measureListeners } from "./listeners.ts";
@@ -23,6 +23,7 @@ const BENCHMARKS = {
   sinks: { measure: measureSinks, minutes: 4 },
   sync: { measure: measureSync, minutes: 1 },
   apply: { measure: measureApply, minutes: 2 },
+  boundaries: { measure: measureBoundaries, minutes: 1 },
   stored: { measure: measureStored, minutes: 6 },
   soak: { measure: measureSoak, minutes: 11 },
 };

@@ -31,10 +31,17 @@ const BOUNDARIES = 200;
  * of which only the last fits its Grants.
  */
 export function teamFolders(amount: number, bounded: boolean) {
-  const files = Object.values(teamFiles(amount)).map((text, n) => [`teams/t${n % BOUNDARIES}/team-${n}.yaml`, text]);
+  const files = Object.values(teamFiles(amount)).map((text, n) => [
+    `teams/t${n % BOUNDARIES}/team-${n}.yaml`,
+    text,
+  ]);
   const boundaries = Array.from({ length: bounded ? BOUNDARIES : 0 }, (_, team) => {
     const groups = files.flatMap((_file, n) => (n % BOUNDARIES === team ? `team-${n}` : []));
-    const reads = { tools: ["get_issue", "list_comments"], arguments: { key: { glob: ["T*"] } }, to: { groups } };
+    const reads = {
+      tools: ["get_issue", "list_comments"],
+      arguments: { key: { glob: ["T*"] } },
+      to: { groups },
+    };
     const writes = { tools: ["create_issue"], approval: { by: ["leads"] } };
     return boundary(`t${team}`, writes, { ...reads, arguments: keysOf("OPS") }, reads);
   });

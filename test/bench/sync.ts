@@ -53,6 +53,9 @@ export async function measureSync(rig) {
       row("parsing 10,000", parsing),
     ],
     notes: [`The commit that added the 10,000 took ${ms(first)}.`],
-    targets: [atMost("A one-file commit among 10,000 ÷ parsing them", ratioOf(many, parsing), 0.5), atMost("The same, with 200 Boundaries", ratioOf(withTeams.many, withTeams.parsing), 0.5)],
+    targets: [
+      atMost("A one-file commit among 10,000 ÷ parsing them", ratioOf(many, parsing), 0.5),
+      atMost("The same, with 200 Boundaries", ratioOf(withTeams.many, withTeams.parsing), 0.5),
+    ],
   };
 }

@@ -82,13 +82,18 @@ export function checkSinks(
   const connectors = registry.all("Connector").map(({ manifest }) => manifest);
   const known = {
     connectors: new Set(connectors.map(({ metadata }) => metadata.name)),
-    approvers: new Set(registry.all("Grant").flatMap(({ manifest }) => manifest.spec.approval?.by ?? [])),
+    approvers: new Set(
+      registry
+        .all("Grant")
+        .flatMap(({ manifest: { spec } }) => [...(spec.approval?.by ?? []), ...(spec.onRequest?.by ?? [])]),
+    ),
   };
   const keepingResults = connectors.filter(({ spec }) => spec.record?.includes("results"));
 
   function* unknownNames({ spec }: Sink): Generator<SinkWarning> {
     for (const field of ["connectors", "approvers"] as const) {
-      const lead = field === "connectors" ? "There is no Connector" : "No Grant's approval.by has";
+      const lead =
+        field === "connectors" ? "There is no Connector" : "No Grant's approval.by or onRequest.by has";
       for (const name of spec.where[field]?.filter((one) => !known[field].has(one)) ?? []) {
         const message = `${lead} ${quoted(name)}, so this matches nothing.${report.suggest(name, () => known[field])}`;
         yield { path: ["where", field, name], code: "matches_nothing", message };

@@ -20,7 +20,11 @@ const diagnosticsOf = (spec, env = {}) =>
 
 test.each([
   [{ where: { connectors: ["tracker", "biling"] } }, "matches_nothing", 'Did you mean "billing"?'],
-  [{ where: { approvers: ["leads"] } }, "matches_nothing", 'No Grant\'s approval.by has "leads"'],
+  [
+    { where: { approvers: ["leads"] } },
+    "matches_nothing",
+    'No Grant\'s approval.by or onRequest.by has "leads"',
+  ],
   [
     { events: ["call.finished"], where: { outcomes: ["failed", "abandoned"] } },
     "matches_nothing",
