@@ -1,17 +1,20 @@
 import type { Control } from "../src/control/control.ts";
 import type { ControllerOptions, RunningController } from "../src/control/reconcile/controller.ts";
 import { directorySource } from "../src/control/reconcile/directory-source.ts";
-import { gitSource } from "../src/control/reconcile/git-source.ts";
+import { type GitSource, gitSource } from "../src/control/reconcile/git-source.ts";
 import { claimDatabase } from "../src/control/reconcile/ownership.ts";
 import type { ConfigSource } from "../src/control/reconcile/source.ts";
+import type { SyncResult } from "../src/control/reconcile/sync.ts";
 import { loadProfile } from "../src/io/files/profile.ts";
 import type { Log } from "../src/io/log.ts";
 import type { Metrics } from "../src/io/metrics.ts";
+import { forgetForge } from "../src/io/postgres/tables/forge.ts";
 import { reportProposals } from "../src/io/postgres/tables/sync.ts";
 import { changesLoop } from "./changes.ts";
 import { countLoop } from "./count.ts";
 import { credentialsLoop, vaultLoop } from "./credentials.ts";
 import { discoveryLoop } from "./discovery.ts";
+import { forgeLoops } from "./forge.ts";
 import { healLoop } from "./heal.ts";
 import { leaseLoop } from "./lease.ts";
 import { type Loop, type RunningLoop, runLoop } from "./loop.ts";
@@ -38,6 +41,9 @@ const INTERVALS = {
   vault: 60_000,
   heal: 20_000,
   proposals: 60_000,
+  // Each commit and each new proposal also wakes these two.
+  statuses: 60_000,
+  pullRequests: 60_000,
   count: 60_000,
   tidy: 3_600_000,
   prune: 3_600_000,
@@ -85,7 +91,7 @@ export async function startController(
   options: ControllerOptions,
   intervals: Partial<Intervals> = {},
 ): Promise<RunningController> {
-  const { db } = control;
+  const { db, forge } = control;
   const { keep } = control.settings;
   const { from, interval, takeOver } = options;
   const profile = loadProfile(control.settings);
@@ -93,10 +99,13 @@ export async function startController(
   const repository = from && "address" in from ? await gitSource(from) : undefined;
   const source: ConfigSource | undefined = dir === undefined ? repository : directorySource(dir);
   const proposes = repository !== undefined && from !== undefined && "propose" in from && from.propose;
+  let forgeSource: GitSource | undefined;
   // Everything that can fail is done before any loop starts, since a running loop would keep the process from exiting.
   try {
     if (source) await claimDatabase(db, source, profile, takeOver);
     if (source && !proposes) await reportProposals(db, []);
+    if (source && !forge) await forgetForge(db);
+    if (forge && from && "address" in from) forgeSource = await gitSource(from);
   } catch (error) {
     await repository?.mirror.close();
     throw error;
@@ -115,6 +124,14 @@ export async function startController(
     const pass: Loop["pass"] = async (signal) => (leads ? loop.pass(signal) : undefined);
     loops.set(loop.name, start({ ...loop, pass }));
   };
+  const forging =
+    forge &&
+    forgeSource &&
+    forgeLoops({ control, forge, source: forgeSource, onFailure: () => wake("proposals") });
+  const pullRequests = forging && {
+    wake: () => wake("pullRequests"),
+    isFailing: () => forging.isFailing("pullRequests"),
+  };
 
   function onLeadership(isLeader: boolean): void {
     if (!isLeader) readiness.skip();
@@ -125,7 +142,10 @@ export async function startController(
     wake(...loops.keys());
   }
 
-  function afterSync(changed: boolean): void {
+  function afterSync(outcome: SyncResult | Error): void {
+    const tip = repository?.tip();
+    if (tip && forging?.attempted(outcome, tip)) wake("statuses", "pullRequests");
+    const changed = "kind" in outcome && outcome.kind === "applied";
     if (changed || !readiness.isReady()) wake("credentials", "proposals");
     readiness.done("sync");
   }
@@ -140,13 +160,17 @@ export async function startController(
     wake("discovery");
   }
 
-  const onSyncRequest = (): void => wake("sync", "heal", "credentials", "proposals");
+  const onSyncRequest = (): void =>
+    wake("sync", "heal", "credentials", "proposals", "statuses", "pullRequests");
   const onStateChange = (): void => wake("credentials", "proposals", "monitor");
   const onDiscovered = (): void => wake("discovery", "proposals");
+  const onCatalogChange = (): void => wake("proposals");
   startForLeader(changesLoop({ db, onSyncRequest, onStateChange }));
   startForLeader(credentialsLoop({ control, configDir: dir, afterPass: afterCredentials }));
   startForLeader(vaultLoop({ control, configDir: dir, afterPass: afterVault }));
-  startForLeader(discoveryLoop({ control, log, onDiscovered, onIdle: () => readiness.done("discovery") }));
+  startForLeader(
+    discoveryLoop({ control, log, onDiscovered, onCatalogChange, onIdle: () => readiness.done("discovery") }),
+  );
   startForLeader(tidyLoop(control));
   startForLeader(monitorLoop(control));
   startForLeader(sealLoop(db, () => wake("sinks")));
@@ -157,7 +181,8 @@ export async function startController(
     startForLeader(syncLoop({ db, source, profile, log, metrics, afterPass: afterSync }));
     startForLeader(healLoop({ db, source, profile, log }));
   } else readiness.done("sync");
-  if (proposes) startForLeader(proposalsLoop({ control, source: repository }));
+  if (proposes) startForLeader(proposalsLoop({ control, source: repository, pullRequests }));
+  for (const loop of forging?.loops ?? []) startForLeader(loop);
   const lease = start(leaseLoop({ db, source, onLeadership }));
   const watcher = dir === undefined ? undefined : watchDirectory(dir, log, () => wake("sync"));
 

@@ -10,14 +10,23 @@ interface DiscoveryDeps {
   log: Log;
   /** A discovery has succeeded: a tool may have changed. */
   onDiscovered(): void;
+  /** A stored catalog is new, whichever process discovered it. */
+  onCatalogChange(): void;
   onIdle(): void;
 }
 
 /** A pass queues the discoveries that are due and does not wait for them, so that a slow server delays no other. */
-export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryDeps): Loop<"discovery"> {
+export function discoveryLoop({
+  control,
+  log,
+  onDiscovered,
+  onCatalogChange,
+  onIdle,
+}: DiscoveryDeps): Loop<"discovery"> {
   const enqueue = createDiscoveryQueue(control);
   const pending = new Map<string, Promise<void>>();
   const lastProblems = new Map<string, string | undefined>();
+  let catalogVersions = "";
 
   async function discover({ connection, target }: DiscoveryJob, signal: AbortSignal): Promise<void> {
     const connector = connection.connector.name;
@@ -36,6 +45,12 @@ export function discoveryLoop({ control, log, onDiscovered, onIdle }: DiscoveryD
       // Read before the state is loaded. Otherwise a discovery that ended during the load would look due again.
       const busy = new Set(pending.keys());
       const state = await control.states.fresh();
+      const versions = [...state.discoveryRecords.values()]
+        .map(({ version }) => version)
+        .sort()
+        .join();
+      if (versions !== catalogVersions) onCatalogChange();
+      catalogVersions = versions;
       for (const job of contactableTargets(state)) {
         const { endpointDigest } = job.target;
         if (busy.has(endpointDigest) || !isDiscoveryDue(state, job)) continue;

@@ -6,6 +6,8 @@ import type { Metrics } from "../src/io/metrics.ts";
 /** One pass of work, which rereads the state that it needs. `runLoop` owns timers, wake-ups and backoff. */
 export interface Loop<Name extends string = string> {
   name: Name;
+  /** Milliseconds until a failed pass is tried again, if that should be sooner than usual. It doubles each time. */
+  firstRetry?: number;
   pass(signal: AbortSignal): Promise<void>;
   /** Called at shutdown, to end any work that passes left running. */
   close?(): Promise<void>;
@@ -28,8 +30,12 @@ const JITTER = 0.1;
 const MAX_DOUBLINGS = 3;
 const MAX_BACKOFF = 2 * 60_000;
 
-function nextDelay(every: number, failures: number): number {
-  const backoff = Math.min(every * 2 ** Math.min(failures, MAX_DOUBLINGS), Math.max(every, MAX_BACKOFF));
+function nextDelay({ firstRetry }: Loop, every: number, failures: number): number {
+  const doubled =
+    firstRetry && failures > 0
+      ? firstRetry * 2 ** (failures - 1)
+      : every * 2 ** Math.min(failures, MAX_DOUBLINGS);
+  const backoff = Math.min(doubled, Math.max(every, MAX_BACKOFF));
   return backoff * (1 + JITTER * (2 * Math.random() - 1));
 }
 
@@ -44,7 +50,7 @@ export function runLoop(loop: Loop, { every, log, metrics }: LoopOptions): Runni
 
   function waitForNextPass(): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, nextDelay(every, failures));
+      const timer = setTimeout(resolve, nextDelay(loop, every, failures));
       interrupt = () => {
         clearTimeout(timer);
         resolve();

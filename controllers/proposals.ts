@@ -1,5 +1,5 @@
 import type { Control } from "../src/control/control.ts";
-import { createRefreshProposer } from "../src/control/proposals/refresh-proposer.ts";
+import { createRefreshProposer, type PullRequestLoop } from "../src/control/proposals/refresh-proposer.ts";
 import type { GitSource } from "../src/control/reconcile/git-source.ts";
 import type { Loop } from "./loop.ts";
 
@@ -7,9 +7,11 @@ import type { Loop } from "./loop.ts";
 export function proposalsLoop({
   control,
   source,
+  pullRequests,
 }: {
   control: Control;
   source: GitSource;
+  pullRequests: PullRequestLoop | undefined;
 }): Loop<"proposals"> {
-  return { name: "proposals", pass: createRefreshProposer(control, source) };
+  return { name: "proposals", pass: createRefreshProposer(control, source, pullRequests) };
 }

@@ -1,5 +1,5 @@
 import type { ConfigSource } from "../src/control/reconcile/source.ts";
-import { createSync } from "../src/control/reconcile/sync.ts";
+import { createSync, type SyncResult } from "../src/control/reconcile/sync.ts";
 import { codeOf } from "../src/core/fault.ts";
 import type { OperatorProfile } from "../src/core/manifest/templates/template.ts";
 import type { Log } from "../src/io/log.ts";
@@ -13,7 +13,8 @@ interface SyncDeps {
   profile: OperatorProfile;
   log: Log;
   metrics: Metrics;
-  afterPass(changed: boolean): void;
+  /** Is given what the pass did, or the error that ended it. */
+  afterPass(outcome: SyncResult | Error): void;
 }
 
 /** Fetches the source, and applies its revision if that is new and valid. */
@@ -25,10 +26,10 @@ export function syncLoop({ db, source, profile, log, metrics, afterPass }: SyncD
     async pass(signal) {
       const synced = await sync(signal).catch((error) => {
         metrics.syncFailures.inc({ reason: codeOf(error) ?? "unexpected" });
-        afterPass(false);
+        afterPass(error);
         throw error;
       });
-      afterPass(synced.kind === "applied");
+      afterPass(synced);
       if (synced.kind === "applied") {
         const { id: generation, created, updated, deleted } = synced.generation ?? {};
         log.info({ revision: synced.revision, generation, created, updated, deleted }, "Applied a revision.");

@@ -38,7 +38,15 @@ export const DEFAULT_PATH = ".";
 export const DEFAULT_LISTEN = "127.0.0.1:8080";
 
 /** The flags that make sense only with a git repository, by the names that commander gives their values. */
-export const REPOSITORY_FLAGS = ["repo", "branch", "path", "allowedSigners", "fetchTimeout", "propose"];
+export const REPOSITORY_FLAGS = [
+  "repo",
+  "branch",
+  "path",
+  "allowedSigners",
+  "fetchTimeout",
+  "propose",
+  "forge",
+];
 
 export function withRepositoryFlags(command: Command): Command {
   return command
@@ -46,5 +54,12 @@ export function withRepositoryFlags(command: Command): Command {
     .option("--branch <branch>", "its branch", DEFAULT_BRANCH)
     .option("--path <path>", "the config directory inside it", DEFAULT_PATH)
     .option("--fetch-timeout <duration>", "how long git may take", "60s")
-    .option("--allowed-signers <file>", "apply only commits signed by these SSH or GPG keys");
+    .option("--allowed-signers <file>", "apply only commits signed by these SSH or GPG keys")
+    .addOption(
+      new Option("--forge <forge>", "where to open pull requests and post commit statuses").choices([
+        "github",
+        "gitlab",
+        "gitea",
+      ]),
+    );
 }

@@ -1,4 +1,5 @@
 import type { ParsedFile } from "../core/manifest/parsed-file.ts";
+import type { Forge } from "../io/forge/forge.ts";
 import type { GuardedFetch } from "../io/http/fetch.ts";
 import type { NetworkGuard } from "../io/http/guard.ts";
 import type { Upstreams } from "../io/mcp/upstreams.ts";
@@ -29,13 +30,17 @@ export interface Control {
   announcedChanges: Map<string, number>;
   /** Set on a controller: the configuration that it follows, from which proposals start. */
   workspace?: Workspace | undefined;
+  /** Set on a controller with `--forge`. */
+  forge?: Forge | undefined;
   close(): Promise<void>;
 }
 
-interface PublishedBranch {
+export interface PublishedBranch {
   branch: string;
   commit: string;
   pullRequestUrl: string | null;
+  /** Given if there is a forge. */
+  pullRequest?: { number: number | null; problem: string | null };
 }
 
 /** The configuration that a proposal starts from. */

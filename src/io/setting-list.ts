@@ -29,8 +29,10 @@ export const SETTINGS = {
   ALLOW_NETWORKS: [
     "[Private addresses](credentials.md#the-network-guard) that toolgrant may connect to, comma-separated.",
   ],
-  ALLOW_HTTP: ["Whether upstreams, Issuers and Vault may use plain HTTP.", "`false`"],
-  EGRESS_PROXY: ["A [proxy](credentials.md#an-egress-proxy) for every connection of the network guard."],
+  ALLOW_HTTP: ["Whether upstreams, Issuers, Vault and the forge may use plain HTTP.", "`false`"],
+  EGRESS_PROXY: [
+    "A [proxy](credentials.md#an-egress-proxy) for every connection of the network guard, and for the forge.",
+  ],
   ALLOW_ORIGINS: ["Browser origins that may reach `/mcp`, besides loopback and the public URL."],
   TRUSTED_PROXIES: [
     "The addresses or CIDRs of the proxies whose `X-Forwarded-For` counts for a [receipt's](broker.md#receipts) `address`, comma-separated.",
@@ -58,6 +60,10 @@ export const SETTINGS = {
   MODEL_TIMEOUT: ["How long the model may send nothing for, up to `5m`.", "`3m`"],
   TOOL_ROUNDS: ["Overrides every Connector's budget of [tool rounds](ask.md#tool-rounds)."],
   WEBHOOK_SECRET: ["The secret of the [webhook](controller.md#webhook). Setting it turns the webhook on."],
+  FORGE_TOKEN_FILE: [
+    "The file that holds the token for [`--forge`](forges.md). It is read for each request.",
+  ],
+  FORGE_URL: ["The address of a self-hosted [forge](forges.md#the-address).", "that of the public service"],
   CALLS_PER_CALLER: ["The limit on calls in flight for one subject on one broker.", "`256`"],
   CALLS_PER_BROKER: ["The limit on calls in flight on one broker.", "`4096`"],
   LOG_LEVEL: ["`debug`, `info`, `warn`, `error` or `silent`.", "`info`"],

@@ -38,6 +38,9 @@ export interface Settings {
   url: string | undefined;
   token: string | undefined;
   webhookSecret: string | undefined;
+  forgeTokenFile: string | undefined;
+  /** Unchecked. */
+  forgeUrl: string | undefined;
   modelUrl: string | undefined;
   modelKey: string | undefined;
   modelName: string | undefined;
@@ -128,6 +131,8 @@ export function readSettings(env: Environment, cwd = process.cwd()): Settings {
     url: url("URL"),
     token: text("TOKEN"),
     webhookSecret: text("WEBHOOK_SECRET"),
+    forgeTokenFile: path("FORGE_TOKEN_FILE"),
+    forgeUrl: text("FORGE_URL"),
     modelUrl: url("MODEL_URL"),
     modelKey: text("MODEL_KEY")?.trim(),
     modelName: text("MODEL"),

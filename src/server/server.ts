@@ -44,7 +44,8 @@ export async function startServer(
   const broker = await createBroker({ control, authenticator, log, metrics, tracer });
   const challenge = challenger(control, authenticator);
   const endpoint = brokers ? mcpEndpoint({ broker, settings, log, challenge }) : undefined;
-  const workspace = from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(db, from));
+  const workspace =
+    from && ("dir" in from ? directoryWorkspace(from.dir) : repositoryWorkspace(control, from));
   let controller: RunningController | undefined;
   let draining = false;
   const phase = (): "starting" | "serving" | "draining" => {
@@ -77,7 +78,8 @@ export async function startServer(
   async function stop(): Promise<void> {
     draining = true;
     endpoint?.closeStreams();
-    await Promise.all([broker.drain(), controller?.stop()]);
+    // Closing the forge ends the requests that a loop may be waiting for.
+    await Promise.all([broker.drain(), controller?.stop(), control.forge?.close()]);
     await listener.close();
     await Promise.all([workspace?.close(), tracer?.close()]);
   }

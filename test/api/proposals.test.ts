@@ -239,7 +239,7 @@ test("proposals made at once each get their own commit, inside the followed fold
   const repository = createRepository(temporaryFolder(), { format: "sha256" });
   const base = repository.commit({ "prod/.toolgrantignore": "connectors/hidden.yaml\n", "broken.yaml": "{" });
   const address = parseGitRemote(repository.url, "/");
-  const workspace = repositoryWorkspace(control.db, {
+  const workspace = repositoryWorkspace(control, {
     address,
     branch: "main",
     path: "prod",

@@ -39,7 +39,10 @@ export function addServerCommands(
     server("controller", "Reconcile a repository or a directory into the database"),
   ).addHelpText(
     "after",
-    examples("controller --repo https://git.example/acme/access.git --path prod --propose"),
+    examples(
+      "controller --repo https://git.example/acme/access.git --path prod --propose",
+      "controller --repo git@github.com:acme/access.git --propose --forge github",
+    ),
   );
   server("broker", "Serve /mcp, enforcing what is in the database").addHelpText(
     "after",

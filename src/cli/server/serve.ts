@@ -11,7 +11,7 @@ import type { Cli } from "../context.ts";
 import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
 import { DEFAULT_BRANCH, DEFAULT_PATH } from "../flags.ts";
 import { onFirstSignal } from "../host.ts";
-import { directoryFromFlag, type RepositoryFlags, repositoryFromFlags } from "./source.ts";
+import { directoryFromFlag, forgeFromFlags, type RepositoryFlags, repositoryFromFlags } from "./source.ts";
 
 export type ServerRole = "serve" | "controller" | "broker";
 
@@ -61,12 +61,13 @@ export async function serve(
           interval: parseDurationFlag("--interval", options.interval),
           takeOver: options.takeOver === true,
         };
+  const forge = await forgeFromFlags(cli, options);
   // By default V8 lets garbage grow to three times the live heap, and slow calls produce a lot of it.
   if (cli.host.ownsProcess) setFlagsFromString("--heap-growing-percent=50");
   const log = createLog(cli.settings.logLevel, cli.host.stderr);
   const tracer = await openTracer(cli.host, (message, reason) => log.warn({ reason }, message));
   const { control, embedded, transport } = (await cli.client({ share: true, serves: true })).local;
-  const deps = { control, log, metrics: createMetrics(), tracer };
+  const deps = { control: { ...control, forge }, log, metrics: createMetrics(), tracer };
   if (cli.host.ownsProcess) addProcessMetrics(deps.metrics);
   const connection = transport && describeTransport(transport);
   if (connection?.hint) log.warn({ hint: connection.hint }, connection.message);

@@ -2,6 +2,9 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
+import { Fault } from "../../core/fault.ts";
+import type { ForgeKind } from "../../io/forge/address.ts";
+import type { Forge } from "../../io/forge/forge.ts";
 import { parseGitRemote } from "../../io/git/remote.ts";
 import type { Cli } from "../context.ts";
 import { invalidFlag, parseDurationFlag } from "../flag-values.ts";
@@ -13,6 +16,7 @@ export interface RepositoryFlags {
   fetchTimeout: string;
   allowedSigners?: string;
   propose?: boolean;
+  forge?: ForgeKind;
 }
 
 function parsePathFlag(text: string): string {
@@ -33,6 +37,17 @@ export function repositoryFromFlags(cli: Cli, flags: RepositoryFlags): Repositor
     propose,
     fetchTimeout,
   };
+}
+
+/** Checks the forge's settings, and contacts nobody. */
+export async function forgeFromFlags(
+  cli: Cli,
+  { forge, repo, branch }: RepositoryFlags,
+): Promise<Forge | undefined> {
+  if (forge === undefined) return undefined;
+  if (repo === undefined) throw new Fault("invalid_input", "--forge needs a repository.", "Pass --repo URL.");
+  const { createForge } = await import("../../io/forge/forge.ts");
+  return createForge(forge, parseGitRemote(repo, cli.dir).name, branch, cli.settings);
 }
 
 export async function directoryFromFlag(cli: Cli, flag: string): Promise<{ dir: string }> {

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { accessLines } from "../../core/plan/views/access-lines.ts";
 import { NO_ACCESS_CHANGE, noticeWords, planSummary } from "../../core/plan/views/plan-words.ts";
 import { plainText } from "../../core/plan/views/terminal.ts";
+import type { ForgeStatus } from "../../core/status/forge-format.ts";
 import { formatCount, formatNumber, shortRevision, truncatedList } from "../../core/text/format.ts";
 import type { OutputOf } from "../../sdk/index.ts";
 import { Badge } from "./badge.tsx";
@@ -14,7 +15,7 @@ import { ExternalLink } from "./links.tsx";
 import { Collapsible } from "./page.tsx";
 import { Banner } from "./states.tsx";
 import { Table } from "./table.tsx";
-import { Code, CodeBlock, EscapedText } from "./text.tsx";
+import { Code, CodeBlock, EscapedText, ServerMessage } from "./text.tsx";
 
 export type Proposal = OutputOf<"connector_propose">;
 
@@ -28,7 +29,7 @@ const ACTION_WORDS = { create: "Add", update: "Change", delete: "Remove" };
 const PRUNE_TRAILER = "Allow-Prune: yes";
 const MAX_NAMED = 10;
 
-function ProposalDestination({ branch, commit, pullRequestUrl, files }: Proposal): ReactNode {
+function ProposalDestination({ branch, commit, pullRequestUrl, pullRequest, files }: Proposal): ReactNode {
   if (branch === null) {
     if (!files?.length)
       return <Banner>The configuration says this already, so there is nothing to merge.</Banner>;
@@ -39,15 +40,35 @@ function ProposalDestination({ branch, commit, pullRequestUrl, files }: Proposal
     );
   }
   return (
-    <Banner tone="good">
+    <Banner tone={pullRequest?.problem ? "warn" : "good"}>
       <p>
         Pushed <Code>{shortRevision(commit ?? "")}</Code> to the branch{" "}
         <code data-testid="branch">{branch}</code>. The change below takes effect once that is merged.
       </p>
+      {pullRequest?.problem && (
+        <p>
+          Its pull request is not open yet, and toolgrant keeps trying.{" "}
+          <ServerMessage>{pullRequest.problem}</ServerMessage>
+        </p>
+      )}
       <CopyButton text={branch} label="Copy branch" />
-      <ExternalLink href={pullRequestUrl}>Open pull request</ExternalLink>
+      <ExternalLink href={pullRequestUrl}>
+        {pullRequest ? `View pull request #${pullRequest.number}` : "Open pull request"}
+      </ExternalLink>
     </Banner>
   );
+}
+
+/** The proposals that wait on the forge. The server has checked that each URL is HTTP or HTTPS. */
+export function PullRequestList({ pullRequests }: Pick<ForgeStatus, "pullRequests">): ReactNode {
+  return pullRequests.map(({ url, title, state }) => (
+    <div key={url}>
+      <a href={url} target="_blank" rel="noreferrer">
+        <EscapedText>{title}</EscapedText>
+      </a>{" "}
+      <Badge>{state}</Badge>
+    </div>
+  ));
 }
 
 function describeRemoval({ removed, of }: NonNullable<Proposal["pruneGuard"]>): string {

@@ -23,6 +23,27 @@ export function refreshBranchPrefix(source: GitSource): string {
   return `${proposalBranchPrefix(source)}review-`;
 }
 
+/** The prefix of the branches that administrators ask for. */
+export function changeBranchPrefix(source: GitSource): string {
+  return `${proposalBranchPrefix(source)}change-`;
+}
+
+/** The name of the Review that a branch refreshes, if it is such a branch. */
+export function refreshedReview(source: GitSource, branch: string): string | undefined {
+  const prefix = refreshBranchPrefix(source);
+  return branch.startsWith(prefix) ? branch.slice(prefix.length) : undefined;
+}
+
+/** The remote's branches of either sort, with their tips. */
+export async function listProposalBranches(
+  source: GitSource,
+  signal: AbortSignal,
+): Promise<Map<string, string>> {
+  const prefixes = [refreshBranchPrefix(source), changeBranchPrefix(source)];
+  const tips = await source.mirror.tips(`refs/heads/${proposalBranchPrefix(source)}*`, signal);
+  return new Map([...tips].filter(([branch]) => prefixes.some((prefix) => branch.startsWith(prefix))));
+}
+
 /**
  * Turns new texts, by path in the config directory, into a commit's files. An existing file keeps its mode.
  */

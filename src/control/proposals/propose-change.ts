@@ -14,6 +14,7 @@ import { closedObject, orNull } from "../../core/typebox.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { insertProposalHold } from "../../io/postgres/tables/holds.ts";
 import type { ManifestChange } from "../authoring/editor.ts";
+import { blockingErrors } from "../authoring/errors.ts";
 import { unrecordedReadLines } from "../authoring/unrecorded-reads.ts";
 import type { Control, ProposalBase } from "../control.ts";
 import type { OperationContext } from "../operations/define.ts";
@@ -28,7 +29,20 @@ const MAX_TOPIC_LENGTH = 80;
 export const ProposalSchema = closedObject({
   branch: orNull(Type.String({ description: "Null in a dry run, or with no repository or no change." })),
   commit: orNull(Type.String()),
-  pullRequestUrl: orNull(Type.String({ description: "Opens the pull request, where the host is known." })),
+  pullRequestUrl: orNull(
+    Type.String({
+      description: "With a forge, the pull request. Otherwise a page that opens one, if the host is known.",
+    }),
+  ),
+  pullRequest: Type.Optional(
+    closedObject(
+      {
+        number: orNull(Type.Integer()),
+        problem: orNull(Type.String({ description: "Why it is not open yet. The controller keeps trying." })),
+      },
+      { description: "Given if a branch was pushed, and the server has a forge." },
+    ),
+  ),
   plan: PlanSchema,
   files: Type.Optional(
     Type.Array(
@@ -139,9 +153,9 @@ export async function proposeChange(
   const { texts, after } = await stageProposal(base, config, await request.edit(config));
   const state = await control.states.fresh();
   const applied = [...state.objects.values()];
-  // An invalid base was never applied. Merging this repair would also apply the base's own changes, so the plan then
-  // compares with the applied state.
-  const live = config.valid ? config.objects : applied;
+  // A base with blocking errors was never applied. Merging this repair would also apply the base's own changes, so
+  // the plan then compares with the applied state.
+  const live = blockingErrors(config).length === 0 ? config.objects : applied;
   const now = Date.now();
   const generation = state.generation?.id ?? null;
   const removal = removalToAllow(after.objects, live, applied);

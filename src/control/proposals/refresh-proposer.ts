@@ -3,13 +3,14 @@ import type { Catalog } from "../../core/catalog/catalog.ts";
 import { Fault } from "../../core/fault.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { recordAdminEvent } from "../../io/postgres/tables/admin-events.ts";
+import { deletePullRequest, hasPullRequest } from "../../io/postgres/tables/forge.ts";
 import { reportProposals } from "../../io/postgres/tables/sync.ts";
 import { monitor, type Reported } from "../audit/monitor.ts";
 import type { RecordContent } from "../audit/record-format.ts";
 import type { Control } from "../control.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
 import { type LiveState, listConnections } from "../state/live.ts";
-import { refreshBranchPrefix, updateBranch } from "./branch.ts";
+import { refreshBranchPrefix, refreshedReview, updateBranch } from "./branch.ts";
 import { refreshCommit } from "./refresh-commit.ts";
 
 /**
@@ -31,6 +32,12 @@ function driftByReview(state: LiveState): Map<string, Catalog | "agrees" | "unkn
   return drifts;
 }
 
+/** The loop that keeps a pull request for each branch, if there is a forge. */
+export interface PullRequestLoop {
+  wake(): void;
+  isFailing(): boolean;
+}
+
 /**
  * Returns the proposals loop's pass. It leaves a branch for each Review that has drifted, and none for any
  * other.
@@ -38,6 +45,7 @@ function driftByReview(state: LiveState): Map<string, Catalog | "agrees" | "unkn
 export function createRefreshProposer(
   control: Control,
   source: GitSource,
+  pullRequests?: PullRequestLoop,
 ): (signal: AbortSignal) => Promise<void> {
   const prefix = refreshBranchPrefix(source);
   /**
@@ -56,9 +64,12 @@ export function createRefreshProposer(
     if (lastUpdate.get(review) === `${base} ${catalog?.digest} ${tip}`) return tip;
     const wanted =
       catalog && (await refreshCommit(source, base, review, catalog, loadProfile(control.settings)));
+    // A new branch gets a new pull request, even if a person closed that of the last one.
+    if (tip === undefined) await deletePullRequest(control.db, branch);
     const commit = await updateBranch(source, { branch, tip, base, wanted }, signal);
     lastUpdate.set(review, `${base} ${catalog?.digest} ${commit}`);
     if (commit !== tip) {
+      pullRequests?.wake();
       await recordAdminEvent(control.db, "controller", commit ? "propose" : "end_proposal", {
         branch,
         commit,
@@ -79,6 +90,11 @@ export function createRefreshProposer(
     };
   }
 
+  /** With a forge, a proposal is reported when its pull request opens. Nobody should wait for one that cannot. */
+  async function isReportedAsBranch(branch: string): Promise<boolean> {
+    return !pullRequests || (pullRequests.isFailing() && !(await hasPullRequest(control.db, branch)));
+  }
+
   /** Returns the last failure, if a branch could not be updated. A branch is reported once while it exists. */
   async function updateProposals(opened: Reported, signal: AbortSignal): Promise<Fault | undefined> {
     const state = await control.states.fresh();
@@ -89,9 +105,7 @@ export function createRefreshProposer(
     const tips = await source.mirror.tips(`refs/heads/${prefix}*`, signal);
     for (const branch of opened.keys) if (!tips.has(branch)) opened.clear(branch);
     const drifts = driftByReview(state);
-    const proposed = [...tips.keys()].flatMap((name) =>
-      name.startsWith(prefix) ? name.slice(prefix.length) : [],
-    );
+    const proposed = [...tips.keys()].flatMap((branch) => refreshedReview(source, branch) ?? []);
 
     const notices: string[] = [];
     let failure: Fault | undefined;
@@ -104,7 +118,8 @@ export function createRefreshProposer(
         const commit = await updateProposal(review, catalog, { base, tip }, signal);
         if (!catalog || !commit) continue;
         notices.push(`The branch ${prefix}${review} refreshes the Review ${review}.`);
-        opened.raise(prefix + review, openedEvent(state, review));
+        if (await isReportedAsBranch(prefix + review))
+          opened.raise(prefix + review, openedEvent(state, review));
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         notices.push(`No proposal for the Review ${review}. ${error.message} ${error.hint}`);

@@ -5,12 +5,12 @@ import { asFault } from "../../core/status/problem.ts";
 import { quoted } from "../../core/text/escape.ts";
 import { writeCommit } from "../../io/git/commits.ts";
 import { type GitEntry, readBlobs } from "../../io/git/objects.ts";
-import type { Database } from "../../io/postgres/database.ts";
 import { readHead } from "../../io/postgres/tables/head.ts";
-import type { ProposalBase, Workspace } from "../control.ts";
+import type { Control, ProposalBase, Workspace } from "../control.ts";
 import type { RepositoryOptions } from "../reconcile/controller.ts";
 import { type GitSource, gitSource } from "../reconcile/git-source.ts";
-import { commitFiles, PROPOSAL_AUTHOR, proposalBranchPrefix } from "./branch.ts";
+import { changeBranchPrefix, commitFiles, PROPOSAL_AUTHOR } from "./branch.ts";
+import { pushWithPullRequest } from "./pull-requests/open.ts";
 
 /** git has no empty folders, and the controller refuses a commit that lacks the folder that it follows. */
 function keepingFolder(
@@ -26,7 +26,7 @@ function keepingFolder(
  * For a server that follows a git repository. The workspace makes its own mirror on first use, so it also
  * works on a standby controller, and never blocks a sync.
  */
-export function repositoryWorkspace(db: Database, options: RepositoryOptions): Workspace {
+export function repositoryWorkspace(control: Control, options: RepositoryOptions): Workspace {
   const closing = new AbortController();
   const oneAtATime = pLimit(1);
   let ownSource: GitSource | undefined;
@@ -36,7 +36,7 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
     ownSource ??= await gitSource(options);
     const source = ownSource;
     const { mirror } = source;
-    const fetched = await source.fetch(await readHead(db), closing.signal);
+    const fetched = await source.fetch(await readHead(control.db), closing.signal);
     if (fetched.kind === "refused") throw asFault(fetched.problem);
     const parent = fetched.revision.id;
     const folder = await source.readFolder(parent);
@@ -59,14 +59,21 @@ export function repositoryWorkspace(db: Database, options: RepositoryOptions): W
         for await (const [, bytes] of readBlobs(mirror.git, entry ? [entry] : [])) return bytes.toString();
         return "";
       },
-      publish: (texts, { topic, message }) =>
-        oneAtATime(async () => {
-          const files = commitFiles(source, entries, keepingFolder(source, entries, texts));
-          const commit = await writeCommit(mirror.git, { parent, author: PROPOSAL_AUTHOR, message, files });
-          const branch = `${proposalBranchPrefix(source)}change-${topic}-${randomBytes(3).toString("hex")}`;
-          await mirror.push(branch, undefined, commit, closing.signal);
-          return { branch, commit, pullRequestUrl: source.pullRequestUrl(branch) };
-        }),
+      async publish(texts, { topic, message }) {
+        const files = commitFiles(source, entries, keepingFolder(source, entries, texts));
+        const draft = { parent, author: PROPOSAL_AUTHOR, message, files };
+        const commit = await oneAtATime(() => writeCommit(mirror.git, draft));
+        const branch = `${changeBranchPrefix(source)}${topic}-${randomBytes(3).toString("hex")}`;
+        const push = (): Promise<void> =>
+          oneAtATime(() => mirror.push(branch, undefined, commit, closing.signal));
+        const opened = await pushWithPullRequest(
+          control,
+          source,
+          { branch, tip: commit, base: parent },
+          push,
+        );
+        return { branch, commit, ...opened };
+      },
     };
   }
 

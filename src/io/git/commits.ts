@@ -9,16 +9,39 @@ export interface Commit {
   emails: [string, string];
   authorName: string;
   subject: string;
+  body: string;
 }
 
 /** The flag overrides an operator's `log.showSignature`, which would add lines to the output. */
 const LOG = ["log", "--no-show-signature"];
 
 export async function readCommit(git: Git, id: string): Promise<Commit> {
-  const text = await git.text([...LOG, "-1", "--encoding=UTF-8", "--format=%T%n%P%n%ae%n%ce%n%an%n%s", id]);
-  const [tree = "", parents = "", author = "", committer = "", authorName = "", subject = ""] =
+  const text = await git.text([
+    ...LOG,
+    "-1",
+    "--encoding=UTF-8",
+    "--format=%T%n%P%n%ae%n%ce%n%an%n%s%n%b",
+    id,
+  ]);
+  const [tree = "", parents = "", author = "", committer = "", authorName = "", subject = "", ...body] =
     text.split("\n");
-  return { tree, parents, emails: [author, committer], authorName, subject };
+  return { tree, parents, emails: [author, committer], authorName, subject, body: body.join("\n") };
+}
+
+/** The oldest commit of the branch at `tip` that `base` lacks, or `tip` if there is none. */
+export async function readFirstCommit(git: Git, base: string, tip: string): Promise<Commit> {
+  const ids = await git.text(["rev-list", "--reverse", "--topo-order", "--no-merges", tip, `^${base}`]);
+  return readCommit(git, /^\w+/.exec(ids)?.[0] ?? tip);
+}
+
+/** The newest common ancestor, if there is one. */
+export async function forkPoint(git: Git, base: string, tip: string): Promise<string | undefined> {
+  return (await git.text(["merge-base", base, tip]).catch(() => undefined))?.trim();
+}
+
+/** The tree that merging would give. Undefined if the two conflict, or if git is older than 2.38. */
+export async function mergedTree(git: Git, base: string, tip: string): Promise<string | undefined> {
+  return (await git.text(["merge-tree", "--write-tree", base, tip]).catch(() => undefined))?.trim();
 }
 
 /** Also returns false if `ancestor` is not in this repository at all. */

@@ -38,15 +38,21 @@ export function parseGitRemote(repo: string, base: string): GitRemote {
 
 /** Captures the host and port of a URL, or the host of `host:path`, and then the repository's path. */
 const REMOTE_PARTS =
-  /^(?:(?:https?|ssh):\/\/(?:[^@/]+@)?([^/:]+)(:\d+)?\/|(?:[^@/]+@)?([^/:]+):(?!\/))(.+?)(?:\.git)?$/;
+  /^(?:(?:https?|ssh):\/\/(?:[^@/]+@)?(\[[^\]/]+\]|[^/:]+)(:\d+)?\/|(?:[^@/]+@)?([^/:]+):(?!\/))(.+?)(?:\.git)?$/;
+
+/** `path` has no `.git` at its end, and `port` is empty or starts with its colon. Undefined for a local repository. */
+export function splitRemote(repository: string): { host: string; port: string; path: string } | undefined {
+  const [, urlHost, port = "", scpHost, path] = REMOTE_PARTS.exec(repository) ?? [];
+  return path === undefined ? undefined : { host: (urlHost ?? scpHost ?? "").toLowerCase(), port, path };
+}
 
 /**
  * The URL of the page that opens a pull request from `branch` into `base`. Returns null unless the host's
  * name shows it to be GitHub, GitLab, Bitbucket, Gitea or Forgejo.
  */
 export function pullRequestUrl(repository: string, base: string, branch: string): string | null {
-  const [, urlHost, port = "", scpHost, path] = REMOTE_PARTS.exec(repository) ?? [];
-  const host = (urlHost ?? scpHost ?? "").toLowerCase().replace(/^ssh\.(?=github\.com$)/, "");
+  const { host: gitHost = "", port, path } = splitRemote(repository) ?? {};
+  const host = gitHost.replace(/^ssh\.(?=github\.com$)/, "");
   // Keep the port only for an HTTPS remote: an ssh port is not the port of the web pages.
   const repositoryPage = `https://${host}${repository.startsWith("https:") ? port : ""}/${path}`;
   const range = [base, branch].map((name) => name.split("/").map(encodeURIComponent).join("/")).join("...");
