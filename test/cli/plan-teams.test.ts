@@ -23,7 +23,8 @@ test("a pull request answers for its own errors, not for a folder that is broken
   const central = toFiles(connector(), review(), boundary("a", {}), boundary("b", {}));
   repository.commit({ ...central, ...grantOf("a", "old"), ...grantOf("b", "first") });
   repository.commit({ ...grantOf("a", "wide", { tools: ["create_issue"] }), ...grantOf("a", "waiting") });
-  repository.commit(grantOf("b", "second"));
+  const rogue = { ...boundary("rogue"), spec: { paths: ["boundarys"], ceilings: [] } };
+  repository.commit({ ...grantOf("b", "second"), "teams/a/z.yaml": toYaml(rogue) });
   expect((await run("validate")).code).toBe(1);
 
   expect(await check(grantOf("b", "third"))).toEqual({
@@ -33,7 +34,7 @@ test("a pull request answers for its own errors, not for a folder that is broken
     ),
   });
   expect(await check({ "teams/a/old.yaml": null })).toMatchObject({ changes: ["delete old"] });
-  expect(await check(grantOf("a", "wide"))).toEqual({
+  expect(await check({ ...grantOf("a", "wide"), "teams/a/z.yaml": null })).toEqual({
     changes: ["create waiting", "create wide"],
     stderr: "",
   });

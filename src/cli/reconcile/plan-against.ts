@@ -47,9 +47,9 @@ interface Base {
 const byKey = (objects: readonly ManifestRecord[]): LiveObjects =>
   new Map(objects.map((object) => [manifestKey(object.manifest), object]));
 
-/** What a controller with these live objects makes of a config. */
-function applyOver(live: LiveObjects, config: CompiledConfig): Applicable {
-  return applicablePart(config.valid ? config : compile(config.files, config.profile, live), live);
+/** Which of two objects in conflict has the error depends on what is live. */
+function compileOver(live: LiveObjects, config: CompiledConfig): CompiledConfig {
+  return config.valid ? config : compile(config.files, config.profile, live);
 }
 
 /**
@@ -66,7 +66,8 @@ async function readBase(cli: Cli, desired: CompiledConfig, ref: string): Promise
   }
   let base: (Base & { commit: string }) | undefined;
   for (const { commit, config } of commits.filter(({ hasProfile }) => hasProfile)) {
-    const part = applyOver(base?.live ?? new Map(), config);
+    const live: LiveObjects = base?.live ?? new Map();
+    const part = applicablePart(compileOver(live, config), live);
     if (part.kind === "applicable")
       base = { commit, live: byKey(part.compiled.objects), errors: containedErrors(part), notices: [] };
   }
@@ -82,15 +83,16 @@ async function readBase(cli: Cli, desired: CompiledConfig, ref: string): Promise
  * that one team's mistake does not fail the checks of the others.
  */
 export async function planAgainst(cli: Cli, config: CompiledConfig, ref: string): Promise<Plan> {
-  if (fatalErrors(config).length > 0) assertNoErrors(cli, config.diagnostics);
   const { live, errors, notices } = await readBase(cli, config, ref);
-  const part = applyOver(live, config);
+  const written = compileOver(live, config);
+  if (fatalErrors(written).length > 0) assertNoErrors(cli, written.diagnostics);
+  const part = applicablePart(written, live);
   const wasThere = diagnosticMatcher(errors);
   const excused = (error: Diagnostic): Diagnostic =>
     wasThere(error)
       ? { ...error, severity: "warning", message: `Already on ${ref}: ${error.message}` }
       : error;
-  const { objects, diagnostics } = part.kind === "invalid" ? config : part.compiled;
+  const { objects, diagnostics } = part.kind === "invalid" ? written : part.compiled;
   const found = part.kind === "invalid" ? part.errors : containedErrors(part).map(excused);
   assertNoErrors(
     cli,

@@ -11,7 +11,7 @@ import { type Restrictions, restrictionsCover, writtenRestrictions } from "../po
 import type { Policy } from "../policy/snapshot.ts";
 import { withTemplateRules } from "../policy/template-rules.ts";
 import { quoted } from "../text/escape.ts";
-import { truncatedList } from "../text/format.ts";
+import { formatCount, truncatedList } from "../text/format.ts";
 import { type Excess, excessesOver } from "./excesses.ts";
 import type { DiagnosticReport } from "./report.ts";
 import type { Teams } from "./teams.ts";
@@ -117,7 +117,10 @@ function fitsCeiling(
 }
 
 function sharedRateExcess(check: CeilingCheck, ceiling: Ceiling): Excess {
-  const others = truncatedList([...(check.rateUse.get(ceiling)?.grants ?? [])].map(quoted), 3);
+  const { grants = new Set<string>() } = check.rateUse.get(ceiling) ?? {};
+  const [first = ""] = grants;
+  const others =
+    quoted(first) + (grants.size > 1 ? ` and ${formatCount(grants.size - 1, "more Grant")}` : "");
   return { path: ["rate"], demand: `a rate that, added to that of ${others}, is at most ${ceiling.rate}` };
 }
 
