@@ -31,14 +31,21 @@ function testCases(test: ParsedManifest<Test>, policy: Policy, report: Diagnosti
     return [];
   }
   const at = spec.at === undefined ? undefined : parseInstant(spec.at);
+  const approved = new Set(spec.caller.approved);
   return (["allow", "deny"] as const).flatMap((expected) =>
-    spec[expected].map((call, index) => ({ test, expected, index, question: { ...call, caller, at } })),
+    spec[expected].map((call, index) => ({
+      test,
+      expected,
+      index,
+      question: { ...call, caller, at, approved },
+    })),
   );
 }
 
 interface TestRun {
   snapshot: Snapshot;
   teams: Teams;
+  grants: ReadonlyMap<string, Grant>;
   /** The Grants in teams' folders, by name. */
   teamGrants: ReadonlyMap<string, ParsedManifest<Grant>>;
   report: DiagnosticReport;
@@ -84,6 +91,24 @@ function isUpToATeam({ teams }: TestRun, { test, question }: TestCase, tool: Too
       ceilingsOfTool(manifest, review, tool.name).some(({ ceiling }) => reaches(ceiling.to, question.caller)),
     )
   );
+}
+
+/** A mistyped name would get every call refused, and a Test that expects refusals would pass. */
+function checkApproved({ teams, teamGrants, grants, report }: TestRun, test: ParsedManifest<Test>): void {
+  for (const name of test.manifest.spec.caller.approved ?? []) {
+    const grant = grants.get(name);
+    if (grant?.spec.onRequest) continue;
+    // A team that deletes or changes its Grant must not stall the others.
+    const mayBeATeams = grant ? teamGrants.has(name) : teams.boundaries.length > 0;
+    const severity = mayBeATeams && teams.folderOf(test.file) === undefined ? "toleratedError" : "error";
+    const [code, message] = grant
+      ? [
+          "not_on_request",
+          `Grant ${quoted(name)} has no onRequest, so there is nothing to approve. Remove it here.`,
+        ]
+      : ["unknown_grant", `There is no Grant ${quoted(name)}.${report.suggest(name, () => grants.keys())}`];
+    report[severity](test, ["spec", "caller", "approved", name], code, message);
+  }
 }
 
 function runCase(run: TestRun, testCase: TestCase): void {
@@ -136,6 +161,10 @@ export function runTests(
     : compiled;
   const inFolders = registry.all("Grant").filter(({ file }) => teams.folderOf(file) !== undefined);
   const teamGrants = new Map(inFolders.map((grant) => [grant.manifest.metadata.name, grant]));
-  const run = { snapshot: assumedSnapshot(policy), teams, teamGrants, report };
-  for (const test of tests) for (const one of testCases(test, policy, report)) runCase(run, one);
+  const grants = new Map(registry.all("Grant").map(({ manifest }) => [manifest.metadata.name, manifest]));
+  const run = { snapshot: assumedSnapshot(policy), teams, grants, teamGrants, report };
+  for (const test of tests) {
+    checkApproved(run, test);
+    for (const one of testCases(test, policy, report)) runCase(run, one);
+  }
 }
