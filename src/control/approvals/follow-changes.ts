@@ -11,7 +11,9 @@ import {
   narrowAccessRequests,
   readOpenRequests,
 } from "../../io/postgres/tables/access-requests.ts";
+import { lockConnections } from "../../io/postgres/tables/credentials.ts";
 import { changesToRevert, type ObjectChange } from "../../io/postgres/tables/generations.ts";
+import { lockHolds } from "../../io/postgres/tables/holds.ts";
 import { withChanges } from "../state/applied.ts";
 
 async function followGrant(tx: Queryable, ids: string[], before?: Grant, after?: Grant): Promise<void> {
@@ -46,6 +48,9 @@ export async function followChanges(
   if (affecting.length === 0) return;
 
   const earlier = withChanges(undefined, await changesToRevert(tx, seq, seq - 1));
+  // Whoever places a hold takes these two locks before those of the requests, and an apply may need them later.
+  await lockConnections(tx);
+  await lockHolds(tx);
   for (const { kind, name, object } of affecting) {
     const ids = requestsOf.get(`${kind}/${name}`)?.map(({ id }) => id) ?? [];
     const versions: (Manifest | undefined)[] = [earlier.get(`${kind}/${name}`)?.manifest, object?.manifest];

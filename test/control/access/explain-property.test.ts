@@ -36,7 +36,7 @@ const GRANTS = [
     { to: { roles: ["reviewer"] }, tools: ALL },
     { to: { roles: ["reviewer"], stages: ["build"] }, tools: ["list_comments"] },
   ].map((spec) => runGrant("children", spec)),
-  [{}, PAY_ONLY].map((spec) =>
+  [{ rate: "1/hour" }, PAY_ONLY].map((spec) =>
     grant("asked", { to: { everyone: true }, tools: ["get_issue"], onRequest, ...spec }),
   ),
   [{}, PAY_ONLY].map((spec) => runGrant("asked-runs", { tools: ["list_comments"], onRequest, ...spec })),
@@ -166,6 +166,8 @@ async function walk({ company, people, lead }, seed) {
   }
 
   async function obtain(caller, name) {
+    // A person's earlier token would change the groups that they were last seen with.
+    if (!callers.includes(caller)) return;
     const asked = await unlessRefused(
       invokeAs(world, caller, "approvals_request", { grant: name, reason: "Test" }),
     );

@@ -1,8 +1,9 @@
 import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { toolPins } from "../../../src/core/catalog/digests.ts";
 import { deleteExpiredApprovals } from "../../../src/io/postgres/tables/approvals.ts";
 import { gitops } from "../../controllers/gitops.ts";
+import { toolgrant } from "../../support/in-process.ts";
 import { toFiles } from "../../support/manifests.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { ON_REQUEST, onRequestGrant, requesting } from "../../support/requests.ts";
@@ -116,22 +117,46 @@ test("under a controller, a broken commit that deletes the Grant ends its reques
   expect((await invokeAs(world, ana, "approvals_list", { id })).approvals[0].state).toBe("cancelled");
 });
 
-test.runIf(hasPostgres)("a request that races with a hold is refused, and does not outlast it", async () => {
-  const { world, ask } = await requesting({ brokers: 0 });
-  const holding = new pg.Client(world.env.TOOLGRANT_DATABASE_URL);
-  await holding.connect();
-  onTestFinished(() => holding.end());
-  await holding.query(
-    "begin; insert into holds (target, reason, placed_by) values ('grant/writes', 'Incident', 'root')",
-  );
-
-  const asking = ask().catch(({ code }) => code);
-  const waiting =
+describe.runIf(hasPostgres)("while a hold is being placed", () => {
+  const HOLD = "insert into holds (target, reason, placed_by) values ('grant/writes', 'Incident', 'root')";
+  const WAITING =
     "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
-  await eventually(() => world.sql(waiting)).toHaveLength(1);
-  await holding.query("commit");
 
-  expect([await asking, await world.sql("select from access_requests")]).toEqual(["forbidden", []]);
+  async function begin({ env }, sql) {
+    const client = new pg.Client(env.TOOLGRANT_DATABASE_URL);
+    await client.connect();
+    onTestFinished(() => client.end());
+    await client.query(`begin; ${sql}`);
+    return client;
+  }
+
+  test("a request waits, and is then refused", async () => {
+    const { world, ask } = await requesting({ brokers: 0 });
+    const holding = await begin(world, HOLD);
+
+    const asking = ask().catch(({ code }) => code);
+    await eventually(() => world.sql(WAITING)).toHaveLength(1);
+    await holding.query("commit");
+
+    expect([await asking, await world.sql("select from access_requests")]).toEqual(["forbidden", []]);
+  });
+
+  test("an apply that ends the same request does not deadlock with it", async () => {
+    const { world, tracker, obtain, show } = await requesting({ brokers: 0, grants: [writes()] });
+    const approved = await obtain();
+    // As `disable --clear-secret` begins.
+    const holding = await begin(world, "select from versions where name = 'connections' for update");
+
+    const applying = world.apply(
+      ...governing(tracker, { connector: { enabled: false } }),
+      writes({ arguments: {} }),
+    );
+    await eventually(() => world.sql(WAITING)).toHaveLength(1);
+    await holding.query(`${HOLD}; commit`);
+    await applying;
+
+    expect((await show(approved)).reason).toBe("Its Grant was held.");
+  });
 });
 
 test("a request that was never approved is tidied away after a week, and one that was stays", async () => {
@@ -144,3 +169,16 @@ test("a request that was never approved is tidied away after a week, and one tha
 
   expect(await world.sql("select id from access_requests")).toEqual([{ id }]);
 });
+
+test.runIf(hasPostgres)(
+  "a controller's role that the previous release set up can still place a hold",
+  async () => {
+    const { world } = await requesting({ brokers: 0 });
+    const env = await world.envOf("controller");
+    await world.sql(`revoke all on access_requests from "${new URL(env.TOOLGRANT_DATABASE_URL).username}"`);
+
+    const { code, stderr } = await toolgrant(["revoke", "grant/writes", "--reason", "Incident"], { env });
+
+    expect(code, stderr).toBe(0);
+  },
+);

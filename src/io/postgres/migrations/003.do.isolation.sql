@@ -159,8 +159,7 @@ create index access_requests_by_owner on access_requests (owner, expires_at);
 create index access_requests_by_end on access_requests (expires_at);
 
 -- Ends those of the requests that are open, with an admin event for each, and returns how many.
-create function cancel_access_requests(ids text[], why text) returns bigint language sql
-begin atomic
+create function cancel_access_requests(ids text[], why text) returns bigint language sql as $$
   with cancelled as (
     update access_requests set state = 'cancelled', reason = why, decided_by = null, decided_at = clock_timestamp(),
       expires_at = least(expires_at, clock_timestamp())
@@ -172,12 +171,14 @@ begin atomic
       to_json(id), to_json(why), to_json(subject), to_json(grant_name), coalesce(to_json(approved_by), 'null')
     ) from cancelled order by seq
   )
-  select count(*) from cancelled;
-end;
+  select count(*) from cancelled
+$$;
 
--- A hold on a Grant ends its requests for good, whichever release places it.
+-- A hold on a Grant ends its requests for good, whichever release places it. A role that the previous release sets up
+-- after this migration has no right to the table, and must still be able to place a hold.
 create function cancel_held_requests() returns trigger language plpgsql as $$
 begin
+  if not has_table_privilege('access_requests', 'update') then return null; end if;
   perform cancel_access_requests(array(
     select id from access_requests where expires_at > now() and 'grant/' || grant_name in (select target from placed)
   ), 'Its Grant was held.');
