@@ -53,6 +53,7 @@ async function organisation() {
   pointAt(github.url, review);
   pointAt(issuer.url, join(world.dir, "issuers/actions.yaml"));
   world.secret("github", "org-token");
+  await world.json("grant", "own-repository", "--pin", "tools");
   await world.apply();
   return { world, github, issuer, broker: await world.start("broker") };
 }

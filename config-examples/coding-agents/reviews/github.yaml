@@ -1,5 +1,5 @@
 # These definitions are stand-ins, so that the example validates offline. Until you have replaced them with
-# the server's own, by `toolgrant review github`, no call is let through.
+# the server's own, by `toolgrant review github --update-grants`, no call is let through.
 apiVersion: toolgrant/v1
 kind: Review
 metadata:

@@ -1,7 +1,7 @@
-import { blockingErrors } from "../../control/authoring/errors.ts";
 import { writtenNames } from "../../control/authoring/objects.ts";
 import { type Candidate, removeUnused } from "../../control/authoring/remove-unused.ts";
 import { groupedBy } from "../../core/collections.ts";
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import { Fault } from "../../core/fault.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { truncatedList } from "../../core/text/format.ts";
@@ -56,7 +56,7 @@ export async function removeUnusedCommand(cli: Cli, options: { since: string }):
   if (Date.parse(since) > Date.now())
     throw invalidFlag("--since", options.since, "That is in the future, so all access would look unused.");
   const config = await loadConfig(cli);
-  const errors = blockingErrors(config);
+  const errors = fatalErrors(config);
   if (errors.length > 0) {
     noteDiagnostics(cli, errors);
     const hint = "Fix what is listed above, and run this again.";

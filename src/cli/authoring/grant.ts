@@ -1,8 +1,9 @@
 import { assertNoProblems, type ManifestDraft, objectNameProblems } from "../../control/authoring/draft.ts";
-import { addedErrors, blockingErrors } from "../../control/authoring/errors.ts";
+import { addedErrors } from "../../control/authoring/errors.ts";
 import { draftGrant, type GrantChanges } from "../../control/authoring/grant.ts";
 import { findWrittenObject } from "../../control/authoring/objects.ts";
 import { staleTools } from "../../control/authoring/pins.ts";
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { diffManifest } from "../../core/manifest/diff.ts";
@@ -126,6 +127,7 @@ function grantFromFlags(
       ? [noSuchObjectMessage(compiled, "Review", reviewName)]
       : []),
     ...ruled.problems,
+    ...(reviewName === undefined ? [noSuchObjectMessage(compiled, "Grant", name)] : []),
   ];
   const to = audienceFromFlags(options);
   const isIncomplete = before === undefined && (reviewName === undefined || !names || !to);
@@ -157,7 +159,7 @@ export async function grantCommand(given: Cli, name: string, options: GrantOptio
   // Tests do not run while an error stops the whole configuration. If one did before, a Test that fails now is not
   // known to be this Grant's doing, so it does not block the write.
   const failures =
-    blockingErrors(compiled).length === 0 ? addedErrors(compiled, change.after, [change.file]) : [];
+    fatalErrors(compiled).length === 0 ? addedErrors(compiled, change.after, [change.file]) : [];
   assertNoProblems(failures.map(formatDiagnostic));
   await writeConfigFiles(cli.dir, change.files);
 

@@ -11,20 +11,11 @@ export function toleratedErrors({ objectErrors }: CompiledConfig): Diagnostic[] 
   return objectErrors.filter(({ tolerated }) => tolerated).map(({ diagnostic }) => diagnostic);
 }
 
-function otherErrors(config: CompiledConfig): Diagnostic[] {
-  const tolerated = new Set(toleratedErrors(config));
-  return errorsOf(config.diagnostics).filter((error) => !tolerated.has(error));
-}
-
-/** The errors for which the controller would apply nothing. */
-export function blockingErrors(config: CompiledConfig): Diagnostic[] {
-  return otherErrors(config).filter(({ file }) => config.teams.folderOf(file) === undefined);
-}
-
 /** The files whose errors stop a team's folder. */
 export function brokenTeamFiles(config: CompiledConfig): Set<string> {
-  const files = otherErrors(config).map(({ file }) => file);
-  return new Set(files.filter((file) => config.teams.folderOf(file) !== undefined));
+  const tolerated = new Set(toleratedErrors(config));
+  const errors = errorsOf(config.diagnostics).filter((error) => !tolerated.has(error));
+  return new Set(errors.map(({ file }) => file).filter((file) => config.teams.folderOf(file) !== undefined));
 }
 
 function notAmong(errors: readonly Diagnostic[], known: readonly Diagnostic[]): Diagnostic[] {

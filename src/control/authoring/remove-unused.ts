@@ -26,7 +26,7 @@ export interface UsageReport {
   caveats?: { about: string; message: string }[];
 }
 
-export interface KeepReason {
+interface KeepReason {
   reason: "broken" | "changed" | "on_request" | "too_new" | "pruned" | "in_doubt" | "tested";
   message: string;
 }

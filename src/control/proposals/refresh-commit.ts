@@ -1,4 +1,5 @@
 import type { Catalog } from "../../core/catalog/catalog.ts";
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import { compile } from "../../core/compile/compile.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import type { OperatorProfile } from "../../core/manifest/templates/template.ts";
@@ -7,7 +8,7 @@ import { formatCount } from "../../core/text/format.ts";
 import type { NewCommit } from "../../io/git/commits.ts";
 import { readBlobs } from "../../io/git/objects.ts";
 import { compileWith } from "../authoring/editor.ts";
-import { addedErrors, blockingErrors, outdatedCeilings } from "../authoring/errors.ts";
+import { addedErrors, outdatedCeilings } from "../authoring/errors.ts";
 import { refreshReview } from "../authoring/refresh.ts";
 import type { GitSource } from "../reconcile/git-source.ts";
 import { commitFiles, PROPOSAL_AUTHOR } from "./branch.ts";
@@ -62,7 +63,7 @@ export async function refreshCommit(
   if (files.size === 0) return undefined;
 
   const after = compileWith(compiled, files);
-  const errors = new Set([...blockingErrors(after), ...addedErrors(compiled, after)]).size;
+  const errors = new Set([...fatalErrors(after), ...addedErrors(compiled, after)]).size;
   const message = [
     `Refresh the Review ${review}`,
     "",

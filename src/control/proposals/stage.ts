@@ -1,5 +1,6 @@
 // Applies a proposal's changes to its base in memory. A proposal may add no error, and may leave none for which the
 // controller would apply nothing.
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { Fault } from "../../core/fault.ts";
 import { type Diagnostic, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
@@ -9,7 +10,7 @@ import { quoted } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { compileWith, editManifests, fileForNew, type ManifestChange } from "../authoring/editor.ts";
-import { addedErrors, blockingErrors, outdatedCeilings } from "../authoring/errors.ts";
+import { addedErrors, outdatedCeilings } from "../authoring/errors.ts";
 import { type DeclaredOfKind, findWrittenObject, writtenNames } from "../authoring/objects.ts";
 import type { ProposalBase } from "../control.ts";
 
@@ -26,7 +27,7 @@ export function requireWrittenObject<K extends Kind>(
 ): DeclaredOfKind<K> {
   const found = findWrittenObject(config, kind, name);
   if (found) return found;
-  assertNoErrors(blockingErrors(config), "The configuration already has");
+  assertNoErrors(fatalErrors(config), "The configuration already has");
   throw new Fault(
     "not_found",
     `The configuration has no ${kind} ${quoted(name)}.${didYouMean(name, writtenNames(config, kind))}`,
@@ -64,8 +65,8 @@ export async function stageProposal(
 ): Promise<{ texts: Map<string, string>; after: CompiledConfig }> {
   const texts = await editManifests(config, changes, { readFile: base.readFile, ignoredFileFault });
   const after = compileWith(config, texts);
-  if (blockingErrors(config).length > 0)
-    assertNoErrors(blockingErrors(after), "The configuration is already invalid, and would have");
+  if (fatalErrors(config).length > 0)
+    assertNoErrors(fatalErrors(after), "The configuration is already invalid, and would have");
   const ownFiles = changes.flatMap((change) => ("before" in change ? [] : fileForNew(change)));
   assertNoErrors(
     addedErrors(config, after, ownFiles),

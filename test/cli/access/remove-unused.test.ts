@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { toolPins } from "../../../src/core/catalog/digests.ts";
 import { normalise } from "../../../src/core/manifest/normalise.ts";
 import { toolgrant } from "../../support/in-process.ts";
-import { grant, policyTest, toYaml } from "../../support/manifests.ts";
+import { boundary, grant, policyTest, toYaml } from "../../support/manifests.ts";
 import { createWorld, governedTracker, governing } from "../../support/world.ts";
 
 const OPS = { to: { groups: ["ops"] } };
@@ -65,15 +65,9 @@ spec:
 test("access stays, with the reason, wherever the lack of calls proves nothing", async () => {
   const { world, agent } = await governedTracker();
   const comments = { connector: "tracker", tool: "list_comments" };
-  const ceilings = [{ review: "tracker", tools: ["get_issue"], ...OPS }];
   world.write({ "teams/ops/grants.yaml": toYaml(grant("of-team", OPS)) });
   await world.apply(
-    {
-      apiVersion: "toolgrant/v1",
-      kind: "Boundary",
-      metadata: { name: "ops" },
-      spec: { paths: ["teams/ops/"], ceilings },
-    },
+    boundary("ops", {}),
     grant("edited", OPS),
     grant("held", OPS),
     grant("rare", { ...OPS, onRequest: { by: ["leads"], for: "1h" } }),

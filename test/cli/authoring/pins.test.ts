@@ -157,3 +157,13 @@ test.each([
 
   expect((await run("validate")).code).toBe(isValid ? 0 : 1);
 });
+
+test.each(["\n", "\r\n", "\r"])("a pin moves in a file whose lines end with %j", async (eol) => {
+  const space = reviewed(pinned("reads", ["get_issue"], { get_issue: OLD }));
+  const written = `# Why${eol}${space.read(FILE).replaceAll("\n", eol)}`;
+  space.write({ [FILE]: written });
+
+  await space.succeeds("grant reads --pin tools");
+
+  expect(space.read(FILE)).toBe(written.replace(OLD, PINS.get_issue));
+});

@@ -1,13 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { createClient } from "toolgrant";
 import { expect, test } from "vitest";
 import { draftGrant } from "../../../src/control/authoring/grant.ts";
 import { findWrittenObject } from "../../../src/control/authoring/objects.ts";
 import { stageProposal } from "../../../src/control/proposals/stage.ts";
 import { digestOf } from "../../../src/core/digest.ts";
+import { gitops } from "../../controllers/gitops.ts";
 import { compileFiles } from "../../support/compiled.ts";
 import { toolgrant } from "../../support/in-process.ts";
 import {
+  boundary,
   connector,
   grant,
   policyTest,
@@ -16,22 +19,14 @@ import {
   toFiles,
   toYaml,
 } from "../../support/manifests.ts";
+import { eventually } from "../../support/world.ts";
 import { savedCatalog, workspace } from "./workspace.ts";
 
 const READS = "--review tracker --tools get_issue --groups support";
 
-function team(name) {
-  const ceilings = [{ review: "tracker", tools: ["get_issue", "list_comments"], to: { groups: [name] } }];
-  const spec = { paths: [`teams/${name}/`], ceilings };
-  return {
-    [`boundaries/${name}.yaml`]: toYaml({
-      apiVersion: "toolgrant/v1",
-      kind: "Boundary",
-      metadata: { name },
-      spec,
-    }),
-  };
-}
+const team = (name) => ({
+  [`boundaries/${name}.yaml`]: toYaml(boundary(name, { tools: ["get_issue", "list_comments"] })),
+});
 
 const TEAMS = {
   ...toFiles(connector(), review()),
@@ -105,6 +100,7 @@ test("commands work beside another team's mistakes, leave its files alone, and s
   expect(space.spec("reviews/tracker.yaml").tools).toHaveProperty("search");
   expect(space.contents()).toMatchObject(MISTAKES);
   expect(await space.refuses("grant support --tools list_comments")).toContain('Test "no-comments"');
+  expect(await space.refuses("grant unread --pin tools")).toContain('may be in "teams/payments/syntax.yaml"');
   expect(await space.refuses("grant support --everyone")).toContain('Boundary "support"');
 });
 
@@ -140,4 +136,37 @@ test("a proposal is made beside another team's mistakes, and is refused for its 
   await expect(stageProposal(base, config, [{ before: tracker, after: undefined }])).rejects.toThrow(
     'The Boundary support has a ceiling for "get_issue", "list_comments"',
   );
+});
+
+test("a controller proposes beside a broken folder: its own change alone, and the ceiling that it outdates", async () => {
+  const { world, tracker, repository, start, edit, connector: status } = await gitops();
+  await edit("grant reads --pin tools");
+  repository.commit({
+    ...team("payments"),
+    "teams/payments/syntax.yaml": "spec: [\n",
+    "teams/payments/new.yaml": toYaml(grant("new")),
+  });
+  const server = await start("serve", "--propose");
+  await eventually(status).toMatchObject({ state: "connected" });
+  const { token } = await world.admin("key_create", { subject: "root", admin: true });
+  const api = createClient({ url: server.url, token });
+
+  const { plan, branch } = await api.grantRevoke({ grant: "reads", reason: "Not needed" });
+
+  expect(plan.changes).toMatchObject([{ name: "reads" }]);
+
+  tracker.tools.get_issue.description = "In other words.";
+  delete tracker.tools.list_comments;
+  await world.run("drift", "--discover");
+  const refreshes = () =>
+    Object.keys(repository.branches()).filter((name) => !["main", branch].includes(name));
+  await eventually(refreshes).toHaveLength(1);
+  repository.git("fetch", "origin", refreshes()[0]);
+
+  expect(repository.git("log", "-1", "--format=%B", "FETCH_HEAD")).toContain(
+    "finds 1 error.\nThe Boundary payments has a ceiling for `list_comments`",
+  );
+  expect(
+    repository.git("diff", "--numstat", "HEAD", "FETCH_HEAD", "--", "grants", "teams", "boundaries"),
+  ).toBe("1\t1\tgrants/reads.yaml");
 });

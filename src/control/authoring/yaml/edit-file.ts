@@ -117,6 +117,9 @@ function declaresExactly(edited: ParsedFile, original: ParsedFile, digests: Set<
  * touched, and the result is parsed again to verify that every other object is the same.
  */
 export function editFile(file: string, written: string, edits: readonly ManifestEdit[]): string {
+  // The reader takes a lone CR for a line break, but the `yaml` package does not.
+  if (written.includes("\r") && !written.includes("\n"))
+    return editFile(file, written.replaceAll("\r", "\n"), edits).replaceAll("\n", "\r");
   const original = parseManifestText(file, written);
   const digests = new Set(original.objects.map(({ digest }) => digest));
   if (!edits.every(({ before }) => digests.delete(before.digest))) {
