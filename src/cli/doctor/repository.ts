@@ -1,6 +1,7 @@
 import type { RepositoryOptions } from "../../control/reconcile/controller.ts";
 import { gitSource } from "../../control/reconcile/git-source.ts";
 import { mayWrite, sourceOwnedFault } from "../../control/reconcile/ownership.ts";
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { errorsOf, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { asFault } from "../../core/status/problem.ts";
@@ -53,12 +54,12 @@ export async function readConfig(
 
 export function checkConfig({ name, compiled }: NamedConfig): DoctorResult {
   const errors = errorsOf(compiled.diagnostics);
-  const [first] = errors;
+  const [fatal] = fatalErrors(compiled);
+  const first = fatal ?? errors[0];
   if (first) {
-    return failure({
-      message: `${name} has ${formatCount(errors.length, "error")}. ${formatDiagnostic(first)}`,
-      hint: "`toolgrant validate` shows them all.",
-    });
+    const message = `${name} has ${formatCount(errors.length, "error")}. ${formatDiagnostic(first)}`;
+    const hint = "`toolgrant validate` shows them all.";
+    return fatal ? failure({ message, hint }) : warning(message, `${hint} A controller applies the rest.`);
   }
   if (compiled.objects.length > 0)
     return ok(`${name} has ${formatCount(compiled.objects.length, "valid object")}.`);

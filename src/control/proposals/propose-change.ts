@@ -1,11 +1,12 @@
 // Proposals through the API. An operation never changes a manifest: it proposes a commit, which a person
 // merges.
 import Type, { type Static } from "typebox";
+import { fatalErrors } from "../../core/compile/applicable.ts";
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { expiredGrants } from "../../core/compile/expiry.ts";
 import { type Diagnostic, diagnosticMatcher, formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import type { ManifestRecord } from "../../core/manifest/manifest.ts";
-import { changedObjects, tripsPruneGuard } from "../../core/plan/changes.ts";
+import { changedObjects, guardedRemovals, tripsPruneGuard } from "../../core/plan/changes.ts";
 import { makePlan } from "../../core/plan/plan.ts";
 import { PlanSchema } from "../../core/plan/plan-format.ts";
 import { prefixFault } from "../../core/status/problem.ts";
@@ -14,7 +15,6 @@ import { closedObject, orNull } from "../../core/typebox.ts";
 import { loadProfile } from "../../io/files/profile.ts";
 import { insertProposalHold } from "../../io/postgres/tables/holds.ts";
 import type { ManifestChange } from "../authoring/editor.ts";
-import { blockingErrors } from "../authoring/errors.ts";
 import { unrecordedReadLines } from "../authoring/unrecorded-reads.ts";
 import type { Control, ProposalBase } from "../control.ts";
 import type { OperationContext } from "../operations/define.ts";
@@ -129,8 +129,10 @@ type Objects = readonly ManifestRecord[];
 type Removal = { removed: number; of: number };
 
 function guardedRemoval(desired: Objects, live: Objects): Removal | undefined {
-  const removed = changedObjects(desired, live).deleted.length;
-  return tripsPruneGuard(removed, live.length) ? { removed, of: live.length } : undefined;
+  const files = changedObjects(desired, live).deleted.map(({ file }) => file);
+  return tripsPruneGuard(guardedRemovals(files, desired), live.length)
+    ? { removed: files.length, of: live.length }
+    : undefined;
 }
 
 /**
@@ -153,9 +155,9 @@ export async function proposeChange(
   const { texts, after } = await stageProposal(base, config, await request.edit(config));
   const state = await control.states.fresh();
   const applied = [...state.objects.values()];
-  // A base with blocking errors was never applied. Merging this repair would also apply the base's own changes, so
+  // A base with fatal errors was never applied. Merging this repair would also apply the base's own changes, so
   // the plan then compares with the applied state.
-  const live = blockingErrors(config).length === 0 ? config.objects : applied;
+  const live = fatalErrors(config).length === 0 ? config.objects : applied;
   const now = Date.now();
   const generation = state.generation?.id ?? null;
   const removal = removalToAllow(after.objects, live, applied);

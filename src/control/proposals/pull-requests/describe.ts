@@ -1,6 +1,6 @@
 // What a proposal's pull request says: why it was made, and the plan of merging it.
 import { type CompiledConfig, compile } from "../../../core/compile/compile.ts";
-import { diagnosticMatcher, errorsOf, formatDiagnostic } from "../../../core/manifest/diagnostics.ts";
+import { formatDiagnostic } from "../../../core/manifest/diagnostics.ts";
 import type { OperatorProfile } from "../../../core/manifest/templates/template.ts";
 import { makePlan } from "../../../core/plan/plan.ts";
 import type { Plan } from "../../../core/plan/plan-format.ts";
@@ -10,6 +10,7 @@ import { planMarkdown } from "../../../core/plan/views/plan-markdown.ts";
 import { escapeBlock, escapeLine } from "../../../core/text/escape.ts";
 import { formatCount, shortened } from "../../../core/text/format.ts";
 import { forkPoint, mergedTree, readFirstCommit, trailersSince } from "../../../io/git/commits.ts";
+import { addedErrors } from "../../authoring/errors.ts";
 import { findWrittenObject } from "../../authoring/objects.ts";
 import type { GitSource } from "../../reconcile/git-source.ts";
 import { refreshedReview } from "../branch.ts";
@@ -42,8 +43,7 @@ export interface Description {
 }
 
 function newErrorLines(before: CompiledConfig, after: CompiledConfig): string[] {
-  const wasThere = diagnosticMatcher(before.diagnostics);
-  const errors = errorsOf(after.diagnostics).filter((error) => !wasThere(error));
+  const errors = addedErrors(before, after);
   if (errors.length === 0) return [];
   const shown = errors.slice(0, MAX_ERRORS_SHOWN).map((error) => bullet(say`${formatDiagnostic(error)}`));
   return [`**This needs an edit.** It brings ${formatCount(errors.length, "error")}.`, shown.join("\n")];
