@@ -55,6 +55,9 @@ services:
       TOOLGRANT_TRUSTED_PROXIES: &proxies 172.16.0.0/12,192.168.0.0/16
       TOOLGRANT_KEY_FILE: /run/toolgrant/keyring
       TOOLGRANT_SECRETS_DIR: /run/toolgrant/secrets
+      # For pull requests and commit statuses, add --forge to the command. See docs/forges.md.
+      # TOOLGRANT_FORGE_URL: https://git.acme.example
+      TOOLGRANT_FORGE_TOKEN_FILE: /run/toolgrant/git/forge-token
       GIT_SSH_COMMAND: ssh -i /run/toolgrant/git/identity -o UserKnownHostsFile=/run/toolgrant/git/known_hosts -o BatchMode=yes
     volumes:
       - ./private/keyring:/run/toolgrant/keyring:ro

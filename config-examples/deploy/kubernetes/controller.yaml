@@ -50,6 +50,9 @@ spec:
               valueFrom:
                 secretKeyRef: { name: toolgrant-database, key: controller }
             - { name: TOOLGRANT_SECRETS_DIR, value: /run/toolgrant/secrets }
+            # For pull requests and commit statuses, add --forge to the arguments. See docs/forges.md.
+            # - { name: TOOLGRANT_FORGE_URL, value: "https://git.acme.example" }
+            - { name: TOOLGRANT_FORGE_TOKEN_FILE, value: /run/toolgrant/git/forge-token }
             - name: GIT_SSH_COMMAND
               value: ssh -i /run/toolgrant/git/identity -o UserKnownHostsFile=/run/toolgrant/git/known_hosts -o BatchMode=yes
           ports:
