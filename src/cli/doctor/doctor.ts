@@ -1,11 +1,13 @@
 import { sinkStatuses } from "../../control/sinks/applied.ts";
 import { loadApplied } from "../../control/state/applied.ts";
 import type { Manifest } from "../../core/manifest/manifest.ts";
+import type { Problem } from "../../core/status/format.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { databaseFromDriver } from "../../io/postgres/drivers/database-from-driver.ts";
 import { databaseExists, openDriver } from "../../io/postgres/open.ts";
 import { type EncryptedValue, readEncryptedValues } from "../../io/postgres/tables/credentials.ts";
+import { readForgeProblems } from "../../io/postgres/tables/forge.ts";
 import { type Head, readHead } from "../../io/postgres/tables/head.ts";
 import { hasLeader } from "../../io/postgres/tables/leases.ts";
 import type { Cli } from "../context.ts";
@@ -13,6 +15,7 @@ import { findRemote, type Remote } from "../remote.ts";
 import { type RepositoryFlags, repositoryFromFlags } from "../server/source.ts";
 import { checkKeyring, checkSecrets } from "./credentials.ts";
 import { checkDatabase } from "./database.ts";
+import { checkForge, checkForgeReports } from "./forge.ts";
 import { checkConfig, readConfig } from "./repository.ts";
 import { type DoctorResult, ok, runCheck } from "./result.ts";
 import { checkSettings } from "./settings.ts";
@@ -28,6 +31,7 @@ interface SharedState {
   /** The manifests of the config directory or repository, or the applied ones if that has none. */
   manifests: Manifest[];
   delivery?: DeliveryStatus;
+  forgeProblems: Problem[];
 }
 
 async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState): Promise<DoctorResult[]> {
@@ -46,8 +50,9 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
     shared.stored = await readEncryptedValues(db);
     const applied = await loadApplied(db, shared.head.seq);
     shared.manifests = [...applied.objects.values()].map(({ manifest }) => manifest);
-    if (!forBroker)
-      shared.delivery = { hasController: await hasLeader(db), sinks: await sinkStatuses(db, applied) };
+    if (forBroker) return results;
+    shared.delivery = { hasController: await hasLeader(db), sinks: await sinkStatuses(db, applied) };
+    shared.forgeProblems = await readForgeProblems(db);
     return results;
   } finally {
     await driver.close();
@@ -57,8 +62,12 @@ async function examineDatabase(cli: Cli, forBroker: boolean, shared: SharedState
 async function examineServer(cli: Cli, { url }: Remote, shared: SharedState): Promise<DoctorResult[]> {
   const client = await cli.client();
   const { subject, admin } = await client.call("whoami", {});
-  // A server of the previous release has no `sinks` in its status.
-  if (admin) shared.delivery = { sinks: (await client.call("status", {})).sinks ?? [] };
+  if (admin) {
+    // A server of the previous release has neither in its status.
+    const { sinks = [], forge } = await client.call("status", {});
+    shared.delivery = { sinks };
+    shared.forgeProblems = forge?.problems ?? [];
+  }
   return [ok(`${url} knows you as ${subject}, ${admin ? "an" : "who is no"} administrator.`)];
 }
 
@@ -73,7 +82,7 @@ function reportText({ colors }: Cli, checks: ReportRow[]): string {
   return [...lines, "", `${tally("error")}, ${tally("warning")}.`].join("\n");
 }
 
-/** Runs every check. It changes nothing, and contacts no upstream but identity providers. */
+/** Runs every check. It changes nothing, and contacts no upstream but identity providers and the forge. */
 export async function doctorCommand(
   cli: Cli,
   options: RepositoryFlags & { broker?: boolean },
@@ -82,7 +91,7 @@ export async function doctorCommand(
   const repository = repositoryFromFlags(cli, options);
   const remote = findRemote(settings);
   const forBroker = options.broker === true;
-  const shared: SharedState = { stored: [], manifests: [] };
+  const shared: SharedState = { stored: [], manifests: [], forgeProblems: [] };
   const checks: ReportRow[] = [];
   async function examine(area: string, check: () => Promise<DoctorResult[]>): Promise<void> {
     for (const result of await runCheck(check)) checks.push({ area, ...result });
@@ -100,6 +109,8 @@ export async function doctorCommand(
         shared.manifests = config.compiled.objects.map(({ manifest }) => manifest);
       return [checkConfig(config)];
     });
+    await examine("forge", () => checkForge(cli, options));
+    await examine("forge", async () => checkForgeReports(shared.forgeProblems));
   }
   // A server has its own settings and secrets, which cannot be checked from here.
   if (remote === undefined) await examine("sign-in", async () => checkPublicUrl(cli, shared.manifests));

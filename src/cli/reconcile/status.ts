@@ -29,7 +29,7 @@ function unappliedLines({ message, diagnostics = [], hint }: Unapplied, { colors
 }
 
 export function statusText(data: Status, cli: Cli): string {
-  // An older server leaves `sinks` and `unapplied` out.
+  // An older server leaves `sinks`, `unapplied` and `forge` out.
   const { source, fetchedAt, attemptedRevision, appliedRevision, sinks = [], unapplied = [] } = data;
   const otherWarnings = data.warnings.filter(
     (warning) => !unapplied.some(({ message }) => message === warning),
@@ -50,6 +50,10 @@ export function statusText(data: Status, cli: Cli): string {
     ...(data.connectors.length > 0 ? ["", ...connectorLines(data.connectors)] : []),
     ...credentialVersionLines(data.connectors),
     ...(sinks.length > 0 ? ["", ...sinkLines(sinks)] : []),
+    ...section(
+      "Pull requests",
+      alignColumns(data.forge?.pullRequests.map(({ state, url, title }) => [state, url, title]) ?? []),
+    ),
     ...section("Holds", holdLines(data.holds)),
     ...section("Warnings", otherWarnings.map(escapeLine)),
   ].join("\n");

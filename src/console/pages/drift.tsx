@@ -4,7 +4,8 @@ import type { DriftReport } from "../../core/plan/drift-format.ts";
 import { Badge } from "../components/badge.tsx";
 import { Diff } from "../components/diff.tsx";
 import { ConnectorLink } from "../components/links.tsx";
-import { Card, Page } from "../components/page.tsx";
+import { Card, DescriptionList, Page } from "../components/page.tsx";
+import { PullRequestList } from "../components/proposal.tsx";
 import { EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
 import { Table } from "../components/table.tsx";
 import { Code, EscapedText, ServerMessage } from "../components/text.tsx";
@@ -37,6 +38,8 @@ function DriftCard({
   diff,
   grants = [],
 }: DriftReport["drift"][number]): ReactNode {
+  const all = useOperation("status", {}).data?.forge.pullRequests ?? [];
+  const pullRequests = all.filter(({ review }) => type === "upstream" && review === name);
   const actions = (
     <>
       <Badge tone="warn">{TYPE_WORDS[type]}</Badge>
@@ -55,6 +58,9 @@ function DriftCard({
         <ServerMessage>{`It ${summary.replace(/\.$/, "")}.`}</ServerMessage>{" "}
         {grants.length > 0 && <span className="muted">Given by {grants.join(", ")}.</span>}
       </p>
+      {pullRequests.length > 0 && (
+        <DescriptionList items={{ "Pull request": <PullRequestList pullRequests={pullRequests} /> }} />
+      )}
       {changes.length > 0 && (
         <ul className="bullets">
           {changes.map((change) => (

@@ -1,6 +1,7 @@
 import { statusConditions } from "../../core/status/conditions.ts";
 import type { Status } from "../../core/status/format.ts";
 import { formatCount } from "../../core/text/format.ts";
+import { readForgeStatus } from "../../io/postgres/tables/forge.ts";
 import { readKeys } from "../../io/postgres/tables/keys.ts";
 import { countUnresolved } from "../../io/postgres/tables/receipts.ts";
 import { readSyncReport } from "../../io/postgres/tables/sync.ts";
@@ -55,6 +56,7 @@ export async function readStatus(control: Control): Promise<Status> {
     suspended: head.suspension,
     connectors: await connectorStatuses(control, state),
   };
+  const forge = followed ? await readForgeStatus(control.db) : { pullRequests: [], problems: [] };
   const syncPending = report.requested > report.served || report.fetchedAt === null;
   return {
     conditions: statusConditions({ ...facts, owned: head.owner !== null, syncPending }),
@@ -64,10 +66,12 @@ export async function readStatus(control: Control): Promise<Status> {
     appliedRevision: head.appliedRevision,
     ...facts,
     sinks: await sinkStatuses(control.db, state),
+    forge,
     holds: state.holdList,
     warnings: [
       ...facts.unapplied.map(({ message }) => message),
       ...(followed ? [...report.notices, ...report.proposals] : []),
+      ...forge.problems.map(({ message, hint }) => `${message} ${hint}`),
       ...(await statusWarnings(control, state)),
     ],
   };

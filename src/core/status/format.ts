@@ -2,6 +2,7 @@
 import Type, { type Static } from "typebox";
 import { HoldSchema } from "../policy/format.ts";
 import { closedObject, orNull } from "../typebox.ts";
+import { ForgeStatusSchema } from "./forge-format.ts";
 
 const DiagnosticSchema = closedObject({
   severity: Type.Enum(["error", "warning"]),
@@ -106,6 +107,7 @@ export const StatusSchema = closedObject({
   suspended: orNull(SuspensionSchema),
   connectors: Type.Array(ConnectorStatusSchema),
   sinks: Type.Array(SinkStatusSchema),
+  forge: ForgeStatusSchema,
   holds: Type.Array(HoldSchema),
   warnings: Type.Array(Type.String()),
 });

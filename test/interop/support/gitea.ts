@@ -38,9 +38,8 @@ ENABLED = false
 `;
   const home = createHome({ files: { "app.ini": settings }, env: { USER: "git" }, unprivileged: true });
   const gitea = `gitea --work-path "${home.dir}" --config "${home.dir}/app.ini"`;
-  await home.run(`
-    ${gitea} migrate
-    ${gitea} admin user create --username ${USER} --password ${PASSWORD} --email ${USER}@acme.example --must-change-password=false`);
+  await home.run(`${gitea} migrate`);
+  const api = await addUser(USER);
   await home.serve(`${gitea} web`, { port });
 
   /** A page, as the user sees it after signing in. */
@@ -55,10 +54,10 @@ ENABLED = false
     return (await fetch(`${url}${path}`, { headers: { cookie } })).text();
   }
 
-  async function api(method, path, body = undefined) {
+  async function send(user, method, path, body = undefined) {
     const response = await fetch(`${url}/api/v1${path}`, {
       method,
-      headers: { authorization: `Basic ${btoa(`${USER}:${PASSWORD}`)}`, "content-type": "application/json" },
+      headers: { authorization: `Basic ${btoa(`${user}:${PASSWORD}`)}`, "content-type": "application/json" },
       body: JSON.stringify(body),
     });
     const text = await response.text();
@@ -66,5 +65,13 @@ ENABLED = false
     return text && JSON.parse(text);
   }
 
-  return { gitUrl: `http://${USER}:${PASSWORD}@127.0.0.1:${port}`, api, page };
+  /** Makes a user. Returns an `api` of theirs. */
+  async function addUser(name) {
+    await home.run(
+      `${gitea} admin user create --username ${name} --password ${PASSWORD} --email ${name}@acme.example --must-change-password=false`,
+    );
+    return (...request) => send(name, ...request);
+  }
+
+  return { url, addUser, gitUrl: `http://${USER}:${PASSWORD}@127.0.0.1:${port}`, api, page };
 }

@@ -6,6 +6,7 @@ import { Badge } from "../../components/badge.tsx";
 import { ActionButton } from "../../components/dialog.tsx";
 import { ReasonField } from "../../components/fields.tsx";
 import { Card, DescriptionList } from "../../components/page.tsx";
+import { PullRequestList } from "../../components/proposal.tsx";
 import { ErrorBanner } from "../../components/states.tsx";
 import { Code, EscapedText, ServerMessage } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
@@ -150,6 +151,7 @@ export function SyncCard({ status }: { status: Status }): ReactNode {
           ),
           Source: source ?? "None: manifests are applied from a terminal",
           "Last read": fetchedAt && <RelativeTime at={fetchedAt} />,
+          "Pull requests": status.forge.pullRequests.length > 0 && <PullRequestList {...status.forge} />,
           Detail: !problem && !suspended && ready?.status === "False" && ready.message,
           Suspended: suspended && (
             <>
