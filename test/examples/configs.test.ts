@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { workspace } from "../cli/authoring/workspace.ts";
 import { startEverything } from "../support/everything.ts";
 import { toolgrant } from "../support/in-process.ts";
+import { wordsOf } from "../support/usage.ts";
 
 const EXAMPLES = fileURLToPath(new URL("../../config-examples", import.meta.url));
 const configs = readdirSync(EXAMPLES).filter((name) => !["ci", "deploy", "prometheus"].includes(name));
@@ -14,6 +15,23 @@ test.for(configs)("the example %s is valid, and its Tests prove something", asyn
 
   expect(json.diagnostics.filter(({ code }) => code !== "plain_http")).toEqual([]);
   expect(json.objects).toBeGreaterThanOrEqual(4);
+});
+
+test("the guide that init puts in teams/ works as it is written, and adds a team to the example", async () => {
+  const space = workspace();
+  cpSync(join(EXAMPLES, "multi-team"), space.dir, { recursive: true });
+  const fresh = workspace();
+  await fresh.succeeds("init");
+  const guide = fresh.read("teams/README.md").replace(/^ {3}/gm, "").replaceAll("\\\n", "");
+
+  space.write({ "boundaries/sales.yaml": /```yaml\n(.*?)```/s.exec(guide)[1] });
+  for (const [, line] of guide.matchAll(/^toolgrant (.+)/gm)) await space.succeeds(...wordsOf(line));
+
+  expect((await space.succeeds("validate --json")).json.diagnostics).toEqual([]);
+  expect(space.spec("teams/sales/sales-comments.yaml")).toMatchObject({
+    pins: { add_comment: expect.any(String) },
+    onRequest: { for: "2h" },
+  });
 });
 
 test("the quickstart's Review is what review writes for the installed server-everything", async () => {

@@ -33,7 +33,7 @@ jobs:
       # For a pull request this is the merge result, whose first parent is the base branch.
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 21 # If the base is not valid, the plan looks back for a commit that is.
+          fetch-depth: 0 # If the base is not valid, the plan looks back for a commit that is.
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
@@ -44,12 +44,17 @@ jobs:
         run: |
           npm install --prefix toolgrant "${TOOLGRANT_PACKAGE:?Set the repository variable TOOLGRANT_PACKAGE}"
           echo "$PWD/toolgrant/node_modules/.bin" >> "$GITHUB_PATH"
+      # Before a merge this only annotates, and the plan decides. The plan fails on the same errors, except those that
+      # the base already has in a team's folder, so one team's mistake does not block the others.
       - name: Validate
+        continue-on-error: ${{ github.event_name != 'push' }}
         run: toolgrant -C "$CONFIG_DIR" validate --format github
       - name: Plan
-        if: github.event_name == 'pull_request'
+        if: github.event_name != 'push'
+        env:
+          BASE: ${{ github.event.merge_group.base_sha }}
         run: |
-          toolgrant -C "$CONFIG_DIR" plan --against HEAD^1 --format markdown > "$RUNNER_TEMP/plan.md"
+          toolgrant -C "$CONFIG_DIR" plan --against "${BASE:-HEAD^1}" --format markdown > "$RUNNER_TEMP/plan.md"
           cat "$RUNNER_TEMP/plan.md" >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: github.event_name == 'pull_request'

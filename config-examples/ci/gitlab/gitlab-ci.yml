@@ -44,7 +44,9 @@ toolgrant-plan:
       git fetch "$target" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
       base=$(git rev-parse FETCH_HEAD)
       git -c user.name=toolgrant -c user.email=toolgrant@localhost merge --no-edit "$base"
-    - toolgrant -C "$CONFIG_DIR" validate
+    # The plan decides. It fails on the same errors, except those that the target already has in a team's folder, so
+    # one team's mistake does not block the others.
+    - toolgrant -C "$CONFIG_DIR" validate || true
     - toolgrant -C "$CONFIG_DIR" plan --against "$base" --format markdown > toolgrant-plan.md
     - cat toolgrant-plan.md
   after_script:

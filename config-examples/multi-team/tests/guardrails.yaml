@@ -4,7 +4,7 @@ kind: Test
 metadata:
   name: no-team-crosses-these-lines
 spec:
-  caller: { subject: ana, groups: [payments, support] }
+  caller: { subject: corp:ana, groups: [corp:payments, corp:support] }
   deny:
     - { connector: tracker, tool: get_issue, arguments: { key: HR-1 } }
     - { connector: tracker, tool: delete_issue }
@@ -16,7 +16,7 @@ kind: Test
 metadata:
   name: a-caller-in-no-team-gets-only-the-handbook
 spec:
-  caller: { subject: visitor }
+  caller: { subject: corp:visitor }
   allow:
     - { connector: web, tool: fetch_page, arguments: { url: "https://handbook.acme.example/leave" } }
   deny:

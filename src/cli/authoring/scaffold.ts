@@ -5,11 +5,12 @@ import { dirname, join, relative, sep } from "node:path";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import { packagedPath } from "../../io/files/packaged.ts";
+import { codeOwners } from "./code-owners.ts";
 
-export type CiSystem = "github" | "gitlab" | "none";
+export type CiSystem = "github" | "gitlab" | "gitea" | "none";
 
-export const PLACEHOLDER_OWNER = "@REPLACE-ME/security";
 const SCHEMAS_FOLDER = ".toolgrant/schemas";
+const TEAMS_GUIDE = "teams/README.md";
 const KINDS: Kind[] = ["Connector", "Review", "Grant", "Boundary", "Project", "Issuer", "Sink", "Test"];
 const CI_FILES: Record<CiSystem, Record<string, string>> = {
   github: {
@@ -17,6 +18,7 @@ const CI_FILES: Record<CiSystem, Record<string, string>> = {
     ".github/workflows/toolgrant-drift.yml": "github/toolgrant-drift.yml",
   },
   gitlab: { ".gitlab-ci.yml": "gitlab/gitlab-ci.yml" },
+  gitea: { ".gitea/workflows/toolgrant.yml": "gitea/toolgrant.yml" },
   none: {},
 };
 
@@ -26,7 +28,7 @@ const IGNORE_FILE_TEXT = `# YAML files that are not toolgrant manifests, in .git
 `;
 
 function kindFolder(kind: Kind): string {
-  return `${kind.toLowerCase()}s`;
+  return kind === "Boundary" ? "boundaries" : `${kind.toLowerCase()}s`;
 }
 
 /** Where `init` puts the JSON Schema of a kind. */
@@ -47,23 +49,6 @@ export function rootFiles(ci: CiSystem): string[] {
   return ["CODEOWNERS", ...Object.keys(CI_FILES[ci])];
 }
 
-function codeOwners(path: string, owners: readonly string[] | undefined): string {
-  const root = path === "" ? "/" : `/${path.replaceAll(" ", "\\ ")}/`;
-  const who = owners?.join(" ") ?? PLACEHOLDER_OWNER;
-  return [
-    ...(owners ? [] : [`# REPLACE ${PLACEHOLDER_OWNER} with the team that approves access.`]),
-    "# These rules bind only where the default branch requires a code owner's approval.",
-    "",
-    "# A manifest counts in any folder, so every file needs an owner, and so does CI.",
-    ...(path === "" ? ["*"] : [root, "/CODEOWNERS", "/.github/", "/.gitlab-ci.yml"]).map(
-      (one) => `${one} ${who}`,
-    ),
-    "",
-    ...KINDS.map((kind) => `${root}${kindFolder(kind)}/ ${who}`),
-    "",
-  ].join("\n");
-}
-
 function editorSettings(): string {
   const schemas = KINDS.map((kind) => [`./${schemaFile(kind)}`, [`${kindFolder(kind)}/**/*.{yaml,yml}`]]);
   return `${JSON.stringify({ "yaml.schemas": Object.fromEntries(schemas) }, null, 2)}\n`;
@@ -77,7 +62,11 @@ export async function scaffold(
 ): Promise<Map<string, string>> {
   const files = new Map(KINDS.map((kind) => [`${kindFolder(kind)}/.gitkeep`, ""]));
   files.set(IGNORE_FILE, IGNORE_FILE_TEXT);
-  files.set("CODEOWNERS", codeOwners(path, owners));
+  files.set(TEAMS_GUIDE, await readFile(packagedPath("config-examples", "multi-team", TEAMS_GUIDE), "utf8"));
+  files.set(
+    "CODEOWNERS",
+    codeOwners({ path, owners, folders: KINDS.map(kindFolder), gitea: ci === "gitea" }),
+  );
   files.set(".vscode/settings.json", editorSettings());
   for (const name of await readdir(packagedPath("schemas"))) {
     files.set(`${SCHEMAS_FOLDER}/${name}`, await readFile(packagedPath("schemas", name), "utf8"));

@@ -63,7 +63,7 @@ function secretNote(secret: ImportedSecret, ref: SecretRef, { auth }: Candidate)
     header: `the value of ${auth?.header}`,
   };
   const what = auth?.type === "bearer" || auth?.type === "header" ? wanted[auth.type] : "the client secret";
-  return `The settings do not hold its secret. Put ${what} in ${place}, with mode 600.`;
+  return `The settings hold no usable secret for it. Put ${what} in ${place}, with mode 600.`;
 }
 
 /** Returns a function that stages one server after another. It writes nothing. */

@@ -33,7 +33,7 @@ type Header = RemoteServer["headers"][number];
 /** toolgrant sets these itself. */
 const PROTOCOL_HEADER = /^(accept.*|content-.*|connection|cache-control|mcp-protocol-version)$/i;
 /** Only a known word is taken for a scheme, since the first word of any other value may be part of the secret. */
-const SCHEME = /^((?:[a-z]{1,12}-)?(?:bearer|basic|token|key|apikey|bot|oauth|jwt|ssws))(?: +|$)/i;
+const SCHEME = /^((?:[a-z]{1,12}-)?(?:bearer|basic|token|key|apikey|bot|oauth|jwt|ssws))(?:\s+|$)/i;
 
 function readSecret(text: string): ImportedSecret {
   if (!hasVariable(text)) return isPlaceholder(text) ? { kind: "missing" } : { kind: "literal", value: text };

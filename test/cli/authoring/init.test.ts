@@ -20,7 +20,16 @@ test("the scaffold validates, has owners for every kind, and its schema hints le
     diagnostics: [],
   });
   expect(stderr).toContain("Replace @REPLACE-ME/security");
-  for (const folder of ["connectors", "reviews", "grants", "tests", "projects", "issuers", "sinks"]) {
+  for (const folder of [
+    "connectors",
+    "reviews",
+    "grants",
+    "boundaries",
+    "tests",
+    "projects",
+    "issuers",
+    "sinks",
+  ]) {
     expect(space.read("CODEOWNERS").split(`\n/${folder}/ @REPLACE-ME/security`)).toHaveLength(2);
   }
   const schemas = Object.keys(JSON.parse(space.read(".vscode/settings.json"))["yaml.schemas"]);
@@ -28,6 +37,7 @@ test("the scaffold validates, has owners for every kind, and its schema hints le
     "Connector",
     "Review",
     "Grant",
+    "Boundary",
     "Project",
     "Issuer",
     "Sink",
@@ -64,6 +74,23 @@ test("in a repository's subfolder, owners and CI use the path from its root", as
   expect(parse(space.read("ops/access/.gitlab-ci.yml")).variables.CONFIG_DIR).toBe("ops/access");
   expect(stderr).toContain("Move CODEOWNERS, .gitlab-ci.yml from ops/access/");
   expect(stderr).toContain("Next: toolgrant -C ops/access connect");
+});
+
+test("for Gitea it writes a workflow, and owners as regular expressions", async () => {
+  const space = workspace({ ".git/HEAD": "", ".github/CODEOWNERS": "* @old\n" });
+  const rules = (file) => space.read(file).match(/^[^#\n].*/gm);
+
+  await space.succeeds("init --ci gitea --owners @acme/security");
+  await space.succeeds("init --ci gitea --owners @ana -C", "ops/v1.2 access");
+
+  expect(space.read(".gitea/workflows/toolgrant.yml")).toBe(example("gitea/toolgrant.yml"));
+  expect(rules("CODEOWNERS")).toEqual([".* @acme/security"]);
+  expect(rules("ops/v1.2 access/CODEOWNERS")).toEqual([
+    String.raw`ops/v1\\.2\ access/.* @ana`,
+    "CODEOWNERS @ana",
+    String.raw`\\.gitea/.* @ana`,
+  ]);
+  expect(await space.refuses("init --ci gitea --owners ana@acme.example")).toContain("e-mail");
 });
 
 test("a bad owner or a symlinked folder stops it before any file is written", async () => {

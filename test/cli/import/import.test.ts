@@ -292,7 +292,7 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
   const space = setUp();
   const headers = {
     unknown: { "X-Acme": "hunter" },
-    scheme: { authorization: `Token token=${CANARY}` },
+    scheme: { authorization: `Token\u00a0token=${CANARY}` },
     spaced: { Authorization: `${CANARY} more` },
     fallback: { Authorization: `Bearer \${TOKEN:-${CANARY}}` },
     extra: { "X-Api-Key": CANARY, "X-Client": CANARY, "X-Tenant": "${TENANT}", "X-Api-Version": 2 },
@@ -317,7 +317,7 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
   });
   expect(space.connector("extra").headers).toEqual({ "X-Api-Version": "2" });
   expect(stderr).toMatch(/"X-Client" was left out.*"X-Tenant" was left out/s);
-  expect(stderr.match(/^\w+(?=: The settings do not hold its secret)/gm)).toEqual([
+  expect(stderr.match(/^\w+(?=: The settings hold no usable secret)/gm)).toEqual([
     "upper",
     "angled",
     "wrapped",

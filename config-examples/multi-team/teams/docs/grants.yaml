@@ -1,4 +1,4 @@
-# No reviewDigest: this Grant follows the Review as it changes.
+# No pins: this Grant follows the Review as it changes.
 apiVersion: toolgrant/v1
 kind: Grant
 metadata:
