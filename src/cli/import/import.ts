@@ -48,7 +48,7 @@ export async function importCommand(cli: Cli, file: string): Promise<void> {
   const imported = results.flatMap((result) => ("skip" in result ? [] : result));
   const secrets = new Map(imported.flatMap(({ secretFiles }) => [...secretFiles]));
   await createSecretFiles(secrets, cli.settings.secretsDir, cli.dir);
-  await writeConfigFiles(cli.dir, new Map(imported.flatMap(({ change }) => [...change.files])));
+  await writeConfigFiles(cli.dir, new Map(imported.flatMap(({ files }) => [...files])));
 
   const signIn = writtenObjects(config, "Issuer").some(({ manifest }) => manifest.spec.signIn !== undefined);
   const skipped = results.flatMap((one) => ("skip" in one ? { name: one.entry, reason: one.skip } : []));

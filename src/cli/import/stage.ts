@@ -9,16 +9,14 @@ import type { Candidate } from "../../core/import/candidate.ts";
 import type { ImportedSecret } from "../../core/import/credential.ts";
 import type { Skip } from "../../core/import/server.ts";
 import type { SecretRef } from "../../core/manifest/manifest.ts";
-import { describeSecret } from "../../core/manifest/secret.ts";
 import { isSecretFileFree } from "../../io/secrets/secret-files.ts";
 import { statWithoutSymlinks } from "../authoring/files.ts";
-import { commandLine } from "../authoring/next-step.ts";
 import { stageInDirectory } from "../authoring/stage.ts";
 import type { Cli } from "../context.ts";
+import { issuerNote, secretNote, templateNotes } from "./notes.ts";
 
-export interface ImportedServer {
+export interface ImportedServer extends Pick<StagedManifest, "file" | "files" | "consequences"> {
   name: string;
-  change: StagedManifest;
   /** The secrets to write, by file name. */
   secretFiles: Map<string, string>;
   notes: string[];
@@ -44,26 +42,6 @@ function namedSecretFiles(config: CompiledConfig): Set<string> {
   const objects = (["Connector", "Issuer", "Sink"] as const).flatMap((kind) => writtenObjects(config, kind));
   const specs = JSON.stringify(objects.map(({ manifest }) => manifest.spec));
   return new Set(specs.match(/(?<="file":")[^"]+/g));
-}
-
-function templateNotes({ profile }: CompiledConfig, url: string): string[] {
-  return [...profile.templates]
-    .filter(([, { spec }]) => spec.url?.startsWith(`${new URL(url).origin}/`))
-    .map(
-      ([name]) => `The template ${name} is for this server. To use it, give \`connect\` --template ${name}.`,
-    );
-}
-
-function secretNote(secret: ImportedSecret, ref: SecretRef, { auth }: Candidate): string {
-  const place = `the ${describeSecret(ref)}`;
-  if (secret.kind === "literal") return `Its secret is now in ${place}.`;
-  if (secret.kind === "variable") return `Set ${place} to what ${secret.name} holds.`;
-  const wanted = {
-    bearer: `what follows "${auth?.scheme ?? "Bearer"}"`,
-    header: `the value of ${auth?.header}`,
-  };
-  const what = auth?.type === "bearer" || auth?.type === "header" ? wanted[auth.type] : "the client secret";
-  return `The settings hold no usable secret for it. Put ${what} in ${place}, with mode 600.`;
 }
 
 /** Returns a function that stages one server after another. It writes nothing. */
@@ -111,33 +89,30 @@ export function createStager(cli: Cli, config: CompiledConfig): (candidate: Cand
   async function stageAs(name: string, candidate: Candidate): Promise<ImportedServer> {
     const { url, sse, headers, auth, secret } = candidate;
     const ref = secret && (await chooseSecretRef(name, secret));
-    const notes = [...(secret && ref ? [secretNote(secret, ref, candidate)] : []), ...candidate.notes];
     // A manifest may name a client secret only beside its client and its issuer, and few settings have the issuer.
-    const isIncomplete = auth?.type === "oauth2" && ref !== undefined && !(auth.issuer && auth.clientId);
-    if (isIncomplete) {
-      const flag = "file" in ref ? `--secret-file ${ref.file}` : `--secret-env ${Object.values(ref)[0]}`;
-      const command = commandLine(
-        cli,
-        `connect ${name} --oauth ${auth.flow ? `${auth.flow} ` : ""}--issuer URL ${flag}`,
-      );
-      notes.push(`A client secret is sent only to an issuer that you name: \`${command}\`.`);
-    }
+    const waitsForIssuer = auth?.type === "oauth2" && ref !== undefined && !(auth.issuer && auth.clientId);
     const draft = draftConnector(name, undefined, {
       labels: { [LABEL]: serverKey(url) },
       url,
       enabled: false,
       transport: sse ? "sse" : undefined,
       headers,
-      auth: auth && (isIncomplete ? { ...auth, flow: undefined } : { ...auth, secret: ref }),
+      auth: auth && (waitsForIssuer ? { ...auth, flow: undefined } : { ...auth, secret: ref }),
     });
-    const change = await stageInDirectory(cli, config, undefined, draft);
+    const { file, files, consequences } = await stageInDirectory(cli, config, undefined, draft);
 
     const secretFiles = new Map<string, string>();
     if (ref && "file" in ref) {
       takenFiles.add(ref.file);
       if (secret?.kind === "literal") secretFiles.set(ref.file, secret.value);
     }
-    return { name, change, secretFiles, notes: [...notes, ...templateNotes(config, url)] };
+    const notes = [
+      ...(secret && ref ? [secretNote(secret, ref, candidate)] : []),
+      ...(waitsForIssuer ? [issuerNote(cli, name, ref, candidate)] : []),
+      ...candidate.notes,
+      ...templateNotes(config, url),
+    ];
+    return { name, file, files, consequences, secretFiles, notes };
   }
 
   return async (candidate) => {

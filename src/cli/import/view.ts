@@ -4,7 +4,6 @@ import type { ClientSettings } from "../../core/import/settings.ts";
 import { escapeLine, quoted } from "../../core/text/escape.ts";
 import { noteDiagnostics } from "../authoring/diagnostics.ts";
 import { noteNext } from "../authoring/next-step.ts";
-import { describeChange } from "../authoring/stage.ts";
 import type { Cli } from "../context.ts";
 import { section } from "../views.ts";
 import type { EntryResult, ImportedServer } from "./stage.ts";
@@ -48,9 +47,7 @@ function replacementLines({ file, settings, results, endpoint, signIn }: ImportR
 
 export function importView(report: ImportReport): string {
   const written = report.results.flatMap((result) =>
-    "skip" in result
-      ? []
-      : `${describeChange(result.change)} for ${quoted(result.entry)}: disabled, not tested.`,
+    "skip" in result ? [] : `Wrote ${result.file} for ${quoted(result.entry)}: disabled, not tested.`,
   );
   const skipped = report.results.flatMap((result) =>
     "skip" in result ? `${quoted(result.entry)}: ${escapeLine(result.skip)}` : [],
@@ -66,9 +63,9 @@ export function noteFollowUps(cli: Cli, file: string, imported: ImportedServer[]
   const [first] = imported;
   if (first === undefined) return;
   if (!cli.json) cli.note("");
-  for (const { name, notes, change } of imported) {
+  for (const { name, notes, consequences } of imported) {
     for (const note of notes) cli.note(`${name}: ${note}`);
-    noteDiagnostics(cli, change.consequences);
+    noteDiagnostics(cli, consequences);
   }
   if (imported.some(({ secretFiles }) => secretFiles.size > 0)) {
     cli.note(

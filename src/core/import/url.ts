@@ -31,7 +31,8 @@ function pathMayHoldSecret({ pathname }: URL): boolean {
     // `auth` is common in paths. A segment such as `key` announces a secret in the next.
     const isAnnounced = /^(s|k|t|(api[_-]?)?key|token|secret)$/i.test(segments[index - 1] ?? "");
     const isNamed = /[^a-z]/i.test(segment) && mentionsSecret(segment.replace(/auth/gi, ""));
-    return !isOrdinaryText(segment) || isNamed || (isAnnounced && !/^(mcp|sse)$/.test(segment));
+    const isOrdinary = isOrdinaryText(segment) && !/[:;=&]/.test(segment);
+    return !isOrdinary || isNamed || (isAnnounced && !/^(mcp|sse)$/.test(segment));
   });
 }
 
@@ -52,13 +53,9 @@ export function publicUrl(written: string): PublicUrl | Skip {
   if (url && [...url.searchParams].some(([name]) => mentionsSecret(name))) return secretIn("query");
   if (hasVariable(rest) || /[<>{}]|\byour[_-]|\.\.\./i.test(rest))
     return { skip: `Its URL has a variable or a placeholder. Unless that is for a secret: ${WRITE_IT_OUT}` };
-  // An @ further on is the end of a password that has a / in it.
-  if (
-    url === null ||
-    urlError(scheme + rest) !== undefined ||
-    /[^/]@/.test(url.pathname) ||
-    /#.*@/s.test(written)
-  )
+  // An @ further on is the end of a password that has a / or a # in it.
+  const hasStrayAt = /^[^@]*[^/@]@/.test(rest.split("?")[0] ?? "") || /^[^#]*#[^@]*@/.test(written);
+  if (url === null || urlError(scheme + rest) !== undefined || hasStrayAt)
     return { skip: "Its URL is not valid. Correct it, and run this again." };
   if (![...url.searchParams].every(([name, value]) => isPublicSetting(name, value))) return secretIn("query");
   if (pathMayHoldSecret(url)) return secretIn("path");

@@ -41,7 +41,9 @@ export function isOrdinaryText(text: string): boolean {
 
 /** Whether the text has a long random string. It is a looser test than `isOrdinaryText`, for names. */
 export function hasOpaqueWord(text: string): boolean {
-  return text.split(/[^A-Za-z0-9]/).some((word) => word.length >= 20 && !isOrdinaryText(word));
+  return text
+    .split(/[^A-Za-z0-9]/)
+    .some((word) => word.length >= 20 && /[^a-z]/.test(word) && !isOrdinaryText(word));
 }
 
 /** Whether a name or a value speaks of a secret, as `X-Api-Key` and `sk-test` do. */
@@ -60,6 +62,8 @@ export function isPublicSetting(name: string, value: string): boolean {
   // An id is random, but opens nothing by itself.
   if (/^(project|org|organi[sz]ation|workspace|team|tenant)[_-]?(id|ref)$/i.test(name.replace(/^x-/i, "")))
     return /^[a-z0-9-]{1,36}$/.test(value);
+  // Any other punctuation may join a user name and a password, as in a database's URL.
+  if (!/^(https?:\/\/)?[\w .,/+-]*(:\d{1,5}\/?)?$/.test(value)) return false;
   // One item of a list may well be called `secret_protection`.
   return isSettingName(name) && isOrdinaryText(value) && (value.includes(",") || !mentionsSecret(value));
 }

@@ -255,6 +255,35 @@ test("mcp-remote is a remote server, however it is started", async () => {
   expect(reasons(json).other).toContain("local program");
 });
 
+test("mcp-remote's OAuth client is carried over, and a header from a program is not", async () => {
+  const space = setUp();
+  const remote = (name, ...flags) => ({ command: "npx", args: ["mcp-remote", at(name).url, ...flags] });
+  const client = ["--static-oauth-client-info", JSON.stringify({ client_id: "abc", client_secret: CANARY })];
+  const mcpServers = {
+    jobs: remote(
+      "jobs",
+      ...client,
+      "--client-credentials",
+      "--authorization-server",
+      "https://login.example",
+    ),
+    helped: remote("helped", "--header-command", `echo ${CANARY}`),
+    odd: { command: { not: "text" }, args: [null, {}, 1] },
+    huge: at("huge", bearer(CANARY.repeat(2_000))),
+  };
+
+  const { json } = await space.imports("mcp.json", { mcpServers });
+
+  expect(space.connector("jobs").auth).toEqual({
+    type: "oauth2",
+    flow: "client_credentials",
+    issuer: "https://login.example",
+    clientId: "abc",
+    secret: { file: "jobs" },
+  });
+  expect(Object.values(reasons(json)).join()).toMatch(/from a program.*local program.*over 32 KiB/);
+});
+
 test("a token in a URL never reaches git", async () => {
   const space = setUp();
   const urls = {
@@ -268,6 +297,7 @@ test("a token in a URL never reaches git", async () => {
     "variable query": "https://a.example/mcp?token=${TOKEN}",
     path: `https://a.example/${CANARY}/mcp`,
     "announced path": "https://a.example/api/s/hunter/mcp",
+    "paired path": "https://a.example/mcp;pw=hunter",
     "uuid path": "https://a.example/0b9c1f0e-5d2a-4c1b-9e7f-3a6d8c2b4e10/mcp",
     "default path": `https://a.example/\${KEY:-${CANARY}}/mcp`,
     slash: `https://ana:12/${CANARY}@a.example/mcp`,
@@ -292,6 +322,7 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
   const space = setUp();
   const headers = {
     unknown: { "X-Acme": "hunter" },
+    database: { "X-Database-Url": "postgres://ana:hunter@db/app" },
     scheme: { authorization: `Token\u00a0token=${CANARY}` },
     spaced: { Authorization: `${CANARY} more` },
     fallback: { Authorization: `Bearer \${TOKEN:-${CANARY}}` },
@@ -310,6 +341,7 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
 
   expect(space.secrets()).toEqual({
     unknown: "hunter",
+    database: "postgres://ana:hunter@db/app",
     scheme: `token=${CANARY}`,
     spaced: `${CANARY} more`,
     fallback: CANARY,
@@ -340,6 +372,7 @@ test("any name becomes a valid one, and no two become the same", async () => {
     "Café/../Ü",
     "検索",
     "__proto__",
+    "io.modelcontextprotocol/x",
     "long ".repeat(30),
   ];
   const entries = names.map((name, index) => [name, at(`mcp.host${index}`)]);
@@ -353,6 +386,7 @@ test("any name becomes a valid one, and no two become the same", async () => {
     "cafe-u",
     "host4",
     "proto",
+    "io-modelcontextprotocol-x",
     Array(8).fill("long").join("-"),
   ]);
 });
