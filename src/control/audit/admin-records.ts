@@ -24,6 +24,8 @@ interface Details {
   created?: number;
   updated?: number;
   deleted?: number;
+  expiresAt?: string;
+  approvedBy?: string | null;
 }
 
 interface AdminEvent {
@@ -31,20 +33,41 @@ interface AdminEvent {
   details: Details & JsonObject;
 }
 
-type ApprovalStatus = Pick<NonNullable<RecordContent["approval"]>, "state" | "decidedBy" | "reason">;
+type RecordedApproval = NonNullable<RecordContent["approval"]>;
+type ApprovalStatus = Pick<RecordedApproval, "state" | "decidedBy" | "reason"> &
+  Pick<Details, "expiresAt" | "approvedBy">;
+
+const DECIDED_STATES = {
+  approvals_approve: "approved",
+  approvals_reject: "rejected",
+  approvals_cancel: "cancelled",
+} as const;
 
 function approvalOf(
   { at, request }: RecordEvent,
-  requested: RequestedApproval,
-  status: ApprovalStatus,
-): RecordContent["approval"] {
-  const expiresAt = new Date(Date.parse(at) + APPROVAL_LIFETIME).toISOString();
+  { access, ...requested }: RequestedApproval,
+  { expiresAt, approvedBy = null, ...status }: ApprovalStatus,
+): RecordedApproval {
+  if (access)
+    return {
+      ...requested,
+      ...status,
+      kind: "access",
+      expiresAt: expiresAt ?? at,
+      access: { ...access, approvedBy },
+    };
   const stored: ApprovalRequest | undefined = request === null ? undefined : parseJson(request);
-  return { ...requested, ...status, expiresAt, ...(stored && { arguments: stored.arguments }) };
+  return {
+    ...requested,
+    ...status,
+    kind: "call",
+    expiresAt: new Date(Date.parse(at) + APPROVAL_LIFETIME).toISOString(),
+    ...(stored && { arguments: stored.arguments }),
+  };
 }
 
 export function approvalRequestedRecord(event: RecordEvent, requested: RequestedApproval): RecordContent {
-  const status = { state: "pending", decidedBy: null, reason: null } as const;
+  const status = { state: "pending", decidedBy: null, reason: null, expiresAt: requested.expiresAt } as const;
   return { type: "approval.requested", approval: approvalOf(event, requested, status) };
 }
 
@@ -81,12 +104,17 @@ export function adminRecords(event: RecordEvent, { action, details }: AdminEvent
     case "calls_abandon":
       // Each call that it decided has a resolution.
       return details.calls === 0 ? acted : [];
+    case "approvals_request":
+      // The request has an event of its own.
+      return [];
     case "approvals_approve":
-    case "approvals_reject": {
+    case "approvals_reject":
+    case "approvals_cancel": {
       if (event.requested === null) return acted;
-      const state = action === "approvals_approve" ? "approved" : "rejected";
-      const approval = approvalOf(event, parseJson(event.requested), { state, decidedBy: by, reason });
-      return [{ type: "approval.decided", approval }];
+      const state = DECIDED_STATES[action];
+      const approvedBy = state === "approved" ? by : details.approvedBy;
+      const status = { state, decidedBy: by, reason, expiresAt: details.expiresAt, approvedBy };
+      return [{ type: "approval.decided", approval: approvalOf(event, parseJson(event.requested), status) }];
     }
     default:
       // Any operation that proposes a change records what it `changed`, and before that what it `held`.

@@ -19,7 +19,8 @@ const RecordedCallSchema = closedObject({
 
 const RecordedApprovalSchema = closedObject({
   id: Type.String(),
-  state: Type.Enum(["pending", "approved", "rejected"]),
+  kind: Type.Enum(["call", "access"]),
+  state: Type.Enum(["pending", "approved", "rejected", "cancelled"]),
   subject: Type.String(),
   dispatcher: Type.String(),
   run: text,
@@ -29,6 +30,14 @@ const RecordedApprovalSchema = closedObject({
   grant: Type.String(),
   by: Type.Array(Type.Array(Type.String()), { description: "The approver must be in each list." }),
   arguments: Type.Optional(jsonObject),
+  access: Type.Optional(
+    closedObject({
+      for: Type.String(),
+      reason: Type.String({ description: "The requester's." }),
+      tools: Type.Array(Type.String()),
+      approvedBy: orNull(Type.String({ description: "It stays set when the access is ended early." })),
+    }),
+  ),
   project: text,
   repository: text,
   task: text,

@@ -7,6 +7,7 @@ import type { Sink } from "../../core/manifest/manifest.ts";
 import { sinkOrigin } from "../../core/manifest/sink.ts";
 import type { Problem } from "../../core/status/format.ts";
 import { asProblem } from "../../core/status/problem.ts";
+import { retryAfterOf } from "../../io/http/retry-after.ts";
 import type { Control } from "../control.ts";
 import { SINK_FORMATS } from "./formats.ts";
 import { readSinkSecrets, type SinkSecrets } from "./secrets.ts";
@@ -39,12 +40,6 @@ function signatureHeaders(key: Buffer, body: string): Record<string, string> {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", key).update(`${id}.${timestamp}.`).update(body).digest("base64");
   return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
-}
-
-/** `Retry-After` is a number of seconds, or a date. */
-function retryAfterOf({ headers }: Response): number {
-  const value = headers.get("retry-after") ?? "";
-  return (/^[0-9.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
 }
 
 function statusHint(status: number): string {

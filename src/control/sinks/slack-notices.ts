@@ -1,49 +1,9 @@
-// What each type of record tells a person: what happened, who did it, and what to do next.
-import type { JsonObject } from "../../core/json.ts";
+// The notice of each type of record.
 import { shortRevision } from "../../core/text/format.ts";
 import type { AuditRecord } from "../audit/record-format.ts";
-import { type Inline, inline, linkTarget, plain, time } from "./slack-rich-text.ts";
-
-export interface Notice {
-  /** In toolgrant's own words only. A burst is summed up by it. */
-  title: string;
-  sentence: Inline;
-  /** Whom or what it is about, for the summary of a burst. */
-  topic: string;
-  /** `action` waits for a person, and `routine` comes by the thousand. */
-  urgency: "action" | "news" | "routine";
-  facts?: Record<string, string | Inline | null | undefined>;
-  contents?: Contents[];
-  next: NextStep;
-  /** Where to find all of its kind. */
-  list?: NextStep;
-}
-
-/** Arguments, a result or an admin event's input. */
-export interface Contents {
-  label: string;
-  fields: JsonObject | null | undefined;
-  /** The record itself has only a part. */
-  isPartial?: boolean;
-}
-
-/** None of it is untrusted text. The command is for an installation that has no public URL. */
-export interface NextStep {
-  label: string;
-  url: string | undefined;
-  command: string;
-}
-
-type Part<Key extends keyof AuditRecord> = NonNullable<AuditRecord[Key]>;
-
-/** A name as part of a command that somebody will paste into a shell. */
-function word(name: string): string {
-  return /^[a-z\d][a-z\d-]{0,79}$/i.test(name) ? name : "NAME";
-}
-
-function step(label: string, url: string | null | undefined, command: string): NextStep {
-  return { label, url: linkTarget(url), command: `toolgrant ${command}` };
-}
+import { type Notice, type Part, step, word } from "./notice.ts";
+import { approvalNotice } from "./slack-approvals.ts";
+import { inline, plain, time } from "./slack-rich-text.ts";
 
 const CALL_TITLES: Record<Part<"call">["outcome"], string> = {
   denied: "Call refused",
@@ -91,40 +51,6 @@ function callNotice({ type, url }: AuditRecord, call: Part<"call">): Notice {
   };
 }
 
-function approvalNotice({ type, url }: AuditRecord, approval: Part<"approval">): Notice {
-  const { subject, dispatcher } = approval;
-  const tool = `${approval.connector}.${approval.tool}`;
-  const show = `approvals list --id ${word(approval.id)}`;
-  if (type === "approval.decided") {
-    const verb = approval.state === "rejected" ? "rejected" : "approved";
-    return {
-      title: `Call ${verb}`,
-      sentence: inline`${approval.decidedBy ?? "somebody"} ${plain(verb)} the call of ${tool} by ${subject}`,
-      topic: subject,
-      urgency: "news",
-      facts: { Reason: approval.reason },
-      next: step("See the request", url, show),
-    };
-  }
-  return {
-    title: "Approval needed",
-    sentence: inline`${subject} asks to call ${tool}`,
-    topic: dispatcher,
-    urgency: "action",
-    facts: {
-      Effect: approval.effect,
-      "Started by": dispatcher === subject ? null : dispatcher,
-      Repository: approval.repository,
-      Task: approval.task,
-      Approvers: approval.by.map((list) => list.join(" or ")).join("; and "),
-      Expires: time(approval.expiresAt),
-    },
-    contents: [{ label: "Arguments", fields: approval.arguments }],
-    next: step("Approve or reject", url, show),
-    list: step("See all that wait", url?.replace(/\/[^/]*$/, ""), "approvals list"),
-  };
-}
-
 function toolNotice({ url }: AuditRecord, { connector, name }: Part<"tool">): Notice {
   return {
     title: "Tool quarantined",
@@ -164,12 +90,18 @@ function proposalNotice({ url }: AuditRecord, proposal: Part<"proposal">): Notic
   };
 }
 
+/** These stop one team's folder, or one tool of a Grant. The rest of the revision is applied. */
+const PARTIAL_CODES = ["folder_stopped", "stale_pin"];
+
 function syncNotice({ type, url }: AuditRecord, sync: Part<"sync">): Notice {
   const revision = sync.revision === null ? plain("the source") : shortRevision(sync.revision);
   if (type === "sync.stalled") {
+    const isPartial = PARTIAL_CODES.includes(sync.problem?.code ?? "");
     return {
-      title: "Sync stalled",
-      sentence: inline`The controller cannot apply ${revision}`,
+      title: isPartial ? "Applied in part" : "Sync stalled",
+      sentence: isPartial
+        ? inline`The controller applied ${revision}, but left some of it out`
+        : inline`The controller cannot apply ${revision}`,
       topic: sync.problem?.code ?? "sync",
       urgency: "action",
       facts: { Problem: sync.problem?.message, Hint: sync.problem?.hint },

@@ -4,7 +4,8 @@ import type { JsonObject } from "../../core/json.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import { formatNumber } from "../../core/text/format.ts";
 import type { AuditRecord } from "../audit/record-format.ts";
-import { type Contents, type NextStep, type Notice, noticeOf } from "./slack-notices.ts";
+import type { Contents, NextStep, Notice } from "./notice.ts";
+import { noticeOf } from "./slack-notices.ts";
 import {
   bold,
   code,

@@ -10,7 +10,7 @@ const AT = "2030-01-02T03:04:05.000Z";
 const TYPES = [...RECORD_TYPES, "sink.test"];
 
 /** A record of a type. Everything that somebody else could have written goes through `said`. */
-function record(type, { said = (text) => text, id = "a1", site = SITE, ...rest } = {}) {
+function record(type, { said = (text) => text, id = "a1", site = SITE, forAccess = false, ...rest } = {}) {
   const problem = { code: said("broken"), message: said("It broke."), hint: said("Mend it.") };
   const caller = {
     subject: said("ana"),
@@ -38,6 +38,10 @@ function record(type, { said = (text) => text, id = "a1", site = SITE, ...rest }
         decidedBy: said("cy"),
         reason: said("No."),
       },
+      ...(forAccess && {
+        project: said("checkout"),
+        access: { for: said("2h"), reason: said("SUP-1"), tools: [said("close")], approvedBy: said("di") },
+      }),
     },
     tool: { connector: said("tracker"), name: said("close") },
     connector: { name: said("tracker"), problem: type.endsWith(".unreachable") ? problem : null },
@@ -62,6 +66,7 @@ function record(type, { said = (text) => text, id = "a1", site = SITE, ...rest }
 }
 
 const many = (length, make) => Array.from({ length }, (_, n) => make(n));
+const ACCESS = { forAccess: true };
 const UNRESOLVED = { outcome: "unresolved", needsDecision: true };
 
 test("a request for approval says who asks for what, until when, and where to decide", () => {
@@ -92,6 +97,25 @@ test.for([
   ["call.decided", {}, "Decided by: `cy`, as `happened`", "calls show a1"],
   ["approval.requested", {}, "`ana` asks to call", "approvals list --id a1"],
   ["approval.decided", {}, "`cy` rejected the call of `tracker.close` by `ana`", "approvals list --id a1"],
+  [
+    "approval.requested",
+    ACCESS,
+    "of `writes`, for `2h`\nReason: `SUP-1`\nTools: `tracker.close`",
+    "approvals list --id a1",
+  ],
+  [
+    "approval.decided",
+    { ...ACCESS, state: "approved" },
+    `\`cy\` approved the access of \`ana\` to the tools of \`writes\`, until ${AT}`,
+    "approvals list --id a1",
+  ],
+  ["approval.decided", ACCESS, "Access ended\n`cy` ended the access of `ana`", "approvals list --id a1"],
+  [
+    "approval.decided",
+    { ...ACCESS, state: "cancelled" },
+    "toolgrant ended the access",
+    "approvals list --id a1",
+  ],
   ["tool.quarantined", {}, "`tracker.close` has changed", "review tracker"],
   ["connector.unreachable", {}, "Problem: `It broke.`\nHint: `Mend it.`", "check tracker"],
   ["connector.recovered", {}, "`tracker` answers again", "check tracker"],
@@ -99,6 +123,12 @@ test.for([
   ["sync.applied", {}, "Applied `1a2b3c`: 1 added, 2 changed, 0 removed", "history"],
   ["sync.applied", { generation: undefined }, "matches `1a2b3c` again", "history"],
   ["sync.stalled", {}, "cannot apply `1a2b3c`\nProblem: `It broke.`", "status"],
+  [
+    "sync.stalled",
+    { problem: { code: "folder_stopped" } },
+    "Applied in part\nThe controller applied `1a2b3c`, but",
+    "status",
+  ],
   ["expiry.near", {}, `Key expires soon\n\`k1\` expires ${AT}`, "key list"],
   ["hold.placed", {}, "`cy` revoked `grant/writes`\nReason: `INC-1`", "status"],
   ["hold.ended", { by: null }, "toolgrant ended a hold on `grant/writes`", "status"],
@@ -125,9 +155,9 @@ test("a proposal links to its pull request, if that is a web address that cannot
 
 test.for(TYPES)("markup in any field of %s stays text, and reaches no notification or command", (type) => {
   const markup = "<!channel> @here <https://evil.example|ok> evil.example :x: *_~`\n\u202e\u200b";
-  for (const site of [SITE, null]) {
-    const harmless = slackMessage([record(type, { site })]);
-    const message = slackMessage([record(type, { site, said: (text) => markup + text })]);
+  for (const options of [{}, { site: null }, ACCESS]) {
+    const harmless = slackMessage([record(type, options)]);
+    const message = slackMessage([record(type, { ...options, said: (text) => markup + text })]);
 
     expect(slackError(message)).toBeUndefined();
     expect(slackText(message)).toContain(
@@ -220,7 +250,7 @@ test("any records make a message that Slack takes, and in which each is shown or
   const kind = fc.record({
     type: fc.constantFrom(...TYPES),
     texts: fc.array(text, { minLength: 1, maxLength: 4 }),
-    fields: fc.constantFrom({}, UNRESOLVED, { outcome: "failed" }, { kind: "grant" }),
+    fields: fc.constantFrom({}, ACCESS, UNRESOLVED, { outcome: "failed" }, { kind: "grant" }),
     times: fc.oneof({ weight: 5, arbitrary: fc.constant(1) }, fc.integer({ min: 2, max: 30 })),
   });
   const site = fc.constantFrom(null, SITE, `${SITE}${"/a".repeat(170)}`, `${SITE}${"/a".repeat(900)}`);
