@@ -4,7 +4,7 @@ import type { StartController } from "../control/reconcile/controller.ts";
 import { PACKAGE } from "../io/files/packaged.ts";
 import { addAccessCommands } from "./access/commands.ts";
 import { addAskCommand, addExecCommand } from "./agent/commands.ts";
-import { addApprovalCommands } from "./approvals/commands.ts";
+import { addApprovalCommands, addRequestCommand } from "./approvals/commands.ts";
 import { addAuditCommands, addReceiptCommands } from "./audit/commands.ts";
 import { addAuthoringCommands } from "./authoring/commands.ts";
 import { addCallCommand, addCheckCommand } from "./broker/commands.ts";
@@ -69,6 +69,7 @@ function addCommands(program: Command, lazily: LazyAction, deps: ProgramDeps): v
   program.commandsGroup("Yourself:");
   addSignInCommands(program, lazily);
   addConnectionCommands(program, lazily);
+  addRequestCommand(program, lazily);
 
   program.commandsGroup("Credentials:");
   addCredentialCommands(program, lazily);

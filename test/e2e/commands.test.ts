@@ -67,6 +67,7 @@ const COMMANDS = {
     [`run finish ${NO_SUCH_ID}`, { error: { code: "not_found" } }],
     ["campaign start --project checkout --roles implementer", {}],
     [`exec ${RUN_FLAGS} -- true`, { exitCode: 0, finished: true }],
+    ["request", { requestable: [] }],
     ["approvals list", { approvals: [] }],
     [`approvals approve ${NO_SUCH_ID}`, { error: { code: "not_found" } }],
     [`approvals reject ${NO_SUCH_ID} --reason x`, { error: { code: "not_found" } }],

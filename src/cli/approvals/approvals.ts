@@ -1,38 +1,48 @@
 import type { Approval } from "../../control/approvals/format.ts";
 import type { InputOf } from "../../control/operations/list.ts";
-import { stringifyJson } from "../../core/json-text.ts";
-import { escapeLine } from "../../core/text/escape.ts";
+import { isFault } from "../../core/fault.ts";
+import { formatCount } from "../../core/text/format.ts";
 import type { Cli } from "../context.ts";
-import { factLines, noteNextPage, shortTime } from "../views.ts";
+import { noteNextPage, shortTime } from "../views.ts";
+import { approvalText } from "./views.ts";
 
-/** The arguments are shown in full, since they are what the person approves. */
-function approvalText(approval: Approval): string {
-  const { id, state, connector, tool, effect, subject, dispatcher, run, repository, task, decidedBy } =
-    approval;
-  const facts = factLines({
-    caller: subject === dispatcher ? subject : `${subject}, started by ${dispatcher}`,
-    run: run && [run, repository, task].filter(Boolean).join(", "),
-    key: approval.keyId,
-    arguments: stringifyJson(approval.arguments),
-    approvers: approval.by.map((list) => list.join(" or ")).join("; and "),
-    stopped: approval.obstacle,
-    asked: shortTime(approval.requestedAt),
-    expires: state === "pending" || state === "approved" ? shortTime(approval.expiresAt) : null,
-    decided: decidedBy && [decidedBy, approval.reason].filter(Boolean).join(": "),
-    call: approval.invocationId,
-  });
-  return [escapeLine(`${id}  ${state}  ${connector}.${tool} (${effect})`), ...facts].join("\n");
+type ListFlags = Omit<InputOf<"approvals_list">, "state" | "kind"> & {
+  state: Approval["state"] | "all";
+  kind: Approval["kind"] | "all";
+};
+
+const NONE_WAITING = {
+  call: "No call is waiting for approval.",
+  access: "No request for access is waiting.",
+  all: "Nothing is waiting for approval.",
+};
+
+/** The default list leaves these out, so an approver would otherwise never hear of them. */
+async function noteWaitingAccess(cli: Cli): Promise<void> {
+  try {
+    const client = await cli.client();
+    const { approvals, next } = await client.call("approvals_list", { kind: "access", state: "pending" });
+    if (approvals.length === 0) return;
+    const amount = `${next ? "Over " : ""}${formatCount(approvals.length, "request")}`;
+    const verb = approvals.length === 1 ? "is" : "are";
+    cli.note(`${amount} for access ${verb} waiting: toolgrant approvals list --kind access`);
+  } catch (error) {
+    // A server of the previous release knows no kinds.
+    if (!isFault(error, "invalid_input")) throw error;
+  }
 }
 
-export async function approvalsListCommand(
-  cli: Cli,
-  { state, ...range }: Omit<InputOf<"approvals_list">, "state"> & { state: Approval["state"] | "all" },
-): Promise<void> {
-  const filter = { state: state === "all" || range.id ? undefined : state, ...range };
+export async function approvalsListCommand(cli: Cli, { state, kind, ...range }: ListFlags): Promise<void> {
+  const filter = {
+    state: state === "all" || range.id ? undefined : state,
+    kind: kind === "call" ? undefined : kind,
+    ...range,
+  };
   const page = await (await cli.client()).call("approvals_list", filter);
-  const none = filter.state === "pending" ? "No call is waiting for approval." : "No approvals match.";
+  const none = filter.state === "pending" ? NONE_WAITING[kind] : "No approvals match.";
   cli.print(page, ({ approvals }) => approvals.map(approvalText).join("\n\n") || none);
   noteNextPage(cli, page.next, "approvals");
+  if (kind === "call" && !range.id && !cli.json) await noteWaitingAccess(cli);
 }
 
 export async function approvalsApproveCommand(
@@ -40,8 +50,14 @@ export async function approvalsApproveCommand(
   id: string,
   { reason }: { reason?: string },
 ): Promise<void> {
-  cli.print(await (await cli.client()).call("approvals_approve", { id, reason }), approvalText);
-  if (!cli.json) cli.note("The caller may now repeat the call, once.");
+  const approval = await (await cli.client()).call("approvals_approve", { id, reason });
+  cli.print(approval, approvalText);
+  if (cli.json) return;
+  cli.note(
+    approval.kind === "access"
+      ? `The access lasts until ${shortTime(approval.expiresAt)}. To end it sooner: toolgrant approvals reject ${id}`
+      : "The caller may now repeat the call, once.",
+  );
 }
 
 export async function approvalsRejectCommand(

@@ -68,8 +68,12 @@ export async function callsListCommand(cli: Cli, options: InputOf<"calls_list">)
 export async function callsShowCommand(cli: Cli, invocationId: string): Promise<void> {
   const receipt = await (await cli.client()).call("calls_show", { invocationId });
   cli.print(receipt, () => alignColumns(fieldRows(receipt)).join("\n"));
-  if (receipt.outcome === "denied" && !cli.json)
-    cli.note(`What would happen now: toolgrant explain ${invocationId}`);
+  if (cli.json) return;
+  if (receipt.outcome === "denied") cli.note(`What would happen now: toolgrant explain ${invocationId}`);
+  for (const { id, grant, approvedBy } of receipt.accessApprovals ?? [])
+    cli.note(
+      `${approvedBy} approved access by ${grant}. Why, and until when: toolgrant approvals list --id ${id}`,
+    );
 }
 
 export async function callsResolveCommand(

@@ -35,13 +35,16 @@ export async function callCommand(
   const { subject, reply } = await callThroughBroker(cli, connector, name, args);
 
   cli.print(reply, toolResultText);
-  const { code, url } = reply._meta?.["toolgrant/error"] ?? {};
+  const { code, url, grant } = reply._meta?.["toolgrant/error"] ?? {};
   const invocationId = reply._meta?.["toolgrant/receipt"]?.invocationId;
   if (code !== undefined) cli.note(`error: ${code}, calling as ${subject}.`);
   if (code === "not_granted" && cli.settings.token === undefined)
     cli.note("`toolgrant whoami` shows your groups. To call as a key, set TOOLGRANT_TOKEN.");
   if (code === "connection_required" && url !== undefined)
     cli.note(`Link your account at ${url}, or with: toolgrant connections connect ${connector}`);
+  // Without a link, the refusal itself names the command.
+  if (code === "request_required" && url !== undefined)
+    cli.note(`To ask from here: toolgrant request ${grant} --reason TEXT`);
   if (invocationId !== undefined) cli.note(`Receipt: toolgrant calls show ${invocationId}`);
   if (reply.isError) cli.exitWith(1);
 }

@@ -11,7 +11,7 @@ export interface BrokerToolResult {
   content?: { type: string; text?: string; resource?: { text?: string } }[];
   isError?: boolean;
   _meta?: {
-    "toolgrant/error"?: { code: string; url?: string };
+    "toolgrant/error"?: { code: string; url?: string; grant?: string };
     "toolgrant/receipt"?: { invocationId: string };
   };
 }

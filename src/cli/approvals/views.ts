@@ -1,0 +1,57 @@
+// The text of an approval of either kind.
+import type { Approval } from "../../control/approvals/format.ts";
+import { stringifyJson } from "../../core/json-text.ts";
+import { escapeLine } from "../../core/text/escape.ts";
+import { factLines, shortTime } from "../views.ts";
+
+type Access = NonNullable<Approval["access"]>;
+
+export const describeApprovers = ({ by }: Pick<Approval, "by">): string =>
+  by.map((list) => list.join(" or ")).join("; and ");
+
+/** The arguments are shown in full, since they are what the person approves. */
+function callLines(approval: Approval): string[] {
+  const { id, state, connector, tool, effect, subject, dispatcher, run, repository, task, decidedBy } =
+    approval;
+  const facts = factLines({
+    caller: subject === dispatcher ? subject : `${subject}, started by ${dispatcher}`,
+    run: run && [run, repository, task].filter(Boolean).join(", "),
+    key: approval.keyId,
+    arguments: stringifyJson(approval.arguments),
+    approvers: describeApprovers(approval),
+    stopped: approval.obstacle,
+    asked: shortTime(approval.requestedAt),
+    expires: state === "pending" || state === "approved" ? shortTime(approval.expiresAt) : null,
+    decided: decidedBy && [decidedBy, approval.reason].filter(Boolean).join(": "),
+    call: approval.invocationId,
+  });
+  return [escapeLine(`${id}  ${state}  ${connector}.${tool} (${effect})`), ...facts];
+}
+
+/** Every tool is shown with its rules, for the same reason. */
+function accessLines(approval: Approval, { reason, tools, approvedBy, ...access }: Access): string[] {
+  const { id, state, grant, connector, project, decidedBy } = approval;
+  const end = state === "pending" ? "expires" : state === "approved" ? "until" : "ended";
+  const facts = factLines({
+    caller: approval.subject,
+    key: approval.keyId,
+    repository: approval.repository,
+    "for runs of": project,
+    reason,
+    approvers: describeApprovers(approval),
+    stopped: approval.obstacle,
+    asked: shortTime(approval.requestedAt),
+    "approved by": approvedBy,
+    [approvedBy ? "ended by" : "rejected by"]: state === "rejected" ? decidedBy : null,
+    because: approval.reason,
+    [end]: shortTime(approval.expiresAt),
+  });
+  const toolLines = tools.map(({ name, effect, rules }) =>
+    escapeLine(`  + ${connector}.${name} (${effect})  ${rules.join("; ")}`.trimEnd()),
+  );
+  return [escapeLine(`${id}  ${state}  access by ${grant}, for ${access.for}`), ...facts, ...toolLines];
+}
+
+export function approvalText(approval: Approval): string {
+  return (approval.access ? accessLines(approval, approval.access) : callLines(approval)).join("\n");
+}
