@@ -26,6 +26,7 @@ import { ChatPage } from "./pages/playground/chat.tsx";
 import { ChatProvider } from "./pages/playground/chat-state.tsx";
 import { ProviderPage } from "./pages/providers/detail.tsx";
 import { ProvidersPage } from "./pages/providers/list.tsx";
+import { RequestPage } from "./pages/request.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { SignInCallbackPage, SignInPage, StartingPage } from "./pages/sign-in.tsx";
 import { SinksPage } from "./pages/sinks.tsx";
@@ -52,6 +53,7 @@ const USER_ROUTES: Record<string, ComponentType> = {
   "/home": HomePage,
   "/connections/:name": ConnectionPage,
   "/connected": ConnectedPage,
+  "/request/:grant": RequestPage,
   "/playground": PlaygroundPage,
   "/chat": ChatPage,
   "/approvals": ApprovalsPage,

@@ -81,7 +81,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await root.sees(`Sign-in${editor.id}`, root.card("Caller"));
     await root.open("Home");
     await root.sees("Grant yourself some tools");
-    await root.sees("No call is waiting for a decision.");
+    await root.sees("Nothing is waiting for a decision.");
     await root.open("Keys");
     await root.field("Show").selectOption("sign-ins");
     await root.sees("revoked", root.row(name));

@@ -200,7 +200,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 240_000 }, () => {
     await world.admin("key_revoke", { id: bot.id });
     await lee.button("Approve").click();
     await lee.button("Approve", lee.dialog).click();
-    await lee.sees("No call is waiting for approval.");
+    await lee.sees("Nothing is waiting for approval.");
     await lee.field("State").selectOption("cancelled");
     expect(await offered(lee, "Leaked")).toEqual([]);
 

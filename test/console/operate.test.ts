@@ -49,7 +49,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await button("Approve").click();
     await sees("Retry failed payouts", dialog);
     await button("Approve", dialog).click();
-    await sees("No call is waiting for approval.");
+    await sees("Nothing is waiting for approval.");
     tracker.tools.create_issue.run = undefined;
     expect((await callAs(server, ana, "create_issue", request)).code).toBe("ok");
 

@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gitops } from "../controllers/gitops.ts";
-import { toFiles } from "../support/manifests.ts";
+import { boundary, toFiles } from "../support/manifests.ts";
 import { ADMIN_TOKEN, fronting, RUNTIME_TOKEN, startOpenConnector } from "../support/open-connector.ts";
 import { has } from "../support/programs.ts";
 import { eventually } from "../support/world.ts";
@@ -64,6 +64,19 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await says("Unreachable");
     await link("1 Unreachable Connectors whose calls fail").click();
     await page.getByRole("row").filter({ hasText: "tracker" }).waitFor();
+  });
+
+  test("the Overview says once that a team's folder is stopped, and the History has its Boundary", async () => {
+    const { world, repository, start } = await gitops();
+    const { page, open, soonSees } = await watching(world, await start("serve"), "/");
+    const needs = page.getByRole("region", { name: "Needs a person" });
+    repository.commit({ ...toFiles(boundary("support", {})), "teams/support/broken.yaml": "kind: Grant\n" });
+
+    await soonSees("A commit was applied only in part.", needs);
+    expect(await needs.innerText()).not.toMatch(/teams.support|Nothing is/);
+    await soonSees("teams/support/", page.getByRole("region", { name: "Sync" }));
+    await open("History");
+    await soonSees("create Boundary/support", page.getByRole("main"));
   });
 
   test("the Overview says when no controller follows the repository", async () => {

@@ -41,7 +41,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
       await lee.page.reload();
       await lee.button(verb).click();
       await lee.button(verb, lee.dialog).click();
-      await lee.sees("No call is waiting for approval.");
+      await lee.sees("Nothing is waiting for approval.");
     }
     async function say(message) {
       await page.locator("[role=log][aria-busy=false]").waitFor();

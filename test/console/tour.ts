@@ -11,7 +11,7 @@ import { startReceiver } from "../support/sinks.ts";
 import { openBrowser } from "./browser.ts";
 import { repeatReceipts } from "./receipts.ts";
 import { createScene, detailsOf, LISTS, settled } from "./scene.ts";
-import { createWorkplace, grantManyTools } from "./workplace.ts";
+import { createWorkplace, grantManyTools, refunds } from "./workplace.ts";
 
 const FOLDER = join(tmpdir(), "toolgrant-screenshots");
 const LOOKS = {
@@ -207,4 +207,39 @@ test("a new employee's tour", async () => {
   const root = await signedIn("root");
   await visit(root.page, ["/home", "/connectors/wiki", "/keys?show=sign-ins", `/calls/${id}`], "people");
   await visit(root.page, ["/connectors/builds/edit?step=credential"], "people");
+});
+
+test("the tour of a request for access", async () => {
+  const { world, browser, signedIn, signIn, call } = await createWorkplace();
+  await world.apply(refunds());
+  const sam = await browser();
+  const { page, button, field, sees } = sam;
+  await visit(page, ["/request/refunds"], "asking-sign-in");
+  await sam.signIn("sam");
+  await page.goto("/playground?tool=tracker__create_issue");
+  await field("title*").fill("Refund the second charge");
+  await page.getByLabel(/^key/).fill("SUP-412");
+  await button("Call").click();
+  await sees("Ask for access");
+  await shoot(page, "asking-refused");
+  await visit(page, ["/", "/request/none", "/request/refunds"], "asking-new");
+  await field("Reason").fill("The customer in SUP-412 was charged twice");
+  await field("How long").selectOption("2h");
+  await button("Send the request").click();
+  await sees("Waiting for");
+  await shoot(page, "asking-pending");
+
+  const [{ id }] = (await world.admin("approvals_list", { kind: "access" })).approvals;
+  const fay = await signedIn("fay");
+  await visit(fay.page, ["/", "/approvals", `/approvals/${id}`], "asking-approver");
+  await fay.button("Approve").click();
+  await shoot(fay.page, "asking-dialog");
+  await fay.button("Approve for 2h").click();
+  await sees("approved this access");
+  await visit(fay.page, ["/approvals", `/approvals/${id}`], "asking-approved");
+  await visit(page, ["/", "/request/refunds"], "asking-approved");
+
+  const made = await call(await signIn("sam"), "tracker__create_issue", { key: "SUP-412", title: "Refund" });
+  const root = await signedIn("root");
+  await visit(root.page, ["/access", "/history", `/calls/${made.id}`, `/calls/${made.id}/explain`], "asking");
 });

@@ -9,15 +9,27 @@ import { openBrowser } from "./browser.ts";
 
 const PAYMENTS = { groups: ["corp:payments"] };
 
+/** Lets sam and sue ask fay for `create_issue`. */
+export const refunds = (longest = "8h") =>
+  grant("refunds", {
+    tools: ["create_issue"],
+    arguments: { key: { glob: ["SUP-*"] } },
+    to: { groups: ["corp:support"] },
+    onRequest: { by: ["corp:finance"], for: longest },
+  });
+
 /** ana and bo have the tools, lee approves `create_issue`, and root is an administrator. */
-export async function createWorkplace({ env = {} } = {}) {
+export async function createWorkplace({ env = {}, brokers = 0 } = {}) {
   const people = {
     ana: { groups: ["payments"] },
     bo: { groups: ["payments"] },
     lee: { groups: ["leads"] },
+    sam: { groups: ["support"] },
+    sue: { groups: ["support"] },
+    fay: { groups: ["finance"] },
     root: { groups: ["platform"] },
   };
-  const company = await startCompany({ people, world: { env } });
+  const company = await startCompany({ people, brokers, world: { env } });
   const { world, url, corp } = company;
   const [wiki, builds, provider] = await Promise.all([world.upstream(), world.upstream(), startIssuer()]);
   const gate = protect(wiki, provider);
@@ -66,9 +78,9 @@ export async function createWorkplace({ env = {} } = {}) {
     return ui;
   }
 
-  /** A call at /mcp with a client's token. */
-  async function call({ token }, name, args = { key: "PAY-1" }) {
-    const response = await fetch(`${url}/mcp`, {
+  /** A call at /mcp with a client's token, through the front door or at one broker. */
+  async function call({ token }, name, args = { key: "PAY-1" }, at = { url }) {
+    const response = await fetch(`${at.url}/mcp`, {
       method: "POST",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       body: JSON.stringify({

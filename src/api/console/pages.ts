@@ -8,7 +8,7 @@ import { packagedPath } from "../../io/files/packaged.ts";
 const PAGES = [
   ...["connectors", "connect", "drift", "access", "calls", "runs", "unresolved", "approvals"],
   ...["holds", "history", "keys", "providers", "playground", "chat", "signed-in", "connected"],
-  ...["home", "connections", "sinks"],
+  ...["home", "connections", "sinks", "request"],
 ];
 
 const SELF = ["'self'"];

@@ -17,6 +17,7 @@ const PLACES: Record<string, string> = {
   key: "the Keys page",
   login: `“Log in” ${ON_CONNECTOR}`,
   providers: "the Providers page",
+  request: "the Home page",
   restore: "“Restore” on the Holds page",
   resume: `“Resume” on ${OVERVIEW}`,
   review: `“Refresh tools” or “Grant tools” ${ON_CONNECTOR}`,

@@ -49,7 +49,7 @@ const ADMIN_NAVIGATION: Record<string, NavLink[]> = {
 /** The path of the link that a page belongs under. */
 function sectionOf(path: string, admin: boolean): string {
   const first = path.split("/")[1] ?? "";
-  if (["home", "connections", "connected"].includes(first)) return admin ? "home" : "";
+  if (["home", "connections", "connected", "request"].includes(first)) return admin ? "home" : "";
   return first === "connect" ? "connectors" : first;
 }
 

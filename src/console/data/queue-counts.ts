@@ -17,7 +17,7 @@ interface QueueCounts {
 export function useQueueCounts(admin: boolean): QueueCounts {
   const [limit, enabled] = [MAX_COUNTED + 1, admin];
   const unresolved = useOperation("calls_list", { outcome: "unresolved", limit }, { enabled });
-  const approvals = useOperation("approvals_list", { state: "pending", limit });
+  const approvals = useOperation("approvals_list", { kind: "all", state: "pending", limit });
   // Polled less often, because checking drift reads every secret from its source, which may be Vault.
   const drift = useOperation("drift", {}, { enabled, pollInterval: 60_000 });
   const holds = useOperation("holds_list", { limit }, { enabled });

@@ -8,19 +8,24 @@ import { Caveats } from "../components/caveats.tsx";
 import { ActionButton } from "../components/dialog.tsx";
 import { CheckField, type FormValues, parseList, ReasonField } from "../components/fields.tsx";
 import { Filters } from "../components/filters.tsx";
-import { CallsLink, qualifiedToolName } from "../components/links.tsx";
+import { ApprovalLink, CallsLink, qualifiedToolName } from "../components/links.tsx";
 import { Page } from "../components/page.tsx";
 import { showHeldProposal } from "../components/proposal.tsx";
 import { EmptyState, QueryView } from "../components/states.tsx";
 import { PAGE_SIZE, Pager, Table } from "../components/table.tsx";
 import { Code } from "../components/text.tsx";
-import { RelativeTime, Timestamp } from "../components/time.tsx";
+import { formatWithOffset, RelativeTime, Timestamp } from "../components/time.tsx";
 import { api } from "../data/api.ts";
 import { useOperation } from "../data/queries.ts";
 import { useQueryString } from "../data/query-string.ts";
 import { submitHold } from "./holds.tsx";
 
 type Row = OutputOf<"access">["access"][number];
+
+function describeConditions({ rules, expires, approval }: Row): string {
+  const text = [...rules, ...(expires ? [`until ${expires}`] : [])].join("; ");
+  return approval ? text.replace(approval.until, formatWithOffset(approval.until)) : text;
+}
 
 function RevokeGrantButton({ grant }: { grant: string }): ReactNode {
   const run = ({ reason = "", remove }: FormValues): Promise<ReactNode> =>
@@ -123,8 +128,7 @@ export function AccessPage(): ReactNode {
                   : { Who: ({ who }: Row) => describeAudience(who) }),
                 Tool: (row) => <Code>{qualifiedToolName(row)}</Code>,
                 Effect: ({ effect }) => <Badge>{effect}</Badge>,
-                Conditions: ({ rules, expires }) =>
-                  [...rules, ...(expires ? [`until ${expires}`] : [])].join("; "),
+                Conditions: describeConditions,
                 ...(until && {
                   During: (row: Row) =>
                     row.since &&
@@ -136,9 +140,11 @@ export function AccessPage(): ReactNode {
                 }),
                 Grant: ({ grant }) => <CallsLink filter={{ grant }}>{grant}</CallsLink>,
                 // Revoking stops a Grant for everybody, so one subject's row does not offer it.
-                Actions: ({ grant, inactive, subject }) =>
+                Actions: ({ grant, inactive, subject, approval }) =>
                   inactive ? (
                     <Badge>{inactive}</Badge>
+                  ) : approval ? (
+                    <ApprovalLink id={approval.id} />
                   ) : (
                     !isPast && !subject && <RevokeGrantButton grant={grant} />
                   ),

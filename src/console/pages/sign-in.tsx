@@ -49,6 +49,8 @@ function describePurpose(): string | undefined {
     return "One step is left. Sign in as the person who began this login, or with the key that did.";
   if (location.pathname.startsWith("/connections/"))
     return "To connect your account, sign in as you did in your agent.";
+  if (location.pathname.startsWith("/request/"))
+    return "To ask for access, sign in as you did in your agent.";
   if (location.pathname.startsWith("/approvals/")) return "Sign in to see this request for approval.";
   return undefined;
 }

@@ -2,42 +2,29 @@
 import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
 import { isFault } from "../../../core/fault.ts";
-import { Badge, type Tone } from "../../components/badge.tsx";
-import { qualifiedToolName } from "../../components/links.tsx";
 import { Card, Page } from "../../components/page.tsx";
-import { Banner, EmptyState, QueryView } from "../../components/states.tsx";
-import { CodeBlock, EscapedText } from "../../components/text.tsx";
+import { EmptyState, QueryView } from "../../components/states.tsx";
+import { EscapedText } from "../../components/text.tsx";
 import { useCurrentUser } from "../../data/queries.ts";
+import { type Approval, useApproval } from "./approval.ts";
 import {
-  type Approval,
   ApprovalActions,
+  ApprovalBadges,
+  ApprovalContent,
   ApprovalDetails,
-  describeState,
   ObstacleBanner,
-  useApproval,
+  StateBanner,
+  titleOf,
 } from "./request.tsx";
-
-const STATE_TONES: Record<Approval["state"], Tone> = {
-  pending: "info",
-  approved: "good",
-  spent: "good",
-  rejected: "bad",
-  expired: "warn",
-  cancelled: "warn",
-};
 
 function RequestView({ approval }: { approval: Approval }): ReactNode {
   return (
     <>
-      <Banner tone={STATE_TONES[approval.state]}>
-        <p role="status">
-          <EscapedText>{describeState(approval)}</EscapedText>
-        </p>
-      </Banner>
+      <StateBanner approval={approval} />
       <ObstacleBanner {...approval} />
       <div className="columns">
-        <Card title="Arguments">
-          <CodeBlock value={approval.arguments} />
+        <Card title={approval.kind === "access" ? "Tools" : "Arguments"}>
+          <ApprovalContent approval={approval} />
           <footer className="row">
             <ApprovalActions approval={approval} />
           </footer>
@@ -58,7 +45,7 @@ function NoSuchRequest(): ReactNode {
       {!me?.admin && (
         <EscapedText>{`You are signed in as ${me?.subject}, and only the person who asked, the approvers and administrators can see a request. `}</EscapedText>
       )}
-      The link may be incomplete, or old: a request is deleted a week after it expires.{" "}
+      The link may be incomplete, or so old that its request has been deleted.{" "}
       <Link href="/approvals">See the requests that wait</Link>
     </EmptyState>
   );
@@ -70,15 +57,9 @@ export function ApprovalPage(): ReactNode {
   const approval = query.data?.approvals[0];
   return (
     <Page
-      title={approval ? qualifiedToolName(approval) : "Request for approval"}
+      title={approval ? titleOf(approval) : "Request for approval"}
       parent={["Approvals", "/approvals"]}
-      badge={
-        approval && (
-          <>
-            <Badge>{approval.effect}</Badge> <Badge>{approval.state}</Badge>
-          </>
-        )
-      }
+      badge={approval && <ApprovalBadges approval={approval} />}
     >
       {isFault(query.error, "invalid_input") ? (
         <NoSuchRequest />

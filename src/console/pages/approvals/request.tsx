@@ -1,94 +1,95 @@
-// What the pages show of one request for approval: its state in words, its details, and what the reader may do with it.
-import type { UseQueryResult } from "@tanstack/react-query";
+// The parts of a page that show a request for approval, of either kind.
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { OutputOf } from "../../../sdk/index.ts";
-import { ActionButton } from "../../components/dialog.tsx";
-import { ReasonField } from "../../components/fields.tsx";
+import { Badge, type Tone } from "../../components/badge.tsx";
 import { qualifiedToolName, ReceiptLink } from "../../components/links.tsx";
-import { DescriptionList } from "../../components/page.tsx";
-import { keyLabel } from "../../components/sign-ins.tsx";
 import { Banner } from "../../components/states.tsx";
-import { Code, CodeBlock } from "../../components/text.tsx";
-import { RelativeTime } from "../../components/time.tsx";
-import { api } from "../../data/api.ts";
-import { useOperation } from "../../data/queries.ts";
+import { CodeBlock, EscapedText } from "../../components/text.tsx";
 import { withQuery } from "../../data/query-string.ts";
+import {
+  AccessDetails,
+  ApproveAccessButton,
+  describeAccessState,
+  GrantedTools,
+  RejectAccessButton,
+} from "./access.tsx";
+import { type Approval, isForAccess } from "./approval.ts";
+import { CallDetails, DecideCallButton, describeCallState } from "./call.tsx";
 
-export type Approval = OutputOf<"approvals_approve">;
-
-/** Somebody is waiting at the screen for this. */
-const POLL_INTERVAL_MS = 3_000;
-
-export function useApproval(id: string): UseQueryResult<OutputOf<"approvals_list">> {
-  return useOperation("approvals_list", { id }, { pollInterval: POLL_INTERVAL_MS });
-}
-
-export const isOpen = ({ state }: Approval): boolean => state === "pending" || state === "approved";
-
-export const describeApprovers = ({ by }: Approval): string =>
-  by.map((some) => some.join(" or ")).join(", and also ");
-
-export function describeState(approval: Approval): string {
-  const { state, subject, run, decidedBy, reason, may } = approval;
-  const because = reason ? ` Reason: ${reason}` : "";
-  const ended = run
-    ? "The run that asked has ended."
-    : "The key or sign-in that asked was revoked, or has expired.";
-  return {
-    pending: may.approve
-      ? `${subject} is waiting for you to approve or reject this call.`
-      : `Waiting for ${describeApprovers(approval)} to approve this call. You can leave this page and come back.`,
-    approved: `${decidedBy} approved one call, with exactly these arguments, which the caller must now repeat.${because}`,
-    rejected: `${decidedBy} rejected this call.${because}`,
-    spent: "The approved call has been made. Another call needs another approval.",
-    expired: `This request has expired, ${decidedBy ? "approved but unused" : "undecided"}. Calling the tool again makes a new one.`,
-    cancelled: `${ended} Calling the tool again makes a new request.`,
-  }[state];
-}
-
-interface ActionsProps {
+interface Props {
   approval: Approval;
-  /** For a card's header. */
-  small?: boolean;
 }
 
-/** The dialog repeats the call's arguments, because the list behind it may have changed since the click. */
-function DecisionButton({ approval, small, verb }: ActionsProps & { verb: "Approve" | "Reject" }): ReactNode {
-  const approves = verb === "Approve";
-  const decide = approves ? api.approvalsApprove : api.approvalsReject;
+const STATE_TONES: Record<Approval["state"], Tone> = {
+  pending: "info",
+  approved: "good",
+  spent: "good",
+  rejected: "bad",
+  expired: "warn",
+  cancelled: "warn",
+};
+
+export const titleOf = (approval: Approval): string =>
+  isForAccess(approval) ? `${approval.grant}, for ${approval.access.for}` : qualifiedToolName(approval);
+
+export const describeState = (approval: Approval): string =>
+  isForAccess(approval) ? describeAccessState(approval) : describeCallState(approval);
+
+export function ApprovalBadges({ approval: { kind, effect, state, access } }: Props): ReactNode {
   return (
-    <ActionButton
-      label={verb}
-      variant={small ? "small" : approves ? "primary" : undefined}
-      danger={!approves}
-      title={`${verb} ${qualifiedToolName(approval)} for ${approval.subject}`}
-      confirm={verb}
-      run={({ reason }) => decide({ id: approval.id, reason }).then(({ state }) => `The call is ${state}.`)}
-    >
-      <p>
-        {approves
-          ? "The caller may then make one call, with exactly these arguments."
-          : "The call is not made, and cannot be asked for again for an hour."}
-      </p>
-      <CodeBlock value={approval.arguments} />
-      <ReasonField optional />
-    </ActionButton>
+    <>
+      {kind === "access" && <Badge>{kind}</Badge>} <Badge>{effect}</Badge>{" "}
+      <Badge>{state === "rejected" && access?.approvedBy ? "ended" : state}</Badge>
+    </>
   );
 }
 
-export function ApprovalActions(props: ActionsProps): ReactNode {
-  const { id, state, invocationId, obstacle, may } = props.approval;
+export function StateBanner({ approval }: Props): ReactNode {
+  return (
+    <Banner tone={STATE_TONES[approval.state]}>
+      <p role="status">
+        <EscapedText>{describeState(approval)}</EscapedText>
+      </p>
+    </Banner>
+  );
+}
+
+export function ObstacleBanner({ kind, obstacle }: Approval): ReactNode {
+  const what = kind === "access" ? "This access cannot be used" : "This call cannot be made";
+  return obstacle && <Banner tone="warn">{`${what} or approved now. ${obstacle}`}</Banner>;
+}
+
+/** What would be approved: a call's arguments, or a Grant's tools. */
+export function ApprovalContent({ approval }: Props): ReactNode {
+  if (!isForAccess(approval)) return <CodeBlock value={approval.arguments} />;
+  return <GrantedTools connector={approval.connector} tools={approval.access.tools} />;
+}
+
+export function ApprovalDetails({ approval }: Props): ReactNode {
+  return isForAccess(approval) ? <AccessDetails approval={approval} /> : <CallDetails approval={approval} />;
+}
+
+/** `small` is for a card's header, or a table's row. */
+export function ApprovalActions({ approval, small }: Props & { small?: boolean }): ReactNode {
+  const { id, kind, state, invocationId, obstacle, may } = approval;
+  const [reject, approve] = isForAccess(approval)
+    ? [
+        <RejectAccessButton key="reject" approval={approval} small={small} />,
+        <ApproveAccessButton key="approve" approval={approval} small={small} />,
+      ]
+    : (["Reject", "Approve"] as const).map((verb) => (
+        <DecideCallButton key={verb} approval={approval} small={small} verb={verb} />
+      ));
   return (
     <>
       {state === "pending" && !may.approve && !obstacle && (
-        <small>Somebody else must approve this call.</small>
+        <small>Somebody else must approve this {kind}.</small>
       )}
-      {may.reject && <DecisionButton {...props} verb="Reject" />}
-      {may.approve && <DecisionButton {...props} verb="Approve" />}
+      {may.reject && reject}
+      {may.approve && approve}
       {may.call && (
         <Link
-          className={`button primary${props.small ? " small" : ""}`}
+          className={`button primary${small ? " small" : ""}`}
           href={withQuery("/playground", { approval: id })}
         >
           Make the call
@@ -96,32 +97,5 @@ export function ApprovalActions(props: ActionsProps): ReactNode {
       )}
       {invocationId && <ReceiptLink id={invocationId} />}
     </>
-  );
-}
-
-export function ObstacleBanner({ obstacle }: Approval): ReactNode {
-  return obstacle && <Banner tone="warn">{`This call cannot be made or approved now. ${obstacle}`}</Banner>;
-}
-
-export function ApprovalDetails({ approval }: { approval: Approval }): ReactNode {
-  const { id, subject, dispatcher, run, keyId, decidedBy, decidedAt } = approval;
-  return (
-    <DescriptionList
-      items={{
-        Caller: subject === dispatcher ? subject : `${subject}, started by ${dispatcher}`,
-        Run: run && <Code>{run}</Code>,
-        [keyLabel(approval)]: keyId && <Code>{keyId}</Code>,
-        Task: [approval.project, approval.task].filter(Boolean).join(" / "),
-        Repository: approval.repository,
-        Grant: approval.grant,
-        Approvers: describeApprovers(approval),
-        Asked: <RelativeTime at={approval.requestedAt} />,
-        Expires: isOpen(approval) && <RelativeTime at={approval.expiresAt} />,
-        Decided: decidedAt && <RelativeTime at={decidedAt} />,
-        "Decided by": decidedBy,
-        Reason: approval.reason,
-        Id: <Code>{id}</Code>,
-      }}
-    />
   );
 }

@@ -14,7 +14,7 @@ import {
 import { Card, Collapsible, DescriptionList, Page } from "../../components/page.tsx";
 import { keyLabel } from "../../components/sign-ins.tsx";
 import { QueryView } from "../../components/states.tsx";
-import { Code, CodeBlock } from "../../components/text.tsx";
+import { Code, CodeBlock, EscapedText } from "../../components/text.tsx";
 import { Timestamp } from "../../components/time.tsx";
 import { useOperation } from "../../data/queries.ts";
 import { RecordedArguments } from "./arguments.tsx";
@@ -103,6 +103,12 @@ function ReceiptDetails({ receipt }: { receipt: Receipt }): ReactNode {
         <DescriptionList
           items={{
             Grant: grant && <CallsLink filter={{ grant }}>{grant}</CallsLink>,
+            "On request": receipt.accessApprovals?.map((access) => (
+              <p key={access.id}>
+                <Link href={approvalPath(access.id)}>{access.grant}</Link>, approved by{" "}
+                <EscapedText>{access.approvedBy}</EscapedText>
+              </p>
+            )),
             Commit: optionalCode(receipt.commit),
             Generation: optionalCode(receipt.generation),
             Review: optionalCode(receipt.reviewDigest),

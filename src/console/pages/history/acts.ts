@@ -10,6 +10,8 @@ const ACT_LABELS: Record<string, string> = {
   disable: "Held a Connector",
   key_create: "Made a key",
   key_revoke: "Revoked a key or a sign-in",
+  approvals_request: "Asked for access",
+  approvals_cancel: "Cancelled access on request",
   approvals_approve: "Approved a call",
   approvals_reject: "Rejected a call",
   run_start: "Started a run",
@@ -42,15 +44,19 @@ const MAX_SUMMARY_LENGTH = 80;
 
 /** One operation may record several acts, such as a hold and then a proposal. Their details tell them apart. */
 export function describeAct(action: string, details: object): string | undefined {
-  const { dryRun, branch, held } = objectOrEmpty(details);
+  const { dryRun, branch, held, kind, approvedBy } = objectOrEmpty(details);
   if (dryRun) return "Previewed a proposal";
   if (branch) return "Proposed a change";
+  if (kind === "access" && action === "approvals_approve") return "Approved access";
+  if (kind === "access" && action === "approvals_reject")
+    return approvedBy ? "Ended access early" : "Rejected a request for access";
   return ownValue(ACT_LABELS, action) ?? (Array.isArray(held) ? ACT_LABELS.revoke : undefined);
 }
 
 /** The first few details that a person can read, which leaves out digests. */
 export function summariseDetails(details: object): string {
-  const words = Object.values(details).filter(
+  const { kind, subject, grant, for: time, reason } = objectOrEmpty(details);
+  const words = (kind === "access" ? [subject, grant, time, reason] : Object.values(details)).filter(
     (value) => typeof value === "string" && !/^(sha256:)?[0-9a-f]{40,}$/.test(value),
   );
   return escapeLine(shortened(words.slice(0, 3).join(" · "), MAX_SUMMARY_LENGTH)) || "Show";

@@ -1,19 +1,20 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { approvalPath, qualifiedToolName } from "../../components/links.tsx";
+import { approvalPath } from "../../components/links.tsx";
 import { Card } from "../../components/page.tsx";
 import { ErrorBanner, Loading } from "../../components/states.tsx";
 import { Table } from "../../components/table.tsx";
 import { Code } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
 import { type CurrentUser, useOperation } from "../../data/queries.ts";
-import { type Approval, describeApprovers } from "../approvals/request.tsx";
+import { type Approval, describeApprovers } from "../approvals/approval.ts";
+import { titleOf } from "../approvals/request.tsx";
 
 const MAX_SHOWN = 5;
 
-/** The open requests that this person made or may approve. */
+/** The open requests that this person made or may approve. Access that is approved waits for nobody. */
 export function useOwnApprovals(me: CurrentUser): { approvals: Approval[] | undefined; error: Error | null } {
-  const pending = useOperation("approvals_list", { state: "pending", mine: true });
+  const pending = useOperation("approvals_list", { kind: "all", state: "pending", mine: true });
   const approved = useOperation("approvals_list", { state: "approved", mine: true });
   const open = pending.data && approved.data && [...approved.data.approvals, ...pending.data.approvals];
   return {
@@ -39,11 +40,11 @@ export function ApprovalsCard({ me }: { me: CurrentUser }): ReactNode {
           label="Your approvals"
           rows={approvals.slice(0, MAX_SHOWN)}
           rowKey={({ id, state }) => `${id} ${state}`}
-          empty={<p className="muted">No call is waiting for a decision.</p>}
+          empty={<p className="muted">Nothing is waiting for a decision.</p>}
           columns={{
-            Tool: (approval) => (
+            Request: (approval) => (
               <Link href={approvalPath(approval.id)}>
-                <Code>{qualifiedToolName(approval)}</Code>
+                <Code>{titleOf(approval)}</Code>
               </Link>
             ),
             "Waits for": describeWait,

@@ -6,6 +6,7 @@ import { ApprovalsCard } from "./approvals.tsx";
 import { CallsCard } from "./calls.tsx";
 import { ConnectionsCard } from "./connections.tsx";
 import { NextSteps } from "./next-steps.tsx";
+import { RequestsCard } from "./requests.tsx";
 import { SetupCard } from "./setup.tsx";
 import { SignInsCard } from "./sign-ins.tsx";
 import { ToolsCard } from "./tools.tsx";
@@ -21,6 +22,7 @@ export function HomePage(): ReactNode {
         <ConnectionsCard />
         <ApprovalsCard me={me} />
       </div>
+      <RequestsCard />
       <ToolsCard />
       <CallsCard />
       {me.keyId === null && <SignInsCard />}

@@ -34,13 +34,14 @@ function useNextSteps(me: CurrentUser): { steps: Step[] | undefined; isUnsure: b
   const steps: Step[] = [];
   const toDecide = approvals.filter(({ may }) => may.approve);
   if (toDecide[0]) {
-    const title = `Decide on ${formatCount(toDecide.length, "call")}`;
+    const noun = toDecide.every(({ kind }) => kind === "call") ? "call" : "request";
+    const title = `Decide on ${formatCount(toDecide.length, noun)}`;
     const href = toDecide.length === 1 ? approvalPath(toDecide[0].id) : "/approvals";
     steps.push({ title, detail: "Somebody is waiting for your approval.", href });
   }
   const hasCalled = calls.data.calls.length > 0;
   const hasClient = me.signsClientsIn && me.keyId === null ? signIns.data.signIns.length > 0 : hasCalled;
-  if (tools.data.access.length === 0) {
+  if (tools.data.access.length === 0 && !tools.data.requestable?.length) {
     const groups = me.groups.length === 0 ? "no group" : truncatedList(me.groups, MAX_GROUPS_NAMED);
     const title = me.admin ? "Grant yourself some tools" : "Ask an administrator for tools";
     steps.push({ title, detail: `None is available to ${me.subject}, who is in ${groups}.` });

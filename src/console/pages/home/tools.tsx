@@ -33,8 +33,13 @@ function describeGrant({
   approvers,
   rate,
   expires,
+  onRequest,
 }: OwnTool["grants"][number]): string {
   return [
+    onRequest &&
+      (onRequest.approvedUntil
+        ? `on request, approved until ${formatWithOffset(onRequest.approvedUntil)}`
+        : "on request"),
     ...rules,
     missingClaims.length > 0 && `your sign-in lacks ${missingClaims.join(" and ")}, so ask an administrator`,
     approvers && `approved by ${approvers.join(" or ")}`,

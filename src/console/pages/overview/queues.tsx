@@ -61,14 +61,17 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
     [unresolved, "bad", "/unresolved", "Unresolved calls", "Find out whether they took effect"],
     [unreachable, "bad", "/connectors?state=unreachable", "Unreachable", "Connectors whose calls fail"],
     [stuckSinks, "bad", "/sinks", "Sinks", "Failing, or far behind"],
-    [approvals, "info", "/approvals", "Approvals", "Calls that wait for a decision"],
+    [approvals, "info", "/approvals", "Approvals", "Requests that wait for a decision"],
     [drift, "warn", "/drift", "Drift", "Differences from what was applied"],
     [unfinished, "warn", "/connectors", "Connectors", "A step is missing"],
     [holds, "warn", "/holds", "Holds", "Access that is stopped for now"],
   ] as const;
   const waiting = queues.filter(([amount]) => amount);
-  // The status has a warning about unresolved calls, which would only repeat their row.
-  const warnings = status.warnings.filter((text) => !(unresolved && text.includes("--outcome unresolved")));
+  const unapplied = new Set(status.unapplied.map(({ message }) => message));
+  // These warnings would only repeat the row of unresolved calls, and the card about syncing.
+  const warnings = status.warnings.filter(
+    (text) => !(unresolved && text.includes("--outcome unresolved")) && !unapplied.has(text),
+  );
   const syncStop = describeSyncStop(status);
   const isUnsure = isStale || error !== null;
   const isClear = !syncStop && !isUnsure && waiting.length === 0 && status.warnings.length === 0;
@@ -78,6 +81,11 @@ export function QueuesCard({ status, isStale }: { status: Status; isStale: boole
       {syncStop && (
         <Banner tone={status.suspended ? "warn" : "bad"}>
           <strong>{syncStop}</strong> Changes in git are not being applied.
+        </Banner>
+      )}
+      {unapplied.size > 0 && (
+        <Banner tone="warn">
+          <strong>A commit was applied only in part.</strong> See Sync for what is left out.
         </Banner>
       )}
       {isUnsure && (

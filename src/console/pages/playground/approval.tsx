@@ -8,7 +8,8 @@ import { Card } from "../../components/page.tsx";
 import { Banner, ErrorBanner } from "../../components/states.tsx";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
 import { RelativeTime } from "../../components/time.tsx";
-import { describeState, isOpen, useApproval } from "../approvals/request.tsx";
+import { isOpen, useApproval } from "../approvals/approval.ts";
+import { describeState } from "../approvals/request.tsx";
 
 interface ApprovalCardProps {
   id: string;

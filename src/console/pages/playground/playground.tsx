@@ -7,7 +7,7 @@ import { EscapedText } from "../../components/text.tsx";
 import { useCurrentUser } from "../../data/queries.ts";
 import { useQueryString, withQuery } from "../../data/query-string.ts";
 import { matchesTool } from "../../data/tool-search.ts";
-import { type Approval, useApproval } from "../approvals/request.tsx";
+import { type Approval, useApproval } from "../approvals/approval.ts";
 import { CallPanel } from "./call-panel.tsx";
 import { useDraft, useLastTool } from "./drafts.ts";
 import { groupByConnector, NoTools, type PlaygroundTool, toolOrigin, useGrantedTools } from "./tools.tsx";
@@ -81,7 +81,7 @@ function LinkedApproval({ tools, id }: { tools: PlaygroundTool[]; id: string }):
   return (
     <QueryView query={useApproval(id)}>
       {({ approvals: [approval] }) =>
-        approval && approval.subject === me?.subject && approval.run === null ? (
+        approval?.kind === "call" && approval.subject === me?.subject && approval.run === null ? (
           <RequestedTool key={id} tools={tools} approval={approval} />
         ) : (
           <EmptyState title="You have no such request for approval.">

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { ownValue } from "../../../core/json.ts";
 import type { RefusalCode } from "../../../core/policy/decision.ts";
 import { CodeBlock, EscapedText } from "../../components/text.tsx";
+import { requestPath } from "../approvals/path.ts";
 import { connectionPath } from "../connections/path.ts";
 
 interface Wording {
@@ -51,7 +52,10 @@ const WORDINGS: Record<RefusalCode, Wording> = {
     headline: "That provider is not available to you.",
     advice: "An administrator can connect it, or open it to you.",
   },
-  request_required: { headline: "This call was not made, because its access is given on request." },
+  request_required: {
+    headline: "This call was not made, because its access is given on request.",
+    advice: "Ask for it, and call again once that is approved.",
+  },
   approval_required: { headline: "This call was not made, because it needs an approval." },
   connection_required: {
     headline: "This call was not made, because it needs your own account.",
@@ -108,6 +112,9 @@ const SERVER_MESSAGE = /\nThe server's own message follows\.[^"]*(".*")$/s;
 /** The broker says this when a server has turned down a person's own token. Its first line is its own. */
 const RELINK_ADVICE = /^.*can link their own account again/;
 
+/** The broker names the Grant that can be asked for. */
+const GRANT_ON_REQUEST = /^The call was not made: it needs the access "([^"]+)"/;
+
 interface RefusalProps {
   code: string;
   /** What the broker told the model. */
@@ -118,13 +125,12 @@ interface RefusalProps {
 export const awaitsApproval = ({ code, text }: RefusalProps): boolean =>
   code === "approval_required" && !text.startsWith("A person has rejected");
 
-/** It opens a new tab, since a login leaves the console, which would lose the form or the chat. */
-function ConnectLink({ tool }: { tool: string }): ReactNode {
-  const [connector = ""] = tool.split("__");
+/** It opens a new tab, so that the form or the chat stays: a login leaves the console, and an approval takes a while. */
+function NextStepLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
     <div className="row">
-      <a className="button primary" href={connectionPath(connector)} target="_blank" rel="noreferrer">
-        Connect your {connector} account
+      <a className="button primary" href={href} target="_blank" rel="noreferrer">
+        {children}
       </a>
     </div>
   );
@@ -139,13 +145,18 @@ export function RefusalBanner({ code, text, tool }: RefusalProps & { tool: strin
   const { headline, facts, advice } = isRejected ? REJECTED : wordingOf(code);
   const found = facts?.exec(text)?.[1]?.replace(/^./, (first) => first.toUpperCase());
   const next = mayReconnect ? "If it keeps happening, connect your account again." : advice;
+  const toRequest = code === "request_required" && GRANT_ON_REQUEST.exec(text)?.[1];
+  const [connector = ""] = tool.split("__");
   const fromServer = SERVER_MESSAGE.exec(text)?.[1];
   return (
     <>
-      <div className={`banner ${isWaiting || needsConnection ? "warn" : "bad"}`}>
+      <div className={`banner ${isWaiting || needsConnection || toRequest ? "warn" : "bad"}`}>
         <strong>{headline}</strong> <EscapedText>{[found, next].filter(Boolean).join(" ")}</EscapedText>
       </div>
-      {(needsConnection || mayReconnect) && <ConnectLink tool={tool} />}
+      {(needsConnection || mayReconnect) && (
+        <NextStepLink href={connectionPath(connector)}>Connect your {connector} account</NextStepLink>
+      )}
+      {toRequest && <NextStepLink href={requestPath(toRequest)}>Ask for access</NextStepLink>}
       {fromServer && (
         <>
           <small>The server's own message:</small>
