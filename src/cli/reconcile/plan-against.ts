@@ -1,10 +1,5 @@
 // `plan --against REF`, which compares with a commit instead of the database.
-import {
-  type Applicable,
-  applicablePart,
-  containedErrors,
-  fatalErrors,
-} from "../../core/compile/applicable.ts";
+import { applicablePart, containedErrors, fatalErrors } from "../../core/compile/applicable.ts";
 import { type CompiledConfig, compareDiagnostics, compile } from "../../core/compile/compile.ts";
 import type { LiveObjects } from "../../core/compile/teams.ts";
 import { isFault } from "../../core/fault.ts";

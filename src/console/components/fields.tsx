@@ -98,7 +98,7 @@ export function CheckField({ label, ...input }: { label: ReactNode } & Component
 export function ReasonField({
   optional = false,
   ...input
-}: { optional?: boolean } & ComponentProps<"input">): ReactNode {
+}: { optional?: boolean; hint?: string } & ComponentProps<"input">): ReactNode {
   const label = optional ? "Reason (optional)" : "Reason";
   return (
     <TextField

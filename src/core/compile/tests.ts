@@ -2,14 +2,15 @@
 import type { Grant, Manifest, Test } from "../manifest/manifest.ts";
 import type { ParsedManifest } from "../manifest/parsed-file.ts";
 import { parseInstant } from "../manifest/values.ts";
+import { firstBrokenRule } from "../policy/argument-rules.ts";
 import { assumedCaller, assumedSnapshot } from "../policy/assumed.ts";
 import { reaches } from "../policy/audience.ts";
 import { buildPolicy } from "../policy/build.ts";
-import { decide } from "../policy/decide.ts";
+import { awaitsRequest, decide, permitsFor } from "../policy/decide.ts";
 import type { Decision, Question } from "../policy/decision.ts";
 import { holdTarget } from "../policy/holds.ts";
 import { decisionReason, unreviewedReason } from "../policy/reason.ts";
-import type { Policy, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
+import type { Permit, Policy, Snapshot, ToolPolicy } from "../policy/snapshot.ts";
 import { quoted } from "../text/escape.ts";
 import { ceilingsOfTool } from "./ceilings.ts";
 import type { ManifestRegistry } from "./registry.ts";
@@ -56,6 +57,14 @@ function expectation({ test, expected, question }: TestCase, place = ""): string
   return `Test ${quoted(test.manifest.metadata.name)}${place} expects ${call} to be ${expected === "allow" ? "allowed" : "refused"}`;
 }
 
+/** Every permit that would allow the call, or list the tool, by itself. */
+function permitsAllowing(snapshot: Snapshot, tool: ToolPolicy, question: Question): Permit[] {
+  const { live } = permitsFor(snapshot, tool, question);
+  const { arguments: args, caller } = question;
+  if (args === undefined) return live;
+  return live.filter((one) => !awaitsRequest(one, question) && !firstBrokenRule(one, args, caller));
+}
+
 /**
  * A Test outside the teams' folders binds every team, so its error goes to each team's Grant that allows the call. It
  * stays with the Test only if the call is allowed without those.
@@ -63,23 +72,23 @@ function expectation({ test, expected, question }: TestCase, place = ""): string
 function reportAllowed(
   { snapshot, teams, teamGrants, report }: TestRun,
   testCase: TestCase,
-  first: Decision,
+  allowed: Extract<Decision, { kind: "allowed" }>,
 ): void {
   const { test, index, question } = testCase;
+  const outcome = (decision: Decision): string => `, but ${decisionReason(snapshot, question, decision)}`;
+  const isCentral = teams.folderOf(test.file) === undefined;
   const holds = new Set<string>();
-  const without = { ...snapshot, holds };
-  for (let decision = first; decision.kind === "allowed"; decision = decide(without, question)) {
-    const { name } = decision.permit.grant.metadata;
-    const grant = teams.folderOf(test.file) === undefined ? teamGrants.get(name) : undefined;
-    const outcome = `, but ${decisionReason(without, question, decision)}`;
-    if (grant === undefined) {
-      report.error(test, ["spec", "deny", index], "test_failed", expectation(testCase) + outcome);
-      return;
-    }
-    const message = expectation(testCase, ` (${fileAndLine(test)})`) + outcome;
+  for (const permit of isCentral ? permitsAllowing(snapshot, allowed.tool, question) : []) {
+    const { name } = permit.grant.metadata;
+    const grant = teamGrants.get(name);
+    if (grant === undefined) continue;
+    const message = expectation(testCase, ` (${fileAndLine(test)})`) + outcome({ ...allowed, permit });
     report.error(grant, ["spec", "tools", question.tool], "test_failed", message);
     holds.add(holdTarget.grant(name));
   }
+  const without = holds.size === 0 ? allowed : decide({ ...snapshot, holds }, question);
+  if (without.kind === "allowed")
+    report.error(test, ["spec", "deny", index], "test_failed", expectation(testCase) + outcome(without));
 }
 
 /** Whether it is up to a team to give this access. A team that withdraws it must not stall the others. */

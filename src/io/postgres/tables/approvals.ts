@@ -2,7 +2,7 @@ import type { Queryable } from "../database.ts";
 import { CALL_PATH_TIMEOUT, lockName, onlyRow } from "./rows.ts";
 import { inClaimedRepository } from "./runs.ts";
 
-export type ApprovalState = "pending" | "approved" | "rejected" | "spent" | "expired" | "cancelled";
+type ApprovalState = "pending" | "approved" | "rejected" | "spent" | "expired" | "cancelled";
 
 export interface StoredApproval {
   id: string;
