@@ -108,7 +108,7 @@ begin
   from admitted;
   return verdicts;
 end $$;
-CREATE FUNCTION public.admit_calls(expected_ms double precision, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json, claims_versions integer[], connection_ids text[], doubt_ms double precision) RETURNS text[]
+CREATE FUNCTION public.admit_calls(expected_ms double precision, versions text[], key_ids text[], run_ids text[], invocations uuid[], subjects text[], connectors text[], tools text[], grants text[], lifetimes integer[], bodies text, guarded json, claims_versions integer[], connection_ids text[], doubt_ms double precision, access_ids text[] DEFAULT NULL::text[]) RETURNS text[]
     LANGUAGE plpgsql
     SET plan_cache_mode TO 'force_generic_plan'
     AS $$
@@ -154,6 +154,16 @@ begin
   end order by a.item) into verdicts
   from unnest(versions, key_ids, run_ids, claims_versions, connection_ids) with ordinality
     as a (version, key_id, run, claims_version, connection, item);
+  for i in 1 .. coalesce(cardinality(access_ids), 0) loop
+    continue when access_ids[i] is null or verdicts[i] <> 'admitted';
+    foreach name in array string_to_array(access_ids[i], ' ') loop
+      continue when exists (
+        select from access_requests r where r.id = name and r.state = 'approved'
+          and r.expires_at > greatest(moment, moment + doubt_ms * interval '1 ms', clock_timestamp())
+      );
+      verdicts[i] := 'access_ended';
+    end loop;
+  end loop;
   if guards is not null then
     verdicts := check_guards(verdicts, guards, run_ids, invocations, lifetimes, moment, doubt_ms * interval '1 ms');
     foreach g in array guards loop
@@ -194,6 +204,32 @@ CREATE FUNCTION public.bump_version() RETURNS trigger
     AS $$
 begin
   update versions set version = gen_random_uuid() where name = tg_argv[0];
+  return null;
+end $$;
+CREATE FUNCTION public.cancel_access_requests(ids text[], why text) RETURNS bigint
+    LANGUAGE sql
+    AS $$
+  with cancelled as (
+    update access_requests set state = 'cancelled', reason = why, decided_by = null, decided_at = clock_timestamp(),
+      expires_at = least(expires_at, clock_timestamp())
+    where id = any (ids) and state in ('pending', 'approved') returning *
+  ), recorded as (
+    insert into events (kind, subject, body)
+    select 'act', 'controller', format(
+      '{"action":"approvals_cancel","details":{"id":%s,"reason":%s,"kind":"access","subject":%s,"grant":%s,"approvedBy":%s}}',
+      to_json(id), to_json(why), to_json(subject), to_json(grant_name), coalesce(to_json(approved_by), 'null')
+    ) from cancelled order by seq
+  )
+  select count(*) from cancelled
+$$;
+CREATE FUNCTION public.cancel_held_requests() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if not has_table_privilege('access_requests', 'update') then return null; end if;
+  perform cancel_access_requests(array(
+    select id from access_requests where expires_at > now() and 'grant/' || grant_name in (select target from placed)
+  ), 'Its Grant was held.');
   return null;
 end $$;
 CREATE FUNCTION public.check_guards(verdicts text[], guards public.call_guard[], run_ids text[], invocations uuid[], lifetimes integer[], moment timestamp with time zone, doubt interval) RETURNS text[]
@@ -613,6 +649,26 @@ ALTER TABLE public.approvals ALTER COLUMN seq ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE public.access_requests (
+    id text NOT NULL,
+    seq bigint DEFAULT nextval('public.approvals_seq_seq'::regclass) NOT NULL,
+    grant_name text NOT NULL,
+    owner text NOT NULL,
+    subject text NOT NULL,
+    key_id text,
+    request text NOT NULL,
+    approvers text[] NOT NULL,
+    duration text NOT NULL,
+    lifetime interval NOT NULL,
+    state text DEFAULT 'pending'::text NOT NULL,
+    requested_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL,
+    approved_by text,
+    approved_at timestamp with time zone,
+    decided_by text,
+    decided_at timestamp with time zone,
+    reason text
+);
 CREATE TABLE public.call_counts (
     hour timestamp with time zone NOT NULL,
     outcome text NOT NULL,
@@ -846,6 +902,22 @@ CREATE TABLE public.open_calls (
     blocks boolean,
     twin text
 );
+CREATE TABLE public.pending_statuses (
+    revision text NOT NULL,
+    state text NOT NULL,
+    description text NOT NULL,
+    at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+CREATE TABLE public.pull_requests (
+    branch text NOT NULL,
+    number bigint NOT NULL,
+    url text NOT NULL,
+    title text NOT NULL,
+    state text NOT NULL,
+    review text,
+    digest text,
+    CONSTRAINT pull_requests_state_check CHECK ((state = ANY (ARRAY['open'::text, 'closed'::text])))
+);
 CREATE TABLE public.rate_uses (
     rate text NOT NULL,
     n bigint NOT NULL,
@@ -953,6 +1025,8 @@ CREATE TABLE public.sync (
     problem_revision text,
     notices text,
     proposals text,
+    unapplied text,
+    forge_problems text,
     CONSTRAINT sync_only_row_check CHECK (only_row)
 );
 CREATE TABLE public.toolgrant_schema (
@@ -961,84 +1035,88 @@ CREATE TABLE public.toolgrant_schema (
     md5 text,
     run_at timestamp with time zone
 );
-INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('8431299d4a18a2ad', 1, 'eNTIsNVV6eHVjmTIu8PopFClnOozX9OFypp06iWgqwc', 'ana', 'ana', '5b8815c5240e2c0b', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2026-12-31 20:08:37.196981+05:30', '2026-12-31 21:08:37.196981+05:30', NULL, NULL, NULL, NULL, NULL, 'b51033972ed9');
-INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 18, '3dae963f5ef696c50ff3a21dbe811c09f8a09e25955d9eb706ec50d86125d1aa');
-INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:314bf8bc7aaaf9cffefbf47d0aa411922e785fa55db0c62bcd957897c3ee9d11');
+INSERT INTO public.approvals OVERRIDING SYSTEM VALUE VALUES ('620d7cc51587b968', 1, 'ic83fESmTVVizjO1gxJ63DyWo9iiHCq3u4A_jm0khKs', 'ana', 'ana', 'c06fc2b2a9328571', '{"connector":"tracker","tool":"list_comments","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","arguments":{"key":"PAY-2"},"grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', '{leads}', '2027-01-01 04:01:35.455067+05:30', '2027-01-01 05:01:35.455067+05:30', NULL, NULL, NULL, NULL, NULL, '954bf3c8319b');
+INSERT INTO public.chain VALUES (true, 0, '0000000000000000000000000000000000000000000000000000000000000000', 18, '327933808ef8512beedd0760f0c5ffa5f42fa29aab1776e9ddf41212ed7345d7');
+INSERT INTO public.changes VALUES ('Connector', 'tracker', 1, 'create', 'sha256:01043769749f3c4866bf02b5eaafaa68f9225214161014d67c78958054c11abe');
 INSERT INTO public.changes VALUES ('Grant', 'approved', 1, 'create', 'sha256:6477df1853864b8ba0f47c21082a2104d0fcf0977ba7e506fb076553f4be965b');
 INSERT INTO public.changes VALUES ('Grant', 'files', 1, 'create', 'sha256:30294c8f12a68c53dc647ff9b57fce3bbb7aa198f73e7d33af6081236e01f9f6');
 INSERT INTO public.changes VALUES ('Grant', 'reads', 1, 'create', 'sha256:847fddca66375f40cbf6cff15fb41203bf30312187a06ca21e7522f29f7330e2');
 INSERT INTO public.changes VALUES ('Grant', 'runs', 1, 'create', 'sha256:b1a70515f8c7c647e8ef225375d94ba5b26583f94226d18c8c980d62b98b75e9');
 INSERT INTO public.changes VALUES ('Issuer', 'corp', 1, 'create', 'sha256:5dac42148017875042418378ec01d9d9764bb4d98d2ec97e96394ae1e9bb22eb');
 INSERT INTO public.changes VALUES ('Project', 'checkout', 1, 'create', 'sha256:66ee5e8c736a641a3a643b9f8984257ed9e7cd3cd8ca64e0973f4d6d01dd9647');
-INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:b8d4e710d491aea55b4482ce851a69b91c8c074907f1bc828933f7ea1adf9d9e');
+INSERT INTO public.changes VALUES ('Review', 'tracker', 1, 'create', 'sha256:e03948127c4b22f1e60184419c31390f19c6d8d1f291c552208a3772961f5798');
 INSERT INTO public.counted VALUES (true, 0);
-INSERT INTO public.credential_uses VALUES ('0e7837b8-2cab-4258-b7c9-a656d2bb2462', '2026-12-31 20:08:35.882938+05:30');
-INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('0e7837b8-2cab-4258-b7c9-a656d2bb2462', 1, 'tracker', 'http://127.0.0.1:38243', 'env:TRACKER', '1', 'v1.028b6d6c2255f2b9.8iXNW38Xv0v9YJm0kJqR452c6HgiOWAuGuR6mwn0-DgVA4woz1z8C7dIbN9HtOcqdBam9A', '2026-12-31 20:08:27.405343+05:30', '2026-12-31 20:08:27.721512+05:30', '2026-12-31 20:08:27.721512+05:30', NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 20:08:27.364612+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 20:08:27.405343+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 20:08:27.721512+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 20:08:28.964645+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"b51033972ed9","expiresAt":"2027-03-31T14:38:28.964Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 20:08:29.812837+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"168ab10865a7","expiresAt":"2027-03-31T14:38:29.812Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 20:08:31.084572+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"168ab10865a7"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2026-12-31 20:08:32.072632+05:30', 'call', '01a2cc89-ca5c-7708-a189-dd0f722a4604', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, 'b51033972ed9');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2026-12-31 20:08:32.099282+05:30', 'outcome', '01a2cc89-ca5c-7708-a189-dd0f722a4604', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":70,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2026-12-31 20:08:33.090122+05:30', 'call', '01a2cc89-ce71-749d-9cfd-df950accc9c9', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"client":"toolgrant-cli/0.1.0","code":"argument_not_allowed","cause":"Grant \"reads\" comes closest. The argument \"key\" does not match, and the rule is: key matches PAY-*."}', NULL, 'b51033972ed9');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2026-12-31 20:08:34.097446+05:30', 'call', '01a2cc89-d241-7169-8e0f-fdc407f6f570', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, 'b51033972ed9');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2026-12-31 20:08:34.112886+05:30', 'outcome', '01a2cc89-d241-7169-8e0f-fdc407f6f570', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":63,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2026-12-31 20:08:34.783031+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"5b8815c5240e2c0b","parent":null,"campaign":null,"generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","expiresAt":"2026-12-31T22:38:34.783Z"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2026-12-31 20:08:35.851352+05:30', 'call', '01a2cc89-d8f3-74d2-acac-65a3eb067147', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","frozenCommit":null},"client":"toolgrant-cli/0.1.0"}', '5b8815c5240e2c0b', 'b51033972ed9');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2026-12-31 20:08:35.873411+05:30', 'outcome', '01a2cc89-d8f3-74d2-acac-65a3eb067147', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":110,"isError":false,"resultBytes":58}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2026-12-31 20:08:37.196981+05:30', 'approval', NULL, 'ana', 'tracker', 'list_comments', 'approved', NULL, '{"id":"8431299d4a18a2ad","subject":"ana","dispatcher":"ana","run":"5b8815c5240e2c0b","connector":"tracker","tool":"list_comments","effect":"read","grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2026-12-31 20:08:37.218487+05:30', 'call', '01a2cc89-de0d-718b-a28c-861140ef768a', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"b51033972ed9","generation":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","commit":null,"reviewDigest":"sha256:05b73251ce270168b4aa991e29039652137e283dd9272900f2d8e3f3257d5f08","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"e5f808b0-1397-4532-9bd7-49001bc7c9b6","frozenCommit":null},"client":"toolgrant-cli/0.1.0","approvalId":"8431299d4a18a2ad","code":"approval_required","cause":"A Grant asks for approval, and this caller has no unspent approval of exactly this call."}', '5b8815c5240e2c0b', 'b51033972ed9');
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2026-12-31 20:08:38.557869+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"5b8815c5240e2c0b"}}', NULL, NULL);
-INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (18, '2026-12-31 20:08:39.500743+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
-INSERT INTO public.generations VALUES (1, 'e5f808b0-1397-4532-9bd7-49001bc7c9b6', '2026-12-31 20:08:27.373778+05:30', 'local:root', NULL, NULL, 8, 0, 0, NULL);
-INSERT INTO public.head VALUES (true, 'fa7d20aa-3340-4713-8c8c-bfe62c6a30e3', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES ('grant/files', 'INC-1', 'local:root', '2026-12-31 20:08:39.500743+05:30', NULL, false, 1);
-INSERT INTO public.keys VALUES ('b51033972ed9', '8d5289feda0e69a1772b14b2b6dd9d4281e7e21385d7730ce4eb3180e4515a03', 'ana', '{payments}', false, 'local:root', '2026-12-31 20:08:28.964645+05:30', '2027-03-31 20:08:28.964645+05:30', NULL);
-INSERT INTO public.keys VALUES ('168ab10865a7', '8c69318ad2b929111e8d49b635502db2ae5512b99631f562eec9bf204b332a76', 'ben', '{}', false, 'local:root', '2026-12-31 20:08:29.812837+05:30', '2027-03-31 20:08:29.812837+05:30', '2026-12-31 20:08:31.084572+05:30');
-INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:38243/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
+INSERT INTO public.credential_uses VALUES ('1b4e0df3-8c5a-4a6b-960f-c5df74ca7dea', '2027-01-01 04:01:34.718169+05:30');
+INSERT INTO public.credentials OVERRIDING SYSTEM VALUE VALUES ('1b4e0df3-8c5a-4a6b-960f-c5df74ca7dea', 1, 'tracker', 'http://127.0.0.1:36419', 'env:TRACKER', '1', 'v1.bc170c47b3c31eed.AWdCSisxFBUQUafm1C9vjbTHzjJWmF_JuipqJ3b2OxWcTW3d_3yaA2R61itLjh-4TlJVGQ', '2027-01-01 04:01:30.055132+05:30', '2027-01-01 04:01:30.192489+05:30', '2027-01-01 04:01:30.192489+05:30', NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (1, '2027-01-01 04:01:30.028192+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"apply","details":{"generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","revision":null,"created":8,"updated":0,"deleted":0}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (2, '2027-01-01 04:01:30.055132+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"store_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (3, '2027-01-01 04:01:30.192489+05:30', 'act', NULL, 'controller', NULL, NULL, NULL, NULL, '{"action":"activate_credential","details":{"connector":"tracker","revision":"1"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (4, '2027-01-01 04:01:30.691175+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ana","groups":["payments"],"id":"954bf3c8319b","expiresAt":"2027-03-31T22:31:30.691Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (5, '2027-01-01 04:01:31.09081+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_create","details":{"ttl":"90d","subject":"ben","id":"65c0435551c0","expiresAt":"2027-03-31T22:31:31.090Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (6, '2027-01-01 04:01:31.481591+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"key_revoke","details":{"id":"65c0435551c0"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (7, '2027-01-01 04:01:32.14317+05:30', 'call', '01a2ce3a-d609-74bd-a290-4cba90b1f073', 'ana', 'tracker', 'get_issue', 'reads', NULL, '{"groups":["payments"],"keyId":"954bf3c8319b","generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","commit":null,"reviewDigest":"sha256:649bc7158a03a08d5da25067f83cf984faa378a5b0724de9036e03a598ed2363","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:1e957fd9f7f247139876908ebead7fa9962e10037bb420acf44712429e259589","argumentNames":["key"],"arguments":{"key":"PAY-1"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, '954bf3c8319b');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (8, '2027-01-01 04:01:32.165184+05:30', 'outcome', '01a2ce3a-d609-74bd-a290-4cba90b1f073', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":60,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (9, '2027-01-01 04:01:32.8647+05:30', 'call', '01a2ce3a-d8f1-77e2-996c-245e8b10681c', 'ana', 'tracker', 'get_issue', 'reads', 'denied', '{"groups":["payments"],"keyId":"954bf3c8319b","generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","commit":null,"reviewDigest":"sha256:649bc7158a03a08d5da25067f83cf984faa378a5b0724de9036e03a598ed2363","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:7485f5cd97e07e5305f20f4ce230e18b01c8b89e0249f837964d2091587965dc","argumentNames":["key"],"arguments":{"key":"HR-é\u0000"},"truncated":false,"client":"toolgrant-cli/0.1.0","code":"argument_not_allowed","cause":"Grant \"reads\" comes closest. The argument \"key\" does not match, and the rule is: key matches PAY-*."}', NULL, '954bf3c8319b');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (10, '2027-01-01 04:01:33.515727+05:30', 'call', '01a2ce3a-db67-706e-b926-726f9cdaeb8b', 'ana', 'tracker', 'create_issue', 'files', NULL, '{"groups":["payments"],"keyId":"954bf3c8319b","generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","commit":null,"reviewDigest":"sha256:649bc7158a03a08d5da25067f83cf984faa378a5b0724de9036e03a598ed2363","toolDigest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write","credentialRevision":"1","argumentDigest":"sha256:c5d7b35dda0c06cb008f5ed2801f64ee39392c135c76cc9304505d1bb99f93c1","argumentNames":["title"],"arguments":{"title":"Lost"},"truncated":false,"client":"toolgrant-cli/0.1.0"}', NULL, '954bf3c8319b');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (11, '2027-01-01 04:01:33.530738+05:30', 'outcome', '01a2ce3a-db67-706e-b926-726f9cdaeb8b', NULL, NULL, NULL, NULL, 'unresolved', '{"durationMs":51,"code":"outcome_unknown","cause":"The server answered with JSON-RPC error -32603."}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (12, '2027-01-01 04:01:34.028491+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_start","details":{"ttl":"8h","project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","id":"c06fc2b2a9328571","parent":null,"campaign":null,"generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","expiresAt":"2027-01-01T06:31:34.028Z"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (13, '2027-01-01 04:01:34.707692+05:30', 'call', '01a2ce3a-e00e-76ef-be2d-363f04d71593', 'ana', 'tracker', 'get_issue', 'runs', NULL, '{"groups":["payments"],"keyId":"954bf3c8319b","generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","commit":null,"reviewDigest":"sha256:649bc7158a03a08d5da25067f83cf984faa378a5b0724de9036e03a598ed2363","toolDigest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","frozenCommit":null},"client":"toolgrant-cli/0.1.0"}', 'c06fc2b2a9328571', '954bf3c8319b');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (14, '2027-01-01 04:01:34.720155+05:30', 'outcome', '01a2ce3a-e00e-76ef-be2d-363f04d71593', NULL, NULL, NULL, NULL, 'completed', '{"durationMs":49,"isError":false,"resultBytes":58}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (15, '2027-01-01 04:01:35.455067+05:30', 'approval', NULL, 'ana', 'tracker', 'list_comments', 'approved', NULL, '{"id":"620d7cc51587b968","subject":"ana","dispatcher":"ana","run":"c06fc2b2a9328571","connector":"tracker","tool":"list_comments","effect":"read","grant":"approved","by":[["leads"]],"project":"checkout","repository":"https://github.com/acme/checkout-api","task":null}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (16, '2027-01-01 04:01:35.464496+05:30', 'call', '01a2ce3a-e2f2-737d-b797-ff124c5de278', 'ana', 'tracker', 'list_comments', 'approved', 'denied', '{"groups":["payments"],"keyId":"954bf3c8319b","generation":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","commit":null,"reviewDigest":"sha256:649bc7158a03a08d5da25067f83cf984faa378a5b0724de9036e03a598ed2363","toolDigest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read","credentialRevision":"1","argumentDigest":"sha256:588b0e72c92a950b6d8219ecc01c713f2f01e0851706723947177ad4950c96e8","argumentNames":["key"],"arguments":{},"truncated":false,"ofRun":{"dispatcher":"ana","parent":null,"campaign":null,"task":null,"project":"checkout","repository":"https://github.com/acme/checkout-api","role":"implementer","stage":"implement","frozenGeneration":"09b0c461-5c87-4639-8127-82fb9aaf2dd1","frozenCommit":null},"client":"toolgrant-cli/0.1.0","approvalId":"620d7cc51587b968","code":"approval_required","cause":"A Grant asks for approval, and this caller has no unspent approval of exactly this call."}', 'c06fc2b2a9328571', '954bf3c8319b');
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (17, '2027-01-01 04:01:35.940465+05:30', 'act', NULL, 'ana', NULL, NULL, NULL, NULL, '{"action":"run_finish","details":{"id":"c06fc2b2a9328571"}}', NULL, NULL);
+INSERT INTO public.events OVERRIDING SYSTEM VALUE VALUES (18, '2027-01-01 04:01:36.335589+05:30', 'act', NULL, 'local:root', NULL, NULL, NULL, NULL, '{"action":"revoke","details":{"target":"grant/files","reason":"INC-1"}}', NULL, NULL);
+INSERT INTO public.generations VALUES (1, '09b0c461-5c87-4639-8127-82fb9aaf2dd1', '2027-01-01 04:01:30.032285+05:30', 'local:root', NULL, NULL, 8, 0, 0, NULL);
+INSERT INTO public.head VALUES (true, '8bef24c6-83a1-4a12-879f-e10e45145eac', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.holds OVERRIDING SYSTEM VALUE VALUES ('grant/files', 'INC-1', 'local:root', '2027-01-01 04:01:36.335589+05:30', NULL, false, 1);
+INSERT INTO public.keys VALUES ('954bf3c8319b', 'adfc96334972662a75df3100cb6457dc2d8247a0422866051280a9bc82f6026e', 'ana', '{payments}', false, 'local:root', '2027-01-01 04:01:30.691175+05:30', '2027-04-01 04:01:30.691175+05:30', NULL);
+INSERT INTO public.keys VALUES ('65c0435551c0', '3fb047651638d9f8b3f572d076fc833e2f3c0a69ee1ea2e82238c0743cbe43b2', 'ben', '{}', false, 'local:root', '2027-01-01 04:01:31.09081+05:30', '2027-04-01 04:01:31.09081+05:30', '2027-01-01 04:01:31.481591+05:30');
+INSERT INTO public.objects VALUES ('Connector', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Connector","metadata":{"name":"tracker"},"spec":{"auth":{"revision":"1","rotation":"review","scheme":"Bearer","secret":{"env":"TRACKER"},"type":"bearer"},"discovery":{"maxAge":"5m"},"enabled":true,"headers":{},"limits":{},"transport":"streamable-http","url":"http://127.0.0.1:36419/mcp"}}', DEFAULT, 'connectors/tracker.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'approved', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"approved"},"spec":{"approval":{"by":["leads"]},"arguments":{},"review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"list_comments"}]}}', DEFAULT, 'grants/approved.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'files', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"files"},"spec":{"arguments":{},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"create_issue"}]}}', DEFAULT, 'grants/files.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'reads', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"reads"},"spec":{"arguments":{"key":{"glob":["PAY-*"]}},"review":"tracker","to":{"groups":["payments"]},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/reads.yaml', 1);
 INSERT INTO public.objects VALUES ('Grant', 'runs', 1, '{"apiVersion":"toolgrant/v1","kind":"Grant","metadata":{"name":"runs"},"spec":{"arguments":{},"rate":"60/minute","review":"tracker","to":{"project":"checkout"},"tools":[{"arguments":{},"name":"get_issue"}]}}', DEFAULT, 'grants/runs.yaml', 1);
 INSERT INTO public.objects VALUES ('Issuer', 'corp', 1, '{"apiVersion":"toolgrant/v1","kind":"Issuer","metadata":{"name":"corp"},"spec":{"audience":"toolgrant","groupsClaim":"groups","require":{},"subjectClaim":"sub","url":"https://login.acme.example"}}', DEFAULT, 'issuers/corp.yaml', 1);
 INSERT INTO public.objects VALUES ('Project', 'checkout', 1, '{"apiVersion":"toolgrant/v1","kind":"Project","metadata":{"name":"checkout"},"spec":{"repositories":{"api":{"url":"https://github.com/acme/checkout-api"}},"roles":{"implementer":{"budget":{"calls":9},"capabilities":["external_mcp"],"onUnresolved":"block","requireSourceState":false,"startedBy":{"groups":["payments"]}}}}}', DEFAULT, 'projects/checkout.yaml', 1);
-INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:38243/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
-INSERT INTO public.observations VALUES ('tracker', 'sha256:745de340ec86f3c815265ca0e1510d011f67bea5ca6130c18dd1ed57cd656212', '7ae57674-9580-4a3b-a113-c4c0cab77a4c', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:a9b3a83fff6a396060ccfc879c4d91edc69ddbab105f89bedf9d3e291cdb86ed', '2026-12-31 20:08:27.417+05:30', 'sha256:a9b3a83fff6a396060ccfc879c4d91edc69ddbab105f89bedf9d3e291cdb86ed', '2026-12-31 20:08:27.417+05:30', 0, NULL, 1, 1);
-INSERT INTO public.open_calls VALUES ('01a2cc89-d241-7169-8e0f-fdc407f6f570', '2026-12-31 20:08:34.114571+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
-INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2026-12-31 20:09:35.853638+05:30');
-INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('5b8815c5240e2c0b', 1, '9630db01e7513e3feb9efa87ee771491c8a185fe6f19f2edec5b5d8ac93a6c82', '{5b8815c5240e2c0b}', DEFAULT, NULL, 'ana', '{payments}', NULL, 'b51033972ed9', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2026-12-31 20:08:34.783031+05:30', 1, '2026-12-31 20:08:34.783031+05:30', '2027-01-01 04:08:34.783031+05:30', '2026-12-31 20:08:38.557869+05:30', NULL, NULL, NULL);
-INSERT INTO public.seals VALUES (1, '\xc698468e331122e630ed3149de4ac7f5ea5fe9f8147c9b8329f622fc561c44d9', '\x3bec330befed6441a81b1dacc4edb0004814cc1e496d1b414e761ea3561384ad');
-INSERT INTO public.seals VALUES (2, '\x9ba2d13f75a60ccb8f99f7fe5e1715a609e3575462454e56f04abd232ae0b047', '\x921352f0fa807787efd45b085ca56a804f94bd49b08b5a167b7492f65698265a');
-INSERT INTO public.seals VALUES (3, '\x2bfc35d9c480cd41f8abcaf724a1d917970c08174f11e9316484166c824536b7', '\x54509fb5f847821ad8200b8df8d5492197447d3b31d8196c0aa386c18133c7a4');
-INSERT INTO public.seals VALUES (4, '\xff236ab259d130251b5c2fec93f2e1aeaf23a2c51a8373f9dde20e189aa33544', '\x53b23745ea7845c333adf4e95c8d9ef93b27c068d730154f9006da91ea876ea3');
-INSERT INTO public.seals VALUES (5, '\x1bd185bcf4a20a974da8331255749a83399c30267697fed2dd02127f8a5ada05', '\x5e4986c31a5d4579e7f9a65243e3252322fe850d08a2fa91de442a1f125bd4f7');
-INSERT INTO public.seals VALUES (6, '\x7993f83166482d1bd8ab17f6026733fedf75728a45e8538878f84dcfa46cc4df', '\xb8c6de362af41bb9f67e3565513a57da7c417f20470a2ee1bc27a80a76ceed5f');
-INSERT INTO public.seals VALUES (7, '\x888d0b27627468a52121645c6a275e54e471c970765d04a2716a9b35fae1c61d', '\x658e2588387e928ae4df6abeba3cab68374c3bc7cb4466239fb8d44a8a7bbf97');
-INSERT INTO public.seals VALUES (8, '\x8003f211d918c6d243a85ad56a4e3ab417611ce86147c6d4a7d8f8c50f5c75f5', '\x5c396f9065964cf134a86d9f2733cf44e39fdf1b3a0b144bd1e0743ace17349d');
-INSERT INTO public.seals VALUES (9, '\xd0fd2264c26f737804721468cca57b02beabad6dd1a27b8d1fd745552e6b8d9f', '\x72fd2890090f0fb5c4c5d942efd367a76f39807a2527d73eb5361167c077edaf');
-INSERT INTO public.seals VALUES (10, '\x684e2e4104f81adc4de8f80839d57ebd613405e8819754dde089a11d7ebb10e2', '\xd4574bcac01cf27d38a28c022f10eddf93770123ca240ec0f031e0e749fa1617');
-INSERT INTO public.seals VALUES (11, '\xc46f2dfe9b81892e0cd3ba2a0e7de73cb4a6fd431783d65be4fe696893912046', '\xdfc80aca82d4ea5e3bea9bd1ec351177cbf4e2c0f5720c9f81c53cfbf818c441');
-INSERT INTO public.seals VALUES (12, '\x091866ab5d16db00f9da9ec7ee0e1369991ba478df0dbeee4808ef09c789ad6a', '\xfe20f163b17091584f5e2c6ca9ca52deaffdebaf189678536ad694eced25992e');
-INSERT INTO public.seals VALUES (13, '\x36ef87c77998a7e4fef9c7385e6034b820b4cced09eb55374e601e125437f3d4', '\xee824c0346dbef289118d033074dc83e765e935e1050de287d8d21f36725c634');
-INSERT INTO public.seals VALUES (14, '\x0f20e23a9362710354c34d6379bb6f406171d42cc9360a02e726555bcc319777', '\x4bed227ba66abedc2de8a907b9edea617274d27c7b757a7f073d7f0243dc0ee7');
-INSERT INTO public.seals VALUES (15, '\xc03ea8e8e38ba8a749adc58cf4aaeadc1106d7704bd7e4a4880d1c96da90a0d4', '\xdbc45b9f32107aeaffa6edbfe91f11e9cebd510e672f738faaafdfaa555a1ca6');
-INSERT INTO public.seals VALUES (16, '\xe7d8670cc4b750177abf2311923104a5c98d722eb797ffb6624d45924c6097b8', '\xf51f0d73a5672dc708578aac323e6384762440d027ddccba663d9fbe0f6357bb');
-INSERT INTO public.seals VALUES (17, '\x34ea0d68217af331bfe88c0c0e0bd5235d8fa2c14394a87a3fc88251051a5b4d', '\xc889de028b729b5f8004caf35b003fae09c5ba356f85423362e4545a37a6e7a5');
-INSERT INTO public.seals VALUES (18, '\x6080ab54b1e3bace8aa0c1a6410b0d29e55265986233bfb06a80c831865e2ffe', '\x3dae963f5ef696c50ff3a21dbe811c09f8a09e25955d9eb706ec50d86125d1aa');
-INSERT INTO public.sync VALUES (true, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2026-12-31 20:08:26.411+05:30');
-INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2026-12-31 20:08:26.43+05:30');
-INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', 'cf8efb056a5c5446dd190bc696d14792', '2026-12-31 20:08:26.448+05:30');
-INSERT INTO public.versions VALUES ('connections', '49280ef8-a914-485c-be67-4998d65a7aa0');
-INSERT INTO public.versions VALUES ('holds', 'e3273345-66cf-461d-8963-5ed03d1a20f6');
+INSERT INTO public.objects VALUES ('Review', 'tracker', 1, '{"apiVersion":"toolgrant/v1","kind":"Review","metadata":{"name":"tracker"},"spec":{"connector":"tracker","credentialRevision":"1","discovery":"sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945","onChange":"block","tools":{"create_issue":{"accept":["text"],"definition":{"description":"Open an issue.","inputSchema":{"properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"],"type":"object"}},"digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","effect":"write"},"get_issue":{"accept":["text"],"definition":{"description":"Fetch one issue.","inputSchema":{"properties":{"key":{"type":"string"}},"required":["key"],"type":"object"}},"digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","effect":"read"},"list_comments":{"accept":["text"],"definition":{"description":"List the comments of an issue.","inputSchema":{"properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"],"type":"object"}},"digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","effect":"read"}},"url":"http://127.0.0.1:36419/mcp"}}', DEFAULT, 'reviews/tracker.yaml', 1);
+INSERT INTO public.observations VALUES ('tracker', 'sha256:27e98c535d8c4240cdc45ce48fc190673c882fea60a724083fa703ad05968e67', 'c9ed5787-2f5c-4fec-ae9b-dc74b61dfe84', '{"catalog":{"digest":"sha256:7fd3eb97af572e163aadee04e527de88394fe7d96e4b130961c2c05f5c200fdc","tools":[{"name":"create_issue","digest":"sha256:7d5b35b0ad3039c5f80081aaa8cada368d5d403c364363c8b48555e5b58ce352","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"title":{"type":"string"}},"required":["title"]},"description":"Open an issue."},"requiresTasks":false},{"name":"get_issue","digest":"sha256:ff3f123307d62c6b078a3d9afa6f27a490db11765f899d3cbeb3165aaf4e4102","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"}},"required":["key"]},"description":"Fetch one issue."},"requiresTasks":false},{"name":"list_comments","digest":"sha256:2b1695365e1f7692b733ba4753694f8c52b058472058b773e86a40e5b008fe52","definition":{"inputSchema":{"type":"object","properties":{"key":{"type":"string"},"limit":{"type":"integer"}},"required":["key"]},"description":"List the comments of an issue."},"requiresTasks":false}]},"quarantines":[]}', 'sha256:0b436a129c705a58649c14540d4cb8d0290beb076a404192c1dc3b9f070170c2', '2027-01-01 04:01:30.062+05:30', 'sha256:0b436a129c705a58649c14540d4cb8d0290beb076a404192c1dc3b9f070170c2', '2027-01-01 04:01:30.062+05:30', 0, NULL, 1, 1);
+INSERT INTO public.open_calls VALUES ('01a2ce3a-db67-706e-b926-726f9cdaeb8b', '2027-01-01 04:01:33.532379+05:30', NULL, NULL, false, 'Aq2mJOjed8iG-eRYcYAcewUJbFwylsT5B8AXkK0SJQ0');
+INSERT INTO public.rate_uses VALUES ('Jx6p87rI6VZRvr5PJ2RvIyf4LrAXS12inmlPk7-Lutk', 1, '2027-01-01 04:02:34.709441+05:30');
+INSERT INTO public.runs OVERRIDING SYSTEM VALUE VALUES ('c06fc2b2a9328571', 1, 'e082f2fbf08e6d3d44540572eb787e9561092c5d03bb4a5888706cabd5444e8c', '{c06fc2b2a9328571}', DEFAULT, NULL, 'ana', '{payments}', NULL, '954bf3c8319b', 'checkout', '{"key":"api","host":"github.com","owner":"acme","name":"checkout-api"}', 'implementer', 'implement', NULL, NULL, 1, '2027-01-01 04:01:34.028491+05:30', 1, '2027-01-01 04:01:34.028491+05:30', '2027-01-01 12:01:34.028491+05:30', '2027-01-01 04:01:35.940465+05:30', NULL, NULL, NULL);
+INSERT INTO public.seals VALUES (1, '\x27357765589566b5d85f238df3a7125fe57f8911dc932ff5368120e0c65b4ada', '\x9e502f7725e05b06927f996326dca0398bcec714120e2c1f7069b30b6737a807');
+INSERT INTO public.seals VALUES (2, '\xe5be4647a8f9352ac2f2ee2274c651e739026e277fe781691715ec6ea860fdc6', '\xe0c72220a7ad719e45a643267c9e8a0c02dd32cba0fc4cb13e91e8a6acbf8926');
+INSERT INTO public.seals VALUES (3, '\x9dd9a89a339bc4ce0826fc578c23a09ab0d653026af5dd4e06e9e3bb43b56659', '\xbd36cb309b73baca13158590859a53e3575bc431ed1c1bda50f5cdf0e56a204d');
+INSERT INTO public.seals VALUES (4, '\xbb137ec90ff093ef74b4a4f4f47eaa78fda16b57550e50d99df49191923fee24', '\x7b0f8321b0f26d30eaefb6682930d0af067ef8d443089bf9ba417b616bf6a4a5');
+INSERT INTO public.seals VALUES (5, '\x25c803caf2c6ecce916525260583ddbf5103bf1f000a1125655180a33950143a', '\x619cc7933c70e8a56695031d619392d450f5f5e81d963dcd542656b8ba6ae566');
+INSERT INTO public.seals VALUES (6, '\x705bdb49dc0cc6a2fd35537004b625dd8ef435b7d7a5ac92b9bda929d2960529', '\x30e32ed1e3e06d3dfe7944f2b91816724060976e47281e42c88724485afc0a32');
+INSERT INTO public.seals VALUES (7, '\x9ce282b4fef5c7b1ba128ac55de0e74c37f334932c62bd39e33ecfcaf2aba7a8', '\x4fc612b608ec3ff5d09f59395b66ba7cf64a25ef626df4b52fb7ceb3f75315a0');
+INSERT INTO public.seals VALUES (8, '\x701807577ee9fb6af7c8f10c0556890dafe8264ac9ca23e35e2428b6e750ef06', '\x928a8e9dd56d41645fb89b72aba1b01899bd02f4de8bffdaf7d74e726e87cd12');
+INSERT INTO public.seals VALUES (9, '\xdc57ae610c7325eaeb5e246e54c95ceb9edaedf74945afe9cbd3421563fe8422', '\xbce551ec846e1d062330b87df506d06ea0d6d1f6c2e46c0c0c02a25220d9d513');
+INSERT INTO public.seals VALUES (10, '\x1f8dacf2e317f1d2db7ab79d085647bf3384c7207efe5f4e1ab50597d242f11d', '\xd2b9818803ae63e2dc12941aa16958ee16328dd6665622cc4492231625d70fa2');
+INSERT INTO public.seals VALUES (11, '\x08a14c66cae18a39171f623bee8c047aaa6f7b32e1e38b34224135870a34771a', '\x1a7065d8d109e868a044419991296c14f0fcff862f094ebc933b11e884892875');
+INSERT INTO public.seals VALUES (12, '\x2d72139e18039189072ea8f4a861ebf907354038915a56f22945e233303369a7', '\x75048d47e6c6ff74d9d5272abdcb43c9a8a484f328aa698ca3c651a8afb74882');
+INSERT INTO public.seals VALUES (13, '\x0f6c0d1b651a29676b83055d986b56cbb900c4d56c6111e243660dc5b5e6d004', '\xe3b02d190afe8316c9b892fc02c0f7cdf605c6e395301b64d390066ba3418048');
+INSERT INTO public.seals VALUES (14, '\x2a5a8e3b78a92d4c0d1d351fd32769616da0c0464f55c1f3a1cfda307716860f', '\xe258f6d2aba91e477a2a75c2d143134d74c90e0172abd3da7f780edfa6d2dc8d');
+INSERT INTO public.seals VALUES (15, '\xae6d51b9f2eb0d7e7d70e75c578a5627dd6758ea2c6d1f11cb20940b38bad15f', '\xa2171aea87b8ecaaaefdaf94d417d473efb90931b861746946d3f7020f6071ad');
+INSERT INTO public.seals VALUES (16, '\xf52560ce73e7cb5b3cc27b808eeeb7a802aa1cbc8c48674d40b568304f7a93d4', '\x85bdccc7026288892a0f9b670e7e6b465a74889057766914106eb2aad058fe33');
+INSERT INTO public.seals VALUES (17, '\x31395d65df713961907416690c3e1305ee02257006a36eb60b01ce440c8b6d34', '\xef2f818a81c5cbb4b519a7e3afac98443fcefa3655c8e3b825d0b928c0f1b30e');
+INSERT INTO public.seals VALUES (18, '\xbe108f3bbc3cc24f8b485e4f5a958c16369e6151bed557df0fa5f95a70f11e5d', '\x327933808ef8512beedd0760f0c5ffa5f42fa29aab1776e9ddf41212ed7345d7');
+INSERT INTO public.sync VALUES (true, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.toolgrant_schema VALUES (1, 'schema', '4d0d914a920ec1bc9b41ddfa1341b91c', '2027-01-01 04:01:29.489+05:30');
+INSERT INTO public.toolgrant_schema VALUES (2, 'runs', '5f25dc09e01cf5b5af89f8308776a777', '2027-01-01 04:01:29.504+05:30');
+INSERT INTO public.toolgrant_schema VALUES (3, 'isolation', '939cb0beb8fc8edbd202208fa031bdfa', '2027-01-01 04:01:29.523+05:30');
+INSERT INTO public.versions VALUES ('connections', '235fac00-88ab-44dd-94bc-e1626265b500');
+INSERT INTO public.versions VALUES ('holds', '4a8444c0-f3fd-4562-8fe6-7439345c403b');
 SELECT pg_catalog.setval('public.approvals_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.credentials_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.events_seq_seq', 18, true);
 SELECT pg_catalog.setval('public.holds_id_seq', 1, true);
 SELECT pg_catalog.setval('public.runs_seq_seq', 1, true);
 SELECT pg_catalog.setval('public.sign_in_tokens_seq_seq', 1, false);
+ALTER TABLE ONLY public.access_requests
+    ADD CONSTRAINT access_requests_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.access_requests
+    ADD CONSTRAINT access_requests_seq_key UNIQUE (seq);
 ALTER TABLE ONLY public.approvals
     ADD CONSTRAINT approvals_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.approvals
@@ -1089,6 +1167,10 @@ ALTER TABLE ONLY public.observations
     ADD CONSTRAINT observations_pkey PRIMARY KEY (connector, endpoint);
 ALTER TABLE ONLY public.open_calls
     ADD CONSTRAINT open_calls_pkey PRIMARY KEY (invocation);
+ALTER TABLE ONLY public.pending_statuses
+    ADD CONSTRAINT pending_statuses_pkey PRIMARY KEY (revision);
+ALTER TABLE ONLY public.pull_requests
+    ADD CONSTRAINT pull_requests_pkey PRIMARY KEY (branch);
 ALTER TABLE ONLY public.rate_uses
     ADD CONSTRAINT rate_uses_pkey PRIMARY KEY (rate, n);
 ALTER TABLE ONLY public.reported
@@ -1115,6 +1197,8 @@ ALTER TABLE ONLY public.toolgrant_schema
     ADD CONSTRAINT toolgrant_schema_pkey PRIMARY KEY (version);
 ALTER TABLE ONLY public.versions
     ADD CONSTRAINT versions_pkey PRIMARY KEY (name);
+CREATE INDEX access_requests_by_end ON public.access_requests USING btree (expires_at);
+CREATE INDEX access_requests_by_owner ON public.access_requests USING btree (owner, expires_at);
 CREATE INDEX acts ON public.events USING btree (seq) WHERE (kind = 'act'::text);
 CREATE INDEX approval_requests ON public.events USING btree (public.approval_of(body)) WHERE (kind = 'approval'::text);
 CREATE INDEX approvals_by_binding ON public.approvals USING btree (binding, expires_at);
@@ -1150,6 +1234,8 @@ CREATE TRIGGER append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.generat
 CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON public.seals FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_change();
 CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.credentials FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('connections');
 CREATE TRIGGER bump BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON public.holds FOR EACH STATEMENT EXECUTE FUNCTION public.bump_version('holds');
+CREATE TRIGGER cancel_requests AFTER INSERT ON public.commit_holds REFERENCING NEW TABLE AS placed FOR EACH STATEMENT EXECUTE FUNCTION public.cancel_held_requests();
+CREATE TRIGGER cancel_requests AFTER INSERT ON public.holds REFERENCING NEW TABLE AS placed FOR EACH STATEMENT EXECUTE FUNCTION public.cancel_held_requests();
 CREATE TRIGGER promote AFTER UPDATE ON public.holds FOR EACH ROW WHEN (((old.ended_at IS NULL) AND (new.ended_at IS NOT NULL))) EXECUTE FUNCTION public.promote_hold();
 CREATE TRIGGER pruned_only AFTER DELETE ON public.events REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();
 CREATE TRIGGER pruned_only AFTER DELETE ON public.seals REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION public.refuse_unless_pruned();

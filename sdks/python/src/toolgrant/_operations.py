@@ -637,9 +637,11 @@ class Operations(BaseClient):
         name: str | None = None,
         description: str | None = None,
         review_digest: str | None = None,
+        pins: Mapping[str, str] | None = None,
         tools: Sequence[str | types.ConnectorProposeGrantTool],
         arguments: Mapping[str, types.ConnectorProposeGrantToolArgument] | None = None,
         approval: types.ConnectorProposeGrantApproval | None = None,
+        on_request: types.ConnectorProposeGrantOnRequest | None = None,
         rate: str | None = None,
         expires: str | None = None,
         reason: str | None = None,
@@ -652,9 +654,12 @@ class Operations(BaseClient):
             repository: A key of the Project's repositories.
             name: Left out, it is made from what the Grant says.
             review_digest: Pins the Review: any change to it must move this too.
+            pins: Pins each tool, in place of the whole Review. Any pin that is given must be current;
+                `{}` is enough.
             tools: Exact names; there is no wildcard.
             arguments: Keys are dotted paths, with * for each item of an array.
             approval: A person approves each call.
+            on_request: Those in `to` may ask for the tools, and have them while a request is approved.
             rate: For each caller, across all brokers.
             expires: A date (through its end, UTC) or an RFC 3339 time.
             reason: Why, for whoever reads the trail.
@@ -918,6 +923,7 @@ class Operations(BaseClient):
         self,
         *,
         id: str | None = None,
+        kind: Literal["call", "access", "all"] | None = None,
         state: Literal["pending", "approved", "rejected", "spent", "expired", "cancelled"] | None = None,
         mine: bool | None = None,
         limit: int | None = None,
@@ -927,7 +933,9 @@ class Operations(BaseClient):
 
         Args:
             id: Only this request.
-            state: cancelled: the key or the run that asked has ended.
+            kind: Default call, or with an id, all.
+            state: cancelled: the key or the run that asked has ended or, for access, the Grant has
+                widened, gone or been held.
             mine: Only yours to decide or await, even if you are an administrator.
             limit: Default 50.
             cursor: The `next` of an earlier page.
@@ -938,6 +946,7 @@ class Operations(BaseClient):
         self,
         *,
         id: str | None = None,
+        kind: Literal["call", "access", "all"] | None = None,
         state: Literal["pending", "approved", "rejected", "spent", "expired", "cancelled"] | None = None,
         mine: bool | None = None,
         page_size: int | None = None,
@@ -945,8 +954,26 @@ class Operations(BaseClient):
         """Yield the `approvals` of every page of `approvals_list`, fetching each when it is needed."""
         return self._items(self.approvals_list, "approvals", locals())
 
+    @accepts_field_names
+    def approvals_request(
+        self,
+        *,
+        grant: str,
+        for_: str | None = None,
+        reason: str,
+    ) -> types.ApprovalsRequestResponse:
+        """Ask for the tools of a Grant with onRequest, for a time. If you have asked already, it gives that
+        request.
+
+        Args:
+            grant: The Grant's name.
+            for_: From when it is approved. Default 1h, or the Grant's longest if that is less.
+            reason: Why, for whoever decides.
+        """
+        return cast(types.ApprovalsRequestResponse, self._call("POST /approvals", locals()))
+
     def approvals_approve(self, *, id: str, reason: str | None = None) -> types.ApprovalsApproveResponse:
-        """Let a caller make one call, with exactly the arguments that it asked for.
+        """Let a caller make the one call that it asked for, or start the time of its access.
 
         Args:
             reason: Why, for whoever reads the trail.
@@ -954,7 +981,7 @@ class Operations(BaseClient):
         return cast(types.ApprovalsApproveResponse, self._call("POST /approvals/{id}/approve", locals()))
 
     def approvals_reject(self, *, id: str, reason: str | None = None) -> types.ApprovalsRejectResponse:
-        """Refuse a request, or take back an approval that is not spent yet.
+        """Refuse a request, take back an approval that is not spent yet, or end access early.
 
         Args:
             reason: Why, for whoever reads the trail.

@@ -32,6 +32,19 @@ class StatusProblem(_StatusProblemOptional):
     hint: str
 
 
+class _StatusUnappliedOptional(TypedDict, total=False):
+    diagnostics: list[StatusProblemDiagnostic]
+    """The first errors of an invalid revision."""
+
+
+class StatusUnapplied(_StatusUnappliedOptional):
+    code: Literal["folder_stopped", "stale_pin"]
+    message: str
+    hint: str
+    name: str
+    """The team's folder, or the Grant."""
+
+
 class StatusSuspended(TypedDict):
     by: str
     at: str
@@ -99,6 +112,26 @@ class StatusSink(TypedDict):
     problem: StatusProblem | None
 
 
+class StatusForgePullRequest(TypedDict):
+    url: str
+    title: str
+    branch: str
+    state: Literal["open", "closed"]
+    review: str | None
+    """The Review that it refreshes."""
+
+
+class StatusForgeProblem(TypedDict):
+    code: str
+    message: str
+    hint: str
+
+
+class StatusForge(TypedDict):
+    pullRequests: list[StatusForgePullRequest]
+    problems: list[StatusForgeProblem]
+
+
 class _HoldOptional(TypedDict, total=False):
     id: str
     """Absent if only a valid commit ends the hold."""
@@ -123,9 +156,13 @@ class StatusResponse(TypedDict):
     appliedRevision: str | None
     generation: str | None
     problem: StatusProblem | None
+    unapplied: list[StatusUnapplied]
+    """What was left out of the applied revision."""
     suspended: StatusSuspended | None
     connectors: list[ConnectorStatus]
     sinks: list[StatusSink]
+    forge: StatusForge
+    """Both are empty without --forge."""
     holds: list[Hold]
     warnings: list[str]
 
@@ -401,6 +438,12 @@ class ConfigureExternalMcpProvider(TypedDict, total=False):
     """A caller needs one of these, or to be an admin."""
 
 
+class ProposalPullRequest(TypedDict):
+    number: int | None
+    problem: str | None
+    """Why it is not open yet. The controller keeps trying."""
+
+
 class PlanChange(TypedDict):
     action: Literal["create", "update", "delete"]
     kind: str
@@ -663,6 +706,8 @@ class ProposalPruneGuard(TypedDict):
 
 
 class _ProposalOptional(TypedDict, total=False):
+    pullRequest: ProposalPullRequest
+    """Given if a branch was pushed, and the server has a forge."""
     files: list[ProposalFile]
     """What to save, if there is no repository to push to."""
     pruneGuard: ProposalPruneGuard
@@ -674,7 +719,7 @@ class Proposal(_ProposalOptional):
     """Null in a dry run, or with no repository or no change."""
     commit: str | None
     pullRequestUrl: str | None
-    """Opens the pull request, where the host is known."""
+    """With a forge, the pull request. Otherwise a page that opens one, if the host is known."""
     plan: Plan
     warnings: list[str]
 
@@ -785,16 +830,30 @@ class ConnectorProposeGrantApproval(TypedDict):
     """Groups or subjects."""
 
 
+_ConnectorProposeGrantOnRequestRequired = TypedDict("_ConnectorProposeGrantOnRequestRequired", {
+    "by": Sequence[str],
+    "for": str,
+})
+
+
+class ConnectorProposeGrantOnRequest(_ConnectorProposeGrantOnRequestRequired):
+    pass
+
+
 class _ConnectorProposeGrantOptional(TypedDict, total=False):
     name: str
     """Left out, it is made from what the Grant says."""
     description: str
     reviewDigest: str
     """Pins the Review: any change to it must move this too."""
+    pins: Mapping[str, str]
+    """Pins each tool, in place of the whole Review. Any pin that is given must be current; `{}` is enough."""
     arguments: Mapping[str, ConnectorProposeGrantToolArgument]
     """Keys are dotted paths, with * for each item of an array."""
     approval: ConnectorProposeGrantApproval
     """A person approves each call."""
+    onRequest: ConnectorProposeGrantOnRequest
+    """Those in `to` may ask for the tools, and have them while a request is approved."""
     rate: str
     """For each caller, across all brokers."""
     expires: str
@@ -1063,7 +1122,7 @@ class ProviderDisconnectResponse(TypedDict):
 
 class ExplainGrant(TypedDict):
     name: str
-    verdict: Literal["allows", "other_audience", "expired", "held", "rule_broken", "blocked"]
+    verdict: Literal["allows", "other_audience", "expired", "held", "rule_broken", "on_request", "blocked"]
     reason: str
     file: str
     line: int
@@ -1115,8 +1174,34 @@ class ExplainResponse(_ExplainResponseOptional):
     """What the answer assumes, or cannot know."""
 
 
+_AccessAccessOnRequestRequired = TypedDict("_AccessAccessOnRequestRequired", {"by": list[str], "for": str})
+
+
+class AccessAccessOnRequest(_AccessAccessOnRequestRequired):
+    pass
+
+
+class _AccessAccessApprovalOptional(TypedDict, total=False):
+    keyId: str
+    """It is for this key of the subject alone."""
+    repository: str
+    """It is for the subject's jobs in this repository alone."""
+
+
+class AccessAccessApproval(_AccessAccessApprovalOptional):
+    id: str
+    approvedBy: str
+    approvedAt: str
+    until: str
+    """When it ends, or ended."""
+
+
 class _AccessAccessOptional(TypedDict, total=False):
     expires: str
+    onRequest: AccessAccessOnRequest
+    """The row says who may ask, and gives nothing by itself."""
+    approval: AccessAccessApproval
+    """The approved request by which the row's subject has a Grant with onRequest."""
     inactive: Literal["held", "expired", "disabled"]
     """Why the row gives no access now."""
     since: str
@@ -1153,7 +1238,23 @@ class AccessResponse(TypedDict):
     """The `cursor` of the next page."""
 
 
-class MyAccessAccessGrant(TypedDict):
+_MyAccessAccessGrantOnRequestRequired = TypedDict("_MyAccessAccessGrantOnRequestRequired", {
+    "by": list[str],
+    "for": str,
+    "approvedUntil": str | None,
+})
+
+
+class MyAccessAccessGrantOnRequest(_MyAccessAccessGrantOnRequestRequired):
+    pass
+
+
+class _MyAccessAccessGrantOptional(TypedDict, total=False):
+    onRequest: MyAccessAccessGrantOnRequest
+    """The Grant allows nothing unless a request is approved."""
+
+
+class MyAccessAccessGrant(_MyAccessAccessGrantOptional):
     name: str
     rules: list[str]
     """The argument rules in words, with the caller's own values for variables. All must hold."""
@@ -1166,7 +1267,12 @@ class MyAccessAccessGrant(TypedDict):
     expires: str | None
 
 
-class MyAccessAccess(TypedDict):
+class _MyAccessAccessOptional(TypedDict, total=False):
+    requestRequired: bool
+    """Calls are refused until a request is approved."""
+
+
+class MyAccessAccess(_MyAccessAccessOptional):
     connector: str
     tool: str
     effect: Literal["read", "write"]
@@ -1183,13 +1289,58 @@ class MyAccessAccess(TypedDict):
     """If a call names a provider: those it may."""
 
 
-class MyAccessResponse(TypedDict):
+class MyAccessRequestableTool(TypedDict):
+    name: str
+    effect: Literal["read", "write"]
+    rules: list[str]
+    """The argument rules, approval, rate and expiry, in words."""
+
+
+class MyAccessRequestableApproved(TypedDict):
+    id: str
+    until: str
+
+
+_MyAccessRequestableRequired = TypedDict("_MyAccessRequestableRequired", {
+    "grant": str,
+    "connector": str,
+    "tools": list[MyAccessRequestableTool],
+    "by": list[str],
+    "for": str,
+    "project": str | None,
+    "pending": str | None,
+    "approved": MyAccessRequestableApproved | None,
+})
+
+
+class MyAccessRequestable(_MyAccessRequestableRequired):
+    pass
+
+
+class _MyAccessResponseOptional(TypedDict, total=False):
+    requestable: list[MyAccessRequestable]
+    """The Grants that you may ask for, if there are any. It is not paged."""
+
+
+class MyAccessResponse(_MyAccessResponseOptional):
     access: list[MyAccessAccess]
     next: str | None
     """The `cursor` of the next page."""
 
 
-class UnusedUnused(TypedDict):
+class UnusedUnusedDoubt(TypedDict):
+    tool: str
+    message: str
+
+
+class _UnusedUnusedOptional(TypedDict, total=False):
+    digest: str
+    """Of the Grant as it is applied."""
+    doubts: list[UnusedUnusedDoubt]
+    """The tools that may be needed although no receipt names this Grant, and why."""
+
+
+class UnusedUnused(_UnusedUnusedOptional):
     grant: str
     connector: str
     tools: list[str]
@@ -1241,6 +1392,10 @@ class HoldsListResponse(TypedDict):
 
 class _RevokeRemainingOptional(TypedDict, total=False):
     expires: str
+    onRequest: AccessAccessOnRequest
+    """The row says who may ask, and gives nothing by itself."""
+    approval: AccessAccessApproval
+    """The approved request by which the row's subject has a Grant with onRequest."""
     inactive: Literal["held", "expired", "disabled"]
     """Why the row gives no access now."""
 
@@ -1453,16 +1608,38 @@ class RunListResponse(TypedDict):
     """The `cursor` of the next page."""
 
 
+_ApprovalAccessRequired = TypedDict("_ApprovalAccessRequired", {
+    "for": str,
+    "reason": str,
+    "tools": list[MyAccessRequestableTool],
+    "approvedBy": str | None,
+    "approvedAt": str | None,
+})
+
+
+class ApprovalAccess(_ApprovalAccessRequired):
+    pass
+
+
 class ApprovalMay(TypedDict):
     approve: bool
     reject: bool
     call: bool
 
 
-class Approval(TypedDict):
+class _ApprovalOptional(TypedDict, total=False):
+    access: ApprovalAccess
+    """For the kind access."""
+
+
+class Approval(_ApprovalOptional):
     id: str
+    kind: Literal["call", "access"]
+    """One call, or a Grant's tools for a time."""
     state: Literal["pending", "approved", "rejected", "spent", "expired", "cancelled"]
-    """cancelled: the key or the run that asked has ended."""
+    """cancelled: the key or the run that asked has ended or, for access, the Grant has widened, gone or been
+    held.
+    """
     subject: str
     dispatcher: str
     run: str | None
@@ -1470,7 +1647,9 @@ class Approval(TypedDict):
     """The API key that asked, or that started the run."""
     connector: str
     tool: str
+    """For access, a short list of the Grant's tools."""
     toolDigest: str
+    """Empty for access."""
     effect: Literal["read", "write"]
     arguments: dict[str, Any]
     """Whole, as they would be sent."""
@@ -1499,6 +1678,9 @@ class ApprovalsListResponse(TypedDict):
     """The `cursor` of the next page."""
 
 
+ApprovalsRequestResponse: TypeAlias = Approval
+
+
 ApprovalsApproveResponse: TypeAlias = Approval
 
 
@@ -1514,6 +1696,12 @@ class ReceiptSourceState(TypedDict):
 class ReceiptConnection(TypedDict):
     id: str
     subject: str
+
+
+class ReceiptAccessApproval(TypedDict):
+    id: str
+    grant: str
+    approvedBy: str
 
 
 _ReceiptResolutionRequired = TypedDict("_ReceiptResolutionRequired", {
@@ -1541,6 +1729,8 @@ class _ReceiptOptional(TypedDict, total=False):
     """If the tool was not granted: the name that was sent, after its endpoint's Connector and __."""
     connection: ReceiptConnection
     """With `per: caller`: whose own connection the call was sent with."""
+    accessApprovals: list[ReceiptAccessApproval]
+    """The approved requests for access that allowed the call. A run can need several."""
     excerpts: dict[str, str]
     """How those began, as JSON."""
 
@@ -1586,7 +1776,7 @@ class Receipt(_ReceiptOptional):
     sourceState: ReceiptSourceState | None
     """Git ids, as the caller gave them. The tree has uncommitted work in it."""
     approvalId: str | None
-    """The approval that the call asked for, or spent."""
+    """The approval that the call asked for or spent, or else that of its access."""
     approvedBy: str | None
     groups: list[str]
     """The caller's. If they are over 1 KB, those that the tool's Grants or providers name."""
@@ -1640,7 +1830,7 @@ class MyCallsCall(TypedDict):
     tool: str
     run: str | None
     approvalId: str | None
-    """The approval that the call asked for, or spent."""
+    """The approval that the call asked for or spent, or else that of its access."""
     keyId: str | None
     effect: Literal["read", "write"] | None
     arguments: dict[str, Any]
@@ -1729,6 +1919,8 @@ class _AuditRecordCallOptional(TypedDict, total=False):
     """If the tool was not granted: the name that was sent, after its endpoint's Connector and __."""
     connection: ReceiptConnection
     """With `per: caller`: whose own connection the call was sent with."""
+    accessApprovals: list[ReceiptAccessApproval]
+    """The approved requests for access that allowed the call. A run can need several."""
     arguments: dict[str, Any]
     """The ruled ones; all, for a write tool."""
     excerpts: dict[str, str]
@@ -1780,7 +1972,7 @@ class AuditRecordCall(_AuditRecordCallOptional):
     sourceState: ReceiptSourceState | None
     """Git ids, as the caller gave them. The tree has uncommitted work in it."""
     approvalId: str | None
-    """The approval that the call asked for, or spent."""
+    """The approval that the call asked for or spent, or else that of its access."""
     approvedBy: str | None
     groups: list[str]
     """The caller's. If they are over 1 KB, those that the tool's Grants or providers name."""
@@ -1810,13 +2002,27 @@ class AuditRecordCall(_AuditRecordCallOptional):
     resolution: ReceiptResolution | None
 
 
+_AuditRecordApprovalAccessRequired = TypedDict("_AuditRecordApprovalAccessRequired", {
+    "for": str,
+    "reason": str,
+    "tools": list[str],
+    "approvedBy": str | None,
+})
+
+
+class AuditRecordApprovalAccess(_AuditRecordApprovalAccessRequired):
+    pass
+
+
 class _AuditRecordApprovalOptional(TypedDict, total=False):
     arguments: dict[str, Any]
+    access: AuditRecordApprovalAccess
 
 
 class AuditRecordApproval(_AuditRecordApprovalOptional):
     id: str
-    state: Literal["pending", "approved", "rejected"]
+    kind: Literal["call", "access"]
+    state: Literal["pending", "approved", "rejected", "cancelled"]
     subject: str
     dispatcher: str
     run: str | None
@@ -1839,15 +2045,9 @@ class AuditRecordTool(TypedDict):
     name: str
 
 
-class AuditRecordConnectorProblem(TypedDict):
-    code: str
-    message: str
-    hint: str
-
-
 class AuditRecordConnector(TypedDict):
     name: str
-    problem: AuditRecordConnectorProblem | None
+    problem: StatusForgeProblem | None
 
 
 class AuditRecordProposal(TypedDict):
@@ -1863,7 +2063,7 @@ class _AuditRecordSyncOptional(TypedDict, total=False):
     created: int
     updated: int
     deleted: int
-    problem: AuditRecordConnectorProblem
+    problem: StatusForgeProblem
 
 
 class AuditRecordSync(_AuditRecordSyncOptional):
