@@ -1,4 +1,5 @@
 import { Fault } from "../../core/fault.ts";
+import { findGrant } from "../../core/policy/requests.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
@@ -69,8 +70,8 @@ function assertUndecided(approval: Approval, approves: boolean): void {
   }
 }
 
-function whyCancelled({ run, reason, decidedBy }: Approval): string {
-  if (reason !== null && decidedBy === null) return `. ${reason}`;
+function whyCancelled({ kind, run, reason }: Approval): string {
+  if (kind === "access") return `. ${reason}`;
   return `: the ${run === null ? "key or sign-in" : "run"} that asked has ended.`;
 }
 
@@ -95,9 +96,7 @@ export async function decideApproval(
     return describe(
       await markDecided(tx, id, { ...decision, approved: approves, lifetime: APPROVAL_LIFETIME }),
     );
-  return describe(
-    await (approves
-      ? approveAccessRequest(tx, id, decision, expected)
-      : rejectAccessRequest(tx, id, decision)),
-  );
+  if (!approves) return describe(await rejectAccessRequest(tx, id, decision));
+  const grantExpiresAt = findGrant(live.policy, approval.grant)?.expiresAt ?? Infinity;
+  return describe(await approveAccessRequest(tx, id, decision, grantExpiresAt, expected));
 }

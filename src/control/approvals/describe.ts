@@ -1,8 +1,6 @@
 import { RESERVED_ISSUER_NAMES } from "../../core/compile/callers.ts";
 import { issuerOfName } from "../../core/policy/claims.ts";
-import { isExpired } from "../../core/policy/decide.ts";
 import { callerHoldTargets, holdTarget, isGrantHeld } from "../../core/policy/holds.ts";
-import { findGrant } from "../../core/policy/requests.ts";
 import type { Caller } from "../../core/policy/snapshot.ts";
 import { quoted } from "../../core/text/escape.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
@@ -24,8 +22,6 @@ function findObstacle({ policy, holds }: LiveState, record: ApprovalRecord, call
   const { issuer } = caller;
   if (issuer !== undefined && !policy.issuers.has(issuer) && !RESERVED_ISSUER_NAMES.includes(issuer))
     return `The caller's Issuer ${quoted(issuer)} has been deleted.`;
-  const grant = record.kind === "access" ? findGrant(policy, record.grant) : undefined;
-  if (grant && isExpired(grant, Date.now())) return `The Grant ${quoted(record.grant)} has expired.`;
   // Another Grant with the same approvers can spend the approval, so a hold on the one that asked is not enough.
   const asking =
     policy.connectors

@@ -2,6 +2,7 @@
 // brings none back.
 import { groupedBy } from "../../core/collections.ts";
 import type { Grant, Issuer, Manifest } from "../../core/manifest/manifest.ts";
+import { parseExpiry } from "../../core/manifest/values.ts";
 import { classifyChange, classifyContext } from "../../core/plan/classify.ts";
 import { issuerOfName, qualifySubject } from "../../core/policy/claims.ts";
 import { parseDuration } from "../../core/text/duration.ts";
@@ -18,13 +19,17 @@ import { withChanges } from "../state/applied.ts";
 
 async function followGrant(tx: Queryable, ids: string[], before?: Grant, after?: Grant): Promise<void> {
   if (after === undefined) return cancelAccessRequests(tx, ids, "Its Grant was deleted.");
-  const { onRequest } = after.spec;
+  const { onRequest, expires } = after.spec;
   // A Grant that was not on request before has been changed by the previous release, which ends no request.
   const direction = before?.spec.onRequest && classifyChange(before, after, classifyContext([]));
   if (onRequest === undefined || (direction !== "narrows" && direction !== "neutral"))
     return cancelAccessRequests(tx, ids, "Its Grant was widened.");
-  const lifetime = parseDuration(onRequest.for) ?? 0;
-  return narrowAccessRequests(tx, ids, { approvers: onRequest.by, duration: onRequest.for, lifetime });
+  return narrowAccessRequests(tx, ids, {
+    approvers: onRequest.by,
+    duration: onRequest.for,
+    lifetime: parseDuration(onRequest.for) ?? 0,
+    grantExpiresAt: expires === undefined ? Infinity : (parseExpiry(expires) ?? 0),
+  });
 }
 
 async function followIssuer(tx: Queryable, ids: string[], before?: Issuer, after?: Issuer): Promise<void> {

@@ -191,6 +191,7 @@ async function saveRequest(
     duration,
     lifetime: milliseconds(duration),
     waits: WAITING_TIME,
+    grantExpiresAt: grant.expiresAt,
   });
   const { id, expiresAt } = stored;
   const access = { for: duration, reason, tools: names };

@@ -55,10 +55,12 @@ export function rightsOver(actor: Actor, approval: ApprovalRecord, stored: Store
     ? stored.owner === requestOwnerOf(actor)
     : own && !isFromOtherRepository(actor, approval);
   const decides = !hasCommandLineToken(actor);
+  // Whatever token can ask for access can also give it up.
+  const givesUp = isRequester && approval.kind === "access";
   return {
     see: actor.admin || isRequester || by.some(isNamed),
     approve: decides && by.every(isNamed) && !own,
-    reject: decides && (actor.admin || isRequester || by.every(isNamed)),
+    reject: givesUp || (decides && (actor.admin || isRequester || by.every(isNamed))),
     own,
     spend: approval.kind === "call" && own && run === null && keyId === (actor.keyId ?? null),
   };

@@ -120,7 +120,7 @@ test("a named approver decides, never the requester; the requester and an admini
 test("access belongs to one key, or to one person of one provider while in the group, or to one repository's jobs", async () => {
   const [corp, other] = [await startIssuer(), await startIssuer()];
   const jobs = await startIssuer({ name: "jobs" });
-  const { world, ana, key, as, obtain, show, write } = await requesting({
+  const { world, ana, lee, key, as, ask, obtain, show, write } = await requesting({
     grants: [
       corp.manifest(),
       jobs.manifest({ repositoryClaim: "repository" }),
@@ -130,12 +130,15 @@ test("access belongs to one key, or to one person of one provider while in the g
   const token = async (issuer, claims) => ({ token: await issuer.mint({ groups: ["payments"], ...claims }) });
   const codes = (...holders) => Promise.all(holders.map(async (holder) => (await write(holder)).code));
 
-  const ofKey = await obtain();
+  const ofKey = await as(lee, "approvals_approve", { id: (await ask()).id, reason: "Go ahead" });
   const namesake = await key("ana", "payments");
   expect(await codes(ana, namesake)).toEqual(["ok", "request_required"]);
   await fails(as(namesake, "approvals_reject", { id: ofKey.id }), "not_found");
   await world.admin("key_revoke", { id: ana.id });
-  expect((await show(ofKey)).state).toBe("cancelled");
+  expect(await show(ofKey)).toMatchObject({
+    state: "cancelled",
+    reason: "Its key was revoked, or has expired.",
+  });
 
   const [api, site] = [
     await token(jobs, { repository: "acme/api" }),
@@ -159,7 +162,7 @@ test("access belongs to one key, or to one person of one provider while in the g
   ]);
 });
 
-test("the command line's token asks and decides nothing, and a person's access outlasts the sign-in that asked", async () => {
+test("the command line's token asks and withdraws but decides nothing, and a person's access outlasts the sign-in that asked", async () => {
   const people = { ana: { groups: ["payments"] }, lee: { groups: ["leads"] } };
   const company = await startCompany({ brokers: 1, people });
   const { world, corp } = company;
@@ -174,9 +177,11 @@ test("the command line's token asks and decides nothing, and a person's access o
     Object.assign(await company.signIn(sub, { client_id: "toolgrant-cli", resource }), { resource });
   const [ana, lee] = [await signIn("ana"), await signIn("lee")];
 
-  const { id } = await invokeAs(world, ana, "approvals_request", { grant: "writes", reason: "INC-7" });
-  await fails(invokeAs(world, lee, "approvals_approve", { id }), "forbidden");
-  await fails(invokeAs(world, ana, "approvals_reject", { id }), "forbidden");
+  const ask = () => invokeAs(world, ana, "approvals_request", { grant: "writes", reason: "INC-7" });
+  expect((await invokeAs(world, ana, "approvals_reject", { id: (await ask()).id })).state).toBe("rejected");
+  const { id } = await ask();
+  for (const operation of ["approvals_approve", "approvals_reject"])
+    await fails(invokeAs(world, lee, operation, { id }), "forbidden");
   await invokeAs(world, { token: await corp.mint({ sub: "lee" }) }, "approvals_approve", { id });
   await world.admin("key_revoke", { id: ana.id });
 

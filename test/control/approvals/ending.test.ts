@@ -89,6 +89,21 @@ test("a narrowing or a new pin keeps the requests, within what the Grant then al
   );
 });
 
+test("a request neither waits nor lasts past its Grant's expiry, also when that is brought forward", async () => {
+  const [later, sooner] = [2, 1].map((hours) => new Date(Date.now() + hours * 3_600_000).toISOString());
+  const { world, key, ask, obtain, show } = await requesting({
+    brokers: 0,
+    grants: [writes({ expires: later })],
+  });
+  const requests = [await obtain({ for: "8h" }), await ask({}, await key("bob", "payments"))];
+  const ends = () => Promise.all(requests.map(async (one) => (await show(one)).expiresAt));
+  expect(await ends()).toEqual([later, later]);
+
+  await world.apply(writes({ expires: sooner }));
+
+  expect(await ends()).toEqual([sooner, sooner]);
+});
+
 test("under a controller, a broken commit that deletes the Grant ends its requests, and a revert brings none back", async () => {
   const { world, tracker, repository, start, applied } = await gitops();
   const files = toFiles(...governing(tracker), writes());

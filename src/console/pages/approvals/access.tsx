@@ -29,7 +29,7 @@ export function describeAccessState(approval: AccessApproval): string {
       ? `${decidedBy} ended this access early, at ${end}.${because}`
       : `${decidedBy} ${refusal} this request.${because}`,
     expired: wasApproved ? `This access ended on time, at ${end}.` : "This request has expired, undecided.",
-    cancelled: `This ${wasApproved ? "access" : "request"} was cancelled. ${reason ?? "The key that asked was revoked, or has expired."}`,
+    cancelled: `This ${wasApproved ? "access" : "request"} was cancelled. ${reason}`,
   }[state];
 }
 

@@ -28,10 +28,15 @@ end`;
 
 const IS_OPEN = `a.expires_at > now() and ${STATE} in ('pending', 'approved')`;
 
+/** A request that ends with its key is not written to, so its row may still have the approver's reason. */
+const REASON = `case
+  when a.state <> 'cancelled' and ${STATE} = 'cancelled' then 'Its key was revoked, or has expired.' else reason
+end`;
+
 const COLUMNS = `id, seq, ${STATE} as state, subject, subject as dispatcher, null as run, key_id as "keyId", request,
-  requested_at as "requestedAt", ${ENDS_AT} as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt", reason,
-  null as "invocationId", grant_name as "grant", owner, approvers, duration, approved_by as "approvedBy",
-  approved_at as "approvedAt"`;
+  requested_at as "requestedAt", ${ENDS_AT} as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt",
+  ${REASON} as reason, null as "invocationId", grant_name as "grant", owner, approvers, duration,
+  approved_by as "approvedBy", approved_at as "approvedAt"`;
 
 /**
  * Keeps out applies, holds and other new requests until the commit. So a new request either sees the change that would
@@ -50,19 +55,23 @@ export type NewAccessRequest = Pick<
   lifetime: number;
   /** How long it waits for a decision. */
   waits: number;
+  /** When its Grant expires, in epoch milliseconds, or Infinity. Neither the wait nor the access goes on past that. */
+  grantExpiresAt: number;
 };
 
 export async function insertAccessRequest(
   tx: Queryable,
-  { id, grant, owner, subject, keyId, request, approvers, duration, lifetime, waits }: NewAccessRequest,
+  wanted: NewAccessRequest,
 ): Promise<StoredAccessRequest> {
+  const { id, grant, owner, subject, keyId, request, approvers, duration, lifetime, waits } = wanted;
   const rows = await tx.query<StoredAccessRequest>(
     `insert into access_requests as a (
        id, grant_name, owner, subject, key_id, request, approvers, duration, lifetime, expires_at
      ) values (
-       $1, $2, $3, $4, $5, $6, $7::text[], $8, $9::float8 * interval '1 ms', now() + $10::float8 * interval '1 ms'
+       $1, $2, $3, $4, $5, $6, $7::text[], $8, $9::float8 * interval '1 ms',
+       least(now() + $10::float8 * interval '1 ms', to_timestamp($11::float8 / 1000))
      ) returning ${COLUMNS}`,
-    [id, grant, owner, subject, keyId, request, approvers, duration, lifetime, waits],
+    [id, grant, owner, subject, keyId, request, approvers, duration, lifetime, waits, wanted.grantExpiresAt],
   );
   return onlyRow(rows, "access_requests");
 }
@@ -122,14 +131,16 @@ export async function approveAccessRequest(
   tx: Queryable,
   id: string,
   { by, reason }: { by: string; reason: string | null },
+  grantExpiresAt: number,
   expected: ExpectedTime | undefined,
 ): Promise<StoredAccessRequest> {
   const rows = await tx.query<StoredAccessRequest>(
     `update access_requests a set state = 'approved', approved_by = $2, decided_by = $2, reason = $3,
-       approved_at = start, decided_at = start, expires_at = least(start, steady_time($4)) + lifetime
+       approved_at = start, decided_at = start,
+       expires_at = least(least(start, steady_time($4)) + lifetime, to_timestamp($5::float8 / 1000))
      from date_trunc('milliseconds', clock_timestamp()) as start
      where id = $1 returning ${COLUMNS}`,
-    [id, by, reason, expected?.time ?? null],
+    [id, by, reason, expected?.time ?? null, grantExpiresAt],
   );
   return onlyRow(rows, "access_requests");
 }
@@ -157,16 +168,15 @@ export async function cancelAccessRequests(tx: Queryable, ids: string[], why: st
 export async function narrowAccessRequests(
   tx: Queryable,
   ids: string[],
-  { approvers, duration, lifetime }: Pick<NewAccessRequest, "approvers" | "duration" | "lifetime">,
+  terms: Pick<NewAccessRequest, "approvers" | "duration" | "lifetime" | "grantExpiresAt">,
 ): Promise<void> {
   await tx.query(
     `update access_requests set approvers = $2::text[], lifetime = least(lifetime, longest),
        duration = case when lifetime > longest then $3 else duration end,
-       expires_at = case when state = 'approved'
-         then least(expires_at, greatest(approved_at + longest, clock_timestamp())) else expires_at end
-     from (select $4::float8 * interval '1 ms' as longest) l
+       expires_at = least(expires_at, greatest(least(approved_at + longest, grant_end), clock_timestamp()))
+     from (select $4::float8 * interval '1 ms' as longest, to_timestamp($5::float8 / 1000) as grant_end) l
      where id = any ($1::text[]) and state in ('pending', 'approved')`,
-    [ids, approvers, duration, lifetime],
+    [ids, terms.approvers, terms.duration, terms.lifetime, terms.grantExpiresAt],
   );
 }
 
