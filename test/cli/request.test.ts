@@ -37,7 +37,7 @@ test("a developer who has signed in asks for access, and an approver with a key 
   ])
     expect(await ana("request", ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(advice) });
 
-  const asked = await ana("request", "writes", "--for", "2h", "--reason", "PAY-1 is stuck");
+  const asked = await ana("request", "writes", "--for", "2h", "--reason", "PAY-1 is stuck\u2028");
   const [id] = asked.stdout.split(" ");
   expect(asked.stdout).toContain(`${id}  pending  access by writes, for 2h`);
   expect(asked.stderr).toContain(`leads can approve it at ${url}/approvals/${id}`);
@@ -49,7 +49,7 @@ test("a developer who has signed in asks for access, and an approver with a key 
     stderr: "1 request for access is waiting: toolgrant approvals list --kind access\n",
   });
   const { stdout: listed } = await lee("approvals", "list", "--kind", "access");
-  expect(listed).toMatch(/caller +corp:ana\n +reason +PAY-1 is stuck/);
+  expect(listed).toMatch(/caller +corp:ana\n +reason +PAY-1 is stuck\\u\{2028\}\n/);
   expect(listed).toMatch(/tracker.create_issue \(write\) .*PAY-\*/);
   expect((await lee("approvals", "approve", id)).stderr).toContain("The access lasts until");
   expect((await lee("approvals", "list")).stderr).toBe("");

@@ -28,8 +28,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     const slack = await startReceiver(({ records: [message] }) => (slackError(message) ? 400 : 200));
     const where = { approvers: ["corp:finance"], connectors: ["tracker"] };
     await world.apply(
-      // The test waits for this time to pass.
-      refunds("20s"),
+      refunds(),
       sink("finance", { url: slack.url, format: "slack", events: ["approval.*"], where }),
     );
     const [editor, colleague] = [await signIn("sam"), await signIn("sue")];
@@ -47,9 +46,10 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await sam.page.goto(refusal.url);
     await sam.sees("To ask for access, sign in");
     await sam.signIn("sam");
-    for (const term of ["tracker.create_issue", "SUP-*", "corp:finance", "20s"])
+    for (const term of ["tracker.create_issue", "SUP-*", "corp:finance", "8h"])
       await sam.sees(term, sam.card("What it gives"));
     await sam.field("Reason").fill(REASON);
+    await sam.field("How long").selectOption("2h");
     await sam.button("Send the request").click();
     await sam.sees("Waiting for corp:finance to approve this access.");
     expect(await buttonsOf(sam)).toEqual(["Withdraw"]);
@@ -58,14 +58,15 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
 
     await eventually(() => slack.records()).toHaveLength(1);
     const [asked] = slack.records();
-    expect(slackText(asked)).toContain("`corp:sam` asks for the tools of `refunds`, for `20s`");
+    expect(slackText(asked)).toContain("`corp:sam` asks for the tools of `refunds`, for `2h`");
     expect(slackText(asked)).toContain("\\u{3c}!channel> SUP-412`\nTools: `tracker.create_issue`");
     const [link] = slackLinks(asked);
+    expect(url + (await sam.link("Link for the approvers").getAttribute("href"))).toBe(link);
     const fay = await signedIn("fay", link);
     await fay.sees("corp:sam is waiting for you to approve or reject this access.");
     await fay.sees("SUP-*", fay.card("Tools"));
     await fay.sees(REASON, fay.card("Request"));
-    await decide(fay, "Approve", "Approve for 20s");
+    await decide(fay, "Approve", "Approve for 2h");
 
     expect(await onBoth(editor)).toEqual(["ok", "ok"]);
     expect(await onBoth(editor, "PAY-1")).toEqual(Array(2).fill("argument_not_allowed"));
@@ -75,6 +76,8 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     expect(slackText(slack.records()[1])).toContain("`corp:fay` approved the access of `corp:sam`");
     expect(slackLinks(slack.records()[1])).toEqual([link]);
 
+    // The two hours are over. No broker is told.
+    await world.sql("update access_requests set expires_at = now()");
     await fay.sees("This access ended on time");
     expect(await onBoth(editor)).toEqual(["request_required", "request_required"]);
     expect(tracker.calls).toHaveLength(2);
@@ -97,7 +100,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await root.page.goto(`/calls/${made.invocationId}`);
     await root.sees("refunds, approved by corp:fay");
     await root.open("History");
-    await root.sees("corp:sam · refunds · 20s", root.row("Approved access"));
+    await root.sees("corp:sam · refunds · 2h", root.row("Approved access"));
     await root.sees("corp:sam", root.row("Asked for access"));
   });
 
@@ -113,7 +116,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     );
     const editor = await signIn("sam");
     const refund = async () => (await call(editor, "tracker__create_issue", REFUND)).code;
-    await call(editor, "tracker__list_comments");
+    const { approvalId } = await call(editor, "tracker__list_comments");
 
     const sam = await signedIn("sam", "/playground?tool=tracker__create_issue");
     const asksAt = () => sam.link("Ask for access").getAttribute("href");
@@ -153,7 +156,7 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     await decide(fay, "Approve", "Approve for 2h");
     expect(await refund()).toBe("ok");
 
-    await sam.card("Ask for more time").waitFor();
+    await sam.sees("not added to the time that you have left", sam.card("Ask for more time"));
     await ask("4h");
     await sam.open("Home");
     await sam.sees(/^active until 20/, sam.card("Access on request"));
@@ -165,6 +168,9 @@ describe.runIf(has("chromium"))("in Chromium", { timeout: 180_000 }, () => {
     expect(await refund()).toBe("request_required");
     await fay.field("State").selectOption("rejected");
     await fay.sees("corp:fay ended this access early");
+    await fay.field("Id").fill(approvalId);
+    await fay.button("Filter").click();
+    await fay.link("tracker.list_comments").waitFor();
 
     await world.admin("revoke", { target: "grant/refunds", reason: "INC-1" });
     await sam.page.goto("/request/refunds");

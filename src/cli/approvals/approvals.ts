@@ -35,7 +35,7 @@ async function noteWaitingAccess(cli: Cli): Promise<void> {
 export async function approvalsListCommand(cli: Cli, { state, kind, ...range }: ListFlags): Promise<void> {
   const filter = {
     state: state === "all" || range.id ? undefined : state,
-    kind: kind === "call" ? undefined : kind,
+    kind: kind === "call" || range.id ? undefined : kind,
     ...range,
   };
   const page = await (await cli.client()).call("approvals_list", filter);

@@ -64,6 +64,8 @@ export async function requestCommand(
   cli.print(approval, approvalText);
   if (cli.json) return;
   if (requestable.some(({ pending }) => pending === approval.id))
-    cli.note("This request was already waiting, and is unchanged. To ask differently, withdraw it first.");
+    cli.note(
+      `This request was already waiting, and is unchanged. To withdraw it: toolgrant approvals reject ${approval.id}`,
+    );
   await noteNextSteps(cli, approval);
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useParams } from "wouter";
 import { parseDuration } from "../../core/text/duration.ts";
 import { type FormValues, handleSubmit, ReasonField, SelectField } from "../components/fields.tsx";
-import { ApprovalLink } from "../components/links.tsx";
+import { approvalPath } from "../components/links.tsx";
 import { Card, DescriptionList, Page } from "../components/page.tsx";
 import { EmptyState, ErrorBanner, QueryView } from "../components/states.tsx";
 import { EscapedText } from "../components/text.tsx";
@@ -42,7 +42,7 @@ function RequestForm({ grant, approved, for: longest }: Requestable): ReactNode 
           name="for"
           options={times}
           defaultValue={times.includes(DEFAULT_TIME) ? DEFAULT_TIME : longest}
-          hint="The time starts when the request is approved."
+          hint={`The time starts when the request is approved.${approved ? " It is not added to the time that you have left." : ""}`}
         />
         <ErrorBanner error={error} />
         <div className="row">
@@ -59,7 +59,14 @@ function OwnRequest({ id }: { id: string }): ReactNode {
   const approval = useApproval(id).data?.approvals[0];
   if (!approval || !isForAccess(approval)) return null;
   return (
-    <Card title={isOpen(approval) ? "Your request" : "Your last request"} actions={<ApprovalLink id={id} />}>
+    <Card
+      title={isOpen(approval) ? "Your request" : "Your last request"}
+      actions={
+        <Link href={approvalPath(id)}>
+          {approval.state === "pending" ? "Link for the approvers" : "Details"}
+        </Link>
+      }
+    >
       <StateBanner approval={approval} />
       <ObstacleBanner {...approval} />
       <DescriptionList items={{ Why: approval.access.reason, "How long": approval.access.for }} />
@@ -118,11 +125,12 @@ export function RequestPage(): ReactNode {
   const agents = me?.keyId
     ? `Calls with the API key ${me.keyId}`
     : `Your agents, signed in as ${me?.subject},`;
+  const who = offer?.project ? `Your runs of ${offer.project}` : agents;
   return (
     <Page
       title={grant}
       parent={["Home", "/home"]}
-      description={offer && `${agents} get these tools for a time, once somebody approves.`}
+      description={offer && `${who} get these tools for a time, once somebody approves.`}
     >
       <QueryView query={query}>
         {() => (

@@ -77,10 +77,13 @@ function accessDecisionNotice(
   const { subject, grant, state } = approval;
   const decider = state === "cancelled" ? plain("toolgrant") : (approval.decidedBy ?? "somebody");
   const isApproved = state === "approved";
+  const isWithdrawn = state === "rejected" && approvedBy === null && approval.decidedBy === subject;
   const verb = !isApproved && approvedBy !== null ? "ended" : state;
-  const decided = inline`${decider} ${plain(verb)} the access of ${subject} to the tools of ${grant}`;
+  const decided = isWithdrawn
+    ? inline`${subject} no longer asks for the tools of ${grant}`
+    : inline`${decider} ${plain(verb)} the access of ${subject} to the tools of ${grant}`;
   return {
-    title: `Access ${verb}`,
+    title: isWithdrawn ? "Request withdrawn" : `Access ${verb}`,
     sentence: isApproved ? inline`${decided}, until ${time(approval.expiresAt)}` : decided,
     topic: subject,
     urgency: "news",

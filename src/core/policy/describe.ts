@@ -68,7 +68,7 @@ export function describeApprovalAndRate({
 }): string[] {
   return [
     ...(onRequest
-      ? [`on request, for up to ${onRequest.for}, approved by ${describeApprovers(onRequest.by)}`]
+      ? [`on request, for up to ${onRequest.for}, if ${describeApprovers(onRequest.by)} approves`]
       : []),
     ...(approval ? [`each call is approved by ${describeApprovers(approval.by)}`] : []),
     ...(rate ? [`at most ${rate}`] : []),

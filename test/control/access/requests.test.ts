@@ -13,7 +13,7 @@ test("access shows who has a Grant on request and who approved it: now, at a pas
   const bob = await key("bob", "payments");
   await ask({}, await key("cy", "payments"));
   expect((await access()).access).toMatchObject([
-    { onRequest: ON_REQUEST, rules: ["on request, for up to 8h, approved by leads"] },
+    { onRequest: ON_REQUEST, rules: ["on request, for up to 8h, if leads approves"] },
   ]);
 
   const { id, expiresAt, access: asked } = await obtain();

@@ -116,6 +116,12 @@ test.for([
     "toolgrant ended the access",
     "approvals list --id a1",
   ],
+  [
+    "approval.decided",
+    { ...ACCESS, decidedBy: "ana", access: { for: "2h", reason: "SUP-1", tools: [], approvedBy: null } },
+    "Request withdrawn\n`ana` no longer asks for the tools of `writes`",
+    "approvals list --id a1",
+  ],
   ["tool.quarantined", {}, "`tracker.close` has changed", "review tracker"],
   ["connector.unreachable", {}, "Problem: `It broke.`\nHint: `Mend it.`", "check tracker"],
   ["connector.recovered", {}, "`tracker` answers again", "check tracker"],

@@ -20,7 +20,7 @@ test.each([
 
 test("a new Grant on request is a gain that reads so, and does not stand in for a standing one", () => {
   expect(planMarkdown(planned(tracker(), asked()))).toContain(
-    "on request, for up to 8h, approved by finance or leads",
+    "on request, for up to 8h, if finance or leads approves",
   );
   expect(accessOf(planned([...asked(), grant("standing")], asked()))).toEqual([
     "loss groups payments get_issue",

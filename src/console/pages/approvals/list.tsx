@@ -88,7 +88,7 @@ export function ApprovalsPage(): ReactNode {
   const [{ id, kind = "all", state = "pending", cursor }] = useQueryString();
   const input = {
     id,
-    kind,
+    kind: id ? "all" : kind,
     state: id || state === "any" ? undefined : state,
     cursor,
     limit: PAGE_LENGTH,
