@@ -37,11 +37,14 @@ function numbered(name: string, number: number): string {
   return number === 1 ? name : `${name}-${number}`;
 }
 
-/** A file that a manifest names is taken even if it is not on this machine, since its user would get the new secret. */
-function namedSecretFiles(config: CompiledConfig): Set<string> {
+/**
+ * The secret files or variables that manifests name. Each is taken even if it is not on this machine, or else two
+ * servers would get each other's secret.
+ */
+function namedSecrets(config: CompiledConfig, source: "file" | "env"): Set<string> {
   const objects = (["Connector", "Issuer", "Sink"] as const).flatMap((kind) => writtenObjects(config, kind));
   const specs = JSON.stringify(objects.map(({ manifest }) => manifest.spec));
-  return new Set(specs.match(/(?<="file":")[^"]+/g));
+  return new Set(specs.match(new RegExp(`(?<="${source}":")[^"]+`, "g")));
 }
 
 /** Returns a function that stages one server after another. It writes nothing. */
@@ -55,7 +58,10 @@ export function createStager(cli: Cli, config: CompiledConfig): (candidate: Cand
     const url = config.policy.connectors.get(name)?.manifest.spec.url ?? spec.url;
     byServer.set(serverKey(url), name).set(metadata.labels?.[LABEL], name);
   }
-  const takenFiles = namedSecretFiles(config);
+  const takenFiles = namedSecrets(config, "file");
+  const takenVariables = namedSecrets(config, "env");
+  // Entries that share a variable in the file share one here too.
+  const chosenVariables = new Map<string, string>();
   const stagedNames = new Set<string>();
   // One file may list a server twice on purpose, with two accounts. Only an exact repeat is left out.
   const stagedByContent = new Map<string, string>();
@@ -75,9 +81,18 @@ export function createStager(cli: Cli, config: CompiledConfig): (candidate: Cand
     }
   }
 
+  function chooseVariable(original: string): string {
+    const wanted = original.toUpperCase().replace(/^TOOLGRANT_SECRET_/, "");
+    for (let number = 1; ; number++) {
+      const variable = number === 1 ? wanted : `${wanted}_${number}`;
+      if (takenVariables.has(variable) || (chosenVariables.get(variable) ?? original) !== original) continue;
+      chosenVariables.set(variable, original);
+      return variable;
+    }
+  }
+
   async function chooseSecretRef(name: string, secret: ImportedSecret): Promise<SecretRef> {
-    if (secret.kind === "variable")
-      return { env: secret.name.toUpperCase().replace(/^TOOLGRANT_SECRET_/, "") };
+    if (secret.kind === "variable") return { env: chooseVariable(secret.name) };
     const value = secret.kind === "literal" ? secret.value : undefined;
     for (let number = 1; ; number++) {
       const file = numbered(name, number);

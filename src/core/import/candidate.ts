@@ -17,6 +17,9 @@ export interface Candidate extends SplitHeaders {
 const MAX_NAME_LENGTH = 40;
 
 export const IS_TOOLGRANT: Skip = { skip: "It already points at toolgrant." };
+const TWO_SECRETS: Skip = {
+  skip: "Its URL and its headers may each hold a secret, and a Connector sends only one. If the server needs only one, remove the others and run this again.",
+};
 
 function slug(text: string): string {
   const latin = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -53,11 +56,12 @@ export function readCandidate(
 
   const location = publicUrl(server.url);
   if ("skip" in location) return location;
-  const { url, authorization } = location;
+  const { url, authorization, notes } = location;
   if (authorization !== undefined) server.headers.push(["Authorization", authorization]);
   const split = splitHeaders(server);
-  if ("skip" in split) return split;
+  if ("skip" in split) return authorization === undefined ? split : TWO_SECRETS;
 
+  split.notes.push(...notes);
   if (server.filtersTools) split.notes.push("The file limits its tools. Review and grant only those.");
   if (/^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(new URL(url).hostname))
     split.notes.push("Its URL is a loopback address, which will mean the machine that runs toolgrant.");

@@ -1,15 +1,19 @@
-// Decides whether a server's URL can be committed. A Connector has no place for a secret in its URL.
+// Makes a server's URL fit to commit. A Connector has no place for a secret in its URL, so one moves to a header.
+import { isSecretParameter } from "../manifest/checks/secret-url.ts";
 import { normaliseUrl, urlError } from "../manifest/values.ts";
 import type { Skip } from "./server.ts";
 import { hasVariable, isOrdinaryText, isPlaceholder, isPublicSetting, mentionsSecret } from "./values.ts";
 
 export interface PublicUrl {
   url: string;
-  /** The `Authorization` header that stands for a user name and password in the URL. */
+  /** The `Authorization` header that stands for the URL's user name and password, or for the key in its query. */
   authorization: string | undefined;
+  notes: string[];
 }
 
 const WRITE_IT_OUT = "Write it out in the file, and run this again.";
+const KEY_MOVED =
+  "The key was taken out of its URL, and will be sent as `Authorization: Bearer`. If the server wants another header, change spec.auth. If it takes the key only in the URL, keep the entry in the client.";
 
 function secretIn(part: string): Skip {
   return {
@@ -42,13 +46,26 @@ function basicAuthorization(userInfo: string): string {
   return isMissing ? "Basic <user:password in base64>" : `Basic ${Buffer.from(pair).toString("base64")}`;
 }
 
+/** Takes out the one query parameter that is named like a credential. The others keep their spelling. */
+function withoutKey(location: string): { rest: string; key?: string } {
+  const [path, ...query] = location.split("?");
+  const parameters = query.join("?").split("&");
+  const [secret, another] = parameters.filter((one) => isSecretParameter(/^(.*?)=/.exec(one)?.[1] ?? ""));
+  if (secret === undefined || another !== undefined) return { rest: location };
+  return {
+    rest: `${path}?${parameters.filter((one) => one !== secret).join("&")}`,
+    key: decoded(secret.slice(secret.indexOf("=") + 1)).replace(/^bearer[ +]/i, ""),
+  };
+}
+
 export function publicUrl(written: string): PublicUrl | Skip {
-  const [, scheme, userInfo, rest = ""] = /^(https?:\/\/)(?:([^/?#]*)@)?([^#]*)/is.exec(written) ?? [];
+  const [, scheme, userInfo, location = ""] = /^(https?:\/\/)(?:([^/?#]*)@)?([^#]*)/is.exec(written) ?? [];
   if (scheme === undefined) {
     return hasVariable(written)
       ? { skip: `Its URL is in a variable. ${WRITE_IT_OUT}` }
       : { skip: "Its URL is not http or https, and toolgrant connects to nothing else." };
   }
+  const { rest, key } = userInfo ? { rest: location, key: undefined } : withoutKey(location);
   const url = URL.parse(scheme + rest);
   if (url && [...url.searchParams].some(([name]) => mentionsSecret(name))) return secretIn("query");
   if (hasVariable(rest) || /[<>{}]|\byour[_-]|\.\.\./i.test(rest))
@@ -59,5 +76,7 @@ export function publicUrl(written: string): PublicUrl | Skip {
     return { skip: "Its URL is not valid. Correct it, and run this again." };
   if (![...url.searchParams].every(([name, value]) => isPublicSetting(name, value))) return secretIn("query");
   if (pathMayHoldSecret(url)) return secretIn("path");
-  return { url: normaliseUrl(url.href), authorization: userInfo ? basicAuthorization(userInfo) : undefined };
+  const href = normaliseUrl(url.href);
+  if (key !== undefined) return { url: href, authorization: `Bearer ${key}`, notes: [KEY_MOVED] };
+  return { url: href, authorization: userInfo ? basicAuthorization(userInfo) : undefined, notes: [] };
 }

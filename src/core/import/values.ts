@@ -7,6 +7,8 @@ const VARIABLE =
 
 const PLACEHOLDER_WORDS =
   /^(your\w*|replace(me)?|insert|paste|changeme|placeholder|todo|here|redacted|x{3,})$/;
+/** What a shell or a password manager would fill in: `$(command)`, `$env:X`, `$x` and `op://vault/item`. */
+const REFERENCE = /^(\$(\(|env:|[a-z_]+$)|op:\/\/)/;
 const SECRET_WORDS =
   /(token|secret|key|password|passwd|credentials?|cookie|session|signature)$|^(auth\w*|pass|pwd|pat|jwt|sig|bearer|sk|pk)$/;
 /** Names of headers and query parameters that choose what a server does, or whose data it serves. */
@@ -51,8 +53,10 @@ export function mentionsSecret(text: string): boolean {
   return hasWord(text, SECRET_WORDS);
 }
 
+/** The last word says what the value is: `X-Team` and `X-Team-Id` are settings, and `X-Team-Pin` is not. */
 export function isSettingName(name: string): boolean {
-  return hasWord(name, SETTING_WORDS) && !mentionsSecret(name);
+  const noun = wordsOf(name).findLast((word) => !/^(id|ref|name|slug|type)$/i.test(word)) ?? "";
+  return SETTING_WORDS.test(noun.toLowerCase()) && !mentionsSecret(name);
 }
 
 /** Whether a header or a query parameter can be committed. */
@@ -71,6 +75,7 @@ export function isPublicSetting(name: string, value: string): boolean {
 export function isPlaceholder(text: string): boolean {
   return (
     /^$|<[^<>]*>|\{[^{}]*\}|^\[.*\]$|\.\.\.|\*\*\*|[^ -~]|^[A-Z_]*(API_?KEY|TOKEN)$|[_-]x{8,}$/.test(text) ||
+    REFERENCE.test(text) ||
     (isOrdinaryText(text) && hasWord(text, PLACEHOLDER_WORDS))
   );
 }

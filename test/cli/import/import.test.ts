@@ -291,10 +291,12 @@ test("a token in a URL never reaches git", async () => {
     fragment: `https://fragment.example/mcp#${CANARY}`,
     options:
       "https://options.example/v1/mcp?project_ref=abcdefghijklmnopqrst&read_only=true&features=docs,db",
-    query: `https://a.example/mcp?apiKey=${CANARY}`,
+    "double query": `https://a.example/mcp?apiKey=${CANARY}&token=${CANARY}`,
+    "unknown query": `https://a.example/mcp?apiKey=${CANARY}&profile=${CANARY}`,
+    "login and query": `https://ana:hunter@a.example/mcp?apiKey=${CANARY}`,
+    "pin query": "https://a.example/mcp?account_pin=482913",
     "short query": "https://a.example/mcp?k=hunter",
     "bare query": `https://a.example/mcp?${CANARY}`,
-    "variable query": "https://a.example/mcp?token=${TOKEN}",
     path: `https://a.example/${CANARY}/mcp`,
     "announced path": "https://a.example/api/s/hunter/mcp",
     "paired path": "https://a.example/mcp;pw=hunter",
@@ -304,7 +306,9 @@ test("a token in a URL never reaches git", async () => {
   };
   const mcpServers = Object.fromEntries(Object.entries(urls).map(([name, url]) => [name, { url }]));
 
-  const { json } = await space.imports(".mcp.json", { mcpServers: { ...mcpServers, [urls.query]: {} } });
+  const { json } = await space.imports(".mcp.json", {
+    mcpServers: { ...mcpServers, [urls["double query"]]: {} },
+  });
 
   expect(json.connectors).toEqual(["login", "fragment", "options"]);
   expect(space.connector("login").auth).toEqual({
@@ -318,10 +322,37 @@ test("a token in a URL never reaches git", async () => {
     expect(reason).toContain(`The ${name.split(" ").at(-1)} of its URL may hold a secret`);
 });
 
+test("a key in a URL's query becomes the Connector's secret, and is sent as a header", async () => {
+  const server = await trackerServer({ headers: { authorization: `Bearer ${CANARY}+a==` } });
+  const space = setUp();
+  const mcpServers = {
+    search: { url: `${server.url}?searchApiKey=${CANARY}+a%3D=` },
+    bridged: { command: "npx", args: ["mcp-remote", `https://b.example/sse?tools=a,b&key=${CANARY}`] },
+    variable: { url: "https://c.example/mcp?token=${env:C_TOKEN}&read_only=true" },
+    sample: { url: "https://d.example/mcp?api_key=<your key>" },
+    both: { url: `https://e.example/mcp?token=${CANARY}`, ...bearer(CANARY) },
+  };
+
+  const { json, stderr } = await space.imports(".mcp.json", { mcpServers });
+
+  expect(json.connectors.map(space.connector)).toMatchObject([
+    { url: server.url, auth: { type: "bearer", secret: { file: "search" } } },
+    { url: "https://b.example/sse?tools=a,b", transport: "sse" },
+    { url: "https://c.example/mcp?read_only=true", auth: { secret: { env: "C_TOKEN" } } },
+    { url: "https://d.example/mcp", auth: { secret: { file: "sample" } } },
+  ]);
+  expect(space.secrets()).toEqual({ search: `${CANARY}+a==`, bridged: CANARY });
+  expect(stderr).toContain("search: The key was taken out of its URL");
+  expect(reasons(json).both).toContain("Its URL and its headers");
+  expect((await space.imports(".mcp.json", { mcpServers })).json.connectors).toEqual([]);
+  expect((await space.succeeds("connect search --enable --yes --json")).json.tools).toBe(3);
+});
+
 test("a header is a secret unless it is plainly a setting, and a placeholder is not stored", async () => {
   const space = setUp();
   const headers = {
     unknown: { "X-Acme": "hunter" },
+    phrase: { "X-Team-Passphrase": "open-sesame", "X-Team-Name": "sales" },
     database: { "X-Database-Url": "postgres://ana:hunter@db/app" },
     scheme: { authorization: `Token\u00a0token=${CANARY}` },
     spaced: { Authorization: `${CANARY} more` },
@@ -331,6 +362,8 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
     angled: { "X-Api-Key": "<api key>" },
     wrapped: { Authorization: `Bearer \${${CANARY}}` },
     joined: { Authorization: "Basic ${USER}:${PASSWORD}" },
+    command: { Authorization: "Bearer $(gh auth token)" },
+    vault: { "X-Api-Key": "op://dev/acme/key" },
     two: { "X-Api-Key": CANARY, "X-App-Key": CANARY },
     cookie: { Cookie: `session=${CANARY}` },
     ours: { Authorization: `Bearer tg_0123456789ab_${"0".repeat(64)}` },
@@ -341,6 +374,7 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
 
   expect(space.secrets()).toEqual({
     unknown: "hunter",
+    phrase: "open-sesame",
     database: "postgres://ana:hunter@db/app",
     scheme: `token=${CANARY}`,
     spaced: `${CANARY} more`,
@@ -354,6 +388,8 @@ test("a header is a secret unless it is plainly a setting, and a placeholder is 
     "angled",
     "wrapped",
     "joined",
+    "command",
+    "vault",
   ]);
   expect(reasons(json)).toEqual({
     two: expect.stringContaining("sends only one"),
@@ -446,6 +482,23 @@ test("a secret takes no file that exists, or that another manifest names", async
   expect(space.connector("wiki").auth.secret).toEqual({ file: "wiki-3" });
   expect(reasons(json).tracker).toContain("rename the entry");
   expect(space.contents()).toMatchObject(files);
+});
+
+test("a variable that another manifest names is not lent to an imported server", async () => {
+  const space = setUp({
+    files: toFiles(connector("tracker", { auth: { type: "bearer", secret: { env: "API_KEY" } } })),
+  });
+  const variables = { wiki: "API_KEY", docs: "API_KEY", crm: "API_KEY_2" };
+  const entries = Object.entries(variables).map(([name, one]) => [name, at(name, bearer(`\${${one}}`))]);
+
+  const { json, stderr } = await space.imports(".mcp.json", { mcpServers: Object.fromEntries(entries) });
+
+  expect(json.connectors.map((name) => space.connector(name).auth.secret.env)).toEqual([
+    "API_KEY_2",
+    "API_KEY_2",
+    "API_KEY_2_2",
+  ]);
+  expect(stderr).toContain("wiki: Set the variable TOOLGRANT_SECRET_API_KEY_2 to what API_KEY holds.");
 });
 
 test("with nowhere safe for a secret, nothing is written", async () => {

@@ -14,16 +14,18 @@ const SECRET_ENDPOINTS: Record<string, RegExp> = {
 const SECRET_PARAMETER =
   /^(key|code|sig|auth|authorization|jwt|pwd)$|(token|secret|password|signature|(api|access|auth|secret|shared|license|routing|subscription|application)key)$/;
 
+/** Whether a query parameter is named like a credential. */
+export function isSecretParameter(name: string): boolean {
+  return SECRET_PARAMETER.test(name.toLowerCase().replace(/[^a-z]/g, ""));
+}
+
 /** Says what makes the URL a secret, in words that follow the field's name and quote no part of it. */
 export function secretInUrl(url: URL): string | undefined {
   if (url.username || url.password) return "has a user name or password";
   const endpoint = `${url.hostname.replace(/\.$/, "")}${url.pathname.toLowerCase()}`;
   const service = Object.keys(SECRET_ENDPOINTS).find((name) => SECRET_ENDPOINTS[name]?.test(endpoint));
   if (service !== undefined) return `is ${service}, whose URL is a secret`;
-  const hasToken = [...url.searchParams.keys()].some((name) =>
-    SECRET_PARAMETER.test(name.toLowerCase().replace(/[^a-z]/g, "")),
-  );
-  return hasToken ? "has a key or token in its query" : undefined;
+  return [...url.searchParams.keys()].some(isSecretParameter) ? "has a key or token in its query" : undefined;
 }
 
 /** Whether the path or query has a long run of letters and digits, as a token does, or a UUID. */
