@@ -41,7 +41,8 @@ function giteaRules({ path }: Layout, who: string): string[] {
   const root = path === "" ? "" : `${giteaPattern(path)}/`;
   const everything = [`${root}.*`, ...(path === "" ? [] : ["CODEOWNERS", `${giteaPattern(".gitea")}/.*`])];
   return [
-    "# Patterns are regular expressions. They bind only where the default branch blocks a merge on official review requests.",
+    "# Patterns are regular expressions. Gitea only asks the owners to review, and anybody with write access can approve in",
+    "# their place. To prevent that, protect the default branch and restrict its approvals to the team that approves access.",
     "",
     EVERY_FILE,
     ...everything.map((pattern) => `${pattern} ${who}`),

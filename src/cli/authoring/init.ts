@@ -24,8 +24,9 @@ function ownerProblems(owners: string[] | undefined, ci: CiSystem): string[] {
 /** The existing file that `init` keeps instead of writing this one, if there is any. */
 async function existingFile(dir: string, file: string, ci: CiSystem): Promise<string | undefined> {
   if (await statWithoutSymlinks(dir, file)) return file;
-  // Gitea never reads GitHub's file, which a repository that has moved may still have.
-  const others = OTHER_CODEOWNERS.filter((other) => ci !== "gitea" || !other.startsWith(".github/"));
+  // GitLab and Gitea never read GitHub's file, which a repository that has moved may still have.
+  const hasLeftGitHub = ci === "gitlab" || ci === "gitea";
+  const others = OTHER_CODEOWNERS.filter((other) => !(hasLeftGitHub && other.startsWith(".github/")));
   for (const other of file === "CODEOWNERS" ? others : []) {
     if (await statWithoutSymlinks(dir, other).catch(() => undefined)) return other;
   }

@@ -59,6 +59,7 @@ test("it overwrites nothing, and says what it kept", async () => {
   expect(space.contents()).toMatchObject(mine);
   expect(space.contents()).not.toHaveProperty("CODEOWNERS");
   expect(second.json.created).toEqual([]);
+  expect((await space.succeeds("init --ci gitlab --json")).json.created).toContain("CODEOWNERS");
 });
 
 test("in a repository's subfolder, owners and CI use the path from its root", async () => {
