@@ -16,13 +16,12 @@ import type { Queryable } from "../../io/postgres/database.ts";
 import {
   countRequestsOfLastDay,
   insertAccessRequest,
-  lockManifestsAndHolds,
   readOwnOpenRequests,
   type StoredAccessRequest,
 } from "../../io/postgres/tables/access-requests.ts";
 import { recordApprovalRequest } from "../../io/postgres/tables/approvals.ts";
-import { readHead } from "../../io/postgres/tables/head.ts";
-import { readHolds } from "../../io/postgres/tables/holds.ts";
+import { lockHead, readHead } from "../../io/postgres/tables/head.ts";
+import { lockHolds, readHolds } from "../../io/postgres/tables/holds.ts";
 import { assertNotHeld } from "../holds/enforce.ts";
 import type { Actor } from "../identity/actor.ts";
 import type { OperationContext } from "../operations/define.ts";
@@ -148,12 +147,17 @@ async function findPending(
   throw new Fault("rate_limited", message, "Ask again tomorrow, or for a Grant that needs no request.");
 }
 
-/** The manifests and holds, which then stay as they are until the commit. */
+/**
+ * The manifests and holds, which then stay as they are until the commit. So a new request either sees the change that would
+ * end it, or is seen by that change. The locks are not shared ones, of which a stream could keep a hold waiting.
+ */
 async function lockState(tx: Queryable, known: LiveState): Promise<Manifests> {
-  await lockManifestsAndHolds(tx);
-  const { objects, policy } = await loadApplied(tx, (await readHead(tx)).seq, known);
-  const holds = new Set((await readHolds(tx)).map(({ target }) => target));
-  return { policy: known.strict ? strictPolicy(objects) : policy, holds };
+  await lockHead(tx);
+  const applied = await loadApplied(tx, (await readHead(tx)).seq, known);
+  const policy = known.strict ? strictPolicy(applied.objects) : applied.policy;
+  // This lock comes last, so that no hold waits while a new generation is loaded.
+  await lockHolds(tx);
+  return { policy, holds: new Set((await readHolds(tx)).map(({ target }) => target)) };
 }
 
 async function saveRequest(

@@ -18,7 +18,7 @@ export const MAX_ALTERNATIVE_GRANTS = 3;
 export const NOT_GRANTED: Refusal = {
   code: "not_granted",
   message:
-    "No such tool is available to you. Use only the tools that are listed, or ask the user to request access.",
+    "No such tool is available to you. Use only the tools that are listed, or tell the user to ask an administrator.",
 };
 
 export const REVOKED: Refusal = {
@@ -50,7 +50,7 @@ export const NOT_VERIFIED: Refusal = {
 export const PROVIDER_DENIED: Refusal = {
   code: "provider_denied",
   message:
-    "That provider is not available to you. Do not retry; use one that this server lists, or ask the user to request access.",
+    "That provider is not available to you. Do not retry; use one that this server lists, or tell the user to ask an administrator.",
 };
 
 export const UNCHECKABLE: Refusal = {

@@ -156,6 +156,21 @@ describe.runIf(hasPostgres)("while a hold is being placed", () => {
     expect([await asking, await world.sql("select from access_requests")]).toEqual(["forbidden", []]);
   });
 
+  test("a request that is still loading the manifests does not keep it waiting", async () => {
+    const { world, ask } = await requesting({ brokers: 0 });
+    const applying = await begin(world, "select from head for update");
+    const asking = ask().catch(({ code }) => code);
+    await eventually(() => world.sql(WAITING)).toHaveLength(1);
+    const slowLoad = await begin(world, "lock table generations");
+    await applying.query("commit");
+    await eventually(() => world.sql(`${WAITING} and wait_event = 'relation'`)).toHaveLength(1);
+
+    await begin(world, `${HOLD}; commit`);
+
+    await slowLoad.query("commit");
+    expect(await asking).toBe("forbidden");
+  });
+
   test("an apply that ends the same request does not deadlock with it", async () => {
     const { world, tracker, obtain, show } = await requesting({ brokers: 0, grants: [writes()] });
     const approved = await obtain();

@@ -2,7 +2,6 @@
 import type { Queryable } from "../database.ts";
 import type { ExpectedTime } from "./admission.ts";
 import type { ApprovalFilter, StoredApproval } from "./approvals.ts";
-import { lockHolds } from "./holds.ts";
 import { CALL_PATH_TIMEOUT, onlyRow } from "./rows.ts";
 
 export interface StoredAccessRequest extends StoredApproval {
@@ -37,15 +36,6 @@ const COLUMNS = `id, seq, ${STATE} as state, subject, subject as dispatcher, nul
   requested_at as "requestedAt", ${ENDS_AT} as "expiresAt", decided_by as "decidedBy", decided_at as "decidedAt",
   ${REASON} as reason, null as "invocationId", grant_name as "grant", owner, approvers, duration,
   approved_by as "approvedBy", approved_at as "approvedAt"`;
-
-/**
- * Keeps out applies, holds and other new requests until the commit. So a new request either sees the change that would
- * end it, or is seen by that change. The locks are not shared ones, of which a stream could keep a hold waiting.
- */
-export async function lockManifestsAndHolds(tx: Queryable): Promise<void> {
-  await tx.query("select from head for update");
-  await lockHolds(tx);
-}
 
 export type NewAccessRequest = Pick<
   StoredAccessRequest,

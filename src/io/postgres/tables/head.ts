@@ -39,6 +39,11 @@ export async function readHead(db: Queryable): Promise<Head> {
   return { ...head, refusal: fromJsonColumn(head.refusal), suspension: fromJsonColumn(head.suspension) };
 }
 
+/** Keeps out applies until the commit. */
+export async function lockHead(tx: Queryable): Promise<void> {
+  await tx.query("select from head for update");
+}
+
 /**
  * Compare and swap. Returns the new version, or undefined if the head is no longer `expected`. The row stays locked
  * until the commit.
