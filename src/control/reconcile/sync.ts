@@ -65,6 +65,10 @@ export function createSync(
       fetched: synced.kind !== "idle" && synced.kind !== "untrusted",
       ...(synced.kind === "untrusted" && { problem: synced.problem, revision: synced.revision }),
       ...(synced.kind === "applied" && { notices: synced.warnings, unapplied: synced.unapplied }),
+    }).catch((error) => {
+      // A pass that finds nothing changed reports nothing, so `status` would never hear what was left out.
+      settled = undefined;
+      throw error;
     });
     if (synced.kind !== "idle") await monitorStall(db);
     if (synced.kind === "applied" || synced.kind === "unchanged") await monitorUnapplied(db);

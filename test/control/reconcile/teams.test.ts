@@ -193,6 +193,18 @@ test("status, drift and the records say what was left out, once, until it is men
   expect(await status()).toMatchObject({ unapplied: [], warnings: [] });
 });
 
+test("a stopped folder is reported even if the database failed just after the apply", async () => {
+  const { world, repository, pass, status } = await following();
+  repository.commit({ ...CENTRAL, ...toFiles(boundary("a", {})), "teams/a/grants.yaml": "{{{" });
+  await world.sql("alter table sync add constraint failing check (unapplied is null)");
+  expect(await pass().catch(() => "failed")).not.toBe("applied");
+  await world.sql("alter table sync drop constraint failing");
+
+  await pass();
+
+  expect((await status()).unapplied).toMatchObject([{ name: "teams/a/" }]);
+});
+
 test("a team may delete most of the objects, and a folder called .. leads nowhere", async () => {
   const { repository, pass, live } = await following();
   const many = Array.from({ length: 30 }, (_, n) => grantOf("a", `g${n}`));
