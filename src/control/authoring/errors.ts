@@ -2,7 +2,7 @@
 // folder does not stop the controller, so it must not stop another person's edit.
 import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { type Diagnostic, diagnosticMatcher, errorsOf } from "../../core/manifest/diagnostics.ts";
-import { quoted } from "../../core/text/escape.ts";
+import { escapeLine, quoted } from "../../core/text/escape.ts";
 import { truncatedList } from "../../core/text/format.ts";
 import { writtenObjects } from "./objects.ts";
 
@@ -11,7 +11,7 @@ export function toleratedErrors({ objectErrors }: CompiledConfig): Diagnostic[] 
   return objectErrors.filter(({ tolerated }) => tolerated).map(({ diagnostic }) => diagnostic);
 }
 
-/** The files whose errors stop a team's folder. */
+/** The files whose errors stop a team's folder, named as in diagnostics. */
 export function brokenTeamFiles(config: CompiledConfig): Set<string> {
   const tolerated = new Set(toleratedErrors(config));
   const errors = errorsOf(config.diagnostics).filter((error) => !tolerated.has(error));
@@ -33,12 +33,12 @@ export function addedErrors(
   ownFiles: readonly string[] = [],
 ): Diagnostic[] {
   const broken = brokenTeamFiles(before);
-  for (const file of ownFiles) broken.delete(file);
+  for (const file of ownFiles) broken.delete(escapeLine(file));
   const added = notAmong(after.diagnostics, before.diagnostics).filter(({ file }) => !broken.has(file));
   if (added.length > 0 || broken.size === 0) return added;
   const withoutBroken = ({ files, profile }: CompiledConfig): Diagnostic[] =>
     compile(
-      files.filter(({ file }) => !broken.has(file)),
+      files.filter(({ file }) => !broken.has(escapeLine(file))),
       profile,
     ).diagnostics;
   return notAmong(withoutBroken(after), withoutBroken(before));

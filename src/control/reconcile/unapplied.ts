@@ -27,13 +27,13 @@ function stoppedFolder({ folder, errors, kept, dropped }: StoppedFolder): Unappl
   };
 }
 
-function staleGrant([name, errors]: [string, ObjectError[]]): Unapplied {
+function staleGrant([name, errors]: [string, ObjectError[]], isKept: boolean): Unapplied {
   const diagnostics = errors.slice(0, MAX_DIAGNOSTICS).map(({ diagnostic }) => diagnostic);
   return {
     code: "stale_pin",
     name,
     message: `${formatCount(errors.length, "tool")} of Grant ${name} ${errors.length === 1 ? "is" : "are"} withheld. ${diagnostics.slice(0, 1).map(formatDiagnostic)}`,
-    hint: "The Grant's other tools work.",
+    hint: `The Grant's other tools work.${isKept ? " Its folder has errors, so a pin that moves is not applied until they are fixed." : ""}`,
     diagnostics,
   };
 }
@@ -41,5 +41,7 @@ function staleGrant([name, errors]: [string, ObjectError[]]): Unapplied {
 export function unappliedParts({ compiled, stopped }: ApplicablePart): Unapplied[] {
   const stalePins = compiled.objectErrors.filter(({ diagnostic }) => diagnostic.code === "stale_pin");
   const byGrant = [...groupedBy(stalePins, ({ object }) => object.manifest.metadata.name)];
-  return [...stopped.map(stoppedFolder), ...byGrant.slice(0, MAX_STALE_GRANTS).map(staleGrant)];
+  const kept = new Set(stopped.flatMap((folder) => folder.kept));
+  const stale = byGrant.slice(0, MAX_STALE_GRANTS).map((entry) => staleGrant(entry, kept.has(entry[0])));
+  return [...stopped.map(stoppedFolder), ...stale];
 }

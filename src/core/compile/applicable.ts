@@ -6,6 +6,7 @@ import { type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
 import { asParsed, type ParsedFile, type ParsedManifest } from "../manifest/parsed-file.ts";
 import { type CompiledConfig, compareDiagnostics, compile } from "./compile.ts";
 import { createLiveLocator } from "./deletions.ts";
+import type { ObjectError } from "./report.ts";
 import { isBoundary, isTeamKind, type LiveObjects } from "./teams.ts";
 
 export interface StoppedFolder {
@@ -41,8 +42,14 @@ interface Attempt {
   fatal: Diagnostic[];
 }
 
-/** The errors that one folder can cause in another. */
-const CONFLICTS = new Set(["duplicate_name", "outside_boundary", "test_failed"]);
+/** Each retry is a whole compile, and one central change can stop every folder. */
+const MAX_RETRIES = 8;
+
+/** Whether another folder may be the cause: it took the name, used up a ceiling's rate, or gave what a Test denies. */
+function mayBeConflict({ diagnostic: { code }, object: { manifest } }: ObjectError): boolean {
+  if (code === "outside_boundary") return manifest.kind === "Grant" && manifest.spec.rate !== undefined;
+  return code === "duplicate_name" || (code === "test_failed" && manifest.kind === "Test");
+}
 
 /** Sorts the errors of a compile by folder. The limit on objects leaves the rest unchecked, so it is always fatal. */
 function sortErrors({ files, objectErrors, teams }: CompiledConfig): Pick<Attempt, "failing" | "fatal"> {
@@ -139,15 +146,22 @@ export function applicablePart(written: CompiledConfig, live: LiveObjects): Appl
   // One error can hide another: Tests, for one, run only when nothing else is wrong.
   const lastGood = lastGoodObjects(written, live);
   let stopped: FolderErrors = new Map();
+  const conflicts = new Set<Diagnostic>();
   while (attempt.failing.size > 0) {
+    for (const { diagnostic } of attempt.compiled.objectErrors.filter(mayBeConflict))
+      conflicts.add(diagnostic);
     stopped = new Map([...stopped, ...attempt.failing]);
     attempt = attemptWithout(stopped, written, lastGood, live);
     if (attempt.fatal.length > 0) return { kind: "invalid", errors: attempt.fatal.sort(compareDiagnostics) };
   }
 
   // A folder may have been in conflict only with what another, now stopped, was about to add.
-  for (const [folder, errors] of stopped.size > 1 ? stopped : []) {
-    if (!errors.every(({ code }) => CONFLICTS.has(code)) || !hasChanges(folder, written, live)) continue;
+  const changed = changedFolders(written, live);
+  const inConflict = [...stopped].filter(
+    ([folder, errors]) =>
+      stopped.size > 1 && changed.has(folder) && errors.every((one) => conflicts.has(one)),
+  );
+  for (const [folder] of inConflict.slice(0, MAX_RETRIES)) {
     const rest = new Map([...stopped].filter(([other]) => other !== folder));
     const retry = attemptWithout(rest, written, lastGood, live);
     if (retry.failing.size + retry.fatal.length === 0) [stopped, attempt] = [rest, retry];
@@ -162,15 +176,21 @@ export function applicablePart(written: CompiledConfig, live: LiveObjects): Appl
   };
 }
 
-function hasChanges(folder: string, { files, teams }: CompiledConfig, live: LiveObjects): boolean {
-  return files.some(
-    ({ file, objects }) =>
-      teams.folderOf(file) === folder &&
-      objects.some(({ manifest, digest }) => live.get(manifestKey(manifest))?.digest !== digest),
-  );
+function changedFolders({ files, teams }: CompiledConfig, live: LiveObjects): Set<string | undefined> {
+  const changed = files
+    .flatMap(({ objects }) => objects)
+    .filter(({ manifest, digest }) => live.get(manifestKey(manifest))?.digest !== digest);
+  return new Set(changed.map(({ file }) => teams.folderOf(file)));
 }
 
-/** The errors in spite of which a commit is applied. */
+/**
+ * The errors in spite of which a commit is applied. A stale pin of a last good Grant is not among them: the commit may
+ * well move it, but only mending its folder can apply that.
+ */
 export function containedErrors({ compiled, stopped }: ApplicablePart): Diagnostic[] {
-  return [...stopped.flatMap(({ errors }) => errors), ...errorsOf(compiled.diagnostics)];
+  const folders = new Set(stopped.map(({ folder }) => folder));
+  const tolerated = compiled.objectErrors
+    .filter(({ object }) => !folders.has(compiled.teams.folderOf(object.file) ?? ""))
+    .map(({ diagnostic }) => diagnostic);
+  return [...stopped.flatMap(({ errors }) => errors), ...tolerated];
 }

@@ -2,7 +2,7 @@
 import { appendTo } from "../collections.ts";
 import { type ManifestRecord, manifestKey } from "../manifest/manifest.ts";
 import type { ParsedFile } from "../manifest/parsed-file.ts";
-import type { Teams } from "./teams.ts";
+import { isTeamKind, type Teams } from "./teams.ts";
 
 /** Whether the file is inside one that may declare the name. A folder that could not be read hides every file in it. */
 function isHidden({ file, manifest }: ManifestRecord, incomplete: ReadonlyMap<string, ParsedFile>): boolean {
@@ -15,7 +15,8 @@ function isHidden({ file, manifest }: ManifestRecord, incomplete: ReadonlyMap<st
 
 /**
  * Returns a function that gives the file in which the commit has, or may have, a live object, and undefined if the
- * commit deletes it. Another team's object with the same name does not keep it alive, unless it is the very same object.
+ * commit deletes it. Another team's object with the same name does not keep it alive, unless it is the very same Grant
+ * or Test.
  */
 export function createLiveLocator(
   files: readonly ParsedFile[],
@@ -31,10 +32,13 @@ export function createLiveLocator(
   return (live) => {
     const declared = declarations.get(manifestKey(live.manifest)) ?? [];
     const home = folderOf(live.file);
+    const moved = isTeamKind(live.manifest)
+      ? declared.find(({ digest }) => digest === live.digest)
+      : undefined;
     return (
       declared.find(({ file }) => folderOf(file) === undefined)?.file ??
       declared.find(({ file }) => folderOf(file) === home)?.file ??
-      (isHidden(live, incomplete) ? live.file : declared.find(({ digest }) => digest === live.digest)?.file)
+      (isHidden(live, incomplete) ? live.file : moved?.file)
     );
   };
 }

@@ -81,10 +81,11 @@ export function formatDiagnostic({ file, line, message }: Diagnostic): string {
 
 /**
  * Returns a test for whether a diagnostic is one of these. It ignores lines, which move when a file is
- * edited.
+ * edited: its own, and those of other files that its message names.
  */
 export function diagnosticMatcher(diagnostics: readonly Diagnostic[]): (diagnostic: Diagnostic) => boolean {
-  const identity = ({ file, code, message }: Diagnostic): string => JSON.stringify([file, code, message]);
+  const identity = ({ file, code, message }: Diagnostic): string =>
+    JSON.stringify([file, code, message.replace(/(\.ya?ml):\d+/gi, "$1")]);
   const known = new Set(diagnostics.map(identity));
   return (diagnostic) => known.has(identity(diagnostic));
 }

@@ -15,7 +15,6 @@ import { guardedRemovals, tripsPruneGuard } from "./changes.ts";
  */
 export function holdsForInvalidCommit(compiled: CompiledConfig, live: readonly ManifestRecord[]): string[] {
   const { files, teams } = compiled;
-  const declared = files.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
   const locate = createLiveLocator(files, teams);
   const deleted = live.filter((record) => locate(record) === undefined);
   const remaining = live.flatMap((record) => {
@@ -23,9 +22,12 @@ export function holdsForInvalidCommit(compiled: CompiledConfig, live: readonly M
     return file === undefined ? [] : { ...record, file };
   });
 
+  // A Connector in a team's folder is that team's mistake, and switches nothing off.
+  const central = files.filter(({ file }) => teams.folderOf(file) === undefined);
+  const declared = central.flatMap(({ objects }) => objects.map(({ manifest }) => manifest));
   const off = new Set([
     ...declared.filter((one) => one.kind === "Connector" && !one.spec.enabled).map(manifestKey),
-    ...files.flatMap(({ switchedOff = [] }) => switchedOff),
+    ...central.flatMap(({ switchedOff = [] }) => switchedOff),
   ]);
   const disabled = live.filter(({ manifest }) => off.has(manifestKey(manifest)));
 

@@ -1,5 +1,6 @@
 // A Grant's approval and rate limit. `decide` cannot check them, because they depend on stored state: the broker
 // does at admission. Here they are only compared.
+import { cachedSet } from "../collections.ts";
 import type { Grant } from "../manifest/manifest.ts";
 import { parseRate, type Rate } from "../manifest/values.ts";
 import { parseDuration } from "../text/duration.ts";
@@ -22,7 +23,7 @@ export function approvalAndRateOf({ spec }: Pick<Grant, "spec">): ApprovalAndRat
 }
 
 function approversCover(wide: readonly string[] | undefined, narrow: readonly string[] | undefined): boolean {
-  return wide === undefined || (narrow?.every((one) => wide.includes(one)) ?? false);
+  return wide === undefined || (narrow?.every((one) => cachedSet(wide).has(one)) ?? false);
 }
 
 /** Whether `wide` lets through every sequence of calls that `narrow` does. */

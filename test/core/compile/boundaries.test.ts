@@ -4,6 +4,7 @@ import { compile } from "../../../src/core/compile/compile.ts";
 import { manifestKey } from "../../../src/core/manifest/manifest.ts";
 import { unreadFile } from "../../../src/core/manifest/parsed-file.ts";
 import { renderManifest } from "../../../src/core/manifest/render.ts";
+import { holdsForInvalidCommit } from "../../../src/core/plan/invalid-commit.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { compileFiles, PROFILE } from "../../support/compiled.ts";
 import { boundary, connector, grant, policyTest, review, toFiles, toYaml } from "../../support/manifests.ts";
@@ -221,6 +222,53 @@ describe("what is applied", () => {
       grants: ["docs docs", "new support", "reads support"],
       stopped: ["teams/docs/"],
     });
+  });
+
+  test("a folder does not wait for a share of a rate that a broken one was about to take", () => {
+    const rated = { to: { everyone: true }, rate: "10/minute" };
+    const shared = {
+      ...base,
+      "docs.yaml": toYaml(over(["teams/docs", "teams/eu"], boundary("docs", {}, rated))),
+    };
+    const after = {
+      ...shared,
+      "teams/docs/more.yaml": toYaml(grant("first", rated), grant("typo", { tools: ["nothing"] })),
+      "teams/eu/all.yaml": toYaml(grant("second", rated)),
+    };
+    expect(applied(shared, after)).toEqual({
+      grants: [...BOTH, "second undefined"],
+      stopped: ["teams/docs/"],
+    });
+  });
+
+  test.each([
+    ["a ceiling", (team) => grant(team, { to: { everyone: true } })],
+    [
+      "a Test",
+      (team) => policyTest(team, { caller: {}, allow: [{ connector: "tracker", tool: "get_issue" }] }),
+    ],
+  ])("the number of compiles does not grow with the folders that %s stops", (_, objectOf) => {
+    function compiles(length) {
+      const teams = Array.from({ length }, (_, n) => `t${n}`);
+      const written = compileFiles({
+        ...CENTRAL,
+        ...toFiles(...teams.map((team) => boundary(team, {}))),
+        ...Object.fromEntries(teams.map((team) => [`teams/${team}/all.yaml`, toYaml(objectOf(team))])),
+      });
+      let reads = 0;
+      // Each compile asks once whether the profile is strict.
+      const profile = Object.defineProperty({ ...PROFILE }, "strict", { get: () => ++reads < 0 });
+      expect(applicablePart({ ...written, profile }, new Map()).stopped).toHaveLength(length);
+      return reads;
+    }
+    expect(compiles(40)).toBe(compiles(20));
+  });
+
+  test("in a commit that is invalid, a team's copy of a Connector neither stops the real one nor keeps it", () => {
+    const held = (files) =>
+      holdsForInvalidCommit(compileFiles({ ...files, "x.yaml": "{{{" }), [...liveOf(base).values()]);
+    for (const enabled of [false, "no"]) expect(held(inDocs(connector("tracker", { enabled })))).toEqual([]);
+    expect(held({ ...inDocs(connector()), "connectors/tracker.yaml": "" })).toEqual(["connector/tracker"]);
   });
 
   test("a file that is moved has the ceilings of its new place", () => {
