@@ -20,6 +20,7 @@ test.for([
   ["[ c, a ]", ["a", "b", "c"], "[ c, a, b ]"],
   ["[a, b,]", ["a", "no"], '[a, "no",]'],
   ["[a]", ["b"], "[b]"],
+  ["[a, # both\n    b]", ["b"], "[ # both\n    b]"],
   ["[\n    a, # first\n    b,\n  ]", ["a"], "[\n    a, # first\n    ]"],
   [
     "\n    # first\n    - a # one\n    - b\n    # below",
@@ -39,6 +40,14 @@ test("an alias is written out, and a value that others share is refused", () => 
   expect(() => edited(text, { to: { groups: ["ana", "bo"], subjects: ["ana"] } })).toThrow(
     "more than was asked",
   );
+});
+
+test("the comments below a removed document stay", () => {
+  const rest = `# About the next\n\n# kind: Grant\n---\n${toYaml(grant("next"))}`;
+  const text = `${toYaml(grant())}  # Its own\n\n${rest}`;
+  const [before] = parseManifestText("a.yaml", text).objects;
+
+  expect(editFile("a.yaml", text, [{ before, after: undefined }])).toBe(rest);
 });
 
 test("a file that changed since it was read is refused", () => {

@@ -97,10 +97,22 @@ function documentsByKey(text: string, objects: readonly ParsedManifest[]): Map<s
   return found;
 }
 
+/** Comments at the margin below a document are kept when it goes. They may head the next one, or be one that is set aside. */
+function endBeforeComments(text: string, { range }: Document.Parsed): number {
+  let end = range[2];
+  for (let start = end; start > range[0]; ) {
+    start = lineStart(text, start - 1);
+    if (text[start] === "#") end = start;
+    else if (!"\r\n".includes(text[start] ?? "")) break;
+  }
+  return end;
+}
+
 function splicesFor(source: YamlText, document: Document.Parsed | undefined, edit: ManifestEdit): Splice[] {
   if (document === undefined || !isMap(document.contents)) return [];
   if (edit.after === undefined) {
-    return [{ start: lineStart(source.text, document.range[0]), end: document.range[2], text: "" }];
+    const end = endBeforeComments(source.text, document);
+    return [{ start: lineStart(source.text, document.range[0]), end, text: "" }];
   }
   return patchMap(source, document.contents, ...valuesToCompare(edit.before.manifest, edit.after)) ?? [];
 }

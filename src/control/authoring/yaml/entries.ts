@@ -140,7 +140,8 @@ function changeFlow(
     if (previous !== undefined && /^\s*,\s*$/.test(text.slice(previous, startOffset(item)))) {
       return [{ start: previous, end, text: "" }];
     }
-    const comma = /\s*,\s*/y;
+    // A comment needs the space before it.
+    const comma = /\s*,(\s*(?![\s#]))?/y;
     comma.lastIndex = end;
     return [{ start: startOffset(item), end: comma.test(text) ? comma.lastIndex : end, text: "" }];
   });
