@@ -58,8 +58,9 @@ async function grantsBehindRuns(db: Queryable, state: LiveState, since: string):
   return found;
 }
 
-function grantToolKey({ grant, connector, tool }: GrantUse): string {
-  return `${grant} ${connector} ${tool}`;
+/** A Grant has one Connector at a time. That is left out, so that renaming it does not make its tools look unused. */
+function grantToolKey({ grant, tool }: Pick<GrantUse, "grant" | "tool">): string {
+  return `${grant} ${tool}`;
 }
 
 /**
@@ -79,7 +80,7 @@ async function grantsTakingCalls(
   for (const { grant, connector, tool, subject, run } of calls) {
     const caller = runs.get(run ?? "") ?? { subject, groups: groups.get(subject) ?? [] };
     for (const permit of filterReaching(connectors.get(connector)?.tools.get(tool)?.permits ?? [], caller))
-      takers.set(grantToolKey({ grant: permit.grant.metadata.name, connector, tool }), grant);
+      takers.set(grantToolKey({ grant: permit.grant.metadata.name, tool }), grant);
   }
   return takers;
 }

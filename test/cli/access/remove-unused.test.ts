@@ -98,6 +98,17 @@ test("access stays, with the reason, wherever the lack of calls proves nothing",
   expect((await world.json("unused", "--remove", "--since", since)).files).toEqual([]);
 });
 
+test("calls that were made before the Connector was renamed still count", async () => {
+  const { world, tracker, agent } = await governedTracker();
+  const since = await now(world);
+  await agent.call("tracker__get_issue", { key: "PAY-1" });
+  const [connector, review] = governing(tracker, { name: "issues" });
+  world.write({ "connectors/tracker.yaml": null });
+  await world.apply(connector, { ...review, metadata: { name: "tracker" } });
+
+  expect(await world.json("unused", "--remove", "--since", since)).toMatchObject({ removed: [], kept: [] });
+});
+
 test("nothing is removed on a pruned trail, for a time to come, or from a directory with errors", async () => {
   const { world, agent } = await governedTracker();
   const since = await now(world);
