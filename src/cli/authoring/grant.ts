@@ -8,6 +8,7 @@ import type { CompiledConfig } from "../../core/compile/compile.ts";
 import { formatDiagnostic } from "../../core/manifest/diagnostics.ts";
 import { diffManifest } from "../../core/manifest/diff.ts";
 import type { Grant, Review } from "../../core/manifest/manifest.ts";
+import { parseInstant } from "../../core/manifest/values.ts";
 import { formatDiff } from "../../core/plan/views/terminal.ts";
 import { ownToolName } from "../../core/policy/tool-names.ts";
 import { parseDuration } from "../../core/text/duration.ts";
@@ -50,7 +51,7 @@ const MAX_EXPIRY_DAYS = 36_500;
 const AUDIENCE_FIELDS = ["project", "repository", "roles", "stages", "groups", "subjects"] as const;
 
 function flagProblems(options: GrantOptions, before: Grant | undefined): string[] {
-  const { review, tools, everyone, onRequestBy, onRequestFor } = options;
+  const { review, tools, everyone, onRequestBy, onRequestFor, expires } = options;
   const isNew = before === undefined;
   const given = AUDIENCE_FIELDS.filter((field) => options[field] !== undefined).map((field) => `--${field}`);
   return [
@@ -61,6 +62,10 @@ function flagProblems(options: GrantOptions, before: Grant | undefined): string[
       given.length === 0 &&
       "A new Grant needs --groups, --subjects, --project or --everyone.",
     everyone && given.length > 0 && `--everyone cannot go with ${given.join(" or ")}.`,
+    expires !== undefined &&
+      expires !== "never" &&
+      (parseDuration(expires) ?? parseInstant(expires)) === undefined &&
+      `--expires cannot be ${quoted(expires)}. Give a time from now (30d, 8h, "2 weeks"), a date (2027-03-31), an RFC 3339 time, or never.`,
     options.approvalBy && options.approval === false && "--approval-by cannot go with --no-approval.",
     (onRequestBy ?? onRequestFor) &&
       options.onRequest === false &&
@@ -99,7 +104,7 @@ function onRequestFromFlags(options: GrantOptions, before: Grant | undefined): G
 function expiryFromFlag(text: string | undefined): GrantChanges["expires"] {
   if (text === "never") return null;
   const duration = parseDuration(text ?? "");
-  if (duration === undefined) return text;
+  if (duration === undefined) return parseInstant(text ?? "") === undefined ? undefined : text;
   if (duration < 1000 || duration > MAX_EXPIRY_DAYS * 86_400_000)
     throw invalidFlag("--expires", text ?? "", `Give from 1s to ${MAX_EXPIRY_DAYS}d, or a date.`);
   return new Date(Date.now() + duration).toISOString().replace(/\.\d+Z$/, "Z");

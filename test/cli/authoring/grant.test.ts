@@ -97,7 +97,7 @@ test("everything wrong is said at once, and nothing is written", async () => {
   for (const words of [
     'Did you mean "get_issue"',
     "--everyone cannot",
-    "spec.expires",
+    "--expires cannot be",
     "ARGUMENT=VALUE",
     'no rule on "x"',
     'for "key" is not',
@@ -178,6 +178,6 @@ test("a duration in --expires is written as a time", async () => {
   const { expires } = space.spec(FILE);
   expect(expires).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
   expect(Date.parse(expires) - 8 * 3_600_000).toSatisfy((then) => then > start - 1000 && then <= Date.now());
-  for (const text of ["0d", "999999999d"])
+  for (const text of ["0d", "999999999d", "2w", "1.5h", ""])
     expect(await space.refuses("grant reads --expires", text)).toContain("--expires");
 });
