@@ -2,7 +2,7 @@
 import { draftConnector } from "../../control/authoring/connector.ts";
 import { defaultManifestFile, type StagedManifest } from "../../control/authoring/editor.ts";
 import { writtenObjects } from "../../control/authoring/objects.ts";
-import type { CompiledConfig } from "../../core/compile/compile.ts";
+import { type CompiledConfig, compile } from "../../core/compile/compile.ts";
 import { digestOf } from "../../core/digest.ts";
 import { isFault } from "../../core/fault.ts";
 import type { Candidate } from "../../core/import/candidate.ts";
@@ -62,6 +62,8 @@ export function createStager(cli: Cli, config: CompiledConfig): (candidate: Cand
   const takenVariables = namedSecrets(config, "env");
   // Entries that share a variable in the file share one here too.
   const chosenVariables = new Map<string, string>();
+  // A new Connector refers to no other object. So it is checked by itself, and not with the whole directory each time.
+  const emptyConfig = compile([], config.profile);
   const stagedNames = new Set<string>();
   // One file may list a server twice on purpose, with two accounts. Only an exact repeat is left out.
   const stagedByContent = new Map<string, string>();
@@ -114,7 +116,7 @@ export function createStager(cli: Cli, config: CompiledConfig): (candidate: Cand
       headers,
       auth: auth && (waitsForIssuer ? { ...auth, flow: undefined } : { ...auth, secret: ref }),
     });
-    const { file, files, consequences } = await stageInDirectory(cli, config, undefined, draft);
+    const { file, files, consequences } = await stageInDirectory(cli, emptyConfig, undefined, draft);
 
     const secretFiles = new Map<string, string>();
     if (ref && "file" in ref) {
