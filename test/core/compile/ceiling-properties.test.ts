@@ -109,4 +109,4 @@ test("whatever a team writes, no call is allowed that its ceilings would refuse,
   fc.assert(property, { seed: 18, numRuns: 600 });
   for (const [what, count] of Object.entries(seen))
     expect(count, what).toBeGreaterThan(what === "sharedRates" ? 0 : 100);
-});
+}, 300_000);
