@@ -16,7 +16,10 @@ import {
 } from "./private-file.ts";
 import { readVaultField } from "./vault.ts";
 
-type SecretSettings = Pick<Settings, "secretsDir" | "secretFromEnv" | "vault" | "keyFile" | "home">;
+type SecretSettings = Pick<
+  Settings,
+  "secretsDir" | "secretFromEnv" | "vault" | "keyFile" | "forgeTokenFile" | "home"
+>;
 
 /** A read is retried because Kubernetes updates a mount by swapping a symlink and deleting its old target. */
 const MAX_READ_ATTEMPTS = 3;
@@ -149,8 +152,8 @@ function isSameFile(opened: Stats, path: string): boolean {
 }
 
 /**
- * Refuses toolgrant's own key file and Vault token file. They are easily mounted beside the secrets, and a
- * manifest must not be able to send them to a server.
+ * Refuses toolgrant's own key file, and its tokens for Vault and the forge. They are easily mounted beside the
+ * secrets, and a manifest must not be able to send them to a server.
  */
 function rejectOwnCredentials(
   { text, stats }: PrivateFile,
@@ -161,6 +164,8 @@ function rejectOwnCredentials(
   if (isSameFile(stats, keyFilePath(settings))) return { problem: "is toolgrant's own key file", hint };
   if (auth && "tokenFile" in auth && isSameFile(stats, auth.tokenFile))
     return { problem: "is what toolgrant itself signs in to Vault with", hint };
+  if (settings.forgeTokenFile !== undefined && isSameFile(stats, settings.forgeTokenFile))
+    return { problem: "is toolgrant's own token for the forge", hint };
   return text;
 }
 

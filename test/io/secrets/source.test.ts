@@ -110,11 +110,14 @@ test("a secret in the config directory, or anywhere in its git repository, is re
   await expectRefusal(read("tracker", join(root, "shortcut")), "inside the config repository");
 });
 
-test("a manifest cannot name the key file, even when it lies among the secrets", async () => {
+test.each([
+  ["keyFile", "own key file"],
+  ["forgeTokenFile", "own token for the forge"],
+])("a manifest cannot name the %s, even when it lies among the secrets", async (setting, problem) => {
   const { dir, write, settings } = secretsFolder();
-  write("keys", "s3cret");
+  write("own", "s3cret");
   await expectRefusal(
-    readSecret({ file: "keys" }, { ...settings, keyFile: join(dir, "keys") }, undefined),
-    "own key file",
+    readSecret({ file: "own" }, { ...settings, [setting]: join(dir, "own") }, undefined),
+    problem,
   );
 });
