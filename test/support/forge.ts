@@ -9,6 +9,11 @@ const [OWN, FORK] = [1, 2];
 
 const invalid = (message) => [422, { message: "Validation Failed", errors: [{ code: "custom", message }] }];
 
+const invalidStatus = (reason) => [
+  422,
+  { message: "Validation Failed", errors: `Validation failed: ${reason}` },
+];
+
 const GITHUB = {
   root: (name) => `/api/v3/repos/${name}`,
   pulls: "/pulls",
@@ -31,6 +36,10 @@ const GITHUB = {
     base: { ref: base, repo: { id: OWN } },
   }),
   duplicate: ({ branch }) => invalid(`A pull request already exists for acme:${branch}.`),
+  noBranch: [
+    422,
+    { message: "Validation Failed", errors: [{ resource: "PullRequest", field: "head", code: "invalid" }] },
+  ],
   checkPull({ title = "", body = "" }) {
     if ([...title].length > 256) return invalid("title is too long (maximum is 256 characters)");
     return [...body].length > 65_536 && invalid("body is too long (maximum is 65536 characters)");
@@ -38,12 +47,13 @@ const GITHUB = {
   showStatus: ({ id, state, context, description }) => ({ id, state, context, description }),
   checkStatus({ state, description = "" }, earlier) {
     if (!["error", "failure", "pending", "success"].includes(state))
-      return invalid("state is not included in the list");
-    if (description.length > 140) return invalid("description is too long (maximum is 140 characters)");
+      return invalidStatus("State is not included in the list");
+    if (description.length > 140) return invalidStatus("Description is too long (maximum is 140 characters)");
     if (/[\u{10000}-\u{10ffff}]/u.test(description))
-      return invalid("description doesn't accept 4-byte Unicode");
+      return invalidStatus("Description doesn't accept 4-byte Unicode");
     return (
-      earlier.length >= 1_000 && invalid("This SHA and context has reached the maximum number of statuses.")
+      earlier.length >= 1_000 &&
+      invalidStatus("This SHA and context has reached the maximum number of statuses.")
     );
   },
   limited: (seconds) => [
@@ -89,6 +99,8 @@ const GITLAB = {
     409,
     { message: [`Another open merge request already exists for this source branch: !${number}`] },
   ],
+  // It may also say so for some seconds after the branch was pushed.
+  noBranch: [400, { message: { source_branch: ["does not exist"] } }],
   checkPull({ title = "", body = "" }) {
     if (title.length > 255) return [400, { message: { title: ["is too long (maximum is 255 characters)"] } }];
     return Buffer.byteLength(body) > 2 ** 20 && [400, { message: { description: ["is too long"] } }];
@@ -122,6 +134,7 @@ export async function startForge(kind, repository) {
     requests: [],
     intercept: (_request) => undefined,
     limited: api.limited,
+    noBranch: api.noBranch,
     addPull({ fork = false, ...fields }) {
       const number = forge.pulls.length + 1;
       const defaults = { base: "main", title: "Other", body: "", state: "open", from: fork ? FORK : OWN };
@@ -143,8 +156,7 @@ export async function startForge(kind, repository) {
   const given = (body) => Object.fromEntries(Object.entries(api.read(body)).filter(([, value]) => value));
 
   function open(fields) {
-    if (![fields.branch, fields.base].every((branch) => branch in repository.branches()))
-      return invalid("head is invalid");
+    if (!(fields.branch in repository.branches())) return api.noBranch;
     const same = forge.pulls.find(
       ({ branch, base, state, from }) =>
         branch === fields.branch && base === fields.base && state === "open" && from === OWN,

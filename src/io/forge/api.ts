@@ -67,10 +67,16 @@ function pauseAfter(response: Response, reason: string): number {
   return Math.min(asked || (isLimited ? DEFAULT_PAUSE : 0), MAX_PAUSE);
 }
 
+/** One of GitHub's `errors`: a sentence, or an object that has either a message or only a field and a code. */
+function detailOf(error: Json | undefined): Json | undefined {
+  if (!isJsonObject(error)) return error;
+  return error.message ?? [error.field, error.code].filter((part) => typeof part === "string").join(" ");
+}
+
 /** The forge's own words. GitLab's `message` may be a list or an object, and GitHub's details are in `errors`. */
 function reasonOf(answer: Json | undefined, token: string): string {
   const { message, error, error_description, errors } = objectOrEmpty(answer);
-  const details = [errors].flat().map((one) => objectOrEmpty(one).message);
+  const details = [errors].flat().map(detailOf);
   const reason = [message, error_description ?? error, ...details]
     .flat()
     .flatMap((part) => (part ? [typeof part === "string" ? part : JSON.stringify(part)] : []))
@@ -85,7 +91,11 @@ function statusFault(status: number, message: string, rights: string): Fault {
   // A repository that the token may not see is reported as missing.
   if (status === 404) return new Fault("forge_not_found", message, `${CHECK_ADDRESS} ${rights}`);
   if (status < 500)
-    return new Fault("forge_refused", message, "Check the repository's settings on the forge.");
+    return new Fault(
+      "forge_refused",
+      message,
+      "If that goes on, check the repository's settings on the forge.",
+    );
   return new Fault("forge_unavailable", message, "Check that the forge is healthy.");
 }
 

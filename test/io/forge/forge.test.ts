@@ -31,7 +31,30 @@ test.each(["github", "gitlab"])("%s: a second pull request for a branch is the f
 
   expect(await forge.openPullRequest(wanted)).toEqual(await forge.openPullRequest(wanted));
   expect(server.pulls).toHaveLength(1);
-  await expect(forge.openPullRequest({ ...wanted, branch: "gone" })).rejects.toThrow("head is invalid");
+});
+
+test.each([
+  ["github", "HTTP 422 (Validation Failed: head invalid)"],
+  ["gitlab", 'HTTP 400 ({"source_branch":["does not exist"]})'],
+])("%s: a refusal has the forge's reason", async (kind, reason) => {
+  const { forge } = await connected(kind);
+
+  await expect(forge.openPullRequest({ branch: "gone", title: "Gone", body: "" })).rejects.toThrow(reason);
+});
+
+test("a commit with all the statuses that GitHub allows is read to its last page, and the refusal explained", async () => {
+  const { server, forge } = await connected("github");
+  for (let id = 1; id <= 1_001; id++) {
+    const context = id === 1 ? "oldest" : "full";
+    server.statuses.push({ id, sha: "abc", context, state: "success", description: "Applied." });
+  }
+  const status = { revision: "abc", state: "success", description: "Applied." } as const;
+
+  await forge.setStatus("oldest", status);
+  await expect(forge.setStatus("full", { ...status, state: "failure" })).rejects.toThrow(
+    "maximum number of statuses",
+  );
+  expect(server.statuses).toHaveLength(1_001);
 });
 
 test.each([
