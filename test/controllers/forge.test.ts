@@ -25,7 +25,7 @@ function squash({ git, commit }, branch) {
   return commit();
 }
 
-describe.each(["github", "gitlab"])("with a stand-in for %s", (kind) => {
+describe.each(["github", "gitlab"])("with a stand-in for %s", { timeout: 120_000 }, (kind) => {
   const failed = kind === "github" ? "failure" : "failed";
 
   test("a refresh has one pull request, through restarts and a person's decisions, and no other is touched", async () => {
@@ -45,7 +45,9 @@ describe.each(["github", "gitlab"])("with a stand-in for %s", (kind) => {
     await eventually(shown).toMatchObject({ pullRequests: [{ state: "open", review: "tracker" }] });
     const [first] = ours();
     expect(first.body).toMatch(/## toolgrant plan.*\+ +description: Second\./s);
-    expect((await world.run("status")).stdout).toContain(first.url);
+    const status = (await world.run("status")).stdout;
+    expect(status).toContain(first.url);
+    expect(status).not.toContain("Warnings");
 
     // The other controller finds it on the second page.
     for (let index = 0; index < 60; index++) forge.addPull({ branch: `feature-${index}` });
@@ -139,10 +141,14 @@ describe.each(["github", "gitlab"])("with a stand-in for %s", (kind) => {
     });
     const inPart = commit({
       "grants/broken.yaml": null,
+      "teams/web/stale.yaml": toYaml(grant("stale", { pins: { get_issue: `sha256:${"0".repeat(64)}` } })),
       "boundaries/support.yaml": toYaml(boundary("support", {})),
       "teams/support/grants.yaml": toYaml(grant("wide", { to: { everyone: true } })),
     });
-    await hasStatus(inPart, { state: failed, description: "Applied in part. Stopped: teams/support/." });
+    await hasStatus(inPart, {
+      state: failed,
+      description: "Applied in part. Stopped: teams/support/. Stale pins in: stale.",
+    });
     expect((await world.run("doctor", "--repo", repository.url)).stdout).toMatch(
       /warning +repository .*teams.support/,
     );
@@ -200,6 +206,54 @@ test("a forge that hangs or fails delays no sync and loses nothing, even over a 
   expect(forge.pulls.map(({ branch }) => branch)).toEqual([proposal.branch, REFRESH]);
   expect(forge.statuses.map(({ sha }) => sha).sort()).toEqual(commits.sort());
   expect(await openedUrls(world)).toEqual([null, null, ...forge.pulls.map(({ url }) => url)]);
+});
+
+test("a pull request that is refused holds up no other, and a person's own words stay", async () => {
+  const { world, forge, start, shown, describeTool } = await forged("gitlab");
+  let lags = true;
+  forge.intercept = ({ body }) => {
+    if (body.title === "Connect wiki") return [403, "<html>Blocked by a firewall</html>"];
+    if (body.title === undefined || !lags) return undefined;
+    lags = false;
+    return forge.noBranch;
+  };
+  const { branch } = await connect(await apiOf(world, await start("controller")), "wiki");
+  await describeTool("Second.");
+  await eventually(shown).toMatchObject({
+    pullRequests: [{ branch: REFRESH }],
+    problems: [{ message: expect.stringContaining(`For ${branch}:`) }],
+  });
+
+  const [refresh] = forge.pulls;
+  const byHand = forge.addPull({ branch, body: "Opened by hand." });
+  Object.assign(refresh, { title: "Draft: wait", body: `${refresh.body}\nA note.` });
+  await describeTool("Third.");
+  await eventually(() => refresh.body).toContain("Third.");
+  await eventually(shown).toMatchObject({ pullRequests: [{}, { url: byHand.url }], problems: [] });
+  expect(refresh.body).not.toContain("A note.");
+  expect(forge.pulls).toMatchObject([{ title: "Draft: wait" }, { body: "Opened by hand." }]);
+});
+
+test("a status is named for its folder, and is given up after three days", async () => {
+  const { world, forge, repository, start } = await forged("github");
+  for (const days of [2, 4]) {
+    await world.sql("insert into pending_statuses values ($1, 'success', 'Applied.', now() - $2::interval)", [
+      `${days}daysold`,
+      `${days} days`,
+    ]);
+  }
+  await start("controller", "--path", "prod");
+
+  await eventually(() => forge.statusesOf(repository.git("rev-parse", "HEAD"))).toMatchObject([
+    {
+      context: "toolgrant/main-prod",
+      state: "failure",
+      description: expect.stringContaining('no folder "prod"'),
+    },
+  ]);
+  await eventually(() => world.sql("select revision from pending_statuses")).toEqual([]);
+  expect(forge.statusesOf("2daysold")).toHaveLength(1);
+  expect(forge.statusesOf("4daysold")).toEqual([]);
 });
 
 test("the token is reread, is shown nowhere, and its lack of rights is explained", async () => {

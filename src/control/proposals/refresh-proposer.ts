@@ -116,10 +116,9 @@ export function createRefreshProposer(
       try {
         const catalog = drift === "agrees" ? undefined : drift;
         const commit = await updateProposal(review, catalog, { base, tip }, signal);
-        if (!catalog || !commit) continue;
+        if (!catalog || !commit || !(await isReportedAsBranch(prefix + review))) continue;
         notices.push(`The branch ${prefix}${review} refreshes the Review ${review}.`);
-        if (await isReportedAsBranch(prefix + review))
-          opened.raise(prefix + review, openedEvent(state, review));
+        opened.raise(prefix + review, openedEvent(state, review));
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
         notices.push(`No proposal for the Review ${review}. ${error.message} ${error.hint}`);

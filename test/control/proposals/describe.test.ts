@@ -61,7 +61,7 @@ test("a huge plan is cut to GitHub's limit, and the commit's leave to prune surv
     ...grants.map((one) => ({ ...one, metadata: { ...one.metadata, description: "#1".repeat(100) } })),
   );
 
-  const { body } = await described(files, `Add teams\n\nReason: ${"#1 ".repeat(5_000)}\nAllow-Prune: yes`);
+  const { body } = await described(files, `Add teams\n\nReason: ${"#1 ".repeat(5_000)}\nAllow-Prune: Yes`);
 
   expect(body.length).toBeLessThanOrEqual(65_536);
   expect(body.length).toBeGreaterThan(50_000);

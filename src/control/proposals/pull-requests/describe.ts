@@ -87,7 +87,9 @@ export async function describeProposal(
     ...newErrorLines(before, after),
   ];
   // A squash merge may keep the body and drop the commits' messages.
-  const allowsPrune = (await trailersSince(git, "Allow-Prune", fork, tip)).includes("yes");
+  const allowsPrune = (await trailersSince(git, "Allow-Prune", fork, tip)).some((value) =>
+    /^yes$/i.test(value),
+  );
 
   const review = refreshedReview(source, branch) ?? null;
   const refreshed = review === null ? undefined : findWrittenObject(after, "Review", review);

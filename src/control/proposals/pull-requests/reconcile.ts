@@ -23,9 +23,6 @@ import { listProposalBranches, PROPOSAL_AUTHOR, refreshedReview } from "../branc
 import { BODY_MARK, type Description, describeProposal, type ProposalBranch } from "./describe.ts";
 import { withBranchLease } from "./open.ts";
 
-/** After one of these, asking about the other branches would only fail again. */
-const STOPS_THE_PASS = /^forge_(unavailable|limited|forbidden|token_unusable)$/;
-
 interface Proposal extends ProposalBranch {
   /** What the last pass left, and what the forge lists now. */
   known: PullRequestRow | undefined;
@@ -51,6 +48,17 @@ export function createPullRequestReconciler(
 ): (signal: AbortSignal) => Promise<void> {
   /** By branch: all that its last update went by. While that is the same, there is no work. */
   let settled = new Map<string, string>();
+
+  /** By branch. A plan is costly, and a forge that keeps failing must not make each retry compute it again. */
+  const described = new Map<string, ProposalBranch & Description>();
+
+  async function describe({ branch, base, tip }: ProposalBranch): Promise<Description> {
+    const last = described.get(branch);
+    if (last?.base === base && last.tip === tip) return last;
+    const description = await describeProposal(source, loadProfile(settings), { branch, base, tip });
+    described.set(branch, { ...description, branch, base, tip });
+    return description;
+  }
 
   /** Stores an open pull request, and puts a new one on the trail. */
   function remember(
@@ -92,7 +100,7 @@ export function createPullRequestReconciler(
     // A person has closed it. Only a refresh can come back, once it proposes other tools.
     if (known && !open) await markPullRequestClosed(db, known);
     if (known && !open && known.review === null) return;
-    const description = await describeProposal(source, loadProfile(settings), proposal);
+    const description = await describe(proposal);
     if (known && !open && known.digest === description.digest) return;
 
     // Another process may have opened one since the table was read.
@@ -106,6 +114,7 @@ export function createPullRequestReconciler(
     // In this order, a pull request that is opened meanwhile is never taken for closed, nor its branch for deleted.
     const rows = new Map((await readPullRequests(db)).map((row) => [row.branch, row]));
     const tips = await listProposalBranches(source, signal);
+    for (const branch of described.keys()) if (!tips.has(branch)) described.delete(branch);
     if (rows.size + tips.size === 0) return;
     const pulls = new Map((await forge.listPullRequests()).map((pull) => [pull.branch, pull]));
     const fetched = await source.fetch(await readHead(db), signal);
@@ -128,7 +137,8 @@ export function createPullRequestReconciler(
           });
         }
       } catch (error) {
-        if (!(error instanceof Fault) || isStoreFault(error) || STOPS_THE_PASS.test(error.code)) throw error;
+        if (!(error instanceof Fault) || isStoreFault(error) || signal.aborted) throw error;
+        // The others go on whatever the status was: a firewall may refuse one body for what an upstream wrote in it.
         failure = new Fault(error.code, `For ${branch}: ${error.message}`, error.hint);
       }
     }
