@@ -40,6 +40,7 @@ function DriftCard({
 }: DriftReport["drift"][number]): ReactNode {
   const all = useOperation("status", {}).data?.forge.pullRequests ?? [];
   const pullRequests = all.filter(({ review }) => type === "upstream" && review === name);
+  const object = kind === "Folder" ? name : `${kind}/${name}`;
   const actions = (
     <>
       <Badge tone="warn">{TYPE_WORDS[type]}</Badge>
@@ -53,7 +54,7 @@ function DriftCard({
     </>
   );
   return (
-    <Card title={<Code>{tool ? `${connector}.${tool}` : `${kind}/${name}`}</Code>} actions={actions}>
+    <Card title={<Code>{tool ? `${connector}.${tool}` : object}</Code>} actions={actions}>
       <p>
         <ServerMessage>{`It ${summary.replace(/\.$/, "")}.`}</ServerMessage>{" "}
         {grants.length > 0 && <span className="muted">Given by {grants.join(", ")}.</span>}
