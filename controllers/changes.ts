@@ -17,7 +17,8 @@ export function changesLoop({ db, onSyncRequest, onStateChange }: ChangesDeps): 
     name: "changes",
     async pass() {
       const { requested, served } = await readSyncReport(db);
-      if (requested > served && requested !== requests) onSyncRequest();
+      // The sync loop's own poll may have served a new request already, but the other loops have yet to hear of it.
+      if (requested !== (requests ?? served)) onSyncRequest();
       requests = requested;
       const now = await readStateVersion(db);
       if (now !== version) onStateChange();
