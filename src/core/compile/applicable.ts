@@ -90,11 +90,14 @@ function attemptWithout(
   lastGood: ReadonlyMap<string | undefined, ParsedManifest[]>,
   live: LiveObjects,
 ): Attempt {
-  const others = files.filter(({ file }) => !stopped.has(teams.folderOf(file) ?? ""));
+  const isStopped = ({ file }: ParsedFile): boolean => stopped.has(teams.folderOf(file) ?? "");
+  const others = files.filter((file) => !isStopped(file));
+  // These stay as empty files, or a folder with no last good objects would look like a mistyped path.
+  const emptied = files.filter(isStopped).map(({ file }): [string, ParsedManifest[]] => [file, []]);
   const kept = new Set([...stopped.keys()].flatMap((folder) => lastGood.get(folder) ?? []));
   const dropped = new Set<ParsedManifest>();
   for (;;) {
-    const standIns = [...groupedBy(kept, ({ file }) => file)].map(
+    const standIns = [...new Map([...emptied, ...groupedBy(kept, ({ file }) => file)])].map(
       ([file, objects]): ParsedFile => ({ file, objects, broken: [], incomplete: false, diagnostics: [] }),
     );
     const compiled = compile([...others, ...standIns], profile, live);

@@ -202,7 +202,10 @@ test("a stopped folder is reported even if the database failed just after the ap
 
   await pass();
 
-  expect((await status()).unapplied).toMatchObject([{ name: "teams/a/" }]);
+  expect(await status()).toMatchObject({
+    unapplied: [{ name: "teams/a/" }],
+    warnings: [expect.stringContaining("teams/a/ has")],
+  });
 });
 
 test("a team may delete most of the objects, and a folder called .. leads nowhere", async () => {

@@ -80,7 +80,7 @@ test.each(TEXTS)("%j is shown, and is inert in every view", (text) => {
     ...plans.map((plan) => planText(plan, NO_COLORS)),
     ...drifts.map((drift) => driftText(drift, NO_COLORS)),
   ];
-  const markdowns = [...plans.map(planMarkdown), ...drifts.map(driftMarkdown)];
+  const markdowns = [...plans.map((plan) => planMarkdown(plan)), ...drifts.map(driftMarkdown)];
 
   for (const view of [...texts, ...markdowns]) {
     expect(view).toContain("@team");
