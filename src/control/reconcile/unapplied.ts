@@ -33,7 +33,7 @@ function staleGrant([name, errors]: [string, ObjectError[]], isKept: boolean): U
     code: "stale_pin",
     name,
     message: `${formatCount(errors.length, "tool")} of Grant ${name} ${errors.length === 1 ? "is" : "are"} withheld. ${diagnostics.slice(0, 1).map(formatDiagnostic)}`,
-    hint: `The Grant's other tools work.${isKept ? " Its folder has errors, so a pin that moves is not applied until they are fixed." : ""}`,
+    hint: `Only the tools with a stale pin are withheld.${isKept ? " Its folder has errors, so a pin that moves is not applied until they are fixed." : ""}`,
     diagnostics,
   };
 }
