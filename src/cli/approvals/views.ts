@@ -1,13 +1,10 @@
 // The text of an approval of either kind.
-import type { Approval } from "../../control/approvals/format.ts";
+import { type Approval, describeApprovers, isOpen } from "../../control/approvals/format.ts";
 import { stringifyJson } from "../../core/json-text.ts";
 import { escapeLine } from "../../core/text/escape.ts";
 import { factLines, shortTime } from "../views.ts";
 
 type Access = NonNullable<Approval["access"]>;
-
-export const describeApprovers = ({ by }: Pick<Approval, "by">): string =>
-  by.map((list) => list.join(" or ")).join("; and ");
 
 /** The arguments are shown in full, since they are what the person approves. */
 function callLines(approval: Approval): string[] {
@@ -21,7 +18,7 @@ function callLines(approval: Approval): string[] {
     approvers: describeApprovers(approval),
     stopped: approval.obstacle,
     asked: shortTime(approval.requestedAt),
-    expires: state === "pending" || state === "approved" ? shortTime(approval.expiresAt) : null,
+    expires: isOpen(approval) ? shortTime(approval.expiresAt) : null,
     decided: decidedBy && [decidedBy, approval.reason].filter(Boolean).join(": "),
     call: approval.invocationId,
   });

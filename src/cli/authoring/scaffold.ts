@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join, relative, sep } from "node:path";
+import { kindFolder } from "../../control/authoring/editor.ts";
 import type { Kind } from "../../core/manifest/manifest.ts";
 import { IGNORE_FILE } from "../../core/manifest/selection.ts";
 import { packagedPath } from "../../io/files/packaged.ts";
@@ -26,10 +27,6 @@ const IGNORE_FILE_TEXT = `# YAML files that are not toolgrant manifests, in .git
 # Hidden files and folders are always skipped.
 /docs/
 `;
-
-function kindFolder(kind: Kind): string {
-  return kind === "Boundary" ? "boundaries" : `${kind.toLowerCase()}s`;
-}
 
 /** Where `init` puts the JSON Schema of a kind. */
 export function schemaFile(kind: Kind): string {

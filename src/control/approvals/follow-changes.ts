@@ -2,9 +2,9 @@
 // brings none back.
 import { groupedBy } from "../../core/collections.ts";
 import type { Grant, Issuer, Manifest } from "../../core/manifest/manifest.ts";
-import { parseExpiry } from "../../core/manifest/values.ts";
 import { classifyChange, classifyContext } from "../../core/plan/classify.ts";
 import { issuerOfName, qualifySubject } from "../../core/policy/claims.ts";
+import { expiryOf } from "../../core/policy/restrictions.ts";
 import { parseDuration } from "../../core/text/duration.ts";
 import type { Queryable } from "../../io/postgres/database.ts";
 import {
@@ -19,7 +19,7 @@ import { withChanges } from "../state/applied.ts";
 
 async function followGrant(tx: Queryable, ids: string[], before?: Grant, after?: Grant): Promise<void> {
   if (after === undefined) return cancelAccessRequests(tx, ids, "Its Grant was deleted.");
-  const { onRequest, expires } = after.spec;
+  const { onRequest } = after.spec;
   // A Grant that was not on request before has been changed by the previous release, which ends no request.
   const direction = before?.spec.onRequest && classifyChange(before, after, classifyContext([]));
   if (onRequest === undefined || (direction !== "narrows" && direction !== "neutral"))
@@ -28,7 +28,7 @@ async function followGrant(tx: Queryable, ids: string[], before?: Grant, after?:
     approvers: onRequest.by,
     duration: onRequest.for,
     lifetime: parseDuration(onRequest.for) ?? 0,
-    grantExpiresAt: expires === undefined ? Infinity : (parseExpiry(expires) ?? 0),
+    grantExpiresAt: expiryOf(after.spec),
   });
 }
 

@@ -109,3 +109,8 @@ export function toApprovalRecord(stored: StoredRequest): ApprovalRecord {
 export function isOpen({ state }: Pick<Approval, "state">): boolean {
   return state === "pending" || state === "approved";
 }
+
+/** An approver must be in each of the lists. The names are not escaped. */
+export function describeApprovers({ by }: Pick<Approval, "by">): string {
+  return by.map((list) => list.join(" or ")).join("; and ");
+}

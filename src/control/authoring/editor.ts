@@ -47,9 +47,13 @@ export interface StagedManifest {
   after: CompiledConfig;
 }
 
+export function kindFolder(kind: Kind): string {
+  return kind === "Boundary" ? "boundaries" : `${kind.toLowerCase()}s`;
+}
+
 /** The file that a new object is written to. An object may be declared in any file. */
 export function defaultManifestFile(kind: Kind, name: string): string {
-  return `${kind.toLowerCase()}s/${name}.yaml`;
+  return `${kindFolder(kind)}/${name}.yaml`;
 }
 
 export function fileForNew({ manifest, newFile }: ManifestDraft): string {

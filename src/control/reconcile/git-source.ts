@@ -5,7 +5,7 @@ import { quoted } from "../../core/text/escape.ts";
 import { shortRevision } from "../../core/text/format.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { descendsFrom, readCommit, trailersSince } from "../../io/git/commits.ts";
-import { summarizeGitError } from "../../io/git/git.ts";
+import { type Git, summarizeGitError } from "../../io/git/git.ts";
 import { createManifestReader } from "../../io/git/manifests.ts";
 import { type Mirror, openMirror } from "../../io/git/mirror.ts";
 import { type GitEntry, listTree, resolveObjectId } from "../../io/git/objects.ts";
@@ -24,6 +24,12 @@ export interface GitSource extends ConfigSource, Pick<RepositoryOptions, "branch
   readFolder(commit: string): Promise<{ entries: GitEntry[]; files: ParsedFile[] }>;
   /** The page that opens a pull request from another branch into the followed one, if the host is a known one. */
   pullRequestUrl(from: string): string | null;
+}
+
+/** Whether one of the commits after `since`, up to `commit`, has the trailer `Allow-Prune: yes`. */
+export async function allowsPruneSince(git: Git, since: string, commit: string): Promise<boolean> {
+  const values = await trailersSince(git, "Allow-Prune", since, commit);
+  return values.some((value) => value.toLowerCase() === "yes");
 }
 
 function pathMissing(commit: string, path: string): Fault {
@@ -113,10 +119,7 @@ export async function gitSource(options: RepositoryOptions): Promise<GitSource> 
         return { summary: subject.slice(0, MAX_TEXT_LENGTH), author: author.slice(0, MAX_TEXT_LENGTH) };
       },
       read: async () => (await readFolder(id)).files,
-      async allowsPrune() {
-        const values = await trailersSince(git, "Allow-Prune", head.appliedRevision ?? "", id);
-        return values.some((value) => value.toLowerCase() === "yes");
-      },
+      allowsPrune: () => allowsPruneSince(git, head.appliedRevision ?? "", id),
     };
     return { kind: "found", revision };
   }

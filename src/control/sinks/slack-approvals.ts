@@ -1,11 +1,9 @@
 // The notices of requests for approval, and of their decisions.
 import { truncatedList } from "../../core/text/format.ts";
+import { describeApprovers } from "../approvals/format.ts";
 import type { AuditRecord } from "../audit/record-format.ts";
 import { type Notice, type Part, step, word } from "./notice.ts";
 import { inline, plain, time } from "./slack-rich-text.ts";
-
-const describeApprovers = ({ by }: Part<"approval">): string =>
-  by.map((list) => list.join(" or ")).join("; and ");
 
 const inboxUrl = (url: string | undefined): string | undefined => url?.replace(/\/[^/]*$/, "");
 

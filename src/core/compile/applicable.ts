@@ -159,10 +159,9 @@ export function applicablePart(written: CompiledConfig, live: LiveObjects): Appl
   }
 
   // A folder may have been in conflict only with what another, now stopped, was about to add.
-  const changed = changedFolders(written, live);
+  const changed = stopped.size > 1 ? changedFolders(written, live) : new Set();
   const inConflict = [...stopped].filter(
-    ([folder, errors]) =>
-      stopped.size > 1 && changed.has(folder) && errors.every((one) => conflicts.has(one)),
+    ([folder, errors]) => changed.has(folder) && errors.every((one) => conflicts.has(one)),
   );
   for (const [folder] of inConflict.slice(0, MAX_RETRIES)) {
     const rest = new Map([...stopped].filter(([other]) => other !== folder));

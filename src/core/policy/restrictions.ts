@@ -9,11 +9,16 @@ import { toRuleList } from "./template-rules.ts";
 /** All that limits the calls under a permit, apart from its audience. */
 export type Restrictions = Omit<Permit, "grant">;
 
+/** When a Grant or a ceiling ends. An expiry that cannot be read has passed. */
+export function expiryOf({ expires }: Pick<Ceiling, "expires">): number {
+  return expires === undefined ? Infinity : (parseExpiry(expires) ?? 0);
+}
+
 /** What a Grant's spec, or a ceiling, says of one of its tools. A template may add rules. */
 export function writtenRestrictions(spec: Ceiling, tool: GrantedTool): Restrictions {
   return {
     ...approvalAndRateOf({ spec }),
-    expiresAt: spec.expires === undefined ? Infinity : (parseExpiry(spec.expires) ?? 0),
+    expiresAt: expiryOf(spec),
     rules: [...toRuleList(spec.arguments), ...toRuleList(tool.arguments)],
   };
 }

@@ -259,6 +259,7 @@ describe("what is applied", () => {
       // Each compile asks once whether the profile is strict.
       const profile = Object.defineProperty({ ...PROFILE }, "strict", { get: () => ++reads < 0 });
       expect(applicablePart({ ...written, profile }, new Map()).stopped).toHaveLength(length);
+      expect(reads).toBeGreaterThan(0);
       return reads;
     }
     expect(compiles(40)).toBe(compiles(20));

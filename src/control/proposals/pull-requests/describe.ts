@@ -9,10 +9,10 @@ import { say } from "../../../core/plan/views/phrase.ts";
 import { planMarkdown } from "../../../core/plan/views/plan-markdown.ts";
 import { escapeBlock, escapeLine } from "../../../core/text/escape.ts";
 import { formatCount, shortened } from "../../../core/text/format.ts";
-import { forkPoint, mergedTree, readFirstCommit, trailersSince } from "../../../io/git/commits.ts";
+import { forkPoint, mergedTree, readFirstCommit } from "../../../io/git/commits.ts";
 import { addedErrors } from "../../authoring/errors.ts";
 import { findWrittenObject } from "../../authoring/objects.ts";
-import type { GitSource } from "../../reconcile/git-source.ts";
+import { allowsPruneSince, type GitSource } from "../../reconcile/git-source.ts";
 import { refreshedReview } from "../branch.ts";
 import { defuse } from "./defuse.ts";
 
@@ -87,9 +87,7 @@ export async function describeProposal(
     ...newErrorLines(before, after),
   ];
   // A squash merge may keep the body and drop the commits' messages.
-  const allowsPrune = (await trailersSince(git, "Allow-Prune", fork, tip)).some((value) =>
-    /^yes$/i.test(value),
-  );
+  const allowsPrune = await allowsPruneSince(git, fork, tip);
 
   const review = refreshedReview(source, branch) ?? null;
   const refreshed = review === null ? undefined : findWrittenObject(after, "Review", review);
