@@ -36,6 +36,7 @@ const NAMED = {
   ConnectorStatus: ConnectorStatusSchema,
   Hold: StatusSchema.properties.holds.items,
   Plan: PlanSchema,
+  Problem: StatusSchema.properties.forge.properties.problems.items,
   Proposal: ProposalSchema,
   Receipt: ReceiptSchema,
   Run: RunSchema,

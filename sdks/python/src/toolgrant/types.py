@@ -121,7 +121,7 @@ class StatusForgePullRequest(TypedDict):
     """The Review that it refreshes."""
 
 
-class StatusForgeProblem(TypedDict):
+class Problem(TypedDict):
     code: str
     message: str
     hint: str
@@ -129,7 +129,7 @@ class StatusForgeProblem(TypedDict):
 
 class StatusForge(TypedDict):
     pullRequests: list[StatusForgePullRequest]
-    problems: list[StatusForgeProblem]
+    problems: list[Problem]
 
 
 class _HoldOptional(TypedDict, total=False):
@@ -2047,7 +2047,7 @@ class AuditRecordTool(TypedDict):
 
 class AuditRecordConnector(TypedDict):
     name: str
-    problem: StatusForgeProblem | None
+    problem: Problem | None
 
 
 class AuditRecordProposal(TypedDict):
@@ -2063,7 +2063,7 @@ class _AuditRecordSyncOptional(TypedDict, total=False):
     created: int
     updated: int
     deleted: int
-    problem: StatusForgeProblem
+    problem: Problem
 
 
 class AuditRecordSync(_AuditRecordSyncOptional):
