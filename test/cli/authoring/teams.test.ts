@@ -104,6 +104,20 @@ test("commands work beside another team's mistakes, leave its files alone, and s
   expect(await space.refuses("grant support --everyone")).toContain('Boundary "support"');
 });
 
+test("a broken file is known by its name even if diagnostics show that escaped", async () => {
+  const odd = "teams/payments/wi\u200Bde.yaml";
+  const space = workspace({
+    ...TEAMS,
+    "tests/no-comments.yaml": MISTAKES["tests/no-comments.yaml"],
+    [odd]: MISTAKES["teams/payments/wide.yaml"],
+  });
+
+  await space.succeeds(`grant more ${READS} --file teams/support/`);
+
+  expect(await space.refuses("grant support --tools list_comments")).toContain('Test "no-comments"');
+  expect(await space.refuses("grant wide --tools get_issue --everyone")).toContain('Boundary "payments"');
+});
+
 test("a Review that drops a tool says which ceilings name it, and edits none", async () => {
   const space = workspace(TEAMS);
 

@@ -193,6 +193,32 @@ test("status, drift and the records say what was left out, once, until it is men
   expect(await status()).toMatchObject({ unapplied: [], warnings: [] });
 });
 
+test("a pin that is moved in a stopped folder waits for that folder, and status says so", async () => {
+  const { repository, pass, status } = await following();
+  const pinnedTo = (reviewed) => {
+    const { manifest } = compiled(connector(), reviewed).objects.find(
+      (one) => one.manifest.kind === "Review",
+    );
+    const pins = { get_issue: toolPins(manifest).get("get_issue") };
+    return { ...toFiles(reviewed), "teams/a/grants.yaml": toYaml(grantOf("a", "reads", { pins })) };
+  };
+  repository.commit({ ...CENTRAL, ...toFiles(boundary("a", {})), ...pinnedTo(review()) });
+  expect(await pass()).toBe("applied");
+
+  const changed = review();
+  changed.spec.tools.get_issue.accept = ["image", "text"];
+  repository.commit({ ...pinnedTo(changed), "teams/a/x.yaml": "{{{" });
+  expect(await pass()).toBe("applied");
+
+  expect((await status()).unapplied).toMatchObject([
+    { code: "folder_stopped", name: "teams/a/" },
+    { code: "stale_pin", name: "reads", hint: expect.stringContaining("Its folder has errors") },
+  ]);
+  repository.commit({ "teams/a/x.yaml": null });
+  expect(await pass()).toBe("applied");
+  expect((await status()).unapplied).toEqual([]);
+});
+
 test("a stopped folder is reported even if the database failed just after the apply", async () => {
   const { world, repository, pass, status } = await following();
   repository.commit({ ...CENTRAL, ...toFiles(boundary("a", {})), "teams/a/grants.yaml": "{{{" });
