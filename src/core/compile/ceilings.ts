@@ -1,5 +1,6 @@
 // Checks that each tool of each Grant in a team's folder is no wider than one ceiling of each Boundary over it.
 import { appendTo, memoize } from "../collections.ts";
+import { digestOf } from "../digest.ts";
 import type { FieldPath } from "../manifest/diagnostics.ts";
 import type { Boundary, Ceiling, Connector, Grant, GrantedTool } from "../manifest/manifest.ts";
 import type { ParsedManifest } from "../manifest/parsed-file.ts";
@@ -162,17 +163,42 @@ function checkTool(
   tool: GrantedTool,
   boundary: ParsedManifest<Boundary>,
   report: DiagnosticReport,
-): void {
+): boolean {
   const { manifest } = grant;
   const { spec, metadata } = manifest;
   const own = withTemplate(check, spec, tool.name, writtenRestrictions(spec, tool));
   const candidates = ceilingsOfTool(boundary.manifest, spec.review, tool.name);
-  if (candidates.some((one) => fitsCeiling(check, manifest, tool.name, own, one))) return;
+  if (candidates.some((one) => fitsCeiling(check, manifest, tool.name, own, one))) return true;
   const { path, reason } = describeMisfit(check, manifest, tool.name, own, boundary);
   const isWritten =
     String(path[0]) in spec && !(path[0] === "arguments" && !(String(path[1]) in spec.arguments));
   const message = `Grant ${quoted(metadata.name)} gives ${quoted(tool.name)} beyond Boundary ${quoted(boundary.manifest.metadata.name)}. ${reason} Narrow the Grant, or ask for a wider ceiling.`;
   report.error(grant, ["spec", ...(isWritten ? path : ["tools", tool.name])], "outside_boundary", message);
+  return false;
+}
+
+/**
+ * The Grants that have been found to fit a Boundary, each with the digest of its Connector, whose template adds rules.
+ * A controller keeps the parsed objects of unchanged files, so a commit pays only for the Grants that it affects.
+ */
+const knownFits = memoize((_: Boundary) => new WeakMap<Grant, string>());
+
+const connectorDigest = memoize((connector: Connector) => digestOf(connector));
+
+function checkGrant(
+  check: CeilingCheck,
+  grant: ParsedManifest<Grant>,
+  boundary: ParsedManifest<Boundary>,
+  report: DiagnosticReport,
+): void {
+  const { review, tools, rate } = grant.manifest.spec;
+  const connector = check.connectorsByReview.get(review);
+  const digest = connector === undefined ? "" : connectorDigest(connector);
+  const known = knownFits(boundary.manifest);
+  if (known.get(grant.manifest) === digest) return;
+  const fits = tools.map((tool) => checkTool(check, grant, tool, boundary, report));
+  // Whether a rate fits also depends on the other Grants that share the ceiling's.
+  if (rate === undefined && fits.every(Boolean)) known.set(grant.manifest, digest);
 }
 
 /** Where Grants together exceed a ceiling's rate, the error falls on those that come later in `grants`. */
@@ -187,7 +213,6 @@ export function checkCeilings(
     if (review) connectorsByReview.set(review.manifest.metadata.name, manifest);
   const check: CeilingCheck = { connectorsByReview, rateUse: new Map() };
   for (const grant of grants) {
-    for (const boundary of teams.boundariesOver(grant.file))
-      for (const tool of grant.manifest.spec.tools) checkTool(check, grant, tool, boundary, report);
+    for (const boundary of teams.boundariesOver(grant.file)) checkGrant(check, grant, boundary, report);
   }
 }

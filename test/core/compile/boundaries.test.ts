@@ -2,12 +2,14 @@ import { describe, expect, test } from "vitest";
 import { applicablePart } from "../../../src/core/compile/applicable.ts";
 import { compile } from "../../../src/core/compile/compile.ts";
 import { manifestKey } from "../../../src/core/manifest/manifest.ts";
+import { parseManifestFile } from "../../../src/core/manifest/parse.ts";
 import { unreadFile } from "../../../src/core/manifest/parsed-file.ts";
 import { renderManifest } from "../../../src/core/manifest/render.ts";
 import { holdsForInvalidCommit } from "../../../src/core/plan/invalid-commit.ts";
 import { makePlan } from "../../../src/core/plan/plan.ts";
 import { compileFiles, PROFILE } from "../../support/compiled.ts";
 import { boundary, connector, grant, policyTest, review, toFiles, toYaml } from "../../support/manifests.ts";
+import { profileWith, template, templated } from "../../support/templates.ts";
 
 const CENTRAL = toFiles(connector(), review());
 const SUPPORT = { groups: ["support"] };
@@ -97,6 +99,37 @@ describe("a ceiling", () => {
     expect(
       errors({ rate: "60/minute" }, { rate: "1/minute", tools: ["list_comments"], to: { groups: ["x"] } }),
     ).toEqual([expect.stringContaining('needs a rate that, added to that of "g0", is at most 60/minute.')]);
+  });
+
+  const KEYS = { arguments: { key: { glob: ["SUP-*"] } } };
+  const RATE = { rate: "60/minute" };
+  const KEY_OFF_BY_DEFAULT = template({
+    tools: { get_issue: {}, list_comments: {}, create_issue: { unlessRuled: { key: { absent: true } } } },
+  });
+  test.each([
+    [
+      "the Boundary is tightened",
+      { "boundaries.yaml": toYaml(boundary("support", { tools: ["get_issue"] })) },
+    ],
+    [
+      "another Grant takes the rate",
+      { "teams/support/a.yaml": toYaml(own("first", { tools: ["create_issue"], ...RATE })) },
+      RATE,
+    ],
+    ["the Connector gets a template whose default the Grant lifts", toFiles(templated())],
+  ])("holds a Grant that fitted and is not parsed again, when %s", (_, change, terms = {}) => {
+    const parse = (files) =>
+      Object.entries(files).map(([file, text]) => parseManifestFile(file, Buffer.from(text)));
+    const errors = (files) =>
+      compile(files, profileWith(KEY_OFF_BY_DEFAULT))
+        .diagnostics.filter(({ severity }) => severity === "error")
+        .map(({ code, file }) => `${code} ${file}`);
+    const ceiling = { tools: ["create_issue"], ...terms };
+    const before = parse(repository([ceiling], own("writes", { ...ceiling, ...KEYS })));
+    const after = [...before.filter(({ file }) => !(file in change)), ...parse(change)];
+
+    const refused = ["outside_boundary teams/support/all.yaml"];
+    expect([before, after, after, before].map(errors)).toEqual([[], refused, refused, []]);
   });
 
   test("is checked like a Grant, and renders as it was written", () => {
